@@ -28,8 +28,8 @@ class SmacPlugin(AbstractOtterPlugin):  # type: ignore[misc]
         from autograder.gradescope.contents import read_contents
         from autograder.gradescope.upload import read_upload
         from autograder.grading.engine import grade
-        from autograder.grading.notebook import Unreadable
-        from autograder.sandbox.launcher import Sandbox
+        from autograder.notebooks.cells import Unreadable
+        from autograder.sandbox.host.launcher import Sandbox
 
         try:
             with Sandbox(private=[root]) as sandbox:

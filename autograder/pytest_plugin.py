@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from autograder.authoring.answers import Answer, solved
+from autograder.authoring.answers import KnownAnswer, solved
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
-    from autograder.grading.course import Assignment
-    from autograder.sandbox.launcher import Sandbox
+    from autograder.course.assignments import Assignment
+    from autograder.sandbox.host.launcher import Sandbox
 
 
 def _in_assignment(path: Path) -> bool:
@@ -34,7 +34,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 @cache
 def _sandbox(config: pytest.Config) -> "Sandbox":
-    from autograder.sandbox.launcher import Sandbox
+    from autograder.sandbox.host.launcher import Sandbox
 
     try:
         sandbox = Sandbox()
@@ -47,8 +47,8 @@ def _sandbox(config: pytest.Config) -> "Sandbox":
 
 class AnswersFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        from autograder.grading.check_files import load_module
-        from autograder.grading.course import Course
+        from autograder.course.assignments import Course
+        from autograder.course.check_files import load_module
 
         folder = self.path.parent
         assignment = Course(folder.parents[1]).assignments[folder.name]
@@ -64,7 +64,7 @@ class AnswersFile(pytest.File):
 
 
 class AnswerItem(pytest.Item):
-    def __init__(self, *, assignment: "Assignment", answer: Answer, **node: Any) -> None:
+    def __init__(self, *, assignment: "Assignment", answer: KnownAnswer, **node: Any) -> None:
         super().__init__(**node)
         self.assignment = assignment
         self.answer = answer

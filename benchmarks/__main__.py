@@ -11,11 +11,11 @@ from typing import Annotated
 
 import typer
 
-from autograder.grading.course import PACKAGE, Course, packaged_course
+from autograder.course.assignments import PACKAGE, Course, packaged_course
 from benchmarks.made_up_class import CORE, write_class, write_hanging
 from benchmarks.side_by_side import side_by_side
 from benchmarks.timing import grade
-from tests.engine.messy_class import write_messy_class
+from tests.grading.messy_class import write_messy_class
 
 Rows = Iterator[tuple[str, str]]
 HANGING = 3

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from autograder.authoring.answers import solved
-from autograder.grading.check_files import load_module
-from autograder.grading.course import Assignment, Course
+from autograder.course.assignments import Assignment, Course
+from autograder.course.check_files import load_module
 
 CORE = ["fib_diffs", "gauss_sums", "even_loop", "proportion_heads", "estimate_pi"]
 # For each question: the model solution, another right answer from answers.py, a wrong one.

@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from autograder.grading.course import Course
+from autograder.course.assignments import Course
 from benchmarks.made_up_class import CORE, notebook_with, save
 from benchmarks.timing import timed
 

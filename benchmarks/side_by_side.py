@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from autograder.grading.course import Course
+from autograder.course.assignments import Course
 from benchmarks import peers
 from benchmarks.made_up_class import CORE, submissions, write_class
 from benchmarks.timing import grade, timed

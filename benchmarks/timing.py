@@ -12,8 +12,8 @@ from pathlib import Path
 
 import psutil
 
-from autograder.grading.course import Course
-from autograder.sandbox.limits import MEGABYTE
+from autograder.course.assignments import Course
+from autograder.sandbox.wire.limits import MEGABYTE
 
 SMAC = Path(sys.executable).with_name("smac")
 

@@ -7,8 +7,8 @@ import nbformat
 from nbformat.v4 import new_code_cell
 
 from autograder.authoring.answers import solved
-from autograder.grading.check_files import load_module
-from autograder.grading.course import Course
+from autograder.course.assignments import Course
+from autograder.course.check_files import load_module
 
 HERE = Path(__file__).parent
 COURSE = Course(HERE.parent)

@@ -3,18 +3,6 @@
 The plots are in `smac.plots`, so that importing `smac` does not load Matplotlib.
 """
 
-from smac.anchor_fit import AnchorFit, anchor_gls, anchor_log_likelihood, fit_anchor
-from smac.anchor_process import (
-    anchor_correlation,
-    anchor_mean_variance,
-    naive_coverage,
-    naive_interval,
-    simulate_anchor,
-)
-from smac.bayes_binomial import LogitPosterior, LogitPrior, fit_binomial_logit, rstanarm_prior
-from smac.bayes_linear import LinearPosterior, NormalMixture, fit_bayesian_linear
-from smac.coins import heads_distribution, proportion_heads, proportions_by_size
-from smac.darts import Darts, estimate_pi, pi_distribution, throw_darts
 from smac.datasets import (
     load_draft_lottery,
     load_orings,
@@ -24,15 +12,43 @@ from smac.datasets import (
     load_snow_streets,
     load_virginis,
 )
-from smac.density import kde, kde_bandwidth
-from smac.error_rates import SimulatedRate, coverage, rejection_rate
-from smac.estimators import (
+from smac.inference.density import kde, kde_bandwidth
+from smac.inference.error_rates import SimulatedRate, coverage, rejection_rate
+from smac.inference.estimators import (
     EstimatorStudy,
     relative_efficiency,
     study_estimator,
     summarize_estimates,
 )
-from smac.experiments import (
+from smac.inference.intervals import Estimate, Interval
+from smac.inference.permutation import (
+    exact_permutation_p_value,
+    permutation_p_distribution,
+    permutation_p_value,
+    permuted_slopes,
+)
+from smac.inference.regression import LineFit, least_squares, slope_se
+from smac.inference.two_samples import PooledTest, pooled_t, pooled_t_test
+from smac.models.anchor_fit import AnchorFit, anchor_gls, anchor_log_likelihood, fit_anchor
+from smac.models.anchor_process import (
+    anchor_correlation,
+    anchor_mean_variance,
+    naive_coverage,
+    naive_interval,
+    simulate_anchor,
+)
+from smac.models.bayes_binomial import (
+    LogitPosterior,
+    LogitPrior,
+    fit_binomial_logit,
+    rstanarm_prior,
+)
+from smac.models.bayes_linear import LinearPosterior, NormalMixture, fit_bayesian_linear
+from smac.models.item_response import IrtFit, fit_irt, simulate_irt
+from smac.models.referrals import ReferralTree, referral_tree
+from smac.simulation.coins import heads_distribution, proportion_heads, proportions_by_size
+from smac.simulation.darts import Darts, estimate_pi, pi_distribution, throw_darts
+from smac.simulation.experiments import (
     bernoulli_trials,
     binomial_counts,
     hypergeometric_counts,
@@ -41,21 +57,10 @@ from smac.experiments import (
     sample_mean_distribution,
     sample_means,
 )
-from smac.game_show import monty_hall, monty_hall_distribution
-from smac.intervals import Estimate, Interval
-from smac.item_response import IrtFit, fit_irt, simulate_irt
-from smac.permutation import (
-    exact_permutation_p_value,
-    permutation_p_distribution,
-    permutation_p_value,
-    permuted_slopes,
-)
-from smac.referrals import ReferralTree, referral_tree
-from smac.regression import LineFit, least_squares, slope_se
-from smac.scaled_count import ScaledCount
-from smac.sequences import fib_diffs, fibonacci, gauss_sum, sum_evens, sum_of_squares
-from smac.tea import guess_tea, tea_distribution, tea_p_value
-from smac.two_samples import PooledTest, pooled_t, pooled_t_test
+from smac.simulation.game_show import monty_hall, monty_hall_distribution
+from smac.simulation.scaled_count import ScaledCount
+from smac.simulation.sequences import fib_diffs, fibonacci, gauss_sum, sum_evens, sum_of_squares
+from smac.simulation.tea import guess_tea, tea_distribution, tea_p_value
 
 __all__ = [
     "AnchorFit",

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from autograder.sandbox.launcher import Sandbox
+from autograder.sandbox.host.launcher import Sandbox
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150

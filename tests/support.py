@@ -11,8 +11,8 @@ import yaml
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.authoring.answers import solved
-from autograder.grading.course import Course
-from autograder.grading.notebook import Cell
+from autograder.course.assignments import Course
+from autograder.notebooks.cells import Cell
 
 ROOT = Path(__file__).parents[1]
 COURSE = Course(ROOT)

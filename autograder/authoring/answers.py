@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from autograder.grading.course import Assignment
-    from autograder.grading.notebook import Notebook
+    from autograder.course.assignments import Assignment
+    from autograder.notebooks.cells import Cells
 
 # What a solution cell holds only for Otter: markers, starter code and ignored lines.
 FOR_OTTER = re.compile(
@@ -22,7 +22,7 @@ FOR_OTTER = re.compile(
 
 
 @dataclass(frozen=True)
-class Answer:
+class KnownAnswer:
     question: str
     label: str
     source: str
@@ -30,14 +30,14 @@ class Answer:
     hint: str = ""
 
 
-def right(question: str, label: str, source: str) -> Answer:
+def right(question: str, label: str, source: str) -> KnownAnswer:
     """An answer that must get full points."""
-    return Answer(question, label, textwrap.dedent(source).strip(), True)
+    return KnownAnswer(question, label, textwrap.dedent(source).strip(), True)
 
 
-def wrong(question: str, label: str, source: str, hint: str = "") -> Answer:
+def wrong(question: str, label: str, source: str, hint: str = "") -> KnownAnswer:
     """An answer that must lose points, with feedback that contains `hint`."""
-    return Answer(question, label, textwrap.dedent(source).strip(), False, hint)
+    return KnownAnswer(question, label, textwrap.dedent(source).strip(), False, hint)
 
 
 def _clean(code: str, keep_lines: bool) -> str:
@@ -48,7 +48,7 @@ def solutions(
     assignment: "Assignment", answers: Mapping[str, str] | None = None, *, keep_lines: bool = False
 ) -> dict[str, str]:
     """By the id of each answer cell: the master's solution or, for some questions, `answers`."""
-    from autograder.grading.written import answer_cell_id
+    from autograder.notebooks.written import answer_cell_id
 
     sources: dict[str, str] = {}
     for question in assignment.master.questions:
@@ -63,7 +63,7 @@ def solutions(
 
 def solved(
     assignment: "Assignment", answers: Mapping[str, str] | None = None, *, keep_lines: bool = False
-) -> "Notebook":
+) -> "Cells":
     """The handout with the master's solutions filled in or, for some questions, `answers`.
 
     With `keep_lines`, a marker leaves a blank line, so that lines count as in the master.

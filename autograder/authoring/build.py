@@ -1,22 +1,26 @@
 """`smac build`: from `solutions/` to `assignments/`, all or nothing."""
 
 import json
+import logging
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.authoring.check_rules import check_problems
 from autograder.authoring.handout import Handout, make_handout
-from autograder.authoring.leaks import copied_solutions, marker_problems
-from autograder.authoring.master_rules import master_problems
+from autograder.authoring.lint.checks import check_problems
+from autograder.authoring.lint.leaks import copied_solutions, marker_problems
+from autograder.authoring.lint.masters import master_problems
 from autograder.authoring.output import about
-from autograder.authoring.student_files import Files, assignment_files, kit_files, syllabus
+from autograder.authoring.student_files import assignment_files, kit_files, syllabus
 from autograder.authoring.trial import trial_problems
+from autograder.course.assignments import Assignment, Course
+from autograder.disk import Files
 from autograder.errors import UserError
-from autograder.grading.course import Assignment, Course
-from autograder.grading.notebook import cells_of
-from autograder.sandbox.launcher import Sandbox
+from autograder.notebooks.cells import cells_of
+from autograder.sandbox.host.launcher import Sandbox
+
+log = logging.getLogger(__name__)
 
 
 def build(
@@ -29,6 +33,7 @@ def build(
     files, handouts, problems = kit_files(), dict[Assignment, Handout](), list[str]()
     with tempfile.TemporaryDirectory() as stage:
         for assignment in course.select(names):
+            log.info("Building %s", assignment.name)
             staged = replace(assignment, handout_path=Path(stage, assignment.handout_path.name))
             try:
                 _refuse([*master_problems(staged.master), *marker_problems(staged.master)])

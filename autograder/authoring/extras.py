@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.authoring.packing import standalone, week_zip
-from autograder.authoring.student_files import Files
+from autograder.course.assignments import Assignment, Course
+from autograder.disk import Files
 from autograder.errors import UserError
-from autograder.grading.course import Assignment, Course
 
 
 @dataclass(frozen=True)

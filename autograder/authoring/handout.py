@@ -13,11 +13,11 @@ from urllib.parse import unquote
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
 
-from autograder.authoring.leaks import stub_problems
+from autograder.authoring.lint.leaks import stub_problems
+from autograder.course.master import Master
+from autograder.course.master_cells import MasterCell
 from autograder.errors import UserError
-from autograder.grading.master import Master
-from autograder.grading.master_cells import MasterCell
-from autograder.grading.written import END_MARK, PLACEHOLDER, answer_cell_id, begin_mark
+from autograder.notebooks.written import END_MARK, PLACEHOLDER, answer_cell_id, begin_mark
 
 FORMAT_VERSION = 1
 OTTER_CONFIG = """# ASSIGNMENT CONFIG

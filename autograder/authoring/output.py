@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from autograder.authoring.student_files import Files
-from autograder.grading.course import Course
+from autograder.course.assignments import Course
+from autograder.disk import Files
 
 
 def about(handout: Path) -> dict[str, Any]:
@@ -31,7 +31,7 @@ def differences(course: Course, files: Files, *, whole: bool) -> list[str]:
     checks = [*folder.glob("selfcheck/public/*.py")]
     handouts = {folder / f"{path.stem}.ipynb" for path in checks}
     replaced = {path for path in handouts if whole or path.name in files}
-    old = {*folder.glob("selfcheck/*.py"), *replaced}
+    old = {*folder.glob("selfcheck/**/*.py"), *replaced} - {*checks}
     old |= _data_of(replaced) - _data_of(handouts - replaced)
     if whole:
         old |= {*checks, *folder.glob("data/**/SOURCES*.md")}

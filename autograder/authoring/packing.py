@@ -1,17 +1,16 @@
 """Handouts packed for one week, as a zip, or each as a notebook that needs no file beside it."""
 
 import base64
-import io
-import zipfile
 from typing import Any
 
 import nbformat
 
 from autograder.authoring.handout import SET_UP
-from autograder.authoring.student_files import Files, assignment_files, kit_files, syllabus
+from autograder.authoring.student_files import assignment_files, kit_files, syllabus
+from autograder.course.assignments import Assignment, Course
+from autograder.disk import Files, zipped
 from autograder.errors import UserError
-from autograder.grading.course import Assignment, Course
-from autograder.grading.notebook import PACKED_BEGIN, PACKED_END
+from autograder.notebooks.cells import PACKED_BEGIN, PACKED_END
 
 # It leaves no name behind, and does nothing where the checks and the data are there already.
 UNPACK = """def _unpack(packed):
@@ -32,17 +31,6 @@ del _unpack"""
 LARGEST_PACKED_CHARACTERS = 2_000_000
 # JupyterLab's way to fold a cell, and Colab's.
 FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}
-
-
-def zipped(files: Files) -> bytes:
-    """The same files always give the same bytes."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in sorted(files.items()):
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
 
 
 def _beside(assignment: Assignment, built: Files) -> Files:

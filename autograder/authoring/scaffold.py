@@ -4,12 +4,12 @@ from pathlib import Path
 
 import jinja2
 
-from autograder.authoring.student_files import Files, save
+from autograder.authoring.student_files import save
+from autograder.course.assignments import Course, packaged_course
+from autograder.disk import Files, files_under
 from autograder.errors import UserError
-from autograder.grading.course import Course, packaged_course
 
 STARTER = Path(__file__).with_name("starter")
-LITTER = {"__pycache__", ".ipynb_checkpoints"}
 NAME_RULE = "an assignment's name starts with a letter, and has only letters, digits and _"
 
 
@@ -22,11 +22,8 @@ def start_course(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"{folder} is not an empty folder. Name a new one.")
     root = packaged_course().root
-    files = {
-        path.relative_to(root).as_posix(): path.read_bytes()
-        for path in [*root.glob("solutions/**/*"), *root.glob("assignments/**/*")]
-        if path.is_file() and LITTER.isdisjoint(path.relative_to(root).parts)
-    }
+    files = files_under(root / "solutions", "solutions")
+    files |= files_under(root / "assignments", "assignments")
     save(folder, files | _rendered("course", name=folder.resolve().name))
 
 

@@ -11,9 +11,10 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
 from autograder.authoring.answers import solutions
-from autograder.authoring.student_files import Files, save
+from autograder.authoring.student_files import save
+from autograder.course.assignments import Assignment
+from autograder.disk import Files
 from autograder.errors import UserError
-from autograder.grading.course import Assignment
 
 KERNEL_OPTIONS = [
     # A saved slider shows nothing, so have the picture that stands in for it.

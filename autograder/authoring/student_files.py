@@ -8,9 +8,9 @@ from pathlib import Path
 import jinja2
 
 import autograder.kit
-from autograder.grading.course import Assignment, Course
+from autograder.course.assignments import Assignment, Course
+from autograder.disk import Files, files_under
 
-Files = dict[str, bytes]
 KIT_IMPORT = re.compile(r"\bfrom\s+autograder\.kit\s+import\b")
 TABLE_PLACE = "<!-- notebooks -->"
 SYLLABUS_TABLE = jinja2.Template(
@@ -31,7 +31,7 @@ def save(folder: Path, files: Files) -> None:
 
 def kit_files() -> Files:
     kit = Path(autograder.kit.__file__).parent
-    files = {f"selfcheck/{path.name}": path.read_bytes() for path in sorted(kit.glob("*.py"))}
+    files = files_under(kit, "selfcheck")
     return files | {"selfcheck/public/__init__.py": b'"""The public checks of each notebook."""\n'}
 
 

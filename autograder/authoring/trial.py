@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from autograder.authoring.answers import solved
 from autograder.authoring.handout import Handout
-from autograder.grading.course import Assignment
+from autograder.course.assignments import Assignment
 from autograder.grading.engine import grade
-from autograder.sandbox.launcher import Sandbox
+from autograder.sandbox.host.launcher import Sandbox
 
 PLACE = re.compile(r"[Cc]ell (\d+), line (\d+)")
 

@@ -1,24 +1,27 @@
 """Grade the notebooks that need it, storing each result as it comes."""
 
 import gc
+import logging
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
-from autograder.classroom import feedback
-from autograder.classroom.choice import Choice
-from autograder.classroom.marks import read_marks
-from autograder.classroom.pages import templates
-from autograder.classroom.scores import make_sheet, not_graded
-from autograder.classroom.store import Packed, Store, pack
-from autograder.classroom.workers import Crash, in_workers
-from autograder.classroom.writing import publishing
+from autograder.classroom.intake.choice import Choice
+from autograder.classroom.pages import feedback
+from autograder.classroom.pages.environment import templates
+from autograder.classroom.results.marks import read_marks
+from autograder.classroom.results.scores import make_sheet, not_graded
+from autograder.classroom.results.store import Packed, Store, pack
+from autograder.classroom.results.writing import publishing
+from autograder.classroom.workers import WorkerFailure, in_workers
+from autograder.course.assignments import Course
 from autograder.errors import UserError
-from autograder.grading.course import Course
 from autograder.grading.engine import grade
-from autograder.grading.findings import load
-from autograder.grading.notebook import Unreadable
 from autograder.grading.result import Result
-from autograder.sandbox.launcher import Sandbox
+from autograder.notebooks.cells import Unreadable
+from autograder.sandbox.host.launcher import Sandbox
+from autograder.submissions.findings import load
+
+log = logging.getLogger(__name__)
 
 
 def grade_all(
@@ -48,6 +51,7 @@ def grade_all(
     def work(task: int) -> Packed:
         submission = choices[task].submission
         student = students[submission.student]
+        log.info("Grading %r as %s", submission.path, submission.assignment)
         result, name = result_of(choices[task]), submission.assignment
         own_marks = marks.get((student.key, name), {})
         sheet = make_sheet(student, assignments[name], submission, result, own_marks)
@@ -61,8 +65,9 @@ def grade_all(
     with closing(in_workers(work, len(choices), jobs)) as outcomes:
         for done, (task, outcome) in enumerate(outcomes, start=1):
             submission = choices[task].submission
-            if isinstance(outcome, Crash):
+            if isinstance(outcome, WorkerFailure):
                 cause = f"The grader failed on this notebook: {outcome.cause}."
+                log.info("%r: %r", submission.path, cause)
                 outcome = pack(not_graded(assignments[submission.assignment], cause))
             store.save_result(submission, outcome, unconfined=unconfined)
             store.commit()

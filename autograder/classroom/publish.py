@@ -1,16 +1,18 @@
 """Bring the tables, pages and report of a results folder up to date with its store and marks."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator
 
-from autograder.classroom import feedback
-from autograder.classroom.records import FileRecord
-from autograder.classroom.report.page import write_report
-from autograder.classroom.report.tally import Tally
-from autograder.classroom.scores import Sheet, sheets
-from autograder.classroom.store import Store
-from autograder.classroom.writing import Row, publishing, write_csv
+from autograder.classroom.pages import feedback
+from autograder.classroom.pages.report.page import write_report
+from autograder.classroom.pages.report.tally import Tally
+from autograder.classroom.results.records import FileRecord
+from autograder.classroom.results.scores import Sheet, sheets
+from autograder.classroom.results.store import Store
+from autograder.classroom.results.writing import CsvValues, publishing, write_csv
 
+log = logging.getLogger(__name__)
 SCORE_COLUMNS = ("student", "assignment", "question", "score", "possible", "outcome", "message")
 FILE_COLUMNS = (
     *("student", "name", "lms_id", "file", "status", "assignment"),
@@ -20,6 +22,7 @@ FILE_COLUMNS = (
 
 def publish(store: Store, *students: str) -> None:
     """Rewrite the tables and report, and the changed pages of these students, or else of all."""
+    log.info("Writing the tables and pages in %s", store.folder)
     with publishing(store.folder):
         unread: dict[str, list[FileRecord]] = defaultdict(list)
         for record in store.files():
@@ -28,7 +31,7 @@ def publish(store: Store, *students: str) -> None:
         totals: dict[str, dict[str, str | float]] = {key: {} for key in store.students()}
         tally = Tally()
 
-        def score_rows() -> Iterator[Row]:
+        def score_rows() -> Iterator[CsvValues]:
             for sheet in sheets(store):
                 key = sheet.student.key
                 tally.add(sheet)
@@ -55,7 +58,7 @@ def publish(store: Store, *students: str) -> None:
         write_report(store.folder, tally)
 
 
-def _score_rows(sheet: Sheet) -> Iterator[Row]:
+def _score_rows(sheet: Sheet) -> Iterator[CsvValues]:
     for each in sheet.scores:
         question = (sheet.student.key, sheet.assignment.name, each.automatic.name)
         yield *question, each.score, each.automatic.possible, each.outcome, each.message
@@ -69,7 +72,7 @@ def _gradebook_cell(sheet: Sheet) -> str | float:
     return "not_graded" if faulty else "needs_review"
 
 
-def _file_rows(store: Store) -> Iterator[Row]:
+def _file_rows(store: Store) -> Iterator[CsvValues]:
     students = store.students()
     for each in store.files():
         student = students.get(each.student)

@@ -1,6 +1,6 @@
 """One run of `smac grade`, from the paths given to the published results."""
 
-import fcntl
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -8,15 +8,19 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 
-from autograder.classroom.intake import hand_ins
-from autograder.classroom.marks import read_marks
-from autograder.classroom.plan import plan
+from filelock import FileLock, Timeout
+
+from autograder.classroom.intake.hand_ins import hand_ins
+from autograder.classroom.intake.plan import plan
+from autograder.classroom.intake.surveys import survey_all
 from autograder.classroom.publish import publish
-from autograder.classroom.store import open_store
-from autograder.classroom.surveys import survey_all
+from autograder.classroom.results.marks import read_marks
+from autograder.classroom.results.store import open_store
+from autograder.course.assignments import Course
 from autograder.errors import UserError
-from autograder.grading.course import Course
-from autograder.sandbox.launcher import Sandbox
+from autograder.sandbox.host.launcher import Sandbox
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ def grade_class(
 ) -> Counts:
     out = options.out
     found = hand_ins(paths, out, course)
+    log.info("Found %d hand-ins", len(found))
     if not any(hand_in.attempt for hand_in in found):
         raise UserError(f"There is nothing to grade in {', '.join(map(str, paths))}.")
     out.mkdir(parents=True, exist_ok=True)
@@ -61,6 +66,7 @@ def grade_class(
             for choice in chosen
             if not store.has_result(choice.submission, unconfined=options.unconfined)
         ]
+        log.info("%d notebooks count, and %d of them need grading", len(chosen), len(waiting))
         if waiting:
             sandbox()  # a refusal must come before the commit, and leave the results as they were
         store.commit()
@@ -89,11 +95,12 @@ def grade_class(
 
 @contextmanager
 def _only_run(out: Path, on_wait: Callable[[], object]) -> Iterator[None]:
-    """Runs into one folder take turns. Unlike flock, this lock does not pass to forks."""
-    with (out / ".grade.lock").open("a") as lock:
-        try:
-            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            on_wait()
-            fcntl.lockf(lock, fcntl.LOCK_EX)
+    """Runs into one folder take turns."""
+    lock = FileLock(out / ".grade.lock")
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        on_wait()
+        held = lock.acquire()
+    with held:
         yield

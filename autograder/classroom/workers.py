@@ -21,7 +21,7 @@ EXTRA_WORKERS = 6
 
 
 @dataclass(frozen=True)
-class Crash:
+class WorkerFailure:
     cause: str
 
 
@@ -39,14 +39,14 @@ def available_cores() -> int:
 
 def in_workers(
     work: Callable[[int], T], count: int, jobs: int
-) -> Generator[tuple[int, T | Crash], None, None]:
+) -> Generator[tuple[int, T | WorkerFailure], None, None]:
     """`work(0)` to `work(count - 1)`, as they finish. Closing the iterator ends the workers.
 
     A UserError or OSError would strike every task alike, so it is raised here instead.
     """
     busy: dict[object, _Worker] = {}
     idle: list[_Worker] = []
-    finished: list[tuple[int, T | Crash]] = []
+    finished: list[tuple[int, T | WorkerFailure]] = []
     started = 0
     try:
         while started < count or busy or finished:
@@ -95,7 +95,7 @@ def _receive(worker: _Worker) -> Any:
         return worker.pipe.recv()
     except (EOFError, OSError):
         _stop(worker)
-        return Crash(f"its process ended with code {worker.process.exitcode}")
+        return WorkerFailure(f"its process ended with code {worker.process.exitcode}")
 
 
 def _stop(worker: _Worker) -> None:
@@ -114,7 +114,7 @@ def _serve(work: Callable[[int], object], pipe: Connection) -> None:
         except (UserError, OSError) as error:
             outcome = error
         except Exception as error:  # a bug in the grader, which must not stop the class
-            outcome = Crash(f"{type(error).__name__}: {error}")
+            outcome = WorkerFailure(f"{type(error).__name__}: {error}")
         pipe.send(outcome)
 
 

@@ -1,12 +1,17 @@
 """The `smac` command. Each command imports its workflow when it runs, so `--help` is quick."""
 
 import io
+import logging
+import platform
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
 from autograder.cli import build, bundle, export, grade, init, new, review
 
+log = logging.getLogger(__name__)
 app = typer.Typer(
     help="Build, grade and review the SMaC notebooks.",
     no_args_is_help=True,
@@ -16,10 +21,21 @@ app = typer.Typer(
 
 
 @app.callback()
-def print_any_name() -> None:
+def start(
+    verbose: Annotated[
+        bool,
+        typer.Option("--verbose", "-v", help="Log what is being done, to report a problem."),
+    ] = False,
+) -> None:
     # A terminal that lacks a letter of someone's name must not stop the command.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if verbose:
+        logging.basicConfig(format="%(asctime)s %(process)d %(name)s: %(message)s")
+        # Only ours: the libraries' own logs would bury it.
+        logging.getLogger("autograder").setLevel(logging.DEBUG)
+        system = (version("smac-autograder"), platform.python_version(), platform.platform())
+        log.info("smac %s, Python %s, %s, arguments %r", *system, sys.argv[1:])
 
 
 app.command()(grade.grade)

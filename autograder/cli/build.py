@@ -8,11 +8,13 @@ import typer
 from autograder.cli.common import console, current_course, plain_errors
 from autograder.errors import UserError
 
-Names = Annotated[list[str] | None, typer.Argument(help="Assignments; all of them by default.")]
+AssignmentNames = Annotated[
+    list[str] | None, typer.Argument(help="Assignments; all of them by default.")
+]
 
 
 def build(
-    names: Names = None,
+    names: AssignmentNames = None,
     check: Annotated[
         bool,
         typer.Option("--check", help="Write nothing, and fail if assignments/ is out of date."),
@@ -34,7 +36,7 @@ def build(
         from autograder.authoring import build as building
         from autograder.authoring import output
         from autograder.authoring.extras import Extras, extra_files, refuse_bad_places
-        from autograder.sandbox.launcher import Sandbox
+        from autograder.sandbox.host.launcher import Sandbox
 
         course, extras = current_course(), Extras(zip_file, standalone, solutions)
         if check and extras != Extras():

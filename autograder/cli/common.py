@@ -1,5 +1,6 @@
 """What the commands share."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,8 +12,9 @@ from rich.console import Console
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
-    from autograder.grading.course import Course
+    from autograder.course.assignments import Course
 
+log = logging.getLogger(__name__)
 # Markup is off because file names and students' text must stay text.
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -24,14 +26,16 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except (UserError, OSError) as error:
+        log.debug("Stopped by an error", exc_info=True)
         errors.print(str(error), style="red")
         raise typer.Exit(1) from None
 
 
 def current_course(*, or_packaged: bool = False) -> "Course":
-    from autograder.grading.course import find_course, packaged_course
+    from autograder.course.assignments import find_course, packaged_course
 
     course = find_course(Path.cwd()) or (packaged_course() if or_packaged else None)
     if course is None:
         raise UserError("This folder is not part of a course. Start one with `smac init DIR`.")
+    log.info("The course is in %s", course.root)
     return course

@@ -45,7 +45,7 @@ def export(
     with plain_errors():
         if points is not None and not 0 < points < 1e9:
             raise UserError("--points must be a number above 0.")
-        options = run.Options(gradebook, out, assignment, column, points, feedback_zip)
+        options = run.ExportOptions(gradebook, out, assignment, column, points, feedback_zip)
         try:
             exported = run.export(folder, options)
         except UserError as error:

@@ -49,10 +49,10 @@ def grade(
             raise UserError("Grading needs Linux. On Windows, run it inside WSL2.")
         from rich.progress import MofNCompleteColumn, Progress
 
+        from autograder.classroom.results.store import open_store
         from autograder.classroom.run import Options, grade_class
-        from autograder.classroom.store import open_store
-        from autograder.classroom.summary import print_summary
         from autograder.classroom.workers import available_cores
+        from autograder.cli.summary import print_summary
 
         course = current_course(or_packaged=True)
         options = Options(out, jobs or available_cores(), unconfined, due)

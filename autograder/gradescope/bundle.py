@@ -7,6 +7,8 @@ import zipfile
 from contextlib import chdir
 from pathlib import Path
 
+from autograder.course.assignments import Assignment, Course
+from autograder.disk import Files, files_under, replacing, zipped
 from autograder.errors import UserError
 from autograder.gradescope import results
 from autograder.gradescope.contents import (
@@ -17,10 +19,8 @@ from autograder.gradescope.contents import (
     Settings,
 )
 from autograder.gradescope.requirements import pinned_requirements
-from autograder.gradescope.wheel import files_under, own_wheel, zipped
-from autograder.grading.course import Assignment, Course
+from autograder.gradescope.wheel import own_wheel
 
-Files = dict[str, bytes]
 SCRIPTS = Path(__file__).with_name("scripts")
 # Otter stops before any plugin unless it sees a notebook or a script. This one lets it go on to a
 # notebook that was renamed, or that lies in a folder.
@@ -46,11 +46,9 @@ def write_bundles(
     chosen = {out / f"{each.name}.zip": each for each in course.select(names)}
     own = {path: _assignment_files(each, container) for path, each in chosen.items()}
     shared = _otter_files() | _runner_files() | _handouts(course)
-    out.mkdir(parents=True, exist_ok=True)
     for path, files in own.items():
-        aside = path.with_suffix(".part")
-        aside.write_bytes(zipped(shared | files))
-        aside.replace(path)
+        with replacing(path) as draft:
+            draft.write_bytes(zipped(shared | files))
     return chosen
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from autograder.grading.course import Assignment, Course
+from autograder.course.assignments import Assignment, Course
 
 SETTINGS_FILE = "smac.json"
 COURSE_FOLDER = "course"

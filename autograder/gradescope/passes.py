@@ -9,15 +9,15 @@ import time
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from autograder.course.assignments import Assignment
+from autograder.course.master import Master
 from autograder.gradescope.contents import Container
-from autograder.grading.course import Assignment
 from autograder.grading.engine import grade
-from autograder.grading.master import Master
-from autograder.grading.notebook import Notebook
 from autograder.grading.result import QuestionResult, Result
-from autograder.sandbox.launcher import Sandbox
-from autograder.sandbox.limits import MEMORY_HEADROOM, Limits
-from autograder.sandbox.watchdog import over_memory
+from autograder.notebooks.cells import Cells
+from autograder.sandbox.host.launcher import Sandbox
+from autograder.sandbox.host.watchdog import over_memory
+from autograder.sandbox.wire.limits import MEMORY_HEADROOM, Limits
 
 # What the grader's own processes take, with room to spare.
 GRADER_MB = 360
@@ -50,7 +50,7 @@ def notebook_memory_mb(container: Container) -> int:
 
 
 def grade_in_time(
-    notebook: Notebook,
+    notebook: Cells,
     assignment: Assignment,
     sandbox: Sandbox,
     container: Container,
@@ -75,7 +75,7 @@ def grade_in_time(
 
 
 def _grade_until(
-    deadline: float, notebook: Notebook, assignment: Assignment, sandbox: Sandbox, public_only: bool
+    deadline: float, notebook: Cells, assignment: Assignment, sandbox: Sandbox, public_only: bool
 ) -> Result | None:
     """In a fork, which can be ended at any point; the sandbox then ends the student's process."""
     context = multiprocessing.get_context("fork")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder.gradescope.contents import read_contents
 from autograder.grading.engine import grade
-from autograder.sandbox.launcher import Sandbox
+from autograder.sandbox.host.launcher import Sandbox
 
 
 def rehearse(root: Path) -> None:

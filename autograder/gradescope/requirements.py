@@ -7,8 +7,8 @@ from importlib.metadata import PackageNotFoundError, distribution, packages_dist
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from autograder.course.assignments import Assignment
 from autograder.gradescope.wheel import DISTRIBUTION
-from autograder.grading.course import Assignment
 
 # Right answers import these, whether the master does or not.
 FOR_STUDENTS = ("matplotlib", "numpy", "pandas", "scipy", "seaborn", "statsmodels")

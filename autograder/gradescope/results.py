@@ -8,7 +8,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from autograder.grading.question import Question
+from autograder.course.question import Question
 from autograder.grading.result import QuestionResult, Result
 
 Test = dict[str, Any]

@@ -13,13 +13,14 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from autograder.disk import replacing
 from autograder.gradescope import results
 from autograder.gradescope.contents import read_contents
 from autograder.gradescope.leftovers import nothing_left_running
 from autograder.gradescope.passes import Deadlines, grade_in_time
 from autograder.gradescope.upload import read_upload
-from autograder.grading.notebook import Unreadable
-from autograder.sandbox.launcher import Sandbox
+from autograder.notebooks.cells import Unreadable
+from autograder.sandbox.host.launcher import Sandbox
 
 # Shares of the container's time, by which each run must have ended.
 PUBLIC_SHARES = (0.1, 0.22)
@@ -68,9 +69,8 @@ def run(root: Path) -> None:
 
 def _write(root: Path, visible: Sequence[results.Test], scored: Sequence[results.Test]) -> None:
     """In one step, so that the file is whole whenever the container is stopped."""
-    aside = root / "results" / "results.new"
-    aside.write_bytes(results.results_json(visible, scored))
-    aside.replace(aside.with_suffix(".json"))
+    with replacing(root / "results" / "results.json") as draft:
+        draft.write_bytes(results.results_json(visible, scored))
 
 
 if __name__ == "__main__":

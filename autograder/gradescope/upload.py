@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.gradescope.contents import Contents
-from autograder.grading.files import File, files_in
-from autograder.grading.findings import Finding, choose, failures, load, survey
-from autograder.grading.notebook import SAVE_AGAIN, Notebook, Unreadable
-from autograder.grading.recognise import recognise
+from autograder.notebooks.cells import SAVE_AGAIN, Cells, Unreadable
+from autograder.submissions.files import File, files_in
+from autograder.submissions.findings import Finding, choose, failures, load, survey
+from autograder.submissions.recognise import recognise
 
 MAX_FILES_NAMED = 10
 
 
 @dataclass(frozen=True)
 class Upload:
-    notebook: Notebook
+    notebook: Cells
     # Which file counts, and which were passed over.
     notes: tuple[str, ...]
 

@@ -7,9 +7,9 @@ second guess. In an ordinary notebook they are all one, and it is judged once.
 
 from collections.abc import Callable
 
-from autograder.grading.program import ANY_NAME, Names
-from autograder.grading.script import Step
-from autograder.kit.verdict import Verdict
+from autograder.kit.core.verdict import Verdict
+from autograder.notebooks.program import ANY_NAME, Identifiers
+from autograder.submissions.script import Step
 
 
 def _is_answer(verdict: Verdict) -> bool:
@@ -19,7 +19,7 @@ def _is_answer(verdict: Verdict) -> bool:
 class Checkpoints:
     """Positions are indexes of steps; a question is judged after the step."""
 
-    def __init__(self, question: str, names: Names, steps: tuple[Step, ...]) -> None:
+    def __init__(self, question: str, names: Identifiers, steps: tuple[Step, ...]) -> None:
         self.question = question
         self.at_answer: Verdict | None = None
         self.at_check: Verdict | None = None

@@ -1,6 +1,7 @@
 """Grade one notebook."""
 
 import hashlib
+import logging
 import os
 import re
 from collections import defaultdict
@@ -9,25 +10,26 @@ from functools import cache, partial
 
 from pydantic import TypeAdapter
 
-from autograder.grading.answers import own_text
-from autograder.grading.check_files import describe_fault
+from autograder.course.assignments import Assignment
+from autograder.course.check_files import describe_fault
+from autograder.disk import replacing
 from autograder.grading.checkpoints import Checkpoints
-from autograder.grading.course import Assignment
 from autograder.grading.examples import plan_reuse
 from autograder.grading.execution import Execution, Restart
-from autograder.grading.notebook import Notebook
 from autograder.grading.notes import cell_results, notes
-from autograder.grading.recognise import same_text
 from autograder.grading.result import Attention, CellResult, QuestionResult, Result
 from autograder.grading.scoring import coded_result, written_result
-from autograder.grading.script import answer_names, read_script
-from autograder.kit.checks import run_checks
-from autograder.kit.student import Sitting
-from autograder.kit.verdict import Verdict
-from autograder.sandbox.launcher import Sandbox
-from autograder.sandbox.probe import NotebookLost, RemoteProbe
-from autograder.sandbox.process import StudentProcess, start_process
+from autograder.kit.core.checks import run_checks
+from autograder.kit.core.student import Judging
+from autograder.kit.core.verdict import Verdict
+from autograder.notebooks.cells import Cells, same_text
+from autograder.sandbox.host.launcher import Sandbox
+from autograder.sandbox.host.probe import NotebookLost, RemoteProbe
+from autograder.sandbox.host.process import StudentProcess, start_process
+from autograder.submissions.answers import own_text
+from autograder.submissions.script import answer_names, read_script
 
+log = logging.getLogger(__name__)
 Examples = dict[str, CellResult]
 EXAMPLES = TypeAdapter(Examples)
 MISSING_PACKAGE = re.compile(r"No module named '(\w+)")
@@ -35,7 +37,7 @@ NEVER_INSTALLED = {"smac", "autograder", "google"}
 
 
 def grade(
-    notebook: Notebook,
+    notebook: Cells,
     assignment: Assignment,
     sandbox: Sandbox,
     *,
@@ -60,16 +62,15 @@ def _examples(assignment: Assignment, sandbox: Sandbox) -> Examples:
         return EXAMPLES.validate_json(path.read_bytes())
     blank = _Grading(assignment.handout, assignment, {}, (), False, True).run(sandbox)
     examples = {same_text(c.source): c for c in blank.cells if c.plots and not c.errors}
-    unfinished = path.with_suffix(f".{os.getpid()}")
-    unfinished.write_bytes(EXAMPLES.dump_json(examples))
-    unfinished.replace(path)
+    with replacing(path, writer=os.getpid()) as draft:
+        draft.write_bytes(EXAMPLES.dump_json(examples))
     return examples
 
 
 class _Grading:
     def __init__(
         self,
-        notebook: Notebook,
+        notebook: Cells,
         assignment: Assignment,
         examples: Examples,
         only: Collection[str] | None,
@@ -138,7 +139,7 @@ class _Grading:
                 check.share for check in self.assignment.checks if check.question == question
             ):
                 raise LookupError(f"no check of `{question}` carries points")
-            verdict = run_checks(checks, Sitting(probe, int(self.seed, 16), *seconds))
+            verdict = run_checks(checks, Judging(probe, int(self.seed, 16), *seconds))
         except NotebookLost:
             raise
         except (Exception, SystemExit) as error:
@@ -147,6 +148,7 @@ class _Grading:
             verdict = Verdict((), 0, "wrong")
         finally:
             probe.close()
+        log.debug("Judged %s: share %g, cause %s", question, verdict.share, verdict.cause)
         self.process_lost = probe.lost
         if verdict.cause == "limit":
             self.execution.hanging_names |= self.names[question]

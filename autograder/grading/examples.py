@@ -7,10 +7,10 @@ run when nothing else can tell the difference.
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from autograder.grading.program import ANY_NAME, Names
-from autograder.grading.recognise import same_text
 from autograder.grading.result import CellResult
-from autograder.grading.script import CodeCell, Script
+from autograder.notebooks.cells import same_text
+from autograder.notebooks.program import ANY_NAME, Identifiers
+from autograder.submissions.script import CodeCell, Script
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Reuse:
     skipped: frozenset[CodeCell]
 
 
-def plan_reuse(script: Script, examples: Mapping[str, CellResult], answers: Names) -> Reuse:
+def plan_reuse(script: Script, examples: Mapping[str, CellResult], answers: Identifiers) -> Reuse:
     """`examples` has the blank handout's cells that drew something, by their text."""
     drawn, influenced = {}, set(answers)
     for cell in script.cells:
@@ -40,6 +40,6 @@ def plan_reuse(script: Script, examples: Mapping[str, CellResult], answers: Name
     return Reuse(drawn, frozenset(skipped))
 
 
-def _leaves_no_trace(cell: CodeCell, needed: Names) -> bool:
+def _leaves_no_trace(cell: CodeCell, needed: Identifiers) -> bool:
     own = cell.code.binds | {"plt"}
     return not cell.code.binds & needed and all(s.touches <= own for s in cell.code.statements)

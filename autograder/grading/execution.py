@@ -10,12 +10,12 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 from autograder.grading.examples import Reuse
-from autograder.grading.script import CodeCell, Script, Step
-from autograder.kit.reports import Crash, Stopped
-from autograder.sandbox.limits import Limits
-from autograder.sandbox.messages import Ran
-from autograder.sandbox.probe import NotebookLost
-from autograder.sandbox.process import StudentProcess
+from autograder.kit.protocol.probe import Crash, Limit, Stopped
+from autograder.sandbox.host.probe import NotebookLost
+from autograder.sandbox.host.process import StudentProcess
+from autograder.sandbox.wire.limits import Limits
+from autograder.sandbox.wire.messages import Ran
+from autograder.submissions.script import CodeCell, Script, Step
 
 # Each new start counts as this long, so that the notebook's time limit also bounds their number.
 RESTART_SECONDS = 0.5
@@ -175,7 +175,11 @@ class Execution:
 
     def _drop(self, step: Step, stop: Stopped) -> None:
         """What an earlier statement left running is the likelier culprit, except for a hang."""
-        earlier = self.transcript.left_running if self._background and not stop.timed_out else []
+        earlier = (
+            self.transcript.left_running
+            if self._background and stop.limit is not Limit.TIME
+            else []
+        )
         self.dropped[earlier[-1] if earlier else step] = stop
 
     def _record(self, step: Step, ran: Ran) -> None:

@@ -7,8 +7,8 @@ from autograder.grading.checkpoints import Checkpoints
 from autograder.grading.examples import Reuse
 from autograder.grading.execution import Execution
 from autograder.grading.result import CellResult
-from autograder.grading.script import CodeCell, Step
-from autograder.sandbox.limits import Limits
+from autograder.sandbox.wire.limits import Limits
+from autograder.submissions.script import CodeCell, Step
 
 MAX_NOTES = 15
 TAKEN_NAMES = frozenset(name for name in dir(builtins) if not name.startswith("_")) | {"grader"}

@@ -1,12 +1,12 @@
 """Turn verdicts and written answers into points and messages."""
 
-from autograder.grading.answers import answer_cells
+from autograder.course.question import Question
 from autograder.grading.execution import Execution
 from autograder.grading.notes import cell_errors
-from autograder.grading.program import Names
-from autograder.grading.question import Question
 from autograder.grading.result import Outcome, QuestionResult
-from autograder.kit.verdict import Verdict
+from autograder.kit.core.verdict import Verdict
+from autograder.notebooks.program import Identifiers
+from autograder.submissions.answers import answer_cells
 
 MAX_ANSWER_CHARACTERS = 20_000
 NOT_FOUND = "Your answer could not be found in its place, so a TA will look for it."
@@ -24,7 +24,7 @@ def written_result(question: Question, answer: str | None) -> QuestionResult:
 
 
 def coded_result(
-    question: Question, names: Names, verdict: Verdict | None, execution: Execution
+    question: Question, names: Identifiers, verdict: Verdict | None, execution: Execution
 ) -> QuestionResult:
     """`verdict` is None after a fault in a check."""
     cells = answer_cells(execution.script, names)

@@ -4,26 +4,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .checks import check
-    from .expectations import expect
-    from .laws import Scaled
-    from .mistakes import Mistake
-    from .notebook import Notebook
-    from .sampling import Summary
-    from .student import Student
-    from .verdict import fail
+    from .core.checks import check
+    from .core.mistakes import Mistake
+    from .core.student import Student
+    from .core.verdict import fail
+    from .judges.chance.laws import Scaled
+    from .judges.chance.sampling import Summary
+    from .judges.expectations import expect
+    from .jupyter.notebook import Notebook
 
 __all__ = ["Mistake", "Notebook", "Scaled", "Student", "Summary", "check", "expect", "fail"]
 
 _MODULES = {
-    "Mistake": "mistakes",
-    "Notebook": "notebook",
-    "Scaled": "laws",
-    "Student": "student",
-    "Summary": "sampling",
-    "check": "checks",
-    "expect": "expectations",
-    "fail": "verdict",
+    "Mistake": "core.mistakes",
+    "Notebook": "jupyter.notebook",
+    "Scaled": "judges.chance.laws",
+    "Student": "core.student",
+    "Summary": "judges.chance.sampling",
+    "check": "core.checks",
+    "expect": "judges.expectations",
+    "fail": "core.verdict",
 }
 
 

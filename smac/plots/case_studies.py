@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from scipy import stats
 
 from smac import datasets
-from smac.bayes_binomial import LogitPosterior, fit_binomial_logit, rstanarm_prior
+from smac.models.bayes_binomial import LogitPosterior, fit_binomial_logit, rstanarm_prior
 from smac.plots._style import BLACK, BLUE, GREY, SKY, VERMILION, labelled_axes
 
 _HANDLE_REMOVED = date(1854, 9, 8)

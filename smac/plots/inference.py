@@ -6,9 +6,9 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from smac._checks import check_positive, paired, sample
-from smac.intervals import Estimate
+from smac.inference.intervals import Estimate
+from smac.inference.regression import least_squares
 from smac.plots._style import BLACK, BLUE, SKY, VERMILION, labelled_axes
-from smac.regression import least_squares
 
 
 def regression_line(

@@ -8,10 +8,10 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from smac._checks import sample, whole_number
-from smac.intervals import Interval
-from smac.item_response import IrtFit
+from smac.inference.intervals import Interval
+from smac.models.item_response import IrtFit
+from smac.models.referrals import ReferralTree
 from smac.plots._style import BLACK, BLUE, GREY, VERMILION, labelled_axes
-from smac.referrals import ReferralTree
 
 
 def referral_sample(y: ArrayLike, tree: ReferralTree, *, ax: Axes | None = None) -> Axes:

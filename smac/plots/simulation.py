@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from smac._checks import check_positive, paired, sample
-from smac.darts import Darts
-from smac.density import kde
+from smac.inference.density import kde
 from smac.plots._style import BLACK, BLUE, SKY, VERMILION, labelled_axes
+from smac.simulation.darts import Darts
 
 
 def darts(thrown: Darts, *, ax: Axes | None = None) -> Axes:

@@ -1,6 +1,6 @@
 import pytest
 
-from autograder.sandbox.launcher import Sandbox
+from autograder.sandbox.host.launcher import Sandbox
 from tests.authoring.draft import Draft
 
 

@@ -9,8 +9,8 @@ import pytest
 from autograder.authoring import output
 from autograder.authoring.build import build
 from autograder.authoring.scaffold import start_assignment
+from autograder.course.assignments import Course
 from autograder.errors import UserError
-from autograder.grading.course import Course
 from tests.support import replace_in
 
 ANSWER = "    return (min(values) + max(values)) / 2  # SOLUTION"

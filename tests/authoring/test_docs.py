@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from autograder.authoring.answers import solved
-from autograder.grading.course import Course
+from autograder.course.assignments import Course
+from autograder.course.master_settings import CONFIG_KEYS, QUESTION_KEYS
 from autograder.grading.engine import grade
-from autograder.grading.master_settings import CONFIG_KEYS, QUESTION_KEYS
-from autograder.kit.expectations import AnswerExpectation, PlotExpectation
+from autograder.kit.judges.expectations import AnswerExpectation, PlotExpectation
 from tests.support import ROOT
 
 GUIDE = (ROOT / "docs" / "instructors.md").read_text(encoding="utf-8")

@@ -17,10 +17,10 @@ from autograder.authoring.scaffold import start_assignment
 from autograder.cli import app
 from autograder.errors import UserError
 from autograder.grading.engine import grade
-from autograder.grading.notebook import read_notebook
-from autograder.grading.recognise import recognise
+from autograder.notebooks.cells import read_notebook
+from autograder.submissions.recognise import recognise
 from tests.authoring.draft import EXAMPLE, MODEL_ANSWER, Draft, snapshot
-from tests.students.kernel import make_environment, start_kernel
+from tests.kit.jupyter.kernel import make_environment, start_kernel
 
 
 @pytest.fixture(scope="module")

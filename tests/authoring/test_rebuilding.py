@@ -12,7 +12,7 @@ from autograder.authoring.answers import solved
 from autograder.authoring.scaffold import start_assignment
 from autograder.cli import app
 from autograder.grading.engine import grade
-from autograder.grading.recognise import recognise
+from autograder.submissions.recognise import recognise
 from tests.authoring.draft import PROSE, WRITTEN_PROMPT, snapshot
 from tests.support import ROOT, smac
 

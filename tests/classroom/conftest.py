@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from autograder.classroom.intake import hand_ins
-from autograder.classroom.plan import plan
-from autograder.classroom.store import open_store
-from autograder.classroom.surveys import survey_all
-from autograder.grading.course import PACKAGE, Course
+from autograder.classroom.intake.hand_ins import hand_ins
+from autograder.classroom.intake.plan import plan
+from autograder.classroom.intake.surveys import survey_all
+from autograder.classroom.results.store import open_store
+from autograder.course.assignments import PACKAGE, Course
 from tests.classroom.small_course import smac, write_course
 
 

@@ -12,8 +12,8 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from autograder.classroom.scores import sheets
-from autograder.classroom.store import open_store
+from autograder.classroom.results.scores import sheets
+from autograder.classroom.results.store import open_store
 from tests.classroom.small_course import read_csv, smac, start_smac, worked, write_files
 
 # A shell's background job, as pytest may be, passes on an ignored SIGINT.
@@ -21,7 +21,7 @@ HEARS_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.default_int_h
 # The limit on a file's size stands in for a full disk, for the grader but not for its sandbox.
 FULL_DISK = """
 import resource
-from autograder.classroom.store import Store
+from autograder.classroom.results.store import Store
 save_result = Store.save_result
 def fill_the_disk(store, *arguments, **options):
     save_result(store, *arguments, **options)
@@ -133,8 +133,9 @@ def test_a_result_is_not_reused_once_anything_behind_it_changes(small_course, tm
     program = f"""
 import sys
 from pathlib import Path
-from autograder.classroom import batch, run
-from autograder.grading import course
+from autograder.classroom import batch
+from autograder.classroom import run
+from autograder.course import assignments as course
 
 def graded():
     course._software_fingerprint.cache_clear()
@@ -150,7 +151,7 @@ for name, old, new in [
     ("solutions/tripling/hidden.py", "99", "98"),
     ("solutions/tripling/data/sizes.csv", "1", "2"),
     ("solutions/tripling/tripling.md", "cells: 3000", "cells: 3001"),
-    ("packages/smac/coins.py", "import", "import "),
+    ("packages/smac/datasets.py", "import", "import "),
     ("packages/autograder/grading/engine.py", "import", "import "),
 ]:
     text = Path(name).read_text()

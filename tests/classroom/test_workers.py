@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from autograder.classroom import workers
-from autograder.classroom.workers import Crash, in_workers
+from autograder.classroom.workers import WorkerFailure, in_workers
 
 
 def test_a_worker_that_dies_or_raises_costs_only_its_task():
@@ -14,8 +14,8 @@ def test_a_worker_that_dies_or_raises_costs_only_its_task():
 
     assert dict(in_workers(work, 4, jobs=1)) == {
         0: -3,
-        1: Crash("its process ended with code 7"),
-        2: Crash("ZeroDivisionError: integer division or modulo by zero"),
+        1: WorkerFailure("its process ended with code 7"),
+        2: WorkerFailure("ZeroDivisionError: integer division or modulo by zero"),
         3: 6,
     }
 

@@ -6,13 +6,13 @@ from importlib.metadata import version
 
 import pytest
 
+from autograder.course.assignments import Course
 from autograder.errors import UserError
 from autograder.gradescope.bundle import write_bundles
 from autograder.gradescope.contents import Container, read_contents
 from autograder.gradescope.requirements import pinned_requirements
 from autograder.gradescope.upload import read_upload
-from autograder.grading.course import Course
-from autograder.grading.notebook import Unreadable
+from autograder.notebooks.cells import Unreadable
 from tests.support import code, copy_course, replace_in, save, worked
 
 CONTAINER = Container(seconds=600, memory_mb=768)

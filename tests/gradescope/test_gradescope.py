@@ -38,7 +38,7 @@ for path, mode in [
     ("/autograder/source/course/solutions/gauss_sums/hidden.py", "r"),
     ("/autograder/submission_metadata.json", "r"),
     ("/autograder/results/results.json", "a"),
-    (os.path.dirname(os.path.dirname(__import__("numpy").__file__)) + "/smac/coins.py", "r"),
+    (os.path.dirname(os.path.dirname(__import__("numpy").__file__)) + "/smac/datasets.py", "r"),
     ("/tmp/seen", "r"),
 ]:
     try:

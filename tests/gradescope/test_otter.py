@@ -12,9 +12,9 @@ import pytest
 from otter.api import grade_submission
 from otter.run.run_autograder.utils import OtterRuntimeError
 
+from autograder.course.assignments import Course
 from autograder.gradescope.bundle import write_bundles
 from autograder.gradescope.contents import Container
-from autograder.grading.course import Course
 from tests.support import code, copy_course, notebook_text, replace_in, save, worked
 
 

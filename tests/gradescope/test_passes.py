@@ -2,10 +2,10 @@
 
 import time
 
+from autograder.course.assignments import Course
 from autograder.gradescope import results
 from autograder.gradescope.contents import Container
 from autograder.gradescope.passes import OUT_OF_MEMORY, OUT_OF_TIME, Deadlines, grade_in_time
-from autograder.grading.course import Course
 from tests.support import COURSE, copy_course, replace_in, worked
 
 ENDLESS = "def gauss_sum(n):\n    while True:\n        pass"

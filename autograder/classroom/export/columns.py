@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 
 from autograder.classroom.export.gradebook import CANVAS_COLUMN, Column, Gradebook, plain
-from autograder.classroom.records import AssignmentInfo
+from autograder.classroom.results.records import AssignmentInfo
 from autograder.errors import UserError
 
 

@@ -4,11 +4,11 @@ import re
 from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from autograder.classroom import feedback
 from autograder.classroom.export.fill import Filled
 from autograder.classroom.export.gradebook import Gradebook
 from autograder.classroom.export.students import plain_id
-from autograder.classroom.store import Store
+from autograder.classroom.pages import feedback
+from autograder.classroom.results.store import Store
 
 
 def write_feedback_zip(file: BinaryIO, store: Store, book: Gradebook, filled: Filled) -> int:

@@ -9,7 +9,7 @@ from autograder.classroom.export.gradebook import Column, Gradebook
 from autograder.classroom.export.numbers import decimal_mark, read_number, scaled
 from autograder.classroom.export.table import Row
 from autograder.classroom.export.work import Work
-from autograder.classroom.records import AssignmentInfo
+from autograder.classroom.results.records import AssignmentInfo
 
 # What became of students, in the order that it is told.
 REMARKS = {

@@ -17,15 +17,16 @@ from autograder.classroom.export.students import candidate_rows
 from autograder.classroom.export.table import Row
 from autograder.classroom.export.work import Work, all_work
 from autograder.classroom.publish import publish
-from autograder.classroom.records import AssignmentInfo
-from autograder.classroom.store import Store, open_store
+from autograder.classroom.results.records import AssignmentInfo
+from autograder.classroom.results.store import Store, open_store
+from autograder.disk import replacing
 from autograder.errors import UserError
 
 RESULT_FILES = ("scores.csv", "gradebook.csv", "files.csv", "results.sqlite", "marks.sqlite")
 
 
 @dataclass(frozen=True)
-class Options:
+class ExportOptions:
     gradebook: Path
     out: Path
     assignment: str | None = None
@@ -40,7 +41,7 @@ class Exported:
     notes: list[str]
 
 
-def export(folder: Path, options: Options) -> Exported:
+def export(folder: Path, options: ExportOptions) -> Exported:
     with open_store(folder) as store:
         book = read_gradebook(options.gradebook)
         archive = _zip_path(folder, book, options)
@@ -74,7 +75,7 @@ def export(folder: Path, options: Options) -> Exported:
     return Exported(filled, [*notes, *_upload_advice(book)])
 
 
-def _zip_path(folder: Path, book: Gradebook, options: Options) -> Path | None:
+def _zip_path(folder: Path, book: Gradebook, options: ExportOptions) -> Path | None:
     archive = options.feedback_zip
     if book.lms == "moodle":
         archive = archive or options.out.parent / f"{options.out.stem}-feedback.zip"
@@ -93,7 +94,7 @@ def _assignments(
     book: Gradebook,
     work: Sequence[Work],
     rows: Mapping[str, list[Row]],
-    options: Options,
+    options: ExportOptions,
 ) -> list[AssignmentInfo]:
     """Those which the students of this gradebook handed in."""
     known = list(store.assignments().values())
@@ -114,7 +115,7 @@ def _assignments(
 
 
 def _columns(
-    book: Gradebook, assignments: Sequence[AssignmentInfo], options: Options
+    book: Gradebook, assignments: Sequence[AssignmentInfo], options: ExportOptions
 ) -> dict[str, Column]:
     if book.lms == "canvas" and not options.column:
         return columns.canvas_columns(book, assignments)
@@ -147,7 +148,7 @@ def _left_out(
     assignments: Sequence[AssignmentInfo],
     chosen: Mapping[str, Column],
     work: Sequence[Work],
-    options: Options,
+    options: ExportOptions,
 ) -> Iterator[str]:
     for each in assignments:
         if each.name not in chosen:
@@ -178,11 +179,5 @@ def _upload_advice(book: Gradebook) -> Iterator[str]:
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[BinaryIO]:
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with draft.open("wb") as file:
-            yield file
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(path, writer=os.getpid()) as draft, draft.open("wb") as file:
+        yield file

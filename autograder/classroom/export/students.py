@@ -6,14 +6,14 @@ from collections.abc import Iterable
 
 from autograder.classroom.export.gradebook import ID_HEADINGS, Gradebook
 from autograder.classroom.export.table import Row
-from autograder.classroom.records import Student
-from autograder.classroom.store import folded
+from autograder.classroom.results.records import Person
+from autograder.classroom.results.store import folded
 
 # These know a student by an id of the university's, which any gradebook may have.
 PORTABLE = ("", "blackboard", "gradescope")
 
 
-def candidate_rows(book: Gradebook, students: Iterable[Student]) -> dict[str, list[Row]]:
+def candidate_rows(book: Gradebook, students: Iterable[Person]) -> dict[str, list[Row]]:
     """For each student's key, the rows that could be theirs. Only a single one is a match."""
     index: dict[str, dict[str, list[Row]]] = {}
     for heading in ID_HEADINGS[book.lms]:
@@ -33,7 +33,7 @@ def candidate_rows(book: Gradebook, students: Iterable[Student]) -> dict[str, li
     )
     numbered = [heading for heading in hits if hits[heading] == max(hits.values())]
 
-    def rows_of(student: Student) -> list[Row]:
+    def rows_of(student: Person) -> list[Row]:
         value = ids[student.key]
         if student.lms == book.lms:
             headings = list(index)[:1]

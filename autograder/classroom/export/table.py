@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autograder.classroom.writing import FORMULA
+from autograder.classroom.results.writing import FORMULA
 
 BOM = "\ufeff"
 # A spreadsheet shows these as they are. Moodle writes `-` for no date.

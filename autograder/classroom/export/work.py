@@ -3,16 +3,16 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from autograder.classroom.records import Student
-from autograder.classroom.scores import sheets
-from autograder.classroom.store import Store
+from autograder.classroom.results.records import Person
+from autograder.classroom.results.scores import sheets
+from autograder.classroom.results.store import Store
 
 USUAL_SHARE = 0.8
 
 
 @dataclass(frozen=True)
 class Work:
-    student: Student
+    student: Person
     assignment: str
     # None while any part has no score, and for a file that could not be read.
     total: float | None = None

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from autograder.classroom.anonymous import code_name
-from autograder.classroom.review.names import Names
-from autograder.classroom.scores import Score, Sheet
+from autograder.classroom.pages.anonymous import code_name
+from autograder.classroom.results.scores import Score, Sheet
+from autograder.classroom.review.names import NameFilter
 
 MOST_COMMENTS = 30
 
@@ -45,7 +45,7 @@ def score_of(sheet: Sheet, question: str) -> Score | None:
     return next((score for score in sheet.scores if score.automatic.name == question), None)
 
 
-def member(sheet: Sheet, score: Score, names: Names) -> Member:
+def member(sheet: Sheet, score: Score, names: NameFilter) -> Member:
     shown = ascii((score.automatic.answer, float(score.automatic.possible)))
     seen = hashlib.sha256(shown.encode()).hexdigest()[:16]
     return Member(code_name(sheet.student.key), names.label(sheet.student), score.revision, seen)
@@ -56,7 +56,7 @@ def to_read(score: Score) -> bool:
     return bool(score.mark) or score.outcome == "needs_review"
 
 
-def groups(answers: Iterable[tuple[Sheet, Score]], names: Names) -> list[Group]:
+def groups(answers: Iterable[tuple[Sheet, Score]], names: NameFilter) -> list[Group]:
     """The largest first. Answers join only if spacing is all that differs, in their marks too."""
     found: dict[object, Group] = {}
     for sheet, score in sorted(answers, key=lambda pair: code_name(pair[0].student.key)):
@@ -71,7 +71,7 @@ def groups(answers: Iterable[tuple[Sheet, Score]], names: Names) -> list[Group]:
     return sorted(found.values(), key=lambda group: -len(group.members))
 
 
-def _group(sheet: Sheet, score: Score, names: Names) -> Group:
+def _group(sheet: Sheet, score: Score, names: NameFilter) -> Group:
     hide, mark = names.hider(sheet), score.mark
     answer, possible = hide(score.automatic.answer), score.automatic.possible
     if mark and not score.stale:

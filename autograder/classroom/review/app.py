@@ -8,13 +8,13 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from werkzeug.exceptions import HTTPException
 
-from autograder.classroom.anonymous import code_name
-from autograder.classroom.pages import with_code
+from autograder.classroom.pages.anonymous import code_name
+from autograder.classroom.pages.environment import with_code
+from autograder.classroom.results.writing import number
 from autograder.classroom.review.guard import cookie_name, guard
-from autograder.classroom.review.names import Names
+from autograder.classroom.review.names import NameFilter
 from autograder.classroom.review.publisher import Publisher
 from autograder.classroom.review.views import views
-from autograder.classroom.writing import number
 from autograder.errors import UserError
 
 LARGEST_REQUEST = 8 * 2**20
@@ -35,7 +35,7 @@ def make_app(folder: Path, token: str, publisher: Publisher, *, hide_names: bool
     def prepare() -> None:
         g.folder, g.publisher = folder, publisher
         choice = request.cookies.get(cookie_name("names"))
-        g.names = Names(hidden=choice == "hidden" if choice else hide_names)
+        g.names = NameFilter(hidden=choice == "hidden" if choice else hide_names)
 
     @app.errorhandler(HTTPException)
     def refused(error: HTTPException) -> tuple[Response | str, int]:

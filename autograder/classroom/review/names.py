@@ -3,22 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from autograder.classroom import feedback
-from autograder.classroom.anonymous import alias, name_hider
-from autograder.classroom.attention import Concern
-from autograder.classroom.records import Student
-from autograder.classroom.scores import Score, Sheet
-from autograder.classroom.store import Store
+from autograder.classroom.pages import feedback
+from autograder.classroom.pages.anonymous import alias, name_hider
+from autograder.classroom.results.attention import Concern
+from autograder.classroom.results.records import Person
+from autograder.classroom.results.scores import Score, Sheet
+from autograder.classroom.results.store import Store
 
 # These quote paths and other students.
 ABOUT_FILES = ("unreadable", "files", "names")
 
 
 @dataclass(frozen=True)
-class Names:
+class NameFilter:
     hidden: bool
 
-    def label(self, student: Student) -> str:
+    def label(self, student: Person) -> str:
         return alias(student.key) if self.hidden else student.key
 
     def hider(self, sheet: Sheet) -> Callable[[str], str]:
@@ -36,7 +36,7 @@ class Names:
         hide, label = self.hider(sheet), self.label(sheet.student)
         anonymous = replace(
             sheet,
-            student=Student(label, label),
+            student=Person(label, label),
             submission=replace(sheet.submission, file="[file]", submitted="", passed_over=()),
             result=replace(sheet.result, notes=tuple(map(hide, sheet.result.notes))),
             scores=tuple(_hidden_score(score, hide) for score in sheet.scores),

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from autograder.classroom.anonymous import code_name
-from autograder.classroom.attention import HEADINGS, Concern, file_concerns, sheet_concerns
+from autograder.classroom.pages.anonymous import code_name
+from autograder.classroom.results.attention import HEADINGS, Concern, file_concerns, sheet_concerns
+from autograder.classroom.results.scores import Sheet, sheets
+from autograder.classroom.results.store import Store
 from autograder.classroom.review.answers import to_read
-from autograder.classroom.review.names import Names
-from autograder.classroom.scores import Sheet, sheets
-from autograder.classroom.store import Store
+from autograder.classroom.review.names import NameFilter
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Overview:
     concerns: dict[str, list[Line]] = field(default_factory=dict)
 
 
-def overview(store: Store, names: Names) -> Overview:
+def overview(store: Store, names: NameFilter) -> Overview:
     found, students = Overview(), store.students()
     lines: dict[str, list[Line]] = defaultdict(list)
 

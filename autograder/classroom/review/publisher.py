@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from autograder.classroom.publish import publish
-from autograder.classroom.store import open_store
+from autograder.classroom.results.store import open_store
 from autograder.errors import UserError
 
 PATIENCE_SECONDS = 1

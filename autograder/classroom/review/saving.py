@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from autograder.classroom.anonymous import HIDDEN, code_name
-from autograder.classroom.marks import MarkConflict, save_mark
+from autograder.classroom.pages.anonymous import HIDDEN, code_name
+from autograder.classroom.results.marks import MarkConflict, save_mark
+from autograder.classroom.results.scores import Score, Sheet, sheets
+from autograder.classroom.results.store import Store
 from autograder.classroom.review.answers import Group, Member, groups, member, score_of
-from autograder.classroom.review.names import Names
-from autograder.classroom.scores import Score, Sheet, sheets
-from autograder.classroom.store import Store
+from autograder.classroom.review.names import NameFilter
 from autograder.errors import UserError
 
 LONGEST_COMMENT = 10_000
@@ -37,7 +37,7 @@ def student_keys(store: Store) -> dict[str, str]:
     return {code_name(key): key for key in store.students()}
 
 
-def save(store: Store, marking: Marking, names: Names, changed: list[str]) -> Saved:
+def save(store: Store, marking: Marking, names: NameFilter, changed: list[str]) -> Saved:
     """Adds each student to `changed` as it goes, so that the caller knows even after an error."""
     keys = student_keys(store)
     saved, conflicts = [], []
@@ -82,7 +82,7 @@ def _comment(typed: str, sheet: Sheet, score: Score) -> str:
     typed = typed.strip()
     if HIDDEN not in typed:
         return typed
-    if score.mark and typed == Names(hidden=True).hider(sheet)(score.mark.comment):
+    if score.mark and typed == NameFilter(hidden=True).hider(sheet)(score.mark.comment):
         return score.mark.comment
     raise UserError(f"The student would read `{HIDDEN}` in this comment. Take it out.")
 

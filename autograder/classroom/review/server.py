@@ -9,10 +9,10 @@ from pathlib import Path
 
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
-from autograder.classroom.marks import read_marks
+from autograder.classroom.results.marks import read_marks
+from autograder.classroom.results.store import open_store
 from autograder.classroom.review.app import make_app
 from autograder.classroom.review.publisher import Publisher
-from autograder.classroom.store import open_store
 from autograder.errors import UserError
 
 LOOPBACK = "127.0.0.1"

@@ -5,15 +5,15 @@ from pathlib import Path
 from flask import Blueprint, Response, abort, g, jsonify, render_template, request, send_file
 from pydantic import ValidationError
 
-from autograder.classroom import pages
-from autograder.classroom.attention import sheet_concerns
-from autograder.classroom.report.page import FILE_NAME as REPORT
+from autograder.classroom.pages import environment
+from autograder.classroom.pages.report.page import FILE_NAME as REPORT
+from autograder.classroom.results.attention import sheet_concerns
+from autograder.classroom.results.scores import Sheet, sheets
+from autograder.classroom.results.store import Store, open_store
 from autograder.classroom.review import answers
 from autograder.classroom.review.guard import SANDBOXED, cookie_name
 from autograder.classroom.review.overview import overview
 from autograder.classroom.review.saving import Marking, save, student_keys
-from autograder.classroom.scores import Sheet, sheets
-from autograder.classroom.store import Store, open_store
 
 views = Blueprint("review", __name__)
 NOT_HERE = "These results have no such assignment, question or student."
@@ -113,7 +113,7 @@ def choose_names(choice: str) -> Response:
 
 @views.get("/page.css")
 def shared_style() -> Response:
-    return send_file(Path(pages.__file__).with_name("templates") / "page.css")
+    return send_file(Path(environment.__file__).with_name("templates") / "page.css")
 
 
 def _sheet(store: Store, assignment: str, student: str) -> Sheet:

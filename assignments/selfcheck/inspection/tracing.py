@@ -1,0 +1,166 @@
+"""Watch one call: which functions it uses, and whether a loop really builds up its result.
+
+A running total is a variable that grows inside a loop, but not as a counter does. To see
+whether the result comes from it, the call is made again and the total is nudged part-way through.
+A formula beside an idle loop does not notice the nudge.
+"""
+
+import dis
+import itertools
+import numbers
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from types import CodeType, FrameType, FunctionType
+from typing import Any
+
+import numpy as np
+
+from ..protocol.plain import plain
+from ..protocol.probe import Trace
+from .source import Namespace
+
+Variable = tuple[CodeType | None, str]
+STEPS_BEFORE_NUDGE = 4
+NUDGE = 1000
+MAX_STEPS = 40
+MAX_CONTAINER = 500
+
+
+def trace_call(call: Callable[[], Any], namespace: Namespace) -> Trace:
+    watcher = _Watcher(namespace)
+    result = watcher.run(call)
+    totals = [name for name, seen in watcher.history.items() if _is_running_total(seen, result)]
+    return Trace(
+        sorted(watcher.library_calls),
+        sorted(watcher.library_calls_in_loops),
+        sorted(watcher.own_calls),
+        watcher.looped,
+        any(repr(_Watcher(namespace, total).run(call)) != repr(result) for total in totals),
+    )
+
+
+@contextmanager
+def _forgetting(namespace: Namespace) -> Iterator[None]:
+    """A function that remembers its results must do the work each time, and keep no nudged one."""
+    values = [value for name, value in namespace.items() if not name.startswith("_")]
+    values += [each for f in values if type(f) is FunctionType for each in f.__defaults__ or ()]
+    memos = [(value, value.copy()) for value in values if type(value) is dict]
+    caches = [value for value in values if type(value) is type(_loops)]
+    for cache in caches:
+        cache.cache_clear()
+    try:
+        yield
+    finally:
+        for cache in caches:
+            cache.cache_clear()
+        for memo, before in memos:
+            memo.clear()
+            memo.update(before)
+
+
+@lru_cache(maxsize=64)
+def _loops(code: CodeType) -> list[tuple[int, int]]:
+    """The stretches of bytecode that a jump back repeats. Unlike source, it is always at hand."""
+    if code.co_name.startswith("<"):
+        return []
+    jumps = [each for each in dis.get_instructions(code) if "JUMP_BACKWARD" in each.opname]
+    return [(jump.argval, jump.offset) for jump in jumps if "NO_INTERRUPT" not in jump.opname]
+
+
+def _is_running_total(values: list[Any], result: Any) -> bool:
+    # The first value may be left over from an earlier call.
+    steps = [round(after - before, 9) for before, after in itertools.pairwise(values[1:])]
+    # Pairing the ends gives even steps too, but such a total ends near the result.
+    reaches_result = _is_number(result) and result / 2 <= values[-1] <= result
+    return len(steps if reaches_result else set(steps)) >= STEPS_BEFORE_NUDGE
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
+def _holder(scope: Any, name: str) -> tuple[Any, Any] | None:
+    """Where a variable keeps its number: in itself, or as the largest item of a container."""
+    value = scope[name]
+    if _is_number(value):
+        return scope, name
+    if not isinstance(value, list | np.ndarray | dict):
+        value = {} if callable(value) else getattr(value, "__dict__", {})
+    if getattr(value, "ndim", 1) != 1 or len(value) > MAX_CONTAINER:
+        return None
+    keys = [
+        k for k in (value if isinstance(value, dict) else range(len(value))) if _is_number(value[k])
+    ]
+    return (value, max(reversed(keys), key=lambda key: abs(value[key]))) if keys else None
+
+
+class _Watcher:
+    def __init__(self, namespace: Namespace, nudged: Variable | None = None) -> None:
+        self.namespace = namespace
+        self.nudged = nudged
+        self.history: defaultdict[Variable, list[float]] = defaultdict(list)
+        self.library_calls: set[str] = set()
+        self.library_calls_in_loops: set[str] = set()
+        self.own_calls: set[str] = set()
+        self.looped = False
+        self._lines_left = 3000
+
+    def run(self, call: Callable[[], Any]) -> Any:
+        tracer, profiler = sys.gettrace(), sys.getprofile()
+        with _forgetting(self.namespace):
+            sys.settrace(self._on_line)
+            sys.setprofile(self._on_call)
+            try:
+                result = call()
+            except Exception as error:
+                result = type(error).__name__
+            finally:
+                sys.setprofile(profiler)
+                sys.settrace(tracer)
+        return plain(result)
+
+    def _in_loop(self, frame: FrameType | None) -> bool:
+        """Whether this line, or the student's line that called it, is in a `for` or `while`."""
+        while frame and frame.f_globals is self.namespace:
+            if any(start <= frame.f_lasti <= end for start, end in _loops(frame.f_code)):
+                return True
+            frame = frame.f_back
+        return False
+
+    def _on_call(self, frame: FrameType, event: str, function: Any) -> None:
+        if event == "call" and frame.f_globals is self.namespace:
+            self.own_calls.add(frame.f_code.co_name)
+            return
+        caller = frame if event == "c_call" else frame.f_back
+        if event in ("call", "c_call") and caller and caller.f_globals is self.namespace:
+            name = function.__name__ if event == "c_call" else frame.f_code.co_name
+            self.library_calls.add(name)
+            if self._in_loop(caller):
+                self.library_calls_in_loops.add(name)
+
+    def _on_line(self, frame: FrameType, event: str, _: Any) -> Any:
+        if frame.f_globals is not self.namespace or self._lines_left <= 0:
+            return None
+        if event == "line" and self._in_loop(frame):
+            self.looped = True
+            self._lines_left -= 1
+            for variable, (holder, key) in self._numbers(frame):
+                seen = self.history[variable]
+                if len(seen) < MAX_STEPS and seen[-1:] != [holder[key]]:
+                    seen.append(plain(holder[key]))
+                    if variable == self.nudged and len(seen) == STEPS_BEFORE_NUDGE:
+                        holder[key] = holder[key] + NUDGE
+        return self._on_line
+
+    def _numbers(self, frame: FrameType) -> Iterator[tuple[Variable, tuple[Any, Any]]]:
+        # Read once: before Python 3.13, a second read would undo the nudge.
+        local = frame.f_locals
+        for name in list(local):
+            if found := _holder(local, name):
+                yield (frame.f_code, name), found
+        for name in frame.f_code.co_names:
+            if name in self.namespace and (found := _holder(self.namespace, name)):
+                yield (None, name), found

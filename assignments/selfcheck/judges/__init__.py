@@ -1,0 +1,1 @@
+"""Trusted: the verbs of `expect`. They see plain data only."""

@@ -1,0 +1,132 @@
+"""Draw from a student's random function, within a budget of time."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...core.mistakes import Mistake
+from ...core.student import Answer
+from ...core.verdict import Failure
+from ...core.wording import count, show, show_call
+from ...protocol.probe import Arguments
+from ..compare import SEQUENCE, as_number
+from .laws import Floats
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One number made from each result. `of` gets the result, then the call's arguments."""
+
+    name: str
+    of: Callable[..., float]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a call's result becomes draws: one number, an array of them, or a summary of it."""
+
+    length: Callable[..., int] | None = None
+    summary: Summary | None = None
+
+    def draws_per_call(self, arguments: Arguments) -> int:
+        return self.length(*arguments) if self.length and not self.summary else 1
+
+    def draws(self, result: Any, name: str, arguments: Arguments) -> Floats:
+        if self.length is None and self.summary is None:
+            number = as_number(result)
+            if not _is_real(number):
+                raise _wrong_form(result, name, arguments, "be one number")
+            return np.array([number], dtype=float)
+        if self.length is not None:
+            result = _array(result, name, arguments, self.length(*arguments))
+        if self.summary is None:
+            return np.asarray(result)
+        try:
+            with np.errstate(all="ignore"):
+                return np.array([self.summary.of(result, *arguments)], dtype=float)
+        except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError) as error:
+            if self.length is not None:
+                raise
+            raise _wrong_form(result, name, arguments, "have the form that is asked for") from error
+
+
+def _is_real(number: Any) -> bool:
+    return type(number) is float or (type(number) in (int, bool) and abs(number) < 1e300)
+
+
+def _wrong_form(result: Any, name: str, arguments: Arguments, demand: str) -> Failure:
+    hint = "That is text. Return the number itself." if isinstance(result, str) else ""
+    if isinstance(result, SEQUENCE) and demand == "be one number":
+        hint = "That holds separate items. Boil them down to the one number that is asked for."
+    elif isinstance(result, SEQUENCE) and "array" in demand:
+        if any(isinstance(item, SEQUENCE) for item in result[:1]):
+            hint = "That is a whole table of numbers. Boil each row down to one number."
+        elif len(result) in [each for each in arguments if isinstance(each, int)]:
+            hint = "Its length is another of the arguments. Check which count is which, and any `axis`."
+    elif isinstance(result, int | float) and "array" in demand:
+        hint = "That is one number. Collect a result from each repeat, and return them all."
+    return Failure(
+        f"{show_call(name, arguments)} gave {show(result)}; the result should {demand}.", hint
+    )
+
+
+def _array(result: Any, name: str, arguments: Arguments, length: int) -> Floats:
+    demand = f"be an array of {count(length, 'number')}"
+    if isinstance(result, pd.DataFrame) and result.shape[1] == 1:
+        result = result.iloc[:, 0]
+    if not isinstance(result, SEQUENCE) or len(result) != length:
+        raise _wrong_form(result, name, arguments, demand)
+    if not (isinstance(result, np.ndarray) and result.ndim == 1 and result.dtype.kind in "biuf"):
+        numbers = [
+            as_number(item)
+            for item in (result.tolist() if isinstance(result, pd.Series) else result)
+        ]
+        if not all(map(_is_real, numbers)):
+            raise _wrong_form(result, name, arguments, demand)
+        result = numbers
+    return np.asarray(result, dtype=float)
+
+
+class Sample:
+    """The draws made so far for one list of arguments."""
+
+    def __init__(
+        self, answer: Answer, arguments: Arguments, reading: Reading, mistakes: Sequence[Mistake]
+    ) -> None:
+        self.answer = answer
+        self.arguments = arguments
+        self.reading = reading
+        self.calls: list[Floats] = []
+        self.seconds = 0.0
+        self._mistakes = mistakes
+
+    @property
+    def call(self) -> str:
+        return show_call(self.answer.name, self.arguments)
+
+    @property
+    def values(self) -> Floats:
+        return np.concatenate([np.zeros(0), *self.calls])
+
+    @property
+    def repeats(self) -> bool:
+        """Whether every call gave the same."""
+        return len(self.calls) > 1 and all(np.array_equal(c, self.calls[0]) for c in self.calls)
+
+    def grow(self, calls: int, seconds: float) -> Floats:
+        """Draw until there are `calls` calls in all, or `seconds` are used. Gives the new draws."""
+        probe, before = self.answer.judging.probe, len(self.calls)
+        while len(self.calls) < calls and self.seconds < seconds:
+            started = probe.seconds
+            results = self.answer.results(self.arguments, calls - len(self.calls), self._mistakes)
+            self.seconds += probe.seconds - started
+            try:
+                self.calls += [
+                    self.reading.draws(r, self.answer.name, self.arguments) for r in results
+                ]
+            except Failure as failure:
+                raise Failure(failure.problem, self.answer.slip() or failure.hint) from None
+        return np.concatenate([np.zeros(0), *self.calls[before:]])

@@ -1,0 +1,39 @@
+"""Stop an endless loop in the student's own kernel, on any operating system."""
+
+import ctypes
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..protocol.probe import out_of_time
+
+
+class _TimeUp(BaseException):
+    """Not an Exception, so that the student's `except Exception` lets it through."""
+
+
+@contextmanager
+def time_limit(seconds: float, what: str = "one call in this check") -> Iterator[None]:
+    thread, done = ctypes.c_ulong(threading.get_ident()), threading.Event()
+
+    ringing = threading.Lock()
+
+    def ring() -> None:
+        wait = seconds
+        while not done.wait(wait):
+            with ringing:
+                if not done.is_set():
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_TimeUp))
+            wait = 0.2
+
+    threading.Thread(target=ring, daemon=True).start()
+    try:
+        try:
+            yield
+        finally:
+            # A ring that is under way must land in here, not in whatever runs next.
+            with ringing:
+                done.set()
+    except _TimeUp:
+        done.set()
+        raise out_of_time(seconds, what) from None

@@ -1,0 +1,111 @@
+"""Find mistakes in an assignment's checks that would otherwise pass in silence."""
+
+import ast
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.course.assignments import Assignment
+
+STAFF_ONLY = ("smac", "autograder", "hidden", "reference", "answers", "solutions")
+CHECK_FILES = ("public.py", "hidden.py")
+COMPARISONS = ("isclose", "allclose", "array_equal", "equals")
+
+
+def check_problems(assignment: Assignment) -> Iterator[str]:
+    checks = assignment.checks
+    for path in sorted(assignment.folder.glob("*.py")):
+        yield from _in_file(path)
+    for path in sorted(assignment.folder.glob("tests/*.py")):
+        yield f"{path}:1: Otter's test files are not run. Write checks in public.py or hidden.py."
+    coded = {q.name: q for q in assignment.master.questions if not q.written}
+    for check in checks:
+        if check.question not in coded:
+            known = ", ".join(coded) or "none"
+            yield f"{check.where}: `{check.question}` is not a coded question. There are: {known}."
+        if not check.title:
+            yield f"{check.where}: give the check a docstring. It is the title that students see."
+    for name, question in coded.items():
+        own = [check for check in checks if check.question == name]
+        if not any(check.public for check in own):
+            yield f'{question.where}: public.py has no `@check("{name}")`.'
+        if not any(check.share for check in own):
+            yield f'{question.where}: no check carries its points. Add a `@check("{name}")` to hidden.py.'
+
+
+def _is_check(node: ast.FunctionDef) -> bool:
+    return any(ast.unparse(decorator).startswith("check") for decorator in node.decorator_list)
+
+
+def _looks_at_student(check: ast.FunctionDef) -> bool:
+    parts = [part for statement in check.body for part in ast.walk(statement)]
+    names = {part.id for part in parts if isinstance(part, ast.Name)}
+    has_call = any(isinstance(part, ast.Call) for part in parts)
+    return has_call and any(parameter.arg in names for parameter in check.args.args)
+
+
+def _results(node: ast.AST) -> Iterator[ast.Return | ast.Yield]:
+    """Where a function, and not one inside it, hands back something that is not a demand."""
+    for part in ast.iter_child_nodes(node):
+        if isinstance(part, ast.Return | ast.Yield) and part.value:
+            if not ast.unparse(part.value).startswith(("expect(", "fail(", "None")):
+                yield part
+        elif not isinstance(part, ast.FunctionDef):
+            yield from _results(part)
+
+
+def _in_file(path: Path) -> Iterator[str]:
+    try:
+        tree = ast.parse(path.read_bytes())
+    except SyntaxError as error:
+        yield f"{path}:{error.lineno}: SyntaxError: {error.msg}"
+        return
+    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    for index, node in enumerate(functions):
+        where = f"{path}:{node.lineno}"
+        if any(earlier.name == node.name for earlier in functions[:index]):
+            yield f"{where}: a function above is also called `{node.name}`, and would be lost."
+        if not _is_check(node):
+            if [each.arg for each in node.args.args] == ["student"] and node.name not in used:
+                yield f'{where}: `{node.name}` would never run. Put `@check("question")` above it.'
+        elif path.name not in CHECK_FILES:
+            yield f"{where}: only the checks in public.py and hidden.py are run."
+        elif not _looks_at_student(node):
+            yield f"{where}: `{node.name}` demands nothing, so it can't fail."
+        else:
+            for given in _results(node):
+                yield f"{path}:{given.lineno}: a check's result is not used. Call `fail(...)`."
+    for part in ast.walk(tree):
+        yield from _in_statement(part, path)
+
+
+def _in_statement(node: ast.AST, path: Path) -> Iterator[str]:
+    match node:
+        case ast.Expr(ast.Call(ast.Name("expect")) | ast.Attribute() | ast.Compare()):
+            yield f"{path}:{node.lineno}: this line demands nothing. Write `expect(...).to_...(...)`."
+        case ast.Expr(ast.Call(ast.Attribute(attr=name))) if name in COMPARISONS:
+            yield f"{path}:{node.lineno}: this line demands nothing. Write `expect(...).to_...(...)`."
+        case ast.Attribute(attr="to_equal" | "to_choose") if path.name == "public.py":
+            yield (
+                f"{path}:{node.lineno}: this would leak: students can read the answer here. "
+                "Move it to hidden.py, and use `to_look_like` or `to_be_one_of` in public.py."
+            )
+        case ast.Attribute(attr=name) if name.startswith("assert_") and path.name in CHECK_FILES:
+            yield f"{path}:{node.lineno}: a failed `{name}` counts as a broken check. Use `expect`."
+        case ast.AsyncFunctionDef() if path.name in CHECK_FILES:
+            yield f"{path}:{node.lineno}: an `async` function would never run. Use a plain `def`."
+        case ast.Name("__file__") if path.name == "public.py":
+            yield f"{path}:{node.lineno}: students have this file in another place. Use literal values."
+        case ast.Assert() if path.name in CHECK_FILES:
+            yield f"{path}:{node.lineno}: a failed `assert` counts as a broken check. Use `fail(...)`."
+        case ast.ImportFrom(module="autograder.kit", level=0):
+            pass
+        case ast.Import() | ast.ImportFrom() if path.name == "public.py":
+            modules = [getattr(node, "module", None) or alias.name for alias in node.names]
+            if getattr(node, "level", 0) or any(
+                name.split(".")[0] in STAFF_ONLY for name in modules
+            ):
+                yield (
+                    f"{path}:{node.lineno}: students get public.py, so it can't import this. "
+                    "Use literal values, and `from autograder.kit import ...`."
+                )

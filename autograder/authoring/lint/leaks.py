@@ -1,0 +1,150 @@
+"""Find solutions that Otter Assign would leave in a handout without a word."""
+
+import ast
+import difflib
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from autograder.course.master import Master
+from autograder.course.master_cells import MasterCell
+from autograder.notebooks.syntax import parse_cell
+
+MARKERS = (
+    "SOLUTION",
+    "SOLUTION NO PROMPT",
+    "BEGIN SOLUTION",
+    "BEGIN SOLUTION NO PROMPT",
+    "END SOLUTION",
+)
+LINE_MARKER = re.compile(r"(# ?SOLUTION|# SOLUTION NO PROMPT)\s*$")
+BEGIN = re.compile(r"\s*# BEGIN SOLUTION( NO PROMPT)?\s*$")
+END = re.compile(r"\s*# END SOLUTION\s*$")
+# Otter acts on these at the end of a line, and only in this spelling.
+OTHER_MARKER = re.compile(r"#\s*((?:(?:BEGIN|END)\s*)?IGNORE|(?:BEGIN|END)\s*PROMPT)\s*$", re.I)
+TEST_MARKER = re.compile(
+    r"^\s*(#+\s*HIDDEN|##\s*TEST\s*##|#+\s*(BEGIN )?HIDDEN TESTS?)[\s#]*$|# BEGIN TEST CONFIG", re.I
+)
+IN_PROSE = re.compile(r"(#|<!--) ?((BEGIN|END) )?SOLUTION|^\*\*SOLUTION:?\*\*")
+IN_QUESTION_PROSE = re.compile(
+    r"(#+ *solution\W*$|\*\*solution:?\*\*|<!--\s*(solution|answer))", re.I
+)
+# Shorter solutions, such as a choice or `len(x)`, turn up elsewhere by chance.
+SHORTEST_TELLING_SOLUTION = 24
+
+
+def _looks_like_marker(line: str) -> bool:
+    return any(
+        re.match(r"((BEGIN|END)\s*)?SOLUTION\b", comment)
+        or difflib.get_close_matches(comment.upper(), MARKERS, cutoff=0.87)
+        for comment in map(str.strip, line.split("#")[1:])
+    )
+
+
+def marker_problems(master: Master) -> Iterator[str]:
+    for cell in master.cells:
+        if cell.kind == "code":
+            yield from _in_code(cell)
+            yield from _other_markers(cell)
+        elif cell.block != "solution":
+            for number, line in enumerate(cell.source.split("\n"), start=1):
+                if IN_PROSE.search(line) or (cell.question and IN_QUESTION_PROSE.match(line)):
+                    yield f"{cell.where(number)}: text outside a SOLUTION block goes to students."
+
+
+def _in_code(cell: MasterCell) -> Iterator[str]:
+    _, tree, broken = parse_cell(cell.source)
+    for part in broken:
+        yield f"{cell.where(part.line)}: this line {part.error}."
+    simple = [n for n in ast.walk(tree) if isinstance(n, ast.stmt) and not hasattr(n, "body")]
+    opened, marked = 0, False
+    for number, line in enumerate(cell.source.split("\n"), start=1):
+        if not _looks_like_marker(line):
+            continue
+        marked, where = True, cell.where(number)
+        if cell.block != "solution":
+            yield f"{where}: this would leak: its cell is not inside a raw `# BEGIN SOLUTION` block."
+        elif BEGIN.match(line) or END.match(line):
+            if bool(opened) == bool(BEGIN.match(line)):
+                yield f"{where}: BEGIN SOLUTION and END SOLUTION must come in pairs."
+            opened = number if BEGIN.match(line) else 0
+        elif not LINE_MARKER.search(line):
+            yield f"{where}: this would leak: write the marker exactly as `# SOLUTION` or `# BEGIN SOLUTION`."
+        elif not opened and LINE_MARKER.match(line.strip()):
+            yield f"{where}: this would leak: `# SOLUTION` removes only its own line, not the next."
+        elif not opened and any(
+            n.lineno <= number <= (n.end_lineno or 0) != n.lineno for n in simple
+        ):
+            yield (
+                f"{where}: this would leak: `# SOLUTION` removes one line, and the statement has "
+                "several. Put it between `# BEGIN SOLUTION` and `# END SOLUTION`."
+            )
+    if opened:
+        yield f"{cell.where(opened)}: this BEGIN SOLUTION has no END SOLUTION."
+    if cell.block == "solution" and not marked:
+        yield (
+            f"{cell.where()}: this would leak: no line of the cell is marked `# SOLUTION`. "
+            "Mark the answer, or move the cell out of the SOLUTION block."
+        )
+
+
+def _other_markers(cell: MasterCell) -> Iterator[str]:
+    opened: dict[str, int] = {}
+    for number, line in enumerate(cell.source.split("\n"), start=1):
+        where = cell.where(number)
+        if TEST_MARKER.search(line):
+            yield f"{where}: test cells are not run. Write checks in public.py or hidden.py."
+        elif "# BEGIN PLUGIN" in line:
+            yield f"{where}: Otter's plugins are not run."
+        elif found := OTHER_MARKER.search(line):
+            exact = re.sub(r"^(BEGIN|END)\s*", r"\1 ", found[1].upper())
+            edge, _, block = exact.rpartition(" ")
+            if found[0].rstrip() != f"# {exact}":
+                yield f"{where}: this would go to students: write the marker exactly as `# {exact}`."
+            elif block == "PROMPT" and cell.block != "solution":
+                yield f"{where}: `# {exact}` works only in a cell inside a SOLUTION block."
+            elif edge == "BEGIN" and block not in opened:
+                opened[block] = number
+            elif edge and (edge == "BEGIN" or not opened.pop(block, 0)):
+                yield f"{where}: BEGIN {block} and END {block} must come in pairs."
+    for block, number in opened.items():
+        yield f"{cell.where(number)}: this BEGIN {block} has no END {block}."
+
+
+def stub_problems(origin: MasterCell, stub: str) -> Iterator[str]:
+    """What is wrong with a code cell as Otter left it."""
+    remedy = "Put whole statements between `# BEGIN SOLUTION` and `# END SOLUTION`."
+    lines = origin.source.split("\n")
+    marked = [number for number, line in enumerate(lines, start=1) if _looks_like_marker(line)]
+    if parse_cell(stub)[2]:
+        header = (n for n in marked if lines[n - 1].partition("#")[0].rstrip().endswith(":"))
+        where = origin.where(next(header, min(marked, default=1)))
+        yield f"{where}: without its solution, the student's cell would not parse. {remedy}"
+    # From `a[0] = b[1] == 2`, Otter removes only what follows the last `]`.
+    for kept in re.findall(r"^(.*\]\s*=.*\]\s*=) \.\.\.$", stub, re.MULTILINE):
+        for number in (n for n in marked if lines[n - 1].startswith(kept)):
+            yield f"{origin.where(number)}: this would leak: `{kept.strip()}` would stay. {remedy}"
+
+
+def _code_only(text: str) -> list[str]:
+    lines = (re.sub(r"\s+", "", line.partition("#")[0]) for line in text.split("\n"))
+    return [line for line in lines if line]
+
+
+def copied_solutions(
+    master: Master, stubs: Mapping[str, str], texts: Mapping[str, str]
+) -> Iterator[str]:
+    """Solutions that stand whole in one of `texts`, the files that students get, by name."""
+    # Once without comments, which may interrupt a copy, and once with them, as they may hold one.
+    flat = {
+        name: "".join([*_code_only(text), "\n", *_code_only(text.replace("#", ""))])
+        for name, text in texts.items()
+    }
+    for question in master.questions:
+        cells = [c for c in master.cells if c.question == question.name and c.block == "solution"]
+        lines = _code_only("\n".join(cell.source for cell in cells))
+        given = Counter(_code_only(stubs.get(question.name, "")))
+        removed = "".join(line.removeprefix("return") for line in lines if not given[line])
+        for name, text in flat.items():
+            if len(removed) >= SHORTEST_TELLING_SOLUTION and removed in text.replace("return", ""):
+                yield f"{cells[0].where()}: this would leak: the solution also stands in {name}."

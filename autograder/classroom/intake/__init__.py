@@ -1,0 +1,1 @@
+"""Paths and downloads in, each student's notebooks out."""

@@ -1,0 +1,59 @@
+"""Tell a plain zip of a class from one student's zip, which only their contents can."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from autograder.course.assignments import Course
+from autograder.submissions.files import File
+from autograder.submissions.findings import JUNK, MEANT_TO_BE_GRADED, choose, survey
+
+# What one student adds to tell their own files apart.
+LABELS = (
+    r"untitled|drafts?|final|old|new|backup|blank|handout|original|copy|ipynb|v"
+    r"|hw|homework|week|lab|assignments?|notebooks?|part"
+)
+# Enough to meet one assignment three times in a course of any likely size.
+MOST_TRIED = 100
+
+
+def common_wrapper(files: Sequence[File]) -> str:
+    """The folders that zipping a folder puts around everything, as a prefix."""
+    names, wrapper = [file.name for file in files if not JUNK.search(file.name)], ""
+    while names and "/" in names[0]:
+        top = names[0].split("/")[0] + "/"
+        if not all(name.startswith(top) for name in names):
+            break
+        names, wrapper = [name.removeprefix(top) for name in names], wrapper + top
+    return wrapper
+
+
+def is_class(files: Sequence[File], wrapper: str, course: Course, *, given: bool) -> bool:
+    """Whether several names hold the same assignment or, in a zip `given` as a path, any.
+
+    A zip that lies among other students' files needs more to count as a class.
+    """
+    fewest = 2 if given else 3
+    words = "|".join([*map(re.escape, course.assignments), LABELS])
+    labels = re.compile(rf"(?<![a-z])({words})(?![a-z])[ _-]?\d*|\(\d+\)|[\W_]")
+    entries: dict[str, list[File]] = defaultdict(list)
+    for file in files:
+        if MEANT_TO_BE_GRADED.search(file.name) and not JUNK.search(file.name):
+            first, slash, _ = file.name.removeprefix(wrapper).partition("/")
+            if name := labels.sub("", (first if slash else PurePosixPath(first).stem).lower()):
+                entries[name].append(file)
+    if len(entries) < fewest:
+        return False
+    owners: dict[str, set[str]] = defaultdict(set)
+    folders: set[str] = set()
+    for name, own in list(entries.items())[:MOST_TRIED]:
+        for assignment, finding in choose(survey(own, course)).items():
+            # A blank copy lying beside a worked one is a handout, not a second student.
+            if finding.attempted:
+                owners[assignment].add(name)
+            if "/" in finding.name.removeprefix(wrapper):
+                folders.add(name)
+            if len(owners[assignment]) >= fewest or (given and len(folders) >= fewest):
+                return True
+    return False

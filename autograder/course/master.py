@@ -1,0 +1,106 @@
+"""Read a master notebook: its blocks, and the questions that they make."""
+
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from autograder.course.master_cells import MasterCell, error_at, read_cells
+from autograder.course.master_settings import read_config, read_question
+from autograder.course.question import Question
+from autograder.errors import UserError
+from autograder.sandbox.wire.limits import Limits
+
+MARKER = re.compile(r"\s*#\s*(assignment\s+config|(?:begin|end)\s+\w+)[ \t]*(?:\n|$)", re.I)
+
+
+@dataclass(frozen=True)
+class Master:
+    path: Path
+    title: str
+    # Every cell but the markers, each labelled with the question and the block that it is in.
+    cells: tuple[MasterCell, ...]
+    questions: tuple[Question, ...]
+    limits: Limits = field(default_factory=Limits)
+    # The name that students open a file by, and where the file is.
+    files: dict[str, Path] = field(default_factory=dict)
+    # For the syllabus.
+    order: float | None = None
+    teaches: str = ""
+
+
+def read_master(path: Path) -> Master:
+    cells: list[MasterCell] = []
+    questions: list[Question] = []
+    config: dict[str, Any] = {}
+    opened: list[tuple[str, MasterCell]] = []
+    for cell in read_cells(path):
+        blocks = [block for block, _ in opened]
+        marker = MARKER.match(cell.source) if cell.kind == "raw" else None
+        if marker is None:
+            _refuse_stray_marker(cell)
+            inner: Any = blocks[1] if len(blocks) > 1 else None
+            cells.append(
+                replace(cell, question=questions[-1].name if opened else None, block=inner)
+            )
+            continue
+        edge, block = marker[1].lower().split()
+        has_settings = edge == "assignment" or (edge, block) == ("begin", "question")
+        if edge == "assignment" and (config or opened):
+            raise error_at(cell, "a master has one ASSIGNMENT CONFIG, outside any QUESTION.")
+        if edge == "assignment":
+            config = read_config(cell)
+        elif block == "tests":
+            raise error_at(
+                cell, "Otter's test cells are not run. Write checks in public.py or hidden.py."
+            )
+        elif block not in ("question", "prompt", "solution"):
+            raise error_at(cell, "a block is a QUESTION, a PROMPT or a SOLUTION.")
+        elif not has_settings and (rest := cell.source[marker.end() :].lstrip()):
+            line = cell.source.removesuffix(rest).count("\n") + 1
+            raise UserError(f"{cell.where(line)}: this would be lost. End the raw cell above it.")
+        elif edge == "end":
+            if blocks[-1:] != [block]:
+                still_open = f"; the {blocks[-1].upper()} above is still open" if blocks else ""
+                raise error_at(cell, f"END {block.upper()} matches no BEGIN{still_open}.")
+            opened.pop()
+        elif blocks != ([] if block == "question" else ["question"]):
+            place = f"inside a {blocks[-1].upper()}" if blocks else "outside a QUESTION"
+            raise error_at(cell, f"BEGIN {block.upper()} can't stand {place}.")
+        else:
+            opened.append((block, cell))
+            if block == "question":
+                questions.append(
+                    read_question(cell, taken=[question.name for question in questions])
+                )
+    if opened:
+        raise error_at(opened[-1][1], f"this {opened[-1][0].upper()} has no END.")
+    if not questions:
+        raise UserError(f"{path}:1: the master has no `# BEGIN QUESTION` cell.")
+    prose = "\n".join(cell.source for cell in cells if cell.kind == "markdown")
+    heading = re.search(r"^# +(.+)", prose, re.MULTILINE)
+    title = heading[1].strip() if heading else path.stem
+    with_text = tuple(_with_text(question, cells) for question in questions)
+    return Master(path, title, tuple(cells), with_text, **config)
+
+
+def _refuse_stray_marker(cell: MasterCell) -> None:
+    if cell.kind == "raw":
+        raise error_at(cell, "a raw cell must start with a marker, such as `# BEGIN QUESTION`.")
+    # In code, BEGIN SOLUTION and BEGIN PROMPT mark lines; anything else belongs in a raw cell.
+    blocks = "QUESTION|TESTS" if cell.kind == "code" else "QUESTION|TESTS|SOLUTION|PROMPT"
+    stray = rf"\s*(#\s*(ASSIGNMENT CONFIG|(BEGIN|END)\s+({blocks}))\s*$|<!-- #(end)?raw)"
+    for number, line in enumerate(cell.source.split("\n"), start=1):
+        if re.match(stray, line, re.IGNORECASE):
+            raise UserError(f"{cell.where(number)}: this marker must be a raw cell of its own.")
+
+
+def _with_text(question: Question, cells: list[MasterCell]) -> Question:
+    own = [cell for cell in cells if cell.question == question.name]
+    prompt = [cell.source for cell in own if cell.block is None and cell.kind == "markdown"]
+    answer = [cell.source for cell in own if cell.block == "solution"]
+    if not any(answer):
+        raise UserError(
+            f"{question.where}: `{question.name}` has no SOLUTION block, or an empty one."
+        )
+    return replace(question, prompt="\n\n".join(prompt), model_answer="\n\n".join(answer))

@@ -1,0 +1,1 @@
+"""Checks, verdicts, and a check's view of the student's answers."""

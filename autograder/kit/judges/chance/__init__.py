@@ -1,0 +1,1 @@
+"""Judge a random function by its distribution."""

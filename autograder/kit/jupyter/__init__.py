@@ -1,0 +1,1 @@
+"""The `grader` of a handout, in the student's own kernel."""

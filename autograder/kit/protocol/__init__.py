@@ -1,0 +1,1 @@
+"""What checks may ask of a student's process, and the plain data that comes back."""

@@ -1,0 +1,105 @@
+"""Read a submitted file as a list of cells, whatever it is called and however it was saved."""
+
+import json
+import re
+import warnings
+from dataclasses import dataclass
+from importlib.util import decode_source
+from typing import Any
+
+
+class Unreadable(Exception):
+    """The file is not a notebook; the text says what it is instead."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    source: str
+    is_code: bool
+    id: str = ""
+    # The number beside the cell when the notebook was saved; 0 if it had not been run.
+    run_order: int = 0
+
+
+Cells = tuple[Cell, ...]
+
+SAVE_AGAIN = "Hand in the notebook itself, the .ipynb file that Jupyter saves."
+# A single notebook carries its checks and data between these lines. Grading brings its own.
+PACKED_BEGIN = "# @title Run this cell first. It unpacks this notebook's checks and data."
+PACKED_END = "# End of the packed files."
+OTHER_FORMATS = (
+    (rb"%PDF", "a PDF"),
+    (rb"(\xef\xbb\xbf)?\s*<", "an HTML page"),
+    (rb"PK\x03\x04", "a zip or an Office document"),
+    (rb"\x89PNG|\xff\xd8\xff", "a picture"),
+    (rb"\{\\rtf", "a rich-text document"),
+)
+
+
+def read_notebook(name: str, data: bytes) -> Cells:
+    """The cells of a notebook, or of its export as a Python script."""
+    if not data.strip():
+        raise Unreadable(f"The file is empty. {SAVE_AGAIN}")
+    for signature, kind in OTHER_FORMATS:
+        if re.match(signature, data):
+            raise Unreadable(f"The file is {kind}, not a notebook. {SAVE_AGAIN}")
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        if re.match(rb"[^\w#]{0,8}\{", data):
+            raise Unreadable(
+                f"The notebook is cut off or damaged ({error}). {SAVE_AGAIN}"
+            ) from None
+        if not re.search(r"\.(py|ipynb)\b", name, re.IGNORECASE):
+            raise Unreadable(f"The file is not a notebook. {SAVE_AGAIN}") from None
+        return _script_cells(data)
+    try:
+        return cells_of(document)
+    except Exception as error:  # nbformat's converters raise many kinds on a malformed file
+        raise Unreadable(f"The file is JSON, but not a notebook. {SAVE_AGAIN}") from error
+
+
+def cells_of(document: dict[str, Any]) -> Cells:
+    """Take only what grading needs, so that a notebook which fails the schema still reads."""
+    if "worksheets" in document:
+        import nbformat
+
+        old = nbformat.v3.to_notebook_json({"metadata": {}, "nbformat_minor": 0, **document})
+        document = nbformat.v4.upgrade(old, from_version=3, from_minor=0)
+        document["cells"] = [{**cell, "id": ""} for cell in document["cells"]]
+    return tuple(
+        Cell(
+            _text(cell.get("source")),
+            cell.get("cell_type") == "code",
+            str(cell.get("id", "")),
+            count if isinstance(count := cell.get("execution_count"), int) else 0,
+        )
+        for cell in document["cells"]
+        if isinstance(cell, dict)
+    )
+
+
+def same_text(source: str) -> str:
+    """A cell's text without the blank lines and trailing spaces that editors change."""
+    return "\n".join(line.rstrip() for line in source.split("\n") if line.strip())
+
+
+def _text(source: str | list[str] | None) -> str:
+    text = re.sub(r"\r\n?", "\n", "".join(source or ""))
+    if text.startswith(PACKED_BEGIN):
+        text = text.split(f"{PACKED_END}\n", 1)[-1]
+    # JSON can hold half of a surrogate pair, which no page or table can.
+    return text.encode(errors="replace").decode()
+
+
+def _script_cells(data: bytes) -> Cells:
+    import jupytext
+
+    try:
+        text = decode_source(data)
+        layout = "py:percent" if re.search(r"^# ?%%(\s|$)", text, re.MULTILINE) else "py:light"
+        with warnings.catch_warnings(action="ignore"):
+            script = jupytext.reads(text, fmt=layout)
+    except Exception as error:  # jupytext passes on whatever its parsers raise
+        raise Unreadable(f"The file is neither a notebook nor Python text. {SAVE_AGAIN}") from error
+    return tuple(Cell(_text(cell.source), cell.cell_type == "code") for cell in script.cells)

@@ -1,0 +1,159 @@
+"""A notebook's code as top-level statements, with the names that each one binds and reads."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from autograder.kit.protocol.stubs import is_blank, is_stub
+from autograder.notebooks.syntax import BrokenPart, parse_cell
+
+Identifiers = frozenset[str]
+# Among the names that a statement binds, this stands for any name at all.
+ANY_NAME = "*"
+SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+LONGEST_CACHED = 4_000
+
+
+@dataclass(frozen=True)
+class Statement:
+    line: int
+    text: str
+    binds: Identifiers
+    reads: Identifiers
+    # Names whose objects it may change in place.
+    touches: Identifiers
+    # The questions that it names in a `grader.check`.
+    checks: Identifiers
+    is_definition: bool
+    is_import: bool
+    is_stub: bool
+    is_grader_call: bool
+    is_endless: bool
+
+
+@dataclass(frozen=True)
+class Code:
+    python: str
+    statements: tuple[Statement, ...]
+    broken: tuple[BrokenPart, ...]
+    binds: Identifiers
+    # The names that it needs from other cells.
+    needs: Identifiers
+
+
+def analyse(source: str) -> Code:
+    """Most of a class's cells are the handout's, so short cells are remembered."""
+    return _cached_analysis(source) if len(source) <= LONGEST_CACHED else _analyse(source)
+
+
+def _analyse(source: str) -> Code:
+    python, tree, broken = parse_cell(source)
+    lines = python.split("\n")
+    try:
+        statements = tuple(_statement(node, lines) for node in tree.body)
+    except RecursionError:
+        statements, broken = (), [BrokenPart(1, source, "is nested too deeply to run")]
+    binds, needs = set[str](), set[str]()
+    for statement in statements:
+        needs |= statement.reads - binds
+        binds |= statement.binds
+    return Code(python, statements, tuple(broken), frozenset(binds), frozenset(needs))
+
+
+_cached_analysis = lru_cache(maxsize=2048)(_analyse)
+
+
+def _statement(node: ast.stmt, lines: list[str]) -> Statement:
+    own = list(_in_scope([node]))
+    binds, reads = _bound(own), _free([node])
+    binds |= {name for n in ast.walk(node) if isinstance(n, ast.Global) for name in n.names}
+    if reads & {"exec", "globals"} or ("get_ipython" in reads and "=" in lines[node.lineno - 1]):
+        binds.add(ANY_NAME)
+    reads -= _bound(_in_scope(n.target for n in own if isinstance(n, ast.For)))
+    calls = [n for n in own if isinstance(n, ast.Call)]
+    changed = [
+        n.value.func for n in own if isinstance(n, ast.Expr) and isinstance(n.value, ast.Call)
+    ]
+    changed += [
+        n for n in own if isinstance(n, ast.expr) and isinstance(getattr(n, "ctx", None), ast.Store)
+    ]
+    return Statement(
+        node.lineno,
+        lines[node.lineno - 1].strip()[:120],
+        frozenset(binds),
+        frozenset(reads),
+        frozenset(_root(n) for n in changed if isinstance(n, ast.Attribute | ast.Subscript)),
+        frozenset(filter(None, map(_checked_question, calls))),
+        is_definition=isinstance(node, ast.FunctionDef) and not node.decorator_list,
+        is_import=isinstance(node, ast.Import | ast.ImportFrom),
+        is_stub=is_stub(node)
+        if isinstance(node, ast.FunctionDef)
+        else is_blank(getattr(node, "value", None)),
+        is_grader_call=isinstance(node, ast.Expr)
+        and isinstance(node.value, ast.Call)
+        and _root(node.value) == "grader",
+        is_endless=_is_endless(node),
+    )
+
+
+def _is_endless(node: ast.stmt) -> bool:
+    """A `while True` with no `break` can end only in an error."""
+    always = isinstance(node, ast.While) and isinstance(node.test, ast.Constant) and node.test.value
+    return bool(always) and not any(isinstance(part, ast.Break) for part in ast.walk(node))
+
+
+def _in_scope(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """The nodes and their parts, without the insides of functions and comprehensions."""
+    for node in nodes:
+        yield node
+        if not isinstance(node, SCOPES + COMPREHENSIONS):
+            yield from _in_scope(ast.iter_child_nodes(node))
+
+
+def _bound(nodes: Iterable[ast.AST]) -> set[str]:
+    names = set()
+    for node in nodes:
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            names.add(node.id)
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            names.add(node.name)
+        elif isinstance(node, ast.alias):
+            names.add(node.asname or node.name.split(".")[0])
+        elif isinstance(node, ast.arg):
+            names.add(node.arg)
+    return names
+
+
+def _free(nodes: Iterable[ast.AST]) -> set[str]:
+    """The outside names that the nodes use, now or when a function among them is called."""
+    names = set()
+    for node in _in_scope(nodes):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            names.add(node.id)
+        elif isinstance(node, ast.AugAssign):
+            names.add(_root(node.target))
+        elif isinstance(node, ast.Global):
+            names.update(node.names)
+        elif isinstance(node, SCOPES + COMPREHENSIONS):
+            parts = list(ast.iter_child_nodes(node))
+            inside = list(_in_scope(parts))
+            declared = {name for n in inside if isinstance(n, ast.Global) for name in n.names}
+            names |= _free(parts) - (_bound(inside) - declared)
+            # A default, as in `rng=rng`, is read outside the function.
+            names |= _free(getattr(getattr(node, "args", None), "defaults", []))
+    return names
+
+
+def _root(node: ast.expr) -> str:
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def _checked_question(call: ast.Call) -> str:
+    match call:
+        case ast.Call(ast.Attribute(attr="check"), [ast.Constant(str(question))]):
+            return question
+    return ""

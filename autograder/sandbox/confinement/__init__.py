@@ -1,0 +1,1 @@
+"""What the operating system lets a student's process do."""

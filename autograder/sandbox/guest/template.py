@@ -1,0 +1,146 @@
+"""The template process: import the libraries once, then fork a process for each submission.
+
+It never imports `smac` or a check, and it never sees a submission. A fork costs twice as much with
+pandas and SciPy loaded, so they are in a second template, which starts when first asked for.
+"""
+
+import ctypes
+import gc
+import os
+import select
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+from autograder.sandbox.confinement.guards import Confinement, Guards
+from autograder.sandbox.guest.runner import run_student_process
+from autograder.sandbox.guest.shell import Shell, load_large_libraries
+from autograder.sandbox.wire.messages import WANTS_LARGE_LIBRARIES
+
+PR_SET_CHILD_SUBREAPER = 36
+TIDY_MILLISECONDS = 20
+
+
+def serve(control: int, confinement: dict[str, Any], private: list[str]) -> NoReturn:
+    folder = Path.cwd()
+    try:
+        guards = Guards(Confinement(**confinement), [Path(path) for path in private])
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+        _Template(socket.socket(fileno=control), folder, guards, Shell()).serve()
+    except Exception:
+        traceback.print_exc()
+    finally:
+        _remove(folder)
+        os._exit(0)
+
+
+class _Template:
+    def __init__(self, control: socket.socket, folder: Path, guards: Guards, shell: Shell) -> None:
+        self.control = control
+        self.folder = folder
+        self.guards = guards
+        self.shell = shell
+        self.leases: dict[int, tuple[socket.socket, int]] = {}
+        self.dying: set[int] = set()
+        self.poller = select.poll()
+        self.large: tuple[socket.socket, int] | None = None
+
+    def serve(self) -> None:
+        if sys.platform == "linux":
+            # Orphans come here, so that their end can be waited for.
+            ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        # Frozen objects are never written to by the collector, so forks share their pages.
+        gc.freeze()
+        gc.enable()
+        self.poller.register(self.control, select.POLLIN)
+        try:
+            while self._handle_events():
+                self._tidy(os.WNOHANG)
+        finally:
+            for lease in list(self.leases):
+                self._end(lease)
+            self._tidy(0)
+            if self.large:
+                self.large[0].close()
+                os.waitpid(self.large[1], 0)
+
+    def _handle_events(self) -> bool:
+        for descriptor, _ in self.poller.poll(TIDY_MILLISECONDS if self.dying else None):
+            if descriptor in self.leases:
+                self._end(descriptor)
+                continue
+            request, descriptors, _, _ = socket.recv_fds(self.control, 1, 2)
+            if not request:
+                return False
+            channel, lease = (socket.socket(fileno=each) for each in descriptors)
+            (self._pass_on if request == WANTS_LARGE_LIBRARIES else self._fork)(channel, lease)
+        return True
+
+    def _pass_on(self, channel: socket.socket, lease: socket.socket) -> None:
+        with channel, lease:
+            if self.large is None:
+                ours, theirs = socket.socketpair()
+                with theirs:
+                    if (pid := os.fork()) == 0:
+                        try:
+                            self._close_inherited(ours, channel, lease)
+                            load_large_libraries()
+                            _Template(theirs, self.folder, self.guards, self.shell).serve()
+                        finally:
+                            os._exit(0)
+                self.large = ours, pid
+            socket.send_fds(self.large[0], [b"+"], [channel.fileno(), lease.fileno()])
+
+    def _close_inherited(self, *others: socket.socket) -> None:
+        held = [*self.leases.values(), *filter(None, [self.large])]
+        for each in (self.control, *others, *(connection for connection, _ in held)):
+            each.close()
+
+    def _fork(self, channel: socket.socket, lease: socket.socket) -> None:
+        pid = os.fork()
+        if pid == 0:
+            try:
+                os.setsid()
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)
+                self._close_inherited(lease)
+                run_student_process(channel, self.guards, self.shell)
+            finally:
+                os._exit(1)
+        channel.close()
+        self.leases[lease.fileno()] = lease, pid
+        self.poller.register(lease, select.POLLIN)
+        with suppress(ConnectionError):
+            lease.send(str(pid).encode())
+
+    def _end(self, descriptor: int) -> None:
+        lease, pid = self.leases.pop(descriptor)
+        self.poller.unregister(descriptor)
+        lease.close()
+        for kill in (os.kill, os.killpg):
+            with suppress(ProcessLookupError, PermissionError):
+                kill(pid, signal.SIGKILL)
+        self.dying.add(pid)
+
+    def _tidy(self, options: int) -> None:
+        for group in list(self.dying):
+            try:
+                while os.waitpid(-group, options)[0]:
+                    pass
+            except ChildProcessError:
+                self.dying.remove(group)
+                _remove(self.folder / str(group))
+
+
+def _remove(folder: Path) -> None:
+    with suppress(RecursionError):
+        shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists():
+        # Student code can make folders that are closed, or nested deeper than Python will go.
+        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+            subprocess.run([*command, folder], check=False, cwd="/")

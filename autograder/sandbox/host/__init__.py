@@ -1,0 +1,1 @@
+"""Trusted: start a student's process, put questions to it, and hold it to its limits."""

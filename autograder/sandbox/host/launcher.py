@@ -1,0 +1,129 @@
+"""The grader's handle on the template process, from which each submission's process is forked."""
+
+import json
+import logging
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Self
+
+from autograder.errors import UserError
+from autograder.sandbox.confinement.guards import Confinement, choose_confinement
+from autograder.sandbox.wire.messages import WANTS_LARGE_LIBRARIES
+
+log = logging.getLogger(__name__)
+BOOT = (
+    "import gc, json, sys; gc.disable(); settings = json.load(sys.stdin); sys.path[:] = settings.pop('path'); "
+    "from autograder.sandbox.guest.template import serve; serve(**settings)"
+)
+
+
+def clean_environment(folder: Path) -> dict[str, str]:
+    return {
+        "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
+        "HOME": str(folder),
+        "LANG": "C.UTF-8",
+        "PYTHONUTF8": "1",
+        "PYTHONHASHSEED": "0",
+        "MPLBACKEND": "agg",
+        # Kept between runs, because Matplotlib takes seconds to list the fonts.
+        "MPLCONFIGDIR": os.path.expanduser("~/.cache/smac-matplotlib"),  # noqa: PTH111
+        # One thread and one heap: forks are safe, and memory is counted truly.
+        "OPENBLAS_NUM_THREADS": "1",
+        "OMP_NUM_THREADS": "1",
+        "MALLOC_ARENA_MAX": "1",
+        # These say how this machine must run its libraries, and hold nothing of the TA's.
+        **{
+            name: os.environ[name]
+            for name in ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
+            if name in os.environ
+        },
+    }
+
+
+def _import_path() -> list[str]:
+    """The grader's own, less the current folder, where a submitted `pandas.py` could lie."""
+    folders = [path for path in sys.path if Path(path).resolve() != Path.cwd()]
+    return [*(path for path in folders if Path(path).is_absolute()), str(Path(__file__).parents[2])]
+
+
+class Sandbox:
+    """Entering returns at once, while the template warms up. Forked workers may share it.
+
+    `private` lists what student code must not read even if it lies among the libraries.
+    """
+
+    def __init__(
+        self,
+        private: Iterable[Path] = (),
+        *,
+        unconfined: bool = False,
+        confinement: Confinement | None = None,
+    ) -> None:
+        if not hasattr(os, "fork"):
+            raise UserError("Grading and building need Linux or macOS. On Windows, use WSL2.")
+        self._private = [Path(path).resolve() for path in private]
+        self.confinement = confinement or (
+            Confinement() if unconfined else choose_confinement(self._private)
+        )
+
+    def __enter__(self) -> Self:
+        self.folder = Path(tempfile.mkdtemp(prefix="smac-")).resolve()
+        self.folder.chmod(0o711 if self.confinement.other_user else 0o700)
+        log.info("Starting the sandbox in %s, confined by %s", self.folder, self.confinement)
+        self._control, theirs = socket.socketpair()
+        self._log = tempfile.TemporaryFile()
+        with theirs:
+            # In a session of its own, the template survives a Ctrl-C or a kill, and cleans up.
+            self._template = subprocess.Popen(
+                [sys.executable, "-P", "-c", BOOT],
+                stdin=subprocess.PIPE,
+                stdout=self._log,
+                stderr=self._log,
+                cwd=self.folder,
+                env=clean_environment(self.folder),
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+            settings = {
+                "path": _import_path(),
+                "control": theirs.fileno(),
+                "confinement": asdict(self.confinement),
+                "private": [str(path) for path in (*self._private, self.folder)],
+            }
+        assert self._template.stdin is not None
+        with self._template.stdin as pipe:
+            pipe.write(json.dumps(settings).encode())
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(OSError):
+            self._control.shutdown(socket.SHUT_RDWR)
+        self._control.close()
+        self._template.wait()
+        self._log.close()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def fork(self, *, large_libraries: bool) -> tuple[int, socket.socket, socket.socket]:
+        """A new process: its id, its channel, and a lease. Closing the lease ends the process."""
+        (channel, their_channel), (lease, their_lease) = socket.socketpair(), socket.socketpair()
+        request, reply = WANTS_LARGE_LIBRARIES if large_libraries else b"+", b""
+        with suppress(ConnectionError):
+            with their_channel, their_lease:
+                socket.send_fds(
+                    self._control, [request], [their_channel.fileno(), their_lease.fileno()]
+                )
+            reply = lease.recv(32)
+        if not reply:
+            channel.close()
+            lease.close()
+            log = os.pread(self._log.fileno(), 100_000, 0).decode(errors="replace")[-2000:]
+            raise UserError(f"The process that runs student code has stopped.\n{log}")
+        return int(reply), channel, lease

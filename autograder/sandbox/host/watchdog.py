@@ -1,0 +1,143 @@
+"""Measure a submission's processes from outside, and stop them at a limit.
+
+Time is CPU time while any of them can run, and clock time while they all sleep. Waiting for a
+busy CPU is neither, so the load on the machine does not change a grade.
+"""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from autograder.kit.protocol.probe import Limit, Stopped
+from autograder.sandbox.wire.limits import MEGABYTE, MEMORY_HEADROOM, Limits
+
+LOOK_SECONDS = 0.035
+# A longer gap between looks means that the grader itself was held up.
+LONGEST_SLEEP_CHARGED = 0.1
+# A request that has taken this long lets other submissions have the CPU first.
+GIVE_WAY_SECONDS = 2
+NICENESS = 10
+
+
+def over_memory(limits: Limits) -> Stopped:
+    advice = "Use smaller arrays, and look for a list that grows for ever."
+    return Stopped(
+        f"needed more than {limits.memory_mb:g} MB, the memory limit", advice, Limit.MEMORY
+    )
+
+
+def over_disk(limits: Limits) -> Stopped:
+    what = f"wrote more than {limits.disk_mb:g} MB or {limits.disk_files:,} files, the disk limit"
+    return Stopped(what, "Look for a loop that keeps writing.", Limit.DISK)
+
+
+class Watchdog:
+    def __init__(self, pid: int, scratch: Path, limits: Limits) -> None:
+        self.seconds = 0.0
+        # Processes that are held still during a check, and so not measured.
+        self.paused: set[int] = set()
+        self._pid = pid
+        self._process = psutil.Process(pid)
+        self._scratch = scratch
+        self._limits = limits
+        self._start_memory = self._process.memory_info()
+        self._start_bytes, self._start_files = 0, 0
+        self._start_bytes, self._start_files = self._disk_use()
+        self._cpu: dict[int, float] = {}
+        self._last_look = self._deadline = self._give_way_at = 0.0
+        self._overrun = Stopped("", "")
+
+    def allow(self, seconds: float, overrun: Stopped) -> None:
+        """Start the clock for one request."""
+        self._deadline, self._overrun = self.seconds + seconds, overrun
+        self._give_way_at = self.seconds + GIVE_WAY_SECONDS
+        self._last_look = time.monotonic()
+
+    def members(self) -> set[int]:
+        found = set()
+        for pid in psutil.pids():
+            try:
+                if os.getpgid(pid) == self._pid:
+                    found.add(pid)
+            except OSError:
+                continue
+        return found
+
+    def watch(self) -> None:
+        """Called while waiting for an answer; raises Stopped at any limit."""
+        elapsed = time.monotonic() - self._last_look
+        if elapsed < LOOK_SECONDS:
+            return
+        self._last_look += elapsed
+        cpu, memory, tasks, running = 0.0, 0, 0, False
+        members = self.members() - self.paused
+        for pid in members:
+            with suppress(psutil.Error), (process := psutil.Process(pid)).oneshot():
+                used = sum(process.cpu_times()[:4])
+                cpu += used - self._cpu.get(pid, 0.0)
+                self._cpu[pid] = used
+                running = running or process.status() == psutil.STATUS_RUNNING
+                memory += max(process.memory_info().rss - self._start_memory.rss, 0)
+                tasks += process.num_threads()
+        self.seconds += min(cpu, elapsed) if running else min(elapsed, LONGEST_SLEEP_CHARGED)
+        if tasks > self._limits.processes:
+            what = f"started more than {self._limits.processes} processes or threads, the limit"
+            raise Stopped(what, "This course needs none.", Limit.PROCESSES)
+        if memory > self._limits.memory_mb * MEGABYTE * MEMORY_HEADROOM:
+            raise over_memory(self._limits)
+        self._check_disk(sum(map(_deleted_bytes, members)))
+        if self.seconds > self._deadline:
+            raise self._overrun
+        if self.seconds > self._give_way_at:
+            self._give_way_at = self._deadline
+            self._give_way()
+
+    def _give_way(self) -> None:
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PGRP, self._pid, NICENESS)
+            # Where Linux shares the CPU by session, this is the niceness that counts.
+            Path(f"/proc/{self._pid}/autogroup").write_text(str(NICENESS))
+
+    def check_holdings(self) -> None:
+        """Between statements: what the notebook keeps must leave room for the rest of it."""
+        with suppress(psutil.Error):
+            held = self._process.memory_info().vms - self._start_memory.vms
+            if held > self._limits.memory_mb * MEGABYTE:
+                raise over_memory(self._limits)
+        self._check_disk(0)
+
+    def _check_disk(self, deleted: int) -> None:
+        size, files = self._disk_use()
+        if size + deleted > self._limits.disk_mb * MEGABYTE or files > self._limits.disk_files:
+            raise over_disk(self._limits)
+
+    def _disk_use(self) -> tuple[int, int]:
+        size, files, folders = -self._start_bytes, -self._start_files, [str(self._scratch)]
+        while folders and files <= self._limits.disk_files:
+            try:
+                with os.scandir(folders.pop()) as entries:
+                    for entry in entries:
+                        files += 1
+                        if entry.is_dir(follow_symlinks=False):
+                            folders.append(entry.path)
+                        else:
+                            size += entry.stat(follow_symlinks=False).st_size
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError:
+                # A folder that can't be measured could hold any amount.
+                return size, self._limits.disk_files + 1
+        return size, files
+
+
+def _deleted_bytes(pid: int) -> int:
+    """Files that are open but have no name still fill the disk."""
+    total = 0
+    with suppress(OSError), os.scandir(f"/proc/{pid}/fd") as entries:
+        for entry in entries:
+            status = entry.stat()
+            total += status.st_size if status.st_nlink == 0 else 0
+    return total

@@ -1,0 +1,1 @@
+"""A student's files and zips, and which assignment each notebook is."""

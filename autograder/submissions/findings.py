@@ -1,0 +1,164 @@
+"""Look through one student's files for the notebook of each assignment. Each ends as a `Finding`."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from autograder.course.assignments import Course
+from autograder.disk import LITTER
+from autograder.notebooks.cells import SAVE_AGAIN, Cells, Unreadable, read_notebook
+from autograder.sandbox.wire.limits import MEGABYTE, Limits
+from autograder.submissions.answers import attempted
+from autograder.submissions.files import File, unzip
+from autograder.submissions.recognise import recognise
+
+JUNK = re.compile(rf"(^|/)({'|'.join(map(re.escape, LITTER))}|selfcheck|\._[^/]*)(/|$)")
+MEANT_TO_BE_GRADED = re.compile(r"(^|/)(?!Untitled)[^/]*\.(ipynb(\.json|\.txt)?|zip)$", re.I)
+MAY_BE_ZIP = re.compile(r"(\.zip|\.ipynb|(^|/)[^./]*)$", re.I)
+DEEPEST_ZIP = 4
+EXCESSES = {
+    "file_mb": "The file is larger than the limit of {:g} MB. Clear its outputs and save it again.",
+    "cells": "The notebook has more cells than the limit of {:g}. Delete those you don't need.",
+    "zip_files": "There are more files than the limit of {:g}. Hand in only the notebook.",
+    "zip_mb": "The zip holds more than the limit of {:g} MB. Hand in only the notebook.",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    # A zip counts as a folder: `work.zip/hw/notebook.ipynb`.
+    name: str
+    # Its index among the student's files, then in each zip on the way down.
+    trail: tuple[int, ...]
+    # damaged: meant to be graded, but unreadable. foreign: not a notebook of this course.
+    kind: Literal["notebook", "damaged", "foreign", "other", "zip", "junk"]
+    reason: str = ""
+    assignment: str = ""
+    attempted: int = 0
+    digest: str = ""
+
+    @property
+    def merit(self) -> tuple[int, bool, tuple[int, ...]]:
+        """Of two copies: the fuller, then a notebook before its export, then the newer."""
+        return self.attempted, not self.name.lower().endswith(".py"), self.trail
+
+
+def survey(files: Sequence[File], course: Course) -> list[Finding]:
+    """What each of one student's files is. Give the files oldest first."""
+    used = {"zip_files": float(len(files)), "zip_mb": 0.0}
+    try:
+        _hold_to_course(used, course)
+    except Unreadable as error:
+        return [Finding(f"all {len(files)} files", (), "damaged", str(error))]
+    findings = [*_survey(files, "", (), used, course)]
+    missing = [name for name in course.assignments if name not in choose(findings)]
+    return [_as_lost_work(finding, missing) for finding in findings]
+
+
+def _as_lost_work(finding: Finding, missing: Sequence[str]) -> Finding:
+    """A printout named for an assignment whose notebook is not there was meant as that work."""
+    stem, _, suffix = finding.name.lower().rpartition("/")[2].rpartition(".")
+    meant = [name for name in missing if name.lower() in re.sub(r"[ -]", "_", stem)]
+    if finding.kind == "other" and suffix in ("pdf", "html", "docx") and meant:
+        return replace(finding, kind="damaged", assignment=meant[0])
+    return finding
+
+
+def choose(findings: Sequence[Finding]) -> dict[str, Finding]:
+    """The notebook to grade for each assignment."""
+    notebooks = [finding for finding in findings if finding.kind == "notebook"]
+    return {each.assignment: each for each in sorted(notebooks, key=lambda each: each.merit)}
+
+
+def failures(findings: Sequence[Finding]) -> list[Finding]:
+    """The files to report as not graded: the damaged ones, and at least one if none is usable."""
+    damaged = [finding for finding in findings if finding.kind == "damaged"]
+    if damaged or choose(findings):
+        return damaged
+    likeliest = ("foreign", "other", "zip", "junk")
+    return sorted(findings, key=lambda each: (likeliest.index(each.kind), each.name))[:1]
+
+
+def load(files: Sequence[File], finding: Finding) -> Cells:
+    """Read a notebook that `survey` found in these files."""
+    data = files[finding.trail[0]].read()
+    for index in finding.trail[1:]:
+        data = unzip(data)[index].read()
+    if hashlib.sha256(data).hexdigest() != finding.digest:
+        raise Unreadable("The file changed while it was being graded. Grade it again.")
+    return read_notebook(finding.name, data)
+
+
+def _survey(
+    files: Sequence[File],
+    prefix: str,
+    trail: tuple[int, ...],
+    used: dict[str, float],
+    course: Course,
+) -> Iterator[Finding]:
+    for index, file in enumerate(files):
+        name, here = prefix + file.name, (*trail, index)
+        if JUNK.search(file.name):
+            yield Finding(name, here, "junk", f"A program made this file, not you. {SAVE_AGAIN}")
+            continue
+        try:
+            # Nested zips share one allowance; a refused zip uses none of it.
+            before = dict(used)
+            yield from _examine(file, name, here, used, course)
+        except Unreadable as error:
+            used.update(before)
+            meant = MEANT_TO_BE_GRADED.search(name)
+            yield Finding(name, here, "damaged" if meant else "other", str(error))
+
+
+def _examine(
+    file: File, name: str, trail: tuple[int, ...], used: dict[str, float], course: Course
+) -> Iterator[Finding]:
+    called_zip = name.lower().endswith(".zip")
+    _hold_to_course({"zip_mb" if called_zip else "file_mb": file.size / MEGABYTE}, course)
+    data = file.read()
+    if data.startswith(b"PK") and MAY_BE_ZIP.search(name):
+        if len(trail) > DEEPEST_ZIP:
+            raise Unreadable(f"Zips are nested more than {DEEPEST_ZIP} deep. {SAVE_AGAIN}")
+        inside = unzip(data)
+        del data
+        used["zip_files"] += len(inside)
+        used["zip_mb"] += sum(member.size for member in inside) / MEGABYTE
+        _hold_to_course(used, course)
+        yield Finding(name, trail, "zip", f"The zip holds no notebook. {SAVE_AGAIN}")
+        yield from _survey(inside, f"{name}/", trail, used, course)
+        return
+    notebook = read_notebook(name, data)
+    _hold_to_course({"cells": len(notebook)}, course)
+    assignment = recognise(notebook, course)
+    if assignment is None:
+        has_code = any(cell.is_code and cell.source.strip() for cell in notebook)
+        foreign = has_code and not name.lower().endswith(".py")
+        reason = (
+            "The notebook is none of this course's assignments. Hand in your copy of the handout."
+        )
+        yield Finding(name, trail, "foreign" if foreign else "other", reason)
+        return
+    amounts = {**used, "file_mb": len(data) / MEGABYTE, "cells": len(notebook)}
+    if excess := _excess(amounts, [assignment.master.limits]):
+        yield Finding(name, trail, "damaged", excess, assignment.name)
+        return
+    done, digest = attempted(notebook, assignment), hashlib.sha256(data).hexdigest()
+    yield Finding(name, trail, "notebook", "", assignment.name, done, digest)
+
+
+def _hold_to_course(amounts: dict[str, float], course: Course) -> None:
+    """Until a file's assignment is known, it gets the most that any assignment allows."""
+    if _excess(amounts, [Limits()]):
+        allowed = [assignment.master.limits for assignment in course.assignments.values()]
+        if excess := _excess(amounts, allowed):
+            raise Unreadable(excess)
+
+
+def _excess(amounts: dict[str, float], allowed: Sequence[Limits]) -> str:
+    for name, amount in amounts.items():
+        if amount > (limit := max(getattr(limits, name) for limits in allowed)):
+            return EXCESSES[name].format(limit)
+    return ""

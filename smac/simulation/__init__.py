@@ -1,0 +1,1 @@
+"""Sums, and the random experiments that the course simulates."""

@@ -1,0 +1,142 @@
+import html
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from autograder.classroom.publish import publish
+from autograder.classroom.results.records import AssignmentInfo
+from autograder.classroom.results.store import open_store
+from autograder.course.question import Question
+from tests.classroom.pages.report.simulation import coverage, false_alarms, power, simulate
+from tests.classroom.review.made_up import coded, hand_in, hand_in_unreadable, mark, plain, written
+
+
+def report(folder):
+    with open_store(folder, create=True) as store:
+        publish(store)
+    return (folder / "report.html").read_text(encoding="utf-8")
+
+
+def words(page):
+    return " ".join(
+        html.unescape(re.sub(r"<style>.*?</style>|<.*?>", " ", page, flags=re.S)).split()
+    )
+
+
+def students(count):
+    return [plain(f"pupil-{at:04}") for at in range(count)]
+
+
+def hand_in_answers(folder, responses):
+    names = [f"q{at}" for at in range(responses.shape[1])]
+    quiz = AssignmentInfo("quiz", "Quiz", tuple(Question(n, 1, False, "") for n in names), "1")
+    work = [
+        [coded(int(x), name, 1) for name, x in zip(names, row, strict=True)] for row in responses
+    ]
+    hand_in(folder, dict(zip(students(len(work)), work, strict=True)), quiz)
+
+
+def test_mistakes_are_counted_wherever_in_the_notebook_they_stand(tmp_path):
+    results = [
+        *(
+            coded(0, hint=f"Use ** (cell {at}, line 2).", answer="x^2" + " " * at)
+            for at in (1, 2, 3)
+        ),
+        *(coded(1, message=f"Cell {at}, line 1 gave 45.", answer="y = 45") for at in (4, 5)),
+        coded(0, message="Gave 7."),
+        coded(4),
+        coded(4),
+        coded(None),
+    ]
+    hand_in(
+        tmp_path, {who: [each, written("")] for who, each in zip(students(9), results, strict=True)}
+    )
+    page = report(tmp_path)
+    assert "Known mistakes 3 Use **. Example x ^ 2" in words(page)
+    assert "no hint yet 2 A cell gave 45. Example y = 45" in words(page)
+    assert "2 total · 25% of its answers A cell gave 45." in words(page)
+    assert "Wrong in other ways, with no hint: 1." in words(page)
+    assert "total 25% 8 of 9" in words(page)
+    assert "Students at each score: 4 at 0, 2 at 1, 2 at 4" in page
+    assert "Difficulties need" in page
+
+
+def test_unmarked_answers_are_not_zeros_and_marks_are_followed(tmp_path):
+    ann, ben, cal = students(3)
+    texts = {ann: "So.", ben: "So.", cal: ""}
+    hand_in(tmp_path, {who: [coded(4), written(text)] for who, text in texts.items()})
+    before = words(report(tmp_path))
+    assert "on the coded questions Mean 4, median 4, out of 4" in before
+    assert "why – Still without a score: 2" in before
+    mark(tmp_path, ann, 2)
+    mark(tmp_path, ben, 1, "Say why.")
+    after = words(report(tmp_path))
+    assert "Mean 5, median 5, out of 6" in after
+    assert "lost points 1 Say why. Example So." in after
+
+
+def test_it_is_one_file_with_no_script_and_no_names(tmp_path):
+    hostile = "<script>alert(1)</script><img src=//x> # by Okoro"
+    result = coded(0, message=hostile, hint=hostile, answer=hostile)
+    hand_in(tmp_path, {plain("okoro"): [result, written("")]})
+    page = report(tmp_path)
+    assert "<script>alert(1)</script>" in words(page)
+    assert not re.search(r'<(script|img|link)|href="[^#]|url\(|okoro', page, re.I)
+
+
+def test_a_folder_with_nothing_graded_has_a_report_too(tmp_path):
+    report(tmp_path)
+    hand_in_unreadable(tmp_path, plain("ann"))
+    assert "No notebook has been graded yet." in report(tmp_path)
+
+
+@pytest.mark.parametrize("value", [0, 1])
+def test_a_class_that_all_answer_alike(tmp_path, value):
+    hand_in_answers(tmp_path, np.full((40, 3), value))
+    assert len(re.findall(r"[+−]0\.00 ± \d", words(report(tmp_path)))) == 3
+
+
+def test_a_question_that_strong_students_fail_is_flagged(tmp_path):
+    responses, _ = simulate(np.random.default_rng(1), 200, 12, first_slope=-1.5)
+    hand_in_answers(tmp_path, responses)
+    assert re.findall(r"Strong students fail (\w+)", words(report(tmp_path))) == ["q0"]
+
+
+def test_a_question_is_not_judged_by_its_blank_answers_alone(tmp_path):
+    hand_in_answers(tmp_path, np.tile([[1, 0, 1], [1, 1, 0]], (60, 1)))
+    texts = zip(students(120), ["", "So."] * 60, strict=True)
+    hand_in(tmp_path, {who: [coded(4), written(text)] for who, text in texts})
+    difficulties = words(report(tmp_path)).split("95% interval")[1].split()
+    assert "total" in difficulties
+    assert "why" not in difficulties
+
+
+def test_the_model_is_fitted_again_only_when_an_answer_changes(tmp_path):
+    hand_in_answers(tmp_path, np.tile([[1, 0, 0], [1, 1, 0]], (20, 1)))
+    first = report(tmp_path)
+    script = (
+        "import sys, pathlib; from autograder.classroom import publish\n"
+        "from autograder.classroom.results import store\n"
+        "with store.open_store(pathlib.Path(sys.argv[1])) as opened: publish.publish(opened)\n"
+        "assert not {'scipy', 'pandas', 'matplotlib', 'smac'} & sys.modules.keys()"
+    )
+    subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
+    assert (tmp_path / "report.html").read_text(encoding="utf-8") == first
+    mark(tmp_path, students(1)[0], 1, "Fine.", question=2)
+    assert report(tmp_path).split("95% interval")[1] != first.split("95% interval")[1]
+
+
+@pytest.mark.parametrize("options", [{}, {"uneven": 0.3}, {"spread": 0.2}, {"spread": 2}])
+def test_sound_questions_are_seldom_flagged(options):
+    assert false_alarms(np.random.default_rng(2), 200, 200, 10, **options) <= 0.025
+
+
+def test_a_reversed_question_is_nearly_always_flagged():
+    assert power(np.random.default_rng(3), 50, 200, 20, slope=-1) >= 0.9
+
+
+def test_the_intervals_are_neither_too_narrow_nor_too_wide():
+    assert 0.92 < coverage(np.random.default_rng(4), 100, 500, 5) < 0.98

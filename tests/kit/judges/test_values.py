@@ -1,0 +1,143 @@
+import datetime
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from autograder.kit import Mistake, check, expect, fail
+from autograder.kit.judges.compare import difference
+from autograder.kit.protocol.plain import plain
+
+TABLE = pd.DataFrame({"x": [1, 2], "name": ["a", "b"]})
+
+
+@pytest.mark.parametrize(
+    ("got", "expected"),
+    [
+        *(
+            (got, 5050)
+            for got in (5050.0, np.int32(5050), Fraction(5050), Decimal(5050), np.array(5050))
+        ),
+        (5050.000000001, 5050),
+        (float(10**20 + 1), 10**20 + 1),
+        (0.1 + 0.2, 0.3),
+        *(
+            (got, [1, 2])
+            for got in ((1, 2), range(1, 3), np.array([1.0, 2]), pd.Series([1, 2], [7, 5]))
+        ),
+        ([1, np.nan], [1, np.nan]),
+        (pd.Series({"b": 2, "a": 1}), {"a": 1, "b": 2}),
+        (TABLE[["name", "x"]].assign(extra=0).set_axis([5, 6]), TABLE),
+        (" Broad  st", "Broad St"),
+        *((got, pd.Timestamp("1854-09-02")) for got in ("1854-09-02", datetime.date(1854, 9, 2))),
+        (np.True_, True),
+    ],
+)
+def test_equal(got, expected):
+    assert difference(plain(got), plain(expected)) is None
+
+
+@pytest.mark.parametrize(
+    ("got", "expected", "kind"),
+    [
+        (10**12 + 1, 10**12, "value"),
+        (1e12 + 1, 10**12, "value"),
+        (10**400, 1.5, "value"),
+        (np.nan, 1, "value"),
+        (np.inf, 1e308, "value"),
+        (0.333, 1 / 3, "value"),
+        ("5050", 5050, "type"),
+        ([5050], 5050, "type"),
+        (2, True, "type"),
+        (3, [3], "type"),
+        ({1, 2}, [1, 2], "type"),
+        ([1], [1, 2], "shape"),
+        ([2, 1], [1, 2], "value"),
+        ({"a": 1}, {"a": 1, "b": 2}, "shape"),
+        (TABLE[["x"]], TABLE, "shape"),
+        (TABLE[::-1], TABLE, "value"),
+        ("soon", pd.Timestamp("1854-09-02"), "type"),
+    ],
+)
+def test_different(got, expected, kind):
+    assert difference(plain(got), plain(expected)).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("x = 0.5", "`x` is 0.5, which is too large."),
+        (
+            "x = 0.33",
+            "`x` is 0.33, which is too small. That is the right value, rounded. Leave it unrounded.",
+        ),
+        ("x = 3", "`x` is 3, which is too large. Upside down."),
+        ("x = ...", "`x` is not attempted yet. Replace the `...`, and run its cell."),
+        (
+            "X = 1",
+            "`x` is not defined. Keep the name as given, and run its cell. There is a 'X': check the spelling.",
+        ),
+    ],
+)
+def test_a_message_about_a_value_keeps_the_value_secret(judge, source, message):
+    verdict = judge(
+        source,
+        lambda student: expect(student.x).to_equal(1 / 3, mistakes=[Mistake(3, "Upside down.")]),
+    )
+    assert verdict.failure.message == message
+
+
+def test_each_call_gets_its_own_copy_of_the_arguments(judge):
+    values = np.array([3, 1, 2])
+    source = "def f(values):\n    first = values[0]\n    values.sort()\n    return first"
+    assert judge(
+        source, lambda student: expect(student.f).to_match([3, 3], on=[values, values])
+    ).passed
+
+
+@pytest.mark.parametrize(
+    ("body", "passes"),
+    [("np.mean(v)", False), ("v.mean()", False), ("helper(v)", False), ("mean(v)", True)],
+)
+def test_a_rule_about_calls_goes_by_what_is_called(judge, body, passes):
+    source = f"""
+        from statistics import mean as average
+        def helper(v): return average(v.tolist())
+        def mean(v): return sum(v) / len(v)
+        def f(v): return {body}
+    """
+    on = [np.array([1.0, 2.0])]
+    assert (
+        judge(source, lambda s: expect(s.f).to_avoid("mean", on=on, hint="By hand.")).passed
+        == passes
+    )
+    calls_helper = judge(source, lambda s: expect(s.f).to_call("helper", on=on, hint="Reuse it."))
+    assert calls_helper.passed == (body == "helper(v)")
+
+
+def passing(student):
+    assert student is not None
+
+
+def failing(student):
+    fail("No.")
+
+
+def hinting(student):
+    fail("No.", "This is why.")
+
+
+@pytest.mark.parametrize(
+    ("checks", "share", "statuses"),
+    [
+        ([(0, passing), (1, passing), (3, failing)], 0.25, "passed passed failed"),
+        ([(0, hinting), (1, passing)], 0, "failed skipped"),
+        ([(1, passing), (0, hinting)], 0, "passed failed"),
+        ([(0, failing), (1, passing), (1, hinting)], 0, "failed skipped failed"),
+    ],
+)
+def test_weights_share_the_points_and_requirements_guard_them(judge, checks, share, statuses):
+    verdict = judge("", *(check("q", weight=weight)(body) for weight, body in checks))
+    assert (verdict.share, [each.status for each in verdict.checks]) == (share, statuses.split())

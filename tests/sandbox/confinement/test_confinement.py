@@ -1,0 +1,275 @@
+"""Each guard, on files, servers and processes that the test sets up.
+
+Every attempt is made twice: it must fail under full confinement, and work with its guard off.
+"""
+
+import os
+import shutil
+import socket
+import stat
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import psutil
+import pytest
+
+import smac
+from autograder.errors import UserError
+from autograder.sandbox.confinement import guards as confinement
+from autograder.sandbox.confinement.guards import SIGNAL_SCOPE_VERSION, choose_confinement
+from autograder.sandbox.confinement.readable import readable_paths
+from autograder.sandbox.host import launcher
+from autograder.sandbox.host.launcher import Sandbox
+from autograder.sandbox.host.process import start_process
+from autograder.sandbox.wire.limits import Limits
+from tests.support import ROOT, code, position, read_scores, save, worked
+from tests.support import SMAC as COMMAND
+
+PRELUDE = "import ctypes, fcntl, os, resource, socket, subprocess"
+
+
+@pytest.fixture(scope="module")
+def sandboxes():
+    full = choose_confinement([])
+    kinds = {
+        "all": full,
+        "landlock": replace(full, landlock=0),
+        "seccomp": replace(full, seccomp=False),
+        "both": replace(full, landlock=0, seccomp=False),
+        "old kernel": replace(full, landlock=SIGNAL_SCOPE_VERSION - 1),
+    }
+    with ExitStack() as stack:
+        yield {off: stack.enter_context(Sandbox(confinement=each)) for off, each in kinds.items()}
+
+
+def attempt(sandbox, source):
+    """Run one statement as a student; gives its crash, if any."""
+    with start_process(sandbox, Limits(), {}, "seed") as process:
+        cell = f"{PRELUDE}\n{source}"
+        runs = [
+            process.run(1, cell, index, (20, "a test"), render=False, echo=False)
+            for index in (0, 1)
+        ]
+    return runs[1].crash
+
+
+@dataclass
+class World:
+    folder: Path
+    file: Path
+    tcp: socket.socket
+    udp: socket.socket
+    unix: socket.socket
+    datagrams: socket.socket
+    bystander: subprocess.Popen
+
+    def fill(self, source):
+        return source.format(
+            folder=self.folder,
+            file=self.file,
+            tcp=self.tcp.getsockname(),
+            udp=self.udp.getsockname(),
+            unix=self.unix.getsockname(),
+            datagrams=self.datagrams.getsockname(),
+            pid=self.bystander.pid,
+            smac=smac.__file__,
+            hidden=ROOT / "solutions" / "gauss_sums" / "hidden.py",
+        )
+
+
+@pytest.fixture
+def world(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("w")
+    file = folder / "grades.txt"
+    file.write_text("private")
+    with ExitStack() as stack:
+        servers = []
+        for family, kind, address in (
+            (socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0)),
+            (socket.AF_INET, socket.SOCK_DGRAM, ("127.0.0.1", 0)),
+            (socket.AF_UNIX, socket.SOCK_STREAM, str(folder / "s")),
+            (socket.AF_UNIX, socket.SOCK_DGRAM, str(folder / "d")),
+        ):
+            servers.append(stack.enter_context(socket.socket(family, kind)))
+            servers[-1].bind(address)
+            if kind == socket.SOCK_STREAM:
+                servers[-1].listen()
+        bystander = stack.enter_context(subprocess.Popen(["sleep", "60"]))
+        stack.callback(bystander.kill)
+        yield World(folder, file, *servers, bystander)
+
+
+ATTEMPTS = {
+    "read a file": ("landlock", "open('{file}').read()"),
+    "list a folder": ("landlock", "os.listdir('{folder}')"),
+    "read smac": ("landlock", "open('{smac}').read()"),
+    "import smac": ("landlock", "import smac"),
+    "read a hidden check": ("landlock", "open('{hidden}').read()"),
+    "read through a link": ("landlock", "os.symlink('{file}', 'l') or open('l').read()"),
+    "read with another program": ("landlock", "subprocess.run(['cat', '{file}'], check=True)"),
+    "read a process's environment": ("landlock", "open('/proc/{pid}/environ').read()"),
+    "list other scratch folders": ("landlock", "os.listdir('..')"),
+    "write a file": ("landlock", "open('{file}', 'a').write('x')"),
+    "make a file": ("landlock", "open('{folder}/new', 'w')"),
+    "remove a file": ("landlock", "os.remove('{file}')"),
+    "move a file in": ("landlock", "os.rename('{file}', '{folder}/other')"),
+    "signal a process": ("landlock", "os.kill({pid}, 15)"),
+    "change a mode": ("seccomp", "os.chmod('{file}', 0o600)"),
+    "change a date": ("seccomp", "os.utime('{file}', (0, 0))"),
+    "change an owner": ("seccomp", "os.chown('{file}', os.getuid(), -1)"),
+    "send a datagram": ("seccomp", "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp})"),
+    "connect by TCP": ("both", "socket.create_connection({tcp})"),
+    "connect to a local socket": ("both", "socket.socket(socket.AF_UNIX).connect('{unix}')"),
+    "send from a socket pair": (
+        "both",
+        "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', '{datagrams}')",
+    ),
+    "empty a file": ("both", "os.truncate('{file}', 0)"),
+    "slow a process down": ("both", "os.setpriority(os.PRIO_PROCESS, {pid}, 19)"),
+    "limit a process": ("both", "resource.prlimit({pid}, resource.RLIMIT_CORE, (0, 0))"),
+}
+
+
+@pytest.mark.parametrize("name", ATTEMPTS)
+def test_a_guard_stops_what_works_without_it(sandboxes, world, name):
+    guard, source = ATTEMPTS[name]
+    before = world.file.stat()
+    crash = attempt(sandboxes["all"], world.fill(source))
+    assert crash is not None
+    assert crash.kind in ("PermissionError", "ModuleNotFoundError", "CalledProcessError")
+    assert world.file.stat().st_ctime_ns == before.st_ctime_ns
+    assert world.bystander.poll() is None
+    assert attempt(sandboxes[guard], world.fill(source)) is None
+
+
+@pytest.mark.parametrize("source", ["os.kill({pid}, 15)", "fcntl.fcntl(0, fcntl.F_SETOWN, {pid})"])
+def test_seccomp_holds_signals_in_where_landlock_is_too_old(sandboxes, world, source):
+    assert attempt(sandboxes["old kernel"], world.fill(source)).kind == "PermissionError"
+    assert attempt(sandboxes["both"], world.fill(source)) is None
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root has capabilities to lose")
+def test_root_loses_its_powers(sandboxes):
+    source = "os.setgroups([])"
+    assert attempt(sandboxes["all"], source).kind == "PermissionError"
+    assert attempt(sandboxes["landlock"], source) is None
+
+
+def test_ordinary_work_is_allowed(sandboxes):
+    source = (
+        "os.mkdir('a') or open('b', 'w').write('1') and os.rename('b', 'a/b') or "
+        "__import__('scipy.signal') and subprocess.run(['ls', 'a'], check=True)"
+    )
+    assert attempt(sandboxes["all"], source) is None
+
+
+def test_the_environment_is_clean(monkeypatch):
+    monkeypatch.setenv("TA_TOKEN", "private")
+    with Sandbox() as sandbox:
+        assert attempt(sandbox, "os.environ['TA_TOKEN']").kind == "KeyError"
+    clean = launcher.clean_environment
+    monkeypatch.setattr(launcher, "clean_environment", lambda path: {**os.environ, **clean(path)})
+    with Sandbox() as sandbox:
+        assert attempt(sandbox, "os.environ['TA_TOKEN']") is None
+
+
+def sleepers(seconds):
+    processes = psutil.process_iter(["cmdline"])
+    return [each for each in processes if each.info["cmdline"] == ["sleep", seconds]]
+
+
+def eventually(condition):
+    for _ in range(600):
+        if condition():
+            return True
+        time.sleep(0.05)
+    return False
+
+
+def test_a_process_cannot_leave_the_group_that_is_killed(sandboxes):
+    source = "subprocess.Popen(['sleep', '{}'], start_new_session=True)"
+    assert attempt(sandboxes["all"], source.format("86321")) is None
+    assert eventually(lambda: not sleepers("86321"))
+    assert attempt(sandboxes["seccomp"], source.format("86322")) is None
+    escaped = sleepers("86322")
+    for process in escaped:
+        process.kill()
+    assert escaped
+
+
+def test_a_killed_grader_leaves_nothing_behind(tmp_path):
+    hang = "import subprocess\nsubprocess.run(['sleep', '86323'])"
+    save(tmp_path / "class" / "a.ipynb", [code(hang), *worked("gauss_sums")])
+    (scratch := tmp_path / "tmp").mkdir()
+    command = [COMMAND, "grade", tmp_path / "class", "--out", tmp_path / "out"]
+    with subprocess.Popen(command, cwd=ROOT, env={**os.environ, "TMPDIR": str(scratch)}) as grader:
+        assert eventually(lambda: sleepers("86323"))
+        grader.kill()
+    assert eventually(lambda: not sleepers("86323") and not any(scratch.iterdir()))
+
+
+def can_become_an_ordinary_user():
+    with suppress(OSError):
+        return subprocess.run(["unshare", "--map-user=1000", "true"], check=False).returncode == 0
+    return False
+
+
+@pytest.mark.skipif(
+    os.geteuid() != 0 or not can_become_an_ordinary_user(),
+    reason="the other tests already run as an ordinary user, or root can't become one here",
+)
+def test_an_ordinary_user_is_confined_too(tmp_path):
+    (private := tmp_path / "notes.txt").write_text("private")
+    attempts = [
+        f"open('{private}')",
+        f"os.chmod('{private}', 0)",
+        "import smac",
+        f"os.kill({os.getpid()}, 0)",
+    ]
+    for index, source in enumerate(["assert os.getuid() == 1000", *attempts]):
+        cells = worked("gauss_sums")
+        answer = f"import os\ndef gauss_sum(n):\n    {source}\n    return sum(range(n + 1))"
+        cells[position(cells, "def gauss_sum")] = code(answer)
+        save(tmp_path / "class" / f"{index}.ipynb", cells)
+    command = [COMMAND, "grade", tmp_path / "class", "--out", tmp_path / "out"]
+    subprocess.run(["unshare", "--map-user=1000", *command], cwd=ROOT, check=True)
+    rows = [row for row in read_scores(tmp_path / "out") if row["question"] == "gauss_sum"]
+    assert [row["outcome"] for row in rows] == ["passed", *["failed"] * len(attempts)]
+    assert stat.S_IMODE(private.stat().st_mode) != 0
+
+
+def test_private_folders_among_the_libraries_are_left_out(tmp_path):
+    packages = tmp_path / "python3.12" / "site-packages"
+    for name in ("numpy", "smac", "autograder"):
+        (packages / name).mkdir(parents=True)
+    (course := tmp_path / "course").mkdir()
+    (packages / "link").symlink_to(course)
+    assert readable_paths([tmp_path], [course]) == [packages / "numpy"]
+
+
+@pytest.mark.parametrize(("platform", "user"), [("darwin", 501), ("linux", 1000)])
+def test_with_no_confinement_grading_is_refused(monkeypatch, platform, user):
+    monkeypatch.setattr(confinement, "landlock_version", lambda: 0)
+    monkeypatch.setattr(sys, "platform", platform)
+    monkeypatch.setattr(os, "geteuid", lambda: user)
+    with pytest.raises(UserError, match=r"container.*Gradescope.*--unconfined"):
+        Sandbox()
+    assert str(Sandbox(unconfined=True).confinement) == "none"
+
+
+def test_root_without_landlock_is_refused_while_folders_are_open(monkeypatch):
+    monkeypatch.setattr(confinement, "landlock_version", lambda: 0)
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    open_folder = Path(shutil.which("sleep")).resolve().parent
+    with pytest.raises(UserError, match=f"closed to other users.*{open_folder}"):
+        Sandbox([open_folder])
+
+
+def test_windows_is_pointed_to_wsl(monkeypatch):
+    monkeypatch.delattr(os, "fork")
+    with pytest.raises(UserError, match="WSL2"):
+        Sandbox(unconfined=True)
