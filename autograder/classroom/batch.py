@@ -9,7 +9,7 @@ from autograder.classroom.intake.choice import Choice
 from autograder.classroom.pages import feedback
 from autograder.classroom.pages.environment import templates
 from autograder.classroom.results.marks import read_marks
-from autograder.classroom.results.scores import make_sheet, not_graded
+from autograder.classroom.results.sheets import make_sheet, not_graded
 from autograder.classroom.results.store import Packed, Store, pack
 from autograder.classroom.results.writing import publishing
 from autograder.classroom.workers import WorkerFailure, in_workers
@@ -19,7 +19,7 @@ from autograder.grading.engine import grade
 from autograder.grading.result import Result
 from autograder.notebooks.cells import Unreadable
 from autograder.sandbox.host.launcher import Sandbox
-from autograder.submissions.findings import load
+from autograder.submissions.findings import files_beside, load
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,8 @@ def grade_all(
             return not_graded(assignments[name], broken[name])
         try:
             notebook = load(choice.copy.entry.hand_in.files, choice.copy.finding)
-            return grade(notebook, course.assignments[name], sandbox)
+            beside = files_beside(choice.copy.entry.hand_in.files, choice.copy.finding)
+            return grade(notebook, course.assignments[name], sandbox, beside=beside)
         except Unreadable as error:
             return not_graded(assignments[name], str(error))
 

@@ -8,7 +8,7 @@ from autograder.classroom.pages import feedback
 from autograder.classroom.pages.report.page import write_report
 from autograder.classroom.pages.report.tally import Tally
 from autograder.classroom.results.records import FileRecord
-from autograder.classroom.results.scores import Sheet, sheets
+from autograder.classroom.results.sheets import Sheet, sheets
 from autograder.classroom.results.store import Store
 from autograder.classroom.results.writing import CsvValues, publishing, write_csv
 

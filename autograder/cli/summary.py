@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from autograder.classroom.results.attention import HEADINGS, Concern, file_concerns, sheet_concerns
-from autograder.classroom.results.scores import sheets
+from autograder.classroom.results.sheets import sheets
 from autograder.classroom.results.store import Store
 
 MOST_LINES = 8

@@ -19,3 +19,5 @@ class Question:
     # Markdown: what the question asks, and for a written one the instructor's own answer.
     prompt: str = ""
     model_answer: str = ""
+    # Its points add to the score, and not to what is possible.
+    bonus: bool = False

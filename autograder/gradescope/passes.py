@@ -14,9 +14,9 @@ from autograder.course.master import Master
 from autograder.gradescope.contents import Container
 from autograder.grading.engine import grade
 from autograder.grading.result import QuestionResult, Result
+from autograder.kit.protocol.probe import Limit
 from autograder.notebooks.cells import Cells
 from autograder.sandbox.host.launcher import Sandbox
-from autograder.sandbox.host.watchdog import over_memory
 from autograder.sandbox.wire.limits import MEMORY_HEADROOM, Limits
 
 # What the grader's own processes take, with room to spare.
@@ -68,7 +68,7 @@ def grade_in_time(
         return _grade_until(deadline, notebook, limited, sandbox, public_only)
 
     if result := attempt(usual, deadlines.usual):
-        squeezed = usual != own and _ran_out_of_memory(result, usual)
+        squeezed = usual != own and Limit.MEMORY in result.limits_met
         return _in_doubt(result, OUT_OF_MEMORY) if squeezed else result
     result = attempt(replace(usual, **shorter), deadlines.hurried)
     return result and _in_doubt(result, OUT_OF_TIME)
@@ -95,15 +95,6 @@ def _grade_until(
         finally:
             worker.kill()
             worker.join()
-
-
-def _ran_out_of_memory(result: Result, limits: Limits) -> bool:
-    texts = [
-        *(error for cell in result.cells for error in cell.errors),
-        *(check.problem for question in result.questions for check in question.checks),
-        *(each.text for each in result.attention),
-    ]
-    return any(over_memory(limits).what in text or "MemoryError" in text for text in texts)
 
 
 def _in_doubt(result: Result, reason: str) -> Result:

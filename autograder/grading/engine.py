@@ -5,7 +5,7 @@ import logging
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache, partial
 
 from pydantic import TypeAdapter
@@ -22,6 +22,7 @@ from autograder.grading.scoring import coded_result, written_result
 from autograder.kit.core.checks import run_checks
 from autograder.kit.core.student import Judging
 from autograder.kit.core.verdict import Verdict
+from autograder.kit.protocol.probe import Limit
 from autograder.notebooks.cells import Cells, same_text
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.host.probe import NotebookLost, RemoteProbe
@@ -41,11 +42,12 @@ def grade(
     assignment: Assignment,
     sandbox: Sandbox,
     *,
+    beside: Mapping[str, bytes] | None = None,
     only: Collection[str] | None = None,
     public_only: bool = False,
     pictures: bool = True,
 ) -> Result:
-    """Grade every question, or `only` some.
+    """Grade every question, or `only` some. `beside` has the files handed in with the notebook.
 
     With `public_only`, no hidden check runs, so nothing in the result can come from one; its
     checks' statuses count, not its scores. Without `pictures`, no plot is rendered.
@@ -61,7 +63,8 @@ def _examples(assignment: Assignment, sandbox: Sandbox) -> Examples:
     if path.exists():
         return EXAMPLES.validate_json(path.read_bytes())
     blank = _Grading(assignment.handout, assignment, {}, (), False, True).run(sandbox)
-    examples = {same_text(c.source): c for c in blank.cells if c.plots and not c.errors}
+    drawing = [c for c in blank.cells if any("image/png" in each.data for each in c.outputs)]
+    examples = {same_text(c.source): c for c in drawing if not c.errors}
     with replacing(path, writer=os.getpid()) as draft:
         draft.write_bytes(EXAMPLES.dump_json(examples))
     return examples
@@ -99,12 +102,14 @@ class _Grading:
         self.seed = hashlib.sha256(self.code.encode()).hexdigest()
         self.faults: dict[str, str] = {}
         self.process_lost = False
+        self.limits_met: list[Limit | None] = []
 
     def run(self, sandbox: Sandbox) -> Result:
         files = self.assignment.master.files
         start = partial(start_process, sandbox, self.limits, files, self.seed, self.code)
         self.execution.run(start, self._after_step, self._at_end)
         results = tuple(self._results())
+        stops = [stop.limit for stop in self.execution.dropped.values()]
         return Result(
             self.assignment.name,
             results,
@@ -112,6 +117,7 @@ class _Grading:
             notes(self.execution, list(self.checkpoints.values()), self.limits),
             tuple(self._attention(results)),
             tuple(cell_results(self.execution, self.reuse, self.limits)),
+            tuple(dict.fromkeys(filter(None, [*self.limits_met, *stops]))),
         )
 
     def _after_step(self, process: StudentProcess, position: int) -> None:
@@ -150,6 +156,7 @@ class _Grading:
             probe.close()
         log.debug("Judged %s: share %g, cause %s", question, verdict.share, verdict.cause)
         self.process_lost = probe.lost
+        self.limits_met += probe.limits_met
         if verdict.cause == "limit":
             self.execution.hanging_names |= self.names[question]
         return verdict

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from autograder.grading.checkpoints import Checkpoints
 from autograder.grading.examples import Reuse
 from autograder.grading.execution import Execution
-from autograder.grading.result import CellResult
+from autograder.grading.result import CellResult, Output
 from autograder.sandbox.wire.limits import Limits
 from autograder.submissions.script import CodeCell, Step
 
@@ -41,13 +41,15 @@ def cell_results(execution: Execution, reuse: Reuse, limits: Limits) -> Iterator
         if cell.number:
             example = reuse.drawn.get(cell)
             output = execution.transcript.output.get(cell, "")
-            output = example.output if example and cell in reuse.skipped else output
-            if len(output) > (kept := min(limits.output_characters, room)):
-                output = f"{output[:kept]}\n[The rest is past the output limit.]"
-            room = max(room - len(output), 0)
-            plots = example.plots if example else tuple(execution.transcript.pictures.get(cell, ()))
+            kept = min(limits.output_characters, room)
+            room = max(room - min(len(output), kept), 0)
+            outputs = [Output("stdout", {"text/plain": output[:kept]}, len(output) > kept)]
+            outputs = outputs if output else []
+            pictures = execution.transcript.pictures.get(cell, ())
+            outputs += [Output("display", {"image/png": picture}) for picture in pictures]
             errors = tuple(cell_errors(cell, execution)[:MAX_NOTES])
-            yield CellResult(cell.number, cell.source, output, plots, errors, cell.unchanged)
+            shown = example.outputs if example else tuple(outputs)
+            yield CellResult(cell.number, cell.source, shown, errors, cell.unchanged)
 
 
 def notes(

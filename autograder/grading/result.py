@@ -1,11 +1,37 @@
 """What grading one notebook gives. It is plain data, and it is stored as it stands."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from autograder.kit.core.verdict import CheckResult
+from autograder.kit.protocol.probe import Limit
 
 Outcome = Literal["passed", "partial", "failed", "not_attempted", "needs_review", "not_graded"]
+# Content by MIME type, as Jupyter keeps it. Pictures other than SVG are in base64.
+MimeBundle = dict[str, str]
+DoubtCause = Literal[
+    "missing_package",
+    "confinement",
+    "worked_for_student",
+    "unclaimed_text",
+    "weak_tie",
+    "follow_through",
+    "container",
+]
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Why a failure may be the grader's. The question is `needs_review` until a TA decides."""
+
+    cause: DoubtCause
+    # What doubts of one cause must share to be settled together, such as a package's name.
+    subject: str
+    # For the TA: one sentence on the cause, and what was seen. A student can forge the evidence.
+    reason: str
+    evidence: str
+    # The automatic score.
+    proposed: float
 
 
 @dataclass(frozen=True)
@@ -22,20 +48,38 @@ class QuestionResult:
     written: bool = False
     # The student's text for a written question; for the others, the code that answers it.
     answer: str = ""
+    # Where the answer stands, as indexes of the result's cells.
+    answer_cells: tuple[int, ...] = ()
+    # Equal for answers that hold the same pictures, and empty for those that hold none.
+    pictures_digest: str = ""
+    doubt: Doubt | None = None
+    # Its points add to the score, and not to what is possible.
+    bonus: bool = False
+
+
+@dataclass(frozen=True)
+class Output:
+    kind: Literal["stdout", "stderr", "display", "error"]
+    data: MimeBundle
+    # Whether a limit cut this output short, or left out those after it.
+    cut: bool = False
 
 
 @dataclass(frozen=True)
 class CellResult:
-    """One code cell as it ran. Messages name cells by `number`, counted from 1."""
+    """One cell as it ran. Messages name code cells by `number`, counted from 1; others have 0."""
 
     number: int
     source: str
-    output: str = ""
-    # PNG pictures in base64.
-    plots: tuple[str, ...] = ()
+    outputs: tuple[Output, ...] = ()
+    # What went wrong in it, in plain words.
     errors: tuple[str, ...] = ()
     # Whether the cell is just as it was handed out.
     unchanged: bool = False
+    is_code: bool = True
+    id: str = ""
+    # A Markdown cell's pasted pictures, by the name after `attachment:`.
+    attachments: dict[str, MimeBundle] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -55,3 +99,5 @@ class Result:
     notes: tuple[str, ...] = ()
     attention: tuple[Attention, ...] = ()
     cells: tuple[CellResult, ...] = ()
+    # The limits that stopped any of the student's code.
+    limits_met: tuple[Limit, ...] = ()

@@ -3,16 +3,17 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from autograder.course.assignments import Course
-from autograder.disk import LITTER
+from autograder.disk import LITTER, Files
 from autograder.notebooks.cells import SAVE_AGAIN, Cells, Unreadable, read_notebook
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
 from autograder.submissions.answers import attempted
 from autograder.submissions.files import File, unzip
-from autograder.submissions.recognise import recognise
+from autograder.submissions.recognise import assignments_in
 
 JUNK = re.compile(rf"(^|/)({'|'.join(map(re.escape, LITTER))}|selfcheck|\._[^/]*)(/|$)")
 MEANT_TO_BE_GRADED = re.compile(r"(^|/)(?!Untitled)[^/]*\.(ipynb(\.json|\.txt)?|zip)$", re.I)
@@ -91,6 +92,20 @@ def load(files: Sequence[File], finding: Finding) -> Cells:
     return read_notebook(finding.name, data)
 
 
+def files_beside(files: Sequence[File], finding: Finding) -> Files:
+    """The modules and data in a notebook's folder and below it, by their paths from there."""
+    for index in finding.trail[:-1]:
+        files = unzip(files[index].read())
+    folder = "".join(files[finding.trail[-1]].name.rpartition("/")[:2])
+    beside, room = {}, Limits().zip_mb * MEGABYTE
+    for file in sorted(files, key=lambda file: file.size):
+        own = file.name.startswith(folder) and file is not files[finding.trail[-1]]
+        if own and not JUNK.search(file.name) and (room := room - file.size) >= 0:
+            with suppress(Unreadable):
+                beside[file.name.removeprefix(folder)] = file.read()
+    return beside
+
+
 def _survey(
     files: Sequence[File],
     prefix: str,
@@ -132,8 +147,8 @@ def _examine(
         return
     notebook = read_notebook(name, data)
     _hold_to_course({"cells": len(notebook)}, course)
-    assignment = recognise(notebook, course)
-    if assignment is None:
+    assignments = assignments_in(notebook, course)
+    if not assignments:
         has_code = any(cell.is_code and cell.source.strip() for cell in notebook)
         foreign = has_code and not name.lower().endswith(".py")
         reason = (
@@ -142,11 +157,12 @@ def _examine(
         yield Finding(name, trail, "foreign" if foreign else "other", reason)
         return
     amounts = {**used, "file_mb": len(data) / MEGABYTE, "cells": len(notebook)}
-    if excess := _excess(amounts, [assignment.master.limits]):
-        yield Finding(name, trail, "damaged", excess, assignment.name)
-        return
-    done, digest = attempted(notebook, assignment), hashlib.sha256(data).hexdigest()
-    yield Finding(name, trail, "notebook", "", assignment.name, done, digest)
+    for assignment in assignments:
+        if excess := _excess(amounts, [assignment.master.limits]):
+            yield Finding(name, trail, "damaged", excess, assignment.name)
+        else:
+            done, digest = attempted(notebook, assignment), hashlib.sha256(data).hexdigest()
+            yield Finding(name, trail, "notebook", "", assignment.name, done, digest)
 
 
 def _hold_to_course(amounts: dict[str, float], course: Course) -> None:

@@ -47,6 +47,11 @@ def _handouts(course: Course) -> dict[str, _Traits]:
     }
 
 
+def assignments_in(notebook: Cells, course: Course) -> list[Assignment]:
+    """Every assignment that the notebook is to be graded for."""
+    return [*filter(None, [recognise(notebook, course)])]
+
+
 def recognise(notebook: Cells, course: Course) -> Assignment | None:
     """The assignment with most in common with the notebook, if any has enough."""
     seen = _traits(notebook)

@@ -12,7 +12,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from autograder.classroom.results.scores import sheets
+from autograder.classroom.results.sheets import sheets
 from autograder.classroom.results.store import open_store
 from tests.classroom.small_course import read_csv, smac, start_smac, worked, write_files
 

@@ -58,7 +58,9 @@ def test_a_fault_in_a_check_is_loud_and_never_a_zero(sandbox, tmp_path):
 def test_nothing_that_a_check_does_reaches_the_notebook(sandbox):
     answer = "seen = []\ndef gauss_sum(n):\n    seen.append(n)\n    if n > 999:\n        open('seen', 'w')\n    return n * (n + 1) / 2"
     cells = [*worked("gauss_sums", gauss_sum=answer), code("import os\nprint(seen, os.listdir())")]
-    assert graded(sandbox, "gauss_sums", cells).cells[-1].output == "[100] []\n"
+    assert (
+        graded(sandbox, "gauss_sums", cells).cells[-1].outputs[0].data["text/plain"] == "[100] []\n"
+    )
 
 
 def test_only_a_slow_notebook_gives_way_to_others(sandbox, monkeypatch):
@@ -66,7 +68,9 @@ def test_only_a_slow_notebook_gives_way_to_others(sandbox, monkeypatch):
 
     def niceness_after(source):
         cells = [*worked("gauss_sums"), code(f"import os, time\n{source}\n{niceness}")]
-        return int(graded(sandbox, "gauss_sums", cells, only=[]).cells[-1].output)
+        return int(
+            graded(sandbox, "gauss_sums", cells, only=[]).cells[-1].outputs[0].data["text/plain"]
+        )
 
     assert niceness_after("pass") == os.nice(0)
     monkeypatch.setattr(watchdog, "GIVE_WAY_SECONDS", 0.05)
@@ -80,7 +84,7 @@ def test_an_example_is_drawn_again_only_when_the_student_could_have_changed_it(s
 
     def picture(cells):
         result = graded(sandbox, "even_loop", cells)
-        return next(cell.plots for cell in result.cells if "plt.step" in cell.source)
+        return next(cell.outputs for cell in result.cells if "plt.step" in cell.source)
 
     plain = picture(cells)
     assert len(plain) == 1

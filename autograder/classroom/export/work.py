@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from autograder.classroom.results.records import Person
-from autograder.classroom.results.scores import sheets
+from autograder.classroom.results.sheets import sheets
 from autograder.classroom.results.store import Store
 
 USUAL_SHARE = 0.8

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.classroom.pages.environment import templates
 from autograder.classroom.results.records import FileRecord, Person
-from autograder.classroom.results.scores import Sheet
+from autograder.classroom.results.sheets import Sheet
 from autograder.classroom.results.writing import replacing_text
 from autograder.grading.result import CellResult
 

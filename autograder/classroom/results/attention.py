@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autograder.classroom.results.scores import Sheet
+from autograder.classroom.results.sheets import Sheet
 from autograder.classroom.results.store import Store, folded
 
 # The kinds of concern, gravest first.

@@ -30,7 +30,7 @@ class AssignmentInfo:
 
     @property
     def points(self) -> float:
-        return sum(question.points for question in self.questions)
+        return sum(question.points for question in self.questions if not question.bonus)
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 """Records as the JSON that the store holds, and back."""
 
-import json
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, cast
 
+import pydantic_core
 from pydantic import TypeAdapter
 
 T = TypeVar("T")
@@ -12,7 +12,7 @@ _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def to_json(record: object) -> str:
-    return json.dumps(record, default=vars, separators=(",", ":"))
+    return pydantic_core.to_json(record).decode()
 
 
 def from_json(kind: type[T], text: str) -> T:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from autograder.classroom.pages.anonymous import code_name
-from autograder.classroom.results.scores import Score, Sheet
+from autograder.classroom.results.scores import Score
+from autograder.classroom.results.sheets import Sheet
 from autograder.classroom.review.names import NameFilter
 
 MOST_COMMENTS = 30

@@ -7,8 +7,10 @@ from autograder.classroom.pages import feedback
 from autograder.classroom.pages.anonymous import alias, name_hider
 from autograder.classroom.results.attention import Concern
 from autograder.classroom.results.records import Person
-from autograder.classroom.results.scores import Score, Sheet
+from autograder.classroom.results.scores import Score
+from autograder.classroom.results.sheets import Sheet
 from autograder.classroom.results.store import Store
+from autograder.grading.result import Output
 
 # These quote paths and other students.
 ABOUT_FILES = ("unreadable", "files", "names")
@@ -45,12 +47,17 @@ class NameFilter:
             replace(
                 cell,
                 source=hide(cell.source),
-                output=hide(cell.output),
+                outputs=tuple(_hidden_output(each, hide) for each in cell.outputs),
                 errors=tuple(map(hide, cell.errors)),
             )
             for cell in cells
         ]
         return feedback.render(anonymous, hidden_cells)
+
+
+def _hidden_output(output: Output, hide: Callable[[str], str]) -> Output:
+    data = {kind: hide(it) if kind.startswith("text/") else it for kind, it in output.data.items()}
+    return replace(output, data=data)
 
 
 def _hidden_score(score: Score, hide: Callable[[str], str]) -> Score:

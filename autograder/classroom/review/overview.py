@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from autograder.classroom.pages.anonymous import code_name
 from autograder.classroom.results.attention import HEADINGS, Concern, file_concerns, sheet_concerns
-from autograder.classroom.results.scores import Sheet, sheets
+from autograder.classroom.results.sheets import Sheet, sheets
 from autograder.classroom.results.store import Store
 from autograder.classroom.review.answers import to_read
 from autograder.classroom.review.names import NameFilter

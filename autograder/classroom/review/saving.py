@@ -6,7 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from autograder.classroom.pages.anonymous import HIDDEN, code_name
 from autograder.classroom.results.marks import MarkConflict, save_mark
-from autograder.classroom.results.scores import Score, Sheet, sheets
+from autograder.classroom.results.scores import Score
+from autograder.classroom.results.sheets import Sheet, sheets
 from autograder.classroom.results.store import Store
 from autograder.classroom.review.answers import Group, Member, groups, member, score_of
 from autograder.classroom.review.names import NameFilter

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from autograder.classroom.pages import environment
 from autograder.classroom.pages.report.page import FILE_NAME as REPORT
 from autograder.classroom.results.attention import sheet_concerns
-from autograder.classroom.results.scores import Sheet, sheets
+from autograder.classroom.results.sheets import Sheet, sheets
 from autograder.classroom.results.store import Store, open_store
 from autograder.classroom.review import answers
 from autograder.classroom.review.guard import SANDBOXED, cookie_name

@@ -30,6 +30,8 @@ class CheckResult:
     status: Literal["passed", "failed", "skipped"]
     problem: str = ""
     hint: str = ""
+    # SVG text that the judge drew from plain numbers, to show beside the message.
+    picture: str = ""
 
     @property
     def message(self) -> str:

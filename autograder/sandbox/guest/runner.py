@@ -5,7 +5,6 @@ import __future__
 import ast
 import mmap
 import os
-import resource
 import signal
 import socket
 import sys
@@ -18,7 +17,6 @@ from types import EllipsisType, FunctionType, NoneType
 from typing import Any
 
 import numpy as np
-import psutil
 
 from autograder.kit.inspection.crashes import explain
 from autograder.kit.inspection.inspector import FirstCharacters, Inspector
@@ -26,15 +24,15 @@ from autograder.kit.inspection.source import place
 from autograder.kit.protocol.probe import Arguments, Crash, Lookup
 from autograder.sandbox.confinement.guards import Guards
 from autograder.sandbox.guest.pictures import has_open_figures
+from autograder.sandbox.guest.restrictions import confine
 from autograder.sandbox.guest.seeds import reseed
 from autograder.sandbox.guest.shell import Shell
 from autograder.sandbox.wire.channel import Channel
-from autograder.sandbox.wire.limits import MEGABYTE, MEMORY_HEADROOM, Limits
+from autograder.sandbox.wire.limits import MEGABYTE, Limits
 from autograder.sandbox.wire.messages import Ran
 
 NOTEBOOK_RECURSION_LIMIT = 3_000
 CHECK_RECURSION_LIMIT = 12_000
-OPEN_FILES = 256
 RESERVE_BYTES = 8 * MEGABYTE
 # Values that can be read without running any of the student's code.
 HARMLESS = (
@@ -57,30 +55,13 @@ def run_student_process(connection: socket.socket, guards: Guards, shell: Shell)
     sys.dont_write_bytecode = True
     runner = _Runner(channel, shell, limits, scratch)
     try:
-        _set_limits(limits)
-        guards.apply(Path(scratch))
+        confine(guards, Path(scratch), limits)
     except Exception as error:
         channel.send([number, "done", f"{type(error).__name__}: {error}"])
         return
     reseed(seed, {})
     channel.send([number, "done", ""])
     _serve(channel, runner)
-
-
-def _set_limits(limits: Limits) -> None:
-    memory = psutil.Process().memory_info().vms + limits.memory_mb * MEGABYTE * MEMORY_HEADROOM
-    # The grader times the code; the CPU limit only ends a process that has lost its grader.
-    seconds = 3 * limits.notebook_seconds + limits.statement_seconds + limits.question_seconds
-    for kind, amount in (
-        (resource.RLIMIT_AS, memory),
-        (resource.RLIMIT_FSIZE, limits.disk_mb * MEGABYTE + 1),
-        (resource.RLIMIT_CPU, seconds + 60),
-        (resource.RLIMIT_NOFILE, OPEN_FILES),
-        (resource.RLIMIT_CORE, 0),
-    ):
-        # A limit that is already lower stays, and macOS takes none on memory.
-        with suppress(ValueError):
-            resource.setrlimit(kind, (int(amount), int(amount)))
 
 
 def _serve(channel: Channel, server: object) -> None:

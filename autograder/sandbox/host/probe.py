@@ -8,6 +8,7 @@ from autograder.kit.protocol.probe import (
     Arguments,
     Calls,
     Drawing,
+    Limit,
     Lookup,
     Stopped,
     TestRun,
@@ -29,6 +30,7 @@ class RemoteProbe:
     def __init__(self, process: StudentProcess, seed: str) -> None:
         # Set when the notebook's process did not survive a copy.
         self.lost = False
+        self.limits_met: list[Limit | None] = []
         self._process = process
         self._seed = seed
         self._started = process.watchdog.seconds
@@ -52,7 +54,6 @@ class RemoteProbe:
         calls = self._request("call", (name, arguments, times), Calls)
         if len(calls.values) > times or not (calls.values or calls.crash):
             raise garbled()
-        self._process.stop_if_over_limit(calls.crash)
         return calls
 
     def slips(self, name: str) -> dict[str, str]:
@@ -101,7 +102,10 @@ class RemoteProbe:
             overrun = out_of_time(limits.call_seconds, "one call")
             self._process.watchdog.allow(limits.call_seconds, overrun)
         try:
-            return self._link.request(method, arguments, reply_type, on_question)
-        except Stopped:
+            reply = self._link.request(method, arguments, reply_type, on_question)
+            self._process.stop_if_over_limit(getattr(reply, "crash", None))
+            return reply
+        except Stopped as stop:
+            self.limits_met.append(stop.limit)
             self.close()
             raise

@@ -8,11 +8,11 @@ import pytest
 from autograder.classroom.publish import publish
 from autograder.classroom.results.marks import MarkConflict, read_marks, save_mark
 from autograder.classroom.results.records import AssignmentInfo, Person, Submission
-from autograder.classroom.results.scores import sheets
+from autograder.classroom.results.sheets import sheets
 from autograder.classroom.results.store import open_store, pack
 from autograder.course.question import Question, RubricItem
 from autograder.errors import UserError
-from autograder.grading.result import CellResult, QuestionResult, Result
+from autograder.grading.result import CellResult, Output, QuestionResult, Result
 from tests.classroom.small_course import read_csv
 
 QUESTIONS = (
@@ -28,7 +28,12 @@ def grade(store, answer, *, unconfined=False):
         QuestionResult("triple", 2, 0, "failed", "Wrong.", answer="triple = 3"),
         QuestionResult("why", 1, None, "needs_review", "", written=True, answer=answer),
     )
-    result = Result("tripling", questions, "none", cells=(CellResult(1, "x", "printed text"),))
+    result = Result(
+        "tripling",
+        questions,
+        "none",
+        cells=(CellResult(1, "x", (Output("stdout", {"text/plain": "printed text"}),)),),
+    )
     store.save_submission(submission)
     store.save_result(submission, pack(result), unconfined=unconfined)
     store.commit()

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from autograder.classroom.results.marks import save_mark
 from autograder.classroom.results.records import AssignmentInfo, FileRecord, Person, Submission
-from autograder.classroom.results.scores import sheets
+from autograder.classroom.results.sheets import sheets
 from autograder.classroom.results.store import open_store, pack
 from autograder.course.question import Question, RubricItem
 from autograder.grading.result import QuestionResult, Result

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from autograder.classroom.review.server import serving
-from autograder.grading.result import CellResult
+from autograder.grading.result import CellResult, Output
 from tests.classroom.review.made_up import coded, hand_in, mark, plain, sheet_of, written
 
 STUDENTS = [plain(name) for name in ("ann", "ben", "cal")]
@@ -93,7 +93,7 @@ def test_an_override_shows_a_conflict_and_keeps_what_was_typed(tab, tmp_path):
 
 def test_students_html_stays_text_and_names_can_be_hidden(tab, tmp_path):
     work = [coded(0, message=HOSTILE), written(HOSTILE)]
-    cells = (CellResult(1, HOSTILE, HOSTILE),)
+    cells = (CellResult(1, HOSTILE, (Output("stdout", {"text/plain": HOSTILE}),)),)
     hand_in(tmp_path, dict.fromkeys([*STUDENTS, plain("<i>dee")], work), cells=cells)
     page = tab()
     assert page.inner_text("#answer") == HOSTILE

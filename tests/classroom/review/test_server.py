@@ -12,7 +12,7 @@ from autograder.classroom.review.app import make_app
 from autograder.classroom.review.publisher import Publisher
 from autograder.classroom.review.server import serving
 from autograder.errors import UserError
-from autograder.grading.result import Attention, CellResult
+from autograder.grading.result import Attention, CellResult, Output
 from tests.classroom.review.made_up import (
     SUMS,
     canvas,
@@ -215,7 +215,9 @@ def test_hidden_names_are_in_no_page(client, folder, publisher):
     hand_in(
         folder,
         {ADA: [coded(1, message=signed, hint="Add.", answer=signed), written(f"So. {signed}")]},
-        cells=(CellResult(1, signed, signed, errors=(signed,)),),
+        cells=(
+            CellResult(1, signed, (Output("stdout", {"text/plain": signed}),), errors=(signed,)),
+        ),
         notes=(signed,),
         attention=(Attention("limit", signed),),
     )

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from autograder.classroom.pages.anonymous import name_hider
 from autograder.classroom.results.records import AssignmentInfo, Person, Submission
-from autograder.classroom.results.scores import Score, Sheet
+from autograder.classroom.results.scores import Score
+from autograder.classroom.results.sheets import Sheet
 from autograder.course.question import Question
 
 # One mistake stands in a different place in each notebook.
