@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from types import ModuleType
 
 from .student import Judging, Student
-from .verdict import Cause, CheckResult, Failure, Verdict
+from .verdict import CheckResult, Failure, Verdict
 
 Body = Callable[[Student], None]
 
@@ -54,7 +54,7 @@ def checks_in(module: ModuleType, *, public: bool) -> list[Check]:
 def run_checks(checks: Iterable[Check], judging: Judging) -> Verdict:
     """Run one question's checks in order. Any exception but a Failure is a fault in a check."""
     results: list[CheckResult] = []
-    cause: Cause | None = None
+    failures: list[Failure] = []
     earned = possible = 0.0
     required_failed = stop = False
     for each in checks:
@@ -65,11 +65,15 @@ def run_checks(checks: Iterable[Check], judging: Judging) -> Verdict:
             try:
                 each.body(Student(judging))
             except Failure as failure:
-                cause = cause or failure.cause
+                failures.append(failure)
                 # Behind a failed requirement, checks run only to find a hint that it lacked.
                 if failure.hint or not required_failed:
                     result = replace(
-                        result, status="failed", problem=failure.problem, hint=failure.hint
+                        result,
+                        status="failed",
+                        problem=failure.problem,
+                        hint=failure.hint,
+                        picture=failure.picture,
                     )
                 required_failed = required_failed or not each.share
                 unusable = failure.cause in ("absent", "stub", "limit")
@@ -81,4 +85,14 @@ def run_checks(checks: Iterable[Check], judging: Judging) -> Verdict:
         results.append(result)
     share = earned / possible if possible and not required_failed else 0.0
     is_choice = judging.judged_a_choice and not required_failed and not stop
-    return Verdict(tuple(results), share, cause, tuple(judging.few_draws), is_choice)
+    return Verdict(
+        tuple(results),
+        share,
+        failures[0].cause if failures else None,
+        tuple(judging.few_draws),
+        is_choice,
+        form_only=bool(judging.form_checked - judging.value_checked),
+        crash=next((each.crash for each in failures if each.crash), None),
+        limit=next((each.limit for each in failures if each.limit), None),
+        missing_name=next((each.missing_name for each in failures if each.missing_name), ""),
+    )

@@ -29,6 +29,9 @@ class Judging:
     public: bool = False
     random_tests: int = 0
     judged_a_choice: bool = False
+    # The names whose form was checked, and those whose value was.
+    form_checked: set[str] = field(default_factory=set)
+    value_checked: set[str] = field(default_factory=set)
     few_draws: list[str] = field(default_factory=list)
     found: dict[str, Lookup] = field(default_factory=dict)
     drawings: dict[tuple[str, bytes], Drawing] = field(default_factory=dict)
@@ -121,10 +124,11 @@ class Answer:
         except Stopped as stop:
             hint = (self.slip("endless") if stop.limit is Limit.TIME else "") or stop.advice
             wording = call() if callable(call) else call
-            raise Failure(f"{wording} {stop.what}.", hint, "limit") from stop
+            raise Failure(f"{wording} {stop.what}.", hint, "limit", limit=stop.limit) from stop
 
     def crashed(self, call: str, crash: Crash, mistakes: Sequence[Mistake] = ()) -> NoReturn:
-        raise Failure(f"{call} {crash}", hint_for_crash(crash, mistakes) or self.slip())
+        hint = hint_for_crash(crash, mistakes) or self.slip()
+        raise Failure(f"{call} {crash}", hint, crash=crash)
 
     def slip(self, *kinds: str) -> str:
         """A hint from the code itself: for one of `kinds`, or else for any slip that fits."""
@@ -140,7 +144,8 @@ class Answer:
             try:
                 self.judging.found[self.name] = self.judging.probe.look_up(self.name)
             except Stopped as stop:
-                raise Failure(f"Reading `{self.name}` {stop.what}.", stop.advice, "limit") from stop
+                problem = f"Reading `{self.name}` {stop.what}."
+                raise Failure(problem, stop.advice, "limit", limit=stop.limit) from stop
         found = self.judging.found[self.name]
         if found.kind == "stub":
             problem = f"`{self.name}` is not attempted yet. Replace the `...`, and run its cell."
@@ -148,7 +153,7 @@ class Answer:
         if found.kind == "missing":
             problem = f"`{self.name}` is not defined. Keep the name as given, and run its cell."
             hint = f"There is a {show(found.value)}: check the spelling." if found.value else ""
-            raise Failure(problem, hint, "absent")
+            raise Failure(problem, hint, "absent", missing_name=self.name)
         return found
 
 

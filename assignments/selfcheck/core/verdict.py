@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NoReturn
 
+from ..protocol.probe import Crash, Limit
+
 # absent: no such name, or the wrong kind of thing under it. stub: the `...` is still there.
 Cause = Literal["wrong", "absent", "stub", "limit"]
 
@@ -10,12 +12,26 @@ Cause = Literal["wrong", "absent", "stub", "limit"]
 class Failure(Exception):
     """An answer fell short. `hint` names the mistake, and is empty when none is known."""
 
-    def __init__(self, problem: str, hint: str = "", cause: Cause = "wrong") -> None:
+    def __init__(
+        self,
+        problem: str,
+        hint: str = "",
+        cause: Cause = "wrong",
+        *,
+        picture: str = "",
+        crash: Crash | None = None,
+        limit: Limit | None = None,
+        missing_name: str = "",
+    ) -> None:
         super().__init__(problem)
         # Both can quote the student's process, which may say anything at any length.
         self.problem = problem[:1000]
         self.hint = hint[:1000]
         self.cause: Cause = cause
+        self.picture = picture
+        self.crash = crash
+        self.limit = limit
+        self.missing_name = missing_name
 
 
 def fail(problem: str, hint: str = "") -> NoReturn:
@@ -49,6 +65,13 @@ class Verdict:
     few_draws: tuple[str, ...] = ()
     # Whether the answer was one of a question's choices, right or wrong.
     is_choice: bool = False
+    # Whether a value or a choice was looked at for its form alone, so a pass proves little.
+    form_only: bool = False
+    # The first exception that failed a check, and the first limit that did.
+    crash: Crash | None = None
+    limit: Limit | None = None
+    # The first name that a check asked for and the notebook does not define.
+    missing_name: str = ""
 
     @property
     def passed(self) -> bool:

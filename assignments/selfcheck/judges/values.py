@@ -33,6 +33,8 @@ def judge_value(
 ) -> None:
     """The message never holds the right value: it would be the whole answer."""
     got = answer.value
+    judging = answer.judging
+    (judging.form_checked if form_only else judging.value_checked).add(answer.name)
     found = difference(got, plain(expected), within, form_only=form_only)
     hint = next((each.hint for each in mistakes if _is_wrong_value(got, each, within)), "")
     if found is None and not (form_only and hint):
@@ -72,6 +74,7 @@ def chosen(answer: Answer) -> str:
 
 
 def judge_options(answer: Answer, options: Sequence[str]) -> None:
+    answer.judging.form_checked.add(answer.name)
     if chosen(answer) not in [option.casefold() for option in options]:
         listed = ", ".join(f'"{option}"' for option in options)
         raise Failure(f"`{answer.name}` is {show(answer.value)}; it should be one of {listed}.")
@@ -79,6 +82,7 @@ def judge_options(answer: Answer, options: Sequence[str]) -> None:
 
 def judge_choice(answer: Answer, right: str, mistakes: Sequence[Mistake]) -> None:
     answer.judging.judged_a_choice = True
+    answer.judging.value_checked.add(answer.name)
     if (choice := chosen(answer)) != right.casefold():
         hint = next((each.hint for each in mistakes if each.wrong.casefold() == choice), "")
         raise Failure(f"Your choice, {show(choice)}, is not the right one.", hint)

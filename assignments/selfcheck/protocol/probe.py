@@ -47,9 +47,14 @@ class Crash:
     where: str = ""
     line: str = ""
     hint: str = ""
+    # What the exception itself names, so that no one has to search its text.
+    missing_module: str = ""
+    missing_name: str = ""
+    errno: int | None = None
+    filename: str = ""
 
     def __post_init__(self) -> None:
-        if sum(map(len, vars(self).values())) > MAX_REPORT_CHARACTERS:
+        if sum(len(str(each)) for each in vars(self).values()) > MAX_REPORT_CHARACTERS:
             raise ValueError("longer than any true report")
 
     def __str__(self) -> str:
