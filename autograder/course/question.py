@@ -13,6 +13,7 @@ class RubricItem:
 class Question:
     name: str
     points: float
+    # Whether a TA marks it.
     written: bool
     where: str
     rubric: tuple[RubricItem, ...] = ()
@@ -21,3 +22,19 @@ class Question:
     model_answer: str = ""
     # Its points add to the score, and not to what is possible.
     bonus: bool = False
+    # Markdown that a student may ask for, with `grader.hint`.
+    hint: str = ""
+    # Whether the answer that a TA marks is code, and not prose.
+    in_code: bool = False
+    # For the hand-marked part of a question that also has checks: that question's name.
+    part_of: str = ""
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether its answer stands in Markdown cells."""
+        return self.written and not self.in_code
+
+    @property
+    def asked_as(self) -> str:
+        """The name that its cells have, in the master and in the handout."""
+        return self.part_of or self.name
