@@ -59,6 +59,7 @@ def save(store: Store, marking: Marking, names: NameFilter, changed: list[str]) 
                 key,
                 marking.assignment,
                 score.automatic,
+                attempt=sheet.submission.digest,
                 score=marking.score,
                 comment=comment,
                 revision=shown.revision,

@@ -53,7 +53,8 @@ def store(tmp_path):
 def mark(store, index, **given):
     score = next(sheets(store)).scores[index]
     given.setdefault("revision", score.revision)
-    save_mark(store.folder, "al", "tripling", score.automatic, **given)
+    attempt = next(sheets(store)).submission.digest
+    save_mark(store.folder, "al", "tripling", score.automatic, attempt=attempt, **given)
     publish(store, "al")
 
 

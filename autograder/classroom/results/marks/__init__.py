@@ -1,0 +1,22 @@
+"""The TAs' marks, in `marks.sqlite`. Grading reads this file and changes no mark in it."""
+
+from autograder.classroom.results.marks.book import (
+    MarkBook,
+    MarkConflict,
+    Marks,
+    open_marks,
+    read_marks,
+    save_mark,
+)
+from autograder.classroom.results.marks.mark import Mark, Tick
+
+__all__ = [
+    "Mark",
+    "MarkBook",
+    "MarkConflict",
+    "Marks",
+    "Tick",
+    "open_marks",
+    "read_marks",
+    "save_mark",
+]

@@ -1,0 +1,157 @@
+"""Read and write marks, and keep each one that is replaced."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from autograder.classroom.results.marks.formats import FILE_NAME, connected
+from autograder.classroom.results.marks.mark import (
+    Mark,
+    Tick,
+    automatic_score,
+    check_mark,
+    storable,
+    ticked_score,
+)
+from autograder.errors import UserError
+from autograder.grading.result import QuestionResult
+
+# By student and assignment, then by question.
+Marks = dict[tuple[str, str], dict[str, Mark]]
+# A student, an assignment and a question.
+MarkKey = tuple[str, str, str]
+ONE_MARK = "student = ? AND assignment = ? AND question = ?"
+
+
+class MarkConflict(UserError):
+    """Someone else saved a mark on this question after it was shown."""
+
+
+class MarkBook:
+    """The marks of one results folder, for one thread."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.run = database.execute
+
+    def marks(self, student: str | None = None) -> Marks:
+        marks: Marks = {}
+        query = "SELECT * FROM marks" + ("" if student is None else " WHERE student = :student")
+        for row in self.run(query, {"student": student}):
+            marks.setdefault((row[0], row[1]), {})[row[2]] = _mark(row)
+        return marks
+
+    def of_question(self, assignment: str, question: str) -> dict[MarkKey, Mark]:
+        query = "SELECT * FROM marks WHERE assignment = ? AND question = ? AND score IS NOT NULL"
+        return {row[:3]: _mark(row) for row in self.run(query, (assignment, question))}
+
+    def history(self, key: MarkKey) -> list[Mark]:
+        """Every mark that this question has had, the newest first."""
+        rows = self.run(f"SELECT * FROM history WHERE {ONE_MARK} ORDER BY rowid DESC", key)
+        return [_mark(row) for row in rows]
+
+    def last_change(self) -> int:
+        return int(self.run("SELECT coalesce(max(rowid), 0) FROM history").fetchone()[0])
+
+    def changed_since(self, change: int) -> set[tuple[str, str]]:
+        """The students and assignments with a mark that is newer than this change."""
+        return set(self.run("SELECT student, assignment FROM history WHERE rowid > ?", (change,)))
+
+    def give(
+        self,
+        key: tuple[str, str],
+        question: QuestionResult,
+        *,
+        attempt: str,
+        score: float | None,
+        comment: str = "",
+        ticks: Sequence[Tick] = (),
+        marker: str = "",
+        revision: int,
+    ) -> Mark:
+        """Mark the result that the TA saw, or take a mark back with a score of None.
+
+        `revision` is that of the mark which the TA saw, and 0 if there was none.
+        """
+        if score is not None:
+            check_mark(question, score, comment)
+        if ticks and score != ticked_score(ticks, question.possible):
+            raise UserError("The score is not the sum of the ticked items. Tick them again.")
+        if self._revision((*key, question.name)) != revision:
+            raise MarkConflict("This mark was changed elsewhere. Look at it again before saving.")
+        mark = Mark(
+            *(score, storable(comment.strip()), storable(question.answer), question.possible, 0),
+            *(question.pictures_digest, attempt, automatic_score(question), tuple(ticks)),
+        )
+        return self.put((*key, question.name), signed(mark, marker))
+
+    def put(self, key: MarkKey, mark: Mark) -> Mark:
+        """Store a mark as the next revision, whatever is there."""
+        mark = replace(mark, revision=self._revision(key) + 1)
+        ticks = json.dumps([vars(tick) for tick in mark.ticks])
+        row = (*key, *{**vars(mark), "ticks": ticks}.values())
+        for table in ("marks", "history"):
+            self.run(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+        return mark
+
+    def _revision(self, key: MarkKey) -> int:
+        row = self.run(f"SELECT revision FROM marks WHERE {ONE_MARK}", key).fetchone()
+        return int(row[0]) if row else 0
+
+
+def signed(mark: Mark, marker: str) -> Mark:
+    now = datetime.now().astimezone().isoformat(timespec="seconds")
+    return replace(mark, marker=storable(marker), time=now)
+
+
+@contextmanager
+def open_marks(folder: Path, *, write: bool = False) -> Iterator[MarkBook]:
+    """One transaction: all that is written in it is on disk at its end, or none of it is."""
+    with connected(folder) as database, database:
+        database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        yield MarkBook(database)
+
+
+def read_marks(folder: Path, student: str | None = None) -> Marks:
+    """Call it before a regrade: that is when old marks are bound to the stored scores."""
+    if not (folder / FILE_NAME).exists():
+        return {}
+    with open_marks(folder) as book:
+        return book.marks(student)
+
+
+def save_mark(
+    folder: Path,
+    student: str,
+    assignment: str,
+    question: QuestionResult,
+    *,
+    attempt: str = "",
+    score: float | None,
+    comment: str = "",
+    ticks: Sequence[Tick] = (),
+    marker: str = "",
+    revision: int,
+) -> Mark:
+    """`MarkBook.give`, for a single mark."""
+    with open_marks(folder, write=True) as book:
+        return book.give(
+            (student, assignment),
+            question,
+            attempt=attempt,
+            score=score,
+            comment=comment,
+            ticks=ticks,
+            marker=marker,
+            revision=revision,
+        )
+
+
+def _mark(row: Any) -> Mark:
+    *given, ticks, marker, time = row[3:]
+    ticked = tuple(Tick(**tick) for tick in json.loads(ticks))
+    return replace(Mark(*given), ticks=ticked, marker=marker, time=time)
