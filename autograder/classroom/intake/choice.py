@@ -65,7 +65,7 @@ def choose_for(
             continue
         late = best.is_late(due)
         if late is None:
-            late = bool(before and before.late and before.attempt == best.entry.attempt.order)
+            late = bool(before and before.late and before.order == best.entry.attempt.order)
         submission = Submission(
             student,
             name,
@@ -74,7 +74,7 @@ def choose_for(
             finding.digest,
             course.assignments[name].fingerprint,
             worked=finding.attempted > 0,
-            attempt=best.entry.attempt.order,
+            order=best.entry.attempt.order,
             submitted=best.submitted,
             late=late,
             passed_over=tuple(sorted({each.finding.name for each in others} - {finding.name})),
@@ -103,7 +103,7 @@ def _stands(before: Submission, copy: Copy) -> bool:
         return False
     if before.worked != (copy.finding.attempted > 0):
         return before.worked
-    return 0 < copy.entry.attempt.order < before.attempt
+    return 0 < copy.entry.attempt.order < before.order
 
 
 def _spare_handout(entry: Surveyed, finding: Finding) -> bool:

@@ -107,13 +107,13 @@ def _notebook(
     if counted and counted.digest == record.digest:
         return replace(record, reason=f"The same as {counted.file}, which was graded.")
     if not copy.finding.attempted:
-        newer = bool(counted and entry.attempt.time and entry.attempt.order > counted.attempt)
+        newer = bool(counted and entry.attempt.time and entry.attempt.order > counted.order)
         reason = "An untouched handout; worked notebooks were graded instead."
         return replace(record, reason=reason, doubtful=newer)
     assert counted is not None
     # Canvas's numbers don't show where one attempt ends, so its second copies are a doubt too.
     same_place = choice is not None and choice.copy.entry.hand_in.place == record.place
-    if 0 < entry.attempt.order < counted.attempt and (entry.attempt.time or not same_place):
+    if 0 < entry.attempt.order < counted.order and (entry.attempt.time or not same_place):
         return replace(record, reason="An earlier attempt; the latest one was graded.")
     is_export = record.file.lower().endswith(".py")
     reason = f"Another worked copy; {counted.path} was graded instead."
@@ -123,7 +123,7 @@ def _notebook(
 def _made_good(copy: Copy, choices: Mapping[str, Choice], stored: Mapping[str, Submission]) -> bool:
     """Whether a file that can't be graded was followed by one that can, or only came with one."""
     entry, meant = copy.entry, copy.finding.assignment or copy.entry.likely
-    if meant in stored and 0 < entry.attempt.order < stored[meant].attempt:
+    if meant in stored and 0 < entry.attempt.order < stored[meant].order:
         return True
     for name, choice in choices.items():
         good = choice.copy.entry

@@ -45,13 +45,24 @@ class Submission:
     digest: str
     fingerprint: str
     worked: bool = True
-    # Higher for a later attempt; 0 where the LMS does not say.
-    attempt: int = 0
-    # Local time, where the LMS gives one.
+    order: int = 0
+    # With its zone, as in `2027-01-15 16:58 UTC-05:00`. Empty where the LMS gives no time.
     submitted: str = ""
     late: bool = False
     # The student's other copies of this assignment.
     passed_over: tuple[str, ...] = ()
+    # This student's due time, written as `submitted` is.
+    due: str = ""
+    # The share of the possible points that lateness costs.
+    penalty: float = 0
+    # Whose name it came under, if not this student's: a group's, or one that the TA joined.
+    handed_in_by: str = ""
+    group: str = ""
+
+    @property
+    def attempt(self) -> str:
+        """What a mark is given for. The same notebook handed in again keeps its marks."""
+        return self.digest
 
 
 @dataclass(frozen=True)

@@ -34,8 +34,14 @@ class Sheet:
         return sum(score.score or 0 for score in self.scores)
 
     @property
+    def deduction(self) -> float:
+        """The points that lateness costs. `total` is less by them, and `earned` is not."""
+        return min(self.earned, self.possible * self.submission.penalty)
+
+    @property
     def total(self) -> float | None:
-        return None if any(score.score is None for score in self.scores) else self.earned
+        waiting = any(score.score is None for score in self.scores)
+        return None if waiting else self.earned - self.deduction
 
     @property
     def outdated(self) -> bool:

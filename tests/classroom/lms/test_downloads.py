@@ -127,7 +127,7 @@ def test_later_downloads_add_to_the_folder_and_older_ones_undo_nothing(
     late = {"kimsam_LATE_1_20_hw.ipynb": second, "poejo_LATE_3_21_new.ipynb": second}
     take_in(canvas_zip(tmp_path / "early", early))
     after, records = take_in(canvas_zip(tmp_path / "late", late))
-    attempts = {key: (each.attempt, each.late) for (key, _), each in after.items()}
+    attempts = {key: (each.order, each.late) for (key, _), each in after.items()}
     assert attempts == {"leesam_1": (20, True), "roeal_2": (11, False), "poejo_3": (21, True)}
     assert [record.status for record in records].count("graded") == 3
     assert take_in(tmp_path / "early" / "submissions.zip")[0] == after
