@@ -1,6 +1,5 @@
 """Known right and wrong answers, which test an assignment's checks, and notebooks that hold them."""
 
-import re
 import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -9,16 +8,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from autograder.course.assignments import Assignment
     from autograder.notebooks.cells import Cells
-
-# What a solution cell holds only for Otter: markers, starter code and ignored lines.
-FOR_OTTER = re.compile(
-    r"""^[ \t]*("{3}|'{3});? *# BEGIN PROMPT\n(?s:.*?)# END PROMPT *\n?"""
-    r"|^[ \t]*# BEGIN IGNORE\n(?s:.*?)# END IGNORE *\n?"
-    r"|^.*# IGNORE *$\n?"
-    r"|^[ \t]*# (BEGIN|END) (SOLUTION( NO PROMPT)?|PROMPT) *$\n?"
-    r"|[ \t]*# ?(SOLUTION( NO PROMPT)?|SEED) *$",
-    re.MULTILINE,
-)
 
 
 @dataclass(frozen=True)
@@ -40,10 +29,6 @@ def wrong(question: str, label: str, source: str, hint: str = "") -> KnownAnswer
     return KnownAnswer(question, label, textwrap.dedent(source).strip(), False, hint)
 
 
-def _clean(code: str, keep_lines: bool) -> str:
-    return FOR_OTTER.sub(lambda found: "\n" * found[0].count("\n") * keep_lines, code).rstrip()
-
-
 def solutions(
     assignment: "Assignment", answers: Mapping[str, str] | None = None, *, keep_lines: bool = False
 ) -> dict[str, str]:
@@ -52,9 +37,11 @@ def solutions(
 
     sources: dict[str, str] = {}
     for question in assignment.master.questions:
+        if question.part_of:
+            continue
         own = [c for c in assignment.master.cells if c.question == question.name and c.block]
-        code = [_clean(cell.source, keep_lines) for cell in own if cell.kind == "code"]
-        texts = [question.model_answer] if question.written else code
+        code = [cell.as_run(keep_lines=keep_lines) for cell in own if cell.kind == "code"]
+        texts = [question.model_answer] if question.is_prose else code
         if answers and question.name in answers:
             texts = [answers[question.name], *([""] * (len(texts) - 1))]
         sources |= {answer_cell_id(question.name, n): text for n, text in enumerate(texts, start=1)}

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from autograder.authoring.handout import Handout, make_handout
 from autograder.authoring.lint.checks import check_problems
+from autograder.authoring.lint.files import file_problems
 from autograder.authoring.lint.leaks import copied_solutions, marker_problems
 from autograder.authoring.lint.masters import master_problems
 from autograder.authoring.output import about
@@ -37,7 +38,7 @@ def build(
             staged = replace(assignment, handout_path=Path(stage, assignment.handout_path.name))
             try:
                 _refuse([*master_problems(staged.master), *marker_problems(staged.master)])
-                _refuse(list(check_problems(staged)))
+                _refuse([*check_problems(staged), *file_problems(staged.master)])
                 handout = handouts[staged] = make_handout(staged.master)
                 files[staged.handout_path.name] = handout.text.encode()
                 staged.handout_path.write_bytes(handout.text.encode())

@@ -40,12 +40,14 @@ def differences(course: Course, files: Files, *, whole: bool) -> list[str]:
 
 
 def _data_of(handouts: Iterable[Path]) -> set[Path]:
-    return {
-        found
-        for path in handouts
-        for found in path.parent.glob("data/**/*")
-        if found.relative_to(path.parent).as_posix() in about(path).get("files", [])
-    }
+    """The files that went with these handouts, and the credits beside them."""
+    found = set()
+    for path in handouts:
+        for name in about(path).get("files", []):
+            # Someone may have edited the handout, and nothing outside its folder is ours.
+            if (file := path.parent / str(name)).resolve().is_relative_to(path.parent.resolve()):
+                found |= {file, file.with_name(f"SOURCES-{path.stem}.md")}
+    return found
 
 
 def write(course: Course, files: Files, paths: list[str]) -> None:

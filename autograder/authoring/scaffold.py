@@ -18,13 +18,15 @@ def is_assignment_name(name: str) -> bool:
     return name.isascii() and name.isidentifier() and not name.startswith("_")
 
 
-def start_course(folder: Path) -> None:
+def start_course(folder: Path, *, empty: bool = False) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"{folder} is not an empty folder. Name a new one.")
-    root = packaged_course().root
-    files = files_under(root / "solutions", "solutions")
-    files |= files_under(root / "assignments", "assignments")
-    save(folder, files | _rendered("course", name=folder.resolve().name))
+    files = _rendered("course", name=folder.resolve().name)
+    files["solutions/syllabus.md"] = files.pop("syllabus.md")
+    if not empty:
+        for part in ("solutions", "assignments"):
+            files |= files_under(packaged_course().root / part, part)
+    save(folder, files)
 
 
 def start_assignment(course: Course, name: str) -> Path:

@@ -1,7 +1,6 @@
 """Everything that students get besides the notebooks, by its path inside `assignments/`."""
 
 import json
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,7 +10,6 @@ import autograder.kit
 from autograder.course.assignments import Assignment, Course
 from autograder.disk import Files, files_under
 
-KIT_IMPORT = re.compile(r"\bfrom\s+autograder\.kit\s+import\b")
 TABLE_PLACE = "<!-- notebooks -->"
 SYLLABUS_TABLE = jinja2.Template(
     "| | Notebook | What it teaches | Points |\n|--:|---|---|--:|\n"
@@ -37,12 +35,13 @@ def kit_files() -> Files:
 
 def assignment_files(assignment: Assignment) -> Files:
     """Its public checks and its data."""
-    path = assignment.folder / "public.py"
-    source = path.read_text(encoding="utf-8-sig") if path.is_file() else ""
-    questions = "".join(f'    "{q.name}": {q.written},\n' for q in assignment.master.questions)
-    source = (
-        KIT_IMPORT.sub("from selfcheck import", source) + f"\n\nIS_WRITTEN = {{\n{questions}}}\n"
-    )
+    # It loads pandas, which `smac new` and `smac init` can do without.
+    from autograder.authoring.public.students_copy import students_copy
+
+    source = students_copy(assignment.folder / "public.py")
+    asked = [question for question in assignment.master.questions if not question.part_of]
+    source += _table("IS_WRITTEN", {each.name: each.written for each in asked})
+    source += _table("HINTS", {each.name: each.hint for each in asked if each.hint})
     files = {name: path.read_bytes() for name, path in assignment.master.files.items()}
     for name, path in assignment.master.files.items():
         # The credit for a data set goes wherever the data set goes.
@@ -51,6 +50,11 @@ def assignment_files(assignment: Assignment) -> Files:
             beside = f"SOURCES-{assignment.name}.md" if own else credit.name
             files[Path(name).with_name(beside).as_posix()] = credit.read_bytes()
     return files | {f"selfcheck/public/{assignment.name}.py": source.encode()}
+
+
+def _table(name: str, by_question: Mapping[str, object]) -> str:
+    rows = "".join(f'    "{question}": {value!r},\n' for question, value in by_question.items())
+    return f"\n\n{name} = {{\n{rows}}}\n"
 
 
 def syllabus(course: Course, notebooks: Mapping[str, bytes]) -> bytes:

@@ -51,7 +51,7 @@ class Assignment:
     @cached_property
     def fingerprint(self) -> str:
         """Changes with whatever could change a result, the submission aside."""
-        own = paths_under(self.folder, skip=["answers.py"])
+        own = paths_under(self.folder, skip=["answers.py", "harmless.txt"])
         files = [*own, self.handout_path, *self.master.files.values()]
         return hashlib.sha256((_digest(files) + _software_fingerprint()).encode()).hexdigest()
 
@@ -73,7 +73,7 @@ class Course:
         """The named assignments, or all of them."""
         for name in names or []:
             if name not in self.assignments:
-                known = ", ".join(self.assignments)
+                known = ", ".join(self.assignments) or "none yet"
                 raise UserError(f"There is no assignment `{name}`. This course has: {known}.")
         return [self.assignments[name] for name in dict.fromkeys(names or self.assignments)]
 
@@ -88,7 +88,11 @@ def find_course(start: Path) -> Course | None:
     """The course that a folder belongs to."""
     for folder in (start.resolve(), *start.resolve().parents):
         masters = [*folder.glob("solutions/*/*.md"), *folder.glob("solutions/*/*.ipynb")]
-        if any(path.stem == path.parent.name for path in masters):
+        # A course with no assignment yet is known by its syllabus, or by its two folders.
+        is_new = (folder / "solutions" / "syllabus.md").is_file() or (
+            (folder / "solutions").is_dir() and (folder / "assignments" / "selfcheck").is_dir()
+        )
+        if is_new or any(path.stem == path.parent.name for path in masters):
             return Course(folder)
     return None
 

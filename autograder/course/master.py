@@ -1,13 +1,15 @@
 """Read a master notebook: its blocks, and the questions that they make."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from autograder.course.master_cells import MasterCell, error_at, read_cells
-from autograder.course.master_settings import read_config, read_question
+from autograder.course.master_settings import QuestionSettings, read_config, read_questions
 from autograder.course.question import Question
+from autograder.course.settings_cell import read_settings
 from autograder.errors import UserError
 from autograder.sandbox.wire.limits import Limits
 
@@ -31,7 +33,8 @@ class Master:
 
 def read_master(path: Path) -> Master:
     cells: list[MasterCell] = []
-    questions: list[Question] = []
+    # The cell that begins each question, by the question's name.
+    begun: dict[str, MasterCell] = {}
     config: dict[str, Any] = {}
     opened: list[tuple[str, MasterCell]] = []
     for cell in read_cells(path):
@@ -40,9 +43,7 @@ def read_master(path: Path) -> Master:
         if marker is None:
             _refuse_stray_marker(cell)
             inner: Any = blocks[1] if len(blocks) > 1 else None
-            cells.append(
-                replace(cell, question=questions[-1].name if opened else None, block=inner)
-            )
+            cells.append(replace(cell, question=[*begun][-1] if opened else None, block=inner))
             continue
         edge, block = marker[1].lower().split()
         has_settings = edge == "assignment" or (edge, block) == ("begin", "question")
@@ -70,18 +71,17 @@ def read_master(path: Path) -> Master:
         else:
             opened.append((block, cell))
             if block == "question":
-                questions.append(
-                    read_question(cell, taken=[question.name for question in questions])
-                )
+                name = read_settings(cell, QuestionSettings).name
+                if begun.setdefault(name, cell) is not cell:
+                    raise error_at(cell, f"there is already a question called `{name}`.", "name")
     if opened:
         raise error_at(opened[-1][1], f"this {opened[-1][0].upper()} has no END.")
-    if not questions:
+    if not begun:
         raise UserError(f"{path}:1: the master has no `# BEGIN QUESTION` cell.")
     prose = "\n".join(cell.source for cell in cells if cell.kind == "markdown")
     heading = re.search(r"^# +(.+)", prose, re.MULTILINE)
     title = heading[1].strip() if heading else path.stem
-    with_text = tuple(_with_text(question, cells) for question in questions)
-    return Master(path, title, tuple(cells), with_text, **config)
+    return Master(path, title, tuple(cells), tuple(_questions(begun, cells)), **config)
 
 
 def _refuse_stray_marker(cell: MasterCell) -> None:
@@ -95,12 +95,10 @@ def _refuse_stray_marker(cell: MasterCell) -> None:
             raise UserError(f"{cell.where(number)}: this marker must be a raw cell of its own.")
 
 
-def _with_text(question: Question, cells: list[MasterCell]) -> Question:
-    own = [cell for cell in cells if cell.question == question.name]
-    prompt = [cell.source for cell in own if cell.block is None and cell.kind == "markdown"]
-    answer = [cell.source for cell in own if cell.block == "solution"]
-    if not any(answer):
-        raise UserError(
-            f"{question.where}: `{question.name}` has no SOLUTION block, or an empty one."
-        )
-    return replace(question, prompt="\n\n".join(prompt), model_answer="\n\n".join(answer))
+def _questions(begun: dict[str, MasterCell], cells: list[MasterCell]) -> Iterator[Question]:
+    for name, first in begun.items():
+        for question in read_questions(first, [cell for cell in cells if cell.question == name]):
+            if question.part_of and question.name in begun:
+                text = f"`{question.name}` is the name of the hand-marked part of `{name}`."
+                raise error_at(begun[question.name], text, "name")
+            yield question

@@ -10,6 +10,15 @@ from autograder.errors import UserError
 
 FENCED_MARKER = re.compile(r"^```otter *\n(.*?)\n``` *$", re.DOTALL | re.MULTILINE)
 IGNORED_CELL = re.compile(r"(##\s*ignore\s*##|#\s*ignore)[ \t]*(\n|$)", re.IGNORECASE)
+# What a solution cell holds only for Otter: markers, starter code and ignored lines.
+FOR_OTTER = re.compile(
+    r"""^[ \t]*("{3}|'{3});? *# BEGIN PROMPT\n(?s:.*?)# END PROMPT *\n?"""
+    r"|^[ \t]*# BEGIN IGNORE\n(?s:.*?)# END IGNORE *\n?"
+    r"|^.*# IGNORE *$\n?"
+    r"|^[ \t]*# (BEGIN|END) (SOLUTION( NO PROMPT)?|PROMPT) *$\n?"
+    r"|[ \t]*# ?(SOLUTION( NO PROMPT)?|SEED) *$",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,15 @@ class MasterCell:
         if self.path.suffix == ".ipynb":
             return f"{self.path}, cell {self.position}, line {self.lines_above + line}"
         return f"{self.path}:{self.position + line - 1}"
+
+    def as_run(self, *, keep_lines: bool = False) -> str:
+        """Its code without Otter's markers, each of which leaves a blank line with `keep_lines`."""
+        code = FOR_OTTER.sub(lambda found: "\n" * found[0].count("\n") * keep_lines, self.source)
+        return code.rstrip()
+
+    @property
+    def as_markdown(self) -> str:
+        return f"````python\n{self.as_run()}\n````" if self.kind == "code" else self.source
 
 
 def read_cells(path: Path) -> Iterator[MasterCell]:

@@ -11,7 +11,7 @@ import pytest
 
 from autograder.authoring.answers import solved
 from autograder.course.assignments import Course
-from autograder.course.master_settings import CONFIG_KEYS, QUESTION_KEYS
+from autograder.course.master_settings import AssignmentSettings, QuestionSettings
 from autograder.grading.engine import grade
 from autograder.kit.judges.expectations import AnswerExpectation, PlotExpectation
 from tests.support import ROOT
@@ -45,7 +45,8 @@ def test_the_ten_minute_guide_works_to_the_letter(tmp_path, sandbox):
 
 
 def test_every_key_is_in_the_guide():
-    assert [key for key in (*CONFIG_KEYS, *QUESTION_KEYS) if f"| `{key}` |" not in GUIDE] == []
+    keys = [*AssignmentSettings.model_fields, *QuestionSettings.model_fields]
+    assert [key for key in keys if f"| `{key}` |" not in GUIDE] == []
 
 
 @pytest.mark.parametrize("kind", [AnswerExpectation, PlotExpectation])

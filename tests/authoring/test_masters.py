@@ -38,7 +38,7 @@ MISTAKES = {
     "unknown limit": (*config("limits:\n  seconds: 5"), "`seconds` is not one of"),
     "negative limit": (*config("limits:\n  call_seconds: -5"), "above 0"),
     "missing data": (*config("files: [data/none.csv]"), "there is no file"),
-    "checks as data": (*config("files: [data/../hidden.py]"), "in the `data` folder"),
+    "checks as data": (*config("files: [data/../hidden.py]"), "inside the assignment's folder"),
     "bad yaml": (*config("order: 1: 2"), "not valid YAML"),
     "second config": (*cell(raw("# ASSIGNMENT CONFIG")), "# ASSIGNMENT CONFIG", "has one"),
     "points twice": ("points: 2", "points: 5\npoints: 2", "points: 5", "given twice"),

@@ -120,3 +120,7 @@ IS_WRITTEN = {
     "chance_positive": False,
     "sleep_verdict": True,
 }
+
+
+HINTS = {
+}

@@ -137,3 +137,7 @@ IS_WRITTEN = {
     "chance_any_damaged": False,
     "launch_advice": True,
 }
+
+
+HINTS = {
+}

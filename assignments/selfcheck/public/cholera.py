@@ -133,3 +133,7 @@ IS_WRITTEN = {
     "handle_effect": True,
     "nearest_pump": False,
 }
+
+
+HINTS = {
+}

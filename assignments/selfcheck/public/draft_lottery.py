@@ -207,3 +207,7 @@ IS_WRITTEN = {
     "draft_p_meaning": False,
     "draft_verdict": True,
 }
+
+
+HINTS = {
+}

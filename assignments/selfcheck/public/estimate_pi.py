@@ -102,3 +102,7 @@ IS_WRITTEN = {
     "plot_darts": False,
     "darts_needed": False,
 }
+
+
+HINTS = {
+}

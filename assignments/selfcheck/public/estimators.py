@@ -105,3 +105,7 @@ IS_WRITTEN = {
     "better_estimator": True,
     "what_becomes_normal": False,
 }
+
+
+HINTS = {
+}

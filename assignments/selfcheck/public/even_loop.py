@@ -56,3 +56,7 @@ IS_WRITTEN = {
     "sum_evens": False,
     "test_sum_evens": False,
 }
+
+
+HINTS = {
+}

@@ -94,3 +94,7 @@ IS_WRITTEN = {
     "fib_diffs": False,
     "diff_pattern": True,
 }
+
+
+HINTS = {
+}

@@ -105,3 +105,7 @@ IS_WRITTEN = {
     "mean_sleep": False,
     "dict_lookup": False,
 }
+
+
+HINTS = {
+}

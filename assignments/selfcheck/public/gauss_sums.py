@@ -113,3 +113,7 @@ IS_WRITTEN = {
     "squares_at_100": False,
     "what_checking_shows": False,
 }
+
+
+HINTS = {
+}

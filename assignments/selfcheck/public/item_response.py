@@ -133,3 +133,7 @@ IS_WRITTEN = {
     "shift_everything": False,
     "compare_years": True,
 }
+
+
+HINTS = {
+}

@@ -134,3 +134,7 @@ IS_WRITTEN = {
     "average_rolls": False,
     "flips_needed": False,
 }
+
+
+HINTS = {
+}

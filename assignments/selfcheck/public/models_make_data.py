@@ -162,3 +162,7 @@ IS_WRITTEN = {
     "sample_means": False,
     "plot_study_means": False,
 }
+
+
+HINTS = {
+}

@@ -170,3 +170,7 @@ IS_WRITTEN = {
     "host_goes_first": False,
     "many_doors": False,
 }
+
+
+HINTS = {
+}

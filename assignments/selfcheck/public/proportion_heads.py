@@ -119,3 +119,7 @@ IS_WRITTEN = {
     "plot_estimates": False,
     "seven_heads": True,
 }
+
+
+HINTS = {
+}

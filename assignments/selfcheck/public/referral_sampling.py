@@ -119,3 +119,7 @@ IS_WRITTEN = {
     "referral_se": False,
     "best_referral_design": False,
 }
+
+
+HINTS = {
+}

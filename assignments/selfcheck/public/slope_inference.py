@@ -159,3 +159,7 @@ IS_WRITTEN = {
     "broken_condition": False,
     "small_r_squared": True,
 }
+
+
+HINTS = {
+}

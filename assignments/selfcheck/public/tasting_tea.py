@@ -188,3 +188,7 @@ IS_WRITTEN = {
     "tea_p_value": False,
     "tea_verdict": True,
 }
+
+
+HINTS = {
+}

@@ -155,3 +155,7 @@ IS_WRITTEN = {
     "missed_difference": False,
     "unequal_spread": True,
 }
+
+
+HINTS = {
+}

@@ -108,3 +108,7 @@ IS_WRITTEN = {
     "plot_velocity": False,
     "two_averages": True,
 }
+
+
+HINTS = {
+}

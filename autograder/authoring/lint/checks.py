@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from pathlib import Path
 
+from autograder.authoring.public.students_copy import is_reference_import
 from autograder.course.assignments import Assignment
 
 STAFF_ONLY = ("smac", "autograder", "hidden", "reference", "answers", "solutions")
@@ -14,12 +15,22 @@ COMPARISONS = ("isclose", "allclose", "array_equal", "equals")
 def check_problems(assignment: Assignment) -> Iterator[str]:
     checks = assignment.checks
     for path in sorted(assignment.folder.glob("*.py")):
-        yield from _in_file(path)
+        if path.name not in assignment.master.files:
+            yield from _in_file(path)
+    if (public := assignment.folder / "public.py").is_file():
+        practice = {q.name for q in assignment.master.questions if not q.points}
+        yield from _answers_in(public, practice)
     for path in sorted(assignment.folder.glob("tests/*.py")):
         yield f"{path}:1: Otter's test files are not run. Write checks in public.py or hidden.py."
     coded = {q.name: q for q in assignment.master.questions if not q.written}
+    by_hand = {q.name for q in assignment.master.questions if q.in_code}
     for check in checks:
-        if check.question not in coded:
+        if check.question in by_hand:
+            yield (
+                f"{check.where}: a TA gives all the points of `{check.question}`. To have checks "
+                "too, give the question a `rubric` that adds up to less than its `points`."
+            )
+        elif check.question not in coded:
             known = ", ".join(coded) or "none"
             yield f"{check.where}: `{check.question}` is not a coded question. There are: {known}."
         if not check.title:
@@ -28,8 +39,27 @@ def check_problems(assignment: Assignment) -> Iterator[str]:
         own = [check for check in checks if check.question == name]
         if not any(check.public for check in own):
             yield f'{question.where}: public.py has no `@check("{name}")`.'
-        if not any(check.share for check in own):
+        if question.points and not any(check.share for check in own):
             yield f'{question.where}: no check carries its points. Add a `@check("{name}")` to hidden.py.'
+
+
+def _answers_in(public: Path, practice: set[str]) -> Iterator[str]:
+    """Only a question with no points may have its answer where students can read it."""
+    for statement in ast.parse(public.read_bytes()).body:
+        match statement:
+            case ast.FunctionDef(decorator_list=[ast.Call(args=[ast.Constant(name), *_])]):
+                if name in practice:
+                    continue
+        for node in ast.walk(statement):
+            match node:
+                case ast.Attribute(attr="to_equal" | "to_choose") | ast.Call(
+                    ast.Name("check_each")
+                ):
+                    yield (
+                        f"{public}:{node.lineno}: this would leak: students can read the answer "
+                        "here. Move it to hidden.py, and use `to_look_like` or `to_be_one_of` in "
+                        "public.py."
+                    )
 
 
 def _is_check(node: ast.FunctionDef) -> bool:
@@ -76,7 +106,9 @@ def _in_file(path: Path) -> Iterator[str]:
             for given in _results(node):
                 yield f"{path}:{given.lineno}: a check's result is not used. Call `fail(...)`."
     for part in ast.walk(tree):
-        yield from _in_statement(part, path)
+        # The build takes these imports out of the students' copy.
+        if not (part in tree.body and is_reference_import(part)):
+            yield from _in_statement(part, path)
 
 
 def _in_statement(node: ast.AST, path: Path) -> Iterator[str]:
@@ -85,11 +117,6 @@ def _in_statement(node: ast.AST, path: Path) -> Iterator[str]:
             yield f"{path}:{node.lineno}: this line demands nothing. Write `expect(...).to_...(...)`."
         case ast.Expr(ast.Call(ast.Attribute(attr=name))) if name in COMPARISONS:
             yield f"{path}:{node.lineno}: this line demands nothing. Write `expect(...).to_...(...)`."
-        case ast.Attribute(attr="to_equal" | "to_choose") if path.name == "public.py":
-            yield (
-                f"{path}:{node.lineno}: this would leak: students can read the answer here. "
-                "Move it to hidden.py, and use `to_look_like` or `to_be_one_of` in public.py."
-            )
         case ast.Attribute(attr=name) if name.startswith("assert_") and path.name in CHECK_FILES:
             yield f"{path}:{node.lineno}: a failed `{name}` counts as a broken check. Use `expect`."
         case ast.AsyncFunctionDef() if path.name in CHECK_FILES:
@@ -107,5 +134,5 @@ def _in_statement(node: ast.AST, path: Path) -> Iterator[str]:
             ):
                 yield (
                     f"{path}:{node.lineno}: students get public.py, so it can't import this. "
-                    "Use literal values, and `from autograder.kit import ...`."
+                    "For results, put `from . import reference` at the top of the file."
                 )

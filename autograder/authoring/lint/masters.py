@@ -14,7 +14,7 @@ from autograder.notebooks.syntax import parse_cell
 from autograder.notebooks.written import PLACEHOLDER
 
 STUDENTS_LACK = ("smac", "autograder", "otter")
-GRADER_METHODS = ("check", "check_all", "slider")
+GRADER_METHODS = ("check", "check_all", "hint", "slider")
 LOCAL_PICTURE = re.compile(r"""(?:!\[[^\]]*\]\(|<img\b[^>]*\bsrc=["'])(?!\w+:)([^\s)"']+)""")
 # Otter drops every cell that starts like this, whatever follows.
 DROPPED_BY_OTTER = re.compile(r"##\s*ignore\s*##|#\s*ignore", re.IGNORECASE)
@@ -24,7 +24,9 @@ def master_problems(master: Master) -> Iterator[str]:
     if not is_assignment_name(master.path.stem):
         yield f"{master.path}:1: {NAME_RULE}."
     for question in master.questions:
-        yield from _in_question(question, [c for c in master.cells if c.question == question.name])
+        if not question.part_of:
+            own = [cell for cell in master.cells if cell.question == question.name]
+            yield from _in_question(question, own)
     for cell in master.cells:
         if DROPPED_BY_OTTER.match(cell.source):
             yield (
@@ -41,8 +43,6 @@ def master_problems(master: Master) -> Iterator[str]:
 def _in_question(question: Question, cells: list[MasterCell]) -> Iterator[str]:
     solution = [cell for cell in cells if cell.block == "solution"]
     has_code = any(cell.kind == "code" for cell in solution)
-    if question.written and has_code:
-        yield f"{question.where}: a `manual` question's solution is Markdown, with no code cell."
     if not question.written and not has_code:
         yield f"{question.where}: the solution has no code cell. For a written answer, add `manual: true`."
     above = takewhile(lambda cell: cell.block is None, cells)
@@ -51,9 +51,9 @@ def _in_question(question: Question, cells: list[MasterCell]) -> Iterator[str]:
     for index, cell in enumerate(cells):
         if cell.block != "prompt":
             continue
-        if not question.written or cell.kind == "code":
+        if not question.is_prose or cell.kind == "code":
             yield (
-                f"{cell.where()}: a PROMPT block holds Markdown for a `manual` question. For "
+                f"{cell.where()}: a PROMPT block holds Markdown for a `manual` answer in prose. For "
                 "starter code, use `# BEGIN PROMPT` inside the solution's code cell."
             )
         elif index > cells.index(solution[0]):
@@ -73,14 +73,16 @@ def _imports(cell: MasterCell) -> Iterator[str]:
 
 def _grader_calls(cell: MasterCell, master: Master) -> Iterator[str]:
     """Grading skips these, so the trial would not show that they fail for students."""
-    questions = [question.name for question in master.questions]
+    questions = {question.name: question for question in master.questions if not question.part_of}
     for node in ast.walk(parse_cell(cell.source)[1]):
         match node:
             case ast.Attribute(ast.Name("grader"), name) if name not in GRADER_METHODS:
                 yield f"{cell.where(node.lineno)}: the students' `grader` has no `{name}`."
-            case ast.Call(ast.Attribute(ast.Name("grader"), "check"), [ast.Constant(str(name))]):
+            case ast.Call(ast.Attribute(ast.Name("grader"), method), [ast.Constant(str(name))]):
                 if name not in questions:
                     yield f"{cell.where(node.lineno)}: there is no question `{name}`."
+                elif method == "hint" and not questions[name].hint:
+                    yield f"{cell.where(node.lineno)}: `{name}` has no `hint` key."
 
 
 def _in_prose(cell: MasterCell, master: Master) -> Iterator[str]:
@@ -91,5 +93,5 @@ def _in_prose(cell: MasterCell, master: Master) -> Iterator[str]:
             if name.removeprefix("./") not in master.files:
                 yield (
                     f"{cell.where(number)}: students would not get `{name}`. Put it in the "
-                    "assignment's `data` folder, and list it under `files`."
+                    "assignment's folder, and list it under `files`."
                 )
