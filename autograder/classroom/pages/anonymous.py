@@ -1,27 +1,33 @@
-"""Keep a student's name out of what is shown, even where they typed it themselves."""
+"""Keep students' names out of what is shown, even where they typed them themselves.
+
+A whole name is hidden however it is written. One word of a name may be an everyday word too, so it
+is hidden only where it reads as a name.
+"""
 
 import builtins
 import hashlib
 import keyword
 import re
-import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
+from autograder.classroom.pages.spellings import Spellings, Word, spellings, words_in
 from autograder.classroom.results.records import AssignmentInfo, Person, Submission
 
 HIDDEN = "[name]"
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.(?:edu|com|org|net|[a-z]{2})\b")
-WORD = re.compile(r"(?:[^\W\d_][\u0300-\u036f]*)+|\d+")
-SHORTEST_ID = 4
-# Everyday words of answers and code, which may also be part of a name: Helen's `len`.
-COMMON = " ".join(
-    [
-        "the one but can its was out per has her his are right wrong python np pd plt mean var ran",
-        *keyword.kwlist,
-        *dir(builtins),
-    ]
-)
+# A home folder's name may hold spaces, but only a slash after them shows that it does.
+HOME = re.compile(r"([/\\](?:users|home)[/\\]{1,2})(?:[\w.@-]+(?: [\w.-]+){1,3}(?=[/\\])|[\w.@-]+)", re.I)
+# A picture's address is never shown, and the picture would be lost with a changed one.
+PICTURE_ADDRESS = re.compile(r"""(;base64,[\w+/=%]+|(?<=[("'])attachment:[^)"'\n]{1,200})""")
+# What may stand between the words of one name.
+GAP = re.compile(r"(?:[ \t\xa0,._*'\u2019+-]|%20){0,3}")
+MOST_WORDS = 6
+SHORTEST_OWN_ID, SHORTEST_OTHER_ID = 4, 6
+# A shorter name turns up inside other words by chance.
+SHORTEST_INSIDE, LONGEST_WORD = 7, 60
 
 
 def code_name(key: str) -> str:
@@ -34,49 +40,118 @@ def alias(key: str) -> str:
 
 
 def name_hider(
-    student: Person, submission: Submission, assignment: AssignmentInfo
+    student: Person,
+    submission: Submission,
+    assignment: AssignmentInfo,
+    classmates: Spellings | None = None,
+    *,
+    strict: bool = False,
 ) -> Callable[[str], str]:
-    """A function that takes this student's name, ids and files, and any email, out of a text."""
+    """A function that takes names, ids, home folders, emails and file names out of a student's text.
+
+    `strict` is for text that the class will see. It hides classmates' names in lower case too.
+    """
     files = {submission.path, submission.file, *submission.passed_over}
     files -= {f"{assignment.name}.ipynb", ""}
-    own = set(_words([student.name, student.key, student.lms_id]))
-    course = _familiar_words(assignment)
-    # Canvas gives `lovelaceada`, with nothing to show where one name ends.
-    joined = "".join(_words([student.name])) if student.lms == "canvas" else ""
+    finder = NameFinder(spellings((student,)), classmates or spellings(()), *_vocabulary(assignment), strict)
 
-    def hide_word(match: re.Match[str]) -> str:
-        word = _bare(match[0])
-        if word.isdigit():
-            return HIDDEN if word in own and len(word) >= SHORTEST_ID else match[0]
-        capital, familiar = match[0][0].isupper(), word in course
-        if word in own:
-            named = len(word) > 1 and (capital or not familiar)
-        else:
-            at_an_end = joined.startswith(word) or joined.endswith(word)
-            likely = (capital and (at_an_end or len(word) > 3)) or (at_an_end and len(word) > 2)
-            named = likely and len(word) > 1 and word in joined and not familiar
-        return HIDDEN if named else match[0]
-
-    def hide(text: str) -> str:
+    def hide_in(text: str) -> str:
         for file in sorted(files, key=len, reverse=True):
             text = text.replace(file, "[file]")
-        return WORD.sub(hide_word, EMAIL.sub(HIDDEN, text))
+        text = HOME.sub(rf"\1{HIDDEN}", EMAIL.sub(HIDDEN, text))
+        pieces, done = [], 0
+        for start, end in finder.spans(text):
+            pieces += [text[done:start], HIDDEN]
+            done = end
+        return "".join(pieces) + text[done:]
+
+    def hide(text: str) -> str:
+        pieces = PICTURE_ADDRESS.split(text)
+        return "".join(piece if at % 2 else hide_in(piece) for at, piece in enumerate(pieces))
 
     return hide
 
 
+@dataclass(frozen=True)
+class NameFinder:
+    own: Spellings
+    others: Spellings
+    everyday: frozenset[str]
+    # Names that the assignment itself uses. "Monty [name]" would give a student called Hall away.
+    course_names: frozenset[str]
+    strict: bool
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        words = list(words_in(text))
+        # Whether each word could go on the name that the word before it began.
+        follows = [at > 0 and bool(GAP.fullmatch(text, words[at - 1].end, word.start)) for at, word in enumerate(words)]
+        named = [self._is_name(word, text) for word in words]
+        for first, word in enumerate(words):
+            run = word.bare
+            for last in range(first + 1, min(first + MOST_WORDS, len(words))):
+                if not follows[last]:
+                    break
+                # An initial may stand in the middle, and a Canvas name may hold a middle name.
+                if self._is_whole(run + words[last].bare) or (len(run) > 2 and len(words[last].bare) > 2 and self._starts_own(words[last].bare + run)):
+                    named[first : last + 1] = [True] * (last + 1 - first)
+                if len(words[last].bare) > 1 or not text[words[last].start].isupper():
+                    run += words[last].bare
+        spans: list[tuple[int, int]] = []
+        for at, word in enumerate(words):
+            if named[at]:
+                spans.append((spans.pop()[0] if follows[at] and named[at - 1] else word.start, word.end))
+        return spans
+
+    def _is_whole(self, letters: str) -> bool:
+        return letters in self.own.whole or letters in self.others.whole
+
+    def _starts_own(self, letters: str) -> bool:
+        return len(letters) >= SHORTEST_INSIDE and any(name.startswith(letters) for name in self.own.joined)
+
+    def _is_name(self, word: Word, text: str) -> bool:
+        bare, own, others = word.bare, self.own, self.others
+        if bare.isdigit():
+            return (bare in own.ids and len(bare) >= SHORTEST_OWN_ID) or (bare in others.ids and len(bare) >= SHORTEST_OTHER_ID)
+        if len(bare) < 2 or bare in self.course_names:
+            return False
+        capital = text[word.start].isupper()
+        proper = capital and not _opens_a_sentence(word, text)
+        if bare in self.everyday:
+            return proper and (bare in own.parts or (len(bare) > 2 and (bare in others.parts or bare in own.guesses)))
+        if bare in own.parts or self._holds_whole(bare):
+            return True
+        if bare in own.guesses:
+            return capital or len(bare) > 2
+        if capital and len(bare) > 3 and any(bare in name for name in own.joined):
+            return True
+        if bare in others.parts:
+            return capital or self.strict
+        return bare in others.guesses and (proper or (self.strict and (capital or len(bare) > 3)))
+
+    def _holds_whole(self, bare: str) -> bool:
+        """As `bygracehopper` does."""
+        size = min(len(bare), LONGEST_WORD)
+        if self._is_whole(bare) or any(self._starts_own(bare[cut:] + bare[:cut]) for cut in range(3, size - 2)):
+            return True
+        return any(
+            self._is_whole(bare[start:end])
+            for start in range(size - SHORTEST_INSIDE + 1)
+            for end in range(start + SHORTEST_INSIDE, size + 1)
+        )
+
+
+def _opens_a_sentence(word: Word, text: str) -> bool:
+    """As in "Will it converge?", where the capital says nothing."""
+    before = text[max(word.start - 8, 0) : word.start].rstrip(" \t*_#>\"'(`")
+    return before[-1:] in ".!?\n" and bool(re.match(r",? [a-z\d`$]", text[word.end : word.end + 3]))
+
+
 @lru_cache
-def _familiar_words(assignment: AssignmentInfo) -> frozenset[str]:
-    texts = [f"{each.prompt} {each.model_answer}" for each in assignment.questions]
-    return frozenset(_words([COMMON, *texts]))
-
-
-def _words(texts: Iterable[str]) -> list[str]:
-    return [_bare(word) for text in texts for word in WORD.findall(text)]
-
-
-def _bare(word: str) -> str:
-    if word.isascii():
-        return word.lower()
-    letters = unicodedata.normalize("NFKD", word.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+def _vocabulary(assignment: AssignmentInfo) -> tuple[frozenset[str], frozenset[str]]:
+    """Everyday words, and the names that the questions use."""
+    common = Path(__file__).with_name("common_words.txt").read_text(encoding="utf-8")
+    everyday = {*common.split(), *map(str.lower, [*keyword.kwlist, *dir(builtins)])}
+    text = "\n".join([assignment.title, *(f"{each.name}\n{each.prompt}\n{each.model_answer}" for each in assignment.questions)])
+    words = list(words_in(text))
+    names = {word.bare for word in words if text[word.start].isupper() and not _opens_a_sentence(word, text)}
+    return frozenset(everyday | {word.bare for word in words}), frozenset(names - everyday)
