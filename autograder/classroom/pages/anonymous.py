@@ -19,7 +19,9 @@ from autograder.classroom.results.records import AssignmentInfo, Person, Submiss
 HIDDEN = "[name]"
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.(?:edu|com|org|net|[a-z]{2})\b")
 # A home folder's name may hold spaces, but only a slash after them shows that it does.
-HOME = re.compile(r"([/\\](?:users|home)[/\\]{1,2})(?:[\w.@-]+(?: [\w.-]+){1,3}(?=[/\\])|[\w.@-]+)", re.I)
+HOME = re.compile(
+    r"([/\\](?:users|home)[/\\]{1,2})(?:[\w.@-]+(?: [\w.-]+){1,3}(?=[/\\])|[\w.@-]+)", re.I
+)
 # A picture's address is never shown, and the picture would be lost with a changed one.
 PICTURE_ADDRESS = re.compile(r"""(;base64,[\w+/=%]+|(?<=[("'])attachment:[^)"'\n]{1,200})""")
 # What may stand between the words of one name.
@@ -53,7 +55,9 @@ def name_hider(
     """
     files = {submission.path, submission.file, *submission.passed_over}
     files -= {f"{assignment.name}.ipynb", ""}
-    finder = NameFinder(spellings((student,)), classmates or spellings(()), *_vocabulary(assignment), strict)
+    others = filter(None, [submission.handed_in_by, submission.group])
+    own = spellings((student, *(Person(name, name) for name in others)))
+    finder = NameFinder(own, classmates or spellings(()), *_vocabulary(assignment), strict)
 
     def hide_in(text: str) -> str:
         for file in sorted(files, key=len, reverse=True):
@@ -84,7 +88,10 @@ class NameFinder:
     def spans(self, text: str) -> list[tuple[int, int]]:
         words = list(words_in(text))
         # Whether each word could go on the name that the word before it began.
-        follows = [at > 0 and bool(GAP.fullmatch(text, words[at - 1].end, word.start)) for at, word in enumerate(words)]
+        follows = [
+            at > 0 and bool(GAP.fullmatch(text, words[at - 1].end, word.start))
+            for at, word in enumerate(words)
+        ]
         named = [self._is_name(word, text) for word in words]
         for first, word in enumerate(words):
             run = word.bare
@@ -92,32 +99,45 @@ class NameFinder:
                 if not follows[last]:
                     break
                 # An initial may stand in the middle, and a Canvas name may hold a middle name.
-                if self._is_whole(run + words[last].bare) or (len(run) > 2 and len(words[last].bare) > 2 and self._starts_own(words[last].bare + run)):
+                if self._is_whole(run + words[last].bare) or (
+                    len(run) > 2
+                    and len(words[last].bare) > 2
+                    and self._starts_own(words[last].bare + run)
+                ):
                     named[first : last + 1] = [True] * (last + 1 - first)
                 if len(words[last].bare) > 1 or not text[words[last].start].isupper():
                     run += words[last].bare
         spans: list[tuple[int, int]] = []
         for at, word in enumerate(words):
             if named[at]:
-                spans.append((spans.pop()[0] if follows[at] and named[at - 1] else word.start, word.end))
+                spans.append(
+                    (spans.pop()[0] if follows[at] and named[at - 1] else word.start, word.end)
+                )
         return spans
 
     def _is_whole(self, letters: str) -> bool:
         return letters in self.own.whole or letters in self.others.whole
 
     def _starts_own(self, letters: str) -> bool:
-        return len(letters) >= SHORTEST_INSIDE and any(name.startswith(letters) for name in self.own.joined)
+        return len(letters) >= SHORTEST_INSIDE and any(
+            name.startswith(letters) for name in self.own.joined
+        )
 
     def _is_name(self, word: Word, text: str) -> bool:
         bare, own, others = word.bare, self.own, self.others
         if bare.isdigit():
-            return (bare in own.ids and len(bare) >= SHORTEST_OWN_ID) or (bare in others.ids and len(bare) >= SHORTEST_OTHER_ID)
+            return (bare in own.ids and len(bare) >= SHORTEST_OWN_ID) or (
+                bare in others.ids and len(bare) >= SHORTEST_OTHER_ID
+            )
         if len(bare) < 2 or bare in self.course_names:
             return False
         capital = text[word.start].isupper()
         proper = capital and not _opens_a_sentence(word, text)
         if bare in self.everyday:
-            return proper and (bare in own.parts or (len(bare) > 2 and (bare in others.parts or bare in own.guesses)))
+            return proper and (
+                bare in own.parts
+                or (len(bare) > 2 and (bare in others.parts or bare in own.guesses))
+            )
         if bare in own.parts or self._holds_whole(bare):
             return True
         if bare in own.guesses:
@@ -131,7 +151,9 @@ class NameFinder:
     def _holds_whole(self, bare: str) -> bool:
         """As `bygracehopper` does."""
         size = min(len(bare), LONGEST_WORD)
-        if self._is_whole(bare) or any(self._starts_own(bare[cut:] + bare[:cut]) for cut in range(3, size - 2)):
+        if self._is_whole(bare) or any(
+            self._starts_own(bare[cut:] + bare[:cut]) for cut in range(3, size - 2)
+        ):
             return True
         return any(
             self._is_whole(bare[start:end])
@@ -151,7 +173,14 @@ def _vocabulary(assignment: AssignmentInfo) -> tuple[frozenset[str], frozenset[s
     """Everyday words, and the names that the questions use."""
     common = Path(__file__).with_name("common_words.txt").read_text(encoding="utf-8")
     everyday = {*common.split(), *map(str.lower, [*keyword.kwlist, *dir(builtins)])}
-    text = "\n".join([assignment.title, *(f"{each.name}\n{each.prompt}\n{each.model_answer}" for each in assignment.questions)])
+    texts = [assignment.title]
+    for each in assignment.questions:
+        texts += [each.name, each.prompt, each.model_answer, *(item.text for item in each.rubric)]
+    text = "\n".join(texts)
     words = list(words_in(text))
-    names = {word.bare for word in words if text[word.start].isupper() and not _opens_a_sentence(word, text)}
+    names = {
+        word.bare
+        for word in words
+        if text[word.start].isupper() and not _opens_a_sentence(word, text)
+    }
     return frozenset(everyday | {word.bare for word in words}), frozenset(names - everyday)

@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from autograder.classroom.pages.render.cells import notebook, some_cells
 from autograder.classroom.pages.render.pictures import svg_picture
 from autograder.classroom.pages.render.prose import markdown
+from autograder.classroom.pages.render.text import python_source
 from autograder.classroom.pages.render.text import with_code as with_code
 from autograder.classroom.results.writing import number
 
@@ -19,6 +20,7 @@ FILTERS: dict[str, Any] = {
     "notebook": notebook,
     "some_cells": some_cells,
     "svg_picture": svg_picture,
+    "python_source": python_source,
 }
 
 

@@ -44,7 +44,11 @@ def words_in(text: str) -> Iterator[Word]:
     """`GraceHopper_hw1` has four."""
     for match in LETTERS_OR_DIGITS.finditer(text):
         run, start = match[0], match.start()
-        humps = [] if run[1:].islower() else [at for at in range(1, len(run)) if run[at].isupper() and run[at - 1].islower()]
+        humps = (
+            []
+            if run[1:].islower()
+            else [at for at in range(1, len(run)) if run[at].isupper() and run[at - 1].islower()]
+        )
         for first, last in pairwise([0, *humps, len(run)]):
             yield Word(start + first, start + last, _bare(run[first:last]))
 
@@ -59,9 +63,13 @@ def spellings(people: tuple[Person, ...]) -> Spellings:
     for person in people:
         typed = [word.bare for word in words_in(person.name)]
         names = [word for word in typed if not word.isdigit()][:MOST_PARTS]
-        ids.update(word.bare for word in words_in(f"{person.key} {person.lms_id}") if word.bare.isdigit())
+        ids.update(
+            word.bare for word in words_in(f"{person.key} {person.lms_id}") if word.bare.isdigit()
+        )
         parts.update(names)
-        parts.update(_bare(run) for run in LETTERS_OR_DIGITS.findall(person.name) if not run.isdigit())
+        parts.update(
+            _bare(run) for run in LETTERS_OR_DIGITS.findall(person.name) if not run.isdigit()
+        )
         if len(typed) > 1:
             whole.add("".join(typed))
         for count in range(2, len(names) + 1):
@@ -77,7 +85,9 @@ def spellings(people: tuple[Person, ...]) -> Spellings:
                 guesses.update((name[:cut], name[cut:]))
     # `s1` is a variable more often than a name.
     whole = {name for name in whole if len(name) > 3 or not name.isascii()}
-    return Spellings(frozenset(whole), frozenset(parts), frozenset(guesses), tuple(joined), frozenset(ids))
+    return Spellings(
+        frozenset(whole), frozenset(parts), frozenset(guesses), tuple(joined), frozenset(ids)
+    )
 
 
 def _bare(word: str) -> str:

@@ -46,7 +46,7 @@ def as_typed(source: str, attachments: Attachments) -> Markup:
     """Markdown that would take too long to lay out, followed by its pictures."""
     source, lifted = lift_pictures(source)
     pictures = Markup().join(
-        picture(each, name) for name, each in {**attachments, **lifted}.items()
+        picture(each, "A picture") for each in {**attachments, **lifted}.values()
     )
     return BOX % (
         notice("This is too long to lay out, so it is shown as it was typed.")

@@ -26,7 +26,11 @@ class Distribution:
 
 
 def distribution(tally: AssignmentTally) -> Distribution | None:
-    coded = sum(question.points for question in tally.info.questions if not question.written)
+    coded = sum(
+        question.points
+        for question in tally.info.questions
+        if not (question.written or question.bonus)
+    )
     coded_only = 0 < coded < tally.info.points and len(tally.totals) < MOSTLY * len(tally.coded)
     scores, possible = (tally.coded, coded) if coded_only else (tally.totals, tally.info.points)
     if not scores:

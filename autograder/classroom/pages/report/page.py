@@ -8,7 +8,9 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader
 
 from autograder.classroom.pages import environment
+from autograder.classroom.pages.prompts import prompt_of
 from autograder.classroom.pages.report.distribution import distribution
+from autograder.classroom.pages.report.examples import Examples
 from autograder.classroom.pages.report.items import FEWEST_QUESTIONS, FEWEST_STUDENTS, analysed
 from autograder.classroom.pages.report.tally import SharedMistake, Tally
 from autograder.classroom.results.writing import replacing_text
@@ -24,7 +26,12 @@ def write_report(folder: Path, tally: Tally) -> None:
     mistakes = [
         (each, group)
         for each in questions
-        for group in _commonest(each.mistakes.values()) + _commonest(each.unexplained.values(), 2)
+        for group in [
+            *_commonest(each.mistakes.values()),
+            *_commonest(each.missed.values()),
+            *_commonest(each.comments.values()),
+            *_commonest(each.unexplained.values(), 2),
+        ]
     ]
     mistakes.sort(key=lambda pair: -pair[1].count)
     page = _templates().get_template(FILE_NAME)
@@ -38,6 +45,9 @@ def write_report(folder: Path, tally: Tally) -> None:
         fewest_questions=FEWEST_QUESTIONS,
         distribution=distribution,
         commonest=_commonest,
+        prompt_of=prompt_of,
+        questions={(each.assignment, each.question.name): each for each in questions},
+        examples=Examples(tally.people()),
     )
     with replacing_text(folder / FILE_NAME) as file:
         file.write(f"<!doctype html>\n{text}")

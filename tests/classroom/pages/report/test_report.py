@@ -7,11 +7,23 @@ import numpy as np
 import pytest
 
 from autograder.classroom.publish import publish
+from autograder.classroom.results.marks import Tick, save_mark
 from autograder.classroom.results.records import AssignmentInfo
 from autograder.classroom.results.store import open_store
 from autograder.course.question import Question
 from tests.classroom.pages.report.simulation import coverage, false_alarms, power, simulate
-from tests.classroom.review.made_up import coded, hand_in, hand_in_unreadable, mark, plain, written
+from tests.classroom.review.made_up import (
+    WHY,
+    canvas,
+    coded,
+    hand_in,
+    hand_in_unreadable,
+    mark,
+    moodle,
+    plain,
+    sheet_of,
+    written,
+)
 
 
 def report(folder):
@@ -55,8 +67,8 @@ def test_mistakes_are_counted_wherever_in_the_notebook_they_stand(tmp_path):
         tmp_path, {who: [each, written("")] for who, each in zip(students(9), results, strict=True)}
     )
     page = report(tmp_path)
-    assert "Known mistakes 3 Use **. Example x ^ 2" in words(page)
-    assert "no hint yet 2 A cell gave 45. Example y = 45" in words(page)
+    assert "Known mistakes 3 Use **. 12 points lost Example x ^ 2" in words(page)
+    assert "no hint yet 2 A cell gave 45. 6 points lost Example y = 45" in words(page)
     assert "2 total · 25% of its answers A cell gave 45." in words(page)
     assert "Wrong in other ways, with no hint: 1." in words(page)
     assert "total 25% 8 of 9" in words(page)
@@ -75,7 +87,7 @@ def test_unmarked_answers_are_not_zeros_and_marks_are_followed(tmp_path):
     mark(tmp_path, ben, 1, "Say why.")
     after = words(report(tmp_path))
     assert "Mean 5, median 5, out of 6" in after
-    assert "lost points 1 Say why. Example So." in after
+    assert "lost points 1 Say why. 1 point lost Example So." in after
 
 
 def test_it_is_one_file_with_no_script_and_no_names(tmp_path):
@@ -85,6 +97,50 @@ def test_it_is_one_file_with_no_script_and_no_names(tmp_path):
     page = report(tmp_path)
     assert "<script>alert(1)</script>" in words(page)
     assert not re.search(r'<(script|img|link)|href="[^#]|url\(|okoro', page, re.I)
+
+
+def test_lost_points_are_counted_by_rubric_item_and_without_a_comment(tmp_path):
+    people = students(5)
+    hand_in(tmp_path, {who: [coded(4), written("So.")] for who in people})
+    for who, met in zip(people, [(False, True), (False, False), (True, True)], strict=False):
+        ticks = [Tick(at, item.text, item.points, met[at]) for at, item in enumerate(WHY.rubric)]
+        answer = sheet_of(tmp_path, who).scores[1].automatic
+        score = sum(tick.points for tick in ticks if tick.met)
+        save_mark(tmp_path, who.key, "sums", answer, score=score, ticks=ticks, revision=0)
+    mark(tmp_path, people[3], 1)
+    mark(tmp_path, people[4], 0, "Off the point.")
+    text = words(report(tmp_path))
+    assert "why 6.5 points lost" in text
+    assert "Rubric items missed 2 Names the rule. 3 points lost" in text
+    assert "1 Gives an example. 0.5 points lost" in text
+    assert "1 Off the point. 2 points lost" in text
+    assert "3 Marked down with no comment. 4.5 points lost" in text
+    assert "told no reason: 1." in text
+    assert "2 why · 40% of its answers Missed: Names the rule." in text
+
+
+def test_a_mistake_stands_beside_its_question(tmp_path):
+    total = Question(
+        "total", 4, False, "", prompt="## Adding up\n\nAdd them.", model_answer="SECRET"
+    )
+    quiz = AssignmentInfo("quiz", "Quiz", (total,), "1")
+    hand_in(tmp_path, {plain("ann"): [coded(0, hint="Use **.")]}, quiz)
+    text = words(report(tmp_path))
+    assert "1 Adding up total · 100% of its answers Use **." in text
+    assert "The question Add them. Known mistakes 1 Use **." in text
+    assert "SECRET" not in text
+
+
+def test_it_names_no_one_in_the_class(tmp_path):
+    greta, noor, ida = canvas("holmbergreta", 4101), moodle("Noor Aziz", 4102), plain("ida_varga")
+    signed = "# GretaHolmber, with noor and Ida Varga\nopen('/Users/gh77/a')"
+    prose = "As Aziz says ![me](data:image/png;base64,AAAA)"
+    work = {greta: [coded(0, message=signed, hint="Add.", answer=signed), written(prose)]}
+    hand_in(tmp_path, work | {who: [coded(4), written("")] for who in (noor, ida)})
+    mark(tmp_path, greta, 1, "No. We said so to Noor, Greta.")
+    page = report(tmp_path)
+    assert not re.search(r"greta|holmber|noor|aziz|\bida\b|varga|gh77|<img", page, re.I)
+    assert "No. We said so to [name]." in page
 
 
 def test_a_folder_with_nothing_graded_has_a_report_too(tmp_path):
