@@ -69,7 +69,7 @@ class QuestionTally:
         if not result.written and result.outcome not in ("passed", "not_attempted"):
             groups = self.mistakes if result.hint else self.unexplained
             problem = result.message.removesuffix(result.hint).strip() if result.hint else ""
-            text = _placeless(result.hint or result.message)
+            text = placeless(result.hint or result.message)
             _join(groups, text, sheet, result.answer, problem, lost)
 
     def _add_marked(self, sheet: Sheet, score: Score, lost: float) -> None:
@@ -154,6 +154,6 @@ def _join(
     group.points_lost += lost
 
 
-def _placeless(text: str) -> str:
+def placeless(text: str) -> str:
     text = PLACE_IN_BRACKETS.sub("", text)
     return PLACE.sub(lambda match: "A cell" if match[1] == "C" else "a cell", text)
