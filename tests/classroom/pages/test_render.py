@@ -157,8 +157,9 @@ def test_the_answers_place_is_marked():
         (f"[a]: https://example.org/{'a' * 9000}\n\n" + "[a] " * 500, "as it was typed"),
         ("![](attachment:a)" * 500, "no room for this picture"),
         (r"$\def\a{\a\a}\a$", r"<code>$\def"),
+        ("$" + r"\sideset{_a}{_b}" * 100 + "x$", r"<code>$\sideset"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_huge_input_gives_a_small_page_that_says_so(source, says):
     html = markdown(source, {"a": {"image/png": DOT * 1000}})

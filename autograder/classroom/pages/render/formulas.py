@@ -6,8 +6,10 @@ from html import escape
 from xml.etree.ElementTree import tostring
 
 LONGEST_FORMULA = 2_000
-# A few lines of macros can expand without bound.
-MACRO = re.compile(r"\\(?:def|(?:re)?new(?:command|environment)|DeclareMathOperator)(?![a-zA-Z])")
+# A few lines of these can expand without bound.
+EXPANDING = re.compile(
+    r"\\(?:def|sideset|(?:re)?new(?:command|environment)|DeclareMathOperator)(?![a-zA-Z])"
+)
 # The converter lays out `align*` as a table, and knows none of these by their own names.
 ALIGNED = re.compile(r"\\(begin|end)\{(?:aligned|align|eqnarray|gather|gathered|multline)\*?\}")
 WRAPPER = re.compile(r"\\(?:begin|end)\{equation\*?\}|\\label\{[^{}]*\}|\\nonumber")
@@ -19,7 +21,7 @@ def formula(tex: str, *, display: bool) -> str:
     from latex2mathml.converter import convert_to_element
 
     typed = f"<code>{escape(f'$${tex}$$' if display else f'${tex}$')}</code>"
-    if len(tex) > LONGEST_FORMULA or MACRO.search(tex):
+    if len(tex) > LONGEST_FORMULA or EXPANDING.search(tex):
         return typed
     tex = ALIGNED.sub(r"\\\1{align*}", WRAPPER.sub("", tex))
     try:
