@@ -1,0 +1,127 @@
+"""The review's screens of likely copies. Nothing is compared until one of them is opened."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from flask import Blueprint, abort, g, render_template
+from markupsafe import Markup
+
+from autograder.classroom.copies.pairs import Match, Pair, likely_copies
+from autograder.classroom.copies.phrases import split_by_sharing
+from autograder.classroom.copies.traces import Trace
+from autograder.classroom.pages.anonymous import code_name
+from autograder.classroom.pages.prompts import prompt_of
+from autograder.classroom.pages.render.cells import some_cells
+from autograder.classroom.results.sheets import Sheet, sheets
+from autograder.classroom.results.store import Store, open_store
+from autograder.grading.result import CellResult
+
+blueprint = Blueprint(
+    "copies", __name__, url_prefix="/copies", template_folder="templates", static_folder="static"
+)
+NOT_HERE = "These results have no such assignment, or no such pair among its likely copies."
+
+
+@dataclass(frozen=True)
+class Side:
+    """One student's half of the screen, with names hidden if they are to be."""
+
+    id: str
+    label: str
+    sheet: Sheet
+    cells: Sequence[CellResult]
+
+    def text(self, trace: Trace) -> str:
+        return str(g.names.hider(self.sheet)(trace.text))
+
+    def message(self, trace: Trace) -> str:
+        said = (
+            each.automatic.message
+            for each in self.sheet.scores
+            if each.automatic.name == trace.question
+        )
+        return str(g.names.hider(self.sheet)(next(said, "")))
+
+    def pictures(self, trace: Trace) -> Markup:
+        results = (
+            each.automatic for each in self.sheet.scores if each.automatic.name == trace.question
+        )
+        return some_cells(
+            self.cells[at] for each in results for at in each.answer_cells if at < len(self.cells)
+        )
+
+
+@blueprint.get("")
+@blueprint.get("/<assignment>")
+def pairs(assignment: str = "") -> str:
+    with open_store(g.folder) as store:
+        assignments = store.assignments()
+        if not assignment and len(assignments) == 1:
+            (assignment,) = assignments
+        info = (assignments.get(assignment) or abort(404, NOT_HERE)) if assignment else None
+        found = _found(store, assignment) if info else []
+        labels = {key: g.names.label(student) for key, student in store.students().items()}
+    # With names hidden, the alphabet's order must not show.
+    rows = [
+        (sorted((code_name(key), labels[key]) for key in (pair.first, pair.second)), pair)
+        for pair in found
+    ]
+    rows.sort(key=lambda row: (-row[1].weight, row[0]))
+    return render_template(
+        "copies/pairs.html", assignments=assignments.values(), assignment=info, rows=rows
+    )
+
+
+@blueprint.get("/<assignment>/<left>/<right>")
+def side_by_side(assignment: str, left: str, right: str) -> str:
+    with open_store(g.folder) as store:
+        found = {
+            frozenset(map(code_name, (each.first, each.second))): each
+            for each in _found(store, assignment)
+        }
+        pair = found.get(frozenset((left, right))) or abort(404, NOT_HERE)
+        sides = [_side(store, assignment, key) for key in (pair.first, pair.second)]
+    order = 1 if sides[0].id == left else -1
+
+    def halves(match: Match) -> list[tuple[Side, Trace, list[tuple[str, bool]]]]:
+        both = list(zip(sides, (match.first, match.second), strict=True))
+        texts = [side.text(trace) for side, trace in both]
+        return [
+            (side, trace, split_by_sharing(texts[at], texts[1 - at], is_code=trace.is_code))
+            for at, (side, trace) in enumerate(both)
+        ][::order]
+
+    info = sides[0].sheet.assignment
+    return render_template(
+        "copies/side_by_side.html",
+        assignment=info,
+        titles={each.name: prompt_of(each).title for each in info.questions},
+        sides=sides[::order],
+        matches=[(match, halves(match)) for match in pair.matches],
+        some_cells=some_cells,
+    )
+
+
+def _side(store: Store, assignment: str, key: str) -> Side:
+    (sheet,) = sheets(store, student=key, assignment=assignment)
+    cells = g.names.cells(sheet, store.cells(sheet.submission))
+    return Side(code_name(key), g.names.label(sheet.student), sheet, cells)
+
+
+def _found(store: Store, assignment: str) -> list[Pair]:
+    graded = tuple(
+        (each.student, each.digest, each.fingerprint, each.group, result is not None)
+        for each, result in store.results(assignment=assignment)
+    )
+    return _compared(store.folder, assignment, graded)
+
+
+@lru_cache(maxsize=8)
+def _compared(folder: Path, assignment: str, graded: object) -> list[Pair]:
+    """`graded` changes when a notebook does, and so has the class compared afresh."""
+    with open_store(folder) as store:
+        return likely_copies(
+            (each, store.cells(each.submission)) for each in sheets(store, assignment=assignment)
+        )
