@@ -8,7 +8,7 @@ from markupsafe import Markup
 from autograder.classroom.pages.render.pictures import picture
 from autograder.classroom.pages.render.prose import as_typed, html_fragment, markdown
 from autograder.classroom.pages.render.sanitise import lift_pictures
-from autograder.classroom.pages.render.text import notice, python_source, terminal_text
+from autograder.classroom.pages.render.text import notice, python_source, terminal_text, with_code
 from autograder.grading.result import CellResult, Output
 
 MOST_CELLS = 2_000
@@ -82,7 +82,7 @@ def _inside(cell: CellResult, allowance: Allowance) -> Markup:
             pieces.append(box % (output.kind, _output(output, cell.number, allowance)))
         if output.cut:
             pieces.append(notice("Cut short: the rest is past the output limit."))
-    pieces += [box % ("error", terminal_text(error)) for error in cell.errors]
+    pieces += [box % ("error", Markup("<pre>%s</pre>") % with_code(error)) for error in cell.errors]
     return Markup().join(pieces)
 
 
