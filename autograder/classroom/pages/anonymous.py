@@ -22,8 +22,8 @@ EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.(?:edu|com|org|ne
 HOME = re.compile(
     r"([/\\](?:users|home)[/\\]{1,2})(?:[\w.@-]+(?: [\w.-]+){1,3}(?=[/\\])|[\w.@-]+)", re.I
 )
-# A picture's address is never shown, and the picture would be lost with a changed one.
-PICTURE_ADDRESS = re.compile(r"""(;base64,[\w+/=%]+|(?<=[("'])attachment:[^)"'\n]{1,200})""")
+# Letters that spell a name by chance must not cost a picture.
+PICTURE_DATA = re.compile(r"(;base64,[\w+/=%]+)")
 # What may stand between the words of one name.
 GAP = re.compile(r"(?:[ \t\xa0,._*'\u2019+-]|%20){0,3}")
 MOST_WORDS = 6
@@ -70,7 +70,7 @@ def name_hider(
         return "".join(pieces) + text[done:]
 
     def hide(text: str) -> str:
-        pieces = PICTURE_ADDRESS.split(text)
+        pieces = PICTURE_DATA.split(text)
         return "".join(piece if at % 2 else hide_in(piece) for at, piece in enumerate(pieces))
 
     return hide

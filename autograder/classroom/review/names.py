@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import quote
 
 from autograder.classroom.pages import feedback
 from autograder.classroom.pages.anonymous import alias, name_hider
@@ -77,12 +78,20 @@ class NameFilter:
 
 
 def _hidden_cell(cell: CellResult, hide: Hider) -> CellResult:
+    source, attachments = cell.source, {}
+    for number, (name, bundle) in enumerate(cell.attachments.items()):
+        # A picture's file may be named after its owner. Its address must still lead to it.
+        if hide(name) != name:
+            for spelling in (name, quote(name, safe="/()'")):
+                source = source.replace(f"attachment:{spelling}", f"attachment:hidden-{number}")
+            name = f"hidden-{number}"
+        attachments[name] = _hidden_bundle(bundle, hide)
     return replace(
         cell,
-        source=cell.source if cell.unchanged else hide(cell.source),
+        source=source if cell.unchanged else hide(source),
         outputs=tuple(replace(each, data=_hidden_bundle(each.data, hide)) for each in cell.outputs),
         errors=tuple(map(hide, cell.errors)),
-        attachments={name: _hidden_bundle(each, hide) for name, each in cell.attachments.items()},
+        attachments=attachments,
     )
 
 

@@ -121,6 +121,12 @@ def test_what_staff_wrote_is_left_alone(tmp_path):
     cells = (
         CellResult(0, "Greta's paradox", unchanged=True, is_code=False),
         CellResult(0, signed, is_code=False),
+        CellResult(
+            0,
+            "![Greta Holmber.png](attachment:Greta%20Holmber.png)",
+            is_code=False,
+            attachments={"Greta Holmber.png": {"image/png": "AAAA"}},
+        ),
         CellResult(1, f"# {signed}", (Output("display", bundle),), (signed,)),
     )
     hand_in(
@@ -136,4 +142,5 @@ def test_what_staff_wrote_is_left_alone(tmp_path):
         page = NameFilter(True, tmp_path).feedback_page(store, sheet_of(tmp_path, greta))
     assert "No. We asked why, Greta." in page and "Greta's paradox" in page
     assert page.count("Greta") == 2
+    assert 'base64,AAAA" alt="[name].png"' in page
     assert "Holmber" not in page and "Aziz" not in page
