@@ -12,6 +12,8 @@ from autograder.errors import UserError
 from autograder.sandbox.confinement import syscalls
 from autograder.sandbox.confinement.readable import own_folders
 
+# The versions of Landlock that first govern truncation, and signals.
+TRUNCATION_VERSION = 3
 SIGNAL_SCOPE_VERSION = 6
 FIRST_USER_ID = 50_000
 USER_IDS = 10_000
@@ -31,6 +33,10 @@ class Confinement:
     seccomp: bool = False
     # Root's way without Landlock: become a user who owns nothing.
     other_user: bool = False
+
+    @property
+    def relays_signals(self) -> bool:
+        return self.seccomp and 0 < self.landlock < SIGNAL_SCOPE_VERSION
 
     def __str__(self) -> str:
         used = {"landlock": self.landlock, "user": self.other_user, "seccomp": self.seccomp}
@@ -79,13 +85,13 @@ class Guards:
     def __init__(self, confinement: Confinement, private: list[Path]) -> None:
         self.confinement = confinement
         self._filter = syscalls.build_filter() if confinement.seccomp else None
+        if self._filter and 0 < confinement.landlock < TRUNCATION_VERSION:
+            syscalls.forbid_truncation(self._filter)
         self._libc = ctypes.CDLL(None, use_errno=True)
         if confinement.landlock:
             from autograder.sandbox.confinement.landlock import FileRules
 
-            self._files = FileRules(
-                private, hold_signals=confinement.landlock >= SIGNAL_SCOPE_VERSION
-            )
+            self._files = FileRules(private, confinement.landlock)
 
     def apply(self, scratch: Path) -> None:
         if self.confinement.landlock:
@@ -94,7 +100,7 @@ class Guards:
         if self.confinement.other_user:
             self._become_other_user(scratch)
         if self._filter:
-            if 0 < self.confinement.landlock < SIGNAL_SCOPE_VERSION:
+            if self.confinement.relays_signals:
                 syscalls.forbid_signals_to_others(self._filter)
             self._filter.load()
 

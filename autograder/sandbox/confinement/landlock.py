@@ -1,18 +1,16 @@
 """Landlock's rules. The list is made once, since resolving its paths costs more than a fork."""
 
 import os
-from contextlib import suppress
+import resource
 from pathlib import Path
 
 from py_landlock import (
     AccessFs,
     PathBeneathAttr,
     RulesetAttr,
-    Scope,
     abi,
     add_rule,
     create_ruleset,
-    get_abi_version,
     restrict_self,
 )
 from py_landlock.prctl import set_no_new_privs
@@ -23,30 +21,39 @@ NEVER = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.EXECUTE | AccessFs.I
 
 
 class FileRules:
-    def __init__(self, private: list[Path], *, hold_signals: bool) -> None:
-        version, roots = get_abi_version(), library_roots()
+    """Each rule's path stays open: on WSL2's Windows drives, a rule lapses when it is closed."""
+
+    def __init__(self, private: list[Path], version: int) -> None:
+        roots, known = library_roots(), abi.ABIVersion(version)
         self._handled = RulesetAttr(
-            abi.get_supported_fs(version),
-            abi.get_supported_net(version),
-            abi.get_supported_scope(version) if hold_signals else Scope(0),
+            abi.get_supported_fs(known),
+            abi.get_supported_net(known),
+            abi.get_supported_scope(known),
         )
-        self._in_scratch = int(abi.get_supported_fs(version) & ~NEVER)
+        self._in_scratch = int(abi.get_supported_fs(known) & ~NEVER)
         readable = int(AccessFs.READ_FILE | AccessFs.EXECUTE)
-        self._rules = [
-            *((str(path), readable) for path in readable_paths(roots, private)),
+        rules = [
+            *((path, readable) for path in readable_paths(roots, private)),
             # Imports must list the folder that `smac` is in; names are all that this shows.
-            *((str(root), int(AccessFs.READ_DIR)) for root in roots if root.is_dir()),
-            (os.devnull, int(AccessFs.READ_FILE | AccessFs.WRITE_FILE)),
+            *((root, int(AccessFs.READ_DIR)) for root in roots if root.is_dir()),
+            (Path(os.devnull), int(AccessFs.READ_FILE | AccessFs.WRITE_FILE)),
         ]
+        # A large environment has more packages than the usual limit on open files.
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+        self._rules = [(_hold_open(path), access) for path, access in rules]
 
     def apply(self, scratch: Path) -> None:
+        """In a fork, which leaves it to the template to hold the libraries open."""
         ruleset = create_ruleset(self._handled)
-        for path, access in (*self._rules, (str(scratch), self._in_scratch)):
-            # A library that has gone since needs no rule.
-            with suppress(FileNotFoundError):
-                descriptor = os.open(path, os.O_PATH)
-                add_rule(ruleset, PathBeneathAttr(access, descriptor))
-                os.close(descriptor)
+        for descriptor, access in self._rules:
+            add_rule(ruleset, PathBeneathAttr(access, descriptor))
+            os.close(descriptor)
+        add_rule(ruleset, PathBeneathAttr(self._in_scratch, _hold_open(scratch)))
         set_no_new_privs()
         restrict_self(ruleset, None)
         os.close(ruleset)
+
+
+def _hold_open(path: Path) -> int:
+    return os.open(path, os.O_PATH)

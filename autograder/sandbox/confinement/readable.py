@@ -16,7 +16,7 @@ OWN_PACKAGES = ("smac", "autograder")
 
 def own_folders() -> list[Path]:
     """The reference functions and the grader, which holds the packaged course."""
-    return [Path(__file__).resolve().parents[2] / name for name in OWN_PACKAGES]
+    return [Path(__file__).resolve().parents[3] / name for name in OWN_PACKAGES]
 
 
 def library_roots() -> list[Path]:

@@ -18,7 +18,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
+from autograder.errors import UserError
 from autograder.sandbox.confinement.guards import Confinement, Guards
+from autograder.sandbox.confinement.proof import prove
+from autograder.sandbox.confinement.relay import relay_signal, send_signals_through
+from autograder.sandbox.guest.restrictions import prepare_libraries
 from autograder.sandbox.guest.runner import run_student_process
 from autograder.sandbox.guest.shell import Shell, load_large_libraries
 from autograder.sandbox.wire.messages import WANTS_LARGE_LIBRARIES
@@ -31,8 +35,12 @@ def serve(control: int, confinement: dict[str, Any], private: list[str]) -> NoRe
     folder = Path.cwd()
     try:
         guards = Guards(Confinement(**confinement), [Path(path) for path in private])
+        prove(guards, folder)
+        prepare_libraries(guards)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
         _Template(socket.socket(fileno=control), folder, guards, Shell()).serve()
+    except UserError as refusal:
+        sys.stderr.write(f"{refusal}\n")
     except Exception:
         traceback.print_exc()
     finally:
@@ -47,6 +55,8 @@ class _Template:
         self.guards = guards
         self.shell = shell
         self.leases: dict[int, tuple[socket.socket, int]] = {}
+        # Pipes on which submissions ask for signals to be sent, each with its process group.
+        self.relays: dict[int, int] = {}
         self.dying: set[int] = set()
         self.poller = select.poll()
         self.large: tuple[socket.socket, int] | None = None
@@ -75,12 +85,21 @@ class _Template:
             if descriptor in self.leases:
                 self._end(descriptor)
                 continue
+            if descriptor in self.relays:
+                self._relay(descriptor)
+                continue
             request, descriptors, _, _ = socket.recv_fds(self.control, 1, 2)
             if not request:
                 return False
             channel, lease = (socket.socket(fileno=each) for each in descriptors)
             (self._pass_on if request == WANTS_LARGE_LIBRARIES else self._fork)(channel, lease)
         return True
+
+    def _relay(self, pipe: int) -> None:
+        if not relay_signal(pipe, self.relays[pipe]):
+            del self.relays[pipe]
+            self.poller.unregister(pipe)
+            os.close(pipe)
 
     def _pass_on(self, channel: socket.socket, lease: socket.socket) -> None:
         with channel, lease:
@@ -101,18 +120,28 @@ class _Template:
         held = [*self.leases.values(), *filter(None, [self.large])]
         for each in (self.control, *others, *(connection for connection, _ in held)):
             each.close()
+        for pipe in self.relays:
+            os.close(pipe)
 
     def _fork(self, channel: socket.socket, lease: socket.socket) -> None:
+        relay = os.pipe() if self.guards.confinement.relays_signals else None
         pid = os.fork()
         if pid == 0:
             try:
                 os.setsid()
                 signal.signal(signal.SIGTERM, signal.SIG_DFL)
                 self._close_inherited(lease)
+                if relay:
+                    os.close(relay[0])
+                    send_signals_through(relay[1])
                 run_student_process(channel, self.guards, self.shell)
             finally:
                 os._exit(1)
         channel.close()
+        if relay:
+            os.close(relay[1])
+            self.relays[relay[0]] = pid
+            self.poller.register(relay[0], select.POLLIN)
         self.leases[lease.fileno()] = lease, pid
         self.poller.register(lease, select.POLLIN)
         with suppress(ConnectionError):

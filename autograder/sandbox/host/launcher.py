@@ -16,6 +16,7 @@ from typing import Self
 
 from autograder.errors import UserError
 from autograder.sandbox.confinement.guards import Confinement, choose_confinement
+from autograder.sandbox.wire.limits import CORES
 from autograder.sandbox.wire.messages import WANTS_LARGE_LIBRARIES
 
 log = logging.getLogger(__name__)
@@ -38,7 +39,16 @@ def clean_environment(folder: Path) -> dict[str, str]:
         # One thread and one heap: forks are safe, and memory is counted truly.
         "OPENBLAS_NUM_THREADS": "1",
         "OMP_NUM_THREADS": "1",
+        "MKL_NUM_THREADS": "1",
+        "NUMEXPR_NUM_THREADS": "1",
+        "POLARS_MAX_THREADS": "1",
+        "RAYON_NUM_THREADS": "1",
         "MALLOC_ARENA_MAX": "1",
+        # Numba refuses a request for more threads than this, and its OpenMP aborts in a fork.
+        "NUMBA_NUM_THREADS": str(CORES),
+        "NUMBA_THREADING_LAYER": "forksafe",
+        # joblib's workers are new programs that share named semaphores. It then does the work itself.
+        "JOBLIB_MULTIPROCESSING": "0",
         # These say how this machine must run its libraries, and hold nothing of the TA's.
         **{
             name: os.environ[name]
@@ -51,7 +61,7 @@ def clean_environment(folder: Path) -> dict[str, str]:
 def _import_path() -> list[str]:
     """The grader's own, less the current folder, where a submitted `pandas.py` could lie."""
     folders = [path for path in sys.path if Path(path).resolve() != Path.cwd()]
-    return [*(path for path in folders if Path(path).is_absolute()), str(Path(__file__).parents[2])]
+    return [*(path for path in folders if Path(path).is_absolute()), str(Path(__file__).parents[3])]
 
 
 class Sandbox:
@@ -125,5 +135,5 @@ class Sandbox:
             channel.close()
             lease.close()
             log = os.pread(self._log.fileno(), 100_000, 0).decode(errors="replace")[-2000:]
-            raise UserError(f"The process that runs student code has stopped.\n{log}")
+            raise UserError(f"The process that runs student code has stopped.\n{log.strip()}")
         return int(reply), channel, lease

@@ -6,13 +6,14 @@ busy CPU is neither, so the load on the machine does not change a grade.
 
 import os
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from autograder.kit.protocol.probe import Limit, Stopped
-from autograder.sandbox.wire.limits import MEGABYTE, MEMORY_HEADROOM, Limits
+from autograder.sandbox.wire.limits import MEGABYTE, MEMORY_HEADROOM, Limits, claimed_bytes
 
 LOOK_SECONDS = 0.035
 # A longer gap between looks means that the grader itself was held up.
@@ -43,7 +44,8 @@ class Watchdog:
         self._process = psutil.Process(pid)
         self._scratch = scratch
         self._limits = limits
-        self._start_memory = self._process.memory_info()
+        self._start_resident = self._process.memory_info().rss
+        self._start_claimed = claimed_bytes(self._process)
         self._start_bytes, self._start_files = 0, 0
         self._start_bytes, self._start_files = self._disk_use()
         self._cpu: dict[int, float] = {}
@@ -79,14 +81,16 @@ class Watchdog:
                 used = sum(process.cpu_times()[:4])
                 cpu += used - self._cpu.get(pid, 0.0)
                 self._cpu[pid] = used
-                running = running or process.status() == psutil.STATUS_RUNNING
-                memory += max(process.memory_info().rss - self._start_memory.rss, 0)
+                running = running or _can_run(process)
+                memory += max(process.memory_info().rss - self._start_resident, 0)
                 tasks += process.num_threads()
         self.seconds += min(cpu, elapsed) if running else min(elapsed, LONGEST_SLEEP_CHARGED)
         if tasks > self._limits.processes:
             what = f"started more than {self._limits.processes} processes or threads, the limit"
             raise Stopped(what, "This course needs none.", Limit.PROCESSES)
-        if memory > self._limits.memory_mb * MEGABYTE * MEMORY_HEADROOM:
+        most = self._limits.memory_mb * MEGABYTE * MEMORY_HEADROOM
+        # The quick sum counts what a pool's processes share once for each of them.
+        if memory > most and (len(members) == 1 or shared_once(members) > most):
             raise over_memory(self._limits)
         self._check_disk(sum(map(_deleted_bytes, members)))
         if self.seconds > self._deadline:
@@ -104,7 +108,7 @@ class Watchdog:
     def check_holdings(self) -> None:
         """Between statements: what the notebook keeps must leave room for the rest of it."""
         with suppress(psutil.Error):
-            held = self._process.memory_info().vms - self._start_memory.vms
+            held = claimed_bytes(self._process) - self._start_claimed
             if held > self._limits.memory_mb * MEGABYTE:
                 raise over_memory(self._limits)
         self._check_disk(0)
@@ -131,6 +135,32 @@ class Watchdog:
                 # A folder that can't be measured could hold any amount.
                 return size, self._limits.disk_files + 1
         return size, files
+
+
+def _can_run(process: psutil.Process) -> bool:
+    """The main thread sleeps while a pool's threads work, or wait for a busy CPU."""
+    if process.status() == psutil.STATUS_RUNNING:
+        return True
+    if process.num_threads() > 1 and psutil.LINUX:
+        for thread in process.threads():
+            with suppress(psutil.Error):
+                if psutil.Process(thread.id).status() == psutil.STATUS_RUNNING:
+                    return True
+    return False
+
+
+def shared_once(pids: Iterable[int]) -> int:
+    """The bytes that these processes hold, with each page split among all that share it."""
+    total = 0
+    for pid in pids:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(pid)
+            try:
+                memory = process.memory_full_info()
+                total += getattr(memory, "pss", memory.uss)
+            except psutil.AccessDenied:
+                total += process.memory_info().rss
+    return total
 
 
 def _deleted_bytes(pid: int) -> int:

@@ -24,12 +24,9 @@ from autograder.sandbox.confinement.guards import SIGNAL_SCOPE_VERSION, choose_c
 from autograder.sandbox.confinement.readable import readable_paths
 from autograder.sandbox.host import launcher
 from autograder.sandbox.host.launcher import Sandbox
-from autograder.sandbox.host.process import start_process
-from autograder.sandbox.wire.limits import Limits
+from tests.sandbox.confinement.students import attempt
 from tests.support import ROOT, code, position, read_scores, save, worked
 from tests.support import SMAC as COMMAND
-
-PRELUDE = "import ctypes, fcntl, os, resource, socket, subprocess"
 
 
 @pytest.fixture(scope="module")
@@ -44,17 +41,6 @@ def sandboxes():
     }
     with ExitStack() as stack:
         yield {off: stack.enter_context(Sandbox(confinement=each)) for off, each in kinds.items()}
-
-
-def attempt(sandbox, source):
-    """Run one statement as a student; gives its crash, if any."""
-    with start_process(sandbox, Limits(), {}, "seed") as process:
-        cell = f"{PRELUDE}\n{source}"
-        runs = [
-            process.run(1, cell, index, (20, "a test"), render=False, echo=False)
-            for index in (0, 1)
-        ]
-    return runs[1].crash
 
 
 @dataclass
@@ -112,6 +98,7 @@ ATTEMPTS = {
     "read through a link": ("landlock", "os.symlink('{file}', 'l') or open('l').read()"),
     "read with another program": ("landlock", "subprocess.run(['cat', '{file}'], check=True)"),
     "read a process's environment": ("landlock", "open('/proc/{pid}/environ').read()"),
+    "list shared memory": ("landlock", "os.listdir('/dev/shm')"),
     "list other scratch folders": ("landlock", "os.listdir('..')"),
     "write a file": ("landlock", "open('{file}', 'a').write('x')"),
     "make a file": ("landlock", "open('{folder}/new', 'w')"),
@@ -128,6 +115,7 @@ ATTEMPTS = {
         "both",
         "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', '{datagrams}')",
     ),
+    "open a file for neither reading nor writing": ("seccomp", "os.open('{file}', 3)"),
     "empty a file": ("both", "os.truncate('{file}', 0)"),
     "slow a process down": ("both", "os.setpriority(os.PRIO_PROCESS, {pid}, 19)"),
     "limit a process": ("both", "resource.prlimit({pid}, resource.RLIMIT_CORE, (0, 0))"),
@@ -144,6 +132,24 @@ def test_a_guard_stops_what_works_without_it(sandboxes, world, name):
     assert world.file.stat().st_ctime_ns == before.st_ctime_ns
     assert world.bystander.poll() is None
     assert attempt(sandboxes[guard], world.fill(source)) is None
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import posix; posix.chmod('{file}', 0o600)",
+        "import posix; posix.utime('{file}', (0, 0))",
+        "subprocess.run(['chmod', '600', '{file}'])",
+        "subprocess.run(['touch', '-c', '{file}'])",
+    ],
+)
+def test_a_mode_or_date_stays_even_where_no_error_is_given(sandboxes, world, source):
+    os.utime(world.file, (1, 1))
+    world.file.chmod(0o644)
+    assert attempt(sandboxes["all"], world.fill(source)) is None
+    assert (world.file.stat().st_mode, world.file.stat().st_mtime) == (0o100644, 1)
+    assert attempt(sandboxes["seccomp"], world.fill(source)) is None
+    assert (world.file.stat().st_mode, world.file.stat().st_mtime) != (0o100644, 1)
 
 
 @pytest.mark.parametrize("source", ["os.kill({pid}, 15)", "fcntl.fcntl(0, fcntl.F_SETOWN, {pid})"])

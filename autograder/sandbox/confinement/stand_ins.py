@@ -1,0 +1,68 @@
+"""Let ordinary code work inside the confinement, with nothing more opened to it.
+
+None of this is a guard: code that goes around a stand-in meets the kernel's refusal.
+"""
+
+import _multiprocessing
+import ctypes
+import errno
+import mmap
+import multiprocessing.heap
+import multiprocessing.synchronize
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+SEMAPHORE_BYTES = 64
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+class _UnnamedSemaphore(_multiprocessing.SemLock):
+    """A named one is a file in /dev/shm, which all submissions would share. Forks inherit this."""
+
+    _memory: mmap.mmap
+
+    def __new__(cls, kind: int, value: int, maxvalue: int, *_: object, **__: object) -> Any:
+        memory = mmap.mmap(-1, SEMAPHORE_BYTES)
+        address = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+        if _libc.sem_init(ctypes.c_void_p(address), 1, ctypes.c_uint(value)):
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+        semaphore = cls._rebuild(address, kind, maxvalue, None)  # type: ignore[attr-defined]
+        semaphore._memory = memory
+        return semaphore
+
+
+def adapt_libraries() -> None:
+    """Once, in the template."""
+    vars(_multiprocessing)["SemLock"] = _UnnamedSemaphore
+    # Only a fork inherits a semaphore with no name, so every way to start a process is a fork.
+    contexts = vars(multiprocessing.context)["_concrete_contexts"]
+    contexts.update(dict.fromkeys(contexts, contexts["fork"]))
+    vars(multiprocessing.context._default_context)["_default_context"] = contexts["fork"]
+    # Shared values then lie in the temporary folder, which is the scratch folder.
+    multiprocessing.heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
+    with suppress(ImportError):
+        import threadpoolctl  # type: ignore[import-untyped]
+
+        # scikit-learn has it look in /proc for libraries to hold to one thread. They have just one.
+        threadpoolctl.open = lambda _, *args, **kwargs: Path(os.devnull).open(*args, **kwargs)  # noqa: SIM115
+
+
+def accept_attributes_in(scratch: Path) -> None:
+    """The kernel ignores a change of mode or date, and says nothing. These keep the errors true."""
+    for name in ("chmod", "chown", "utime"):
+        setattr(os, name, _ignored_in(scratch, getattr(os, name)))
+
+
+def _ignored_in(scratch: Path, change: Callable[..., None]) -> Callable[..., None]:
+    @wraps(change)
+    def stand_in(path: Any, *_: object, dir_fd: int | None = None, **__: object) -> None:
+        if isinstance(path, int) or dir_fd is not None:
+            return
+        if not Path(os.fsdecode(path)).resolve(strict=True).is_relative_to(scratch):
+            raise PermissionError(errno.EPERM, os.strerror(errno.EPERM), os.fspath(path))
+
+    return stand_in
