@@ -35,7 +35,13 @@ class SmacPlugin(AbstractOtterPlugin):  # type: ignore[misc]
             with Sandbox(private=[root]) as sandbox:
                 contents = read_contents(root / "source")
                 upload = read_upload(upload_folder, contents)
-                self._result = grade(upload.notebook, contents.assignment, sandbox, pictures=False)
+                self._result = grade(
+                    upload.notebook,
+                    contents.assignment,
+                    sandbox,
+                    beside=upload.beside,
+                    pictures=False,
+                )
         except (Unreadable, UserError) as error:
             # Otter's results have no empty score, and zeros would look earned.
             raise OtterRuntimeError(f"Not graded. {error}") from None
@@ -58,38 +64,43 @@ class SmacPlugin(AbstractOtterPlugin):  # type: ignore[misc]
 
     def after_grading(self, results: Any) -> None:
         """A written answer has no score yet, and nor has a question whose check broke."""
-        scored = [q for q in self._result.questions if not q.written and q.score is not None]
+        questions = self._result.questions
+        scored = [q for q in questions if q.doubt or not (q.written or q.score is None)]
         # New results, so that a failure of Otter's own idle kernel is forgotten too.
         results.__init__([_test_file(question) for question in scored], results.notebook)
         results.set_output(self.generate_report())
 
     def generate_report(self) -> str:
+        from autograder.gradescope.results import staff_lines
+
         result = self._result
-        unscored = [f"NOT GRADED: {q.name}" for q in result.questions if q.outcome == "not_graded"]
         written = [f"To be marked by hand: {q.name}" for q in result.questions if q.written]
-        attention = [each.text for each in result.attention]
-        return "\n".join([*self._upload_notes, *unscored, *attention, *written, *result.notes])
+        return "\n".join([*self._upload_notes, *staff_lines(result), *written, *result.notes])
 
 
 def _test_file(question: "QuestionResult") -> Any:
     """One of Otter's own classes, so that its pickled results load without this package."""
+    from autograder.gradescope.results import NEEDS_REVIEW, doubt_summary, points_of
 
     def case(title: str, message: str, *, hidden: bool, passed: bool, points: float = 0) -> Any:
         return TestCaseResult(TestCase(title, "", hidden, points, None, None), message, passed)
 
+    name, message = question.name, question.message
+    if question.doubt:
+        # Under its own name, a program that asks for the score would take a proposal as final.
+        name = f"{NEEDS_REVIEW}: {name}"
+        message = f"{doubt_summary(question, question.doubt)}\n{message}"
+    score, possible = points_of(question)
     passed = question.outcome == "passed"
     # An answer that could not be checked at all has not passed the public checks either.
     hidden = bool(question.checks)
-    cases = [
-        case(
-            question.name, question.message, hidden=hidden, passed=passed, points=question.possible
-        )
-    ]
+    cases = [case(name, message, hidden=hidden, passed=passed, points=possible)]
     cases += [
         case(each.title, each.status, hidden=not each.public, passed=each.status == "passed")
         for each in question.checks
     ]
-    file = OKTestFile(question.name, question.name, [each.test_case for each in cases], False)
+    # Otherwise Otter divides by what is possible, to find the share that was earned.
+    file = OKTestFile(name, name, [each.test_case for each in cases], all_or_nothing=not possible)
     file.test_case_results = cases
-    file.update_score(question.score)
+    file.update_score(score)
     return file

@@ -1,11 +1,16 @@
 """`smac bundle`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from autograder.cli.common import console, current_course, plain_errors
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from autograder.course.question import Question
 
 
 def bundle(
@@ -27,9 +32,19 @@ def bundle(
 
         written = write_bundles(current_course(), names, out, Container(minutes * 60, memory_mb))
         for path, assignment in written.items():
-            questions = assignment.master.questions
-            points = sum(each.points for each in questions if not each.written)
-            by_hand = [f"{each.name} ({each.points:g})" for each in questions if each.written]
-            rubric = f" Mark by hand: {', '.join(by_hand)}." if by_hand else ""
-            console.print(f"{path}  Autograder points: {points:g}.{rubric}")
+            console.print(f"{path}  {_points_line(assignment.master.questions)}")
         console.print("The zips hold the answers. Keep them from students.")
+
+
+def _points_line(questions: "Sequence[Question]") -> str:
+    """What to enter in the assignment's settings on Gradescope."""
+    points = sum(each.points for each in questions if not each.written and not each.bonus)
+    bonus = sum(each.points for each in questions if not each.written and each.bonus)
+    by_hand = [
+        f"{each.name} ({each.points:g}{' bonus' if each.bonus else ''})"
+        for each in questions
+        if each.written and each.points
+    ]
+    line = f"Autograder points: {points:g}."
+    line += f" Bonus on top of that: {bonus:g}." if bonus else ""
+    return line + (f" Mark by hand: {', '.join(by_hand)}." if by_hand else "")

@@ -86,11 +86,18 @@ def _assignment_files(assignment: Assignment, container: Container) -> Files:
     _ = assignment.handout
     scored = {check.question for check in assignment.checks if check.share}
     for question in questions:
-        if not question.written and question.name not in scored:
+        if question.points and not question.written and question.name not in scored:
             raise UserError(f"{question.where}: no check of `{question.name}` carries points.")
     folder = f"{COURSE_FOLDER}/solutions/{assignment.name}"
     visible = results.upload_not_graded(results.UNFINISHED)
-    return files_under(assignment.folder, folder, skip=["answers.py"]) | {
+    # A listed file may lie behind a link, or have a name that is skipped. `smac`'s are in the wheel.
+    listed = {
+        f"{folder}/{name}": path.read_bytes()
+        for name, path in assignment.master.files.items()
+        if path.is_relative_to(assignment.folder)
+    }
+    own = files_under(assignment.folder, folder, skip=["answers.py"]) | listed
+    return own | {
         SETTINGS_FILE: SETTINGS.dump_json(Settings(assignment.name, container), indent=1),
         "requirements.txt": pinned_requirements(assignment).encode(),
         "not_graded.json": results.results_json(

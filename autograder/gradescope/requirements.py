@@ -8,6 +8,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from autograder.course.assignments import Assignment
+from autograder.disk import paths_under
 from autograder.gradescope.wheel import DISTRIBUTION
 
 # Right answers import these, whether the master does or not.
@@ -46,9 +47,10 @@ def pinned_requirements(assignment: Assignment) -> str:
 
 
 def _imported_by(assignment: Assignment) -> list[str]:
-    """The installed distributions behind the imports of the master and the checks."""
+    """The installed distributions behind the imports of the master, its checks and its modules."""
     sources = [cell.source for cell in assignment.master.cells if cell.kind == "code"]
-    sources += [path.read_text(encoding="utf-8-sig") for path in assignment.folder.glob("*.py")]
+    paths = {*paths_under(assignment.folder), *assignment.master.files.values()}
+    sources += [p.read_text("utf-8-sig", errors="replace") for p in paths if p.suffix == ".py"]
     modules = {
         module
         for single, several in IMPORT.findall("\n".join(sources))

@@ -9,13 +9,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from autograder.course.question import Question
-from autograder.grading.result import QuestionResult, Result
+from autograder.grading.result import Doubt, QuestionResult, Result
 
 Test = dict[str, Any]
 NOT_GRADED = "NOT GRADED"
+NEEDS_REVIEW = "NEEDS REVIEW"
 UNFINISHED = "The grader did not finish. Look for endless loops, or tell your instructor."
 NO_VERDICT = "This is not a score of zero."
 ASK_STAFF = "Ask your instructor to grade this question."
+NOT_FINAL = "This is not final: ask your instructor to look at this question."
 MARKS = {"passed": "Passed", "failed": "Failed", "skipped": "Not run"}
 
 
@@ -38,7 +40,31 @@ def public_tests(upload_notes: Sequence[str], public: Result | None) -> list[Tes
 
 
 def scored_tests(full: Result) -> list[Test]:
-    return [_scored_test(question) for question in full.questions if not question.written]
+    return [_scored_test(each) for each in full.questions if each.doubt or not each.written]
+
+
+def staff_lines(full: Result) -> list[str]:
+    """What needs a person. A doubt's evidence may come from a hidden check, so it is only here."""
+    lines = [f"{NOT_GRADED}: {q.name}" for q in full.questions if q.outcome == "not_graded"]
+    for question in full.questions:
+        if doubt := question.doubt:
+            summary = doubt_summary(question, doubt)
+            lines.append(f"{NEEDS_REVIEW}: {question.name}. {summary} {doubt.evidence}".strip())
+    return [*lines, *(each.text for each in full.attention)]
+
+
+def doubt_summary(question: QuestionResult, doubt: Doubt) -> str:
+    if question.written:
+        return doubt.reason
+    return f"{doubt.reason} The proposed score is {doubt.proposed:g} of {question.possible:g}."
+
+
+def points_of(question: QuestionResult) -> tuple[float, float]:
+    """Its score, and what it adds to the points that are possible. A TA marks a written one."""
+    if question.written:
+        return 0, 0
+    score = question.doubt.proposed if question.doubt else question.score
+    return score or 0, 0 if question.bonus else question.possible
 
 
 def unscored_tests(questions: Sequence[Question], reason: str) -> list[Test]:
@@ -47,11 +73,14 @@ def unscored_tests(questions: Sequence[Question], reason: str) -> list[Test]:
 
 
 def _public_test(question: QuestionResult) -> Test:
+    # The student may still be able to mend the cause, so it shows at once, without the score.
+    summary = question.message
+    if question.doubt and question.doubt.reason not in summary:
+        summary = f"{question.doubt.reason}\n{summary}"
     if question.written:
         found = bool(question.answer)
-        return _test(f"{question.name}: written answer", question.message, "visible", passed=found)
+        return _test(f"{question.name}: written answer", summary, "visible", passed=found)
     passed = question.outcome == "passed"
-    summary = question.message
     if passed:
         summary = "The public checks passed." if question.checks else "There is no public check."
     output = _feedback(summary, question)
@@ -59,12 +88,18 @@ def _public_test(question: QuestionResult) -> Test:
 
 
 def _scored_test(question: QuestionResult) -> Test:
-    if question.score is None:
-        output = f"{question.message}\n{NO_VERDICT} {ASK_STAFF}"
-        return _not_graded(question.name, output, "after_due_date")
-    output, passed = _feedback(question.message, question), question.outcome == "passed"
-    test = _test(question.name, output, "after_due_date", passed=passed)
-    return test | {"score": question.score, "max_score": question.possible}
+    name, summary = question.name, question.message
+    if question.doubt:
+        name = f"{NEEDS_REVIEW}: {name}"
+        summary = f"{doubt_summary(question, question.doubt)} {NOT_FINAL}\n{summary}"
+    elif question.score is None:
+        return _not_graded(name, f"{summary}\n{NO_VERDICT} {ASK_STAFF}", "after_due_date")
+    if question.bonus:
+        summary = f"This is a bonus question, worth {question.possible:g}.\n{summary}"
+    passed = question.outcome == "passed"
+    test = _test(name, _feedback(summary, question), "after_due_date", passed=passed)
+    score, possible = points_of(question)
+    return test | {"score": score, "max_score": possible}
 
 
 def _feedback(summary: str, question: QuestionResult) -> str:

@@ -20,6 +20,7 @@ from autograder.gradescope.leftovers import nothing_left_running
 from autograder.gradescope.passes import Deadlines, grade_in_time
 from autograder.gradescope.upload import read_upload
 from autograder.notebooks.cells import Unreadable
+from autograder.sandbox.confinement.footprint import release_library_pages
 from autograder.sandbox.host.launcher import Sandbox
 
 # Shares of the container's time, by which each run must have ended.
@@ -46,12 +47,13 @@ def run(root: Path) -> None:
         _write(root, results.upload_not_graded(str(error)), unscored)
         print(f"{results.NOT_GRADED}: {error}")
         return
-    with nothing_left_running(), Sandbox(private=[root]) as sandbox:
+    with nothing_left_running(), Sandbox(private=[root], frugal=True) as sandbox:
         print(f"Confinement: {sandbox.confinement}", flush=True)
         # Loaded once, and frozen, so that the forks which grade share these pages.
         _ = assignment.checks
         gc.freeze()
-        grade = partial(grade_in_time, upload.notebook, assignment, sandbox, container)
+        release_library_pages()
+        grade = partial(grade_in_time, upload, assignment, sandbox, container)
         public = grade(deadlines(PUBLIC_SHARES), public_only=True)
         visible = results.public_tests(upload.notes, public)
         _write(root, visible, results.unscored_tests(questions, results.UNFINISHED))
@@ -60,11 +62,7 @@ def run(root: Path) -> None:
             print(f"{results.NOT_GRADED}: the notebook did not finish in time.")
             return
         _write(root, visible, results.scored_tests(full))
-        for question in full.questions:
-            if question.outcome == "not_graded":
-                print(f"{results.NOT_GRADED}: {question.name}")
-        for each in full.attention:
-            print(each.text)
+        print(*results.staff_lines(full), sep="\n")
 
 
 def _write(root: Path, visible: Sequence[results.Test], scored: Sequence[results.Test]) -> None:

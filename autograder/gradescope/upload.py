@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from autograder.disk import Files
 from autograder.gradescope.contents import Contents
 from autograder.notebooks.cells import SAVE_AGAIN, Cells, Unreadable
 from autograder.submissions.files import File, files_in
-from autograder.submissions.findings import Finding, choose, failures, load, survey
-from autograder.submissions.recognise import recognise
+from autograder.submissions.findings import Finding, choose, failures, files_beside, load, survey
+from autograder.submissions.recognise import assignments_in
 
 MAX_FILES_NAMED = 10
 
@@ -16,6 +17,8 @@ MAX_FILES_NAMED = 10
 @dataclass(frozen=True)
 class Upload:
     notebook: Cells
+    # The modules and data that were handed in with it.
+    beside: Files
     # Which file counts, and which were passed over.
     notes: tuple[str, ...]
 
@@ -34,7 +37,7 @@ def read_upload(folder: Path, contents: Contents) -> Upload:
         if each.kind == "notebook" and each is not chosen
     ]
     notes = (f"The notebook that counts is `{chosen.name}`.", *copies[:MAX_FILES_NAMED], *problems)
-    return Upload(load(files, chosen), notes)
+    return Upload(load(files, chosen), files_beside(files, chosen), notes)
 
 
 def _unless_misplaced(finding: Finding, files: Sequence[File], contents: Contents) -> Finding:
@@ -42,8 +45,9 @@ def _unless_misplaced(finding: Finding, files: Sequence[File], contents: Content
     if finding.kind not in ("notebook", "foreign"):
         return finding
     name = contents.assignment.name
-    likeliest = finding.kind == "notebook" and recognise(load(files, finding), contents.handouts)
-    if likeliest and likeliest.name == name:
-        return finding
+    if finding.kind == "notebook":
+        held = assignments_in(load(files, finding), contents.handouts)
+        if name in (each.name for each in held):
+            return finding
     reason = f"This is not this assignment's notebook. Hand in your copy of `{name}.ipynb`."
     return replace(finding, kind="foreign", reason=reason)

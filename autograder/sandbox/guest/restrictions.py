@@ -8,9 +8,10 @@ from pathlib import Path
 
 import psutil
 
+from autograder.sandbox.confinement.footprint import claimed_bytes
 from autograder.sandbox.confinement.guards import Confinement, Guards
 from autograder.sandbox.confinement.stand_ins import accept_attributes_in, adapt_libraries
-from autograder.sandbox.wire.limits import CORES, MEGABYTE, MEMORY_HEADROOM, Limits, claimed_bytes
+from autograder.sandbox.wire.limits import CORES, MEGABYTE, MEMORY_HEADROOM, Limits
 
 OPEN_FILES = 256
 FIRST_TO_END = "1000"

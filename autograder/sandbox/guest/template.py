@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from autograder.errors import UserError
+from autograder.sandbox.confinement.footprint import release_library_pages
 from autograder.sandbox.confinement.guards import Confinement, Guards
 from autograder.sandbox.confinement.proof import prove
 from autograder.sandbox.confinement.relay import relay_signal, send_signals_through
@@ -31,14 +32,14 @@ PR_SET_CHILD_SUBREAPER = 36
 TIDY_MILLISECONDS = 20
 
 
-def serve(control: int, confinement: dict[str, Any], private: list[str]) -> NoReturn:
+def serve(control: int, confinement: dict[str, Any], private: list[str], frugal: bool) -> NoReturn:
     folder = Path.cwd()
     try:
         guards = Guards(Confinement(**confinement), [Path(path) for path in private])
         prove(guards, folder)
         prepare_libraries(guards)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-        _Template(socket.socket(fileno=control), folder, guards, Shell()).serve()
+        _Template(socket.socket(fileno=control), folder, guards, Shell(), frugal).serve()
     except UserError as refusal:
         sys.stderr.write(f"{refusal}\n")
     except Exception:
@@ -49,11 +50,19 @@ def serve(control: int, confinement: dict[str, Any], private: list[str]) -> NoRe
 
 
 class _Template:
-    def __init__(self, control: socket.socket, folder: Path, guards: Guards, shell: Shell) -> None:
+    def __init__(
+        self,
+        control: socket.socket,
+        folder: Path,
+        guards: Guards,
+        shell: Shell,
+        frugal: bool = False,
+    ) -> None:
         self.control = control
         self.folder = folder
         self.guards = guards
         self.shell = shell
+        self.frugal = frugal
         self.leases: dict[int, tuple[socket.socket, int]] = {}
         # Pipes on which submissions ask for signals to be sent, each with its process group.
         self.relays: dict[int, int] = {}
@@ -92,8 +101,18 @@ class _Template:
             if not request:
                 return False
             channel, lease = (socket.socket(fileno=each) for each in descriptors)
-            (self._pass_on if request == WANTS_LARGE_LIBRARIES else self._fork)(channel, lease)
+            large = request == WANTS_LARGE_LIBRARIES
+            if self.frugal:
+                self._make_lean(large)
+            (self._pass_on if large and not self.frugal else self._fork)(channel, lease)
         return True
+
+    def _make_lean(self, large: bool) -> None:
+        """This template serves alone, since a second one would copy most of its pages."""
+        if large:
+            load_large_libraries()
+            gc.freeze()
+        release_library_pages()
 
     def _relay(self, pipe: int) -> None:
         if not relay_signal(pipe, self.relays[pipe]):

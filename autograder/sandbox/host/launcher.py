@@ -67,7 +67,8 @@ def _import_path() -> list[str]:
 class Sandbox:
     """Entering returns at once, while the template warms up. Forked workers may share it.
 
-    `private` lists what student code must not read even if it lies among the libraries.
+    `private` lists what student code must not read even if it lies among the libraries. `frugal`
+    saves memory where one notebook is graded, at a cost in time that a class would notice.
     """
 
     def __init__(
@@ -76,9 +77,11 @@ class Sandbox:
         *,
         unconfined: bool = False,
         confinement: Confinement | None = None,
+        frugal: bool = False,
     ) -> None:
         if not hasattr(os, "fork"):
             raise UserError("Grading and building need Linux or macOS. On Windows, use WSL2.")
+        self._frugal = frugal
         self._private = [Path(path).resolve() for path in private]
         self.confinement = confinement or (
             Confinement() if unconfined else choose_confinement(self._private)
@@ -105,6 +108,7 @@ class Sandbox:
             settings = {
                 "path": _import_path(),
                 "control": theirs.fileno(),
+                "frugal": self._frugal,
                 "confinement": asdict(self.confinement),
                 "private": [str(path) for path in (*self._private, self.folder)],
             }
@@ -120,6 +124,11 @@ class Sandbox:
         self._template.wait()
         self._log.close()
         shutil.rmtree(self.folder, ignore_errors=True)
+
+    @property
+    def group(self) -> int:
+        """The process group of the templates, which no student's process is in."""
+        return self._template.pid
 
     def fork(self, *, large_libraries: bool) -> tuple[int, socket.socket, socket.socket]:
         """A new process: its id, its channel, and a lease. Closing the lease ends the process."""

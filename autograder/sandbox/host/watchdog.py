@@ -6,14 +6,14 @@ busy CPU is neither, so the load on the machine does not change a grade.
 
 import os
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from autograder.kit.protocol.probe import Limit, Stopped
-from autograder.sandbox.wire.limits import MEGABYTE, MEMORY_HEADROOM, Limits, claimed_bytes
+from autograder.sandbox.confinement.footprint import claimed_bytes, held_bytes
+from autograder.sandbox.wire.limits import MEGABYTE, MEMORY_HEADROOM, Limits
 
 LOOK_SECONDS = 0.035
 # A longer gap between looks means that the grader itself was held up.
@@ -90,7 +90,7 @@ class Watchdog:
             raise Stopped(what, "This course needs none.", Limit.PROCESSES)
         most = self._limits.memory_mb * MEGABYTE * MEMORY_HEADROOM
         # The quick sum counts what a pool's processes share once for each of them.
-        if memory > most and (len(members) == 1 or shared_once(members) > most):
+        if memory > most and (len(members) == 1 or held_bytes(members) > most):
             raise over_memory(self._limits)
         self._check_disk(sum(map(_deleted_bytes, members)))
         if self.seconds > self._deadline:
@@ -147,20 +147,6 @@ def _can_run(process: psutil.Process) -> bool:
                 if psutil.Process(thread.id).status() == psutil.STATUS_RUNNING:
                     return True
     return False
-
-
-def shared_once(pids: Iterable[int]) -> int:
-    """The bytes that these processes hold, with each page split among all that share it."""
-    total = 0
-    for pid in pids:
-        with suppress(psutil.NoSuchProcess):
-            process = psutil.Process(pid)
-            try:
-                memory = process.memory_full_info()
-                total += getattr(memory, "pss", memory.uss)
-            except psutil.AccessDenied:
-                total += process.memory_info().rss
-    return total
 
 
 def _deleted_bytes(pid: int) -> int:

@@ -2,21 +2,12 @@
 
 from dataclasses import dataclass
 
-import psutil
-
 MEGABYTE = 2**20
 # A process may briefly hold this much more than its limit, so that what runs next has room.
 MEMORY_HEADROOM = 1.25
 # How many cores student code is told of. A pool with a worker for each of 64 would pass the limit
 # on processes, so that the machine would decide the grade.
 CORES = 4
-
-
-def claimed_bytes(process: psutil.Process) -> int:
-    """Memory that it may write to. Libraries reserve gigabytes of addresses that they never use."""
-    memory = process.memory_info()
-    # Only Linux tells these apart.
-    return int(getattr(memory, "data", memory.vms))
 
 
 @dataclass(frozen=True)
