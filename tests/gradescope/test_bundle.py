@@ -1,10 +1,12 @@
+import ast
 import io
 import re
 import shutil
 import zipfile
-from importlib.metadata import version
+from importlib.metadata import packages_distributions, version
 
 import pytest
+from packaging.utils import canonicalize_name
 
 from autograder.course.assignments import Course
 from autograder.errors import UserError
@@ -13,7 +15,7 @@ from autograder.gradescope.contents import Container, read_contents
 from autograder.gradescope.requirements import pinned_requirements
 from autograder.gradescope.upload import read_upload
 from autograder.notebooks.cells import Unreadable
-from tests.support import code, copy_course, replace_in, save, worked
+from tests.support import COURSE, ROOT, code, copy_course, replace_in, save, smac, worked
 
 CONTAINER = Container(seconds=600, memory_mb=768)
 
@@ -46,6 +48,58 @@ def test_requirements_are_pinned_to_this_environment_and_hold_nothing_heavy(bund
     assert pins == {name: version(name) for name in pins}
     unwanted = "otter|playwright|nbconvert|flask|smac|autograder"
     assert not [line for line in lines if re.match(unwanted, line)]
+
+
+def test_the_image_gets_all_that_the_engine_imports():
+    folders = ("grading", "submissions", "course", "notebooks", "sandbox", "kit", "gradescope")
+    # These run where a zip is made, or in a student's Jupyter.
+    elsewhere = re.compile(r"gradescope/(bundle|wheel|requirements)\.py|kit/jupyter/")
+    paths = [p for name in folders for p in (ROOT / "autograder" / name).rglob("*.py")]
+    modules = set()
+    for path in (path for path in paths if not elsewhere.search(path.as_posix())):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                modules |= {each.name for each in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                modules.add(node.module)
+    # threadpoolctl is adapted only if another library has brought it.
+    tops = {module.split(".")[0] for module in modules} - {"autograder", "smac", "threadpoolctl"}
+    providers = packages_distributions()
+    needed = {canonicalize_name(name) for top in tops for name in providers.get(top, ())}
+    pins = pinned_requirements(COURSE.assignments["gauss_sums"])
+    assert {"ipython", "pydantic"} <= needed
+    assert needed - {line.split("==")[0] for line in pins.splitlines()} == set()
+
+
+def test_listed_modules_reach_the_zip_and_their_imports_the_requirements(course, tmp_path):
+    folder = course / "solutions/gauss_sums"
+    (folder / "lib").mkdir()
+    (folder / "lib/answers.py").write_text("def show():\n    import flask\n")
+    (folder / "table.csv").write_text("a\n1\n")
+    config = "# ASSIGNMENT CONFIG\n"
+    replace_in(folder / "gauss_sums.md", config, f"{config}files: [lib, table.csv]\n")
+    (bundle,) = write_bundles(Course(course), ["gauss_sums"], tmp_path / "out", CONTAINER)
+    with zipfile.ZipFile(bundle) as archive:
+        archive.extractall(source := tmp_path / "source")
+    assert set(read_contents(source).assignment.master.files) == {"lib/answers.py", "table.csv"}
+    assert f"flask=={version('flask')}" in (source / "requirements.txt").read_text()
+
+
+def test_bonus_and_practice_add_nothing_to_the_autograders_points(course, tmp_path):
+    master = course / "solutions/gauss_sums/gauss_sums.md"
+    replace_in(master, "points: 3", "points: 3\nbonus: true")
+    replace_in(master, "points: 1", "points: 0")
+    done = smac("bundle", "gauss_sums", "--out", tmp_path / "out", cwd=course)
+    assert "Autograder points: 6. Bonus on top of that: 3." in " ".join(done.stdout.split())
+
+
+def test_what_was_handed_in_beside_the_notebook_goes_with_it(bundles, tmp_path):
+    with zipfile.ZipFile(bundles["gauss_sums"]) as archive:
+        archive.extractall(tmp_path / "source")
+    save(tmp_path / "upload/week/work.ipynb", worked("gauss_sums"))
+    (tmp_path / "upload/week/mine.py").write_text("x = 1")
+    upload = read_upload(tmp_path / "upload", read_contents(tmp_path / "source"))
+    assert upload.beside == {"mine.py": b"x = 1"}
 
 
 def test_what_an_instructor_imports_is_required_too(course):

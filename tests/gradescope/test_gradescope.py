@@ -9,8 +9,6 @@ import psutil
 import pytest
 from otter.api import grade_submission
 
-from autograder.gradescope.contents import Container
-from autograder.gradescope.passes import notebook_memory_mb
 from tests.gradescope.layout import KERNELS, Graded
 from tests.support import CORE, COURSE, ROOT, code, notebook_text, read_scores, save, smac, worked
 
@@ -20,6 +18,8 @@ PAIRS = [("near-misses", "proportion_heads"), ("accidents", "even_loop")]
 if os.environ.get("SMAC_WHOLE_CLASS"):
     PAIRS = [(folder.name, name) for folder in sorted(CLASS.iterdir()) for name in CORE]
 
+HOARD = "hoard = np.ones(350 * 2**17)"
+SUM = "    return n * (n + 1) // 2"
 # It is right for the public sizes. At a hidden one it tries to tell the student what it saw.
 SPY = """
 def gauss_sum(n):
@@ -157,31 +157,54 @@ def megabytes_in_use(process):
     return total / 2**20
 
 
-def test_a_doubled_renamed_and_memory_hungry_upload_fits_the_container(
-    gradescope, bundles, tmp_path
-):
-    room = notebook_memory_mb(Container(600, 768))
-    # The worst case: the notebook holds all that it may, and a checked copy rewrites it and grows.
-    hoard = f"import time\nimport numpy as np\nhoard = np.ones({room - 15} * 2**17)"
-    greedy = (
-        "def gauss_sum(n):\n    hoard[:] = 2\n    more = []\n"
-        "    while True:\n        more.append(np.ones(2**19))\n        time.sleep(0.02)"
-    )
-    cells = [code(hoard), *worked("gauss_sums", gauss_sum=greedy)]
-    save(tmp_path / "gauss_sums.ipynb", COURSE.assignments["gauss_sums"].handout)
-    with zipfile.ZipFile(tmp_path / "week 1.zip", "w") as archive:
-        archive.writestr("mine/final (2).ipynb.txt", notebook_text(cells))
-    gradescope.submit(bundles["gauss_sums"], tmp_path)
+def grade_with_peak(gradescope, bundle, upload):
+    gradescope.submit(bundle, upload)
     peak = 0
     with gradescope.start("./run_autograder") as process:
         while process.poll() is None:
             peak = max(peak, megabytes_in_use(process))
             time.sleep(0.03)
-    graded = Graded(gradescope.results(), "")
     print(f"Peak: {peak:.0f} MB")
-    assert 2 * room < peak < 768
+    return Graded(gradescope.results(), ""), peak
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        f"def gauss_sum(n):\n    if n == 2503:\n        {HOARD}\n        time.sleep(1)\n{SUM}",
+        pytest.param(
+            f"import pandas, scipy.stats, seaborn\n{HOARD}\ndef gauss_sum(n):\n    hoard[n]\n{SUM}",
+            marks=pytest.mark.slow,
+        ),
+    ],
+    ids=["in-a-call", "kept-beside-large-libraries"],
+)
+def test_an_answer_that_needs_350_mb_is_graded(gradescope, bundles, tmp_path, answer):
+    save(tmp_path / "work.ipynb", worked("gauss_sums", gauss_sum=f"import time\n{answer}"))
+    graded, peak = grade_with_peak(gradescope, bundles["gauss_sums"], tmp_path)
+    assert (graded.scores["gauss_sum"], sum(graded.scores.values())) == (3, 10)
+    assert 450 < peak < 768
+
+
+@pytest.mark.slow
+def test_a_doubled_renamed_and_memory_hungry_upload_fits_the_container(
+    gradescope, bundles, tmp_path
+):
+    # The worst case: the notebook holds much, and a checked copy rewrites it and grows. It goes
+    # slowly enough for a busy machine to see the peak.
+    greedy = (
+        "def gauss_sum(n):\n    more = []\n    for part in np.array_split(hoard, 100):\n"
+        "        part[:] = 2\n        more.append(np.ones(2**17))\n        time.sleep(0.02)"
+    )
+    hoard = f"import time\nimport numpy as np\n{HOARD}"
+    cells = [code(hoard), *worked("gauss_sums", gauss_sum=greedy)]
+    save(tmp_path / "gauss_sums.ipynb", COURSE.assignments["gauss_sums"].handout)
+    with zipfile.ZipFile(tmp_path / "week 1.zip", "w") as archive:
+        archive.writestr("mine/final (2).ipynb.txt", notebook_text(cells))
+    graded, peak = grade_with_peak(gradescope, bundles["gauss_sums"], tmp_path)
+    assert 600 < peak < 768
     assert sum(graded.scores.values()) == 7
-    assert "NOT GRADED: gauss_sum" in graded.tests("after_due_date")
+    assert "more memory" in graded.tests("after_due_date")["NEEDS REVIEW: gauss_sum"]["output"]
     notes = graded.tests("visible")["Your upload"]["output"]
     assert "counts is `week 1.zip/mine/final (2).ipynb.txt`" in notes
     assert "`gauss_sums.ipynb` was passed over" in notes

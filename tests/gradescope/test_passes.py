@@ -2,46 +2,82 @@
 
 import time
 
+import psutil
+import pytest
+
 from autograder.course.assignments import Course
-from autograder.gradescope import results
+from autograder.gradescope import memory, results
 from autograder.gradescope.contents import Container
 from autograder.gradescope.passes import OUT_OF_MEMORY, OUT_OF_TIME, Deadlines, grade_in_time
+from autograder.gradescope.upload import Upload
+from autograder.sandbox.confinement.footprint import held_bytes
 from tests.support import COURSE, copy_course, replace_in, worked
 
 ENDLESS = "def gauss_sum(n):\n    while True:\n        pass"
-HUNGRY = "def gauss_sum(n):\n    np.empty(50_000_000)\n    return n * (n + 1) // 2"
+HUNGRY = "def gauss_sum(n):\n    np.empty(100_000_000)\n    return n * (n + 1) // 2"
 PAST, AMPLE = -1, 600
+
+
+@pytest.fixture(autouse=True)
+def only_what_grading_adds(monkeypatch):
+    """The test run's own memory is no part of the container."""
+    own = psutil.Process()
+    before = {own.pid, *(child.pid for child in own.children(recursive=True))}
+    monkeypatch.setattr(memory, "held_bytes", lambda pids: held_bytes(set(pids) - before))
+    monkeypatch.setattr(memory, "KILL_COUNTS", ())
 
 
 def scored(sandbox, cells, usual=AMPLE, hurried=AMPLE, memory_mb=768, course=COURSE):
     deadlines = Deadlines(time.monotonic() + usual, time.monotonic() + hurried)
     assignment, container = course.assignments["gauss_sums"], Container(600, memory_mb)
-    result = grade_in_time(
-        tuple(cells), assignment, sandbox, container, deadlines, public_only=False
-    )
+    upload = Upload(tuple(cells), {}, ())
+    result = grade_in_time(upload, assignment, sandbox, container, deadlines, public_only=False)
     return result and {test["name"]: test for test in results.scored_tests(result)}
 
 
-def assert_only_gauss_sum_is_not_graded(tests, reason):
-    test = tests.pop("NOT GRADED: gauss_sum")
-    assert test["max_score"] == 0
+def assert_only_gauss_sum_is_held_up(tests, reason, label="NEEDS REVIEW", possible=3):
+    test = tests.pop(f"{label}: gauss_sum")
+    assert (test["score"], test["max_score"]) == (0, possible)
     assert reason in test["output"]
     assert [each["score"] for each in tests.values()] == [1, 1, 3, 1, 1]
 
 
 def test_a_notebook_that_misses_the_deadline_keeps_what_it_passes_in_a_hurry(sandbox):
     tests = scored(sandbox, worked("gauss_sums", gauss_sum=ENDLESS), usual=PAST)
-    assert_only_gauss_sum_is_not_graded(tests, OUT_OF_TIME)
+    assert_only_gauss_sum_is_held_up(tests, OUT_OF_TIME)
 
 
 def test_there_is_no_result_when_both_deadlines_pass(sandbox):
     assert scored(sandbox, worked("gauss_sums", gauss_sum=ENDLESS), PAST, PAST) is None
 
 
-def test_an_answer_that_needs_more_memory_is_not_graded_until_the_container_has_it(sandbox):
+def test_an_answer_that_needs_more_memory_is_in_doubt_until_the_container_has_it(sandbox):
     cells = worked("gauss_sums", gauss_sum=HUNGRY)
-    assert_only_gauss_sum_is_not_graded(scored(sandbox, cells), OUT_OF_MEMORY)
+    assert_only_gauss_sum_is_held_up(scored(sandbox, cells), OUT_OF_MEMORY)
     assert scored(sandbox, cells, memory_mb=3072)["gauss_sum"]["score"] == 3
+
+
+def test_the_total_is_bounded_where_no_one_process_passes_its_limit(sandbox, monkeypatch):
+    monkeypatch.setattr(memory, "SPARE_MB", 768 - 300)
+    holds = "import time\ndef gauss_sum(n):\n    if n > 2000:\n        held = np.ones(350 * 2**17)\n        time.sleep(9)\n    return n * (n + 1) // 2"
+    assert_only_gauss_sum_is_held_up(
+        scored(sandbox, worked("gauss_sums", gauss_sum=holds)), OUT_OF_MEMORY
+    )
+
+
+def test_a_process_that_the_kernel_ended_is_noticed(sandbox, monkeypatch, tmp_path):
+    (events := tmp_path / "memory.events").write_text("max 5\noom_kill 1\n")
+    monkeypatch.setattr(memory, "KILL_COUNTS", (events, tmp_path / "missing"))
+    guard = memory.MemoryGuard(Container(600, 768), sandbox)
+    events.write_text("max 90\noom_kill 1\n")
+    assert not guard.ran_short
+    events.write_text("max 90\noom_kill 2\n")
+    assert guard.ran_short
+
+
+def test_an_ordinary_wrong_answer_is_in_no_doubt(sandbox):
+    tests = scored(sandbox, worked("gauss_sums", gauss_sum="def gauss_sum(n):\n    return n"))
+    assert (tests["gauss_sum"]["score"], tests["gauss_sum"]["max_score"]) == (0, 3)
 
 
 def test_a_fault_in_a_check_is_not_a_zero(sandbox, tmp_path):
@@ -51,4 +87,4 @@ def test_a_fault_in_a_check_is_not_a_zero(sandbox, tmp_path):
     )
     tests = scored(sandbox, worked("gauss_sums"), course=Course(course))
     assert "oops" not in str(tests)
-    assert_only_gauss_sum_is_not_graded(tests, "A check of this question broke.")
+    assert_only_gauss_sum_is_held_up(tests, "A check of this question broke.", "NOT GRADED", 0)
