@@ -3,7 +3,7 @@
 None of this is a guard: code that goes around a stand-in meets the kernel's refusal.
 """
 
-import _multiprocessing
+import _multiprocessing  # type: ignore[import-not-found]
 import ctypes
 import errno
 import mmap
@@ -20,7 +20,7 @@ SEMAPHORE_BYTES = 64
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
-class _UnnamedSemaphore(_multiprocessing.SemLock):
+class _UnnamedSemaphore(_multiprocessing.SemLock):  # type: ignore[misc]
     """A named one is a file in /dev/shm, which all submissions would share. Forks inherit this."""
 
     _memory: mmap.mmap
@@ -30,7 +30,7 @@ class _UnnamedSemaphore(_multiprocessing.SemLock):
         address = ctypes.addressof(ctypes.c_char.from_buffer(memory))
         if _libc.sem_init(ctypes.c_void_p(address), 1, ctypes.c_uint(value)):
             raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-        semaphore = cls._rebuild(address, kind, maxvalue, None)  # type: ignore[attr-defined]
+        semaphore = cls._rebuild(address, kind, maxvalue, None)
         semaphore._memory = memory
         return semaphore
 

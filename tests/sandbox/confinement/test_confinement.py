@@ -24,7 +24,7 @@ from autograder.sandbox.confinement.guards import SIGNAL_SCOPE_VERSION, choose_c
 from autograder.sandbox.confinement.readable import readable_paths
 from autograder.sandbox.host import launcher
 from autograder.sandbox.host.launcher import Sandbox
-from tests.sandbox.confinement.students import attempt
+from tests.sandbox.confinement.running import attempt
 from tests.support import ROOT, code, position, read_scores, save, worked
 from tests.support import SMAC as COMMAND
 

@@ -10,7 +10,7 @@ import pytest
 from autograder.sandbox.confinement import landlock
 from autograder.sandbox.confinement.guards import Guards, choose_confinement
 from autograder.sandbox.confinement.relay import REQUEST, relay_signal
-from tests.sandbox.confinement.forks import in_a_fork
+from tests.sandbox.confinement.running import in_a_fork
 
 OPENAT2 = (
     "import ctypes\nhow = (ctypes.c_uint64 * 3)(os.O_TRUNC)\n"

@@ -8,7 +8,7 @@ from autograder.kit.protocol.probe import Limit, Stopped
 from autograder.sandbox.confinement.guards import choose_confinement
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.wire.limits import Limits
-from tests.sandbox.confinement.students import attempt
+from tests.sandbox.confinement.running import attempt
 
 STANDARD = {
     "copies": """

@@ -13,8 +13,7 @@ from autograder.sandbox.confinement.guards import Guards, choose_confinement
 from autograder.sandbox.confinement.proof import prove
 from autograder.sandbox.confinement.readable import library_roots, own_folders
 from autograder.sandbox.host.launcher import Sandbox
-from tests.sandbox.confinement.forks import in_a_fork
-from tests.sandbox.confinement.students import attempt
+from tests.sandbox.confinement.running import attempt, in_a_fork
 
 
 def refusal(folder):
