@@ -75,11 +75,11 @@ class Inspector:
             with (
                 redirect_stdout(printed),
                 redirect_stderr(FirstCharacters(0)),
-                warnings.catch_warnings(action="ignore"),
-                new_figures() as figures,
-                self._time_limit(),
+                warnings.catch_warnings(),
             ):
-                yield printed, figures
+                warnings.simplefilter("ignore")
+                with new_figures() as figures, self._time_limit():
+                    yield printed, figures
         finally:
             sys.setrecursionlimit(depth)
             builtins.input = ask

@@ -25,7 +25,7 @@ def _trace(answer: Answer, arguments: Arguments) -> tuple[str, Trace]:
 def judge_loop(answer: Answer, arguments: Arguments) -> None:
     call, trace = _trace(answer, arguments)
     # Beside a real running total, a summing function outside the loop only checks the work.
-    used = trace.library_calls_in_loops if trace.accumulated else trace.library_calls
+    used = trace.library_calls_in_loops if trace.carried else trace.library_calls
     advice = "Start a total at 0, add to it on each pass of a `for` or `while` loop, and return it."
     if summing := sorted(SUMMING_FUNCTIONS.intersection(used)):
         problem = f"{call} lets `{summing[0]}` do the adding."

@@ -87,8 +87,10 @@ class Trace:
     library_calls_in_loops: list[str]
     own_calls: list[str]
     looped: bool
-    # Whether a running total, built up in a loop, decides the result.
+    # Whether a variable that grows in a loop decides the result.
     accumulated: bool
+    # Whether that variable is a true total, and not a term that something else adds up.
+    carried: bool
 
 
 @dataclass(frozen=True)
