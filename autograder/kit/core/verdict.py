@@ -18,6 +18,7 @@ class Failure(Exception):
         hint: str = "",
         cause: Cause = "wrong",
         *,
+        share: float = 0,
         picture: str = "",
         crash: Crash | None = None,
         limit: Limit | None = None,
@@ -28,6 +29,8 @@ class Failure(Exception):
         self.problem = problem[:1000]
         self.hint = hint[:1000]
         self.cause: Cause = cause
+        # The part of the check that the answer did earn.
+        self.share = share
         self.picture = picture
         self.crash = crash
         self.limit = limit
@@ -67,6 +70,8 @@ class Verdict:
     is_choice: bool = False
     # Whether a value or a choice was looked at for its form alone, so a pass proves little.
     form_only: bool = False
+    # Whether labelled rows were compared with no word on whether their order counts.
+    order_assumed: bool = False
     # The first exception that failed a check, and the first limit that did.
     crash: Crash | None = None
     limit: Limit | None = None

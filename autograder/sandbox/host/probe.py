@@ -4,18 +4,23 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, TypeVar
 
+from autograder.kit.protocol.plain import holds_keys
 from autograder.kit.protocol.probe import (
     Arguments,
     Calls,
     Drawing,
+    Draws,
     Limit,
     Lookup,
+    Observed,
+    Page,
     Stopped,
     TestRun,
     Trace,
     out_of_time,
 )
 from autograder.sandbox.host.process import Link, StudentProcess, garbled
+from autograder.sandbox.wire.exact import Exact
 
 T = TypeVar("T")
 
@@ -44,26 +49,39 @@ class RemoteProbe:
     def look_up(self, name: str) -> Lookup:
         if self._link is None and not self.lost:
             try:
-                if found := self._process.peek(name):
+                # What has to be kept can be kept only in the copy.
+                if (found := self._process.peek(name)) and not holds_keys(found.value):
                     return found
             except Stopped as stop:
                 raise NotebookLost from stop
         return self._request("look_up", (name,), Lookup)
 
     def call(self, name: str, arguments: Arguments, times: int) -> Calls:
-        calls = self._request("call", (name, arguments, times), Calls)
+        calls = self._request("call", (name, Exact(arguments), times), Calls)
         if len(calls.values) > times or not (calls.values or calls.crash):
             raise garbled()
         return calls
+
+    def observe(self, name: str, arguments: Arguments, report_arguments: bool) -> Observed:
+        return self._request("observe", (name, Exact(arguments), report_arguments), Observed)
+
+    def reach(self, name: str, part: Any, is_item: bool) -> Lookup:
+        return self._request("reach", (name, Exact(part), is_item), Lookup)
+
+    def page(self, key: str, start: int, rows: int) -> Page:
+        return self._request("page", (key, start, rows), Page)
+
+    def count_draws(self, name: str, arguments: Arguments, enough: int) -> Draws:
+        return self._request("count_draws", (name, Exact(arguments), enough), Draws)
 
     def slips(self, name: str) -> dict[str, str]:
         return self._request("slips", (name,), dict[str, str])
 
     def trace(self, name: str, arguments: Arguments) -> Trace:
-        return self._request("trace", (name, arguments), Trace)
+        return self._request("trace", (name, Exact(arguments)), Trace)
 
     def draw(self, name: str, arguments: Arguments) -> Drawing:
-        return self._request("draw", (name, arguments), Drawing)
+        return self._request("draw", (name, Exact(arguments)), Drawing)
 
     def run_test(self, name: str, answer: Callable[[Arguments], Any]) -> TestRun:
         def reply(arguments: Any) -> None:

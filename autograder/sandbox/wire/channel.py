@@ -5,7 +5,7 @@ import socket
 from collections.abc import Callable
 from typing import Any
 
-from autograder.sandbox.wire.codec import MAX_BYTES, BadMessage, decode, encode
+from autograder.sandbox.wire.codec import MAX_BYTES, BadMessage, decode, decode_from_grader, encode
 
 HEADER_BYTES = 4
 TICK_MILLISECONDS = 40
@@ -25,10 +25,7 @@ class Channel:
             unsent = unsent[self.connection.send(unsent) :]
 
     def receive(self) -> Any:
-        length = int.from_bytes(self._read(HEADER_BYTES))
-        if length > MAX_BYTES:
-            raise BadMessage("too large")
-        return decode(self._read(length))
+        return decode_from_grader(self._read(int.from_bytes(self._read(HEADER_BYTES))))
 
     def _read(self, length: int) -> bytes:
         data = bytearray()
@@ -52,6 +49,12 @@ class WatchedChannel(Channel):
         connection.setblocking(False)
         self._watch = watch
         self._poller = select.poll()
+
+    def receive(self) -> Any:
+        length = int.from_bytes(self._read(HEADER_BYTES))
+        if length > MAX_BYTES:
+            raise BadMessage("too large")
+        return decode(self._read(length))
 
     def _wait(self, event: int) -> None:
         self._poller.register(self.connection, event)

@@ -5,18 +5,28 @@ import dataclasses
 import json
 import math
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from autograder.kit.protocol.plain import BLANK, MAX_ITEMS, Opaque
+from autograder.kit.protocol.plain import (
+    BLANK,
+    MAX_ITEMS,
+    STANDARD_DTYPES,
+    Opaque,
+    index_of,
+    table_of,
+)
+from autograder.sandbox.wire.exact import Exact, pack, unpack
 
 MAX_BYTES = 16 * 2**20
 MAX_DEPTH = 24
 # Each separator can cost far more memory than its byte, so they are counted before parsing.
 MAX_SEPARATORS = 10 * MAX_ITEMS
-DTYPES = {"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f8", "c16", "M8[us]"}
+DTYPES = {"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f8", "c16", "M8[us]", "m8[us]"}
 SCALARS = (type(None), bool, int, float)
+CELLS = frozenset((*SCALARS, str, complex, np.datetime64, np.timedelta64))
 
 
 class BadMessage(Exception):
@@ -31,9 +41,14 @@ def decode(data: bytes) -> Any:
     if len(data) > MAX_BYTES or sum(map(data.count, (b",", b"[", b"{"))) > MAX_SEPARATORS:
         raise BadMessage("too large")
     try:
-        return _from_json(json.loads(data.decode("ascii")), 0)
+        return _from_json(json.loads(data.decode("ascii")), 0, _build)
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise BadMessage(str(error)[:200]) from None
+
+
+def decode_from_grader(data: bytes) -> Any:
+    """The grader is trusted, so its messages have no bounds, and may hold exact values."""
+    return _from_json(json.loads(data), -sys.getrecursionlimit(), _build_trusted)
 
 
 def _to_json(value: Any) -> Any:
@@ -41,26 +56,35 @@ def _to_json(value: Any) -> Any:
     if type(value) in SCALARS or isinstance(value, str):
         return value
     if isinstance(value, list | tuple):
-        return [item if type(item) in SCALARS else _to_json(item) for item in value]
+        return [i if type(i) in SCALARS or type(i) is str else _to_json(i) for i in value]
     if isinstance(value, dict):
         return {"dict": [[_to_json(key), _to_json(item)] for key, item in value.items()]}
+    if isinstance(value, set):
+        return {"set": _to_json(list(value))}
+    if isinstance(value, Exact):
+        return {"exact": json.dumps(pack(value.value))}
     if isinstance(value, Opaque):
-        return {"opaque": value.description}
+        return {"opaque": [value.description, value.key, value.rows]}
     if dataclasses.is_dataclass(value):
         return _to_json(vars(value))
     if isinstance(value, complex):
         return {"complex": [value.real, value.imag]}
     if isinstance(value, np.datetime64):
         return {"date": int(value.astype("M8[us]").astype("i8"))}
+    if isinstance(value, np.timedelta64):
+        return {"span": int(value.astype("m8[us]").astype("i8"))}
     if isinstance(value, np.generic):
         return value.item()
     pd = sys.modules.get("pandas")
-    if pd and isinstance(value, pd.DataFrame):
-        return {"table": _to_json([value.index, dict(value.items())])}
-    if pd and isinstance(value, pd.Series):
-        return {"series": _to_json([value.index, value.to_numpy()])}
+    if pd and isinstance(value, pd.DataFrame | pd.Series):
+        index = value.index
+        levels = [index.get_level_values(level) for level in range(index.nlevels)]
+        if isinstance(value, pd.Series):
+            return {"series": _to_json([levels, index.names, {value.name: value.to_numpy()}])}
+        columns = {name: column.to_numpy() for name, column in value.items()}
+        return {"table": _to_json([levels, index.names, columns])}
     array = np.asarray(value)
-    array = array.astype({"f": "f8", "M": "M8[us]"}.get(array.dtype.kind, array.dtype), copy=False)
+    array = array.astype(STANDARD_DTYPES.get(array.dtype.kind, array.dtype), copy=False)
     if array.dtype.str[1:] in DTYPES:
         raw = base64.b64encode(array.tobytes()).decode()
         return {"array": [array.dtype.str[1:], array.shape, raw]}
@@ -69,56 +93,75 @@ def _to_json(value: Any) -> Any:
     raise TypeError(f"a {type(value).__name__} is not plain data, so it can't be sent")
 
 
-def _from_json(value: Any, depth: int) -> Any:
+def _from_json(value: Any, depth: int, build: Callable[[str, Any], Any]) -> Any:
     if depth > MAX_DEPTH:
         raise ValueError("nested too deeply")
     if isinstance(value, list):
-        return [item if type(item) in SCALARS else _from_json(item, depth + 1) for item in value]
+        return [
+            item
+            if type(item) in SCALARS or (type(item) is str and item.isascii())
+            else _from_json(item, depth + 1, build)
+            for item in value
+        ]
     if isinstance(value, str):
         return value if value.isascii() else value.encode(errors="replace").decode()
     if not isinstance(value, dict):
         return value
     ((kind, content),) = value.items()
-    return _build(kind, _from_json(content, depth + 1))
+    return build(kind, _from_json(content, depth + 1, build))
+
+
+def _build_trusted(kind: str, content: Any) -> Any:
+    return unpack(json.loads(content)) if kind == "exact" else _build(kind, content)
 
 
 def _build(kind: str, content: Any) -> Any:
     match kind, content:
-        case "dict", list() if all(_is_entry(entry) for entry in content):
-            return dict(content)
-        case "opaque", str():
-            return BLANK if content == BLANK.description else Opaque(content[:200])
+        case "dict", list() if all(type(entry) is list for entry in content):
+            return {_label(key): item for key, item in content}
+        case "set", list():
+            return set(map(_label, content))
+        case "opaque", [str() as words, str() as key, int() as rows] if rows >= 0:
+            return BLANK if words == BLANK.description else Opaque(words[:60], key[:20], rows)
         case "complex", [float() | int() as real, float() | int() as imaginary]:
             return complex(real, imaginary)
         case "date", int():
             return np.datetime64(content, "us")
+        case "span", int():
+            return np.timedelta64(content, "us")
         case "array", [str() as dtype, list() as shape, str() as raw] if dtype in DTYPES:
             return _array(dtype, shape, base64.b64decode(raw, validate=True))
-        case "items", list() if all(_is_cell(item) for item in content):
+        case "items", list() if CELLS.issuperset(map(type, content)):
             return np.array(content, dtype=object)
-        case "series" | "table", [np.ndarray(ndim=1) as index, values]:
-            return _labelled(kind, index, values)
+        case "series" | "table", [list() as levels, list() as names, dict() as columns]:
+            return _labelled(kind, levels, names, columns)
     raise ValueError(f"a malformed {kind}")
 
 
-def _labelled(kind: str, index: Any, values: Any) -> Any:
+def _labelled(kind: str, levels: list[Any], names: list[Any], columns: dict[Any, Any]) -> Any:
     import pandas as pd  # late, because most students' processes never need it
 
-    match kind, values:
-        case "series", np.ndarray(ndim=1):
-            return pd.Series(values, index=index)
-        case "table", dict() if all(type(column) is pd.Series for column in values.values()):
-            if len(values) <= MAX_ITEMS // 10:
-                return pd.DataFrame({n: c.to_numpy() for n, c in values.items()}, index=index)
-    raise ValueError(f"a malformed {kind}")
+    arrays = [*levels, *columns.values()]
+    if not (
+        0 < len(levels) == len(names)
+        and len(arrays) <= MAX_ITEMS // 10
+        and all(type(each) is np.ndarray and each.ndim == 1 for each in arrays)
+        and len(set(map(len, arrays))) == 1
+    ):
+        raise ValueError(f"a malformed {kind}")
+    index = index_of(levels, list(map(_label, names)))
+    if kind == "table":
+        return table_of(columns, index)
+    ((name, column),) = columns.items()
+    return pd.Series(column, index, column.dtype, name)
 
 
-def _is_entry(entry: Any) -> bool:
-    return isinstance(entry, list) and len(entry) == 2 and type(entry[0]) in (*SCALARS, str)
-
-
-def _is_cell(item: Any) -> bool:
-    return type(item) in (*SCALARS, str, complex, np.datetime64)
+def _label(label: Any) -> Any:
+    if type(label) is list:
+        return tuple(map(_label, label))
+    if type(label) not in CELLS:
+        raise ValueError("a malformed label")
+    return label
 
 
 def _array(dtype: str, shape: list[Any], raw: bytes) -> Any:
