@@ -79,7 +79,8 @@ def run_checks(checks: Iterable[Check], judging: Judging) -> Verdict:
             )
         elif not required_failed:
             result, share = replace(result, status="passed"), 1
-        results.append(result)
+        results.append(replace(result, order_assumed=judging.order_assumed))
+        judging.order_assumed = False
         shares.append((each, share))
     earned = 0.0 if required_failed else _earned(shares)
     return Verdict(
@@ -89,7 +90,6 @@ def run_checks(checks: Iterable[Check], judging: Judging) -> Verdict:
         tuple(judging.few_draws),
         is_choice=judging.judged_a_choice and not required_failed and not stop,
         form_only=bool(judging.form_checked - judging.value_checked),
-        order_assumed=judging.order_assumed,
         crash=next((each.crash for each in failures if each.crash), None),
         limit=next((each.limit for each in failures if each.limit), None),
         missing_name=next((each.missing_name for each in failures if each.missing_name), ""),

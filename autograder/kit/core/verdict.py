@@ -51,6 +51,8 @@ class CheckResult:
     hint: str = ""
     # SVG text that the judge drew from plain numbers, to show beside the message.
     picture: str = ""
+    # Whether labelled rows were compared with no word on whether their order counts.
+    order_assumed: bool = False
 
     @property
     def message(self) -> str:
@@ -70,8 +72,6 @@ class Verdict:
     is_choice: bool = False
     # Whether a value or a choice was looked at for its form alone, so a pass proves little.
     form_only: bool = False
-    # Whether labelled rows were compared with no word on whether their order counts.
-    order_assumed: bool = False
     # The first exception that failed a check, and the first limit that did.
     crash: Crash | None = None
     limit: Limit | None = None

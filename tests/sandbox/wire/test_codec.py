@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from autograder.kit.protocol.plain import MAX_ITEMS, Opaque, plain
-from autograder.sandbox.wire.channel import Channel
+from autograder.sandbox.wire.channel import Channel, WatchedChannel
 from autograder.sandbox.wire.codec import MAX_BYTES, BadMessage, decode, encode
 
-KINDS = ["dict", "opaque", "complex", "date", "array", "items", "series", "table", "pickle"]
+KINDS = ["dict", "opaque", "complex", "date", "array", "items", "series", "table", "set", "span", "exact"]
 scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8)
 numeric = arrays.arrays(
     st.sampled_from(["?", "i1", "i8", "u4", "f8", "c16", "M8[us]"]), arrays.array_shapes(min_side=0)
@@ -71,7 +71,9 @@ def is_plain(value):
         str,
         Opaque,
         np.ndarray,
+        set,
         np.datetime64,
+        np.timedelta64,
         pd.Series,
         pd.DataFrame,
     )
@@ -121,6 +123,7 @@ def test_a_cut_off_message_is_refused(value, data):
         b'{"array":["O",[1],"AAAAAAAAAAA="]}',
         b'{"array":["f8",[1000000000000,0],""]}',
         b'{"array":["f8",[-1],"AAAAAAAAAAA="]}',
+        b'{"exact":"[]"}',
         b'{"date":99999999999999999999999}',
     ],
     ids=lambda message: message[:24].decode(),
@@ -134,7 +137,7 @@ def test_a_huge_length_is_refused_before_it_is_read():
     ours, theirs = socket.socketpair()
     with ours, theirs, pytest.raises(BadMessage):
         theirs.sendall(b"\xff\xff\xff\xff")
-        Channel(ours).receive()
+        WatchedChannel(ours, lambda: None).receive()
 
 
 def test_whatever_a_student_returns_can_be_sent():
