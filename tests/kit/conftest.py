@@ -1,23 +1,50 @@
 import linecache
 import textwrap
+from functools import cache, partial
 
 import pytest
+from pydantic import TypeAdapter
 
 from autograder.kit import check
 from autograder.kit.core.checks import run_checks
 from autograder.kit.core.student import Judging
 from autograder.kit.inspection.inspector import Inspector
+from autograder.kit.protocol.probe import Lookup
+from autograder.sandbox.host.probe import RemoteProbe
+from autograder.sandbox.wire.codec import decode, decode_from_grader, encode
 
 IMPORTS = (
     "import numpy as np, pandas as pd, matplotlib.pyplot as plt; rng = np.random.default_rng(1)"
 )
 
 
+adapter = cache(TypeAdapter)
+
+
+class WiredProbe(RemoteProbe):
+    """Sends each request and reply through the codec, as grading does, but within this process."""
+
+    seconds = 0.0
+
+    def __init__(self, inspector):
+        self.inspector = inspector
+
+    def look_up(self, name):
+        return self._request("look_up", (name,), Lookup)
+
+    def run_test(self, name, answer):
+        return self.inspector.run_test(name, answer)
+
+    def _request(self, method, arguments, reply_type):
+        reply = getattr(self.inspector, method)(*decode_from_grader(encode(arguments)))
+        return adapter(reply_type).validate_python(decode(encode(reply)))
+
+
 @pytest.fixture
 def judge(request):
     """Run checks on some source in this process; gives the verdict."""
 
-    def run(source, *bodies, **judging):
+    def run(source, *bodies, wired=False, **judging):
         source, namespace = textwrap.dedent(source), {}
         filename = f"<{request.node.name} {hash(source)}>"
         linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
@@ -25,6 +52,21 @@ def judge(request):
         exec(compile(source, filename, "exec"), namespace)
         checks = [body if hasattr(body, "body") else check("q")(body) for body in bodies]
         settings = {"seed": 0, "draw_seconds": 600, "call_seconds": 600, **judging}
-        return run_checks(checks, Judging(Inspector(namespace, 3000), **settings))
+        probe = Inspector(namespace, 3000)
+        return run_checks(checks, Judging(WiredProbe(probe) if wired else probe, **settings))
+
+    return run
+
+
+@pytest.fixture
+def says(judge):
+    """Assert that a check passes or, given words, fails with them. Its data crosses the wire."""
+    wired = partial(judge, wired=True)
+
+    def run(source, body, words):
+        verdict = wired(source, body)
+        message = verdict.failure.message if verdict.failure else None
+        assert message is None if words is None else words in (message or "It passed.")
+        return verdict
 
     return run

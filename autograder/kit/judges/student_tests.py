@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.mistakes import Mistake
 from ..core.answer import Answer
+from ..core.mistakes import Mistake
 from ..core.verdict import Failure
 from ..core.wording import QUOTED_WIDTH, show
 from ..protocol.plain import plain

@@ -168,7 +168,7 @@ def table_of(columns: dict[Any, Any], index: Any) -> Any:
     # Told the dtype, pandas does not go through every cell to guess one.
     numbered = {i: pd.Series(cells, dtype=cells.dtype) for i, cells in enumerate(columns.values())}
     table = pd.DataFrame(numbered, index=pd.RangeIndex(len(index)))
-    table.index, table.columns = index, pd.Index(list(columns), object, tupleize_cols=False)
+    table.index, table.columns = index, pd.Index(np.fromiter(columns, object), dtype="object")
     return table
 
 
@@ -189,7 +189,7 @@ def _pageable(value: Any) -> str:
     if isinstance(value, str):
         return "a text of {:,} characters"
     kinds = (list, tuple, range, np.ndarray, dict, set, *((pd.Series, pd.Index) if pd else ()))
-    return "{:,} items" if isinstance(value, kinds) and getattr(value, "ndim", 1) else ""
+    return "{:,} items" if isinstance(value, kinds) and getattr(value, "ndim", 1) != 0 else ""
 
 
 def _standard_array(array: Any) -> Any:

@@ -3,53 +3,156 @@ import pandas as pd
 import pytest
 from matplotlib import pyplot
 
-from autograder.kit import expect
+from autograder.kit import Mistake, expect
 
 X, Y = np.array([1.0, 2, 4, 8]), np.array([3.0, 5, 9, 17])
 DAYS = pd.date_range("1854-09-01", periods=4).to_numpy()
+MONTHS = pd.date_range("2001-01-31", periods=4, freq="ME")
+NAMES = ["ash", "elm", "fir", "oak"]
+SAMPLE = np.random.default_rng(0).uniform(0, 0.94, 200)
+EDGES = np.linspace(0, 1, 5)
+GROUPS = {"low": SAMPLE[:100], "high": SAMPLE[100:] + 1}
+SOURCE = """
+def f(x, y, days, months, names, v):
+    a, b = v[:100], v[100:] + 1
+    {}
+"""
+SHORT, SHORTER = Mistake((X[:3], Y[:3]), "The last."), Mistake((X[:2], Y[:2]), "The last two.")
 DEMANDS = {
-    "data": lambda plot: plot.to_show(X, Y),
-    "line": lambda plot: plot.to_show_line(1, 2),
-    "mark": lambda plot: plot.to_mark(y=0.5),
-    "log": lambda plot: plot.to_use_scale(x="log"),
-    "shade": lambda plot: plot.to_shade(14, within=0.01),
-    "dates": lambda plot: plot.to_show(DAYS, Y),
-    "colours": lambda plot: plot.to_colour(X, Y, by=X > 3),
+    "data": lambda plot: expect(plot).to_show(X, Y),
+    "mistaken": lambda plot: expect(plot).to_show(X, Y, mistakes=[SHORTER, SHORT]),
+    "line": lambda plot: expect(plot).to_show_line(1, 2),
+    "mark": lambda plot: expect(plot).to_mark(y=0.5),
+    "log": lambda plot: expect(plot).to_use_scale(x="log"),
+    "shade": lambda plot: expect(plot).to_shade(14, within=0.01),
+    "dates": lambda plot: expect(plot).to_show(DAYS, Y),
+    "months": lambda plot: expect(plot).to_show(MONTHS, Y),
+    "names": lambda plot: expect(plot).to_show(NAMES, Y, styles=["bars"]),
+    "colours": lambda plot: expect(plot).to_colour(X, Y, by=X > 3),
+    "histogram": lambda plot: expect(plot).to_show_histogram(SAMPLE),
+    "edges": lambda plot: expect(plot).to_show_histogram(SAMPLE, edges=EDGES),
+    "boxes": lambda plot: expect(plot).to_show_boxes(GROUPS),
+    "labels": lambda plot: expect(plot).to_have_labels(),
+    "title": lambda plot: expect(plot).to_have_title("trees"),
+    "legend": lambda plot: expect(plot).to_have_legend("male"),
+    "panels": lambda plot: expect(plot).to_have_panels(2),
+    "second": lambda plot: expect(plot.panel(2)).to_show(X, Y),
+    "data and line": lambda plot: (expect(plot).to_show(X, Y), expect(plot).to_show_line(0, 1)),
 }
+CASES = [
+    ("data", "plt.plot(x, y); plt.show(); plt.close()", None),
+    ("data", "plt.subplots(1, 2)[1][1].scatter(x[::-1], y[::-1])", None),
+    ("data", "pd.Series(y, x).plot()", None),
+    ("data", "pd.Series(y, x).plot.bar()", None),
+    ("data", "plt.stem(x, y)", None),
+    ("data", "plt.vlines(x, 0, y)", None),
+    ("data", "plt.bar(x, y)", None),
+    ("data", "plt.bar(x, y, align='edge')", None),
+    ("data", "plt.loglog(x, y); plt.gca().invert_xaxis()", None),
+    ("data", "plt.plot(y)", "Give the x values too"),
+    ("data", "plt.plot(x[1:], y[1:])", "It shows 3 of them"),
+    ("data", "plt.figure()", "drew nothing"),
+    ("data", "plt.plot(x, y, alpha=0)", "does not show the points"),
+    ("data", "plt.scatter(x, y); plt.ylim(4, 20)", "limits of the axes"),
+    ("data", "plt.bar(x, y); plt.ylim(0, 10)", "limits of the axes"),
+    ("data", "plt.plot(x[:2], y[:2]); plt.show(); plt.plot(x[2:], y[2:])", "does not show"),
+    ("mistaken", "plt.plot(x[:3], y[:3])", "The last."),
+    ("line", "plt.plot([0, 9], [1, 19])", None),
+    ("line", "plt.axline((0, 1), slope=2)", None),
+    ("line", "plt.axline((0, 1), (1, 3))", None),
+    (
+        "line",
+        "plt.axis([0, 4, 1, 9]); plt.plot([0, 1], [0, 1], transform=plt.gca().transAxes)",
+        None,
+    ),
+    ("line", "plt.plot([0, 9], [2, 11])", "no straight line"),
+    ("line", "plt.plot([0, 9], [1, 19]); plt.xlim(10, 20)", "limits of the axes"),
+    ("mark", "plt.axhline(0.5)", None),
+    ("mark", "plt.semilogy(x, y); plt.axhline(0.5)", None),
+    ("mark", "plt.hlines(0.5, 0, 9)", None),
+    ("mark", "plt.hlines(0.5, 0, 1, transform=plt.gca().get_yaxis_transform())", None),
+    ("mark", "plt.plot(x, [0.5] * 4)", None),
+    ("mark", "plt.axvline(0.5)", "axhline"),
+    ("mark", "plt.axhline(0.5); plt.ylim(1, 2)", "limits of the axes"),
+    ("mark", "plt.plot(x, y); plt.show(); plt.axhline(0.5)", "`plt.show()` ends a figure"),
+    ("log", "plt.semilogx(x, y)", None),
+    ("log", "plt.loglog(x, y)", "y axis"),
+    ("shade", "plt.fill_between(x, 2)", None),
+    ("shade", "plt.fill_between(x, 2, where=x > 1)", "an area of 12"),
+    ("dates", "plt.stem(days, y)", None),
+    ("dates", "pd.Series(y, days).plot()", None),
+    ("dates", "pd.Series(y, days).plot.bar()", None),
+    ("dates", "plt.bar(pd.Index(days).strftime('%b %d'), y)", None),
+    ("dates", "plt.bar(range(4), y); plt.xticks([0, 2], ['1854-09-01', '1854-09-03'])", None),
+    ("dates", "pd.Series(y, days[::-1]).plot.bar()", "does not show"),
+    ("months", "pd.Series(y, months).plot()", None),
+    ("names", "plt.bar(names[::-1], y[::-1])", None),
+    ("names", "plt.barh(names, y)", None),
+    ("names", "pd.DataFrame({'x': x, 'y': y}, names).plot.bar()", None),
+    ("names", "pd.DataFrame({'x': x, 'y': y}, names).plot.barh(stacked=True)", None),
+    ("names", "plt.bar(names[::-1], y)", "does not show"),
+    ("names", "plt.bar(range(4), y)", "does not show"),
+    ("colours", "plt.bar(x, y, color=['r', 'r', 'b', 'b'])", None),
+    ("colours", "plt.scatter(x, y, c=x)", "4 colours for 2 groups"),
+    ("colours", "plt.scatter(x, y, c=x > 1)", "Check the condition"),
+    ("histogram", "plt.hist(v, density=True, log=True)", None),
+    ("histogram", "plt.hist(v, rwidth=0.8)", None),
+    ("histogram", "plt.hist(v, orientation='horizontal')", None),
+    ("histogram", "plt.hist(v, histtype='step')", None),
+    ("histogram", "plt.hist(v, histtype='stepfilled', orientation='horizontal')", None),
+    ("histogram", "plt.hist([v[:50], v[50:]], stacked=True)", None),
+    ("histogram", "plt.hist([v[:50], v[50:]], stacked=True, histtype='step')", None),
+    ("histogram", "plt.stairs(*np.histogram(v))", None),
+    ("histogram", "import seaborn; seaborn.histplot(x=v, element='step')", None),
+    ("histogram", "import seaborn; seaborn.histplot(y=v, element='step', fill=False)", None),
+    ("histogram", "import seaborn; seaborn.histplot(x=v, hue=v > 0.3, multiple='stack')", None),
+    ("histogram", "plt.hist(v, bins=np.arange(0, 1, 0.1))", "Your bins run from 0 to 0.9"),
+    ("histogram", "plt.hist(v, bins=np.arange(1.5, 13))", "Your bins run from 1.5"),
+    ("histogram", "plt.hist(v, bins=np.arange(10))", "one bar"),
+    ("histogram", "plt.hist(v); plt.xlim(0, 0.5)", "limits of the axes"),
+    ("histogram", "plt.hist(v[1:])", "other values"),
+    ("histogram", "plt.hist(v, cumulative=True)", "do not count"),
+    ("histogram", "plt.plot(v)", "has no bars"),
+    ("edges", "plt.hist(v, np.linspace(0, 1, 5))", None),
+    ("edges", "plt.hist(v, 4)", "should have the edges"),
+    ("boxes", "plt.boxplot([a, b], notch=True, tick_labels=['low', 'high'])", None),
+    ("boxes", "pd.DataFrame({'high': b, 'low': a}).plot.box()", None),
+    ("boxes", "import seaborn; seaborn.boxplot({'low': a, 'high': b}, orient='h')", None),
+    ("boxes", "plt.boxplot([b, a], tick_labels=['low', 'high'])", "does not label"),
+    ("boxes", "plt.boxplot([a, b[1:]], tick_labels=['low', 'high'])", "quartiles of 'high'"),
+    ("boxes", "plt.hist(a)", "no box plot"),
+    ("labels", "plt.plot(x, y); plt.xlabel('x'); plt.ylabel('y'); plt.show()", None),
+    ("labels", "plt.plot(x, y); plt.show(); plt.xlabel('x'); plt.ylabel('y')", "Call it last"),
+    (
+        "labels",
+        "p = plt.gca(); p.plot(x); plt.show(); p.set(xlabel='x', ylabel='y')",
+        "Call it last",
+    ),
+    ("title", "plt.plot(x); plt.suptitle('Tall Trees')", None),
+    ("title", "plt.plot(x); plt.title('Streets')", "should say 'trees'"),
+    ("title", "plt.plot(x)", "no title"),
+    ("legend", "plt.plot(x, label='Male birds'); plt.legend()", None),
+    ("legend", "plt.plot(x, label='female'); plt.legend()", "no entry for 'male'"),
+    ("legend", "plt.plot(x, label='male')", "no legend"),
+    ("panels", "p, q = plt.subplots(2)[1]; p.plot(x); q.plot(y)", None),
+    ("panels", "plt.plot(x); plt.twinx().plot(y)", "has 1 panel"),
+    ("panels", "plt.plot(x); plt.show(); plt.plot(y)", "separate figures"),
+    ("second", "p, q = plt.subplots(1, 2)[1]; q.plot(x, y); p.plot(y)", None),
+    ("second", "p, q = plt.subplots(2)[1]; p.plot(x, y); q.plot(y, x)", "(panel 2) does not"),
+    ("data and line", "plt.scatter(x, y); plt.show(); plt.plot(x, x)", "Call it last"),
+]
 
 
-@pytest.mark.parametrize(
-    ("demand", "drawing", "says"),
-    [
-        ("data", "plt.plot(x, y); plt.show(); plt.close()", None),
-        ("data", "plt.subplots(1, 2)[1][1].scatter(x[::-1], y[::-1])", None),
-        ("data", "pd.Series(y, x).plot()", None),
-        ("data", "plt.stem(x, y)", None),
-        ("data", "plt.vlines(x, 0, y)", None),
-        ("data", "plt.bar(x, y)", None),
-        ("data", "plt.plot(y)", "Give the x values too"),
-        ("data", "plt.plot(x[1:], y[1:])", "does not show the points"),
-        ("data", "plt.figure()", "drew nothing"),
-        ("line", "plt.plot([0, 9], [1, 19])", None),
-        ("line", "plt.axline((0, 1), slope=2)", None),
-        ("line", "plt.axline((0, 1), (1, 3))", None),
-        ("line", "plt.plot([0, 9], [2, 11])", "no straight line"),
-        ("mark", "plt.axhline(0.5)", None),
-        ("mark", "plt.hlines(0.5, 0, 9)", None),
-        ("mark", "plt.plot(x, [0.5] * 4)", None),
-        ("mark", "plt.axvline(0.5)", "axhline"),
-        ("log", "plt.semilogx(x, y)", None),
-        ("log", "plt.loglog(x, y)", "y axis"),
-        ("shade", "plt.fill_between(x, 2)", None),
-        ("shade", "plt.fill_between(x, 2, where=x > 1)", "an area of 12"),
-        ("dates", "plt.stem(days, y)", None),
-        ("dates", "pd.Series(y, days).plot()", None),
-        ("colours", "plt.bar(x, y, color=['r', 'r', 'b', 'b'])", None),
-        ("colours", "plt.scatter(x, y, c=x)", "do not tell the groups apart"),
-    ],
-)
-def test_a_plot_is_judged_by_its_data(judge, demand, drawing, says):
-    source = f"def f(x, y, days):\n    {drawing}"
-    verdict = judge(source, lambda student: DEMANDS[demand](expect(student.f.plot(X, Y, DAYS))))
-    assert verdict.passed if says is None else says in verdict.failure.message
+@pytest.mark.parametrize(("demand", "drawing", "words"), CASES)
+def test_a_plot_is_judged_as_its_reader_sees_it(says, demand, drawing, words):
+    def check(student):
+        DEMANDS[demand](student.f.plot(X, Y, DAYS, MONTHS, NAMES, v=SAMPLE))
+
+    says(SOURCE.format(drawing), check, words)
     assert not pyplot.get_fignums()
+
+
+def test_every_point_of_a_large_scatter_is_seen(says):
+    x = np.random.default_rng(1).random(45_000)
+    source = "def f(x): plt.scatter(x, x * x)"
+    says(source, lambda student: expect(student.f.plot(x)).to_show(x, x * x), None)

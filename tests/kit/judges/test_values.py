@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autograder.kit import Mistake, check, expect, fail
+from autograder.kit import Mistake, expect
 from autograder.kit.judges.compare import difference
 from autograder.kit.protocol.plain import plain
 
@@ -115,29 +115,3 @@ def test_a_rule_about_calls_goes_by_what_is_called(judge, body, passes):
     )
     calls_helper = judge(source, lambda s: expect(s.f).to_call("helper", on=on, hint="Reuse it."))
     assert calls_helper.passed == (body == "helper(v)")
-
-
-def passing(student):
-    assert student is not None
-
-
-def failing(student):
-    fail("No.")
-
-
-def hinting(student):
-    fail("No.", "This is why.")
-
-
-@pytest.mark.parametrize(
-    ("checks", "share", "statuses"),
-    [
-        ([(0, passing), (1, passing), (3, failing)], 0.25, "passed passed failed"),
-        ([(0, hinting), (1, passing)], 0, "failed skipped"),
-        ([(1, passing), (0, hinting)], 0, "passed failed"),
-        ([(0, failing), (1, passing), (1, hinting)], 0, "failed skipped failed"),
-    ],
-)
-def test_weights_share_the_points_and_requirements_guard_them(judge, checks, share, statuses):
-    verdict = judge("", *(check("q", weight=weight)(body) for weight, body in checks))
-    assert (verdict.share, [each.status for each in verdict.checks]) == (share, statuses.split())

@@ -13,7 +13,19 @@ from autograder.kit.protocol.plain import MAX_ITEMS, Opaque, plain
 from autograder.sandbox.wire.channel import Channel, WatchedChannel
 from autograder.sandbox.wire.codec import MAX_BYTES, BadMessage, decode, encode
 
-KINDS = ["dict", "opaque", "complex", "date", "array", "items", "series", "table", "set", "span", "exact"]
+KINDS = [
+    "dict",
+    "opaque",
+    "complex",
+    "date",
+    "array",
+    "items",
+    "series",
+    "table",
+    "set",
+    "span",
+    "exact",
+]
 scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8)
 numeric = arrays.arrays(
     st.sampled_from(["?", "i1", "i8", "u4", "f8", "c16", "M8[us]"]), arrays.array_shapes(min_side=0)

@@ -33,7 +33,7 @@ def add_marks(panel: Panel, axes: Any, box_plots: list[dict[str, Any]]) -> bool:
 
 
 def _in_data_units(axes: Any, transform: Any, points: Any) -> Any:
-    xy = np.ma.filled(np.ma.asarray(points, dtype=float), np.nan).reshape(-1, 2)
+    xy: Any = np.ma.filled(np.ma.asarray(points, dtype=float), np.nan).reshape(-1, 2)
     if transform is axes.transData:
         return xy
     moved = (transform - axes.transData).transform(xy)
@@ -123,7 +123,7 @@ def _add_steps(panel: Panel, outline: Any, colour: Any) -> None:
     if not 3 <= len(moves) <= 4 * MAX_STEPS or moves.all(axis=1).sum() > 1:
         return
     for sideways, (x, y) in ((False, outline.T), (True, outline.T[::-1])):
-        edges = np.unique(x)
+        edges: Any = np.unique(x)
         heights = np.zeros(max(len(edges) - 1, 0))
         for run in np.flatnonzero((np.diff(y) == 0) & (np.diff(x) != 0)):
             left, right = np.searchsorted(edges, np.sort(x[run : run + 2]))

@@ -126,7 +126,7 @@ def judge_colours(plot: Plot, x: Any, y: Any, groups: Any, mistakes: Sequence[Mi
     wanted = len(set(np.asarray(groups)[keep].tolist()))
     used = max((len(set(each)) for each in colourings), default=1)
     if used == wanted:
-        usual = "The number of colours is right, but some marks have the wrong one. Check the condition that picks the colour."
+        usual = "Some marks have another group's colour. Check the condition that picks the colour."
     elif used > wanted:
         usual = f"There are {used:,} colours for {count(wanted, 'group')}. Colour by the group."
     else:

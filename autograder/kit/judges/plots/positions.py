@@ -31,7 +31,7 @@ def placings(values: Any, axis: PlotAxis) -> Iterator[tuple[Floats, bool]]:
     array = np.asarray(values)
     if axis.period and _are_dates(array):
         with suppress(ValueError, TypeError):
-            yield np.asarray(pd.DatetimeIndex(array).to_period(axis.period).asi8, float), False  # type: ignore[attr-defined]
+            yield np.asarray(pd.DatetimeIndex(array).to_period(axis.period).asi8, float), False
     if array.dtype.kind in "biuf" or _are_dates(array):
         yield coordinates(array), False
     if axis.names and len(distinct := pd.unique(array)) <= 1000:

@@ -68,7 +68,7 @@ def _span(rows: Floats) -> tuple[float, float]:
 
 def _is_histogram(rows: Floats, ordered: Floats) -> bool:
     """Any bins will do, as counts or densities, with values on an edge counted on either side."""
-    if not len(ordered) or len(rows) < min(3, 1 + np.count_nonzero(np.diff(ordered))):
+    if not len(ordered) or len(rows) < min(3, 1 + int(np.count_nonzero(np.diff(ordered)))):
         return False
     centre, height, width = rows[:, :3].T
     margin = TOLERANCE * (np.abs(ordered).max() + 1e-9)

@@ -1,7 +1,6 @@
 """Judge the results of a function that has no randomness."""
 
 import copy
-import os
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -130,6 +129,7 @@ def wrong_result(call: str, got: Any, expected: Any, found: Difference) -> str:
 
 def parting(got: str, expected: str) -> str:
     """Where two texts first differ."""
-    start = max(len(os.path.commonprefix([got, expected])) - 20, 0)
+    differing = (i for i, pair in enumerate(zip(got, expected, strict=False)) if pair[0] != pair[1])
+    start = max(next(differing, min(len(got), len(expected))) - 20, 0)
     theirs, ours = (show(text[start : start + 45]) for text in (got, expected))
     return f"has {theirs} in place of {ours}{f', from character {start + 1:,}' if start else ''}"

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+
+from autograder.kit import Mistake, expect
+
+SAMPLES = [np.array([1.0, 2, 7]), np.array([3.0, 5, 6, 13])]
+KNOWN = [
+    Mistake.when(lambda got, x: got > 0, "Anything."),
+    Mistake(lambda x: x.std() / len(x) ** 0.5, "Divisor."),
+    Mistake(lambda x: x.std(ddof=1) / len(x), "Root."),
+]
+
+
+@pytest.mark.parametrize(
+    ("result", "hint"),
+    [
+        ("x.std() / len(x) ** 0.5", "Divisor."),
+        ("x.std() / len(x)", "There are two slips. First: Divisor. Second: Root."),
+        ("-x.std() / len(x) ** 0.5", "There are two slips. First: Divisor. Second: The sign is"),
+        ("x.max()", "Anything."),
+        ("x.mean(), x.std(ddof=1) / len(x) ** 0.5", "Its second item is the answer."),
+        ("dict(se=x.std(ddof=1) / len(x) ** 0.5, n=len(x))", "Its entry 'se' is the answer."),
+        ("-x.std(ddof=1) / len(x) ** 0.5", "The size is right but the sign is not."),
+        ("-x.std(ddof=1) / 3**0.5", ""),
+    ],
+)
+def test_the_best_fit_gives_the_hint(judge, result, hint):
+    def check(student):
+        expect(student.f).to_match(
+            lambda x: x.std(ddof=1) / len(x) ** 0.5, on=SAMPLES, mistakes=KNOWN
+        )
+
+    given = judge(f"def f(x): return {result}", check).failure.hint
+    assert given.startswith(hint) if hint else not given
+
+
+def test_of_two_mistakes_within_the_tolerance_the_nearer_gives_the_hint(says):
+    known = [Mistake(5.0, "Five."), Mistake(5.4, "Five and more.")]
+    says("x = 5.3", lambda s: expect(s.x).to_equal(9, within=0.5, mistakes=known), "Five and more.")
+
+
+@pytest.mark.parametrize(
+    ("typed", "words"),
+    [
+        ("September 2", "again with its year"),
+        ("2/9/54", "again with its year"),
+        ("2 Sept 1854", None),
+        ("2/9/1854", None),
+        ("1854-02-09", "not right"),
+    ],
+)
+def test_a_date_is_read_as_it_was_typed(says, typed, words):
+    says(f"x = {typed!r}", lambda s: expect(s.x).to_equal(np.datetime64("1854-09-02")), words)
+
+
+def test_the_form_of_a_date_includes_its_year(says):
+    says("x = 'Sep 2'", lambda s: expect(s.x).to_look_like(np.datetime64("2000-01-01")), "year")

@@ -1,0 +1,88 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from autograder.kit import expect
+
+BIRDS = pd.DataFrame(
+    {"kind": ["wren", "crow", "owl", "crow"], "nest": [1, 0, 2, 1], "mass": [9.0, 500, 300, 400]}
+)
+MEANS = "t.groupby('kind').mass.mean()"
+BY_NEST = "t.groupby('nest').mass.sum()"
+BOTH = "t.groupby(['kind', 'nest']).mass.sum()"
+TABLE = "t.groupby('kind').agg({'mass': ['min', 'max']})"
+
+
+@pytest.mark.parametrize(
+    ("right", "got", "ordered", "words"),
+    [
+        (MEANS, f"{MEANS}[::-1]", None, None),
+        (MEANS, f"{MEANS}[::-1]", True, "another order"),
+        (MEANS, f"{MEANS}.set_axis(['wren', 'crow', 'owl'])", None, "it should give {'crow': 450"),
+        (MEANS, f"{MEANS}.rename(str.title)", None, "label 'crow'"),
+        (MEANS, f"{MEANS}[::-1].to_dict()", None, None),
+        (MEANS, f"{MEANS}[::-1].reset_index()", None, None),
+        (MEANS, f"{MEANS}.to_numpy()", None, None),
+        (f"{MEANS}[:2]", MEANS, None, "extra label 'wren'"),
+        (f"{MEANS}.sort_values()", MEANS, None, "another order"),
+        (f"{MEANS}.sort_values()", MEANS, False, None),
+        (BY_NEST, f"{BY_NEST}[::-1]", None, None),
+        (BY_NEST, f"{BY_NEST}.set_axis([2, 1, 0])", None, "it should give"),
+        (BOTH, f"{BOTH}[::-1]", None, None),
+        (BOTH, f"{BOTH}.set_axis({BOTH}.index[::-1])", None, "it should give"),
+        (TABLE, f"{TABLE}[::-1]", None, None),
+        (TABLE, f"{TABLE}.set_axis(['owl', 'crow', 'wren'])", None, "row 'crow'"),
+        ("t.set_index('kind').sort_index()", "t.set_index('kind')", None, None),
+        ("t.set_index('kind').sort_index()", "t", None, None),
+        # Row numbers that are left over are no labels.
+        ("t[t.mass > 99]", "t[t.mass > 99].reset_index(drop=True)", None, None),
+        ("t[t.mass > 99]", "t[t.mass > 99].set_axis([7, 8, 9])", None, None),
+        ("t.sort_values('mass')", "t.sort_values('mass', ignore_index=True)", None, None),
+        ("t.sort_values('mass')", "t", None, "position 1"),
+        ("t.mass.sort_values(ignore_index=True)", "t.mass", None, "it should give"),
+        ("t", "t[::-1].reset_index(drop=True)", False, None),
+        ("t", "t.assign(mass=t.mass[::-1].to_numpy())", False, "column 'mass'"),
+        ("[[1, 2], [3, 4]]", "[(3, 4), (1, 2)]", False, None),
+        ("[[1, 2], [3, 4]]", "[(2, 1), (3, 4)]", False, "it should give"),
+    ],
+)
+def test_rows_are_matched_by_their_labels(says, right, got, ordered, words):
+    def check(student):
+        expect(student.f).to_match([eval(right, {"t": BIRDS})], on=[BIRDS], ordered=ordered)
+
+    says(f"def f(t): return {got}", check, words)
+
+
+@pytest.mark.parametrize(
+    ("right", "ordered", "assumed"),
+    [({"a": 1, "b": 2}, None, True), ({"a": 1, "b": 2}, True, False), ([1, 2], None, False)],
+)
+def test_a_check_says_when_it_assumed_an_order(judge, right, ordered, assumed):
+    verdict = judge("x = [1, 2]", lambda s: expect(s.x).to_equal(pd.Series(right), ordered=ordered))
+    assert verdict.checks[0].order_assumed == assumed
+
+
+def large_table(rows):
+    numbers = np.arange(rows)
+    return pd.DataFrame({"x": numbers / 7, "kind": np.array(["a", "bb"], object)[numbers % 2]})
+
+
+@pytest.mark.parametrize(
+    ("rows", "body", "words"),
+    [
+        (1_000_000, "return t.assign(x=t.x * (1 + 1e-9)), 5", None),
+        (120_000, "t.loc[119_998, 'kind'] = 'A'; return t, 5", "position 119998 is 'A', not 'a'"),
+        (120_000, "return t[1:], 5", "have 120,000 rows"),
+        (120_000, "return pd.concat([t, t]), 5", "have 120,000 rows"),
+    ],
+)
+def test_a_large_table_is_compared_in_full(says, rows, body, words):
+    table = large_table(rows)
+    says(f"def f(t): {body}", lambda s: expect(s.f).to_match([(table, 5)], on=[table]), words)
+
+
+@pytest.mark.parametrize(
+    "value", ["list(range(150_000))", "np.arange(150_000)", "'ab' * 600_000", "set(range(150_000))"]
+)
+def test_other_large_values_come_in_pages(says, value):
+    says(f"x = {value}", lambda student: expect(student.x).to_equal(eval(value)), None)
