@@ -66,7 +66,7 @@ def says(judge):
     def run(source, body, words):
         verdict = wired(source, body)
         message = verdict.failure.message if verdict.failure else None
-        assert message is None if words is None else words in (message or "It passed.")
+        assert message is None if words is None else words in (message or "It passed."), message
         return verdict
 
     return run

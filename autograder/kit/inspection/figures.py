@@ -52,7 +52,7 @@ class ShownFigures:
         self._panels: dict[int, list[Panel]] = {}
         self._changes: dict[int, list[Any]] = {}
 
-    def show(self, *_: object, **__: object) -> None:
+    def show(self) -> None:
         for number, figure in enumerate(self._made):
             if number not in self._panels:
                 self._panels[number] = describe(figure, number, self.box_plots)
@@ -87,7 +87,9 @@ def watching_figures(made: list[Figure]) -> Iterator[ShownFigures]:
         shown.box_plots.append(parts := draw_boxes(*args, **kwargs))
         return parts
 
-    pyplot.show, Axes.bxp = shown.show, draw_and_record  # type: ignore[method-assign]
+    # Not the bound method itself: on loading its backend, pyplot sets attributes on `show`.
+    pyplot.show = lambda *args, **kwargs: shown.show()
+    Axes.bxp = draw_and_record  # type: ignore[method-assign]
     try:
         yield shown
     finally:

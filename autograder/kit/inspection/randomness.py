@@ -8,7 +8,6 @@ import copy
 import gc
 import random
 import sys
-import tracemalloc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType, FunctionType, ModuleType
@@ -26,6 +25,8 @@ NARROW_DRAWS = dict.fromkeys(("int16", "uint16", "bytes", "randbytes"), 16) | di
 # Unseen randomness repeats even a coin flip this often with a chance under 1e-9.
 REPLAYS = 32
 SEED_NUMBERS = 20
+SEEDING = frozenset({"Generator", "RandomState", "Random", "random_state", "seed", "manual_seed"})
+MAX_NEW_GENERATORS = 50
 _default_rng = np.random.default_rng
 _GLOBAL_NUMPY = np.random.mtrand._rand
 _GLOBAL_PYTHON = random.random.__self__  # type: ignore[attr-defined]
@@ -41,25 +42,17 @@ def count_draws(call: Callable[[], Any], namespace: Namespace, enough: int) -> i
     pairs = [*zip(before, sources, strict=True), *made]
     width = min((NARROW_DRAWS.get(name, 64) for name in watcher.names), default=64)
     drawn = sum(_bits_used(start, now, enough * width) for start, now in pairs) // width
-    if drawn >= enough:
+    # A few numbers may be the seed of a generator that can't be seen, a library's or their own.
+    may_seed = watcher.names & SEEDING or watcher.lines >= enough / 2
+    if (
+        drawn >= enough
+        or len(made) == MAX_NEW_GENERATORS
+        or (0 < drawn <= SEED_NUMBERS and may_seed)
+    ):
         return None
-    if drawn <= SEED_NUMBERS and (watcher.lines >= enough / 2 or watcher.memory >= 4 * enough):
-        # Much work from a few numbers: they may be the seed of a generator that can't be seen.
-        return None if drawn else _if_repeated(call, namespace, result, drawn, [], seed)
-    return _if_repeated(call, namespace, result, drawn, pairs[: len(sources)], seed)
-
-
-def _if_repeated(
-    call: Callable[[], Any],
-    namespace: Namespace,
-    result: str,
-    drawn: int,
-    pairs: list[tuple[Any, Any]],
-    seed: int,
-) -> int | None:
-    """The count holds only if the generators that were seen decide the result."""
+    # The count holds only if the generators that were seen decide the result.
     for _ in range(REPLAYS):
-        for start, source in pairs:
+        for start, source in pairs[: len(sources)]:
             if isinstance(source, random.Random):
                 source.setstate(start.getstate())
             else:
@@ -96,7 +89,10 @@ def _recording_new_generators(namespace: Namespace, seed: int) -> Iterator[list[
     entropy = seed
 
     def default_rng(seed: Any = None) -> np.random.Generator:
-        if isinstance(seed, np.random.Generator | np.random.BitGenerator):
+        if (
+            isinstance(seed, np.random.Generator | np.random.BitGenerator)
+            or len(made) == MAX_NEW_GENERATORS
+        ):
             return _default_rng(seed)
         generator = _default_rng([entropy, len(made)] if seed is None else seed)
         made.append((copy.deepcopy(generator.bit_generator), generator.bit_generator))
@@ -134,28 +130,22 @@ def _next_words(source: Any, count: int) -> Any:
 
 
 class _Watcher:
-    """The names in the student's code that ran, and how much work it did."""
+    """The names in the student's code that ran, and how many of its lines ran."""
 
     def __init__(self, namespace: Namespace) -> None:
         self.names: set[str] = set()
-        self.lines = self.memory = 0
+        self.lines = 0
         self._namespace = namespace
         self._seen: set[int] = set()
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        tracer, was_measuring = sys.gettrace(), tracemalloc.is_tracing()
-        tracemalloc.start()
-        tracemalloc.reset_peak()
-        in_use = tracemalloc.get_traced_memory()[0]
+        tracer = sys.gettrace()
         sys.settrace(self._on_event)
         try:
             yield
         finally:
             sys.settrace(tracer)
-            self.memory = tracemalloc.get_traced_memory()[1] - in_use
-            if not was_measuring:
-                tracemalloc.stop()
 
     def _on_event(self, frame: FrameType, event: str, _: Any) -> Any:
         if frame.f_globals is not self._namespace:
@@ -165,6 +155,7 @@ class _Watcher:
             self._seen.add(id(code))
             # A function may have been imported under another name.
             known = [getattr(self._namespace.get(name), "__name__", "") for name in code.co_names]
-            named = (*code.co_names, *code.co_consts, *known)
+            keywords = [name for each in code.co_consts if type(each) is tuple for name in each]
+            named = (*code.co_names, *code.co_consts, *keywords, *known)
             self.names.update(each for each in named if isinstance(each, str))
         return self._on_event

@@ -48,7 +48,7 @@ def uses_an_account(student):
         ("def deposit", "def deposits", "has no `deposit`. There is a 'deposits'"),
         ("amount < 0", "False", "should raise ValueError"),
         ("return 2 * self.balance", "...", "not attempted"),
-        ("return a if", "return 1 or a if", "gave 1, which has no `name`"),
+        ("else b", "else 1", "gave 1, which has no `name`"),
         (
             "a.balance > b",
             "a.balance < b",

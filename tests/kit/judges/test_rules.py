@@ -57,7 +57,9 @@ def f(n, spare=default_rng()):
         "inside(*np.random.Generator(np.random.SFC64()).random((2, n)))",
         "inside(*stats.uniform.rvs(size=(2, n)))",
         "inside(*np.frombuffer(os.urandom(8 * n), 'u4').reshape(2, n) / 2**32)",
+        "inside(*stats.uniform.rvs(size=(2, n), random_state=rng.integers(10**9)))",
         "one_by_one(n, random.random)",
+        "one_by_one(n, lambda: default_rng().random())",
         "one_by_one(n, lambda: whole(0, 10**6) / 10**6)",
         "one_by_one(n, random.Random().random)",
         "one_by_one(n, secrets.SystemRandom().random)",
@@ -87,4 +89,4 @@ def test_a_short_cut_draws_too_few(says, hits):
 
 
 def throws_darts(student):
-    expect(student.f).to_draw(lambda n: 2 * n, on=[5_000], hint="Throw them.")
+    expect(student.f).to_draw(lambda n: 2 * n, on=[1_000], hint="Throw them.")

@@ -118,7 +118,7 @@ def wrong_result(call: str, got: Any, expected: Any, found: Difference) -> str:
         return f"{gave}; {part} should {found.demand}{f': {right}' if short and not found.path else ''}."
     if short:
         return f"{gave}; it should give {right}."
-    if isinstance(found.got, str) and isinstance(found.expected, str):
+    if isinstance(found.got, str) and isinstance(found.expected, str) and len(found.expected) > 25:
         where = f" at its {found.path}" if found.path else ""
         return f"{call} gave text{where} that {parting(found.got, found.expected)}."
     if not found.path:
