@@ -126,7 +126,7 @@ def judge_histogram(plot: Plot, values: Any, edges: Any, mistakes: Sequence[Mist
 
 
 def _about_the_bins(rows: Floats, sample: Floats) -> str:
-    low, high = _span(rows)
+    low, high = np.round(_span(rows), 12) + 0.0
     if len(rows) < 3:
         return f"A histogram of {count(len(rows), 'bar')} hides the shape. Use more bins."
     if _is_histogram(rows, sample[(low <= sample) & (sample <= high)]) or not rows[:, Y].any():
