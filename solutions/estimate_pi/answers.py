@@ -288,6 +288,18 @@ ANSWERS = [
         """,
         hint="unrounded",
     ),
+    wrong(
+        "estimate_pi",
+        "one-binomial-draw",
+        "def estimate_pi(n): return 4 * rng.binomial(n, np.pi / 4) / n",
+        hint="Throw each dart",
+    ),
+    wrong(
+        "estimate_pi",
+        "coins-that-know-pi",
+        "def estimate_pi(n): return 4 * np.mean(rng.random(n) < np.pi / 4)",
+        hint="already knows",
+    ),
     right(
         "plot_darts",
         "colour-map-and-circle",

@@ -435,7 +435,7 @@ ANSWERS = [
         "pandas-own-bins",
         """
         def plot_study_means(means, edges):
-            pd.Series(means).plot.hist().set_xlabel("Mean")
+            pd.Series(means).plot.hist(bins=edges).set_xlabel("Mean")
             plt.axvline(sum(means) / len(means))
             plt.show()
         """,

@@ -98,5 +98,5 @@ def separate_poisson_studies(student: Student) -> None:
 def other_means(student: Student) -> None:
     """The histogram and the line are right for other means."""
     plot = student.plot_study_means.plot(MEANS, EDGES)
-    expect(plot).to_show_histogram(MEANS)
+    expect(plot).to_show_histogram(MEANS, edges=EDGES)
     expect(plot).to_mark(x=MEANS.mean())

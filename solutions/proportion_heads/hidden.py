@@ -3,7 +3,8 @@ import numpy as np
 import smac
 from autograder.kit import Mistake, Student, check, expect
 
-SHARES = np.random.default_rng(5).binomial(10, 0.35, size=300) / 10
+# A share can be 0 or 1, so the bins must reach both.
+SHARES = np.append(np.random.default_rng(5).binomial(10, 0.35, size=300), [0, 10]) / 10
 
 
 def off_centre(shares: np.ndarray, n: int, p: float = 0.5) -> bool:

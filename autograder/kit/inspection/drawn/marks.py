@@ -98,7 +98,7 @@ def _add_collection(panel: Panel, axes: Any, collection: Any) -> None:
         _add_layer(panel, "points", xy, colours)
     elif isinstance(collection, collections.LineCollection | collections.PolyCollection):
         transform = collection.get_transform()
-        paths = [each.vertices for each in collection.get_paths() if len(each.vertices)]
+        paths = [each.vertices for each in collection.get_paths() if np.size(each.vertices)]
         outlines = [_in_data_units(axes, transform, each) for each in paths]
         if isinstance(collection, collections.LineCollection):
             _add_stems(panel, outlines, collection.get_edgecolor())
@@ -124,7 +124,7 @@ def _add_steps(panel: Panel, outline: Any, colour: Any) -> None:
         return
     for sideways, (x, y) in ((False, outline.T), (True, outline.T[::-1])):
         edges: Any = np.unique(x)
-        heights = np.zeros(max(len(edges) - 1, 0))
+        heights = np.zeros(max(edges.size - 1, 0))
         for run in np.flatnonzero((np.diff(y) == 0) & (np.diff(x) != 0)):
             left, right = np.searchsorted(edges, np.sort(x[run : run + 2]))
             heights[left:right] = np.maximum(heights[left:right], y[run])
