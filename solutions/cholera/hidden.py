@@ -27,7 +27,7 @@ PUMPS = pd.DataFrame(
         "y": RNG.uniform(0, 30, size=7),
     }
 )
-HOMES = [*RNG.uniform(-5, 30, size=(30, 2)).round(2).tolist(), [900.0, -400.0]]
+HOMES = RNG.uniform(-5, 30, size=(30, 2)).round(2).tolist()
 HOMES += PUMPS[["x", "y"]].to_numpy().tolist()
 
 

@@ -386,7 +386,7 @@ ANSWERS = [
             plt.xlabel("x")
             plt.ylabel("y")
         """,
-        hint="one colour of its own",
+        hint="Check the condition",
     ),
     right("darts_needed", "capital", 'darts_needed = "D"'),
     right("darts_needed", "spaced", 'darts_needed = " d "'),

@@ -214,7 +214,7 @@ ANSWERS = [
             e = y - (b0 + b1 * x)
             return np.std(e, ddof=1) / (np.std(x) * np.sqrt(n - 1))
         """,
-        hint="n - 2, and use `ddof=1`",
+        hint="two slips",
     ),
     wrong(
         "slope_se",

@@ -18,8 +18,8 @@ KNOWN = [
         ("x.std() / len(x)", "There are two slips. First: Divisor. Second: Root."),
         ("-x.std() / len(x) ** 0.5", "There are two slips. First: Divisor. Second: The sign is"),
         ("x.max()", "Anything."),
-        ("x.mean(), x.std(ddof=1) / len(x) ** 0.5", "Its second item is the answer."),
-        ("dict(se=x.std(ddof=1) / len(x) ** 0.5, n=len(x))", "Its entry 'se' is the answer."),
+        ("x.mean(), x.std(ddof=1) / len(x) ** 0.5", "Its second item is the answer"),
+        ("dict(se=x.std(ddof=1) / len(x) ** 0.5, n=len(x))", "Its entry 'se' is the answer"),
         ("-x.std(ddof=1) / len(x) ** 0.5", "The size is right but the sign is not."),
         ("-x.std(ddof=1) / 3**0.5", ""),
     ],
@@ -31,7 +31,7 @@ def test_the_best_fit_gives_the_hint(judge, result, hint):
         )
 
     given = judge(f"def f(x): return {result}", check).failure.hint
-    assert given.startswith(hint) if hint else not given
+    assert hint in given if hint else not given
 
 
 def test_of_two_mistakes_within_the_tolerance_the_nearer_gives_the_hint(says):

@@ -110,7 +110,7 @@ CASES = [
     ("histogram", "plt.hist(v, bins=np.arange(1.5, 13))", "Your bins run from 1.5"),
     ("histogram", "plt.hist(v, bins=np.arange(10))", "one bar"),
     ("histogram", "plt.hist(v); plt.xlim(0, 0.5)", "limits of the axes"),
-    ("histogram", "plt.hist(v[1:])", "other values"),
+    ("histogram", "plt.hist(v[1:])", "something else"),
     ("histogram", "plt.hist(v, cumulative=True)", "do not count"),
     ("histogram", "plt.plot(v)", "has no bars"),
     ("edges", "plt.hist(v, np.linspace(0, 1, 5))", None),

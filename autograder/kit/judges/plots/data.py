@@ -99,7 +99,7 @@ def judge_data(
     if not hint and shown >= len(x) / 2:
         problem += f" It shows {shown:,} of them. Look for what leaves the others out."
     elif not hint:
-        problem += " Compare them with what your function draws from its arguments."
+        problem += " Compare your plot with the values that the function is given."
     raise Failure(problem, hint)
 
 

@@ -42,26 +42,23 @@ class Attempts:
 
 
 def known_mistake(attempts: Attempts, mistakes: Sequence[Mistake]) -> str:
-    """The nearest example that gives every result; or else a pattern that every wrong one shows."""
+    """The nearest example that gives every result, two that do together, or else a pattern."""
     form_only = attempts.standard.form_only
     attempts = replace(attempts, standard=replace(attempts.standard, form_only=False))
     examples = [(m, attempts.outputs_of(m)) for m in mistakes if m.is_example]
     fitting = [(m, outputs) for m, outputs in examples if outputs and attempts.match(outputs)]
     if fitting:
         return min(fitting, key=lambda each: _distance(attempts.got, each[1]))[0].hint
-    rows = list(zip(attempts.got, attempts.right, attempts.calls, strict=True))
-    rows = [row for row in rows if form_only or attempts.standard.difference(*row[:2])]
-    patterns = [
-        each
-        for each in mistakes
-        if isinstance(each.wrong, Pattern) and all(each.wrong.fits(got, c) for got, _, c in rows)
+    if not form_only and (both := _two_slips(attempts, examples)):
+        return both
+    rows = zip(attempts.got, attempts.right, attempts.calls, strict=True)
+    wrong = [
+        (got, call)
+        for got, right, call in rows
+        if form_only or attempts.standard.difference(got, right)
     ]
-    if form_only:
-        return patterns[0].hint if patterns else ""
-    # A pattern that right results show too is a poor fit: it comes after all that is specific.
-    telling = [m for m in patterns if not all(m.wrong.fits(right, c) for _, right, c in rows)]
-    hints = [each.hint for each in telling] or [_two_slips(attempts, examples)]
-    return hints[0] or (patterns[0].hint if patterns else "")
+    patterns = (each for each in mistakes if isinstance(each.wrong, Pattern))
+    return next((m.hint for m in patterns if all(m.wrong.fits(*row) for row in wrong)), "")
 
 
 def _numbers(results: Sequence[Any] | None) -> Any:
@@ -116,7 +113,7 @@ def extras_hint(attempts: Attempts) -> str:
     for key, words in places.items():
         try:
             if replace(attempts, got=[each[key] for each in attempts.got]).match(attempts.right):
-                return f"{words} is the answer. Give that alone, without the rest."
+                return f"That holds separate items. {words} is the answer: give that alone."
         except (TypeError, LookupError):
             continue
     return ""
