@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .core.checks import check
     from .core.mistakes import Mistake
-    from .core.student import Student
+    from .core.student import Call, Student
     from .core.verdict import fail
     from .judges.chance.laws import Scaled
     from .judges.chance.sampling import Summary
     from .judges.expectations import expect
     from .jupyter.notebook import Notebook
 
-__all__ = ["Mistake", "Notebook", "Scaled", "Student", "Summary", "check", "expect", "fail"]
+__all__ = ["Call", "Mistake", "Notebook", "Scaled", "Student", "Summary", "check", "expect", "fail"]
 
 _MODULES = {
+    "Call": "core.student",
     "Mistake": "core.mistakes",
     "Notebook": "jupyter.notebook",
     "Scaled": "judges.chance.laws",

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from types import ModuleType
 
-from .student import Judging, Student
-from .verdict import CheckResult, Failure, Verdict
+from .judging import RUNNING, Judging
+from .student import Student
+from .verdict import Cause, CheckResult, Failure, Verdict
+from .wording import QUOTED_WIDTH, show
 
 Body = Callable[[Student], None]
 
@@ -32,8 +34,9 @@ class Check:
 def check(question: str, *, weight: float | None = None) -> Callable[[Body], Check]:
     """Make a function a check of `question`. Its docstring is the title that students see.
 
-    Checks share the question's points by weight: 1 for a hidden check and 0 for a public one,
-    unless given. A check of weight 0 earns nothing, but the question scores 0 without it.
+    Hidden checks share the question's points by weight, which is 1 unless given. A public check
+    earns nothing: failing it costs its weight. With weight 0, which a public check has unless
+    given another, a check is a requirement, and the question scores 0 without it.
     """
     if not isinstance(question, str):
         raise TypeError('name the question: @check("name")')
@@ -55,44 +58,77 @@ def run_checks(checks: Iterable[Check], judging: Judging) -> Verdict:
     """Run one question's checks in order. Any exception but a Failure is a fault in a check."""
     results: list[CheckResult] = []
     failures: list[Failure] = []
-    earned = possible = 0.0
+    shares: list[tuple[Check, float]] = []
     required_failed = stop = False
     for each in checks:
-        possible += each.share
-        result = CheckResult(each.title, each.public, "skipped")
-        if not stop:
-            judging.public = each.public
-            try:
-                each.body(Student(judging))
-            except Failure as failure:
-                failures.append(failure)
-                # Behind a failed requirement, checks run only to find a hint that it lacked.
-                if failure.hint or not required_failed:
-                    result = replace(
-                        result,
-                        status="failed",
-                        problem=failure.problem,
-                        hint=failure.hint,
-                        picture=failure.picture,
-                    )
-                required_failed = required_failed or not each.share
-                unusable = failure.cause in ("absent", "stub", "limit")
-                stop = unusable or (required_failed and bool(failure.hint))
-            else:
-                if not required_failed:
-                    result = replace(result, status="passed")
-                    earned += each.share
-        results.append(result)
-    share = earned / possible if possible and not required_failed else 0.0
-    is_choice = judging.judged_a_choice and not required_failed and not stop
+        result, share = CheckResult(each.title, each.public, "skipped"), 0.0
+        if stop:
+            pass
+        elif failure := _failure_of(each, judging):
+            unusable = failure.cause in ("absent", "stub")
+            is_repeat = unusable and any(seen.problem == failure.problem for seen in failures)
+            # Behind a failed requirement, checks run only to find a hint that it lacked.
+            if (failure.hint or not required_failed) and not is_repeat:
+                words = failure.problem, failure.hint, failure.picture
+                result = CheckResult(each.title, each.public, "failed", *words)
+            failures.append(failure)
+            share = failure.share
+            required_failed = required_failed or not (each.share or share)
+            stop = failure.cause == "limit" or (
+                required_failed and (unusable or bool(failure.hint))
+            )
+        elif not required_failed:
+            result, share = replace(result, status="passed"), 1
+        results.append(replace(result, order_assumed=judging.order_assumed))
+        judging.order_assumed = False
+        shares.append((each, share))
+    earned = 0.0 if required_failed else _earned(shares)
     return Verdict(
         tuple(results),
-        share,
-        failures[0].cause if failures else None,
+        earned,
+        _cause(failures, earned),
         tuple(judging.few_draws),
-        is_choice,
+        is_choice=judging.judged_a_choice and not required_failed and not stop,
         form_only=bool(judging.form_checked - judging.value_checked),
         crash=next((each.crash for each in failures if each.crash), None),
         limit=next((each.limit for each in failures if each.limit), None),
         missing_name=next((each.missing_name for each in failures if each.missing_name), ""),
     )
+
+
+def _failure_of(check: Check, judging: Judging) -> Failure | None:
+    judging.public, judging.returned = check.public, []
+    token = RUNNING.set(judging)
+    try:
+        check.body(Student(judging))
+    except Failure as failure:
+        return failure
+    except AttributeError as error:
+        # The check wanted an object, and the student's function gave plain data.
+        if not (error.name and (call := judging.call_that_gave(error.obj))):
+            raise
+        return Failure(
+            f"`{call}` gave {show(error.obj, 6, QUOTED_WIDTH)}, which has no `{error.name}`."
+        )
+    finally:
+        RUNNING.reset(token)
+    return None
+
+
+def _earned(shares: list[tuple[Check, float]]) -> float:
+    """Students can read public checks, so those earn nothing, and can only cost their weight."""
+    weighted = [(check, share) for check, share in shares if check.share]
+    earning = [(check, share) for check, share in weighted if not check.public] or weighted
+    if not earning:
+        return 0.0
+    earned = sum(c.share * share for c, share in earning) / sum(c.share for c, _ in earning)
+    lost = sum(c.share * (1 - share) for c, share in weighted if (c, share) not in earning)
+    kept = 1 - lost / sum(c.share for c, _ in weighted)
+    # A requirement on several values that is met in part allows that part.
+    return min([earned * kept, *(share for c, share in shares if not c.share and share)])
+
+
+def _cause(failures: list[Failure], earned: float) -> Cause | None:
+    if not failures:
+        return None
+    return "wrong" if earned and failures[0].cause in ("absent", "stub") else failures[0].cause

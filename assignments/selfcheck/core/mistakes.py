@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from ..protocol.probe import Arguments, Crash
+from ..protocol.arguments import Arguments, invoke
+from ..protocol.probe import Crash
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Pattern:
 
     def fits(self, result: Any, arguments: Arguments = ()) -> bool:
         try:
-            return bool(self.test(result, *arguments))
+            return bool(invoke(self.test, (result, *arguments)))
         except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError):
             # The result is of a kind that the pattern was not written for.
             return False

@@ -1,165 +1,132 @@
 """A check's view of the student's notebook: `student.name` is whatever they stored as `name`."""
 
-import pickle
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from ..protocol.probe import Arguments, Calls, Crash, Drawing, Limit, Lookup, Panel, Probe, Stopped
-from .mistakes import Mistake, hint_for_crash
+from ..protocol.arguments import Arguments, Kept, Keywords, with_leaves
+from ..protocol.plain import Opaque
+from ..protocol.probe import Lookup
+from .answer import Answer as Answer
+from .judging import Judging as Judging
+from .plot import Plot
 from .verdict import Failure
 from .wording import show, show_call
 
-# The most that a right answer's chance of failing one question can be.
-FALSE_FAIL_BOUND = 1e-9
+
+class Call:
+    """In `on`, one call with keyword arguments: `Call([3, 1], reverse=True)`."""
+
+    def __init__(self, /, *by_position: Any, **by_name: Any) -> None:
+        given = (*by_position, Keywords(by_name)) if by_name else by_position
+        self.arguments: Arguments = with_leaves(given, _as_argument)
 
 
-@dataclass
-class Judging:
-    """What the checks of one question share."""
-
-    probe: Probe
-    seed: int
-    # Time for sampling random functions, and the time after which one call is stopped.
-    draw_seconds: float
-    call_seconds: float
-    alpha: float = FALSE_FAIL_BOUND
-    # Public checks are quick; hidden ones have the full power.
-    public: bool = False
-    random_tests: int = 0
-    judged_a_choice: bool = False
-    # The names whose form was checked, and those whose value was.
-    form_checked: set[str] = field(default_factory=set)
-    value_checked: set[str] = field(default_factory=set)
-    few_draws: list[str] = field(default_factory=list)
-    found: dict[str, Lookup] = field(default_factory=dict)
-    drawings: dict[tuple[str, bytes], Drawing] = field(default_factory=dict)
-
-    def next_alpha(self) -> float:
-        """The shares 1/2, 1/6, 1/12, ... add up to 1, however many tests there are."""
-        self.random_tests += 1
-        return self.alpha / (self.random_tests * (self.random_tests + 1))
+def _as_argument(value: Any) -> Any:
+    if not isinstance(value, Handle):
+        return value
+    (answer := answer_of(value)).look_up()
+    return Kept(answer.key, answer.name)
 
 
 def argument_lists(on: Iterable[Any]) -> list[Arguments]:
     """In `on`, a tuple is a call's several arguments, and anything else is its only one."""
-    calls = [each if isinstance(each, tuple) else (each,) for each in on]
+    calls = [
+        each if isinstance(each, Call) else Call(*each) if isinstance(each, tuple) else Call(each)
+        for each in on
+    ]
     if not calls:
         raise ValueError("`on` lists no calls")
-    return calls
+    return [call.arguments for call in calls]
 
 
-@dataclass(frozen=True)
-class Plot:
-    """What one call of a student's function drew."""
+class Handle:
+    """Stands for something of the student's, which stays in their process.
 
-    call: str
-    panels: list[Panel]
-    judging: Judging
+    Its attributes and items are handles too. A call gives plain data or, for an object, a handle.
+    """
 
-
-@dataclass(frozen=True)
-class Answer:
-    name: str
-    judging: Judging
+    def __init__(self, answer: Answer) -> None:
+        self._answer = answer
 
     @property
     def value(self) -> Any:
-        """The student's value, as plain data."""
-        found = self._look_up()
-        if found.kind == "function":
-            hint = "To get a function's result, call it: put brackets after its name."
-            raise Failure(f"`{self.name}` is a function; it should be a value.", hint, "absent")
-        return found.value
+        """As plain data."""
+        return self._answer.value
 
-    def __call__(self, *arguments: Any) -> Any:
-        """The result of one call, as plain data."""
-        return self.results(arguments)[0]
+    def plot(self, /, *by_position: Any, **by_name: Any) -> Plot:
+        """What one call draws."""
+        return self._answer.plot(Call(*by_position, **by_name).arguments)
 
-    def plot(self, *arguments: Any) -> Plot:
-        call = show_call(self.name, arguments)
-        # Several checks often look at the same plot, and drawing it is slow.
-        key = (self.name, pickle.dumps(arguments))
-        if key not in self.judging.drawings:
-            with self.running(call) as probe:
-                self.judging.drawings[key] = probe.draw(self.name, arguments)
-        drawing = self.judging.drawings[key]
-        if drawing.crash:
-            self.crashed(call, drawing.crash)
-        if not drawing.panels:
-            raise Failure(f"{call} drew nothing.", "Do the drawing inside the function.")
-        return Plot(call, drawing.panels, self.judging)
+    def attribute(self, name: str) -> "Handle":
+        """For the names that a handle has itself, such as `value` and `__len__`."""
+        return Handle(self._answer.part(name, is_item=False))
 
-    def calls(self, arguments: Arguments, times: int = 1) -> Calls:
-        with self.running(lambda: show_call(self.name, arguments)) as probe:
-            return probe.call(self.name, arguments, times)
+    def __getattr__(self, name: str) -> "Handle":
+        if name.startswith("__") or name == "_answer":
+            raise AttributeError(f'for this name, write `.attribute("{name}")`')
+        return self.attribute(name)
 
-    def results(
-        self, arguments: Arguments, times: int = 1, mistakes: Sequence[Mistake] = ()
-    ) -> list[Any]:
-        """One or more results. A call that raises or returns nothing fails the check."""
-        calls = self.calls(arguments, times)
-        if calls.crash:
-            self.crashed(show_call(self.name, arguments), calls.crash, mistakes)
-        if any(value is None for value in calls.values):
-            call = show_call(self.name, arguments)
-            if printed := calls.printed.strip().split("\n")[0][:60]:
-                hint = "Use `return`: `print` shows a value, but does not hand it back."
-                raise Failure(f"{call} printed {printed} but returned nothing.", hint)
-            hint = self.slip("early_return", "blank") or "End the function with `return`."
-            raise Failure(f"{call} returned nothing.", hint)
-        return calls.values
+    def __getitem__(self, key: Any) -> "Handle":
+        return Handle(self._answer.part(key, is_item=True))
 
-    @contextmanager
-    def running(self, call: Any) -> Iterator[Probe]:
-        """Use the probe on a function. `call` is its wording, or a function that gives it."""
-        found = self._look_up()
-        if found.kind != "function":
-            problem = f"`{self.name}` is {show(found.value)}; it should be a function."
-            hint = f"Define it with `def`, and don't store a result under the name `{self.name}`."
-            raise Failure(problem, hint, "absent")
-        try:
-            yield self.judging.probe
-        except Stopped as stop:
-            hint = (self.slip("endless") if stop.limit is Limit.TIME else "") or stop.advice
-            wording = call() if callable(call) else call
-            raise Failure(f"{wording} {stop.what}.", hint, "limit", limit=stop.limit) from stop
+    def __call__(self, /, *by_position: Any, **by_name: Any) -> Any:
+        answer, arguments = self._answer, Call(*by_position, **by_name).arguments
+        call, seen = show_call(answer.name, arguments), answer.observe(arguments)
+        if seen.crash:
+            answer.crashed(call, seen.crash)
+        # A method may well do its work and return nothing.
+        if seen.result is None and not answer.found:
+            answer.returned_nothing(call, seen.printed)
+        result = answer.in_full(seen.result)
+        if seen.key:
+            found = Lookup("value", result, seen.key)
+            handle = Handle(Answer(call.strip("`"), answer.judging, found, from_call=True))
+            if not isinstance(result, list):
+                return handle
+            result = _Fields(result, handle)
+        answer.judging.returned.append((result, call.strip("`")))
+        return result
 
-    def crashed(self, call: str, crash: Crash, mistakes: Sequence[Mistake] = ()) -> NoReturn:
-        hint = hint_for_crash(crash, mistakes) or self.slip()
-        raise Failure(f"{call} {crash}", hint, crash=crash)
+    # Without these, `if account.balance != 10` would be true whatever the balance.
+    def __eq__(self, other: object) -> Any:
+        return self.value == (other.value if isinstance(other, Handle) else other)
 
-    def slip(self, *kinds: str) -> str:
-        """A hint from the code itself: for one of `kinds`, or else for any slip that fits."""
-        try:
-            found = self.judging.probe.slips(self.name)
-        except Stopped:
-            return ""
-        wanted = kinds or [kind for kind in found if kind not in ("seed", "endless")]
-        return next((found[kind] for kind in wanted if kind in found), "")
+    def __ne__(self, other: object) -> Any:
+        return self.value != (other.value if isinstance(other, Handle) else other)
 
-    def _look_up(self) -> Lookup:
-        if self.name not in self.judging.found:
-            try:
-                self.judging.found[self.name] = self.judging.probe.look_up(self.name)
-            except Stopped as stop:
-                problem = f"Reading `{self.name}` {stop.what}."
-                raise Failure(problem, stop.advice, "limit", limit=stop.limit) from stop
-        found = self.judging.found[self.name]
-        if found.kind == "stub":
-            problem = f"`{self.name}` is not attempted yet. Replace the `...`, and run its cell."
-            raise Failure(problem, cause="stub")
-        if found.kind == "missing":
-            problem = f"`{self.name}` is not defined. Keep the name as given, and run its cell."
-            hint = f"There is a {show(found.value)}: check the spelling." if found.value else ""
-            raise Failure(problem, hint, "absent", missing_name=self.name)
-        return found
+    def __bool__(self) -> bool:
+        return bool(self.value)
+
+    def __iter__(self) -> Iterator[Any]:
+        if isinstance(value := self.value, Opaque) or not isinstance(value, Iterable):
+            raise Failure(f"`{self._answer.name}` is {show(value)}; it should hold several items.")
+        return iter(value)
+
+    def __repr__(self) -> str:
+        return f"`{self._answer.name}`"
+
+
+class _Fields(list[Any]):
+    """The items of a named tuple, whose fields can be reached too."""
+
+    def __init__(self, items: list[Any], handle: Handle) -> None:
+        super().__init__(items)
+        self._handle = handle
+
+    def __getattr__(self, name: str) -> Handle:
+        # NumPy and pandas try these on whatever they are given.
+        if name.startswith("_") or name in ("dtype", "keys", "ndim", "shape", "to_numpy"):
+            raise AttributeError(name)
+        return self._handle.attribute(name)
+
+
+def answer_of(handle: Handle) -> Answer:
+    return handle._answer
 
 
 class Student:
     def __init__(self, judging: Judging) -> None:
         self.__judging = judging
 
-    def __getattr__(self, name: str) -> Answer:
-        return Answer(name, self.__judging)
+    def __getattr__(self, name: str) -> Handle:
+        return Handle(Answer(name, self.__judging))

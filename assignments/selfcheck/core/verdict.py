@@ -18,6 +18,7 @@ class Failure(Exception):
         hint: str = "",
         cause: Cause = "wrong",
         *,
+        share: float = 0,
         picture: str = "",
         crash: Crash | None = None,
         limit: Limit | None = None,
@@ -28,6 +29,8 @@ class Failure(Exception):
         self.problem = problem[:1000]
         self.hint = hint[:1000]
         self.cause: Cause = cause
+        # The part of the check that the answer did earn.
+        self.share = share
         self.picture = picture
         self.crash = crash
         self.limit = limit
@@ -48,6 +51,8 @@ class CheckResult:
     hint: str = ""
     # SVG text that the judge drew from plain numbers, to show beside the message.
     picture: str = ""
+    # Whether labelled rows were compared with no word on whether their order counts.
+    order_assumed: bool = False
 
     @property
     def message(self) -> str:

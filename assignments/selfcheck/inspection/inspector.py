@@ -1,7 +1,6 @@
 """Answer a check's questions inside the process that holds the student's names."""
 
 import builtins
-import copy
 import io
 import sys
 import time
@@ -16,13 +15,25 @@ from contextlib import (
 )
 from typing import Any, NoReturn
 
-from ..protocol.plain import BLANK, MAX_ITEMS, Flattener, plain
-from ..protocol.probe import Arguments, Calls, Drawing, Lookup, TestRun, Trace
-from ..protocol.stubs import is_stub
+from ..protocol.arguments import Arguments, invoke, split
+from ..protocol.plain import BLANK, MAX_ITEMS, Flattener, Opaque, plain
+from ..protocol.probe import (
+    MAX_PRINTED_CHARACTERS,
+    Calls,
+    Drawing,
+    Draws,
+    Lookup,
+    Observed,
+    Page,
+    TestRun,
+    Trace,
+)
 from .crashes import explain, similar_name
-from .figures import close_surplus_figures, describe, new_figures
+from .figures import close_surplus_figures, new_figures, watching_figures
+from .objects import Objects
+from .randomness import count_draws
 from .slips import find_slips
-from .source import Namespace, definition, own_function
+from .source import Namespace
 from .tracing import trace_call
 
 # A batch of calls reports back this often, so that the caller can watch its budget.
@@ -61,13 +72,14 @@ class Inspector:
     ) -> None:
         self.namespace = namespace
         self.seconds = 0.0
+        self._objects = Objects(namespace)
         self._recursion_limit = recursion_limit
         self._time_limit = time_limit
 
     @contextmanager
-    def _quietly(self) -> Iterator[tuple[FirstCharacters, list[Any]]]:
+    def _quietly(self, characters: int = 200) -> Iterator[tuple[FirstCharacters, list[Any]]]:
         """Run the student's code with nothing shown; yields what it printed and drew."""
-        printed, started = FirstCharacters(200), time.monotonic()
+        printed, started = FirstCharacters(characters), time.monotonic()
         depth, ask = sys.getrecursionlimit(), builtins.input
         sys.setrecursionlimit(max(depth, self._recursion_limit))
         builtins.input = _no_keyboard
@@ -75,36 +87,84 @@ class Inspector:
             with (
                 redirect_stdout(printed),
                 redirect_stderr(FirstCharacters(0)),
-                warnings.catch_warnings(action="ignore"),
-                new_figures() as figures,
-                self._time_limit(),
+                warnings.catch_warnings(),
             ):
-                yield printed, figures
+                warnings.simplefilter("ignore")
+                with new_figures() as figures, self._time_limit():
+                    yield printed, figures
         finally:
             sys.setrecursionlimit(depth)
             builtins.input = ask
             self.seconds += time.monotonic() - started
 
     def _call(self, name: str, arguments: Arguments) -> Any:
-        fresh = [each if type(each) is int else copy.deepcopy(each) for each in arguments]
-        return self.namespace[name](*fresh)
+        return invoke(self._objects.find(name), self._objects.fresh(arguments))
+
+    def _plain(self, value: object) -> Any:
+        return Flattener(self._objects.keep).plain(value)
+
+    def _found(self, value: Any, key: str = "") -> Lookup:
+        if callable(value):
+            return Lookup("stub" if self._objects.is_unattempted(value) else "function", key=key)
+        data = self._plain(value)
+        return Lookup("stub") if data is BLANK else Lookup("value", data, key)
 
     def look_up(self, name: str) -> Lookup:
         if name not in self.namespace:
             return Lookup("missing", similar_name(name, self.namespace))
         value = self.namespace[name]
-        if callable(value):
-            function = own_function(value, self.namespace)
-            node = definition(function.__code__) if function else None
-            return Lookup("stub" if node and is_stub(node) else "function")
         if isinstance(value, Iterator):
             # Reading an iterator uses it up, and the next check must see the same items.
             self.namespace[name] = value = plain(value)
-        data = plain(value)
-        return Lookup("stub") if data is BLANK else Lookup("value", data)
+        return self._found(value)
+
+    def reach(self, name: str, part: Any, is_item: bool) -> Lookup:
+        with self._quietly():
+            owner = self._objects.changeable(name)
+            try:
+                value = owner[part] if is_item else getattr(owner, part)
+                return self._found(value, self._objects.keep(value))
+            except STUDENT_ERRORS as error:
+                crash = explain(error, self.namespace)
+                if crash.where or not isinstance(error, AttributeError | LookupError | TypeError):
+                    return Lookup("missing", crash=crash)
+                names = {} if is_item else dict.fromkeys(dir(owner))
+                return Lookup("missing", similar_name(str(part), names))
+
+    def page(self, key: str, start: int, rows: int) -> Page:
+        return self._objects.page(key, start, rows)
+
+    def observe(self, name: str, arguments: Arguments, report_arguments: bool) -> Observed:
+        function, given = self._objects.find(name), self._objects.fresh(arguments)
+        with self._quietly(MAX_PRINTED_CHARACTERS) as (printed, _):
+            try:
+                result = invoke(function, given)
+                # An instance that is also an iterator would be used up by reading it.
+                data = Opaque("an object") if isinstance(function, type) else self._plain(result)
+            except STUDENT_ERRORS as error:
+                raised = [kind.__name__ for kind in type(error).__mro__]
+                crash = explain(error, self.namespace)
+                return Observed(printed=printed.text, crash=crash, raised=raised)
+            has_fields = isinstance(result, tuple) and type(result) is not tuple
+            is_object = isinstance(data, Opaque) and not data.rows
+            key = self._objects.keep(result) if is_object or has_fields else ""
+            by_position, by_name = split(given) if report_arguments else ((), {})
+            values = [*by_position, *by_name.values()]
+            # The arguments share one message's room.
+            each = Flattener(self._objects.keep, MAX_ITEMS // (4 * len(values) or 1))
+            return Observed(data, key, printed.text, [each.plain(value) for value in values])
+
+    def count_draws(self, name: str, arguments: Arguments, enough: int) -> Draws:
+        with self._quietly():
+            try:
+                return Draws(
+                    count_draws(lambda: self._call(name, arguments), self.namespace, enough)
+                )
+            except STUDENT_ERRORS as error:
+                return Draws(crash=explain(error, self.namespace))
 
     def call(self, name: str, arguments: Arguments, times: int) -> Calls:
-        flattener, values, first_print = Flattener(), list[Any](), ""
+        flattener, values, first_print = Flattener(self._objects.keep), list[Any](), ""
         deadline = time.monotonic() + BATCH_SECONDS
         with self._quietly() as (printed, figures):
             for _ in range(times):
@@ -119,19 +179,20 @@ class Inspector:
         return Calls(values, first_print)
 
     def slips(self, name: str) -> dict[str, str]:
-        return find_slips(self.namespace.get(name), self.namespace)
+        function = self._objects.find(name)
+        return find_slips(getattr(function, "__func__", function), self.namespace)
 
     def trace(self, name: str, arguments: Arguments) -> Trace:
         with self._quietly():
             return trace_call(lambda: self._call(name, arguments), self.namespace)
 
     def draw(self, name: str, arguments: Arguments) -> Drawing:
-        with self._quietly() as (_, figures):
+        with self._quietly() as (_, figures), watching_figures(figures) as shown:
             try:
                 self._call(name, arguments)
             except STUDENT_ERRORS as error:
                 return Drawing([], explain(error, self.namespace))
-            return Drawing(describe(figures))
+            return shown.drawing()
 
     def run_test(self, name: str, answer: Callable[[Arguments], Any]) -> TestRun:
         calls = 0
@@ -146,7 +207,7 @@ class Inspector:
 
         with self._quietly() as (printed, _):
             try:
-                returned = plain(self.namespace[name](candidate))
+                returned = plain(self._objects.find(name)(candidate))
             except STUDENT_ERRORS as error:
                 return TestRun(None, calls, printed.text, explain(error, self.namespace))
         return TestRun(returned, calls, printed.text)

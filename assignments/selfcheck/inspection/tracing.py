@@ -3,10 +3,14 @@
 A running total is a variable that grows inside a loop, but not as a counter does. To see
 whether the result comes from it, the call is made again and the total is nudged part-way through.
 A formula beside an idle loop does not notice the nudge.
+
+A term that is collected and added up later changes the result too. Only a total carries the nudge
+into its next value, and changes the result by as much whenever the nudge comes.
 """
 
 import dis
 import itertools
+import math
 import numbers
 import sys
 from collections import defaultdict
@@ -27,19 +31,43 @@ STEPS_BEFORE_NUDGE = 4
 NUDGE = 1000
 MAX_STEPS = 40
 MAX_CONTAINER = 500
+JUMPS = frozenset(dis.hasjrel + dis.hasjabs)
 
 
 def trace_call(call: Callable[[], Any], namespace: Namespace) -> Trace:
     watcher = _Watcher(namespace)
     result = watcher.run(call)
     totals = [name for name, seen in watcher.history.items() if _is_running_total(seen, result)]
+    accumulated = carried = False
+    for total in totals:
+        early = _Watcher(namespace, total)
+        changed = early.run(call)
+        if repr(changed) == repr(result):
+            continue
+        accumulated = True
+        if _carries_the_nudge(early.history[total], watcher.history[total]):
+            late = _Watcher(namespace, total, STEPS_BEFORE_NUDGE + 2).run(call)
+            if carried := _alike(changed, late):
+                break
     return Trace(
         sorted(watcher.library_calls),
         sorted(watcher.library_calls_in_loops),
         sorted(watcher.own_calls),
         watcher.looped,
-        any(repr(_Watcher(namespace, total).run(call)) != repr(result) for total in totals),
+        accumulated,
+        carried,
     )
+
+
+def _carries_the_nudge(nudged: list[float], usual: list[float]) -> bool:
+    step = STEPS_BEFORE_NUDGE
+    return len(nudged) > step and _alike(nudged[step], usual[step] + NUDGE)
+
+
+def _alike(first: Any, second: Any) -> bool:
+    if _is_number(first) and _is_number(second):
+        return math.isclose(first, second)
+    return repr(first) == repr(second)
 
 
 @contextmanager
@@ -66,8 +94,9 @@ def _loops(code: CodeType) -> list[tuple[int, int]]:
     """The stretches of bytecode that a jump back repeats. Unlike source, it is always at hand."""
     if code.co_name.startswith("<"):
         return []
-    jumps = [each for each in dis.get_instructions(code) if "JUMP_BACKWARD" in each.opname]
-    return [(jump.argval, jump.offset) for jump in jumps if "NO_INTERRUPT" not in jump.opname]
+    jumps = [each for each in dis.get_instructions(code) if each.opcode in JUMPS]
+    back = [each for each in jumps if each.argval <= each.offset]
+    return [(jump.argval, jump.offset) for jump in back if "NO_INTERRUPT" not in jump.opname]
 
 
 def _is_running_total(values: list[Any], result: Any) -> bool:
@@ -98,9 +127,12 @@ def _holder(scope: Any, name: str) -> tuple[Any, Any] | None:
 
 
 class _Watcher:
-    def __init__(self, namespace: Namespace, nudged: Variable | None = None) -> None:
+    def __init__(
+        self, namespace: Namespace, nudged: Variable | None = None, step: int = STEPS_BEFORE_NUDGE
+    ) -> None:
         self.namespace = namespace
         self.nudged = nudged
+        self.step = step
         self.history: defaultdict[Variable, list[float]] = defaultdict(list)
         self.library_calls: set[str] = set()
         self.library_calls_in_loops: set[str] = set()
@@ -151,8 +183,9 @@ class _Watcher:
                 seen = self.history[variable]
                 if len(seen) < MAX_STEPS and seen[-1:] != [holder[key]]:
                     seen.append(plain(holder[key]))
-                    if variable == self.nudged and len(seen) == STEPS_BEFORE_NUDGE:
+                    if variable == self.nudged and len(seen) == self.step:
                         holder[key] = holder[key] + NUDGE
+                        seen[-1] = plain(holder[key])
         return self._on_line
 
     def _numbers(self, frame: FrameType) -> Iterator[tuple[Variable, tuple[Any, Any]]]:

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from ..core.answer import Answer
 from ..core.mistakes import Mistake
-from ..core.student import Answer
 from ..core.verdict import Failure
-from ..core.wording import show
+from ..core.wording import QUOTED_WIDTH, show
 from ..protocol.plain import plain
 from ..protocol.probe import Arguments, TestRun
 from .compare import SEQUENCE
@@ -40,7 +40,7 @@ def _run(answer: Answer, candidate: Candidate) -> tuple[TestRun, bool]:
             return None
 
     with answer.running(f"`{answer.name}`") as probe:
-        return probe.run_test(answer.name, value_for), complete
+        return probe.run_test(answer.key, value_for), complete
 
 
 def _accepted(run: TestRun) -> bool:
@@ -68,7 +68,11 @@ def judge_test(answer: Answer, right: Candidate, mistakes: Sequence[Mistake]) ->
             hint = "Call the function that your test is given, by the name in its `def` line."
             raise Failure(f"{name} never calls the function that it should test.", hint)
         if not _accepted(run):
-            how = str(run.crash) if run.crash else f"returned {show(run.returned)}."
+            how = (
+                answer.quoted(run.crash)
+                if run.crash
+                else f"returned {show(run.returned, 6, QUOTED_WIDTH)}."
+            )
             hint = "One of the values that your test expects is wrong. Work it out again by hand."
             raise Failure(f"{name} rejects a right function: it {how}", hint)
     missed = {id(trial): run for trial, run, _ in runs if trial and _accepted(run)}

@@ -6,7 +6,7 @@ import itertools
 import math
 import numbers
 import sys
-from collections.abc import Iterator, Mapping, Sequence, ValuesView
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,16 +14,21 @@ import numpy as np
 
 MAX_ITEMS = 100_000
 MAX_DEPTH = 6
-MAX_TEXT = 2_000
+CHARACTERS_PER_ITEM = 10
 MAX_INTEGER_BITS = 12_000
-PLAIN_ARRAY_KINDS = "biufcM"
+PLAIN_ARRAY_KINDS = "biufcMm"
+STANDARD_DTYPES = {"f": "f8", "c": "c16", "M": "M8[us]", "m": "m8[us]"}
 
 
 @dataclass(frozen=True)
 class Opaque:
-    """Stands for a value that is not plain data. It equals no right answer."""
+    """Stands for a value that is not plain data, or is too large to come in one piece."""
 
     description: str
+    # What the student's process keeps it under, if it does.
+    key: str = ""
+    # For what can be read in pages, its length.
+    rows: int = 0
 
 
 BLANK = Opaque("`...`")
@@ -36,18 +41,19 @@ class _TooLarge(Exception):
 class Flattener:
     """Counts the items that it has copied, so that a caller can stop in time."""
 
-    def __init__(self) -> None:
+    def __init__(self, keep: Callable[[object], str] = lambda _: "", room: int = MAX_ITEMS) -> None:
         self.items = 0
-        self._room = 0
+        self._keep = keep
+        self._limit = self._room = room
 
     def plain(self, value: object) -> Any:
-        self._room = MAX_ITEMS
+        self._room = self._limit
         try:
             return self._copy(value, 0)
         except _TooLarge:
             return Opaque(f"something with more than {MAX_ITEMS:,} items")
         finally:
-            self.items += MAX_ITEMS - self._room
+            self.items += self._limit - self._room
 
     def _spend(self, items: int) -> None:
         self._room -= items
@@ -60,13 +66,24 @@ class Flattener:
             return value
         if type(value) is np.float64:
             return float(value)
-        if isinstance(value, str):
-            self._spend(min(len(value), MAX_TEXT) // 20)
-            return str.__getitem__(value, slice(MAX_TEXT))
         if (scalar := _scalar(value)) is not None:
             return scalar
-        if depth >= MAX_DEPTH:
+        if depth >= MAX_DEPTH and not isinstance(value, str):
             return Opaque("something nested very deeply")
+        room = self._room
+        try:
+            return self._container(value, depth)
+        except _TooLarge:
+            # A large table inside a short list is left out alone; a long list is left out whole.
+            if not (kind := _pageable(value)) or (depth and room < self._limit / 2):
+                raise
+            self._room = room - self._limit // 100
+            return Opaque(kind.format(len(value)), self._keep(value), len(value))
+
+    def _container(self, value: Any, depth: int) -> Any:
+        if isinstance(value, str):
+            self._spend(len(value) // CHARACTERS_PER_ITEM)
+            return str.__str__(value)
         if (table := self._from_pandas(value)) is not None:
             return table
         if isinstance(value, np.ndarray):
@@ -75,36 +92,84 @@ class Flattener:
                 return _standard_array(value)
             return self._copy(value.tolist(), depth + 1)
         if isinstance(value, Mapping):
-            self._spend(len(value))
-            return {_label(key): self._copy(item, depth + 1) for key, item in value.items()}
+            return {self._label(key): self._copy(item, depth + 1) for key, item in value.items()}
+        if isinstance(value, Set):
+            return {self._label(item) for item in value}
         if isinstance(value, Sequence | Iterator | ValuesView):
-            return [self._copy(item, depth + 1) for item in itertools.islice(value, MAX_ITEMS)]
-        if callable(value):
-            return Opaque("a function")
-        return Opaque(f"an object of type `{type(value).__name__[:60]}`")
+            return [self._copy(item, depth + 1) for item in itertools.islice(value, self._limit)]
+        kind = f"an object of type `{type(value).__name__[:40]}`"
+        return Opaque("a function" if callable(value) else kind, self._keep(value))
 
     def _from_pandas(self, value: Any) -> Any:
         if (pd := _pandas()) is None:
             return None
         if isinstance(value, pd.DataFrame):
             self._spend(10 * value.shape[1])
-            columns = {_label(name): self._column(column) for name, column in value.items()}
-            return pd.DataFrame(columns, index=self._column(value.index))
+            index = self._index(value.index)
+            columns = {self._label(name): self._column(column) for name, column in value.items()}
+            return table_of(columns, index)
         if isinstance(value, pd.Series):
-            return pd.Series(self._column(value), index=self._column(value.index))
+            index, column = self._index(value.index), self._column(value)
+            return pd.Series(column, index, column.dtype, self._label(value.name))
+        if isinstance(value, pd.MultiIndex):
+            return self._copy(list(value), 1)
         is_column = isinstance(value, pd.Index | pd.api.extensions.ExtensionArray)
         return self._column(value) if is_column else None
 
+    def _index(self, index: Any) -> Any:
+        levels = [self._column(index.get_level_values(i)) for i in range(index.nlevels)]
+        return index_of(levels, [self._label(name) for name in index.names])
+
     def _column(self, column: Any) -> Any:
         self._spend(len(column))
-        array = np.asarray(column)
+        array = np.asarray(column.dt.tz_localize(None) if _has_zone(column) else column)
         if array.dtype.kind in PLAIN_ARRAY_KINDS:
             return _standard_array(array)
-        return [_cell(item) for item in array]
+        cells = [item if type(item) in (str, float) else _cell(item) for item in array.tolist()]
+        self._spend(sum(len(cell) for cell in cells if type(cell) is str) // CHARACTERS_PER_ITEM)
+        return np.array(cells, dtype=object)
+
+    def _label(self, key: Any, depth: int = 0) -> Any:
+        """A key, a member of a set or a name: one cell, or a tuple of them."""
+        if isinstance(key, tuple) and depth < 2:
+            return tuple(self._label(part, depth + 1) for part in key)
+        label = _cell(key)
+        self._spend(1 + (len(label) // CHARACTERS_PER_ITEM if isinstance(label, str) else 0))
+        return label
 
 
 def plain(value: object) -> Any:
     return Flattener().plain(value)
+
+
+def plain_in_full(value: object) -> Any:
+    """For an instructor's own value, which may have any size."""
+    return Flattener(room=sys.maxsize).plain(value)
+
+
+def holds_keys(data: Any) -> bool:
+    """Whether a part of this plain data was left in the student's process."""
+    if type(data) in (list, dict):
+        return any(map(holds_keys, data.values() if type(data) is dict else data))
+    return type(data) is Opaque and bool(data.key)
+
+
+def index_of(levels: list[Any], names: list[Any]) -> Any:
+    import pandas as pd
+
+    if len(levels) == 1:
+        return pd.Index(levels[0], levels[0].dtype, name=names[0])
+    return pd.MultiIndex.from_arrays(levels, names=names)
+
+
+def table_of(columns: dict[Any, Any], index: Any) -> Any:
+    import pandas as pd
+
+    # Told the dtype, pandas does not go through every cell to guess one.
+    numbered = {i: pd.Series(cells, dtype=cells.dtype) for i, cells in enumerate(columns.values())}
+    table = pd.DataFrame(numbered, index=pd.RangeIndex(len(index)))
+    table.index, table.columns = index, pd.Index(np.fromiter(columns, object), dtype="object")
+    return table
 
 
 def _pandas() -> Any:
@@ -112,9 +177,23 @@ def _pandas() -> Any:
     return sys.modules.get("pandas")
 
 
+def _has_zone(column: Any) -> bool:
+    return getattr(column.dtype, "tz", None) is not None and hasattr(column, "dt")
+
+
+def _pageable(value: Any) -> str:
+    """Words for a value that can be cut into pages, with a place for its length."""
+    pd = _pandas()
+    if pd and isinstance(value, pd.DataFrame):
+        return "a table of {:,} rows"
+    if isinstance(value, str):
+        return "a text of {:,} characters"
+    kinds = (list, tuple, range, np.ndarray, dict, set, *((pd.Series, pd.Index) if pd else ()))
+    return "{:,} items" if isinstance(value, kinds) and getattr(value, "ndim", 1) != 0 else ""
+
+
 def _standard_array(array: Any) -> Any:
-    wide = {"f": "f8", "c": "c16", "M": "M8[us]"}
-    return np.array(array, dtype=wide.get(array.dtype.kind, array.dtype.newbyteorder("=")))
+    return np.array(array, STANDARD_DTYPES.get(array.dtype.kind, array.dtype.newbyteorder("=")))
 
 
 def _scalar(value: Any) -> Any:
@@ -124,8 +203,8 @@ def _scalar(value: Any) -> Any:
         return float("nan")
     if isinstance(value, bool | np.bool_):
         return bool(value)
-    if isinstance(value, np.timedelta64):
-        return Opaque("a span of time")
+    if isinstance(value, datetime.timedelta | np.timedelta64):
+        return np.timedelta64(value).astype("m8[us]")
     if isinstance(value, numbers.Integral):
         whole = int(value)
         return whole if whole.bit_length() <= MAX_INTEGER_BITS else Opaque("an enormous number")
@@ -144,9 +223,4 @@ def _cell(value: Any) -> Any:
     scalar = _scalar(value)
     if value is None or (scalar is not None and not isinstance(scalar, Opaque)):
         return scalar
-    return str(value)[:100]
-
-
-def _label(key: Any) -> Any:
-    label = _cell(key)
-    return label if isinstance(label, str | int | float) else str(label)
+    return str.__str__(str(value))

@@ -4,11 +4,14 @@
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Literal, Protocol
 
-Arguments = tuple[Any, ...]
+from .arguments import Arguments as Arguments
+from .drawing import Panel
+
+MAX_PRINTED_CHARACTERS = 100_000
 MAX_REPORT_CHARACTERS = 4_000
 
 
@@ -69,6 +72,9 @@ class Lookup:
     kind: Literal["missing", "stub", "function", "value"]
     # For a missing name, the student's most similar one.
     value: Any = None
+    # For an attribute or an item: what the student's process keeps it under, or why it has none.
+    key: str = ""
+    crash: Crash | None = None
 
 
 @dataclass(frozen=True)
@@ -80,6 +86,36 @@ class Calls:
 
 
 @dataclass(frozen=True)
+class Observed:
+    """All that one call did."""
+
+    result: Any = None
+    # What the result is kept under, if it has attributes that its plain copy lacks.
+    key: str = ""
+    printed: str = ""
+    # If they were asked for, the arguments as the call left them: by position, then by name.
+    arguments: list[Any] = field(default_factory=list)
+    crash: Crash | None = None
+    # The names of the exception's class and of all that it derives from.
+    raised: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Page:
+    """Some rows of a value that is too large to come in one piece."""
+
+    data: Any
+    rows: int
+
+
+@dataclass(frozen=True)
+class Draws:
+    # None when there are enough, or when they can't be counted.
+    too_few: int | None = None
+    crash: Crash | None = None
+
+
+@dataclass(frozen=True)
 class Trace:
     """What a function and its helpers did during one call."""
 
@@ -87,8 +123,10 @@ class Trace:
     library_calls_in_loops: list[str]
     own_calls: list[str]
     looped: bool
-    # Whether a running total, built up in a loop, decides the result.
+    # Whether a variable that grows in a loop decides the result.
     accumulated: bool
+    # Whether that variable is a true total, and not a term that something else adds up.
+    carried: bool
 
 
 @dataclass(frozen=True)
@@ -102,37 +140,15 @@ class TestRun:
 
 
 @dataclass(frozen=True)
-class PlotLayer:
-    """Points of a plot. A stem stands for its tip, and a bar for the middle of its top."""
-
-    kind: Literal["points", "line", "bars", "stems"]
-    # Rows of x, y, width (0 for all but bars) and a number for the colour.
-    rows: list[tuple[float, float, float, int]]
-
-
-@dataclass(frozen=True)
-class Panel:
-    """One Axes."""
-
-    x_label: str
-    y_label: str
-    x_scale: str
-    y_scale: str
-    layers: list[PlotLayer]
-    vertical_lines: list[float]
-    horizontal_lines: list[float]
-    # The left edge, the right edge and the area of each filled region.
-    shaded: list[tuple[float, float, float]]
-
-
-@dataclass(frozen=True)
 class Drawing:
     panels: list[Panel]
     crash: Crash | None = None
+    # Whether labels or lines went onto a new figure, or a closed one, after `plt.show()`.
+    added_late: bool = False
 
 
 class Probe(Protocol):
-    """Any method may raise Stopped."""
+    """Any method may raise Stopped. A `name` is one in the notebook, or a kept object's key."""
 
     @property
     def seconds(self) -> float:
@@ -142,6 +158,15 @@ class Probe(Protocol):
 
     def call(self, name: str, arguments: Arguments, times: int) -> Calls:
         """Call at least once and at most `times` times; a slow function returns early."""
+
+    def observe(self, name: str, arguments: Arguments, report_arguments: bool) -> Observed: ...
+
+    def reach(self, name: str, part: Any, is_item: bool) -> Lookup:
+        """An attribute or an item of an object."""
+
+    def page(self, key: str, start: int, rows: int) -> Page: ...
+
+    def count_draws(self, name: str, arguments: Arguments, enough: int) -> Draws: ...
 
     def slips(self, name: str) -> dict[str, str]:
         """Likely slips in a function's code, by kind, each as a hint."""

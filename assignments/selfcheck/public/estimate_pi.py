@@ -72,6 +72,17 @@ def random_darts(student: Student) -> None:
     expect(student.estimate_pi).to_follow(darts, on=[1, 10, 500], mistakes=MISTAKES)
 
 
+@check("estimate_pi")
+def throws_the_darts(student: Student) -> None:
+    """Draws a random x and y for each dart."""
+    expect(student.estimate_pi).to_draw(
+        lambda n: 2 * n,
+        on=[1000],
+        hint="Throw each dart: draw its x and its y, and see whether it is inside. "
+        "A draw that is told the chance of a hit already knows π.",
+    )
+
+
 @check("plot_darts")
 def draws_the_darts(student: Student) -> None:
     """Draws each dart as a point."""

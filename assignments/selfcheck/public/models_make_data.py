@@ -139,7 +139,7 @@ def poisson_means(student: Student) -> None:
 @check("plot_study_means")
 def draws_a_histogram(student: Student) -> None:
     """Draws a histogram of the means."""
-    expect(student.plot_study_means.plot(MEANS, EDGES)).to_show_histogram(MEANS)
+    expect(student.plot_study_means.plot(MEANS, EDGES)).to_show_histogram(MEANS, edges=EDGES)
 
 
 @check("plot_study_means", weight=1)

@@ -134,7 +134,7 @@ def _about_the_bins(rows: Floats, sample: Floats) -> str:
             f"Your bins run from {show(low, 3)} to {show(high, 3)}, but the values from "
             f"{show(sample[0], 3)} to {show(sample[-1], 3)}. What lies outside the bins is left out."
         )
-    return "The bars count something else. Pass the values that the function is given, all of them and unchanged."
+    return "The bars count something else. Pass the values that the function is given, unchanged."
 
 
 def _is_box_of(box: Box, values: Any) -> bool:

@@ -1,0 +1,1 @@
+"""Describe a Matplotlib figure by its data, however it was drawn."""

@@ -1,0 +1,161 @@
+"""Count the random numbers that one call draws, by how far its generators have moved on.
+
+The count is an upper bound, or unknown: a call whose randomness can't all be seen is given the
+benefit of the doubt.
+"""
+
+import copy
+import gc
+import random
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from ..protocol.plain import plain
+from .source import Namespace
+
+# A decimal takes 64 random bits. Code that names one of these may take fewer for each number.
+NARROW_DRAWS = dict.fromkeys(("int16", "uint16", "bytes", "randbytes"), 16) | dict.fromkeys(
+    ("integers", "randint", "randrange", "random_integers", "getrandbits", "choice", "float32"), 32
+)
+# Unseen randomness repeats even a coin flip this often with a chance under 1e-9.
+REPLAYS = 32
+SEED_NUMBERS = 20
+SEEDING = frozenset({"Generator", "RandomState", "Random", "random_state", "seed", "manual_seed"})
+MAX_NEW_GENERATORS = 50
+_default_rng = np.random.default_rng
+_GLOBAL_NUMPY = np.random.mtrand._rand
+_GLOBAL_PYTHON = random.random.__self__  # type: ignore[attr-defined]
+
+
+def count_draws(call: Callable[[], Any], namespace: Namespace, enough: int) -> int | None:
+    """How many numbers the call drew, if that is surely fewer than `enough`."""
+    sources = _sources(namespace)
+    before = [copy.deepcopy(source) for source in sources]
+    seed, watcher = random.Random().getrandbits(64), _Watcher(namespace)
+    with _recording_new_generators(namespace, seed) as made, watcher.watching():
+        result = repr(plain(call()))
+    pairs = [*zip(before, sources, strict=True), *made]
+    width = min((NARROW_DRAWS.get(name, 64) for name in watcher.names), default=64)
+    drawn = sum(_bits_used(start, now, enough * width) for start, now in pairs) // width
+    # A few numbers may be the seed of a generator that can't be seen, a library's or their own.
+    may_seed = watcher.names & SEEDING or watcher.lines >= enough / 2
+    if (
+        drawn >= enough
+        or len(made) == MAX_NEW_GENERATORS
+        or (0 < drawn <= SEED_NUMBERS and may_seed)
+    ):
+        return None
+    # The count holds only if the generators that were seen decide the result.
+    for _ in range(REPLAYS):
+        for start, source in pairs[: len(sources)]:
+            if isinstance(source, random.Random):
+                source.setstate(start.getstate())
+            else:
+                source.state = start.state
+        with _recording_new_generators(namespace, seed):
+            if repr(plain(call())) != result:
+                return None
+    return drawn
+
+
+def _sources(namespace: Namespace) -> list[Any]:
+    """The generators within a few steps of the notebook's names."""
+    found: dict[int, Any] = {}
+    level = [_GLOBAL_NUMPY, _GLOBAL_PYTHON, *namespace.values()]
+    for _ in range(3):
+        following: list[Any] = []
+        for value in level:
+            if isinstance(value, np.random.Generator | np.random.RandomState):
+                value = value._bit_generator  # type: ignore[union-attr]
+            if isinstance(value, np.random.BitGenerator) or type(value) is random.Random:
+                found[id(value)] = value
+            elif isinstance(value, FunctionType):
+                following += [*(value.__defaults__ or ()), *(value.__closure__ or ())]
+            elif not isinstance(value, ModuleType | type):
+                following += gc.get_referents(value)[:20]
+        level = following
+    return list(found.values())
+
+
+@contextmanager
+def _recording_new_generators(namespace: Namespace, seed: int) -> Iterator[list[tuple[Any, Any]]]:
+    """Yields each generator that `default_rng` makes, as it started and as it is."""
+    made: list[tuple[Any, Any]] = []
+    entropy = seed
+
+    def default_rng(seed: Any = None) -> np.random.Generator:
+        if (
+            isinstance(seed, np.random.Generator | np.random.BitGenerator)
+            or len(made) == MAX_NEW_GENERATORS
+        ):
+            return _default_rng(seed)
+        generator = _default_rng([entropy, len(made)] if seed is None else seed)
+        made.append((copy.deepcopy(generator.bit_generator), generator.bit_generator))
+        return generator
+
+    scopes = (vars(np.random), namespace)
+    places = [(s, name) for s in scopes for name, value in s.items() if value is _default_rng]
+    for scope, name in places:
+        scope[name] = default_rng
+    try:
+        yield made
+    finally:
+        for scope, name in places:
+            scope[name] = _default_rng
+
+
+def _bits_used(start: Any, now: Any, most: int) -> int:
+    """Where the generator's next words stand in the stream that it began with; `most` if beyond."""
+    width = 32 if isinstance(start, random.Random | np.random.MT19937) else 64
+    following = _next_words(now, 2)
+    # Most generators have not moved, or hardly, and a short look finds those.
+    for length in (SEED_NUMBERS, most // width):
+        stream = _next_words(start, length + 2)
+        places = np.flatnonzero((stream[:-1] == following[0]) & (stream[1:] == following[1]))
+        if places.size:
+            return int(places[0]) * width
+    return most
+
+
+def _next_words(source: Any, count: int) -> Any:
+    twin = copy.deepcopy(source)
+    if isinstance(twin, random.Random):
+        return np.frombuffer(twin.randbytes(4 * count), "<u4")
+    return twin.random_raw(count)
+
+
+class _Watcher:
+    """The names in the student's code that ran, and how many of its lines ran."""
+
+    def __init__(self, namespace: Namespace) -> None:
+        self.names: set[str] = set()
+        self.lines = 0
+        self._namespace = namespace
+        self._seen: set[int] = set()
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        tracer = sys.gettrace()
+        sys.settrace(self._on_event)
+        try:
+            yield
+        finally:
+            sys.settrace(tracer)
+
+    def _on_event(self, frame: FrameType, event: str, _: Any) -> Any:
+        if frame.f_globals is not self._namespace:
+            return None
+        self.lines += 1
+        if event == "call" and id(code := frame.f_code) not in self._seen:
+            self._seen.add(id(code))
+            # A function may have been imported under another name.
+            known = [getattr(self._namespace.get(name), "__name__", "") for name in code.co_names]
+            keywords = [name for each in code.co_consts if type(each) is tuple for name in each]
+            named = (*code.co_names, *code.co_consts, *keywords, *known)
+            self.names.update(each for each in named if isinstance(each, str))
+        return self._on_event

@@ -1,0 +1,1 @@
+"""Judge a plot as its reader sees it."""

@@ -1,0 +1,1 @@
+"""Judge values, and what the calls of a function without randomness do."""

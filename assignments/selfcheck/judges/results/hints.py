@@ -1,0 +1,163 @@
+"""Once results are wrong, find the mistake behind them."""
+
+import itertools
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...core.mistakes import Mistake, Pattern
+from ...core.wording import show
+from ...protocol.plain import BLANK
+from ...protocol.probe import Arguments
+from ..compare import SEQUENCE, Difference, Standard
+from ..scalars import as_number, lacks_year, loosely
+
+SIGN = "Check what is subtracted from what."
+# Slips that any calculation can have, by the factor that they put on its result.
+FACTORS = {
+    -1: f"The sign is reversed. {SIGN}",
+    100: "It is 100 times too large. Give a share, not a percentage.",
+    0.01: "It is 100 times too small. Give a percentage, not a share.",
+}
+ORDINALS = ("first", "second", "third", "fourth", "fifth")
+
+
+@dataclass(frozen=True)
+class Attempts:
+    """The student's results beside the right ones. A stored value is one result, of no arguments."""
+
+    got: list[Any]
+    right: list[Any]
+    calls: list[Arguments]
+    standard: Standard
+    # What a mistake gives for the same calls, or None if it has no result for one of them.
+    outputs_of: Callable[[Mistake], list[Any] | None]
+
+    def match(self, outputs: Sequence[Any]) -> bool:
+        return not any(map(self.standard.difference, self.got, outputs))
+
+
+def known_mistake(attempts: Attempts, mistakes: Sequence[Mistake]) -> str:
+    """The nearest example that gives every result, two that do together, or else a pattern."""
+    form_only = attempts.standard.form_only
+    attempts = replace(attempts, standard=replace(attempts.standard, form_only=False))
+    examples = [(m, attempts.outputs_of(m)) for m in mistakes if m.is_example]
+    fitting = [(m, outputs) for m, outputs in examples if outputs and attempts.match(outputs)]
+    if fitting:
+        return min(fitting, key=lambda each: _distance(attempts.got, each[1]))[0].hint
+    if not form_only and (both := _two_slips(attempts, examples)):
+        return both
+    rows = zip(attempts.got, attempts.right, attempts.calls, strict=True)
+    wrong = [
+        (got, call)
+        for got, right, call in rows
+        if form_only or attempts.standard.difference(got, right)
+    ]
+    patterns = (each for each in mistakes if isinstance(each.wrong, Pattern))
+    return next((m.hint for m in patterns if all(m.wrong.fits(*row) for row in wrong)), "")
+
+
+def _numbers(results: Sequence[Any] | None) -> Any:
+    """All the numbers in the results, in one row; None if they hold anything else."""
+    try:
+        arrays = [np.ravel(each) for each in results or ()]
+        is_numeric = all(each.dtype.kind in "iuf" for each in arrays)
+        return np.concatenate(arrays).astype(float) if is_numeric else None
+    except (ValueError, TypeError):
+        return None
+
+
+def _distance(got: list[Any], outputs: list[Any]) -> float:
+    ours, theirs = _numbers(outputs), _numbers(got)
+    if ours is None or theirs is None or ours.shape != theirs.shape:
+        return 0
+    # Rounding must not decide between two mistakes that give the same.
+    with np.errstate(all="ignore"):
+        return float(np.nansum(np.abs(ours - theirs)[~np.isclose(ours, theirs, 1e-6, 0)]))
+
+
+def _two_slips(attempts: Attempts, examples: list[tuple[Mistake, list[Any] | None]]) -> str:
+    """Two mistakes whose effects, multiplied or added, give just these results."""
+    got, right = _numbers(attempts.got), _numbers(attempts.right)
+    if got is None or right is None or got.shape != right.shape or not np.isfinite(got).all():
+        return ""
+    known = [(m.hint, _numbers(outputs)) for m, outputs in examples]
+    known = [(hint, each) for hint, each in known if each is not None and each.shape == got.shape]
+    usual = [(hint, right * factor) for factor, hint in FACTORS.items()]
+    # Some pair of many will hit a round number by chance, so a fit needs enough digits.
+    digits = sum(len(f"{each:.6g}".strip("-0.")) for each in np.unique(got)[:20])
+    if digits < 5 or any(np.allclose(got, each, 1e-6, 0) for _, each in usual):
+        return ""
+    pairs = [*itertools.combinations(known, 2)] if digits >= 8 else []
+    with np.errstate(all="ignore"):
+        for (first, one), (second, other) in [*pairs, *itertools.product(known, usual)]:
+            both = (one * other / right, one + other - right)
+            if first != second and any(np.allclose(got, each, 1e-6, 0) for each in both):
+                return f"There are two slips. First: {first} Second: {second}"
+    return ""
+
+
+def extras_hint(attempts: Attempts) -> str:
+    """For the right answer with more beside it."""
+    first = attempts.got[0]
+    if isinstance(first, dict):
+        places = {key: f"Its entry {show(key, width=30)}" for key in list(first)[:5]}
+    elif isinstance(first, list) and 1 < len(first) <= len(ORDINALS):
+        places = {i: f"Its {ORDINALS[i]} item" for i in range(len(first))}
+    else:
+        return ""
+    for key, words in places.items():
+        try:
+            if replace(attempts, got=[each[key] for each in attempts.got]).match(attempts.right):
+                return f"That holds separate items. {words} is the answer: give that alone."
+        except (TypeError, LookupError):
+            continue
+    return ""
+
+
+def usual_hint(found: Difference) -> str:
+    """Slips that show in any question's values."""
+    got, expected = found.got, as_number(found.expected)
+    if got is BLANK:
+        return "There is still a `...` to fill in."
+    if got is None:
+        return "`None` is what `print` gives, and any function without `return`. Keep the value itself."
+    if found.kind == "order":
+        return "The values and their labels are right. Read again how they should be sorted."
+    if isinstance(found.expected, np.datetime64) and lacks_year(got):
+        return 'Please write the date again with its year in full, as in "2001-12-31".'
+    if isinstance(got, str) and isinstance(found.expected, str):
+        alike = loosely(got) == loosely(found.expected)
+        return "The texts differ only in letter case or spaces, and those count." if alike else ""
+    if isinstance(found.expected, set) and isinstance(got, SEQUENCE):
+        return "`set(...)` makes a set of these items."
+    if found.kind == "type" and isinstance(found.expected, SEQUENCE):
+        is_number = as_number(got) is not None
+        return "That is one number. Collect all of the results, and keep them." if is_number else ""
+    if expected is None:
+        return ""
+    if isinstance(got, str) and re.search(r"\d", got):
+        return "That is text. Give the number itself, without quotes, `str` or an f-string."
+    if found.kind == "type" and isinstance(got, (*SEQUENCE, pd.DataFrame)) and not found.path:
+        return "That holds separate items. Boil them down to the one number that is asked for."
+    return _about_a_number(as_number(got), expected) if found.kind == "value" else ""
+
+
+def _about_a_number(got: Any, expected: Any) -> str:
+    if type(got) not in (int, float) or type(expected) not in (int, float):
+        return ""
+    if got != got:
+        return "`nan` means not a number. It comes from a missing value, or from 0 / 0."
+    if max(abs(got), abs(expected)) > 1e300:
+        return ""
+    if Standard().difference(-got, expected) is None:
+        return f"The size is right but the sign is not. {SIGN}"
+    if 0 < expected < 1 and Standard().difference(got / 100, expected) is None:
+        return FACTORS[100]
+    if got and any(got == round(expected, digits) for digits in range(1, 7)):
+        return "That is the right value, rounded. Leave it unrounded."
+    return ""
