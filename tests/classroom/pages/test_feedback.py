@@ -78,6 +78,23 @@ def test_a_doubt_is_no_zero_and_its_evidence_is_for_staff():
     assert "For the TA" not in text and "The evidence" not in text
 
 
+def test_a_settled_doubt_no_longer_promises_a_look():
+    check = CheckResult("Right for any n.", False, "failed", "Gave 45.")
+    doubt = Doubt("missing_package", "torch", "", "", 1)
+    result = replace(
+        coded(None, message="A TA will look. Gave 45."),
+        outcome="needs_review",
+        doubt=doubt,
+        checks=(check,),
+    )
+    waiting = sheet(result)
+    marks = {"total": Mark(1, "", result.answer, 4, 1, automatic=1)}
+    settled = make_sheet(waiting.student, INFO, waiting.submission, waiting.result, marks)
+    text = words(feedback.render(settled, []))
+    assert "1 / 4" in text and text.count("Gave 45.") == 1
+    assert "will look" not in text and "not a zero" not in text
+
+
 def test_bonus_and_practice_questions_add_nothing_to_what_is_possible():
     extra, practice = replace(coded(1, "extra", 1), bonus=True), coded(0, "try", 0)
     text = words(feedback.render(sheet(coded(4), extra, practice), []))

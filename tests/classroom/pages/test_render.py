@@ -129,6 +129,11 @@ def test_terminal_text_keeps_colours_and_the_end_of_a_progress_bar():
     assert html == '<pre>\n100%\n<span class="ansi-1 ansi-bold">&lt;bad&gt;</span> ok</pre>'
 
 
+def test_markdown_that_grading_cut_short_says_so():
+    cells = [CellResult(0, source, errors=("Cut short.",), is_code=False) for source in ("a", "")]
+    assert notebook(cells).count("Cut short.") == 2
+
+
 def test_the_answers_place_is_marked():
     cells = [
         CellResult(0, "Why?", is_code=False),

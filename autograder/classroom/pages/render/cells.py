@@ -38,7 +38,9 @@ def notebook(
     """All cells. Each has the id `cell-INDEX`; the `marked` ones stand out, under `#answer`."""
     allowance, first, pieces = Allowance(), min(marked, default=None), []
     for index, each in enumerate(cells):
-        if index in marked or (index < MOST_CELLS and (each.source.strip() or each.outputs)):
+        if index in marked or (
+            index < MOST_CELLS and (each.source.strip() or each.outputs or each.errors)
+        ):
             heading = (
                 Markup('<p class="nb-label" id="answer">%s</p>') % label
                 if index == first
@@ -65,11 +67,7 @@ def some_cells(cells: Iterable[CellResult], allowance: Allowance | None = None) 
 
 def _inside(cell: CellResult, allowance: Allowance) -> Markup:
     if not cell.is_code:
-        if not cell.source.strip():
-            return notice("This cell is empty.")
-        if cell.unchanged or allowance.covers(len(lift_pictures(cell.source)[0])):
-            return markdown(cell.source, cell.attachments)
-        return as_typed(cell.source, cell.attachments)
+        return _prose(cell, allowance) + Markup().join(map(notice, cell.errors))
     handed_out = " · as handed out" if cell.unchanged else ""
     pieces = [
         Markup('<p class="nb-number">Cell %d%s</p>') % (cell.number, handed_out),
@@ -84,6 +82,14 @@ def _inside(cell: CellResult, allowance: Allowance) -> Markup:
             pieces.append(notice("Cut short: the rest is past the output limit."))
     pieces += [box % ("error", Markup("<pre>%s</pre>") % with_code(error)) for error in cell.errors]
     return Markup().join(pieces)
+
+
+def _prose(cell: CellResult, allowance: Allowance) -> Markup:
+    if not cell.source.strip():
+        return Markup() if cell.errors else notice("This cell is empty.")
+    if cell.unchanged or allowance.covers(len(lift_pictures(cell.source)[0])):
+        return markdown(cell.source, cell.attachments)
+    return as_typed(cell.source, cell.attachments)
 
 
 def _output(output: Output, number: int, allowance: Allowance) -> Markup:
