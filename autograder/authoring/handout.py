@@ -1,11 +1,13 @@
 """Make the student's notebook from a master, through Otter Assign."""
 
+import ast
 import hashlib
 import logging
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -16,7 +18,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_
 from autograder.authoring.lint.leaks import stub_problems
 from autograder.course.master import Master
 from autograder.course.master_cells import MasterCell
+from autograder.course.question import Question
 from autograder.errors import UserError
+from autograder.kit.protocol.stubs import is_blank
 from autograder.notebooks.written import END_MARK, PLACEHOLDER, answer_cell_id, begin_mark
 
 FORMAT_VERSION = 1
@@ -34,6 +38,8 @@ HAND_IN = """## Before you hand in
 Restart the kernel and run all cells, so that you see what the grader will see. The cell below checks
 every answer once more. Then save the notebook and hand in the `.ipynb` file."""
 LOCKED = {"editable": False, "deletable": False}
+# With this tag, Jupyter shows a cell's error as ever, and Run All goes on to the next cell.
+GO_ON = "raises-exception"
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
@@ -72,12 +78,13 @@ def make_handout(master: Master) -> Handout:
             if cell.id in origins:
                 origins[stable] = origins.pop(cell.id)
             cell.id = stable
+    _let_run_all_go_on(cells)
     about = {
         "format": FORMAT_VERSION,
         "title": master.title,
         "order": master.order,
         "teaches": master.teaches,
-        "points": sum(question.points for question in master.questions),
+        "points": sum(question.points for question in master.questions if not question.bonus),
         "files": sorted(master.files),
     }
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}, "smac": about}
@@ -87,7 +94,7 @@ def make_handout(master: Master) -> Handout:
 def identified_cells(master: Master) -> Iterator[tuple[str, MasterCell]]:
     """The master's cells with ids; those that hold an answer keep theirs in the handout."""
     answers = Counter[str]()
-    written = {question.name for question in master.questions if question.written}
+    written = {question.name for question in master.questions if question.is_prose}
     for index, cell in enumerate(master.cells):
         if (
             cell.question
@@ -98,6 +105,51 @@ def identified_cells(master: Master) -> Iterator[tuple[str, MasterCell]]:
             yield answer_cell_id(cell.question, answers[cell.question]), cell
         else:
             yield f"master-{index}", cell
+
+
+def _let_run_all_go_on(cells: list[Any]) -> None:
+    """Given code may fail for want of an answer above it, so it must not keep back the summary.
+
+    The student's own cells get no tag: Run All still stops at an error that they made.
+    """
+    code = [cell for cell in cells if cell.cell_type == "code"]
+    for cell in dropwhile(lambda each: not each.id.startswith("answer-"), code):
+        is_own = cell.id.startswith("answer-") and not _runs_given_code(cell.source)
+        if not is_own and not cell.source.startswith("grader.check"):
+            cell.metadata["tags"] = [GO_ON]
+
+
+def _runs_given_code(stub: str) -> bool:
+    """Whether an answer's cell goes on to use a name that it leaves blank."""
+    try:
+        statements = ast.parse(stub).body
+    except SyntaxError:
+        return False
+    blank: set[str] = set()
+    for each in statements:
+        names = {node.id for node in ast.walk(each) if isinstance(node, ast.Name)}
+        if isinstance(each, ast.FunctionDef):
+            blank.add(each.name)
+        elif is_blank(getattr(each, "value", None)):
+            blank |= names
+        elif blank & names or any(map(is_blank, ast.walk(each))):
+            return True
+    return False
+
+
+def _worth(question: Question, master: Master) -> str:
+    """The line below a question's text: its points, who marks it, and how to get its hint."""
+    parts = [each for each in master.questions if each.asked_as == question.name]
+    points = sum(each.points for each in parts)
+    by_hand = sum(each.points for each in parts if each.in_code)
+    line = f"{points:g} {'bonus ' * question.bonus}point{'' if points == 1 else 's'}"
+    if not points:
+        line = "Practice: no points"
+    elif by_hand:
+        share = "" if by_hand == points else f" for {by_hand:g} of them"
+        line += f". A TA will look at your code and what it shows{share}."
+    hint = f' Stuck? Run `grader.hint("{question.name}")` in a new cell.' if question.hint else ""
+    return f"*{line.removesuffix('.')}.*{hint}" if hint else f"*{line}*"
 
 
 def _locks(cell: Any) -> dict[str, bool]:
@@ -115,14 +167,14 @@ def _cells_for_otter(master: Master, cells: dict[str, MasterCell]) -> Iterator[A
         question = questions.get(cell.question or "")
         if question and (before is None or before.question != cell.question):
             yield new_raw_cell(
-                f"# BEGIN QUESTION\nname: {question.name!r}\nmanual: {question.written}"
+                f"# BEGIN QUESTION\nname: {question.name!r}\nmanual: {question.is_prose}"
             )
         place = (cell.question, cell.block)
         if cell.block and (before is None or (before.question, before.block) != place):
             yield new_raw_cell(f"# BEGIN {cell.block.upper()}")
         source = cell.source
         if question and cell is _last_prompt_cell(master, question.name):
-            source += f"\n\n*{question.points:g} point{'' if question.points == 1 else 's'}*"
+            source += f"\n\n{_worth(question, master)}"
         new_cell: Any = new_code_cell if cell.kind == "code" else new_markdown_cell
         yield new_cell(source, id=cell_id)
         if cell.block and (after is None or (after.question, after.block) != place):
@@ -159,7 +211,7 @@ def _assign(master: Master, cells: list[Any]) -> list[Any]:
 
 
 def _with_answer_marks(cells: list[Any], master: Master) -> list[Any]:
-    written = [question.name for question in master.questions if question.written]
+    written = [question.name for question in master.questions if question.is_prose]
     cells = [*cells, new_markdown_cell(HAND_IN), new_code_cell("grader.check_all()")]
     for name in written:
         if not any(cell.id == answer_cell_id(name) for cell in cells):

@@ -12,25 +12,28 @@ from autograder.disk import Files, zipped
 from autograder.errors import UserError
 from autograder.notebooks.cells import PACKED_BEGIN, PACKED_END
 
-# It leaves no name behind, and does nothing where the checks and the data are there already.
+# It leaves no name behind, and replaces no file that is there already.
 UNPACK = """def _unpack(packed):
-    import base64, io, os, sys, tempfile, zipfile
+    # There is nothing to read or change here. Press Shift+Enter.
+    import base64, importlib, io, os, sys, tempfile, zipfile
 
     with zipfile.ZipFile(io.BytesIO(base64.b64decode(packed))) as files:
-        for name in files.namelist():
-            if name.startswith("data/") and not os.path.exists(name):
-                files.extract(name)
+        checks = [n for n in files.namelist() if n.startswith("selfcheck/")]
+        files.extractall(".", [n for n in files.namelist() if n not in checks and not os.path.exists(n)])
         if "selfcheck" not in sys.modules:
             sys.path.insert(0, tempfile.mkdtemp(prefix="selfcheck-"))
-            files.extractall(sys.path[0], [n for n in files.namelist() if not n.startswith("data/")])
+            files.extractall(sys.path[0], checks)
+    importlib.invalidate_caches()
+    print("Unpacked. Go on to the next cell.")
 
 
 _unpack("{packed}")
 del _unpack"""
 # A browser's editor slows to a crawl on a much longer cell.
 LARGEST_PACKED_CHARACTERS = 2_000_000
-# JupyterLab's way to fold a cell, and Colab's.
-FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}
+# Colab shows such a cell as its title, beside the button that runs it. JupyterLab's way to fold a
+# cell is not used: it leaves one grey line, which does not look like code to run.
+FOLDED = {"cellView": "form"}
 
 
 def _beside(assignment: Assignment, built: Files) -> Files:

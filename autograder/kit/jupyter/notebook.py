@@ -14,7 +14,7 @@ from IPython.utils.capture import capture_output
 from ..core.checks import run_checks
 from ..core.student import Judging
 from ..inspection.inspector import Inspector
-from ..inspection.source import parse, with_helpers
+from ..inspection.source import with_helpers
 from .alarm import time_limit
 from .cards import answer_card, by_hand_card, cell_numbers, summary
 from .display import Card, Feedback
@@ -22,7 +22,7 @@ from .outdated import listening
 from .questions import Task, tasks_in
 from .runs import CellRun, run_log
 from .slider import Show, show_slider
-from .unfinished import names_used, unfinished_in_cell
+from .unfinished import unfinished_in_cell
 
 CALL_SECONDS = 4
 DRAW_SECONDS = 2
@@ -122,16 +122,22 @@ class Notebook:
 
     def _after_error(self, run: CellRun, result: Any) -> None:
         """Say so when a cell fails only because an answer that it uses is not written yet."""
-        wanted = unfinished_in_cell(run.source, self._namespace)
-        used = names_used(parse(run.source))
-        for earlier, answers in self._waiting.items():
-            if any(name in earlier.unset and name not in self._namespace for name in used):
-                wanted += [name for name in answers if name not in wanted]
-        if wanted and result.error_before_exec is None:
+        if not run.crash or not isinstance(result.error_in_exec, Exception):
+            return
+        if missing := run.crash.missing_name:
+            # Most are the student's own typos. The rest were to be set by a cell that waits.
+            waits = (answers for each, answers in self._waiting.items() if missing in each.unset)
+            wanted = next(waits, [])
+        else:
+            wanted = unfinished_in_cell(run.source, self._namespace)
+        if wanted:
             self._waiting[run] = wanted
             listed = ", ".join(f"`{name}`" for name in wanted)
-            headline = f"needs {listed}, where the `...` is still to be replaced. Come back then."
+            headline = f"it needs {listed}. Run it again once you have replaced the `...` there."
             display(Feedback((Card("This cell", "waiting", headline),)))
+            # The error stays on the page. This only lets Run All go on where, as in Colab, the
+            # tag that the build gives such a cell means nothing.
+            result.error_in_exec = None
 
 
 def _brief(card: Card) -> Card:

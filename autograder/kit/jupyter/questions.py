@@ -1,4 +1,4 @@
-"""What the `grader` knows of a notebook's questions, from the table that the build writes."""
+"""What the `grader` knows of a notebook's questions, from the tables that the build writes."""
 
 from dataclasses import dataclass
 from types import ModuleType
@@ -27,11 +27,20 @@ class Task:
 
 def tasks_in(module: ModuleType) -> dict[str, Task]:
     checks = checks_in(module, public=True)
-    # One folder may hold the checks of several weeks, and those of older builds have no details.
-    details = getattr(module, "DETAILS", {})
+
+    def table(name: str) -> dict[str, str]:
+        # One folder may hold the checks of several weeks, and those of older builds lack these.
+        return getattr(module, name, {})
+
     return {
         name: Task(
-            name, tuple(c for c in checks if c.question == name), written, **details.get(name, {})
+            name,
+            tuple(each for each in checks if each.question == name),
+            written,
+            code_by_hand=name in table("CODE_BY_HAND"),
+            practice=name in table("PRACTICE"),
+            bonus=name in table("BONUS"),
+            hint=table("HINTS").get(name, ""),
         )
         for name, written in module.IS_WRITTEN.items()
     }
