@@ -1,13 +1,15 @@
 """Everything that students get besides the notebooks, by its path inside `assignments/`."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from pprint import pformat
 
 import jinja2
 
 import autograder.kit
 from autograder.course.assignments import Assignment, Course
+from autograder.course.question import Question
 from autograder.disk import Files, files_under
 
 TABLE_PLACE = "<!-- notebooks -->"
@@ -39,9 +41,7 @@ def assignment_files(assignment: Assignment) -> Files:
     from autograder.authoring.public.students_copy import students_copy
 
     source = students_copy(assignment.folder / "public.py")
-    asked = [question for question in assignment.master.questions if not question.part_of]
-    source += _table("IS_WRITTEN", {each.name: each.written for each in asked})
-    source += _table("HINTS", {each.name: each.hint for each in asked if each.hint})
+    source += _question_tables(assignment.master.questions)
     files = {name: path.read_bytes() for name, path in assignment.master.files.items()}
     for name, path in assignment.master.files.items():
         # The credit for a data set goes wherever the data set goes.
@@ -52,9 +52,19 @@ def assignment_files(assignment: Assignment) -> Files:
     return files | {f"selfcheck/public/{assignment.name}.py": source.encode()}
 
 
-def _table(name: str, by_question: Mapping[str, object]) -> str:
-    rows = "".join(f'    "{question}": {value!r},\n' for question, value in by_question.items())
-    return f"\n\n{name} = {{\n{rows}}}\n"
+def _question_tables(questions: Sequence[Question]) -> str:
+    """What the student's `grader` knows of the questions, as Python."""
+    asked = [each for each in questions if not each.part_of]
+    with_points = {each.asked_as for each in questions if each.points}
+    tables: dict[str, Mapping[str, object]] = {
+        "IS_WRITTEN": {each.name: each.written for each in asked},
+        "CODE_BY_HAND": {each.asked_as: True for each in questions if each.in_code},
+        "PRACTICE": {each.name: True for each in asked if each.name not in with_points},
+        "BONUS": {each.name: True for each in asked if each.bonus},
+        "HINTS": {each.name: each.hint for each in asked if each.hint},
+    }
+    lines = (f"{name} = {pformat(rows, sort_dicts=False)}" for name, rows in tables.items() if rows)
+    return "\n".join(["\n\n# fmt: off", *lines, ""])
 
 
 def syllabus(course: Course, notebooks: Mapping[str, bytes]) -> bytes:

@@ -1,11 +1,13 @@
 """Explain an exception in a beginner's terms, from the student's own line."""
 
 import builtins
+import errno
 import linecache
 import re
 import traceback
 from dataclasses import replace
 from types import FrameType, ModuleType
+from typing import Any
 
 from ..protocol.probe import Crash
 from .error_hints import hint_for
@@ -42,16 +44,25 @@ def explain(error: BaseException, namespace: Namespace) -> Crash:
 
 
 def _facts(error: BaseException) -> Crash:
-    """What the exception itself says."""
-    name = str(getattr(error, "name", "") or "")[:100]
-    failed = error if isinstance(error, OSError) else OSError()
+    """What the exception says, or one behind it: libraries wrap errors in others of their own."""
+    chain = [error]
+    while len(chain) < 10 and (behind := chain[-1].__cause__ or chain[-1].__context__):
+        chain.append(behind)
+
+    def first(kind: type[BaseException], attribute: str) -> Any:
+        found = (getattr(each, attribute, None) for each in chain if isinstance(each, kind))
+        return next((each for each in found if each is not None), "")
+
+    number = first(OSError, "errno")
+    if type(number) is not int:
+        number = errno.ENOENT if any(isinstance(e, FileNotFoundError) for e in chain) else None
     return Crash(
         type(error).__name__.lstrip("_")[:80],
         _text(error),
-        missing_module=name if isinstance(error, ImportError) else "",
-        missing_name=name if isinstance(error, NameError) else "",
-        errno=failed.errno if type(failed.errno) is int else None,
-        filename=str(failed.filename or "")[:300],
+        missing_module=str(first(ImportError, "name"))[:100],
+        missing_name=str(first(NameError, "name"))[:100],
+        errno=number,
+        filename=str(first(OSError, "filename"))[-300:],
     )
 
 

@@ -17,7 +17,8 @@ GOING_AWAY = (DeprecationWarning, FutureWarning, VisibleDeprecationWarning)
 
 def listen(heard: list[str], *, show: bool) -> Callable[[], None]:
     """Add to `heard` the first such warning about a cell's own line. Gives a function to stop."""
-    before = warnings.showwarning
+    before: Any = warnings.showwarning
+    module: Any = warnings
 
     def hear(message: Any, category: type[Warning], filename: str, line: int, *rest: Any) -> None:
         text = " ".join(str(message).split())
@@ -29,10 +30,10 @@ def listen(heard: list[str], *, show: bool) -> Callable[[], None]:
             before(message, category, filename, line, *rest)
 
     def stop() -> None:
-        if warnings.showwarning is hear:
-            warnings.showwarning = before
+        if module.showwarning is hear:
+            module.showwarning = before
 
-    warnings.showwarning = hear  # type: ignore[assignment]
+    module.showwarning = hear
     return stop
 
 

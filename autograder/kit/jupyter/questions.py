@@ -29,18 +29,18 @@ def tasks_in(module: ModuleType) -> dict[str, Task]:
     checks = checks_in(module, public=True)
 
     def table(name: str) -> dict[str, str]:
-        # One folder may hold the checks of several weeks, and those of older builds lack these.
+        # The build leaves out a table that would be empty.
         return getattr(module, name, {})
 
     return {
         name: Task(
             name,
             tuple(each for each in checks if each.question == name),
-            written,
+            bool(written),
             code_by_hand=name in table("CODE_BY_HAND"),
             practice=name in table("PRACTICE"),
             bonus=name in table("BONUS"),
             hint=table("HINTS").get(name, ""),
         )
-        for name, written in module.IS_WRITTEN.items()
+        for name, written in table("IS_WRITTEN").items()
     }

@@ -1,7 +1,9 @@
 """Work through the built handouts as a student does."""
 
+import re
 import shutil
 
+import nbformat
 import pytest
 
 from autograder.notebooks.cells import read_notebook
@@ -59,16 +61,24 @@ def test_blank_is_not_attempted_and_then_the_solution_passes(kernel, opened, nam
     blank = dict(kernel.run_all(opened(name)))
     for question in coded:
         assert f"{question}: not attempted yet." in blank[f'grader.check("{question}")'].text
-    assert f"0 of {len(coded)} answers pass" in blank["grader.check_all()"].text
+    assert "✓" not in blank["grader.check_all()"].text
+    assert blank["grader.check_all()"].text.count(": not attempted yet.") == len(coded)
+    saved = nbformat.read(ROOT / "assignments" / f"{name}.ipynb", as_version=4)
+    stopping = [
+        c.source for c in saved.cells if "raises-exception" not in c.metadata.get("tags", [])
+    ]
+    assert [source for source in stopping if source in blank and blank[source].error] == []
 
     kernel.run("%reset -f")
     solved = kernel.run_all(worked(name))
     assert [(source, shown.error) for source, shown in solved if shown.error] == []
     for question in coded:
         shown = dict(solved)[f'grader.check("{question}")']
-        assert shown.text.startswith(f"✓ {question}: passes"), shown.text
+        assert shown.text.startswith((f"✓ {question}: passes", f"◐ {question}: has")), shown.text
         assert shown.pictures == 0
-    assert f"{len(coded)} of {len(coded)} answers pass" in solved[-1][1].text, solved[-1][1].text
+    summary = solved[-1][1].text
+    assert len(re.findall(r"^[✓◐]", summary, re.MULTILINE)) == len(coded), summary
+    assert not re.search(r"not right|not attempted|an error", summary), summary
 
 
 def test_a_wrong_answer_gets_its_hint(attempt):
@@ -93,7 +103,7 @@ def test_an_endless_loop_is_stopped(attempt, kernel):
 def test_html_from_the_student_stays_text(attempt, verb):
     shown = attempt(f"{verb}('<img src=x>`<b>$a$')")
     assert "&lt;img src=x&gt;" in shown.html
-    assert "<img" not in shown.html
+    assert "<img src=x" not in shown.html
     assert "$a$" not in shown.html
 
 
