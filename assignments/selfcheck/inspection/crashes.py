@@ -1,79 +1,69 @@
 """Explain an exception in a beginner's terms, from the student's own line."""
 
 import builtins
-import difflib
+import errno
 import linecache
 import re
 import traceback
-from types import FrameType
+from dataclasses import replace
+from types import FrameType, ModuleType
+from typing import Any
 
 from ..protocol.probe import Crash
+from .error_hints import hint_for
 from .source import Namespace, cell_that_assigns, place
+from .unknown_names import similar_name, unknown_name_hint
 
-USUAL_IMPORTS = {
-    "np": "import numpy as np",
-    "pd": "import pandas as pd",
-    "plt": "import matplotlib.pyplot as plt",
-    "stats": "from scipy import stats",
-    "math": "import math",
-    "random": "import random",
-}
-# Each pattern is matched against "Kind: text".
-HINTS = {
-    r"'ellipsis'": "There is still a `...` to fill in.",
-    r"TypeError.*(\^|bitwise_xor|'rxor'|'xor')": (
-        "In Python `^` is not a power. Write `x ** 2` for a square."
-    ),
-    r"TypeError.*float\d*' object cannot be interpreted as an integer": (
-        "A count must be a whole number, and `/` always gives a float. Divide with `//`."
-    ),
-    r"TypeError.*'(numpy.)?(int|float)\d*' object is not iterable": (
-        "One number can't be looped over or added up. To count up to it, use `range`."
-    ),
-    r"TypeError.*('list' and '|sequence by non-int|concatenate list)": (
-        "A list can't do arithmetic item by item. Turn it into an array with `np.array`."
-    ),
-    r"'NoneType'": "Something here is `None`, which is what a function without `return` gives.",
-    r"truth value of an? (array|Series)": (
-        "`if`, `and` and `or` take one value, not a whole array. Use `&`, `|` or a loop."
-    ),
-    r"Cannot cast ufunc .* output": (
-        "An array of whole numbers can't turn into decimals in place. Write `x = x - y`, not `x -= y`."
-    ),
-    r"could not be broadcast": "These two arrays have different lengths. Print the `len` of each.",
-    r"^AxisError": "The second argument here is an axis. Put all the numbers in one array.",
-    r"^IndexError": "That position is past the end. Positions run from 0 to the length minus 1.",
-    r"^UnboundLocalError": "Give that variable a starting value inside the function first.",
-    r"^RecursionError": "The function calls itself without end. Check the case that stops it.",
-    r"^EOFError": "No one can type during grading. Take values as arguments, not from `input()`.",
-    r"^SystemExit": "`exit()` ends the whole program. Remove it; a function ends with `return`.",
-    r"^(ModuleNotFound|Import)Error": "That package is not available where the work is checked.",
-    r"^PermissionError": "In grading, code may use only its own folder, and has no network.",
-    r"MemoryError": "That needs more memory than there is. Use smaller arrays or lists.",
-}
+__all__ = ["explain", "similar_name"]
 
 
 def explain(error: BaseException, namespace: Namespace) -> Crash:
-    kind, text = type(error).__name__.lstrip("_")[:80], _text(error)
+    crash = _facts(error)
     own = [
         step for step in traceback.walk_tb(error.__traceback__) if step[0].f_globals is namespace
     ]
+    if not own and isinstance(error, SyntaxError):
+        text, line = str(error.msg)[:200], (error.text or "").strip()[:120]
+        where = place(error.filename or "", error.lineno) if error.lineno else ""
+        hint = hint_for(crash.kind, text, line)
+        return replace(crash, text=text, where=where, line=line, hint=hint)
     if not own:
-        wrong_call = isinstance(error, TypeError) and "argument" in text
+        wrong_call = isinstance(error, TypeError) and "argument" in crash.text
         hint = "Keep the parameters of the `def` line that you were given." if wrong_call else ""
-        return Crash(kind, text, hint=hint)
+        return replace(crash, hint=hint)
     frame, number = own[-1]
     where = place(frame.f_code.co_filename, number)
-    line = linecache.getline(frame.f_code.co_filename, number).strip()[:120]
-    if type(error) is NameError and error.name:
-        hint = _unknown_name(error.name, frame)
-    elif isinstance(error, TypeError) and text.endswith("object is not callable"):
+    line = linecache.getline(frame.f_code.co_filename, number).strip()
+    if type(error) is NameError and crash.missing_name:
+        hint = unknown_name_hint(crash.missing_name, line, frame)
+    elif isinstance(error, TypeError) and crash.text.endswith("object is not callable"):
         hint = _not_a_function(line, where, frame)
     else:
-        hint = next(
-            (h for pattern, h in HINTS.items() if re.search(pattern, f"{kind}: {text}")), ""
-        )
-    return Crash(kind, text, where, line, hint)
+        hint = hint_for(crash.kind, crash.text, line[:300]) or _misspelt_attribute(error)
+    return replace(crash, where=where, line=line[:120], hint=hint)
+
+
+def _facts(error: BaseException) -> Crash:
+    """What the exception says, or one behind it: libraries wrap errors in others of their own."""
+    chain = [error]
+    while len(chain) < 10 and (behind := chain[-1].__cause__ or chain[-1].__context__):
+        chain.append(behind)
+
+    def first(kind: type[BaseException], attribute: str) -> Any:
+        found = (getattr(each, attribute, None) for each in chain if isinstance(each, kind))
+        return next((each for each in found if each is not None), "")
+
+    number = first(OSError, "errno")
+    if type(number) is not int:
+        number = errno.ENOENT if any(isinstance(e, FileNotFoundError) for e in chain) else None
+    return Crash(
+        type(error).__name__.lstrip("_")[:80],
+        _text(error),
+        missing_module=str(first(ImportError, "name"))[:100],
+        missing_name=str(first(NameError, "name"))[:100],
+        errno=number,
+        filename=str(first(OSError, "filename"))[-300:],
+    )
 
 
 def _text(error: BaseException) -> str:
@@ -83,18 +73,14 @@ def _text(error: BaseException) -> str:
         return ""
 
 
-def similar_name(name: str, names: Namespace) -> str:
-    spellings = {known.lower(): known for known in names if isinstance(known, str)}
-    close = difflib.get_close_matches(name.lower(), spellings, n=1, cutoff=0.75)
-    return spellings[close[0]] if close else ""
-
-
-def _unknown_name(name: str, frame: FrameType) -> str:
-    if name in USUAL_IMPORTS:
-        return f"Run `{USUAL_IMPORTS[name]}` first."
-    if close := similar_name(name, {**frame.f_globals, **frame.f_locals}):
-        return f"Nothing is called `{name}` at that point. Did you mean `{close}`?"
-    return f"Nothing is called `{name}` at that point. Give it a value before you use it."
+def _misspelt_attribute(error: BaseException) -> str:
+    if not isinstance(error, AttributeError) or not isinstance(error.name, str):
+        return ""
+    try:
+        close = similar_name(error.name, dir(error.obj))
+    except Exception:  # the object may be the student's own
+        return ""
+    return f"Did you mean `{close[:60]}`?" if close and close != error.name else ""
 
 
 def _not_a_function(line: str, where: str, frame: FrameType) -> str:
@@ -106,6 +92,8 @@ def _not_a_function(line: str, where: str, frame: FrameType) -> str:
             value = getattr(value, attribute, print)
         if callable(value):
             continue
+        if isinstance(value, ModuleType):
+            return f"`{name}` is a module. Call one of its functions: `{name}.name(...)`."
         if rest and not cell_that_assigns(name):
             return f"`{name}` is a value, not a function. Leave out the brackets."
         if rest or hasattr(builtins, name):

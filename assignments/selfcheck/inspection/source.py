@@ -4,6 +4,7 @@ import ast
 import inspect
 import linecache
 import re
+import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType
@@ -17,10 +18,18 @@ def cell_label(filename: str) -> str:
     """'cell 7' for the file name of a cell, and nothing for any other file."""
     from IPython.core.getipython import get_ipython
 
-    shell = get_ipython()
-    name = shell.compile.format_code_name(filename) if shell else None
-    number = re.search(r"\d+", name[1]) if name else None
-    return f"cell {number[0]}" if number else ""
+    shell: Any = get_ipython()
+    if shell is None:
+        return ""
+    if hasattr(shell.compile, "format_code_name"):
+        name = shell.compile.format_code_name(filename)
+        number = re.search(r"\d+", name[1]) if name else None
+        return f"cell {number[0]}" if number else ""
+    # IPython 7, which Colab has, keeps no number with a cell's file. Its history has the text.
+    text = "".join(linecache.getlines(filename)).strip()
+    history = enumerate(shell.history_manager.input_hist_parsed)
+    numbers = [number for number, source in history if text and source.strip() == text]
+    return f"cell {numbers[-1]}" if numbers else ""
 
 
 def place(filename: str, line: int) -> str:
@@ -39,17 +48,21 @@ def cell_that_assigns(name: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _parse(text: str) -> ast.Module:
+def parse(text: str) -> ast.Module:
+    """A cell's syntax tree, which is empty if the cell is not Python."""
     try:
-        return ast.parse(text)
-    except (SyntaxError, ValueError):
+        with warnings.catch_warnings():
+            # Running the cell has given these already.
+            warnings.simplefilter("ignore")
+            return ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError):
         # A magic is not Python. Blanking its line keeps the others' numbers.
         without_magics = re.sub(r"^([ \t]*)[%!?].*", r"\1pass", text, flags=re.MULTILINE)
-        return _parse(without_magics) if without_magics != text else ast.Module([], [])
+        return parse(without_magics) if without_magics != text else ast.Module([], [])
 
 
 def definition(code: CodeType) -> Definition | None:
-    for node in ast.walk(_parse("".join(linecache.getlines(code.co_filename)))):
+    for node in ast.walk(parse("".join(linecache.getlines(code.co_filename)))):
         if isinstance(node, Definition) and getattr(node, "name", "<lambda>") == code.co_name:
             decorators = getattr(node, "decorator_list", [])
             if code.co_firstlineno == min(part.lineno for part in (node, *decorators)):

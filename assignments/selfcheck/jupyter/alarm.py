@@ -1,9 +1,13 @@
 """Stop an endless loop in the student's own kernel, on any operating system."""
 
 import ctypes
+import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from types import FrameType
+from typing import Any
 
 from ..protocol.probe import out_of_time
 
@@ -14,8 +18,23 @@ class _TimeUp(BaseException):
 
 @contextmanager
 def time_limit(seconds: float, what: str = "one call in this check") -> Iterator[None]:
-    thread, done = ctypes.c_ulong(threading.get_ident()), threading.Event()
+    try:
+        switch_off = _ring_from_a_thread(seconds)
+    except RuntimeError:
+        # A Python that runs in the browser can't start a thread.
+        switch_off = _watch_each_line(seconds)
+    try:
+        try:
+            yield
+        finally:
+            switch_off()
+    except _TimeUp:
+        switch_off()
+        raise out_of_time(seconds, what) from None
 
+
+def _ring_from_a_thread(seconds: float) -> Callable[[], None]:
+    thread, done = ctypes.c_ulong(threading.get_ident()), threading.Event()
     ringing = threading.Lock()
 
     def ring() -> None:
@@ -26,14 +45,26 @@ def time_limit(seconds: float, what: str = "one call in this check") -> Iterator
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_TimeUp))
             wait = 0.2
 
+    def switch_off() -> None:
+        # A ring that is under way must land in here, not in whatever runs next.
+        with ringing:
+            done.set()
+
     threading.Thread(target=ring, daemon=True).start()
-    try:
-        try:
-            yield
-        finally:
-            # A ring that is under way must land in here, not in whatever runs next.
-            with ringing:
-                done.set()
-    except _TimeUp:
-        done.set()
-        raise out_of_time(seconds, what) from None
+    return switch_off
+
+
+def _watch_each_line(seconds: float) -> Callable[[], None]:
+    """Look at the clock on each line of the notebook's own code. This slows that code down."""
+    deadline, before = time.monotonic() + seconds, sys.gettrace()
+
+    def watch(frame: FrameType, event: str, _: object) -> Any:
+        if event == "call":
+            if frame.f_globals.get("__name__") != "__main__":
+                return None
+        elif time.monotonic() > deadline:
+            raise _TimeUp
+        return watch
+
+    sys.settrace(watch)
+    return lambda: sys.settrace(before)

@@ -2,93 +2,147 @@
 
 import importlib
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
+from IPython.core.getipython import get_ipython
 from IPython.display import display
 from IPython.utils.capture import capture_output
-from matplotlib import pyplot
 
-from ..core.checks import checks_in, run_checks
+from ..core.checks import run_checks
 from ..core.student import Judging
-from ..inspection.crashes import explain
-from ..inspection.inspector import STUDENT_ERRORS, Inspector
-from ..protocol.probe import Stopped
+from ..inspection.inspector import Inspector
+from ..inspection.source import with_helpers
 from .alarm import time_limit
+from .cards import answer_card, by_hand_card, cell_numbers, summary
 from .display import Card, Feedback
+from .outdated import listening
+from .questions import Task, tasks_in
+from .runs import CellRun, run_log
+from .slider import Show, show_slider
+from .unfinished import unfinished_in_cell
 
 CALL_SECONDS = 4
 DRAW_SECONDS = 2
-PICTURE_SECONDS = 20
 # Deep enough for the public checks, and safe on a small stack.
 RECURSION_LIMIT = 3000
+SAME_AGAIN = (
+    "This is the same answer as at your last check. Did you run its cell again after you changed "
+    "it? Click in that cell and press Shift+Enter."
+)
 
 
 class Notebook:
     def __init__(self, assignment: str) -> None:
-        module = importlib.import_module(f"..public.{assignment}", __package__)
-        self._questions: dict[str, bool] = module.IS_WRITTEN
-        self._checks = checks_in(module, public=True)
+        self._tasks = tasks_in(importlib.import_module(f"..public.{assignment}", __package__))
         self._namespace = sys._getframe(1).f_globals
+        self._log = run_log(get_ipython())
+        self._log.on_error = self._after_error
+        # For each question, the runs that its answer came from, and those that failed its check.
+        self._judged: dict[str, list[CellRun]] = {}
+        self._failed: dict[str, list[CellRun]] = {}
+        # The cells that failed only for want of an answer, with the answers that each waits for.
+        self._waiting: dict[CellRun, list[str]] = {}
+        self._earlier = set(self._log.runs)
 
     def check(self, question: str) -> Feedback:
         """Check one answer."""
-        if question not in self._questions:
-            note = f"This notebook has {', '.join(f'`{name}`' for name in self._questions)}."
-            return Feedback((Card(str(question), "fault", "no such question.", note=note),))
-        return Feedback((self._card(question),))
+        if question not in self._tasks:
+            return self._no_such(question)
+        task = self._tasks[question]
+        card, failed_before = self._card(task), self._failed.pop(question, None)
+        if card.state == "failed":
+            self._failed[question] = self._judged[question]
+            if failed_before == self._judged[question]:
+                card = replace(card, notes=(*card.notes, SAME_AGAIN))
+        if task.hint and card.state in ("failed", "waiting"):
+            offer = f'For a hint, run `grader.hint("{question}")`.'
+            card = replace(card, notes=(*card.notes, offer))
+        return Feedback((card,))
 
     def check_all(self) -> Feedback:
         """Check every answer."""
-        cards = tuple(self._card(question) for question in self._questions)
-        coded = [card for card in cards if not self._questions[card.question]]
-        passed = sum(card.state == "passed" for card in coded)
-        summary = f"{passed} of {len(coded)} answers pass these checks. Grading also uses others."
-        # What passes needs no detail here, so that what is left to do stands out.
-        brief = (replace(card, checks=()) if card.state == "passed" else card for card in cards)
-        return Feedback(tuple(brief), summary if coded else "")
+        tasks = list(self._tasks.values())
+        cards = [self._card(task) for task in tasks]
+        lines = summary(tasks, cards)
+        # Run All goes on past a given cell that fails, so its error is easily missed.
+        told = {*self._earlier, *self._waiting, *(r for rs in self._judged.values() for r in rs)}
+        if errors := [run for run in self._log.runs if run.crash and run not in told]:
+            lines.append(f"There was also an error in {cell_numbers(errors[-5:])}.")
+        return Feedback(tuple(map(_brief, cards)), tuple(lines))
 
-    def slider(self, show: Callable[[int], object], values: Sequence[int], start: int) -> None:
+    def hint(self, question: str) -> Feedback:
+        """Show a question's hint. It costs nothing."""
+        if question not in self._tasks:
+            return self._no_such(question)
+        if hint := self._tasks[question].hint:
+            return Feedback((Card(question, "hint", "a hint.", notes=(hint.strip(),)),))
+        headline = "has no hint of its own. Look again at the example above it."
+        return Feedback((Card(question, "hint", headline),))
+
+    def slider(self, show: Show, values: Sequence[int], start: int) -> None:
         """Call `show` with the value on a slider or, without ipywidgets, once with `start`."""
-        try:
-            import ipywidgets
-        except ImportError:
-            print(f"The slider needs the ipywidgets package. Here is the picture for {start:,}.")
-            self._draw(show, start)
-            return
-        control = ipywidgets.SelectionSlider(
-            options=list(values), value=start, description="n", continuous_update=False
-        )
-        display(control, ipywidgets.interactive_output(partial(self._draw, show), {"n": control}))
+        show_slider(show, values, start, self._namespace)
 
-    def _draw(self, show: Callable[[int], object], n: int) -> None:
-        """The picture is for fun, so a missing answer must not stop "Run All Cells"."""
-        before = set(pyplot.get_fignums())
-        try:
-            with time_limit(PICTURE_SECONDS, "this picture"):
-                show(n)
-        except (Stopped, *STUDENT_ERRORS) as error:
-            for number in set(pyplot.get_fignums()) - before:
-                pyplot.close(number)
-            cause = error if isinstance(error, Stopped) else explain(error, self._namespace)
-            headline = "not drawn. It uses your answers above, so finish those first."
-            display(Feedback((Card("picture", "waiting", headline, note=f"Drawing it {cause}"),)))
+    def _no_such(self, question: object) -> Feedback:
+        note = f"This notebook has {', '.join(f'`{name}`' for name in self._tasks)}."
+        if not isinstance(question, str):
+            question, note = "grader", f"Put the question's name in quotes. {note}"
+        return Feedback((Card(question, "fault", "no such question.", notes=(note,)),))
 
-    def _card(self, question: str) -> Card:
-        if self._questions[question]:
-            return Card(question, "waiting", "a written answer, which your TA will read.")
-        checks = [check for check in self._checks if check.question == question]
-        probe = Inspector(self._namespace, RECURSION_LIMIT, partial(time_limit, CALL_SECONDS))
+    def _card(self, task: Task) -> Card:
+        card = by_hand_card(task) if task.written else self._judge(task)
+        return replace(card, label=task.label)
+
+    def _judge(self, task: Task) -> Card:
+        outdated: list[str] = []
+
+        @contextmanager
+        def watched() -> Iterator[None]:
+            with listening(outdated), time_limit(CALL_SECONDS):
+                yield
+
+        probe = Inspector(self._namespace, RECURSION_LIMIT, watched)
+        judging = Judging(probe, 0, DRAW_SECONDS, CALL_SECONDS)
         try:
             with capture_output():
-                verdict = run_checks(checks, Judging(probe, 0, DRAW_SECONDS, CALL_SECONDS))
+                verdict = run_checks(task.checks, judging)
         except Exception as error:
             note = f"Please tell your instructor: {type(error).__name__}: {error}"
-            return Card(question, "fault", "the check itself broke, not your answer.", note=note)
-        if verdict.cause == "stub":
-            note = "Replace the `...` with your answer, run that cell, then run this check again."
-            return Card(question, "waiting", "not attempted yet.", note=note)
-        if verdict.passed:
-            return Card(question, "passed", "passes these checks.", verdict.checks)
-        return Card(question, "failed", "not right yet.", verdict.checks)
+            headline = "the check itself broke, not your answer."
+            return Card(task.name, "fault", headline, notes=(note,))
+        names = set(judging.found)
+        for name in judging.found:
+            helpers = with_helpers(self._namespace.get(name), self._namespace)
+            names |= {getattr(node, "name", name) for _, node in helpers}
+        runs = self._judged[task.name] = self._log.behind(task.name, names)
+        return answer_card(task, verdict, runs, names, "".join(outdated))
+
+    def _after_error(self, run: CellRun, result: Any) -> None:
+        """Say so when a cell fails only because an answer that it uses is not written yet."""
+        if not run.crash or not isinstance(result.error_in_exec, Exception):
+            return
+        if missing := run.crash.missing_name:
+            # Most are the student's own typos. The rest were to be set by a cell that waits.
+            waits = (answers for each, answers in self._waiting.items() if missing in each.unset)
+            wanted = next(waits, [])
+        else:
+            wanted = unfinished_in_cell(run.source, self._namespace)
+        if wanted:
+            self._waiting[run] = wanted
+            listed = ", ".join(f"`{name}`" for name in wanted)
+            headline = f"it needs {listed}. Run it again once you have replaced the `...` there."
+            display(Feedback((Card("This cell", "waiting", headline),)))
+            # The error stays on the page. This only lets Run All go on where, as in Colab, the
+            # tag that the build gives such a cell means nothing.
+            result.error_in_exec = None
+
+
+def _brief(card: Card) -> Card:
+    """In a list of all answers, only what is left to mend needs detail."""
+    if card.state in ("passed", "form", "waiting"):
+        notes = tuple(note for note in card.notes if not note.startswith(("Judged", "Replace")))
+        return replace(card, checks=(), notes=notes)
+    return card

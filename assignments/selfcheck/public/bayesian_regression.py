@@ -113,14 +113,9 @@ def small_grids(student: Student) -> None:
     )
 
 
-IS_WRITTEN = {
-    "line_log_likelihood": False,
-    "posterior_weights": False,
-    "shade_positive": False,
-    "chance_positive": False,
-    "sleep_verdict": True,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'line_log_likelihood': False,
+ 'posterior_weights': False,
+ 'shade_positive': False,
+ 'chance_positive': False,
+ 'sleep_verdict': True}

@@ -130,14 +130,9 @@ def one_or_more(student: Student) -> None:
     )
 
 
-IS_WRITTEN = {
-    "plot_launches": False,
-    "rings_log_likelihood": False,
-    "chance_all_damaged": False,
-    "chance_any_damaged": False,
-    "launch_advice": True,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'plot_launches': False,
+ 'rings_log_likelihood': False,
+ 'chance_all_damaged': False,
+ 'chance_any_damaged': False,
+ 'launch_advice': True}

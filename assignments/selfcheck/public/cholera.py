@@ -126,14 +126,9 @@ def four_pumps(student: Student) -> None:
     )
 
 
-IS_WRITTEN = {
-    "deadliest_day": False,
-    "attacks_from": False,
-    "plot_daily_deaths": False,
-    "handle_effect": True,
-    "nearest_pump": False,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'deadliest_day': False,
+ 'attacks_from': False,
+ 'plot_daily_deaths': False,
+ 'handle_effect': True,
+ 'nearest_pump': False}

@@ -200,14 +200,9 @@ def is_a_choice(student: Student) -> None:
     expect(student.draft_p_meaning).to_be_one_of("a", "b", "c", "d")
 
 
-IS_WRITTEN = {
-    "shuffled_slopes": False,
-    "plot_null_slopes": False,
-    "permutation_p_value": False,
-    "draft_p_meaning": False,
-    "draft_verdict": True,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'shuffled_slopes': False,
+ 'plot_null_slopes': False,
+ 'permutation_p_value': False,
+ 'draft_p_meaning': False,
+ 'draft_verdict': True}

@@ -107,13 +107,8 @@ def is_a_choice(student: Student) -> None:
     expect(student.darts_needed).to_be_one_of("a", "b", "c", "d")
 
 
-IS_WRITTEN = {
-    "uniform_guess": False,
-    "estimate_pi": False,
-    "plot_darts": False,
-    "darts_needed": False,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'uniform_guess': False,
+ 'estimate_pi': False,
+ 'plot_darts': False,
+ 'darts_needed': False}

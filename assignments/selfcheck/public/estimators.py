@@ -97,15 +97,10 @@ def last_choice(student: Student) -> None:
     expect(student.what_becomes_normal).to_be_one_of("a", "b", "c", "d")
 
 
-IS_WRITTEN = {
-    "what_varies": False,
-    "mean_standard_error": False,
-    "doubled_medians": False,
-    "judge_estimates": False,
-    "better_estimator": True,
-    "what_becomes_normal": False,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'what_varies': False,
+ 'mean_standard_error': False,
+ 'doubled_medians': False,
+ 'judge_estimates': False,
+ 'better_estimator': True,
+ 'what_becomes_normal': False}

@@ -52,11 +52,5 @@ def tells_right_from_wrong(student: Student) -> None:
     expect(student.test_sum_evens).to_tell_apart(right, mistakes=[nonsense])
 
 
-IS_WRITTEN = {
-    "sum_evens": False,
-    "test_sum_evens": False,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'sum_evens': False, 'test_sum_evens': False}

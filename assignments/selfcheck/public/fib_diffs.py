@@ -87,14 +87,9 @@ def small_arrays(student: Student) -> None:
     )
 
 
-IS_WRITTEN = {
-    "fib_length": False,
-    "fib_sum": False,
-    "fib_product": False,
-    "fib_diffs": False,
-    "diff_pattern": True,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'fib_length': False,
+ 'fib_sum': False,
+ 'fib_product': False,
+ 'fib_diffs': False,
+ 'diff_pattern': True}

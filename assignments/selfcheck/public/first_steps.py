@@ -97,15 +97,10 @@ def is_a_choice(student: Student) -> None:
     expect(student.dict_lookup).to_be_one_of("a", "b", "c", "d")
 
 
-IS_WRITTEN = {
-    "savings": False,
-    "two_days": False,
-    "warm_days": False,
-    "temperature_sd": False,
-    "mean_sleep": False,
-    "dict_lookup": False,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'savings': False,
+ 'two_days': False,
+ 'warm_days': False,
+ 'temperature_sd': False,
+ 'mean_sleep': False,
+ 'dict_lookup': False}

@@ -105,15 +105,10 @@ def is_a_choice(student: Student) -> None:
     expect(student.what_checking_shows).to_be_one_of("a", "b", "c", "d")
 
 
-IS_WRITTEN = {
-    "one_to_100": False,
-    "gauss_sum": False,
-    "gauss_at_100": False,
-    "sum_of_squares": False,
-    "squares_at_100": False,
-    "what_checking_shows": False,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'one_to_100': False,
+ 'gauss_sum': False,
+ 'gauss_at_100': False,
+ 'sum_of_squares': False,
+ 'squares_at_100': False,
+ 'what_checking_shows': False}

@@ -125,15 +125,10 @@ def is_a_choice(student: Student) -> None:
     expect(student.shift_everything).to_be_one_of("a", "b", "c", "d")
 
 
-IS_WRITTEN = {
-    "right_then_wrong": False,
-    "simulate_answers": False,
-    "nudge_difficulty": False,
-    "plot_recovery": False,
-    "shift_everything": False,
-    "compare_years": True,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'right_then_wrong': False,
+ 'simulate_answers': False,
+ 'nudge_difficulty': False,
+ 'plot_recovery': False,
+ 'shift_everything': False,
+ 'compare_years': True}

@@ -127,14 +127,9 @@ def is_a_number(student: Student) -> None:
     expect(student.flips_needed).to_look_like(1, mistakes=[too_few])
 
 
-IS_WRITTEN = {
-    "loop_in_words": True,
-    "loop_result": False,
-    "plot_convergence": False,
-    "average_rolls": False,
-    "flips_needed": False,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'loop_in_words': True,
+ 'loop_result': False,
+ 'plot_convergence': False,
+ 'average_rolls': False,
+ 'flips_needed': False}

@@ -154,15 +154,10 @@ def marks_the_mean(student: Student) -> None:
     expect(student.plot_study_means.plot(MEANS, EDGES)).to_mark(x=3.875)
 
 
-IS_WRITTEN = {
-    "trip_times": False,
-    "modelling_people": True,
-    "bent_coin_model": False,
-    "spot_the_estimand": False,
-    "sample_means": False,
-    "plot_study_means": False,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'trip_times': False,
+ 'modelling_people': True,
+ 'bent_coin_model': False,
+ 'spot_the_estimand': False,
+ 'sample_means': False,
+ 'plot_study_means': False}

@@ -164,13 +164,8 @@ def with_four_doors(student: Student) -> None:
     )
 
 
-IS_WRITTEN = {
-    "game_pseudocode": True,
-    "monty_hall": False,
-    "host_goes_first": False,
-    "many_doors": False,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'game_pseudocode': True,
+ 'monty_hall': False,
+ 'host_goes_first': False,
+ 'many_doors': False}

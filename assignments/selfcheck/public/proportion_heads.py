@@ -112,14 +112,9 @@ def has_labels(student: Student) -> None:
     expect(student.plot_estimates.plot(SHARES)).to_have_labels()
 
 
-IS_WRITTEN = {
-    "without_replacement": False,
-    "proportion_heads": False,
-    "biased_heads": False,
-    "plot_estimates": False,
-    "seven_heads": True,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'without_replacement': False,
+ 'proportion_heads': False,
+ 'biased_heads': False,
+ 'plot_estimates': False,
+ 'seven_heads': True}

@@ -112,14 +112,9 @@ def is_a_choice(student: Student) -> None:
     expect(student.best_referral_design).to_be_one_of("a", "b", "c", "d")
 
 
-IS_WRITTEN = {
-    "anchor_story": True,
-    "recruit_value": False,
-    "naive_interval": False,
-    "referral_se": False,
-    "best_referral_design": False,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'anchor_story': True,
+ 'recruit_value': False,
+ 'naive_interval': False,
+ 'referral_se': False,
+ 'best_referral_design': False}

@@ -151,15 +151,10 @@ def is_a_choice(student: Student) -> None:
     expect(student.broken_condition).to_be_one_of("a", "b", "c", "d")
 
 
-IS_WRITTEN = {
-    "seedling_noise": False,
-    "slope_se": False,
-    "slope_p_value": False,
-    "table_reading": False,
-    "broken_condition": False,
-    "small_r_squared": True,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'seedling_noise': False,
+ 'slope_se': False,
+ 'slope_p_value': False,
+ 'table_reading': False,
+ 'broken_condition': False,
+ 'small_r_squared': True}

@@ -181,14 +181,9 @@ def small_tastings(student: Student) -> None:
     )
 
 
-IS_WRITTEN = {
-    "binomial_chance": False,
-    "simulated_chance": False,
-    "guess_cups": False,
-    "tea_p_value": False,
-    "tea_verdict": True,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'binomial_chance': False,
+ 'simulated_chance': False,
+ 'guess_cups': False,
+ 'tea_p_value': False,
+ 'tea_verdict': True}

@@ -148,14 +148,9 @@ def is_a_choice(student: Student) -> None:
     expect(student.missed_difference).to_be_one_of("a", "b", "c", "d")
 
 
-IS_WRITTEN = {
-    "pooled_t": False,
-    "pooled_p_value": False,
-    "share_rejected": False,
-    "missed_difference": False,
-    "unequal_spread": True,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'pooled_t': False,
+ 'pooled_p_value': False,
+ 'share_rejected': False,
+ 'missed_difference': False,
+ 'unequal_spread': True}

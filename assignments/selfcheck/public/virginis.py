@@ -101,14 +101,9 @@ def has_labels(student: Student) -> None:
     expect(student.plot_velocity.plot(STAR)).to_have_labels()
 
 
-IS_WRITTEN = {
-    "virginis": False,
-    "average_velocity": False,
-    "velocity_since": False,
-    "plot_velocity": False,
-    "two_averages": True,
-}
-
-
-HINTS = {
-}
+# fmt: off
+IS_WRITTEN = {'virginis': False,
+ 'average_velocity': False,
+ 'velocity_since': False,
+ 'plot_velocity': False,
+ 'two_averages': True}

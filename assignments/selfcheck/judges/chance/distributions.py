@@ -16,7 +16,9 @@ from ...protocol.probe import Arguments, Limit, Stopped
 from .deviations import describe_flaw, describe_impossible, describe_repeats
 from .diagnosis import diagnose
 from .evidence import Bets, rules_out_shift
+from .fitting import closest_simulation
 from .laws import Floats, Law, law_for
+from .picture import against_law, against_simulation
 from .sampling import Reading, Sample
 
 # A binomial probability that is off by this much is missed once in 1 / MISS_CHANCE gradings.
@@ -61,21 +63,36 @@ def _calls_for(draws: int | None, answer: Answer, reading: Reading, arguments: A
     return max(4, math.ceil(draws / max(reading.draws_per_call(arguments), 1)))
 
 
-def _plans(samples: list[Sample], laws: list[Law], draws: int | None) -> list[_Plan]:
+def _plan_for(error: float, sample: Sample, law: Law, seconds: float) -> _Plan:
+    """Enough calls to see `error`: in the probability of a binomial law, or else in the mean."""
+    if not math.isfinite(law.sd):
+        raise ValueError("`error` needs a law with a standard deviation; give `draws` instead")
+    shift = error * law.trials * abs(law.scale) if law.trials else error
+    draws = -2 * math.log(MISS_CHANCE) * (law.sd / shift) ** 2
+    calls = math.ceil(draws / max(sample.reading.draws_per_call(sample.arguments), 1))
+    return _Plan(max(calls, 8), seconds, shift if law.sd else 0.0)
+
+
+def _plans(
+    samples: list[Sample], laws: list[Law], draws: int | None, error: float | None
+) -> list[_Plan]:
     answer, reading = samples[0].answer, samples[0].reading
     seconds = _budget(answer)
     most = max(law.trials for law in laws)
+    if error is not None and (draws or not error > 0):
+        raise ValueError("`error` is a number above 0, and takes the place of `draws`")
+    if error and (not most or reading.length):
+        pairs = zip(samples, laws, strict=True)
+        return [_plan_for(error, sample, law, seconds / len(samples)) for sample, law in pairs]
     if draws or not most or reading.length:
         sizes = [_calls_for(draws, answer, reading, sample.arguments) for sample in samples]
         return [_Plan(each, seconds / len(samples)) for each in sizes]
-    error = PUBLIC_PROBABILITY_ERROR if answer.judging.public else PROBABILITY_ERROR
+    error = error or (PUBLIC_PROBABILITY_ERROR if answer.judging.public else PROBABILITY_ERROR)
     largest = sum(law.trials == most for law in laws)
     plans = []
-    for law in laws:
+    for sample, law in zip(samples, laws, strict=True):
         if law.trials == most and law.sd > 0:
-            shift = error * most * abs(law.scale)
-            calls = math.ceil(-2 * math.log(MISS_CHANCE) * (law.sd / shift) ** 2)
-            plans.append(_Plan(max(calls, 8), 0.75 * seconds / largest, shift))
+            plans.append(_plan_for(error, sample, law, 0.75 * seconds / largest))
         else:
             trials = max(law.trials, 1)
             calls = max(min(CALLS_PER_TRIAL * trials, SMALL_SIZE_TRIALS // trials), FEWEST_CALLS)
@@ -134,10 +151,11 @@ def judge_distribution(
     reading: Reading,
     draws: int | None,
     mistakes: Sequence[Mistake],
+    error: float | None = None,
 ) -> None:
     laws = [law_for(source, arguments) for arguments in calls]
     samples = [Sample(answer, arguments, reading, mistakes) for arguments in calls]
-    plans, bets = _plans(samples, laws, draws), [Bets() for _ in calls]
+    plans, bets = _plans(samples, laws, draws, error), [Bets() for _ in calls]
     # Each list of arguments has two tests: the bets, and the one for repeated results.
     alpha = answer.judging.next_alpha() / (2 * len(calls))
 
@@ -155,7 +173,8 @@ def judge_distribution(
             if bets[index].reach(alpha):
                 problem = describe_flaw(sample, bets[index].flaw, law.mean, law.sd)
         if problem:
-            raise Failure(*diagnose(problem, samples, laws, mistakes))
+            problem, hint = diagnose(problem, samples, laws, mistakes)
+            raise Failure(problem, hint, picture=against_law(sample, law))
         shift = plans[index].shift
         return not shift or rules_out_shift(law, sample.values, shift, MISS_CHANCE)
 
@@ -202,15 +221,7 @@ def judge_against_simulation(
         else:
             problem = f"{sample.call} gave a result with `nan` or `inf` in it."
         problem, hint = diagnose(problem, samples, [], [m for m in mistakes if not m.is_example])
-        for mistake in mistakes:
-            if mistake.is_example and not sample.repeats and np.isfinite(sample.values).all():
-                wrong, rival = (
-                    simulated(mistake.wrong, sample.arguments, 2 * len(sample.values)),
-                    Bets(),
-                )
-                rival.against_sample(wrong[::2], sample.values, wrong[1::2])
-                if not rival.reach(0.01):
-                    raise Failure(problem, mistake.hint)
-        raise Failure(problem, hint)
+        hint = closest_simulation(sample, mistakes, simulated) or hint
+        raise Failure(problem, hint, picture=against_simulation(sample, pilot))
 
     _sample_in_stages(samples, plans, weigh)

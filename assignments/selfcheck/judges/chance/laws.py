@@ -77,6 +77,21 @@ class Law:
             margin = 1e-6 * abs(self.scale) + 5e-7 * np.abs(values)
             return ~np.isfinite(values) | (np.abs(values - self.nearest(values)) > margin)
 
+    def log_likelihood(self, values: Floats) -> float:
+        """The logarithm of the chance of these values, each read to about six decimals."""
+        counts = self._counts(self.nearest(values))
+        with np.errstate(all="ignore"):
+            if self.discrete:
+                return float(np.sum(self._base.logpmf(np.round(counts))))
+            return float(np.sum(self._base.logpdf(counts) + np.log(1e-6 / abs(self.scale))))
+
+    def quantiles(self, *shares: float) -> Floats:
+        return np.asarray(self.shift + self.scale * self._base.ppf(shares))
+
+    def chances(self, edges: Floats) -> Floats:
+        """The chance of falling between each two neighbouring edges."""
+        return np.asarray(np.abs(np.diff(self._base.cdf(self._counts(edges)))))
+
     def bins(self, values: Floats) -> NDArray[np.intp]:
         counts = self._counts(self.nearest(values))
         return np.searchsorted(self.edges, np.round(counts) if self.discrete else counts)

@@ -1,6 +1,7 @@
 """Draw from a student's random function, within a budget of time."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,8 @@ from ...core.wording import count, show, show_call
 from ...protocol.probe import Arguments
 from ..compare import SEQUENCE, as_number
 from .laws import Floats
+
+PLACES = ("first", "second", "third", "fourth", "fifth")
 
 
 @dataclass(frozen=True)
@@ -57,10 +60,23 @@ def _is_real(number: Any) -> bool:
     return type(number) is float or (type(number) in (int, bool) and abs(number) < 1e300)
 
 
+def _extras_hint(result: Any) -> str:
+    """For the number that is asked for, returned along with things of another kind."""
+    if not isinstance(result, list) or not 1 < len(result) <= len(PLACES):
+        return ""
+    for kinds in (float,), (float, int):
+        numbers = [index for index, item in enumerate(result) if type(item) in kinds]
+        if len(numbers) == 1:
+            return f"That holds {len(result)} things. Return only the {PLACES[numbers[0]]}, the number."
+    return ""
+
+
 def _wrong_form(result: Any, name: str, arguments: Arguments, demand: str) -> Failure:
     hint = "That is text. Return the number itself." if isinstance(result, str) else ""
     if isinstance(result, SEQUENCE) and demand == "be one number":
-        hint = "That holds separate items. Boil them down to the one number that is asked for."
+        hint = _extras_hint(result) or (
+            "That holds separate items. Boil them down to the one number that is asked for."
+        )
     elif isinstance(result, SEQUENCE) and "array" in demand:
         if any(isinstance(item, SEQUENCE) for item in result[:1]):
             hint = "That is a whole table of numbers. Boil each row down to one number."
@@ -115,6 +131,11 @@ class Sample:
     def repeats(self) -> bool:
         """Whether every call gave the same."""
         return len(self.calls) > 1 and all(np.array_equal(c, self.calls[0]) for c in self.calls)
+
+    def grow_to_explain(self, calls: int, seconds: float) -> None:
+        """The function has failed already, so a new failure only ends the drawing."""
+        with suppress(Failure):
+            self.grow(calls, self.seconds + seconds)
 
     def grow(self, calls: int, seconds: float) -> Floats:
         """Draw until there are `calls` calls in all, or `seconds` are used. Gives the new draws."""

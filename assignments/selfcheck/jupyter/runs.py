@@ -1,0 +1,132 @@
+"""Remember how each run of a cell ended.
+
+A cell that fails leaves the old answer in memory, so the values alone don't tell the truth.
+"""
+
+import ast
+import linecache
+import re
+import traceback
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from ..inspection.crashes import explain
+from ..inspection.source import parse
+from ..protocol.probe import Crash
+from .outdated import listen
+
+# A line that gives names their values, or was meant to: the cell may not be valid Python.
+SETS_NAMES = re.compile(
+    r"^[ \t]*(?:async )?(?:def\w*|class|function)[ \t]+(\w+)"
+    r"|^(\w+)[ \t]*\(.*\)[ \t]*:"
+    r"|^[ \t]?([\w, ]+?)(?:\[.*\]|\.[\w.]+(?:\[.*\])?|:[^=\n]+)?[ \t]*(?:[-+*/]*=(?!=)|<-)",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class CellRun:
+    # The number in the brackets beside the cell.
+    number: int
+    source: str
+    # Empty where the notebook's program does not send it, as in Colab.
+    cell_id: str = ""
+    crash: Crash | None = None
+    # The names that the cell sets, and those of them that its error kept it from setting.
+    names: frozenset[str] = frozenset()
+    unset: frozenset[str] = frozenset()
+    outdated: str = ""
+
+    def holds_answer_to(self, question: str) -> bool:
+        return self.cell_id.split("--")[0] == f"answer-{question}"
+
+
+def _names_set_by(node: ast.AST) -> set[str]:
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        return {node.name}
+    if isinstance(node, ast.comprehension):
+        return set()
+    if isinstance(getattr(node, "ctx", None), ast.Store):
+        while isinstance(node, ast.Subscript | ast.Attribute):
+            node = node.value
+        if isinstance(node, ast.Name):
+            return {node.id}
+    return {name for child in ast.iter_child_nodes(node) for name in _names_set_by(child)}
+
+
+def _names_set(source: str, from_line: int = 0) -> frozenset[str]:
+    if statements := parse(source).body:
+        rest = (each for each in statements if (each.end_lineno or 0) >= from_line)
+        return frozenset(name for each in rest for name in _names_set_by(each))
+    targets = (" ".join(groups) for groups in SETS_NAMES.findall(source))
+    return frozenset(re.findall(r"\w+", " ".join(targets)))
+
+
+class RunLog:
+    """The latest run of each cell, oldest first."""
+
+    def __init__(self, shell: Any) -> None:
+        self._shell = shell
+        self._heard: list[str] = []
+        self._stop_listening: Callable[[], None] = lambda: None
+        # Told of each failed run, with IPython's result.
+        self.on_error: Callable[[CellRun, Any], None] = lambda run, result: None
+        self.runs: list[CellRun] = []
+        shell.events.register("pre_run_cell", self._begin)
+        shell.events.register("post_run_cell", self._end)
+
+    def behind(self, question: str, names: Iterable[str]) -> list[CellRun]:
+        """The runs that an answer comes from: its own cells, and the last to set each name."""
+        last = {name: run for run in self.runs for name in run.names}
+        setters = {last[name].number for name in names if name in last}
+        own = [run for run in self.runs if run.holds_answer_to(question)]
+        # An answer that was written again in another cell no longer comes from its own.
+        setters |= {run.number for run in own if run.number >= min(setters, default=0)}
+        return [run for run in self.runs if run.number in setters]
+
+    def _begin(self, info: Any) -> None:
+        self._stop_listening()
+        self._heard = []
+        # Python keeps quiet about a warning that it has given for the same line number before.
+        self._shell.user_ns.pop("__warningregistry__", None)
+        self._stop_listening = listen(self._heard, show=True)
+
+    def _end(self, result: Any) -> None:
+        self._stop_listening()
+        if result is None or not result.execution_count:
+            return
+        source, cell_id = result.info.raw_cell, getattr(result.info, "cell_id", None) or ""
+        error, names = result.error_before_exec or result.error_in_exec, _names_set(source)
+        run = CellRun(
+            result.execution_count,
+            source,
+            cell_id,
+            explain(error, self._shell.user_ns) if error else None,
+            names,
+            self._unset_by(error, names) if error else frozenset(),
+            "".join(self._heard),
+        )
+        self.runs = [*(each for each in self.runs if not _replaces(run, each)), run]
+        if error:
+            self.on_error(run, result)
+
+    def _unset_by(self, error: BaseException, names: frozenset[str]) -> frozenset[str]:
+        for frame, line in traceback.walk_tb(error.__traceback__):
+            if frame.f_globals is self._shell.user_ns:
+                lines = linecache.getlines(frame.f_code.co_filename)
+                return _names_set("".join(lines), line) if lines else names
+        return names
+
+
+def _replaces(new: CellRun, old: CellRun) -> bool:
+    """An edit that drops a name leaves its value in memory, so the run that set it is kept."""
+    same_cell = new.cell_id == old.cell_id if new.cell_id else new.source == old.source
+    return same_cell and (old.crash is not None or old.names <= new.names)
+
+
+@cache
+def run_log(shell: Any) -> RunLog:
+    """One for a kernel, however often the first cell is run."""
+    return RunLog(shell)

@@ -1,0 +1,111 @@
+"""The hint for each kind of error, from the real error."""
+
+import errno
+import linecache
+
+import pytest
+
+from autograder.kit.inspection.crashes import explain
+
+START = "import math, random, numpy as np, pandas as pd\nrng = np.random.default_rng(0)\nx = np.arange(3.0)\nt = pd.DataFrame({'a': x, 'b': x})"
+
+
+def crash_of(source):
+    namespace, filename = {}, f"<{source}>"
+    linecache.cache[filename] = (0, None, source.splitlines(keepends=True), filename)
+    exec(START, namespace)
+    try:
+        exec(compile(source, filename, "exec"), namespace)
+    except Exception as error:
+        return explain(error, namespace)
+    raise AssertionError("it ran")
+
+
+HINTS = {
+    "reduce(max, x)": "from functools import reduce",
+    "sqrt(2)": "np.sqrt",
+    "2 * pi": "np.pi",
+    "Counter(x)": "from collections import Counter",
+    "statistics.mean(x)": "import statistics",
+    "numpy.sum(x)": "import numpy",
+    "size + 1": "Nothing is called `size`",
+    "rnage(3)": "`range`",
+    "TRUE": "`True`",
+    "choice = b": "in quotes",
+    "xrange(3)": "Python 2",
+    "print 'a'": "Python 2",
+    "1 <> 2": "Python 2",
+    "{}.has_key(1)": "Python 2",
+    "map(abs, x)[0]": "list(...)",
+    "range(3) + [1]": "list(...)",
+    "if x = 1: pass": "`==`",
+    "def f(n)\n    pass": "ends in `:`",
+    "def f(n):\nreturn n": "Indent",
+    "y = 2x": "2 * n",
+    "y = 1 − 2": "pasted",
+    "random(3)": "is a module",
+    "np.mean(rng.choice(['H', 'T'], size=3))": "letters",
+    "np.sum(rng.choice(['H', 'T'], size=3))": "letters",
+    "sum(['H', 'T'])": "letters",
+    "rng.randint(2)": "rng.integers",
+    "np.random.integers(2)": "`rng.`",
+    "random.choice([0, 1], size=3)": "one draw at a time",
+    "random.random(3)": "one draw at a time",
+    "rng.choice([0, 1], p=[0.3, 0.3])": "add up to 1",
+    "rng.choice([0, 1], p=[1])": "one chance for each",
+    "rng.choice(2, 3, replace=False)": "not that many",
+    "rng.choice('HT')": "in one list",
+    "rng.integers(1, 1)": "leaves `b` out",
+    "rng.normal(0, -1)": "standard deviation",
+    "rng.binomial(1, 50)": "from 0 to 1",
+    "rng.shuffle(x)[0]": "give back `None`",
+    "rng.random(4 / 2)": "whole number",
+    "range(4 / 2)": "Divide with `//`",
+    "range(1e3)": "here it is a float",
+    "x[1 / 2]": "position must be a whole number",
+    "x > 0 & x < 2": "brackets round each",
+    "0 < x < 2": "one value",
+    "x ^ 2": "not a power",
+    "math.sqrt(x)": "`math` works on one number",
+    "np.array(1, 2, 3)": "in one list",
+    "np.zeros(2, 3)": "in one list",
+    "np.concatenate(x, x)": "in one list",
+    "x.append(1)": "can't grow",
+    "[1].mean()": "np.array",
+    "[1] ** 2": "item by item",
+    "x.mean + 1": "brackets after its name",
+    "np.mean[x]": "round brackets",
+    "np.arrange(3)": "`arange`",
+    "x + x[:2]": "different lengths",
+    "np.polyfit(x, x)": "degree",
+    "for k in 3: pass": "use `range`",
+    "sum(3)": "That is one number",
+    "t['A']": "No column",
+    "t['a', 'b']": "several columns",
+    "t['a'][-1]": "iloc",
+    "pd.Timestamp(0) < 'a'": "Dates go with dates",
+}
+
+
+@pytest.mark.parametrize("source", HINTS)
+def test_hint(source):
+    crash = crash_of(source)
+    assert HINTS[source] in crash.hint, crash
+
+
+@pytest.mark.parametrize(
+    ("source", "done"),
+    [
+        ("range(4.0 // 2)", "Divide with"),
+        ("for k in sum(k for k in range(3)): pass", "use `range`"),
+        ("x.sum(axis=1)", "second argument"),
+        ("from math import sqroot", "not available"),
+    ],
+)
+def test_no_hint_asks_for_what_was_done(source, done):
+    assert done not in crash_of(source).hint
+
+
+def test_a_wrapped_error_keeps_its_facts():
+    crash = crash_of("try: open('no such.csv')\nexcept OSError as e: raise ValueError from e")
+    assert (crash.kind, crash.errno, crash.filename) == ("ValueError", errno.ENOENT, "no such.csv")
