@@ -4,28 +4,42 @@ import gc
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import dataclass, replace
 
-from autograder.classroom.intake.choice import Choice
 from autograder.classroom.pages import feedback
 from autograder.classroom.pages.environment import templates
-from autograder.classroom.results.marks import read_marks
+from autograder.classroom.plan import Waiting
+from autograder.classroom.results.archive import Packed, pack
+from autograder.classroom.results.marks import Mark, read_marks
+from autograder.classroom.results.records import Attempt, Person, Submission
 from autograder.classroom.results.sheets import make_sheet, not_graded
-from autograder.classroom.results.store import Packed, Store, pack
+from autograder.classroom.results.store import Store
 from autograder.classroom.results.writing import publishing
 from autograder.classroom.workers import WorkerFailure, in_workers
 from autograder.course.assignments import Course
+from autograder.disk import Files
 from autograder.errors import UserError
 from autograder.grading.engine import grade
 from autograder.grading.result import Result
-from autograder.notebooks.cells import Unreadable
+from autograder.notebooks.cells import Unreadable, read_notebook
 from autograder.sandbox.host.launcher import Sandbox
-from autograder.submissions.findings import files_beside, load
 
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class _Job:
+    """All that a worker needs, since a fork can't use its parent's database."""
+
+    attempt: Attempt
+    notebook: bytes
+    beside: Files
+    # If the attempt counts, whose page to write while the result is at hand.
+    page: tuple[Person, Submission, dict[str, Mark]] | None
+
+
 def grade_all(
-    choices: Sequence[Choice],
+    waiting: Sequence[Waiting],
     course: Course,
     sandbox: Sandbox,
     store: Store,
@@ -34,45 +48,56 @@ def grade_all(
     unconfined: bool,
     on_progress: Callable[[int, int], object],
 ) -> None:
-    students, assignments, marks = store.students(), store.assignments(), read_marks(store.folder)
-    broken = _load_checks(course, {choice.submission.assignment for choice in choices})
+    assignments = store.assignments()
+    broken = _load_checks(course, {each.assignment for each in waiting})
     templates().get_template("feedback.html")
 
-    def result_of(choice: Choice) -> Result:
-        name = choice.submission.assignment
+    def prepare(task: int) -> _Job:
+        attempt, page = store.archive.attempt(waiting[task].id), None
+        assert attempt is not None
+        student, name = store.student(attempt.student), attempt.assignment
+        submission = store.submissions(attempt.student).get(name)
+        if student and submission and submission.work == attempt.work:
+            marks = read_marks(store.folder, student.key).get((student.key, name), {})
+            page = student, replace(submission, fingerprint=assignments[name].fingerprint), marks
+        notebook = store.archive.read(attempt.digest) or b""
+        return _Job(attempt, notebook, store.archive.read_beside(attempt), page)
+
+    def result_of(job: _Job) -> Result:
+        name = job.attempt.assignment
         if name in broken:
             return not_graded(assignments[name], broken[name])
         try:
-            notebook = load(choice.copy.entry.hand_in.files, choice.copy.finding)
-            beside = files_beside(choice.copy.entry.hand_in.files, choice.copy.finding)
-            return grade(notebook, course.assignments[name], sandbox, beside=beside)
+            notebook = read_notebook(job.attempt.file, job.notebook)
+            return grade(notebook, course.assignments[name], sandbox, beside=job.beside)
         except Unreadable as error:
             return not_graded(assignments[name], str(error))
 
-    def work(task: int) -> Packed:
-        submission = choices[task].submission
-        student = students[submission.student]
-        log.info("Grading %r as %s", submission.path, submission.assignment)
-        result, name = result_of(choices[task]), submission.assignment
-        own_marks = marks.get((student.key, name), {})
-        sheet = make_sheet(student, assignments[name], submission, result, own_marks)
-        page = feedback.render(sheet, result.cells)
-        with publishing(store.folder):
-            feedback.write(store.folder, sheet, page)
+    def work(job: _Job) -> Packed:
+        log.info("Grading %r as %s", job.attempt.path, job.attempt.assignment)
+        result = result_of(job)
+        if job.page:
+            student, submission, marks = job.page
+            sheet = make_sheet(student, assignments[result.assignment], submission, result, marks)
+            page = feedback.render(sheet, result.cells)
+            with publishing(store.folder):
+                feedback.write(store.folder, sheet, page)
         return pack(result)
 
     # Else each worker's collector would walk, and so copy, all that it inherits.
     gc.freeze()
-    with closing(in_workers(work, len(choices), jobs)) as outcomes:
+    with closing(in_workers(work, len(waiting), jobs, prepare)) as outcomes:
         for done, (task, outcome) in enumerate(outcomes, start=1):
-            submission = choices[task].submission
+            assignment = assignments[waiting[task].assignment]
             if isinstance(outcome, WorkerFailure):
                 cause = f"The grader failed on this notebook: {outcome.cause}."
-                log.info("%r: %r", submission.path, cause)
-                outcome = pack(not_graded(assignments[submission.assignment], cause))
-            store.save_result(submission, outcome, unconfined=unconfined)
+                log.info("%r: %r", waiting[task].work, cause)
+                outcome = pack(not_graded(assignment, cause))
+            store.archive.save_result(
+                waiting[task].work, assignment.fingerprint, outcome, unconfined
+            )
             store.commit()
-            on_progress(done, len(choices))
+            on_progress(done, len(waiting))
 
 
 def _load_checks(course: Course, names: set[str]) -> dict[str, str]:

@@ -1,21 +1,27 @@
 """One run of `smac grade`, from the paths given to the published results."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
-from datetime import datetime
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
+from autograder.classroom.intake.class_zip import Zips
 from autograder.classroom.intake.hand_ins import hand_ins
-from autograder.classroom.intake.plan import plan
 from autograder.classroom.intake.surveys import survey_all
+from autograder.classroom.own_files import claim_folder
+from autograder.classroom.plan import Settings, check_policy, plan, waiting_work
 from autograder.classroom.publish import publish
 from autograder.classroom.results.marks import read_marks
-from autograder.classroom.results.store import open_store
+from autograder.classroom.results.records import Change
+from autograder.classroom.results.store import Store, open_store
+from autograder.classroom.term.changes import report_changes
+from autograder.classroom.term.settle import Term, settle
 from autograder.course.assignments import Course
 from autograder.errors import UserError
 from autograder.sandbox.host.launcher import Sandbox
@@ -28,13 +34,16 @@ class Options:
     out: Path
     jobs: int
     unconfined: bool = False
-    due: datetime | None = None
+    settings: Settings = field(default_factory=Settings)
 
 
 @dataclass(frozen=True)
-class Counts:
+class Run:
     graded: int
     reused: int
+    changes: list[Change]
+    # Files of the TA's that stood where ours go, under their new names.
+    moved: list[Path]
 
 
 def grade_class(
@@ -43,33 +52,37 @@ def grade_class(
     options: Options,
     on_progress: Callable[[int, int], object],
     on_wait: Callable[[], object],
-) -> Counts:
+) -> Run:
+    """Take in what is under `paths`, if any, and grade every attempt that needs it."""
     out = options.out
-    found = hand_ins(paths, out, course)
-    log.info("Found %d hand-ins", len(found))
-    if not any(hand_in.attempt for hand_in in found):
-        raise UserError(f"There is nothing to grade in {', '.join(map(str, paths))}.")
-    out.mkdir(parents=True, exist_ok=True)
-    with _only_run(out, on_wait), open_store(out, create=True) as store, ExitStack() as stack:
-        read_marks(out, "")  # a newer format must stop the run before it changes anything
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(TemporaryDirectory(prefix="smac-zips-")))
+        found = hand_ins(paths, out, course, Zips(scratch))
+        log.info("Found %d hand-ins", len(found))
+        if paths and not any(hand_in.student for hand_in in found):
+            raise UserError(f"There is nothing to grade in {', '.join(map(str, paths))}.")
+        claim_folder(out, create=bool(paths))
+        stack.enter_context(_only_run(out, on_wait))
+        store = stack.enter_context(open_store(out, create=True))
+        # Marks in an older format are bound to the results before any of those changes.
+        read_marks(out, "")
+        check_policy(store, course)
 
         @cache
         def sandbox() -> Sandbox:
-            private = [path.resolve() for path in (course.root, out, *paths)]
+            private = [path.resolve() for path in (course.root, out, scratch, *paths)]
             return stack.enter_context(Sandbox(private=private, unconfined=options.unconfined))
 
         # Starting the sandbox at the first new file lets it warm up while the rest are read.
         findings = survey_all(found, course, store, options.jobs, on_new=sandbox)
-        chosen = plan(found, findings, course, store, options.due)
-        waiting = [
-            choice
-            for choice in chosen
-            if not store.has_result(choice.submission, unconfined=options.unconfined)
-        ]
-        log.info("%d notebooks count, and %d of them need grading", len(chosen), len(waiting))
-        if waiting:
-            sandbox()  # a refusal must come before the commit, and leave the results as they were
-        store.commit()
+        with store.writing():
+            surveyed = list(zip(found, findings, strict=True))
+            given = plan(surveyed, course, store, options.settings, time.time())
+            waiting = waiting_work(store, course, given if paths else None, options.unconfined)
+            if waiting:
+                sandbox()  # a refusal must come before the commit, and leave the results alone
+        del found, findings, surveyed, given
+        log.info("%d notebooks need grading", len(waiting))
         try:
             if waiting:
                 from autograder.classroom.batch import grade_all  # slow: it imports the engine
@@ -89,8 +102,28 @@ def grade_class(
             with suppress(OSError):  # the disk may be what stopped us
                 publish(store)
             raise
-        publish(store)
-    return Counts(len(waiting), len(chosen) - len(waiting))
+        changes = _finish(store, {each.student for each in waiting})
+        graded = {each.work for each in waiting}
+        reused = len(store.counted_work().keys() - graded)
+        return Run(len(waiting), reused, changes, publish(store))
+
+
+def _finish(store: Store, graded: Collection[str]) -> list[Change]:
+    """Settle again, since new results can say which attempt is the best."""
+    with store.writing():
+        term = Term(store)
+        shared = term.decisions.all or any(it.groups for it in term.policy.assignments.values())
+        settle(store, store.students(unlisted=True) if shared and graded else sorted(graded))
+        return report_changes(store, partial(_why_it_counts, term))
+
+
+def _why_it_counts(term: Term, student: str, assignment: str) -> str:
+    history = term.histories(student).get(assignment)
+    if history and (counted := history.counted):
+        return f"{counted.attempt.file}, from {counted.attempt.place}, counts now. {counted.why}"
+    if history:
+        return f"No attempt counts now. {history.standings[-1].why}"
+    return "The work is now that of another student, or of a group's members."
 
 
 @contextmanager

@@ -38,10 +38,11 @@ def available_cores() -> int:
 
 
 def in_workers(
-    work: Callable[[int], T], count: int, jobs: int
+    work: Callable[[Any], T], count: int, jobs: int, prepare: Callable[[int], object] = int
 ) -> Generator[tuple[int, T | WorkerFailure], None, None]:
     """`work(0)` to `work(count - 1)`, as they finish. Closing the iterator ends the workers.
 
+    With `prepare`, which runs in this process, a worker gets `prepare(task)` for the number.
     A UserError or OSError would strike every task alike, so it is raised here instead.
     """
     busy: dict[object, _Worker] = {}
@@ -53,10 +54,11 @@ def in_workers(
             now = time.monotonic()
             slow = sum(now - worker.since > PATIENCE_SECONDS for worker in busy.values())
             while started < count and len(busy) < jobs + min(slow, EXTRA_WORKERS):
+                given = prepare(started)
                 worker = idle.pop() if idle else _start(work)
                 worker.task, worker.since, busy[worker.pipe] = started, now, worker
                 with suppress(BrokenPipeError):  # the read below reports a dead worker
-                    worker.pipe.send(started)
+                    worker.pipe.send(given)
                 started += 1
             while idle:  # an extra worker that is no longer needed would only hold memory
                 _stop(idle.pop())
@@ -76,7 +78,7 @@ def in_workers(
             _stop(worker)
 
 
-def _start(work: Callable[[int], object]) -> _Worker:
+def _start(work: Callable[[Any], object]) -> _Worker:
     context = multiprocessing.get_context("fork")
     ours, theirs = context.Pipe()
     process = context.Process(target=_serve, args=(work, theirs), daemon=True)
@@ -104,7 +106,7 @@ def _stop(worker: _Worker) -> None:
     worker.pipe.close()
 
 
-def _serve(work: Callable[[int], object], pipe: Connection) -> None:
+def _serve(work: Callable[[Any], object], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     while True:

@@ -2,7 +2,6 @@
 
 import gc
 import os
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -11,14 +10,16 @@ import typer
 from autograder.cli.common import console, current_course, errors, plain_errors
 from autograder.errors import UserError
 
-DUE_FORMATS = ["%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M"]
-
 
 def grade(
     paths: Annotated[
-        list[Path],
-        typer.Argument(metavar="PATH...", help="Notebooks, folders, zips or an LMS's download."),
-    ],
+        list[Path] | None,
+        typer.Argument(
+            metavar="[PATH]...",
+            help="Notebooks, folders, zips or an LMS's download. With none, what is in --out "
+            "is brought up to date.",
+        ),
+    ] = None,
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="Where results go. Earlier ones there are kept.")
     ] = Path("results"),
@@ -27,11 +28,19 @@ def grade(
         typer.Option(metavar="N", min=1, help="Notebooks at a time.", show_default="all cores"),
     ] = None,
     due: Annotated[
-        datetime | None,
+        str | None,
         typer.Option(
-            formats=DUE_FORMATS,
-            metavar="'YYYY-MM-DD HH:MM'",
-            help="Mark later work as late, for Blackboard, Brightspace and Gradescope.",
+            metavar="'YYYY-MM-DD HH:MM -05:00'",
+            help="The due time of these paths' assignments, local if it has no zone. It is "
+            "remembered in policy.yaml.",
+        ),
+    ] = None,
+    groups: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="A CSV of groups, such as Canvas's export, for these paths' assignments. Each "
+            "member gets the group's grade. It is remembered in policy.yaml.",
         ),
     ] = None,
     unconfined: Annotated[
@@ -49,13 +58,22 @@ def grade(
             raise UserError("Grading needs Linux. On Windows, run it inside WSL2.")
         from rich.progress import MofNCompleteColumn, Progress
 
+        from autograder.classroom.plan import Settings
         from autograder.classroom.results.store import open_store
         from autograder.classroom.run import Options, grade_class
+        from autograder.classroom.term.policy.groups import read_groups
+        from autograder.classroom.term.policy.times import read_time
         from autograder.classroom.workers import available_cores
         from autograder.cli.summary import print_summary
 
+        if due is not None:
+            try:
+                read_time(due, None)
+            except ValueError as error:
+                raise typer.BadParameter(str(error), param_hint="--due") from None
         course = current_course(or_packaged=True)
-        options = Options(out, jobs or available_cores(), unconfined, due)
+        settings = Settings(due or "", tuple(read_groups(groups)) if groups else ())
+        options = Options(out, jobs or available_cores(), unconfined, settings)
         # No refreshing thread and no redirected streams, since workers fork under the bar.
         bar = Progress(
             *Progress.get_default_columns(),
@@ -78,10 +96,10 @@ def grade(
 
         try:
             with bar:
-                counts = grade_class(paths, course, options, show, say_waiting)
+                run = grade_class(paths or [], course, options, show, say_waiting)
         except KeyboardInterrupt:
             errors.print("Stopped. Finished results are kept; the same command does the rest.")
             raise typer.Exit(130) from None
-        console.print(f"Notebooks graded: {counts.graded}. Unchanged: {counts.reused}.\n")
+        console.print(f"Notebooks graded: {run.graded}. Unchanged: {run.reused}.\n")
         with open_store(out) as store:
-            print_summary(store, console)
+            print_summary(store, run, console)

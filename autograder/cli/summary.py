@@ -8,15 +8,17 @@ from rich.table import Table
 from rich.text import Text
 
 from autograder.classroom.results.attention import HEADINGS, Concern, file_concerns, sheet_concerns
+from autograder.classroom.results.records import Change
 from autograder.classroom.results.sheets import sheets
 from autograder.classroom.results.store import Store
+from autograder.classroom.run import Run
 
 MOST_LINES = 8
 MOST_NAMES = 3
 LONGEST_TEXT = 300
 
 
-def print_summary(store: Store, console: Console) -> None:
+def print_summary(store: Store, run: Run, console: Console) -> None:
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
     points: dict[str, list[tuple[float, float]]] = defaultdict(list)
     concerns = list(file_concerns(store))
@@ -32,6 +34,9 @@ def print_summary(store: Store, console: Console) -> None:
         concerns += sheet_concerns(sheet)
     if tallies:
         console.print(_table(tallies, points))
+    if run.changes:
+        console.print(f"\nGrades that changed ({len(run.changes)})", style="bold yellow")
+        _print_changes(run.changes, console)
     # Faults come last, where they can't scroll away.
     for kind in reversed(HEADINGS):
         if own := [concern for concern in concerns if concern.kind == kind]:
@@ -39,6 +44,8 @@ def print_summary(store: Store, console: Console) -> None:
             console.print(f"\n{HEADINGS[kind]} ({len(own)})", style=style)
             _print_lines(own, console)
     console.print(f"\nScores, gradebook, feedback pages and report.html are in {store.folder}.")
+    for path in run.moved:
+        console.print(f"A file there was not as smac wrote it, and is kept as {path}.")
     if waiting := sum(tally["waiting"] for tally in tallies.values()):
         console.print(f"Answers left to mark: {waiting}. Run `smac review {store.folder}`.")
 
@@ -56,6 +63,22 @@ def _table(tallies: dict[str, Counter[str]], points: dict[str, list[tuple[float,
     return table
 
 
+def _print_changes(changes: Iterable[Change], console: Console) -> None:
+    """Every one, under its reason."""
+    grades: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for each in changes:
+        grades[each.assignment, each.why].append(f"{each.student}: {each.before} to {each.after}")
+    for (assignment, why), lines in grades.items():
+        _print_line(f"{assignment}: {why}", console)
+        for line in lines:
+            _print_line(f"  {line}", console)
+
+
+def _print_line(line: str, console: Console) -> None:
+    """A student's text must not reach the terminal as control codes."""
+    console.print("  " + "".join(each if each.isprintable() else " " for each in line))
+
+
 def _print_lines(concerns: Iterable[Concern], console: Console) -> None:
     """One line for each thing said, however many students it is said of."""
     students = defaultdict(list)
@@ -65,8 +88,6 @@ def _print_lines(concerns: Iterable[Concern], console: Console) -> None:
         who = ", ".join(names[:MOST_NAMES])
         who += f" and {len(names) - MOST_NAMES} more" if len(names) > MOST_NAMES else ""
         who += f" ({assignment})" if assignment else ""
-        line = ": ".join(filter(None, (who, text[:LONGEST_TEXT])))
-        # A student's text must not reach the terminal as control codes.
-        console.print("  " + "".join(each if each.isprintable() else " " for each in line))
+        _print_line(": ".join(filter(None, (who.strip(), text[:LONGEST_TEXT]))), console)
     if len(students) > MOST_LINES:
         console.print(f"  and {len(students) - MOST_LINES} more, which `smac review` lists.")

@@ -5,8 +5,10 @@ import os
 import re
 import stat
 import time
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PureWindowsPath
@@ -14,8 +16,10 @@ from typing import IO
 
 from autograder.notebooks.cells import SAVE_AGAIN, Unreadable
 
+UTF8_NAME = 0x800
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, slots=True)
 class File:
     """A file on disk or in a zip, not yet read."""
 
@@ -66,17 +70,34 @@ def files_in(folder: Path, skip: Callable[[Path], bool] = lambda path: False) ->
         is_folder = stat.S_ISDIR(path.lstat().st_mode)
         if is_folder and skip(path):
             continue
-        inside = [*path.iterdir()] if is_folder and os.access(path, os.R_OK | os.X_OK) else []
+        inside = _listing(path) if is_folder else []
         pending += [(each, f"{name}/{each.name}") for each in inside]
         if not inside:
             files.append(file_at(path, f"{name}/" if is_folder else name))
     return oldest_first(files)
 
 
+def _listing(folder: Path) -> list[Path]:
+    """Nothing for a folder that can't be read, which then costs only the student whose it is."""
+    try:
+        return [path for path in folder.iterdir() if path.lstat()]
+    except OSError:
+        return []
+
+
+def _member_name(info: zipfile.ZipInfo) -> str:
+    """A Mac writes UTF-8 without the flag that says so, and keeps accents apart from letters."""
+    name = info.filename
+    if not info.flag_bits & UTF8_NAME:
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return unicodedata.normalize("NFC", name).replace("\\", "/")
+
+
 def members(archive: zipfile.ZipFile, opener: Callable[[zipfile.ZipInfo], IO[bytes]]) -> list[File]:
     files = []
     for info in archive.infolist():
-        name, refusal = info.filename.replace("\\", "/"), ""
+        name, refusal = _member_name(info), ""
         if leaves_its_folder(name):
             refusal = "The file's path leads out of its folder."
         elif name.endswith("/"):

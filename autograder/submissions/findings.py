@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -39,6 +39,8 @@ class Finding:
     assignment: str = ""
     attempted: int = 0
     digest: str = ""
+    # Once they are stored, the digest of the files that were handed in with it.
+    beside: str = ""
 
     @property
     def merit(self) -> tuple[int, bool, tuple[int, ...]]:
@@ -82,25 +84,36 @@ def failures(findings: Sequence[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda each: (likeliest.index(each.kind), each.name))[:1]
 
 
+def file_of(files: Sequence[File], finding: Finding) -> File:
+    return _siblings(files, finding)[finding.trail[-1]]
+
+
+def _siblings(files: Sequence[File], finding: Finding) -> Sequence[File]:
+    """The files of the innermost zip that holds a finding, or else the student's own."""
+    for index in finding.trail[:-1]:
+        files = unzip(files[index].read())
+    return files
+
+
 def load(files: Sequence[File], finding: Finding) -> Cells:
     """Read a notebook that `survey` found in these files."""
-    data = files[finding.trail[0]].read()
-    for index in finding.trail[1:]:
-        data = unzip(data)[index].read()
+    data = file_of(files, finding).read()
     if hashlib.sha256(data).hexdigest() != finding.digest:
         raise Unreadable("The file changed while it was being graded. Grade it again.")
     return read_notebook(finding.name, data)
 
 
-def files_beside(files: Sequence[File], finding: Finding) -> Files:
+def files_beside(
+    files: Sequence[File], finding: Finding, skip: Callable[[str], object] = lambda name: False
+) -> Files:
     """The modules and data in a notebook's folder and below it, by their paths from there."""
-    for index in finding.trail[:-1]:
-        files = unzip(files[index].read())
+    files = _siblings(files, finding)
     folder = "".join(files[finding.trail[-1]].name.rpartition("/")[:2])
     beside, room = {}, Limits().zip_mb * MEGABYTE
     for file in sorted(files, key=lambda file: file.size):
         own = file.name.startswith(folder) and file is not files[finding.trail[-1]]
-        if own and not JUNK.search(file.name) and (room := room - file.size) >= 0:
+        wanted = own and not JUNK.search(file.name) and not skip(file.name)
+        if wanted and (room := room - file.size) >= 0:
             with suppress(Unreadable):
                 beside[file.name.removeprefix(folder)] = file.read()
     return beside

@@ -1,12 +1,14 @@
 import compileall
 import shutil
+import time
 from pathlib import Path
 
 import pytest
 
+from autograder.classroom.intake.class_zip import Zips
 from autograder.classroom.intake.hand_ins import hand_ins
-from autograder.classroom.intake.plan import plan
 from autograder.classroom.intake.surveys import survey_all
+from autograder.classroom.plan import Settings, plan
 from autograder.classroom.results.store import open_store
 from autograder.course.assignments import PACKAGE, Course
 from tests.classroom.small_course import smac, write_course
@@ -30,10 +32,11 @@ def take_in(small_course, tmp_path):
     course, out = Course(small_course), tmp_path / "results"
     out.mkdir()
 
-    def run(*paths, due=None):
-        found = hand_ins(paths, out, course)
+    def run(*paths, due="", groups=(), out=out):
+        found = hand_ins(paths, out, course, Zips(tmp_path))
         with open_store(out, create=True) as store:
-            plan(found, survey_all(found, course, store, 1, on_new=bool), course, store, due)
+            surveyed = zip(found, survey_all(found, course, store, 1, on_new=bool), strict=True)
+            plan(list(surveyed), course, store, Settings(due, tuple(groups)), time.time())
             store.commit()
             submissions = {(each.student, each.assignment): each for each, _ in store.results()}
             return submissions, list(store.files())

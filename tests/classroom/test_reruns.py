@@ -21,13 +21,13 @@ HEARS_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.default_int_h
 # The limit on a file's size stands in for a full disk, for the grader but not for its sandbox.
 FULL_DISK = """
 import resource
-from autograder.classroom.results.store import Store
-save_result = Store.save_result
-def fill_the_disk(store, *arguments, **options):
-    save_result(store, *arguments, **options)
-    store.commit()
+from autograder.classroom.results.archive import Archive
+save_result = Archive.save_result
+def fill_the_disk(archive, *arguments, **options):
+    save_result(archive, *arguments, **options)
+    archive._run("COMMIT")
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, resource.RLIM_INFINITY))
-Store.save_result = fill_the_disk
+Archive.save_result = fill_the_disk
 """
 DYING_WORKER = """
 import os

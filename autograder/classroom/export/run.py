@@ -19,6 +19,7 @@ from autograder.classroom.export.work import Work, all_work
 from autograder.classroom.publish import publish
 from autograder.classroom.results.records import AssignmentInfo
 from autograder.classroom.results.store import Store, open_store
+from autograder.classroom.term.settle import settle_if_behind
 from autograder.disk import replacing
 from autograder.errors import UserError
 
@@ -45,8 +46,8 @@ def export(folder: Path, options: ExportOptions) -> Exported:
     with open_store(folder) as store:
         book = read_gradebook(options.gradebook)
         archive = _zip_path(folder, book, options)
-        everything = all_work(store)
-        work = [each for each in everything if options.assignment or not each.stray]
+        settle_if_behind(store)
+        work = all_work(store)
         rows = candidate_rows(book, store.students().values())
         assignments = _assignments(store, book, work, rows, options)
         chosen = _columns(book, assignments, options)
@@ -60,7 +61,7 @@ def export(folder: Path, options: ExportOptions) -> Exported:
                 fill(book, filled[-1], _work_on(each.name, work, rows), rows)
         _refuse_unmarked(folder, filled)
 
-        notes = list(_left_out(book, assignments, chosen, everything, options))
+        notes = list(_left_out(store, book, assignments, chosen))
         if disarmed := book.table.disarm_formulas():
             lines = ", ".join(dict.fromkeys(str(row.line) for row in disarmed))
             notes.append(f"An apostrophe now keeps a cell from acting as a formula: line {lines}.")
@@ -144,20 +145,19 @@ def _refuse_unmarked(folder: Path, filled: Sequence[Filled]) -> None:
 
 
 def _left_out(
+    store: Store,
     book: Gradebook,
     assignments: Sequence[AssignmentInfo],
     chosen: Mapping[str, Column],
-    work: Sequence[Work],
-    options: ExportOptions,
 ) -> Iterator[str]:
     for each in assignments:
         if each.name not in chosen:
             yield f"{each.name} was not exported: {book.path.name} has no column named for it."
-    for stray in work:
-        if stray.stray and not options.assignment:
+    for record in store.files():
+        if record.stray:
             yield (
-                f"{stray.student.key} handed in {stray.assignment} under another assignment. It "
-                f"was not exported; --assignment {stray.assignment} would count it."
+                f"{record.student} handed in {record.assignment} under another assignment. It "
+                "was not exported; accept it in `smac review` to count it."
             )
 
 

@@ -1,12 +1,19 @@
-"""Tell a plain zip of a class from one student's zip, which only their contents can."""
+"""Open the zips that may be a class's, and tell a plain one from one student's by its contents."""
 
+import os
 import re
+import shutil
+import zipfile
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import PurePosixPath
+from functools import lru_cache, partial
+from pathlib import Path, PurePosixPath
+from tempfile import NamedTemporaryFile
+from typing import IO
 
 from autograder.course.assignments import Course
-from autograder.submissions.files import File
+from autograder.sandbox.wire.limits import MEGABYTE, Limits
+from autograder.submissions.files import File, members
 from autograder.submissions.findings import JUNK, MEANT_TO_BE_GRADED, choose, survey
 
 # What one student adds to tell their own files apart.
@@ -16,6 +23,45 @@ LABELS = (
 )
 # Enough to meet one assignment three times in a course of any likely size.
 MOST_TRIED = 100
+
+
+class Zips:
+    """A zip inside a zip is copied to `scratch`, since it can't be read at speed where it is."""
+
+    def __init__(self, scratch: Path) -> None:
+        self._scratch = scratch
+        self._room = 0.0
+        _archive.cache_clear()
+
+    def members(self, path: Path, file: File, *, nested: bool) -> list[File]:
+        """None if it can't be opened: it is then a student's, and the survey says what is wrong."""
+        # Zips hardly shrink, so those inside one are not much larger than it, unless it is a bomb.
+        self._room = (
+            self._room - file.size if nested else 3 * file.size + Limits().zip_mb * MEGABYTE
+        )
+        if file.refusal or self._room < 0:
+            return []
+        try:
+            if nested:
+                with (
+                    file.open() as inner,
+                    NamedTemporaryFile(dir=self._scratch, delete=False) as to,
+                ):
+                    shutil.copyfileobj(inner, to)
+                path = Path(to.name)
+            return members(_archive(path, os.getpid()), partial(_open_member, path))
+        except Exception:  # zipfile and zlib raise many kinds on a damaged zip
+            return []
+
+
+@lru_cache(maxsize=8)
+def _archive(path: Path, process: int) -> zipfile.ZipFile:
+    """One to a process, since forks would share a position in the file."""
+    return zipfile.ZipFile(path)
+
+
+def _open_member(path: Path, info: zipfile.ZipInfo) -> IO[bytes]:
+    return _archive(path, os.getpid()).open(info)
 
 
 def common_wrapper(files: Sequence[File]) -> str:

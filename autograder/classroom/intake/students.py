@@ -1,79 +1,72 @@
-"""Gather each student's notebooks, without ever taking two students for one."""
+"""Say who each hand-in is from, without ever taking two students for one."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
-from autograder.classroom.intake.hand_ins import HandIn
-from autograder.classroom.lms.downloads import Attempt
+from autograder.classroom.results.records import Attempt, Person, bare
 from autograder.classroom.results.store import Store
-from autograder.submissions.findings import Finding
+
+# For each assignment, the digests of a student's notebooks.
+Notebooks = dict[str, set[str]]
 
 
-@dataclass(frozen=True)
-class Surveyed:
-    hand_in: HandIn
-    attempt: Attempt
-    findings: list[Finding]
-    # Its place among the hand-ins, which are in the order of the paths given.
-    position: int
-    # The assignment that nearly all of its download is, if there is one.
-    likely: str
-    # The student from another path who has the same name and handed in the same assignment.
-    namesake: str = ""
+def lms_student(
+    store: Store, student: Person, download_for: Collection[str], groups: Collection[str]
+) -> str:
+    """The key of whoever has this id, so that a new name is no matter. `groups` are bare names."""
+    for known in store.with_id(student.lms, student.lms_id):
+        # Moodle's number holds for one assignment, and in another it may be a team's.
+        if student.lms == "moodle" and known.key != student.key:
+            theirs = store.archive.attempts(known.key)
+            if not any(set(each.download_for) & set(download_for) for each in theirs):
+                continue
+        # Canvas gives a group's work the id of one member, and the name of the group.
+        name = known.name if bare(student.name) in groups else student.name
+        return store.enrol(replace(student, key=known.key, name=name)).key
+    return store.enrol(student).key
 
 
-def by_student(
-    hand_ins: Sequence[HandIn], findings: Sequence[list[Finding]], store: Store
-) -> dict[str, list[Surveyed]]:
-    likely = _likely_assignments(hand_ins, findings)
-    gathered: dict[str, list[Surveyed]] = defaultdict(list)
-    for position, (hand_in, found) in enumerate(zip(hand_ins, findings, strict=True)):
-        if hand_in.attempt is None:
-            continue
-        student, namesake = hand_in.attempt.student, ""
-        if not student.lms:
-            place = PurePath(hand_in.place)
-            keys = [student.key, f"{student.key} ({place.name})", f"{student.key} ({place})"]
-            known = [key for key in keys[:0:-1] if store.student(key)]
-            key = next(key for key in known + keys if not _clash(gathered.get(key, []), found))
-            namesake = student.key if key != student.key else ""
-            student = replace(student, key=key)
-        guess = likely.get(hand_in.place, "")
-        entry = Surveyed(hand_in, hand_in.attempt, found, position, guess, namesake)
-        gathered[store.enrol(student).key].append(entry)
-    return dict(sorted(gathered.items()))
+def plain_students(store: Store, name: str, places: dict[str, Notebooks]) -> dict[str, str]:
+    """The key for each folder or zip in which one run found this name.
 
-
-def _clash(earlier: list[Surveyed], findings: list[Finding]) -> bool:
-    """Whether a name has other work on the same assignment: `a/hw.ipynb` and `b/hw.ipynb`.
-
-    Nothing says that these are one person, so both are graded and the TA is told.
+    Where two of them hold different work on one assignment, nothing says that they are from one
+    person, so each gets a key of its own. A place keeps its key from run to run.
     """
-    plain = [entry for entry in earlier if not entry.attempt.student.lms]
-    theirs = _notebooks([finding for entry in plain for finding in entry.findings])
-    ours = _notebooks(findings)
+    known = store.student(name)
+    if known and known.lms:
+        return dict.fromkeys(places, name)
+    namesakes = [each.key for each in store.named(name) if each.name == name and not each.lms]
+    earlier = [attempt for key in namesakes for attempt in store.archive.attempts(key)]
+    keys = {each.place: each.student for each in earlier if each.place in places}
+    taken: dict[str, Notebooks] = defaultdict(dict)
+    for place in sorted(places, key=lambda place: (place not in keys, place)):
+        if place not in keys:
+            options = _keys(name, place, places[place], earlier, namesakes)
+            keys[place] = next(key for key in options if not _clash(taken[key], places[place]))
+        taken[keys[place]] |= places[place]
+        store.enrol(Person(keys[place], name))
+    return keys
+
+
+def _keys(
+    name: str, place: str, notebooks: Notebooks, earlier: Sequence[Attempt], used: Collection[str]
+) -> Iterator[str]:
+    """In order: whoever has these very files, as after a move; the name; the name with its place."""
+    same = {each.student for each in earlier if each.digest in notebooks.get(each.assignment, ())}
+    yield from sorted(same)
+    yield name
+    yield from (key for key in placed_names(name, place) if key not in used)
+
+
+def placed_names(name: str, place: str) -> Iterator[str]:
+    """`alex (submissions)`, `alex (b-submissions)` and so on, ever more exact."""
+    parts = PurePath(place).parts[1:]
+    for count in range(1, len(parts) + 1):
+        yield f"{name} ({'-'.join(parts[-count:])})"
+    yield f"{name} ({place})"
+
+
+def _clash(theirs: Notebooks, ours: Notebooks) -> bool:
     return any(not ours[name] <= theirs[name] for name in ours.keys() & theirs.keys())
-
-
-def _notebooks(findings: list[Finding]) -> dict[str, set[str]]:
-    digests = defaultdict(set)
-    for finding in findings:
-        if finding.kind == "notebook":
-            digests[finding.assignment].add(finding.digest)
-    return digests
-
-
-def _likely_assignments(
-    hand_ins: Sequence[HandIn], findings: Sequence[list[Finding]]
-) -> dict[str, str]:
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for hand_in, found in zip(hand_ins, findings, strict=True):
-        counts[hand_in.place].update(_notebooks(found).keys())
-    return {
-        place: name
-        for place, count in counts.items()
-        for name, times in count.most_common(1)
-        if times >= 0.8 * count.total()
-    }

@@ -1,18 +1,26 @@
-"""Find out what each hand-in holds, parsing only those that the store has not seen."""
+"""Find out what each hand-in holds, and store its bytes, unless the store has seen it."""
 
 import hashlib
+import re
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
 from importlib import import_module
 
 from autograder.classroom.intake.hand_ins import HandIn
+from autograder.classroom.results.archive import Blobs, add_blob, add_files
 from autograder.classroom.results.store import Store
 from autograder.classroom.results.stored_json import from_json, to_json
 from autograder.classroom.workers import WorkerFailure, in_workers
 from autograder.course.assignments import PACKAGE, Course
 from autograder.notebooks.cells import Unreadable
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
-from autograder.submissions.findings import Finding, survey
+from autograder.submissions.files import File
+from autograder.submissions.findings import Finding, failures, file_of, files_beside, survey
+
+# No notebook reads these, and next week's beside this week's must not make a new attempt of it.
+NOT_FOR_THE_NOTEBOOK = re.compile(r"\.(ipynb(\.json|\.txt)?|pdf|docx)$", re.I)
+NAMES_ITS_ASSIGNMENT = re.compile(rb"""\bNotebook\(\\?["'](\w+)""")
 
 
 def survey_all(
@@ -27,20 +35,22 @@ def survey_all(
     findings: list[list[Finding]] = [[] for _ in hand_ins]
     digests: dict[int, str | None] = {}
     for index, hand_in in enumerate(hand_ins):
-        if hand_in.attempt is None:
+        if hand_in.student is None:
             continue
         digest = _digest(hand_in)
-        if digest and (known := store.survey(digest, version)):
+        if digest and (known := store.archive.survey(digest, version)):
             findings[index] = from_json(list[Finding], known)
         else:
             digests[index] = digest
             on_new()
     new = list(digests)
+    if not new:
+        return findings
     # The plan needs the reader of masters too: load it and its schema once, not in every worker.
     import_module("jupytext").reads("x", fmt="md")
 
-    def work(task: int) -> list[Finding]:
-        return survey(hand_ins[new[task]].files, course)
+    def work(task: int) -> tuple[list[Finding], Blobs]:
+        return _survey_and_pack(hand_ins[new[task]].files, course)
 
     with closing(in_workers(work, len(new), jobs)) as outcomes:
         for task, outcome in outcomes:
@@ -52,11 +62,37 @@ def survey_all(
                     Finding(file.name, (at,), "damaged", reason) for at, file in files
                 ]
                 continue
-            findings[index] = outcome
+            findings[index], blobs = outcome
+            store.archive.save_blobs(blobs)
             if digest := digests[index]:
-                store.save_survey(digest, version, to_json(outcome))
-    store.commit()
+                store.archive.save_survey(digest, version, to_json(findings[index]))
+            store.commit()
     return findings
+
+
+def _survey_and_pack(files: Sequence[File], course: Course) -> tuple[list[Finding], Blobs]:
+    findings, blobs = survey(files, course), Blobs()
+    failed = failures(findings)
+    for index, finding in enumerate(findings):
+        if finding.kind == "notebook":
+            if add_blob(blobs, file_of(files, finding).read()) != finding.digest:
+                raise Unreadable("it changed meanwhile, so grade it again")
+            beside = files_beside(files, finding, skip=NOT_FOR_THE_NOTEBOOK.search)
+            findings[index] = replace(finding, beside=add_files(blobs, beside))
+        elif finding in failed and finding.trail:
+            with suppress(Unreadable):
+                findings[index] = _pack_failure(file_of(files, finding), finding, course, blobs)
+    return findings, blobs
+
+
+def _pack_failure(file: File, finding: Finding, course: Course, blobs: Blobs) -> Finding:
+    """What is left of a damaged notebook often says which assignment it was."""
+    if file.size > Limits().file_mb * MEGABYTE:
+        return finding
+    data = file.read()
+    named = [name.decode() for name in NAMES_ITS_ASSIGNMENT.findall(data)]
+    guess = next((name for name in named if name in course.assignments), "")
+    return replace(finding, digest=add_blob(blobs, data), assignment=finding.assignment or guess)
 
 
 def _digest(hand_in: HandIn) -> str | None:

@@ -1,25 +1,39 @@
 """What in a results folder needs a person's eye."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.classroom.results.sheets import Sheet
-from autograder.classroom.results.store import Store, folded
+from autograder.classroom.results.store import Store
+from autograder.classroom.term.namesakes import MaybeOne, namesakes
+from autograder.classroom.term.oversights import oversights
+from autograder.grading.result import DoubtCause
 
 # The kinds of concern, gravest first.
 HEADINGS = {
     "fault": "Faults in a check or the grader; these questions have no score",
     "unreadable": "Files that could not be graded",
+    "doubt": "Failures that may be the grader's; these have no score until you decide",
     "stale_mark": "Marks on answers that have since changed",
     "outdated": "Graded before the assignment or the grader changed; grade their files again",
+    "policy": "Rules in policy.yaml that do not reach everyone",
+    "stray": "Handed in under another assignment; these count only if you accept them",
     "files": "Doubts about which file counts",
-    "names": "Names that differ only in case or in how an accent is stored",
+    "names": "Two students who may be one, or one who may be two",
     "answer_not_found": "Written answers that were not found",
     "package": "Failed answers that import a package which is not installed here",
     "untouched": "Untouched handouts",
     "limit": "Notebooks that reached a limit",
     "few_draws": "Answers too slow to test fully",
+}
+DOUBTS: dict[DoubtCause, str] = {
+    "missing_package": "A package is not installed here",
+    "confinement": "The confinement stopped the code",
+    "worked_for_student": "It worked in the student's saved notebook",
+    "unclaimed_text": "A written answer is blank, but text was added elsewhere",
+    "weak_tie": "Little shows that the notebook is this assignment",
+    "follow_through": "It may fail only because an earlier answer is wrong",
+    "container": "The machine that graded it may be the cause",
 }
 
 
@@ -36,6 +50,10 @@ def sheet_concerns(sheet: Sheet) -> Iterator[Concern]:
     whose = (sheet.student.key, sheet.assignment.name)
     for item in sheet.result.attention:
         yield Concern(item.kind, *whose, item.text)
+    waiting = [each.automatic.doubt for each in sheet.scores if each.outcome == "needs_review"]
+    for cause, subject in dict.fromkeys((it.cause, it.subject) for it in waiting if it):
+        words = DOUBTS.get(cause, cause)
+        yield Concern("doubt", *whose, f"{words}: `{subject}`." if subject else f"{words}.")
     for score in sheet.scores:
         if score.stale:
             yield Concern("stale_mark", *whose, f"`{score.automatic.name}` needs marking again.")
@@ -51,10 +69,13 @@ def file_concerns(store: Store) -> Iterator[Concern]:
                 text += f" Another file of theirs was graded for {record.assignment}."
             yield Concern("unreadable", record.student, "", text)
         elif record.doubtful:
-            yield Concern("files", record.student, record.assignment, text)
-    alike = defaultdict(list)
-    for key in store.students():
-        alike[folded(key)].append(key)
-    for first, *others in alike.values():
-        for other in others:
-            yield Concern("names", other, "", f"Graded apart from `{first}`.")
+            kind = "stray" if record.stray else "files"
+            yield Concern(kind, record.student, record.assignment, text)
+    for each in namesakes(store):
+        if isinstance(each, MaybeOne):
+            yield Concern("names", each.other, "", f"Graded apart from `{each.student}`.")
+        else:
+            text = f"{each.earlier.path} and {each.attempt.path} are taken as one student's."
+            yield Concern("names", each.student, each.attempt.assignment, text)
+    for assignment, text in oversights(store):
+        yield Concern("policy", "", assignment, text)

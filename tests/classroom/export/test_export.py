@@ -194,7 +194,7 @@ def test_each_assignment_goes_to_its_own_column(three, folder, export):
 
 def test_last_week_s_notebook_handed_in_by_mistake_changes_no_grade(folder, export):
     hand_in(folder, {canvas("x", number): work(4) for number in (11, 12, 20, 21)}, place="zip")
-    hand_in(folder, {BEN: work(0)}, renamed("essay", "An essay"), place="zip")
+    hand_in(folder, {BEN: work(0)}, renamed("essay", "An essay"), download_for=("sums",))
     said, out = export(CANVAS.format("", "", ""))
     assert out == CANVAS.format("6.67", "6.67", "")
     assert "müllerben_13 handed in essay under another assignment" in said

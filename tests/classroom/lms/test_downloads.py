@@ -1,7 +1,5 @@
 """Each LMS's download, and plain folders that could be misread. All students are made up."""
 
-from datetime import datetime
-
 import pytest
 
 from autograder.classroom.results.attention import file_concerns
@@ -9,7 +7,7 @@ from autograder.classroom.results.store import open_store
 from autograder.errors import UserError
 from tests.classroom.small_course import handout, read_csv, smac, worked, write_files, zipped
 
-DUE = datetime(2026, 3, 2, 23, 59)
+DUE = "2026-03-02 23:59"
 GRADESCOPE = """
 submission_11:
   :submitters:
@@ -154,7 +152,7 @@ def test_a_useless_newer_attempt_is_reported_and_the_older_graded(small_course, 
     files[f"HW_bo_attempt_{SECOND}_hw.ipynb"] = handout(small_course)
     files[f"HW_cy_attempt_{FIRST}.txt"] = "Name: Cy Poe (cy)\n"
     submissions, _ = take_in(write_files(tmp_path / "in", files))
-    assert [each.submitted for each in submissions.values()] == ["2026-03-01 09:00"] * 2
+    assert [each.submitted[:16] for each in submissions.values()] == ["2026-03-01 09:00"] * 2
     assert concerns(tmp_path) == [("unreadable", "al"), ("files", "bo"), ("unreadable", "cy")]
 
 
@@ -223,7 +221,7 @@ def test_one_name_in_two_paths_is_one_student_unless_the_work_clashes(
     write_files(tmp_path, files)
     submissions, _ = take_in(*(tmp_path / name for name in files))
     assert list(submissions) == [("hw", "doubling"), ("hw", "tripling"), ("hw (b)", "doubling")]
-    assert concerns(tmp_path) == [("files", "hw (b)")]
+    assert concerns(tmp_path) == [("names", "hw (b)")]
     assert take_in(tmp_path / "b")[0] == submissions
 
 

@@ -2,12 +2,14 @@
 
 import csv
 import io
+import time
 from dataclasses import replace
 
 from autograder.classroom.results.marks import save_mark
-from autograder.classroom.results.records import AssignmentInfo, FileRecord, Person, Submission
+from autograder.classroom.results.records import AssignmentInfo, Attempt, Person
 from autograder.classroom.results.sheets import sheets
 from autograder.classroom.results.store import open_store, pack
+from autograder.classroom.term.settle import settle
 from autograder.course.question import Question, RubricItem
 from autograder.grading.result import QuestionResult, Result
 
@@ -47,8 +49,12 @@ def written(text):
     return QuestionResult("why", 2, None, "needs_review", "", written=True, answer=text or "")
 
 
-def hand_in(folder, work, assignment=SUMS, late=(), place=None, **extras):
-    """Store each student's question results, as `smac grade` would."""
+def hand_in(folder, work, assignment=SUMS, late=(), place=None, download_for=(), **extras):
+    """Store each student's question results, as `smac grade` would.
+
+    Results for a student and a `place` that were stored before are those of a regrade. Another
+    place makes another, later attempt.
+    """
     folder.mkdir(exist_ok=True)
     name = assignment.name
     with open_store(folder, create=True) as store:
@@ -56,12 +62,18 @@ def hand_in(folder, work, assignment=SUMS, late=(), place=None, **extras):
         for student, questions in work.items():
             key = store.enrol(student).key
             file = f"{key}-{name}.ipynb"
-            submission = Submission(key, name, file, f"in/{file}", "", "1", late=student in late)
-            store.save_submission(submission)
+            attempt = Attempt(
+                *(f"{key}-{name}-{place}", key, name, file, f"in/{file}", place or name),
+                digest=place or "",
+                lms=student.lms,
+                late=student in late,
+                seen=time.time(),
+                download_for=download_for,
+            )
+            store.archive.save_attempt(attempt)
             result = Result(name, tuple(questions), "", **extras)
-            store.save_result(submission, pack(result), unconfined=False)
-            record = FileRecord(key, file, f"in/{file}", "graded", "", name, place=place or name)
-            store.save_files(key, [*store.files(key), record])
+            store.archive.save_result(attempt.work, "1", pack(result), unconfined=False)
+        settle(store)
         store.commit()
 
 
@@ -69,7 +81,11 @@ def hand_in_unreadable(folder, student, assignment="sums"):
     with open_store(folder) as store:
         key = store.enrol(student).key
         file = f"{student.name}.pdf"
-        store.save_files(key, [FileRecord(key, file, file, "not_graded", "A PDF.", assignment)])
+        names = (f"{key}-pdf", key, assignment, file, file, assignment, "")
+        store.archive.save_attempt(
+            Attempt(*names, problem="A PDF.", lms=student.lms, seen=time.time())
+        )
+        settle(store)
         store.commit()
 
 

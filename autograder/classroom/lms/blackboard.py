@@ -1,0 +1,45 @@
+"""Blackboard: `<title>_<username>_attempt_YYYY-MM-DD-HH-MM-SS_<file>`, with a `.txt` receipt."""
+
+import os
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from autograder.classroom.lms.labels import Label, Labels, by_folder
+from autograder.classroom.results.records import Person
+from autograder.notebooks.cells import Unreadable
+from autograder.submissions.files import File
+
+NAME = re.compile(
+    r"(?:^|/)(?P<who>[^/]+_[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt$|_(?P<file>.+))",
+    re.S,
+)
+RECEIPT = re.compile(r"[^:\n]+: *(?P<name>.*) \((?P<username>[^()\n]+)\)\s*$", re.M)
+
+
+def labels(files: Sequence[File]) -> Labels:
+    for folder, matches in by_folder(NAME, files).items():
+        receipts = {match["who"]: _receipt(file) for file, match in matches if not match["file"]}
+        # Both a title and a username may hold `_`. Without a receipt, the title is what all share.
+        shared = os.path.commonprefix([match["who"] for _, match in matches])  # noqa: RUF071
+        title = shared[: shared.rfind("_") + 1]
+        for file, match in matches:
+            name, username = receipts.get(match["who"]) or (match["who"].removeprefix(title),) * 2
+            try:
+                time = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S")
+            except ValueError:
+                continue
+            student = Person(username, name, "blackboard", username)
+            yield file.name, Label((student,), match["file"] or "", folder, time.isoformat())
+
+
+def _receipt(file: File) -> tuple[str, str] | None:
+    """The name and username on the receipt's first line."""
+    try:
+        text = file.read().decode(errors="replace") if file.size < 2**20 else ""
+    except Unreadable:
+        return None
+    match = RECEIPT.match(text)
+    if match and f"_{match['username']}_attempt_" in file.name:
+        return match["name"], match["username"]
+    return None

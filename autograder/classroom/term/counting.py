@@ -1,0 +1,180 @@
+"""Which of a student's attempts at one assignment counts: one pure function, `standings`."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from autograder.classroom.results.archive import Graded
+from autograder.classroom.results.records import Attempt
+from autograder.classroom.term.decisions import Decision, Decisions
+from autograder.classroom.term.policy.rules import Rules
+from autograder.classroom.term.standing import Reason, Standing
+
+
+def standings(
+    attempts: Sequence[Attempt],
+    graded: Mapping[str, Graded | None],
+    rules: Rules,
+    extension: datetime | None,
+    choice: Decision | None,
+    decisions: Decisions,
+) -> list[Standing]:
+    """In the order that they were first seen. At most one counts. `graded` is by `Attempt.work`."""
+    attempts = sorted(attempts, key=lambda it: (it.seen, it.order, it.position, it.id))
+    found = [_timed(each, attempts, graded, rules, extension) for each in attempts]
+    left = [each for each in found if not each.attempt.problem]
+    lost: dict[str, Reason] = {}
+
+    def keep(test: Callable[[Standing], bool], reason: Reason, *, always: bool = False) -> None:
+        """Unless `always`, a test that no attempt passes rules none out."""
+        passing = [each for each in left if test(each)]
+        if passing or always:
+            lost.update({each.attempt.id: reason for each in left if each not in passing})
+            left[:] = passing
+
+    def verdict(standing: Standing) -> str:
+        decision = decisions.get("stray", standing.attempt.student, standing.attempt.id)
+        return (decision.value if decision else "open") if standing.attempt.stray else "accept"
+
+    chosen = choice is not None and any(each.attempt.id == choice.value for each in left)
+    keep(lambda it: verdict(it) != "open" or _is(it, choice), "stray", always=True)
+    keep(lambda it: verdict(it) != "dismiss" or _is(it, choice), "dismissed", always=True)
+    keep(lambda it: _is(it, choice), "not_chosen")
+    keep(lambda it: not it.attempt.replaced, "replaced")
+    keep(lambda it: it.attempt.worked, "untouched")
+    overruled = _overruled([each.attempt for each in left])
+    keep(lambda it: it.attempt.id not in overruled, "overruled")
+    if rules.counts == "latest on time":
+        keep(lambda it: not it.late, "late")
+    if rules.counts == "best" and left:
+        best = max(map(_merit, left))
+        keep(lambda it: _merit(it) == best, "lower")
+    keep(lambda it: not it.attempt.spare, "spare")
+    winner = _latest([each.attempt for each in left])
+
+    def judged(standing: Standing) -> Standing:
+        attempt = standing.attempt
+        if attempt is winner:
+            return replace(standing, counts=True, reason="chosen" if chosen else _won(lost, left))
+        if attempt.problem:
+            good = attempt.replaced or (winner is not None and _is_later(winner, attempt))
+            return replace(standing, reason="made_good" if good else "unreadable")
+        if winner and (attempt.digest, attempt.beside) == (winner.digest, winner.beside):
+            return replace(standing, reason="same")
+        standing = replace(standing, reason=lost.get(attempt.id, "earlier"))
+        return replace(standing, doubtful=_is_doubtful(standing, winner, choice, found))
+
+    return [judged(each) for each in found]
+
+
+def _is(standing: Standing, choice: Decision | None) -> bool:
+    return choice is not None and standing.attempt.id == choice.value
+
+
+def _timed(
+    attempt: Attempt,
+    attempts: Sequence[Attempt],
+    graded: Mapping[str, Graded | None],
+    rules: Rules,
+    extension: datetime | None,
+) -> Standing:
+    """The same file handed in again is as early as its first copy."""
+    own = graded.get(attempt.work)
+
+    def is_copy(other: Attempt) -> bool:
+        # Other files beside the same notebook make other work only if they change its points.
+        theirs = graded.get(other.work)
+        same_points = own is not None and theirs is not None and own.points == theirs.points
+        same = other.digest == attempt.digest and (other.beside == attempt.beside or same_points)
+        return other is attempt or (same and other.lms == attempt.lms and not other.problem)
+
+    copies, due = [*filter(is_copy, attempts)], extension or rules.due
+    time = min((_in_zone(each.time, rules) for each in copies if each.time), default=None)
+    if time and due:
+        # A due time includes its minute. UTC keeps a day 24 hours long when the clocks change.
+        past = time.astimezone(UTC).replace(second=0, microsecond=0) - due.astimezone(UTC)
+        days = max(math.ceil(past / timedelta(days=1)), 0)
+    else:
+        # Canvas says only that work is late, so an extension excuses it, and it is one day's.
+        days = int(all(each.late for each in copies) and not extension)
+    exempt = attempt.lms == "canvas" and not rules.penalise_canvas
+    penalty = 0 if exempt else min(rules.penalty * (days if rules.per_day else days > 0), 1)
+    return Standing(attempt, own, time=time, late=days > 0, penalty=penalty)
+
+
+def _in_zone(text: str, rules: Rules) -> datetime:
+    """A download's time with no zone is on the course's clock, or else on this machine's."""
+    time = datetime.fromisoformat(text)
+    return (time if time.tzinfo else time.replace(tzinfo=rules.zone)).astimezone(rules.zone)
+
+
+def _merit(standing: Standing) -> tuple[float, int]:
+    """One with no score yet may be the best, so it holds the grade up rather than lose unseen."""
+    graded = standing.graded
+    if graded is None or graded.points is None:
+        return math.inf, 0
+    return round(graded.points - standing.penalty * graded.possible, 6), graded.written
+
+
+def _scale(attempt: Attempt) -> tuple[str, bool]:
+    """Attempts on one scale are compared by the LMS's order, and others by when they were seen."""
+    return attempt.lms, bool(attempt.order)
+
+
+def _latest(attempts: Sequence[Attempt]) -> Attempt | None:
+    ordered = sorted(attempts, key=lambda it: (it.order, it.seen, it.position, it.id))
+    last = {_scale(each): each for each in ordered}.values()
+    return max(last, key=lambda it: (it.seen, not it.lms, it.position, it.id), default=None)
+
+
+def _overruled(attempts: Sequence[Attempt]) -> set[str]:
+    """The LMS's attempts that were known when a file was added by hand, and any before them."""
+    added = max((each.seen for each in attempts if not each.lms), default=-math.inf)
+    known = [each for each in attempts if each.lms and each.seen <= added]
+    return {
+        each.id
+        for each in attempts
+        if each in known
+        or any(_scale(it) == _scale(each) and it.order > each.order for it in known)
+    }
+
+
+def _won(lost: Mapping[str, Reason], left: Sequence[Standing]) -> Reason:
+    reasons = set(lost.values())
+    if "overruled" in reasons and not any(each.attempt.lms for each in left):
+        return "by_hand"
+    if reasons & {"lower", "late"}:
+        return "best" if "lower" in reasons else "latest_on_time"
+    return "latest" if len(left) > 1 or reasons & {"overruled", "replaced", "spare"} else "only"
+
+
+def _is_later(one: Attempt, other: Attempt) -> bool:
+    if _scale(one) == _scale(other) and one.order != other.order:
+        return one.order > other.order
+    return (one.seen, not one.lms) > (other.seen, not other.lms)
+
+
+def _is_doubtful(
+    standing: Standing, winner: Attempt | None, choice: Decision | None, found: Sequence[Standing]
+) -> bool:
+    attempt = standing.attempt
+    match standing.reason:
+        case "stray":
+            return True
+        case "not_chosen":
+            return choice is not None and attempt.seen > choice.made
+        case "untouched":
+            return winner is not None and _is_later(attempt, winner)
+        case "spare":
+            together = winner is not None and _hand_in(attempt) == _hand_in(winner)
+            return together and not attempt.file.lower().endswith(".py")
+        case "lower":
+            # Written answers have no points until they are marked, so this one may be the better.
+            best = next(each.graded for each in found if each.attempt is winner)
+            return bool(best and standing.graded and standing.graded.written > best.written)
+    return False
+
+
+def _hand_in(attempt: Attempt) -> tuple[object, ...]:
+    return attempt.student, attempt.place, attempt.time, attempt.order[1:]

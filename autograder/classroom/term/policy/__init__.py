@@ -1,0 +1,1 @@
+"""What the course staff state for a term: due times, penalties and groups."""
