@@ -83,11 +83,11 @@ def as_bytes(content):
     return text.encode() if isinstance(text, str) else text
 
 
-def zipped(files):
+def zipped(files, when=(2026, 3, 1, 12, 0, 0)):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
-            info = zipfile.ZipInfo(name, (2026, 3, 1, 12, 0, 0))
+            info = zipfile.ZipInfo(name, when)
             archive.writestr(info, as_bytes(content), zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
