@@ -10,7 +10,7 @@ from datetime import datetime
 from autograder.classroom.intake.hand_ins import HandIn
 from autograder.classroom.intake.merging import merge
 from autograder.classroom.intake.students import Notebooks, lms_student, plain_students
-from autograder.classroom.results.records import Attempt, FileRecord
+from autograder.classroom.results.records import Attempt, FileRecord, Lms
 from autograder.classroom.results.store import Store
 from autograder.submissions.findings import Finding, failures
 
@@ -47,6 +47,10 @@ def take_in(
             path = f"{hand_in.place}/{source}"
             store.archive.save_extra(FileRecord("", source, path, "not_used", ABOUT_THE_DOWNLOAD))
         download = downloads[hand_in.download]
+        # A plain folder is listed as it is now.
+        for extra in store.archive.extras(key) if key and not _lms(hand_in) else ():
+            if extra.place == _place(hand_in) and not extra.digest:
+                store.archive.drop_extra(extra)
         for each in _files(key, hand_in, findings, download, assignments):
             if isinstance(each, Attempt):
                 found[key].append(replace(each, seen=now, position=position))
@@ -106,6 +110,10 @@ def _students(
     ]
 
 
+def _lms(hand_in: HandIn) -> Lms:
+    return hand_in.student.lms if hand_in.student else ""
+
+
 def _place(hand_in: HandIn) -> str:
     return hand_in.download.removesuffix("/")
 
@@ -118,7 +126,7 @@ def _files(
     assignments: Collection[str],
 ) -> Iterator[Attempt | FileRecord]:
     failed, place = failures(findings), _place(hand_in)
-    lms = hand_in.student.lms if hand_in.student else ""
+    lms = _lms(hand_in)
     for finding in findings:
         index = _index(finding)
         inside = finding.name.removeprefix(hand_in.files[index].name) if finding.trail else ""
@@ -126,7 +134,9 @@ def _files(
         is_work = finding.kind == "notebook" and not _is_spare_handout(finding, findings)
         if not is_work and finding not in failed:
             reason, foreign = NOT_USED.get(finding.kind, finding.reason), finding.kind == "foreign"
-            yield FileRecord(student, finding.name, path, "not_used", reason, doubtful=foreign)
+            yield FileRecord(
+                student, finding.name, path, "not_used", reason, doubtful=foreign, place=place
+            )
             continue
         assignment = finding.assignment or _guess(finding.name, download, assignments)
         yield Attempt(
@@ -172,7 +182,7 @@ def _order(hand_in: HandIn, index: int) -> tuple[int, ...]:
         return calendar.timegm(datetime.fromisoformat(label.time).utctimetuple()), 0
     if label.number:
         return label.number, max(each.number for each in hand_in.labels)
-    if hand_in.student and hand_in.student.lms == "moodle":
+    if _lms(hand_in) == "moodle":
         # Moodle gives only the latest attempt, and no time but that of the files in its zip.
         return int(max(file.modified for file in hand_in.files)), 0
     return ()

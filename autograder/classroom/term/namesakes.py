@@ -1,13 +1,15 @@
 """Where two students might be one person, or one might be two, until a TA decides."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
 from autograder.classroom.results.records import Attempt, Person, bare
 from autograder.classroom.results.store import Store
 from autograder.classroom.term.decisions import Decisions, read_decisions
+
+MOST_PAIRED = 30
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def namesakes(store: Store) -> Iterator[MaybeOne | MaybeTwo]:
         (one.key, other.key)
         for people in alike.values()
         if not all(each.lms for each in people.values())
-        for one, other in combinations(people.values(), 2)
+        for one, other in _pairs(list(people.values()))
         # An LMS's ids tell its own students apart.
         if not (one.lms and other.lms)
     }
@@ -48,6 +50,13 @@ def namesakes(store: Store) -> Iterator[MaybeOne | MaybeTwo]:
     for student in students.values():
         if not student.lms:
             yield from _maybe_two(store, student.key, decisions)
+
+
+def _pairs(people: list[Person]) -> Iterable[tuple[Person, Person]]:
+    """A name that very many have is a file's, such as `hw`, and each pair would be too many."""
+    if len(people) > MOST_PAIRED:
+        return ((people[0], other) for other in people[1:])
+    return combinations(people, 2)
 
 
 def _maybe_two(store: Store, student: str, decisions: Decisions) -> Iterator[MaybeTwo]:
