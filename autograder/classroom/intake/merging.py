@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from autograder.classroom.results.archive import Archive
-from autograder.classroom.results.formats import PASSED_OVER_IN_FORMAT_1
+from autograder.classroom.results.formats import PASSED_OVER_IN_FORMAT_1, without_bytes
 from autograder.classroom.results.records import Attempt, FileRecord
 
 
@@ -17,7 +17,7 @@ def merge(found: Sequence[Attempt], archive: Archive) -> list[Attempt]:
         same = [old for old in known.values() if _identity(old) == _identity(new)]
         if same:
             merged = _seen_again(same[0], new)
-        elif old := _without_bytes(new, list(known.values())):
+        elif old := without_bytes(new, list(known.values())):
             archive.copy_result(old.work, new.work)
             merged = replace(new, id=old.id, seen=old.seen, position=0, late=new.late or old.late)
         else:
@@ -63,19 +63,6 @@ def _seen_again(old: Attempt, new: Attempt) -> Attempt:
         download_size=largest.download_size,
         download_for=largest.download_for,
     )
-
-
-def _without_bytes(new: Attempt, known: Sequence[Attempt]) -> Attempt | None:
-    """The attempt from format 1 that these are the bytes of."""
-    for old in known:
-        same = old.file == new.file if old.problem else old.digest == new.digest
-        # Format 1 kept times to the minute.
-        slack = 60 if new.time else 1
-        stamped = not (old.order and new.order) or 0 <= new.order[0] - old.order[0] < slack
-        meant = old.assignment == new.assignment and bool(old.problem) == bool(new.problem)
-        if not old.has_bytes and same and stamped and meant:
-            return old
-    return None
 
 
 def _first_seen(new: Attempt, stored: Sequence[Attempt], extras: Sequence[FileRecord]) -> float:

@@ -4,6 +4,7 @@ import calendar
 import hashlib
 import json
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -66,6 +67,19 @@ def upgrade(database: sqlite3.Connection) -> None:
         archive.save_result(work, fingerprint, pack(result), unconfined)
     for table in REBUILT:
         run(f"DROP TABLE old_{table}")
+
+
+def without_bytes(new: Attempt, known: Sequence[Attempt]) -> Attempt | None:
+    """The attempt from format 1 that these are the bytes of."""
+    for old in known:
+        same = old.file == new.file if old.problem else old.digest == new.digest
+        # Format 1 kept times to the minute.
+        slack = 60 if new.time else 1
+        stamped = not (old.order and new.order) or 0 <= new.order[0] - old.order[0] < slack
+        meant = old.assignment == new.assignment and bool(old.problem) == bool(new.problem)
+        if not old.has_bytes and same and stamped and meant:
+            return old
+    return None
 
 
 def _upgrade_student(database: sqlite3.Connection, key: str, lms: Lms) -> None:
