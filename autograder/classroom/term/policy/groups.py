@@ -59,7 +59,7 @@ def enrol_members(store: Store, members: Iterable[GroupMember]) -> dict[str, lis
 
 def _student(row: Row) -> Person | None:
     if user := _number(row.get("canvasuserid", "")):
-        return canvas.student(row.get("name", ""), user)
+        return canvas.student(row.get("name") or _first(row, STUDENT), user)
     if (participant := _number(row.get("identifier", ""))) and row.get("fullname"):
         return moodle.student(row["fullname"], participant)
     name = _first(row, STUDENT)
