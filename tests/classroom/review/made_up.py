@@ -99,7 +99,8 @@ def mark(folder, student, points, comment="", question=1):
     sheet = sheet_of(folder, student)
     score = sheet.scores[question]
     where = (folder, student.key, sheet.assignment.name, score.automatic)
-    save_mark(*where, score=points, comment=comment, revision=score.revision)
+    seen = {"attempt": sheet.submission.attempt, "revision": score.revision}
+    save_mark(*where, score=points, comment=comment, **seen)
 
 
 def renamed(name, title):
