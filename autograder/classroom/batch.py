@@ -7,7 +7,6 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from autograder.classroom.pages import feedback
-from autograder.classroom.pages.environment import templates
 from autograder.classroom.plan import Waiting
 from autograder.classroom.results.archive import Packed, pack
 from autograder.classroom.results.marks import Mark, read_marks
@@ -50,7 +49,7 @@ def grade_all(
 ) -> None:
     assignments = store.assignments()
     broken = _load_checks(course, {each.assignment for each in waiting})
-    templates().get_template("feedback.html")
+    feedback.prepare()
 
     def prepare(task: int) -> _Job:
         attempt, page = store.archive.attempt(waiting[task].id), None

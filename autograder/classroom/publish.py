@@ -39,7 +39,7 @@ def publish(store: Store, *students: str) -> list[Path]:
             if record.status == "not_graded":
                 unread[record.student].append(record)
         totals: Totals = defaultdict(dict, {key: {} for key in store.students()})
-        tally = Tally()
+        tally = Tally(store.students(unlisted=True).values())
 
         def score_rows() -> Iterator[CsvValues]:
             for sheet in sheets(store):
