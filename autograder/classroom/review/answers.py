@@ -1,95 +1,120 @@
-"""One question's answers as the marking page gets them, with identical ones grouped."""
+"""An answer and its mark, as a page gets them."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+
+from markupsafe import Markup
 
 from autograder.classroom.pages.anonymous import code_name
+from autograder.classroom.pages.render.cells import some_cells
+from autograder.classroom.pages.render.prose import markdown
+from autograder.classroom.results.marks import Mark, MarkBook
+from autograder.classroom.results.marks.mark import automatic_score, stands_alone
 from autograder.classroom.results.scores import Score
 from autograder.classroom.results.sheets import Sheet
+from autograder.classroom.results.store import Store
+from autograder.classroom.results.writing import number
+from autograder.classroom.review.board.rows import basis_of, seen_of
 from autograder.classroom.review.names import NameFilter
-
-MOST_COMMENTS = 30
+from autograder.course.question import Question
+from autograder.grading.result import CellResult
 
 
 @dataclass(frozen=True)
-class Member:
-    id: str
-    label: str
-    # Both come back with a mark, to show that it is for what is still there.
-    revision: int
-    seen: str
+class ShownMark:
+    # None for a mark that was taken back.
+    score: float | None
+    possible: float
+    comment: str
+    # The ticked items; None if the score was typed.
+    met: list[int] | None
+    marker: str
+    time: str
 
 
 @dataclass(frozen=True)
 class Earlier:
-    """A mark that no longer counts, and the answer that it was for."""
+    """A mark that no longer counts, why not, and the answer that it was for."""
 
+    mark: ShownMark
+    why: str
     answer: str
-    score: float | None
-    possible: float
-    comment: str
 
 
 @dataclass(frozen=True)
-class Group:
-    answer: str
+class Standing:
+    """Where one student stands on one question."""
+
+    student: str
+    assignment: str
+    question: str
     possible: float
-    score: float | None
-    comment: str
+    # Both come back with a mark, to show that it is for what is still there.
+    basis: str
+    seen: str
+    mark: ShownMark | None
     earlier: Earlier | None
-    members: list[Member] = field(default_factory=list)
+    # The newest first.
+    history: list[ShownMark]
+    # The score that settles a doubt about it.
+    proposed: float | None
 
 
 def score_of(sheet: Sheet, question: str) -> Score | None:
     return next((score for score in sheet.scores if score.automatic.name == question), None)
 
 
-def member(sheet: Sheet, score: Score, names: NameFilter) -> Member:
-    shown = ascii((score.automatic.answer, float(score.automatic.possible)))
-    seen = hashlib.sha256(shown.encode()).hexdigest()[:16]
-    return Member(code_name(sheet.student.key), names.label(sheet.student), score.revision, seen)
+def question_of(sheet: Sheet, name: str) -> Question | None:
+    return next((each for each in sheet.assignment.questions if each.name == name), None)
 
 
-def to_read(score: Score) -> bool:
-    """A blank answer has its zero already, and after a fault there is no answer to show."""
-    return bool(score.mark) or score.outcome == "needs_review"
+def standing(book: MarkBook, sheet: Sheet, score: Score, names: NameFilter) -> Standing:
+    result, basis = score.automatic, basis_of(sheet, score)
+    earlier = None
+    if score.mark and score.stale:
+        why = _why_stale(score.mark, score, sheet.submission.digest)
+        earlier = Earlier(shown(score.mark), why, names.hider(sheet)(score.mark.answer))
+    history = book.history((sheet.student.key, sheet.assignment.name, result.name))
+    return Standing(
+        *(code_name(sheet.student.key), sheet.assignment.name, result.name, result.possible),
+        *(basis, seen_of(basis, score)),
+        mark=shown(score.counted) if score.counted else None,
+        earlier=earlier,
+        history=[shown(each) for each in history],
+        proposed=result.doubt.proposed if result.doubt and not stands_alone(result) else None,
+    )
 
 
-def groups(answers: Iterable[tuple[Sheet, Score]], names: NameFilter) -> list[Group]:
-    """The largest first. Answers join only if spacing is all that differs, in their marks too."""
-    found: dict[object, Group] = {}
-    for sheet, score in sorted(answers, key=lambda pair: code_name(pair[0].student.key)):
-        result, mark = score.automatic, score.mark
-        # An answer that was not found is somewhere else in each notebook.
-        words = tuple(result.answer.split()) or sheet.student.key
-        marked = mark and (mark.score, mark.comment, score.stale and mark.answer)
-        key = (words, result.possible, marked)
-        if key not in found:
-            found[key] = _group(sheet, score, names)
-        found[key].members.append(member(sheet, score, names))
-    return sorted(found.values(), key=lambda group: -len(group.members))
+def shown(mark: Mark) -> ShownMark:
+    met = [tick.item for tick in mark.ticks if tick.met] if mark.ticks else None
+    return ShownMark(mark.score, mark.possible, mark.comment, met, mark.marker, mark.time)
 
 
-def _group(sheet: Sheet, score: Score, names: NameFilter) -> Group:
-    hide, mark = names.hider(sheet), score.mark
-    answer, possible = hide(score.automatic.answer), score.automatic.possible
-    if mark and not score.stale:
-        return Group(answer, possible, mark.score, hide(mark.comment), None)
-    if mark is None:
-        return Group(answer, possible, None, "", None)
-    earlier = Earlier(hide(mark.answer), mark.score, mark.possible, hide(mark.comment))
-    return Group(answer, possible, None, "", earlier)
+def _why_stale(mark: Mark, score: Score, attempt: str) -> str:
+    result = score.automatic
+    if mark.possible != result.possible:
+        return f"The question is now worth {number(result.possible)}."
+    if stands_alone(result) or mark.attempt is None:
+        return "The answer has changed."
+    if mark.attempt != attempt:
+        return "Another attempt counts now."
+    before, now = (
+        "none" if each is None else number(each)
+        for each in (mark.automatic, automatic_score(result))
+    )
+    return f"The automatic score has gone from {before} to {now}."
 
 
-def reusable_comments(found: Sequence[Group]) -> list[tuple[str, float | None]]:
-    """The comments given so far, commonest first, each with its commonest score."""
-    uses: Counter[tuple[str, float | None]] = Counter()
-    for group in found:
-        if group.comment:
-            uses[group.comment, group.score] += len(group.members)
-    scores: dict[str, float | None] = {}
-    for (comment, score), _ in uses.most_common():
-        scores.setdefault(comment, score)
-    return list(scores.items())[:MOST_COMMENTS]
+def rendered_answer(store: Store, sheet: Sheet, score: Score, names: NameFilter) -> Markup:
+    """The answer's cells with what they printed and drew; empty if there is no answer."""
+    result, question = score.automatic, question_of(sheet, score.automatic.name)
+    prose = question.is_prose if question else result.written
+    if prose and not stands_alone(result):
+        return Markup()
+    cells = store.cells(sheet.submission)
+    own = names.cells(sheet, [cells[at] for at in result.answer_cells if at < len(cells)])
+    text = names.hider(sheet)(result.answer)
+    if prose and not any(cell.is_code or cell.attachments for cell in own):
+        # The text itself, since it may be only part of a cell.
+        return markdown(text)
+    # A result from format 1 does not say which cells hold the answer.
+    return some_cells(own or ([CellResult(0, text)] if text else []))

@@ -1,41 +1,44 @@
 """The Flask application: its templates, its guard and how errors are told."""
 
 from pathlib import Path
+from urllib.parse import unquote
 
 from flask import Flask, Response, g, jsonify, render_template, request
 from jinja2 import StrictUndefined
-from markdown_it import MarkdownIt
-from markupsafe import Markup
+from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 
 from autograder.classroom.pages.anonymous import code_name
-from autograder.classroom.pages.environment import with_code
-from autograder.classroom.results.writing import number
+from autograder.classroom.pages.environment import FILTERS
+from autograder.classroom.review.board.board import Board
 from autograder.classroom.review.guard import cookie_name, guard
 from autograder.classroom.review.names import NameFilter
 from autograder.classroom.review.publisher import Publisher
-from autograder.classroom.review.views import views
+from autograder.classroom.review.views import marking, overview, schemes, students
+from autograder.classroom.review.views.common import MARKER_COOKIE
 from autograder.errors import UserError
 
-LARGEST_REQUEST = 8 * 2**20
-MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+LARGEST_REQUEST = 2**20
 
 
 def make_app(folder: Path, token: str, publisher: Publisher, *, hide_names: bool = False) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters.update(
-        number=number, with_code=with_code, markdown=_markdown, code_name=code_name
-    )
+    app.jinja_env.filters.update(FILTERS, code_name=code_name)
     guard(app, token)
-    app.register_blueprint(views)
+    for module in (overview, marking, schemes, students):
+        app.register_blueprint(module.views)
+    board = Board(folder, publisher)
 
     @app.before_request
     def prepare() -> None:
-        g.folder, g.publisher = folder, publisher
-        choice = request.cookies.get(cookie_name("names"))
-        g.names = NameFilter(hidden=choice == "hidden" if choice else hide_names)
+        g.folder, g.publisher, g.board, g.always_hidden = folder, publisher, board, hide_names
+        chosen = request.cookies.get(cookie_name("names")) == "hidden"
+        g.names = NameFilter(hide_names or chosen, folder)
+        # Taken before the page is made, so that a change meanwhile is not missed.
+        g.version = board.version
+        g.marker = unquote(request.cookies.get(MARKER_COOKIE, ""))
 
     @app.errorhandler(HTTPException)
     def refused(error: HTTPException) -> tuple[Response | str, int]:
@@ -45,6 +48,11 @@ def make_app(folder: Path, token: str, publisher: Publisher, *, hide_names: bool
     def mendable(error: UserError) -> tuple[Response | str, int]:
         return _told(str(error)), 400
 
+    @app.errorhandler(ValidationError)
+    def malformed(error: ValidationError) -> tuple[Response | str, int]:
+        first = error.errors()[0]
+        return _told(f"{' '.join(map(str, first['loc']))}: {first['msg']}."), 400
+
     return app
 
 
@@ -52,8 +60,3 @@ def _told(message: str) -> Response | str:
     if request.method == "POST":
         return jsonify(error=message)
     return render_template("error.html", message=message)
-
-
-def _markdown(text: str) -> Markup:
-    """For the instructor's text only; a student's is never Markdown."""
-    return Markup(MARKDOWN.render(text))

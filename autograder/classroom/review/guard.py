@@ -51,3 +51,8 @@ def guard(app: Flask, token: str) -> None:
         response.headers["Referrer-Policy"] = "same-origin"
         response.headers["Cache-Control"] = "no-store"
         return response
+
+
+def sandboxed(page: str) -> Response:
+    headers = {"Content-Security-Policy": SANDBOXED}
+    return Response(page.encode(errors="replace"), headers=headers, mimetype="text/html")

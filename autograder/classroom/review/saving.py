@@ -1,95 +1,133 @@
-"""Save one mark for a group of students, except where that would bury what the TA has not seen."""
+"""Save a mark for one student or a group, except where that would bury what the TA has not seen."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from contextlib import suppress
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from autograder.classroom.pages.anonymous import HIDDEN, code_name
-from autograder.classroom.results.marks import MarkConflict, save_mark
+from autograder.classroom.results.marks import MarkBook, MarkConflict, open_marks
+from autograder.classroom.results.marks.book import MarkKey
+from autograder.classroom.results.marks.scheme import Scheme
 from autograder.classroom.results.scores import Score
-from autograder.classroom.results.sheets import Sheet, sheets
+from autograder.classroom.results.sheets import Sheet
 from autograder.classroom.results.store import Store
-from autograder.classroom.review.answers import Group, Member, groups, member, score_of
-from autograder.classroom.review.names import NameFilter
+from autograder.classroom.review.answers import question_of, score_of, shown
+from autograder.classroom.review.board.board import Board
+from autograder.classroom.review.board.rows import Entry, QuestionTopic, basis_of, seen_of
 from autograder.errors import UserError
 
 LONGEST_COMMENT = 10_000
+GONE = "This answer is no longer in the results."
 
 
-class Marking(BaseModel):
+class Request(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
+
+class Marking(Request):
+    student: str
     assignment: str
     question: str
+    basis: str
+    seen: str
+    # Whether it is also for everyone else with this answer and this mark.
+    together: bool = False
     # None takes the mark back.
     score: float | None = Field(strict=True)
-    comment: str = Field(max_length=LONGEST_COMMENT)
-    members: list[Member] = Field(min_length=1)
+    comment: str = Field(default="", max_length=LONGEST_COMMENT)
+    # The ticked items; None if the score was typed.
+    met: list[int] | None = None
 
 
-@dataclass(frozen=True)
-class Saved:
-    members: list[Member]
-    # Those whose mark or answer had changed, as they now stand. Nothing was saved for them.
-    conflicts: list[Group]
-
-
-def student_keys(store: Store) -> dict[str, str]:
-    return {code_name(key): key for key in store.students()}
-
-
-def save(store: Store, marking: Marking, names: NameFilter, changed: list[str]) -> Saved:
-    """Adds each student to `changed` as it goes, so that the caller knows even after an error."""
-    keys = student_keys(store)
-    saved, conflicts = [], []
-    for shown in marking.members:
-        key = keys.get(shown.id, "")
-        sheet, score = _current(store, key, marking)
-        now = member(sheet, score, names)
-        comment = _comment(marking.comment, sheet, score)
-        if now.seen != shown.seen:
-            conflicts.append((sheet, score))
-            continue
-        if _is_marked(score, marking.score, comment):
-            saved.append(now)
-            continue
-        try:
-            mark = save_mark(
-                store.folder,
-                key,
-                marking.assignment,
-                score.automatic,
-                attempt=sheet.submission.digest,
+def save(board: Board, store: Store, marking: Marking, marker: str) -> bool:
+    """Whether the student named now has this mark. If not, it was saved for no one."""
+    with board.current() as index:
+        student = board.students.get(marking.student)
+        group: Iterable[Entry] = ()
+        if marking.together:
+            queue = index.queue(QuestionTopic(marking.assignment, marking.question))
+            group = queue.group(marking.basis, marking.seen).values()
+        key = (student.key if student else "", marking.assignment, marking.question)
+        keys = dict.fromkeys([key, *(entry.key for entry in group)], marking.seen)
+    found = current_scores(board, store, keys)
+    if key not in found:
+        raise UserError(GONE)
+    sheet, score = found[key]
+    if not _as_seen(sheet, score, marking.seen):
+        return basis_of(sheet, score) == marking.basis and _has_already(score, marking)
+    question = question_of(sheet, marking.question)
+    with suppress(MarkConflict), open_marks(board.folder, write=True) as book:
+        scheme = Scheme(book, marking.assignment, question) if question else None
+        ticked = marking.score is not None and marking.met is not None
+        ticks = scheme.ticks(marking.met or ()) if scheme and ticked else ()
+        marks = [
+            book.give(
+                place[:2],
+                own.automatic,
+                attempt=whose.submission.digest,
                 score=marking.score,
-                comment=comment,
-                revision=shown.revision,
+                comment=marking.comment,
+                ticks=ticks,
+                marker=marker,
+                revision=own.revision,
             )
-        except MarkConflict:
-            conflicts.append(_current(store, key, marking))
-        else:
-            changed.append(key)
-            saved.append(Member(now.id, now.label, mark.revision, now.seen))
-    return Saved(saved, groups(conflicts, names))
+            for place, (whose, own) in found.items()
+            if _as_seen(whose, own, marking.seen)
+        ]
+        if scheme and marking.together and marking.score is not None:
+            scheme.offer_comment(marks[0])
+        return True
+    return False
 
 
-def _current(store: Store, key: str, marking: Marking) -> tuple[Sheet, Score]:
-    for sheet in list(sheets(store, student=key, assignment=marking.assignment)):
-        if score := score_of(sheet, marking.question):
-            return sheet, score
-    raise UserError("This answer is no longer in the results. Reload the page.")
+def settle(
+    board: Board, store: Store, doubts: list[Entry], *, full: bool, comment: str, marker: str
+) -> None:
+    """Give each of these doubts its proposed score, or else full points."""
+    found = current_scores(board, store, [entry.key for entry in doubts])
+    with open_marks(board.folder, write=True) as book:
+        for entry in doubts:
+            if entry.key in found and _as_seen(*found[entry.key], entry.seen):
+                _settle(book, *found[entry.key], full, comment, marker)
 
 
-def _comment(typed: str, sheet: Sheet, score: Score) -> str:
-    """A comment that was shown with its name hidden is kept as it was written."""
-    typed = typed.strip()
-    if HIDDEN not in typed:
-        return typed
-    if score.mark and typed == NameFilter(hidden=True).hider(sheet)(score.mark.comment):
-        return score.mark.comment
-    raise UserError(f"The student would read `{HIDDEN}` in this comment. Take it out.")
+def _settle(
+    book: MarkBook, sheet: Sheet, score: Score, full: bool, comment: str, marker: str
+) -> None:
+    result = score.automatic
+    if result.doubt:
+        with suppress(MarkConflict):  # another marker has just settled this one
+            book.give(
+                (sheet.student.key, sheet.assignment.name),
+                result,
+                attempt=sheet.submission.digest,
+                score=result.possible if full else result.doubt.proposed,
+                comment=comment,
+                marker=marker,
+                revision=score.revision,
+            )
 
 
-def _is_marked(score: Score, points: float | None, comment: str) -> bool:
-    """Whether this very mark is there already, as when an answer to a save went missing."""
-    mark = score.mark
-    return bool(mark and not score.stale and (mark.score, mark.comment) == (points, comment))
+def current_scores(
+    board: Board, store: Store, keys: Iterable[MarkKey]
+) -> dict[MarkKey, tuple[Sheet, Score]]:
+    keys = list(keys)
+    sheets = board.sheets(store, {key[:2] for key in keys})
+    return {
+        key: (sheet, score)
+        for key in keys
+        if (sheet := sheets.get(key[:2])) and (score := score_of(sheet, key[2]))
+    }
+
+
+def _as_seen(sheet: Sheet, score: Score, seen: str) -> bool:
+    return seen_of(basis_of(sheet, score), score) == seen
+
+
+def _has_already(score: Score, marking: Marking) -> bool:
+    """Whether this very mark is there, as when the reply to a save went missing."""
+    if score.counted is None:
+        return marking.score is None and not score.stale
+    mark = shown(score.counted)
+    given = (marking.score, marking.comment.strip(), marking.met and sorted(marking.met))
+    return (mark.score, mark.comment, mark.met) == given

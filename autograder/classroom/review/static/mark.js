@@ -1,111 +1,107 @@
-// Mark one question. A group keeps its `draft` until the server has it, so no edit is lost.
+// Work through a queue. The server hands out one answer at a time; an edit stays here as a draft until it is saved.
 
-import { $, conflictText, described, element, readScore, saveMark, say, showEarlier, warnOnLeaving } from "./common.js";
+import { $, PULSE_MS, askName, call, element, every, onSubmit, say, warnOnLeaving } from "./common.js";
+import { changeText, conflictText, described, draftOf, sameDraft, saveMark, showEarlier, showHistory, toggled, withTicks, withTyped } from "./marks.js";
+import { COMMENT_KEYS, RUBRIC_KEYS, allowEditing, showScheme } from "./scheme.js";
 
-const RUBRIC_KEYS = [..."qwertyui"];
-const COMMENT_KEYS = [..."asdfghl"];
-const MOST_NAMES = 6;
-const STATES = {
-  failed: "Not saved",
-  partial: "Edited, not saved",
-  saving: "Saving",
-  passed: "Marked",
-  needs_review: "To mark",
-};
-
-const { assignment, question, groups, comments: used } = JSON.parse($("#data").textContent);
-const comments = new Map(used.filter(([text]) => !text.includes("[name]")));
-const rubric = [...document.querySelectorAll("#rubric button")];
-const [score, comment] = [$("#score"), $("#comment")];
+const { id: queue, done } = $("#queue").dataset;
+const tab = crypto.randomUUID();
+const [score, comment, notebook] = [$("#score"), $("#comment"), $("#notebook")];
+// By the answer's id: the draft, and how the answer stood when it was begun.
+const edits = new Map();
 const savedInOrder = [];
-let current = groups.find((group) => group.score === null) ?? groups[0];
-// What is wrong with the score as typed.
-let complaint = "";
+// Keys pressed while the server is being asked. They are for the answer that comes next.
+const waitingKeys = [];
+let state = { answer: null, rubric: [], comments: [] };
+let busy = false;
+let looks = 0;
+let allMembers = false;
+// What is wrong with the last try to save, and what has changed under this page.
+let [problem, news] = ["", ""];
 
-const count = (some) => some.reduce((sum, group) => sum + group.members.length, 0);
-const notebook = ({ id }) => `/students/${encodeURIComponent(assignment)}/${id}`;
-const words = (group) => (group.words ??= group.answer.split(/\s+/).join(" "));
-const sameWords = (one, other) => Boolean(one.answer) && words(one) === words(other);
-const isOpen = (group) => !group.saving && (group.score === null || Boolean(group.draft));
+const studentPage = (id) => `/students/${encodeURIComponent(state.answer.assignment)}/${id}`;
+const stored = ({ mark, proposed }) => draftOf(mark ?? { score: proposed });
+const draft = () => edits.get(state.answer.id)?.draft ?? stored(state.answer);
 
-function stateOf(group) {
-  if (group.saving) return "saving";
-  if (group.problem) return "failed";
-  if (group.draft) return "partial";
-  return group.score === null ? "needs_review" : "passed";
+/** Asks for an answer, and for all that may have changed. Only the latest reply is used. */
+async function look(move, id = state.answer?.id) {
+  const turn = ++looks;
+  const fresh = await call(`/queues/${queue}`, { tab, move, id, basis: state.answer?.basis, all_members: allMembers });
+  if (turn !== looks) return;
+  const before = state;
+  state = fresh;
+  followScheme(before);
+  const moved = state.answer?.id !== before.answer?.id;
+  if (moved || move !== "stay") [problem, news, allMembers] = ["", "", false];
+  else if (state.answer && state.answer.seen !== before.answer.seen) news = changeText(before.answer, state.answer);
+  if (state.answer?.html) $("#answer").innerHTML = state.answer.html;
+  show();
+  if (state.answer && (moved || move !== "stay") && !$("dialog[open]")) focusScore();
 }
 
-function show(group) {
-  current = group;
-  complaint = "";
-  score.value = group.draft?.score ?? group.score ?? "";
-  comment.value = group.draft?.comment ?? group.comment;
-  $("#possible").textContent = group.possible;
-  $("#answer").textContent = group.answer || "No answer was found in its place. Press O to look for it in their work.";
-  $("#answer").classList.toggle("quiet", !group.answer);
-  showEarlier($("#earlier"), group.earlier);
-  const twin = groups.find((each) => each !== group && each.score !== null && sameWords(each, group));
-  say($("#twin"), twin ? `The same answer from another student was marked ${described(twin)}.` : "");
-  showMembers(group.members, MOST_NAMES);
-  refresh();
-  focusScore();
-}
-
-function showMembers(members, most) {
-  const links = members.slice(0, most).map((each) => element("a", { href: notebook(each), target: "_blank" }, each.label));
-  if (members.length > most) {
-    const onclick = () => showMembers(members, Infinity);
-    links.push(element("button", { type: "button", onclick }, `and ${members.length - most} more`));
-  }
-  $("#members").replaceChildren(...links);
-}
-
-/** Everything but the fields, which the TA may be typing in. */
-function refresh() {
-  const size = current.members.length;
-  const shared = size > 1 ? `, from ${size} students` : "";
-  $("#position").textContent = `Answer ${groups.indexOf(current) + 1} of ${groups.length}${shared}`;
-  $("#state").textContent = STATES[stateOf(current)];
-  $("#state").className = `badge ${stateOf(current)}`;
-  say($("#problem"), complaint || (current.problem ?? ""));
-  $("#discard").hidden = !current.draft;
-  $("#unmark").hidden = current.score === null && !current.earlier;
-  rubric.forEach((button, at) => button.setAttribute("aria-pressed", Boolean(current.ticks?.has(at))));
-
-  const marked = count(groups.filter((group) => group.score !== null));
-  const unsaved = groups.filter((group) => group.draft && !group.saving);
-  const failures = unsaved.filter((group) => group.problem && group !== current);
-  const saving = groups.some((group) => group.saving);
-  $("#progress").textContent = `${marked} of ${count(groups)} marked`;
-  $("#saving").textContent = unsaved.length ? `Not saved: ${unsaved.length}` : saving ? "Saving…" : "All saved";
-  $("#failures").hidden = !failures.length;
-  $("#finished").hidden = saving || groups.some(isOpen);
-  for (const group of groups) {
-    group.square.className = `${stateOf(group)}${group === current ? " current" : ""}`;
+/** Drafts follow a changed item or comment, as saved marks do. */
+function followScheme(before) {
+  for (const edit of edits.values()) {
+    const used = before.comments.find(({ text }) => text === edit.draft.comment);
+    edit.draft.comment = state.comments.find(({ id }) => id === used?.id)?.text ?? edit.draft.comment;
+    if (edit.draft.met && JSON.stringify(before.rubric) !== JSON.stringify(state.rubric)) {
+      edit.draft = withTicks(edit.draft, edit.draft.met, state.rubric, edit.standing.possible);
+    }
   }
 }
 
-function showMap() {
-  groups.forEach((group, at) => {
-    const size = group.members.length;
-    const square = { type: "button", tabIndex: -1, title: `Answer ${at + 1}`, onclick: () => show(group) };
-    group.square = element("button", square, size > 1 ? `×${size}` : "");
-  });
-  $("#map").replaceChildren(...groups.map((group) => group.square));
+function show() {
+  const { answer, marked, left, blank, allHeld } = state;
+  say($("#progress"), `${marked} of ${marked + left} ${done}`);
+  say($("#saving"), edits.size ? `Not saved: ${edits.size}` : "All saved");
+  say($("#blank"), blank ? `${blank} more left it blank, which scores 0.` : "");
+  $("#finished").hidden = Boolean(left || edits.size);
+  $("#all-held").hidden = !allHeld;
+  $("#marker").hidden = !answer;
+  draw($("#map"), [state.squares, answer?.position], () => state.squares.map(square));
+  if (answer) showAnswer(answer);
 }
 
-function showComments() {
-  const buttons = [...comments].map(([text, points], at) =>
-    element(
-      "button",
-      { type: "button", onclick: () => edit({ score: points, comment: text }) },
-      element("kbd", {}, COMMENT_KEYS[at] ?? ""),
-      element("span", {}, text),
-      element("b", {}, String(points)),
-    ),
-  );
-  const none = element("p", { className: "quiet" }, "Each comment that you save is offered here, with its score.");
-  $("#comments").replaceChildren(...(buttons.length ? buttons : [none]));
+function showAnswer(answer) {
+  const now = draft();
+  const [kind, words] = edits.has(answer.id) ? ["partial", "Edited, not saved"] : answer.mark ? ["passed", "Saved"] : ["needs_review", "No score yet"];
+  say($("#position"), `Answer ${answer.position + 1} of ${state.length}${answer.size > 1 ? `, from ${answer.size} students` : ""}`);
+  say($("#state"), words);
+  $("#state").className = `badge ${kind}`;
+  say($("#problem"), problem);
+  say($("#holder"), news || (answer.holder && `${answer.holder} has this answer open.`));
+  say($("#twin"), answer.twin && `The same answer from another student was marked ${described(answer.twin)}.`);
+  say($("#possible"), String(answer.possible));
+  // Setting a field's value moves its caret, so only a new value is set.
+  if (comment.value !== now.comment) comment.value = now.comment;
+  if (score.value !== now.score) {
+    score.value = now.score;
+    if (document.activeElement === score) score.select();
+  }
+  $("#discard").hidden = !edits.has(answer.id);
+  $("#unmark").hidden = !answer.mark && !answer.earlier;
+  if ($("#settle-all")) say($("#settle-all"), state.left ? `Settle all ${state.left}` : "");
+  draw($("#members"), [answer.assignment, answer.members, answer.size], () => members(answer));
+  showEarlier($("#earlier"), answer.earlier);
+  showHistory($("#history"), answer.history);
+  showScheme(state, now.met, tick, reuse);
+}
+
+/** Replaces a box's contents only if they would differ, so that a click on them is not lost. */
+function draw(box, source, children) {
+  if (box.drawn !== (box.drawn = JSON.stringify(source))) box.replaceChildren(...children());
+}
+
+function square({ at, size, marked, holder }) {
+  const className = `${marked ? "passed" : holder ? "partial" : "needs_review"}${at === state.answer?.position ? " current" : ""}`;
+  const title = `Answer ${at + 1}${holder ? `, open with ${holder}` : ""}`;
+  return element("button", { type: "button", tabIndex: -1, className, title, onclick: () => go(at) }, size > 1 ? `×${size}` : "");
+}
+
+function members({ members, size }) {
+  const links = members.map(({ id, label }) => element("a", { href: studentPage(id), target: "_blank" }, label));
+  const onclick = () => (allMembers = true) && go("stay");
+  return size > links.length ? [...links, element("button", { type: "button", onclick }, `and ${size - links.length} more`)] : links;
 }
 
 function focusScore() {
@@ -113,148 +109,184 @@ function focusScore() {
   score.select();
 }
 
-function keepDraft() {
-  complaint = "";
-  const same = score.value === String(current.score ?? "") && comment.value === current.comment;
-  current.draft = same && !current.saving ? null : { score: score.value, comment: comment.value };
-  if (!current.draft) current.problem = null;
-  refresh();
+function edit(changed) {
+  const { answer } = state;
+  problem = "";
+  if (sameDraft(changed, stored(answer))) edits.delete(answer.id);
+  else edits.set(answer.id, { standing: answer, ...edits.get(answer.id), draft: changed });
+  show();
 }
 
-function edit(values) {
-  score.value = values.score;
-  comment.value = values.comment ?? comment.value;
-  keepDraft();
+function tick(item) {
+  if (!item) return;
+  edit(toggled(draft(), item.id, state.rubric, state.answer.possible));
   focusScore();
 }
 
-function tick(at) {
-  const ticks = (current.ticks ??= new Set());
-  if (!ticks.delete(at)) ticks.add(at);
-  const sum = [...ticks].reduce((total, each) => total + Number(rubric[each].dataset.points), 0);
-  // Thirds that were rounded must still add up to full points.
-  edit({ score: ticks.size === rubric.length ? current.possible : Number(sum.toFixed(4)) });
+/** A comment brings its score, unless this answer has just been given one. */
+function reuse(used) {
+  if (!used) return;
+  const now = draft();
+  const previous = state.comments.find(({ text }) => text === now.comment);
+  const scored = !previous && now.score !== "" && now.score !== stored(state.answer).score;
+  const plain = { comment: used.text, score: String(used.score), met: null };
+  edit(scored ? { ...now, comment: used.text } : used.met ? withTicks(plain, used.met, state.rubric, state.answer.possible) : plain);
+  focusScore();
 }
 
 function discard() {
-  Object.assign(current, { draft: null, problem: null, ticks: null });
-  show(current);
+  edits.delete(state.answer.id);
+  problem = news = "";
+  show();
+  focusScore();
 }
 
-function step(by) {
-  show(groups[(groups.indexOf(current) + by + groups.length) % groups.length]);
-}
-
-function nextOpen() {
-  const after = groups.indexOf(current) + 1;
-  const others = [...groups.slice(after), ...groups.slice(0, after)];
-  show(others.find((group) => group.problem && group !== current) ?? others.find(isOpen) ?? current);
-}
-
-/** A group's saves go one after another, since each needs the revisions that the last one gave. */
-function save(group, points, text) {
-  const draft = group.draft;
-  group.problem = null;
-  const saving = Promise.resolve(group.saving).then(async () => {
-    try {
-      if (!groups.includes(group)) return;
-      const mark = { assignment, question, score: points, comment: text, members: group.members };
-      settle(group, mark, await saveMark(mark));
-      if (group.draft === draft) group.draft = null;
-    } catch (error) {
-      group.problem = error.message;
-    }
-    if (group.saving === saving) group.saving = null;
-    if (group === current && !group.draft && points === null) show(group);
-    else refresh();
-  });
-  group.saving = saving;
-}
-
-/** Students for whom the mark was not saved become groups of their own, with it as their draft. */
-function settle(group, mark, { members, conflicts }) {
-  for (const each of conflicts) {
-    each.problem = conflictText(group, each);
-    each.draft = group.draft ?? { score: String(mark.score ?? ""), comment: mark.comment };
+/** One exchange with the server at a time. If it fails, the keys meant for after it are dropped. */
+async function exchange(work) {
+  if (busy) return;
+  busy = true;
+  looks++;
+  try {
+    await work();
+  } catch (error) {
+    waitingKeys.length = 0;
+    problem = error.message;
+    if (state.answer) show(), focusScore();
   }
-  Object.assign(group, { members, score: mark.score, comment: mark.comment, earlier: null });
-  if (mark.comment && !mark.comment.includes("[name]") && !comments.has(mark.comment)) {
-    comments.set(mark.comment, mark.score);
-    showComments();
-  }
-  if (conflicts.length) {
-    groups.splice(groups.indexOf(group), 1, ...(members.length ? [group] : []), ...conflicts);
-    showMap();
-    if (group === current) show(conflicts[0]);
-  }
+  busy = false;
+  while (waitingKeys.length && !busy) replay(waitingKeys.shift());
+}
+
+const go = (move, id) => exchange(() => look(move, id));
+
+/** Unsaved edits come before new answers. */
+async function nextOpen() {
+  const id = [...edits.keys()].find((each) => each !== state.answer?.id);
+  await (id ? look("stay", id) : look("unmarked"));
+  if (id && state.answer?.id !== id) edits.delete(id), show();
+}
+
+async function save(given) {
+  const { answer } = state;
+  const begun = edits.get(answer.id)?.standing ?? answer;
+  const { saved, standing } = await saveMark(begun, given, done === "marked");
+  if (saved) return edits.delete(answer.id);
+  await look("stay");
+  if (given) edits.set(answer.id, { standing, draft: given });
+  news = "";
+  throw new Error(conflictText(begun, standing));
 }
 
 function submit() {
-  try {
-    const points = readScore(score.value, current.possible);
-    current.draft = { score: score.value, comment: comment.value };
-    save(current, points, comment.value.trim());
-    savedInOrder.push(current);
-    nextOpen();
-  } catch (error) {
-    complaint = error.message;
-    refresh();
-    focusScore();
-  }
+  exchange(async () => {
+    await save(draft());
+    savedInOrder.push(state.answer.id);
+    await nextOpen();
+  });
 }
 
 function unmark() {
-  current.ticks = null;
-  save(current, null, "");
-  refresh();
+  exchange(async () => {
+    await save(null);
+    await look("stay");
+    discard();
+  });
 }
 
+function openNotebook() {
+  exchange(async () => {
+    const { student, question, members } = state.answer;
+    const response = await fetch(`${studentPage(student)}/notebook/${encodeURIComponent(question)}`);
+    if (!response.ok) throw new Error("This notebook is no longer in the results.");
+    // The page has an #answer of its own.
+    $(".cells", notebook).innerHTML = (await response.text()) || "No cells are stored for this notebook.";
+    $(".nb-label", notebook)?.removeAttribute("id");
+    $("h3", notebook).textContent = `The notebook of ${members[0].label}`;
+    notebook.showModal();
+    $(".nb-label", notebook)?.scrollIntoView();
+  });
+}
+
+const moves = new Map([
+  ["j", () => go("next")],
+  ["arrowdown", () => go("next")],
+  ["k", () => go("previous")],
+  ["arrowup", () => go("previous")],
+  ["n", () => exchange(nextOpen)],
+  ["b", () => savedInOrder.length && go("stay", savedInOrder.pop())],
+]);
 const actions = new Map([
-  ["j", () => step(1)],
-  ["arrowdown", () => step(1)],
-  ["k", () => step(-1)],
-  ["arrowup", () => step(-1)],
-  ["n", nextOpen],
-  ["b", () => show([savedInOrder.pop()].find((group) => groups.includes(group)) ?? current)],
   ["c", () => comment.focus()],
-  ["o", () => open(notebook(current.members[0]))],
+  ["o", openNotebook],
   ["escape", discard],
-  ...RUBRIC_KEYS.map((key, at) => [key, () => rubric[at]?.click()]),
-  ...COMMENT_KEYS.map((key, at) => [key, () => $("#comments").children[at]?.click()]),
+  ["+", () => $("#add-item")?.click()],
+  ...RUBRIC_KEYS.map((key, at) => [key, () => tick(state.rubric[at])]),
+  ...COMMENT_KEYS.map((key, at) => [key, () => reuse(state.comments.find(({ slot }) => slot === at))]),
 ]);
 
-function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  const key = event.key.toLowerCase();
-  let action = actions.get(key);
-  if (event.target === comment) action = key === "escape" ? focusScore : null;
-  if (key === "enter" && !event.shiftKey && !event.target.matches("a, button")) action = submit;
-  if (/^[\d.,]$/.test(key) && ![score, comment].includes(event.target)) focusScore();
-  if (!action) return;
-  event.preventDefault();
+/** Does what a key stands for, and says whether it stood for anything. */
+function press({ key, shiftKey, repeat }) {
+  const [target, name] = [document.activeElement, key.toLowerCase()];
+  if ($("dialog[open]")) return notebook.open && name === "o" && (notebook.close(), true);
+  let action = moves.get(name) ?? (state.answer && actions.get(name));
+  if (target === comment) action = name === "escape" ? focusScore : null;
   // A held Enter must not run through the class.
-  if (!(event.repeat && action === submit)) action();
+  if (name === "enter" && state.answer && !shiftKey && !target.matches("a, button, summary")) action = repeat ? () => {} : submit;
+  if (/^[\d.,]$/.test(name) && ![score, comment].includes(target)) focusScore();
+  action?.();
+  return Boolean(action);
 }
 
-if (current) {
-  rubric.forEach((button, at) => {
-    $("kbd", button).textContent = RUBRIC_KEYS[at] ?? "";
-    button.addEventListener("click", () => tick(at));
-  });
-  $("#marker").addEventListener("input", keepDraft);
-  $("#marker").addEventListener("submit", (event) => {
-    event.preventDefault();
-    submit();
-  });
-  $("#discard").addEventListener("click", discard);
-  $("#unmark").addEventListener("click", unmark);
-  addEventListener("keydown", onKey);
-  warnOnLeaving(() => groups.some((group) => group.draft || group.saving));
-  $("#marker").hidden = false;
-  showMap();
-  showComments();
-  show(current);
-} else {
-  $("#progress").textContent = "No answers to mark";
-  $("#finished").hidden = false;
+function replay(event) {
+  if (press(event)) return;
+  const text = event.key === "Enter" ? "\n" : event.key;
+  if (event.key === "Backspace") document.execCommand("delete");
+  else if (text.length === 1) document.execCommand("insertText", false, text);
 }
+
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || /^F\d/.test(event.key)) return;
+  const waits = busy && !$("dialog[open]");
+  if (waits && !event.repeat) waitingKeys.push(event);
+  if (waits || press(event)) event.preventDefault();
+});
+score.addEventListener("input", () => edit(withTyped(draft(), score.value, state.rubric, state.answer.possible)));
+comment.addEventListener("input", () => edit({ ...draft(), comment: comment.value }));
+$("#marker").addEventListener("submit", (event) => {
+  event.preventDefault();
+  submit();
+});
+$("#discard").addEventListener("click", discard);
+$("#unmark").addEventListener("click", unmark);
+$("button", notebook).addEventListener("click", () => notebook.close());
+$("#naming").addEventListener("close", focusScore);
+addEventListener("pagehide", () => call(`/queues/${queue}`, { tab, move: "leave" }, { keepalive: true }).catch(() => {}));
+
+allowEditing(async () => {
+  await look("stay");
+  // The change to this answer's mark is the marker's own, so it is no news and no conflict.
+  const own = edits.get(state.answer?.id);
+  if (own?.standing.basis === state.answer?.basis && own?.standing.mark) own.standing = state.answer;
+  news = "";
+  show();
+});
+
+if ($("#settling")) {
+  let told = 0;
+  const open = () => {
+    if (!(told = state.left)) return;
+    $("#settling h3").textContent = `Settle ${told} ${told === 1 ? "doubt" : "doubts"} of this cause`;
+    $("#settling").showModal();
+  };
+  actions.set("a", open);
+  $("#settle-all").addEventListener("click", open);
+  onSubmit($("#settling"), async (fields) => {
+    await call(`/doubts/${queue}/settle`, { left: told, full: fields.score.value === "full", comment: fields.comment.value });
+    await look("unmarked");
+  });
+}
+
+warnOnLeaving(() => edits.size > 0);
+askName();
+go("unmarked");
+every(PULSE_MS, async () => busy || look("stay"));

@@ -1,18 +1,16 @@
 // Narrow the table as the TA types; Enter opens the first student left.
 
-import { $ } from "./common.js";
+import { $, refresh } from "./common.js";
 
-const rows = [...document.querySelectorAll("#students tbody tr")];
-const bare = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+let narrowed;
 
 $("#search").addEventListener("input", ({ target }) => {
-  const words = bare(target.value).split(/\s+/);
-  for (const row of rows) {
-    const name = bare(row.cells[0].textContent);
-    row.hidden = !words.every((word) => name.includes(word));
-  }
+  history.replaceState(null, "", `?${new URLSearchParams({ search: target.value })}`);
+  narrowed = refresh();
 });
 
-$("#search").addEventListener("keydown", ({ key }) => {
-  if (key === "Enter") $("#students tbody tr:not([hidden]) a")?.click();
+$("#search").addEventListener("keydown", async ({ key }) => {
+  if (key !== "Enter") return;
+  await narrowed;
+  $("#students tbody a")?.click();
 });

@@ -1,0 +1,132 @@
+"""Keep the index true while marks are given and while `smac grade` changes the results."""
+
+import logging
+import sqlite3
+import threading
+import time
+import weakref
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from autograder.classroom.pages.anonymous import code_name
+from autograder.classroom.results.attention import file_concerns
+from autograder.classroom.results.marks import open_marks
+from autograder.classroom.results.marks.scheme import Scheme
+from autograder.classroom.results.records import AssignmentInfo, Person
+from autograder.classroom.results.sheets import Sheet, sheets
+from autograder.classroom.results.store import FILE_NAME, Store, open_store
+from autograder.classroom.review.board.index import ClassIndex, SheetKey
+from autograder.classroom.review.board.queues import Holds
+from autograder.classroom.review.board.rows import row_of
+from autograder.classroom.review.publisher import Publisher
+
+log = logging.getLogger(__name__)
+# Up to this many sheets are read again while the page waits. More are read in the background.
+FEW_SHEETS = 300
+# Reading in the background rests this many times as long as it works.
+REST = 2
+# One sheet read by itself costs as much as this many read in a row.
+LONE_READ = 6
+
+
+class Board:
+    def __init__(self, folder: Path, publisher: Publisher) -> None:
+        self.folder, self._publisher = folder, publisher
+        self.holds = Holds()
+        self.assignments: dict[str, AssignmentInfo] = {}
+        # By code name.
+        self.students: dict[str, Person] = {}
+        self._index = ClassIndex()
+        self._lock = threading.RLock()
+        self._reading = False
+        with open_marks(folder) as book:
+            self._last_mark = book.last_change()
+        with open_store(folder):
+            self._watch = sqlite3.connect(folder / FILE_NAME, check_same_thread=False)
+        weakref.finalize(self, self._watch.close)
+        self._results = self._results_version()
+        self._read_all()
+        for queue in self._index.queues.values():
+            queue.put_largest_first()
+
+    @property
+    def version(self) -> int:
+        return self._index.version
+
+    @contextmanager
+    def current(self) -> Iterator[ClassIndex]:
+        """The index with every mark in it, for one thread at a time."""
+        with self._lock:
+            if not self._reading and (version := self._results_version()) != self._results:
+                if len(self._index.rows) <= FEW_SHEETS:
+                    self._read_all()
+                    self._results = version
+                else:
+                    self._reading = True
+                    threading.Thread(target=self._read_aside, args=[version], daemon=True).start()
+            self._follow_marks()
+            yield self._index
+
+    def read_again(self, keys: Collection[SheetKey]) -> None:
+        with self._lock, open_store(self.folder) as store:
+            found = self.sheets(store, keys)
+            for key in keys:
+                self._index.put(key, row_of(found[key]) if key in found else None)
+            self.students |= {code_name(key[0]): sheet.student for key, sheet in found.items()}
+
+    def sheets(self, store: Store, keys: Collection[SheetKey]) -> dict[SheetKey, Sheet]:
+        """Those of these sheets that are there, as they now stand."""
+        if len(keys) * LONE_READ > len(self.students):
+            names = {assignment for _, assignment in keys}
+            read = (sheet for name in names for sheet in sheets(store, assignment=name))
+        else:
+            read = (one for who, name in keys for one in sheets(store, student=who, assignment=name))
+        wanted = set(keys)
+        return {key: sheet for sheet in read if (key := _key(sheet)) in wanted}
+
+    def _follow_marks(self) -> None:
+        with open_marks(self.folder) as book:
+            last, changed = book.last_change(), book.changed_since(self._last_mark)
+        if changed:
+            self.read_again(changed)
+            self._publisher.follow(*(student for student, _ in changed))
+        self._last_mark = last
+
+    def _results_version(self) -> object:
+        return self._watch.execute("PRAGMA data_version").fetchone()
+
+    def _read_aside(self, version: object) -> None:
+        start = time.monotonic()
+        try:
+            self._read_all()
+            self._results = version
+        except Exception:  # the next request tries again
+            log.warning("The results could not be read again", exc_info=True)
+        time.sleep(REST * (time.monotonic() - start))
+        self._reading = False
+
+    def _read_all(self) -> None:
+        log.info("Reading the results in %s", self.folder)
+        with open_store(self.folder) as store:
+            assignments = store.assignments()
+            with open_marks(self.folder, write=True) as book:
+                last = book.last_change()
+                for name, info in assignments.items():
+                    for question in info.questions:
+                        if question.written:
+                            Scheme(book, name, question).follow_master()
+            rows = {_key(sheet): row_of(sheet) for sheet in sheets(store)}
+            students = {code_name(key): who for key, who in store.students().items()}
+            concerns = list(file_concerns(store))
+        with self._lock:
+            self.assignments, self.students = assignments, students
+            for key in [*rows, *(self._index.rows.keys() - rows.keys())]:
+                self._index.put(key, rows.get(key))
+            self._index.put_other_concerns(concerns)
+            # Marks given while this was being read are followed once more.
+            self._last_mark = min(self._last_mark, last)
+
+
+def _key(sheet: Sheet) -> SheetKey:
+    return sheet.student.key, sheet.assignment.name
