@@ -49,11 +49,9 @@ class Score:
         return self.counted.marker if self.counted else ""
 
 
-def final_score(question: QuestionResult, mark: Mark | None, attempt: str | None = None) -> Score:
+def final_score(question: QuestionResult, mark: Mark | None, attempt: str) -> Score:
     """`attempt` is the digest of the notebook that `question` was graded from."""
     revision = mark.revision if mark else 0
-    if attempt is None:
-        attempt = (mark and mark.attempt) or ""
     fits = mark is not None and mark.fits(question, attempt)
     # A result with a fault may not know the answer, so it can't tell that a mark is stale.
     if mark is None or mark.score is None or (question.outcome == "not_graded" and not fits):

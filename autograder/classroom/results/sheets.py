@@ -1,7 +1,8 @@
 """A sheet: one student's scores on one assignment."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from autograder.classroom.results.marks import Mark, read_marks
 from autograder.classroom.results.records import AssignmentInfo, Person, Submission
@@ -58,9 +59,36 @@ def sheets(
         who, info = store.student(submission.student), assignments[submission.assignment]
         assert who is not None
         own = marks.get((who.key, info.name), {})
-        yield make_sheet(
-            who, info, submission, result or not_graded(info, UNFINISHED, UNFINISHED), own
-        )
+        result = result or not_graded(info, UNFINISHED, UNFINISHED)
+        if other := submission.handed_in_by:
+            theirs = marks if student is None else read_marks(store.folder, other)
+            own = _with_inherited(own, theirs.get((other, info.name), {}), submission, result)
+        yield make_sheet(who, info, submission, result, own)
+
+
+def with_result(sheet: Sheet, result: Result, folder: Path) -> Sheet:
+    """The sheet as it will stand once this result is stored."""
+    name, submission = sheet.assignment.name, sheet.submission
+    own, theirs = (
+        read_marks(folder, key).get((key, name), {})
+        for key in (sheet.student.key, submission.handed_in_by)
+    )
+    marks = _with_inherited(own, theirs, submission, result)
+    return make_sheet(sheet.student, sheet.assignment, submission, result, marks)
+
+
+def _with_inherited(
+    own: Mapping[str, Mark], theirs: Mapping[str, Mark], submission: Submission, result: Result
+) -> dict[str, Mark]:
+    """Work that was marked under another name, before a join or a split, keeps its marks."""
+    marks = dict(own)
+    for question in result.questions:
+        mine, other = own.get(question.name), theirs.get(question.name)
+        if mine and mine.fits(question, submission.attempt):
+            continue
+        if other and other.score is not None and other.fits(question, submission.attempt):
+            marks[question.name] = replace(other, revision=mine.revision if mine else 0)
+    return marks
 
 
 def make_sheet(
@@ -70,7 +98,10 @@ def make_sheet(
     result: Result,
     marks: Mapping[str, Mark],
 ) -> Sheet:
-    scores = tuple(final_score(question, marks.get(question.name)) for question in result.questions)
+    scores = tuple(
+        final_score(question, marks.get(question.name), submission.attempt)
+        for question in result.questions
+    )
     return Sheet(student, assignment, submission, result, scores)
 
 

@@ -71,7 +71,7 @@ def standing(book: MarkBook, sheet: Sheet, score: Score, names: NameFilter) -> S
     result, basis = score.automatic, basis_of(sheet, score)
     earlier = None
     if score.mark and score.stale:
-        why = _why_stale(score.mark, score, sheet.submission.digest)
+        why = _why_stale(score.mark, score, sheet.submission.attempt)
         earlier = Earlier(shown(score.mark), why, names.hider(sheet)(score.mark.answer))
     history = book.history((sheet.student.key, sheet.assignment.name, result.name))
     return Standing(
@@ -79,7 +79,7 @@ def standing(book: MarkBook, sheet: Sheet, score: Score, names: NameFilter) -> S
         *(basis, seen_of(basis, score)),
         mark=shown(score.counted) if score.counted else None,
         earlier=earlier,
-        history=[shown(each) for each in history],
+        history=[shown(each) for each in history or filter(None, [score.mark])],
         proposed=result.doubt.proposed if result.doubt and not stands_alone(result) else None,
     )
 

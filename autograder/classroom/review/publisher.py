@@ -63,7 +63,9 @@ def writing_aside() -> Iterator[Writer]:
 class Publisher:
     """Marks that come in while the files are being written share the next writing."""
 
-    def __init__(self, folder: Path, patience: float | None = 0, write: Writer = write_here) -> None:
+    def __init__(
+        self, folder: Path, patience: float | None = 0, write: Writer = write_here
+    ) -> None:
         """`follow` waits `patience` seconds for the files, and with None until they are written."""
         self._folder, self._patience, self._write = folder, patience, write
         self._thread = threading.Thread(target=self._work, daemon=True)

@@ -64,7 +64,7 @@ def save(board: Board, store: Store, marking: Marking, marker: str) -> bool:
             book.give(
                 place[:2],
                 own.automatic,
-                attempt=whose.submission.digest,
+                attempt=whose.submission.attempt,
                 score=marking.score,
                 comment=marking.comment,
                 ticks=ticks,
@@ -100,7 +100,7 @@ def _settle(
             book.give(
                 (sheet.student.key, sheet.assignment.name),
                 result,
-                attempt=sheet.submission.digest,
+                attempt=sheet.submission.attempt,
                 score=result.possible if full else result.doubt.proposed,
                 comment=comment,
                 marker=marker,

@@ -1,7 +1,17 @@
 import shutil
+import socket
+from contextlib import ExitStack, contextmanager
+from functools import cache
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+from autograder.classroom.review.app import make_app
+from autograder.classroom.review.publisher import Publisher
+from autograder.classroom.review.server import LOOPBACK, running
+
+# Long enough for a busy machine. A test that passes never waits it out.
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -12,8 +22,8 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium)
 
 
-@pytest.fixture
-def window(browser):
+@contextmanager
+def profile(browser):
     """A browser profile, in which a script's error or a refusal by the page's policy fails."""
     context, errors = browser.new_context(viewport={"width": 1280, "height": 800}), []
     context.on("weberror", lambda error: errors.append(error.error))
@@ -21,3 +31,32 @@ def window(browser):
     yield context
     context.close()
     assert not errors
+
+
+@pytest.fixture
+def window(browser):
+    with profile(browser) as context:
+        yield context
+
+
+@pytest.fixture
+def marker(browser, tmp_path):
+    """Serves `tmp_path`, and opens a page of it in a named marker's own browser profile."""
+    with ExitStack() as stack:
+
+        @cache
+        def address():
+            listener = stack.enter_context(socket.create_server((LOOPBACK, 0)))
+            publisher = stack.enter_context(Publisher(tmp_path))
+            stack.enter_context(running(make_app(tmp_path, "secret", publisher), listener))
+            return f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+
+        def opened(name, path="/mark/sums/why"):
+            start = address()
+            context = stack.enter_context(profile(browser))
+            context.request.post(f"{start}/marker?token=secret", data={"name": name})
+            page = context.new_page()
+            page.goto(f"{start}{path}?token=secret")
+            return page
+
+        yield opened

@@ -3,25 +3,23 @@ import json
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
 
 import pytest
 
-from autograder.classroom.pages.anonymous import code_name, name_hider
-from autograder.classroom.results.records import Submission
+from autograder.classroom.pages.anonymous import code_name
 from autograder.classroom.review.app import make_app
 from autograder.classroom.review.publisher import Publisher
 from autograder.classroom.review.server import serving
 from autograder.errors import UserError
 from autograder.grading.result import Attention, CellResult, Output
+from tests.classroom.review.asking import groups, look, marking, save
 from tests.classroom.review.made_up import (
-    SUMS,
-    canvas,
     coded,
     hand_in,
     hand_in_unreadable,
     mark,
     moodle,
-    plain,
     sheet_of,
     written,
 )
@@ -51,25 +49,17 @@ def stranger(folder, publisher):
 @pytest.fixture
 def client(stranger):
     stranger.get("/?token=secret")
+    stranger.post("/marker", json={"name": "Tess"})
     return stranger
 
 
-def data(client, path="/mark/sums/why"):
+def data(client, path):
     return json.loads(re.search(r'id="data">(.*?)</script>', client.get(path).text)[1])
-
-
-def marking(group, score, comment="", question="why"):
-    mark = {"score": score, "comment": comment, "members": group["members"]}
-    return {"assignment": "sums", "question": question, **mark}
-
-
-def save(client, *arguments, **options):
-    return client.post("/marks", json=marking(*arguments, **options))
 
 
 def pages(student):
     own = f"/students/sums/{code_name(student.key)}"
-    return ["/", "/mark/sums/why", "/students/sums", own, f"{own}/feedback", "/report"]
+    return ["/", "/students/sums", own, f"{own}/feedback", f"{own}/notebook/why", "/report"]
 
 
 @pytest.mark.parametrize("query", ["", "?token=", "?token=wrong", "?token=é"])
@@ -91,7 +81,7 @@ def test_nothing_is_served_without_the_token(stranger, query):
     ],
 )
 def test_other_hosts_and_origins_are_refused_even_with_the_token(client, folder, headers):
-    body = marking(data(client)["groups"][0], 2)
+    body = marking(groups(client)[0], 2)
     assert client.get("/?token=secret", headers=headers).status_code == 403
     assert client.post("/marks?token=secret", json=body, headers=headers).status_code == 403
     assert sheet_of(folder, ADA).total is None
@@ -103,8 +93,9 @@ def test_a_page_on_another_port_cannot_use_the_cookie(client):
 
 
 def test_it_listens_on_loopback_and_names_a_port_that_is_taken(folder):
-    with serving(folder, 0) as (server, url):
-        assert server.socket.getsockname()[0] == "127.0.0.1"
+    with serving(folder, 0) as url:
+        # A server on every interface would have taken this address too.
+        socket.create_server(("127.0.0.2", urlsplit(url).port)).close()
         assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=[\w-]{32}", url)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -113,50 +104,53 @@ def test_it_listens_on_loopback_and_names_a_port_that_is_taken(folder):
 
 
 def test_a_mark_goes_to_identical_answers_and_into_every_file(client, folder):
-    same, other = data(client)["groups"]
-    assert (len(same["members"]), other["answer"]) == (2, "No idea.")
-    assert save(client, same, 1.5, "Which numbers?").json["conflicts"] == []
+    same, other = groups(client)
+    assert (same["size"], "No idea." in other["html"]) == (2, True)
+    assert save(client, same, 1.5, "Which numbers?").json["saved"]
     scores = [row["score"] for row in read_scores(folder) if row["question"] == "why"]
     assert scores == ["1.5", "1.5", ""]
     assert f"{BO.key},2.5" in (folder / "gradebook.csv").read_text()
     for page in (folder / "feedback" / BO.key / "sums.html", folder / "report.html"):
         assert "Which numbers?" in page.read_text()
-    assert data(client)["comments"] == [["Which numbers?", 1.5]]
+    assert [(c["text"], c["score"]) for c in look(client)["comments"]] == [("Which numbers?", 1.5)]
 
 
 def test_answers_that_were_not_found_are_not_grouped(client, folder):
     hand_in(folder, {who: [coded(1), written(None)] for who in (ADA, BO, CY)})
-    assert [len(group["members"]) for group in data(client)["groups"]] == [1, 1, 1]
+    assert [len(group["members"]) for group in groups(client)] == [1, 1, 1]
 
 
 def test_a_group_mark_does_not_bury_a_mark_that_it_did_not_see(client, folder):
-    group = data(client)["groups"][0]
+    group = groups(client)[0]
+    assert group["members"][0]["label"] == ADA.key
     mark(folder, BO, 2, "Good.")
-    (conflict,) = save(client, group, 0).json["conflicts"]
-    assert (conflict["score"], conflict["members"][0]["label"]) == (2, BO.key)
+    save(client, group, 0)
     assert [sheet_of(folder, who).total for who in (ADA, BO)] == [1, 3]
-    save(client, conflict, 0)
+    (apart,) = (each for each in groups(client) if each["members"][0]["label"] == BO.key)
+    assert (apart["mark"]["score"], apart["twin"]["score"]) == (2, 0)
+    save(client, apart, 0)
     assert sheet_of(folder, BO).total == 1
 
 
 def test_of_many_marks_at_once_exactly_one_is_saved(client, folder):
-    group = data(client)["groups"][1]
+    group = groups(client)[1]
 
     def send(score):
         tab = client.application.test_client()
+        tab.set_cookie("smac-marker", "Tess")
         return tab.post("/marks?token=secret", json=marking(group, score)).json
 
     scores = [0, 0.5, 1, 1.5, 2]
     with ThreadPoolExecutor(5) as pool:
         answers = dict(zip(scores, pool.map(send, scores), strict=True))
-    winners = [score for score, answer in answers.items() if not answer["conflicts"]]
+    winners = [score for score, answer in answers.items() if answer["saved"]]
     assert winners == [sheet_of(folder, CY).scores[1].score]
 
 
 def test_an_answer_that_changed_after_it_was_shown_is_not_marked(client, folder):
-    group = data(client)["groups"][1]
+    group = groups(client)[1]
     hand_in(folder, {CY: [coded(1), written("Now I see it.")]})
-    assert save(client, group, 0).json["conflicts"][0]["answer"] == "Now I see it."
+    assert save(client, group, 0).json["saved"] is False
     assert sheet_of(folder, CY).total is None
 
 
@@ -164,26 +158,26 @@ def test_a_mark_on_a_changed_answer_is_flagged_and_can_be_given_again(client, fo
     mark(folder, CY, 0, "Try.")
     hand_in(folder, {CY: [coded(1), written("Now I see it.")]})
     assert "Marks on answers that have since changed" in client.get("/").text
-    group = data(client)["groups"][1]
-    assert (group["score"], group["earlier"]["answer"]) == (None, "No idea.")
+    group = groups(client)[1]
+    assert (group["mark"], group["earlier"]["answer"]) == (None, "No idea.")
     save(client, group, 0, "Try.")
     assert sheet_of(folder, CY).total == 1
 
 
 def test_an_override_needs_a_reason_and_can_be_taken_back(client, folder):
     def state():
-        return data(client, pages(CY)[3])["states"][0]
+        return data(client, pages(CY)[2])["standings"][0]
 
-    assert "Give a reason" in save(client, state(), 4, " ", "total").json["error"]
-    save(client, state(), 4, "The check was too strict.", "total")
+    assert "Give a reason" in save(client, state(), 4, " ").json["error"]
+    save(client, state(), 4, "The check was too strict.")
     assert sheet_of(folder, CY).earned == 4
-    save(client, state(), None, "", "total")
+    save(client, state(), None)
     assert sheet_of(folder, CY).earned == 1
 
 
 @pytest.mark.parametrize("score", [-1, 2.01, float("nan"), float("inf"), "1", True, [1]])
 def test_a_bad_score_is_refused(client, folder, score):
-    assert save(client, data(client)["groups"][1], score).status_code == 400
+    assert save(client, groups(client)[1], score).status_code == 400
     assert sheet_of(folder, CY).total is None
 
 
@@ -202,12 +196,14 @@ def test_the_overview_lists_what_needs_attention(client, folder):
     assert "Di Park.pdf: A PDF." in page
 
 
-def test_a_failure_to_write_the_tables_is_told_and_the_mark_is_kept(client, folder):
+def test_a_failure_to_write_the_tables_is_told_and_the_mark_is_kept(client, folder, publisher):
     (folder / ".scores.csv.tmp").mkdir()
-    save(client, data(client)["groups"][1], 2)
+    save(client, groups(client)[1], 2)
     assert "Marks are saved, but" in client.get("/").text
     assert sheet_of(folder, CY).total == 3
     (folder / ".scores.csv.tmp").rmdir()
+    publisher.follow()
+    assert client.get("/pulse").json["warning"] == ""
 
 
 def test_hidden_names_are_in_no_page(client, folder, publisher):
@@ -221,7 +217,7 @@ def test_hidden_names_are_in_no_page(client, folder, publisher):
         notes=(signed,),
         attention=(Attention("limit", signed),),
     )
-    mark(folder, ADA, 1, "Nearly, Adaeze.")
+    mark(folder, ADA, 1, "Nearly.")
     hand_in_unreadable(folder, moodle("Di Park", 4104))
     publisher.follow()
     names = re.compile(r"adaeze|okoro|lindqvist|marr\b|park\b|\b410\d\b", re.I)
@@ -232,24 +228,20 @@ def test_hidden_names_are_in_no_page(client, folder, publisher):
         answer = client.get(path)
         assert answer.status_code == 200
         assert not names.search(html.unescape(answer.text)), path
-    group = next(each for each in data(client)["groups"] if each["score"] == 1)
-    assert not names.search(save(client, group, 2, group["comment"]).text)
-    assert sheet_of(folder, ADA).scores[1].mark.comment == "Nearly, Adaeze."
+    group = next(each for each in groups(client) if each["mark"])
+    assert not names.search(json.dumps(groups(client)) + save(client, group, 2).text)
 
 
-@pytest.mark.parametrize(
-    ("student", "text", "shown"),
-    [
-        (canvas("okoroadaeze", 4101), "By Adaeze Okoro (4101)", "By [name] [name] ([name])"),
-        (canvas("okoroadaeze", 4101), "okoro_hw1 is ok", "[name]_hw1 is ok"),
-        (canvas("nunezjosemaria", 7), "José María Núñez: 7", "[name] [name] [name]: 7"),
-        (canvas("andersthea", 7), "The sum and Thea", "The sum and [name]"),
-        (moodle("Jose\u0301 Li", 7), "José LI's line", "[name] [name]'s line"),
-        (canvas("ryehelen", 7), "len(x)  # helen", "len(x)  # [name]"),
-        (moodle("Sum Ng", 7), "The sum, by Sum", "The sum, by [name]"),
-        (plain("ab1234"), "ab1234 has x @ y.T", "[name][name] has x @ y.T"),
-    ],
-)
-def test_a_name_is_taken_out_of_what_its_owner_wrote(student, text, shown):
-    submission = Submission(student.key, "sums", "sums.ipynb", "in/sums.ipynb", "", "")
-    assert name_hider(student, submission, SUMS)(text) == shown
+def test_hide_names_beats_a_cookie(folder, publisher):
+    client = make_app(folder, "secret", publisher, hide_names=True).test_client()
+    client.post("/names/shown?token=secret")
+    page = client.get("/students/sums")
+    assert (page.status_code, "Okoro" in page.text) == (200, False)
+    assert "No student fits" in client.get("/students/sums?search=okoro").text
+
+
+def test_a_mark_needs_a_markers_name(stranger, folder):
+    stranger.get("/?token=secret")
+    assert stranger.post("/marker", json={"name": " "}).status_code == 400
+    assert "Give your name" in save(stranger, groups(stranger)[1], 2).json["error"]
+    assert sheet_of(folder, CY).total is None

@@ -61,10 +61,14 @@ def reviewing(results):
 
 def mark_everything(page):
     page.get_by_role("link", name="Mark", exact=True).click()
+    page.get_by_label("Your name").fill("Tess")
+    page.keyboard.press("Enter")
+    expect(page.locator("#score")).to_be_focused()
     keys = {text: pressed for text, pressed, _ in WRITTEN}
-    for _ in range(4):
+    for marked in range(0, 160, 40):
+        expect(page.locator("#progress")).to_have_text(f"{marked} of 160 marked", timeout=60_000)
         expect(page.locator("#position")).to_contain_text("from 40 students")
-        page.keyboard.type(keys.pop(page.inner_text("#answer")) + "\n")
+        page.keyboard.type(keys.pop(page.inner_text("#answer").strip()) + "\n")
     expect(page.locator("#finished")).to_be_visible(timeout=60_000)
 
 

@@ -81,13 +81,16 @@ class Board:
             names = {assignment for _, assignment in keys}
             read = (sheet for name in names for sheet in sheets(store, assignment=name))
         else:
-            read = (one for who, name in keys for one in sheets(store, student=who, assignment=name))
+            read = (
+                one for who, name in keys for one in sheets(store, student=who, assignment=name)
+            )
         wanted = set(keys)
         return {key: sheet for sheet in read if (key := _key(sheet)) in wanted}
 
     def _follow_marks(self) -> None:
         with open_marks(self.folder) as book:
             last, changed = book.last_change(), book.changed_since(self._last_mark)
+        changed |= {heir for key in changed for heir in self._index.heirs.get(key, ())}
         if changed:
             self.read_again(changed)
             self._publisher.follow(*(student for student, _ in changed))

@@ -23,6 +23,8 @@ class ClassIndex:
         self.concerns: dict[str, dict[Concern, None]] = defaultdict(dict)
         # By assignment and whether names are hidden: what to sort by, and the student.
         self.lists: dict[tuple[str, bool], list[tuple[str, str]]] = defaultdict(list)
+        # The sheets that may show the marks of this student and assignment.
+        self.heirs: dict[SheetKey, set[SheetKey]] = {}
         # It rises with every change, so that an open page can tell when to look again.
         self.version = 0
         self._other_concerns: list[Concern] = []
@@ -49,6 +51,8 @@ class ClassIndex:
         if row is None or before is None:
             self._list(*key, present=row is not None)
         old, new = before or NO_ROW, row or NO_ROW
+        if new.handed_in_by:
+            self.heirs.setdefault((new.handed_in_by, key[1]), set()).add(key)
         gone = {(each.topic, each.key): each for each in old.entries}
         for entry in new.entries:
             if (was := gone.pop((entry.topic, entry.key), None)) != entry:

@@ -47,6 +47,8 @@ class Row:
     blank: tuple[QuestionTopic, ...]
     # Differs whenever a page would show this sheet differently.
     stamp: int
+    # The other name whose marks this sheet may show.
+    handed_in_by: str = ""
 
 
 def row_of(sheet: Sheet) -> Row:
@@ -57,7 +59,8 @@ def row_of(sheet: Sheet) -> Row:
     )
     scores = [(score.score, score.revision, score.message) for score in sheet.scores]
     stamp = hash(repr((sheet.submission, sheet.total, scores)))
-    return Row(tuple(_entries(sheet)), tuple(sheet_concerns(sheet)), blank, stamp)
+    entries, concerns = tuple(_entries(sheet)), tuple(sheet_concerns(sheet))
+    return Row(entries, concerns, blank, stamp, sheet.submission.handed_in_by)
 
 
 def _entries(sheet: Sheet) -> Iterator[Entry]:
@@ -82,7 +85,7 @@ def basis_of(sheet: Sheet, score: Score) -> str:
     asked = (sheet.assignment.name, result.name, float(result.possible))
     if stands_alone(result):
         return digest(asked, unspaced(result.answer), result.pictures_digest)
-    return digest(asked, sheet.student.key, sheet.submission.digest, automatic_score(result))
+    return digest(asked, sheet.student.key, sheet.submission.attempt, automatic_score(result))
 
 
 def seen_of(basis: str, score: Score) -> str:

@@ -66,7 +66,9 @@ def doubt_title(queue: Queue) -> str:
     subject = topic.subject
     if subject and g.names.hidden:
         with open_store(g.folder) as store:
-            found = current_scores(board(), store, [e.key for e in islice(queue.entries.values(), 1)])
+            found = current_scores(
+                board(), store, [e.key for e in islice(queue.entries.values(), 1)]
+            )
         subject = "".join(g.names.hider(sheet)(subject) for sheet, _ in found.values())
     cause = CAUSES.get(topic.cause, topic.cause)
     return f"{cause}: `{subject}`" if subject else cause

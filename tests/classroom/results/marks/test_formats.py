@@ -10,12 +10,12 @@ from zipfile import ZipFile
 import pytest
 
 from autograder.classroom.results.marks import read_marks
-from autograder.classroom.results.marks.formats import OLD_COPY
 from autograder.classroom.results.scores import final_score
 from autograder.classroom.results.sheets import sheets
 from autograder.classroom.results.store import open_store
 from tests.support import ROOT
 
+OLD_COPY = "marks.format-1.sqlite"
 KILLED = """
 import os, signal, sys
 from pathlib import Path
