@@ -3,7 +3,6 @@ import json
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import urlsplit
 
 import pytest
 
@@ -92,10 +91,11 @@ def test_a_page_on_another_port_cannot_use_the_cookie(client):
     assert client.get("/", headers={"Sec-Fetch-Site": "same-origin"}).status_code == 200
 
 
-def test_it_listens_on_loopback_and_names_a_port_that_is_taken(folder):
+def test_it_listens_on_loopback_and_names_a_port_that_is_taken(folder, monkeypatch):
+    bound, create = [], socket.create_server
+    monkeypatch.setattr(socket, "create_server", lambda at: bound.append(at) or create(at))
     with serving(folder, 0) as url:
-        # A server on every interface would have taken this address too.
-        socket.create_server(("127.0.0.2", urlsplit(url).port)).close()
+        assert bound == [("127.0.0.1", 0)]
         assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=[\w-]{32}", url)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
