@@ -35,7 +35,7 @@ def make_app(folder: Path, token: str, publisher: Publisher, *, hide_names: bool
     def prepare() -> None:
         g.folder, g.publisher, g.board, g.always_hidden = folder, publisher, board, hide_names
         chosen = request.cookies.get(cookie_name("names")) == "hidden"
-        g.names = NameFilter(hide_names or chosen, folder)
+        g.names = board.hiding if hide_names or chosen else NameFilter(hidden=False)
         # Taken before the page is made, so that a change meanwhile is not missed.
         g.version = board.version
         g.marker = unquote(request.cookies.get(MARKER_COOKIE, ""))

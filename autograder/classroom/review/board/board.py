@@ -19,6 +19,7 @@ from autograder.classroom.results.store import FILE_NAME, Store, open_store
 from autograder.classroom.review.board.index import ClassIndex, SheetKey
 from autograder.classroom.review.board.queues import Holds
 from autograder.classroom.review.board.rows import row_of
+from autograder.classroom.review.names import NameFilter
 from autograder.classroom.review.publisher import Publisher
 
 log = logging.getLogger(__name__)
@@ -37,6 +38,8 @@ class Board:
         self.assignments: dict[str, AssignmentInfo] = {}
         # By code name.
         self.students: dict[str, Person] = {}
+        # One for all requests, since it learns every classmate's name.
+        self.hiding = NameFilter(True, folder)
         self._index = ClassIndex()
         self._lock = threading.RLock()
         self._reading = False
@@ -123,6 +126,8 @@ class Board:
             students = {code_name(key): who for key, who in store.students().items()}
             concerns = list(file_concerns(store))
         with self._lock:
+            if students != self.students:
+                self.hiding = NameFilter(True, self.folder)
             self.assignments, self.students = assignments, students
             for key in [*rows, *(self._index.rows.keys() - rows.keys())]:
                 self._index.put(key, rows.get(key))
