@@ -198,8 +198,8 @@ function openNotebook() {
     const { student, question, members } = state.answer;
     const response = await fetch(`${studentPage(student)}/notebook/${encodeURIComponent(question)}`);
     if (!response.ok) throw new Error("This notebook is no longer in the results.");
-    // The page has an #answer of its own.
     $(".cells", notebook).innerHTML = (await response.text()) || "No cells are stored for this notebook.";
+    // The page has an #answer of its own.
     $(".nb-label", notebook)?.removeAttribute("id");
     $("h3", notebook).textContent = `The notebook of ${members[0].label}`;
     notebook.showModal();
@@ -259,7 +259,9 @@ $("#marker").addEventListener("submit", (event) => {
 $("#discard").addEventListener("click", discard);
 $("#unmark").addEventListener("click", unmark);
 $("button", notebook).addEventListener("click", () => notebook.close());
-$("#naming").addEventListener("close", focusScore);
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.addEventListener("close", () => document.activeElement.matches("#score, #comment, dialog[open] *") || focusScore());
+}
 addEventListener("pagehide", () => call(`/queues/${queue}`, { tab, move: "leave" }, { keepalive: true }).catch(() => {}));
 
 allowEditing(async () => {
