@@ -38,8 +38,10 @@ class Pile:
 class Hold:
     """One open page's claim on the answer that it shows."""
 
+    # Empty if it shows none, or one that another page holds.
     basis: str
     marker: str
+    turn: int
     until: float
 
 
@@ -133,11 +135,12 @@ class Holds:
         self._by_tab = {key: hold for key, hold in self._by_tab.items() if hold.until > now}
         return {hold.basis: hold.marker for key, hold in self._by_tab.items() if key != tab}
 
-    def take(self, tab: str, entry: Entry | None, marker: str) -> None:
+    def take(self, tab: str, turn: int, entry: Entry | None, marker: str) -> None:
         """Let go of the last answer, and hold this one unless another page does."""
-        self._by_tab.pop(tab, None)
-        if entry and entry.basis not in self.of_others(tab):
-            self._by_tab[tab] = Hold(entry.basis, marker, time.monotonic() + HOLD_SECONDS)
+        if tab in self._by_tab and turn < self._by_tab[tab].turn:
+            return  # a later request of this page has overtaken this one
+        basis = entry.basis if entry and entry.basis not in self.of_others(tab) else ""
+        self._by_tab[tab] = Hold(basis, marker, turn, time.monotonic() + HOLD_SECONDS)
 
 
 def _keep(ranks: list[Rank], rank: Rank, wanted: bool) -> None:

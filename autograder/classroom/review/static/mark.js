@@ -26,7 +26,7 @@ const draft = () => edits.get(state.answer.id)?.draft ?? stored(state.answer);
 /** Asks for an answer, and for all that may have changed. Only the latest reply is used. */
 async function look(move, id = state.answer?.id) {
   const turn = ++looks;
-  const fresh = await call(`/queues/${queue}`, { tab, move, id, basis: state.answer?.basis, all_members: allMembers });
+  const fresh = await call(`/queues/${queue}`, { tab, turn, move, id, basis: state.answer?.basis, all_members: allMembers });
   if (turn !== looks) return;
   const before = state;
   state = fresh;
@@ -34,6 +34,7 @@ async function look(move, id = state.answer?.id) {
   const moved = state.answer?.id !== before.answer?.id;
   if (moved || move !== "stay") [problem, news, allMembers] = ["", "", false];
   else if (state.answer && state.answer.seen !== before.answer.seen) news = changeText(before.answer, state.answer);
+  if (move === "stay" && id && state.answer?.id !== id) news = "That answer needs no mark here any more, so another is shown.";
   if (state.answer?.html) $("#answer").innerHTML = state.answer.html;
   show();
   if (state.answer && (moved || move !== "stay") && !$("dialog[open]")) focusScore();
@@ -262,7 +263,7 @@ $("button", notebook).addEventListener("click", () => notebook.close());
 for (const dialog of document.querySelectorAll("dialog")) {
   dialog.addEventListener("close", () => document.activeElement.matches("#score, #comment, dialog[open] *") || focusScore());
 }
-addEventListener("pagehide", () => call(`/queues/${queue}`, { tab, move: "leave" }, { keepalive: true }).catch(() => {}));
+addEventListener("pagehide", () => call(`/queues/${queue}`, { tab, turn: ++looks, move: "leave" }, { keepalive: true }).catch(() => {}));
 
 allowEditing(async () => {
   await look("stay");

@@ -45,6 +45,7 @@ class Look(Request):
     """Which answer a page wants next. Every look also keeps the page's hold alive."""
 
     tab: str = Field(max_length=64)
+    turn: int = 0
     # The answer that the page shows, and its basis, so that it need not be sent again.
     id: str = ""
     basis: str = ""
@@ -96,7 +97,7 @@ def look(queue: str) -> Response:
         found = index.queues.get(queue) or abort(404, NOT_HERE)
         held = board().holds.of_others(asked.tab)
         entry = _moved(found, asked, held)
-        board().holds.take(asked.tab, entry, g.marker or "Another marker")
+        board().holds.take(asked.tab, asked.turn, entry, g.marker or "Another marker")
         state = _progress(index, found, entry, held)
         place = entry and _place(found, entry, held, asked.all_members)
         twins = [e for e in found.pile(entry).leaders if e.seen != entry.seen] if entry else []
