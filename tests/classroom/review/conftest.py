@@ -40,15 +40,20 @@ def window(browser):
 
 
 @pytest.fixture
-def marker(browser, tmp_path):
-    """Serves `tmp_path`, and opens a page of it in a named marker's own browser profile."""
+def results(tmp_path):
+    return tmp_path
+
+
+@pytest.fixture
+def marker(browser, results):
+    """Serves the results, and opens a page of it in a named marker's own browser profile."""
     with ExitStack() as stack:
 
         @cache
         def address():
             listener = stack.enter_context(socket.create_server((LOOPBACK, 0)))
-            publisher = stack.enter_context(Publisher(tmp_path))
-            stack.enter_context(running(make_app(tmp_path, "secret", publisher), listener))
+            publisher = stack.enter_context(Publisher(results))
+            stack.enter_context(running(make_app(results, "secret", publisher), listener))
             return f"http://{LOOPBACK}:{listener.getsockname()[1]}"
 
         def opened(name, path="/mark/sums/why"):
