@@ -8,6 +8,7 @@ from jinja2 import StrictUndefined
 from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 
+from autograder.classroom.copies.screen import blueprint as copies
 from autograder.classroom.pages.anonymous import code_name
 from autograder.classroom.pages.environment import FILTERS
 from autograder.classroom.review.board.board import Board
@@ -29,6 +30,7 @@ def make_app(folder: Path, token: str, publisher: Publisher, *, hide_names: bool
     guard(app, token)
     for module in (overview, marking, schemes, students):
         app.register_blueprint(module.views)
+    app.register_blueprint(copies)
     board = Board(folder, publisher)
 
     @app.before_request
