@@ -1,10 +1,11 @@
 """A sheet: one student's scores on one assignment."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
-from autograder.classroom.results.marks import Mark, read_marks
+from autograder.classroom.results.marks import Mark, open_marks, read_marks
 from autograder.classroom.results.records import AssignmentInfo, Person, Submission
 from autograder.classroom.results.scores import Score, final_score
 from autograder.classroom.results.store import Store
@@ -12,6 +13,8 @@ from autograder.grading.result import Attention, QuestionResult, Result
 
 UNFINISHED = "Grading has not reached this notebook. Run the same `smac grade` command again."
 FAILED = "The grader could not finish this notebook. This is not a zero; the staff have been told."
+# It takes a student and an assignment, and gives their marks by question.
+MarksOf = Callable[[str, str], Mapping[str, Mark]]
 
 
 @dataclass(frozen=True)
@@ -54,34 +57,48 @@ def sheets(
     store: Store, *, student: str | None = None, assignment: str | None = None
 ) -> Iterator[Sheet]:
     """Sheets one at a time, by student and then by assignment."""
-    assignments, marks = store.assignments(), read_marks(store.folder, student)
-    for submission, result in store.results(student, assignment):
-        who, info = store.student(submission.student), assignments[submission.assignment]
-        assert who is not None
-        own = marks.get((who.key, info.name), {})
-        result = result or not_graded(info, UNFINISHED, UNFINISHED)
-        if other := submission.handed_in_by:
-            theirs = marks if student is None else read_marks(store.folder, other)
-            own = _with_inherited(own, theirs.get((other, info.name), {}), submission, result)
-        yield make_sheet(who, info, submission, result, own)
+    found = store.results(student, assignment)
+    return _sheets(store, found, _marks_reader(store.folder, whole_class=student is None))
+
+
+def some_sheets(store: Store, keys: Iterable[tuple[str, str]]) -> list[Sheet]:
+    """The sheets that there are for these students and assignments."""
+    with open_marks(store.folder) as book:
+        found = (each for key in keys for each in store.results(*key))
+        return list(_sheets(store, found, book.of_sheet))
 
 
 def with_result(sheet: Sheet, result: Result, folder: Path) -> Sheet:
     """The sheet as it will stand once this result is stored."""
-    name, submission = sheet.assignment.name, sheet.submission
-    own, theirs = (
-        read_marks(folder, key).get((key, name), {})
-        for key in (sheet.student.key, submission.handed_in_by)
-    )
-    marks = _with_inherited(own, theirs, submission, result)
-    return make_sheet(sheet.student, sheet.assignment, submission, result, marks)
+    marks = _with_inherited(_marks_reader(folder, whole_class=False), sheet.submission, result)
+    return make_sheet(sheet.student, sheet.assignment, sheet.submission, result, marks)
+
+
+def _sheets(
+    store: Store, found: Iterable[tuple[Submission, Result | None]], marks_of: MarksOf
+) -> Iterator[Sheet]:
+    assignments = store.assignments()
+    for submission, stored in found:
+        who, info = store.student(submission.student), assignments[submission.assignment]
+        assert who is not None
+        result = stored or not_graded(info, UNFINISHED, UNFINISHED)
+        marks = _with_inherited(marks_of, submission, result)
+        yield make_sheet(who, info, submission, result, marks)
+
+
+def _marks_reader(folder: Path, *, whole_class: bool) -> MarksOf:
+    read = cache(partial(read_marks, folder))
+    return lambda who, name: read(None if whole_class else who).get((who, name), {})
 
 
 def _with_inherited(
-    own: Mapping[str, Mark], theirs: Mapping[str, Mark], submission: Submission, result: Result
-) -> dict[str, Mark]:
+    marks_of: MarksOf, submission: Submission, result: Result
+) -> Mapping[str, Mark]:
     """Work that was marked under another name, before a join or a split, keeps its marks."""
-    marks = dict(own)
+    own = marks_of(submission.student, submission.assignment)
+    if not submission.handed_in_by:
+        return own
+    marks, theirs = dict(own), marks_of(submission.handed_in_by, submission.assignment)
     for question in result.questions:
         mine, other = own.get(question.name), theirs.get(question.name)
         if mine and mine.fits(question, submission.attempt):

@@ -45,6 +45,10 @@ class MarkBook:
             marks.setdefault((row[0], row[1]), {})[row[2]] = _mark(row)
         return marks
 
+    def of_sheet(self, student: str, assignment: str) -> dict[str, Mark]:
+        query = "SELECT * FROM marks WHERE student = ? AND assignment = ?"
+        return {row[2]: _mark(row) for row in self.run(query, (student, assignment))}
+
     def of_question(self, assignment: str, question: str) -> dict[MarkKey, Mark]:
         query = "SELECT * FROM marks WHERE assignment = ? AND question = ? AND score IS NOT NULL"
         return {row[:3]: _mark(row) for row in self.run(query, (assignment, question))}
@@ -153,5 +157,5 @@ def save_mark(
 
 def _mark(row: Any) -> Mark:
     *given, ticks, marker, time = row[3:]
-    ticked = tuple(Tick(**tick) for tick in json.loads(ticks))
-    return replace(Mark(*given), ticks=ticked, marker=marker, time=time)
+    fields = (*given, tuple(Tick(**tick) for tick in json.loads(ticks)), marker, time)
+    return Mark(*fields)

@@ -14,7 +14,7 @@ from autograder.classroom.results.attention import file_concerns
 from autograder.classroom.results.marks import open_marks
 from autograder.classroom.results.marks.scheme import Scheme
 from autograder.classroom.results.records import AssignmentInfo, Person
-from autograder.classroom.results.sheets import Sheet, sheets
+from autograder.classroom.results.sheets import Sheet, sheets, some_sheets
 from autograder.classroom.results.store import FILE_NAME, Store, open_store
 from autograder.classroom.review.board.index import ClassIndex, SheetKey
 from autograder.classroom.review.board.queues import Holds
@@ -27,8 +27,6 @@ log = logging.getLogger(__name__)
 FEW_SHEETS = 300
 # Reading in the background rests this many times as long as it works.
 REST = 2
-# One sheet read by itself costs as much as this many read in a row.
-LONE_READ = 6
 
 
 class Board:
@@ -48,7 +46,7 @@ class Board:
         with open_store(folder):
             self._watch = sqlite3.connect(folder / FILE_NAME, check_same_thread=False)
         weakref.finalize(self, self._watch.close)
-        self._results = self._results_version()
+        self._results = self.results_version()
         self._read_all()
         for queue in self._index.queues.values():
             queue.put_largest_first()
@@ -57,11 +55,16 @@ class Board:
     def version(self) -> int:
         return self._index.version
 
+    def results_version(self) -> object:
+        """It changes whenever the stored results do, and not with a mark."""
+        with self._lock:
+            return self._watch.execute("PRAGMA data_version").fetchone()
+
     @contextmanager
     def current(self) -> Iterator[ClassIndex]:
         """The index with every mark in it, for one thread at a time."""
         with self._lock:
-            if not self._reading and (version := self._results_version()) != self._results:
+            if not self._reading and (version := self.results_version()) != self._results:
                 if len(self._index.rows) <= FEW_SHEETS:
                     self._read_all()
                     self._results = version
@@ -80,15 +83,7 @@ class Board:
 
     def sheets(self, store: Store, keys: Collection[SheetKey]) -> dict[SheetKey, Sheet]:
         """Those of these sheets that are there, as they now stand."""
-        if len(keys) * LONE_READ > len(self.students):
-            names = {assignment for _, assignment in keys}
-            read = (sheet for name in names for sheet in sheets(store, assignment=name))
-        else:
-            read = (
-                one for who, name in keys for one in sheets(store, student=who, assignment=name)
-            )
-        wanted = set(keys)
-        return {key: sheet for sheet in read if (key := _key(sheet)) in wanted}
+        return {_key(sheet): sheet for sheet in some_sheets(store, keys)}
 
     def _follow_marks(self) -> None:
         with open_marks(self.folder) as book:
@@ -98,9 +93,6 @@ class Board:
             self.read_again(changed)
             self._publisher.follow(*(student for student, _ in changed))
         self._last_mark = last
-
-    def _results_version(self) -> object:
-        return self._watch.execute("PRAGMA data_version").fetchone()
 
     def _read_aside(self, version: object) -> None:
         start = time.monotonic()
