@@ -157,5 +157,10 @@ def save_mark(
 
 def _mark(row: Any) -> Mark:
     *given, ticks, marker, time = row[3:]
-    fields = (*given, tuple(Tick(**tick) for tick in json.loads(ticks)), marker, time)
+    fields: tuple[Any, ...] = (
+        *given,
+        tuple(Tick(**tick) for tick in json.loads(ticks)),
+        marker,
+        time,
+    )
     return Mark(*fields)
