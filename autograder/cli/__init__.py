@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli import build, bundle, export, grade, init, new, review
+from autograder.cli import audit, build, bundle, export, grade, init, new, review
 
 log = logging.getLogger(__name__)
 app = typer.Typer(
@@ -42,6 +42,7 @@ app.command()(grade.grade)
 app.command()(review.review)
 app.command()(export.export)
 app.command()(build.build)
+app.command()(audit.audit)
 app.command()(bundle.bundle)
 app.command()(init.init)
 app.command()(new.new)

@@ -53,7 +53,7 @@ class Assignment:
         """Changes with whatever could change a result, the submission aside."""
         own = paths_under(self.folder, skip=["answers.py", "harmless.txt"])
         files = [*own, self.handout_path, *self.master.files.values()]
-        return hashlib.sha256((_digest(files) + _software_fingerprint()).encode()).hexdigest()
+        return hashlib.sha256((_digest(files) + software_fingerprint()).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ def _digest(files: list[Path]) -> str:
 
 
 @cache
-def _software_fingerprint() -> str:
+def software_fingerprint() -> str:
     # Any installed package can matter, since an answer may import it.
     installed = Path(sysconfig.get_path("purelib")).glob("*.dist-info")
     versions = [sys.version, *sorted(path.name for path in installed)]

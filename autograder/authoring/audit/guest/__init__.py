@@ -1,0 +1,1 @@
+"""The part of the audit that runs inside a notebook. It imports nothing else of the grader."""
