@@ -17,7 +17,10 @@ def build(
     names: AssignmentNames = None,
     check: Annotated[
         bool,
-        typer.Option("--check", help="Write nothing, and fail if assignments/ is out of date."),
+        typer.Option(
+            "--check",
+            help="Test everything afresh, write nothing, and fail if assignments/ is out of date.",
+        ),
     ] = False,
     zip_file: Annotated[
         Path | None,
@@ -47,7 +50,11 @@ def build(
         # The instructor's own code needs no confinement, so building works on any system that forks.
         with Sandbox(unconfined=True) as sandbox:
             files = building.build(
-                course, names, sandbox, lambda each: console.print(f"✓ {each.name}")
+                course,
+                names,
+                sandbox,
+                lambda each: console.print(f"✓ {each.name}"),
+                remember=not check,
             )
         changed = output.differences(course, files, whole=not names)
         if check and changed:

@@ -35,7 +35,7 @@ def snapshot(folder):
 
 class Draft:
     def __init__(self, root, sandbox):
-        self.root, self.sandbox = root, sandbox
+        self.root, self.sandbox, self.remember = root, sandbox, False
         (root / "solutions").mkdir(parents=True)
         self.master = start_assignment(self.course, "demo")
         self.folder, self.built = self.master.parent, root / "assignments"
@@ -62,7 +62,7 @@ class Draft:
         return notebook
 
     def files(self, *names):
-        return build(self.course, list(names), self.sandbox)
+        return build(self.course, list(names), self.sandbox, remember=self.remember)
 
     def build(self, *names):
         files = self.files(*names)

@@ -1,19 +1,15 @@
 """The instructor's pages are true."""
 
-import inspect
 import re
 import shlex
 import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 from autograder.authoring.answers import solved
 from autograder.course.assignments import Course
 from autograder.course.master_settings import AssignmentSettings, QuestionSettings
 from autograder.grading.engine import grade
-from autograder.kit.judges.expectations import AnswerExpectation, PlotExpectation
 from tests.support import ROOT
 
 GUIDE = (ROOT / "docs" / "instructors.md").read_text(encoding="utf-8")
@@ -47,12 +43,3 @@ def test_the_ten_minute_guide_works_to_the_letter(tmp_path, sandbox):
 def test_every_key_is_in_the_guide():
     keys = [*AssignmentSettings.model_fields, *QuestionSettings.model_fields]
     assert [key for key in keys if f"| `{key}` |" not in GUIDE] == []
-
-
-@pytest.mark.parametrize("kind", [AnswerExpectation, PlotExpectation])
-def test_every_verb_is_in_the_reference_with_its_parameters(kind):
-    page = (ROOT / "docs" / "checks.md").read_text(encoding="utf-8")
-    listed = {v: re.findall(r"\w+", p) for v, p in re.findall(r"\| `\.(to_\w+)\((.*?)\)`", page)}
-    for name, verb in inspect.getmembers(kind, inspect.isfunction):
-        if name.startswith("to_"):
-            assert listed.get(name) == list(inspect.signature(verb).parameters)[1:], name

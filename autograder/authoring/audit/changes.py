@@ -5,6 +5,7 @@ import builtins
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import zip_longest
 
 from autograder.authoring.audit.edits import Edit, but, called, edits
@@ -50,7 +51,7 @@ def changes(source: str, names: Collection[str], known: Collection[str]) -> Iter
                 seen.add(changed)
                 change = _described(kind, source, changed)
                 repeats[change.before, change.after] += 1
-                yield Change(**vars(change) | {"repeat": repeats[change.before, change.after]})
+                yield replace(change, repeat=repeats[change.before, change.after])
 
 
 def _is_stored(name: ast.Name) -> bool:
@@ -61,7 +62,9 @@ def _places(holder: ast.AST) -> Iterator[Place]:
     if called(holder) in SEEDING or (isinstance(holder, ast.keyword) and holder.arg in LOOKS):
         return
     for field, value in ast.iter_fields(holder):
-        parts = list(enumerate(value)) if isinstance(value, list) else [(None, value)]
+        parts: list[tuple[int | None, object]] = [(None, value)]
+        if isinstance(value, list):
+            parts = list(enumerate(value))
         if field == "elts" and len(parts) > LONGEST_LIST:
             parts = [parts[0], parts[-1]]
         for index, node in parts:

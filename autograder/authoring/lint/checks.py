@@ -39,8 +39,11 @@ def check_problems(assignment: Assignment) -> Iterator[str]:
         own = [check for check in checks if check.question == name]
         if not any(check.public for check in own):
             yield f'{question.where}: public.py has no `@check("{name}")`.'
-        if question.points and not any(check.share for check in own):
-            yield f'{question.where}: no check carries its points. Add a `@check("{name}")` to hidden.py.'
+        if question.points and not any(check.share and not check.public for check in own):
+            yield (
+                f"{question.where}: no check carries its points, since a public one can be passed "
+                f'by typing in what it shows. Add a `@check("{name}")` to hidden.py.'
+            )
 
 
 def _answers_in(public: Path, practice: set[str]) -> Iterator[str]:
@@ -50,16 +53,35 @@ def _answers_in(public: Path, practice: set[str]) -> Iterator[str]:
             case ast.FunctionDef(decorator_list=[ast.Call(args=[ast.Constant(name), *_])]):
                 if name in practice:
                     continue
+        results = _call_results(statement)
         for node in ast.walk(statement):
             match node:
-                case ast.Attribute(attr="to_equal" | "to_choose") | ast.Call(
-                    ast.Name("check_each")
-                ):
-                    yield (
-                        f"{public}:{node.lineno}: this would leak: students can read the answer "
-                        "here. Move it to hidden.py, and use `to_look_like` or `to_be_one_of` in "
-                        "public.py."
-                    )
+                case ast.Attribute(subject, "to_equal" | "to_choose"):
+                    if not _is_from_a_call(subject, results):
+                        yield (
+                            f"{public}:{node.lineno}: this would leak: students can read the "
+                            "answer here. Move it to hidden.py, and use `to_look_like` or "
+                            "`to_be_one_of` in public.py."
+                        )
+
+
+def _call_results(function: ast.stmt) -> set[str]:
+    """The variables that hold what a call gave, such as `account = student.Account(10)`."""
+    results = set[str]()
+    for node in ast.walk(function):
+        if isinstance(node, ast.Assign) and _is_from_a_call(node.value, results):
+            names = (part for target in node.targets for part in ast.walk(target))
+            results |= {name.id for name in names if isinstance(name, ast.Name)}
+    return results
+
+
+def _is_from_a_call(subject: ast.expr, results: set[str]) -> bool:
+    """What one call gives is an example. What the student stored is the answer itself."""
+    return any(
+        (isinstance(part, ast.Call) and ast.unparse(part.func) not in ("expect", "getattr"))
+        or (isinstance(part, ast.Name) and part.id in results)
+        for part in ast.walk(subject)
+    )
 
 
 def _is_check(node: ast.FunctionDef) -> bool:

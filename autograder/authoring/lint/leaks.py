@@ -131,20 +131,27 @@ def _code_only(text: str) -> list[str]:
     return [line for line in lines if line]
 
 
-def copied_solutions(
-    master: Master, stubs: Mapping[str, str], texts: Mapping[str, str]
-) -> Iterator[str]:
-    """Solutions that stand whole in one of `texts`, the files that students get, by name."""
-    # Once without comments, which may interrupt a copy, and once with them, as they may hold one.
-    flat = {
-        name: "".join([*_code_only(text), "\n", *_code_only(text.replace("#", ""))])
-        for name, text in texts.items()
-    }
+def telling_solutions(master: Master, stubs: Mapping[str, str]) -> dict[str, str]:
+    """By its place, what each solution has that its stub lacks, if that is long enough to tell."""
+    found = {}
     for question in master.questions:
         cells = [c for c in master.cells if c.question == question.name and c.block == "solution"]
         lines = _code_only("\n".join(cell.source for cell in cells))
         given = Counter(_code_only(stubs.get(question.name, "")))
         removed = "".join(line.removeprefix("return") for line in lines if not given[line])
+        if len(removed) >= SHORTEST_TELLING_SOLUTION:
+            found[cells[0].where()] = removed
+    return found
+
+
+def copied_solutions(solutions: Mapping[str, str], texts: Mapping[str, str]) -> Iterator[str]:
+    """Telling solutions that stand whole in one of `texts`, the files that students get."""
+    flat = {}
+    for name, text in texts.items():
+        # Once without comments, which may interrupt a copy, and once with, as they may hold one.
+        both = [*_code_only(text), "\n", *_code_only(text.replace("#", ""))]
+        flat[name] = "".join(both).replace("return", "")
+    for where, solution in solutions.items():
         for name, text in flat.items():
-            if len(removed) >= SHORTEST_TELLING_SOLUTION and removed in text.replace("return", ""):
-                yield f"{cells[0].where()}: this would leak: the solution also stands in {name}."
+            if solution in text:
+                yield f"{where}: this would leak: the solution also stands in {name}."

@@ -2,6 +2,8 @@
 
 import pytest
 
+from autograder.authoring.lint.checks import check_problems
+
 PUBLIC, HIDDEN = "public.py", "hidden.py"
 LAST = "mistakes=[the_ends])"
 DOCSTRING = '    """Right in any order, and for negative numbers and fractions."""\n'
@@ -80,3 +82,25 @@ def test_otters_test_files_are_refused(draft):
 def test_the_students_copy_imports_the_kit_as_selfcheck_everywhere(draft):
     draft.edit("    the_mean =", "    from autograder.kit import fail\n    the_mean =", PUBLIC)
     assert b"autograder" not in draft.files()["selfcheck/public/demo.py"]
+
+
+def test_points_that_rest_on_public_checks_alone_are_refused(draft):
+    (draft.folder / HIDDEN).unlink()
+    draft.edit('"midrange")', '"midrange", weight=1)', PUBLIC)
+    assert "no check carries its points" in draft.refusal()
+
+
+@pytest.mark.parametrize(
+    ("lines", "leaks"),
+    [
+        ("expect(student.Account(10).balance).to_equal(10)", False),
+        ("account = student.Account(10); left = account.balance; expect(left).to_equal(10)", False),
+        ("total = student.total; expect(total).to_equal(10)", True),
+        ("expect(student).each.to_equal({'total': 10})", True),
+        ("expect(getattr(student, 'total')).to_equal(10)", True),
+    ],
+)
+def test_a_public_check_may_show_what_a_call_gives_but_no_stored_answer(draft, lines, leaks):
+    draft.edit(*public(lines)[1:3], PUBLIC)
+    problems = list(check_problems(draft.course.assignments["demo"]))
+    assert ["would leak" in each for each in problems] == [True] * leaks

@@ -1,0 +1,70 @@
+"""`smac audit`, as an instructor runs it."""
+
+import pytest
+
+from autograder.authoring.audit import run
+from tests.authoring.draft import ANSWER, PROSE
+from tests.support import smac
+
+WEAK = "LISTS = [[1, 2, 9], [2, 6], [4, 8, 6]]  # "
+FLOORED = (
+    "midrange/model: return (min(values) + max(values)) / 2"
+    " => return (min(values) + max(values)) // 2"
+)
+
+
+def test_holes_are_found_marked_and_mended(draft, monkeypatch):
+    (draft.folder / "answers.py").unlink()
+    draft.edit("LISTS = ", WEAK, "hidden.py")
+    draft.build()
+    done = smac("audit", cwd=draft.root)
+    assert done.returncode == 1, done.stderr
+    assert (
+        "    + return (min(values) + max(values)) // 2\n    It differs on midrange(" in done.stdout
+    )
+    assert f"\n{FLOORED}\n" in done.stdout
+    assert "demo: 2 holes in" in done.stdout
+
+    # Neither marks nor prose change a verdict, so nothing is graded again.
+    pasted = [line for line in done.stdout.split("\n") if line.startswith("midrange/")]
+    (draft.folder / "harmless.txt").write_text("\n".join([*pasted, "midrange/model: a => b"]))
+    draft.edit(PROSE, "Where is the middle?")
+    with monkeypatch.context() as patch:
+        patch.setattr(run, "Sandbox", None)
+        (marked,) = run.audit(draft.course.select(None))
+    assert (marked.is_clean, len(marked.harmless)) == (True, 2)
+    assert marked.stale_marks == (f"{draft.folder / 'harmless.txt'}:3: midrange/model: a => b",)
+
+    draft.edit(WEAK, "LISTS = ", "hidden.py")
+    done = smac("audit", "demo", "-q", "midrange", cwd=draft.root)
+    assert done.returncode == 0, done.stdout
+    assert done.stdout.count("This mark is stale") == 3
+    assert "pass the student's check, and then lose points" in done.stdout
+    assert "demo: 0 holes in" in done.stdout
+
+
+@pytest.mark.slow
+def test_typing_in_hanging_a_broken_check_and_a_right_answer_that_is_not(draft):
+    loop = "    k = 0\n    while k < 2:\n        k += 1"
+    draft.edit(ANSWER, f"{loop}\n{ANSWER}")
+    draft.edit("np.ptp(xs) / 2", "np.ptp(xs)", "answers.py")
+    with (draft.folder / "hidden.py").open("a") as file:
+        file.write(
+            '\n@check("midrange")\ndef as_shown(student):\n    "Again."\n'
+            "    expect(student.midrange).to_match([5], on=[[1, 2, 9]])\n"
+            "    1 / (student.midrange([1, 2]) - 1)\n"
+        )
+    draft.build()
+    (audit,) = run.audit(draft.course.select(None))
+    assert "typed_in" in [each.change.kind for each in audit.of("hole")]
+    assert "pass" in [each.change.after for each in audit.of("stopped")]
+    assert "k += 2" in [each.change.after for each in audit.of("same")]
+    assert all("ZeroDivisionError" in each.detail for each in audit.of("fault"))
+    assert audit.of("fault")
+    assert audit.problems[0].startswith("midrange/numpy should be right, but is not.")
+
+
+def test_an_unknown_question_and_a_missing_handout_are_named(draft):
+    assert "Run `smac build`" in smac("audit", cwd=draft.root).stderr
+    draft.build()
+    assert "no question `one_typo`" in smac("audit", "-q", "one_typo", cwd=draft.root).stderr
