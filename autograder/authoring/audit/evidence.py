@@ -23,7 +23,7 @@ def _audit_module(modules):
         exec(compile(source, name, "exec"), vars(module))
     return module
 """
-COMPARING = ("variations", "observing", "chance", "comparing")
+COMPARING = ("variations", "figures", "observing", "chance", "comparing")
 # Few enough that their conclusions fit in a cell's output, and their time in a notebook's.
 AT_ONCE = 20
 COMPARING_SECONDS = 200

@@ -3,6 +3,7 @@
 import pytest
 
 from autograder.authoring.audit import run
+from autograder.errors import UserError
 from tests.authoring.draft import ANSWER, PROSE
 from tests.support import smac
 
@@ -13,6 +14,7 @@ FLOORED = (
 )
 
 
+@pytest.mark.slow
 def test_holes_are_found_marked_and_mended(draft, monkeypatch):
     (draft.folder / "answers.py").unlink()
     draft.edit("LISTS = ", WEAK, "hidden.py")
@@ -30,7 +32,7 @@ def test_holes_are_found_marked_and_mended(draft, monkeypatch):
     (draft.folder / "harmless.txt").write_text("\n".join([*pasted, "midrange/model: a => b"]))
     draft.edit(PROSE, "Where is the middle?")
     with monkeypatch.context() as patch:
-        patch.setattr(run, "Sandbox", None)
+        patch.setattr(run, "Sandbox", lambda **_: pytest.fail("graded again"))
         (marked,) = run.audit(draft.course.select(None))
     assert (marked.is_clean, len(marked.harmless)) == (True, 2)
     assert marked.stale_marks == (f"{draft.folder / 'harmless.txt'}:3: midrange/model: a => b",)
@@ -43,10 +45,9 @@ def test_holes_are_found_marked_and_mended(draft, monkeypatch):
     assert "demo: 0 holes in" in done.stdout
 
 
-@pytest.mark.slow
 def test_typing_in_hanging_a_broken_check_and_a_right_answer_that_is_not(draft):
     loop = "    k = 0\n    while k < 2:\n        k += 1"
-    draft.edit(ANSWER, f"{loop}\n{ANSWER}")
+    draft.edit(ANSWER, f"    # BEGIN SOLUTION\n{loop}\n    # END SOLUTION\n{ANSWER}")
     draft.edit("np.ptp(xs) / 2", "np.ptp(xs)", "answers.py")
     with (draft.folder / "hidden.py").open("a") as file:
         file.write(
@@ -65,6 +66,8 @@ def test_typing_in_hanging_a_broken_check_and_a_right_answer_that_is_not(draft):
 
 
 def test_an_unknown_question_and_a_missing_handout_are_named(draft):
-    assert "Run `smac build`" in smac("audit", cwd=draft.root).stderr
+    with pytest.raises(UserError, match="Run `smac build`"):
+        run.audit(draft.course.select(None))
     draft.build()
-    assert "no question `one_typo`" in smac("audit", "-q", "one_typo", cwd=draft.root).stderr
+    with pytest.raises(UserError, match="no question `one_typo`"):
+        run.audit(draft.course.select(None), ["one_typo"])

@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 # In a process of its own, since the comparison sets seeds, timers and the tracer.
@@ -14,11 +15,12 @@ import json, sys, numpy as np, pandas as pd, matplotlib.pyplot as plt
 from autograder.authoring.audit.guest import chance, comparing
 # Counts end each comparison, never the clock.
 comparing.SECONDS_FOR_A_CHANGE = chance.SECONDS = 1e6
-comparing.MOST_CALLS, chance.MOST_DRAWS = 120, 1600
+comparing.MOST_CALLS, chance.MOST_DRAWS = 80, 1600
 for task in json.load(sys.stdin):
     table = pd.DataFrame({"x": [1, 2]})
     comparing.compare(dict(np=np, plt=plt, rng=np.random.default_rng(), table=table), task)
 """
+SCATTER = "def f(x): plt.scatter(x, x, c=x >= 2)"
 GUARDED = "def f(x):\n if x < 0:\n  raise ValueError\n return x"
 # The original, the text to replace and its replacement, one call, and whether they are the same.
 CASES = {
@@ -43,6 +45,10 @@ CASES = {
     "mirror of a bias": ("def f(n): return (rng.random(n) < 0.45).sum()", "<", ">", (9,), False),
     "seeded": ("def f(n): return np.random.default_rng().random()", "g()", "g(0)", (9,), False),
     "plot": ("def f(x): plt.plot(x); plt.xlabel('x')", "plt.xlabel('x')", "pass", ([1, 2],), False),
+    "colours swapped": (SCATTER, ">=", "<", (np.arange(5.0),), True),
+    "colours moved": (SCATTER, ">=", ">", (np.arange(5.0),), False),
+    "simulated": ("f = rng.random(1000).mean()", "1000", "1001", None, True),
+    "simulated wrongly": ("f = rng.random(1000).mean()", "mean()", "mean() * 1.1", None, False),
     "same value": ("f = 6 / 2", "/", "//", None, True),
     "other value": ("f = 1 / 3", "1 / 3", "0.3333333", None, False),
     "a column": ("table['y'] = 1\nf = table.shape", "table['y'] = 1", "pass", None, False),

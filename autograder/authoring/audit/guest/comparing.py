@@ -16,11 +16,20 @@ from typing import Any
 import numpy as np
 
 from autograder.authoring.audit.guest.chance import vary_alike
+from autograder.authoring.audit.guest.figures import KINDS
 from autograder.authoring.audit.guest.observing import Incomparable, Observed, Version, same
-from autograder.authoring.audit.guest.variations import Invocation, variations
+from autograder.authoring.audit.guest.variations import (
+    TAME_CALLS,
+    Invocation,
+    on_the_edge,
+    variations,
+)
 
 FEWEST_CALLS, MOST_CALLS = 16, 400
 CALL_SECONDS, LOAD_SECONDS, SECONDS_FOR_A_CHANGE = 0.3, 20, 0.5
+# A change gets this many times its seconds while there is too little evidence.
+PATIENCE = 8
+TOO_FEW = "Too few other calls could be tried to say that it is the same."
 # Only these can turn one fair way to draw into another, as `< 0.5` into `> 0.5` does.
 MAY_MIRROR = ("operator", "constant", "order")
 HANDLES_GAPS = re.compile(r"nan|(drop|fill|is|not|skip)(na|null)")
@@ -39,8 +48,9 @@ def compare(notebook: dict[str, Any], task: dict[str, Any]) -> None:
     for index, (source, line, kind) in enumerate(task["changes"]):
         try:
             conclusion = comparison.of(Version(source, notebook, line), kind in MAY_MIRROR)
-        except Incomparable:
-            conclusion = False, "Its results are objects, which the audit can't compare."
+        except Exception as error:  # results may be of any kind, and then there is no evidence
+            cause = "they are objects" if isinstance(error, Incomparable) else repr(error)
+            conclusion = False, f"The audit could not compare its results: {cause}."
         print(json.dumps([index, *conclusion]), flush=True)
 
 
@@ -74,8 +84,12 @@ class _Comparison:
 
     def of(self, changed: Version, may_mirror: bool) -> Conclusion:
         (expected, model), got = self.loaded, changed.load(self.names, 0, LOAD_SECONDS)
-        if "error" in expected or _differ(expected, got, model):
-            return False, "It gives another value." if expected.get("result") else ""
+        if "error" in expected:
+            return False, ""
+        if _differ(expected, got, model):
+            if self._is_within_chance(got):
+                return True, "Its value is one that the original gives too, by chance."
+            return False, f"Its value differs{_results(expected, got)}."
         conclusion = True, "It gives the same value."
         for name in self.names:
             if callable(self.original.namespace[name]):
@@ -86,9 +100,23 @@ class _Comparison:
                     return conclusion
         return conclusion if changed.reached else (False, "No call reached the changed line.")
 
+    @cached_property
+    def values_by_chance(self) -> list[Any]:
+        again = Version(self.original.source, self.notebook)
+        return [again.load(self.names, seed, LOAD_SECONDS).get("result") for seed in range(1, 13)]
+
+    def _is_within_chance(self, got: Observed) -> bool:
+        """For a simulated number, which no check can hold to more than its own spread."""
+        match got.get("result"):
+            case float(value):
+                usual = self.values_by_chance
+                return bool(abs(value - np.mean(usual)) < 3 * np.std(usual) > 1e-12 * abs(value))
+        return False
+
     def _of_function(self, name: str, changed: Version, may_mirror: bool) -> Conclusion:
         model = self.model.call(name, self.seen[name][0], 0, LOAD_SECONDS)
         start, agreed, aside = time.process_time(), 0, ""
+        edges = TAME_CALLS + len(list(on_the_edge(self.seen[name], self.constants)))
         for seed, call, expected in self._expected(name):
             got = changed.call(name, call, seed, 3 * CALL_SECONDS)
             if not _differ(expected, got, model):
@@ -104,10 +132,12 @@ class _Comparison:
             else:
                 return False, f"It differs on {_shown(name, call)}{_results(expected, got)}."
             spent = (time.process_time() - start) / SECONDS_FOR_A_CHANGE
-            if spent > (1 if agreed >= FEWEST_CALLS and changed.reached else 8):
+            if spent > 1 and agreed >= FEWEST_CALLS and seed >= edges and changed.reached:
                 break
+            if spent > PATIENCE:
+                return False, TOO_FEW
         if agreed < FEWEST_CALLS:
-            return False, "Too few other calls could be tried to say that it is the same."
+            return False, TOO_FEW
         return True, f"It does the same on {agreed} made-up calls.{aside}"
 
     def _expected(self, name: str) -> Iterator[tuple[int, Invocation, Observed]]:
@@ -135,7 +165,7 @@ class _Comparison:
                 ("error" in each) != ("error" in expected) for each in theirs
             ) or (
                 any(not same(each.get("result"), expected.get("result")) for each in theirs)
-                and "data" not in model
+                and "scales" not in model
                 and not any(self._draws_by_chance(name, peer) for peer in self.peers[:1])
                 and _agree_on(name, self.seen[name][:3], self.original, self.peers)
             )
@@ -158,6 +188,9 @@ def _agree_on(name: str, calls: list[Invocation], original: Version, peers: list
 def _differ(expected: Observed, got: Observed, model: Observed) -> bool:
     """A part that the model solution leaves empty, such as what it prints, is not asked for."""
     parts = {"result", "error", "arguments", *(part for part, value in model.items() if value)}
+    # Lines beside the model's points are an extra. Lines in place of its points are the answer.
+    if any(model.get(kind) and not expected.get(kind) for kind in KINDS):
+        parts |= set(KINDS)
     return not all(same(expected.get(part), got.get(part)) for part in parts)
 
 

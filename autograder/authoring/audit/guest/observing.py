@@ -9,11 +9,14 @@ import numbers
 import random
 import signal
 import sys
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Set
 from types import FrameType, ModuleType
 from typing import Any
 
 import numpy as np
+
+from autograder.authoring.audit.guest.figures import drawn
 
 FILE = "<answer>"
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
@@ -37,22 +40,24 @@ class Version:
         # Whether `line` has run.
         self.reached = not line
         self.namespace: dict[str, Any] = {}
-        self._generators: list[Any] = []
+        self._generators: dict[str, Any] = {}
 
     def load(self, names: list[str], seed: int, seconds: float) -> Observed:
         """Run the answer's cell. Its result is the values among `names`."""
         public = {k: v for k, v in self.notebook.items() if not k.startswith("_")}
         self.namespace = {k: _own_copy(v) if k in self.source else v for k, v in public.items()}
-        self._generators = [v for v in public.values() if isinstance(v, GENERATORS)]
+        self._generators = {k: v for k, v in public.items() if isinstance(v, GENERATORS)}
 
-        def run() -> dict[str, Any]:
+        def run() -> Any:
             exec(compile(self.source, FILE, "exec"), self.namespace)
-            given = {name: self.namespace[name] for name in names}
-            return {k: v for k, v in given.items() if isinstance(v, type) or not callable(v)}
+            given = [self.namespace[name] for name in names]
+            values = [v for v in given if isinstance(v, type) or not callable(v)]
+            return values[0] if len(values) == 1 else values
 
         observed = self._observe(run, seed, seconds)
-        self._generators += [v for v in self.namespace.values() if isinstance(v, GENERATORS)]
-        self._generators = list({id(each): each for each in self._generators}.values())
+        # A generator gets its seed by its name, also where the answer made a new one of that name.
+        own = {k: v for k, v in self.namespace.items() if isinstance(v, GENERATORS)}
+        self._generators = {f"{k} above": v for k, v in self._generators.items()} | own
         return observed
 
     def call(self, name: str, invocation: Any, seed: int, seconds: float) -> Observed:
@@ -75,9 +80,10 @@ class Version:
         except Incomparable:
             raise
         except (Exception, TooSlow) as error:
-            _drawn()
+            drawn()
             return {"error": type(error).__name__}
-        return {"result": result, "printed": printed.getvalue(), **_drawn()}
+        parts = {part: flat(value) for part, value in drawn().items()}
+        return {"result": result, "printed": printed.getvalue(), **parts}
 
     @contextlib.contextmanager
     def _watching(self) -> Iterator[None]:
@@ -102,15 +108,16 @@ def _own_copy(value: Any) -> Any:
 
 
 @contextlib.contextmanager
-def _seeded(seed: int, generators: list[Any]) -> Iterator[None]:
+def _seeded(seed: int, generators: dict[str, Any]) -> Iterator[None]:
     seeds, usual = itertools.count(seed * 1000), np.random.default_rng
     random.seed(next(seeds))
     np.random.seed(next(seeds))
-    for each in generators:
+    for name, each in generators.items():
+        own = zlib.crc32(f"{name} {seed}".encode())
         if isinstance(each, np.random.Generator):
-            each.bit_generator.state = type(each.bit_generator)(next(seeds)).state
+            each.bit_generator.state = type(each.bit_generator)(own).state
         else:
-            each.seed(next(seeds))
+            each.seed(own)
     vars(np.random)["default_rng"] = lambda seed=None: usual(next(seeds) if seed is None else seed)
     try:
         yield
@@ -159,35 +166,3 @@ def same(one: Any, other: Any) -> bool:
             both_nan = math.isnan(one) and math.isnan(other)
             return both_nan or math.isclose(one, other, rel_tol=1e-11, abs_tol=1e-300)
     return bool(one == other)
-
-
-def _drawn() -> Observed:
-    """What the open figures show. They are closed."""
-    if (pyplot := sys.modules.get("matplotlib.pyplot")) is None or not pyplot.get_fignums():
-        return {}
-    panels = [axes for number in pyplot.get_fignums() for axes in pyplot.figure(number).axes]
-    panels = [axes for axes in panels if axes.has_data()]
-    drawn = {
-        "data": [_marks(axes) for axes in panels],
-        "scales": [[axes.get_xscale(), axes.get_yscale()] for axes in panels],
-        "labels": [text for a in panels for text in (a.get_xlabel(), a.get_ylabel()) if text],
-        "title": [axes.get_title() for axes in panels if axes.get_title()],
-        "legend": [t.get_text() for a in panels if a.legend_ for t in a.legend_.get_texts()],
-        "words": [text.get_text() for axes in panels for text in axes.texts],
-        "aspect": [axes.get_aspect() for axes in panels if axes.get_aspect() != "auto"],
-        "limits": [[a.get_xlim(), a.get_ylim()] for a in panels if not a.get_autoscale_on()],
-    }
-    pyplot.close("all")
-    return {part: flat(value) for part, value in drawn.items()}
-
-
-def _marks(axes: Any) -> list[Any]:
-    return [
-        [line.get_xydata() for line in axes.lines],
-        [each.get_patch_transform().transform(each.get_path().vertices) for each in axes.patches],
-        [image.get_array() for image in axes.images],
-        [
-            [c.get_offsets(), c.get_array(), c.get_facecolor(), [p.vertices for p in c.get_paths()]]
-            for c in axes.collections
-        ],
-    ]

@@ -1,6 +1,7 @@
 """Make up calls that are like the checks' own: other sizes, ties, bounds, signs and fractions."""
 
 import copy
+import itertools
 import math
 import numbers
 import random
@@ -18,12 +19,31 @@ def variations(seen: list[Invocation], constants: list[Any]) -> Iterator[Invocat
     """Endless, and always the same. `constants` stand in the answer, so its behaviour turns there."""
     chance = random.Random(0)
     small = sorted(seen, key=lambda call: len(repr(call)))
-    for count in range(10**9):
+    for count in itertools.count():
+        if count == TAME_CALLS:
+            yield from on_the_edge(seen, constants)
         # Small calls are quick, and make a difference easy to see.
         args, kwargs = copy.deepcopy(small[int(len(small) * chance.random() ** 2)])
         is_wild = count >= TAME_CALLS and count % 2 == 0
         varier = _Varier(chance, constants, [*args, *kwargs.values()], is_wild)
         yield tuple(map(varier.vary, args)), {k: varier.vary(v) for k, v in kwargs.items()}
+
+
+def on_the_edge(seen: list[Invocation], constants: list[Any]) -> Iterator[Invocation]:
+    """One call with each argument in turn just at each number that it might be compared with."""
+    args, kwargs = sorted(seen, key=lambda call: len(repr(call)))[len(seen) // 2]
+    values = [*args, *kwargs.values()]
+    firsts = [x for each in values if isinstance(each, list | np.ndarray) for x in each[:1]]
+    edges = dict.fromkeys(x for x in (*constants, 0, *values, *firsts) if _is_number(x))
+    for edge, (place, value) in itertools.product(edges, enumerate(values)):
+        if _is_number(value):
+            other = edge if isinstance(value, numbers.Integral) else float(edge)
+        elif isinstance(value, list | np.ndarray) and len(value) and _is_number(value[0]):
+            other = [edge, *value[1:]] if isinstance(value, list) else np.append(edge, value[1:])
+        else:
+            continue
+        changed = [*values[:place], other, *values[place + 1 :]]
+        yield tuple(changed[: len(args)]), dict(zip(kwargs, changed[len(args) :], strict=True))
 
 
 def _is_number(value: object) -> bool:
