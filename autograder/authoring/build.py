@@ -14,6 +14,7 @@ from autograder.authoring.lint.checks import check_problems
 from autograder.authoring.lint.files import file_problems
 from autograder.authoring.lint.leaks import copied_solutions, marker_problems, telling_solutions
 from autograder.authoring.lint.masters import master_problems
+from autograder.authoring.lint.order import order_problems
 from autograder.authoring.output import about
 from autograder.authoring.student_files import assignment_files, kit_files, syllabus
 from autograder.authoring.trial import trial_problems
@@ -102,6 +103,7 @@ def _build_one(assignment: Assignment, sandbox: Sandbox) -> Built:
         staged.handout_path.write_bytes(handout.text.encode())
         files = assignment_files(staged)
         _refuse(list(trial_problems(staged, handout, sandbox)))
+        _refuse(list(order_problems(staged, sandbox)))
     return Built(handout.text.encode(), files, telling_solutions(staged.master, _stubs(handout)))
 
 

@@ -19,12 +19,13 @@ from autograder.kit.core.mistakes import Mistake
 
 @dataclass(frozen=True)
 class Use:
-    """One `to_match` that a function stands in, as the right results or as a mistake."""
+    """One `to_match` or `to_print` that a function stands in, as the right results or as a mistake."""
 
     function: Any
     on: list[Any]
     within: float | None
     is_mistake: bool
+    prints: bool
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,16 @@ class _Recorder:
         on: Iterable[Any],
         within: float | None = None,
         mistakes: Sequence[Mistake] = (),
+        prints: bool = False,
         **_: Any,
     ) -> None:
         calls = copy.deepcopy(list(on))
         for index, each in enumerate([right, *(mistake.wrong for mistake in mistakes)]):
             if isinstance(each, _Tagged):
-                self.uses[each.place].append(Use(each.function, calls, within, index > 0))
+                self.uses[each.place].append(Use(each.function, calls, within, index > 0, prints))
+
+    def to_print(self, right: Any, **options: Any) -> None:
+        self.to_match(right, prints=True, **options)
 
     def __getattr__(self, verb: str) -> Any:
         def other_verb(*_: Any, mistakes: Sequence[Mistake] = (), **__: Any) -> None:

@@ -2,8 +2,10 @@
 
 import ast
 import copy
+import io
 import re
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from autograder.authoring.public.rehearsal import Use, uses_of
 from autograder.course.check_files import describe_fault
 from autograder.errors import UserError
 from autograder.kit.core.student import argument_lists
+from autograder.kit.protocol.arguments import invoke
 
 KIT_IMPORT = re.compile(r"\bfrom\s+autograder\.kit\s+import\b")
 # The last digits of a float differ between machines, and the same sources must build the same bytes.
@@ -21,7 +24,7 @@ STEADY_DIGITS, ALL_DIGITS = 12, 17
 MOST_CHARACTERS = 100_000
 ONLY_FOR_RESULTS = (
     "students get public.py, so `{name}` can stand only in a function that gives results for "
-    "`to_match`: its first argument, or that of one of its mistakes."
+    "`to_match` or `to_print`: its first argument, or that of one of its mistakes."
 )
 Edit = tuple[ast.expr | ast.stmt, str]
 
@@ -80,10 +83,12 @@ def _edits(tree: ast.Module, imports: list[Any], path: Path) -> list[Edit]:
 
 
 def _result_places(node: ast.AST) -> Iterator[ast.expr]:
-    """The first argument of each `to_match(...)` and `Mistake(...)`."""
+    """The first argument of each `to_match(...)`, `to_print(...)` and `Mistake(...)`."""
     first = None
     match node:
-        case ast.Call(ast.Attribute(attr="to_match") | ast.Name("Mistake"), args, keywords):
+        case ast.Call(
+            ast.Attribute(attr="to_match" | "to_print") | ast.Name("Mistake"), args, keywords
+        ):
             named = (each.value for each in keywords if each.arg in ("right", "wrong"))
             if first := next(iter([*args, *named]), None):
                 yield first
@@ -108,13 +113,16 @@ def _written(use: Use, modules: set[str], path: Path, where: str) -> str:
 
 def _result(use: Use, call: Any) -> Any:
     try:
-        with np.errstate(all="ignore"):
-            return use.function(*copy.deepcopy(call))
+        with np.errstate(all="ignore"), redirect_stdout(io.StringIO()) as printed:
+            result = invoke(use.function, copy.deepcopy(call))
     except (ArithmeticError, LookupError, ValueError):
         if not use.is_mistake:
             raise
         # A wrong function may well fail on some calls. No result equals this one.
         return ...
+    if use.prints:
+        return printed.getvalue() or ("" if result is None else str(result))
+    return result
 
 
 def _edited(source: str, edits: list[Edit]) -> str:

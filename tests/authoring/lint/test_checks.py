@@ -104,3 +104,16 @@ def test_a_public_check_may_show_what_a_call_gives_but_no_stored_answer(draft, l
     draft.edit(*public(lines)[1:3], PUBLIC)
     problems = list(check_problems(draft.course.assignments["demo"]))
     assert ["would leak" in each for each in problems] == [True] * leaks
+
+
+def test_a_solution_that_sorts_labels_needs_its_checks_to_say_whether_order_counts(draft):
+    draft.edit("import numpy as np", "import numpy as np\nimport pandas as pd")
+    draft.edit("(min(values) + max(values)) / 2", "pd.Series(values).value_counts().sort_index()")
+    (draft.folder / "reference.py").write_text(
+        "import pandas as pd\n"
+        "def midrange(xs): return pd.Series(xs).value_counts().sort_index()\nmean = len"
+    )
+    draft.assert_refused("@check", "Add `ordered=True`", HIDDEN)
+    for file in (PUBLIC, HIDDEN):
+        draft.edit("mistakes=", "ordered=True, mistakes=", file)
+    assert b"pandas.Series([1, 1, 1]" in draft.files()["selfcheck/public/demo.py"]

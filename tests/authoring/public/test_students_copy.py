@@ -21,7 +21,7 @@ def noisy(x): return random.random()
 def thing(x): return object()
 SECRET = 42
 """
-PUBLIC = '''from autograder.kit import Mistake, check, expect, fail
+PUBLIC = '''from autograder.kit import Call, Mistake, check, expect, fail
 {imports}
 
 @check("f")
@@ -63,6 +63,15 @@ def test_the_course_library_serves_too(copied, imports, name):
     text = copied(f"expect(student.f).to_match(right={name}, on=[3, 4])", imports=imports)
     assert "right=[6, 10]" in text
     assert "smac" not in text
+
+
+def test_keyword_arguments_and_printed_text_are_written_too(copied):
+    text = copied(
+        "expect(student.f).to_match(reference.third, on=[Call(x=6)])",
+        "expect(student.f).to_print(lambda x: print('got', reference.third(x)), on=[3])",
+    )
+    assert "to_match([2.0], on=[Call(x=6)])" in text
+    assert r"to_print(['got 1.0\n'], on=[3])" in text
 
 
 def test_an_absolute_tolerance_keeps_every_digit(copied):
