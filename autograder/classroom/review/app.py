@@ -15,7 +15,7 @@ from autograder.classroom.review.board.board import Board
 from autograder.classroom.review.guard import cookie_name, guard
 from autograder.classroom.review.names import NameFilter
 from autograder.classroom.review.publisher import Publisher
-from autograder.classroom.review.views import marking, overview, schemes, students
+from autograder.classroom.review.views import attempts, marking, overview, schemes, students
 from autograder.classroom.review.views.common import MARKER_COOKIE
 from autograder.errors import UserError
 
@@ -28,7 +28,7 @@ def make_app(folder: Path, token: str, publisher: Publisher, *, hide_names: bool
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(FILTERS, code_name=code_name)
     guard(app, token)
-    for module in (overview, marking, schemes, students):
+    for module in (overview, marking, schemes, students, attempts):
         app.register_blueprint(module.views)
     app.register_blueprint(copies)
     board = Board(folder, publisher)

@@ -9,7 +9,7 @@ from autograder.classroom.results.marks import MarkBook, MarkConflict, open_mark
 from autograder.classroom.results.marks.book import MarkKey
 from autograder.classroom.results.marks.scheme import Scheme
 from autograder.classroom.results.scores import Score
-from autograder.classroom.results.sheets import Sheet
+from autograder.classroom.results.sheets import Sheet, sheets
 from autograder.classroom.results.store import Store
 from autograder.classroom.review.answers import question_of, score_of, shown
 from autograder.classroom.review.board.board import Board
@@ -108,15 +108,32 @@ def _settle(
             )
 
 
+def adopt_marks(store: Store, students: Iterable[str]) -> None:
+    """Make the marks that came with joined or split work these students' own.
+
+    Otherwise they would be lost when the first name's answer is marked again.
+    """
+    found = [sheet for student in students for sheet in sheets(store, student=student)]
+    with open_marks(store.folder, write=True) as book:
+        for sheet in found:
+            key = (sheet.student.key, sheet.assignment.name)
+            own = book.marks(key[0]).get(key, {})
+            for score in sheet.scores:
+                mine = own.get(score.automatic.name)
+                unchanged = score.revision == (mine.revision if mine else 0)
+                if score.counted and score.counted != mine and unchanged:
+                    book.put((*key, score.automatic.name), score.counted)
+
+
 def current_scores(
     board: Board, store: Store, keys: Iterable[MarkKey]
 ) -> dict[MarkKey, tuple[Sheet, Score]]:
     keys = list(keys)
-    sheets = board.sheets(store, {key[:2] for key in keys})
+    read = board.sheets(store, {key[:2] for key in keys})
     return {
         key: (sheet, score)
         for key in keys
-        if (sheet := sheets.get(key[:2])) and (score := score_of(sheet, key[2]))
+        if (sheet := read.get(key[:2])) and (score := score_of(sheet, key[2]))
     }
 
 

@@ -18,6 +18,7 @@ from autograder.classroom.results.marks import read_marks
 from autograder.classroom.results.store import open_store
 from autograder.classroom.review.app import LARGEST_REQUEST, make_app
 from autograder.classroom.review.publisher import Publisher, writing_aside
+from autograder.classroom.term.settle import settle_if_behind
 from autograder.errors import UserError
 
 LOOPBACK = "127.0.0.1"
@@ -29,8 +30,9 @@ MOST_CONNECTIONS = 500
 @contextmanager
 def serving(folder: Path, port: int, *, hide_names: bool = False) -> Iterator[str]:
     """Serve until the block ends, and give the address with its token."""
-    with open_store(folder):
+    with open_store(folder) as store:
         read_marks(folder, "")  # a newer format is refused here, and not page by page
+        settle_if_behind(store)
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:

@@ -5,6 +5,7 @@ import sqlite3
 import threading
 import time
 import weakref
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +22,7 @@ from autograder.classroom.review.board.queues import Holds
 from autograder.classroom.review.board.rows import row_of
 from autograder.classroom.review.names import NameFilter
 from autograder.classroom.review.publisher import Publisher
+from autograder.classroom.term.namesakes import MaybeOne, MaybeTwo, namesakes
 
 log = logging.getLogger(__name__)
 # Up to this many sheets are read again while the page waits. More are read in the background.
@@ -36,6 +38,8 @@ class Board:
         self.assignments: dict[str, AssignmentInfo] = {}
         # By code name.
         self.students: dict[str, Person] = {}
+        # By student: the open questions about who they are.
+        self.namesakes: dict[str, list[MaybeOne | MaybeTwo]] = {}
         # One for all requests, since it learns every classmate's name.
         self.hiding = NameFilter(True, folder)
         self._index = ClassIndex()
@@ -81,6 +85,13 @@ class Board:
                 self._index.put(key, row_of(found[key]) if key in found else None)
             self.students |= {code_name(key[0]): sheet.student for key, sheet in found.items()}
 
+    def follow_decision(self, students: Collection[str]) -> None:
+        """These students show it at once, however long the whole class takes to read."""
+        with open_store(self.folder) as store:
+            self._read_people(store)
+        self.read_again([(student, name) for student in students for name in self.assignments])
+        self._publisher.follow()
+
     def sheets(self, store: Store, keys: Collection[SheetKey]) -> dict[SheetKey, Sheet]:
         """Those of these sheets that are there, as they now stand."""
         return {_key(sheet): sheet for sheet in some_sheets(store, keys)}
@@ -115,17 +126,25 @@ class Board:
                         if question.written:
                             Scheme(book, name, question).follow_master()
             rows = {_key(sheet): row_of(sheet) for sheet in sheets(store)}
-            students = {code_name(key): who for key, who in store.students().items()}
-            concerns = list(file_concerns(store))
+            self._read_people(store)
+        with self._lock:
+            self.assignments = assignments
+            for key in [*rows, *(self._index.rows.keys() - rows.keys())]:
+                self._index.put(key, rows.get(key))
+            # Marks given while this was being read are followed once more.
+            self._last_mark = min(self._last_mark, last)
+
+    def _read_people(self, store: Store) -> None:
+        students = {code_name(key): who for key, who in store.students(unlisted=True).items()}
+        concerns, questions = list(file_concerns(store)), defaultdict(list)
+        for each in namesakes(store):
+            for key in (each.student, each.other) if isinstance(each, MaybeOne) else [each.student]:
+                questions[key].append(each)
         with self._lock:
             if students != self.students:
                 self.hiding = NameFilter(True, self.folder)
-            self.assignments, self.students = assignments, students
-            for key in [*rows, *(self._index.rows.keys() - rows.keys())]:
-                self._index.put(key, rows.get(key))
+            self.students, self.namesakes = students, dict(questions)
             self._index.put_other_concerns(concerns)
-            # Marks given while this was being read are followed once more.
-            self._last_mark = min(self._last_mark, last)
 
 
 def _key(sheet: Sheet) -> SheetKey:

@@ -7,6 +7,7 @@ from flask import Blueprint, Response, abort, g, jsonify, render_template, reque
 from pydantic import Field
 
 from autograder.classroom.pages.anonymous import code_name
+from autograder.classroom.results.attention import DOUBTS
 from autograder.classroom.results.marks import open_marks
 from autograder.classroom.results.marks.scheme import Scheme
 from autograder.classroom.results.store import open_store
@@ -30,15 +31,6 @@ from autograder.errors import UserError
 views = Blueprint("marking", __name__)
 MOST_NAMES = 6
 MOST_SQUARES = 120
-CAUSES = {
-    "missing_package": "A package is not installed here",
-    "confinement": "The confinement refused something",
-    "worked_for_student": "It worked for the student, and fails here",
-    "unclaimed_text": "The answer is blank, but there is text elsewhere",
-    "weak_tie": "The notebook may be for another assignment",
-    "follow_through": "An earlier slip may have cost these points too",
-    "container": "The answer is in a form that the checks can't read",
-}
 
 
 class Look(Request):
@@ -71,7 +63,7 @@ def doubt_title(queue: Queue) -> str:
                 board(), store, [e.key for e in islice(queue.entries.values(), 1)]
             )
         subject = "".join(g.names.hider(sheet)(subject) for sheet, _ in found.values())
-    cause = CAUSES.get(topic.cause, topic.cause)
+    cause = DOUBTS.get(topic.cause, topic.cause)
     return f"{cause}: `{subject}`" if subject else cause
 
 

@@ -23,6 +23,7 @@ from autograder.classroom.review.views.marking import doubt_title
 
 views = Blueprint("overview", __name__)
 MOST_LINES = 10
+ABOUT_ATTEMPTS = ("stray", "files", "names")
 YEAR_SECONDS = 365 * 24 * 3600
 
 
@@ -32,7 +33,8 @@ class Line:
     # Empty where there is no student to open.
     student: str
     assignment: str
-    has_sheet: bool
+    # Whether it is settled among the student's scores, and not their attempts.
+    about_scores: bool
     text: str
 
 
@@ -61,7 +63,8 @@ def home() -> str:
             concerns=[
                 (kind, heading, len(found), _lines(index, islice(found, MOST_LINES)))
                 for kind, heading in HEADINGS.items()
-                if (found := index.concerns[kind])
+                # Doubts have a list of their own.
+                if kind != "doubt" and (found := index.concerns[kind])
             ],
         )
 
@@ -92,9 +95,11 @@ def _lines(index: ClassIndex, concerns: Iterable[Concern]) -> list[Line]:
     for each in concerns:
         key, code = (each.student, each.assignment), code_name(each.student)
         student = board().students.get(code)
-        label, link = (g.names.label(student), code) if student else ("The download", "")
-        text = g.names.concern(each, sheets.get(key))
-        lines.append(Line(label, link, each.assignment, key in index.rows, text))
+        nobody = "The policy" if each.kind == "policy" else "The download"
+        label, link = (g.names.label(student), code) if student else (nobody, "")
+        about_scores = key in index.rows and each.kind not in ABOUT_ATTEMPTS
+        text = g.names.concern(each, None if each.kind in ABOUT_ATTEMPTS else sheets.get(key))
+        lines.append(Line(label, link, each.assignment, about_scores, text))
     return lines
 
 

@@ -57,7 +57,11 @@ def student(assignment: str, student: str) -> str:
         rubrics=rubrics,
         stamp=str(row_of(sheet).stamp),
         hide=g.names.hider(sheet),
-        concerns=[g.names.concern(each, sheet) for each in sheet_concerns(sheet) if each.text],
+        concerns=[
+            g.names.concern(each, sheet)
+            for each in sheet_concerns(sheet)
+            if each.text and each.kind != "doubt"
+        ],
     )
 
 
