@@ -61,8 +61,9 @@ def pairs(assignment: str = "") -> str:
         if not assignment and len(assignments) == 1:
             (assignment,) = assignments
         info = (assignments.get(assignment) or abort(404, NOT_HERE)) if assignment else None
-        found = _found(store, assignment) if info else []
-        labels = {key: g.names.label(student) for key, student in store.students().items()}
+        found = _found(assignment) if info else []
+        listed = {key for pair in found for key in (pair.first, pair.second)}
+        labels = {key: g.names.label(store.student(key)) for key in listed}
     # With names hidden, the alphabet's order must not show.
     rows = [
         (sorted((code_name(key), labels[key]) for key in (pair.first, pair.second)), pair)
@@ -79,7 +80,7 @@ def side_by_side(assignment: str, left: str, right: str) -> str:
     with open_store(g.folder) as store:
         found = {
             frozenset(map(code_name, (each.first, each.second))): each
-            for each in _found(store, assignment)
+            for each in _found(assignment)
         }
         pair = found.get(frozenset((left, right))) or abort(404, NOT_HERE)
         sides = [_side(store, assignment, key) for key in (pair.first, pair.second)]
@@ -110,17 +111,13 @@ def _side(store: Store, assignment: str, key: str) -> Side:
     return Side(code_name(key), g.names.label(sheet.student), sheet, cells)
 
 
-def _found(store: Store, assignment: str) -> list[Pair]:
-    graded = tuple(
-        (each.student, each.digest, each.fingerprint, each.group, result is not None)
-        for each, result in store.results(assignment=assignment)
-    )
-    return _compared(store.folder, assignment, graded)
+def _found(assignment: str) -> list[Pair]:
+    return _compared(g.folder, assignment, (g.board, g.board.results_version()))
 
 
 @lru_cache(maxsize=8)
-def _compared(folder: Path, assignment: str, graded: object) -> list[Pair]:
-    """`graded` changes when a notebook does, and so has the class compared afresh."""
+def _compared(folder: Path, assignment: str, version: object) -> list[Pair]:
+    """`version` changes when the results do, and so has the class compared afresh."""
     with open_store(folder) as store:
         return likely_copies(
             (each, store.cells(each.submission)) for each in sheets(store, assignment=assignment)

@@ -21,7 +21,7 @@ from autograder.grading.result import CellResult, MimeBundle
 Hider = Callable[[str], str]
 
 # These quote paths and other students.
-ABOUT_FILES = ("unreadable", "files", "names")
+ABOUT_FILES = ("unreadable", "files", "names", "stray", "policy")
 SVG_TEXT = re.compile(r"(?<=>)[^<>]+(?=<)")
 
 

@@ -64,6 +64,8 @@ def test_hidden_names_stay_hidden_in_the_other_students_copy_too(folder):
 
 
 def test_the_list_follows_a_regrade(folder):
-    assert len(visit(folder)[1]) == 1
-    hand_in(folder, {NOOR: BLANK})
-    assert "no pairs" in visit(folder)[0]
+    with Publisher(folder, patience=None) as publisher:
+        client = make_app(folder, "secret", publisher).test_client()
+        assert "1 pair" in client.get("/copies?token=secret").text
+        hand_in(folder, {NOOR: BLANK})
+        assert "no pairs" in client.get("/copies").text

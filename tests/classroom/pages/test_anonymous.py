@@ -6,6 +6,7 @@ import pytest
 
 from autograder.classroom.pages.anonymous import name_hider
 from autograder.classroom.pages.spellings import spellings
+from autograder.classroom.results.attention import Concern
 from autograder.classroom.results.records import Submission
 from autograder.classroom.results.store import open_store
 from autograder.classroom.review.names import NameFilter
@@ -144,3 +145,10 @@ def test_what_staff_wrote_is_left_alone(tmp_path):
     assert page.count("Greta") == 2
     assert 'base64,AAAA" alt="[name].png"' in page
     assert "Holmber" not in page and "Aziz" not in page
+
+
+@pytest.mark.parametrize("kind", ["unreadable", "files", "names", "stray", "policy"])
+def test_a_concern_that_quotes_files_waits_until_names_are_shown(tmp_path, kind):
+    hand_in(tmp_path, {plain("al"): [coded(4), written("")]})
+    concern = Concern(kind, "al", "sums", "in/gh77.ipynb")
+    assert "gh77" not in NameFilter(True).concern(concern, sheet_of(tmp_path, plain("al")))
