@@ -1,18 +1,22 @@
-"""List a folder, pack a zip, and write a file so that it is always whole."""
+"""List a folder, pack a zip, and write a file whole, without harm to anyone else's."""
 
+import hashlib
 import io
+import os
 import zipfile
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 # Contents by path, with `/` between folders.
 Files = dict[str, bytes]
+# In a folder that a user named for our output: a digest of each file that we wrote there.
+WRITTEN = ".smac-written"
 # Files and folders that programs leave beside a person's work.
 LITTER = frozenset(
     {
         *("__pycache__", ".ipynb_checkpoints", ".virtual_documents", ".git", ".venv"),
-        *("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"),
+        *("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", WRITTEN),
     }
 )
 
@@ -59,3 +63,49 @@ def replacing(path: Path, writer: object = "") -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_own(paths: Collection[Path]) -> Iterator[dict[Path, Path]]:
+    """A draft for each path that a user named. If any would cost them a file, none is written.
+
+    A file may be replaced only if it is as we left it, or is empty, or is the same as its draft.
+    """
+    with ExitStack() as stack:
+        drafts = {path: stack.enter_context(replacing(path, os.getpid())) for path in paths}
+        yield drafts
+        seals = {path: _seal(path.name, draft) for path, draft in drafts.items()}
+        if others := [str(path) for path in paths if not _may_replace(path, seals[path])]:
+            raise FileExistsError(
+                f"{', '.join(others)} would be overwritten, and smac did not write what is there "
+                "now. Nothing was written. Choose another name, or move or delete the old one."
+            )
+        # Before the files themselves, so that a kill leaves none that we would not know again.
+        for path, seal in seals.items():
+            if seal not in _seals(path.parent):
+                with path.with_name(WRITTEN).open("ab") as record:
+                    record.write(b"%s\n" % seal)
+
+
+def write_own(files: Mapping[Path, bytes]) -> None:
+    with replacing_own(files) as drafts:
+        for path, data in files.items():
+            drafts[path].write_bytes(data)
+
+
+def _may_replace(path: Path, new_seal: bytes) -> bool:
+    if not path.is_file():
+        return not path.exists()
+    return not path.stat().st_size or _seal(path.name, path) in {new_seal, *_seals(path.parent)}
+
+
+def _seals(folder: Path) -> list[bytes]:
+    record = folder / WRITTEN
+    return record.read_bytes().split() if record.exists() else []
+
+
+def _seal(name: str, content: Path) -> bytes:
+    """The name is in it, since a copy that someone has put by is theirs."""
+    with content.open("rb") as file:
+        digest = hashlib.file_digest(file, lambda: hashlib.sha256(os.fsencode(name) + b"/"))
+    return digest.hexdigest().encode()
