@@ -1,5 +1,6 @@
 """Landlock's rules. The list is made once, since resolving its paths costs more than a fork."""
 
+import fcntl
 import os
 import resource
 from pathlib import Path
@@ -18,6 +19,8 @@ from py_landlock.prctl import set_no_new_privs
 from autograder.sandbox.confinement.readable import library_roots, readable_paths
 
 NEVER = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.EXECUTE | AccessFs.IOCTL_DEV
+# The low numbers are left to the channels, which must fit under a student's limit on open files.
+FIRST_HELD_DESCRIPTOR = 256
 
 
 class FileRules:
@@ -56,4 +59,8 @@ class FileRules:
 
 
 def _hold_open(path: Path) -> int:
-    return os.open(path, os.O_PATH)
+    descriptor = os.open(path, os.O_PATH)
+    try:
+        return fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, FIRST_HELD_DESCRIPTOR)
+    finally:
+        os.close(descriptor)

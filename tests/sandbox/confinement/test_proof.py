@@ -46,7 +46,8 @@ def test_a_library_that_cannot_be_read_stops_the_grading():
 
 def test_the_paths_of_the_rules_stay_open_for_wsl(sandbox):
     assert attempt(sandbox, "pass") is None
-    held = {path.readlink() for path in Path(f"/proc/{sandbox._template.pid}/fd").iterdir()}
+    descriptors = Path(f"/proc/{sandbox.group}/fd").iterdir()
+    held = {d.readlink() for d in descriptors if int(d.name) >= landlock.FIRST_HELD_DESCRIPTOR}
     assert set(library_roots()) <= held
 
 
