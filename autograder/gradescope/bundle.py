@@ -8,7 +8,7 @@ from contextlib import chdir
 from pathlib import Path
 
 from autograder.course.assignments import Assignment, Course
-from autograder.disk import Files, files_under, replacing, zipped
+from autograder.disk import Files, files_under, replacing_own, zipped
 from autograder.errors import UserError
 from autograder.gradescope import results
 from autograder.gradescope.contents import (
@@ -46,9 +46,9 @@ def write_bundles(
     chosen = {out / f"{each.name}.zip": each for each in course.select(names)}
     own = {path: _assignment_files(each, container) for path, each in chosen.items()}
     shared = _otter_files() | _runner_files() | _handouts(course)
-    for path, files in own.items():
-        with replacing(path) as draft:
-            draft.write_bytes(zipped(shared | files))
+    with replacing_own(own) as drafts:
+        for path, files in own.items():
+            drafts[path].write_bytes(zipped(shared | files))
     return chosen
 
 
