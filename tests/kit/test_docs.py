@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 
 from autograder import kit
+from autograder.authoring.scaffold import start_assignment
+from autograder.course.assignments import Course
 from autograder.kit.judges.expectations import AnswerExpectation, PlotExpectation
 from tests.support import ROOT, smac
 
@@ -46,6 +48,7 @@ MILLION = (
     "expect(student.halved).to_match(lambda t: t.assign(x=t.x * 0.5), on=[table])\n"
     "expect(student.numbers).to_equal(table.x)\n",
 )
+STORED = re.compile(r"^(?:def |class )?(\w+(?:, \w+)*)(?= =|[(:])", re.MULTILINE)
 QUESTION = """
 <!-- #raw -->
 # BEGIN QUESTION
@@ -60,6 +63,7 @@ Do it.
 <!-- #endraw -->
 
 ```python
+{names} = ...
 # BEGIN SOLUTION
 {answer}# END SOLUTION
 ```
@@ -77,8 +81,7 @@ Do it.
 @pytest.mark.slow
 def test_the_examples_and_a_million_rows_pass_in_real_grading(tmp_path):
     (tmp_path / "solutions").mkdir()
-    assert smac("new", "demo", cwd=tmp_path).returncode == 0
-    folder = tmp_path / "solutions" / "demo"
+    folder = start_assignment(Course(tmp_path), "demo").parent
     imports = "import numpy as np, pandas as pd\n"
     setup = f"{imports}import matplotlib.pyplot as plt\nrng = np.random.default_rng()"
     added = {
@@ -89,8 +92,9 @@ def test_the_examples_and_a_million_rows_pass_in_real_grading(tmp_path):
     for number, (answer, lines) in enumerate([*EXAMPLES, MILLION]):
         start = f'\n@check("q{number}")\ndef q{number}(student):\n    """Right."""\n'
         name = re.search(r"student\.(\w+)", lines)[1]
-        added["demo.md"] += QUESTION.format(number=number, answer=answer)
-        added["public.py"] += f"{start}    repr(student.{name})\n"
+        names = " = ".join(re.findall(r"\w+", " ".join(STORED.findall(answer))))
+        added["demo.md"] += QUESTION.format(number=number, names=names, answer=answer)
+        added["public.py"] += f"{start}    student.{name}.attribute('__class__')\n"
         added["hidden.py"] += start + textwrap.indent(lines, "    ")
     for name, text in added.items():
         (folder / name).write_text((folder / name).read_text() + text)

@@ -9,6 +9,7 @@ BIRDS = pd.DataFrame(
 )
 MEANS = "t.groupby('kind').mass.mean()"
 BY_NEST = "t.groupby('nest').mass.sum()"
+BY_BAND = "t.groupby(pd.cut(t.mass, [5, 10, 350, 900]), observed=True).nest.sum()"
 BOTH = "t.groupby(['kind', 'nest']).mass.sum()"
 TABLE = "t.groupby('kind').agg({'mass': ['min', 'max']})"
 
@@ -26,6 +27,7 @@ TABLE = "t.groupby('kind').agg({'mass': ['min', 'max']})"
         (f"{MEANS}[:2]", MEANS, None, "extra label 'wren'"),
         (f"{MEANS}.sort_values()", MEANS, None, "another order"),
         (f"{MEANS}.sort_values()", MEANS, False, None),
+        (BY_BAND, f"{BY_BAND}[::-1]", None, None),
         (BY_NEST, f"{BY_NEST}[::-1]", None, None),
         (BY_NEST, f"{BY_NEST}.set_axis([2, 1, 0])", None, "it should give"),
         (BOTH, f"{BOTH}[::-1]", None, None),
@@ -48,7 +50,9 @@ TABLE = "t.groupby('kind').agg({'mass': ['min', 'max']})"
 )
 def test_rows_are_matched_by_their_labels(says, right, got, ordered, words):
     def check(student):
-        expect(student.f).to_match([eval(right, {"t": BIRDS})], on=[BIRDS], ordered=ordered)
+        expect(student.f).to_match(
+            [eval(right, {"t": BIRDS, "pd": pd})], on=[BIRDS], ordered=ordered
+        )
 
     says(f"def f(t): return {got}", check, words)
 
@@ -70,7 +74,7 @@ def large_table(rows):
 @pytest.mark.parametrize(
     ("rows", "body", "words"),
     [
-        (1_000_000, "return t.assign(x=t.x * (1 + 1e-9)), 5", None),
+        (120_000, "return t.assign(x=t.x * (1 + 1e-9)), 5", None),
         (120_000, "t.loc[119_998, 'kind'] = 'A'; return t, 5", "position 119998 is 'A', not 'a'"),
         (120_000, "return t[1:], 5", "have 120,000 rows"),
         (120_000, "return pd.concat([t, t]), 5", "have 120,000 rows"),

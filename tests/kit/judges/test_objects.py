@@ -61,7 +61,7 @@ def test_an_object_is_used_through_its_handle(says, old, new, words):
 
 
 def test_an_untouched_class_is_not_attempted(judge):
-    source = "class Account:\n    def __init__(self):\n        ..."
+    source = "class Account:\n    def __init__(self):\n        ...\n    def given(self): return 1"
     assert judge(source, uses_an_account).cause == "stub"
 
 

@@ -26,6 +26,9 @@ DEMANDS = {
     "log": lambda plot: expect(plot).to_use_scale(x="log"),
     "shade": lambda plot: expect(plot).to_shade(14, within=0.01),
     "dates": lambda plot: expect(plot).to_show(DAYS, Y),
+    "text dates": lambda plot: expect(plot).to_show(
+        [str(day)[:10] for day in DAYS], Y.astype(object)
+    ),
     "months": lambda plot: expect(plot).to_show(MONTHS, Y),
     "names": lambda plot: expect(plot).to_show(NAMES, Y, styles=["bars"]),
     "colours": lambda plot: expect(plot).to_colour(X, Y, by=X > 3),
@@ -85,6 +88,7 @@ CASES = [
     ("dates", "plt.bar(pd.Index(days).strftime('%b %d'), y)", None),
     ("dates", "plt.bar(range(4), y); plt.xticks([0, 2], ['1854-09-01', '1854-09-03'])", None),
     ("dates", "pd.Series(y, days[::-1]).plot.bar()", "does not show"),
+    ("text dates", "plt.plot(days, y)", None),
     ("months", "pd.Series(y, months).plot()", None),
     ("names", "plt.bar(names[::-1], y[::-1])", None),
     ("names", "plt.barh(names, y)", None),
@@ -102,6 +106,7 @@ CASES = [
     ("histogram", "plt.hist(v, histtype='stepfilled', orientation='horizontal')", None),
     ("histogram", "plt.hist([v[:50], v[50:]], stacked=True)", None),
     ("histogram", "plt.hist([v[:50], v[50:]], stacked=True, histtype='step')", None),
+    ("histogram", "plt.hist([v / 2, v[:9], v])", None),
     ("histogram", "plt.stairs(*np.histogram(v))", None),
     ("histogram", "import seaborn; seaborn.histplot(x=v, element='step')", None),
     ("histogram", "import seaborn; seaborn.histplot(y=v, element='step', fill=False)", None),
@@ -122,12 +127,13 @@ CASES = [
     ("boxes", "plt.boxplot([a, b[1:]], tick_labels=['low', 'high'])", "quartiles of 'high'"),
     ("boxes", "plt.hist(a)", "no box plot"),
     ("labels", "plt.plot(x, y); plt.xlabel('x'); plt.ylabel('y'); plt.show()", None),
-    ("labels", "plt.plot(x, y); plt.show(); plt.xlabel('x'); plt.ylabel('y')", "Call it last"),
+    ("labels", "plt.plot(x, y); plt.show(); plt.xlabel('x'); plt.ylabel('y')", "on another figure"),
     (
         "labels",
         "p = plt.gca(); p.plot(x); plt.show(); p.set(xlabel='x', ylabel='y')",
-        "Call it last",
+        "on another figure",
     ),
+    ("labels", "plt.xlabel('x'); pd.DataFrame({'y': y}).plot()", "on another figure"),
     ("title", "plt.plot(x); plt.suptitle('Tall Trees')", None),
     ("title", "plt.plot(x); plt.title('Streets')", "should say 'trees'"),
     ("title", "plt.plot(x)", "no title"),
@@ -139,7 +145,7 @@ CASES = [
     ("panels", "plt.plot(x); plt.show(); plt.plot(y)", "separate figures"),
     ("second", "p, q = plt.subplots(1, 2)[1]; q.plot(x, y); p.plot(y)", None),
     ("second", "p, q = plt.subplots(2)[1]; p.plot(x, y); q.plot(y, x)", "(panel 2) does not"),
-    ("data and line", "plt.scatter(x, y); plt.show(); plt.plot(x, x)", "Call it last"),
+    ("data and line", "plt.scatter(x, y); plt.show(); plt.plot(x, x)", "on another figure"),
 ]
 
 
