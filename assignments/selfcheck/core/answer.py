@@ -14,7 +14,7 @@ from .mistakes import Mistake, hint_for_crash
 from .paging import Pages
 from .plot import Plot
 from .verdict import Failure
-from .wording import brief_crash, brief_hint, one_line, show, show_call
+from .wording import QUOTED_WIDTH, brief_crash, brief_hint, one_line, show, show_call
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,11 @@ class Answer:
         if found.crash:
             self.crashed(f"`{name}`", found.crash)
         if found.kind == "missing":
-            what = f" is {show(whole.value)}, which" if whole.kind == "value" else ""
+            what = (
+                f" is {show(whole.value, width=QUOTED_WIDTH)}, which"
+                if whole.kind == "value"
+                else ""
+            )
             lacks = f"item {show(part)}" if is_item else f"`{part}`"
             hint = _spelling_hint(found)
             if isinstance(whole.value, Opaque) and str(part)[-1:] == "_" != str(part)[:1]:
@@ -79,7 +83,7 @@ class Answer:
                 self.crashed(call, drawing.crash)
             if not drawing.panels:
                 raise Failure(f"{call} drew nothing.", "Do the drawing inside the function.")
-            self.judging.plots[key] = Plot(call, drawing.panels, drawing.added_late)
+            self.judging.plots[key] = Plot(call, drawing.panels, drawing.has_strays)
         return self.judging.plots[key]
 
     def calls(self, arguments: Arguments, times: int = 1) -> Calls:
@@ -116,7 +120,7 @@ class Answer:
         """Use the probe on a function. `call` is its wording, or a function that gives it."""
         found = self.look_up()
         if found.kind != "function" and not (self.from_call and isinstance(found.value, Opaque)):
-            problem = f"`{self.name}` is {show(found.value)}; it should be a function."
+            problem = f"`{self.name}` is {show(found.value, width=QUOTED_WIDTH)}; it should be a function."
             hint = f"Define it with `def`, and don't store a result under the name `{self.name}`."
             raise Failure(problem, hint, "absent")
         with self._within_limits(call) as probe:

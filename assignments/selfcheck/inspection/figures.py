@@ -62,16 +62,21 @@ class ShownFigures:
     def drawing(self) -> Drawing:
         late = any(_contents(self._made[n]) != was for n, was in self._changes.items())
         self.show()
-        # A label or a guide line after `plt.show()` makes a figure with nothing else on it.
-        empty = [n for n, panels in self._panels.items() if n and not panels]
-        late = late or any(self._made[n].axes for n in empty)
+        empty = [self._made[number] for number, panels in self._panels.items() if not panels]
+        strays = any(any(each) for figure in empty for each in _contents(figure))
         panels = [panel for each in self._panels.values() for panel in each]
-        return Drawing(within_bounds(panels), added_late=late)
+        return Drawing(within_bounds(panels), has_strays=late or strays)
 
 
 def _contents(figure: Figure) -> list[Any]:
     return [
-        (axes.get_xlabel(), axes.get_ylabel(), axes.get_title(), len(axes.get_children()))
+        (
+            axes.get_xlabel(),
+            axes.get_ylabel(),
+            axes.get_title(),
+            len(axes.lines),
+            bool(axes.get_legend()),
+        )
         for axes in figure.axes
     ]
 

@@ -28,13 +28,14 @@ from ..protocol.probe import (
     TestRun,
     Trace,
 )
-from .crashes import explain, similar_name
+from .crashes import explain
 from .figures import close_surplus_figures, new_figures, watching_figures
 from .objects import Objects
 from .randomness import count_draws
 from .slips import find_slips
 from .source import Namespace
 from .tracing import trace_call
+from .unknown_names import similar_name
 
 # A batch of calls reports back this often, so that the caller can watch its budget.
 BATCH_SECONDS = 0.25

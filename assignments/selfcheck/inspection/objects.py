@@ -1,5 +1,6 @@
 """The student's objects that a check holds handles on. They never leave this process."""
 
+import ast
 import copy
 import inspect
 import itertools
@@ -10,7 +11,7 @@ from typing import Any
 from ..protocol.arguments import Arguments, Kept, with_leaves
 from ..protocol.plain import Flattener, Opaque
 from ..protocol.probe import Page
-from ..protocol.stubs import is_stub
+from ..protocol.stubs import is_blank, is_stub
 from .source import Namespace, definition, own_function
 
 
@@ -61,17 +62,23 @@ class Objects:
             rows = max(len(part) // 2, 1)
 
     def is_unattempted(self, value: Any) -> bool:
-        """Whether a function, or every method of a class, is still a stub."""
+        """Whether a function is still a stub, or a class's `__init__` or all of its methods are."""
         if not inspect.isclass(value):
-            function = own_function(getattr(value, "__func__", value), self._namespace)
-            node = definition(function.__code__) if function else None
-            return bool(node and is_stub(node))
+            return self._stub(getattr(value, "__func__", value)) is not None
         members = vars(value)
+        # A finished class may have an `__init__` that only says `pass`.
+        if (start := self._stub(members.get("__init__"))) and any(map(is_blank, ast.walk(start))):
+            return True
         if methods := [each for each in members.values() if isinstance(each, FunctionType)]:
-            return all(map(self.is_unattempted, methods))
+            return all(map(self._stub, methods))
         return value.__bases__ == (object,) and all(
             name.startswith("__") and name not in ("__new__", "__init__") for name in members
         )
+
+    def _stub(self, value: Any) -> ast.AST | None:
+        function = own_function(value, self._namespace)
+        node = definition(function.__code__) if function else None
+        return node if node and is_stub(node) else None
 
 
 def _rows(value: Any, start: int, stop: int) -> Any:

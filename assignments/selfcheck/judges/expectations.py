@@ -144,7 +144,7 @@ class AnswerExpectation:
         """
         calls = argument_lists(on)
         law, reading, mistakes = _for_sampling(calls, law, length, summary, mistakes)
-        distributions.judge_distribution(self.answer, law, calls, reading, draws, mistakes)
+        distributions.judge_distribution(self.answer, law, calls, reading, draws, mistakes, error)
 
     def to_resemble(
         self,

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..protocol.plain import IN_OWN_ORDER
+
 Labelled = pd.Series | pd.DataFrame
 
 
@@ -47,18 +49,21 @@ def go_by_labels(got: Any, expected: Any) -> bool:
 
 def with_labels_of(expected: Any, got: Any) -> Any:
     """`got` labelled as `expected` is, where it holds its labels as keys or in columns."""
-    if isinstance(got, dict) and isinstance(expected, pd.Series) and got:
+    if isinstance(got, dict) and isinstance(expected, pd.Series) and got and _has_labels(expected):
         return pd.Series(list(got.values()), pd.Index(list(got)).rename(None), object)
     if isinstance(got, pd.DataFrame) and isinstance(expected, Labelled):
         names = list(expected.index.names)
-        if all(name is not None and name in got.columns for name in names):
-            return got.set_index(names, drop=isinstance(expected, pd.Series))
+        if list(got.index.names) != names and all(name in got.columns for name in names):
+            return got.set_index(
+                names, drop=isinstance(expected, pd.Series) and got.shape[1] > len(names)
+            )
     return got
 
 
 def is_simply_sorted(expected: Any) -> bool:
     index = expected.index
-    return bool((index.dropna() if index.nlevels == 1 else index).is_monotonic_increasing)
+    known = index.dropna() if index.nlevels == 1 else index
+    return bool(expected.attrs.get(IN_OWN_ORDER) or known.is_monotonic_increasing)
 
 
 def leaves_order_open(expected: Any) -> bool:

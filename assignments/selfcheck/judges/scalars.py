@@ -86,8 +86,8 @@ def wrong_type(got: Any, expected: Any) -> str:
 
 def same_scalar(got: Any, expected: Any, within: float | None, exact: bool) -> bool:
     if isinstance(expected, np.timedelta64):
-        gap = abs(_span(got) - pd.Timedelta(expected))
-        return bool(gap <= pd.Timedelta(seconds=1e-6 if within is None else within))
+        gap = abs(_span(got).total_seconds() - pd.Timedelta(expected).total_seconds())
+        return bool(gap <= (2e-6 if within is None else within))
     if isinstance(expected, NUMBER):
         number = float("nan") if got is None else as_number(got)
         return number is not None and close(number, expected, within)

@@ -17,6 +17,8 @@ MAX_DEPTH = 6
 CHARACTERS_PER_ITEM = 10
 MAX_INTEGER_BITS = 12_000
 PLAIN_ARRAY_KINDS = "biufcMm"
+# Marks labels that were sorted as categories or intervals, which their plain text does not show.
+IN_OWN_ORDER = "in_own_order"
 STANDARD_DTYPES = {"f": "f8", "c": "c16", "M": "M8[us]", "m": "m8[us]"}
 
 
@@ -107,10 +109,11 @@ class Flattener:
             self._spend(10 * value.shape[1])
             index = self._index(value.index)
             columns = {self._label(name): self._column(column) for name, column in value.items()}
-            return table_of(columns, index)
+            return _noting_order(table_of(columns, index), value.index)
         if isinstance(value, pd.Series):
             index, column = self._index(value.index), self._column(value)
-            return pd.Series(column, index, column.dtype, self._label(value.name))
+            series = pd.Series(column, index, column.dtype, self._label(value.name))
+            return _noting_order(series, value.index)
         if isinstance(value, pd.MultiIndex):
             return self._copy(list(value), 1)
         is_column = isinstance(value, pd.Index | pd.api.extensions.ExtensionArray)
@@ -172,6 +175,14 @@ def table_of(columns: dict[Any, Any], index: Any) -> Any:
     return table
 
 
+def _noting_order(copy: Any, index: Any) -> Any:
+    if (
+        index.nlevels > 1 or not isinstance(index.dtype, np.dtype)
+    ) and index.is_monotonic_increasing:
+        copy.attrs[IN_OWN_ORDER] = True
+    return copy
+
+
 def _pandas() -> Any:
     """Only if it is loaded: otherwise no value can be its own, and forks are cheaper without it."""
     return sys.modules.get("pandas")
@@ -200,6 +211,8 @@ def _scalar(value: Any) -> Any:
     if value is Ellipsis:
         return BLANK
     if (pd := _pandas()) and (value is pd.NA or value is pd.NaT):
+        return float("nan")
+    if isinstance(value, np.datetime64 | np.timedelta64) and np.isnat(value):
         return float("nan")
     if isinstance(value, bool | np.bool_):
         return bool(value)

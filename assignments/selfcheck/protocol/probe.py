@@ -143,8 +143,8 @@ class TestRun:
 class Drawing:
     panels: list[Panel]
     crash: Crash | None = None
-    # Whether labels or lines went onto a new figure, or a closed one, after `plt.show()`.
-    added_late: bool = False
+    # Whether labels or lines went onto a figure with no data, or onto one already shown.
+    has_strays: bool = False
 
 
 class Probe(Protocol):

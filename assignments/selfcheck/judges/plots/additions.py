@@ -14,14 +14,17 @@ from ...protocol.drawing import Panel
 from .data import OUT_OF_VIEW
 from .positions import TOLERANCE, finite, placings, within_limits
 
-TOO_LATE = "`plt.show()` ends a figure, and what comes after it goes on a new one. Call it last."
+ELSEWHERE = (
+    "Some of what you add is on another figure than the data. `plt.show()` ends a figure, so it comes "
+    "last; `plt.figure()`, `plt.subplots()` and a table's `.plot()` start one, so they come first."
+)
 
 
 def _demand(plot: Plot, met: Callable[[Panel], bool], problem: str, hint: str) -> None:
     """An addition counts only on a figure that holds the data."""
     if not any(map(met, plot.data_panels)):
-        elsewhere = plot.added_late or any(map(met, plot.panels))
-        raise Failure(problem, TOO_LATE if elsewhere else hint)
+        elsewhere = plot.has_strays or any(map(met, plot.panels))
+        raise Failure(problem, ELSEWHERE if elsewhere else hint)
 
 
 def _has_line(panel: Panel, intercept: float, slope: float, hidden_too: bool = False) -> bool:
@@ -64,7 +67,7 @@ def judge_mark(plot: Plot, name: str, value: Any) -> None:
     if any(marked(panel, hidden_too=True) for panel in plot.panels):
         hint = OUT_OF_VIEW
     elif drawn := [at for panel in plot.panels for at in lines(panel)]:
-        hint = f"Your line is somewhere else: at {show(drawn[0] if len(drawn) == 1 else drawn)}."
+        hint = f"Your line is somewhere else: at {show(drawn[0] if len(drawn) == 1 else drawn, 3, 40)}."
     else:
         hint = f"`plt.{command}` draws one."
     _demand(plot, marked, f"{plot.call} has no {kind} line at {name} = {show(value)}.", hint)

@@ -14,25 +14,30 @@ from ..chance.laws import Floats
 TOLERANCE = 1e-6
 
 
-def _are_dates(values: Any) -> bool:
-    return pd.api.types.infer_dtype(values) in ("datetime64", "datetime", "date")
+def _as_dates(array: Any) -> Any:
+    """The values as dates, if they are dates or spell them; otherwise None."""
+    if pd.api.types.infer_dtype(array) in ("datetime64", "datetime", "date", "string"):
+        with suppress(ValueError):
+            return pd.to_datetime(array, format="ISO8601", utc=True).tz_localize(None)
+    return None
 
 
 def coordinates(values: Any) -> Floats:
     """Numbers and dates as Matplotlib places them."""
-    array = np.asarray(values)
-    if _are_dates(array):
-        return np.asarray((pd.DatetimeIndex(array) - pd.Timestamp(0)) / pd.Timedelta(days=1))
+    array = np.ravel(values)
+    if (dates := _as_dates(array)) is not None:
+        return np.asarray((dates - pd.Timestamp(0).as_unit("s")) / pd.Timedelta(days=1))
     return np.asarray(array, dtype=float)
 
 
 def placings(values: Any, axis: PlotAxis) -> Iterator[tuple[Floats, bool]]:
     """Each way in which the values can stand on this axis, and whether it is by their names."""
     array = np.asarray(values)
-    if axis.period and _are_dates(array):
+    if axis.period and (dates := _as_dates(array)) is not None:
         with suppress(ValueError, TypeError):
-            yield np.asarray(pd.DatetimeIndex(array).to_period(axis.period).asi8, float), False
-    if array.dtype.kind in "biuf" or _are_dates(array):
+            yield np.asarray(dates.to_period(axis.period).asi8, float), False
+    # Categories have no place but that of their names.
+    with suppress(ValueError, TypeError):
         yield coordinates(array), False
     if axis.names and len(distinct := pd.unique(array)) <= 1000:
         found = [_named_position(value, axis.names) for value in pd.Index(distinct)]

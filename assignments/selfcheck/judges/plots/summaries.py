@@ -27,7 +27,7 @@ MAX_BAR_SETS = 40
 
 
 def _sample(values: Any) -> Floats:
-    numbers = coordinates(values).ravel()
+    numbers = coordinates(values)
     return np.sort(numbers[np.isfinite(numbers)])
 
 
@@ -62,8 +62,9 @@ def _span(rows: Floats) -> tuple[float, float]:
     gaps = np.diff(centre)
     if np.allclose(gaps, (width[1:] + width[:-1]) / 2):
         return centre[0] - width[0] / 2, centre[-1] + width[-1] / 2
-    # Bars drawn narrower than their bins reach half-way to their neighbours.
-    return centre[0] - max(gaps[0], width[0]) / 2, centre[-1] + max(gaps[-1], width[-1]) / 2
+    # A bar that is narrower than its bin may stand anywhere in it.
+    first, last = np.maximum(gaps[[0, -1]] - width[[0, -1]] / 2, width[[0, -1]] / 2)
+    return centre[0] - first, centre[-1] + last
 
 
 def _is_histogram(rows: Floats, ordered: Floats) -> bool:
