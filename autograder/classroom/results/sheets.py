@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from pathlib import Path
 
 from autograder.classroom.results.marks import Mark, open_marks, read_marks
 from autograder.classroom.results.records import AssignmentInfo, Person, Submission
@@ -57,8 +56,12 @@ def sheets(
     store: Store, *, student: str | None = None, assignment: str | None = None
 ) -> Iterator[Sheet]:
     """Sheets one at a time, by student and then by assignment."""
-    found = store.results(student, assignment)
-    return _sheets(store, found, _marks_reader(store.folder, whole_class=student is None))
+    read = cache(partial(read_marks, store.folder))
+
+    def marks_of(who: str, name: str) -> Mapping[str, Mark]:
+        return read(None if student is None else who).get((who, name), {})
+
+    return _sheets(store, store.results(student, assignment), marks_of)
 
 
 def some_sheets(store: Store, keys: Iterable[tuple[str, str]]) -> list[Sheet]:
@@ -66,12 +69,6 @@ def some_sheets(store: Store, keys: Iterable[tuple[str, str]]) -> list[Sheet]:
     with open_marks(store.folder) as book:
         found = (each for key in keys for each in store.results(*key))
         return list(_sheets(store, found, book.of_sheet))
-
-
-def with_result(sheet: Sheet, result: Result, folder: Path) -> Sheet:
-    """The sheet as it will stand once this result is stored."""
-    marks = _with_inherited(_marks_reader(folder, whole_class=False), sheet.submission, result)
-    return make_sheet(sheet.student, sheet.assignment, sheet.submission, result, marks)
 
 
 def _sheets(
@@ -84,11 +81,6 @@ def _sheets(
         result = stored or not_graded(info, UNFINISHED, UNFINISHED)
         marks = _with_inherited(marks_of, submission, result)
         yield make_sheet(who, info, submission, result, marks)
-
-
-def _marks_reader(folder: Path, *, whole_class: bool) -> MarksOf:
-    read = cache(partial(read_marks, folder))
-    return lambda who, name: read(None if whole_class else who).get((who, name), {})
 
 
 def _with_inherited(

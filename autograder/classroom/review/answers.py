@@ -6,7 +6,6 @@ from markupsafe import Markup
 
 from autograder.classroom.pages.anonymous import code_name
 from autograder.classroom.pages.render.cells import some_cells
-from autograder.classroom.pages.render.prose import markdown
 from autograder.classroom.results.marks import Mark, MarkBook
 from autograder.classroom.results.marks.mark import automatic_score, stands_alone
 from autograder.classroom.results.scores import Score
@@ -106,15 +105,10 @@ def _why_stale(mark: Mark, score: Score, attempt: str) -> str:
 
 def rendered_answer(store: Store, sheet: Sheet, score: Score, names: NameFilter) -> Markup:
     """The answer's cells with what they printed and drew; empty if there is no answer."""
-    result, question = score.automatic, question_of(sheet, score.automatic.name)
-    prose = question.is_prose if question else result.written
-    if prose and not stands_alone(result):
-        return Markup()
-    cells = store.cells(sheet.submission)
-    own = names.cells(sheet, [cells[at] for at in result.answer_cells if at < len(cells)])
-    text = names.hider(sheet)(result.answer)
-    if prose and not any(cell.is_code or cell.attachments for cell in own):
-        # The text itself, since it may be only part of a cell.
-        return markdown(text)
+    result, cells = score.automatic, store.cells(sheet.submission)
+    if own := [cells[at] for at in result.answer_cells if at < len(cells)]:
+        return some_cells(names.cells(sheet, own))
     # A result from format 1 does not say which cells hold the answer.
-    return some_cells(own or ([CellResult(0, text)] if text else []))
+    question, text = question_of(sheet, result.name), names.hider(sheet)(result.answer)
+    is_code = not (question and question.is_prose)
+    return some_cells([CellResult(0, text, is_code=is_code)] if text else [])

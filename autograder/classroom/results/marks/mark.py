@@ -59,7 +59,7 @@ class Mark:
 
 def stands_alone(question: QuestionResult) -> bool:
     """Whether a mark is for the answer itself, and so holds in any notebook with that answer."""
-    return question.written and bool(question.answer.strip() or question.pictures_digest)
+    return question.written and bool(question.answer.strip())
 
 
 def automatic_score(question: QuestionResult) -> float | None:
