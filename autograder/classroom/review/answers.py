@@ -40,7 +40,7 @@ class Earlier:
 
 
 @dataclass(frozen=True)
-class Standing:
+class MarkState:
     """Where one student stands on one question."""
 
     student: str
@@ -66,14 +66,14 @@ def question_of(sheet: Sheet, name: str) -> Question | None:
     return next((each for each in sheet.assignment.questions if each.name == name), None)
 
 
-def standing(book: MarkBook, sheet: Sheet, score: Score, names: NameFilter) -> Standing:
+def standing(book: MarkBook, sheet: Sheet, score: Score, names: NameFilter) -> MarkState:
     result, basis = score.automatic, basis_of(sheet, score)
     earlier = None
     if score.mark and score.stale:
         why = _why_stale(score.mark, score, sheet.submission.attempt)
         earlier = Earlier(shown(score.mark), why, names.hider(sheet)(score.mark.answer))
     history = book.history((sheet.student.key, sheet.assignment.name, result.name))
-    return Standing(
+    return MarkState(
         *(code_name(sheet.student.key), sheet.assignment.name, result.name, result.possible),
         *(basis, seen_of(basis, score)),
         mark=shown(score.counted) if score.counted else None,

@@ -8,6 +8,8 @@ from autograder.course.assignments import Course
 from tests.classroom.review.made_up import mark, plain
 from tests.classroom.term.conftest import Folder
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def folder(small_course, tmp_path):

@@ -3,17 +3,22 @@ import json
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from autograder.classroom.pages.anonymous import code_name
+from autograder.classroom.results.store import open_store
 from autograder.classroom.review.app import make_app
+from autograder.classroom.review.board import queues
 from autograder.classroom.review.publisher import Publisher
 from autograder.classroom.review.server import serving
+from autograder.classroom.term.settle import settle
 from autograder.errors import UserError
-from autograder.grading.result import Attention, CellResult, Output
+from autograder.grading.result import Attention, CellResult, Doubt, Output
 from tests.classroom.review.asking import groups, look, marking, save
 from tests.classroom.review.made_up import (
+    SUMS,
     coded,
     hand_in,
     hand_in_unreadable,
@@ -58,7 +63,16 @@ def data(client, path):
 
 def pages(student):
     own = f"/students/sums/{code_name(student.key)}"
-    return ["/", "/students/sums", own, f"{own}/feedback", f"{own}/notebook/why", "/report"]
+    attempts = f"/attempts/{code_name(student.key)}"
+    return [
+        "/",
+        "/students/sums",
+        attempts,
+        own,
+        f"{own}/feedback",
+        f"{own}/notebook/why",
+        "/report",
+    ]
 
 
 @pytest.mark.parametrize("query", ["", "?token=", "?token=wrong", "?token=é"])
@@ -166,7 +180,7 @@ def test_a_mark_on_a_changed_answer_is_flagged_and_can_be_given_again(client, fo
 
 def test_an_override_needs_a_reason_and_can_be_taken_back(client, folder):
     def state():
-        return data(client, pages(CY)[2])["standings"][0]
+        return data(client, pages(CY)[3])["standings"][0]
 
     assert "Give a reason" in save(client, state(), 4, " ").json["error"]
     save(client, state(), 4, "The check was too strict.")
@@ -245,3 +259,35 @@ def test_a_mark_needs_a_markers_name(stranger, folder):
     assert stranger.post("/marker", json={"name": " "}).status_code == 400
     assert "Give your name" in save(stranger, groups(stranger)[1], 2).json["error"]
     assert sheet_of(folder, CY).total is None
+
+
+def test_a_regrade_under_way_hides_no_answer(client, folder):
+    with open_store(folder) as store:
+        store.save_assignment(replace(SUMS, fingerprint="mended"))
+        settle(store)
+        store.commit()
+    assert sheet_of(folder, CY).outdated
+    assert save(client, groups(client)[1], 2).json["saved"]
+    assert (look(client)["marked"], look(client)["left"]) == (1, 2)
+
+
+def test_an_answer_is_free_again_once_its_page_closes_or_falls_silent(client, monkeypatch):
+    first, second = (look(client, tab=tab)["answer"]["id"] for tab in ("one", "two"))
+    third = look(client, tab="three")
+    assert (first != second, third["answer"], third["allHeld"]) == (True, None, True)
+    look(client, "leave", tab="one", turn=2)
+    look(client, "stay", tab="one", turn=1, id=first)  # it was overtaken on the way
+    monkeypatch.setattr(queues, "HOLD_SECONDS", 0)
+    assert [look(client, tab=tab)["answer"]["id"] for tab in ("three", "four")] == [first, first]
+
+
+def test_doubts_that_came_after_the_ta_looked_are_not_settled(client, folder):
+    doubt = Doubt("missing_package", "torch", "Not here.", "", 1)
+    work = [replace(coded(0), score=None, outcome="needs_review", doubt=doubt), written("")]
+    hand_in(folder, {ADA: work, BO: work})
+    settling = re.search(r"/doubts/\w+", client.get("/").text)[0] + "/settle"
+    assert "now 2" in client.post(settling, json={"left": 1, "full": False}).json["error"]
+    assert "a reason" in client.post(settling, json={"left": 2, "full": True}).json["error"]
+    assert sheet_of(folder, ADA).total is None
+    client.post(settling, json={"left": 2, "full": True, "comment": "Our mistake."})
+    assert [sheet_of(folder, who).total for who in (ADA, BO)] == [4, 4]

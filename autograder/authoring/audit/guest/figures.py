@@ -8,7 +8,7 @@ import numpy as np
 
 KINDS = ("points", "lines", "shapes", "images")
 # A mark's kind, its numbers and its colour.
-Mark = tuple[str, list[float], object]
+DrawnPart = tuple[str, list[float], object]
 
 
 def drawn() -> dict[str, Any]:
@@ -40,7 +40,7 @@ def drawn() -> dict[str, Any]:
     return parts
 
 
-def _marks(axes: Any) -> Iterator[Mark]:
+def _marks(axes: Any) -> Iterator[DrawnPart]:
     for line in axes.lines:
         if line.get_linestyle() == "None":
             yield from (("points", _numbers(xy), line.get_color()) for xy in line.get_xydata())

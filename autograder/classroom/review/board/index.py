@@ -7,16 +7,22 @@ from collections.abc import Iterable
 from autograder.classroom.pages.anonymous import code_name
 from autograder.classroom.results.attention import Concern
 from autograder.classroom.review.board.queues import Queue
-from autograder.classroom.review.board.rows import DoubtTopic, QuestionTopic, Row, Topic, digest
+from autograder.classroom.review.board.rows import (
+    DoubtTopic,
+    QuestionTopic,
+    SheetRow,
+    Topic,
+    digest,
+)
 
 # A student and an assignment.
 SheetKey = tuple[str, str]
-NO_ROW = Row((), (), (), 0)
+NO_ROW = SheetRow((), (), (), 0)
 
 
 class ClassIndex:
     def __init__(self) -> None:
-        self.rows: dict[SheetKey, Row] = {}
+        self.rows: dict[SheetKey, SheetRow] = {}
         self.queues: dict[str, Queue] = {}
         self.blank: Counter[QuestionTopic] = Counter()
         # By kind, each in the order in which they came.
@@ -39,7 +45,7 @@ class ClassIndex:
         found = [q for q in self.queues.values() if isinstance(q.topic, DoubtTopic) and q.entries]
         return sorted(found, key=lambda queue: -queue.left)
 
-    def put(self, key: SheetKey, row: Row | None) -> None:
+    def put(self, key: SheetKey, row: SheetRow | None) -> None:
         before = self.rows.get(key)
         if row == before:
             return

@@ -41,7 +41,7 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class SheetRow:
     entries: tuple[Entry, ...]
     concerns: tuple[Concern, ...]
     blank: tuple[QuestionTopic, ...]
@@ -51,7 +51,7 @@ class Row:
     handed_in_by: str = ""
 
 
-def row_of(sheet: Sheet) -> Row:
+def row_of(sheet: Sheet) -> SheetRow:
     blank = tuple(
         QuestionTopic(sheet.assignment.name, score.automatic.name)
         for score in sheet.scores
@@ -60,7 +60,7 @@ def row_of(sheet: Sheet) -> Row:
     scores = [(score.score, score.revision, score.message) for score in sheet.scores]
     stamp = hash(repr((sheet.submission, sheet.total, scores)))
     entries, concerns = tuple(_entries(sheet)), tuple(sheet_concerns(sheet))
-    return Row(entries, concerns, blank, stamp, sheet.submission.handed_in_by)
+    return SheetRow(entries, concerns, blank, stamp, sheet.submission.handed_in_by)
 
 
 def _entries(sheet: Sheet) -> Iterator[Entry]:

@@ -23,7 +23,7 @@ views = Blueprint("attempts", __name__, url_prefix="/attempts/<student>")
 ABOUT_PEOPLE = ("join", "apart", "split", "together")
 
 
-class Verdict(Request):
+class Ruling(Request):
     kind: Literal["choose", "accept", "dismiss", "join", "apart", "split", "together", "take_back"]
     # An attempt's or a decision's digest, or another student's key.
     subject: str
@@ -77,7 +77,7 @@ def notebook(student: str, attempt: str) -> str:
 
 @views.post("")
 def decide(student: str) -> Response:
-    person, asked = student_named(student), Verdict.model_validate(request.get_json())
+    person, asked = student_named(student), Ruling.model_validate(request.get_json())
     if g.names.hidden and asked.kind in ABOUT_PEOPLE:
         raise UserError("Show names first: this is about who the student is.")
     with open_store(g.folder) as store:
@@ -89,7 +89,7 @@ def decide(student: str) -> Response:
     return jsonify(address=f"/attempts/{student}" if is_left else "/")
 
 
-def _decide(store: Store, person: Person, asked: Verdict) -> set[str]:
+def _decide(store: Store, person: Person, asked: Ruling) -> set[str]:
     if asked.kind == "join":
         return deciding.join_students(store, _key_of(store, asked.subject, person), person.key)
     if asked.kind == "apart":
