@@ -1,4 +1,4 @@
-"""Find checks that would take a table in any order, for a question whose solution sorts it."""
+"""Find checks that leave a table's order open, for a question whose solution sorts it."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ def order_problems(assignment: Assignment, sandbox: Sandbox) -> Iterator[str]:
         for check, result in zip(checks, question.checks, strict=False):
             if result.order_assumed:
                 yield (
-                    f"{check.where}: the solution of `{question.name}` sorts, but this check would "
-                    "take its labels in any order. Add `ordered=True` if the question asks for "
+                    f"{check.where}: the solution of `{question.name}` sorts, but this check does "
+                    "not say whether order counts. Add `ordered=True` if the question asks for "
                     "that order, or else `ordered=False`."
                 )
