@@ -33,7 +33,9 @@ DYING_WORKER = """
 import os
 from autograder.grading import engine
 grade = engine.grade
-engine.grade = lambda cells, *rest: os._exit(9) if "fatal" in cells[-1].source else grade(cells, *rest)
+def dying(cells, *rest, **options):
+    return os._exit(9) if "fatal" in cells[-1].source else grade(cells, *rest, **options)
+engine.grade = dying
 """
 
 

@@ -47,6 +47,7 @@ def _seen_again(old: Attempt, new: Attempt) -> Attempt:
         return replace(new, id=old.id)
     # Unzipping an old download can give its files today's date.
     later = not new.order_from_disk and (old.order_from_disk or new.order > old.order)
+    later = later and new.stray == old.stray
     largest = max(old, new, key=lambda it: (it.download_size, not it.stray, it.download_for))
     return replace(
         new if later or not new.lms else old,

@@ -68,6 +68,23 @@ def standings(
     return [judged(each) for each in found]
 
 
+def with_unplaced_made_good(attempts: Sequence[Attempt]) -> list[Attempt]:
+    """All of one student's attempts, where an unreadable file may be no known assignment's.
+
+    Such a file is taken as replaced by a later one of its name, or by the student's first notebook.
+    """
+    readable = [each for each in attempts if not each.problem]
+
+    def made_good(damaged: Attempt) -> bool:
+        later = [each for each in readable if _is_later(each, damaged)]
+        return bool(later) and (later == readable or any(it.file == damaged.file for it in later))
+
+    return [
+        replace(each, replaced=True) if not each.assignment and made_good(each) else each
+        for each in attempts
+    ]
+
+
 def _is(standing: Standing, choice: Decision | None) -> bool:
     return choice is not None and standing.attempt.id == choice.value
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from autograder.classroom.results.records import Attempt, FileRecord, Person, Submission, bare
 from autograder.classroom.results.store import Store
 from autograder.classroom.term.changes import remember_grades
-from autograder.classroom.term.counting import standings
+from autograder.classroom.term.counting import standings, with_unplaced_made_good
 from autograder.classroom.term.decisions import read_decisions
 from autograder.classroom.term.policy.file import FIRST_TEXT, policy_text, read_policy
 from autograder.classroom.term.policy.times import shown
@@ -39,7 +39,7 @@ class Term:
     def histories(self, student: str) -> dict[str, History]:
         """By assignment. Files that can't be read or placed are under the empty name."""
         attempts = defaultdict(list)
-        for attempt in self.own(student):
+        for attempt in with_unplaced_made_good(self.own(student)):
             attempts[attempt.assignment].append(attempt)
         names, histories = self.decisions.sources(student), {}
         person = self.store.student(student)

@@ -4,7 +4,10 @@ import shutil
 
 import pytest
 
+from autograder.classroom.plan import waiting_work
+from autograder.classroom.results.store import pack
 from autograder.classroom.term.policy.groups import read_groups
+from autograder.grading.result import Result
 from tests.classroom.small_course import handout
 
 BLACKBOARD = "HW_{}_attempt_2026-03-{}-00_hw.ipynb".format
@@ -76,6 +79,27 @@ def test_a_file_in_a_plain_folder_counts_as_it_is_now(folder):
     with folder.store() as store:
         kept = [store.archive.read(each.digest) for each in store.archive.attempts("ann")]
     assert (len(kept), b"{" in kept, all(kept)) == (4, True, True)
+
+
+def test_a_damaged_file_of_no_known_assignment_is_made_good_by_a_later_one(folder):
+    folder.grade(folder.zip("1.zip", {"ann_1_10_hw.ipynb": b""}))
+    assert folder.concerns() == [("unreadable", "ann_1")]
+    folder.grade(folder.zip("2.zip", {"ann_1_20_hw-1.ipynb": folder.work(1)}))
+    assert folder.concerns() == []
+
+
+def test_an_unconfined_run_regrades_no_stored_work_that_it_was_not_given(folder):
+    folder.grade(folder.plain("in", {"ann.ipynb": folder.work(1), "bob.ipynb": folder.work(2)}))
+    with folder.store() as store:
+        ann, bob = store.archive.attempts()
+        for each in (ann, bob):
+            store.archive.save_result(each.work, "old", pack(Result("doubling", (), "")), False)
+
+        def waiting(given, unconfined):
+            return [it.student for it in waiting_work(store, folder.course, given, unconfined)]
+
+        assert waiting({ann.id}, True) == ["ann"]
+        assert waiting({ann.id}, False) == waiting(None, True) == ["ann", "bob"]
 
 
 def test_next_weeks_notebook_in_a_students_folder_is_no_new_attempt_at_this_weeks(folder):
