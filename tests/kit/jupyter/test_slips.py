@@ -43,7 +43,7 @@ def test_a_syntax_error_is_named_whatever_was_there_before(run, before):
         ("gauss_at_100 = 100\ngauss_at_100 /= 0", "ZeroDivisionError"),
         ("print(1 / 0)\ngauss_at_100 = 5050", "ZeroDivisionError"),
         ("n = 100\n gauss_at_100 = 5050", "IndentationError"),
-        ("gauss_at_100 = (100 * 101 / 2", "never closed"),
+        ("gauss_at_100 = (100 * 101 / 2", "brackets don't pair up"),
         ("gauss_at_100 <- 100 x 101", "SyntaxError"),
     ],
 )
@@ -156,6 +156,6 @@ def test_the_slider_draws_one_picture_and_does_not_blame_a_slow_answer(run, kern
 
 
 def test_the_summary_does_not_say_that_a_written_answer_is_there(run):
-    text = run('grader = selfcheck.Notebook("estimate_pi")', "grader.check_all()").text
+    text = run('grader = selfcheck.Notebook("virginis")', "grader.check_all()").text
     assert "can't see whether you have" in text
     assert "Look for yourself that you have answered" in text

@@ -7,7 +7,7 @@ from scipy import stats
 import smac
 from autograder.kit import Scaled, Summary, check, expect
 from autograder.kit.core.checks import run_checks
-from autograder.kit.core.student import FALSE_FAIL_BOUND, Judging
+from autograder.kit.core.judging import FALSE_FAIL_BOUND, Judging
 from autograder.kit.judges.chance.evidence import Bets, _log_factors
 from autograder.kit.judges.chance.laws import Law
 from autograder.kit.protocol.probe import Calls, Lookup

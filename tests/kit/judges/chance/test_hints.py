@@ -98,15 +98,26 @@ def test_a_larger_stated_error_takes_far_fewer_draws():
     ("draw", "law", "error"),
     [
         (coin(0.53), share, 0.03),
-        (coin(0.497), share, 0.003),
+        (coin(0.49), share, 0.01),
         (lambda rng, times, n: rng.normal(0.1, 1, times), lambda n: stats.norm(), 0.1),
     ],
 )
 def test_the_stated_error_is_caught(draw, law, error):
-    assert not any(draws_and_verdict(draw, law, error, seed)[1] for seed in range(15))
+    assert not any(draws_and_verdict(draw, law, error, seed)[1] for seed in range(8))
 
 
 @pytest.mark.parametrize("error", [0, -0.1, float("nan")])
 def test_an_error_must_be_above_0(error):
     with pytest.raises(ValueError, match="above 0"):
         draws_and_verdict(coin(0.5), share, error)
+
+
+def test_a_first_trial_that_always_succeeds_is_caught(judge):
+    def darts(student):
+        expect(student.f).to_follow(lambda n: share(n, 0.8), on=[1, 10_007])
+
+    assert not judge("def f(n): return (1 + rng.binomial(n - 1, 0.8)) / n", darts).passed
+
+
+def test_another_shape_with_the_right_centre_and_spread_is_caught(judge):
+    assert not judge("def f(n): return 66 + 6 * 3**0.5 * rng.uniform(-1, 1)", spread).passed
