@@ -3,7 +3,9 @@
 import nbformat
 import pytest
 
+from autograder.authoring.handout import make_handout
 from autograder.authoring.packing import standalone
+from autograder.authoring.student_files import assignment_files, kit_files
 from tests.authoring.draft import Draft, python, raw
 
 CHECK = '''
@@ -22,8 +24,8 @@ SETTINGS = {
 
 
 @pytest.fixture(scope="module")
-def notebook(tmp_path_factory, sandbox):
-    draft = Draft(tmp_path_factory.mktemp("course"), sandbox)
+def notebook(tmp_path_factory):
+    draft = Draft(tmp_path_factory.mktemp("course"), sandbox=None)
     (draft.folder / "lib").mkdir()
     (draft.folder / "lib/tools.py").write_text("SEVEN = 7\n")
     draft.edit("teaches:", "files: [lib/tools.py]\nteaches:")
@@ -39,7 +41,9 @@ def notebook(tmp_path_factory, sandbox):
         for file, text in additions.items():
             with (draft.folder / file).open("a", encoding="utf-8") as opened:
                 opened.write(text)
-    packed = standalone(draft.course.assignments["demo"], draft.files())
+    demo = draft.course.assignments["demo"]
+    handout = {"demo.ipynb": make_handout(demo.master).text.encode()}
+    packed = standalone(demo, kit_files() | assignment_files(demo) | handout)
     return nbformat.reads(packed.decode(), as_version=4)
 
 
