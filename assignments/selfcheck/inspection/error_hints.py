@@ -11,7 +11,7 @@ HINTS = {
     r"^SyntaxError.*⏎ *except [\w.]+, *\w+:": f"{PYTHON_2} Write `except Error as name:`.",
     r"^SyntaxError.*⏎ *else +if\b": "Python writes `else if` as `elif`.",
     r"^SyntaxError.*⏎.*(&&|\|\|)": "Python writes `&&` as `and`, and `||` as `or`.",
-    r"^SyntaxError.*expected ':'": "A line that starts a `def`, `if`, `else` or loop ends in `:`.",
+    r"^SyntaxError.*expected ':'": "A line that starts a `def`, `if`, `else` or loop ends in a colon.",
     r"^SyntaxError.*meant '=='.*⏎ *(if|elif|while|assert)\b": "To compare, write `==`, not `=`.",
     r"^SyntaxError.*(never closed|unmatched|does not match|unexpected EOF|incomplete input)": (
         "The brackets don't pair up. Count those that open and those that close."

@@ -1,12 +1,14 @@
 """Stop an endless loop in the student's own kernel, on any operating system."""
 
 import ctypes
+import dis
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from types import FrameType
+from functools import lru_cache
+from types import CodeType, FrameType
 from typing import Any
 
 from ..protocol.probe import out_of_time
@@ -54,6 +56,12 @@ def _ring_from_a_thread(seconds: float) -> Callable[[], None]:
     return switch_off
 
 
+@lru_cache(maxsize=256)
+def _jumps_on_the_spot(code: CodeType) -> bool:
+    """Before Python 3.12, `while True: pass` never counts as a new line."""
+    return any("JUMP" in op.opname and op.argval == op.offset for op in dis.get_instructions(code))
+
+
 def _watch_each_line(seconds: float) -> Callable[[], None]:
     """Look at the clock on each line of the notebook's own code. This slows that code down."""
     deadline, before = time.monotonic() + seconds, sys.gettrace()
@@ -62,6 +70,7 @@ def _watch_each_line(seconds: float) -> Callable[[], None]:
         if event == "call":
             if frame.f_globals.get("__name__") != "__main__":
                 return None
+            frame.f_trace_opcodes = _jumps_on_the_spot(frame.f_code)
         elif time.monotonic() > deadline:
             raise _TimeUp
         return watch

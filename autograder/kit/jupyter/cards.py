@@ -51,6 +51,14 @@ def answer_card(
         if run.unset.intersection(names) or not run.names.intersection(names):
             return _crash_card(task, run)
         notes.append(f"Further down, cell [{run.number}] {run.crash} {run.crash.hint}".strip())
+    for run in runs:
+        if left_over := sorted(run.dropped.intersection(names) - {verdict.missing_name}):
+            headline = f"not judged, because cell [{run.number}] no longer sets `{left_over[0]}`."
+            note = (
+                "Python still holds its old value, but grading won't. Check the name's spelling, "
+                "and run the cell that sets it."
+            )
+            return Card(task.name, "failed", headline, notes=(note,))
     if untouched:
         note = "Replace the `...` with your answer, run that cell, then run this check again."
         return Card(task.name, "waiting", "not attempted yet.", notes=(note,))

@@ -17,6 +17,7 @@ from ..inspection.source import parse
 from ..protocol.probe import Crash
 from .outdated import listen
 
+TIMED = re.compile(r"^%time +", re.MULTILINE)
 # A line that gives names their values, or was meant to: the cell may not be valid Python.
 SETS_NAMES = re.compile(
     r"^[ \t]*(?:async )?(?:def\w*|class|function)[ \t]+(\w+)"
@@ -38,6 +39,8 @@ class CellRun:
     names: frozenset[str] = frozenset()
     unset: frozenset[str] = frozenset()
     outdated: str = ""
+    # Names that only an earlier text of this cell set. They stay in memory until a restart.
+    dropped: frozenset[str] = frozenset()
 
     def holds_answer_to(self, question: str) -> bool:
         return self.cell_id.split("--")[0] == f"answer-{question}"
@@ -46,6 +49,8 @@ class CellRun:
 def _names_set_by(node: ast.AST) -> set[str]:
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
         return {node.name}
+    if isinstance(node, ast.alias):
+        return {node.asname or node.name}
     if isinstance(node, ast.comprehension):
         return set()
     if isinstance(getattr(node, "ctx", None), ast.Store):
@@ -57,7 +62,7 @@ def _names_set_by(node: ast.AST) -> set[str]:
 
 
 def _names_set(source: str, from_line: int = 0) -> frozenset[str]:
-    if statements := parse(source).body:
+    if statements := parse(TIMED.sub("", source)).body:
         rest = (each for each in statements if (each.end_lineno or 0) >= from_line)
         return frozenset(name for each in rest for name in _names_set_by(each))
     targets = (" ".join(groups) for groups in SETS_NAMES.findall(source))
@@ -74,17 +79,22 @@ class RunLog:
         # Told of each failed run, with IPython's result.
         self.on_error: Callable[[CellRun, Any], None] = lambda run, result: None
         self.runs: list[CellRun] = []
-        shell.events.register("pre_run_cell", self._begin)
-        shell.events.register("post_run_cell", self._end)
+        # A notebook that was exported as a script runs with no shell, and has no cells.
+        if shell is not None:
+            shell.events.register("pre_run_cell", self._begin)
+            shell.events.register("post_run_cell", self._end)
 
     def behind(self, question: str, names: Iterable[str]) -> list[CellRun]:
         """The runs that an answer comes from: its own cells, and the last to set each name."""
-        last = {name: run for run in self.runs for name in run.names}
+        last = self._last_to_set()
         setters = {last[name].number for name in names if name in last}
         own = [run for run in self.runs if run.holds_answer_to(question)]
         # An answer that was written again in another cell no longer comes from its own.
         setters |= {run.number for run in own if run.number >= min(setters, default=0)}
         return [run for run in self.runs if run.number in setters]
+
+    def _last_to_set(self) -> dict[str, CellRun]:
+        return {name: run for run in self.runs for name in run.names | run.dropped}
 
     def _begin(self, info: Any) -> None:
         self._stop_listening()
@@ -99,6 +109,8 @@ class RunLog:
             return
         source, cell_id = result.info.raw_cell, getattr(result.info, "cell_id", None) or ""
         error, names = result.error_before_exec or result.error_in_exec, _names_set(source)
+        before = [run for run in self.runs if (run.cell_id or run.source) == (cell_id or source)]
+        its_own = frozenset(name for name, run in self._last_to_set().items() if run in before)
         run = CellRun(
             result.execution_count,
             source,
@@ -107,8 +119,9 @@ class RunLog:
             names,
             self._unset_by(error, names) if error else frozenset(),
             "".join(self._heard),
+            its_own - names,
         )
-        self.runs = [*(each for each in self.runs if not _replaces(run, each)), run]
+        self.runs = [*(each for each in self.runs if each not in before), run]
         if error:
             self.on_error(run, result)
 
@@ -118,12 +131,6 @@ class RunLog:
                 lines = linecache.getlines(frame.f_code.co_filename)
                 return _names_set("".join(lines), line) if lines else names
         return names
-
-
-def _replaces(new: CellRun, old: CellRun) -> bool:
-    """An edit that drops a name leaves its value in memory, so the run that set it is kept."""
-    same_cell = new.cell_id == old.cell_id if new.cell_id else new.source == old.source
-    return same_cell and (old.crash is not None or old.names <= new.names)
 
 
 @cache

@@ -39,7 +39,7 @@ HINTS = {
     "map(abs, x)[0]": "list(...)",
     "range(3) + [1]": "list(...)",
     "if x = 1: pass": "`==`",
-    "def f(n)\n    pass": "ends in `:`",
+    "def f(n)\n    pass": "ends in a colon",
     "def f(n):\nreturn n": "Indent",
     "y = 2x": "2 * n",
     "y = 1 − 2": "pasted",

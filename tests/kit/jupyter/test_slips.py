@@ -32,7 +32,7 @@ def test_a_syntax_error_is_named_whatever_was_there_before(run, before):
     text = run(CHECK).text
     assert f"✗ gauss_sum: not judged, because cell [{failed.count}] stopped" in text
     assert "SyntaxError" in text
-    assert "ends in `:`" in text
+    assert "ends in a colon" in text
     assert run(RIGHT, CHECK).text.startswith("✓")
 
 
@@ -52,6 +52,24 @@ def test_an_old_value_is_not_judged_in_place_of_a_failed_cell(run, cell, error):
     for shown in run('grader.check("gauss_at_100")'), run("grader.check_all()"):
         assert "✗ gauss_at_100: not judged" in shown.text
         assert error in shown.text
+
+
+def test_an_answer_that_its_cell_no_longer_sets_gets_no_tick(run, kernel):
+    def edit(source):
+        """As JupyterLab runs a cell: with its id."""
+        client = kernel.client
+        content = {"code": source, "silent": False, "store_history": True, "stop_on_error": False}
+        request = client.session.msg(
+            "execute_request", content, metadata={"cellId": "answer-gauss_sum"}
+        )
+        client.shell_channel.send(request)
+        return run(CHECK).text
+
+    assert edit(RIGHT).startswith("✓")
+    for _ in range(2):
+        assert "no longer sets `gauss_sum`" in edit(RIGHT.replace("gauss", "gaus"))
+    assert "SyntaxError" in edit("not even close to Python")
+    assert edit(RIGHT).startswith("✓")
 
 
 def test_a_helpers_failed_cell_is_named(run):

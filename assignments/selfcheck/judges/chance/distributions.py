@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -45,6 +45,8 @@ class _Plan:
     seconds: float
     # When set, sampling goes on past `calls` until a mean this far off is ruled out.
     shift: float = 0.0
+    # While every call gives the same, sampling goes on until there are this many.
+    calls_if_all_alike: int = 0
 
     def stages(self) -> Iterator[int]:
         """A gross mistake is caught in the first few calls."""
@@ -101,6 +103,12 @@ def _plans(
     return plans
 
 
+def _calls_to_refuse_repeats(law: Law, alpha: float) -> int:
+    """None for a law that is all but constant itself, where it would take too many."""
+    likeliest = float(law.probabilities.max())
+    return math.ceil(math.log(alpha) / math.log(likeliest)) + 1 if likeliest <= 0.95 else 0
+
+
 def _budget(answer: Answer) -> float:
     """Half of the time that is left, so that later checks have some too."""
     return max(answer.judging.draw_seconds - answer.judging.probe.seconds, 0.02) / 2
@@ -126,6 +134,10 @@ def _sample_in_stages(
                 new = sample.grow(calls, plan.seconds)
                 if not len(new) or (weigh(index, new) and len(sample.calls) >= plan.calls):
                     break
+            while sample.repeats and len(sample.calls) < plan.calls_if_all_alike:
+                if not len(new := sample.grow(len(sample.calls) + 20, plan.seconds)):
+                    break
+                weigh(index, new)
             while sample is samples[-1] and _may_be_constant(sample):
                 weigh(index, sample.grow(len(sample.calls) + 1, math.inf))
         except Failure as failure:
@@ -158,6 +170,10 @@ def judge_distribution(
     plans, bets = _plans(samples, laws, draws, error), [Bets() for _ in calls]
     # Each list of arguments has two tests: the bets, and the one for repeated results.
     alpha = answer.judging.next_alpha() / (2 * len(calls))
+    plans = [
+        replace(plan, calls_if_all_alike=_calls_to_refuse_repeats(law, alpha))
+        for plan, law in zip(plans, laws, strict=True)
+    ]
 
     def weigh(index: int, new: Floats) -> bool:
         law, sample, problem = laws[index], samples[index], ""

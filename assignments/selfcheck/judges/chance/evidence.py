@@ -17,13 +17,16 @@ from .laws import Floats, Law
 Flaw = Literal["high", "low", "wide", "narrow", "shape"]
 SIZES = np.concatenate([2.0 ** np.arange(-7, 6), -(2.0 ** np.arange(-7, 6))])
 CUTS = (0.1, 0.3, 0.5, 0.7, 0.9)
+# The two tails together tell apart shapes that have the same centre and spread.
+TAIL = 0.04
 
 
 def _scores(probabilities: Floats) -> Floats:
-    """One row for the centre, one for the spread and one for each cut; a column for each bin."""
+    """A row each for the centre, the spread, the tails and every cut; a column for each bin."""
     middle = np.cumsum(probabilities) - probabilities / 2
     normal = special.ndtri(np.clip(middle, 1e-12, 1 - 1e-12))
-    rows = np.array([normal, normal**2, *(middle > cut for cut in CUTS)])
+    tails = (middle < TAIL) | (middle > 1 - TAIL)
+    rows = np.array([normal, normal**2, tails, *(middle > cut for cut in CUTS)])
     rows -= (rows @ probabilities)[:, None]
     spread = np.sqrt(rows**2 @ probabilities)[:, None]
     return np.asarray(np.divide(rows, spread, out=np.zeros_like(rows), where=spread > 1e-6))
@@ -42,7 +45,7 @@ class Bets:
     """The logarithm of every bet's stake."""
 
     def __init__(self) -> None:
-        self._stakes = np.zeros((2 + len(CUTS), len(SIZES)))
+        self._stakes = np.zeros((3 + len(CUTS), len(SIZES)))
 
     def against_law(self, law: Law, values: Floats) -> None:
         counts = np.bincount(law.bins(values), minlength=len(law.probabilities))
