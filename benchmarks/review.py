@@ -85,7 +85,7 @@ class Marker:
         doubts = re.findall(r"/doubts/\w+", self.ask("The overview", "/"))[0]
         self.look("The next doubt", self.ask("A cause of doubts", doubts), "unmarked")
         self.ask("The list of students", "/students/sums?page=3")
-        self.ask("Searching that list", "/students/sums?search=up-001")
+        self.ask("Searching that list", "/students/sums?search=d")
         own = f"/students/sums/{answer['student']}"
         self.ask("A student's page", own)
         self.ask("The whole notebook", f"{own}/notebook/why")
@@ -96,9 +96,9 @@ class Marker:
 
 
 @contextmanager
-def reviewing(folder: Path) -> Iterator[Marker]:
+def reviewing(folder: Path, options: list[str]) -> Iterator[Marker]:
     start = time.perf_counter()
-    command = [str(SMAC), "review", str(folder), "--no-browser"]
+    command = [str(SMAC), "review", str(folder), "--no-browser", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
@@ -111,10 +111,10 @@ def reviewing(folder: Path) -> Iterator[Marker]:
             server.terminate()
 
 
-def medians(size: int, rounds: int) -> dict[str, float]:
+def medians(size: int, rounds: int, options: list[str]) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as scratch:
         write_results(Path(scratch), size)
-        with reviewing(Path(scratch)) as marker:
+        with reviewing(Path(scratch), options) as marker:
             for turn in range(rounds):
                 marker.one_round(turn)
             for turn in range(3):
@@ -122,8 +122,9 @@ def medians(size: int, rounds: int) -> dict[str, float]:
     return {what: statistics.median(times) for what, times in marker.seconds.items() if what}
 
 
-def main(small: int = 500, large: int = 5_000, rounds: int = 40) -> None:
-    few, many = medians(small, rounds), medians(large, rounds)
+def main(small: int = 500, large: int = 5_000, rounds: int = 40, hide_names: bool = False) -> None:
+    options = ["--hide-names"] if hide_names else []
+    few, many = (medians(size, rounds, options) for size in (small, large))
     typer.echo(f"| Median | {small:,} students | {large:,} students | Ratio |\n|---|---|---|---|")
     for what, first in few.items():
         times = f"{first * 1000:.1f} ms | {many[what] * 1000:.1f} ms"
