@@ -37,12 +37,10 @@ def writing_aside() -> Iterator[Writer]:
 
     def write(folder: Path, students: list[str]) -> str:
         if not children or children[-1].poll() is not None:
-            # In its own session Ctrl+C passes it by. It ends when its input does.
+            # In its own group Ctrl+C passes it by. It ends when its input does.
             command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
             children.append(
-                subprocess.Popen(
-                    command, stdin=pipe, stdout=pipe, text=True, start_new_session=True
-                )
+                subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, process_group=0)
             )
         child = children[-1]
         assert child.stdin and child.stdout
