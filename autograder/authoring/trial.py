@@ -32,13 +32,14 @@ def trial_problems(assignment: Assignment, handout: Handout, sandbox: Sandbox) -
             place = origin.where(int(line)) if origin else f"{assignment.master.path}:1"
             yield f"{place}: the solution notebook does not run. {error}"
     for result in solution.questions:
-        if result.outcome not in ("passed", "needs_review", "not_graded"):
-            score = f"{result.score:g} of {result.possible:g} points"
+        if result.doubt or result.outcome not in ("passed", "needs_review", "not_graded"):
+            earned = result.doubt.proposed if result.doubt else result.score
+            score = f"{earned:g} of {result.possible:g} points"
             yield f"{where[result.name]}: the solution of `{result.name}` gets {score}. {result.message}"
     for result in blank.questions:
         if result.score:
             yield f"{where[result.name]}: the blank handout earns points for `{result.name}`."
-        elif result.outcome == "failed":
+        elif result.outcome == "failed" or result.doubt:
             yield (
                 f"{where[result.name]}: the blank handout should be not attempted for "
                 f"`{result.name}`, so leave `name = ...` or a `def` with `...`. {result.message}"

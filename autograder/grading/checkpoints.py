@@ -9,17 +9,18 @@ from collections.abc import Callable
 
 from autograder.kit.core.verdict import Verdict
 from autograder.notebooks.program import ANY_NAME, Identifiers
-from autograder.submissions.script import Step
+from autograder.submissions.script import Script, Step
 
 
-def _is_answer(verdict: Verdict) -> bool:
+def is_answer(verdict: Verdict) -> bool:
     return verdict.cause not in ("absent", "stub")
 
 
 class Checkpoints:
     """Positions are indexes of steps; a question is judged after the step."""
 
-    def __init__(self, question: str, names: Identifiers, steps: tuple[Step, ...]) -> None:
+    def __init__(self, question: str, names: Identifiers, script: Script) -> None:
+        steps = script.steps
         self.question = question
         self.at_answer: Verdict | None = None
         self.at_check: Verdict | None = None
@@ -28,6 +29,7 @@ class Checkpoints:
             (i for i, s in enumerate(steps) if question in s.statement.checks), default=None
         )
         self._names = names
+        self._script = script
         self._steps = steps
         self._answers = self._answer_positions()
         self._latest: tuple[int, Verdict] | None = None
@@ -43,13 +45,6 @@ class Checkpoints:
         """The end of each cell that binds the name, or the last moment that a `def` of it holds."""
         steps = self._steps
         binding = [i for i, step in enumerate(steps) if step.statement.binds & self._names]
-        runs = {i: steps[i].cell.run_order for i in binding if not steps[i].statement.is_stub}
-        if len(self._names) == 1 and any(runs.values()):
-            # The version that the student ran last is the one they saw checked, wherever it is.
-            latest = max(reversed(runs), key=lambda index: runs[index])
-            below = [i for i in binding if i > latest]
-            if all(runs.get(i, 1) for i in below):
-                binding = binding[: len(binding) - len(below)]
         real = [
             i
             for i in binding
@@ -74,8 +69,8 @@ class Checkpoints:
         verdict = self._unchanged_verdict(position) or judge()
         self._done.add(position)
         self._latest = position, verdict
-        has_answer = self.at_answer and _is_answer(self.at_answer)
-        if position in self._answers and (_is_answer(verdict) or not has_answer):
+        has_answer = self.at_answer and is_answer(self.at_answer)
+        if position in self._answers and (is_answer(verdict) or not has_answer):
             self.at_answer = verdict
         if position == self.check:
             self.at_check = verdict
@@ -97,8 +92,8 @@ class Checkpoints:
         if self._latest is None:
             return None
         since, verdict = self._latest
-        relevant = self._depends_on() | {ANY_NAME}
-        # Waiting out a time limit again takes a reason that can be seen in the code.
+        relevant = self._script.needed_for(self._names) | {ANY_NAME}
+        # A timed-out answer is slow to judge, so judge it again only if a name that it uses changed.
         cautious = verdict.cause not in ("limit", "stub")
         for step in self._steps[since + 1 : position + 1]:
             statement = step.statement
@@ -111,21 +106,21 @@ class Checkpoints:
                 return None
         return verdict
 
-    def _depends_on(self) -> set[str]:
-        names, size = set(self._names), 0
-        while len(names) > size:
-            size = len(names)
-            for step in self._steps:
-                if step.statement.binds & names:
-                    names |= step.statement.reads
-        return names
+    @property
+    def was_judged(self) -> bool:
+        return any((self.at_answer, self.at_check, self.at_end))
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether nothing further on can change the verdict."""
+        return self._final is not None
 
     @property
     def verdict(self) -> Verdict:
         if settled := self._final or self._choice:
             return settled
         verdicts = [each for each in (self.at_check, self.at_answer, self.at_end) if each]
-        return max(verdicts, key=lambda each: (each.share, each.passed, _is_answer(each)))
+        return max(verdicts, key=lambda each: (each.share, each.passed, is_answer(each)))
 
     @property
     def passed_late(self) -> bool:

@@ -1,14 +1,14 @@
-"""Tell the student of the accidents in their notebook, and record how each cell ran."""
+"""Tell the student of the accidents in their notebook."""
 
 import builtins
 from collections.abc import Iterator, Sequence
 
 from autograder.grading.checkpoints import Checkpoints
-from autograder.grading.examples import Reuse
-from autograder.grading.execution import Execution
-from autograder.grading.result import CellResult, Output
-from autograder.sandbox.wire.limits import Limits
-from autograder.submissions.script import CodeCell, Step
+from autograder.grading.running.execution import Execution
+from autograder.grading.running.plan import Rescue
+from autograder.grading.running.transcript import Place
+from autograder.sandbox.wire.messages import Remark
+from autograder.submissions.script import CodeCell
 
 MAX_NOTES = 15
 TAKEN_NAMES = frozenset(name for name in dir(builtins) if not name.startswith("_")) | {"grader"}
@@ -17,87 +17,89 @@ SURPRISES = {
     "os.chdir(": "changes the working folder, so later cells may not find their files.",
     "%reset": "erases every name. Answers above it were checked before that.",
 }
+REMARKS: dict[Remark, str] = {
+    "install": "tries to install a package. Nothing is installed during grading.",
+    "timeit": "uses `%timeit`. In grading, the timed code is not repeated for long.",
+}
+RESCUE_NOTES: dict[Rescue, str] = {
+    "lost_cells": "A cell of the handout that your code needs was missing, so it was put back.",
+    "markdown": "Some of your code stands in a Markdown cell, so it was run as a code cell.",
+    "data_path": "Your path to a data file does not exist here, so the file of that name was used.",
+    "rest_of_cell": "An error stopped a cell that was needed, so the rest of that cell was run too.",
+}
+PARSE_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 
 
-def _cite(step: Step) -> str:
-    return f"{step.where.capitalize()} (`{step.statement.text}`)"
+def _cite(place: Place) -> str:
+    return f"{place.where.capitalize()} (`{place.text}`)"
 
 
-def cell_errors(cell: CodeCell, execution: Execution) -> list[str]:
-    errors = [f"Cell {cell.number}, line {part.line} {part.error}." for part in cell.code.broken]
-    for step, crash in execution.transcript.crashes.items():
-        if step.cell is cell:
-            subject = "The code" if crash.where == step.where else _cite(step)
-            errors.append(f"{subject} {crash} {crash.hint}".strip())
-    errors += [
-        f"{_cite(step)} {stop}" for step, stop in execution.dropped.items() if step.cell is cell
-    ]
-    return errors
+def _errors(cell: CodeCell, run: Execution) -> Iterator[tuple[str, bool]]:
+    """Each error in plain words, and whether it is one of syntax."""
+    crashes = run.transcript.crashes if cell in run.transcript.failed_at else {}
+    broken = cell.code.broken if run.did_not_parse(cell) else ()
+    for part in broken:
+        yield f"Cell {cell.number}, line {part.line} {part.error}.", True
+    for place, crash in crashes.items():
+        if place.cell is cell and (place.line or not broken):
+            subject = "The code" if crash.where == place.where or not place.line else _cite(place)
+            yield f"{subject} {crash} {crash.hint}".strip(), crash.kind in PARSE_ERRORS
+    for place, stop in run.dropped.items():
+        if place.cell is cell:
+            yield f"{_cite(place)} {stop}", False
 
 
-def cell_results(execution: Execution, reuse: Reuse, limits: Limits) -> Iterator[CellResult]:
-    room = 10 * limits.output_characters
-    for cell in execution.script.cells:
-        if cell.number:
-            example = reuse.drawn.get(cell)
-            output = execution.transcript.output.get(cell, "")
-            kept = min(limits.output_characters, room)
-            room = max(room - min(len(output), kept), 0)
-            outputs = [Output("stdout", {"text/plain": output[:kept]}, len(output) > kept)]
-            outputs = outputs if output else []
-            pictures = execution.transcript.pictures.get(cell, ())
-            outputs += [Output("display", {"image/png": picture}) for picture in pictures]
-            errors = tuple(cell_errors(cell, execution)[:MAX_NOTES])
-            shown = example.outputs if example else tuple(outputs)
-            yield CellResult(cell.number, cell.source, shown, errors, cell.unchanged)
+def cell_errors(cell: CodeCell, run: Execution) -> list[str]:
+    return [error for error, _ in _errors(cell, run)]
 
 
-def notes(
-    execution: Execution, questions: Sequence[Checkpoints], limits: Limits
-) -> tuple[str, ...]:
-    found = [*_on_running(execution, limits), *_on_names(execution), *_on_questions(questions)]
+def syntax_errors(cell: CodeCell, run: Execution) -> list[str]:
+    return [error for error, is_syntax in _errors(cell, run) if is_syntax]
+
+
+def notes(run: Execution, questions: Sequence[Checkpoints]) -> tuple[str, ...]:
+    rescued = [RESCUE_NOTES[rescue] for rescue in run.plan.rescues]
+    found = [*rescued, *_on_running(run), *_on_names(run), *_on_questions(questions)]
     unique = list(dict.fromkeys(found))
     more = [f"There are {len(unique) - MAX_NOTES} more."] if len(unique) > MAX_NOTES else []
     return (*unique[:MAX_NOTES], *more)
 
 
-def _on_running(execution: Execution, limits: Limits) -> Iterator[str]:
-    transcript = execution.transcript
-    if execution.out_of_time:
+def _on_running(run: Execution) -> Iterator[str]:
+    transcript, limits = run.transcript, run.limits
+    if run.timing.ran_out:
         yield (
             f"The notebook ran for over {limits.notebook_seconds:g} s, its time limit, so slow "
             "statements after that were left out. Remove or shorten the slow cells."
         )
-    for cell in execution.script.cells:
-        stopped = any(step.cell is cell for step in execution.dropped)
+    stopped = {place.cell for place in run.dropped}
+    for cell in run.script.cells:
         # The handout's own cells fail whenever an answer that they use does; that is not news.
-        if cell.number and (stopped or not cell.unchanged):
-            yield from (
-                f"{error} The rest of the notebook still ran."
-                for error in cell_errors(cell, execution)
-            )
-        if len(transcript.output.get(cell, "")) > limits.output_characters:
+        if cell.number and (cell in stopped or not cell.unchanged):
+            yield from (f"{error} The cells below still ran." for error in cell_errors(cell, run))
+        printed = [each for each in transcript.outputs.get(cell, ()) if each.kind == "stdout"]
+        if any(each.cut for each in printed):
             limit = f"{limits.output_characters:,} characters, the output limit"
-            yield f"Cell {cell.number} printed more than {limit}. Print less inside loops."
+            whole = sum(len(each.data.get("text/plain", "")) for each in printed)
+            if whole >= limits.output_characters:
+                yield f"Cell {cell.number} printed more than {limit}. Print less inside loops."
         if not cell.unchanged:
             yield from (
                 f"Cell {cell.number} {text}"
                 for sign, text in SURPRISES.items()
                 if sign in cell.source
             )
-    for step, remark in transcript.remarks.items():
-        yield f"{step.where.capitalize()} {remark}"
-    for step in transcript.left_running:
-        yield f"{_cite(step)} left a thread or a process running. It was ended after grading."
-    for step in transcript.ran_late:
-        if step.cell.number and not step.cell.unchanged:
-            yield f"{_cite(step)} needs a cell below it. Keep cells in the order that they run in."
+    for place, remark in transcript.remarks.items():
+        yield f"{place.where.capitalize()} {REMARKS[remark]}"
+    for place in transcript.left_running:
+        yield f"{_cite(place)} left a thread or a process running. It was ended after grading."
+    for place in transcript.ran_late:
+        if place.cell.number and not place.cell.unchanged:
+            yield f"{_cite(place)} needs a cell below it. Keep cells in the order that they run in."
 
 
-def _on_names(execution: Execution) -> Iterator[str]:
-    if any(cell.number == 0 for cell in execution.script.cells):
-        yield "A cell of the handout that your code needs was missing, so it was put back."
-    for step in execution.script.steps:
+def _on_names(run: Execution) -> Iterator[str]:
+    for step in run.script.steps:
         if not step.cell.unchanged and not step.statement.is_import:
             for name in sorted(step.statement.binds & TAKEN_NAMES):
                 if "Notebook(" not in step.statement.text:
@@ -113,7 +115,7 @@ def _on_questions(questions: Sequence[Checkpoints]) -> Iterator[str]:
     for each in questions:
         if each.spoiled_by:
             yield (
-                f"{_cite(each.spoiled_by)} stores something else under the name `{each.question}`. "
+                f"{_cite(Place.of(each.spoiled_by))} stores something else under the name `{each.question}`. "
                 "Your answer was graded as it stood before. Give results a name of their own."
             )
         if each.passed_late:

@@ -1,53 +1,93 @@
 """Turn verdicts and written answers into points and messages."""
 
+from dataclasses import replace
+
+from autograder.course.assignments import Assignment
 from autograder.course.question import Question
-from autograder.grading.execution import Execution
-from autograder.grading.notes import cell_errors
+from autograder.grading.doubts import doubt, in_doubt
+from autograder.grading.follow_through import FollowThrough
+from autograder.grading.notes import RESCUE_NOTES, cell_errors, syntax_errors
 from autograder.grading.result import Outcome, QuestionResult
-from autograder.kit.core.verdict import Verdict
-from autograder.notebooks.program import Identifiers
-from autograder.submissions.answers import answer_cells
+from autograder.grading.standing import Standing
+from autograder.notebooks.cells import Cells
+from autograder.submissions.answers import own_writing, pictures_digest, unclaimed_writing
 
 MAX_ANSWER_CHARACTERS = 20_000
+BLANK = "Not attempted: there is no answer in place of the placeholder text."
 NOT_FOUND = "Your answer could not be found in its place, so a TA will look for it."
 FAULT = "A check of this question broke. That is not your doing; your instructor has been told."
 
 
-def written_result(question: Question, answer: str | None) -> QuestionResult:
-    name, points = question.name, question.points
-    if answer == "":
-        message = "Not attempted: there is no answer in place of the placeholder text."
-        return QuestionResult(name, points, 0, "not_attempted", message, written=True)
-    message = NOT_FOUND if answer is None else "A TA will read and mark this answer."
-    text = (answer or "")[:MAX_ANSWER_CHARACTERS]
-    return QuestionResult(name, points, None, "needs_review", message, written=True, answer=text)
-
-
-def coded_result(
-    question: Question, names: Identifiers, verdict: Verdict | None, execution: Execution
-) -> QuestionResult:
-    """`verdict` is None after a fault in a check."""
-    cells = answer_cells(execution.script, names)
-    code = "\n\n".join(cell.source for cell in cells)[:MAX_ANSWER_CHARACTERS]
-    name, points = question.name, question.points
-    if verdict is None:
-        return QuestionResult(name, points, None, "not_graded", FAULT, answer=code)
-    score = round(points * verdict.share, 4)
-    if (failure := verdict.failure) is None:
-        return QuestionResult(
-            name, points, score, "passed", "All checks passed.", "", verdict.checks, answer=code
-        )
-    errors = [error for cell in cells for error in cell_errors(cell, execution)]
-    outcome: Outcome = "partial" if score else "failed"
-    if verdict.cause in ("absent", "stub") and errors and not score:
-        # The error is why there is no answer to check, so it is the message.
-        message = f"{errors[0]} So `{name}` could not be checked. Mend that line and run the cell."
-        return QuestionResult(name, points, 0, "failed", message, answer=code)
-    if verdict.cause == "stub" and not score:
-        message = "Not attempted: the `...` is still there."
-        return QuestionResult(name, points, 0, "not_attempted", message, answer=code)
-    syntax = [error for error in errors if "SyntaxError" in error or "IndentationError" in error]
-    message = " ".join([*syntax[:1], failure.message])
-    return QuestionResult(
-        name, points, score, outcome, message, failure.hint, verdict.checks, answer=code
+def written_result(question: Question, notebook: Cells, assignment: Assignment) -> QuestionResult:
+    own = own_writing(notebook, assignment, question)
+    result = QuestionResult(
+        question.name,
+        question.points,
+        None,
+        "needs_review",
+        NOT_FOUND if own.text is None else "A TA will read and mark this answer.",
+        written=True,
+        answer=(own.text or "")[:MAX_ANSWER_CHARACTERS],
+        answer_cells=own.cells,
+        bonus=question.bonus,
     )
+    if own.text == "":
+        message = "Not attempted: the cell is as it was handed out." if question.in_code else BLANK
+        result = replace(result, score=0, outcome="not_attempted", message=message)
+        if question.is_prose and (added := unclaimed_writing(notebook, assignment)).text:
+            found = doubt("unclaimed_text", "", added.text)
+            result = in_doubt(replace(result, answer_cells=added.cells), found)
+    digest = pictures_digest(notebook[index] for index in result.answer_cells)
+    return replace(result, pictures_digest=digest)
+
+
+def coded_result(standing: Standing) -> QuestionResult:
+    question, verdict = standing.question, standing.verdict
+    # Marks are bound to this text, so code that only a rescue found is not part of it.
+    code = "\n\n".join(cell.source for cell in standing.cells if cell.number)
+    result = QuestionResult(
+        question.name,
+        question.points,
+        None,
+        "not_graded",
+        FAULT,
+        answer=code[:MAX_ANSWER_CHARACTERS],
+        answer_cells=tuple(cell.index for cell in standing.cells if cell.index is not None),
+        bonus=question.bonus,
+    )
+    if standing.is_faulty:
+        return result
+    result = replace(result, score=round(question.points * verdict.share, 4))
+    if (failure := verdict.failure) is None:
+        done = [RESCUE_NOTES[rescue] for rescue in standing.run.plan.rescues]
+        message = " ".join(["All checks passed.", *done])
+        return replace(result, outcome="passed", message=message, checks=verdict.checks)
+    errors = [error for cell in standing.cells for error in cell_errors(cell, standing.run)]
+    if verdict.cause in ("absent", "stub") and errors and not verdict.share:
+        # The error is why there is no answer to check, so it is the message.
+        advice = f"So `{question.name}` could not be checked. Mend that line and run the cell."
+        return replace(result, outcome="failed", message=f"{errors[0]} {advice}")
+    if verdict.cause == "stub" and not verdict.share:
+        message = "Not attempted: the `...` is still there."
+        return replace(result, outcome="not_attempted", message=message)
+    syntax = [error for cell in standing.cells for error in syntax_errors(cell, standing.run)]
+    outcome: Outcome = "partial" if verdict.share else "failed"
+    message = " ".join([*syntax[:1], failure.message])
+    return replace(
+        result, outcome=outcome, message=message, hint=failure.hint, checks=verdict.checks
+    )
+
+
+def followed_through(result: QuestionResult, share: float, found: FollowThrough) -> QuestionResult:
+    """`share` is what the answer earned without it. Every word here is fixed, or from that run."""
+    earlier = " and ".join(f"`{name}`" for name in found.earlier)
+    if not found.share or found.share <= share:
+        first = f"This answer uses your {earlier}, which is not right yet, so mend that first."
+        return replace(result, message=f"{first} {result.message}")
+    # What the checks said of the answer was said of the earlier slip too, and may mislead.
+    result = replace(result, score=round(result.possible * found.share, 4), hint="", checks=())
+    given = f"given your earlier answer to {earlier}: a slip there costs points only once."
+    if found.share == 1:
+        return replace(result, outcome="passed", message=f"This is right, {given}")
+    advice = "Mend that first, and then check this answer again."
+    return replace(result, outcome="partial", message=f"This is partly right, {given} {advice}")

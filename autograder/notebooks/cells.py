@@ -3,7 +3,7 @@
 import json
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.util import decode_source
 from typing import Any
 
@@ -19,10 +19,17 @@ class Cell:
     id: str = ""
     # The number beside the cell when the notebook was saved; 0 if it had not been run.
     run_order: int = 0
+    # What the saved notebook shows: the text that the cell displayed, and its error's kind.
+    # Like the run number, these are evidence for a TA, and never decide a score.
+    saved_text: str = ""
+    saved_error: str = ""
+    # A Markdown cell's pasted pictures: by name, the content by MIME type.
+    attachments: dict[str, dict[str, str]] = field(default_factory=dict, hash=False)
 
 
 Cells = tuple[Cell, ...]
 
+MAX_SAVED_CHARACTERS = 50_000
 SAVE_AGAIN = "Hand in the notebook itself, the .ipynb file that Jupyter saves."
 # A single notebook carries its checks and data between these lines. Grading brings its own.
 PACKED_BEGIN = "# @title Run this cell first. It unpacks this notebook's checks and data."
@@ -67,16 +74,36 @@ def cells_of(document: dict[str, Any]) -> Cells:
         old = nbformat.v3.to_notebook_json({"metadata": {}, "nbformat_minor": 0, **document})
         document = nbformat.v4.upgrade(old, from_version=3, from_minor=0)
         document["cells"] = [{**cell, "id": ""} for cell in document["cells"]]
-    return tuple(
-        Cell(
-            _text(cell.get("source")),
-            cell.get("cell_type") == "code",
-            str(cell.get("id", "")),
-            count if isinstance(count := cell.get("execution_count"), int) else 0,
-        )
-        for cell in document["cells"]
-        if isinstance(cell, dict)
+    return tuple(_cell(cell) for cell in document["cells"] if isinstance(cell, dict))
+
+
+def _cell(cell: dict[str, Any]) -> Cell:
+    saved = cell.get("outputs")
+    outputs = [each for each in saved if isinstance(each, dict)] if isinstance(saved, list) else []
+    texts = (
+        _bundle(each.get("data")).get("text/plain") or _joined(each.get("text")) for each in outputs
     )
+    pasted = cell["attachments"] if isinstance(cell.get("attachments"), dict) else {}
+    return Cell(
+        _text(cell.get("source")),
+        cell.get("cell_type") == "code",
+        _joined(str(cell.get("id", ""))),
+        count if isinstance(count := cell.get("execution_count"), int) else 0,
+        "\n".join(texts)[-MAX_SAVED_CHARACTERS:],
+        "".join(_joined(each.get("ename")) for each in outputs)[:80],
+        {_joined(name): _bundle(bundle) for name, bundle in pasted.items()},
+    )
+
+
+def _bundle(bundle: Any) -> dict[str, str]:
+    entries = bundle.items() if isinstance(bundle, dict) else ()
+    return {_joined(kind): _joined(content) for kind, content in entries}
+
+
+def _joined(lines: Any) -> str:
+    parts = lines if isinstance(lines, list) else [lines]
+    # JSON can hold half of a surrogate pair, which no page or table can.
+    return "".join(p for p in parts if isinstance(p, str)).encode(errors="replace").decode()
 
 
 def same_text(source: str) -> str:
@@ -88,8 +115,7 @@ def _text(source: str | list[str] | None) -> str:
     text = re.sub(r"\r\n?", "\n", "".join(source or ""))
     if text.startswith(PACKED_BEGIN):
         text = text.split(f"{PACKED_END}\n", 1)[-1]
-    # JSON can hold half of a surrogate pair, which no page or table can.
-    return text.encode(errors="replace").decode()
+    return _joined(text)
 
 
 def _script_cells(data: bytes) -> Cells:

@@ -1,9 +1,13 @@
-"""A notebook's code as top-level statements, with the names that each one binds and reads."""
+"""A notebook's code as top-level statements, with the names that each one binds and reads.
+
+This says where to judge an answer and whether a rescue could help. It never says what runs.
+"""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from autograder.kit.protocol.stubs import is_blank, is_stub
 from autograder.notebooks.syntax import BrokenPart, parse_cell
@@ -13,6 +17,7 @@ Identifiers = frozenset[str]
 ANY_NAME = "*"
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+WORD = re.compile(r"[^\W\d]\w*")
 LONGEST_CACHED = 4_000
 
 
@@ -42,6 +47,10 @@ class Code:
     # The names that it needs from other cells.
     needs: Identifiers
 
+    @cached_property
+    def by_line(self) -> dict[int, Statement]:
+        return {statement.line: statement for statement in reversed(self.statements)}
+
 
 def analyse(source: str) -> Code:
     """Most of a class's cells are the handout's, so short cells are remembered."""
@@ -69,8 +78,11 @@ def _statement(node: ast.stmt, lines: list[str]) -> Statement:
     own = list(_in_scope([node]))
     binds, reads = _bound(own), _free([node])
     binds |= {name for n in ast.walk(node) if isinstance(n, ast.Global) for name in n.names}
-    if reads & {"exec", "globals"} or ("get_ipython" in reads and "=" in lines[node.lineno - 1]):
+    if reads & {"exec", "eval", "globals", "get_ipython"}:
+        # A magic's code is in a string, and may use or give any name in it.
         binds.add(ANY_NAME)
+        texts = (n.value for n in ast.walk(node) if isinstance(n, ast.Constant))
+        reads |= {name for text in texts if isinstance(text, str) for name in WORD.findall(text)}
     reads -= _bound(_in_scope(n.target for n in own if isinstance(n, ast.For)))
     calls = [n for n in own if isinstance(n, ast.Call)]
     changed = [

@@ -1,13 +1,34 @@
 """Find a submission's answers without running it."""
 
+import hashlib
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from urllib.parse import unquote
 
 from autograder.course.assignments import Assignment
-from autograder.notebooks.cells import Cells
-from autograder.notebooks.program import Identifiers
+from autograder.course.question import Question
+from autograder.notebooks.cells import Cell, Cells, same_text
+from autograder.notebooks.program import Identifiers, analyse
 from autograder.notebooks.syntax import BrokenPart
-from autograder.notebooks.written import written_answer
-from autograder.submissions.script import CodeCell, Script, answer_names, read_script
+from autograder.notebooks.written import (
+    answer_cell_id,
+    answer_indexes,
+    claimed_indexes,
+    is_as_built,
+    own_words,
+    written_answer,
+)
+from autograder.submissions.script import (
+    MAX_CELL_CHARACTERS,
+    CodeCell,
+    Script,
+    answer_names,
+    read_script,
+)
+
+INLINE_PICTURE = re.compile(r"data:image/[\w+.-]{1,20};base64,([\w+/=]+)")
 
 
 def defines(part: BrokenPart, names: Identifiers) -> bool:
@@ -29,10 +50,83 @@ def answer_cells(script: Script, names: Identifiers) -> list[CodeCell]:
     ]
 
 
-def own_text(notebook: Cells, assignment: Assignment, question: str) -> str | None:
-    """A written answer, as `written_answer` gives it; the handout's own prompt counts as none."""
-    text = written_answer(notebook, question)
-    return "" if text == written_answer(assignment.handout, question) else text
+@dataclass(frozen=True)
+class Writing:
+    """What a student gave for a TA to read."""
+
+    # Empty if there is none, and None if its place can't be found.
+    text: str | None
+    # Indexes of the notebook's cells.
+    cells: tuple[int, ...]
+
+
+def own_writing(notebook: Cells, assignment: Assignment, question: Question) -> Writing:
+    """The handout's own prompt or stub counts as no answer."""
+    if question.in_code:
+        return _own_code(notebook, assignment, question)
+    text = written_answer(notebook, question.name)
+    text = "" if text == written_answer(assignment.handout, question.name) else text
+    return Writing(text, tuple(answer_indexes(notebook, question.name)))
+
+
+def _own_code(notebook: Cells, assignment: Assignment, question: Question) -> Writing:
+    """The answer's cells, those added right below them, and any other that gives its names."""
+    cell_id = answer_cell_id(question.asked_as)
+    stubs = {same_text(c.source) for c in assignment.handout if c.id.split("--")[0] == cell_id}
+    giving = answer_cells(
+        read_script(notebook, assignment), answer_names(assignment)[question.name]
+    )
+    places, inside = {cell.index for cell in giving if cell.index is not None}, False
+    for index, cell in enumerate(notebook):
+        added = not is_handed_out(cell, assignment) and not cell.id.startswith("answer-")
+        is_own = cell.id.split("--")[0] == cell_id
+        is_stub = not cell.id.startswith("answer-") and same_text(cell.source) in stubs - {""}
+        if inside := is_own or is_stub or (inside and added):
+            places.add(index)
+    sources = {index: notebook[index].source for index in sorted(places)}
+    own = {i: text for i, text in sources.items() if same_text(text) not in {*stubs, ""}}
+    return Writing("\n\n".join(own.values()) if places else None, tuple(own or sources))
+
+
+@cache
+def _handout_text(assignment: Assignment) -> tuple[frozenset[str], frozenset[str]]:
+    cells = frozenset(same_text(cell.source) for cell in assignment.handout)
+    return cells, frozenset(line for cell in cells for line in cell.split("\n"))
+
+
+def is_handed_out(cell: Cell, assignment: Assignment) -> bool:
+    return is_as_built(cell) or same_text(cell.source) in _handout_text(assignment)[0]
+
+
+def unclaimed_writing(notebook: Cells, assignment: Assignment) -> Writing:
+    """The text and pictures that a student added outside every answer's place."""
+    claimed, lines = claimed_indexes(notebook), _handout_text(assignment)[1]
+    added = {}
+    for index, cell in enumerate(notebook):
+        if index in claimed or is_handed_out(cell, assignment):
+            continue
+        new = [line for line in same_text(cell.source).split("\n") if line not in lines]
+        if (text := own_words("\n".join(new))) and (not cell.is_code or _is_prose(cell.source)):
+            added[index] = text
+    return Writing("\n\n".join(added.values()), tuple(added))
+
+
+def _is_prose(source: str) -> bool:
+    """Whether a code cell holds only comments, strings, or words that are not Python."""
+    statements = analyse(source[:MAX_CELL_CHARACTERS]).statements
+    return all(not s.binds and s.reads <= {"print"} for s in statements)
+
+
+def pictures_digest(cells: Iterable[Cell]) -> str:
+    """Equal for cells that hold the same pictures, and empty for those that hold none."""
+    pictures = []
+    for cell in cells:
+        shown = unquote(cell.source)
+        pasted = (b for name, b in cell.attachments.items() if f"attachment:{name}" in shown)
+        pictures += [content for bundle in pasted for content in bundle.values()]
+        pictures += INLINE_PICTURE.findall(cell.source)
+    joined = " ".join("".join(picture.split()) for picture in pictures)
+    return hashlib.sha256(joined.encode()).hexdigest() if pictures else ""
 
 
 def attempted(notebook: Cells, assignment: Assignment) -> int:
@@ -40,7 +134,7 @@ def attempted(notebook: Cells, assignment: Assignment) -> int:
     script, names = read_script(notebook, assignment), answer_names(assignment)
     return sum(
         bool(
-            own_text(notebook, assignment, q.name)
+            own_writing(notebook, assignment, q).text
             if q.written
             else answer_cells(script, names[q.name])
         )

@@ -10,7 +10,10 @@ from autograder.notebooks.cells import Cells, same_text
 CHECKED = re.compile(r"""\.check\(\s*["'](\w+)["']""")
 DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 NAMED = re.compile(r"""\bNotebook\(\s*["'](\w+)["']""")
+ONLY_IMPORTS = re.compile(r"((import|from) .*(\n|\Z))*")
 ENOUGH_EVIDENCE = 3
+# Another course may well share a name or two with ours, but hardly this many.
+ENOUGH_NAMES = 3
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ def _traits(notebook: Cells) -> _Traits:
 @cache
 def _handouts(course: Course) -> dict[str, _Traits]:
     built = [each for each in course.assignments.values() if each.handout_path.is_file()]
-    traits = {each.name: _traits(each.handout) for each in built}
+    traits = {each.name: _own_traits(each) for each in built}
     # A cell that several handouts share, such as the imports, says nothing.
     return {
         name: _Traits(
@@ -48,8 +51,46 @@ def _handouts(course: Course) -> dict[str, _Traits]:
 
 
 def assignments_in(notebook: Cells, course: Course) -> list[Assignment]:
-    """Every assignment that the notebook is to be graded for."""
-    return [*filter(None, [recognise(notebook, course)])]
+    """Every assignment that the notebook is to be graded for, the likeliest first."""
+    best = recognise(notebook, course)
+    if best is None:
+        return []
+    seen, handouts = _traits(notebook), _handouts(course)
+    taken = handouts[best.name].checked
+
+    def is_there_too(name: str, own: _Traits) -> bool:
+        """A function and a cell or two, copied from last week's work, do not hand that in again."""
+        has_cells = _most_of(own.cells, seen.cells)
+        has_checks = _most_of(own.checked - taken, seen.checked)
+        has_answers = bool(seen.defined & own.checked - taken)
+        return has_cells or (has_answers and (has_checks or name in seen.named))
+
+    others = (name for name, own in handouts.items() if is_there_too(name, own))
+    return [best, *(course.assignments[name] for name in others if name != best.name)]
+
+
+def _most_of(whole: frozenset[str], seen: frozenset[str]) -> bool:
+    return len(whole & seen) >= max(2, len(whole) / 2)
+
+
+def weak_tie(notebook: Cells, assignment: Assignment) -> frozenset[str]:
+    """The names that the notebook shares with the assignment, if nothing else ties the two."""
+    seen, own = _traits(notebook), _own_traits(assignment)
+    names = seen.defined & own.checked
+    ids = {cell.id for cell in assignment.handout if cell.id.startswith("answer-")}
+    signs = (
+        assignment.name in seen.named,
+        seen.checked & own.checked,
+        any(not ONLY_IMPORTS.fullmatch(cell) for cell in seen.cells & own.cells),
+        any(cell.id in ids for cell in notebook),
+        len(names) >= ENOUGH_NAMES,
+    )
+    return frozenset() if any(signs) else names
+
+
+@cache
+def _own_traits(assignment: Assignment) -> _Traits:
+    return _traits(assignment.handout)
 
 
 def recognise(notebook: Cells, course: Course) -> Assignment | None:

@@ -1,11 +1,12 @@
-"""What will be run for one submission: its cells, after any of the handout's that it lost."""
+"""A submission's code cells, their statements, and the names that pass between them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from autograder.course.assignments import Assignment
 from autograder.notebooks.cells import Cells, same_text
-from autograder.notebooks.program import Code, Identifiers, Statement, analyse
+from autograder.notebooks.program import ANY_NAME, Code, Identifiers, Statement, analyse
 from autograder.notebooks.syntax import BrokenPart
 from autograder.notebooks.written import answer_cell_id
 
@@ -15,12 +16,14 @@ MAX_CODE_CHARACTERS = 1_000_000
 
 @dataclass(frozen=True, eq=False)
 class CodeCell:
-    # Counted from 1. A cell restored from the handout has 0.
+    # Counted from 1. A cell that only a rescue runs has 0.
     number: int
     source: str
     code: Code
     unchanged: bool
-    run_order: int = 0
+    # Its place among all of the notebook's cells; None for one put back from the handout.
+    index: int | None = None
+    too_long: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,37 +32,63 @@ class Step:
     index: int
     statement: Statement
 
-    @property
-    def ends_cell(self) -> bool:
-        return self.index == len(self.cell.code.statements) - 1
-
-    @property
-    def where(self) -> str:
-        return f"cell {self.cell.number}, line {self.statement.line}"
-
 
 @dataclass(frozen=True)
 class Script:
     cells: tuple[CodeCell, ...]
-    steps: tuple[Step, ...]
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(Step(c, *each) for c in self.cells for each in enumerate(c.code.statements))
+
+    @cached_property
+    def imported(self) -> Identifiers:
+        imports = (step.statement for step in self.steps if step.statement.is_import)
+        return frozenset(name for statement in imports for name in statement.binds)
+
+    def changes(self, statement: Statement) -> Identifiers:
+        """The names that a statement may give another value. A call does not change a module."""
+        hidden = statement.reads if ANY_NAME in statement.binds else frozenset()
+        return statement.binds | ((statement.touches | hidden) - self.imported)
+
+    def needed_for(self, names: Iterable[str], until: int | None = None) -> Identifiers:
+        """These names, and all that go into them.
+
+        Past the step at `until`, only a name's first value counts, as that of a helper below.
+        """
+        feeding, bound = [], set[str]()
+        for position, step in enumerate(self.steps):
+            statement = step.statement
+            late = until is not None and position > until
+            feeding.append(
+                (statement.binds - bound if late else self.changes(statement), statement)
+            )
+            bound |= statement.binds
+        needed, size = set(names), 0
+        while len(needed) > size:
+            size = len(needed)
+            for changed, statement in reversed(feeding):
+                if not needed.isdisjoint(changed):
+                    needed |= statement.reads
+        return frozenset(needed)
 
 
 @cache
 def answer_names(assignment: Assignment) -> dict[str, Identifiers]:
-    """For each coded question, the names that its stub leaves for the student to fill."""
+    """For each question answered in code, the names that its stub leaves for the student to fill."""
     names = {}
     for question in assignment.master.questions:
-        if not question.written:
+        if not question.is_prose:
             cells = [
                 c
                 for c in assignment.handout
-                if c.id.split("--")[0] == answer_cell_id(question.name)
+                if c.id.split("--")[0] == answer_cell_id(question.asked_as)
             ]
             statements = [s for cell in cells for s in analyse(cell.source).statements]
-            bound = frozenset(name for s in statements for name in s.binds)
+            bound = frozenset(name for s in statements for name in s.binds) - {ANY_NAME}
             blank = frozenset(name for s in statements if s.is_stub for name in s.binds)
-            own = frozenset([question.name])
-            names[question.name] = own if question.name in bound else blank or bound or own
+            own = frozenset([question.asked_as])
+            names[question.name] = own if question.asked_as in bound else blank or bound or own
     return names
 
 
@@ -70,10 +99,13 @@ def _handout_cells(assignment: Assignment) -> dict[str, CodeCell]:
 
 
 def read_script(notebook: Cells, assignment: Assignment) -> Script:
-    handout, cells, room = _handout_cells(assignment), [], MAX_CODE_CHARACTERS
-    for number, cell in enumerate((cell for cell in notebook if cell.is_code), start=1):
-        source = cell.source
-        if len(source) > min(room, MAX_CELL_CHARACTERS):
+    handout, room = _handout_cells(assignment), MAX_CODE_CHARACTERS
+    cells: list[CodeCell] = []
+    for index, cell in enumerate(notebook):
+        if not cell.is_code:
+            continue
+        source, too_long = cell.source, len(cell.source) > min(room, MAX_CELL_CHARACTERS)
+        if too_long:
             source = source[:1000]
             limits = f"{MAX_CELL_CHARACTERS:,} characters a cell and {MAX_CODE_CHARACTERS:,} in all"
             broken = BrokenPart(1, source, f"was not run: code is limited to {limits}")
@@ -81,14 +113,14 @@ def read_script(notebook: Cells, assignment: Assignment) -> Script:
         else:
             room -= len(source)
             code = analyse(source)
-        cells.append(CodeCell(number, source, code, same_text(source) in handout, cell.run_order))
-    cells = [*_lost_cells(cells, assignment), *cells]
-    steps = (Step(cell, *each) for cell in cells for each in enumerate(cell.code.statements))
-    return Script(tuple(cells), tuple(steps))
+        unchanged = same_text(source) in handout
+        cells.append(CodeCell(len(cells) + 1, source, code, unchanged, index, too_long))
+    return Script(tuple(cells))
 
 
-def _lost_cells(cells: list[CodeCell], assignment: Assignment) -> list[CodeCell]:
+def lost_cells(cells: Iterable[CodeCell], assignment: Assignment) -> list[CodeCell]:
     """The handout's cells that give what the submission uses before it has it, such as `np`."""
+    cells = list(cells)
     answers = frozenset().union(*answer_names(assignment).values())
     present = {same_text(cell.source) for cell in cells if cell.unchanged}
     bound, wanted = set[str](), set[str]()

@@ -2,14 +2,13 @@
 
 import base64
 import io
-from contextlib import suppress
 from typing import Any
 
 from matplotlib._pylab_helpers import Gcf
 from matplotlib.transforms import Bbox
 from PIL import Image, ImageChops
 
-from autograder.sandbox.wire.messages import MAX_PICTURE_BYTES
+from autograder.sandbox.wire.outputs import MAX_PICTURE_BYTES
 
 DOTS_PER_INCH = 90
 MAX_PIXELS_ACROSS = 1400
@@ -17,33 +16,11 @@ MAX_PIXELS_ACROSS = 1400
 MARGINS = (0.5, 0.6, 1.2, 0.3)
 
 
-class Gallery:
-    """Stands in for Jupyter's inline display: a figure is shown once, and then closed."""
-
-    def __init__(self) -> None:
-        self.room = 0
-        self.wanted = True
-        self.pictures: list[str] = []
-
-    def show(self) -> None:
-        for manager in Gcf.get_all_fig_managers():
-            if self.wanted and self.room > 0 and manager.canvas.figure.axes:
-                self.room -= 1
-                # A label that Matplotlib can't typeset costs the picture, and nothing else.
-                with suppress(Exception):
-                    self.pictures.append(_png(manager.canvas.figure))
-        Gcf.destroy_all()
-
-    def take(self) -> list[str]:
-        pictures, self.pictures = self.pictures, []
-        return pictures
+def open_figures() -> list[Any]:
+    return [manager.canvas.figure for manager in Gcf.get_all_fig_managers()]
 
 
-def has_open_figures() -> bool:
-    return bool(Gcf.figs)
-
-
-def _png(figure: Any) -> str:
+def png(figure: Any) -> str:
     """Drawing once with margins and cropping is twice as quick as `bbox_inches="tight"`."""
     width, height = figure.get_size_inches()
     left, below, right, above = MARGINS

@@ -1,8 +1,6 @@
-"""The student's process: confine it, then run statements and fork copies as the grader asks."""
+"""The student's process: confine it, then run cells and fork copies as the grader asks."""
 
-import __future__
-
-import ast
+import asyncio
 import mmap
 import os
 import signal
@@ -11,25 +9,29 @@ import sys
 import tempfile
 import threading
 from contextlib import suppress
+from functools import partial
 from os import _exit, chdir, fork, getpid, waitpid
 from pathlib import Path
 from types import EllipsisType, FunctionType, NoneType
-from typing import Any
+from typing import Any, Literal, NoReturn
 
 import numpy as np
 
 from autograder.kit.inspection.crashes import explain
-from autograder.kit.inspection.inspector import FirstCharacters, Inspector
-from autograder.kit.inspection.source import place
+from autograder.kit.inspection.inspector import Inspector
+from autograder.kit.inspection.source import cell_label, place
 from autograder.kit.protocol.probe import Arguments, Crash, Lookup
 from autograder.sandbox.confinement.guards import Guards
-from autograder.sandbox.guest.pictures import has_open_figures
+from autograder.sandbox.guest.data_files import redirect_missing_paths
+from autograder.sandbox.guest.display import Stream
+from autograder.sandbox.guest.pictures import open_figures
 from autograder.sandbox.guest.restrictions import confine
 from autograder.sandbox.guest.seeds import reseed
 from autograder.sandbox.guest.shell import Shell
 from autograder.sandbox.wire.channel import Channel
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
-from autograder.sandbox.wire.messages import Ran
+from autograder.sandbox.wire.messages import Order, Progress
+from autograder.sandbox.wire.outputs import Outputs, Shown
 
 NOTEBOOK_RECURSION_LIMIT = 3_000
 CHECK_RECURSION_LIMIT = 12_000
@@ -51,62 +53,81 @@ def run_student_process(connection: socket.socket, guards: Guards, shell: Shell)
     chdir(scratch)
     os.environ.update(HOME=scratch, TMPDIR=scratch, MPLCONFIGDIR=scratch)
     tempfile.tempdir = scratch
-    sys.path.append(scratch)
     sys.dont_write_bytecode = True
-    runner = _Runner(channel, shell, limits, scratch)
+    runner = _Runner(channel, shell, limits)
     try:
         confine(guards, Path(scratch), limits)
     except Exception as error:
         channel.send([number, "done", f"{type(error).__name__}: {error}"])
         return
+    # Last on the path and only once confined, so that a handed-in `pandas.py` replaces nothing.
+    sys.path += ["", scratch]
     reseed(seed, {})
     channel.send([number, "done", ""])
-    _serve(channel, runner)
+    runner.server.serve()
 
 
-def _serve(channel: Channel, server: object) -> None:
-    pid = getpid()
-    while True:
-        number, method, arguments = channel.receive()
-        reply = getattr(server, method)(*arguments)
-        if getpid() != pid:
+class _Server:
+    """Answers numbered requests with the methods of `target`."""
+
+    def __init__(self, channel: Channel, target: object) -> None:
+        self._channel = channel
+        self._target = target
+        self._pid = getpid()
+        self._number = 0
+
+    def serve(self) -> Order:
+        """Returns only when a paused cell is told to go on."""
+        while True:
+            self._number, method, arguments = self._channel.receive()
+            if method == "go_on":
+                order: Order = arguments[0]
+                return order
+            self.reply(getattr(self._target, method)(*arguments))
+
+    def reply(self, content: Any) -> None:
+        if getpid() != self._pid:
             # The student's own fork has run off the end of its statement.
             _exit(0)
-        channel.send([number, "done", reply])
+        self._channel.send([self._number, "done", content])
 
 
 class _Runner:
-    def __init__(self, channel: Channel, shell: Shell, limits: Limits, scratch: str) -> None:
+    def __init__(self, channel: Channel, shell: Shell, limits: Limits) -> None:
+        self.server = _Server(channel, self)
         self._channel = channel
         self._shell = shell
-        self._scratch = scratch
-        self._output_limit = limits.output_characters
-        self._cells: dict[str, tuple[str, list[ast.stmt]]] = {}
-        self._copy = self._future = 0
+        self._kernel = shell.kernel
+        self._copy = 0
+        self._crash: Crash | None = None
         # Given up after a MemoryError, to leave room for reporting it.
         self._reserve = mmap.mmap(-1, RESERVE_BYTES)
-        shell.gallery.room = limits.plots
+        self._kernel.on_error = self._explain
+        shell.screen.outputs = Outputs(limits)
+        sys.stdout, sys.stderr = Stream(shell.screen, "stdout"), Stream(shell.screen, "stderr")
+        sys.setrecursionlimit(NOTEBOOK_RECURSION_LIMIT)
 
-    def run(self, key: str, number: int, source: str, index: int, render: bool, echo: bool) -> Ran:
-        """Run one statement of a cell. The cell's source comes with its first statement."""
-        if source:
-            self._cells[key] = self._shell.load_cell(number, source)
-        filename, statements = self._cells[key]
-        self._shell.gallery.wanted, self._shell.note = render, ""
-        sys.stdout = sys.stderr = output = FirstCharacters(self._output_limit)
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), NOTEBOOK_RECURSION_LIMIT))
-        crash = self._execute(statements[index], filename, echo)
-        if crash and crash.kind == "FileNotFoundError" and self._go_home():
-            self._shell.note = (
-                "found its file only after grading went back to the notebook's folder."
-            )
-            crash = self._execute(statements[index], filename, echo)
-        return self._report(output.text, crash)
+    def start_cell(self, number: int, source: str, render: bool) -> Progress:
+        """The reply comes at the cell's first pause, and each `go_on` gets the next."""
+        screen = self._shell.screen
+        screen.renders = render
+        self._kernel.run_pausing(number, source, partial(self._pause, "statement"))
+        if open_figures():
+            self._pause("figures", 0)
+            with suppress(Exception):
+                screen.show_figures()
+        return self._progress("nothing", 0, screen.take())
 
-    def show(self, render: bool) -> Ran:
-        self._shell.gallery.wanted, self._shell.note = render, ""
-        self._shell.gallery.show()
-        return self._report("", None)
+    def find_data(self, paths: list[str]) -> None:
+        redirect_missing_paths(self._kernel, paths)
+
+    def put_in_place(self, source: str, names: list[str]) -> None:
+        """Run code for the sake of `names`. Any other name that was there keeps its value."""
+        namespace = self._shell.namespace
+        before = {name: value for name, value in namespace.items() if name not in names}
+        with suppress(Exception):
+            exec(compile(source, self._kernel.compile.cache(source), "exec"), namespace)
+        namespace.update(before)
 
     def peek(self, name: str) -> list[Lookup]:
         value = self._shell.namespace.get(name)
@@ -116,55 +137,56 @@ class _Runner:
         return [Inspector(self._shell.namespace, 0).look_up(name)] if harmless else []
 
     def fork_copy(self, seed: str) -> None:
-        self._channel.send([0, "ready", None])
-        _, (descriptor,), _, _ = socket.recv_fds(self._channel.connection, 1, 1)
-        with socket.socket(fileno=descriptor) as connection:
+        with self._new_connection() as connection:
             self._copy = fork()
             if self._copy == 0:
-                try:
-                    self._channel.connection.close()
-                    reseed(seed, self._shell.namespace)
-                    channel = Channel(connection)
-                    _serve(channel, _Copy(self._shell, channel))
-                finally:
-                    _exit(1)
+                self._serve_checks(connection, seed)
+
+    def become_copy(self, seed: str) -> None:
+        """A fork would lack this process's threads, so the process itself is given up."""
+        connection = self._new_connection()
+        self.server.reply(None)
+        self._serve_checks(connection, seed)
 
     def bury_copy(self) -> None:
         with suppress(ChildProcessError):
             waitpid(self._copy, 0)
 
-    def _execute(self, statement: ast.stmt, filename: str, echo: bool) -> Crash | None:
-        namespace = self._shell.namespace
+    def _new_connection(self) -> socket.socket:
+        self._channel.send([0, "ready", None])
+        _, (descriptor,), _, _ = socket.recv_fds(self._channel.connection, 1, 1)
+        return socket.socket(fileno=descriptor)
+
+    def _serve_checks(self, connection: socket.socket, seed: str) -> NoReturn:
         try:
-            if echo and isinstance(statement, ast.Expr):
-                value = eval(compile(ast.Expression(statement.value), filename, "eval"), namespace)
-                if value is not None:
-                    namespace["_"] = value
-                    if not has_open_figures():
-                        print(repr(value))
-            else:
-                code = compile(ast.Module([statement], []), filename, "exec", self._future)
-                self._future |= code.co_flags & __future__.annotations.compiler_flag
-                exec(code, namespace)
-        except BaseException as error:
-            if isinstance(error, MemoryError):
-                self._reserve.close()
-            if isinstance(error, SyntaxError) and error.filename == filename:
-                return Crash("SyntaxError", error.msg, place(filename, error.lineno or 1))
-            return explain(error, namespace)
-        return None
+            self._channel.connection.close()
+            asyncio._set_running_loop(None)
+            reseed(seed, self._shell.namespace)
+            channel = Channel(connection)
+            _Server(channel, _Copy(self._shell, channel)).serve()
+        finally:
+            _exit(1)
 
-    def _go_home(self) -> bool:
-        with suppress(OSError):
-            if str(Path.cwd()) == self._scratch:
-                return False
-        with suppress(OSError):
-            chdir(self._scratch)
-        return True
+    def _pause(self, before: Literal["statement", "figures"], line: int) -> Order:
+        self.server.reply(self._progress(before, line, []))
+        return self.server.serve()
 
-    def _report(self, output: str, crash: Crash | None) -> Ran:
-        pictures = self._shell.gallery.take()
-        return Ran(output, pictures, crash, self._shell.note, has_open_figures(), _background())
+    def _explain(self, error: BaseException) -> None:
+        if isinstance(error, MemoryError):
+            self._reserve.close()
+        if isinstance(error, SyntaxError) and cell_label(error.filename or ""):
+            where = place(error.filename or "", error.lineno or 1)
+            self._crash = Crash(type(error).__name__, str(error.msg)[:200], where)
+        else:
+            self._crash = explain(error, self._shell.namespace)
+
+    def _progress(
+        self, before: Literal["statement", "figures", "nothing"], line: int, outputs: list[Shown]
+    ) -> Progress:
+        kernel, crash = self._kernel, self._crash
+        failed, remark = kernel.failed, kernel.remark
+        self._crash, kernel.failed, kernel.remark = None, False, ""
+        return Progress(before, line, crash, failed, remark, _background(), outputs)
 
 
 def _background() -> bool:
@@ -181,7 +203,7 @@ class _Copy(Inspector):
     def __init__(self, shell: Shell, channel: Channel) -> None:
         super().__init__(shell.namespace, CHECK_RECURSION_LIMIT)
         self._channel = channel
-        shell.gallery.wanted = False
+        shell.screen.renders = False
 
     def run_test_by_asking(self, name: str) -> Any:
         def ask(arguments: Arguments) -> Any:

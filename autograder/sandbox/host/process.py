@@ -1,16 +1,18 @@
 """The grader's side of one student's process. Whatever goes wrong in it is raised as Stopped."""
 
+import errno
 import os
 import shutil
 import signal
 import socket
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import psutil
 from pydantic import TypeAdapter, ValidationError
 
 from autograder.errors import UserError
@@ -20,7 +22,7 @@ from autograder.sandbox.host.watchdog import Watchdog, over_disk, over_memory
 from autograder.sandbox.wire.channel import WatchedChannel
 from autograder.sandbox.wire.codec import BadMessage
 from autograder.sandbox.wire.limits import Limits
-from autograder.sandbox.wire.messages import Ran
+from autograder.sandbox.wire.messages import Order, Progress
 
 T = TypeVar("T")
 HOUSEKEEPING_SECONDS = 10
@@ -75,36 +77,55 @@ class StudentProcess:
     ) -> None:
         self.watchdog = watchdog
         self.limits = limits
+        # Whether `copy` gives up the process itself, in place of a fork.
+        self.judged_in_place = False
         self._pid = pid
         self._link = link
         self._scratch = scratch
-        self._loaded: set[str] = set()
+        self._background = False
 
-    def run(
-        self,
-        cell: int,
-        source: str,
-        index: int,
-        time: tuple[float, str],
-        *,
-        render: bool,
-        echo: bool,
-    ) -> Ran:
-        """Run a cell's statement number `index`, under a time limit and its name."""
-        key = f"{cell}:{hash(source)}"
-        unsent = "" if key in self._loaded else source
-        self._loaded.add(key)
-        return self._run("run", (key, cell, unsent, index, render, echo), time)
+    def start_cell(self, number: int, source: str, render: bool) -> Progress:
+        """Start a cell, which pauses before its first statement."""
+        time = self.limits.call_seconds, "starting a cell"
+        return self._run("start_cell", (number, source, render), time)
 
-    def show_figures(self, *, render: bool) -> Ran:
-        return self._run("show", (render,), (self.limits.call_seconds, "drawing a cell's plots"))
+    def go_on(self, order: Order, time: tuple[float, str]) -> Progress:
+        """Take a paused cell to its next pause, under a time limit and its name."""
+        return self._run("go_on", (order,), time)
 
-    def _run(self, method: str, arguments: Arguments, time: tuple[float, str]) -> Ran:
+    def run_cell(self, source: str) -> Crash | None:
+        """Run a whole cell that is not the notebook's own; gives its error, if any."""
+        progress = self.start_cell(0, source, render=False)
+        crash, time = progress.crash, (self.limits.statement_seconds, "one statement")
+        while progress.before != "nothing":
+            progress = self.go_on("stop" if progress.failed else "run", time)
+            crash = crash or progress.crash
+        return crash
+
+    def find_data(self, names: Iterable[str]) -> None:
+        """From now on, give these files to missing paths that end in their names."""
+        self._housekeeping("find_data", ([str(self._scratch / name) for name in names],))
+
+    def put_in_place(self, source: str, names: Iterable[str]) -> None:
+        """Run code that gives `names`, and leaves the notebook's other names as they were."""
+        seconds = self.limits.statement_seconds
+        self.watchdog.allow(seconds, out_of_time(seconds, "one statement"))
+        self._link.request("put_in_place", (source, sorted(names)), type(None))
+
+    def _run(self, method: str, arguments: Arguments, time: tuple[float, str]) -> Progress:
         self.watchdog.allow(time[0], out_of_time(*time))
-        ran = self._link.request(method, arguments, Ran)
-        self.stop_if_over_limit(ran.crash)
+        progress = self._link.request(method, arguments, Progress)
+        self._background = progress.background
+        self.stop_if_over_limit(progress.crash)
         self.watchdog.check_holdings()
-        return ran
+        return progress
+
+    @property
+    def has_helpers(self) -> bool:
+        """Whether it has threads or child processes, which a fork of it would lack."""
+        with suppress(psutil.Error):
+            return self._background or psutil.Process(self._pid).num_threads() > 1
+        return False
 
     def peek(self, name: str) -> Lookup | None:
         """Read a name without a fork, if that runs none of the student's code."""
@@ -116,23 +137,39 @@ class StudentProcess:
         """The kernel enforces two of the limits, and they show as exceptions."""
         if crash and crash.kind.endswith("MemoryError"):
             raise over_memory(self.limits)
-        if crash and "File too large" in crash.text:
+        if crash and crash.errno == errno.EFBIG:
             raise over_disk(self.limits)
 
-    @contextmanager
-    def copy(self, seed: str) -> Iterator[Link]:
-        """A throwaway fork. The notebook is held still meanwhile, and what the fork made goes."""
-        watchdog, files = self.watchdog, self._files()
+    def copy(self, seed: str) -> AbstractContextManager[Link]:
+        """A process to put a check's questions to. Leaving raises Stopped if this one is spent."""
+        return self._itself(seed) if self.judged_in_place else self._fork(seed)
+
+    def _connect(self, method: str, seed: str) -> socket.socket:
         ours, theirs = socket.socketpair()
-        before = watchdog.members()
 
         def hand_over(_: object) -> None:
             with suppress(BlockingIOError):
                 socket.send_fds(self._link.channel.connection, [b"+"], [theirs.fileno()])
 
-        with ours:
-            with theirs:
-                self._housekeeping("fork_copy", (seed,), hand_over)
+        with theirs, ExitStack() as unless_connected:
+            unless_connected.enter_context(ours)
+            self._housekeeping(method, (seed,), hand_over)
+            unless_connected.pop_all()
+        return ours
+
+    @contextmanager
+    def _itself(self, seed: str) -> Iterator[Link]:
+        with self._connect("become_copy", seed) as connection:
+            yield Link(connection, self.watchdog)
+        _signal({-self._pid}, signal.SIGKILL)
+        raise Stopped("was used up by a check", "")
+
+    @contextmanager
+    def _fork(self, seed: str) -> Iterator[Link]:
+        """The notebook is held still meanwhile, and what the fork made goes."""
+        watchdog, files = self.watchdog, self._files()
+        before = watchdog.members()
+        with self._connect("fork_copy", seed) as ours:
             watchdog.paused = before
             _signal(before, signal.SIGSTOP)
             try:
@@ -168,11 +205,28 @@ def _signal(pids: set[int], number: int) -> None:
             os.kill(pid, number)
 
 
+def _add_file(scratch: Path, name: str, content: bytes) -> None:
+    path = scratch / name
+    if ".." not in path.parts and path.is_relative_to(scratch):
+        with suppress(OSError, ValueError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("xb") as file:
+                file.write(content)
+
+
 @contextmanager
 def start_process(
-    sandbox: Sandbox, limits: Limits, files: Mapping[str, Path], seed: str, code: str = ""
+    sandbox: Sandbox,
+    limits: Limits,
+    files: Mapping[str, Path],
+    seed: str,
+    code: str = "",
+    beside: Mapping[str, bytes] | None = None,
 ) -> Iterator[StudentProcess]:
-    """A confined process in a new scratch folder that holds `files`, ready to run `code`."""
+    """A confined process in a new scratch folder that holds `files`, ready to run `code`.
+
+    The files in `beside` were handed in. They are added wherever `files` leave room.
+    """
     large = any(name in code for name in ("pandas", "scipy", "seaborn", "statsmodels"))
     pid, connection, lease = sandbox.fork(large_libraries=large)
     with ExitStack() as stack:
@@ -184,6 +238,8 @@ def start_process(
         for name, path in files.items():
             (scratch / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, scratch / name)
+        for name, content in (beside or {}).items():
+            _add_file(scratch, name, content)
         watchdog = Watchdog(pid, scratch, limits)
         watchdog.allow(HOUSEKEEPING_SECONDS, garbled())
         link = Link(connection, watchdog)

@@ -1,0 +1,142 @@
+"""Tell a failure that may be the grader's from an answer that is simply wrong.
+
+A student can forge all of this evidence, so a doubt never gives points. It only asks a TA.
+"""
+
+import errno
+import re
+import socket
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path, PurePath
+
+from autograder.grading.notes import PARSE_ERRORS
+from autograder.grading.result import Doubt, DoubtCause, QuestionResult
+from autograder.grading.standing import Standing
+from autograder.kit.protocol.probe import Crash
+from autograder.notebooks.cells import Cell, Cells
+from autograder.submissions.answers import defines
+
+MAX_EVIDENCE_CHARACTERS = 1_000
+OUR_PACKAGES = ("smac", "autograder", "selfcheck")
+REFUSED = (errno.EPERM, errno.EACCES, errno.EXDEV, socket.EAI_AGAIN, socket.EAI_NONAME)
+# Libraries read these to learn about the machine.
+SYSTEM_FOLDERS = ("/proc/self/", "/sys/", "/dev/", "/etc/")
+SIGNALS = re.compile(r"\bkill(pg)?\(")
+# For the student, and then for the TA.
+WORDS: dict[DoubtCause, tuple[str, str]] = {
+    "missing_package": (
+        "This answer needs a package or a module that is not there in grading.",
+        "The answer needs `{subject}`, which is neither installed here nor handed in.",
+    ),
+    "confinement": (
+        "This answer does something that grading does not allow, such as using the network.",
+        "The confinement refused something that the answer does.",
+    ),
+    "worked_for_student": (
+        "Your saved notebook shows this answer working, but it does not work in grading.",
+        "The saved notebook shows this answer working, and here it fails. The cause may be another "
+        "version of Python or a library, a file that was not handed in, or a later edit.",
+    ),
+    "unclaimed_text": (
+        "The place for this answer is blank, but you wrote something elsewhere in the notebook.",
+        "The answer's place is blank, but the student added text or a picture elsewhere.",
+    ),
+    "weak_tie": (
+        "This notebook does not look like a copy of the handout.",
+        "Only a name ties this notebook to the assignment. It may be another course's work.",
+    ),
+    "follow_through": (
+        "This answer uses an earlier one that is not right, and may be right in itself.",
+        "The answer uses a wrong `{subject}`. It was not tried with the solution in its place, "
+        "because the network can't be closed here.",
+    ),
+}
+
+
+def doubt(cause: DoubtCause, subject: str, evidence: str) -> Doubt:
+    """Its proposed score is filled in by `in_doubt`."""
+    reason = WORDS[cause][1].format(subject=subject)
+    return Doubt(cause, subject, reason, evidence[:MAX_EVIDENCE_CHARACTERS], 0)
+
+
+def in_doubt(result: QuestionResult, found: Doubt) -> QuestionResult:
+    seen = "" if result.written else f" The automatic checks found: {result.message}"
+    return replace(
+        result,
+        score=None,
+        outcome="needs_review",
+        message=f"{WORDS[found.cause][0]} A TA will look at it.{seen}",
+        doubt=replace(found, proposed=result.score or 0),
+    )
+
+
+def doubt_about(standing: Standing, notebook: Cells, scratch_root: Path) -> Doubt | None:
+    """For an answer that still falls short after every rescue."""
+    if any(_reaches_out(crash, scratch_root) for crash, _ in standing.errors):
+        return None
+    return next(_doubts(standing, notebook), None)
+
+
+def _doubts(standing: Standing, notebook: Cells) -> Iterator[Doubt]:
+    handed_in = {PurePath(path).parts[0].removesuffix(".py") for path in standing.run.setting.files}
+    for crash, cell in standing.errors:
+        if cell and cell.index is not None and notebook[cell.index].saved_error == crash.kind:
+            # It failed for the student in the same way.
+            continue
+        package = crash.missing_module.partition(".")[0]
+        if package.isidentifier() and _is_missing(package, crash, handed_in):
+            yield doubt("missing_package", package, f"The code {crash}")
+        elif crash.errno in REFUSED:
+            yield doubt("confinement", crash.kind, f"The code {crash}")
+    for each in standing.run.script.cells:
+        saved = None if each.index is None else notebook[each.index]
+        parsed = saved and saved.run_order and saved.saved_error not in PARSE_ERRORS
+        if parsed and standing.run.did_not_parse(each):
+            for part in each.code.broken:
+                if defines(part, standing.uses):
+                    seen = f"Cell {each.number} ran for the student. Here line {part.line}"
+                    yield doubt("worked_for_student", "syntax", f"{seen} {part.error}.")
+    failed = [c for c in standing.verdict.checks if c.public and c.status == "failed"]
+    if failed and standing.is_attempted and (line := _saved_pass(standing, notebook)):
+        yield doubt("worked_for_student", "checks", f"Saved: {line} Here: {failed[0].problem}")
+
+
+def _is_missing(package: str, crash: Crash, handed_in: set[str]) -> bool:
+    """A name that a module lacks is an ordinary slip, but a library may wrap a missing module."""
+    if crash.kind == "ModuleNotFoundError":
+        return True
+    try:
+        return package not in handed_in and find_spec(package) is None
+    except ValueError:
+        return False
+
+
+def _reaches_out(crash: Crash, scratch_root: Path) -> bool:
+    """Whether the code went for our packages, another process, or a file beyond its folder."""
+    if crash.missing_module.partition(".")[0] in OUR_PACKAGES:
+        return True
+    if crash.errno not in REFUSED:
+        return False
+    if crash.filename.startswith(SYSTEM_FOLDERS):
+        return crash.filename in crash.line
+    path = PurePath(crash.filename)
+    within = scratch_root in path.parents if path.is_absolute() else True
+    return not within or ".." in path.parts or bool(SIGNALS.search(crash.line))
+
+
+def _saved_pass(standing: Standing, notebook: Cells) -> str:
+    """The line in which the student's last check passed, unless the answer ran again after it."""
+    # Every version of the handout's `grader` prints a line of this shape.
+    card = re.compile(rf"^\S {re.escape(standing.question.name)}: (.*)", re.MULTILINE)
+    checked: list[tuple[Cell, re.Match[str]]] = [
+        (cell, found) for cell in notebook if (found := card.search(cell.saved_text))
+    ]
+    if not checked:
+        return ""
+    cell, found = max(reversed(checked), key=lambda each: each[0].run_order)
+    runs = [notebook[each.index].run_order for each in standing.cells if each.index is not None]
+    is_same = not cell.run_order or max(runs, default=0) <= cell.run_order
+    passed = found[1].startswith(("passes these checks", "has the right form"))
+    return found[0] if passed and is_same else ""

@@ -1,0 +1,125 @@
+"""One slip costs once: judge an answer again, with the solution in place of a wrong one that it uses.
+
+That run holds a solution, so only a share of the points leaves this module. Its words, outputs,
+errors and faults are all thrown away.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from autograder.course.assignments import Assignment
+from autograder.grading.judging import Round, Rules
+from autograder.grading.running.execution import Enough, Execution
+from autograder.grading.standing import Standing
+from autograder.kit.protocol.probe import Stopped
+from autograder.notebooks.program import Code, Identifiers, analyse
+from autograder.sandbox.host.process import StudentProcess
+from autograder.submissions.answers import defines
+from autograder.submissions.script import CodeCell
+
+
+@dataclass(frozen=True)
+class FollowThrough:
+    # The earlier questions whose wrong answers this one uses.
+    earlier: tuple[str, ...]
+    # None if the run could not be made safely.
+    share: float | None
+
+
+def follow_through(
+    standings: Mapping[str, Standing], rules: Rules, *, may_run: bool
+) -> dict[str, FollowThrough]:
+    """`standings` are in the master's order. Questions that use the same slips share a run."""
+    groups: defaultdict[tuple[Standing, ...], list[Standing]] = defaultdict(list)
+    wrong: list[Standing] = []
+    for each in standings.values():
+        if each.is_open and each.is_attempted and (slips := _slips_behind(each, wrong)):
+            groups[slips].append(each)
+        if not (each.verdict.passed or each.is_faulty) and each.cells:
+            wrong.append(each)
+    found = {}
+    for slips, later in groups.items():
+        shares = _shares(slips, later, rules) if may_run else {}
+        for each in later:
+            used = tuple(slip.question.name for slip in slips if slip.names & each.uses)
+            found[each.question.name] = FollowThrough(used, shares.get(each.question.name))
+    return found
+
+
+def _solution(assignment: Assignment, question: str) -> list[Code]:
+    cells = (cell for cell in assignment.master.cells if cell.question == question and cell.block)
+    return [analyse(cell.source) for cell in cells if cell.kind == "code"]
+
+
+def _slips_behind(answer: Standing, wrong: Sequence[Standing]) -> tuple[Standing, ...]:
+    """The wrong answers that this one uses, and those that their solutions use in turn."""
+    used, slips = answer.uses, list[Standing]()
+    for slip in reversed(wrong):
+        if slip.names & used and not slip.names & answer.names:
+            slips.insert(0, slip)
+            for code in _solution(slip.round.assignment, slip.question.name):
+                used |= answer.run.script.needed_for(code.needs)
+    return tuple(slips)
+
+
+def _shares(slips: Sequence[Standing], later: Sequence[Standing], rules: Rules) -> dict[str, float]:
+    # Each rescue keeps those before it, so the fullest plan suits all of these questions.
+    runs = [each.run for each in (*slips, *later)]
+    base = max(runs, key=lambda run: (len(run.plan.rescues), len(run.plan.finish)))
+    replaced = frozenset().union(*(slip.names for slip in slips))
+    script = base.script
+    # A slip that raises must not keep the rest of its cell from running.
+    failed = {cell for slip in slips for cell in slip.cells if cell in base.transcript.failed_at}
+    plan = replace(base.plan, finish=base.plan.finish | failed)
+    # What hung on a wrong answer may well finish on the solution.
+    dropped = {
+        place: stop
+        for place, stop in base.dropped.items()
+        if (statement := place.cell.code.by_line.get(place.line)) is None
+        or statement.binds & replaced
+        or not script.needed_for(statement.reads) & replaced
+    }
+    run = Execution(replace(base.setting, pictures=False), plan, dropped)
+    judged = _WithSolutions(run, later, rules, slips)
+    with suppress(OSError):
+        run.run(judged)
+    points = judged.checkpoints
+    return {name: each.verdict.share if each.was_judged else 0.0 for name, each in points.items()}
+
+
+class _WithSolutions(Round):
+    """Puts a solution in place each time that the student's code has given its names a value."""
+
+    def __init__(
+        self, run: Execution, later: Sequence[Standing], rules: Rules, slips: Sequence[Standing]
+    ) -> None:
+        super().__init__(run, [each.question for each in later], rules)
+        self._slips = slips
+        self._later: Identifiers = frozenset().union(*(each.names for each in later))
+
+    def after_step(self, process: StudentProcess, position: int) -> None:
+        step = self.run.script.steps[position]
+        statement, gives = step.statement, step.cell.code.binds
+        for slip in self._slips:
+            # A change in place is part of the slip only within the slip's own cell.
+            in_own_cell = gives & slip.names and not gives & self._later
+            changed = self.run.script.changes(statement) if in_own_cell else statement.binds
+            if changed & slip.names:
+                self._put_in_place(process, slip)
+        super().after_step(process, position)
+        if all(each.is_settled for each in self.checkpoints.values()):
+            raise Enough
+
+    def after_cell(self, process: StudentProcess, cell: CodeCell) -> None:
+        for slip in self._slips:
+            if any(defines(part, slip.names) for part in cell.code.broken):
+                self._put_in_place(process, slip)
+
+    def _put_in_place(self, process: StudentProcess, slip: Standing) -> None:
+        source = "\n".join(code.python for code in _solution(self.assignment, slip.question.name))
+        try:
+            process.put_in_place(source, slip.names)
+        except Stopped:
+            raise Enough from None

@@ -1,0 +1,230 @@
+"""Run a notebook as Jupyter's "Restart and Run All" does, going on after a cell that fails.
+
+A statement that passes a limit or kills the process counts as an error in its cell. The notebook
+is run again without it, so nothing half-done stays behind, whenever it was stopped.
+"""
+
+import logging
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from autograder.grading.running.examples import already_drawn
+from autograder.grading.running.plan import Plan, Setting
+from autograder.grading.running.timing import Timing
+from autograder.grading.running.transcript import Place, Transcript
+from autograder.kit.protocol.probe import Limit, Stopped
+from autograder.sandbox.host.probe import NotebookLost
+from autograder.sandbox.host.process import StudentProcess, garbled
+from autograder.sandbox.wire.messages import Order, Progress
+from autograder.sandbox.wire.outputs import Outputs
+from autograder.submissions.script import CodeCell, answer_names
+
+log = logging.getLogger(__name__)
+# Each new start counts as this long, so that the notebook's time limit also bounds their number.
+RESTART_SECONDS = 0.5
+LATE_ROUNDS = 3
+
+
+class Restart(Exception):
+    """A watcher has used the process up; run the notebook again."""
+
+
+class Enough(Exception):
+    """A watcher needs no more of this run."""
+
+
+class _Dropped(Exception):
+    """A statement was stopped, and is now left out."""
+
+
+class Watcher:
+    """Gets the process at fixed places in a run, in order, and again after each new start."""
+
+    def after_step(self, process: StudentProcess, position: int) -> None:
+        """The run has passed this step of the script, whether or not the step ran."""
+
+    def after_cell(self, process: StudentProcess, cell: CodeCell) -> None:
+        pass
+
+    def at_end(self, process: StudentProcess) -> None:
+        pass
+
+
+class Execution:
+    """One run. `dropped` has the statements that an earlier run had to stop."""
+
+    def __init__(
+        self, setting: Setting, plan: Plan, dropped: Mapping[Place, Stopped] | None = None
+    ) -> None:
+        self.setting = setting
+        self.plan = plan
+        self.script = plan.script
+        self.limits = setting.assignment.master.limits
+        self.timing = Timing(self.limits)
+        self.transcript = Transcript()
+        self.dropped = dict(dropped or {})
+        answers = frozenset().union(*answer_names(setting.assignment).values())
+        self.drawn = already_drawn(plan.script, setting.examples, answers)
+        self.unrendered: set[CodeCell] = set()
+        self._outputs = Outputs(self.limits)
+        self._last: Place | None = None
+        self._background = False
+        self._position = 0
+
+    def run(self, watcher: Watcher) -> None:
+        log.debug("Running the notebook, with rescues: %s", self.plan.rescues or "none")
+        while True:
+            self.transcript, self._outputs = Transcript(), Outputs(self.limits)
+            self._last, self._background, self._position = None, False, 0
+            spent = self.timing.spent
+            try:
+                with self.setting.start() as process:
+                    self._pass(process, watcher)
+                return
+            except Enough:
+                return
+            except Restart:
+                # That pass was the grader's need, so its time is not the student's.
+                self.timing.spent = spent
+                continue
+            except NotebookLost as lost:
+                assert isinstance(lost.__cause__, Stopped)
+                if self._last is None:
+                    raise OSError(f"a process for student code {lost.__cause__.what}") from lost
+                self._drop(self._last, lost.__cause__)
+            except _Dropped:
+                pass
+            self.timing.spent += RESTART_SECONDS
+
+    def did_not_parse(self, cell: CodeCell) -> bool:
+        """Python alone can't say: IPython takes a line such as `cd data` for a magic."""
+        refused = Place(cell, 0) in self.transcript.crashes
+        return refused or cell.too_long or (cell in self.plan.finish and bool(cell.code.broken))
+
+    def _pass(self, process: StudentProcess, watcher: Watcher) -> None:
+        if "data_path" in self.plan.rescues:
+            process.find_data(self.setting.files)
+        for cell in self.script.cells:
+            reach = partial(self._reach, process, watcher, cell)
+            self._run_cell(process, cell, reach)
+            reach(None)
+            watcher.after_cell(process, cell)
+        for _ in range(LATE_ROUNDS):
+            if not self._run_late(process):
+                break
+        watcher.at_end(process)
+
+    def _reach(
+        self, process: StudentProcess, watcher: Watcher, cell: CodeCell, line: int | None
+    ) -> None:
+        """Tell the watcher of the cell's steps above this line, or of all that are left."""
+        steps = self.script.steps
+        while self._position < len(steps) and steps[self._position].cell is cell:
+            if line is not None and steps[self._position].statement.line >= line:
+                break
+            watcher.after_step(process, self._position)
+            self._position += 1
+
+    def _run_cell(
+        self,
+        process: StudentProcess,
+        cell: CodeCell,
+        reach: Callable[[int], None],
+        only: int | None = None,
+    ) -> None:
+        """With `only`, just the statement on that line runs, and its output is not kept."""
+        place, finishes = Place(cell, 0), cell in self.plan.finish
+        if cell.too_long or place in self.dropped or not self.timing.allows_cell(cell):
+            return
+        # Without its broken parts, and without a wrapper such as `%%time` that makes it one piece.
+        source = cell.code.python if finishes else cell.source
+        render = only is None and self._renders(cell)
+        progress = self._request(process, place, process.start_cell, cell.number, source, render)
+        pauses = 0
+        while progress.before == "statement":
+            if (pauses := pauses + 1) > len(source):
+                self._drop(place, garbled())
+                raise _Dropped
+            if not progress.failed or finishes:
+                place = Place(cell, progress.line)
+                reach(place.line)
+            order = self._order(place, only, failed=progress.failed)
+            progress = self._request(process, place, process.go_on, order, self.timing.limit(place))
+        if progress.before == "figures":
+            progress = self._show_figures(process, place, render=render)
+        if only is None:
+            for each in progress.outputs:
+                self._outputs.add(each.kind, each.data, cut=each.cut)
+            self.transcript.outputs[cell] = self._outputs.take()
+
+    def _order(self, place: Place, only: int | None, *, failed: bool) -> Order:
+        if place in self.dropped:
+            self.transcript.failed_at.setdefault(place.cell, place.line)
+        if (failed or place in self.dropped) and place.cell not in self.plan.finish:
+            return "stop"
+        if place in self.dropped or only not in (None, place.line) or not self.timing.allows(place):
+            return "skip"
+        self._last = place
+        return "run"
+
+    def _show_figures(self, process: StudentProcess, place: Place, *, render: bool) -> Progress:
+        time = self.limits.call_seconds, "drawing a cell's plots"
+        try:
+            return self._request(process, place, process.go_on, "run", time, blame=not render)
+        except _Dropped:
+            self.unrendered.add(place.cell)
+            raise
+
+    def _run_late(self, process: StudentProcess) -> bool:
+        """Try again the statements that lacked a name which the notebook gives somewhere."""
+        transcript, before = self.transcript, len(self.transcript.ran_late)
+        given = frozenset().union(*(cell.code.binds for cell in self.script.cells))
+        for place, crash in list(transcript.crashes.items()):
+            if place.cell in self.plan.finish and crash.missing_name in given:
+                del transcript.crashes[place]
+                self._run_cell(process, place.cell, lambda _: None, only=place.line)
+                if place not in transcript.crashes:
+                    transcript.ran_late.append(place)
+        return len(transcript.ran_late) > before
+
+    def _renders(self, cell: CodeCell) -> bool:
+        spared = cell in self.drawn or cell in self.unrendered or self.timing.ran_out
+        return self.setting.pictures and not spared
+
+    def _request(
+        self,
+        process: StudentProcess,
+        place: Place,
+        send: Callable[..., Progress],
+        *arguments: object,
+        blame: bool = True,
+    ) -> Progress:
+        started = process.watchdog.seconds
+        try:
+            progress = send(*arguments)
+        except Stopped as stop:
+            if blame:
+                self._drop(place, stop)
+            raise _Dropped from stop
+        finally:
+            self.timing.spent += process.watchdog.seconds - started
+        self._record(place, progress)
+        return progress
+
+    def _drop(self, place: Place, stop: Stopped) -> None:
+        """What an earlier statement left running is the likelier culprit, except for a hang."""
+        if self._background and stop.limit is not Limit.TIME and self.transcript.left_running:
+            place = self.transcript.left_running[-1]
+        # If leaving the statement out did not help, its whole cell goes.
+        self.dropped[Place(place.cell, 0) if place in self.dropped else place] = stop
+
+    def _record(self, place: Place, progress: Progress) -> None:
+        transcript = self.transcript
+        if progress.crash:
+            transcript.crashes[place] = progress.crash
+            transcript.failed_at.setdefault(place.cell, place.line)
+        if progress.remark:
+            transcript.remarks[place] = progress.remark
+        if progress.background and not self._background:
+            transcript.left_running.append(place)
+        self._background = progress.background

@@ -1,0 +1,125 @@
+"""Collect what a cell prints and displays, as Jupyter's front end would."""
+
+import base64
+import io
+from typing import Any, Literal
+
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.display import display
+from matplotlib._pylab_helpers import Gcf
+
+from autograder.sandbox.guest.pictures import open_figures, png
+from autograder.sandbox.wire.limits import Limits
+from autograder.sandbox.wire.outputs import OutputKind, Outputs, Shown
+
+
+class Screen:
+    def __init__(self) -> None:
+        self.outputs = Outputs(Limits())
+        self.renders = True
+        self._clear_next = False
+        self._picture_left_out = False
+        self._by_id: dict[str, Shown] = {}
+
+    def show(self, kind: OutputKind, data: dict[str, Any], display_id: str = "") -> None:
+        if self._clear_next:
+            self.clear(wait=False)
+        shown = self.outputs.add(kind, _as_text(data), cut=self._picture_left_out)
+        self._picture_left_out = False
+        if display_id:
+            self._by_id[display_id] = shown
+
+    def update(self, data: dict[str, Any], display_id: str) -> None:
+        if shown := self._by_id.get(display_id):
+            self.outputs.replace(shown, _as_text(data))
+
+    def clear(self, *, wait: bool) -> None:
+        self._clear_next = wait
+        if wait:
+            self.outputs.full = False
+        else:
+            self.outputs.clear()
+
+    def take(self) -> list[Shown]:
+        self._clear_next = False
+        self._by_id.clear()
+        return self.outputs.take()
+
+    def picture(self, figure: Any) -> str | None:
+        if not self.renders or not (figure.axes or figure.lines):
+            return None
+        try:
+            if self.outputs.picture_room > 0 or self._clear_next:
+                return png(figure)
+        except Exception as error:
+            # A label that Matplotlib can't typeset costs the picture, and nothing else.
+            self.show("stderr", {"text/plain": f"This plot could not be drawn: {error}\n"})
+            return None
+        self._picture_left_out = True
+        return None
+
+    def show_figures(self) -> None:
+        """As Jupyter's inline backend does: a figure is shown once, and then closed."""
+        try:
+            for figure in open_figures():
+                display(figure)
+        finally:
+            Gcf.destroy_all()
+
+
+def _as_text(data: dict[str, Any]) -> dict[str, str]:
+    return {
+        kind: base64.b64encode(content).decode() if isinstance(content, bytes) else content
+        for kind, content in data.items()
+        if isinstance(kind, str) and isinstance(content, str | bytes)
+    }
+
+
+class Stream(io.TextIOBase):
+    encoding = "utf-8"
+
+    def __init__(self, screen: Screen, kind: Literal["stdout", "stderr"]) -> None:
+        self._screen = screen
+        self._kind = kind
+
+    def write(self, text: str) -> int:
+        if not isinstance(text, str):
+            raise TypeError(f"write() argument must be str, not {type(text)}")
+        if text and not self._screen.outputs.full:
+            self._screen.show(self._kind, {"text/plain": text})
+        return len(text)
+
+    def writable(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        """Stay open: later cells print here too."""
+
+
+class Publisher(DisplayPublisher):
+    shell: Any
+
+    def publish(self, data: Any, *_: Any, **options: Any) -> None:
+        display_id = (options.get("transient") or {}).get("display_id", "")
+        if options.get("update"):
+            self.shell.screen.update(data, display_id)
+        else:
+            self.shell.screen.show("display", data, display_id)
+
+    def clear_output(self, wait: bool = False) -> None:
+        self.shell.screen.clear(wait=wait)
+
+
+class ResultHook(DisplayHook):
+    """Shows the value of a cell's last line."""
+
+    shell: Any
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        self.shell.screen.show("display", format_dict)
+
+    def _nothing(self, *_: object) -> None:
+        pass
+
+    write_output_prompt = log_output = _nothing
