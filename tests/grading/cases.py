@@ -240,7 +240,10 @@ ACCIDENTS = {
     "answer-above-the-stub": Case(inserted(gauss(STUB), "def gauss_sum", GAUSS, offset=0)),
     "wrong-draft-above": Case(inserted(gauss(GAUSS), "def gauss_sum", WRONG_GAUSS, offset=0)),
     "wrong-draft-below-the-check": Case(between(WRONG_GAUSS)),
-    "stale-draft-below": Case(drafts(code(GAUSS, run_order=9), code(WRONG_GAUSS, run_order=4))),
+    # Run numbers start again with each restart of the kernel, so they decide nothing.
+    "wrong-draft-below-run-earlier": failing(
+        drafts(code(GAUSS, run_order=9), code(WRONG_GAUSS, run_order=4)), "gave 2"
+    ),
     "wrong-last-word": failing(drafts(code(GAUSS, 4), code(WRONG_GAUSS, 9)), "gave 2"),
     "mended-below-the-check": Case(between(GAUSS, gauss_sum=WRONG_GAUSS)),
     "check-above-answer": Case(moved(worked("gauss_sums"), 'check("gauss_sum")', 3)),

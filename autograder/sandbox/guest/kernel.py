@@ -1,5 +1,8 @@
 """IPython as Jupyter's kernel runs it, except that a cell pauses before each of its statements."""
 
+# IPython's methods have no annotations.
+# mypy: allow-untyped-calls
+
 import ast
 import asyncio
 import contextvars

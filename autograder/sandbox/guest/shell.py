@@ -44,7 +44,8 @@ def load_large_libraries() -> None:
         # Seaborn is only a courtesy to students; grading works without it.
         with suppress(ImportError):
             importlib.import_module(name)
-    Kernel.instance().display_formatter.format(pd.DataFrame({"a": [1.0], "b": ["b"]}))
+    kernel: Any = Kernel.instance()
+    kernel.display_formatter.format(pd.DataFrame({"a": [1.0], "b": ["b"]}))
 
 
 class Shell:
