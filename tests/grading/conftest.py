@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from autograder.grading.running.execution import Execution
 from tests.grading.messy_class import write_messy_class
 from tests.support import read_scores, smac
 
@@ -35,3 +36,16 @@ def batch(tmp_path_factory):
     )
     assert run.returncode == 0, run.stderr
     return Batch(folder, read_scores(folder / "out"), run.stdout)
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """The rescues of each run that is made, in order."""
+    made, run = [], Execution.run
+
+    def record(execution, watcher):
+        made.append(execution.plan.rescues)
+        run(execution, watcher)
+
+    monkeypatch.setattr(Execution, "run", record)
+    return made

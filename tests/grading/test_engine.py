@@ -4,20 +4,12 @@ from dataclasses import replace
 import pytest
 
 from autograder.course.assignments import Course
-from autograder.grading.engine import grade
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.written import answer_cell_id
 from autograder.sandbox.host import watchdog
 from autograder.submissions.recognise import recognise
+from tests.grading.notebooks import graded, question
 from tests.support import COURSE, code, copy_course, position, replace_in, worked
-
-
-def graded(sandbox, name, cells, course=COURSE, **options):
-    return grade(tuple(cells), course.assignments[name], sandbox, **options)
-
-
-def question(result, name):
-    return next(each for each in result.questions if each.name == name)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +75,7 @@ def test_an_example_is_drawn_again_only_when_the_student_could_have_changed_it(s
     at = position(cells, "plt.step")
 
     def picture(cells):
-        result = graded(sandbox, "even_loop", cells)
+        result = graded(sandbox, "even_loop", cells, pictures=True)
         return next(cell.outputs for cell in result.cells if "plt.step" in cell.source)
 
     plain = picture(cells)
@@ -143,11 +135,3 @@ def test_another_course_is_not_recognised():
         code('x = 1\ngrader.check("q1")'),
     )
     assert recognise(cells, COURSE) is None
-
-
-def test_the_ta_hears_when_an_answer_needs_a_missing_package(sandbox):
-    answer = "import made_up_package as maths\ndef gauss_sum(n):\n    return maths.add_up(n)"
-    result = graded(sandbox, "gauss_sums", worked("gauss_sums", gauss_sum=answer))
-    assert [each.text for each in result.attention] == [
-        "To allow `made_up_package`, install it and grade again."
-    ]

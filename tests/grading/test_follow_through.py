@@ -1,0 +1,80 @@
+"""One slip costs once, and nothing but points leaves the run that holds a solution."""
+
+from dataclasses import replace
+
+import pytest
+
+from autograder.sandbox.host.launcher import Sandbox
+from tests.grading.notebooks import WRONG_GAUSS, graded, lost, question
+from tests.support import worked
+
+THROUGH = "def sum_of_squares(n):\n    return gauss_sum(n) * (2 * n + 1) / 3"
+
+
+def notebook(first=WRONG_GAUSS, then=THROUGH, **others):
+    return worked("gauss_sums", gauss_sum=first, sum_of_squares=then, **others)
+
+
+@pytest.mark.parametrize(
+    "first", [WRONG_GAUSS, "def gauss_sum(n):\n    return total", "def gauss_sum(n)\n    return n"]
+)
+def test_an_answer_that_is_right_given_an_earlier_one_gets_its_points(sandbox, runs, first):
+    result = graded(sandbox, "gauss_sums", notebook(first))
+    answer = question(result, "sum_of_squares")
+    assert lost(result) == {"gauss_sum": "failed"}
+    assert (answer.score, answer.hint, answer.checks) == (answer.possible, "", ())
+    assert "right, given your earlier answer to `gauss_sum`" in answer.message
+    assert len(runs) == 2
+
+
+def test_a_slip_is_followed_through_a_chain_of_answers(sandbox):
+    cells = notebook(
+        then=THROUGH.replace("/ 3", "/ 4"),
+        squares_at_100="squares_at_100 = sum_of_squares(100) + gauss_sum(100) - 5050",
+    )
+    result = graded(sandbox, "gauss_sums", cells)
+    assert lost(result) == {"gauss_sum": "failed", "sum_of_squares": "failed"}
+    assert "uses your `gauss_sum`, which is not right" in question(result, "sum_of_squares").message
+
+
+def test_an_answer_that_was_not_attempted_is_not_filled_in(sandbox, runs):
+    result = graded(sandbox, "gauss_sums", notebook("def gauss_sum(n):\n    ..."))
+    assert lost(result) == {"gauss_sum": "not_attempted", "sum_of_squares": "failed"}
+    assert runs == [()]
+
+
+def test_a_later_answer_is_not_put_in_place_for_an_earlier_one(sandbox):
+    first = "def gauss_sum(n):\n    return 3 * sum_of_squares(n) / (2 * n + 1)"
+    result = graded(sandbox, "gauss_sums", notebook(first, "def sum_of_squares(n):\n    return n"))
+    assert set(lost(result)) == {"gauss_sum", "sum_of_squares"}
+
+
+def test_a_choice_gets_no_second_guess(sandbox):
+    choice = 'what_checking_shows = "c" if gauss_sum(3) == 6 else "a"'
+    result = graded(sandbox, "gauss_sums", notebook(what_checking_shows=choice))
+    assert lost(result)["what_checking_shows"] == "failed"
+
+
+def test_nothing_but_points_leaves_the_run(sandbox, runs):
+    then = (
+        "seen = f'<{gauss_sum(100)}>'\nprint(seen)\n"
+        "def sum_of_squares(n):\n    raise ValueError(seen)"
+    )
+    result = graded(sandbox, "gauss_sums", notebook(then=then))
+    assert len(runs) == 2
+    assert "<100>" in repr(result)
+    assert "<5050>" not in repr(result)
+
+
+@pytest.mark.parametrize("option", [{"public_only": True}, {"follow_through": False}])
+def test_it_can_be_left_out(sandbox, runs, option):
+    result = graded(sandbox, "gauss_sums", notebook(), **option)
+    assert (lost(result)["sum_of_squares"], runs) == ("failed", [()])
+
+
+def test_where_the_network_is_open_the_ta_is_asked(sandbox, runs):
+    with Sandbox(confinement=replace(sandbox.confinement, seccomp=False)) as open_sandbox:
+        result = graded(open_sandbox, "gauss_sums", notebook())
+    answer = question(result, "sum_of_squares")
+    assert (answer.score, answer.doubt.cause, answer.doubt.proposed) == (None, "follow_through", 0)
+    assert runs == [()]
