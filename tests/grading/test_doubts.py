@@ -61,7 +61,7 @@ def test_reaching_out_is_no_doubt_whatever_was_saved(sandbox, line):
     [
         (inside("from math import sqr"), {}),
         (
-            inside("import nunpy").replace("    import nunpy\n", "") + " * nunpy.one\nimport nunpy",
+            f"import nunpy\n{GAUSS} * nunpy.one",
             {"saved_error": "ModuleNotFoundError"},
         ),
         ("def gauss_sum(n)\n    return n", {"run_order": 3, "saved_error": "SyntaxError"}),
