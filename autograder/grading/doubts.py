@@ -50,7 +50,7 @@ WORDS: dict[DoubtCause, tuple[str, str]] = {
     "follow_through": (
         "This answer uses an earlier one that is not right, and may be right in itself.",
         "The answer uses a wrong `{subject}`. It was not tried with the solution in its place, "
-        "because the network can't be closed here.",
+        "because the confinement here could not keep the solution in.",
     ),
 }
 

@@ -40,12 +40,14 @@ def grade(
     public_only: bool = False,
     pictures: bool = True,
     follow_through: bool = True,
+    alone: bool = False,
 ) -> Result:
     """Grade every question, or `only` some. `beside` has the files handed in with the notebook.
 
     With `public_only`, no hidden check and no solution runs, so nothing in the result can come
     from one; its checks' statuses count, not its scores. Without `pictures`, no plot is rendered.
-    Follow-through looks only at the questions that are graded.
+    Follow-through looks only at the questions that are graded. `alone` says that no student
+    code runs on this machine afterwards, as in a container that grades one submission.
     """
     examples = _examples(assignment, sandbox) if pictures else {}
     plain, seed = plain_run(notebook, assignment, sandbox, beside, examples, pictures=pictures)
@@ -55,8 +57,9 @@ def grade(
     standings, rounds = judge_with_rescues(notebook, plain, coded, rules)
     followed = {}
     if follow_through and not public_only:
-        # A solution could be sent away through an open network.
-        followed = following.follow_through(standings, rules, may_run=sandbox.confinement.seccomp)
+        # A solution must not get out: by the network, or in a file that a later notebook reads.
+        sealed = sandbox.confinement.seccomp and (sandbox.confinement.landlock > 0 or alone)
+        followed = following.follow_through(standings, rules, may_run=sealed)
     results = [
         written_result(q, notebook, assignment)
         if q.written

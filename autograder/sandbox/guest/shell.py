@@ -2,6 +2,7 @@
 
 import builtins
 import importlib
+import logging
 import sys
 import types
 import warnings
@@ -77,6 +78,8 @@ class Shell:
         selfcheck = sys.modules["selfcheck"] = types.ModuleType("selfcheck")
         vars(selfcheck)["Notebook"] = _Grader
         vars(builtins)["grader"] = _Grader()
+        # `%autoreload` would complain that it can't read the grader's own modules.
+        logging.getLogger("autoreload").disabled = True
         warnings.filterwarnings("ignore", "To exit: use|FigureCanvasAgg is non-interactive")
 
     def _warm_up(self) -> None:

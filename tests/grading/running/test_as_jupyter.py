@@ -138,7 +138,7 @@ def in_jupyter(sources, assignment, folder):
         shutil.copy(path, folder / name)
     notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    options = ["--HistoryManager.enabled=False", f"--ipython-dir={folder / '.ipython'}"]
+    options = ["--HistoryManager.enabled=False"]
     client = NotebookClient(notebook, km=kernel, allow_errors=True, extra_arguments=options)
     client.execute(cwd=str(folder), cleanup_kc=True)
 
