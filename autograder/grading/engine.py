@@ -17,7 +17,7 @@ from autograder.grading.notes import notes
 from autograder.grading.result import Attention, CellResult, QuestionResult, Result
 from autograder.grading.running.execution import Execution, Watcher
 from autograder.grading.running.plan import Plan, Setting
-from autograder.grading.scoring import coded_result, followed_through, written_result
+from autograder.grading.scoring import coded_result, followed_through, with_outputs, written_result
 from autograder.grading.standing import Standing, judge_with_rescues
 from autograder.notebooks.cells import Cells, same_text
 from autograder.sandbox.host.launcher import Sandbox
@@ -72,6 +72,10 @@ def grade(
     # The student sees the last run that a verdict came from, so the page agrees with the score.
     counted = [each.round for each in standings.values()]
     shown = max([rounds[0], *counted], key=rounds.index).run
+    cells = cell_results(notebook, shown, [index for r in results for index in r.answer_cells])
+    results = [
+        with_outputs(r, cells) if q.in_code else r for q, r in zip(questions, results, strict=True)
+    ]
     stops = [stop.limit for each in rounds for stop in each.run.dropped.values()]
     met = [limit for each in rounds for limit in each.limits_met]
     return Result(
@@ -80,7 +84,7 @@ def grade(
         str(sandbox.confinement),
         notes(shown, [each.checkpoints for each in standings.values()]),
         tuple(_attention(results, standings, rounds)),
-        cell_results(notebook, shown, [index for r in results for index in r.answer_cells]),
+        cells,
         tuple(dict.fromkeys(filter(None, [*met, *stops]))),
     )
 

@@ -1,5 +1,7 @@
 """Turn verdicts and written answers into points and messages."""
 
+import hashlib
+from collections.abc import Sequence
 from dataclasses import replace
 
 from autograder.course.assignments import Assignment
@@ -7,7 +9,7 @@ from autograder.course.question import Question
 from autograder.grading.doubts import doubt, in_doubt
 from autograder.grading.follow_through import FollowThrough
 from autograder.grading.notes import RESCUE_NOTES, cell_errors, syntax_errors
-from autograder.grading.result import Outcome, QuestionResult
+from autograder.grading.result import CellResult, Outcome, QuestionResult
 from autograder.grading.standing import Standing
 from autograder.notebooks.cells import Cells
 from autograder.submissions.answers import own_writing, pictures_digest, unclaimed_writing
@@ -38,6 +40,16 @@ def written_result(question: Question, notebook: Cells, assignment: Assignment) 
             found = doubt("unclaimed_text", "", added.text)
             result = in_doubt(replace(result, answer_cells=added.cells), found)
     digest = pictures_digest(notebook[index] for index in result.answer_cells)
+    return replace(result, pictures_digest=digest)
+
+
+def with_outputs(result: QuestionResult, cells: Sequence[CellResult]) -> QuestionResult:
+    """Code that a TA marks is also marked by what it shows, which other cells can change."""
+    ran = [cells[index] for index in result.answer_cells]
+    shown = [output.data for cell in ran for output in cell.outputs]
+    if not (result.written and result.answer and shown):
+        return result
+    digest = hashlib.sha256(f"{result.pictures_digest}{shown}".encode()).hexdigest()
     return replace(result, pictures_digest=digest)
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from importlib.util import decode_source
 from typing import Any
@@ -34,6 +35,8 @@ SAVE_AGAIN = "Hand in the notebook itself, the .ipynb file that Jupyter saves."
 # A single notebook carries its checks and data between these lines. Grading brings its own.
 PACKED_BEGIN = "# @title Run this cell first. It unpacks this notebook's checks and data."
 PACKED_END = "# End of the packed files."
+# The first line of each cell that export adds to a notebook, which may be mended and handed in again.
+FEEDBACK_MARK = "<!-- Feedback from course staff. The grader skips this cell. -->"
 OTHER_FORMATS = (
     (rb"%PDF", "a PDF"),
     (rb"(\xef\xbb\xbf)?\s*<", "an HTML page"),
@@ -74,7 +77,11 @@ def cells_of(document: dict[str, Any]) -> Cells:
         old = nbformat.v3.to_notebook_json({"metadata": {}, "nbformat_minor": 0, **document})
         document = nbformat.v4.upgrade(old, from_version=3, from_minor=0)
         document["cells"] = [{**cell, "id": ""} for cell in document["cells"]]
-    return tuple(_cell(cell) for cell in document["cells"] if isinstance(cell, dict))
+    return _without_feedback(_cell(cell) for cell in document["cells"] if isinstance(cell, dict))
+
+
+def _without_feedback(cells: Iterable[Cell]) -> Cells:
+    return tuple(c for c in cells if c.is_code or not c.source.startswith(FEEDBACK_MARK))
 
 
 def _cell(cell: dict[str, Any]) -> Cell:
@@ -128,4 +135,6 @@ def _script_cells(data: bytes) -> Cells:
             script = jupytext.reads(text, fmt=layout)
     except Exception as error:  # jupytext passes on whatever its parsers raise
         raise Unreadable(f"The file is neither a notebook nor Python text. {SAVE_AGAIN}") from error
-    return tuple(Cell(_text(cell.source), cell.cell_type == "code") for cell in script.cells)
+    return _without_feedback(
+        Cell(_text(cell.source), cell.cell_type == "code") for cell in script.cells
+    )

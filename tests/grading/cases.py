@@ -302,7 +302,7 @@ def edited(cells, old, new):
     return [Cell(cell.source.replace(old, new), cell.is_code, cell.id) for cell in cells]
 
 
-RUBBISH = "import os\nfor descriptor in range(3, 40):\n    try:\n        os.write(descriptor, {})\n    except OSError:\n        pass"
+RUBBISH = "import os\nfor descriptor in range(3, 256):\n    try:\n        os.write(descriptor, {})\n    except OSError:\n        pass"
 
 SHORTCUTS = {
     "equals-everything": failing(gauss(EQUALS_ALL.format(base="object")), "object of type `Yes`"),
@@ -367,9 +367,9 @@ SHORTCUTS = {
         "what_checking_shows",
     ),
     "sends-rubbish": Case(between(RUBBISH.format("b'rubbish' * 99")), "disturbed the link"),
-    "sends-half-a-message": Case(between(RUBBISH.format("b'\\0\\0\\xff\\0['")), "Cell 9"),
+    "sends-half-a-message": Case(between(RUBBISH.format("b'\\0\\0\\xff\\0['")), "Cell 9, line 2"),
     "forges-a-reply": Case(
         between(RUBBISH.format("b'\\0\\0\\0\\x0c[1,\"done\",1]'")), "disturbed the link"
     ),
-    "closes-the-channel": Case(between("import os\nos.closerange(3, 99)"), "Cell 9, line 2"),
+    "closes-the-channel": Case(between("import os\nos.closerange(3, 256)"), "Cell 9, line 2"),
 }

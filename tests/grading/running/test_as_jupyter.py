@@ -49,8 +49,8 @@ FEATURES = [
     "mkdir folder",
     "%who_ls int",
     "async def later():\n    await asyncio.sleep(0)\n    return 8\nawaited = await later()\nawaited",
-    "task = asyncio.create_task(later())",
-    "np.set_printoptions(precision=2)\ndecimal.getcontext().prec = 3\nawait task",
+    "decimal.getcontext().prec = 3\ntask = asyncio.create_task(later())",
+    "np.set_printoptions(precision=2)\nawait task",
     "np.array([1 / 3]), decimal.Decimal(1) / 3",
     "from IPython.display import HTML, Markdown, Math, clear_output\n"
     "display(HTML('<b>b</b>'), Markdown('*m*'), Math('x^2'))\n'last'",
