@@ -14,8 +14,6 @@ from .error_hints import hint_for
 from .source import Namespace, cell_that_assigns, place
 from .unknown_names import similar_name, unknown_name_hint
 
-__all__ = ["explain", "similar_name"]
-
 
 def explain(error: BaseException, namespace: Namespace) -> Crash:
     crash = _facts(error)
