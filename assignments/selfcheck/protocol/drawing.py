@@ -43,7 +43,8 @@ class PlotAxis:
     # Labels that stand in place of numbers, each with its position.
     names: list[tuple[float, str]]
     # Where pandas counts dates in periods, the period, such as "M".
-    period: str = ""
+    period: str
+    is_off: bool
 
 
 @dataclass(frozen=True)

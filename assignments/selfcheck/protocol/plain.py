@@ -86,6 +86,8 @@ class Flattener:
         if isinstance(value, str):
             self._spend(len(value) // CHARACTERS_PER_ITEM)
             return str.__str__(value)
+        if type(value).__module__.startswith("polars."):
+            value = _from_polars(value)
         if (table := self._from_pandas(value)) is not None:
             return table
         if isinstance(value, np.ndarray):
@@ -186,6 +188,15 @@ def _noting_order(copy: Any, index: Any) -> Any:
 def _pandas() -> Any:
     """Only if it is loaded: otherwise no value can be its own, and forks are cheaper without it."""
     return sys.modules.get("pandas")
+
+
+def _from_polars(value: Any) -> Any:
+    """Column by column, since its own `to_pandas` needs a package that may not be there."""
+    import pandas as pd
+
+    if type(value).__name__ == "DataFrame":
+        return pd.DataFrame({column.name: column.to_numpy() for column in value.get_columns()})
+    return value.to_numpy() if type(value).__name__ == "Series" else value
 
 
 def _has_zone(column: Any) -> bool:

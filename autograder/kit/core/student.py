@@ -12,6 +12,9 @@ from .plot import Plot
 from .verdict import Failure
 from .wording import show, show_call
 
+# In a result of up to this many items, each can be expected or used as a handle by itself.
+MAX_NAMED_PARTS = 100
+
 
 class Call:
     """In `on`, one call with keyword arguments: `Call([3, 1], reverse=True)`."""
@@ -77,15 +80,7 @@ class Handle:
         # A method may well do its work and return nothing.
         if seen.result is None and not answer.found:
             answer.returned_nothing(call, seen.printed)
-        result = answer.in_full(seen.result)
-        if seen.key:
-            found = Lookup("value", result, seen.key)
-            handle = Handle(Answer(call.strip("`"), answer.judging, found, from_call=True))
-            if not isinstance(result, list):
-                return handle
-            result = _Fields(result, handle)
-        answer.judging.returned.append((result, call.strip("`")))
-        return result
+        return _received(answer.in_full(seen.result), call.strip("`"), answer.judging, seen.key)
 
     # Without these, `if account.balance != 10` would be true whatever the balance.
     def __eq__(self, other: object) -> Any:
@@ -106,8 +101,26 @@ class Handle:
         return f"`{self._answer.name}`"
 
 
+def _received(data: Any, name: str, judging: Judging, key: str = "") -> Any:
+    """A call's result for the check: plain data, with a handle in place of each object in it."""
+    if isinstance(data, Opaque) and not data.rows:
+        key = key or data.key
+    handle = Handle(Answer(name, judging, Lookup("value", data, key), from_call=True))
+    if isinstance(data, list) and len(data) <= MAX_NAMED_PARTS:
+        data = [_received(item, f"{name}[{i}]", judging) for i, item in enumerate(data)]
+    elif isinstance(data, dict) and len(data) <= MAX_NAMED_PARTS:
+        data = {
+            k: _received(item, f"{name}[{show(k, width=30)}]", judging) for k, item in data.items()
+        }
+    if key and not isinstance(data, list):
+        return handle
+    result = _Fields(data, handle) if key else data
+    judging.returned.append((result, name))
+    return result
+
+
 class _Fields(list[Any]):
-    """The items of a named tuple, whose fields can be reached too."""
+    """The items of a named tuple or a kind of list, whose attributes can be reached too."""
 
     def __init__(self, items: list[Any], handle: Handle) -> None:
         super().__init__(items)

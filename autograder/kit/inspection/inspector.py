@@ -114,6 +114,8 @@ class Inspector:
         if name not in self.namespace:
             return Lookup("missing", similar_name(name, self.namespace))
         value = self.namespace[name]
+        if isinstance(value, Iterator) and type(value).__module__ == self.namespace.get("__name__"):
+            return Lookup("value", Opaque("an object"))
         if isinstance(value, Iterator):
             # Reading an iterator uses it up, and the next check must see the same items.
             self.namespace[name] = value = plain(value)
@@ -146,7 +148,7 @@ class Inspector:
                 raised = [kind.__name__ for kind in type(error).__mro__]
                 crash = explain(error, self.namespace)
                 return Observed(printed=printed.text, crash=crash, raised=raised)
-            has_fields = isinstance(result, tuple) and type(result) is not tuple
+            has_fields = isinstance(result, tuple | list) and type(result) not in (tuple, list)
             is_object = isinstance(data, Opaque) and not data.rows
             key = self._objects.keep(result) if is_object or has_fields else ""
             by_position, by_name = split(given) if report_arguments else ((), {})

@@ -10,7 +10,7 @@ from ..core.judging import RUNNING
 from ..core.mistakes import Mistake
 from ..core.plot import Plot
 from ..core.student import Handle, Student, answer_of, argument_lists
-from ..protocol.arguments import Arguments, invoke, split
+from ..protocol.arguments import Arguments, invoke, split, with_leaves
 from ..protocol.probe import Lookup
 from . import rules, student_tests
 from .chance import distributions
@@ -220,5 +220,6 @@ def expect(subject: object) -> AnswerExpectation | PlotExpectation | StudentExpe
     if isinstance(subject, Handle):
         return AnswerExpectation(answer_of(subject))
     if (judging := RUNNING.get()) and (call := judging.call_that_gave(subject)):
-        return AnswerExpectation(Answer(call, judging, Lookup("value", subject), from_call=True))
-    raise TypeError("expect takes `student.name`, a part of it, a call's whole result, or a plot")
+        found = Lookup("value", with_leaves(subject, lambda x: x.value if type(x) is Handle else x))
+        return AnswerExpectation(Answer(call, judging, found, from_call=True))
+    raise TypeError("expect takes `student.name`, a part of it, a call's result, or a plot")

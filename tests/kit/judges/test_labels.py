@@ -36,6 +36,7 @@ TABLE = "t.groupby('kind').agg({'mass': ['min', 'max']})"
         (TABLE, f"{TABLE}.set_axis(['owl', 'crow', 'wren'])", None, "row 'crow'"),
         ("t.set_index('kind').sort_index()", "t.set_index('kind')", None, None),
         ("t.set_index('kind').sort_index()", "t", None, None),
+        ("t", "__import__('polars').DataFrame(t.to_dict('list'))", None, None),
         # Row numbers that are left over are no labels.
         ("t[t.mass > 99]", "t[t.mass > 99].reset_index(drop=True)", None, None),
         ("t[t.mass > 99]", "t[t.mass > 99].set_axis([7, 8, 9])", None, None),

@@ -83,6 +83,17 @@ def test_the_fields_of_a_named_tuple_can_be_reached(says):
     says(source, reads, None)
 
 
+def test_each_part_of_a_result_can_be_judged(says):
+    def unpacks(student):
+        account, fee = student.opened()
+        expect(account.balance).to_equal(1)
+        expect(fee).to_equal(3)
+
+    says(
+        ACCOUNT + "def opened(): return mine, 2", unpacks, "`opened()[1]` gave 2; it should give 3."
+    )
+
+
 @pytest.mark.parametrize(
     ("model", "words"),
     [

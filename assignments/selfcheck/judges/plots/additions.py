@@ -93,6 +93,8 @@ def judge_label(plot: Plot, axis: str) -> None:
     hint = f'Say what the axis shows, with `plt.{axis}label("...")`.'
     problem = f"The {axis} axis of {plot.call} has no label."
     _demand(plot, lambda panel: bool(getattr(panel, axis).label.strip()), problem, hint)
+    if all(getattr(panel, axis).is_off for panel in plot.data_panels):
+        raise Failure(f"The labels of {plot.call} don't show.", "Leave the axes switched on.")
 
 
 def _says(text: str, words: Any) -> bool:

@@ -95,7 +95,8 @@ def _add_collection(panel: Panel, axes: Any, collection: Any) -> None:
     colours = faces if len(faces) else collection.get_edgecolor()
     if isinstance(collection, collections.PathCollection):
         xy = _in_data_units(axes, collection.get_offset_transform(), collection.get_offsets())
-        _add_layer(panel, "points", xy, colours)
+        if collection.get_sizes().any():
+            _add_layer(panel, "points", xy, colours)
     elif isinstance(collection, collections.LineCollection | collections.PolyCollection):
         transform = collection.get_transform()
         paths = [each.vertices for each in collection.get_paths() if np.size(each.vertices)]

@@ -57,22 +57,27 @@ def _empty_panel(axes: Any, number: int) -> Panel:
         number,
         # From the top down, and then from the left.
         (round(1 - float(corner.y1), 3), round(float(corner.x0), 3)),
-        _axis(axes.xaxis, axes.get_xlim(), figure.get_supxlabel(), _period(axes)),
+        _axis(axes.xaxis, axes.get_xlim(), figure.get_supxlabel()),
         _axis(axes.yaxis, axes.get_ylim(), figure.get_supylabel()),
         " ".join([*titles, figure.get_suptitle()]).strip()[:MAX_WORDS],
         [text.get_text()[:MAX_WORDS] for text in entries[:50]],
     )
 
 
-def _period(axes: Any) -> str:
-    period = getattr(axes, "freq", None) or ""
-    return str(getattr(period, "freqstr", period))[:20]
-
-
-def _axis(axis: Any, limits: tuple[float, float], shared_label: str, period: str = "") -> PlotAxis:
+def _axis(axis: Any, limits: tuple[float, float], shared_label: str) -> PlotAxis:
     label = (axis.get_label_text() or shared_label)[:MAX_WORDS]
     low, high = sorted(map(float, limits))
-    return PlotAxis(label, axis.get_scale(), low, high, _names(axis)[:MAX_NAMES], period)
+    names, is_off = _names(axis)[:MAX_NAMES], not axis.axes.axison
+    return PlotAxis(label, axis.get_scale(), low, high, names, _period(axis), is_off)
+
+
+def _period(axis: Any) -> str:
+    period = getattr(axis.get_major_formatter(), "freq", None)
+    if period is None:
+        return ""
+    import pandas as pd  # loaded already, since only its own formatters have a period
+
+    return str(pd.Period(ordinal=0, freq=period).freqstr)
 
 
 def _names(axis: Any) -> list[tuple[float, str]]:

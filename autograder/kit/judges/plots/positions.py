@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,16 @@ from ...protocol.drawing import BASE, WIDTH, Panel, PlotAxis, X, Y
 from ..chance.laws import Floats
 
 TOLERANCE = 1e-6
+DateKey = tuple[Any, ...]
+# What a label leaves out is filled in differently from these two.
+DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
 
 
 def _as_dates(array: Any) -> Any:
     """The values as dates, if they are dates or spell them; otherwise None."""
-    if pd.api.types.infer_dtype(array) in ("datetime64", "datetime", "date", "string"):
+    if (kind := pd.api.types.infer_dtype(array)) == "period":
+        return pd.PeriodIndex(array).to_timestamp()
+    if kind in ("datetime64", "datetime", "date", "string"):
         with suppress(ValueError):
             return pd.to_datetime(array, format="ISO8601", utc=True).tz_localize(None)
     return None
@@ -39,31 +45,58 @@ def placings(values: Any, axis: PlotAxis) -> Iterator[tuple[Floats, bool]]:
     # Categories have no place but that of their names.
     with suppress(ValueError, TypeError):
         yield coordinates(array), False
-    if axis.names and len(distinct := pd.unique(array)) <= 1000:
-        found = [_named_position(value, axis.names) for value in pd.Index(distinct)]
+    if not axis.names:
+        return
+    codes, distinct = pd.factorize(array)
+    for found in _named_positions(distinct, axis.names):
         # A long axis labels only some of its bars, and the others follow in order.
         offsets = {position - i for i, position in enumerate(found) if position is not None}
         if len(offsets) == 1 and len(found) - found.count(None) >= 2:
             found = [i + min(offsets) for i in range(len(found))]
         if None not in found:
-            yield np.array(found, float)[pd.Index(distinct).get_indexer(pd.Index(array))], True
+            yield np.array(found, float)[codes], True
 
 
-def _named_position(value: Any, names: list[tuple[float, str]]) -> float | None:
-    spelt = str(value).strip().casefold()
-    same = [position for position, name in names if name.strip().casefold() == spelt]
-    return next(iter(same or (position for position, name in names if _means(name, value))), None)
+def _named_positions(values: Any, names: list[tuple[float, str]]) -> Iterator[list[float | None]]:
+    """The position of each value's label, with the labels read as text or numbers, then as dates."""
+    by_name = {_name_key(name): position for position, name in names}
+    yield [by_name.get(_name_key(value)) for value in values]
+    if (dates := _as_dates(values)) is None:
+        return
+    for day_first in (False, True):
+        by_date = {_date_key(name, day_first): position for position, name in names}
+        yield [next((by_date[k] for k in _date_keys(date) if k in by_date), None) for date in dates]
 
 
-def _means(name: str, value: Any) -> bool:
+def _name_key(name: Any) -> float | str:
+    text = str(name).strip().casefold()
     try:
-        if isinstance(value, pd.Timestamp):
-            # A label such as "Sep 6" leaves out what the reader knows.
-            date = value.to_pydatetime()
-            return any(parser.parse(name, default=date, dayfirst=d) == date for d in (False, True))
-        return bool(float(name.replace("−", "-")) == value)
+        return float(text.replace("−", "-"))
+    except ValueError:
+        return text
+
+
+def _date_key(name: str, day_first: bool) -> DateKey:
+    """The year, month, day and time in a label, with None for what it leaves out, as "Sep 6" does."""
+    try:
+        one, other = (parser.parse(name, default=each, dayfirst=day_first) for each in DEFAULTS)
     except (ValueError, OverflowError):
-        return False
+        return ()
+    pairs = zip(one.timetuple()[:3], other.timetuple()[:3], strict=True)
+    return (*(part if part == again else None for part, again in pairs), one.time())
+
+
+def _date_keys(date: Any) -> Iterator[DateKey]:
+    """The labels that can stand for a date, the fullest first."""
+    year, month, day = date.year, date.month, date.day
+    for parts in (
+        (year, month, day),
+        (None, month, day),
+        (year, month, None),
+        (None, month, None),
+        (year, None, None),
+    ):
+        yield (*parts, date.time())
 
 
 def within_limits(values: Any, axis: PlotAxis, reach: Any = 0.0) -> Any:

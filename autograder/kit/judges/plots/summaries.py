@@ -178,6 +178,8 @@ def _is_under(label: Any, panel: Panel, box: Box) -> bool:
 
 
 def judge_boxes(plot: Plot, samples: Mapping[Any, Any] | Sequence[Any]) -> None:
+    if not isinstance(samples, Mapping) and np.ndim(next(iter(samples))) == 0:
+        samples = [samples]
     if not plot.note_data(lambda one: _box_problem(one, samples) is None):
         problem, hint = _box_problem(plot, samples) or (
             "spreads its boxes over several figures",
