@@ -9,7 +9,13 @@ import yaml
 
 from autograder.classroom.results.store import Store
 from autograder.classroom.results.writing import replacing_text
-from autograder.classroom.term.policy.rules import Policy, PolicyError, parse_policy, setting_name
+from autograder.classroom.term.policy.rules import (
+    Policy,
+    PolicyError,
+    parse_policy,
+    setting_name,
+    with_plain_spaces,
+)
 from autograder.errors import UserError
 
 FILE_NAME = "policy.yaml"
@@ -89,5 +95,5 @@ def write_policy(store: Store, changes: Mapping[str, Mapping[str, object]]) -> N
 
 
 def _document(text: str) -> dict[str, Any]:
-    document = yaml.load(text.expandtabs(2), yaml.BaseLoader) or {}
+    document = yaml.load(with_plain_spaces(text), yaml.BaseLoader) or {}
     return {setting_name(key): value for key, value in document.items()}

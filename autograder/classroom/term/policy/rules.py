@@ -68,12 +68,17 @@ def _compose(text: str) -> yaml.Node | None:
     """Nodes know their lines, and keep an id such as 0071 or a time as the text that was typed."""
     loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
     try:
-        return yaml.compose(text.expandtabs(2), loader)
+        return yaml.compose(with_plain_spaces(text), loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise PolicyError(f"line {line}: {error.problem}. Check the indent and `:`.") from None
     except yaml.YAMLError:
         raise PolicyError("line 1: this is not text. Save the file as UTF-8.") from None
+
+
+def with_plain_spaces(text: str) -> str:
+    """YAML refuses tabs, and the no-break spaces that come with text pasted from a page."""
+    return text.expandtabs(2).replace("\xa0", " ")
 
 
 def setting_name(text: str) -> str:

@@ -57,7 +57,7 @@ def test_a_slip_in_the_policy_is_named_with_its_line(text, said):
 
 def test_an_assignment_has_the_common_rules_unless_it_sets_its_own():
     policy = parse_policy(
-        "Counts: Latest on-time\nLate penalty: 12,5 % a day\nzone: Europe/Paris\n"
+        "Counts: Latest on-time\nLate penalty:\xa012,5\xa0% a day\nzone: Europe/Paris\n"
         "assignments:\n\ta:\n\t\tcounts: best\n\t\tdue: 2027-07-01 12:00\n\tb:\n"
     )
     a, b = policy.rules("a"), policy.rules("b")
