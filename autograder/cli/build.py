@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli.common import console, current_course, plain_errors
+from autograder.disk import write_own
 from autograder.errors import UserError
 
 AssignmentNames = Annotated[
@@ -60,9 +61,9 @@ def build(
         if check and changed:
             raise UserError(f"assignments/ is out of date: {', '.join(changed)}. Run `smac build`.")
         # Before assignments/, which a failure here must leave as it was.
-        for path, data in dict(extra_files(course, course.select(names), files, extras)).items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data)
+        extra = dict(extra_files(course, course.select(names), files, extras))
+        write_own(extra)
+        for path in extra:
             console.print(f"Wrote {path}.")
         if changed:
             output.write(course, files, changed)

@@ -8,16 +8,16 @@ import typer
 from autograder.cli.common import console, plain_errors
 from autograder.errors import UserError
 
-# Students whose work was not exported are all named; other lists stop here.
+# These lists ask nothing of the TA, so they are cut short. The others name everyone.
+MAY_BE_CUT = ("absent", "closed", "outdated", "deducted", "late")
 MOST_NAMES = 20
-ALL_NAMED = ("unmatched", "ambiguous", "not_graded", "replaced")
 
 
 def export(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The results of `smac grade`.")],
     gradebook: Annotated[
         Path,
-        typer.Option(metavar="FILE", help="Canvas's gradebook or Moodle's grading worksheet."),
+        typer.Option(metavar="FILE", help="The LMS's gradebook, or Moodle's grading worksheet."),
     ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The filled copy, to upload.")],
     assignment: Annotated[
@@ -25,7 +25,7 @@ def export(
     ] = None,
     column: Annotated[
         str | None,
-        typer.Option(metavar="TITLE", help="The Canvas column to fill, by title or number."),
+        typer.Option(metavar="TITLE", help="The column to fill, by title or number."),
     ] = None,
     points: Annotated[
         float | None,
@@ -34,18 +34,23 @@ def export(
     feedback_zip: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="Where Moodle's feedback zip goes.", show_default="beside --out"
+            metavar="FILE", help="Where the feedback zip goes.", show_default="beside --out"
         ),
     ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Also replace grades that smac did not export.")
+    ] = False,
 ) -> None:
-    """Fill Canvas's or Moodle's own gradebook file with the scores, ready to upload."""
+    """Fill the LMS's own gradebook file with the scores, and zip the feedback, ready to upload."""
     from autograder.classroom.export import run
     from autograder.classroom.export.fill import REMARKS
 
     with plain_errors():
         if points is not None and not 0 < points < 1e9:
             raise UserError("--points must be a number above 0.")
-        options = run.ExportOptions(gradebook, out, assignment, column, points, feedback_zip)
+        options = run.ExportOptions(
+            gradebook, out, assignment, column, points, feedback_zip, replace
+        )
         try:
             exported = run.export(folder, options)
         except UserError as error:
@@ -59,7 +64,7 @@ def export(
         for kind, heading in REMARKS.items():
             if names := each.remarks[kind]:
                 _say(f"\n{heading} ({len(names)})", "bold yellow")
-                shown = names if kind in ALL_NAMED else names[:MOST_NAMES]
+                shown = names[:MOST_NAMES] if kind in MAY_BE_CUT else names
                 for name in shown:
                     _say(f"  {name}")
                 if len(names) > len(shown):

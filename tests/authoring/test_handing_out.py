@@ -145,3 +145,16 @@ def test_a_bad_place_is_refused(draft, monkeypatch, options, saying):
     done = CliRunner().invoke(app, ["build", *options.split()])
     assert (done.exit_code, snapshot(draft.root)) == (1, before)
     assert saying in done.output
+
+
+def test_a_build_replaces_its_own_output_and_no_other_file(draft, monkeypatch):
+    monkeypatch.chdir(draft.root)
+    build = ["build", "--zip", "week.zip", "--standalone", "single"]
+    assert CliRunner().invoke(app, build).exit_code == 0
+    draft.edit(EXAMPLE, 'print("changed")')
+    assert CliRunner().invoke(app, build).exit_code == 0
+    assert "changed" in (draft.root / "single/demo.ipynb").read_text()
+    (draft.root / "week.zip").write_text("mine")
+    done = CliRunner().invoke(app, build)
+    assert (done.exit_code, (draft.root / "week.zip").read_text()) == (1, "mine")
+    assert "week.zip would be overwritten" in done.output

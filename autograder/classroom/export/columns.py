@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
-from autograder.classroom.export.gradebook import CANVAS_COLUMN, Column, Gradebook, plain
+from autograder.classroom.lms.gradebook import Column, Gradebook, plain
 from autograder.classroom.results.records import AssignmentInfo
 from autograder.errors import UserError
 
@@ -20,7 +20,7 @@ def named_assignment(assignments: Sequence[AssignmentInfo], name: str) -> Assign
 
 def only_assignment(book: Gradebook, assignments: Sequence[AssignmentInfo]) -> AssignmentInfo:
     """The assignment for a single column. Moodle puts its title in the worksheet's file name."""
-    if len(assignments) > 1 and book.lms == "moodle":
+    if len(assignments) > 1 and book.format.one_column:
         parts = book.path.stem.split("-")
         ends = range(len(parts) + 1)
         runs = {plain(" ".join(parts[start:end])) for end in ends for start in range(end)}
@@ -32,18 +32,18 @@ def only_assignment(book: Gradebook, assignments: Sequence[AssignmentInfo]) -> A
 
 
 def named_column(book: Gradebook, name: str) -> Column:
-    """By its heading, its title, or Canvas's number for it."""
+    """By its heading, its title, or the LMS's number for it."""
     found = [each for each in book.columns if each.heading == name] or [
         each
         for each in book.columns
-        if plain(name) in (plain(each.heading), plain(each.title), _number(each))
+        if plain(name) in (plain(each.heading), plain(each.title), each.number or None)
     ]
     if len(found) != 1:
         raise UserError(f"--column must name one of these:{_listed(found or book.columns)}")
     return found[0]
 
 
-def canvas_columns(book: Gradebook, assignments: Sequence[AssignmentInfo]) -> dict[str, Column]:
+def titled_columns(book: Gradebook, assignments: Sequence[AssignmentInfo]) -> dict[str, Column]:
     """A column for each assignment that has one. `Quiz on X` may not be X, so it is a doubt."""
     exact = {
         each.name: [column for column in book.columns if plain(column.title) in _names(each)]
@@ -76,11 +76,6 @@ def _names(assignment: AssignmentInfo) -> set[str]:
     return {plain(assignment.name), plain(assignment.title)} - {""}
 
 
-def _number(column: Column) -> str | None:
-    match = CANVAS_COLUMN.fullmatch(column.heading)
-    return match["id"] if match else None
-
-
 def _listed(columns: Sequence[Column]) -> str:
     lines = "".join(f"\n  {column.heading}" for column in columns)
-    return lines or "\n  (none: create the assignment in Canvas, then export the gradebook again)"
+    return lines or "\n  (none: create the assignment in the LMS, then export the gradebook again)"

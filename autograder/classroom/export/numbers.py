@@ -3,7 +3,7 @@
 import re
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
 
-from autograder.classroom.export.gradebook import Column, Gradebook
+from autograder.classroom.lms.gradebook import Column, Gradebook
 from autograder.errors import UserError
 
 HUNDREDTH = Decimal("0.01")
@@ -33,9 +33,16 @@ def points_of(book: Gradebook, column: Column) -> Decimal:
 
 
 def scaled(earned: float, possible: float, points: Decimal) -> Decimal:
-    """To two places, as both LMSs show it. Moodle skips a grade that rounds above the maximum."""
-    exact = Decimal(f"{earned:.6f}") * points / Decimal(f"{possible:.6f}")
-    return min(exact.quantize(HUNDREDTH, ROUND_HALF_UP), points.quantize(HUNDREDTH, ROUND_DOWN))
+    """To two places, as an LMS shows it. Only a bonus takes it above `points`; rounding can't."""
+    exact = Decimal(f"{earned:.6f}")
+    if possible:  # an assignment that is all bonus has nothing to scale by
+        exact = exact * points / Decimal(f"{possible:.6f}")
+    grade = exact.quantize(HUNDREDTH, ROUND_HALF_UP)
+    return grade if exact > points else min(grade, most(points))
+
+
+def most(points: Decimal) -> Decimal:
+    return points.quantize(HUNDREDTH, ROUND_DOWN)
 
 
 def decimal_mark(book: Gradebook) -> str:

@@ -1,29 +1,29 @@
 """One run of `smac export`. Nothing is written unless all of it can be."""
 
-import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import logging
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import BinaryIO
 
 from autograder.classroom.export import columns
-from autograder.classroom.export.feedback_zip import write_feedback_zip
-from autograder.classroom.export.fill import Filled, fill
-from autograder.classroom.export.gradebook import ID_HEADINGS, Column, Gradebook, read_gradebook
-from autograder.classroom.export.numbers import decimal_mark, points_of
-from autograder.classroom.export.students import candidate_rows
-from autograder.classroom.export.table import Row
-from autograder.classroom.export.work import Work, all_work
-from autograder.classroom.publish import publish
+from autograder.classroom.export.advice import strays, upload_advice
+from autograder.classroom.export.feedback.zips import WRITERS, write_zip
+from autograder.classroom.export.fill import Filled, Filler
+from autograder.classroom.export.history import open_history
+from autograder.classroom.export.numbers import points_of
+from autograder.classroom.export.reading import read_gradebook
+from autograder.classroom.export.students import Claim, Roster
+from autograder.classroom.export.work import work_by_assignment
+from autograder.classroom.lms.gradebook import Column, Gradebook
+from autograder.classroom.own_files import PUBLISHED
 from autograder.classroom.results.records import AssignmentInfo
 from autograder.classroom.results.store import Store, open_store
 from autograder.classroom.term.settle import settle_if_behind
-from autograder.disk import replacing
+from autograder.disk import replacing_own
 from autograder.errors import UserError
 
-RESULT_FILES = ("scores.csv", "gradebook.csv", "files.csv", "results.sqlite", "marks.sqlite")
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class ExportOptions:
     column: str | None = None
     points: float | None = None
     feedback_zip: Path | None = None
+    # Whether a grade that we did not export is replaced.
+    replace: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,94 +45,111 @@ class Exported:
 
 
 def export(folder: Path, options: ExportOptions) -> Exported:
-    with open_store(folder) as store:
+    with open_store(folder) as store, open_history(folder) as history:
         book = read_gradebook(options.gradebook)
-        archive = _zip_path(folder, book, options)
+        log.info("%s is from %s, with %d students", book.path, book.lms, len(book.students))
         settle_if_behind(store)
-        work = all_work(store)
-        rows = candidate_rows(book, store.students().values())
-        assignments = _assignments(store, book, work, rows, options)
+        roster = Roster(book)
+        claims = {name: roster.claims(work) for name, work in work_by_assignment(store).items()}
+        assignments = _assignments(store, book, roster, claims, options)
         chosen = _columns(book, assignments, options)
-        if options.points and len(chosen) > 1:
-            raise UserError("--points is for one column. Say which with --assignment.")
-        filled = []
+        filler, filled, notes = Filler(book, history, replace=options.replace), [], []
         for each in assignments:
-            if column := chosen.get(each.name):
+            if not (column := chosen.get(each.name)):
+                why = f"{book.path.name} has no column named for it"
+                notes.append(f"{each.name} was not exported: {why}.")
+            elif not any(question.points for question in each.questions):
+                notes.append(f"{each.name} was not exported: it has no points.")
+            else:
                 points = Decimal(str(options.points)) if options.points else points_of(book, column)
                 filled.append(Filled(each, column, points))
-                fill(book, filled[-1], _work_on(each.name, work, rows), rows)
+                filler.fill(filled[-1], claims[each.name])
         _refuse_unmarked(folder, filled)
 
-        notes = list(_left_out(store, book, assignments, chosen))
+        notes += strays(store)
         if disarmed := book.table.disarm_formulas():
             lines = ", ".join(dict.fromkeys(str(row.line) for row in disarmed))
             notes.append(f"An apostrophe now keeps a cell from acting as a formula: line {lines}.")
-        with _replacing(options.out) as file:
-            file.write(book.table.to_bytes())
+        zips = _zip_paths(book, filled, options)
+        _refuse_places_in_use(folder, book, [options.out, *zips])
+        with replacing_own([options.out, *zips]) as drafts:
+            drafts[options.out].write_bytes(book.table.to_bytes())
             notes.append(f"Wrote {options.out}.")
-            if archive:
-                publish(store)  # a review that was killed may have left a page behind its mark
-                with _replacing(archive) as zipped:
-                    pages = write_feedback_zip(zipped, store, book, filled[0])
-                notes.append(f"Wrote {archive}. Feedback pages in it: {pages}.")
-    return Exported(filled, [*notes, *_upload_advice(book)])
+            for path, one in zips.items():
+                count = write_zip(drafts[path], store, book, one)
+                notes.append(f"Wrote {path}. Feedback files in it: {count}.")
+        history.commit()
+    return Exported(filled, [*notes, *upload_advice(book, filled)])
 
 
-def _zip_path(folder: Path, book: Gradebook, options: ExportOptions) -> Path | None:
-    archive = options.feedback_zip
-    if book.lms == "moodle":
-        archive = archive or options.out.parent / f"{options.out.stem}-feedback.zip"
-    elif archive:
-        raise UserError(f"--feedback-zip is for Moodle, and {book.path} is from Canvas.")
-    in_use = {path.resolve() for path in (book.path, *(folder / name for name in RESULT_FILES))}
-    for path in filter(None, (options.out, archive)):
-        if path.resolve() in in_use or path.is_dir():
+def _zip_paths(
+    book: Gradebook, filled: Sequence[Filled], options: ExportOptions
+) -> dict[Path, Filled]:
+    """One for each assignment, since that is where the LMS takes it."""
+    if book.lms not in WRITERS:
+        if options.feedback_zip:
+            raise UserError(f"--feedback-zip is for Canvas and Moodle, not {book.lms.title()}.")
+        return {}
+    path = options.feedback_zip or options.out.parent / f"{options.out.stem}-feedback.zip"
+    if len(filled) == 1:
+        return {path: filled[0]}
+    return {path.parent / f"{path.stem}-{each.assignment.name}.zip": each for each in filled}
+
+
+def _refuse_places_in_use(folder: Path, book: Gradebook, paths: Sequence[Path]) -> None:
+    """Also those where nothing is yet: the results folder will want its names later."""
+    in_use = {path.resolve() for path in (book.path, *(folder / name for name in PUBLISHED))}
+    for path in paths:
+        if path.resolve() in in_use or path.is_dir() or path.suffix == ".sqlite":
             raise UserError(f"{path} would be overwritten. Give the new file another name.")
         in_use.add(path.resolve())
-    return archive
 
 
 def _assignments(
     store: Store,
     book: Gradebook,
-    work: Sequence[Work],
-    rows: Mapping[str, list[Row]],
+    roster: Roster,
+    claims: Mapping[str, Sequence[Claim]],
     options: ExportOptions,
 ) -> list[AssignmentInfo]:
     """Those which the students of this gradebook handed in."""
     known = list(store.assignments().values())
     if options.assignment:
         known = [columns.named_assignment(known, options.assignment)]
-    theirs = {each.assignment for each in work if rows[each.student.key]}
-    if found := [each for each in known if each.name in theirs]:
-        return found
-    examples = ", ".join(list(rows)[:3])
-    advice = {
-        "canvas": "A download made under anonymous grading has no ids.",
-        "moodle": "Moodle's ids hold for one assignment, so take that assignment's worksheet.",
-    }
-    raise UserError(
-        f"No one in {book.path} has work to export. The results are for students such as "
-        f"{examples}, and the id columns are {', '.join(ID_HEADINGS[book.lms])}. {advice[book.lms]}"
-    )
+    found = [
+        each for each in known if any(it.rows and it.work.assignment for it in claims[each.name])
+    ]
+    if not found:
+        raise UserError(
+            f"No one in {book.path} has work to export. The results are for students such as "
+            f"{', '.join(list(store.students())[:3])}, and the id columns are "
+            f"{', '.join(book.format.ids)}. {book.format.on_no_match}"
+        )
+    if book.format.one_column and not options.assignment:
+        # Its participants' downloads say what a worksheet is for, whatever else they have done.
+        matched = {
+            person.key
+            for each in found
+            for claim in claims[each.name]
+            for person in claim.work.known_as
+            if any(row in claim.rows for row in roster.own_rows(person))
+        }
+        attempts = (attempt for key in matched for attempt in store.archive.attempts(key))
+        meant = {name for attempt in attempts for name in attempt.download_for}
+        return [each for each in found if each.name in meant] or found
+    return found
 
 
 def _columns(
     book: Gradebook, assignments: Sequence[AssignmentInfo], options: ExportOptions
 ) -> dict[str, Column]:
-    if book.lms == "canvas" and not options.column:
-        return columns.canvas_columns(book, assignments)
-    column = columns.named_column(book, options.column) if options.column else book.columns[0]
-    return {columns.only_assignment(book, assignments).name: column}
-
-
-def _work_on(name: str, work: Sequence[Work], rows: Mapping[str, list[Row]]) -> list[Work]:
-    """With the unreadable files that could have been meant for any assignment."""
-    unknown = {
-        each.student.key: each for each in work if not each.assignment and rows[each.student.key]
-    }
-    own = {each.student.key: each for each in work if each.assignment == name}
-    return list((unknown | own).values())
+    if options.column or book.format.one_column:
+        column = columns.named_column(book, options.column) if options.column else book.columns[0]
+        return {columns.only_assignment(book, assignments).name: column}
+    chosen = columns.titled_columns(book, assignments)
+    if options.points and len(chosen) > 1:
+        raise UserError("--points is for one column. Say which with --assignment.")
+    return chosen
 
 
 def _refuse_unmarked(folder: Path, filled: Sequence[Filled]) -> None:
@@ -142,42 +161,3 @@ def _refuse_unmarked(folder: Path, filled: Sequence[Filled]) -> None:
             f"{total} {'answer is' if total == 1 else 'answers are'} left to mark ({where}), so "
             f"nothing was written. Run `smac review {folder}`{others}."
         )
-
-
-def _left_out(
-    store: Store,
-    book: Gradebook,
-    assignments: Sequence[AssignmentInfo],
-    chosen: Mapping[str, Column],
-) -> Iterator[str]:
-    for each in assignments:
-        if each.name not in chosen:
-            yield f"{each.name} was not exported: {book.path.name} has no column named for it."
-    for record in store.files():
-        if record.stray:
-            yield (
-                f"{record.student} handed in {record.assignment} under another assignment. It "
-                "was not exported; accept it in `smac review` to count it."
-            )
-
-
-def _upload_advice(book: Gradebook) -> Iterator[str]:
-    if book.header.line > 1:
-        yield f"Before uploading, delete what is above the headings on line {book.header.line}."
-    if book.lms == "canvas" and book.table.separator == "\t":
-        yield "Canvas does not read tabs. Save the file as CSV UTF-8 before uploading."
-    if book.lms == "moodle":
-        if book.table.separator != ",":
-            yield f"This file's separator is {book.table.separator!r}. Say so on the upload form."
-        if decimal_mark(book) == ",":
-            yield "This file has decimal commas. Check that Moodle's preview keeps the decimals."
-        yield (
-            "Upload the worksheet first and the zip after it: Moodle skips a student whose grade "
-            "or feedback has changed since the worksheet was downloaded."
-        )
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
-    with replacing(path, writer=os.getpid()) as draft, draft.open("wb") as file:
-        yield file

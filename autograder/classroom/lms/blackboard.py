@@ -1,10 +1,14 @@
-"""Blackboard: `<title>_<username>_attempt_YYYY-MM-DD-HH-MM-SS_<file>`, with a `.txt` receipt."""
+"""Blackboard: its download and its gradebook, both known only from others' parsers.
+
+Files are `<title>_<username>_attempt_YYYY-MM-DD-HH-MM-SS_<file>`, with a `.txt` receipt.
+"""
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from autograder.classroom.lms.gradebook import Column, Gradebook, GradebookFormat
 from autograder.classroom.lms.labels import Label, Labels, by_folder
 from autograder.classroom.results.records import Person
 from autograder.notebooks.cells import Unreadable
@@ -15,6 +19,10 @@ NAME = re.compile(
     re.S,
 )
 RECEIPT = re.compile(r"[^:\n]+: *(?P<name>.*) \((?P<username>[^()\n]+)\)\s*$", re.M)
+# Not a total, which is `up to` its points, nor a column of text or percentages.
+COLUMN = re.compile(
+    r"(?P<title>.*) \[Total Pts: (?P<points>[\d.,]+)(?: Score)?\] ?\|(?P<id>\d+)", re.S | re.I
+)
 
 
 def labels(files: Sequence[File]) -> Labels:
@@ -43,3 +51,20 @@ def _receipt(file: File) -> tuple[str, str] | None:
     if match and f"_{match['username']}_attempt_" in file.name:
         return match["name"], match["username"]
     return None
+
+
+def _columns(book: Gradebook) -> Iterator[Column]:
+    for at, match in book.headings_like(COLUMN):
+        yield Column(at, match[0], match["title"], frozenset([match["points"]]), match["id"])
+
+
+GRADEBOOK = GradebookFormat(
+    "blackboard",
+    fits=lambda headings: "username" in headings and any("totalpts" in it for it in headings),
+    columns=_columns,
+    ids=("Username", "Student ID"),
+    names=("Last Name", "First Name"),
+    on_no_match="Check that the download and the gradebook are of one course.",
+    blanks=("", "needsgrading", "needsmarking", "inprogress"),
+    advice=lambda _: ["This format has not been tried in Blackboard. Check its preview."],
+)

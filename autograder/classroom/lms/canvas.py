@@ -1,10 +1,14 @@
-"""Canvas: `lastfirst[_LATE]_<user id>_<attachment id>_<file>`, with no time."""
+"""Canvas: its download, its gradebook, and the names that Re-Upload Submissions takes.
+
+A download's files are `lastfirst[_LATE]_<user id>_<attachment id>_<file>`, with no time.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
+from autograder.classroom.lms.gradebook import Column, Gradebook, GradebookFormat, plain
 from autograder.classroom.lms.labels import Label, Labels, Matches, by_folder
 from autograder.classroom.results.records import Person
 from autograder.submissions.files import File
@@ -17,6 +21,9 @@ NAME = re.compile(
 )
 # Canvas numbers a name that it has had before, and `helper-1.py` could not be imported.
 REPEATED_MODULE = re.compile(r"-\d+(?=\.py$)")
+COLUMN = re.compile(r"(?P<title>.*) \((?P<id>\d+)\)", re.S)
+# A total's heading ends with its grading period, which may be a year.
+TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)$", re.I)
 
 
 def labels(files: Sequence[File]) -> Labels:
@@ -58,3 +65,44 @@ def _not_ids(matches: Matches) -> set[str]:
             stem = re.split(r"[./]| \(", match["file"] or "")[0]
             seen[match["id"], match["attachment"]].add(stem)
     return {user for (user, _), values in seen.items() if len(values) > 1}
+
+
+def upload_name(path: str, user_id: str, attachment: int) -> str:
+    """The name under which feedback reaches whoever handed in the attachment at this path."""
+    ids = [user_id, str(attachment)]
+    own = (part for part in path.split("/") if f"_{user_id}_{attachment}_" in part)
+    name = next(own, path.rpartition("/")[2])
+    words = name.split("_")
+    # Canvas takes the first two numbers as the ids, and a last word `link...` as no file at all.
+    if [word for word in words if word.isdigit()][:2] == ids and not words[-1].startswith("link"):
+        return name
+    return f"feedback_{user_id}_{attachment}_feedback{PurePosixPath(name).suffix}"
+
+
+def _columns(book: Gradebook) -> Iterator[Column]:
+    possible = [
+        row
+        for row in book.body
+        if not book.id(row) and any(plain(cell) == "pointspossible" for cell in row.cells)
+    ]
+    for at, match in book.headings_like(COLUMN):
+        if not TOTAL.search(match["title"]):
+            points = frozenset(row[at] for row in possible)
+            yield Column(at, match[0], match["title"], points, match["id"])
+
+
+def _advice(book: Gradebook) -> Iterator[str]:
+    if book.table.separator not in ",;":
+        yield "Canvas reads only commas and semicolons. Save the file as CSV UTF-8 before uploading."
+
+
+GRADEBOOK = GradebookFormat(
+    "canvas",
+    fits=lambda headings: "id" in headings and bool(headings & {"student", "lastname"}),
+    columns=_columns,
+    ids=("ID", "SIS User ID", "SIS Login ID", "Integration ID"),
+    names=("Student", "LastName", "FirstName"),
+    on_no_match="A download made under anonymous grading has no ids.",
+    is_closed=lambda book, row, column: row[column.index].upper() in ("EX", "N/A"),
+    advice=_advice,
+)

@@ -1,16 +1,17 @@
 import csv
 import io
+from dataclasses import replace
 from decimal import Decimal
 from zipfile import ZipFile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from typer.testing import CliRunner
 
 from autograder.classroom.export.numbers import read_number, scaled
-from autograder.classroom.export.table import read_table
-from autograder.cli import app
+from autograder.classroom.lms.table import read_table
+from autograder.classroom.results.records import Person
+from autograder.grading.result import Doubt
 from tests.classroom.review.made_up import (
     canvas,
     canvas_gradebook,
@@ -40,28 +41,6 @@ Student,ID,SIS User ID,SIS Login ID,Section,Essay (5),"GAUSSS sums: part 1 (77)"
 
 def work(points):
     return [coded(points), written("")]
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "results"
-
-
-@pytest.fixture
-def export(tmp_path, folder):
-    """Gives what the command said, and the file that it wrote, if any."""
-
-    def run(text, *options, encoding="utf-8", name="given.csv"):
-        given, out = tmp_path / name, tmp_path / "out.csv"
-        given.write_bytes(text.encode(encoding))
-        out.unlink(missing_ok=True)
-        arguments = ["export", folder, "--gradebook", given, "--out", out, *options]
-        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-        assert result.exit_code == (0 if out.exists() else 1)
-        assert given.read_bytes() == text.encode(encoding)
-        return result.output, out.read_bytes().decode(encoding) if out.exists() else None
-
-    return run
 
 
 @pytest.fixture
@@ -117,7 +96,7 @@ def test_any_table_is_read_as_the_csv_module_wrote_it(rows, separator):
 
 
 def test_excused_students_stay_excused_and_a_replaced_grade_is_named(three, export):
-    said, out = export(CANVAS.format("EX", "5.00", "N/A"))
+    said, out = export(CANVAS.format("EX", "5.00", "N/A"), "--replace")
     assert out == CANVAS.format("EX", "6.67", "N/A")
     assert "Lee, Ann (11): 5.00 to 6.67" in said
 
@@ -253,7 +232,7 @@ def test_moodle_s_worksheet_and_feedback_zip(folder, export, tmp_path):
     text = moodle_worksheet(people).replace("Yes,-,\nParticipant 9", "No,-,\nParticipant 9")
     said, out = export(text)
     assert out == text.replace("grading,,", "grading,10.00,", 1)
-    assert "Locked in Moodle, so left as they were (1)\n  Ben/Ott" in said
+    assert "locked in the LMS, so left as they were (1)\n  Ben/Ott" in said
     with ZipFile(tmp_path / "out-feedback.zip") as archive:
         pages = {name: archive.read(name).decode() for name in archive.namelist()}
     ending = "_assignsubmission_file_/sums-feedback.html"
@@ -276,3 +255,66 @@ def test_or_else_by_its_file_name_or_the_option(folder, export):
     assert "Say with --assignment" in export(text)[0]
     assert ",0.00," in export(text, name="Grades-STAT1-An essay--412.csv")[1]
     assert ",10.00," in export(text, "--assignment", "sums")[1]
+
+
+def test_a_doubt_holds_up_only_its_own_student(folder, export):
+    doubt = Doubt("missing_package", "torch", "", "", 0)
+    unsure = replace(coded(None), outcome="needs_review", doubt=doubt)
+    hand_in(folder, {ANN: [unsure, written("So.")], OTHER_ANN: work(1), BEN: work(4)})
+    said, out = export(CANVAS.format("", "", ""))
+    assert out == CANVAS.format("1.67", "", "6.67")
+    assert "decision in `smac review`, so left as they were (1)\n  Lee, Ann (11)" in said
+    mark(folder, ANN, 4, "It is right.", question=0)
+    assert "1 answer is left to mark" in export(out)[0]
+    mark(folder, ANN, 2)
+    assert export(out)[1] == CANVAS.format("1.67", "10.00", "6.67")
+
+
+def test_a_bonus_passes_the_maximum_where_the_lms_allows_it(folder, export):
+    earned = [coded(4), replace(coded(1, "extra", 1), bonus=True)]
+    hand_in(folder, {ANN: earned, moodle("Ann", 7): earned})
+    assert export(CANVAS.format("", "", ""))[1] == CANVAS.format("", "12.50", "")
+    said, out = export(moodle_worksheet([("Ann", 7)]))
+    assert "grading,20.00,20.00" in out
+    assert "all that Moodle takes (1)\n  Ann (Participant 7): 25.00" in said
+
+
+def test_an_assignment_that_is_all_bonus_is_not_scaled(folder, export):
+    hand_in(folder, {ANN: [replace(coded(3), bonus=True)]})
+    assert export(CANVAS.format("", "", ""))[1] == CANVAS.format("", "3.00", "")
+
+
+def test_canvas_work_loses_points_for_lateness_only_if_the_policy_says_so(folder, export):
+    hand_in(folder, {ANN: work(3)}, late=[ANN])
+    (folder / "policy.yaml").write_text("late_penalty: 10%")
+    said, out = export(CANVAS.format("", "", ""))
+    assert out == CANVAS.format("", "5.00", "")
+    assert "no penalty taken (1)" in said
+    (folder / "policy.yaml").write_text("late_penalty: 10%\npenalise_canvas: yes")
+    said, out = export(out)
+    assert out == CANVAS.format("", "4.00", "")
+    assert "Canvas's own late policy is off" in said
+
+
+def test_blackboard_s_gradebook(folder, export):
+    hand_in(folder, {Person(it, it, "blackboard", it): work(3) for it in ("alee", "bott")})
+    text = (
+        '"Last Name","Username","Sums [Total Pts: up to 9] |1","Sums [Total Pts: 8 Score] |66"\n'
+        '"Lee","alee","","{}"\n"Ott","bott","","7.00"\n'
+    )
+    assert export(text.format("Needs Grading"))[1] == text.format("4.00")
+
+
+def test_brightspace_s_gradebook_is_never_matched_by_the_download_s_own_number(folder, export):
+    ann = Person("a", "N012 - Ann Lee", "brightspace", "5")
+    hand_in(
+        folder,
+        {ann: work(3), Person("b", "Ben", "brightspace", "77"): work(4), plain("cy"): work(0)},
+    )
+    text = (
+        "OrgDefinedId,Username,Sums Points Grade <Numeric MaxPoints:12 Weight:5>,"
+        "End-of-Line Indicator\n#N012,#ann,{},#\n#77,#di,,#\n#N014,#cy,{},#\n"
+    )
+    said, out = export(text.format("", ""))
+    assert out == text.format("6.00", "0.00")
+    assert "not exported (1)\n  b\n" in said

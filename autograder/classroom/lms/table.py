@@ -71,7 +71,7 @@ def read_table(data: bytes, separator: str) -> Table:
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
     cell = re.compile(
-        rf'("(?:[^"]|"")*+"|(?!")[^{separator}\r\n]*+)({separator}|\r\n|\n|\r|\Z)',
+        rf'("(?:[^"]|"")*+"|(?!")[^{separator}\r\n]*+)([{separator}]|\r\n|\n|\r|\Z)',
     )
     position, line = 0, 1
     while position < len(text):

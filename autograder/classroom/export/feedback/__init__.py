@@ -1,0 +1,1 @@
+"""Feedback in the form that an LMS takes back."""
