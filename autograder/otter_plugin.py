@@ -41,6 +41,7 @@ class SmacPlugin(AbstractOtterPlugin):  # type: ignore[misc]
                     sandbox,
                     beside=upload.beside,
                     pictures=False,
+                    alone=True,
                 )
         except (Unreadable, UserError) as error:
             # Otter's results have no empty score, and zeros would look earned.

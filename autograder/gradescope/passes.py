@@ -68,6 +68,7 @@ def grade_in_time(
             beside=upload.beside,
             public_only=public_only,
             pictures=False,
+            alone=True,
         )
 
     if result := _run_until(deadlines.usual, partial(under, usual), memory):

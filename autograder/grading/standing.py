@@ -58,9 +58,13 @@ class Standing:
         """Whether another run may judge it. A choice that was made gets no second guess."""
         return not (self.verdict.passed or self.verdict.is_choice or self.is_faulty)
 
-    @property
+    @cached_property
     def is_attempted(self) -> bool:
-        return bool(self.cells) or is_answer(self.verdict)
+        script = self.run.script
+        own = (s.statement for s in script.steps if not (s.cell.unchanged or s.statement.is_stub))
+        # A magic such as `%time` can give the answer too.
+        in_magic = any(ANY_NAME in each.binds and each.reads & self.names for each in own)
+        return bool(self.cells) or in_magic or is_answer(self.verdict)
 
     @cached_property
     def uses(self) -> Identifiers:

@@ -4,9 +4,13 @@ from dataclasses import replace
 import pytest
 
 from autograder.course.assignments import Course
+from autograder.grading.result import CellResult, Output, QuestionResult
+from autograder.grading.scoring import with_outputs
+from autograder.kit.protocol.probe import Stopped
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.written import answer_cell_id
 from autograder.sandbox.host import watchdog
+from autograder.sandbox.host.process import StudentProcess
 from autograder.submissions.recognise import recognise
 from tests.grading.notebooks import graded, question
 from tests.support import COURSE, code, copy_course, position, replace_in, worked
@@ -135,3 +139,39 @@ def test_another_course_is_not_recognised():
         code('x = 1\ngrader.check("q1")'),
     )
     assert recognise(cells, COURSE) is None
+
+
+def test_the_workers_of_a_pool_draw_different_numbers_and_repeat_them(sandbox):
+    source = (
+        "import multiprocessing, numpy as np\nqueue = multiprocessing.SimpleQueue()\n"
+        "def draw():\n    queue.put(np.random.default_rng().random())\n"
+        "for _ in range(3):\n    worker = multiprocessing.Process(target=draw)\n"
+        "    worker.start()\n    worker.join()\n    print(queue.get())"
+    )
+    first, second = (
+        graded(sandbox, "gauss_sums", [code(source)], only=[]).cells[0].outputs[0].data
+        for _ in range(2)
+    )
+    assert first == second
+    assert len(set(first["text/plain"].split())) == 3
+
+
+def test_a_process_that_dies_before_any_student_code_gives_no_zero(sandbox, monkeypatch):
+    def die(*_):
+        raise Stopped("made Python crash or quit", "")
+
+    monkeypatch.setattr(StudentProcess, "start_cell", die)
+    with pytest.raises(RuntimeError, match="first cell made Python crash"):
+        graded(sandbox, "gauss_sums", worked("gauss_sums"))
+
+
+def test_hand_marked_code_is_told_apart_by_what_it_shows():
+    answer = QuestionResult("q", 1, None, "needs_review", "", written=True, answer="print(x)")
+
+    def digest(*printed):
+        outputs = tuple(Output("stdout", {"text/plain": text}) for text in printed)
+        cells = [CellResult(1, "print(x)", outputs)]
+        return with_outputs(replace(answer, answer_cells=(0,)), cells).pictures_digest
+
+    assert digest() == ""
+    assert digest("1") == digest("1") != digest("2")

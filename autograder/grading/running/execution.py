@@ -203,6 +203,9 @@ class Execution:
         try:
             progress = send(*arguments)
         except Stopped as stop:
+            if stop.limit is None and place.cell is self.script.cells[0] and place.cell.unchanged:
+                # None of the student's own code has run yet, so this is no reason for a zero.
+                raise RuntimeError(f"the handout's own first cell {stop.what}") from stop
             if blame:
                 self._drop(place, stop)
             raise _Dropped from stop

@@ -18,6 +18,7 @@ class Timing:
         self._limits = limits
 
     def allows_cell(self, cell: CodeCell) -> bool:
+        self.ran_out = self.ran_out or self.spent >= 2 * self._limits.notebook_seconds
         cheap = any(map(_is_cheap, cell.code.statements))
         return self.spent < (3 if cheap else 2) * self._limits.notebook_seconds
 
