@@ -9,6 +9,7 @@ from typing import Any
 
 from autograder.course.assignments import Course
 from autograder.disk import Files
+from autograder.errors import UserError
 
 
 def about(handout: Path) -> dict[str, Any]:
@@ -53,6 +54,7 @@ def _data_of(handouts: Iterable[Path]) -> set[Path]:
 def write(course: Course, files: Files, paths: list[str]) -> None:
     """Every file is written aside before any is moved in, and a failure moves the old ones back."""
     folder = course.root / "assignments"
+    _refuse_others_notebooks(folder, paths)
     with tempfile.TemporaryDirectory(dir=course.root, prefix=".build-") as aside:
         moves = [
             (folder / name, Path(aside, f"new-{index}"), Path(aside, f"old-{index}"))
@@ -72,6 +74,14 @@ def write(course: Course, files: Files, paths: list[str]) -> None:
             for old, path in done:
                 _put(old, path)
             raise
+
+
+def _refuse_others_notebooks(folder: Path, paths: list[str]) -> None:
+    """Such as an instructor's own notebook, from before it had a master."""
+    for path in (folder / name for name in paths if name.endswith(".ipynb") and "/" not in name):
+        was_built = about(path) or (folder / f"selfcheck/public/{path.stem}.py").exists()
+        if path.is_file() and not was_built:
+            raise UserError(f"{path} would be overwritten, and smac did not write it. Move it.")
 
 
 def _put(source: Path, path: Path) -> None:

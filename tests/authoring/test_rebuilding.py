@@ -11,6 +11,7 @@ from autograder.authoring import output
 from autograder.authoring.answers import solved
 from autograder.authoring.scaffold import start_assignment
 from autograder.cli import app
+from autograder.errors import UserError
 from autograder.grading.engine import grade
 from autograder.submissions.recognise import recognise
 from tests.authoring.draft import PROSE, WRITTEN_PROMPT, snapshot
@@ -117,3 +118,11 @@ def test_a_released_handout_grades_after_rewording_and_a_mended_check(draft, san
     coded, written = result.questions
     assert (coded.score, written.outcome, written.answer) == (2, "needs_review", "It soars.")
     assert (result.notes, result.attention) == ((), ())
+
+
+def test_a_notebook_that_was_there_before_its_master_is_not_overwritten(draft):
+    draft.built.mkdir()
+    (draft.built / "demo.ipynb").write_text("mine")
+    with pytest.raises(UserError, match="smac did not write it"):
+        draft.build()
+    assert snapshot(draft.built) == {"demo.ipynb": b"mine"}

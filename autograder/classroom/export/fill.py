@@ -99,7 +99,7 @@ class Filler:
         if read_number(before) != grade:
             if is_ours:
                 remarks["updated"].append(f"{who}: {before} to {text}")
-            elif plain(before) not in book.format.blanks:
+            elif before.casefold() not in book.format.blanks:
                 if not self._replace:
                     late = ", and the work is late" if sheet.submission.late else ""
                     remarks["kept"].append(f"{who}: {before}, where smac has {text}{late}")

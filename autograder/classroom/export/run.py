@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.classroom.export import columns
 from autograder.classroom.export.advice import strays, upload_advice
-from autograder.classroom.export.feedback.zips import WRITERS, write_zip
+from autograder.classroom.export.feedback.zips import WRITERS, can_be_sent, write_zip
 from autograder.classroom.export.fill import Filled, Filler
 from autograder.classroom.export.history import open_history
 from autograder.classroom.export.numbers import points_of
@@ -91,9 +91,10 @@ def _zip_paths(
             raise UserError(f"--feedback-zip is for Canvas and Moodle, not {book.lms.title()}.")
         return {}
     path = options.feedback_zip or options.out.parent / f"{options.out.stem}-feedback.zip"
+    wanted = [each for each in filled if options.feedback_zip or can_be_sent(book, each)]
     if len(filled) == 1:
-        return {path: filled[0]}
-    return {path.parent / f"{path.stem}-{each.assignment.name}.zip": each for each in filled}
+        return {path: wanted[0]} if wanted else {}
+    return {path.parent / f"{path.stem}-{each.assignment.name}.zip": each for each in wanted}
 
 
 def _refuse_places_in_use(folder: Path, book: Gradebook, paths: Sequence[Path]) -> None:

@@ -65,6 +65,6 @@ GRADEBOOK = GradebookFormat(
     ids=("Username", "Student ID"),
     names=("Last Name", "First Name"),
     on_no_match="Check that the download and the gradebook are of one course.",
-    blanks=("", "needsgrading", "needsmarking", "inprogress"),
+    blanks=("", "-", "needs grading", "needs marking", "in progress"),
     advice=lambda _: ["This format has not been tried in Blackboard. Check its preview."],
 )

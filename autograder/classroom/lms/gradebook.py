@@ -32,8 +32,8 @@ class GradebookFormat:
     names: tuple[str, ...]
     # Why a student from this LMS's download may be in no row.
     on_no_match: str
-    # What stands in a cell that has no grade, in `plain` form.
-    blanks: tuple[str, ...] = ("",)
+    # What stands in a cell that has no grade, in small letters.
+    blanks: tuple[str, ...] = ("", "-")
     # Whether a student can get no grade in this column.
     is_closed: Callable[["Gradebook", Row, Column], bool] = lambda book, row, column: False
     # What a student from this LMS's download has under the first of `ids`.

@@ -172,6 +172,12 @@ def test_those_whom_the_zip_cannot_reach_are_listed(folder, feedback, suffix):
     assert all("not a score of zero" in opened(data)[0].source for data in files.values())
 
 
+def test_a_class_that_handed_in_elsewhere_gets_no_zip(folder, export, tmp_path):
+    hand_in(folder, {plain("u11"): [coded(4)]})
+    assert "Grades: 1." in export(BOOK)[0]
+    assert not list(tmp_path.glob("*.zip"))
+
+
 def test_a_group_gets_one_file_unless_that_would_show_a_member_s_own_mark(folder, feedback):
     hand_in(folder, {ANN: [coded(3)]})
     with open_store(folder) as store:

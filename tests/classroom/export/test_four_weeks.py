@@ -129,7 +129,7 @@ def built(tmp_path_factory):
         yield root
 
 
-@pytest.mark.parametrize("lms", [Canvas, Moodle])
+@pytest.mark.parametrize("lms", [Canvas, pytest.param(Moodle, marks=pytest.mark.slow)])
 def test_four_weeks(built, tmp_path, lms):
     course = shutil.copytree(built, tmp_path / "course")
     site, on_canvas = lms(course, tmp_path), lms is Canvas

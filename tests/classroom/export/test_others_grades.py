@@ -12,7 +12,7 @@ def graded(folder, points):
     hand_in(folder, {ANN: [coded(points)]})
 
 
-@pytest.mark.parametrize("theirs", ["2.50", "0", "B+", "-1"])
+@pytest.mark.parametrize("theirs", ["2.50", "0", "B+", "-1", "?"])
 def test_another_s_grade_is_listed_and_replaced_only_on_request(folder, export, theirs):
     graded(folder, 3)
     for _ in range(2):

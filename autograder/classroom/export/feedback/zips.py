@@ -28,6 +28,12 @@ def write_zip(path: Path, store: Store, book: Gradebook, filled: Filled) -> int:
         return len(archive.namelist())
 
 
+def can_be_sent(book: Gradebook, filled: Filled) -> bool:
+    """Canvas takes no feedback for a class that handed in somewhere else."""
+    sources = {person.lms for work, _ in filled.matched for person in work.known_as}
+    return book.lms != "canvas" or "canvas" in sources
+
+
 def _is_ready(work: Work) -> bool:
     return not work.unmarked and not work.in_doubt
 
