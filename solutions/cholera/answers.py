@@ -243,7 +243,7 @@ ANSWERS = [
         "loop",
         """
         def nearest_pump(table, x, y):
-            best, shortest = None, float("inf")
+            best, shortest = None, 100
             for _, pump in table.iterrows():
                 distance = ((pump["x"] - x) ** 2 + (pump["y"] - y) ** 2) ** 0.5
                 if distance < shortest:
@@ -363,5 +363,45 @@ ANSWERS = [
             return pumps.pump[np.hypot(pumps.x - x, pumps.y - y).idxmin()]
         """,
         hint="Work from `table`",
+    ),
+    wrong("deadliest_day", "no-year", 'deadliest_day = "2 September"', hint="year"),
+    wrong(
+        "deadliest_day",
+        "whole-row",
+        'deadliest_day = days.loc[days["deaths"].idxmax()]',
+        hint="whole row",
+    ),
+    right(
+        "plot_daily_deaths",
+        "pandas-bar",
+        """
+        def plot_daily_deaths(table, start):
+            colours = np.where(table["date"] < start, "tab:blue", "tab:orange")
+            table.plot.bar(x="date", y="deaths", color=list(colours), legend=False, ylabel="Deaths")
+        """,
+    ),
+    wrong(
+        "plot_daily_deaths",
+        "only-before",
+        """
+        def plot_daily_deaths(table, start):
+            early = table[table.date < start]
+            plt.vlines(early.date, 0, early.deaths)
+            plt.xlabel("x")
+            plt.ylabel("y")
+        """,
+        hint="later ones too",
+    ),
+    wrong(
+        "pump_distances",
+        "no-root",
+        "pump_distances = (pumps.x - 12) ** 2 + (pumps.y - 10) ** 2",
+        hint="square root",
+    ),
+    wrong(
+        "nearest_pump",
+        "whole-row",
+        "def nearest_pump(table, x, y): return table.loc[np.hypot(table.x - x, table.y - y).idxmin()]",
+        hint="whole row",
     ),
 ]

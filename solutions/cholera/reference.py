@@ -1,6 +1,11 @@
 import numpy as np
 import pandas as pd
 
+import smac
+
+SNOW = smac.load_snow_dates()
+SOHO_PUMPS = smac.load_snow_pumps()
+
 
 def attacks_from(table: pd.DataFrame, start: str) -> int:
     """The attacks dated `start` or later. A missing date compares as false."""

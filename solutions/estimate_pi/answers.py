@@ -393,4 +393,47 @@ ANSWERS = [
     wrong("darts_needed", "twice", 'darts_needed = "a"', hint="16th"),
     wrong("darts_needed", "sixteen", 'darts_needed = "b"', hint="two halvings"),
     wrong("darts_needed", "the-number", "darts_needed = 4", hint="in quotes"),
+    wrong(
+        "estimate_pi",
+        "with-the-darts",
+        """
+        def estimate_pi(n):
+            a, b = rng.uniform(-1, 1, (2, n))
+            return 4 * np.mean(a * a + b * b < 1), a, b
+        """,
+        hint="first",
+    ),
+    wrong(
+        "estimate_pi",
+        "whole-numbers",
+        """
+        def estimate_pi(n):
+            x, y = rng.integers(-1, 1, (2, n))
+            return 4 * np.mean(x**2 + y**2 < 1)
+        """,
+        hint="not whole numbers",
+    ),
+    wrong(
+        "plot_darts",
+        "diamond",
+        """
+        def plot_darts(x, y):
+            plt.scatter(x, y, c=abs(x) + abs(y) < 1)
+            plt.xlabel("x")
+            plt.ylabel("y")
+        """,
+        hint="diamond",
+    ),
+    wrong(
+        "plot_darts",
+        "only-inside",
+        """
+        def plot_darts(x, y):
+            inside = x**2 + y**2 < 1
+            plt.scatter(x[inside], y[inside])
+            plt.xlabel("x")
+            plt.ylabel("y")
+        """,
+        hint="Draw the others",
+    ),
 ]

@@ -5,7 +5,11 @@ from autograder.kit import Mistake, Student, check, expect
 
 from . import public
 
-DARTS = smac.throw_darts(150, rng=3)
+# Darts in every direction, half of them just inside or just outside the circle.
+ANGLES = np.linspace(0.2, 6.2, 40)
+RADII = np.resize([0.998, 1.002, 0.3, 0.8], 40)
+X = np.append((RADII * np.cos(ANGLES)).clip(-1, 1), [0.95, -0.9, 0.75])
+Y = np.append((RADII * np.sin(ANGLES)).clip(-1, 1), [0.9, 0.7, -0.85])
 WRONG_AREA = Mistake.when(
     lambda got, n: np.allclose(got * n / 4, np.round(got * n / 4)),
     "Darts land inside with the wrong probability. Draw x and y as decimals from the whole "
@@ -31,9 +35,9 @@ def right_at_every_size(student: Student) -> None:
 @check("plot_darts", weight=2)
 def other_darts(student: Student) -> None:
     """Other darts are drawn and coloured rightly."""
-    plot = student.plot_darts.plot(DARTS.x, DARTS.y)
-    expect(plot).to_show(DARTS.x, DARTS.y, styles=["points"])
-    expect(plot).to_colour(DARTS.x, DARTS.y, by=DARTS.inside)
+    plot = student.plot_darts.plot(X, Y)
+    expect(plot).to_show(X, Y, styles=["points"])
+    expect(plot).to_colour(X, Y, by=np.hypot(X, Y) < 1)
 
 
 @check("darts_needed")

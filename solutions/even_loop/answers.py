@@ -546,4 +546,54 @@ ANSWERS = [
         """,
         hint="Printing",
     ),
+    wrong(
+        "count_dear",
+        "adds-the-costs",
+        "def count_dear(costs): return sum(c for c in costs if c > 5)",
+        hint="add 1",
+    ),
+    wrong(
+        "test_triple",
+        "three",
+        "def test_triple(candidate): assert candidate(3) == 9",
+        hint="squares",
+    ),
+    wrong(
+        "sum_evens",
+        "down-from-n",
+        """
+        def sum_evens(n):
+            total = 0
+            for k in range(n, 0, -2):
+                total += k
+            return total
+        """,
+        hint="down from n",
+    ),
+    wrong(
+        "sum_evens",
+        "counter-first",
+        """
+        def sum_evens(n):
+            total = k = 0
+            while k <= n:
+                k += 2
+                total += k
+            return total
+        """,
+        hint="one even number too many",
+    ),
+    wrong(
+        "sum_evens",
+        "collects-then-sums",
+        """
+        def sum_evens(n):
+            terms = []
+            for k in range(1, n + 1):
+                term = k if k % 2 == 0 else 0
+                terms.append(term)
+            return sum(terms)
+        """,
+        hint="no summing function",
+    ),
 ]

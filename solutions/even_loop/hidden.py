@@ -1,14 +1,7 @@
 import smac
 from autograder.kit import Mistake, Student, check, expect
 
-
-def evens_up_to(n: float) -> int:
-    """A student's test may also try 0, a negative number or a decimal."""
-    return smac.sum_evens(max(int(n), 0))
-
-
-def all_up_to(n: float) -> int:
-    return smac.gauss_sum(max(int(n), 0))
+from . import public
 
 
 @check("sum_evens", weight=0)
@@ -30,31 +23,16 @@ def any_n(student: Student) -> None:
 @check("test_sum_evens")
 def wrong_numbers(student: Student) -> None:
     """Accepts a right function, and catches those that add the wrong numbers."""
-    expect(student.test_sum_evens).to_tell_apart(
-        evens_up_to,
-        mistakes=[
-            Mistake(all_up_to, "It adds all the numbers. Compare with the exact value."),
-            Mistake(
-                lambda n: all_up_to(n) - evens_up_to(n),
-                "It adds the odd numbers. Compare with the exact value.",
-            ),
-            Mistake(
-                lambda n: evens_up_to(2 * n),
-                "It adds the first n even numbers. Compare with the exact value.",
-            ),
-        ],
-    )
+    expect(student.test_sum_evens).to_tell_apart(public.evens_up_to, mistakes=public.WRONG_NUMBERS)
 
 
-@check("test_sum_evens", weight=2)
-def wrong_ends(student: Student) -> None:
-    """Catches those that stop in the wrong place."""
-    expect(student.test_sum_evens).to_tell_apart(
-        evens_up_to,
-        mistakes=[
-            Mistake(lambda n: evens_up_to(n - 1), "It leaves out n itself. Try an even n as well."),
-            Mistake(
-                lambda n: evens_up_to(n + 1), "It goes too far when n is odd. Try an odd n as well."
-            ),
-        ],
-    )
+@check("test_sum_evens")
+def stops_early(student: Student) -> None:
+    """Catches the one that leaves out n."""
+    expect(student.test_sum_evens).to_tell_apart(public.evens_up_to, mistakes=[public.LEAVES_OUT_N])
+
+
+@check("test_sum_evens")
+def stops_late(student: Student) -> None:
+    """Catches the one that goes too far."""
+    expect(student.test_sum_evens).to_tell_apart(public.evens_up_to, mistakes=[public.GOES_TOO_FAR])

@@ -269,4 +269,45 @@ ANSWERS = [
         """,
         hint="different lengths",
     ),
+    right("to_fahrenheit", "fraction", "def to_fahrenheit(celsius): return celsius * 9 / 5 + 32"),
+    wrong(
+        "to_fahrenheit",
+        "prints",
+        "def to_fahrenheit(celsius): print(celsius * 1.8 + 32)",
+        hint="Use `return`",
+    ),
+    wrong(
+        "without_ends", "one-end", "def without_ends(values): return values[1:]", hint="last item"
+    ),
+    right("fib_sum", "identity", "fib_sum = fib(11) - 1"),
+    wrong(
+        "fib_diffs",
+        "no-colon",
+        "def fib_diffs(values): return values[1:] - values[-1]",
+        hint="needs a colon",
+    ),
+    wrong(
+        "fib_diffs",
+        "the-example",
+        "def fib_diffs(values): return above_lowest(values)",
+        hint="the smallest",
+    ),
+    wrong(
+        "fib_diffs",
+        "fib10",
+        "def fib_diffs(values): return fib10[1:] - fib10[:-1]",
+        hint="Work from `values`",
+    ),
+    wrong(
+        "fib_diffs",
+        "prepends-zero",
+        "def fib_diffs(values): return np.diff(values, prepend=0)",
+        hint="first number itself",
+    ),
+    wrong(
+        "fib_diffs",
+        "rounded",
+        "def fib_diffs(values): return np.diff(values).round(2)",
+        hint="unrounded",
+    ),
 ]

@@ -16,29 +16,43 @@ ARRAYS = [
 @check("fib_length")
 def length(student: Student) -> None:
     """The number of items in `fib10`."""
-    rain = Mistake(7, "That is the length of `rain`. Use `fib10`.")
-    expect(student.fib_length).to_equal(len(FIB10), mistakes=[rain])
+    expect(student.fib_length).to_equal(
+        len(FIB10),
+        mistakes=[
+            Mistake(7, "That is the length of `rain`. Use `fib10`."),
+            Mistake(9, "That is the last position. Counting from 0 leaves it one short."),
+            Mistake(11, "That is one too many. `len` counts every item, the 0 among them."),
+            Mistake(5, 'That counts the letters of "fib10". A variable takes no quotes.'),
+            Mistake(FIB10.sum(), "That is the sum. `len` counts the items."),
+        ],
+    )
 
 
 @check("fib_sum")
 def total(student: Student) -> None:
     """The sum of `fib10`."""
-    positions = Mistake(45, "That is the sum of the positions 0 to 9. Add the numbers in `fib10`.")
-    expect(student.fib_sum).to_equal(FIB10.sum(), mistakes=[positions])
+    expect(student.fib_sum).to_equal(
+        FIB10.sum(),
+        mistakes=[
+            Mistake(45, "That is the sum of the positions 0 to 9. Add the numbers in `fib10`."),
+            Mistake(FIB10[:-1].sum(), "The last number is missing. Add up the whole array."),
+            Mistake(143, "That goes on to 55, but `fib10` starts at 0 and ends at 34."),
+            Mistake(FIB10.mean(), "That is the mean. `np.sum` adds the numbers up."),
+            Mistake(len(FIB10), "That is the number of items. `np.sum` adds them up."),
+            Mistake(0, "That is the product. `np.sum` adds."),
+        ],
+    )
 
 
 @check("fib_product")
 def product(student: Student) -> None:
     """The product of `fib10`."""
     added = Mistake(FIB10.sum(), "That is the sum. `np.prod` multiplies.")
-    expect(student.fib_product).to_equal(FIB10.prod(), mistakes=[added])
+    no_first = Mistake(FIB10[1:].prod(), "You left out the first number. Multiply all of them.")
+    expect(student.fib_product).to_equal(FIB10.prod(), mistakes=[added, no_first])
 
 
 @check("fib_diffs")
 def any_array(student: Student) -> None:
     """Right for long arrays, decimals, falls and repeats."""
-    no_zeros = Mistake(
-        lambda values: [step for step in smac.fib_diffs(values) if step],
-        "Two equal neighbours have a difference of 0. Keep it in the result.",
-    )
-    expect(student.fib_diffs).to_match(smac.fib_diffs, on=ARRAYS, mistakes=[no_zeros])
+    expect(student.fib_diffs).to_match(smac.fib_diffs, on=ARRAYS)

@@ -58,4 +58,27 @@ ANSWERS = [
     wrong("dict_lookup", "from-one", 'dict_lookup = "b"', hint="counts from 0"),
     wrong("dict_lookup", "by-position", 'dict_lookup = "c"', hint="no positions"),
     wrong("dict_lookup", "no-quotes", 'dict_lookup = "d"', hint="variable"),
+    right("week_minutes", "hours", "week_minutes = 168 * 60"),
+    wrong("week_minutes", "one-day", "week_minutes = 24 * 60", hint="one day"),
+    wrong("savings", "forty-percent", "savings = 500 * 1.4**10", hint="40%"),
+    wrong("savings", "one-year", "savings = 500 * 1.04", hint="one year"),
+    right("two_days", "dict", 'two_days = {"Tuesday": temperatures[1], "Friday": temperatures[4]}'),
+    wrong(
+        "two_days",
+        "dict-of-other-days",
+        'two_days = {"Tue": temperatures[2], "Fri": temperatures[5]}',
+        hint="counts from 0",
+    ),
+    wrong("two_days", "added", "two_days = temperatures[1] + temperatures[4]", hint="one number"),
+    wrong(
+        "warm_days", "exactly", "warm_days = temperatures[temperatures == 18]", hint="exactly 18"
+    ),
+    wrong("warm_days", "count", "warm_days = np.sum(temperatures >= 18)", hint="a count"),
+    wrong(
+        "temperature_sd",
+        "root-of-the-top",
+        "temperature_sd = np.sqrt(np.sum((temperatures - temperatures.mean()) ** 2)) / 6",
+        hint="under the square root",
+    ),
+    wrong("mean_sleep", "sum", "mean_sleep = np.nansum(sleep)", hint="the sum"),
 ]

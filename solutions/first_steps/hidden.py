@@ -2,6 +2,8 @@ import numpy as np
 
 from autograder.kit import Mistake, Student, check, expect
 
+from . import public
+
 TEMPERATURES = np.array([17, 21, 18, 14, 23, 26, 16])
 RECORDED_SLEEP = [7.5, 6.0, 8.5, 0.0, 9.5]
 
@@ -9,19 +11,36 @@ RECORDED_SLEEP = [7.5, 6.0, 8.5, 0.0, 9.5]
 @check("savings")
 def compound_interest(student: Student) -> None:
     """What the account holds after ten years, to the penny."""
-    interest = Mistake(500 * 1.04**10 - 500, "That is the interest alone. Keep the £500 in.")
-    expect(student.savings).to_equal(500 * 1.04**10, within=0.005, mistakes=[interest])
+    expect(student.savings).to_equal(
+        500 * 1.04**10,
+        within=0.005,
+        mistakes=[
+            Mistake(500 * 1.04**10 - 500, "That is the interest alone. Keep the £500 in."),
+            Mistake(1.04**10, "That is what £1 grows to. Multiply it by the 500."),
+            Mistake(500 + 1.04**10, "The 500 multiplies the rest. Write `*`, not `+`."),
+            Mistake(500 * 1.04, "That is after one year. Raise the bracket to the power 10."),
+            Mistake(500 * 1.04**9, "That is after nine years. The power is 10."),
+            Mistake(500 * 1.04**11, "That is after eleven years. The power is 10."),
+            Mistake(500 * 1.4**10, "1.4 stands for 40% a year. 4% is 4 / 100, or 0.04."),
+            Mistake(500 * 1.004**10, "That is 0.4% a year. 4% is 4 / 100, or 0.04."),
+            Mistake(500 * 0.96**10, "That loses 4% a year. The bracket has a `+`."),
+            Mistake(0, "The 1 in the bracket is missing: you keep your money, and gain 4%."),
+            Mistake(740, "That is rounded to whole pounds. Leave it unrounded."),
+        ],
+    )
 
 
 @check("two_days")
 def tuesday_and_friday(student: Student) -> None:
     """The temperatures of Tuesday and Friday."""
     expect(student.two_days).to_equal(
-        TEMPERATURES[[1, 4]],
+        public.as_stored(student, [21, 23]),
         mistakes=[
             Mistake(TEMPERATURES[[4, 1]], "Those are the right days, but Tuesday comes first."),
             Mistake.when(
-                lambda got: set(got) <= set(TEMPERATURES),
+                lambda got: (
+                    set(got.values() if isinstance(got, dict) else got) <= set(TEMPERATURES)
+                ),
                 "Those are other days. Monday is at position 0; count on from there.",
             ),
         ],
@@ -44,15 +63,43 @@ def at_least_18(student: Student) -> None:
 @check("temperature_sd")
 def sample_sd(student: Student) -> None:
     """The sample standard deviation of the week."""
-    warm = Mistake(TEMPERATURES[TEMPERATURES >= 18].std(ddof=1), "Use all seven temperatures.")
-    expect(student.temperature_sd).to_equal(TEMPERATURES.std(ddof=1), mistakes=[warm])
+    sd = TEMPERATURES.std(ddof=1)
+    expect(student.temperature_sd).to_equal(
+        sd,
+        mistakes=[
+            Mistake(TEMPERATURES[TEMPERATURES >= 18].std(ddof=1), "Use all seven temperatures."),
+            Mistake(sd**2, "That is the variance. The sd is its square root."),
+            Mistake(
+                TEMPERATURES.var(),
+                "That is a variance, divided by n. Use `ddof=1`, and take the square root.",
+            ),
+            Mistake(TEMPERATURES.std(ddof=2), "That divides by n - 2. Use `ddof=1`."),
+            Mistake(sd**2 / 2, "`* 0.5` halves. For a square root, write `** 0.5` or `np.sqrt`."),
+            Mistake(
+                np.abs(TEMPERATURES - TEMPERATURES.mean()).mean(),
+                "That is the mean distance from the mean. The sd squares each distance first.",
+            ),
+            Mistake(sd / 7**0.5, "That is the sd divided by the root of n. Give the sd itself."),
+            Mistake(sd / 6**0.5, "The division by n - 1 belongs under the square root."),
+            Mistake(sd * 6**0.5, "The division by n - 1 is missing."),
+            Mistake(TEMPERATURES.std() - 1, "The 1 comes off n, not off the sd. Use `ddof=1`."),
+        ],
+    )
 
 
 @check("mean_sleep")
 def recorded_nights(student: Student) -> None:
     """The mean of the nights that were recorded."""
-    median = Mistake(np.median(RECORDED_SLEEP), "That is the median, not the mean.")
-    expect(student.mean_sleep).to_equal(np.mean(RECORDED_SLEEP), mistakes=[median])
+    total = sum(RECORDED_SLEEP)
+    expect(student.mean_sleep).to_equal(
+        np.mean(RECORDED_SLEEP),
+        mistakes=[
+            Mistake(np.median(RECORDED_SLEEP), "That is the median, not the mean."),
+            Mistake(total, "That is the sum. Divide it by the number of nights recorded."),
+            Mistake(total / 6, "That divides by 6, but five nights were recorded."),
+            Mistake(round(total / 5), "That is rounded. Leave it unrounded."),
+        ],
+    )
 
 
 @check("dict_lookup")

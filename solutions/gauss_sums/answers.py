@@ -441,4 +441,29 @@ ANSWERS = [
     wrong("what_checking_shows", "every-n", 'what_checking_shows = "a"', hint="proof"),
     wrong("what_checking_shows", "up-to-100", 'what_checking_shows = "b"', hint="never compared"),
     wrong("what_checking_shows", "no-quotes", "what_checking_shows = 3", hint="in quotes"),
+    wrong("one_to_100", "two-ends", "one_to_100 = np.array([1, 100])", hint="two ends"),
+    wrong(
+        "gauss_sum",
+        "from-two",
+        "def gauss_sum(n): return np.sum(np.arange(2, n + 1))",
+        hint="starts at 2",
+    ),
+    wrong(
+        "sum_of_squares",
+        "squares-the-end",
+        "def sum_of_squares(n): return np.sum(np.arange(1, (n + 1) ** 2))",
+        hint="end of the range",
+    ),
+    wrong(
+        "sum_of_squares",
+        "product",
+        "def sum_of_squares(n): return np.prod(np.arange(1, n + 1) ** 2)",
+        hint="multiplies",
+    ),
+    wrong(
+        "squares_at_100",
+        "no-brackets",
+        "squares_at_100 = 100 * 101 * 2 * 100 + 1 / 6",
+        hint="brackets",
+    ),
 ]

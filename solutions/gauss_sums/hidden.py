@@ -29,8 +29,20 @@ def any_n(student: Student) -> None:
 @check("gauss_at_100")
 def gauss_value(student: Student) -> None:
     """Gauss's formula at N = 100."""
-    minus = Mistake(smac.gauss_sum(99), "The formula has N + 1, not N - 1.")
-    expect(student.gauss_at_100).to_equal(smac.gauss_sum(100), mistakes=[minus])
+    brackets = "Put brackets around N + 1: Python multiplies and divides before it adds."
+    expect(student.gauss_at_100).to_equal(
+        smac.gauss_sum(100),
+        mistakes=[
+            Mistake(smac.gauss_sum(99), "The formula has N + 1, not N - 1."),
+            Mistake(100 * 100 / 2, "The rectangle is N by N + 1, not N by N."),
+            Mistake(100 * 101, "That is the whole rectangle. The staircase is half of it."),
+            Mistake(100 * 100 + 1 / 2, brackets),
+            Mistake((100 * 100 + 1) / 2, brackets),
+            Mistake(100 * (100 + 1 / 2), "Only N + 1 belongs in the brackets."),
+            Mistake(smac.gauss_sum(101), "That is the formula at N = 101. Use 100."),
+            Mistake(smac.gauss_sum(10), "That is the formula at N = 10. Use 100."),
+        ],
+    )
 
 
 @check("sum_of_squares")
@@ -52,8 +64,28 @@ def squares_for_any_n(student: Student) -> None:
 @check("squares_at_100")
 def squares_value(student: Student) -> None:
     """The formula for squares at N = 100."""
-    halved = Mistake(3 * smac.sum_of_squares(100), "This formula divides by 6, not by 2.")
-    expect(student.squares_at_100).to_equal(smac.sum_of_squares(100), mistakes=[halved])
+    right = smac.sum_of_squares(100)
+    brackets = "Put brackets around N + 1 and around 2N + 1: Python multiplies before it adds."
+    expect(student.squares_at_100).to_equal(
+        right,
+        mistakes=[
+            Mistake(6 * right, "The formula also divides by 6."),
+            Mistake(3 * right, "This formula divides by 6, not by 2."),
+            Mistake(100 * 101 * 202 / 6, "The last factor is 2N + 1, not 2(N + 1)."),
+            Mistake(100 * 101 * 199 / 6, "The last factor is 2N + 1, not 2N - 1."),
+            Mistake(100 * 101 * 200 / 6, "The last factor is 2N + 1, not 2N."),
+            Mistake(100 * 101 * 103 / 6, "2N means 2 times N, so write `2 * 100`."),
+            Mistake(100 * 101 * 2101 / 6, "2N means 2 times N, so write `2 * 100`."),
+            Mistake(100 * 101 * 10_001 / 6, "2N means 2 times N, not N squared."),
+            Mistake(100 * 99 * 201 / 6, "The middle factor is N + 1, not N - 1."),
+            Mistake(100 * 101 * 2 * 100 + 1 / 6, brackets),
+            Mistake((100 * 101 * 2 * 100 + 1) / 6, brackets),
+            Mistake(100 * 100 + 1 * 2 * 100 + 1 / 6, brackets),
+            Mistake(smac.sum_of_squares(99), "That is the sum up to 99. Use N = 100."),
+            Mistake(smac.gauss_sum(100), "That is Gauss's first formula. Use the one for squares."),
+            Mistake(smac.gauss_sum(100) ** 2, "That is the square of the sum. Use the formula."),
+        ],
+    )
 
 
 @check("what_checking_shows")

@@ -283,4 +283,26 @@ ANSWERS = [
         "flips_needed", "half-not-squared", "flips_needed = 0.5 / 0.002**2", hint="square the 0.5"
     ),
     wrong("flips_needed", "two-errors", "flips_needed = 250_000", hint="two standard errors"),
+    wrong("error_at_400", "no-root", "error_at_400 = 0.5 / 400", hint="square root"),
+    wrong(
+        "average_rolls",
+        "highest",
+        "def average_rolls(sizes): return [highest_roll(n) for n in sizes]",
+        hint="highest roll",
+    ),
+    wrong(
+        "average_rolls",
+        "integer-array",
+        """
+        def average_rolls(sizes):
+            means = np.zeros_like(sizes)
+            for i, n in enumerate(sizes):
+                means[i] = rng.integers(1, 7, size=n).mean()
+            return means
+        """,
+        hint="drops decimals",
+    ),
+    wrong(
+        "flips_needed", "another-root", "flips_needed = np.sqrt(0.5 / 0.002)", hint="another root"
+    ),
 ]

@@ -67,6 +67,12 @@ def solves_for_n(student: Student) -> None:
         # Rounding up a float's last digit can add one flip.
         within=1,
         mistakes=[
+            Mistake(0.5 / 0.002, "That is the square root of n. Square it."),
+            Mistake(2 * 0.5 / 0.002, "To undo a square root, square with `** 2`. `* 2` doubles."),
+            Mistake((0.5 / 0.002) ** 0.5, "To undo a square root, square. You took another root."),
+            Mistake(0.5**2 / 0.002, "When you square the formula, square the 0.002 too."),
+            Mistake((0.5 / 0.02) ** 2, "That gives a standard error of 0.02, not 0.002."),
+            Mistake((0.5 / 0.0002) ** 2, "That gives a standard error of 0.0002, not 0.002."),
             Mistake(0.5 / 0.002**2, "When you square the formula, square the 0.5 too."),
             Mistake((1 / 0.002) ** 2, "That makes two standard errors 0.002. We asked for one."),
         ],

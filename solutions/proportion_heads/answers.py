@@ -551,4 +551,73 @@ ANSWERS = [
         """,
         hint="Pass the values",
     ),
+    wrong(
+        "share_of_sixes",
+        "no-six",
+        "def share_of_sixes(n): return np.mean(rng.integers(1, 6, size=n) == 6)",
+        hint="leaves `b` out",
+    ),
+    wrong(
+        "proportion_heads",
+        "ones-and-twos",
+        "def proportion_heads(n): return np.mean(rng.integers(1, 3, size=n))",
+        hint="1 and 2",
+    ),
+    wrong(
+        "proportion_heads",
+        "mean-of-letters",
+        'def proportion_heads(n): return np.mean(rng.choice(["H", "T"], size=n))',
+        hint="letters",
+    ),
+    wrong(
+        "proportion_heads",
+        "divides-twice",
+        "def proportion_heads(n): return np.mean(rng.choice([1, 0], size=n)) / n",
+        hint="twice",
+    ),
+    wrong(
+        "biased_heads",
+        "whole-percents",
+        """
+        import random
+
+        def biased_heads(n, p):
+            return sum(random.randint(0, 100) <= p * 100 for _ in range(n)) / n
+        """,
+        hint="whole percent",
+    ),
+    wrong(
+        "biased_heads",
+        "percents-rounded-down",
+        "def biased_heads(n, p): return np.mean(rng.integers(1, 101, size=n) <= p * 100)",
+        hint="whole percent",
+    ),
+    wrong(
+        "biased_heads",
+        "the-example",
+        "def biased_heads(n, p): return np.mean(rng.choice([1, 0], size=n, p=[0.6, 0.4]))",
+        hint="0.6",
+    ),
+    wrong(
+        "plot_estimates",
+        "bins-of-the-dice",
+        """
+        def plot_estimates(estimates):
+            plt.hist(estimates, bins=np.arange(1.5, 13))
+            plt.xlabel("x")
+            plt.ylabel("y")
+        """,
+        hint="Your bins run from",
+    ),
+    wrong(
+        "plot_estimates",
+        "bins-stop-early",
+        """
+        def plot_estimates(estimates):
+            plt.hist(estimates, bins=np.arange(0, 1, 0.1))
+            plt.xlabel("x")
+            plt.ylabel("y")
+        """,
+        hint="Your bins run from",
+    ),
 ]

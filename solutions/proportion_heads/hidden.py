@@ -43,14 +43,11 @@ def fair_at_every_size(student: Student) -> None:
 
 @check("biased_heads")
 def any_probability(student: Student) -> None:
-    """Heads has exactly the probability p, for few flips and for many."""
-    rounded = Mistake(
-        lambda n, p: smac.heads_distribution(n, round(p, 1)),
-        "Your coin uses p only to one decimal. Compare a uniform draw with p itself.",
-    )
+    """Heads has exactly the probability p, for few flips and for many, and at 0 and 1."""
     expect(student.biased_heads).to_follow(
-        smac.heads_distribution, on=[(7, 0.62), (10_007, 0.87)], mistakes=[rounded, UNFAIR]
+        smac.heads_distribution, on=[(7, 0.62), (10_007, 0.87)], mistakes=[UNFAIR]
     )
+    expect(student.biased_heads).to_match(lambda n, p: p, on=[(40, 0.0), (40, 1.0)])
 
 
 @check("plot_estimates", weight=3)

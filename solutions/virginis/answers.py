@@ -217,4 +217,40 @@ ANSWERS = [
         """,
         hint="function is given",
     ),
+    wrong(
+        "early_distance",
+        "with-1750",
+        'early_distance = herschel[herschel["year"] <= 1750]["distance"].mean()',
+        hint="not before",
+    ),
+    wrong(
+        "average_velocity",
+        "angle",
+        'average_velocity = herschel["posangle"].mean()',
+        hint="another column",
+    ),
+    wrong(
+        "velocity_since",
+        "every-column",
+        'def velocity_since(table, year): return table[table["year"] >= year].mean()',
+        hint="every column",
+    ),
+    wrong(
+        "velocity_since",
+        "mean-of-the-mask",
+        'def velocity_since(table, year): return np.mean(table["year"] >= year)',
+        hint="share of rows",
+    ),
+    wrong(
+        "plot_velocity",
+        "labels-after-show",
+        """
+        def plot_velocity(table):
+            plt.plot(table.year, table.velocity)
+            plt.show()
+            plt.xlabel("x")
+            plt.ylabel("y")
+        """,
+        hint="comes last",
+    ),
 ]

@@ -28,8 +28,16 @@ def whole_table(student: Student) -> None:
 def plain_mean(student: Student) -> None:
     """The plain mean of the 14 velocities."""
     velocity = HERSCHEL["velocity"]
-    short = Mistake(velocity.sum() / 13, "There are 14 rows: their labels start at 0.")
-    expect(student.average_velocity).to_equal(velocity.mean(), mistakes=[short])
+    expect(student.average_velocity).to_equal(
+        velocity.mean(),
+        mistakes=[
+            Mistake(velocity.sum() / 13, "There are 14 rows: their labels start at 0."),
+            Mistake(velocity.head().mean(), "That is the mean of the first five rows. Use all 14."),
+            Mistake(velocity[1:].mean(), "The first row is missing. Use all 14."),
+            Mistake(velocity[:-1].mean(), "The last row is missing. Use all 14."),
+            Mistake(round(velocity.mean()), "That is rounded. Leave it unrounded."),
+        ],
+    )
 
 
 @check("velocity_since")
