@@ -3,23 +3,31 @@ import pandas as pd
 
 from selfcheck import Mistake, Student, check, expect
 
+
 # A made-up outbreak, and made-up pumps.
 DAYS = pd.DataFrame(
     {
-        "date": pd.to_datetime(["1854-09-06", "1854-09-07", "1854-09-08", "1854-09-09", None]),
-        "attacks": [8, 4, 2, 1, 50],
-        "deaths": [3, 9, 7, 5, 0],
+        "date": pd.to_datetime(
+            ["1854-09-06", None, "1854-09-07", "1854-09-08", "1854-09-09", None]
+        ),
+        "attacks": [8, 100, 4, 2, 11, 50],
+        "deaths": [3, 0, 9, 7, 5, 0],
     }
 )
-DATED = DAYS.head(4)
+DATED = DAYS.dropna().reset_index(drop=True)
 PUMPS = pd.DataFrame(
     {
-        "pump": [1, 2, 3, 4],
+        "pump": [21, 35, 28, 14],
         "label": ["Mill Lane", "Market", "Church", "Bridge"],
         "x": [3.0, 5.0, 1.0, 12.0],
         "y": [3.0, 0.0, 9.0, 6.0],
     }
 )
+HOMES = [(0.0, 0.0), (4.0, 8.0), (10.0, 8.0), (7.0, 1.0), (8.0, 4.5), (0.5, 5.5)]
+UNDATED = 'Rows with no date are counted. "Not before" is not the same as "on or after".'
+MINUS = "You subtract one squared gap from the other. Add them."
+EARLIER = "Those are the earlier days. Turn the comparison round."
+DISTANCES = np.array([8.57, 8.58, 7.52, 8.32, 5.92, 4.17, 1.82, 2.9, 2.55, 4.5, 6.92, 6.37, 5.74])
 
 
 @check("deadliest_day")
@@ -30,7 +38,12 @@ def is_a_date(student: Student) -> None:
         mistakes=[
             Mistake(np.datetime64("1854-09-01"), "That day had the most attacks. Use `deaths`."),
             Mistake(np.datetime64("1854-09-30"), "That is the last date, not the worst day."),
-            Mistake(127, "That is the number of deaths. Read the `date` of that row."),
+            Mistake.when(
+                lambda got: got > 50, "That is the number of deaths. Read the `date` of that row."
+            ),
+            Mistake.when(
+                lambda got: "deaths" in got.index, "That is the whole row. Read only its `date`."
+            ),
             Mistake.when(
                 lambda got: isinstance(got, int),
                 "That may be the row's label. Use `.loc` to read the `date` in that row.",
@@ -41,23 +54,55 @@ def is_a_date(student: Student) -> None:
 
 @check("attacks_from")
 def small_outbreak(student: Student) -> None:
-    """Right for a small table with one undated row."""
+    """Right for a small table with undated rows."""
     expect(student.attacks_from).to_match(
-        [3, 7],
-        on=[(DAYS, "1854-09-08"), (DAYS, "1854-09-07")],
+        [13, 17, 25],
+        on=[(DAYS, "1854-09-08"), (DAYS, "1854-09-07"), (DAYS, "1854-09-02")],
         mistakes=[
+            Mistake([163, 167, 175], UNDATED),
             Mistake(
-                [53, 57],
-                'The row with no date is counted. "Not before" is not the same as "on or after".',
+                [113, 117, 125],
+                "An undated row need not be the last one. Choose rows by their date, not their "
+                "position.",
             ),
-            Mistake([1, 3], "The day `start` itself counts too. Use `>=`, not `>`."),
-            Mistake([12, 21], "Those are the deaths. Add up the `attacks`."),
-            Mistake([12, 8], "Those are the earlier days. Turn the comparison round."),
-            Mistake([2, 3], "That is the number of days. Add up their `attacks`."),
-            Mistake([2, 4], "That is one day only. Keep the later ones too."),
-            Mistake([65, 65], "That is the total of all rows. Add up only those that you keep."),
-            Mistake([55, 83], "You use the notebook's `days`. Work from `table`."),
-            Mistake([3, 3], "Your date is fixed. Compare with `start`."),
+            Mistake(
+                [11, 13, 25],
+                "The day `start` itself counts too. Use `>=`, not `>`.",
+            ),
+            Mistake(
+                [12, 21, 24],
+                "Those are the deaths. Add up the `attacks`.",
+            ),
+            Mistake([12, 8, 0], EARLIER),
+            Mistake([14, 12, 0], EARLIER),
+            Mistake(
+                [2, 3, 4],
+                "That is the number of days. Add up their `attacks`.",
+            ),
+            Mistake(
+                [6.5, 5.66666666667, 6.25],
+                "That is the mean for a day. Take the sum.",
+            ),
+            Mistake(
+                [2, 4, 0],
+                "That is one day only. Keep the later ones too.",
+            ),
+            Mistake(
+                [175, 175, 175],
+                "That is the total of all rows. Add up only those that you keep.",
+            ),
+            Mistake(
+                [25, 25, 25],
+                "That is the total of all dated rows. Keep only those from `start` on.",
+            ),
+            Mistake(
+                [55, 83, 355],
+                "You use the notebook's own table. Work from `table`.",
+            ),
+            Mistake(
+                [13, 13, 13],
+                "Your date is fixed. Compare with `start`.",
+            ),
         ],
     )
 
@@ -72,6 +117,14 @@ def draws_the_deaths(student: Student) -> None:
         styles=["stems", "bars"],
         mistakes=[
             Mistake((DATED["date"], DATED["attacks"]), "Those are the attacks. Draw the deaths."),
+            Mistake(
+                (DATED["date"][:2], DATED["deaths"][:2]),
+                "Only the days before `start` are there. Draw the later ones too.",
+            ),
+            Mistake(
+                (DATED["date"][2:], DATED["deaths"][2:]),
+                "Only the days from `start` on are there. Draw the earlier ones too.",
+            ),
             Mistake(
                 (others["date"], others["deaths"]),
                 "The day `start` is in neither group. Use `>=` for the later one.",
@@ -95,21 +148,75 @@ def has_two_colours(student: Student) -> None:
     )
 
 
+@check("pump_distances")
+def thirteen_distances(student: Student) -> None:
+    """The distance from the home to each pump."""
+    squared = Mistake.when(
+        lambda got: np.allclose(np.sqrt(got), DISTANCES, atol=0.01), "The square root is missing."
+    )
+    expect(student.pump_distances).to_equal(DISTANCES, within=0.01, mistakes=[squared])
+
+
 @check("nearest_pump")
 def four_pumps(student: Student) -> None:
-    """Right for four homes among four pumps."""
+    """Right for a few homes among four pumps, which are not numbered in order."""
     expect(student.nearest_pump).to_match(
-        [1, 3, 4, 2],
-        on=[(PUMPS, 0.0, 0.0), (PUMPS, 4.0, 8.0), (PUMPS, 10.0, 8.0), (PUMPS, 7.0, 1.0)],
+        [21, 28, 14, 35, 14, 21],
+        on=[(PUMPS, x, y) for x, y in HOMES],
         mistakes=[
-            Mistake([0, 2, 3, 1], "That is the row's label. Read the `pump` column in that row."),
-            Mistake([4, 4, 2, 3], "That is the farthest pump. Look for the smallest distance."),
             Mistake(
-                [2, 3, 4, 2], "That adds the two gaps. For a straight line, square each first."
+                [0, 2, 3, 1, 3, 0],
+                "That is the row's label. Read the `pump` column in that row.",
             ),
-            Mistake([1, 4, 4, 3], "You swap x and y. Compare x with x, and y with y."),
-            Mistake([3, 1, 4, 2], "You use only x. The distance needs the gap in y too."),
-            Mistake([2, 2, 2, 2], "The gaps are not squared. Write `** 2`, with two stars."),
+            Mistake(
+                [1, 3, 4, 2, 4, 1],
+                "Pumps are not always numbered 1, 2, 3 and so on. Read the `pump` column of `table`.",
+            ),
+            Mistake(
+                [13, 13, 8, 13, 13, 13],
+                "You use the notebook's `pumps`. Work from `table`.",
+            ),
+            Mistake(
+                [14, 14, 35, 28, 28, 14],
+                "That is the farthest pump. Look for the smallest distance.",
+            ),
+            Mistake(
+                [35, 28, 14, 35, 14, 28],
+                "That adds the two gaps. For a straight line, square each first.",
+            ),
+            Mistake(
+                [35, 28, 14, 21, 28, 21],
+                "You add the gaps and then square. Square each gap first.",
+            ),
+            Mistake(
+                [21, 14, 14, 28, 28, 35],
+                "You swap x and y. Compare x with x, and y with y.",
+            ),
+            Mistake(
+                [21, 35, 35, 21, 21, 35],
+                "You add the home's position to the pump's. A gap is a difference.",
+            ),
+            Mistake(
+                [21, 21, 14, 14, 14, 21],
+                "You use the home's x for both gaps. The second needs its y.",
+            ),
+            Mistake(
+                [28, 21, 14, 35, 35, 28],
+                "You use only x. The distance needs the gap in y too.",
+            ),
+            Mistake(
+                [35, 28, 28, 35, 21, 14],
+                "You use only y. The distance needs the gap in x too.",
+            ),
+            Mistake([28, 35, 35, 28, 35, 28], MINUS),
+            Mistake(
+                [21, 28, 14, 14, 14, 21], MINUS
+            ),
+            Mistake(
+                [35, 35, 35, 35, 35, 35],
+                "It is always the same pump. Are the gaps squared? Write `** 2`, with two stars, "
+                "after the brackets of each gap.",
+            ),
             Mistake.when(
                 lambda got, *_: isinstance(got, str),
                 "That is the pump's name. Return its number, from the `pump` column.",
@@ -119,8 +226,8 @@ def four_pumps(student: Student) -> None:
                 "That is a distance. Return the number of the pump that is so near.",
             ),
             Mistake.when(
-                lambda got, *_: got > 4,
-                "This table has no such pump. Work from `table`, and return a pump's number.",
+                lambda got, *_: "pump" in got.index,
+                "That is the whole row. Return only its `pump`.",
             ),
         ],
     )
@@ -131,4 +238,23 @@ IS_WRITTEN = {'deadliest_day': False,
  'attacks_from': False,
  'plot_daily_deaths': False,
  'handle_effect': True,
+ 'pump_distances': False,
  'nearest_pump': False}
+PRACTICE = {'pump_distances': True}
+HINTS = {'deadliest_day': 'Take the same two steps as the example, with another '
+                  'column. First find the row with `idxmax`, and then read its '
+                  '`date` with `.loc`.',
+ 'attacks_from': 'Follow the example for August. Keep the rows of `table` '
+                 'whose `date` is at least `start`, and add up a column of '
+                 'those. That comparison drops the undated rows by itself.',
+ 'plot_daily_deaths': 'Make one table of the rows with a `date` below `start`, '
+                      'and one of those with a `date` of at least `start`. '
+                      'Copy the `plt.vlines` line of the example once for '
+                      'each, and change its table, its column and its colour.',
+ 'pump_distances': '`pumps["x"] - 12` gives the gap from west to east for '
+                   'every pump at once. Put it in brackets and square it. Do '
+                   'the same for `y`, add the two, and take the square root.',
+ 'nearest_pump': 'Do as in the practice question, with `table`, `x` and `y` in '
+                 'place of `pumps` and the two numbers. Then `idxmin` gives '
+                 'the row of the smallest distance, and `.loc` reads the '
+                 '`pump` in that row.'}

@@ -3,9 +3,9 @@ from scipy.stats import binom
 
 from selfcheck import Mistake, Scaled, Student, check, expect
 
-X = np.array([0.1, -0.6, 0.9, -0.8, 0.0, 0.65, -0.95])
-Y = np.array([0.2, 0.7, 0.8, -0.7, -0.9, 0.6, 0.5])
-INSIDE = [True, True, False, False, True, True, False]
+X = np.array([0.1, -0.6, 0.9, -0.8, 0.0, 0.65, -0.95, 0.3])
+Y = np.array([0.2, 0.7, 0.8, -0.7, -0.9, 0.6, 0.5, 0.45])
+INSIDE = [True, True, False, False, True, True, False, True]
 
 
 def darts(n: int, inside: float = 0.785398163397448, times: float = 4) -> Scaled:
@@ -22,6 +22,28 @@ MISTAKES = [
     Mistake(lambda n: darts(n, times=1), "That is the share inside. Multiply it by 4."),
     Mistake(lambda n: darts(n, times=n), "That is the number of darts inside. Use 4 × the share."),
     Mistake(lambda n: darts(n, times=4 * n), "That is 4 × the number inside. Divide it by n."),
+    Mistake(
+        lambda n: darts(n, times=4 / n),
+        "You divide by n twice: `np.mean` has already done it once.",
+    ),
+    Mistake(lambda n: darts(n, times=2), "That is 2 × the share. The square's area is 4."),
+    Mistake(
+        lambda n: darts(n, times=np.pi), "You multiply the share by π. Multiply by 4 to estimate π."
+    ),
+    Mistake(
+        lambda n: darts(n, 0.25),
+        "Only a quarter of your darts count as inside. Draw decimals with `rng.uniform`, not whole "
+        "numbers, and test for the circle, not for the triangle of the example.",
+    ),
+    Mistake(
+        lambda n: darts(n, 0.1963495),
+        "Your circle is too small for your square. With a radius of 1, draw from -1 to 1.",
+    ),
+    Mistake(
+        lambda n: darts(n, 0.3926991), "Your circle is too small. Compare `x**2 + y**2` with 1."
+    ),
+    Mistake(lambda n: darts(n, 5 / 6), "Only one of x and y is squared. Square both."),
+    Mistake(lambda n: darts(n, 2 / 3), "Only one of x and y is squared. Square both."),
     Mistake(lambda n: darts(n, 0.2146018), "You count the darts outside the circle, not inside."),
     Mistake(lambda n: darts(n, 0.5), "Your region is a triangle or a diamond. Square x and y."),
     Mistake(lambda n: darts(n, 0.75), "Square x and y separately, and then add them."),
@@ -86,7 +108,9 @@ def throws_the_darts(student: Student) -> None:
 @check("plot_darts")
 def draws_the_darts(student: Student) -> None:
     """Draws each dart as a point."""
-    expect(student.plot_darts.plot(X, Y)).to_show(X, Y, styles=["points"])
+    one_group = "Only the darts on one side of the circle are there. Draw the others too."
+    groups = [Mistake((X[kept], Y[kept]), one_group) for kept in (INSIDE, np.logical_not(INSIDE))]
+    expect(student.plot_darts.plot(X, Y)).to_show(X, Y, styles=["points"], mistakes=groups)
 
 
 @check("plot_darts", weight=1)
@@ -98,7 +122,20 @@ def has_labels(student: Student) -> None:
 @check("plot_darts", weight=1)
 def has_two_colours(student: Student) -> None:
     """Darts inside the circle have one colour, and those outside another."""
-    expect(student.plot_darts.plot(X, Y)).to_colour(X, Y, by=INSIDE)
+    expect(student.plot_darts.plot(X, Y)).to_colour(
+        X,
+        Y,
+        by=INSIDE,
+        mistakes=[
+            Mistake(abs(X) + abs(Y) < 1, "Your colours mark out a diamond. Square x and y."),
+            Mistake(X + Y < 1, "Your colours part along a straight line. Square x and y."),
+            Mistake(X * 2 + Y * 2 < 1, "`* 2` doubles a number. Write `** 2` to square it."),
+            Mistake((X + Y) ** 2 < 1, "Square x and y separately, and then add them."),
+            Mistake(
+                Y < X / 2, "Check the condition: that is the line of the example, not the circle."
+            ),
+        ],
+    )
 
 
 @check("darts_needed")
@@ -112,3 +149,10 @@ IS_WRITTEN = {'uniform_guess': False,
  'estimate_pi': False,
  'plot_darts': False,
  'darts_needed': False}
+HINTS = {'estimate_pi': 'Follow the first three lines of the triangle example, inside '
+                'your function. Change the range of the draws, their number '
+                'and the condition. Then multiply the share by 4.',
+ 'plot_darts': 'Store the condition for being inside under a name, as the '
+               'triangle example does with `below`. Then copy its two '
+               '`plt.scatter` lines, with the `x` and `y` that your function '
+               'is given.'}

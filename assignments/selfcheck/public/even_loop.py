@@ -1,25 +1,79 @@
 from selfcheck import Mistake, Student, check, expect
 
-SIZES = [1, 2, 3, 6, 7, 12]
-RIGHT = [0, 2, 2, 12, 12, 42]
+
+def all_up_to(n: float) -> int:
+    """By formula, since a test may try a huge n. It may also try 0, a negative or a decimal."""
+    n = max(int(n), 0)
+    return n * (n + 1) // 2
+
+
+def evens_up_to(n: float) -> int:
+    return 2 * all_up_to(n // 2)
+
+
+WRONG_NUMBERS = [
+    Mistake(all_up_to, "It adds all the numbers. Compare with the exact value."),
+    Mistake(
+        lambda n: all_up_to(n) - evens_up_to(n),
+        "It adds the odd numbers. Compare with the exact value.",
+    ),
+    Mistake(
+        lambda n: evens_up_to(2 * n),
+        "It adds the first n even numbers. Compare with the exact value.",
+    ),
+]
+LEAVES_OUT_N = Mistake(
+    lambda n: evens_up_to(n - 1), "It leaves out n itself. Check the exact value for an even n too."
+)
+GOES_TOO_FAR = Mistake(
+    lambda n: evens_up_to(n + 1),
+    "It goes too far when n is odd. Check the exact value for an odd n too.",
+)
+
+
+@check("count_dear")
+def three_lists(student: Student) -> None:
+    """Right for three lists."""
+    expect(student.count_dear).to_match(
+        [2, 3, 0],
+        on=[[4, 12, 3, 7], [9, 5, 6, 8, 1], [2]],
+        mistakes=[
+            Mistake([2, 4, 0], "5 is not above 5. Use `>`."),
+            Mistake([19, 23, 0], "To count, add 1, not the cost."),
+            Mistake([4, 5, 1], "That counts them all. Add 1 only inside the `if`."),
+        ],
+    )
 
 
 @check("sum_evens")
 def small_sums(student: Student) -> None:
     """Right for a few odd and even n."""
     expect(student.sum_evens).to_match(
-        RIGHT,
-        on=SIZES,
+        [0, 2, 2, 12, 12, 42],
+        on=[1, 2, 3, 6, 7, 12],
         mistakes=[
-            Mistake([0, 0, 2, 6, 12, 30], "n itself is left out: `range(a, b)` stops before `b`."),
+            Mistake(
+                [0, 0, 2, 6, 12, 30],
+                "n itself is left out: `range(a, b)` stops before `b`, and `< n` before n.",
+            ),
             Mistake([1, 3, 6, 21, 28, 78], "That adds every number. Add only the even ones."),
             Mistake(
                 [1, 1, 4, 9, 16, 36],
-                "That adds the odd numbers. An even number leaves a remainder of 0.",
+                "That adds the odd numbers. An even number leaves a remainder of 0, and steps "
+                "of 2 must start from 0 or 2.",
+            ),
+            Mistake(
+                [0, 1, 1, 9, 9, 36],
+                "That adds the odd numbers, and stops before n. Add 2, 4, 6 and so on, up to n.",
             ),
             Mistake(
                 [2, 2, 6, 12, 20, 42],
                 "When n is odd, your loop goes on to n + 1. Stop at the last even number up to n.",
+            ),
+            Mistake(
+                [2, 6, 6, 20, 20, 56],
+                "You add one even number too many. Check where the loop stops, and whether the "
+                "counter goes up before it is added.",
             ),
             Mistake(
                 [2, 6, 12, 42, 56, 156],
@@ -29,10 +83,27 @@ def small_sums(student: Student) -> None:
                 [0, 3, 0, 21, 0, 78],
                 "Your `if` asks whether n is even. Ask it of the loop's own variable.",
             ),
-            Mistake([0, 1, 1, 3, 3, 6], "That counts the even numbers. Add each number, not 1."),
             Mistake(
-                [0, 2, 3, 18, 21, 72],
-                "You add n on each pass. Add the loop's own variable.",
+                [1, 2, 4, 12, 16, 42],
+                "When n is odd, steps of 2 down from n are odd too. Start from an even number.",
+            ),
+            Mistake(
+                [0, 0, 3, 9, 9, 30],
+                "That adds the multiples of 3, as the example does. Even numbers divide by 2.",
+            ),
+            Mistake([0, 1, 1, 3, 3, 6], "That counts the even numbers. Add each number, not 1."),
+            Mistake([1, 2, 2, 4, 4, 7], "That counts the even numbers. Add each number, not 1."),
+            Mistake([0, 2, 3, 18, 21, 72], "You add n on each pass. Add the loop's own variable."),
+            Mistake([1, 3, 3, 13, 13, 43], "That is 1 too many. Start the total at 0."),
+            Mistake([2, 4, 4, 14, 14, 44], "That is 2 too many. Start the total at 0."),
+            Mistake([0, 0, 0, 10, 10, 40], "The 2 is missing. Your sum starts at 4."),
+            Mistake(
+                [0, 1, 1, 6, 6, 21],
+                "That is half of the sum: you add 1, 2, 3 in place of 2, 4, 6.",
+            ),
+            Mistake.when(
+                lambda got, n: got == n - n % 2,
+                "That is only the last even number. Add each number to the total so far.",
             ),
         ],
     )
@@ -44,13 +115,50 @@ def uses_a_loop(student: Student) -> None:
     expect(student.sum_evens).to_add_in_a_loop(on=[40])
 
 
+@check("test_triple")
+def catches_two(student: Student) -> None:
+    """Accepts a right function, and catches both wrong ones."""
+    expect(student.test_triple).to_tell_apart(
+        lambda x: 3 * x,
+        mistakes=[
+            Mistake(lambda x: x + 3, "It adds 3. `assert` the exact value that you expect."),
+            Mistake(lambda x: x * x, "It squares. For 0 and 3 that gives the same as tripling."),
+        ],
+    )
+
+
 @check("test_sum_evens")
 def tells_right_from_wrong(student: Student) -> None:
-    """Catches a function that is plainly wrong. Grading tries the five in the list."""
+    """Accepts a right function, and catches one that is plainly wrong."""
     nonsense = Mistake(lambda n: -1, "It always gives -1. `assert` the value that you expect.")
-    right = dict(zip(SIZES, RIGHT, strict=True))
-    expect(student.test_sum_evens).to_tell_apart(right, mistakes=[nonsense])
+    expect(student.test_sum_evens).to_tell_apart(evens_up_to, mistakes=[nonsense])
+
+
+@check("test_sum_evens", weight=3)
+def catches_all_five(student: Student) -> None:
+    """Catches all five wrong functions."""
+    expect(student.test_sum_evens).to_tell_apart(
+        evens_up_to, mistakes=[*WRONG_NUMBERS, LEAVES_OUT_N, GOES_TOO_FAR]
+    )
 
 
 # fmt: off
-IS_WRITTEN = {'sum_evens': False, 'test_sum_evens': False}
+IS_WRITTEN = {'count_dear': False,
+ 'sum_evens': False,
+ 'test_triple': False,
+ 'test_sum_evens': False}
+PRACTICE = {'count_dear': True, 'test_triple': True}
+HINTS = {'count_dear': 'Set a count to 0. Loop over `costs`, and add 1 to the count if '
+               'the cost is above 5. Each colon indents the next line by four '
+               'more spaces. Line up `return` with `for`, so that it runs '
+               'after the loop.',
+ 'sum_evens': 'Start a total at 0, and loop over a range that ends with `n` '
+              'itself. A number is even when dividing it by 2 leaves a '
+              'remainder of 0. Add only those, and return the total after the '
+              'loop.',
+ 'test_triple': 'Follow `test_double`. Choose a number for which tripling, '
+                'adding 3 and squaring give three different results, and '
+                '`assert` that `candidate` gives the right one.',
+ 'test_sum_evens': 'Work out two sums by hand, and write an `assert` for each. '
+                   'For which kind of `n` does it matter whether `n` itself is '
+                   'left out? For which kind does going too far show?'}

@@ -1,6 +1,25 @@
 from selfcheck import Mistake, Student, check, expect
 
 
+def as_stored(student: Student, two: list[int]) -> object:
+    """The two days may also be kept in a dict, under any keys."""
+    got = student.two_days.value
+    return dict(zip(got, two, strict=True)) if isinstance(got, dict) and len(got) == 2 else two
+
+
+@check("week_minutes")
+def minutes_in_a_week(student: Student) -> None:
+    """The number of minutes in a week."""
+    expect(student.week_minutes).to_equal(
+        10_080,
+        mistakes=[
+            Mistake(168, "Those are the hours. Each of them has 60 minutes."),
+            Mistake(1440, "That is one day. A week has seven."),
+            Mistake(604_800, "Those are the seconds. Multiply by 60 only once."),
+        ],
+    )
+
+
 @check("savings")
 def savings_is_a_number(student: Student) -> None:
     """`savings` is one number."""
@@ -23,11 +42,11 @@ def savings_is_a_number(student: Student) -> None:
 def two_numbers(student: Student) -> None:
     """`two_days` holds two numbers."""
     expect(student.two_days).to_look_like(
-        [0, 0],
+        as_stored(student, [0, 0]),
         mistakes=[
-            Mistake([18, 26], "Those are Wednesday and Saturday. Python counts from 0."),
+            Mistake(as_stored(student, [18, 26]), "Check your positions: Python counts from 0."),
             Mistake.when(
-                lambda got: len(got) > 2,
+                lambda got: not isinstance(got, str) and len(got) > 2,
                 "A colon picks a whole stretch of days. List just the two positions.",
             ),
             Mistake.when(
@@ -48,7 +67,21 @@ def some_temperatures(student: Student) -> None:
                 lambda got: set(got) == {True, False},
                 "That says which days are warm. Put it inside `temperatures[...]` to keep them.",
             ),
+            Mistake.when(
+                lambda got: len(got) == 7 and 14 in got,
+                "That is the whole week. Pick from it with a comparison in square brackets.",
+            ),
             Mistake.when(lambda got: 14 in got, "You kept the coldest day. Turn the sign round."),
+            Mistake.when(
+                lambda got: min(got) < 18, "You kept a day below 18 °C. Check the number."
+            ),
+            Mistake.when(
+                lambda got: set(got) == {18}, "`==` keeps exactly 18. For at least 18, use `>=`."
+            ),
+            Mistake.when(
+                lambda got: isinstance(got, int),
+                "That is one number, such as a count. Keep the temperatures themselves.",
+            ),
             Mistake.when(
                 lambda got: min(got) > 18, "A day of exactly 18 °C counts too. Use `>=`, not `>`."
             ),
@@ -58,17 +91,17 @@ def some_temperatures(student: Student) -> None:
 
 @check("temperature_sd")
 def sd_is_a_number(student: Student) -> None:
-    """`temperature_sd` is one number."""
+    """`temperature_sd` is one number, not rounded."""
     expect(student.temperature_sd).to_look_like(
         1.0,
         within=0.005,
         mistakes=[
             Mistake(3.9175, "That divides by n. Add `ddof=1` for the sample sd."),
             Mistake(1.8708, "That is the sd of `die`. Use `temperatures`."),
+            Mistake(19.2857, "That is the mean. The sd comes from `np.std`."),
             Mistake.when(
-                lambda got: got > 12,
-                "That is more than the gap from coldest to warmest. Use `np.std`, or take the "
-                "square root if you work by hand.",
+                lambda got: got % 1 and got == round(got, 3),
+                "That looks rounded. Leave it unrounded.",
             ),
         ],
     )
@@ -82,9 +115,7 @@ def mean_is_a_number(student: Student) -> None:
         within=0.005,
         mistakes=[
             Mistake(float("nan"), "The gaps make the mean unknown. Leave them out."),
-            Mistake(
-                4.5, "That counts each gap as a night of 0 hours. Divide by the nights recorded."
-            ),
+            Mistake(4.5, "That counts each gap as a night of 0 hours. Leave the gaps out."),
             Mistake(7.875, "You dropped the night on the ferry. A 0 is a real value, not a gap."),
             Mistake(4.6667, "That is the mean of `scores`. Use `sleep`."),
         ],
@@ -98,9 +129,16 @@ def is_a_choice(student: Student) -> None:
 
 
 # fmt: off
-IS_WRITTEN = {'savings': False,
+IS_WRITTEN = {'week_minutes': False,
+ 'savings': False,
  'two_days': False,
  'warm_days': False,
  'temperature_sd': False,
  'mean_sleep': False,
  'dict_lookup': False}
+PRACTICE = {'week_minutes': True}
+HINTS = {'week_minutes': 'A week has 7 days, a day has 24 hours, and an hour has 60 '
+                 'minutes. Multiply with `*`.',
+ 'two_days': 'Write the days from Monday to Sunday, and number them from 0. '
+             'Then do as `die[[0, 5]]` does, with both pairs of square '
+             'brackets.'}

@@ -1,16 +1,26 @@
+import numpy as np
+
 from selfcheck import Mistake, Student, check, expect
 
 SIZES = [1, 2, 3, 4, 7, 10]
 STOPS_EARLY = "Your sum stops at n - 1: `range(a, b)` and `np.arange(a, b)` leave `b` out."
+TWO_SHORT = "Your sum stops at n - 2. To include n, a range must end at `n + 1`."
 ONE_TOO_MANY = "Your sum goes on to n + 1. Check where it stops, and when the counter goes up."
+LAST_FACTOR = "The last factor of the formula is 2n + 1."
+BRACKETS = "Brackets are missing: Python multiplies and divides before it adds."
 
 
 @check("one_to_100")
 def a_hundred_numbers(student: Student) -> None:
     """`one_to_100` holds a hundred numbers."""
     from_zero = Mistake.when(lambda got: got[0] == 0, "It starts at 0. Give the start, 1, as well.")
-    short = Mistake.when(lambda got: len(got) == 99, "`np.arange(a, b)` leaves `b` out.")
-    expect(student.one_to_100).to_look_like([0] * 100, mistakes=[from_zero, short])
+    short = Mistake.when(lambda got: got[-1] == 99, "`np.arange(a, b)` leaves `b` out.")
+    long = Mistake.when(lambda got: got[-1] == 101, "It goes on to 101. The last should be 100.")
+    late = Mistake.when(lambda got: got[0] == 2, "It starts at 2. `np.arange(a, b)` includes `a`.")
+    ends = Mistake.when(lambda got: len(got) == 2, "That is only the two ends. Use `np.arange`.")
+    expect(student.one_to_100).to_look_like(
+        [0] * 100, mistakes=[from_zero, short, long, late, ends]
+    )
 
 
 @check("gauss_sum")
@@ -20,7 +30,10 @@ def small_sums(student: Student) -> None:
         [1, 3, 6, 10, 28, 55],
         on=SIZES,
         mistakes=[
-            Mistake([0, 1, 3, 6, 21, 45], STOPS_EARLY),
+            Mistake(
+                [0, 1, 3, 6, 21, 45], f"{STOPS_EARLY} Gauss's formula, too, has n + 1."
+            ),
+            Mistake([0, 0, 1, 3, 15, 36], TWO_SHORT),
             Mistake([3, 6, 10, 15, 36, 66], ONE_TOO_MANY),
             Mistake([2, 6, 12, 20, 56, 110], "That is twice the sum. The formula also halves."),
             Mistake(
@@ -36,14 +49,16 @@ def small_sums(student: Student) -> None:
                 lambda got, n: got == n,
                 "That is only n. Add each of the numbers to the total, not 1 or just the last.",
             ),
-            Mistake([0.5, 2, 4.5, 8, 24.5, 50], "The rectangle is n by n + 1, not n by n."),
+            Mistake([2, 3, 4, 5, 8, 11], "That is only n + 1. Add all of the numbers from 1 to n."),
+            Mistake([0.5, 2.0, 4.5, 8.0, 24.5, 50.0], "The rectangle is n by n + 1, not n by n."),
+            Mistake([1.0, 1.5, 2.0, 2.5, 4.0, 5.5], "That is the mean of the numbers. Add them up."),
             Mistake([0, 2, 5, 9, 27, 54], "The 1 is missing. Your sum starts at 2."),
             Mistake([2, 4, 7, 11, 29, 56], "That is 1 too many. Start the total at 0."),
             Mistake([1, 2, 6, 24, 5040, 3628800], "That multiplies the numbers. Add them."),
-            Mistake(
-                [1.5, 4.5, 9.5, 16.5, 49.5, 100.5],
-                "Brackets are missing: Python multiplies and divides before it adds.",
-            ),
+            Mistake([1, 5, 14, 30, 140, 385], "That adds the squares. Add the numbers."),
+            Mistake([1.5, 4.5, 9.5, 16.5, 49.5, 100.5], BRACKETS),
+            Mistake([1.0, 2.5, 5.0, 8.5, 25.0, 50.5], BRACKETS),
+            Mistake([1.5, 5.0, 10.5, 18.0, 52.5, 105.0], "Only n + 1 belongs in the brackets."),
             Mistake(
                 [1, 3, 3, 6, 10, 10],
                 "Your loop stops when the total reaches n. It should stop when the counter does.",
@@ -55,9 +70,7 @@ def small_sums(student: Student) -> None:
 @check("gauss_at_100")
 def gauss_is_a_number(student: Student) -> None:
     """`gauss_at_100` is one number."""
-    brackets = Mistake(10000.5, "Put brackets around N + 1: Python multiplies before it adds.")
-    whole = Mistake(10100, "That is the whole rectangle. The staircase is half of it.")
-    expect(student.gauss_at_100).to_look_like(1, mistakes=[brackets, whole])
+    expect(student.gauss_at_100).to_look_like(1)
 
 
 @check("sum_of_squares")
@@ -68,13 +81,23 @@ def small_squares(student: Student) -> None:
         on=SIZES,
         mistakes=[
             Mistake([0, 1, 5, 14, 91, 285], STOPS_EARLY),
+            Mistake([0, 0, 1, 5, 55, 204], TWO_SHORT),
             Mistake([5, 14, 30, 55, 204, 506], ONE_TOO_MANY),
             Mistake(
                 [1, 9, 36, 100, 784, 3025],
-                "That is the square of the sum. Square each number first, and then add.",
+                "That is the square of the sum, or the sum of the cubes. Square each number "
+                "first, and then add.",
             ),
             Mistake([1, 3, 6, 10, 28, 55], "That is the plain sum. Square each number first."),
             Mistake([2, 6, 12, 20, 56, 110], "`* 2` doubles a number. `** 2` squares it."),
+            Mistake(
+                [1, 10, 45, 136, 1225, 5050],
+                "You square n, and add every number up to that. Square the numbers, not the end.",
+            ),
+            Mistake(
+                [6, 36, 120, 300, 2016, 7260],
+                "You square the end of the range. Put `** 2` after the bracket of `np.arange`.",
+            ),
             Mistake(
                 [2, 6, 14, 30, 254, 2046],
                 "Those are powers of 2. The square of k is `k ** 2`, not `2 ** k`.",
@@ -84,8 +107,30 @@ def small_squares(student: Student) -> None:
                 "You add the square of n on every pass. Square the loop's own variable.",
             ),
             Mistake(
+                [0, 4, 13, 29, 139, 384], "The 1 is missing. Your sum starts at 2."
+            ),
+            Mistake(
+                [2, 6, 15, 31, 141, 386], "That is 1 too many. Start the total at 0."
+            ),
+            Mistake(
+                [1, 4, 36, 576, 25401600, 13168189440000], "That multiplies the squares. Add them."
+            ),
+            Mistake(
+                [1.0, 2.5, 4.66666666667, 7.5, 20.0, 38.5],
+                "That is the mean of the squares. Add them up.",
+            ),
+            Mistake([6, 30, 84, 180, 840, 2310], "The formula also divides by 6."),
+            Mistake([3, 15, 42, 90, 420, 1155], "This formula divides by 6, not by 2."),
+            Mistake([0.333333333333, 3.0, 10.0, 23.3333333333, 121.333333333, 348.333333333], LAST_FACTOR),
+            Mistake([1.33333333333, 6.0, 16.0, 33.3333333333, 149.333333333, 403.333333333], LAST_FACTOR),
+            Mistake([1.0, 4.0, 10.0, 20.0, 84.0, 220.0], LAST_FACTOR),
+            Mistake(
                 [0, 5, 14, 27, 135, 378],
                 "`//` rounds down too early. Multiply all three factors, and then divide by 6.",
+            ),
+            Mistake.when(
+                lambda got, n: got == n * n,
+                "That is only the last square. Add up the squares of all the numbers.",
             ),
         ],
     )
@@ -94,9 +139,7 @@ def small_squares(student: Student) -> None:
 @check("squares_at_100")
 def squares_is_a_number(student: Student) -> None:
     """`squares_at_100` is one number."""
-    undivided = Mistake(2030100, "The formula also divides by 6.")
-    brackets = Mistake(100 * 101 * 202 / 6, "The last factor is 2N + 1, not 2(N + 1).")
-    expect(student.squares_at_100).to_look_like(1, mistakes=[undivided, brackets])
+    expect(student.squares_at_100).to_look_like(1)
 
 
 @check("what_checking_shows")
@@ -112,3 +155,8 @@ IS_WRITTEN = {'one_to_100': False,
  'sum_of_squares': False,
  'squares_at_100': False,
  'what_checking_shows': False}
+HINTS = {'gauss_sum': 'Start from `factorial`. Which number should your run start at, '
+              'and which NumPy function adds where `np.prod` multiplies?',
+ 'sum_of_squares': 'Take three steps. Make the array of the numbers from 1 to '
+                   '`n`, square the whole array with `** 2`, and only then add '
+                   'up.'}

@@ -6,7 +6,8 @@ from scipy.stats import binom, rv_discrete
 from selfcheck import Mistake, Scaled, Student, Summary, check, expect
 
 SIZES = np.array([1, 10, 100, 1000])
-ESTIMATES = np.array([1.0, 0.3, 0.56, 0.49])
+ESTIMATES = np.array([1.0, 0.3, 0.46, 0.39])
+TRUTH = 0.4
 
 
 @cache
@@ -29,6 +30,10 @@ def all_rolls(sizes: np.ndarray) -> rv_discrete:
     return total_law((1,) * sum(sizes))
 
 
+def highest_law(sizes: np.ndarray) -> rv_discrete:
+    return rv_discrete(values=(range(1, 7), np.diff((np.arange(7) / 6) ** sizes[0])))
+
+
 TOTAL = Summary("the total of all the rolls", lambda means, sizes: means @ sizes)
 
 
@@ -45,7 +50,7 @@ def draws_the_estimates(student: Student) -> None:
         Mistake((log(SIZES), ESTIMATES), "Draw the sizes themselves, and set the axis's scale.")
         for log in (np.log, np.log10)
     ]
-    expect(student.plot_convergence.plot(SIZES, ESTIMATES, 0.5)).to_show(
+    expect(student.plot_convergence.plot(SIZES, ESTIMATES, TRUTH)).to_show(
         SIZES, ESTIMATES, styles=["line", "points"], mistakes=logs
     )
 
@@ -53,19 +58,19 @@ def draws_the_estimates(student: Student) -> None:
 @check("plot_convergence", weight=2)
 def has_a_log_axis(student: Student) -> None:
     """The horizontal axis, and only that one, has a log scale."""
-    expect(student.plot_convergence.plot(SIZES, ESTIMATES, 0.5)).to_use_scale(x="log")
+    expect(student.plot_convergence.plot(SIZES, ESTIMATES, TRUTH)).to_use_scale(x="log")
 
 
 @check("plot_convergence", weight=1)
 def marks_the_truth(student: Student) -> None:
     """There is a horizontal line at the truth."""
-    expect(student.plot_convergence.plot(SIZES, ESTIMATES, 0.5)).to_mark(y=0.5)
+    expect(student.plot_convergence.plot(SIZES, ESTIMATES, TRUTH)).to_mark(y=TRUTH)
 
 
 @check("plot_convergence", weight=1)
 def has_labels(student: Student) -> None:
     """Both axes have labels."""
-    expect(student.plot_convergence.plot(SIZES, ESTIMATES, 0.5)).to_have_labels()
+    expect(student.plot_convergence.plot(SIZES, ESTIMATES, TRUTH)).to_have_labels()
 
 
 @check("average_rolls")
@@ -91,6 +96,22 @@ def one_size(student: Student) -> None:
                 lambda sizes: mean_law(sizes[0], low=0, high=5),
                 "Your die runs from 0 to 5. Its faces should be 1 to 6.",
             ),
+            Mistake(
+                lambda sizes: mean_law(sizes[0], low=0),
+                "Your die can show a 0. Its faces should be 1 to 6.",
+            ),
+            Mistake(
+                lambda sizes: mean_law(sizes[0], low=2),
+                "Your die never shows a 1. Its faces should be 1 to 6.",
+            ),
+            Mistake(
+                lambda sizes: mean_law(sizes[0] + 1),
+                "You roll once too often. Roll exactly as many times as the size says.",
+            ),
+            Mistake(
+                highest_law,
+                "That is the highest roll, as in the example. Take the mean of the rolls.",
+            ),
             Mistake(all_rolls, "That is the total of the rolls. Take their mean."),
             Mistake(
                 lambda sizes: Scaled(binom(sizes[0], 1 / 6), 1 / sizes[0]),
@@ -99,6 +120,16 @@ def one_size(student: Student) -> None:
             Mistake(
                 lambda sizes: mean_law(1),
                 "Each result is a single roll. Roll as many times as the size says.",
+            ),
+            Mistake.when(
+                lambda got, sizes: np.all(got % 1 == 0) and np.ptp(got) > 0,
+                "Every result is a whole number. Take the mean, unrounded. An array like `sizes` "
+                "drops decimals, so collect the means in a list or in `np.zeros`.",
+            ),
+            Mistake.raising(
+                IndexError,
+                "A position is out of range. `for n in sizes` gives the sizes themselves, not "
+                "their positions.",
             ),
         ],
     )
@@ -117,14 +148,20 @@ def new_rolls_for_each_size(student: Student) -> None:
     )
 
 
+@check("error_at_400")
+def four_hundred_flips(student: Student) -> None:
+    """The standard error for 400 flips."""
+    no_root = Mistake(0.00125, "The square root is missing.")
+    expect(student.error_at_400).to_equal(0.025, mistakes=[no_root])
+
+
 @check("flips_needed")
 def is_a_number(student: Student) -> None:
     """`flips_needed` is one number."""
-    too_few = Mistake.when(
-        lambda got: got <= 10_000,
-        "Even 10,000 flips leave a standard error of 0.005. Mind the square root in the formula.",
+    not_a_count = Mistake.when(
+        lambda got: got < 1, "That is less than one flip. Solve the formula for n."
     )
-    expect(student.flips_needed).to_look_like(1, mistakes=[too_few])
+    expect(student.flips_needed).to_look_like(1, mistakes=[not_a_count])
 
 
 # fmt: off
@@ -132,4 +169,18 @@ IS_WRITTEN = {'loop_in_words': True,
  'loop_result': False,
  'plot_convergence': False,
  'average_rolls': False,
+ 'error_at_400': False,
  'flips_needed': False}
+PRACTICE = {'error_at_400': True}
+HINTS = {'plot_convergence': 'Copy the cell above into your function, without '
+                     '`plt.show()`. Use the three parameters in place of '
+                     '`sizes`, `results` and `1 / 6`, and add the line that '
+                     'sets the scale.',
+ 'average_rolls': 'First write a small function like `highest_roll` that '
+                  'returns the mean of `n` rolls. Then have `average_rolls` '
+                  'call it for each `n` in `sizes`, with a list comprehension.',
+ 'error_at_400': 'Put 400 in place of n in the formula above. `np.sqrt` takes '
+                 'the square root.',
+ 'flips_needed': 'Work backwards in two steps. What must 0.5 be divided by to '
+                 'give 0.002? That number is the square root of the number of '
+                 'flips.'}

@@ -3,7 +3,7 @@ from scipy.stats import binom, randint
 
 from selfcheck import Mistake, Scaled, Student, check, expect
 
-SHARES = np.array([0.2, 0.4, 0.4, 0.5, 0.5, 0.5, 0.5, 0.6, 0.6, 0.9])
+SHARES = np.array([0.0, 0.2, 0.4, 0.4, 0.5, 0.5, 0.5, 0.5, 0.6, 0.6, 0.7, 1.0])
 
 
 def share(n: int, p: float = 0.5) -> Scaled:
@@ -38,6 +38,14 @@ WRONG_SCALE = [
         lambda n, p=0.5: share(n + 1, p),
         "You flip n + 1 times. Check where your loop or range starts and stops.",
     ),
+    Mistake(
+        lambda n, p=0.5: Scaled(binom(n, p), 1 / (n + 1)),
+        "You divide by n + 1. Divide by the number of flips, n.",
+    ),
+    Mistake(
+        lambda n, p=0.5: Scaled(binom(n, p), 1 / n**2),
+        "You divide by n twice: `np.mean` has already done it once.",
+    ),
     Mistake.raising(
         ZeroDivisionError,
         "You divide by something that can be 0, such as the loop's variable. Divide by n.",
@@ -49,6 +57,23 @@ WRONG_SCALE = [
 def is_a_choice(student: Student) -> None:
     """Your answer is one of the choices."""
     expect(student.without_replacement).to_be_one_of("a", "b", "c", "d")
+
+
+@check("share_of_sixes")
+def fair_rolls(student: Student) -> None:
+    """Varies as the share of sixes in n rolls does."""
+    expect(student.share_of_sixes).to_follow(
+        lambda n: share(n, 1 / 6),
+        on=[60],
+        mistakes=[
+            Mistake(0, "A six never comes up: `rng.integers(a, b)` leaves `b` out."),
+            Mistake(lambda n: binom(n, 1 / 6), "That is the number of sixes. Take the mean."),
+            Mistake.when(
+                lambda got, n: 2 < np.mean(got) < 5,
+                "That is the mean face. Compare the rolls with 6 first.",
+            ),
+        ],
+    )
 
 
 @check("proportion_heads")
@@ -68,7 +93,27 @@ def fair_flips(student: Student) -> None:
                 "Your coin has three sides: `random.randint(a, b)` includes both `a` and `b`.",
             ),
             Mistake(
-                0, "Heads never comes up. NumPy's `integers(a, b)` and `randint` leave `b` out."
+                lambda n: share(n, 2 / 3),
+                "Your coin has three sides, and two of them count as heads. Check the ends of the range.",
+            ),
+            Mistake(
+                lambda n: Scaled(binom(n, 0.5), 1 / n, shift=1),
+                "Your sides are 1 and 2, so their mean is not a share. Use 1 and 0.",
+            ),
+            Mistake(
+                lambda n: Scaled(binom(n, 0.5), 2 / n, shift=-1),
+                "Your sides are 1 and -1, so their mean is not a share. Use 1 and 0.",
+            ),
+            Mistake.when(
+                lambda got, n: max(got) == 2 if n == 1 else min(got) >= 0 and max(got) > 1,
+                "Your coin can show a 2. Check the ends of the range: `random.randint(a, b)` "
+                "includes `b`, and `rng.integers(a, b)` does not.",
+            ),
+            Mistake(1, "Every flip counts as heads. Check the sides, and what you count."),
+            Mistake(
+                0,
+                "Heads never comes up, or is never counted. NumPy's `integers(a, b)` and `randint` "
+                "leave `b` out, and you must compare with the very value that you draw.",
             ),
             Mistake(
                 lambda n: Scaled(randint(0, n + 1), 1 / n),
@@ -95,9 +140,27 @@ def bent_flips(student: Student) -> None:
                 "That is the share of tails. Heads should be the side with probability p.",
             ),
             Mistake(lambda n, p: share(n), "Your coin is still fair. Use p when you flip it."),
+            Mistake(
+                lambda n, p: share(n, 0.6), "That is the 0.6 of the example. Use p in its place."
+            ),
+            Mistake(
+                lambda n, p: share(n, p / 100),
+                "You treat p as a percentage. It is a probability, from 0 to 1.",
+            ),
             *WRONG_SCALE,
         ],
     )
+
+
+@check("biased_heads")
+def rare_heads(student: Student) -> None:
+    """Right for a p that is not a whole percent."""
+    coarse = Mistake.when(
+        lambda got, n, p: abs(np.mean(got) - p) > p / 2,
+        "Your coin rounds p, to a whole percent or to one decimal. Use p itself, for instance in "
+        "the `p=` of `rng.choice`.",
+    )
+    expect(student.biased_heads).to_follow(share, on=[(2000, 0.0025)], draws=10, mistakes=[coarse])
 
 
 @check("plot_estimates")
@@ -114,7 +177,15 @@ def has_labels(student: Student) -> None:
 
 # fmt: off
 IS_WRITTEN = {'without_replacement': False,
+ 'share_of_sixes': False,
  'proportion_heads': False,
  'biased_heads': False,
  'plot_estimates': False,
  'seven_heads': True}
+PRACTICE = {'share_of_sixes': True}
+HINTS = {'share_of_sixes': 'Inside the function, draw the rolls with `rng.integers` '
+                   'and `size=n`. Compare them with 6, and return the mean of '
+                   'that comparison.',
+ 'biased_heads': 'Look at the bent coin near the top. If heads has the '
+                 'probability `p`, then tails has `1 - p`. List the two in the '
+                 'same order as the sides.'}

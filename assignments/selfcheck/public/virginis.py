@@ -2,17 +2,20 @@ import pandas as pd
 
 from selfcheck import Mistake, Student, check, expect
 
+import pandas
+
 COLUMNS = ["year", "posangle", "distance", "velocity"]
 # A made-up star.
 STAR = pd.DataFrame(
     [
         [1900, 90.0, 10.0, -1.0],
         [1910, 75.0, 7.0, -2.0],
-        [1920, 45.0, 5.0, -4.0],
-        [1925, 12.5, 3.0, -9.0],
+        [1920, 45.0, 5.0, -4.125],
+        [1925, 12.5, 3.0, -9.25],
     ],
     columns=COLUMNS,
 )
+EARLIER = "Those are the earlier years. Turn the comparison round."
 
 
 @check("virginis")
@@ -42,6 +45,9 @@ def average_is_a_number(student: Student) -> None:
         within=0.0005,
         mistakes=[
             Mistake(12.5807, "That is the mean distance. Use the `velocity` column."),
+            Mistake.when(
+                lambda got: got > 50, "That is the mean of another column. Use `velocity`."
+            ),
             Mistake(-0.572, "That is the median, not the mean."),
             Mistake(-0.6879, "That is the whole angle over the whole time. Take the plain mean."),
             Mistake.when(
@@ -58,29 +64,80 @@ def average_is_a_number(student: Student) -> None:
     )
 
 
+@check("early_distance")
+def before_1750(student: Student) -> None:
+    """The mean distance before 1750."""
+    expect(student.early_distance).to_equal(
+        16.77333333,
+        mistakes=[
+            Mistake(16.455, "1750 itself is not before 1750. Use `<`."),
+            Mistake(11.031, "Those are the later years. Turn the comparison round."),
+            Mistake(12.58071429, "That is the mean of all rows. Use the smaller table."),
+            Mistake(-0.35, "That is the velocity. Use the `distance` column."),
+        ],
+    )
+
+
 @check("velocity_since")
 def small_table(student: Student) -> None:
-    """Right for a small table."""
+    """Right for a small table, and not rounded."""
     expect(student.velocity_since).to_match(
-        [-5.0, -6.5, -4.0],
+        [-5.125, -6.6875, -4.09375],
         on=[(STAR, 1910), (STAR, 1915), (STAR, 1900)],
         mistakes=[
-            Mistake([-6.5, -6.5, -5.0], "The year itself counts too. Use `>=`, not `>`."),
-            Mistake([-1.5, -1.5, -1.0], "Those are the earlier years. Turn the comparison round."),
             Mistake(
-                [-4.0, -4.0, -4.0], "That is the mean of all rows. Average only those you keep."
+                [-6.6875, -6.6875, -5.125],
+                "The year itself counts too. Use `>=`, not `>`.",
             ),
-            Mistake([-15, -13, -16], "That is the sum. Take the mean."),
+            Mistake([-1.5, -1.5, -1.0], EARLIER),
+            Mistake([-1.0, -1.5, float("nan")], EARLIER),
             Mistake(
-                [-3.75, -3.25, -4.0], "Divide by the number of rows that you keep, not of all."
+                [-2.0, float("nan"), -1.0],
+                "That is one year only. Keep the later ones too.",
             ),
-            Mistake([-4.0, -6.5, -3.0], "That is the median, not the mean."),
-            Mistake([5.0, 6.5, 4.0], "The velocities are negative. Keep the sign."),
-            Mistake([5.0, 4.0, 6.25], "That is the mean distance. Use the `velocity` column."),
-            Mistake([-2.0, float("nan"), -1.0], "That is one year only. Keep the later ones too."),
             Mistake(
-                [float("nan")] * 3,
-                "No rows are left. Work from `table` and `year`, not from `herschel`.",
+                [-4.09375, -4.09375, -4.09375],
+                "That is the mean of all rows. Average only those whose `year` is late enough.",
+            ),
+            Mistake(
+                [-15.375, -13.375, -16.375], "That is the sum. Take the mean."
+            ),
+            Mistake(
+                [-3.84375, -3.34375, -4.09375],
+                "Divide by the number of rows that you keep, not of all.",
+            ),
+            Mistake(
+                [-4.125, -6.6875, -3.0625],
+                "That is the median, not the mean.",
+            ),
+            Mistake(
+                [5.125, 6.6875, 4.09375],
+                "The velocities are negative. Keep the sign.",
+            ),
+            Mistake(
+                [5.0, 4.0, 6.25],
+                "That is the mean distance. Use the `velocity` column.",
+            ),
+            Mistake(
+                [44.1666666667, 28.75, 55.625],
+                "That is the mean angle. Use the `velocity` column.",
+            ),
+            Mistake(
+                [1918.33333333, 1922.5, 1913.75],
+                "That is the mean year. Choose the rows by `year`, and average their `velocity`.",
+            ),
+            Mistake(
+                [pandas.Series([1918.33333333, 44.1666666667, 5.0, -5.125], index=pandas.Index(['year', 'posangle', 'distance', 'velocity'])), pandas.Series([1922.5, 28.75, 4.0, -6.6875], index=pandas.Index(['year', 'posangle', 'distance', 'velocity'])), pandas.Series([1913.75, 55.625, 6.25, -4.09375], index=pandas.Index(['year', 'posangle', 'distance', 'velocity']))],
+                "That is a mean for every column. Pick the `velocity` column first.",
+            ),
+            Mistake(
+                [0.75, 0.5, 1.0],
+                "That is the share of rows that count. Put the comparison inside `table[...]`.",
+            ),
+            Mistake(
+                [float("nan"), float("nan"), float("nan")],
+                "No rows are left. Work from `table`, not from `herschel` or `virginis`, and "
+                "compare its `year` column with `year`.",
             ),
         ],
     )
@@ -90,8 +147,12 @@ def small_table(student: Student) -> None:
 def draws_the_velocity(student: Student) -> None:
     """Draws the table's velocities against its years."""
     angle = Mistake((STAR["year"], STAR["posangle"]), "That is the angle. Draw the velocity.")
+    distance = Mistake((STAR["year"], STAR["distance"]), "That is the distance. Draw the velocity.")
+    speed = Mistake(
+        (STAR["year"], -STAR["velocity"]), "The velocities are negative. Keep the sign."
+    )
     expect(student.plot_velocity.plot(STAR)).to_show(
-        STAR["year"], STAR["velocity"], styles=["line", "points"], mistakes=[angle]
+        STAR["year"], STAR["velocity"], styles=["line", "points"], mistakes=[angle, distance, speed]
     )
 
 
@@ -104,6 +165,16 @@ def has_labels(student: Student) -> None:
 # fmt: off
 IS_WRITTEN = {'virginis': False,
  'average_velocity': False,
+ 'early_distance': False,
  'velocity_since': False,
  'plot_velocity': False,
  'two_averages': True}
+PRACTICE = {'early_distance': True}
+HINTS = {'early_distance': 'Take two steps, as the example does. First store the rows '
+                   'whose `year` is below 1750 under a name of your own. Then '
+                   'pick the `distance` column of that smaller table, and take '
+                   'its mean.',
+ 'velocity_since': 'Take the same two steps as in the practice question, with '
+                   '`table` in place of `herschel`. In the comparison, '
+                   '`"year"` in quotes is the column, and `year` without '
+                   'quotes is the number that your function is given.'}

@@ -2,6 +2,7 @@
 
 import ast
 import base64
+import builtins
 import pickle
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -77,6 +78,12 @@ def typed_values(model: str, names: Sequence[str], public: Path) -> Iterator[Cha
             case ast.Call(
                 ast.Attribute(ast.Call(args=[ast.Attribute(attr=name)]), "to_look_like"),
                 [example, *_],
-            ) if name in names:
+            ) if name in names and _can_be_typed(example):
                 line = f"{name} = {ast.unparse(example)}"
                 yield Change("fixed", f"{model}\n{line}", 1, f"{name}, worked out", line)
+
+
+def _can_be_typed(example: ast.expr) -> bool:
+    """An example that uses a name of `public.py` would only raise in a notebook."""
+    used = {node.id for node in ast.walk(example) if isinstance(node, ast.Name)}
+    return used <= {"np", "pd", *dir(builtins)}

@@ -55,3 +55,9 @@ def test_a_date_is_read_as_it_was_typed(says, typed, words):
 
 def test_the_form_of_a_date_includes_its_year(says):
     says("x = 'Sep 2'", lambda s: expect(s.x).to_look_like(np.datetime64("2000-01-01")), "year")
+
+
+@pytest.mark.parametrize("later", ["np.array([])", "np.array([1, 2])"])
+def test_a_wrong_number_and_then_an_array_is_simply_wrong(says, later):
+    source = f"import numpy as np\ndef f(n): return [5] if n == 1 else {later}"
+    says(source, lambda s: expect(s.f).to_match([[1], [2, 3, 4]], on=[1, 2]), "it should give [1]")

@@ -16,6 +16,7 @@ from ...protocol.arguments import Arguments, invoke
 from ...protocol.plain import holds_keys, plain_in_full
 from ..compare import Difference, Standard
 from ..labels import leaves_order_open
+from ..scalars import as_number
 from .hints import Attempts, extras_hint, known_mistake, usual_hint
 
 Reference = Callable[..., Any] | Sequence[Any]
@@ -106,7 +107,9 @@ def _on_every_call(attempts: Attempts, found: Difference) -> str:
     if found.kind != "value" or type(found.got) not in (int, float) or found.got != found.got:
         return hint
     differences = map(attempts.standard.difference, attempts.got, attempts.right)
-    return hint if all(usual_hint(d) == hint for d in differences if d and d.got) else ""
+    # A result of 0 fits any such hint.
+    telling = (d for d in differences if d and as_number(d.got) != 0)
+    return hint if all(usual_hint(d) == hint for d in telling) else ""
 
 
 def wrong_result(call: str, got: Any, expected: Any, found: Difference) -> str:
