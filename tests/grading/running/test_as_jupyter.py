@@ -86,7 +86,7 @@ PIECES = [
     "{a} = await asyncio.sleep(0, {n})",
     "assert {a} > {n}",
 ]
-TIMINGS = re.compile(r"CPU times: .*\n|Wall time: .*\n|.* per loop .*\n")
+TIMINGS = re.compile(r"CPU times: .*\n|Wall time: .*\n|.* per loop .*\n|The slowest run .*\n")
 UNSTABLE = re.compile(r"0x[0-9a-f]+|\r|(?<=<Figure) size .*")
 SEEDED = """import numpy, random, sys, types
 _make = numpy.random.default_rng
