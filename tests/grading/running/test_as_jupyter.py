@@ -64,9 +64,12 @@ FEATURES = [
     "%xdel x\n%reset_selective -f ^ran$",
     "%load_ext autoreload\n%autoreload 2",
 ]
+# A long value is given by its checksum, so that the line stays within the output limit.
 VALUES = (
-    "print({k: v for k, v in sorted(globals().items()) "
-    "if k[0] != '_' and type(v) in (int, float, str, bool, list) and k != 'In'})"
+    "print({k: v if len(repr(v)) < 200 else __import__('zlib').crc32(repr(v).encode()) "
+    "for k, v in sorted(globals().items()) "
+    "if k[0] != '_' and type(v) in (int, float, str, bool, list) and k != 'In' "
+    "and ' at 0x' not in repr(v)})"
 )
 PIECES = [
     "{a} = {n}",
