@@ -76,7 +76,9 @@ def _save_assignments(store: Store, course: Course, found: set[str]) -> None:
         with suppress(*(() if name in found else (UserError, OSError))):
             if name not in stored or stored[name].fingerprint != assignment.fingerprint:
                 master = assignment.master
-                info = AssignmentInfo(name, master.title, master.questions, assignment.fingerprint)
+                info = AssignmentInfo(
+                    name, master.title, master.questions, assignment.fingerprint, master.scale
+                )
                 store.save_assignment(info)
 
 

@@ -71,6 +71,10 @@ def _score_rows(sheet: Sheet) -> Iterator[CsvValues]:
     for each in sheet.scores:
         question = each.automatic
         yield *whose, question.name, each.score, question.possible, each.outcome, each.message
+    if (unscaled := sheet.unscaled) != (sheet.earned, sheet.possible):
+        more = None if sheet.total is None else sheet.earned - unscaled[0]
+        message = "The autograder's settings scale the total."
+        yield *whose, "(scale)", more, sheet.possible - unscaled[1], "scaled", message
     if sheet.deduction:
         message = f"Late work loses {sheet.submission.penalty:.0%} of the possible points."
         yield *whose, "(late)", -sheet.deduction, 0, "late", message

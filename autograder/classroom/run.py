@@ -11,6 +11,12 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
+from autograder.classroom.adopting import (
+    adopted_in,
+    course_for,
+    libraries_for,
+    remember_autograders,
+)
 from autograder.classroom.intake.class_zip import Zips
 from autograder.classroom.intake.hand_ins import hand_ins
 from autograder.classroom.intake.surveys import survey_all
@@ -35,6 +41,8 @@ class Options:
     jobs: int
     unconfined: bool = False
     settings: Settings = field(default_factory=Settings)
+    # Otter's zips and nbgrader's source folders.
+    autograders: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,8 @@ class Run:
     changes: list[Change]
     # Files of the TA's that stood where ours go, under their new names.
     moved: list[Path]
+    # Why an autograder that an earlier run was given can't be read now.
+    lost: list[str]
 
 
 def grade_class(
@@ -57,6 +67,8 @@ def grade_class(
     out = options.out
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="smac-zips-")))
+        course, lost = course_for(course, options.autograders, out, scratch)
+        sources = [each.folder for each in adopted_in(course)]
         found = hand_ins(paths, out, course, Zips(scratch))
         log.info("Found %d hand-ins", len(found))
         if paths and not any(hand_in.student for hand_in in found):
@@ -70,7 +82,7 @@ def grade_class(
 
         @cache
         def sandbox() -> Sandbox:
-            private = [path.resolve() for path in (course.root, out, scratch, *paths)]
+            private = [path.resolve() for path in (course.root, out, scratch, *paths, *sources)]
             return stack.enter_context(Sandbox(private=private, unconfined=options.unconfined))
 
         # Starting the sandbox at the first new file lets it warm up while the rest are read.
@@ -79,8 +91,13 @@ def grade_class(
             surveyed = list(zip(found, findings, strict=True))
             given = plan(surveyed, course, store, options.settings, time.time())
             waiting = waiting_work(store, course, given if paths else None, options.unconfined)
+            remember_autograders(store, course)
+            # A refusal must come before the commit, and leave the results alone.
+            libraries = libraries_for(waiting, course, store)
             if waiting:
-                sandbox()  # a refusal must come before the commit, and leave the results alone
+                sandbox()
+            if libraries:
+                sandbox().warm(libraries)
         del found, findings, surveyed, given
         log.info("%d notebooks need grading", len(waiting))
         try:
@@ -105,7 +122,7 @@ def grade_class(
         changes = _finish(store, {each.student for each in waiting})
         graded = {each.work for each in waiting}
         reused = len(store.counted_work().keys() - graded)
-        return Run(len(waiting), reused, changes, publish(store))
+        return Run(len(waiting), reused, changes, publish(store), lost)
 
 
 def _finish(store: Store, graded: Collection[str]) -> list[Change]:

@@ -20,6 +20,16 @@ def grade(
             "is brought up to date.",
         ),
     ] = None,
+    autograder: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--autograder",
+            "-a",
+            metavar="X",
+            help="Grade an existing assignment: an Otter autograder zip or its folder, or an "
+            "nbgrader source/NAME folder. It may be repeated, and is remembered in --out.",
+        ),
+    ] = None,
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="Where results go. Earlier ones there are kept.")
     ] = Path("results"),
@@ -73,7 +83,9 @@ def grade(
                 raise typer.BadParameter(str(error), param_hint="--due") from None
         course = current_course(or_packaged=True)
         settings = Settings(due or "", tuple(read_groups(groups)) if groups else ())
-        options = Options(out, jobs or available_cores(), unconfined, settings)
+        options = Options(
+            out, jobs or available_cores(), unconfined, settings, tuple(autograder or ())
+        )
         # No refreshing thread and no redirected streams, since workers fork under the bar.
         bar = Progress(
             *Progress.get_default_columns(),

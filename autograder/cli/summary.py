@@ -44,6 +44,8 @@ def print_summary(store: Store, run: Run, console: Console) -> None:
             console.print(f"\n{HEADINGS[kind]} ({len(own)})", style=style)
             _print_lines(own, console)
     console.print(f"\nScores, gradebook, feedback pages and report.html are in {store.folder}.")
+    for reason in run.lost:
+        console.print(reason, style="yellow")
     for path in run.moved:
         console.print(f"A file there was not as smac wrote it, and is kept as {path}.")
     if waiting := sum(tally["waiting"] for tally in tallies.values()):

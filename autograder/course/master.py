@@ -8,7 +8,7 @@ from typing import Any
 
 from autograder.course.master_cells import MasterCell, error_at, read_cells
 from autograder.course.master_settings import QuestionSettings, read_config, read_questions
-from autograder.course.question import Question
+from autograder.course.question import Question, Scale
 from autograder.course.settings_cell import read_settings
 from autograder.errors import UserError
 from autograder.sandbox.wire.limits import Limits
@@ -29,6 +29,7 @@ class Master:
     # For the syllabus.
     order: float | None = None
     teaches: str = ""
+    scale: Scale = field(default_factory=Scale)
 
 
 def read_master(path: Path) -> Master:

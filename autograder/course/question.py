@@ -10,6 +10,25 @@ class RubricItem:
 
 
 @dataclass(frozen=True)
+class Scale:
+    """How an Otter autograder turns the sum of the questions' scores into the total."""
+
+    out_of: float | None = None
+    # With this share of the points or more the total is full, and with less it is 0.
+    pass_share: float | None = None
+
+    def possible(self, points: float) -> float:
+        return self.out_of or points
+
+    def earned(self, score: float, points: float) -> float:
+        share = score / points if points else 0
+        if self.pass_share is not None:
+            # Scores are kept to four decimals.
+            return self.possible(points) if round(share, 4) >= round(self.pass_share, 4) else 0
+        return score if self.out_of is None else share * self.out_of
+
+
+@dataclass(frozen=True)
 class Question:
     name: str
     points: float

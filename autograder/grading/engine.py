@@ -1,33 +1,33 @@
 """Grade one notebook: the plain run, then rescues that can only add points, then doubts."""
 
-import hashlib
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from functools import cache, partial
 
 from pydantic import TypeAdapter
 
 from autograder.course.assignments import Assignment
+from autograder.course.formats.adopted import Adopted
 from autograder.disk import replacing
 from autograder.grading import follow_through as following
+from autograder.grading.adopted.notebooks import grade_adopted
+from autograder.grading.attention import attention_for, limits_met
 from autograder.grading.cells import cell_results
 from autograder.grading.doubts import doubt, doubt_about, in_doubt
-from autograder.grading.judging import Round, Rules
+from autograder.grading.judging import Rules, judged
 from autograder.grading.notes import notes
-from autograder.grading.result import Attention, CellResult, QuestionResult, Result
+from autograder.grading.result import CellResult, QuestionResult, Result
 from autograder.grading.running.execution import Execution, Watcher
-from autograder.grading.running.plan import Plan, Setting
+from autograder.grading.running.first_run import first_run
 from autograder.grading.scoring import coded_result, followed_through, with_outputs, written_result
 from autograder.grading.standing import Standing, judge_with_rescues
 from autograder.notebooks.cells import Cells, same_text
 from autograder.sandbox.host.launcher import Sandbox
-from autograder.sandbox.host.process import start_process
 from autograder.submissions.recognise import weak_tie
 from autograder.submissions.script import read_script
 
 Examples = dict[str, CellResult]
 EXAMPLES = TypeAdapter(Examples)
-NEVER_INSTALLED = {"google"}
 
 
 def grade(
@@ -49,12 +49,15 @@ def grade(
     Follow-through looks only at the questions that are graded. `alone` says that no student
     code runs on this machine afterwards, as in a container that grades one submission.
     """
+    if isinstance(assignment, Adopted):
+        assert only is None and not public_only, "these are for a course's own assignments"
+        return grade_adopted(notebook, assignment, sandbox, beside or {}, pictures=pictures)
     examples = _examples(assignment, sandbox) if pictures else {}
     plain, seed = plain_run(notebook, assignment, sandbox, beside, examples, pictures=pictures)
     rules = Rules(tuple(c for c in assignment.checks if c.public or not public_only), seed)
     questions = [q for q in assignment.master.questions if only is None or q.name in only]
     coded = [question for question in questions if not question.written]
-    standings, rounds = judge_with_rescues(notebook, plain, coded, rules)
+    standings, rounds = judge_with_rescues(notebook, plain, coded, partial(judged, rules=rules))
     followed = {}
     if follow_through and not public_only:
         # A solution must not get out: by the network, or in a file that a later notebook reads.
@@ -76,16 +79,14 @@ def grade(
     results = [
         with_outputs(r, cells) if q.in_code else r for q, r in zip(questions, results, strict=True)
     ]
-    stops = [stop.limit for each in rounds for stop in each.run.dropped.values()]
-    met = [limit for each in rounds for limit in each.limits_met]
     return Result(
         assignment.name,
         tuple(results),
         str(sandbox.confinement),
         notes(shown, [each.checkpoints for each in standings.values()]),
-        tuple(_attention(results, standings, rounds)),
+        tuple(attention_for(results, standings, rounds)),
         cells,
-        tuple(dict.fromkeys(filter(None, [*met, *stops]))),
+        limits_met(rounds),
     )
 
 
@@ -99,12 +100,8 @@ def plain_run(
     pictures: bool,
 ) -> tuple[Execution, str]:
     """The plain run, not yet started, and the seed that the notebook's code gives."""
-    script, master, beside = read_script(notebook, assignment), assignment.master, beside or {}
-    code = "\n".join(same_text(cell.source) for cell in script.cells)
-    seed = hashlib.sha256(code.encode()).hexdigest()
-    start = partial(start_process, sandbox, master.limits, master.files, seed, code, beside)
-    setting = Setting(assignment, start, (*master.files, *beside), examples, pictures)
-    return Execution(setting, Plan(script)), seed
+    script = read_script(notebook, assignment)
+    return first_run(script, assignment, sandbox, beside or {}, examples, pictures=pictures)
 
 
 @cache
@@ -135,27 +132,3 @@ def _coded(
     if not found and followed and followed.share is None:
         found = doubt("follow_through", followed.earlier[0], result.message)
     return in_doubt(result, found) if found else result
-
-
-def _attention(
-    results: Sequence[QuestionResult], standings: Mapping[str, Standing], rounds: Sequence[Round]
-) -> Iterator[Attention]:
-    if results and all(result.outcome == "not_attempted" for result in results):
-        yield Attention("untouched", "The handout is untouched: no question is attempted.")
-    for result in results:
-        if result.written and result.score is None and not (result.answer or result.doubt):
-            yield Attention("answer_not_found", f"`{result.name}`: look for it in the notebook.")
-    doubts = [result.doubt for result in results if result.doubt]
-    packages = {each.subject for each in doubts if each.cause == "missing_package"}
-    for package in sorted(packages - NEVER_INSTALLED):
-        yield Attention("package", f"To allow `{package}`, install it and grade again.")
-    for question, fault in {q: f for each in rounds for q, f in each.faults.items()}.items():
-        yield Attention("fault", f"A check of `{question}` broke: {fault}")
-    for question, each in standings.items():
-        verdict = each.verdict
-        if verdict.cause == "limit" and verdict.failure:
-            yield Attention("limit", verdict.failure.problem)
-        if verdict.passed and verdict.few_draws:
-            yield Attention("few_draws", f"`{question}` passed, but {verdict.few_draws[-1]}")
-    for place, stop in list(rounds[-1].run.dropped.items())[:3]:
-        yield Attention("limit", f"{place.where.capitalize()} {stop.what}, and was left out.")

@@ -52,6 +52,13 @@ class Round(Watcher):
         self._process_lost = False
         self._stopped_in_place: set[str] = set()
 
+    def verdict(self, question: str) -> Verdict:
+        return self.checkpoints[question].verdict
+
+    def last_position(self, question: str) -> int | None:
+        """The last step after which the question is judged; None if only at the end."""
+        return max(self.checkpoints[question].positions, default=None)
+
     def after_step(self, process: StudentProcess, position: int) -> None:
         for each in self._due.get(position, ()):
             each.visit(position, partial(self._judge, process, each.question))
@@ -105,3 +112,9 @@ class Round(Watcher):
             return Verdict((), 0, "wrong")
         finally:
             self.asked[question] |= judging.found.keys()
+
+
+def judged(run: Execution, questions: Iterable[Question], rules: Rules) -> Round:
+    made = Round(run, questions, rules)
+    run.run(made)
+    return made

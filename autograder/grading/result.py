@@ -55,6 +55,10 @@ class QuestionResult:
     doubt: Doubt | None = None
     # Its points add to the score, and not to what is possible.
     bonus: bool = False
+    # Whether its tests ran in the student's process, where their outcome could be forged.
+    live: bool = False
+    # Why its score is above what Otter or nbgrader would give; empty if it is not.
+    lenient: str = ""
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,16 @@ class CellResult:
 class Attention:
     """Something that a TA should look at."""
 
-    kind: Literal["untouched", "limit", "few_draws", "fault", "answer_not_found", "package"]
+    kind: Literal[
+        "untouched",
+        "limit",
+        "few_draws",
+        "fault",
+        "answer_not_found",
+        "package",
+        "lenient",
+        "lost_notebook",
+    ]
     text: str
 
 

@@ -16,6 +16,7 @@ from autograder.submissions.answers import own_writing, pictures_digest, unclaim
 
 MAX_ANSWER_CHARACTERS = 20_000
 BLANK = "Not attempted: there is no answer in place of the placeholder text."
+TO_MARK = "A TA will read and mark this answer."
 NOT_FOUND = "Your answer could not be found in its place, so a TA will look for it."
 FAULT = "A check of this question broke. That is not your doing; your instructor has been told."
 
@@ -27,7 +28,7 @@ def written_result(question: Question, notebook: Cells, assignment: Assignment) 
         question.points,
         None,
         "needs_review",
-        NOT_FOUND if own.text is None else "A TA will read and mark this answer.",
+        NOT_FOUND if own.text is None else TO_MARK,
         written=True,
         answer=(own.text or "")[:MAX_ANSWER_CHARACTERS],
         answer_cells=own.cells,

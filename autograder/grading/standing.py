@@ -1,13 +1,13 @@
 """Where a question stands after the plain run and the rescues, and what its failure hangs on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
 
 from autograder.course.question import Question
 from autograder.grading.checkpoints import Checkpoints, is_answer
-from autograder.grading.judging import Round, Rules
+from autograder.grading.judging import Round
 from autograder.grading.running.execution import Execution
 from autograder.grading.running.plan import Plan
 from autograder.grading.running.rescues import RESCUES, Need
@@ -39,7 +39,7 @@ class Standing:
 
     @property
     def verdict(self) -> Verdict:
-        return self.checkpoints.verdict
+        return self.round.verdict(self.question.name)
 
     @property
     def names(self) -> Identifiers:
@@ -70,7 +70,7 @@ class Standing:
     def uses(self) -> Identifiers:
         """The names that go into the answer."""
         asked = self.names | self.round.asked[self.question.name]
-        last = max(self.checkpoints.positions, default=None)
+        last = self.round.last_position(self.question.name)
         return self.run.script.needed_for(asked, until=last)
 
     @cached_property
@@ -117,30 +117,30 @@ class Standing:
 
 
 def judge_with_rescues(
-    notebook: Cells, plain: Execution, questions: Sequence[Question], rules: Rules
+    notebook: Cells,
+    plain: Execution,
+    questions: Sequence[Question],
+    judged: Callable[[Execution, Sequence[Question]], Round],
+    may_be_rescued: Callable[[Standing], bool] = lambda _: True,
 ) -> tuple[dict[str, Standing], list[Round]]:
     """Each question's best standing, and every round that was made, the plain one first."""
-    rounds = [_judged(plain, questions, rules)]
+    rounds = [judged(plain, questions)]
     best = {question.name: Standing(question, rounds[0]) for question in questions}
     latest = dict(best)
     while len(rounds) <= MAX_RESCUE_RUNS:
         run = rounds[-1].run
-        short = [each for name, each in latest.items() if best[name].is_open]
+        short = [
+            each for name, each in latest.items() if best[name].is_open and may_be_rescued(each)
+        ]
         if (rescue := _next_rescue(notebook, run, short)) is None:
             break
         plan, helped = rescue
-        rounds.append(_judged(Execution(run.setting, plan, run.dropped), helped, rules))
+        rounds.append(judged(Execution(run.setting, plan, run.dropped), helped))
         for question in helped:
             latest[question.name] = standing = Standing(question, rounds[-1])
             if standing.improves_on(best[question.name]):
                 best[question.name] = standing
     return best, rounds
-
-
-def _judged(run: Execution, questions: Sequence[Question], rules: Rules) -> Round:
-    judged = Round(run, questions, rules)
-    run.run(judged)
-    return judged
 
 
 def _next_rescue(

@@ -26,6 +26,13 @@ class Cell:
     saved_error: str = ""
     # A Markdown cell's pasted pictures: by name, the content by MIME type.
     attachments: dict[str, dict[str, str]] = field(default_factory=dict, hash=False)
+    # From its metadata: nbgrader's name for it, whether Otter leaves it out, and the tests that
+    # Otter runs after it.
+    grade_id: str = ""
+    ignored: bool = False
+    checks_after: tuple[str, ...] = ()
+    # Whether it is a piece of a Python script, and no notebook's cell.
+    from_script: bool = False
 
 
 Cells = tuple[Cell, ...]
@@ -91,6 +98,8 @@ def _cell(cell: dict[str, Any]) -> Cell:
         _bundle(each.get("data")).get("text/plain") or _joined(each.get("text")) for each in outputs
     )
     pasted = cell["attachments"] if isinstance(cell.get("attachments"), dict) else {}
+    metadata = _part(cell, "metadata", dict)
+    for_otter = _part(metadata, "otter", dict)
     return Cell(
         _text(cell.get("source")),
         cell.get("cell_type") == "code",
@@ -99,7 +108,14 @@ def _cell(cell: dict[str, Any]) -> Cell:
         "\n".join(texts)[-MAX_SAVED_CHARACTERS:],
         "".join(_joined(each.get("ename")) for each in outputs)[:80],
         {_joined(name): _bundle(bundle) for name, bundle in pasted.items()},
+        _joined(_part(metadata, "nbgrader", dict).get("grade_id")),
+        "otter_ignore" in _part(metadata, "tags", list) or bool(for_otter.get("ignore")),
+        tuple(map(_joined, _part(for_otter, "tests", list))),
     )
+
+
+def _part(whole: dict[str, Any], key: str, kind: type) -> Any:
+    return part if isinstance(part := whole.get(key), kind) else kind()
 
 
 def _bundle(bundle: Any) -> dict[str, str]:
@@ -136,5 +152,6 @@ def _script_cells(data: bytes) -> Cells:
     except Exception as error:  # jupytext passes on whatever its parsers raise
         raise Unreadable(f"The file is neither a notebook nor Python text. {SAVE_AGAIN}") from error
     return _without_feedback(
-        Cell(_text(cell.source), cell.cell_type == "code") for cell in script.cells
+        Cell(_text(cell.source), cell.cell_type == "code", from_script=True)
+        for cell in script.cells
     )

@@ -8,6 +8,7 @@ from functools import cache
 from urllib.parse import unquote
 
 from autograder.course.assignments import Assignment
+from autograder.course.formats.adopted import Adopted
 from autograder.course.question import Question
 from autograder.notebooks.cells import Cell, Cells, same_text
 from autograder.notebooks.program import Identifiers, analyse
@@ -20,6 +21,7 @@ from autograder.notebooks.written import (
     own_words,
     written_answer,
 )
+from autograder.submissions.adopted import matching
 from autograder.submissions.script import (
     MAX_CELL_CHARACTERS,
     CodeCell,
@@ -131,6 +133,8 @@ def pictures_digest(cells: Iterable[Cell]) -> str:
 
 def attempted(notebook: Cells, assignment: Assignment) -> int:
     """How many questions have an answer of the student's own."""
+    if isinstance(assignment, Adopted):
+        return matching.attempted(notebook, assignment)
     script, names = read_script(notebook, assignment), answer_names(assignment)
     return sum(
         bool(

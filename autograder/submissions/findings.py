@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from autograder.course.assignments import Course
+from autograder.course.formats.adopted import Adopted, NbgraderAssignment
 from autograder.disk import LITTER, Files
 from autograder.notebooks.cells import SAVE_AGAIN, Cells, Unreadable, read_notebook
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
+from autograder.submissions.adopted.matching import source_of
 from autograder.submissions.answers import attempted
 from autograder.submissions.files import File, unzip
 from autograder.submissions.recognise import assignments_in
@@ -33,14 +35,17 @@ class Finding:
     name: str
     # Its index among the student's files, then in each zip on the way down.
     trail: tuple[int, ...]
+    # part: one of an assignment's several notebooks, which is graded with the first of them.
     # damaged: meant to be graded, but unreadable. foreign: not a notebook of this course.
-    kind: Literal["notebook", "damaged", "foreign", "other", "zip", "junk"]
+    kind: Literal["notebook", "damaged", "foreign", "other", "zip", "junk", "part"]
     reason: str = ""
     assignment: str = ""
     attempted: int = 0
     digest: str = ""
     # Once they are stored, the digest of the files that were handed in with it.
     beside: str = ""
+    # For nbgrader's assignments, the source notebook that it is a copy of.
+    part: str = ""
 
     @property
     def merit(self) -> tuple[int, bool, tuple[int, ...]]:
@@ -55,9 +60,42 @@ def survey(files: Sequence[File], course: Course) -> list[Finding]:
         _hold_to_course(used, course)
     except Unreadable as error:
         return [Finding(f"all {len(files)} files", (), "damaged", str(error))]
-    findings = [*_survey(files, "", (), used, course)]
+    findings = _join_parts(_without_modules([*_survey(files, "", (), used, course)], course))
     missing = [name for name in course.assignments if name not in choose(findings)]
     return [_as_lost_work(finding, missing) for finding in findings]
+
+
+def _without_modules(findings: Sequence[Finding], course: Course) -> list[Finding]:
+    """Otter grades a script only where there is no notebook, which may well import it."""
+    adopted = {name for name, each in course.assignments.items() if isinstance(each, Adopted)}
+    scripts = [it for it in findings if it.name.lower().endswith(".py")]
+    with_notebook = adopted & {it.assignment for it in findings if it not in scripts}
+    return [
+        Finding(it.name, it.trail, "other")
+        if it in scripts and it.assignment in with_notebook
+        else it
+        for it in findings
+    ]
+
+
+def _join_parts(findings: list[Finding]) -> list[Finding]:
+    """An assignment's notebooks are one attempt, with the fullest copy of each."""
+    for name in {it.assignment for it in findings if it.part}:
+        copies = [it for it in findings if it.part and it.assignment == name]
+        best = {it.part: it for it in sorted(copies, key=lambda it: it.merit)}
+        if len(best) == 1:
+            continue
+        first = best[min(best)]
+        for each in copies:
+            if each is first:
+                new = replace(each, attempted=sum(it.attempted for it in best.values()))
+            elif each is best[each.part]:
+                new = replace(each, kind="part", reason=f"Graded together with {first.name}.")
+            else:
+                reason = f"A fuller or newer copy, {best[each.part].name}, was graded."
+                new = Finding(each.name, each.trail, "part", reason)
+            findings[findings.index(each)] = new
+    return findings
 
 
 def _as_lost_work(finding: Finding, missing: Sequence[str]) -> Finding:
@@ -175,7 +213,10 @@ def _examine(
             yield Finding(name, trail, "damaged", excess, assignment.name)
         else:
             done, digest = attempted(notebook, assignment), hashlib.sha256(data).hexdigest()
-            yield Finding(name, trail, "notebook", "", assignment.name, done, digest)
+            found = Finding(name, trail, "notebook", "", assignment.name, done, digest)
+            if isinstance(assignment, NbgraderAssignment):
+                found = replace(found, part=source_of(notebook, assignment).name)
+            yield found
 
 
 def _hold_to_course(amounts: dict[str, float], course: Course) -> None:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 
 from autograder.course.assignments import Assignment, Course
+from autograder.course.formats.adopted import Adopted
 from autograder.notebooks.cells import Cells, same_text
+from autograder.submissions.adopted.matching import POSSIBLE, SURE, likeness
 
 CHECKED = re.compile(r"""\.check\(\s*["'](\w+)["']""")
 DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
@@ -36,7 +38,8 @@ def _traits(notebook: Cells) -> _Traits:
 
 @cache
 def _handouts(course: Course) -> dict[str, _Traits]:
-    built = [each for each in course.assignments.values() if each.handout_path.is_file()]
+    ours = (each for each in course.assignments.values() if not isinstance(each, Adopted))
+    built = [each for each in ours if each.handout_path.is_file()]
     traits = {each.name: _own_traits(each) for each in built}
     # A cell that several handouts share, such as the imports, says nothing.
     return {
@@ -52,9 +55,12 @@ def _handouts(course: Course) -> dict[str, _Traits]:
 
 def assignments_in(notebook: Cells, course: Course) -> list[Assignment]:
     """Every assignment that the notebook is to be graded for, the likeliest first."""
-    best = recognise(notebook, course)
+    adopted = (each for each in course.assignments.values() if isinstance(each, Adopted))
+    likenesses = {each: likeness(notebook, each) for each in adopted}
+    likeliest = sorted(likenesses, key=lambda each: -likenesses[each])[:1]
+    best = None if max(likenesses.values(), default=0) >= SURE else recognise(notebook, course)
     if best is None:
-        return []
+        return [each for each in likeliest if likenesses[each] >= POSSIBLE]
     seen, handouts = _traits(notebook), _handouts(course)
     taken = handouts[best.name].checked
 

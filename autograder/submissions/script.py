@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from autograder.course.assignments import Assignment
+from autograder.course.formats.adopted import Adopted
 from autograder.notebooks.cells import Cells, same_text
 from autograder.notebooks.program import ANY_NAME, Code, Identifiers, Statement, analyse
 from autograder.notebooks.syntax import BrokenPart
@@ -24,6 +25,9 @@ class CodeCell:
     # Its place among all of the notebook's cells; None for one put back from the handout.
     index: int | None = None
     too_long: bool = False
+    # The tests that Otter runs after it, and the question whose nbgrader test it is.
+    checks_after: tuple[str, ...] = ()
+    test: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +80,8 @@ class Script:
 @cache
 def answer_names(assignment: Assignment) -> dict[str, Identifiers]:
     """For each question answered in code, the names that its stub leaves for the student to fill."""
+    if isinstance(assignment, Adopted):
+        return assignment.names
     names = {}
     for question in assignment.master.questions:
         if not question.is_prose:
@@ -114,7 +120,9 @@ def read_script(notebook: Cells, assignment: Assignment) -> Script:
             room -= len(source)
             code = analyse(source)
         unchanged = same_text(source) in handout
-        cells.append(CodeCell(len(cells) + 1, source, code, unchanged, index, too_long))
+        cells.append(
+            CodeCell(len(cells) + 1, source, code, unchanged, index, too_long, cell.checks_after)
+        )
     return Script(tuple(cells))
 
 

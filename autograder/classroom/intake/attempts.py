@@ -134,9 +134,10 @@ def _files(
         is_work = finding.kind == "notebook" and not _is_spare_handout(finding, findings)
         if not is_work and finding not in failed:
             reason, foreign = NOT_USED.get(finding.kind, finding.reason), finding.kind == "foreign"
-            yield FileRecord(
-                student, finding.name, path, "not_used", reason, doubtful=foreign, place=place
-            )
+            record = FileRecord(student, finding.name, path, "not_used", reason, place=place)
+            if finding.kind == "part" and finding.assignment:
+                record = replace(record, status="graded", assignment=finding.assignment)
+            yield replace(record, doubtful=foreign)
             continue
         assignment = finding.assignment or _guess(finding.name, download, assignments)
         yield Attempt(

@@ -104,7 +104,7 @@ class _Search:
         students = {student for label in labels.values() for student in label.students}
         # One file with a name like Canvas's, in `ann.zip` among others, is Ann's.
         sure = (self.given and on_top) or is_default_name(path.name)
-        if len(students) == 1 and not sure and students.pop().lms == "canvas":
+        if len(students) == 1 and not sure and students.pop().lms in ("canvas", ""):
             labels = {}
         found, rest = self._downloads(path, files, labels, depth + 1)
         if labels or found:

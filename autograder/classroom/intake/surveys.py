@@ -2,10 +2,11 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from importlib import import_module
+from pathlib import PurePosixPath
 
 from autograder.classroom.intake.hand_ins import HandIn
 from autograder.classroom.results.archive import Blobs, add_blob, add_files
@@ -13,6 +14,7 @@ from autograder.classroom.results.store import Store
 from autograder.classroom.results.stored_json import from_json, to_json
 from autograder.classroom.workers import WorkerFailure, in_workers
 from autograder.course.assignments import PACKAGE, Course
+from autograder.course.formats.adopted import Adopted
 from autograder.notebooks.cells import Unreadable
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
 from autograder.submissions.files import File
@@ -47,7 +49,8 @@ def survey_all(
     if not new:
         return findings
     # The plan needs the reader of masters too: load it and its schema once, not in every worker.
-    import_module("jupytext").reads("x", fmt="md")
+    if not all(isinstance(each, Adopted) for each in course.assignments.values()):
+        import_module("jupytext").reads("x", fmt="md")
 
     def work(task: int) -> tuple[list[Finding], Blobs]:
         return _survey_and_pack(hand_ins[new[task]].files, course)
@@ -78,11 +81,25 @@ def _survey_and_pack(files: Sequence[File], course: Course) -> tuple[list[Findin
             if add_blob(blobs, file_of(files, finding).read()) != finding.digest:
                 raise Unreadable("it changed meanwhile, so grade it again")
             beside = files_beside(files, finding, skip=NOT_FOR_THE_NOTEBOOK.search)
+            beside |= dict(_other_parts(files, finding, findings)) if finding.part else {}
             findings[index] = replace(finding, beside=add_files(blobs, beside))
         elif finding in failed and finding.trail:
             with suppress(Unreadable):
                 findings[index] = _pack_failure(file_of(files, finding), finding, course, blobs)
     return findings, blobs
+
+
+def _other_parts(
+    files: Sequence[File], first: Finding, findings: Sequence[Finding]
+) -> Iterator[tuple[str, bytes]]:
+    """The assignment's other notebooks, under the source's names. A damaged one is no blank one."""
+    folder = PurePosixPath(first.name).parent
+    for each in sorted(findings, key=lambda each: each.kind == "part"):
+        path = PurePosixPath(each.name)
+        if each.kind == "part" and each.assignment == first.assignment:
+            yield f"{each.part}.ipynb", file_of(files, each).read()
+        elif each.kind == "damaged" and path.parent == folder and path.suffix == ".ipynb":
+            yield path.name, b""
 
 
 def _pack_failure(file: File, finding: Finding, course: Course, blobs: Blobs) -> Finding:
@@ -112,9 +129,12 @@ def _digest(hand_in: HandIn) -> str | None:
 def _course_digest(course: Course) -> str:
     """Changes with whatever could change a finding: handouts, masters' limits, and the reader."""
     paths = [*PACKAGE.rglob("*.py")]
-    for each in course.assignments.values():
-        paths += [each.handout_path, *each.folder.glob(f"{each.name}.*")]
     digest = hashlib.sha256()
+    for each in course.assignments.values():
+        if isinstance(each, Adopted):
+            digest.update(f"{each.name}/{each.digest}".encode())
+        else:
+            paths += [each.handout_path, *each.folder.glob(f"{each.name}.*")]
     for path in sorted(filter(lambda path: path.is_file(), paths)):
         digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
     return digest.hexdigest()

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
-from autograder.classroom.lms import blackboard, brightspace, canvas, gradescope, moodle
+from autograder.classroom.lms import blackboard, brightspace, canvas, gradescope, moodle, nbgrader
 from autograder.classroom.lms.labels import Label
 from autograder.submissions.files import File
 
 # The first to know a name has the file, so the loosest pattern comes last.
-READERS = (gradescope.labels, moodle.labels, brightspace.labels, blackboard.labels, canvas.labels)
+READERS = (
+    *(gradescope.labels, moodle.labels, brightspace.labels, blackboard.labels, canvas.labels),
+    nbgrader.labels,
+)
 
 
 def lms_labels(files: Sequence[File]) -> dict[str, Label]:

@@ -20,10 +20,12 @@ HEADINGS = {
     "stray": "Handed in under another assignment; these count only if you accept them",
     "files": "Doubts about which file counts",
     "names": "Two students who may be one, or one who may be two",
+    "lost_notebook": "Work that lacks one of the assignment's notebooks",
     "answer_not_found": "Written answers that were not found",
     "package": "Failed answers that import a package which is not installed here",
     "untouched": "Untouched handouts",
     "limit": "Notebooks that reached a limit",
+    "lenient": "Scores above those of the tool that the assignment was made for",
     "few_draws": "Answers too slow to test fully",
 }
 DOUBTS: dict[DoubtCause, str] = {

@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from autograder.course.question import Question
+from autograder.course.question import Question, Scale
 
 # Empty for a student from a plain folder.
 Lms = Literal["", "canvas", "moodle", "blackboard", "brightspace", "gradescope"]
@@ -29,10 +29,11 @@ class AssignmentInfo:
     title: str
     questions: tuple[Question, ...]
     fingerprint: str
+    scale: Scale = field(default_factory=Scale)
 
     @property
     def points(self) -> float:
-        return sum(question.points for question in self.questions if not question.bonus)
+        return self.scale.possible(sum(each.points for each in self.questions if not each.bonus))
 
 
 @dataclass(frozen=True)

@@ -28,13 +28,19 @@ class Sheet:
     scores: tuple[Score, ...]
 
     @property
+    def unscaled(self) -> tuple[float, float]:
+        """The sums of the questions' scores and of their points."""
+        points = sum(each.automatic.possible for each in self.scores if not each.automatic.bonus)
+        return sum(score.score or 0 for score in self.scores), points
+
+    @property
     def possible(self) -> float:
-        return sum(score.automatic.possible for score in self.scores if not score.automatic.bonus)
+        return self.assignment.scale.possible(self.unscaled[1])
 
     @property
     def earned(self) -> float:
         """The points so far, which is not a grade while `total` is None."""
-        return sum(score.score or 0 for score in self.scores)
+        return self.assignment.scale.earned(*self.unscaled)
 
     @property
     def deduction(self) -> float:

@@ -40,6 +40,12 @@ class _Dropped(Exception):
 class Watcher:
     """Gets the process at fixed places in a run, in order, and again after each new start."""
 
+    def at_start(self, process: StudentProcess) -> None:
+        pass
+
+    def before_cell(self, process: StudentProcess, cell: CodeCell) -> None:
+        pass
+
     def after_step(self, process: StudentProcess, position: int) -> None:
         """The run has passed this step of the script, whether or not the step ran."""
 
@@ -104,7 +110,9 @@ class Execution:
     def _pass(self, process: StudentProcess, watcher: Watcher) -> None:
         if "data_path" in self.plan.rescues:
             process.find_data(self.setting.files)
+        watcher.at_start(process)
         for cell in self.script.cells:
+            watcher.before_cell(process, cell)
             reach = partial(self._reach, process, watcher, cell)
             self._run_cell(process, cell, reach)
             reach(None)
@@ -226,6 +234,9 @@ class Execution:
         if progress.crash:
             transcript.crashes[place] = progress.crash
             transcript.failed_at.setdefault(place.cell, place.line)
+        if progress.ending:
+            transcript.endings[place.cell] = progress.ending
+        transcript.checks_asked += progress.checks_asked
         if progress.remark:
             transcript.remarks[place] = progress.remark
         if progress.background and not self._background:

@@ -139,7 +139,8 @@ def _held_up(run: Execution) -> Iterator[Step]:
 
 
 def _finishing(run: Execution, steps: list[Step]) -> Plan | None:
-    cells = {step.cell for step in steps} - run.plan.finish
+    # A test that has failed must not go on.
+    cells = {step.cell for step in steps if not step.cell.test} - run.plan.finish
     plan = replace(_with(run.plan, "rest_of_cell"), finish=run.plan.finish | cells)
     return plan if cells else None
 

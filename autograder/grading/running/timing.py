@@ -17,13 +17,18 @@ class Timing:
         self.hanging_names: set[str] = set()
         self._limits = limits
 
+    @property
+    def is_spent(self) -> bool:
+        """Whether statements are now being left out."""
+        return self.spent >= 2 * self._limits.notebook_seconds
+
     def allows_cell(self, cell: CodeCell) -> bool:
         self.ran_out = self.ran_out or self.spent >= 2 * self._limits.notebook_seconds
         cheap = any(map(_is_cheap, cell.code.statements))
         return self.spent < (3 if cheap else 2) * self._limits.notebook_seconds
 
     def allows(self, place: Place) -> bool:
-        if self.spent < 2 * self._limits.notebook_seconds:
+        if not self.is_spent:
             return True
         statement = _statement_at(place)
         return statement is not None and _is_cheap(statement) and self.allows_cell(place.cell)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from autograder.kit.protocol.probe import Crash
-from autograder.sandbox.wire.messages import Remark
+from autograder.sandbox.wire.messages import Ending, Remark
 from autograder.sandbox.wire.outputs import Shown
 from autograder.submissions.script import CodeCell, Step
 
@@ -36,6 +36,9 @@ class Transcript:
     # For each cell that met an error or a limit, the line of the first.
     failed_at: dict[CodeCell, int] = field(default_factory=dict)
     remarks: dict[Place, Remark] = field(default_factory=dict)
+    endings: dict[CodeCell, Ending] = field(default_factory=dict)
+    # The names that `grader.check` was given, until a watcher takes them.
+    checks_asked: list[str] = field(default_factory=list)
     left_running: list[Place] = field(default_factory=list)
     # Statements that worked only after a cell below them had run.
     ran_late: list[Place] = field(default_factory=list)

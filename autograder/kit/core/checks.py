@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from types import ModuleType
 
 from .judging import RUNNING, Judging
+from .live import LiveTest, run_cases, verdict_of
 from .student import Student
 from .verdict import Cause, CheckResult, Failure, Verdict
 from .wording import QUOTED_WIDTH, show
@@ -20,6 +21,8 @@ class Check:
     body: Body
     weight: float | None
     public: bool = False
+    # If it has one, this runs in place of `body`.
+    live: LiveTest | None = None
 
     @property
     def share(self) -> float:
@@ -49,6 +52,14 @@ def check(question: str, *, weight: float | None = None) -> Callable[[Body], Che
     return declare
 
 
+def live_check(question: str, test: LiveTest, weight: float = 1) -> Check:
+    """An Otter test as a check, whose cases share its weight as they share the test's points.
+
+    Put it after a question's other checks, whose words would come from a process that has seen it.
+    """
+    return Check(question, "The question's tests", lambda _: None, weight, live=test)
+
+
 def checks_in(module: ModuleType, *, public: bool) -> list[Check]:
     declared = (value for value in vars(module).values() if isinstance(value, Check))
     return [replace(c, public=public) for c in declared if c.body.__module__ == module.__name__]
@@ -61,6 +72,13 @@ def run_checks(checks: Iterable[Check], judging: Judging) -> Verdict:
     shares: list[tuple[Check, float]] = []
     required_failed = stop = False
     for each in checks:
+        if each.live and not (stop or required_failed):
+            live = verdict_of(each.live, run_cases(each.live, judging.probe.run_case))
+            results += live.checks
+            shares.append((each, live.share))
+            failures += _as_failures(live)
+            stop = live.cause == "limit"
+            continue
         result, share = CheckResult(each.title, each.public, "skipped"), 0.0
         if stop:
             pass
@@ -94,6 +112,13 @@ def run_checks(checks: Iterable[Check], judging: Judging) -> Verdict:
         limit=next((each.limit for each in failures if each.limit), None),
         missing_name=next((each.missing_name for each in failures if each.missing_name), ""),
     )
+
+
+def _as_failures(verdict: Verdict) -> list[Failure]:
+    if not (verdict.cause and (failed := verdict.failure)):
+        return []
+    words, crash, name = (failed.problem, failed.hint), verdict.crash, verdict.missing_name
+    return [Failure(*words, verdict.cause, crash=crash, limit=verdict.limit, missing_name=name)]
 
 
 def _failure_of(check: Check, judging: Judging) -> Failure | None:

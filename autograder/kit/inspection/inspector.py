@@ -16,6 +16,7 @@ from contextlib import (
 from typing import Any, NoReturn
 
 from ..protocol.arguments import Arguments, invoke, split
+from ..protocol.live import CaseCode, CaseRun
 from ..protocol.plain import BLANK, MAX_ITEMS, Flattener, Opaque, plain
 from ..protocol.probe import (
     MAX_PRINTED_CHARACTERS,
@@ -30,6 +31,7 @@ from ..protocol.probe import (
 )
 from .crashes import explain
 from .figures import close_surplus_figures, new_figures, watching_figures
+from .live.runner import CaseRunner
 from .objects import Objects
 from .randomness import count_draws
 from .slips import find_slips
@@ -74,6 +76,7 @@ class Inspector:
         self.namespace = namespace
         self.seconds = 0.0
         self._objects = Objects(namespace)
+        self._cases = CaseRunner(namespace)
         self._recursion_limit = recursion_limit
         self._time_limit = time_limit
 
@@ -120,6 +123,10 @@ class Inspector:
             # Reading an iterator uses it up, and the next check must see the same items.
             self.namespace[name] = value = plain(value)
         return self._found(value)
+
+    def run_case(self, code: CaseCode, is_first: bool) -> CaseRun:
+        with self._quietly():
+            return self._cases.run(code, is_first)
 
     def reach(self, name: str, part: Any, is_item: bool) -> Lookup:
         with self._quietly():

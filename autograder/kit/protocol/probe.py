@@ -6,10 +6,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from .arguments import Arguments as Arguments
 from .drawing import Panel
+
+if TYPE_CHECKING:
+    from .live import CaseCode, CaseRun
 
 MAX_PRINTED_CHARACTERS = 100_000
 MAX_REPORT_CHARACTERS = 4_000
@@ -174,6 +177,9 @@ class Probe(Protocol):
     def trace(self, name: str, arguments: Arguments) -> Trace: ...
 
     def draw(self, name: str, arguments: Arguments) -> Drawing: ...
+
+    def run_case(self, code: "CaseCode", is_first: bool) -> "CaseRun":
+        """One case of a live test, which may be the test's first."""
 
     def run_test(self, name: str, answer: Callable[[Arguments], Any]) -> TestRun:
         """Hand a test a function that looks up its values through `answer`."""

@@ -2,6 +2,8 @@
 
 import base64
 import io
+import sys
+from dataclasses import replace
 from typing import Any, Literal
 
 from IPython.core.displayhook import DisplayHook
@@ -11,13 +13,17 @@ from matplotlib._pylab_helpers import Gcf
 
 from autograder.sandbox.guest.pictures import open_figures, png
 from autograder.sandbox.wire.limits import Limits
+from autograder.sandbox.wire.messages import Ending
 from autograder.sandbox.wire.outputs import OutputKind, Outputs, Shown
+
+LONGEST_VALUE = 200
 
 
 class Screen:
     def __init__(self) -> None:
         self.outputs = Outputs(Limits())
         self.renders = True
+        self.so_far = Ending()
         self._clear_next = False
         self._picture_left_out = False
         self._by_id: dict[str, Shown] = {}
@@ -45,6 +51,10 @@ class Screen:
         self._clear_next = False
         self._by_id.clear()
         return self.outputs.take()
+
+    def ending(self) -> Ending:
+        ending, self.so_far = self.so_far, Ending()
+        return ending
 
     def picture(self, figure: Any) -> str | None:
         if not self.renders or not (figure.axes or figure.lines):
@@ -86,6 +96,11 @@ class Stream(io.TextIOBase):
     def write(self, text: str) -> int:
         if not isinstance(text, str):
             raise TypeError(f"write() argument must be str, not {type(text)}")
+        if text and self._kind == "stderr" and self._screen.so_far.stderr != "text":
+            warns = sys._getframe(1).f_globals.get("__name__") in ("warnings", "_py_warnings")
+            self._screen.so_far = replace(
+                self._screen.so_far, stderr="warning" if warns else "text"
+            )
         if text and not self._screen.outputs.full:
             self._screen.show(self._kind, {"text/plain": text})
         return len(text)
@@ -117,7 +132,9 @@ class ResultHook(DisplayHook):
     shell: Any
 
     def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
-        self.shell.screen.show("display", format_dict)
+        screen, text = self.shell.screen, str(format_dict.get("text/plain", ""))
+        screen.so_far = replace(screen.so_far, value=text[:LONGEST_VALUE])
+        screen.show("display", format_dict)
 
     def _nothing(self, *_: object) -> None:
         pass

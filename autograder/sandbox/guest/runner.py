@@ -3,6 +3,7 @@
 import asyncio
 import mmap
 import os
+import random
 import signal
 import socket
 import sys
@@ -20,22 +21,27 @@ import numpy as np
 from autograder.kit.inspection.crashes import explain
 from autograder.kit.inspection.inspector import Inspector
 from autograder.kit.inspection.source import cell_label, place
+from autograder.kit.protocol.live import CaseCode, CaseRun
 from autograder.kit.protocol.probe import Arguments, Crash, Lookup
 from autograder.sandbox.confinement.guards import Guards
 from autograder.sandbox.guest.data_files import redirect_missing_paths
 from autograder.sandbox.guest.display import Stream
+from autograder.sandbox.guest.live.cases import Cases
+from autograder.sandbox.guest.live.effects import Snapshot
+from autograder.sandbox.guest.live.graders import take_checks
 from autograder.sandbox.guest.pictures import open_figures
 from autograder.sandbox.guest.restrictions import confine
-from autograder.sandbox.guest.seeds import reseed
+from autograder.sandbox.guest.seeds import reseed, seed_cell
 from autograder.sandbox.guest.shell import Shell
 from autograder.sandbox.wire.channel import Channel
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
-from autograder.sandbox.wire.messages import Order, Progress
+from autograder.sandbox.wire.messages import Effects, Order, Progress
 from autograder.sandbox.wire.outputs import Outputs, Shown
 
 NOTEBOOK_RECURSION_LIMIT = 3_000
 CHECK_RECURSION_LIMIT = 12_000
 RESERVE_BYTES = 8 * MEGABYTE
+_python_state, _set_python_state = random.getstate, random.setstate
 # Values that can be read without running any of the student's code.
 HARMLESS = (
     *(NoneType, EllipsisType, FunctionType, bool, int, float, str, range),
@@ -99,6 +105,7 @@ class _Runner:
         self._shell = shell
         self._kernel = shell.kernel
         self._copy = 0
+        self._cases = Cases(shell)
         self._crash: Crash | None = None
         # Given up after a MemoryError, to leave room for reporting it.
         self._reserve = mmap.mmap(-1, RESERVE_BYTES)
@@ -129,6 +136,12 @@ class _Runner:
             exec(compile(source, self._kernel.compile.cache(source), "exec"), namespace)
         namespace.update(before)
 
+    def seed_next_cell(self, seed: int, variable: str) -> None:
+        seed_cell(seed, variable, self._shell.namespace)
+
+    def run_case(self, code: dict[str, Any], is_first: bool) -> CaseRun:
+        return self._cases.run(CaseCode(**code), is_first)
+
     def peek(self, name: str) -> list[Lookup]:
         value = self._shell.namespace.get(name)
         harmless = type(value) in HARMLESS and not (
@@ -137,9 +150,13 @@ class _Runner:
         return [Inspector(self._shell.namespace, 0).look_up(name)] if harmless else []
 
     def fork_copy(self, seed: str) -> None:
+        """With no seed, the copy's random numbers go on from the notebook's."""
+        state = None if seed else _python_state()
         with self._new_connection() as connection:
             self._copy = fork()
             if self._copy == 0:
+                if state:
+                    _set_python_state(state)
                 self._serve_checks(connection, seed)
 
     def become_copy(self, seed: str) -> None:
@@ -161,7 +178,8 @@ class _Runner:
         try:
             self._channel.connection.close()
             asyncio._set_running_loop(None)
-            reseed(seed, self._shell.namespace)
+            if seed:
+                reseed(seed, self._shell.namespace)
             channel = Channel(connection)
             _Server(channel, _Copy(self._shell, channel)).serve()
         finally:
@@ -186,7 +204,9 @@ class _Runner:
         kernel, crash = self._kernel, self._crash
         failed, remark = kernel.failed, kernel.remark
         self._crash, kernel.failed, kernel.remark = None, False, ""
-        return Progress(before, line, crash, failed, remark, _background(), outputs)
+        ending = self._shell.screen.ending() if before == "nothing" else None
+        facts = crash, failed, remark, _background()
+        return Progress(before, line, *facts, outputs, ending, take_checks())
 
 
 def _background() -> bool:
@@ -203,7 +223,17 @@ class _Copy(Inspector):
     def __init__(self, shell: Shell, channel: Channel) -> None:
         super().__init__(shell.namespace, CHECK_RECURSION_LIMIT)
         self._channel = channel
+        self._live_cases = Cases(shell)
         shell.screen.renders = False
+
+    def run_case(self, code: Any, is_first: bool) -> CaseRun:
+        return self._live_cases.run(CaseCode(**code), is_first)
+
+    def watch_effects(self, names: list[str]) -> None:
+        self._snapshot = Snapshot(self.namespace, names)
+
+    def effects(self) -> Effects:
+        return self._snapshot.effects()
 
     def run_test_by_asking(self, name: str) -> Any:
         def ask(arguments: Arguments) -> Any:

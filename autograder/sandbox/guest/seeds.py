@@ -27,6 +27,15 @@ def _seed_worker() -> None:
 os.register_at_fork(after_in_parent=_count_fork, after_in_child=_seed_worker)
 
 
+def seed_cell(seed: int, variable: str, namespace: dict[str, Any]) -> None:
+    """What Otter does before each cell of an assignment that has a seed."""
+    if variable:
+        namespace[variable] = seed
+    else:
+        _seed_numpy(seed)
+        _seed_python(_python_generator, seed)
+
+
 def reseed(seed: str, namespace: dict[str, Any]) -> None:
     _seed_python(_source, seed)
     _seed_python(_forks, f"{seed}:forks")

@@ -4,49 +4,42 @@ import builtins
 import importlib
 import logging
 import sys
-import types
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterable
 from contextlib import redirect_stdout, suppress
 from typing import Any, NoReturn
 
+import psutil
 from matplotlib import pyplot
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
 from autograder.sandbox.guest.display import Publisher, ResultHook, Screen, Stream
 from autograder.sandbox.guest.kernel import Compiler, Kernel
+from autograder.sandbox.guest.live.graders import install_graders
 from autograder.sandbox.guest.magics import replace_magics
 
 PRELOADED = ("numpy.random", "numpy.ma", "IPython.display", "statistics", "fractions", "secrets")
 LARGE_LIBRARIES = ("pandas.plotting._matplotlib", "scipy.stats", "scipy.optimize", "seaborn")
 
 
-class _Grader:
-    """Stands in for the student's `grader`: the real checks run outside this process."""
-
-    def __init__(self, *_: object, **__: object) -> None:
-        pass
-
-    def __getattr__(self, name: str) -> Callable[..., None]:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return lambda *_, **__: None
-
-
 def _exit(code: object = None) -> NoReturn:
     raise SystemExit(code)
 
 
-def load_large_libraries() -> None:
-    import pandas as pd
-
-    for name in LARGE_LIBRARIES:
-        # Seaborn is only a courtesy to students; grading works without it.
-        with suppress(ImportError):
+def load_large_libraries(names: Iterable[str] = LARGE_LIBRARIES) -> str:
+    """Stops at a module that leaves a thread running, which a fork would lack, and gives its name."""
+    threads = psutil.Process().num_threads()
+    for name in names:
+        # A notebook that needs one that fails will meet the error itself.
+        with suppress(Exception, SystemExit):
             importlib.import_module(name)
-    kernel: Any = Kernel.instance()
-    kernel.display_formatter.format(pd.DataFrame({"a": [1.0], "b": ["b"]}))
+        if psutil.Process().num_threads() > threads:
+            return name
+    if pandas := sys.modules.get("pandas"):
+        kernel: Any = Kernel.instance()
+        kernel.display_formatter.format(pandas.DataFrame({"a": [1.0], "b": ["b"]}))
+    return ""
 
 
 class Shell:
@@ -75,9 +68,7 @@ class Shell:
         sys.breakpointhook = lambda *_, **__: None
         # A function, not a method: Matplotlib sets attributes on it.
         pyplot.show = lambda *args, **kwargs: self.screen.show_figures()
-        selfcheck = sys.modules["selfcheck"] = types.ModuleType("selfcheck")
-        vars(selfcheck)["Notebook"] = _Grader
-        vars(builtins)["grader"] = _Grader()
+        install_graders()
         # `%autoreload` would complain that it can't read the grader's own modules.
         logging.getLogger("autoreload").disabled = True
         warnings.filterwarnings("ignore", "To exit: use|FigureCanvasAgg is non-interactive")
@@ -96,3 +87,4 @@ class Shell:
             self.kernel.run_cell("print([1.0])")
         self.kernel.display_formatter.format([1.0])
         self.screen.take()
+        self.screen.ending()

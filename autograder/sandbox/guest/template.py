@@ -6,6 +6,7 @@ pandas and SciPy loaded, so they are in a second template, which starts when fir
 
 import ctypes
 import gc
+import json
 import os
 import select
 import shutil
@@ -26,7 +27,7 @@ from autograder.sandbox.confinement.relay import relay_signal, send_signals_thro
 from autograder.sandbox.guest.restrictions import prepare_libraries
 from autograder.sandbox.guest.runner import run_student_process
 from autograder.sandbox.guest.shell import Shell, load_large_libraries
-from autograder.sandbox.wire.messages import WANTS_LARGE_LIBRARIES
+from autograder.sandbox.wire.messages import WANTS_LARGE_LIBRARIES, WARM_LIST
 
 PR_SET_CHILD_SUBREAPER = 36
 TIDY_MILLISECONDS = 20
@@ -128,12 +129,29 @@ class _Template:
                     if (pid := os.fork()) == 0:
                         try:
                             self._close_inherited(ours, channel, lease)
-                            load_large_libraries()
+                            self._load_libraries()
                             _Template(theirs, self.folder, self.guards, self.shell).serve()
                         finally:
                             os._exit(0)
                 self.large = ours, pid
             socket.send_fds(self.large[0], [b"+"], [channel.fileno(), lease.fileno()])
+
+    def _load_libraries(self) -> None:
+        """Returns in a process that has them. Loading can't be undone, so each try is a fork."""
+        if not (self.folder / WARM_LIST).exists():
+            load_large_libraries()
+            return
+        names = json.loads((self.folder / WARM_LIST).read_bytes())
+        while names and (pid := os.fork()):
+            code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+            if code == 0:
+                os._exit(0)
+            # The code says which one started a thread. After a crash, none is loaded.
+            culprit = names[code - 1].partition(".")[0] if 0 < code <= len(names) else None
+            names = [name for name in names if culprit and name.partition(".")[0] != culprit]
+        if name := load_large_libraries(names):
+            os._exit(names.index(name) + 1)
+        self.shell.screen.take()
 
     def _close_inherited(self, *others: socket.socket) -> None:
         held = [*self.leases.values(), *filter(None, [self.large])]

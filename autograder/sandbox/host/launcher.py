@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -17,9 +17,10 @@ from typing import Self
 from autograder.errors import UserError
 from autograder.sandbox.confinement.guards import Confinement, choose_confinement
 from autograder.sandbox.wire.limits import CORES
-from autograder.sandbox.wire.messages import WANTS_LARGE_LIBRARIES
+from autograder.sandbox.wire.messages import WANTS_LARGE_LIBRARIES, WARM_LIST
 
 log = logging.getLogger(__name__)
+LARGE_PACKAGES = frozenset({"pandas", "scipy", "seaborn", "statsmodels"})
 BOOT = (
     "import gc, json, sys; gc.disable(); settings = json.load(sys.stdin); sys.path[:] = settings.pop('path'); "
     "from autograder.sandbox.guest.template import serve; serve(**settings)"
@@ -82,6 +83,8 @@ class Sandbox:
         if not hasattr(os, "fork"):
             raise UserError("Grading and building need Linux or macOS. On Windows, use WSL2.")
         self._frugal = frugal
+        # Code that names one of these gets a process with the large libraries loaded.
+        self.large_packages = LARGE_PACKAGES
         self._private = [Path(path).resolve() for path in private]
         self.confinement = confinement or (
             Confinement() if unconfined else choose_confinement(self._private)
@@ -129,6 +132,11 @@ class Sandbox:
     def group(self) -> int:
         """The process group of the templates, which no student's process is in."""
         return self._template.pid
+
+    def warm(self, modules: Sequence[str]) -> None:
+        """Before the first fork, choose the large libraries: at most 250 trusted modules."""
+        (self.folder / WARM_LIST).write_text(json.dumps(modules))
+        self.large_packages = frozenset(module.partition(".")[0] for module in modules)
 
     def fork(self, *, large_libraries: bool) -> tuple[int, socket.socket, socket.socket]:
         """A new process: its id, its channel, and a lease. Closing the lease ends the process."""

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import asdict
 from typing import Any, TypeVar
 
+from autograder.kit.protocol.live import CaseCode, CaseRun
 from autograder.kit.protocol.plain import holds_keys
 from autograder.kit.protocol.probe import (
     Arguments,
@@ -82,6 +84,9 @@ class RemoteProbe:
 
     def draw(self, name: str, arguments: Arguments) -> Drawing:
         return self._request("draw", (name, Exact(arguments)), Drawing)
+
+    def run_case(self, code: CaseCode, is_first: bool) -> CaseRun:
+        return self._request("run_case", (asdict(code), is_first), CaseRun)
 
     def run_test(self, name: str, answer: Callable[[Arguments], Any]) -> TestRun:
         def reply(arguments: Any) -> None:

@@ -16,13 +16,14 @@ import psutil
 from pydantic import TypeAdapter, ValidationError
 
 from autograder.errors import UserError
+from autograder.kit.protocol.live import CaseCode, CaseRun
 from autograder.kit.protocol.probe import Arguments, Crash, Limit, Lookup, Stopped, out_of_time
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.host.watchdog import Watchdog, over_disk, over_memory
 from autograder.sandbox.wire.channel import WatchedChannel
 from autograder.sandbox.wire.codec import BadMessage
 from autograder.sandbox.wire.limits import Limits
-from autograder.sandbox.wire.messages import Order, Progress
+from autograder.sandbox.wire.messages import Effects, Order, Progress
 
 T = TypeVar("T")
 HOUSEKEEPING_SECONDS = 10
@@ -111,6 +112,36 @@ class StudentProcess:
         seconds = self.limits.statement_seconds
         self.watchdog.allow(seconds, out_of_time(seconds, "one statement"))
         self._link.request("put_in_place", (source, sorted(names)), type(None))
+
+    def seed_next_cell(self, seed: int, variable: str) -> None:
+        self._housekeeping("seed_next_cell", (seed, variable))
+
+    def run_case(self, code: CaseCode, is_first: bool, link: Link | None = None) -> CaseRun:
+        """In the notebook's own process or, given its link, in a copy."""
+        seconds = self.limits.statement_seconds
+        self.watchdog.allow(seconds, out_of_time(seconds, "one case"))
+        run = (link or self._link).request("run_case", (asdict(code), is_first), CaseRun)
+        self.stop_if_over_limit(run.crash)
+        return run
+
+    def watch_effects(self, link: Link, names: Iterable[str]) -> None:
+        """Have a copy note what these names lead to, for `effects` to compare with."""
+        self.watchdog.allow(HOUSEKEEPING_SECONDS, garbled())
+        link.request("watch_effects", (sorted(names),), type(None))
+
+    def effects(self, link: Link) -> Effects:
+        self.watchdog.allow(HOUSEKEEPING_SECONDS, garbled())
+        return link.request("effects", (), Effects)
+
+    def file_states(self) -> dict[str, tuple[int, int]]:
+        """For all that the scratch folder holds, its size and when it last changed."""
+        states = {}
+        for folder, folders, files in os.walk(self._scratch):
+            for path in (f"{folder}/{name}" for name in (*folders, *files)):
+                with suppress(OSError):
+                    status = os.lstat(path)
+                    states[path] = status.st_size, status.st_ctime_ns
+        return states
 
     def _run(self, method: str, arguments: Arguments, time: tuple[float, str]) -> Progress:
         self.watchdog.allow(time[0], out_of_time(*time))
@@ -227,7 +258,7 @@ def start_process(
 
     The files in `beside` were handed in. They are added wherever `files` leave room.
     """
-    large = any(name in code for name in ("pandas", "scipy", "seaborn", "statsmodels"))
+    large = any(name in code for name in sandbox.large_packages)
     pid, connection, lease = sandbox.fork(large_libraries=large)
     with ExitStack() as stack:
         stack.enter_context(lease)

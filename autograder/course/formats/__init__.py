@@ -1,0 +1,1 @@
+"""Read assignments that were made for Otter or nbgrader, as they are."""

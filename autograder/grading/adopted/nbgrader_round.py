@@ -1,0 +1,111 @@
+"""nbgrader runs each test as a cell of the notebook, and scores it by what the cell shows."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from autograder.course.formats.adopted import SourceNotebook
+from autograder.grading.adopted.rounds import LiveRound
+from autograder.grading.notes import cell_errors
+from autograder.grading.running.execution import Execution
+from autograder.kit.core.live import CaseRuns
+from autograder.kit.core.verdict import Verdict
+from autograder.kit.protocol.live import CaseRun
+from autograder.kit.protocol.probe import Stopped, out_of_time
+from autograder.notebooks.program import WORD, analyse
+from autograder.sandbox.host.process import StudentProcess
+from autograder.submissions.script import CodeCell, Script
+
+
+class NbgraderRound(LiveRound):
+    assignment: SourceNotebook
+
+    def exact_run(self) -> Execution:
+        plan = self.run.plan
+        script = Script(tuple(map(self._with_hidden, plan.script.cells)))
+        setting = replace(self.run.setting, pictures=False)
+        return Execution(setting, replace(plan, script=script), self.run.dropped)
+
+    def _with_hidden(self, cell: CodeCell) -> CodeCell:
+        test = self.assignment.tests.get(cell.test)
+        if test is None or not test.has_hidden:
+            return cell
+        source = test.cases[0].code.source
+        return replace(cell, source=source, code=analyse(source))
+
+    def after_step(self, process: StudentProcess, position: int) -> None:
+        if question := self.run.script.steps[position].cell.test:
+            self.positions[question] = position
+
+    def before_cell(self, process: StudentProcess, cell: CodeCell) -> None:
+        if not cell.test:
+            return
+        self.before_test()
+        test = self.assignment.tests[cell.test]
+        if self.exact or not test.has_hidden:
+            self.before_test_in_place()
+        elif tried := self.in_copy(process, cell.test, test):
+            self.runs[cell.test], effects = tried
+            if effects and self._are_used_below(set(effects.rebound), cell):
+                self.needs_exact = True
+
+    def _are_used_below(self, rebound: set[str], cell: CodeCell) -> bool:
+        """Whether later code reads a name that only the hidden lines gave this value."""
+        public = set(cell.source.split("\n"))
+        hidden = [it for it in self._with_hidden(cell).source.split("\n") if it not in public]
+        names = rebound.intersection(WORD.findall("\n".join(hidden)))
+        cells = self.run.script.cells
+        functions = (s.statement for s in self.run.script.steps if s.statement.is_definition)
+        if not any(each.test for each in cells[cells.index(cell) + 1 :]):
+            return False
+        if any(names & function.reads for function in functions):
+            return True
+        for below in map(self._with_hidden, cells[cells.index(cell) + 1 :]):
+            if names & below.code.needs:
+                return True
+            names -= below.code.binds
+        return False
+
+    def after_cell(self, process: StudentProcess, cell: CodeCell) -> None:
+        if not cell.test:
+            return
+        own = self._as_test(cell)
+        hidden = self.runs.get(cell.test, [own])[0]
+        # A copy gave the score. The words are those of the part that the student was given.
+        if isinstance(hidden, CaseRun) and isinstance(own, CaseRun):
+            hidden = replace(hidden, problem=own.problem)
+        self.runs[cell.test] = [hidden]
+
+    def at_end(self, process: StudentProcess) -> None:
+        pass
+
+    def _as_test(self, cell: CodeCell) -> CaseRun | Stopped:
+        run, limits = self.run, self.run.limits
+        if stop := next((it for place, it in run.dropped.items() if place.cell is cell), None):
+            return stop
+        if cell not in run.transcript.endings or run.timing.is_spent:
+            return out_of_time(limits.notebook_seconds, "the notebook")
+        crash = next(
+            (it for place, it in run.transcript.crashes.items() if place.cell is cell), None
+        )
+        tested = run.transcript.endings[cell].as_test(crash)
+        return replace(tested, problem=cell_errors(cell, run)[0]) if crash else tested
+
+    def verdict(self, question: str) -> Verdict:
+        """A test whose last line gives a number earns that many points."""
+        verdict, points = super().verdict(question), self.assignment.tests[question].points
+        given = _number(self.runs.get(question, ())) if verdict.passed else None
+        if given is None or given == points:
+            return verdict
+        if given > points:
+            self.faults[question] = f"its cell gave {given:g} points, and is worth {points:g}."
+            return Verdict((), 0, "wrong")
+        problem = f"The test gave {given:g} of its {points:g} points."
+        check = replace(verdict.checks[0], status="failed", problem=problem)
+        return Verdict((check,), given / points, "wrong")
+
+
+def _number(runs: CaseRuns) -> float | None:
+    with suppress(ValueError):
+        if runs and isinstance(run := runs[0], CaseRun) and (number := float(run.value)) >= 0:
+            return number
+    return None

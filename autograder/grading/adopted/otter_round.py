@@ -1,0 +1,122 @@
+"""Otter runs a test at each `grader.check` of it, or else at the end. The last time counts."""
+
+from autograder.course.formats.adopted import OtterAssignment
+from autograder.grading.adopted.rounds import LiveRound
+from autograder.grading.running.execution import Restart
+from autograder.kit.core.live import CaseRuns, LiveTest, run_cases
+from autograder.kit.protocol.live import CaseRun
+from autograder.kit.protocol.probe import Stopped
+from autograder.sandbox.host.probe import NotebookLost
+from autograder.sandbox.host.process import StudentProcess
+from autograder.submissions.script import CodeCell
+
+LATE = "It works only after a cell below its `grader.check` has run. Move that cell up."
+
+
+class OtterRound(LiveRound):
+    assignment: OtterAssignment
+
+    def at_start(self, process: StudentProcess) -> None:
+        super().at_start(process)
+        self._position = 0
+        self._is_seeded = self._is_seeded or self.assignment.seed is not None
+
+    def before_cell(self, process: StudentProcess, cell: CodeCell) -> None:
+        # Otter puts a line at the top of each cell, which a cell magic leaves no room for.
+        if not cell.source.startswith("%%"):
+            self._seed(process)
+
+    def after_step(self, process: StudentProcess, position: int) -> None:
+        self._position = position
+        self._run_asked(process)
+
+    def after_cell(self, process: StudentProcess, cell: CodeCell) -> None:
+        if cell.checks_after:
+            self._seed(process)
+            self.run.transcript.checks_asked += cell.checks_after
+        self._run_asked(process)
+
+    def at_end(self, process: StudentProcess) -> None:
+        at_check = dict(self.positions)
+        for _, question in sorted(self.assignment.checked_as.items(), key=lambda it: f"{it[0]}.py"):
+            if question not in self.runs:
+                self._check(process, question)
+        for question, position in at_check.items():
+            if self._waited_for_a_later_cell(question, position):
+                before = self.runs[question]
+                self._check(process, question)
+                if self.verdict(question).passed:
+                    self.lenient[question] = LATE
+                else:
+                    self.runs[question], self.positions[question] = before, position
+
+    def _waited_for_a_later_cell(self, question: str, position: int) -> bool:
+        verdict, script = self.verdict(question), self.run.script
+        late = {place.cell for place in self.run.transcript.ran_late}
+        later = [s for at, s in enumerate(script.steps) if at > position or s.cell in late]
+        given = {name for s in later if not s.statement.is_stub for name in s.statement.binds}
+        return not verdict.passed and verdict.missing_name in given
+
+    def _seed(self, process: StudentProcess) -> None:
+        if self.assignment.seed is not None:
+            try:
+                process.seed_next_cell(self.assignment.seed, self.assignment.seed_variable)
+            except Stopped as stop:
+                raise NotebookLost from stop
+            if not self.assignment.seed_variable:
+                self._drawn_from = None
+
+    def _run_asked(self, process: StudentProcess) -> None:
+        asked, self.run.transcript.checks_asked = self.run.transcript.checks_asked, []
+        for name in dict.fromkeys(asked):
+            if question := self.assignment.checked_as.get(name):
+                self._check(process, question)
+
+    def _check(self, process: StudentProcess, question: str) -> None:
+        test = self.assignment.tests[question]
+        self.positions[question] = self._position
+        self.before_test()
+        if self.exact or not test.has_hidden:
+            self.before_test_in_place()
+            self.runs[question] = self._in_place(process, question, test)
+            return
+        tried = self.in_copy(process, question, test)
+        if tried is None:
+            public = self._in_place(process, question, test.public_part)
+            self.runs[question] = _with_public(test, [CaseRun(False)] * len(test.cases), public)
+            return
+        runs = self.runs[question] = tried[0]
+        pairs = zip(test.cases, runs, strict=False)
+        # A public case that came after a hidden one has lost its words. A new copy gives them.
+        if any(
+            not c.hidden and isinstance(r, CaseRun) and not (r.passed or r.problem)
+            for c, r in pairs
+        ):
+            drawn_from, self._drawn_from = self._drawn_from, None
+            again = self.in_copy(process, question, test.public_part)
+            self.runs[question] = _with_public(test, runs, again[0] if again else ())
+            self._drawn_from = drawn_from
+
+    def _in_place(self, process: StudentProcess, question: str, test: LiveTest) -> CaseRuns:
+        key = question if test is self.assignment.tests[question] else f"{question} (public)"
+        if key not in self.stopped:
+            runs = run_cases(test, process.run_case)
+            if not self.note_stop(key, runs):
+                return runs
+            raise Restart
+        return self.stopped[key]
+
+
+def _with_public(test: LiveTest, runs: CaseRuns, public: CaseRuns) -> CaseRuns:
+    """The runs, with the words of each public failure from a run of the public cases alone."""
+    places = [at for at, case in enumerate(test.cases) if not case.hidden]
+    merged = list(runs)
+    for at, again in zip(places, public, strict=False):
+        run = runs[at] if at < len(runs) else None
+        if (
+            isinstance(run, CaseRun)
+            and isinstance(again, CaseRun)
+            and not (run.passed or again.passed)
+        ):
+            merged[at] = again
+    return merged

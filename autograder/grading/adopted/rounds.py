@@ -1,0 +1,143 @@
+"""What a run of an Otter notebook and one of an nbgrader notebook have in common."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Self
+
+from autograder.course.formats.adopted import Adopted
+from autograder.grading.judging import Round, Rules
+from autograder.grading.running.execution import Execution, Restart
+from autograder.kit.core.live import CaseRuns, LiveTest, run_cases, verdict_of
+from autograder.kit.core.verdict import Verdict
+from autograder.kit.protocol.live import CaseRun
+from autograder.kit.protocol.probe import Stopped
+from autograder.notebooks.program import WORD
+from autograder.sandbox.host.probe import NotebookLost
+from autograder.sandbox.host.process import StudentProcess
+from autograder.sandbox.wire.messages import Effects
+
+log = logging.getLogger(__name__)
+
+
+class LiveRound(Round):
+    """One run in which every test is judged, since each may leave something for the next.
+
+    An `exact` one runs hidden cases in the notebook's own process, and must never be shown.
+    """
+
+    assignment: Adopted
+
+    def __init__(self, run: Execution, *, exact: bool = False) -> None:
+        super().__init__(run, (), Rules((), ""))
+        self.exact = exact
+        # Whether copies can't give the scores. The rest of this run then meets no hidden case.
+        self.needs_exact = False
+        self.runs: dict[str, CaseRuns] = {}
+        # Where each question was judged, as an index of the script's steps.
+        self.positions: dict[str, int] = {}
+        # Why the score of a question is above what its tool gives, if not for a rescue.
+        self.lenient: dict[str, str] = {}
+        # What hung or crashed, so that it is waited for only once.
+        self.stopped: dict[str, CaseRuns] = {}
+        tests = self.assignment.tests.values()
+        code = [c.code.source + c.code.setup for test in tests for c in test.cases]
+        self._is_seeded = any("seed" in it for it in (*code, *(c.source for c in run.script.cells)))
+        # The state of the random generators when a copy last drew from them.
+        self._drawn_from: int | None = None
+        self._changed_a_value = False
+
+    @classmethod
+    def judged(cls, run: Execution) -> Self:
+        shown = cls(run)
+        run.run(shown)
+        if shown.needs_exact:
+            log.debug("A test may bear on a later one, so the notebook runs again with them all")
+            exact = cls(shown.exact_run(), exact=True)
+            exact.stopped = shown.stopped
+            exact.run.run(exact)
+            shown.take_scores(exact)
+        return shown
+
+    def exact_run(self) -> Execution:
+        return Execution(replace(self.run.setting, pictures=False), self.run.plan, self.run.dropped)
+
+    def take_scores(self, exact: Self) -> None:
+        """A failure keeps the words that this run had for it, if any."""
+        for question, runs in exact.runs.items():
+            words = [it.problem if isinstance(it, CaseRun) else "" for it in self.runs[question]]
+            words += [""] * len(runs)
+            self.runs[question] = [
+                replace(run, problem=problem) if isinstance(run, CaseRun) else run
+                for run, problem in zip(runs, words, strict=False)
+            ]
+        self.lenient = exact.lenient
+
+    def verdict(self, question: str) -> Verdict:
+        return verdict_of(self.assignment.tests[question], self.runs.get(question, ()))
+
+    def last_position(self, question: str) -> int | None:
+        return self.positions.get(question)
+
+    def at_start(self, process: StudentProcess) -> None:
+        self.runs, self.positions, self.lenient = {}, {}, {}
+        self._drawn_from, self._changed_a_value = None, False
+
+    def before_test(self) -> None:
+        self.needs_exact = not self.exact and (self.needs_exact or self._changed_a_value)
+
+    def in_copy(
+        self, process: StudentProcess, question: str, test: LiveTest
+    ) -> tuple[CaseRuns, Effects | None] | None:
+        """None if a copy won't do. There are no effects to report of one that was stopped."""
+        # A fork lacks its parent's threads.
+        self.needs_exact = self.needs_exact or process.has_helpers
+        if self.needs_exact:
+            return None
+        if question in self.stopped:
+            return self.stopped[question], None
+        files, effects = process.file_states(), None
+        words = {word for case in test.cases for word in WORD.findall(case.code.source)}
+        runs: CaseRuns = ()
+        try:
+            with process.copy(seed="") as link:
+                try:
+                    process.watch_effects(link, words)
+                    runs = run_cases(test, partial(process.run_case, link=link))
+                    if not self.note_stop(question, runs):
+                        effects = process.effects(link)
+                except Stopped:
+                    self.needs_exact = True
+                wrote = process.file_states() != files
+        except Stopped as stop:
+            raise NotebookLost from stop
+        if wrote:
+            # The files may now hold a hidden case, for a later cell to print.
+            self.needs_exact = True
+            raise Restart
+        if effects:
+            self.note_effects(effects, (case.code.source for case in test.cases))
+        return runs, effects
+
+    def note_effects(self, effects: Effects, sources: Iterable[str]) -> None:
+        if self._drawn_from is not None:
+            draws = effects.drew and not any("seed(" in source for source in sources)
+            self.needs_exact = self.needs_exact or draws or effects.random_state != self._drawn_from
+        # With no seed anywhere, no test can count on the generators' state.
+        if effects.drew and self._is_seeded:
+            self._drawn_from = effects.random_state
+        self._changed_a_value = self._changed_a_value or effects.mutated
+
+    def note_stop(self, question: str, runs: CaseRuns) -> bool:
+        if not runs or not isinstance(stop := runs[-1], Stopped):
+            return False
+        self.stopped[question] = runs
+        self.limits_met.append(stop.limit)
+        self.run.timing.hanging_names |= self.names.get(question, frozenset())
+        return True
+
+    def before_test_in_place(self) -> None:
+        """It may draw numbers, or use some, that would have come after a hidden case's."""
+        if self._drawn_from is not None and not self.exact:
+            self.needs_exact = True

@@ -1,0 +1,1 @@
+"""What the student's process needs for Otter's and nbgrader's tests."""

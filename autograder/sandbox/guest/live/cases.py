@@ -1,0 +1,41 @@
+"""Run a live test's cases in this process, with nothing shown."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from autograder.kit.inspection.crashes import explain
+from autograder.kit.inspection.live.runner import CaseRunner
+from autograder.kit.protocol.live import CaseCode, CaseRun
+from autograder.kit.protocol.probe import Crash
+from autograder.sandbox.guest.shell import Shell
+from autograder.sandbox.wire.limits import Limits
+from autograder.sandbox.wire.outputs import Outputs
+
+
+class Cases:
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self._runner = CaseRunner(shell.namespace)
+
+    def run(self, code: CaseCode, is_first: bool) -> CaseRun:
+        with self._unseen():
+            if code.kind == "cell":
+                return self._run_cell(code.source)
+            return self._runner.run(code, is_first)
+
+    def _run_cell(self, source: str) -> CaseRun:
+        """Only in a copy, since it takes the kernel's errors for itself."""
+        kernel, crashes = self._shell.kernel, list[Crash]()
+        kernel.on_error = lambda error: crashes.append(explain(error, self._shell.namespace))
+        kernel.run_pausing(0, source, lambda _: "stop" if kernel.failed else "run")
+        return self._shell.screen.ending().as_test(crashes[0] if crashes else None)
+
+    @contextmanager
+    def _unseen(self) -> Iterator[None]:
+        screen = self._shell.screen
+        outputs, renders = screen.outputs, screen.renders
+        screen.outputs, screen.renders = Outputs(Limits()), False
+        try:
+            yield
+        finally:
+            screen.outputs, screen.renders = outputs, renders

@@ -1,0 +1,87 @@
+"""See what a test changes in a copy of the notebook, which the notebook itself then lacks."""
+
+import pickle
+import random
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from autograder.sandbox.wire.messages import Effects
+
+_numpy_state, _python_state = np.random.get_state, random.getstate
+
+
+class Snapshot:
+    """The notebook's names, its random generators, and all that `names` lead to."""
+
+    def __init__(self, namespace: dict[str, Any], names: Iterable[str]) -> None:
+        self._namespace = namespace
+        self._bound = dict(namespace)
+        self._values = [namespace[name] for name in sorted(names) if name in namespace]
+        self._content = _checksum(self._values, namespace)
+        self._random = _random_state()
+
+    def effects(self) -> Effects:
+        before, now, missing = self._bound, self._namespace, object()
+        names = [name for name in {*before, *now} if isinstance(name, str)]
+        rebound = [
+            name for name in names if before.get(name, missing) is not now.get(name, missing)
+        ]
+        mutated = self._content is None or self._content != _checksum(self._values, now)
+        return Effects(rebound, mutated, self._random, self._random != _random_state())
+
+
+def _random_state() -> int:
+    return zlib.crc32(pickle.dumps((_numpy_state(), _python_state())))
+
+
+class _Checksum(pickle.Pickler):
+    """Pickle names a function or a class. This follows the student's own to what they use."""
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        super().__init__(self, protocol=5)
+        self.value = 0
+        self.waiting: list[Any] = []
+        self._namespace = namespace
+
+    def write(self, data: Any) -> None:
+        self.value = zlib.crc32(
+            data.raw() if isinstance(data, pickle.PickleBuffer) else data, self.value
+        )
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, FunctionType) and value.__globals__ is self._namespace:
+            self.waiting.append([*self._used_by(value)])
+        elif isinstance(value, type) and value.__module__ == "__main__":
+            own = {
+                k: v for k, v in vars(value).items() if k[0] != "_" or isinstance(v, FunctionType)
+            }
+            self.waiting.append([own, value.__bases__])
+        elif isinstance(value, staticmethod | classmethod | property):
+            self.waiting.append(value.fget if isinstance(value, property) else value.__func__)
+        elif not isinstance(value, ModuleType) and getattr(value, "__name__", "") != "<lambda>":
+            return NotImplemented
+        return int, ()
+
+    def _used_by(self, function: FunctionType) -> Iterator[Any]:
+        yield function.__defaults__, function.__kwdefaults__, vars(function)
+        yield from (cell.cell_contents for cell in function.__closure__ or ())
+        codes = [function.__code__]
+        for code in codes:
+            codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+            yield from (self._namespace.get(name) for name in code.co_names)
+
+
+def _checksum(values: list[Any], namespace: dict[str, Any]) -> int | None:
+    """None if something can't be looked into, such as a generator or an open file."""
+    checksum = _Checksum(namespace)
+    checksum.waiting.append(values)
+    with suppress(Exception):
+        for each in checksum.waiting:
+            checksum.dump(each)
+        return checksum.value
+    return None

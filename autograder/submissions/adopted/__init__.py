@@ -1,0 +1,1 @@
+"""Read a submission against an assignment that was made for Otter or nbgrader."""

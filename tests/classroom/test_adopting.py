@@ -1,0 +1,106 @@
+"""`smac grade --autograder`, through the real command."""
+
+import json
+import os
+
+import pytest
+
+from autograder.disk import paths_under, zipped
+from tests.grading.adopted import nbgrader_lab
+from tests.grading.adopted.made_up import (
+    OTTER_SET_UP,
+    SECRET,
+    document,
+    hidden,
+    ok_test,
+    write_notebook,
+    write_otter,
+)
+from tests.support import read_scores, smac
+
+TESTS = {"q1": ok_test("q1", hidden(f">>> total_cost < {SECRET}\nTrue"), points=4)}
+
+
+def work(*cells):
+    return json.dumps(document([OTTER_SET_UP, *cells, "grader.check('q1')"])).encode()
+
+
+def rows(folder, assignment):
+    found = (each for each in read_scores(folder / "results") if each["assignment"] == assignment)
+    return {(each["student"], each["question"].rpartition("/")[2]): each["score"] for each in found}
+
+
+def grade(folder, *arguments):
+    done = smac("grade", *arguments, "--jobs", 1, cwd=folder, env=os.environ | {"TZ": "UTC"})
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def term(tmp_path_factory):
+    """A Canvas download for an Otter lab, and nbgrader's tree for another, in one run."""
+    folder = tmp_path_factory.mktemp("term")
+    write_otter(folder / "costs.zip", TESTS, points_possible=10)
+    exported = {"costs.ipynb": work("from own import *\ntotal_cost"), "own.py": b"total_cost = 1"}
+    download = {
+        "ann_1_11_costs_2027_01_15T09_30_00.zip": zipped({**exported, ".OTTER_LOG": b"\x80"}),
+        "bob_2_12_costs.ipynb": work("total_cost = 10**9"),
+        "cat_3_13_costs.ipynb": work("another_labs_answer = 1"),
+    }
+    (folder / "submissions.zip").write_bytes(zipped(download))
+    nbgrader_lab.write(folder)
+    for student, (first, second, _) in nbgrader_lab.STUDENTS.items():
+        own = write_notebook(folder / "submitted" / student / "lab" / "first.ipynb", first).parent
+        write_notebook(own / "renamed.ipynb", second)
+        (own / "timestamp.txt").write_text("2027-01-15 16:58:03.201344 America/Toronto")
+    grade(folder, "submissions.zip", "submitted", "-a", "costs.zip", "--autograder", "source/lab")
+    return folder
+
+
+def test_an_otter_lab_is_graded_from_a_download_and_scaled(term):
+    assert rows(term, "costs") == {
+        ("ann_1", "q1"): "4",
+        ("ann_1", "(scale)"): "6",
+        ("bob_2", "q1"): "0",
+        ("bob_2", "(scale)"): "0",
+    }
+    assert "ann_1,10," in (term / "results" / "gradebook.csv").read_text()
+    (other,) = (each for each in read_scores(term / "results") if each["student"] == "cat_3")
+    assert other["outcome"] == "not_graded" and "none of this course's" in other["message"]
+
+
+def test_nbgraders_tree_is_read_with_its_times(term):
+    assert rows(term, "lab") == {
+        (student, name): "" if score is None else f"{score:g}"
+        for student, (_, _, expected) in nbgrader_lab.STUDENTS.items()
+        for name, score in expected.items()
+    }
+    assert "2027-01-15 21:58 UTC" in (term / "results" / "files.csv").read_text()
+
+
+def test_no_page_holds_a_hidden_test(term):
+    pages = paths_under(term / "results" / "feedback")
+    assert len(pages) == 6
+    assert [page for page in pages if SECRET in page.read_text()] == []
+
+
+def test_stored_work_follows_a_changed_autograder_and_outlasts_a_lost_one(term):
+    write_otter(term / "costs.zip", {"q1": ok_test("q1", hidden(">>> total_cost > 0\nTrue"))})
+    (term / "source").rename(term / "moved")
+    said = grade(term)
+    assert "Notebooks graded: 2." in said and "lab was left as it is" in said
+    assert rows(term, "costs") == {("ann_1", "q1"): "1", ("bob_2", "q1"): "1"}
+    assert rows(term, "lab")["right", "large"] == "2"
+
+
+def test_a_library_that_the_class_needs_stops_the_run_before_any_grade(tmp_path):
+    write_otter(tmp_path / "costs.zip", TESTS)
+    (tmp_path / "class").mkdir()
+    for n, student in enumerate(["ann", "bob", "cat"]):
+        (tmp_path / "class" / f"{student}.ipynb").write_bytes(
+            work("import no_such_library", f"total_cost = {n}")
+        )
+    done = smac("grade", "class", "-a", "costs.zip", cwd=tmp_path)
+    assert done.returncode == 1
+    assert "imports `no_such_library`" in done.stderr and "pip install" in done.stderr
+    assert not (tmp_path / "results" / "scores.csv").exists()

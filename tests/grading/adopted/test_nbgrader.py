@@ -1,0 +1,141 @@
+import json
+import logging
+
+import pytest
+
+from autograder.classroom.results.stored_json import to_json
+from tests.grading.adopted import nbgrader_lab as lab
+from tests.grading.adopted.made_up import (
+    SECRET,
+    answer,
+    asserting,
+    cell,
+    document,
+    graded_cell,
+    handed_in,
+    question,
+    result_of,
+    scores,
+    write_notebook,
+)
+
+SECOND = {"second.ipynb": json.dumps(document(handed_in(lab.SECOND))).encode()}
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    return lab.write(tmp_path_factory.mktemp("course"))
+
+
+@pytest.fixture
+def graded(tmp_path, sandbox):
+    def run(cells, **changes):
+        folder = write_notebook(tmp_path / "source" / "lab" / "only.ipynb", cells).parent
+        return result_of(handed_in(cells, **changes), folder, sandbox)
+
+    return run
+
+
+@pytest.mark.parametrize("student", lab.STUDENTS)
+def test_each_question_gets_nbgraders_score(student, source, sandbox):
+    first, second, expected = lab.STUDENTS[student]
+    beside = {"second.ipynb": json.dumps(document(second)).encode()}
+    result = result_of(first, source, sandbox, beside)
+    assert scores(result) == expected
+    assert [each.name for each in result.questions][-2:] == ["first/tidy", "second/halved"]
+    assert SECRET not in to_json(result) and "model answer" not in to_json(result)
+    halved = question(result, "halved")
+    if student == "blank":
+        assert {each.outcome for each in result.questions} == {"not_attempted", "needs_review"}
+    else:
+        assert result.cells[halved.answer_cells[0]].source.startswith("half = ")
+
+
+def without_metadata(cells):
+    return [each | {"metadata": {}} for each in cells]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        lab.first(given=None, large=None, tidy=None),
+        without_metadata(lab.first()),
+        [*lab.first()[:3], cell("assert False", **lab.SOURCE[3]["metadata"]), *lab.first()[3:]],
+        [each | {"cell_type": "markdown"} for each in lab.first()],
+    ],
+    ids=["deleted", "no metadata", "copied", "other cell types"],
+)
+def test_tests_come_from_the_source_whatever_was_done_to_them(cells, source, sandbox):
+    result = result_of(cells, source, sandbox, SECOND)
+    assert scores(result) == lab.FULL
+    assert question(result, "why").answer == "It adds n twice."
+
+
+def test_an_answer_below_its_untouched_cell_goes_to_a_ta(source, sandbox):
+    cells = lab.first(why="YOUR ANSWER HERE")
+    cells.insert(-1, cell("Because it adds.", "markdown"))
+    why = question(result_of(cells, source, sandbox, SECOND), "why")
+    assert (why.outcome, why.answer) == ("needs_review", "Because it adds.")
+
+
+@pytest.mark.parametrize(("beside", "score"), [({}, 0), ({"second.ipynb": b""}, None)])
+def test_a_missing_notebook_scores_nothing_and_a_damaged_one_is_not_graded(
+    source, sandbox, beside, score
+):
+    result = result_of(lab.first(), source, sandbox, beside)
+    assert scores(result) == lab.FULL | {"halved": score}
+    assert [each.kind for each in result.attention] == ["lost_notebook"]
+
+
+def test_no_later_cell_can_show_a_hidden_test(source, sandbox):
+    spy = "seen = []\ndef double(n):\n    seen.append(n)\n    print(In[-1], seen)\n    return 2 * n"
+    cells = [
+        *lab.first(double=spy),
+        "print(In, seen, globals().get('big'))",
+        "raise ValueError(seen)",
+    ]
+    result = result_of(cells, source, sandbox, SECOND)
+    assert scores(result) == lab.FULL
+    assert SECRET not in to_json(result)
+
+
+def test_hidden_tests_that_leave_nothing_behind_need_one_run(graded, caplog):
+    cells = [
+        answer("a", "size = 2"),
+        *(asserting(it, "", 1, "due = 2\nassert size == due") for it in "bc"),
+    ]
+    with caplog.at_level(logging.DEBUG, "autograder.grading"):
+        assert scores(graded(cells)) == {"b": 1, "c": 1}
+    assert caplog.text.count("Running the notebook") == 1
+
+
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_a_warning_is_an_accident(graded, is_hidden):
+    code = "import warnings\nwarnings.warn('old')\nassert size == 2"
+    test = asserting("b", "", 1, code) if is_hidden else asserting("b", code)
+    (only,) = graded([answer("a", "size = 2"), test]).questions
+    assert (only.score, only.lenient) == (
+        1,
+        "nbgrader would give less. The test passed, and only showed a warning.",
+    )
+
+
+def test_no_rescue_goes_past_a_failed_assertion(graded):
+    test = asserting("b", "assert size == 2\nother = 3\nassert other == 3")
+    later = asserting("c", "assert other == 3")
+    assert scores(graded([answer("a", "size = 2"), test, later], a="size = 1")) == {"b": 0, "c": 0}
+
+
+def test_more_than_a_cells_points_is_a_fault_of_the_test(graded):
+    result = graded([answer("a", "size = 2"), asserting("b", "size")])
+    assert result.questions[0].outcome == "not_graded"
+    assert "gave 2 points, and is worth 1" in result.attention[0].text
+
+
+def test_marked_code_is_shown_with_its_output(graded):
+    result = graded(
+        [graded_cell("a", "print(1)", grade=True, solution=True, points=2)], a="print(7)"
+    )
+    (only,) = result.questions
+    assert (only.outcome, only.answer) == ("needs_review", "print(7)")
+    assert result.cells[only.answer_cells[0]].outputs[0].data == {"text/plain": "7\n"}
