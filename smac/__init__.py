@@ -6,12 +6,14 @@ The plots are in `smac.plots`, so that importing `smac` does not load Matplotlib
 from smac.datasets import (
     load_draft_lottery,
     load_orings,
+    load_penguins,
     load_snow_dates,
     load_snow_deaths,
     load_snow_pumps,
     load_snow_streets,
     load_virginis,
 )
+from smac.inference.bootstrap import bootstrap, bootstrap_differences, percentile_interval
 from smac.inference.density import kde, kde_bandwidth
 from smac.inference.error_rates import SimulatedRate, coverage, rejection_rate
 from smac.inference.estimators import (
@@ -84,6 +86,8 @@ __all__ = [
     "anchor_mean_variance",
     "bernoulli_trials",
     "binomial_counts",
+    "bootstrap",
+    "bootstrap_differences",
     "coverage",
     "estimate_pi",
     "exact_permutation_p_value",
@@ -103,6 +107,7 @@ __all__ = [
     "least_squares",
     "load_draft_lottery",
     "load_orings",
+    "load_penguins",
     "load_snow_dates",
     "load_snow_deaths",
     "load_snow_pumps",
@@ -112,6 +117,7 @@ __all__ = [
     "monty_hall_distribution",
     "naive_coverage",
     "naive_interval",
+    "percentile_interval",
     "permutation_p_distribution",
     "permutation_p_value",
     "permuted_slopes",

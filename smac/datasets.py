@@ -1,4 +1,4 @@
-"""The lectures' data sets, as new pandas data frames. `data/SOURCES.md` has credit and licences."""
+"""The course's data sets, as new pandas data frames. `data/SOURCES.md` has credit and licences."""
 
 from __future__ import annotations
 
@@ -70,6 +70,15 @@ def load_draft_lottery() -> DataFrame:
     array([[ 9, 14]])
     """
     return _read("draft_lottery_1970.csv")
+
+
+def load_penguins() -> DataFrame:
+    """Gorman's penguins at Palmer Station: species, island, four measurements, sex, year.
+
+    >>> load_penguins().shape
+    (344, 8)
+    """
+    return _read("penguins.csv")
 
 
 def _read(name: str, dates: list[str] | None = None) -> DataFrame:

@@ -31,3 +31,9 @@ def test_orings():
 
 def test_draft_numbers_are_each_drawn_once():
     assert sorted(smac.load_draft_lottery().draft_number) == list(range(1, 367))
+
+
+def test_penguins_have_three_species_and_a_few_gaps():
+    birds = smac.load_penguins()
+    assert birds.species.value_counts().to_dict() == {"Adelie": 152, "Gentoo": 124, "Chinstrap": 68}
+    assert (birds.body_mass_g.isna().sum(), birds.sex.isna().sum()) == (2, 11)

@@ -1,0 +1,180 @@
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from autograder.kit import Mistake, Student, check, expect, fail
+
+from . import reference
+
+MEASUREMENTS = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
+COLUMNS = ["species", "island", *MEASUREMENTS, "sex", "year"]
+# Every bird in this file is made up.
+FEW_BIRDS = pd.DataFrame(
+    [
+        ("Gentoo", "Biscoe", 45.1, 14.2, 211, 4650, "female", 2007),
+        ("Adelie", "Dream", 36.4, 17.1, 184, 3325, "female", 2007),
+        ("Adelie", "Biscoe", 41.3, 19.6, 195, 4100, None, 2008),
+        ("Gentoo", "Biscoe", 50.2, 15.9, 224, None, "male", 2008),
+        ("Chinstrap", "Dream", 46.0, 17.5, 190, 3500, "female", 2008),
+        ("Adelie", "Torgersen", 39.0, 18.9, 190, 3800, "male", 2009),
+        ("Gentoo", "Biscoe", 48.4, 14.6, 217, 5125, "male", 2009),
+        ("Chinstrap", "Dream", 51.7, 19.4, 201, 3975, "male", 2009),
+        ("Adelie", "Dream", 43.5, None, 188, 3650, "male", 2009),
+        ("Chinstrap", "Dream", 49.3, 18.1, 197, 3725, "male", 2007),
+        ("Gentoo", "Biscoe", None, 15.2, 220, 5400, "male", 2007),
+        ("Adelie", "Dream", 37.2, 18.0, 186, 3450, "female", 2008),
+    ],
+    columns=COLUMNS,
+)
+OTHER_SPECIES = FEW_BIRDS[FEW_BIRDS["species"] != "Chinstrap"].replace("Gentoo", "Emperor")
+TOO_FEW = "`dropna()` also drops birds that lack something else. Name the columns in `subset`."
+AS_ZERO = "You count a gap as 0. Leave that bird out."
+NO_LABELS = Mistake.when(
+    lambda got, *_: isinstance(got, list | np.ndarray),
+    "The numbers need their labels. Return a Series or a dict, with an entry for each species.",
+)
+NOT_OURS = "Take the species from `birds`, the table that is given. It need not hold our three."
+OUR_SPECIES = Mistake.when(
+    lambda got, birds, *_: "Gentoo" in dict(got) and "Gentoo" not in set(birds["species"]), NOT_OURS
+)
+
+
+def gaps_as_zero(birds: pd.DataFrame) -> pd.DataFrame:
+    return birds.fillna(dict.fromkeys(MEASUREMENTS, 0))
+
+
+@check("birds_per_year")
+def three_years(student: Student) -> None:
+    """The number of birds in each year."""
+    gaps = "That leaves out birds with gaps. `.size()` counts every row."
+    expect(student.birds_per_year).to_equal(
+        {2007: 110, 2008: 114, 2009: 120},
+        mistakes=[
+            Mistake({2007: 109, 2008: 114, 2009: 119}, gaps),
+            Mistake({2007: 103, 2008: 113, 2009: 117}, gaps),
+        ],
+    )
+
+
+@check("species_means")
+def small_tables(student: Student) -> None:
+    """Right for two small tables with gaps, and for different columns."""
+    expect(student.species_means).to_match(
+        reference.species_means,
+        on=[(FEW_BIRDS, "body_mass_g"), (OTHER_SPECIES, "bill_depth_mm")],
+        mistakes=[
+            Mistake(lambda birds, name: reference.species_means(birds.dropna(), name), TOO_FEW),
+            Mistake(
+                lambda birds, name: reference.species_means(gaps_as_zero(birds), name), AS_ZERO
+            ),
+            Mistake(reference.species_medians, "Those are medians. Take the means."),
+            Mistake(
+                lambda birds, _: reference.species_means(birds, "body_mass_g"),
+                "That is always the mass. Use `column`, the name that is given.",
+            ),
+            Mistake.when(lambda got, *_: "Dream" in dict(got), "Group by species, not by island."),
+            NO_LABELS,
+            OUR_SPECIES,
+        ],
+    )
+
+
+@check("bill_slopes")
+def small_colonies(student: Student) -> None:
+    """Right for two small tables with gaps, one of which has other species."""
+    gap = "A gap spoils the fit. First drop the birds that lack either bill measurement."
+    expect(student.bill_slopes).to_match(
+        reference.bill_slopes,
+        on=[FEW_BIRDS, OTHER_SPECIES],
+        mistakes=[
+            Mistake(lambda birds: reference.bill_slopes(birds.dropna()), TOO_FEW),
+            Mistake(lambda birds: reference.bill_slopes(gaps_as_zero(birds)), AS_ZERO),
+            Mistake(reference.swapped_slopes, "x and y are swapped. Length is x, and depth is y."),
+            Mistake(reference.bill_intercepts, "Those are intercepts. Return the slopes."),
+            Mistake(reference.bill_correlations, "Those are correlations. Return the slopes."),
+            NO_LABELS,
+            OUR_SPECIES,
+            Mistake.when(
+                lambda got, _: all(np.size(each) > 1 for each in dict(got).values()),
+                "Each entry holds a whole fit. Keep its slope alone.",
+            ),
+            Mistake.when(lambda got, _: pd.Series(got).isna().any(), gap),
+            Mistake.raising(np.linalg.LinAlgError, gap),
+            Mistake.when(
+                lambda got, _: pd.Series(got).nunique() == 1 < len(got),
+                "Every species has the same slope. Fit each line to that species' own rows.",
+            ),
+        ],
+    )
+
+
+def heavy_colony(size: int, seed: int) -> pd.DataFrame:
+    """Birds that are shaped much like the real ones, but half as heavy again."""
+    rng = np.random.default_rng(seed)
+    kind, male = rng.permutation(size) % 3, rng.permutation(size) % 2
+    females = np.array([[37, 17.6, 188, 3400], [47, 17.6, 192, 3500], [46, 14.2, 213, 4700]])
+    luck = rng.normal(size=(size, 1)) + rng.normal(size=(size, 4))
+    sizes = females[kind] + np.outer(male, [4, 1.5, 7, 650]) + luck * [1.5, 0.6, 4, 200]
+    birds = pd.DataFrame((sizes * [1, 1, 1, 1.5]).round(1), columns=MEASUREMENTS)
+    islands = np.array(["Torgersen", "Dream", "Biscoe"])
+    birds["species"] = np.array(["Adelie", "Chinstrap", "Gentoo"])[kind]
+    birds["island"] = islands[np.where(kind == 0, rng.integers(3, size=size), kind)]
+    birds["sex"] = np.array(["female", "male"])[male]
+    return birds[COLUMNS[:-1]]
+
+
+def predictions(student: Student, known: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
+    """The student's mass for each new bird. They are not shown the real one."""
+    got: Any = student.predict_mass(known, new.drop(columns="body_mass_g"))
+    if isinstance(got, pd.Series | pd.DataFrame) and set(got.index) == set(new.index):
+        # pandas pairs rows by their numbers, and so does the notebook's `typical_error`.
+        got = got.loc[new.index]
+    try:
+        is_data = isinstance(got, list | np.ndarray | pd.Series | pd.DataFrame)
+        masses = np.asarray(got if is_data else [], dtype=float).squeeze()
+    except (TypeError, ValueError):
+        masses = np.array([])
+    if masses.shape != (len(new),):
+        fail(
+            f"For {len(new)} new birds, `predict_mass` should give {len(new)} numbers.",
+            "Use your fitted model on each row of `new`, and return those masses alone.",
+        )
+    if not np.isfinite(masses).all():
+        fail(
+            "`predict_mass` gave `nan` or `inf` for some birds.",
+            "pandas pairs rows by their labels, and leaves a gap where one has no partner. "
+            "`print` each step to see where the gaps come in.",
+        )
+    return masses
+
+
+def typical_error(masses: Any, real: Any) -> float:
+    return float(np.sqrt(np.mean((np.asarray(masses) - np.asarray(real)) ** 2)))
+
+
+@check("predict_mass")
+def learns_from_known(student: Student) -> None:
+    """In a made-up colony of heavier birds, it beats one guess for all."""
+    known, new = heavy_colony(216, seed=1), heavy_colony(90, seed=2)
+    masses, real = predictions(student, known, new), new["body_mass_g"]
+    error, lazy = typical_error(masses, real), typical_error(known["body_mass_g"].mean(), real)
+    if error < 0.95 * lazy:
+        return
+    if np.ptp(masses) == 0:
+        hint = "Every bird gets the same mass. Use what `new` says about each."
+    elif 0.55 < masses.mean() / real.mean() < 0.8:
+        hint = (
+            "Those masses suit the real penguins. Fit your model to `known`, inside the function."
+        )
+    elif 0.5 < 1000 * masses.mean() / real.mean() < 2:
+        hint = "Those are kilograms. Return grams."
+    elif typical_error(np.sort(masses), np.sort(real)) < lazy / 2:
+        hint = "The masses are plausible, but go with the wrong birds. Keep the order of `new`."
+    else:
+        hint = "Try your model on `known` itself, and compare its masses with the real ones."
+    fail(
+        f"In a colony of heavier birds, your typical error is {error:,.0f} g. "
+        f"One guess for all is {lazy:,.0f} g off.",
+        hint,
+    )

@@ -1,0 +1,36 @@
+import numpy as np
+import pandas as pd
+
+import smac
+
+BILL = ["bill_length_mm", "bill_depth_mm"]
+
+
+def species_means(birds: pd.DataFrame, column: str) -> dict[str, float]:
+    return birds[column].groupby(birds["species"]).mean().to_dict()
+
+
+def species_medians(birds: pd.DataFrame, column: str) -> dict[str, float]:
+    return birds[column].groupby(birds["species"]).median().to_dict()
+
+
+def _bills(birds: pd.DataFrame) -> dict[str, np.ndarray]:
+    """For each species, a row of lengths and a row of depths."""
+    groups = birds.dropna(subset=BILL).groupby("species")
+    return {str(species): group[BILL].to_numpy(float).T for species, group in groups}
+
+
+def bill_slopes(birds: pd.DataFrame) -> dict[str, float]:
+    return {name: smac.least_squares(*bills).slope.value for name, bills in _bills(birds).items()}
+
+
+def swapped_slopes(birds: pd.DataFrame) -> dict[str, float]:
+    return bill_slopes(birds.rename(columns=dict(zip(BILL, BILL[::-1], strict=True))))
+
+
+def bill_intercepts(birds: pd.DataFrame) -> dict[str, float]:
+    return {name: np.polyfit(*bills, 1)[1] for name, bills in _bills(birds).items()}
+
+
+def bill_correlations(birds: pd.DataFrame) -> dict[str, float]:
+    return {name: np.corrcoef(bills)[0, 1] for name, bills in _bills(birds).items()}
