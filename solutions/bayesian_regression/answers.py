@@ -249,7 +249,7 @@ ANSWERS = [
             plt.xlabel("x")
             plt.ylabel("y")
         """,
-        hint="starts and ends",
+        hint="both ends",
     ),
     right(
         "chance_positive",
@@ -314,5 +314,114 @@ ANSWERS = [
             return weights[weights > 0].sum()
         """,
         hint="by their values",
+    ),
+    wrong(
+        "line_log_likelihood",
+        "log-of-sum",
+        """
+        def line_log_likelihood(x, y, alpha, beta, sigma):
+            return np.log(stats.norm.pdf(y, alpha + beta * x, sigma).sum())
+        """,
+        hint="each log first",
+    ),
+    wrong(
+        "line_log_likelihood",
+        "scores-x",
+        """
+        def line_log_likelihood(x, y, alpha, beta, sigma):
+            return stats.norm.logpdf(x, alpha + beta * x, sigma).sum()
+        """,
+        hint="You score x",
+    ),
+    wrong(
+        "posterior_weights",
+        "rounded",
+        """
+        def posterior_weights(prior, likelihood):
+            return np.round(prior * likelihood / (prior * likelihood).sum(), 3)
+        """,
+        hint="rounded",
+    ),
+    wrong(
+        "posterior_weights",
+        "as-logs",
+        """
+        def posterior_weights(prior, likelihood):
+            products = prior * np.exp(likelihood)
+            return products / products.sum()
+        """,
+        hint="not logs",
+    ),
+    wrong(
+        "chance_positive",
+        "count",
+        """
+        def chance_positive(values, weights):
+            return np.sum(values > 0)
+        """,
+        hint="number of candidates",
+    ),
+    right("chance_fair", "by-counting", "chance_fair = 125 / (32 + 125 + 128)"),
+    wrong("chance_fair", "likelihood", "chance_fair = 0.5**3", hint="likelihood"),
+    right("point_log_density", "two-decimals", "point_log_density = -2.23"),
+    wrong(
+        "point_log_density",
+        "density",
+        "point_log_density = stats.norm.pdf(6, 7, 0.5)",
+        hint="logpdf",
+    ),
+    wrong(
+        "shade_positive",
+        "no-curve",
+        """
+        def shade_positive(mean, sd):
+            right = np.linspace(0, mean + 4 * sd, 200)
+            plt.fill_between(right, stats.norm.pdf(right, mean, sd))
+            plt.xlabel("x")
+            plt.ylabel("y")
+        """,
+        hint="does not draw",
+    ),
+    wrong(
+        "shade_positive",
+        "standard-curve",
+        """
+        def shade_positive(mean, sd):
+            t = np.linspace(mean - 4 * sd, mean + 4 * sd, 200)
+            plt.plot(t, stats.norm.pdf(t, 0, 1))
+            right = np.linspace(0, mean + 4 * sd, 200)
+            plt.fill_between(right, stats.norm.pdf(right, mean, sd))
+            plt.xlabel("x")
+            plt.ylabel("y")
+        """,
+        hint="does not draw",
+    ),
+    wrong(
+        "shade_positive",
+        "short-curve",
+        """
+        def shade_positive(mean, sd):
+            t = np.linspace(-4, 4, 200)
+            plt.plot(t, stats.norm.pdf(t, mean, sd))
+            right = np.linspace(0, mean + 4 * sd, 200)
+            plt.fill_between(right, stats.norm.pdf(right, mean, sd))
+            plt.xlabel("x")
+            plt.ylabel("y")
+        """,
+        hint="both ends",
+    ),
+    wrong(
+        "shade_positive",
+        "few-points",
+        """
+        def shade_positive(mean, sd):
+            t = np.linspace(mean - 4 * sd, mean + 4 * sd)
+            plt.plot(t, stats.norm.pdf(t, mean, sd))
+            right = np.linspace(0, mean + 4 * sd, 200)
+            plt.fill_between(right, stats.norm.pdf(right, mean, sd))
+            plt.xlabel("x")
+            plt.ylabel("y")
+        """,
+        hint="200 or more",
     ),
 ]

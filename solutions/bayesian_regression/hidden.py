@@ -3,7 +3,7 @@ from scipy import stats
 
 from autograder.kit import Mistake, Student, check, expect
 
-from . import reference
+from . import public, reference
 
 RNG = np.random.default_rng(18)
 X = RNG.exponential(2, size=1000)
@@ -49,6 +49,12 @@ def other_curves(student: Student) -> None:
     for mean, sd in [(-1.5, 2.5), (0.1, 0.2), (24, 30)]:
         area = stats.norm.sf(0, mean, sd)
         expect(student.shade_positive.plot(mean, sd)).to_shade(area, within=0.04)
+
+
+@check("shade_positive")
+def other_ranges(student: Student) -> None:
+    """The curve is right for another mean and standard deviation."""
+    public.points_of_curve(student, -24, 30)
 
 
 @check("chance_positive")

@@ -1,6 +1,9 @@
 import numpy as np
+from scipy.stats import norm
 
-from autograder.kit import Mistake, Student, check, expect
+from autograder.kit import Mistake, Student, check, expect, fail
+
+from . import reference
 
 LINES = [
     (np.array([0.0, 1, 3]), np.array([1.2, 1.1, 3.4]), 0.5, 0.8, 0.6),
@@ -8,44 +11,106 @@ LINES = [
 ]
 CANDIDATES = [
     (np.array([0.25, 0.5, 0.25]), np.array([0.04, 0.14, 0.48])),
-    (np.array([3.0, 1.0]), np.array([0.2, 0.9])),
+    (np.array([3.0, 1.0]), np.array([0.2, 0.7])),
 ]
 GRIDS = [
     (np.array([-1, 0.5, 2]), np.array([0.1, 0.3, 0.6])),
-    (np.array([0.4, 0, -0.3, 1.5, -2]), np.array([0.15, 0.2, 0.35, 0.05, 0.25])),
+    (np.array([0.4, 0, -0.3, 1.5, -2]), np.array([0.1537, 0.2, 0.3463, 0.05, 0.25])),
 ]
+
+
+@check("chance_fair")
+def three_flips(student: Student) -> None:
+    """The probability of the fair coin, given two heads and a tail."""
+    divide = "Divide the fair coin's product by the total of all three."
+    expect(student.chance_fair).to_equal(
+        0.4386,
+        within=0.009,
+        mistakes=[
+            Mistake(0.2688, "That is for two heads alone. Multiply by the chance of a tail too."),
+            Mistake(0.125, f"That is the likelihood: the flips given the coin. {divide}"),
+            Mistake(0.0417, f"That is prior times likelihood. {divide}"),
+        ],
+    )
+
+
+@check("point_log_density")
+def one_point(student: Student) -> None:
+    """The log density of the point."""
+    expect(student.point_log_density).to_equal(
+        -2.2258,
+        within=0.009,
+        mistakes=[
+            Mistake(0.108, "That is the density. `logpdf` gives its log."),
+            Mistake(-18.2258, "The mean is the line's prediction at x = 3, not x itself."),
+            Mistake(-1.4189, "Pass sigma as well, or SciPy takes it to be 1."),
+        ],
+    )
 
 
 @check("line_log_likelihood")
 def two_lines(student: Student) -> None:
     """Right for a rising line and for a falling one."""
     expect(student.line_log_likelihood).to_match(
-        [-2.30767206, -6.96247178],
+        reference.line_log_likelihood,
         on=LINES,
         mistakes=[
             Mistake(
-                [1.43548965, 0.718938891], "You add the densities. Add their logs, from `logpdf`."
+                lambda *call: np.exp(reference.log_densities(*call)).sum(),
+                "You add the densities. Add their logs, from `logpdf`.",
             ),
             Mistake(
-                [0.0994925948, 0.000946753513],
+                lambda *call: np.exp(reference.line_log_likelihood(*call)),
                 "That is the likelihood itself. Add up the log densities instead.",
             ),
-            Mistake([-0.381279001, 8.88638362], "Logs are added, not multiplied."),
             Mistake(
-                [-0.769224021, -1.74061795],
+                lambda *call: reference.log_densities(*call).prod(),
+                "Logs are added, not multiplied.",
+            ),
+            Mistake(
+                lambda *call: reference.log_densities(*call).mean(),
                 "That is the mean of the log densities. Return their sum.",
             ),
             Mistake(
-                [-2.70112112, -8.66680393],
+                lambda *call: np.log(np.exp(reference.log_densities(*call)).sum()),
+                "You add the densities and then take the log. Take each log first.",
+            ),
+            Mistake(
+                lambda *call: reference.log_densities(*call)[-1],
+                "Only the last point counts. Add up all of them.",
+            ),
+            Mistake(
+                lambda *call: reference.line_log_likelihood(*call) / np.log(10),
+                "Use natural logs, from `logpdf` or `np.log`.",
+            ),
+            Mistake(
+                lambda x, y, a, b, s: reference.line_log_likelihood(x, y, a, b, s**2),
                 "SciPy wants the standard deviation, so do not square sigma.",
             ),
-            Mistake([-3.1468156, -6.70700413], "Pass sigma as well, or SciPy takes it to be 1."),
             Mistake(
-                [-3.18267206, -41.3278267],
+                lambda x, y, a, b, s: reference.line_log_likelihood(x, y, a, b, 1),
+                "Pass sigma as well, or SciPy takes it to be 1.",
+            ),
+            Mistake(
+                lambda x, y, a, b, s: reference.line_log_likelihood(x, y, b, a, s),
                 "alpha is the intercept, and beta is the slope that multiplies x.",
             ),
-            Mistake([-4.73822762, -11.7464224], "Your predictions leave out the intercept, alpha."),
-            Mistake([-4.45267206, -12.0164841], "x and y are swapped. The line predicts y from x."),
+            Mistake(
+                lambda x, y, a, b, s: reference.line_log_likelihood(x, y, 0, b, s),
+                "Your predictions leave out the intercept, alpha.",
+            ),
+            Mistake(
+                lambda x, y, a, b, s: reference.line_log_likelihood(x, y, a, -b, s),
+                "Add beta times x to the intercept. Do not subtract it.",
+            ),
+            Mistake(
+                lambda x, y, a, b, s: reference.line_log_likelihood(y, x, a, b, s),
+                "x and y are swapped. The line predicts y from x.",
+            ),
+            Mistake(
+                lambda x, y, a, b, s: reference.line_log_likelihood(x, x, a, b, s),
+                "You score x. Find the density of each y around its prediction.",
+            ),
         ],
     )
 
@@ -54,27 +119,37 @@ def two_lines(student: Student) -> None:
 def few_candidates(student: Student) -> None:
     """Right for the notebook's table, and for a prior that does not add up to 1."""
     expect(student.posterior_weights).to_match(
-        [[0.05, 0.35, 0.6], [0.4, 0.6]],
+        reference.posterior_weights,
         on=CANDIDATES,
         mistakes=[
             Mistake(
-                [[0.01, 0.07, 0.12], [0.6, 0.9]],
+                lambda p, k: reference.products(p, k),
                 "Those are the products. Divide them by their total.",
             ),
             Mistake(
-                [[0.174698795, 0.385542169, 0.439759036], [0.62745098, 0.37254902]],
+                lambda p, k: reference.posterior_weights(p + k, k**0),
                 "Multiply the prior by the likelihood. Only logs are added.",
             ),
             Mistake(
-                [[0.0606060606, 0.212121212, 0.727272727], [0.181818182, 0.818181818]],
-                "That leaves out the prior.",
+                lambda p, k: reference.posterior_weights(p**0, k), "That leaves out the prior."
             ),
             Mistake(
-                [[0.0151515152, 0.106060606, 0.181818182], [0.545454545, 0.818181818]],
+                lambda p, k: reference.posterior_weights(p, k**0), "That leaves out the likelihood."
+            ),
+            Mistake(
+                lambda p, k: reference.posterior_weights(p, np.exp(k)),
+                "The inputs are not logs, so they need no `np.exp`.",
+            ),
+            Mistake(
+                lambda p, k: reference.products(p, k) / k.sum(),
                 "Divide by the total of the products, not of the likelihoods.",
             ),
             Mistake(
-                [[0.0833333333, 0.583333333, 1.0], [0.666666667, 1.0]],
+                lambda p, k: reference.products(p, k) / p.sum(),
+                "Divide by the total of the products, not of the priors.",
+            ),
+            Mistake(
+                lambda p, k: reference.products(p, k) / reference.products(p, k).max(),
                 "Divide by the total of the products, not by the largest.",
             ),
         ],
@@ -87,6 +162,33 @@ def shades_the_area(student: Student) -> None:
     expect(student.shade_positive.plot(1, 1)).to_shade(0.841, within=0.04)
 
 
+def points_of_curve(student: Student, mean: float, sd: float) -> int:
+    """Demands the normal curve, in one piece or several, and gives its number of points."""
+    plot = student.shade_positive.plot(mean, sd)
+    layers = [layer for panel in plot.panels for layer in panel.layers if layer.kind == "line"]
+    lines = [np.asarray(layer.rows, dtype=float)[:, :2].T for layer in layers if len(layer.rows)]
+    pieces = [x for x, y in lines if np.allclose(y * sd, norm.pdf((x - mean) / sd), 0, 0.002)]
+    if not any(len(x) > 2 for x in pieces):
+        fail(
+            f"{plot.call} does not draw the normal curve with mean {mean} and sd {sd}.",
+            "`stats.norm.pdf(values, mean, sd)` gives its heights, and `plt.plot` joins them up.",
+        )
+    z = (np.concatenate([x for x in pieces if len(x) > 2]) - mean) / sd
+    if z.min() > -3.75 or z.max() < 3.75:
+        fail(
+            f"The curve of {plot.call} runs from {z.min():.1f} to {z.max():.1f} sds from the mean.",
+            "Work out both ends from `mean` and `sd`, so that it reaches 4 sds on each side.",
+        )
+    return len(z)
+
+
+@check("shade_positive", weight=1)
+def draws_the_curve(student: Student) -> None:
+    """Draws the curve to 4 standard deviations on each side, with 200 points or more."""
+    if (points := points_of_curve(student, 2, 1.5)) < 200:
+        fail(f"Your curve has {points} points.", "Ask `np.linspace` for 200 or more.")
+
+
 @check("shade_positive", weight=1)
 def has_labels(student: Student) -> None:
     """Both axes have labels."""
@@ -97,17 +199,44 @@ def has_labels(student: Student) -> None:
 def small_grids(student: Student) -> None:
     """Right for two small grids, one of which includes 0."""
     expect(student.chance_positive).to_match(
-        [0.9, 0.2],
+        reference.chance_positive,
         on=GRIDS,
         mistakes=[
-            Mistake([0.9, 0.4], "A value of exactly 0 does not count: use `>`."),
             Mistake(
-                [0.666666667, 0.4], "That counts every candidate equally. Add up their weights."
+                lambda v, w: 1 - reference.chance_positive(-v, w),
+                "A value of exactly 0 does not count: use `>`.",
             ),
-            Mistake([2.5, 1.9], "You add the values. Add the weights that go with them."),
-            Mistake([1.35, 0.135], "Add the weights alone, without multiplying by the values."),
-            Mistake([0.45, 0.1], "That is the mean of those weights. Return their total."),
-            Mistake([0.1, 0.6], "That is the weight below 0, not above."),
-            Mistake([1.0, 1.0], "Every weight is positive. Pick the candidates by their values."),
+            Mistake(
+                lambda v, w: reference.chance_positive(v, w**0 / len(w)),
+                "That counts every candidate equally. Add up their weights.",
+            ),
+            Mistake(
+                lambda v, w: reference.chance_positive(v, w**0),
+                "That is the number of candidates. Add up their weights.",
+            ),
+            Mistake(
+                lambda v, w: reference.chance_positive(v, v),
+                "You add the values. Add the weights that go with them.",
+            ),
+            Mistake(
+                lambda v, w: reference.chance_positive(v, v * w),
+                "Add the weights alone, without multiplying by the values.",
+            ),
+            Mistake(
+                lambda v, w: reference.chance_positive(v, w) / reference.chance_positive(v, w**0),
+                "That is the mean of those weights. Return their total.",
+            ),
+            Mistake(
+                lambda v, w: reference.chance_positive(-v, w),
+                "That is the weight below 0, not above.",
+            ),
+            Mistake(
+                lambda v, w: 1 - reference.chance_positive(v, w),
+                "That is the weight at 0 or below, not above.",
+            ),
+            Mistake(
+                lambda v, w: reference.chance_positive(w, w),
+                "Every weight is positive. Pick the candidates by their values.",
+            ),
         ],
     )

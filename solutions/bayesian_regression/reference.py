@@ -1,11 +1,19 @@
 import numpy as np
-from scipy import stats
 
 
-def line_log_likelihood(
+def log_densities(
     x: np.ndarray, y: np.ndarray, alpha: float, beta: float, sigma: float
-) -> float:
-    return float(stats.norm(alpha + beta * x, sigma).logpdf(y).sum())
+) -> np.ndarray:
+    z = (y - alpha - beta * x) / sigma
+    return -(z**2) / 2 - np.log(sigma * np.sqrt(2 * np.pi))
+
+
+def line_log_likelihood(x: np.ndarray, y: np.ndarray, *line: float) -> float:
+    return float(log_densities(x, y, *line).sum())
+
+
+def products(prior: np.ndarray, likelihood: np.ndarray) -> np.ndarray:
+    return prior * likelihood
 
 
 def posterior_weights(prior: np.ndarray, likelihood: np.ndarray) -> np.ndarray:

@@ -79,6 +79,10 @@ def means_of_resamples(student: Student) -> None:
             ),
             ONE_RESAMPLE,
             Mistake.when(
+                lambda got, *_: 0.6 < np.isin(got, [2, 10]).mean() < 1,
+                "You draw from your last resample. Draw from the original values each time.",
+            ),
+            Mistake.when(
                 lambda got, *_: set(got) == {2, 3, 4, 5, 6, 7, 8, 10} & set(got) >= {3, 4, 5},
                 "The means have lost their decimals. Keep them unrounded, in a list or `np.zeros(reps)`.",
             ),
@@ -87,10 +91,6 @@ def means_of_resamples(student: Student) -> None:
                     abs(got.mean() - 3) < 0.2 and np.allclose(got * 7, np.round(got * 7))
                 ),
                 "You average positions. Use them to pick from `values`, and average what you pick.",
-            ),
-            Mistake.when(
-                lambda got, *_: 0.6 < np.isin(got, [2, 10]).mean() < 1,
-                "You draw from your last resample. Draw from the original values each time.",
             ),
             Mistake.when(
                 lambda got, *_: len(set(got)) == len(got),

@@ -259,4 +259,43 @@ ANSWERS = [
         """,
         hint="two or more",
     ),
+    wrong(
+        "plot_launches",
+        "limits-hide-the-zeros",
+        """
+        def plot_launches(temperature, damaged):
+            plt.scatter(temperature, damaged)
+            plt.ylim(0.5, 6)
+            plt.xlabel("Temperature")
+            plt.ylabel("Damaged rings")
+        """,
+        hint="limits",
+    ),
+    wrong(
+        "rings_log_likelihood",
+        "average-off-again",
+        """
+        def rings_log_likelihood(x, damaged, alpha, beta):
+            return stats.binom.logpmf(damaged, 6, expit(alpha + beta * (x - 69.6))).sum()
+        """,
+        hint="already",
+    ),
+    wrong(
+        "chance_all_damaged",
+        "times-six",
+        """
+        def chance_all_damaged(p, weights):
+            return np.sum(weights * p * 6)
+        """,
+        hint="`**`",
+    ),
+    right("cold_ring_chance", "two-decimals", "cold_ring_chance = 0.38"),
+    wrong(
+        "cold_ring_chance",
+        "plain-temperature",
+        "cold_ring_chance = expit(-3 - 0.1 * 44.6)",
+        hint="minus the average",
+    ),
+    right("never_late", "two-decimals", "never_late = 0.55"),
+    wrong("never_late", "plug-in", "never_late = 0.7**3", hint="average p first"),
 ]

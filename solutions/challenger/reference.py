@@ -6,8 +6,25 @@ import smac
 RINGS = 6
 
 
+def flight_logs(x: np.ndarray, damaged: np.ndarray, alpha: float, beta: float) -> np.ndarray:
+    return stats.binom.logpmf(damaged, RINGS, special.expit(alpha + beta * x))
+
+
 def rings_log_likelihood(x: np.ndarray, damaged: np.ndarray, alpha: float, beta: float) -> float:
-    return float(stats.binom(RINGS, special.expit(alpha + beta * x)).logpmf(damaged).sum())
+    return float(flight_logs(x, damaged, alpha, beta).sum())
+
+
+def without_coefficient(x: np.ndarray, damaged: np.ndarray, alpha: float, beta: float) -> float:
+    ways = special.comb(RINGS, damaged)
+    return rings_log_likelihood(x, damaged, alpha, beta) - float(np.log(ways).sum())
+
+
+def all_of(p: np.ndarray, weights: np.ndarray, rings: int = RINGS) -> float:
+    return float(weights @ p**rings)
+
+
+def any_of(p: np.ndarray, weights: np.ndarray) -> float:
+    return float(damage_counts(p, weights)[1:].sum())
 
 
 def damage_counts(p: np.ndarray, weights: np.ndarray) -> np.ndarray:

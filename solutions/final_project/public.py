@@ -35,9 +35,14 @@ NO_LABELS = Mistake.when(
     "The numbers need their labels. Return a Series or a dict, with an entry for each species.",
 )
 NOT_OURS = "Take the species from `birds`, the table that is given. It need not hold our three."
-OUR_SPECIES = Mistake.when(
-    lambda got, birds, *_: "Gentoo" in dict(got) and "Gentoo" not in set(birds["species"]), NOT_OURS
-)
+OUR_SPECIES = [
+    Mistake.when(lambda got, *_: "Gentoo" in dict(got), NOT_OURS),
+    # These follow a check that has passed, so the cause is a species with no birds.
+    *(
+        Mistake.raising(kind, NOT_OURS)
+        for kind in (KeyError, TypeError, ValueError, ZeroDivisionError)
+    ),
+]
 
 
 def gaps_as_zero(birds: pd.DataFrame) -> pd.DataFrame:
@@ -58,11 +63,11 @@ def three_years(student: Student) -> None:
 
 
 @check("species_means")
-def small_tables(student: Student) -> None:
-    """Right for two small tables with gaps, and for different columns."""
+def small_table(student: Student) -> None:
+    """Right for two columns of a small table with gaps."""
     expect(student.species_means).to_match(
         reference.species_means,
-        on=[(FEW_BIRDS, "body_mass_g"), (OTHER_SPECIES, "bill_depth_mm")],
+        on=[(FEW_BIRDS, "body_mass_g"), (FEW_BIRDS, "bill_depth_mm")],
         mistakes=[
             Mistake(lambda birds, name: reference.species_means(birds.dropna(), name), TOO_FEW),
             Mistake(
@@ -74,19 +79,30 @@ def small_tables(student: Student) -> None:
                 "That is always the mass. Use `column`, the name that is given.",
             ),
             Mistake.when(lambda got, *_: "Dream" in dict(got), "Group by species, not by island."),
+            Mistake.raising(
+                KeyError,
+                'Write `"species"` in quotes, since it is a name, and `column` without, since it holds one.',
+            ),
             NO_LABELS,
-            OUR_SPECIES,
         ],
     )
 
 
+@check("species_means")
+def means_of_other_species(student: Student) -> None:
+    """Right for a table of Adelie and Emperor penguins."""
+    expect(student.species_means).to_match(
+        reference.species_means, on=[(OTHER_SPECIES, "bill_length_mm")], mistakes=OUR_SPECIES
+    )
+
+
 @check("bill_slopes")
-def small_colonies(student: Student) -> None:
-    """Right for two small tables with gaps, one of which has other species."""
+def small_colony(student: Student) -> None:
+    """Right for a small table with gaps."""
     gap = "A gap spoils the fit. First drop the birds that lack either bill measurement."
     expect(student.bill_slopes).to_match(
         reference.bill_slopes,
-        on=[FEW_BIRDS, OTHER_SPECIES],
+        on=[FEW_BIRDS],
         mistakes=[
             Mistake(lambda birds: reference.bill_slopes(birds.dropna()), TOO_FEW),
             Mistake(lambda birds: reference.bill_slopes(gaps_as_zero(birds)), AS_ZERO),
@@ -94,7 +110,6 @@ def small_colonies(student: Student) -> None:
             Mistake(reference.bill_intercepts, "Those are intercepts. Return the slopes."),
             Mistake(reference.bill_correlations, "Those are correlations. Return the slopes."),
             NO_LABELS,
-            OUR_SPECIES,
             Mistake.when(
                 lambda got, _: all(np.size(each) > 1 for each in dict(got).values()),
                 "Each entry holds a whole fit. Keep its slope alone.",
@@ -106,6 +121,14 @@ def small_colonies(student: Student) -> None:
                 "Every species has the same slope. Fit each line to that species' own rows.",
             ),
         ],
+    )
+
+
+@check("bill_slopes")
+def slopes_of_other_species(student: Student) -> None:
+    """Right for a table of Adelie and Emperor penguins."""
+    expect(student.bill_slopes).to_match(
+        reference.bill_slopes, on=[OTHER_SPECIES], mistakes=OUR_SPECIES
     )
 
 

@@ -1,8 +1,6 @@
 import numpy as np
 import pandas as pd
 
-import smac
-
 BILL = ["bill_length_mm", "bill_depth_mm"]
 
 
@@ -21,7 +19,7 @@ def _bills(birds: pd.DataFrame) -> dict[str, np.ndarray]:
 
 
 def bill_slopes(birds: pd.DataFrame) -> dict[str, float]:
-    return {name: smac.least_squares(*bills).slope.value for name, bills in _bills(birds).items()}
+    return {name: np.polyfit(*bills, 1)[0] for name, bills in _bills(birds).items()}
 
 
 def swapped_slopes(birds: pd.DataFrame) -> dict[str, float]:

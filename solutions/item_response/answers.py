@@ -288,4 +288,45 @@ ANSWERS = [
     wrong("shift_everything", "up", 'shift_everything = "b"', hint="both changes"),
     wrong("shift_everything", "down", 'shift_everything = "c"', hint="both changes"),
     wrong("shift_everything", "mixed", 'shift_everything = "d"', hint="same amount"),
+    right(
+        "plot_recovery",
+        "diagonal-of-the-axes",
+        """
+        def plot_recovery(truth, estimates):
+            ax = plt.gca()
+            ax.scatter(truth, estimates)
+            ends = min(*truth, *estimates) - 0.2, max(*truth, *estimates) + 0.2
+            ax.set(xlim=ends, ylim=ends, xlabel="Truth", ylabel="Estimate")
+            ax.plot([0, 1], [0, 1], transform=ax.transAxes)
+        """,
+    ),
+    wrong(
+        "nudge_difficulty",
+        "no-brackets-on-top",
+        """
+        def nudge_difficulty(difficulty, chances, answers):
+            return difficulty + chances.sum() - answers.sum() - difficulty / (len(answers) / 4 + 1)
+        """,
+        hint="whole top",
+    ),
+    wrong(
+        "nudge_difficulty",
+        "everyone-observed",
+        """
+        def nudge_difficulty(difficulty, chances, answers):
+            return difficulty + (chances.sum() - len(answers) - difficulty) / (len(answers) / 4 + 1)
+        """,
+        hint="number of right answers",
+    ),
+    right(
+        "next_chance",
+        "average",
+        "next_chance = np.average(expit(levels - 0.25), weights=ability_weights)",
+    ),
+    wrong(
+        "next_chance",
+        "mean-level",
+        "next_chance = expit(ability_weights @ levels - 0.25)",
+        hint="one level only",
+    ),
 ]

@@ -76,9 +76,8 @@ def any_class(student: Student) -> None:
 def other_questions(student: Student) -> None:
     """Other questions are drawn rightly."""
     truth, estimates = np.array([0.4, -2.1, 3.0, 1.2, -0.5]), np.array([0.9, -1.4, 2.2, 1.3, -1.0])
-    expect(student.plot_recovery.plot(truth, estimates)).to_show(
-        truth, estimates, styles=["points"]
-    )
+    plot = student.plot_recovery.plot(truth, estimates)
+    expect(plot).to_show(truth, estimates, styles=["points"])
 
 
 @check("shift_everything")

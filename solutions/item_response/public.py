@@ -3,11 +3,13 @@ from scipy.stats import binom
 
 from autograder.kit import Mistake, Student, Summary, check, expect
 
+from . import reference
+
 # Equal abilities, so that the number of right answers is binomial.
 CLASS = [(np.full(100, 0.4), 1.5, 0.6)]
 GUESSES = [
     (0.0, np.array([0.9, 0.6, 0.7, 0.5]), np.array([1, 0, 0, 1])),
-    (-1.2, np.array([0.8, 0.4, 0.95, 0.7, 0.6, 0.85]), np.array([1, 1, 1, 0, 1, 1])),
+    (-1.2, np.array([0.8137, 0.4, 0.95, 0.7, 0.6, 0.85]), np.array([1, 1, 1, 0, 1, 1])),
 ]
 TRUTH = np.array([-1.2, 0.1, 0.7, 1.9])
 ESTIMATES = np.array([-0.9, -0.2, 1.0, 1.6])
@@ -28,9 +30,9 @@ def is_a_probability(student: Student) -> None:
         0.0,
         within=0.01,
         mistakes=[
-            Mistake(0.290231, "That is both right. A wrong answer has probability 1 - p."),
-            Mistake(0.668428, "Add the mean ability to the log-odds too."),
-            Mistake(0.381818, "Subtracting a difficulty of -1 adds 1."),
+            Mistake(0.29, "That is both right. A wrong answer has probability 1 - p."),
+            Mistake(0.668, "Add the mean ability to the log-odds too."),
+            Mistake(0.382, "Subtracting a difficulty of -1 adds 1."),
             Mistake.when(
                 lambda got: not 0 <= got <= 1,
                 "A probability is from 0 to 1. Use `expit` for each answer, and multiply.",
@@ -73,24 +75,77 @@ def equal_students(student: Student) -> None:
 def small_classes(student: Student) -> None:
     """Right for a first guess of 0, and for a later guess."""
     expect(student.nudge_difficulty).to_match(
-        [0.35, -1.0],
+        reference.nudge_difficulty,
         on=GUESSES,
         mistakes=[
-            Mistake([0.35, 0.2], "That is the nudge alone. Add it to the current difficulty."),
             Mistake(
-                [0.35, -1.48],
+                lambda d, p, y: reference.nudge_difficulty(d, p, y) - d,
+                "That is the nudge alone. Add it to the current difficulty.",
+            ),
+            Mistake(
+                lambda d, p, y: reference.nudge_difficulty(0, p, y) + d,
                 "The prior's pull is missing: subtract the difficulty on top of the fraction.",
             ),
             Mistake(
-                [-0.35, -0.44],
+                lambda d, p, y: reference.nudge_difficulty(-d, p, y) + 2 * d,
+                "The prior pulls towards 0: subtract the difficulty on top of the fraction.",
+            ),
+            Mistake(
+                lambda d, p, y: reference.nudge_difficulty(d, y, p),
                 "Take observed from expected: too few right answers mean a harder question.",
             ),
-            Mistake([0.0875, -0.766666667], "Expected and observed are sums, not means."),
             Mistake(
-                [0.00921052632, -1.19342105], "76 fits only a class of 300. Take n from the arrays."
+                lambda d, p, y: reference.nudge_difficulty(d, p / len(y), y / len(y)),
+                "Expected and observed are sums, not means.",
             ),
-            Mistake([1.04375, -0.179166667], "Put brackets round all that you divide by."),
-            Mistake([1.7, 0.133333333], "The + 1 belongs inside the brackets that you divide by."),
+            Mistake(
+                lambda d, p, y: reference.nudge_difficulty(d, p, y**0),
+                "Observed is the number of right answers, not the number of students.",
+            ),
+            Mistake(
+                lambda d, p, y: d + reference.gap(d, p, y) / 76,
+                "76 fits only a class of 300. Take n from the arrays.",
+            ),
+            Mistake(
+                lambda d, p, y: d + reference.gap(d, p, y) / len(y) / 4 + 1,
+                "Put brackets round all that you divide by.",
+            ),
+            Mistake(
+                lambda d, p, y: d + reference.gap(d, p, y) * 4 / len(y) + 1,
+                "The + 1 belongs inside the brackets that you divide by.",
+            ),
+            Mistake(
+                lambda d, p, y: d + reference.gap(d, p, y) * 4 / len(y),
+                "What you divide by lacks its + 1.",
+            ),
+            Mistake(
+                lambda d, p, y: d + reference.gap(d, p, y) * 5 / len(y),
+                "Divide n by 4 first, and add 1 afterwards.",
+            ),
+            Mistake(
+                lambda d, p, y: (
+                    reference.nudge_difficulty(d, p * 0, y * 0) + reference.gap(0, p, y)
+                ),
+                "Put brackets round the whole top of the fraction.",
+            ),
+        ],
+    )
+
+
+@check("next_chance")
+def averaged_over_levels(student: Student) -> None:
+    """Her probability of a right answer, averaged over her possible levels."""
+    one_level = (
+        "That is for one level only. Find the chance at every level, and average with the weights."
+    )
+    expect(student.next_chance).to_equal(
+        0.4344,
+        within=0.001,
+        mistakes=[
+            Mistake(0.4378, one_level),
+            Mistake(0.4237, one_level),
+            Mistake(0.4705, "That counts every level equally. Use `ability_weights`."),
+            Mistake(0.2865, "Add the mean ability, 0.75, to the log-odds too."),
         ],
     )
 

@@ -267,4 +267,109 @@ ANSWERS = [
     wrong("best_referral_design", "star", 'best_referral_design = "a"', hint="two steps"),
     wrong("best_referral_design", "as-before", 'best_referral_design = "c"', hint="further apart"),
     wrong("best_referral_design", "only-n", 'best_referral_design = "d"', hint="not only on n"),
+    wrong(
+        "recruit_value",
+        "square-outside-brackets",
+        """
+        def recruit_value(referrer_value, mu, sigma, rho):
+            return rng.normal(rho * referrer_value + (1 - rho) * mu, np.sqrt((1 - rho) ** 2 * sigma**2))
+        """,
+        hint="Square rho alone",
+    ),
+    wrong(
+        "recruit_value",
+        "rho-squared-alone",
+        """
+        def recruit_value(referrer_value, mu, sigma, rho):
+            return rng.normal(rho * referrer_value + (1 - rho) * mu, sigma * rho)
+        """,
+        hint="1 - rho**2",
+    ),
+    wrong(
+        "recruit_value",
+        "rounded",
+        """
+        def recruit_value(referrer_value, mu, sigma, rho):
+            return round(rng.normal(rho * referrer_value + (1 - rho) * mu, sigma * np.sqrt(1 - rho**2)), 2)
+        """,
+        hint="unrounded",
+    ),
+    wrong(
+        "naive_interval",
+        "two",
+        """
+        def naive_interval(y):
+            half = 2 * y.std(ddof=1) / len(y) ** 0.5
+            return y.mean() - half, y.mean() + half
+        """,
+        hint="two standard errors",
+    ),
+    wrong(
+        "naive_interval",
+        "population-sd",
+        """
+        def naive_interval(y):
+            half = 1.96 * sigma / len(y) ** 0.5
+            return y.mean() - half, y.mean() + half
+        """,
+        hint="`sigma`",
+    ),
+    wrong(
+        "naive_interval",
+        "true-mean",
+        """
+        def naive_interval(y):
+            half = 1.96 * y.std(ddof=1) / len(y) ** 0.5
+            return mu - half, mu + half
+        """,
+        hint="`mu`",
+    ),
+    wrong(
+        "naive_interval",
+        "variance",
+        """
+        def naive_interval(y):
+            half = 1.96 * y.var(ddof=1) / len(y) ** 0.5
+            return y.mean() - half, y.mean() + half
+        """,
+        hint="variance",
+    ),
+    wrong(
+        "referral_se",
+        "times",
+        """
+        def referral_se(steps, sigma, rho):
+            return sigma * np.sqrt(np.mean(rho * steps))
+        """,
+        hint="`**`",
+    ),
+    wrong(
+        "referral_se",
+        "root-first",
+        """
+        def referral_se(steps, sigma, rho):
+            return sigma * np.mean(np.sqrt(rho**steps))
+        """,
+        hint="mean first",
+    ),
+    wrong(
+        "referral_se",
+        "survey-size",
+        """
+        def referral_se(steps, sigma, rho):
+            return sigma * np.sqrt(np.sum(rho**steps)) / n
+        """,
+        hint="is 200",
+    ),
+    right("cousin_correlation", "two-decimals", "cousin_correlation = 0.41"),
+    wrong(
+        "cousin_correlation", "two-steps", "cousin_correlation = 0.8**2", hint="Count the referrals"
+    ),
+    right("chain_steps", "lists", "chain_steps = [[0, 1, 2], [1, 0, 1], [2, 1, 0]]"),
+    wrong(
+        "chain_steps",
+        "direct-links",
+        "chain_steps = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]])",
+        hint="by way of Bo",
+    ),
 ]

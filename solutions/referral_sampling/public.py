@@ -1,7 +1,9 @@
 import numpy as np
 from scipy.stats import norm
 
-from autograder.kit import Mistake, Student, check, expect
+from autograder.kit import Mistake, Student, check, expect, fail
+
+from . import reference
 
 SAMPLES = [np.array([2.0, 4, 9]), np.array([41.0, 55, 48, 62, 50, 39, 71])]
 PAIR = np.array([[0, 1], [1, 0]])
@@ -31,6 +33,12 @@ def worked_example(student: Student) -> None:
             draws(66, 4.472, "The variance has rho squared in it, not rho."),
             draws(66, 1.897, "The variance has sigma squared in it, not sigma."),
             draws(66, 2, "Square rho alone, before you take it from 1."),
+            draws(66, 8, "The variance has 1 - rho**2 in it, not rho**2."),
+            draws(66, 12.806, "Take rho**2 away from 1. Do not add it."),
+            Mistake.when(
+                lambda got, *_: np.allclose(got, np.round(got, 3), 0, 1e-9) and np.ptp(got) > 0,
+                "Return the draw unrounded.",
+            ),
             draws(56, 6, "The mean lacks its second part, the pull towards mu."),
             draws(54, 6, "The weights are swapped: rho goes with the referrer's value."),
             draws(70, 6, "The mean lies between the referrer's value and mu. Use both."),
@@ -39,37 +47,100 @@ def worked_example(student: Student) -> None:
     )
 
 
+@check("recruit_value")
+def not_rounded(student: Student) -> None:
+    """The value is not rounded."""
+    values = np.hstack([student.recruit_value(70, 50, 10, 0.8) for _ in range(4)]).astype(float)
+    if np.allclose(values, values.round(6), 0, 1e-12):
+        fail(f"`recruit_value(70, 50, 10, 0.8)` gave {values[0]}.", "Return the draw unrounded.")
+
+
 @check("naive_interval")
 def two_ends(student: Student) -> None:
-    """Gives both ends for two small samples."""
+    """Gives both ends, unrounded, for two small samples."""
     expect(student.naive_interval).to_match(
-        [[0.919934641, 9.08006536], [43.8422711, 60.7291575]],
+        reference.naive_interval,
         on=SAMPLES,
-        within=0.001,
+        within=0.0002,
         mistakes=[
             Mistake(
-                [[1.66864058, 8.33135942], [44.4686048, 60.1028237]],
+                lambda y: reference.naive_interval(y, 1.96 * (1 - 1 / len(y)) ** 0.5),
                 "`np.std` divides by n unless you give it `ddof=1`.",
             ),
             Mistake(
-                [[-2.0668805, 12.0668805], [29.9464633, 74.6249652]],
+                lambda y: reference.naive_interval(y, 1.96 * len(y) ** 0.5),
                 "That is the spread of single values. Divide s by the square root of n.",
             ),
             Mistake(
-                [[2.64437317, 7.35562683], [49.0943927, 55.4770359]],
+                lambda y: reference.naive_interval(y, 1.96 / len(y) ** 0.5),
                 "Divide by the square root of n, not by n.",
             ),
             Mistake(
-                [[4.50029609, 5.49970391], [50.7060907, 53.8653379]],
+                lambda y: reference.naive_interval(y, 1.96 * len(y)),
+                "Divide by the square root of n. Do not multiply by it.",
+            ),
+            Mistake(
+                lambda y: reference.naive_interval(y, 1.96 * (len(y) / (len(y) - 1)) ** 0.5),
+                "Divide by the square root of n itself. Only s uses n - 1.",
+            ),
+            Mistake(
+                lambda y: reference.naive_interval(y, 1.96 * (len(y) / 200) ** 0.5),
                 "The notebook's `n` is 200. Use `len(y)`, the size of the sample that is given.",
             ),
             Mistake(
-                [[2.918334, 7.081666], [47.9778351, 56.5935935]],
+                lambda y: reference.naive_interval(y, 1),
                 "That is one standard error each way. Go 1.96 of them.",
             ),
             Mistake(
-                [[9.08006536, 0.919934641], [60.7291575, 43.8422711]], "Put the lower end first."
+                lambda y: reference.naive_interval(y, 2),
+                "That is two standard errors each way. Go 1.96 of them.",
             ),
+            Mistake(lambda y: reference.naive_interval(y, -1.96), "Put the lower end first."),
+            Mistake(
+                lambda y: reference.naive_interval(y, 1.96 * np.std(y, ddof=1)),
+                "That uses the variance. s is the standard deviation, from `np.std`.",
+            ),
+            Mistake(
+                lambda y: reference.naive_interval(y, 19.6 / np.std(y, ddof=1)),
+                "The notebook's `sigma` is the population's. Work out s from `y`.",
+            ),
+            Mistake(
+                lambda y: reference.naive_interval(y - np.mean(y) + 50),
+                "The notebook's `mu` is the truth, which a survey does not know. Use the mean of `y`.",
+            ),
+            Mistake(
+                lambda y: reference.naive_interval(y - np.mean(y)),
+                "Those are the margins alone. Add each to the mean of `y`.",
+            ),
+        ],
+    )
+
+
+@check("cousin_correlation")
+def four_steps(student: Student) -> None:
+    """The correlation between persons 4 and 7."""
+    recount = "Count the referrals again: go up from 4 to person 0, and then down to 7."
+    expect(student.cousin_correlation).to_equal(
+        0.4096,
+        within=0.006,
+        mistakes=[
+            *(Mistake(0.8**steps, recount) for steps in (1, 2, 3, 5)),
+            Mistake(3.2, "Raise rho to the number of steps, with `**`."),
+        ],
+    )
+
+
+@check("chain_steps")
+def three_people(student: Student) -> None:
+    """The table of steps for Ann, Bo and Cy."""
+    expect(student.chain_steps).to_equal(
+        np.array([[0, 1, 2], [1, 0, 1], [2, 1, 0]]),
+        mistakes=[
+            Mistake(
+                [[0, 1, 1], [1, 0, 2], [1, 2, 0]],
+                "There Ann recruited both. It was Bo who recruited Cy.",
+            ),
+            Mistake([[0, 1, 0], [1, 0, 1], [0, 1, 0]], "Ann and Cy are linked too, by way of Bo."),
         ],
     )
 
@@ -78,30 +149,61 @@ def two_ends(student: Student) -> None:
 def small_surveys(student: Student) -> None:
     """Right for surveys of two people and of four."""
     expect(student.referral_se).to_match(
-        [9.48683298, 2.30824609],
+        reference.referral_se,
         on=[(PAIR, 10, 0.8), (FOUR, 3, 0.6)],
         mistakes=[
-            Mistake([90.0, 5.328], "That is the variance. Take its square root."),
-            Mistake([9.0, 1.776], "Take the square root of the mean correlation."),
-            Mistake([3.0, 1.3326665], "sigma goes outside the square root."),
             Mistake(
-                [6.70820393, 1.15412304],
+                lambda d, sigma, rho: reference.referral_se(d, sigma, rho) ** 2,
+                "That is the variance. Take its square root.",
+            ),
+            Mistake(
+                lambda d, sigma, rho: reference.referral_se(d, sigma, rho) ** 2 / sigma,
+                "Take the square root of the mean correlation.",
+            ),
+            Mistake(
+                lambda d, sigma, rho: reference.referral_se(d, sigma, rho) / sigma**0.5,
+                "sigma goes outside the square root.",
+            ),
+            Mistake(
+                lambda d, sigma, rho: reference.referral_se(d, sigma, rho) / sigma,
+                "Multiply by sigma too.",
+            ),
+            Mistake(
+                lambda d, sigma, rho: reference.referral_se(d, sigma, rho) / len(d) ** 0.5,
                 "The mean over the table allows for n already. Do not divide by n again.",
             ),
-            Mistake([18.973666, 9.23298435], "Take the mean of the correlations, not their sum."),
             Mistake(
-                [13.4164079, 4.61649217],
+                lambda d, sigma, rho: reference.referral_se(d, sigma, rho) * len(d),
+                "Take the mean of the correlations, not their sum.",
+            ),
+            Mistake(
+                lambda d, sigma, rho: reference.referral_se(d, sigma, rho) * len(d) ** 0.5,
                 "The table has n × n entries, so its mean divides by n squared.",
             ),
             Mistake(
-                [9.45741609, 2.18004665],
+                lambda d, sigma, rho: reference.referral_se(d, sigma, rho) * len(d) / 200,
+                "The notebook's `n` is 200. Take the size from `steps`.",
+            ),
+            Mistake(
+                lambda d, sigma, rho: sigma / len(d) ** 0.5,
+                "That is the naive standard error. Use rho and the steps.",
+            ),
+            Mistake(
+                lambda steps, sigma, rho: sigma * rho ** (steps.mean() / 2),
                 "Raise rho to each entry first, and take the mean afterwards.",
             ),
             Mistake(
-                [7.07106781, 2.99335799],
+                lambda steps, sigma, rho: sigma * (steps**rho).mean() ** 0.5,
                 "The power is upside down: raise rho to the number of steps.",
             ),
-            Mistake([7.07106781, 1.5], "That is the naive standard error. Use rho and the steps."),
+            Mistake(
+                lambda steps, sigma, rho: sigma * (steps * rho).mean() ** 0.5,
+                "You multiply rho by the steps. Raise it to them, with `**`.",
+            ),
+            Mistake(
+                lambda steps, sigma, rho: sigma * (rho ** (steps / 2)).mean(),
+                "Take the mean first, and its square root afterwards.",
+            ),
         ],
     )
 
