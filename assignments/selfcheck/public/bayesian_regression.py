@@ -1,6 +1,8 @@
 import numpy as np
+from scipy.stats import norm
 
-from selfcheck import Mistake, Student, check, expect
+from selfcheck import Mistake, Student, check, expect, fail
+
 
 LINES = [
     (np.array([0.0, 1, 3]), np.array([1.2, 1.1, 3.4]), 0.5, 0.8, 0.6),
@@ -8,44 +10,106 @@ LINES = [
 ]
 CANDIDATES = [
     (np.array([0.25, 0.5, 0.25]), np.array([0.04, 0.14, 0.48])),
-    (np.array([3.0, 1.0]), np.array([0.2, 0.9])),
+    (np.array([3.0, 1.0]), np.array([0.2, 0.7])),
 ]
 GRIDS = [
     (np.array([-1, 0.5, 2]), np.array([0.1, 0.3, 0.6])),
-    (np.array([0.4, 0, -0.3, 1.5, -2]), np.array([0.15, 0.2, 0.35, 0.05, 0.25])),
+    (np.array([0.4, 0, -0.3, 1.5, -2]), np.array([0.1537, 0.2, 0.3463, 0.05, 0.25])),
 ]
+
+
+@check("chance_fair")
+def three_flips(student: Student) -> None:
+    """The probability of the fair coin, given two heads and a tail."""
+    divide = "Divide the fair coin's product by the total of all three."
+    expect(student.chance_fair).to_equal(
+        0.4386,
+        within=0.009,
+        mistakes=[
+            Mistake(0.2688, "That is for two heads alone. Multiply by the chance of a tail too."),
+            Mistake(0.125, f"That is the likelihood: the flips given the coin. {divide}"),
+            Mistake(0.0417, f"That is prior times likelihood. {divide}"),
+        ],
+    )
+
+
+@check("point_log_density")
+def one_point(student: Student) -> None:
+    """The log density of the point."""
+    expect(student.point_log_density).to_equal(
+        -2.2258,
+        within=0.009,
+        mistakes=[
+            Mistake(0.108, "That is the density. `logpdf` gives its log."),
+            Mistake(-18.2258, "The mean is the line's prediction at x = 3, not x itself."),
+            Mistake(-1.4189, "Pass sigma as well, or SciPy takes it to be 1."),
+        ],
+    )
 
 
 @check("line_log_likelihood")
 def two_lines(student: Student) -> None:
     """Right for a rising line and for a falling one."""
     expect(student.line_log_likelihood).to_match(
-        [-2.30767206, -6.96247178],
+        [-2.30767206165, -6.96247178008],
         on=LINES,
         mistakes=[
             Mistake(
-                [1.43548965, 0.718938891], "You add the densities. Add their logs, from `logpdf`."
+                [1.43548964776, 0.718938890859],
+                "You add the densities. Add their logs, from `logpdf`.",
             ),
             Mistake(
-                [0.0994925948, 0.000946753513],
+                [0.0994925948058, 0.000946753513491],
                 "That is the likelihood itself. Add up the log densities instead.",
             ),
-            Mistake([-0.381279001, 8.88638362], "Logs are added, not multiplied."),
             Mistake(
-                [-0.769224021, -1.74061795],
+                [-0.381279001393, 8.88638362373],
+                "Logs are added, not multiplied.",
+            ),
+            Mistake(
+                [-0.76922402055, -1.74061794502],
                 "That is the mean of the log densities. Return their sum.",
             ),
             Mistake(
-                [-2.70112112, -8.66680393],
+                [0.361506008963, -0.329978916725],
+                "You add the densities and then take the log. Take each log first.",
+            ),
+            Mistake(
+                [-0.755335131661, -1.66104618576],
+                "Only the last point counts. Add up all of them.",
+            ),
+            Mistake(
+                [-1.00220924242, -3.0237630745],
+                "Use natural logs, from `logpdf` or `np.log`.",
+            ),
+            Mistake(
+                [-2.70112111628, -8.66680392971],
                 "SciPy wants the standard deviation, so do not square sigma.",
             ),
-            Mistake([-3.1468156, -6.70700413], "Pass sigma as well, or SciPy takes it to be 1."),
             Mistake(
-                [-3.18267206, -41.3278267],
+                [-3.14681559961, -6.70700413282],
+                "Pass sigma as well, or SciPy takes it to be 1.",
+            ),
+            Mistake(
+                [-3.18267206165, -41.3278267184],
                 "alpha is the intercept, and beta is the slope that multiplies x.",
             ),
-            Mistake([-4.73822762, -11.7464224], "Your predictions leave out the intercept, alpha."),
-            Mistake([-4.45267206, -12.0164841], "x and y are swapped. The line predicts y from x."),
+            Mistake(
+                [-4.7382276172, -11.7464223974],
+                "Your predictions leave out the intercept, alpha.",
+            ),
+            Mistake(
+                [-43.641005395, -32.888397706],
+                "Add beta times x to the intercept. Do not subtract it.",
+            ),
+            Mistake(
+                [-4.45267206165, -12.0164841258],
+                "x and y are swapped. The line predicts y from x.",
+            ),
+            Mistake(
+                [-1.71044983943, -23.5905581998],
+                "You score x. Find the density of each y around its prediction.",
+            ),
         ],
     )
 
@@ -54,27 +118,37 @@ def two_lines(student: Student) -> None:
 def few_candidates(student: Student) -> None:
     """Right for the notebook's table, and for a prior that does not add up to 1."""
     expect(student.posterior_weights).to_match(
-        [[0.05, 0.35, 0.6], [0.4, 0.6]],
+        [[0.05, 0.35, 0.6], [0.461538461538, 0.538461538462]],
         on=CANDIDATES,
         mistakes=[
             Mistake(
-                [[0.01, 0.07, 0.12], [0.6, 0.9]],
+                [[0.01, 0.07, 0.12], [0.6, 0.7]],
                 "Those are the products. Divide them by their total.",
             ),
             Mistake(
-                [[0.174698795, 0.385542169, 0.439759036], [0.62745098, 0.37254902]],
+                [[0.174698795181, 0.385542168675, 0.439759036145], [0.65306122449, 0.34693877551]],
                 "Multiply the prior by the likelihood. Only logs are added.",
             ),
             Mistake(
-                [[0.0606060606, 0.212121212, 0.727272727], [0.181818182, 0.818181818]],
-                "That leaves out the prior.",
+                [[0.0606060606061, 0.212121212121, 0.727272727273], [0.222222222222, 0.777777777778]], "That leaves out the prior."
             ),
             Mistake(
-                [[0.0151515152, 0.106060606, 0.181818182], [0.545454545, 0.818181818]],
+                [[0.25, 0.5, 0.25], [0.75, 0.25]], "That leaves out the likelihood."
+            ),
+            Mistake(
+                [[0.209949548813, 0.464060271222, 0.325990179965], [0.645338755608, 0.354661244392]],
+                "The inputs are not logs, so they need no `np.exp`.",
+            ),
+            Mistake(
+                [[0.0151515151515, 0.106060606061, 0.181818181818], [0.666666666667, 0.777777777778]],
                 "Divide by the total of the products, not of the likelihoods.",
             ),
             Mistake(
-                [[0.0833333333, 0.583333333, 1.0], [0.666666667, 1.0]],
+                [[0.01, 0.07, 0.12], [0.15, 0.175]],
+                "Divide by the total of the products, not of the priors.",
+            ),
+            Mistake(
+                [[0.0833333333333, 0.583333333333, 1.0], [0.857142857143, 1.0]],
                 "Divide by the total of the products, not by the largest.",
             ),
         ],
@@ -87,6 +161,33 @@ def shades_the_area(student: Student) -> None:
     expect(student.shade_positive.plot(1, 1)).to_shade(0.841, within=0.04)
 
 
+def points_of_curve(student: Student, mean: float, sd: float) -> int:
+    """Demands the normal curve, in one piece or several, and gives its number of points."""
+    plot = student.shade_positive.plot(mean, sd)
+    layers = [layer for panel in plot.panels for layer in panel.layers if layer.kind == "line"]
+    lines = [np.asarray(layer.rows, dtype=float)[:, :2].T for layer in layers if len(layer.rows)]
+    pieces = [x for x, y in lines if np.allclose(y * sd, norm.pdf((x - mean) / sd), 0, 0.002)]
+    if not any(len(x) > 2 for x in pieces):
+        fail(
+            f"{plot.call} does not draw the normal curve with mean {mean} and sd {sd}.",
+            "`stats.norm.pdf(values, mean, sd)` gives its heights, and `plt.plot` joins them up.",
+        )
+    z = (np.concatenate([x for x in pieces if len(x) > 2]) - mean) / sd
+    if z.min() > -3.75 or z.max() < 3.75:
+        fail(
+            f"The curve of {plot.call} runs from {z.min():.1f} to {z.max():.1f} sds from the mean.",
+            "Work out both ends from `mean` and `sd`, so that it reaches 4 sds on each side.",
+        )
+    return len(z)
+
+
+@check("shade_positive", weight=1)
+def draws_the_curve(student: Student) -> None:
+    """Draws the curve to 4 standard deviations on each side, with 200 points or more."""
+    if (points := points_of_curve(student, 2, 1.5)) < 200:
+        fail(f"Your curve has {points} points.", "Ask `np.linspace` for 200 or more.")
+
+
 @check("shade_positive", weight=1)
 def has_labels(student: Student) -> None:
     """Both axes have labels."""
@@ -97,25 +198,68 @@ def has_labels(student: Student) -> None:
 def small_grids(student: Student) -> None:
     """Right for two small grids, one of which includes 0."""
     expect(student.chance_positive).to_match(
-        [0.9, 0.2],
+        [0.9, 0.2037],
         on=GRIDS,
         mistakes=[
-            Mistake([0.9, 0.4], "A value of exactly 0 does not count: use `>`."),
             Mistake(
-                [0.666666667, 0.4], "That counts every candidate equally. Add up their weights."
+                [0.9, 0.4037],
+                "A value of exactly 0 does not count: use `>`.",
             ),
-            Mistake([2.5, 1.9], "You add the values. Add the weights that go with them."),
-            Mistake([1.35, 0.135], "Add the weights alone, without multiplying by the values."),
-            Mistake([0.45, 0.1], "That is the mean of those weights. Return their total."),
-            Mistake([0.1, 0.6], "That is the weight below 0, not above."),
-            Mistake([1.0, 1.0], "Every weight is positive. Pick the candidates by their values."),
+            Mistake(
+                [0.666666666667, 0.4],
+                "That counts every candidate equally. Add up their weights.",
+            ),
+            Mistake(
+                [2.0, 2.0],
+                "That is the number of candidates. Add up their weights.",
+            ),
+            Mistake(
+                [2.5, 1.9],
+                "You add the values. Add the weights that go with them.",
+            ),
+            Mistake(
+                [1.35, 0.13648],
+                "Add the weights alone, without multiplying by the values.",
+            ),
+            Mistake(
+                [0.45, 0.10185],
+                "That is the mean of those weights. Return their total.",
+            ),
+            Mistake(
+                [0.1, 0.5963],
+                "That is the weight below 0, not above.",
+            ),
+            Mistake(
+                [0.1, 0.7963],
+                "That is the weight at 0 or below, not above.",
+            ),
+            Mistake(
+                [1.0, 1.0],
+                "Every weight is positive. Pick the candidates by their values.",
+            ),
         ],
     )
 
 
 # fmt: off
-IS_WRITTEN = {'line_log_likelihood': False,
+IS_WRITTEN = {'chance_fair': False,
+ 'point_log_density': False,
+ 'line_log_likelihood': False,
  'posterior_weights': False,
  'shade_positive': False,
  'chance_positive': False,
  'sleep_verdict': True}
+PRACTICE = {'chance_fair': True, 'point_log_density': True}
+HINTS = {'chance_fair': 'Only the likelihood changes. A tail has probability `1 - '
+                'coins`, and the probabilities of the three flips multiply.',
+ 'point_log_density': 'First find what the line predicts at that x. The '
+                      'prediction is the mean that `logpdf` needs.',
+ 'line_log_likelihood': 'Do what you did for one point, with the arrays `x` '
+                        'and `y` in place of 3 and 6. Then add up the results.',
+ 'posterior_weights': 'Follow the table from left to right. `*` multiplies two '
+                      'arrays item by item.',
+ 'shade_positive': 'Follow the cell that shades the prior for sigma. Work out '
+                   'the ends of `whole` and `part` from `mean` and `sd`, and '
+                   'use `stats.norm.pdf`.',
+ 'chance_positive': 'Use a comparison on `values` to pick from `weights`, and '
+                    'add up what you picked.'}

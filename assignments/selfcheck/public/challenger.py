@@ -2,6 +2,7 @@ import numpy as np
 
 from selfcheck import Mistake, Student, check, expect
 
+
 TEMPERATURE = np.array([55, 61, 68, 74, 80])
 DAMAGED = np.array([3, 1, 0, 1, 0])
 FLIGHTS = [
@@ -12,10 +13,14 @@ CANDIDATES = [
     (np.array([0.1, 0.9]), np.array([0.75, 0.25])),
     (np.array([0.5, 0.05, 0.7]), np.array([0.2, 0.45, 0.35])),
 ]
+CENTRED = "The average has already been taken off x. Use x as it is."
 AVERAGED_FIRST = "You average p first. Answer the question for each candidate, and then average."
 UNWEIGHTED = "That counts every candidate equally. Use the weights."
 DIVIDED_AGAIN = "The weights add up to 1 already, so take the sum of the products, not their mean."
-ONE_RING = Mistake([0.3, 0.3675], "That is the probability for one ring. There are six.")
+ONE_RING = Mistake(
+    [0.3, 0.3675],
+    "That is the probability for one ring. There are six.",
+)
 
 
 @check("plot_launches")
@@ -37,41 +42,76 @@ def has_labels(student: Student) -> None:
     expect(student.plot_launches.plot(TEMPERATURE, DAMAGED)).to_have_labels()
 
 
+@check("cold_ring_chance")
+def one_ring(student: Student) -> None:
+    """The probability of damage to one ring at 44.6 °F."""
+    expect(student.cold_ring_chance).to_equal(
+        0.3775,
+        within=0.009,
+        mistakes=[
+            Mistake(-0.5, "Those are the log-odds. Put them through `expit`."),
+            Mistake.when(
+                lambda got: 0 < got < 0.01,
+                "x is the temperature minus the average, so on a cold day it is negative.",
+            ),
+        ],
+    )
+
+
 @check("rings_log_likelihood")
 def few_flights(student: Student) -> None:
     """Right for two small sets of flights."""
     expect(student.rings_log_likelihood).to_match(
-        [-3.73178502, -4.77060394],
+        [-3.73178501501, -4.770603941],
         on=FLIGHTS,
         mistakes=[
             Mistake(
-                [1.18798747, 1.28456384],
+                [1.1879874669, 1.28456383863],
                 "You add the probabilities. Add their logs, from `logpmf`.",
             ),
             Mistake(
-                [0.0239500465, 0.00847526006],
+                [0.0239500464659, 0.00847526005692],
                 "That is the likelihood itself. Add up the logs instead.",
             ),
-            Mistake([-1.24392834, -1.19265099], "That is the mean of the logs. Return their sum."),
             Mistake(
-                [-40.731785, -29.0706039],
+                [-1.24392833834, -1.19265098525],
+                "That is the mean of the logs. Return their sum.",
+            ),
+            Mistake(
+                [-0.549750865734, 1.72794692499], "Logs are added, not multiplied."
+            ),
+            Mistake(
+                [0.172260671137, 0.250419235536],
+                "You add the probabilities and then take the log. Take each log first.",
+            ),
+            Mistake(
+                [-40.731785015, -29.070603941],
                 "Your p is the chance that a ring stays sound. Check the sign of the log-odds.",
             ),
             Mistake(
-                [-119.064443, -21.7515428],
+                [-7.37395241237, -28.8867710635],
+                "Add beta times x to alpha. Do not subtract it.",
+            ),
+            Mistake(
+                [-119.064442971, -21.7515427922],
                 "alpha is the intercept, and beta is the slope that multiplies x.",
             ),
             Mistake(
-                [-4.05006403, -3.49879733],
-                "The average has already been taken off x. Use x as it is.",
+                [-4.05006403125, -3.49879732599], CENTRED
+            ),
+            Mistake([-56.2410989272, -242.795750374], CENTRED),
+            Mistake(
+                [-56.1900986782, -242.665315617], CENTRED
             ),
             Mistake(
-                [-8.23159469, -11.3498552],
-                "The binomial coefficient is missing. `stats.binom.logpmf` includes it.",
+                [-8.23159468534, -11.349855153],
+                "The number of ways to pick the damaged rings, the binomial coefficient, is missing. "
+                "`stats.binom.logpmf` includes it.",
             ),
             Mistake.when(
                 lambda got, *_: np.isnan(got),
-                "p must be from 0 to 1. Put the log-odds through `expit`.",
+                "p must be from 0 to 1. Put the log-odds through `expit`, "
+                "and pass the count, the 6 rings and then p.",
             ),
             Mistake.when(
                 lambda got, *_: got == -np.inf,
@@ -81,18 +121,48 @@ def few_flights(student: Student) -> None:
     )
 
 
+@check("never_late")
+def three_days(student: Student) -> None:
+    """The probability that the bus is on time three days running."""
+    expect(student.never_late).to_equal(
+        0.547,
+        within=0.008,
+        mistakes=[
+            Mistake(0.343, AVERAGED_FIRST),
+            Mistake(0.365, UNWEIGHTED),
+            Mistake(0.183, "That is late three days running. On time has probability 1 - p."),
+            Mistake(0.817, "That is on time at least once. It must be on time on all three days."),
+            Mistake(0.61, "That is two days running. There are three."),
+        ],
+    )
+
+
 @check("chance_all_damaged")
 def all_six(student: Student) -> None:
     """Right for two candidates and for three."""
     expect(student.chance_all_damaged).to_match(
-        [0.132861, 0.044302157],
+        [0.132861, 0.0443021570312],
         on=CANDIDATES,
         mistakes=[
-            Mistake([0.000729, 0.00246345175], AVERAGED_FIRST),
-            Mistake([0.265721, 0.0444246719], UNWEIGHTED),
-            Mistake([0.0664305, 0.0147673857], DIVIDED_AGAIN),
-            Mistake([0.000129924316, 0.000217270242], "Raise only p to the power, not its weight."),
-            Mistake([0.21, 0.222625], "The bus had two days, but the shuttle has six rings."),
+            Mistake([0.000729, 0.00246345175037], AVERAGED_FIRST),
+            Mistake([0.265721, 0.044424671875], UNWEIGHTED),
+            Mistake([0.531442, 0.133274015625], UNWEIGHTED),
+            Mistake([0.0664305, 0.0147673856771], DIVIDED_AGAIN),
+            Mistake(
+                [0.000129924316406, 0.000217270242262], "Raise only p to the power, not its weight."
+            ),
+            Mistake(
+                [0.21, 0.222625],
+                "The bus had two days, but the shuttle has six rings.",
+            ),
+            Mistake(
+                [0.398581, 0.334171500781],
+                "That is the chance that all six stay sound. p is the chance of damage.",
+            ),
+            Mistake(
+                [1.8, 2.205],
+                "You multiply p by 6. Raise it to the power, with `**`.",
+            ),
             ONE_RING,
         ],
     )
@@ -102,24 +172,33 @@ def all_six(student: Student) -> None:
 def one_or_more(student: Student) -> None:
     """Right for two candidates and for three."""
     expect(student.chance_any_damaged).to_match(
-        [0.601419, 0.665828499],
+        [0.601419, 0.665828499219],
         on=CANDIDATES,
         mistakes=[
-            Mistake([0.882351, 0.935972996], AVERAGED_FIRST),
-            Mistake([0.734279, 0.749518036], UNWEIGHTED),
-            Mistake([0.3007095, 0.221942833], DIVIDED_AGAIN),
+            Mistake([0.882351, 0.935972996203], AVERAGED_FIRST),
+            Mistake([0.734279, 0.749518036458], UNWEIGHTED),
+            Mistake([0.3007095, 0.221942833073], DIVIDED_AGAIN),
+            Mistake([0.8007095, 0.88860949974], DIVIDED_AGAIN),
             Mistake(
-                [0.398581, 0.334171501],
+                [0.398581, 0.334171500781],
                 "That is the chance that all six stay sound. You want its opposite.",
             ),
             Mistake(
-                [0.867139, 0.955697843],
+                [0.867139, 0.955697842969],
                 "That is the chance that not all six are damaged. Start from a ring's chance of staying sound.",
             ),
             Mistake(
-                [0.265734, 0.126782527], "That is exactly one ring. Two or more count as well."
+                [0.132861, 0.0443021570312],
+                "That is the chance that all six are damaged. One is enough.",
             ),
-            Mistake([0.335685, 0.539045973], "That is two or more: `sf(k)` leaves k itself out."),
+            Mistake(
+                [0.265734, 0.126782526563],
+                "That is exactly one ring. Two or more count as well.",
+            ),
+            Mistake(
+                [0.335685, 0.539045972656],
+                "That is two or more: `sf(k)` leaves k itself out.",
+            ),
             Mistake(
                 [1.8, 2.205],
                 "That is the expected number of damaged rings, which can exceed 1. "
@@ -132,7 +211,23 @@ def one_or_more(student: Student) -> None:
 
 # fmt: off
 IS_WRITTEN = {'plot_launches': False,
+ 'cold_ring_chance': False,
  'rings_log_likelihood': False,
+ 'never_late': False,
  'chance_all_damaged': False,
  'chance_any_damaged': False,
  'launch_advice': True}
+PRACTICE = {'cold_ring_chance': True, 'never_late': True}
+HINTS = {'plot_launches': "`plt.scatter(across, up)` draws points. Use the function's "
+                  'two arguments, and then label the axes.',
+ 'cold_ring_chance': 'Find x first, by taking off the average temperature. '
+                     'Then find the log-odds, and then p.',
+ 'rings_log_likelihood': 'Take the steps of the example above, with the whole '
+                         'array `x` at once. You get a log for each flight, '
+                         'and add them up.',
+ 'never_late': 'Make a table like the one above. For each candidate, the '
+               'chance of being on time once is 1 - p.',
+ 'chance_all_damaged': 'Follow the table for the bus, with an array for each '
+                       'column, and six rings in place of two days.',
+ 'chance_any_damaged': 'All six staying sound is like the bus being on time '
+                       'six days running. Any other result has some damage.'}

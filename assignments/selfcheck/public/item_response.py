@@ -3,11 +3,12 @@ from scipy.stats import binom
 
 from selfcheck import Mistake, Student, Summary, check, expect
 
+
 # Equal abilities, so that the number of right answers is binomial.
 CLASS = [(np.full(100, 0.4), 1.5, 0.6)]
 GUESSES = [
     (0.0, np.array([0.9, 0.6, 0.7, 0.5]), np.array([1, 0, 0, 1])),
-    (-1.2, np.array([0.8, 0.4, 0.95, 0.7, 0.6, 0.85]), np.array([1, 1, 1, 0, 1, 1])),
+    (-1.2, np.array([0.8137, 0.4, 0.95, 0.7, 0.6, 0.85]), np.array([1, 1, 1, 0, 1, 1])),
 ]
 TRUTH = np.array([-1.2, 0.1, 0.7, 1.9])
 ESTIMATES = np.array([-0.9, -0.2, 1.0, 1.6])
@@ -28,9 +29,9 @@ def is_a_probability(student: Student) -> None:
         0.0,
         within=0.01,
         mistakes=[
-            Mistake(0.290231, "That is both right. A wrong answer has probability 1 - p."),
-            Mistake(0.668428, "Add the mean ability to the log-odds too."),
-            Mistake(0.381818, "Subtracting a difficulty of -1 adds 1."),
+            Mistake(0.29, "That is both right. A wrong answer has probability 1 - p."),
+            Mistake(0.668, "Add the mean ability to the log-odds too."),
+            Mistake(0.382, "Subtracting a difficulty of -1 adds 1."),
             Mistake.when(
                 lambda got: not 0 <= got <= 1,
                 "A probability is from 0 to 1. Use `expit` for each answer, and multiply.",
@@ -73,24 +74,75 @@ def equal_students(student: Student) -> None:
 def small_classes(student: Student) -> None:
     """Right for a first guess of 0, and for a later guess."""
     expect(student.nudge_difficulty).to_match(
-        [0.35, -1.0],
+        [0.35, -0.99452],
         on=GUESSES,
         mistakes=[
-            Mistake([0.35, 0.2], "That is the nudge alone. Add it to the current difficulty."),
             Mistake(
-                [0.35, -1.48],
+                [0.35, 0.20548],
+                "That is the nudge alone. Add it to the current difficulty.",
+            ),
+            Mistake(
+                [0.35, -1.47452],
                 "The prior's pull is missing: subtract the difficulty on top of the fraction.",
             ),
             Mistake(
-                [-0.35, -0.44],
+                [0.35, -1.95452],
+                "The prior pulls towards 0: subtract the difficulty on top of the fraction.",
+            ),
+            Mistake(
+                [-0.35, -0.44548],
                 "Take observed from expected: too few right answers mean a harder question.",
             ),
-            Mistake([0.0875, -0.766666667], "Expected and observed are sums, not means."),
             Mistake(
-                [0.00921052632, -1.19342105], "76 fits only a class of 300. Take n from the arrays."
+                [0.0875, -0.765753333333],
+                "Expected and observed are sums, not means.",
             ),
-            Mistake([1.04375, -0.179166667], "Put brackets round all that you divide by."),
-            Mistake([1.7, 0.133333333], "The + 1 belongs inside the brackets that you divide by."),
+            Mistake(
+                [-0.65, -1.39452],
+                "Observed is the number of right answers, not the number of students.",
+            ),
+            Mistake(
+                [0.00921052631579, -1.19324078947],
+                "76 fits only a class of 300. Take n from the arrays.",
+            ),
+            Mistake(
+                [1.04375, -0.178595833333],
+                "Put brackets round all that you divide by.",
+            ),
+            Mistake(
+                [1.7, 0.142466666667],
+                "The + 1 belongs inside the brackets that you divide by.",
+            ),
+            Mistake(
+                [0.7, -0.857533333333],
+                "What you divide by lacks its + 1.",
+            ),
+            Mistake(
+                [0.875, -0.771916666667],
+                "Divide n by 4 first, and add 1 afterwards.",
+            ),
+            Mistake(
+                [0.7, -1.4063],
+                "Put brackets round the whole top of the fraction.",
+            ),
+        ],
+    )
+
+
+@check("next_chance")
+def averaged_over_levels(student: Student) -> None:
+    """Her probability of a right answer, averaged over her possible levels."""
+    one_level = (
+        "That is for one level only. Find the chance at every level, and average with the weights."
+    )
+    expect(student.next_chance).to_equal(
+        0.4344,
+        within=0.001,
+        mistakes=[
+            Mistake(0.4378, one_level),
+            Mistake(0.4237, one_level),
+            Mistake(0.4705, "That counts every level equally. Use `ability_weights`."),
+            Mistake(0.2865, "Add the mean ability, 0.75, to the log-odds too."),
         ],
     )
 
@@ -129,6 +181,19 @@ def is_a_choice(student: Student) -> None:
 IS_WRITTEN = {'right_then_wrong': False,
  'simulate_answers': False,
  'nudge_difficulty': False,
+ 'next_chance': False,
  'plot_recovery': False,
  'shift_everything': False,
  'compare_years': True}
+PRACTICE = {'next_chance': True}
+HINTS = {'right_then_wrong': 'Find p for each question from the formula. The first '
+                     'answer has probability p, and the second 1 - p.',
+ 'simulate_answers': 'The formula for p works on the whole array of abilities '
+                     'at once. Then draw as for the three towns.',
+ 'nudge_difficulty': 'Give names to expected, observed and n first. Put '
+                     'brackets round the top of the fraction, and round the '
+                     'bottom.',
+ 'next_chance': 'Work out the chance at each of the `levels`. Then multiply by '
+                '`ability_weights`, and add up.',
+ 'plot_recovery': 'On the line y = x, a point has the same number across and '
+                  'up. So give `plt.plot` the same numbers twice.'}

@@ -97,8 +97,8 @@ class Standard:
         return found and Difference("value")
 
     def _in_dict(self, got: Any, expected: dict[Any, Any]) -> Difference | None:
-        if isinstance(got, pd.DataFrame) and got.shape[1] == 1 and got.columns[0] not in expected:
-            got = got.iloc[:, 0]
+        if isinstance(got, pd.DataFrame) and not any(name in expected for name in got.columns):
+            got = labels.as_one_column(got)
         if isinstance(got, pd.Series):
             got = dict(zip(got.index, items_of(got), strict=True))
         if not isinstance(got, dict):

@@ -60,6 +60,13 @@ def with_labels_of(expected: Any, got: Any) -> Any:
     return got
 
 
+def as_one_column(table: pd.DataFrame) -> Any:
+    """A table's only column, or its second labelled by its first, as `as_index=False` leaves them."""
+    if table.shape[1] == 2 and not _has_labels(table) and not table.iloc[:, 0].duplicated().any():
+        return table.iloc[:, 1].set_axis(table.iloc[:, 0])
+    return table.iloc[:, 0] if table.shape[1] == 1 else table
+
+
 def is_simply_sorted(expected: Any) -> bool:
     index = expected.index
     known = index.dropna() if index.nlevels == 1 else index

@@ -23,6 +23,8 @@ TABLE = "t.groupby('kind').agg({'mass': ['min', 'max']})"
         (MEANS, f"{MEANS}.rename(str.title)", None, "label 'crow'"),
         (MEANS, f"{MEANS}[::-1].to_dict()", None, None),
         (MEANS, f"{MEANS}[::-1].reset_index()", None, None),
+        (f"{MEANS}.to_dict()", f"{MEANS}[::-1].reset_index()", None, None),
+        (f"{MEANS}.to_dict()", f"({MEANS} + 1).reset_index()", None, "it should give"),
         (MEANS, f"{MEANS}.to_numpy()", None, None),
         (f"{MEANS}[:2]", MEANS, None, "extra label 'wren'"),
         (f"{MEANS}.sort_values()", MEANS, None, "another order"),

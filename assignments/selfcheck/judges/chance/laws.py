@@ -34,6 +34,8 @@ class Law:
         self.scale = float(source.scale) if scaled else 1.0
         self.shift = float(getattr(source, "shift", 0.0)) if scaled else 0.0
         self.discrete = hasattr(self._base, "pmf")
+        # A law made by `rv_discrete(values=...)` lists its values, and may skip whole numbers.
+        self._listed = getattr(self._base, "xk", None)
         low, high = self._base.support()
         self._support = float(low), float(high)
         self.edges: Floats = np.unique(self._base.ppf(BIN_EDGES))
@@ -63,12 +65,21 @@ class Law:
         name = getattr(getattr(self._base, "dist", None), "name", "")
         return int(self._support[1] - self._support[0]) if name == "binom" else 0
 
+    def lowest_values(self, most: int) -> list[float]:
+        """Up to `most` of the values that a discrete law can give."""
+        if self._listed is not None:
+            return sorted((self.shift + self.scale * self._listed).tolist())[:most]
+        steps = int(min(most, self._support[1] - self._support[0] + 1))
+        return [self.ends[0] + abs(self.scale) * step for step in range(steps)]
+
     def _counts(self, values: Floats) -> Floats:
         return (values - self.shift) / self.scale
 
     def nearest(self, values: Floats) -> Floats:
         """The closest values that the law can give."""
         counts = np.round(self._counts(values)) if self.discrete else self._counts(values)
+        if (listed := self._listed) is not None:
+            counts = listed[np.searchsorted((listed[1:] + listed[:-1]) / 2, self._counts(values))]
         return np.asarray(self.shift + self.scale * np.clip(counts, *self._support))
 
     def impossible(self, values: Floats) -> NDArray[np.bool_]:

@@ -19,10 +19,10 @@ def describe_impossible(sample: Sample, law: Law, value: float) -> str:
     if low == high:
         demand = f"it must be {show(low)}"
     elif np.isfinite(value) and law.discrete and low <= value <= high:
-        steps = [
-            show(low + abs(law.scale) * step, 4) for step in range(min(law.trials or 2, 2) + 1)
-        ]
-        possible = ", ".join(steps) + (" and so on" if law.trials not in (1, 2) else "")
+        lowest = law.lowest_values(4)
+        possible = ", ".join(show(each, 4) for each in lowest[:3]) + " and so on" * (
+            len(lowest) > 3
+        )
         demand = f"the only possible values are {possible}"
     elif np.isfinite(low) and np.isfinite(high):
         demand = f"it must be from {show(low)} to {show(high)}"

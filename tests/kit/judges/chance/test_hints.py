@@ -121,3 +121,12 @@ def test_a_first_trial_that_always_succeeds_is_caught(judge):
 
 def test_another_shape_with_the_right_centre_and_spread_is_caught(judge):
     assert not judge("def f(n): return 66 + 6 * 3**0.5 * rng.uniform(-1, 1)", spread).passed
+
+
+@pytest.mark.parametrize(("faces", "words"), [([1, 2, 6], None), ([1, 2, 5], "gave 2.5, but")])
+def test_a_law_that_lists_its_values_allows_no_others(says, faces, words):
+    def listed(student):
+        law = Scaled(stats.rv_discrete(values=([6, 1, 2], [1 / 3] * 3)), 0.5)
+        expect(student.f).to_follow(lambda n: law, on=[1], draws=60)
+
+    says(f"def f(n): return rng.choice({faces}) / 2", listed, words)
