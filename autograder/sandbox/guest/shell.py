@@ -4,12 +4,12 @@ import builtins
 import importlib
 import logging
 import sys
+import threading
 import warnings
 from collections.abc import Iterable
 from contextlib import redirect_stdout, suppress
 from typing import Any, NoReturn
 
-import psutil
 from matplotlib import pyplot
 from matplotlib.figure import Figure
 from traitlets.config import Config
@@ -28,13 +28,15 @@ def _exit(code: object = None) -> NoReturn:
 
 
 def load_large_libraries(names: Iterable[str] = LARGE_LIBRARIES) -> str:
-    """Stops at a module that leaves a thread running, which a fork would lack, and gives its name."""
-    threads = psutil.Process().num_threads()
+    """Stops at a module that leaves a Python thread running, and gives its name.
+
+    A fork would lack that thread. Those that native code starts at import only tidy up memory.
+    """
     for name in names:
         # A notebook that needs one that fails will meet the error itself.
         with suppress(Exception, SystemExit):
             importlib.import_module(name)
-        if psutil.Process().num_threads() > threads:
+        if threading.active_count() > 1:
             return name
     if pandas := sys.modules.get("pandas"):
         kernel: Any = Kernel.instance()
