@@ -759,4 +759,25 @@ ANSWERS = [
     wrong("draft_p_meaning", "chose-a", 'draft_p_meaning = "a"', hint="assumes fairness"),
     wrong("draft_p_meaning", "chose-b", 'draft_p_meaning = "b"', hint="not birthdays"),
     wrong("draft_p_meaning", "chose-c", 'draft_p_meaning = "c"', hint="size of the trend"),
+    wrong(
+        "p_from_slopes",
+        "strict",
+        """
+        def p_from_slopes(slopes, observed):
+            return (sum(abs(slopes) > abs(observed)) + 1) / (len(slopes) + 1)
+        """,
+        hint="A tie counts",
+    ),
+    wrong(
+        "shuffled_slopes",
+        "whole-number-array",
+        """
+        def shuffled_slopes(x, y, reps):
+            slopes = np.zeros_like(y, shape=reps)
+            for i in range(reps):
+                slopes[i] = slope_of(x, rng.permutation(y))
+            return slopes
+        """,
+        hint="drops the decimals",
+    ),
 ]

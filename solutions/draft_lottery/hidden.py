@@ -1,10 +1,10 @@
 from functools import cache
 
 import numpy as np
-from scipy.stats import binom
+from scipy.stats import binom, hypergeom
 
 import smac
-from autograder.kit import Mistake, Scaled, Student, check, expect, fail
+from autograder.kit import Mistake, Scaled, Student, check, expect
 
 from . import public
 
@@ -21,8 +21,8 @@ RISING = (
 )
 # No other order of these 40 points is as steep.
 STEEPEST = np.arange(40.0) ** 2, np.arange(40.0) ** 3 / -1e3
-# Three points each, in the one order that is steepest.
-TRIPLES = np.array([0, 1, 4]) + np.random.default_rng(15).uniform(0, 0.5, size=(40, 2, 3))
+# As in the draft, these are whole numbers, whose slopes are not.
+WHOLE = np.array([4, 0, 0, 4, 0]), np.array([1, 1, 6, 6, 1])
 SLOPES = smac.permuted_slopes(*RISING, 200, rng=15)
 
 
@@ -36,15 +36,31 @@ def p_value_law(x: np.ndarray, y: np.ndarray, reps: int) -> Scaled:
     return Scaled(binom(reps, exact_p(tuple(x), tuple(y))), 1 / (reps + 1), 1 / (reps + 1))
 
 
+def whole_number_slope(x: np.ndarray, y: np.ndarray, reps: int) -> Scaled:
+    """It depends only on how many 6s land beside a 4."""
+    return Scaled(hypergeom(5, 2, 2), 25 / 24, -5 / 6)
+
+
 @check("shuffled_slopes")
 def other_data(student: Student) -> None:
-    """The slopes are right for other data, and for a single shuffle."""
+    """The slopes are right for other data, for whole numbers, and for a single shuffle."""
     slopes = expect(student.shuffled_slopes)
-    slopes.to_resemble(smac.permuted_slopes, on=[(*RISING, 1)], length=public.how_many, draws=20)
+    no_decimals = Mistake.when(
+        lambda got, *_: np.all(got == got.round()),
+        "An array of whole numbers, such as `np.zeros_like(y)`, drops the decimals of the slopes.",
+    )
+    slopes.to_follow(
+        whole_number_slope,
+        on=[(*WHOLE, 1)],
+        length=public.how_many,
+        draws=60,
+        mistakes=[no_decimals],
+    )
     slopes.to_resemble(
         smac.permuted_slopes,
         on=[(*FALLING, 150)],
         length=public.how_many,
+        draws=600,
         mistakes=[public.ONE_SHUFFLE],
     )
 
@@ -64,8 +80,8 @@ def any_data(student: Student) -> None:
     p_value = expect(student.permutation_p_value)
     p_value.to_follow(
         p_value_law,
-        on=[(*RISING, 1), (*FALLING, 2), (*FALLING, 30), (*RISING, 36)],
-        draws=30,
+        on=[(*FALLING, 2), (*FALLING, 30), (*RISING, 36)],
+        draws=24,
         mistakes=[public.WRONG_COUNT],
     )
     too_many = Mistake.when(
@@ -73,18 +89,6 @@ def any_data(student: Student) -> None:
         "No shuffle of these points is as steep. Shuffle all of y, and do not round the slopes.",
     )
     p_value.to_match(smac.permutation_p_value, on=[(*STEEPEST, 210)], mistakes=[too_many])
-
-
-@check("permutation_p_value")
-def ties_count(student: Student) -> None:
-    """A shuffle that is exactly as steep as the observed slope counts."""
-    # Rounding can hide a tie from a right answer in one data set, but not in all of them.
-    p_values = (student.permutation_p_value(x, y, 29) for x, y in TRIPLES)
-    if all(isinstance(p, float) and np.isclose(p, 1 / 30) for p in p_values):
-        fail(
-            "With three points, one shuffle in six is the observed order, but none was counted.",
-            "A tie counts as at least as steep. Compare with `>=`, not `>`.",
-        )
 
 
 @check("draft_p_meaning")

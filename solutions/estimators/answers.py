@@ -241,11 +241,88 @@ ANSWERS = [
             mse = np.mean((estimates - truth) ** 2)
             return dict(average=average, bias=bias, variance=variance, mse=mse)
         """,
-        hint="have the key",
+        hint="has no entry",
     ),
     right("what_becomes_normal", "capital", 'what_becomes_normal = "D"'),
     right("what_becomes_normal", "bracketed", 'what_becomes_normal = "(d)"'),
     wrong("what_becomes_normal", "chose-a", 'what_becomes_normal = "a"', hint="lopsided"),
     wrong("what_becomes_normal", "chose-b", 'what_becomes_normal = "b"', hint="does not need"),
     wrong("what_becomes_normal", "chose-c", 'what_becomes_normal = "c"', hint="never reaches"),
+    wrong(
+        "doubled_medians",
+        "rounded",
+        """
+        def doubled_medians(gap, n, studies):
+            return 2 * np.median(rng.uniform(0, gap, (studies, n)), axis=1).round(3)
+        """,
+        hint="unrounded",
+    ),
+    wrong(
+        "doubled_medians",
+        "longest",
+        """
+        def doubled_medians(gap, n, studies):
+            return 2 * np.max(rng.uniform(0, gap, (studies, n)), axis=1)
+        """,
+        hint="longest wait",
+    ),
+    wrong(
+        "doubled_medians",
+        "from-one",
+        """
+        def doubled_medians(gap, n, studies):
+            return 2 * np.median(rng.uniform(1, gap, (studies, n)), axis=1)
+        """,
+        hint="start at 1",
+    ),
+    wrong(
+        "three_estimates_mse",
+        "around-average",
+        "three_estimates_mse = np.var([3, 5, 10])",
+        hint="around the truth",
+    ),
+    wrong(
+        "judge_estimates",
+        "tuple",
+        """
+        def judge_estimates(estimates, truth):
+            average, variance = np.mean(estimates), np.var(estimates, ddof=1)
+            bias, se, mse = average - truth, variance**0.5, np.mean((estimates - truth) ** 2)
+            return average, bias, variance, se, mse
+        """,
+        hint="with a dict",
+    ),
+    wrong(
+        "judge_estimates",
+        "prints",
+        """
+        def judge_estimates(estimates, truth):
+            average, variance = np.mean(estimates), np.var(estimates, ddof=1)
+            bias, se, mse = average - truth, variance**0.5, np.mean((estimates - truth) ** 2)
+            print(dict(average=average, bias=bias, variance=variance, se=se, mse=mse))
+        """,
+        hint="`return`",
+    ),
+    wrong(
+        "judge_estimates",
+        "extra-key",
+        """
+        def judge_estimates(estimates, truth):
+            average, variance = np.mean(estimates), np.var(estimates, ddof=1)
+            bias, se, mse = average - truth, variance**0.5, np.mean((estimates - truth) ** 2)
+            return dict(average=average, bias=bias, variance=variance, se=se, mse=mse, S=5)
+        """,
+        hint="exactly the five",
+    ),
+    wrong(
+        "judge_estimates",
+        "rounded",
+        """
+        def judge_estimates(estimates, truth):
+            average, variance = np.mean(estimates), np.var(estimates, ddof=1)
+            bias, se, mse = average - truth, variance**0.5, np.mean((estimates - truth) ** 2)
+            return dict(average=average, bias=bias, variance=variance, se=round(se, 3), mse=mse)
+        """,
+        hint="unrounded",
+    ),
 ]

@@ -8,9 +8,10 @@ from . import public
 SKEWED = np.random.default_rng(12).exponential(3, size=41)
 
 
-def scorecard(estimates: np.ndarray, truth: float) -> dict[str, float]:
+def judge(student: Student, estimates: np.ndarray, truth: float) -> None:
     study = smac.summarize_estimates(estimates, truth)
-    return {key: getattr(study, key) for key in ("average", "bias", "variance", "se", "mse")}
+    right = {key: getattr(study, key) for key in public.KEYS}
+    expect(student.judge_estimates(estimates, truth)).each.to_equal(right)
 
 
 @check("what_varies")
@@ -30,7 +31,17 @@ def only_the_estimate(student: Student) -> None:
 @check("mean_standard_error")
 def root_of_the_variance(student: Student) -> None:
     """The standard error of the mean of 25 heights."""
-    expect(student.mean_standard_error).to_equal(8 / 25**0.5)
+    expect(student.mean_standard_error).to_equal(
+        8 / 25**0.5,
+        mistakes=[
+            Mistake(12.8, "64 is the variance, not the sd."),
+            Mistake(2.56, "That is the variance of the mean. A standard error is an sd."),
+            Mistake(0.32, "Divide the variance by n, not the sd."),
+            Mistake((64 / 24) ** 0.5, "The variance of a mean divides by n, not by n - 1."),
+            Mistake(1.28, "`** 1/2` halves a number. Write `** 0.5`, or use `np.sqrt`."),
+            Mistake(34, "170 is the mean, which plays no part. Start from the variance."),
+        ],
+    )
 
 
 @check("doubled_medians")
@@ -42,18 +53,29 @@ def other_gaps_and_sizes(student: Student) -> None:
     )
     expect(student.doubled_medians).to_follow(
         public.doubled,
-        on=[(7.5, 2, 50), (0.8, 3, 1), (31.0, 21, 250)],
+        on=[(0.8, 3, 1), (7.5, 2, 100), (31.0, 21, 100)],
         length=public.how_many,
-        mistakes=[one_side],
+        draws=600,
+        mistakes=[*public.WRONG_ESTIMATES, one_side],
     )
 
 
 @check("judge_estimates")
-def other_estimates(student: Student) -> None:
-    """Right for other estimates, too high as well as too low."""
-    expect(student.judge_estimates).to_match(
-        scorecard, on=[(np.array([1.5, 4.25]), 2.0), (SKEWED, 1.2), (-SKEWED[:9] / 50, 0.3)]
-    )
+def two_estimates(student: Student) -> None:
+    """Right for just two estimates."""
+    judge(student, np.array([1.5, 4.25]), 2.0)
+
+
+@check("judge_estimates")
+def too_high(student: Student) -> None:
+    """Right for many estimates that are too high."""
+    judge(student, SKEWED, 1.2)
+
+
+@check("judge_estimates", weight=2)
+def too_low(student: Student) -> None:
+    """Right for small and negative estimates that are too low."""
+    judge(student, -SKEWED[:9] / 50, 0.3)
 
 
 @check("what_becomes_normal")

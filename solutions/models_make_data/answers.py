@@ -487,4 +487,46 @@ ANSWERS = [
         """,
         hint="plt.hist",
     ),
+    wrong(
+        "trip_times",
+        "uniform",
+        "def trip_times(km, sd, trips): return km / 100 + rng.uniform(-sd * 3**0.5, sd * 3**0.5, trips)",
+        hint="not a bell",
+    ),
+    wrong(
+        "trip_times",
+        "rounded",
+        "def trip_times(km, sd, trips): return rng.normal(km / 100, sd, trips).round(4)",
+        hint="unrounded",
+    ),
+    wrong(
+        "trip_times",
+        "sd-first",
+        "def trip_times(km, sd, trips): return rng.normal(sd, km / 100, trips)",
+        hint="mean first",
+    ),
+    wrong(
+        "trip_times",
+        "upside-down",
+        "def trip_times(km, sd, trips): return rng.normal(100 / km, sd, trips)",
+        hint="divided by the speed",
+    ),
+    wrong(
+        "one_study",
+        "total",
+        "def one_study(mu, n): return sum(rng.poisson(mu, n))",
+        hint="the total",
+    ),
+    wrong(
+        "plot_study_means",
+        "ignores-edges",
+        """
+        def plot_study_means(means, edges):
+            plt.hist(means)
+            plt.axvline(np.mean(means))
+            plt.xlabel("Mean")
+            plt.ylabel("Studies")
+        """,
+        hint="edges",
+    ),
 ]

@@ -9,6 +9,15 @@ from . import public
 MEANS = smac.sample_means(3.4, 5, 200, rng=14)
 EDGES = np.arange(2.5, 36, 2) / 5
 OVERALL_MEAN = Summary("the overall mean", lambda means, *_: means.mean())
+WRONG_TIMES = [
+    Mistake(lambda km, sd, _: norm(km // 100, sd), "`//` rounds down. Divide with `/`."),
+    Mistake(lambda km, sd, _: norm(3, sd), "Your trips always take 3 hours. Use `km`."),
+    *public.NOT_NORMAL,
+    Mistake.when(
+        lambda got, km, sd, _: abs(got.mean() - km / 100) > sd / 5,
+        "Your times centre on the wrong value. At 100 km an hour, the mean is `km / 100`.",
+    ),
+]
 
 
 def driving_time(km: float, sd: float, trips: int) -> object:
@@ -28,12 +37,18 @@ def other_trips(student: Student) -> None:
     """Right for other distances and sds."""
     expect(student.trip_times).to_follow(
         driving_time,
-        on=[(85, 0.04, 1), (1730, 2.5, 500)],
+        on=[(85, 0.004, 1)],
         length=public.how_many,
-        mistakes=[
-            Mistake(lambda km, sd, _: norm(km // 100, sd), "`//` rounds down. Divide with `/`."),
-            Mistake(lambda km, sd, _: norm(3, sd), "Your trips always take 3 hours. Use `km`."),
-        ],
+        draws=30,
+        mistakes=WRONG_TIMES,
+    )
+    # A mean of 17 sds keeps every time positive, and many draws show the shape.
+    expect(student.trip_times).to_follow(
+        driving_time,
+        on=[(4270.5, 2.5, 1000)],
+        length=public.how_many,
+        draws=4000,
+        mistakes=WRONG_TIMES,
     )
 
 
@@ -79,8 +94,9 @@ def separate_poisson_studies(student: Student) -> None:
     means = expect(student.sample_means)
     means.to_follow(
         one_study,
-        on=[(0.35, 1, 250), (3.7, 2, 1), (11.3, 6, 500), (1.9, 41, 125)],
+        on=[(0.35, 1, 150), (3.7, 2, 1), (11.3, 6, 150), (1.9, 41, 150)],
         length=public.how_many,
+        draws=600,
         mistakes=[*public.WRONG_MEANS, not_poisson],
     )
     # Studies that share answers can each look right on their own.
@@ -89,7 +105,7 @@ def separate_poisson_studies(student: Student) -> None:
         on=[(4.4, 5, 9)],
         length=public.how_many,
         summary=OVERALL_MEAN,
-        draws=250,
+        draws=150,
         mistakes=[shared],
     )
 

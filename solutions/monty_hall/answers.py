@@ -803,7 +803,7 @@ ANSWERS = [
                 wins += car == random.choice([d for d in range(4) if d != pick and d != opened])
             return wins / n
         """,
-        hint="wrong probability",
+        hint="always has four",
     ),
     wrong(
         "many_doors",
@@ -820,5 +820,93 @@ ANSWERS = [
             return wins
         """,
         hint="number of wins",
+    ),
+    right("other_door", "sum", "def other_door(pick, opened): return 6 - pick - opened"),
+    wrong(
+        "other_door",
+        "list",
+        "def other_door(pick, opened): return [6 - pick - opened]",
+        hint="`[0]`",
+    ),
+    wrong("switch_chance", "half", "switch_chance = 0.5", hint="three equally likely"),
+    wrong(
+        "monty_hall",
+        "list-for-a-door",
+        """
+        def monty_hall(n, switch):
+            wins = 0
+            for _ in range(n):
+                car, pick = int(rng.integers(3)), int(rng.integers(3))
+                opened = rng.choice([d for d in range(3) if d != pick and d != car])
+                if switch:
+                    pick = [d for d in range(3) if d != pick and d != opened]
+                wins += pick == car
+            return wins / n
+        """,
+        hint="`[0]`",
+    ),
+    wrong(
+        "many_doors",
+        "first-doors",
+        """
+        def many_doors(n, doors):
+            wins = 0
+            for _ in range(n):
+                car, pick = rng.integers(doors, size=2)
+                goats = [d for d in range(doors) if d != pick and d != car]
+                opened = goats[0]
+                closed = [d for d in range(doors) if d != pick and d != opened]
+                wins += car == closed[0]
+            return wins / n
+        """,
+        hint="at random",
+    ),
+    wrong(
+        "many_doors",
+        "a-door-too-many",
+        """
+        def many_doors(n, doors):
+            wins = 0
+            for _ in range(n):
+                car, pick = rng.integers(doors + 1, size=2)
+                goats = [d for d in range(doors + 1) if d != pick and d != car]
+                opened = rng.choice(goats)
+                closed = [d for d in range(doors + 1) if d != pick and d != opened]
+                wins += car == rng.choice(closed)
+            return wins / n
+        """,
+        hint="door too many",
+    ),
+    wrong(
+        "many_doors",
+        "a-door-too-few",
+        """
+        def many_doors(n, doors):
+            wins = 0
+            for _ in range(n):
+                car, pick = rng.integers(1, doors, size=2)
+                goats = [d for d in range(1, doors) if d != pick and d != car]
+                opened = rng.choice(goats)
+                closed = [d for d in range(1, doors) if d != pick and d != opened]
+                wins += car == rng.choice(closed)
+            return wins / n
+        """,
+        hint="empty",
+    ),
+    wrong(
+        "many_doors",
+        "numbered-two-ways",
+        """
+        def many_doors(n, doors):
+            wins = 0
+            for _ in range(n):
+                car, pick = rng.integers(1, doors + 1, size=2)
+                goats = [d for d in range(doors) if d != pick and d != car]
+                opened = rng.choice(goats)
+                closed = [d for d in range(doors) if d != pick and d != opened]
+                wins += car == rng.choice(closed)
+            return wins / n
+        """,
+        hint="",
     ),
 ]

@@ -1,5 +1,6 @@
 import smac
 from autograder.kit import Mistake, Scaled, Student, check, expect
+from autograder.kit.core.verdict import Failure
 
 from . import public
 
@@ -9,14 +10,37 @@ def one_door_opened(n: int, doors: int) -> Scaled:
     return public.share(n, (1 - 1 / doors) / (doors - 2))
 
 
+def takes_a_short_cut(student: Student) -> bool:
+    """Whether the number of wins comes from one draw, which costs the same for any n."""
+    try:
+        expect(student.monty_hall).to_draw(lambda n, _: n // 4, on=[(100, True)], hint="")
+    except Failure:
+        return True
+    return False
+
+
 @check("monty_hall")
 def exact_chances(student: Student) -> None:
-    """Both strategies win with exactly the right probability, in few games and in many."""
-    expect(student.monty_hall).to_follow(
+    """Both strategies win with the right probability."""
+    # A broken rule moves the chance of one strategy or the other by a twelfth or more.
+    games = expect(student.monty_hall)
+    games.to_follow(
         smac.monty_hall_distribution,
-        on=[(1, True), (1, False), (7, True), (7, False), (2003, False), (2003, True)],
+        on=[(127, False), (127, True)],
+        error=0.065,
         mistakes=[*public.WRONG_RULES, *public.miscounts(public.THREE_DOORS), public.OTHER_RULES],
     )
+    if takes_a_short_cut(student):
+        rough = Mistake.when(
+            lambda *_: True,
+            "Games are won with the wrong probability. Play them, and type in no rounded chance.",
+        )
+        games.to_follow(
+            smac.monty_hall_distribution,
+            on=[(100_003, False), (100_003, True)],
+            error=0.002,
+            mistakes=[rough],
+        )
 
 
 @check("host_goes_first")
@@ -35,9 +59,10 @@ def order_matters(student: Student) -> None:
 @check("many_doors")
 def any_number_of_doors(student: Student) -> None:
     """The chance is right for other numbers of doors."""
+    # With three doors or with four, a broken rule moves the chance by a tenth or more.
     expect(student.many_doors).to_follow(
         one_door_opened,
-        on=[(7, 9), (151, 3), (151, 6), (1009, 4)],
-        draws=16,
-        mistakes=[*public.WRONG_SWITCHES, public.OTHER_RULES],
+        on=[(67, 3), (67, 4), (67, 7)],
+        error=0.08,
+        mistakes=[*public.WRONG_SWITCHES, *public.miscounts(one_door_opened), public.OTHER_RULES],
     )

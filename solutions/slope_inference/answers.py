@@ -752,4 +752,32 @@ ANSWERS = [
     wrong("broken_condition", "curve", 'broken_condition = "a"', hint="bend"),
     wrong("broken_condition", "mean", 'broken_condition = "b"', hint="below 0"),
     wrong("broken_condition", "fine", 'broken_condition = "c"', hint="width"),
+    wrong(
+        "seedling_noise",
+        "no-brackets",
+        "seedling_noise = np.sqrt(np.sum(residuals**2) / 6 - 2)",
+        hint="brackets",
+    ),
+    wrong(
+        "seedling_slope_se",
+        "plain-std",
+        "seedling_slope_se = seedling_noise / (np.std(water) * np.sqrt(5))",
+        hint="ddof=1",
+    ),
+    wrong(
+        "slope_p_value",
+        "slope-for-t",
+        "def slope_p_value(slope, se, n): return 2 * stats.t.sf(abs(slope), n - 2)",
+        hint="standard error first",
+    ),
+    wrong(
+        "table_reading",
+        "in-quotes",
+        """
+        table_reading = dict(
+            beta_0="224.91341", beta_1="-0.22569", sigma="103.2", se_beta_0="10.81202", se_beta_1="0.05106"
+        )
+        """,
+        hint="without quotes",
+    ),
 ]

@@ -3,7 +3,9 @@ from collections.abc import Callable
 import numpy as np
 
 import smac
-from autograder.kit import Mistake, Student, check, expect, fail
+from autograder.kit import Mistake, Student, check, expect
+
+from .reference import sigma, sxx
 
 SEEDLINGS = smac.least_squares([1, 2, 4, 5, 8, 10], [5, 3, 8, 6, 13, 11])
 DRAFT = smac.load_draft_lottery()
@@ -25,14 +27,6 @@ POINTS = [
     skewed(45, unit=300, slope=0.01, noise=0.7),
     skewed(701, unit=3, slope=-0.2, noise=25),
 ]
-
-
-def sxx(x: np.ndarray) -> float:
-    return float(np.sum((x - x.mean()) ** 2))
-
-
-def sigma(x: np.ndarray, y: np.ndarray) -> float:
-    return smac.least_squares(x, y).sigma
 
 
 def times(factor: Callable[[int], float], hint: str) -> Mistake:
@@ -136,8 +130,19 @@ def residual_standard_error(student: Student) -> None:
     """The seedlings' residual standard error."""
     expect(student.seedling_noise).to_equal(
         SEEDLINGS.sigma,
-        within=0.01,
+        within=0.005,
         mistakes=[
+            Mistake(
+                SEEDLINGS.sigma * (4 / 6) ** 0.5,
+                "You divide by n, as a mean or `np.std` does. Divide by n - 2.",
+            ),
+            Mistake(
+                SEEDLINGS.sigma * (4 / 5) ** 0.5,
+                "You divide by n - 1. A line uses up two points, so divide by n - 2.",
+            ),
+            Mistake((4 * SEEDLINGS.sigma**2 / 6 - 2) ** 0.5, "Put brackets round n - 2."),
+            Mistake(2 * SEEDLINGS.sigma, "Divide the sum of the squares by n - 2 before the root."),
+            Mistake(2.1, "That is too rough. Give two decimals or more."),
             Mistake(SEEDLINGS.sigma**2, "That is the variance. Take its square root."),
             Mistake(SEEDLINGS.sigma / 2, "n - 2 goes inside the square root."),
         ],
@@ -175,12 +180,22 @@ def reads_the_table(student: Student) -> None:
         "se_beta_0": round(LOTTERY.intercept.se, 5),
         "se_beta_1": round(LOTTERY.slope.se, 5),
     }
-    reading = student.table_reading.value
-    hint = "The line is under Estimate, the SEs are under Std. Error, and sigma is the residual standard error."
-    for key, number in printed.items():
+    hints = {
+        "beta_0": "The line's height is under Estimate, in the row of the intercept.",
+        "beta_1": "The slope is under Estimate, in the row named after x. Keep its sign and digits.",
+        "sigma": "The spread of the points is the residual standard error, below the coefficients.",
+        "se_beta_0": "The intercept's SE is under Std. Error, in the row of the intercept.",
+        "se_beta_1": "The slope's SE is under Std. Error, in the row named after x.",
+    }
+    expect(student.table_reading).each.to_equal(
+        printed,
         # Three significant digits will do, and still tell the slope's SE from R-squared.
-        if not abs(reading[key] / number - 1) <= 0.002:
-            fail(f"`table_reading[{key!r}]` is not right.", hint)
+        within={key: 0.002 * abs(number) for key, number in printed.items()},
+        mistakes={
+            key: [Mistake.when(lambda got: isinstance(got, int | float), hint)]
+            for key, hint in hints.items()
+        },
+    )
 
 
 @check("broken_condition")

@@ -1,6 +1,9 @@
 import numpy as np
 
+import smac
 from autograder.kit import Mistake, Student, check, expect
+
+from . import reference
 
 POINTS = [
     (np.array([1.0, 2, 4, 7, 11]), np.array([3.0, 8, 6, 15, 17])),
@@ -8,59 +11,72 @@ POINTS = [
 ]
 SE_MISTAKES = [
     Mistake(
-        [0.275740925, 0.54313833],
+        lambda x, y: smac.slope_se(x, y) * ((len(x) - 2) / (len(x) - 1)) ** 0.5,
         "Divide the sum of squared residuals by n - 2, not n - 1. If you use `np.std`, "
         "the residuals need `ddof=2`, and x needs `ddof=1`.",
     ),
     Mistake(
-        [0.246630181, 0.502848383],
+        lambda x, y: smac.slope_se(x, y) * ((len(x) - 2) / len(x)) ** 0.5,
         "Divide the sum of squared residuals by n - 2. A mean, or a plain `np.std`, divides by n.",
     ),
     Mistake(
-        [0.355980004, 0.642649939],
+        lambda x, y: smac.slope_se(x, y) * (len(x) / (len(x) - 1)) ** 0.5,
         "`np.std(x)` divides by n. The sample standard deviation of x needs `ddof=1`.",
     ),
     Mistake(
-        [0.284784003, 0.550842805],
+        lambda x, y: smac.slope_se(x, y) * ((len(x) - 1) / len(x)) ** 0.5,
         "The sample standard deviation of x goes with the square root of n - 1, not of n.",
     ),
     Mistake(
-        [0.367654567, 0.651765996],
+        lambda x, y: smac.slope_se(x, y) * ((len(x) - 1) / (len(x) - 2)) ** 0.5,
         "n - 2 belongs to the residuals only. The standard deviation of x goes with the square root of n - 1.",
     ),
     Mistake(
-        [2.58667916, 5.45074658],
+        lambda x, y: reference.sigma(x, y),
         "That is the residual standard error, the spread of the points. Go on to step 3.",
     ),
-    Mistake([0.10137741, 0.353999095], "That is the slope's variance. Take its square root."),
     Mistake(
-        [0.823593976, 3.24307556],
+        lambda x, y: smac.slope_se(x, y) ** 2, "That is the slope's variance. Take its square root."
+    ),
+    Mistake(
+        lambda x, y: smac.slope_se(x, y) * reference.sigma(x, y),
         "Your estimate of sigma is still a variance. Take its square root.",
     ),
     Mistake(
-        [0.14715883, 0.058516734],
+        lambda x, y: smac.slope_se(y, x),
         "x and y are swapped. Fit the line that predicts y from x, and use the spread of x.",
     ),
     Mistake(
-        [0.63679639, 1.45739307], "The square root of n - 1 is missing from what you divide by."
+        lambda x, y: smac.slope_se(x, y) * (len(x) - 1) ** 0.5,
+        "The square root of n - 1 is missing from what you divide by.",
     ),
     Mistake(
-        [1.27359278, 3.56986938],
+        lambda x, y: smac.slope_se(x, y) * (len(x) - 1),
         "You multiply by the square root of n - 1. Put brackets round all that you divide by.",
     ),
     Mistake(
-        [1.42555241, 33.3212032],
+        lambda x, y: reference.se_from(
+            y - reference.slope(x, y) - reference.intercept(x, y) * x, x
+        ),
         "The slope and intercept are swapped: `np.polyfit` gives the slope first.",
     ),
-    Mistake([0.570879729, 5.35459312], "Your fitted values leave out the intercept."),
     Mistake(
-        [2.69748656, 5.0366971], "Subtract the whole fitted value from y: put brackets round it."
+        lambda x, y: reference.se_from(y - reference.slope(x, y) * x, x),
+        "Your fitted values leave out the intercept.",
     ),
     Mistake(
-        [0.735465221, 1.30177184],
+        lambda x, y: reference.se_from(
+            y - reference.intercept(x, y) + reference.slope(x, y) * x, x
+        ),
+        "Subtract the whole fitted value from y: put brackets round it.",
+    ),
+    Mistake(
+        lambda x, y: reference.se_from(y - y.mean(), x) * ((len(x) - 2) / (len(x) - 1)) ** 0.5,
         "You use the spread of y itself. Use the residuals, the gaps between y and the line.",
     ),
-    Mistake([1.36363636, -2.89787234], "That is the slope itself. Return its standard error."),
+    Mistake(
+        lambda x, y: reference.slope(x, y), "That is the slope itself. Return its standard error."
+    ),
     Mistake.when(
         lambda got, x, y: abs(got) < 1e-6,
         "Residuals always add up to 0. Square each one before you add them.",
@@ -70,16 +86,27 @@ SE_MISTAKES = [
 
 @check("seedling_noise")
 def noise_is_a_number(student: Student) -> None:
-    """`seedling_noise` is one number, and none of the usual slips."""
+    """`seedling_noise` is one number, and not 0."""
     expect(student.seedling_noise).to_look_like(
         0.0,
         within=0.01,
         mistakes=[
-            Mistake(1.69230284, "You divide by n, as a mean or `np.std` does. Divide by n - 2."),
-            Mistake(
-                1.85382487, "You divide by n - 1. A line uses up two points, so divide by n - 2."
-            ),
             Mistake(0.0, "Residuals always add up to 0. Square each one before you add them."),
+        ],
+    )
+
+
+@check("seedling_slope_se")
+def for_the_seedlings(student: Student) -> None:
+    """The standard error of the seedlings' slope."""
+    # With more decimals, `seedling_noise` could be worked back from it.
+    expect(student.seedling_slope_se).to_equal(
+        0.27,
+        within=0.005,
+        mistakes=[
+            Mistake(0.29, "The sample standard deviation of x needs `ddof=1`."),
+            Mistake(0.26, "That is for a known sigma of 2. Use your `seedling_noise`."),
+            Mistake(1.34, "Put brackets round all that you divide by."),
         ],
     )
 
@@ -87,40 +114,79 @@ def noise_is_a_number(student: Student) -> None:
 @check("slope_se")
 def small_data_sets(student: Student) -> None:
     """Right for a rising line and for a falling one."""
-    expect(student.slope_se).to_match([0.318398195, 0.59497823], on=POINTS, mistakes=SE_MISTAKES)
+    expect(student.slope_se).to_match(smac.slope_se, on=POINTS, mistakes=SE_MISTAKES)
 
 
 @check("slope_p_value")
 def either_sign(student: Student) -> None:
     """Right for a negative slope and for a positive one."""
     expect(student.slope_p_value).to_match(
-        [0.0654412026, 0.245695796],
+        lambda b, se, n: reference.two_sided(b / se, n - 2),
         on=[(-0.9, 0.4, 8), (3.0, 2.5, 20)],
         mistakes=[
-            Mistake([0.0327206013, 0.122847898], "That is one tail. Count both."),
             Mistake(
-                [0.0327206013, 0.877152102],
+                lambda b, se, n: reference.two_sided(b / se, n - 2) / 2,
+                "That is one tail. Count both.",
+            ),
+            Mistake(
+                lambda b, se, n: reference.left_of(b / se, n - 2),
                 "That is the area to the left of t. Count both tails, whatever the sign of t.",
             ),
             Mistake(
-                [0.0654412026, 1.7543042],
+                lambda b, se, n: 2 * reference.left_of(b / se, n - 2),
                 "That works only for a negative t. Use `abs`, so that the sign does not matter.",
             ),
             Mistake(
-                [1.9345588, 0.245695796],
+                lambda b, se, n: 2 * reference.left_of(-b / se, n - 2),
                 "That works only for a positive t. Use `abs`, so that the sign does not matter.",
             ),
             Mistake(
-                [1.9345588, 1.7543042],
+                lambda b, se, n: 2 * reference.left_of(abs(b / se), n - 2),
                 "`cdf` is the area to the left. The tail beyond a positive t is to the right.",
             ),
-            Mistake([0.0591981175, 0.244888925], "A line has n - 2 degrees of freedom, not n - 1."),
-            Mistake([0.0545673058, 0.244161608], "A line has n - 2 degrees of freedom, not n."),
             Mistake(
-                [0.0244489453, 0.23013934],
+                lambda b, se, n: reference.two_sided(b / se, n - 1),
+                "A line has n - 2 degrees of freedom, not n - 1.",
+            ),
+            Mistake(
+                lambda b, se, n: reference.two_sided(b / se, n),
+                "A line has n - 2 degrees of freedom, not n.",
+            ),
+            Mistake(
+                lambda b, se, n: reference.two_sided(b / se, np.inf),
                 "That uses the normal curve. Use the t distribution, whose tails are heavier.",
             ),
-            Mistake([-2.25, 1.2], "That is t. Go on to the area of the tails beyond it."),
+            Mistake(
+                lambda b, se, n: b / se, "That is t. Go on to the area of the tails beyond it."
+            ),
+            Mistake(
+                lambda b, se, n: reference.left_of(-b / se, n - 2),
+                "That is the area to the right of t. Count both tails, whatever the sign of t.",
+            ),
+            Mistake(
+                lambda b, se, n: reference.two_sided(b, n - 2),
+                "Divide the slope by its standard error first, to get t.",
+            ),
+            Mistake(
+                lambda b, se, n: reference.two_sided(se / b, n - 2),
+                "t is the slope divided by its standard error, not the reverse.",
+            ),
+            Mistake(
+                lambda b, se, n: reference.two_sided(b / se * n**0.5, n - 2),
+                "`se` is already a standard error. Do not divide it by the root of n.",
+            ),
+            Mistake(
+                lambda b, se, n: reference.two_sided(b / se, 364),
+                "364 fits only the lottery. Take the degrees of freedom from n.",
+            ),
+            Mistake(
+                lambda b, se, n: 1 - reference.two_sided(b / se, n - 2),
+                "That is the area between the tails. You need the tails.",
+            ),
+            Mistake(
+                lambda b, se, n: 1,
+                "Those two areas make up the whole curve. Double the one to the right of `abs(t)`.",
+            ),
         ],
     )
 
@@ -129,19 +195,17 @@ def either_sign(student: Student) -> None:
 def five_numbers(student: Student) -> None:
     """`table_reading` has a number for each of the five keys."""
     keys = ["beta_0", "beta_1", "sigma", "se_beta_0", "se_beta_1"]
-    expect(student.table_reading).to_look_like(
-        dict.fromkeys(keys, 0.0),
-        mistakes=[
-            Mistake.when(
-                lambda got: got["beta_1"] > 0,
-                "The line falls. Take the slope from the row named after x, with its sign.",
-            ),
-            Mistake.when(
-                lambda got: got["sigma"] < 20,
-                "Single draft numbers stray much further than that. "
-                "sigma is the spread of the points, not of an estimate.",
-            ),
-        ],
+    falling = Mistake.when(
+        lambda got: got > 0,
+        "The line falls. Take the slope from the row named after x, with its sign.",
+    )
+    wide = Mistake.when(
+        lambda got: got < 20,
+        "Single draft numbers stray much further than that. "
+        "sigma is the spread of the points, not of an estimate.",
+    )
+    expect(student.table_reading).each.to_look_like(
+        dict.fromkeys(keys, 0.0), mistakes={"beta_1": [falling], "sigma": [wide]}
     )
 
 

@@ -506,4 +506,56 @@ ANSWERS = [
         """,
         hint="do not simulate",
     ),
+    wrong(
+        "two_or_more",
+        "more-than",
+        "two_or_more = stats.hypergeom(12, 5, 4).sf(2)",
+        hint="leaves 2 out",
+    ),
+    wrong(
+        "cups_found",
+        "halved",
+        "def cups_found(cups_correct, cups, milk_first): return cups_correct // 2",
+        hint="equally many",
+    ),
+    wrong(
+        "binomial_chance",
+        "power-unbracketed",
+        "def binomial_chance(k, n, p): return math.comb(n, k) * p**k * (1 - p)**n - k",
+        hint="round n - k",
+    ),
+    wrong(
+        "simulated_chance",
+        "over-n",
+        "def simulated_chance(k, n, p, reps): return sum(rng.binomial(n, p, reps) == k) / n",
+        hint="divide by n",
+    ),
+    wrong(
+        "simulated_chance",
+        "one-draw-at-the-exact-chance",
+        """
+        def simulated_chance(k, n, p, reps):
+            return rng.binomial(reps, stats.binom.pmf(k, n, p)) / reps
+        """,
+        hint="Run each",
+    ),
+    wrong(
+        "simulated_chance",
+        "whole-percents",
+        """
+        def simulated_chance(k, n, p, reps):
+            return np.mean((rng.integers(100, size=(reps, n)) < 100 * p).sum(axis=1) == k)
+        """,
+        hint="whole percent",
+    ),
+    wrong(
+        "tea_p_value",
+        "one-label-per-miss",
+        """
+        def tea_p_value(cups_correct, cups, milk_first):
+            found = milk_first - (cups - cups_correct)
+            return stats.hypergeom(cups, milk_first, milk_first).sf(found - 1)
+        """,
+        hint="spoils two",
+    ),
 ]

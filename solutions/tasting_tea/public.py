@@ -1,3 +1,4 @@
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -5,6 +6,8 @@ import numpy as np
 from scipy.stats import binom, hypergeom
 
 from autograder.kit import Mistake, Scaled, Student, check, expect
+
+from . import reference
 
 # For each call of `simulated_chance`: the chance of exactly k, and those of the usual mix-ups.
 CHANCES = {
@@ -17,11 +20,15 @@ CHANCES = {
         "failures": 0.02835,
     },
 }
-P_VALUES = {(6, 8, 4): 17 / 70, (6, 6, 3): 1 / 20, (6, 10, 3): 17 / 24}
 OR_MORE = "That is for k or more successes. We want exactly k."
 OR_FEWER = "That is for k or fewer successes. We want exactly k."
 STILL_FAIR = "Your trials succeed half of the time. Use `p`."
 FAILURES = "That is for k failures. A success is the outcome with probability `p`."
+TWO_LABELS = "Each missed cup spoils two labels, not one."
+HALVED = (
+    "Halving the score works only when the two kinds are equally many. "
+    "Work out how many cups she missed."
+)
 TWO_SIDED = "That is two-sided: it counts very bad scores too. Count this score and better ones."
 
 
@@ -29,24 +36,61 @@ def share(event: str, times: float = 1) -> Callable[..., Scaled]:
     return lambda k, n, p, reps: Scaled(binom(reps, CHANCES[k, n, p][event]), times / reps)
 
 
+EXACTLY = share("exact")
+
+
 @check("binomial_chance")
 def small_cases(student: Student) -> None:
     """Right for three small cases."""
     expect(student.binomial_chance).to_match(
-        [0.15625, 0.384, 0.6561],
-        on=[(4, 5, 0.5), (1, 3, 0.2), (0, 4, 0.1)],
+        reference.binomial,
+        on=[(4, 5, 0.5), (1, 3, 0.2), (0, 4, 0.1), (2, 7, 0.315)],
         mistakes=[
             Mistake(
-                [0.03125, 0.128, 0.6561],
+                lambda k, n, p: p**k * (1 - p) ** (n - k),
                 "That is the chance of one order of the successes. Multiply by the number of orders.",
             ),
-            Mistake([0.15625, 0.096, 0.0001], FAILURES),
-            Mistake([0.1875, 0.488, 1.0], OR_MORE),
-            Mistake([0.96875, 0.896, 0.6561], OR_FEWER),
-            Mistake([0.15625, 0.375, 0.0625], STILL_FAIR),
-            Mistake([0.3125, 0.6, 1.0], "The other trials must fail. Include their chance too."),
-            Mistake([0.009765625, 0.3072, 0.6561], "There are n - k failures, not n."),
-            Mistake([0, 0, 0], "`math.comb` takes the number of trials first, and then k."),
+            Mistake(
+                lambda k, n, p: n * p**k * (1 - p) ** (n - k),
+                "There are n choose k orders of the successes, not n. Use `math.comb`.",
+            ),
+            Mistake(
+                lambda k, n, p: reference.binomial(k, n, p) * math.factorial(k),
+                "You count each order k! times. Divide by k! too, or use `math.comb`.",
+            ),
+            Mistake(
+                lambda k, n, p: reference.binomial(k, n, p) * math.factorial(n - k) ** 2,
+                "`a / b * c` multiplies by c. Put brackets round both factorials that you divide by.",
+            ),
+            Mistake(lambda k, n, p: reference.binomial(k, n, 1 - p), FAILURES),
+            Mistake(reference.binomial_tail, OR_MORE),
+            Mistake(lambda k, n, p: 1 - reference.binomial_tail(k + 1, n, p), OR_FEWER),
+            Mistake(lambda k, n, p: reference.binomial(k, n, 0.5), STILL_FAIR),
+            Mistake(
+                lambda k, n, p: math.comb(n, k) * p**k,
+                "The other trials must fail. Include their chance too.",
+            ),
+            Mistake(
+                lambda k, n, p: math.comb(n, k) * p**n,
+                "A failure has probability 1 - p, not p.",
+            ),
+            Mistake(
+                lambda k, n, p: math.comb(n, k) * p**k * (1 - p) ** n,
+                "There are n - k failures, not n.",
+            ),
+            Mistake(
+                lambda k, n, p: math.comb(n, k) * p**k * (1 - p) ** k,
+                "There are n - k failures, not k.",
+            ),
+            Mistake(
+                lambda k, n, p: math.comb(n, k) * p**k * (1 - p),
+                "All n - k failures count. Raise 1 - p to that power.",
+            ),
+            Mistake(
+                lambda k, n, p: math.comb(n, k) * p**k * (1 - p) ** n - k,
+                "`**` comes before `-`. Put brackets round n - k.",
+            ),
+            Mistake(lambda k, n, p: 0, "`math.comb` takes the number of trials first, and then k."),
         ],
     )
 
@@ -55,8 +99,9 @@ def small_cases(student: Student) -> None:
 def varies_as_a_share(student: Student) -> None:
     """Varies as the share of `reps` experiments with exactly k successes does."""
     expect(student.simulated_chance).to_follow(
-        share("exact"),
-        on=[(1, 3, 0.2, 1), (1, 3, 0.2, 10), (4, 5, 0.7, 200)],
+        EXACTLY,
+        on=[(1, 3, 0.2, 1), (1, 3, 0.2, 61), (4, 5, 0.7, 61)],
+        error=0.1,
         mistakes=[
             Mistake(share("more"), OR_MORE),
             Mistake(share("fewer"), OR_FEWER),
@@ -68,6 +113,18 @@ def varies_as_a_share(student: Student) -> None:
             Mistake(
                 lambda k, n, p, reps: binom(reps, CHANCES[k, n, p]["exact"]),
                 "That is the number of such experiments. Divide it by `reps`.",
+            ),
+            Mistake(
+                lambda k, n, p, reps: Scaled(binom(reps, CHANCES[k, n, p]["exact"]), 1 / n),
+                "You divide by n. The share is out of `reps` experiments.",
+            ),
+            Mistake(
+                lambda k, n, p, reps: binom(1, CHANCES[k, n, p]["exact"]),
+                "The result is always 0 or 1, as for one experiment. Run `reps` new ones.",
+            ),
+            Mistake(
+                lambda k, n, p, reps: Scaled(binom(reps, 1 - CHANCES[k, n, p]["exact"]), 1 / reps),
+                "You count the experiments that do not have k successes. Compare with `==`.",
             ),
             Mistake(
                 lambda k, n, p, reps: Scaled(binom(n * reps, p), 1 / reps),
@@ -85,6 +142,47 @@ def varies_as_a_share(student: Student) -> None:
     )
 
 
+@check("simulated_chance")
+def runs_the_experiments(student: Student) -> None:
+    """Makes draws for each of the experiments."""
+    expect(student.simulated_chance).to_draw(
+        lambda k, n, p, reps: reps,
+        on=[(4, 5, 0.7, 150)],
+        hint="Run each of the `reps` experiments, and do not start from the exact chance.",
+    )
+
+
+@check("two_or_more")
+def upper_tail(student: Student) -> None:
+    """The chance of 2 reds or more."""
+    expect(student.two_or_more).to_equal(
+        285 / 495,
+        within=0.005,
+        mistakes=[
+            Mistake(210 / 495, "That is not the whole upper tail. Count 2, 3 and 4 reds."),
+            Mistake(75 / 495, "`sf(2)` is the chance of more than 2, so it leaves 2 out."),
+            Mistake(1, "`stats.hypergeom` takes the number of all marbles first."),
+        ],
+    )
+
+
+@check("cups_found")
+def from_the_score(student: Student) -> None:
+    """Right for equal groups and for unequal ones."""
+    expect(student.cups_found).to_match(
+        reference.cups_found,
+        on=[(6, 8, 4), (8, 12, 5), (6, 10, 3), (7, 7, 5)],
+        mistakes=[
+            Mistake(lambda right, cups, milk: right // 2, HALVED),
+            Mistake(
+                lambda right, cups, milk: (cups - right) // 2,
+                "Those are the cups that she missed. How many does that leave?",
+            ),
+            Mistake(lambda right, cups, milk: milk - (cups - right), TWO_LABELS),
+        ],
+    )
+
+
 def score(cups_found: Any, cups: int, milk_first: int) -> Scaled:
     return Scaled(cups_found, 2, cups - 2 * milk_first)
 
@@ -93,12 +191,17 @@ def found(cups: int, milk_first: int) -> Any:
     return hypergeom(cups, milk_first, milk_first)
 
 
+def guessing(cups: int, milk_first: int) -> Scaled:
+    return score(found(cups, milk_first), cups, milk_first)
+
+
 @check("guess_cups")
 def varies_as_a_guesser(student: Student) -> None:
     """Varies as a guesser's score does."""
     expect(student.guess_cups).to_follow(
-        lambda *design: score(found(*design), *design),
+        guessing,
         on=[(8, 4), (10, 3)],
+        draws=200,
         mistakes=[
             Mistake(found, "That counts only the milk-first cups. The tea-first ones count too."),
             Mistake(
@@ -111,7 +214,7 @@ def varies_as_a_guesser(student: Student) -> None:
             ),
             Mistake(
                 lambda cups, milk: Scaled(found(cups, milk), 1, cups - milk),
-                "Each missed cup spoils two labels, not one.",
+                TWO_LABELS,
             ),
             Mistake(
                 lambda cups, milk: Scaled(found(cups, milk), 2 / cups, 1 - 2 * milk / cups),
@@ -142,40 +245,55 @@ def varies_as_a_guesser(student: Student) -> None:
 def small_tastings(student: Student) -> None:
     """Right for three small tastings."""
     expect(student.tea_p_value).to_match(
-        list(P_VALUES.values()),
-        on=P_VALUES,
+        reference.p_value,
+        on=[(6, 8, 4), (6, 6, 3), (6, 10, 3)],
         mistakes=[
             Mistake(
-                [16 / 70, 1 / 20, 21 / 40],
+                lambda *tasting: reference.p_value(*tasting) - reference.p_value(*tasting, 1),
                 "That is the chance of exactly this score. Better scores count too.",
             ),
             Mistake(
-                [1 / 70, 0, 11 / 60],
+                lambda *tasting: reference.p_value(*tasting, 1),
                 "You leave out the score itself: `sf(k)` is the chance of more than k.",
             ),
-            Mistake([69 / 70, 1, 49 / 60], "That is for this score or a worse one. Turn it round."),
             Mistake(
-                [37 / 256, 1 / 64, 193 / 512],
+                lambda *tasting: reference.p_value(*tasting, -1),
+                "You count the next worse score too. Start at the cups that she found.",
+            ),
+            Mistake(
+                lambda *tasting: 1 - reference.p_value(*tasting, 1),
+                "That is for this score or a worse one. Turn it round.",
+            ),
+            Mistake(
+                lambda *tasting: 1 - reference.p_value(*tasting),
+                "That is the chance of a worse score. Turn it round.",
+            ),
+            Mistake(
+                lambda right, cups, milk: reference.binomial_tail(right, cups, 0.5),
                 "That is the binomial chance, which treats the cups as independent.",
             ),
+            Mistake(lambda right, cups, milk: reference.at_least(right // 2, cups, milk), HALVED),
             Mistake(
-                [17 / 70, 1 / 20, 1 / 120],
-                "Halving the score works only when the two kinds are equally many. "
-                "Work out how many cups she missed.",
+                lambda right, cups, milk: reference.at_least(milk - cups + right, cups, milk),
+                TWO_LABELS,
             ),
             Mistake(
-                [0, 0, 0],
+                lambda right, cups, milk: reference.at_least((cups - right) // 2, cups, milk),
+                "You start from the cups that she missed. Start from those that she found.",
+            ),
+            Mistake(
+                lambda *tasting: 0,
                 "The marbles are the milk-first cups that she found, not all the cups that are right.",
             ),
             Mistake(
                 [1, 1, np.nan],
                 "`stats.hypergeom` takes the number of all cups first, unlike NumPy.",
             ),
-            Mistake([34 / 70, 1 / 10, 1], TWO_SIDED),
-            Mistake([34 / 70, 1 / 10, 17 / 12], TWO_SIDED),
+            Mistake(lambda *tasting: min(2 * reference.p_value(*tasting), 1), TWO_SIDED),
+            Mistake(lambda *tasting: 2 * reference.p_value(*tasting), TWO_SIDED),
             Mistake.when(
-                lambda got, *tasting: abs(got - P_VALUES[tasting]) < 0.06,
-                "That is close, but not exact. Calculate it: do not simulate, and do not round.",
+                lambda got, *_: 0 < got < 1 and got == round(got, 6),
+                "That is not exact. Calculate it: do not simulate, and do not round.",
             ),
         ],
     )

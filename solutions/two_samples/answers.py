@@ -51,6 +51,7 @@ ANSWERS = [
         from statistics import mean, variance
 
         def pooled_t(x1, x2):
+            x1, x2 = x1.tolist(), x2.tolist()
             n1, n2 = len(x1), len(x2)
             pooled = ((n1 - 1) * variance(x1) + (n2 - 1) * variance(x2)) / (n1 + n2 - 2)
             return (mean(x2) - mean(x1)) / sqrt(pooled * (n1 + n2) / (n1 * n2))
@@ -95,6 +96,7 @@ ANSWERS = [
         """
         def pooled_t(x1, x2):
             difference = x2.mean() - x1.mean()
+            x1, x2 = x1.astype(float), x2.astype(float)
             x1 -= x1.mean()
             x2 -= x2.mean()
             pooled = (x1 @ x1 + x2 @ x2) / (x1.size + x2.size - 2)
@@ -601,4 +603,58 @@ ANSWERS = [
     wrong("missed_difference", "chose-a", 'missed_difference = "a"', hint="how often"),
     wrong("missed_difference", "chose-c", 'missed_difference = "c"', hint="assumes the null"),
     wrong("missed_difference", "chose-d", 'missed_difference = "d"', hint="many studies"),
+    wrong("seedling_pooled_sd", "variance", "seedling_pooled_sd = 4.559", hint="square root"),
+    wrong(
+        "pooled_t",
+        "sign-and-ddof",
+        """
+        def pooled_t(x1, x2):
+            a, b = len(x1), len(x2)
+            v = ((a - 1) * x1.var() + (b - 1) * x2.var()) / (a + b - 2)
+            return (x1.mean() - x2.mean()) / np.sqrt(v / a + v / b)
+        """,
+        hint="two slips",
+    ),
+    wrong(
+        "pooled_t",
+        "whole-number-variances",
+        """
+        from statistics import mean, variance
+
+        def pooled_t(x1, x2):
+            n1, n2 = len(x1), len(x2)
+            pooled = ((n1 - 1) * variance(x1) + (n2 - 1) * variance(x2)) / (n1 + n2 - 2)
+            return (mean(x2) - mean(x1)) / np.sqrt(pooled / n1 + pooled / n2)
+        """,
+        hint="whole numbers",
+    ),
+    wrong(
+        "pooled_p_value",
+        "both-sides-added",
+        """
+        def pooled_p_value(t, n1, n2):
+            return stats.t.sf(t, n1 + n2 - 2) + stats.t.sf(-t, n1 + n2 - 2)
+        """,
+        hint="whole curve",
+    ),
+    wrong(
+        "share_rejected",
+        "rounded-p-values",
+        """
+        def share_rejected(n1, n2, shift, sd1, studies):
+            p = [t_test_p(rng.normal(0, sd1, n1), rng.normal(shift, 1, n2)) for _ in range(studies)]
+            return np.mean(np.round(p, 2) < 0.05)
+        """,
+        hint="unrounded",
+    ),
+    wrong(
+        "share_rejected",
+        "one-tail-level",
+        """
+        def share_rejected(n1, n2, shift, sd1, studies):
+            p = [t_test_p(rng.normal(0, sd1, n1), rng.normal(shift, 1, n2)) for _ in range(studies)]
+            return np.mean(np.array(p) < 0.025)
+        """,
+        hint="another level",
+    ),
 ]

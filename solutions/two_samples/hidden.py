@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 
 import smac
@@ -14,13 +16,27 @@ SAMPLES = [
     (_rng.normal(0.002, 0.001, size=9), _rng.normal(0.001, 0.0002, size=14)),
     (_rng.exponential(40, size=120), _rng.normal(150, 9, size=37)),
 ]
+WRONG_RATES = [
+    *(
+        Mistake(
+            partial(reference.rejection_distribution, level=level),
+            "You reject at another level. The p-value, unrounded, must be below 0.05.",
+        )
+        for level in (0.01, 0.025, 0.045, 0.055, 0.1)
+    ),
+    Mistake.when(
+        lambda got, *design: np.allclose(got * design[-1], np.round(got * design[-1])),
+        "Studies reject with the wrong probability. Check each sample against the table, and that "
+        "the two-sided p-value must be below 0.05.",
+    ),
+]
 
 
 def two_sided(t: float, n1: int, n2: int) -> float:
     return smac.Estimate(t, se=1, df=n1 + n2 - 2).p_value
 
 
-@check("pooled_t")
+@check("pooled_t", weight=3)
 def any_two_samples(student: Student) -> None:
     """Right for short and long samples, with zeros, repeats, and small and negative values."""
     expect(student.pooled_t).to_match(smac.pooled_t, on=SAMPLES)
@@ -37,16 +53,16 @@ def any_t(student: Student) -> None:
 @check("share_rejected")
 def other_designs(student: Student) -> None:
     """The size and the power are right for other designs."""
-    wrong_rate = Mistake.when(
-        lambda got, *design: np.allclose(got * design[-1], np.round(got * design[-1])),
-        "Studies reject with the wrong probability. Check each sample against the table, and that "
-        "the p-value must be below 0.05.",
-    )
+    # With so large a first sample, t hardly varies. In the first two designs it lies right at the
+    # 5% limit, so that even a level of 0.055 moves the chance by more than a tenth.
+    designs = [
+        (1200, 2, 139, 100, 41),
+        (1200, 2, -139, 100, 41),
+        (3, 14, 0, 4, 41),
+        (12, 3, -1.5, 0.3, 41),
+    ]
     expect(student.share_rejected).to_follow(
-        reference.rejection_distribution,
-        on=[(3, 14, 0, 4, 7), (12, 7, -0.9, 0.6, 53), (16, 4, 2.4, 2.2, 101)],
-        draws=16,
-        mistakes=[wrong_rate],
+        reference.rejection_distribution, on=designs, error=0.1, mistakes=WRONG_RATES
     )
 
 
