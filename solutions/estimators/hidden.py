@@ -53,7 +53,7 @@ def other_gaps_and_sizes(student: Student) -> None:
     )
     expect(student.doubled_medians).to_follow(
         public.doubled,
-        on=[(0.8, 3, 1), (7.5, 2, 100), (31.0, 21, 100)],
+        on=[(1.5, 3, 1), (7.5, 2, 100), (31.0, 21, 100)],
         length=public.how_many,
         draws=600,
         mistakes=[*public.WRONG_ESTIMATES, one_side],

@@ -907,6 +907,6 @@ ANSWERS = [
                 wins += car == rng.choice(closed)
             return wins / n
         """,
-        hint="",
+        hint="in the same way",
     ),
 ]

@@ -3,7 +3,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.stats import binom
 
-from autograder.kit import Mistake, Scaled, Student, check, expect, fail
+from autograder.kit import Mistake, Scaled, Student, check, expect
 
 from . import reference
 
@@ -129,9 +129,11 @@ OTHER_RULES = Mistake.when(
 def every_pair(student: Student) -> None:
     """Gives the third door for every pick and open door."""
     pairs = [(1, 2), (1, 3), (2, 1), (2, 3), (3, 1), (3, 2)]
-    expect(student.other_door).to_match(reference.other_door, on=pairs)
-    if isinstance(student.other_door(1, 2), list):
-        fail("`other_door(1, 2)` gave a list.", "Take the door out of it with `[0]`.")
+    in_a_list = Mistake(
+        lambda pick, opened: [reference.other_door(pick, opened)],
+        "That is a list of one door. Take the door out with `[0]`.",
+    )
+    expect(student.other_door).to_match(reference.other_door, on=pairs, mistakes=[in_a_list])
 
 
 @check("monty_hall")

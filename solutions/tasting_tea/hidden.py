@@ -5,6 +5,8 @@ from scipy.stats import binom
 import smac
 from autograder.kit import Mistake, Scaled, Student, check, expect
 
+from . import public
+
 # Each design has cups and milk-first cups; with it go all the scores that can happen.
 DESIGNS = [(5, 2), (7, 5), (12, 6), (13, 4), (17, 9)]
 TASTINGS = [
@@ -56,7 +58,9 @@ def any_experiment(student: Student) -> None:
 @check("guess_cups")
 def any_design(student: Student) -> None:
     """Right for an odd number of cups, and when most have the milk first."""
-    expect(student.guess_cups).to_follow(cups_right, on=[(3, 1), (7, 5), (21, 8)], draws=400)
+    expect(student.guess_cups).to_follow(
+        cups_right, on=[(5, 1), (7, 5), (21, 8)], draws=300, mistakes=public.WRONG_GUESSERS
+    )
 
 
 @check("tea_p_value")

@@ -195,49 +195,51 @@ def guessing(cups: int, milk_first: int) -> Scaled:
     return score(found(cups, milk_first), cups, milk_first)
 
 
+WRONG_GUESSERS = [
+    Mistake(found, "That counts only the milk-first cups. The tea-first ones count too."),
+    Mistake(
+        lambda *design: Scaled(found(*design), 2),
+        "Doubling the cups found works only when the two kinds are equally many.",
+    ),
+    Mistake(
+        lambda *design: Scaled(found(*design), -2, 2 * design[1]),
+        "That is the number of wrong labels. Count the right ones.",
+    ),
+    Mistake(
+        lambda cups, milk: Scaled(found(cups, milk), 1, cups - milk),
+        TWO_LABELS,
+    ),
+    Mistake(
+        lambda cups, milk: Scaled(found(cups, milk), 2 / cups, 1 - 2 * milk / cups),
+        "That is the share of the cups. Return their number.",
+    ),
+    Mistake(
+        lambda cups, milk: score(binom(milk, milk / cups), cups, milk),
+        "Your taster can point to the same cup twice. Draw without replacement.",
+    ),
+    Mistake(
+        lambda cups, milk: score(hypergeom(cups + milk, milk, milk), cups, milk),
+        "`rng.hypergeometric` takes the number of each kind, not the number of all cups.",
+    ),
+    Mistake.when(
+        lambda got, cups, _: np.all(got == cups),
+        "Every label is always right. Shuffle a copy of the truth, not the truth itself.",
+    ),
+    Mistake.when(
+        lambda got, cups, _: np.any((cups - got) % 2 == 1),
+        "Your taster does not always point to exactly `milk_first` different cups. "
+        "Do not guess each cup separately, and draw without replacement.",
+    ),
+]
+
+
 @check("guess_cups")
 def varies_as_a_guesser(student: Student) -> None:
     """Varies as a guesser's score does."""
     expect(student.guess_cups).to_follow(
         guessing,
         on=[(8, 4), (10, 3)],
-        draws=200,
-        mistakes=[
-            Mistake(found, "That counts only the milk-first cups. The tea-first ones count too."),
-            Mistake(
-                lambda *design: Scaled(found(*design), 2),
-                "Doubling the cups found works only when the two kinds are equally many.",
-            ),
-            Mistake(
-                lambda *design: Scaled(found(*design), -2, 2 * design[1]),
-                "That is the number of wrong labels. Count the right ones.",
-            ),
-            Mistake(
-                lambda cups, milk: Scaled(found(cups, milk), 1, cups - milk),
-                TWO_LABELS,
-            ),
-            Mistake(
-                lambda cups, milk: Scaled(found(cups, milk), 2 / cups, 1 - 2 * milk / cups),
-                "That is the share of the cups. Return their number.",
-            ),
-            Mistake(
-                lambda cups, milk: score(binom(milk, milk / cups), cups, milk),
-                "Your taster can point to the same cup twice. Draw without replacement.",
-            ),
-            Mistake(
-                lambda cups, milk: score(hypergeom(cups + milk, milk, milk), cups, milk),
-                "`rng.hypergeometric` takes the number of each kind, not the number of all cups.",
-            ),
-            Mistake.when(
-                lambda got, cups, _: np.all(got == cups),
-                "Every label is always right. Shuffle a copy of the truth, not the truth itself.",
-            ),
-            Mistake.when(
-                lambda got, cups, _: np.any((cups - got) % 2 == 1),
-                "Your taster does not always point to exactly `milk_first` different cups. "
-                "Do not guess each cup separately, and draw without replacement.",
-            ),
-        ],
+        mistakes=WRONG_GUESSERS,
     )
 
 

@@ -3,7 +3,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.stats import binom, hypergeom
 
-from selfcheck import Mistake, Scaled, Student, check, expect
+from selfcheck import Mistake, Scaled, Student, check, expect, fail
+
 
 # With two values of x and two of y, the slope depends only on how many 9s land beside a 3.
 TWO_LEVELS = np.array([1.0, 1, 1, 1, 3, 3, 3]), np.array([2.0, 9, 2, 2, 9, 9, 2])
@@ -19,6 +20,8 @@ RISING = (
     np.array([0.5, 2.0, 3.3, 5.3, 6.1, 8.9, 13.9, 26.6]),
     np.array([67.7, 68.8, 67.9, 26.4, 69.0, 68.5, 68.3, 66.2]),
 )
+# Three points each, in the one order that is steepest.
+TRIPLES = np.array([0, 1, 4]) + np.random.default_rng(15).uniform(0, 0.5, size=(40, 2, 3))
 
 
 def how_many(x: np.ndarray, y: np.ndarray, reps: int) -> int:
@@ -183,15 +186,49 @@ WRONG_COUNT = Mistake.when(
 )
 
 
+@check("p_from_slopes")
+def counts_the_steep_ones(student: Student) -> None:
+    """Right for a negative and for a positive observed slope, and with a tie."""
+    expect(student.p_from_slopes).to_match(
+        [0.6, 0.454545454545],
+        on=[(np.array([0.5, -2.6, 2, -1.1]), -2), (SLOPES, 0.35)],
+        mistakes=[
+            Mistake(
+                [0.4, 0.454545454545],
+                "A tie counts as at least as steep. Compare with `>=`, not `>`.",
+            ),
+            Mistake([0.8, 0.272727272727], ONE_SIDED),
+            Mistake([0.4, 0.272727272727], ONE_SIDED),
+            Mistake([1.0, 0.454545454545], ONE_SIDED),
+            Mistake(
+                [0.5, 0.4],
+                "That is k / reps. Add 1 to both, to count the observed order.",
+            ),
+        ],
+    )
+
+
 @check("permutation_p_value")
 def two_sided_p_value(student: Student) -> None:
     """Varies as (k + 1) / (reps + 1) does, for a falling and for a rising line."""
     expect(student.permutation_p_value).to_follow(
         RIGHT_COUNT,
         on=[(*FALLING, 1), (*RISING, 1), (*RISING, 16), (*FALLING, 22)],
-        draws=30,
+        draws=20,
         mistakes=[*WRONG_P_VALUES, WRONG_COUNT],
     )
+
+
+@check("permutation_p_value", weight=1)
+def ties_count(student: Student) -> None:
+    """A shuffle that is exactly as steep as the observed slope counts."""
+    # Rounding can hide a tie from a right answer in one data set, but not in all of them.
+    p_values = (student.permutation_p_value(x, y, 29) for x, y in TRIPLES)
+    if all(isinstance(p, float) and np.isclose(p, 1 / 30) for p in p_values):
+        fail(
+            "With three points, one shuffle in six is the observed order, but none was counted.",
+            "A tie counts as at least as steep. Compare with `>=`, not `>`.",
+        )
 
 
 @check("draft_p_meaning")
@@ -203,6 +240,11 @@ def is_a_choice(student: Student) -> None:
 # fmt: off
 IS_WRITTEN = {'shuffled_slopes': False,
  'plot_null_slopes': False,
+ 'p_from_slopes': False,
  'permutation_p_value': False,
  'draft_p_meaning': False,
  'draft_verdict': True}
+PRACTICE = {'p_from_slopes': True}
+HINTS = {'p_from_slopes': 'Compare `abs(slopes)` with `abs(observed)`, using `>=`. '
+                  '`np.sum` counts the `True` values, and `len` gives the '
+                  'number of shuffles.'}

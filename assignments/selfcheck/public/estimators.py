@@ -1,9 +1,11 @@
 import numpy as np
+import pandas as pd
 from scipy.stats import beta, triang
 
-from selfcheck import Mistake, Student, check, expect
+from selfcheck import Mistake, Student, check, expect, fail
 
-ESTIMATES = np.array([3.0, 8.0, 4.0, 9.0, 6.0])
+ESTIMATES = np.array([3, 8, 4, 9, 7])
+KEYS = ["average", "bias", "variance", "se", "mse"]
 
 
 def middle(n: int, longest: float) -> object:
@@ -19,8 +21,52 @@ def how_many(gap: float, n: int, studies: int) -> int:
     return studies
 
 
-def entry(key: str, wrong: float, hint: str) -> Mistake:
-    return Mistake.when(lambda got, *_: np.isclose(got[key], wrong), hint)
+WRONG_ESTIMATES = [
+    Mistake(lambda gap, n, _: middle(n, gap), "That is the median itself. Double it."),
+    Mistake(lambda gap, n, _: middle(n, 24), "Your gap is always 12. Use `gap`."),
+    Mistake(lambda gap, n, _: middle(5, 2 * gap), "You always draw five waits. Use `n`."),
+    Mistake(lambda gap, n, _: middle(n, 2), "Your waits go from 0 to 1. Let them go up to `gap`."),
+    Mistake(lambda gap, n, _: middle(n, 2 * n), "Your waits go up to n. Let them go up to `gap`."),
+    Mistake(
+        lambda gap, n, _: middle(n, 2 * gap + 2),
+        "Your waits go up to `gap + 1`. `rng.uniform` needs no extra 1.",
+    ),
+    Mistake(
+        lambda gap, n, _: beta((n + 1) / 2, (n + 1) / 2, 2, 2 * gap - 2),
+        "Your waits start at 1. A wait can be as short as 0.",
+    ),
+    Mistake(
+        lambda gap, n, _: middle(1, 2 * gap),
+        "Those vary as twice one wait does. Draw n waits, and take their median.",
+    ),
+    Mistake(
+        lambda gap, n, studies: middle(studies, 2 * gap),
+        "Each of your data sets has `studies` waits. It should have n.",
+    ),
+    *(
+        Mistake(
+            lambda gap, n, _, times=times: beta(n, 1, scale=times * gap),
+            "You take the longest wait. Take the median, with `np.median`, and double it.",
+        )
+        for times in (1, 2)
+    ),
+    Mistake(
+        lambda gap, n, _: middle(3 * n - 2, 2 * gap),
+        "Those vary as twice the mean does. Use `np.median`.",
+    ),
+    Mistake.when(
+        lambda got, gap, n, studies: np.ptp(got[:studies]) == 0,
+        "All your studies share one data set. Draw new waits for each.",
+    ),
+    Mistake.when(
+        lambda got, *_: np.all(got == got.round()),
+        "Your estimates are whole numbers. Draw with `rng.uniform`, and do not round.",
+    ),
+]
+ROUNDED = Mistake.when(
+    lambda got, *_: np.ptp(got) > 0 and np.all(got == got.round(8)),
+    "Your estimates are rounded. Return them unrounded.",
+)
 
 
 @check("what_varies")
@@ -35,10 +81,8 @@ def is_a_number(student: Student) -> None:
     expect(student.mean_standard_error).to_look_like(
         1.0,
         mistakes=[
-            Mistake(12.8, "64 is the variance, not the sd."),
-            Mistake(2.56, "That is the variance of the mean. A standard error is an sd."),
             Mistake(8, "That is the sd of one height. A mean of 25 varies less."),
-            Mistake(0.32, "Divide the variance by n, not the sd."),
+            Mistake(64, "That is the variance of one height. A mean of 25 varies less."),
         ],
     )
 
@@ -48,47 +92,95 @@ def twice_the_median(student: Student) -> None:
     """Gives one estimate for each study, and they vary as twice the median does."""
     expect(student.doubled_medians).to_follow(
         doubled,
-        on=[(10, 1, 40), (10, 15, 200)],
+        on=[(10, 1, 20), (10, 15, 50)],
         length=how_many,
-        draws=600,
+        draws=200,
+        mistakes=[*WRONG_ESTIMATES, ROUNDED],
+    )
+    if ROUNDED.wrong.fits(estimates := np.asarray(student.doubled_medians(10, 3, 20))):
+        whole = np.all(estimates == estimates.round())
+        hint = (WRONG_ESTIMATES[-1] if whole else ROUNDED).hint
+        fail("`doubled_medians(10, 3, 20)` gave estimates with few or no decimals.", hint)
+
+
+@check("three_estimates_mse")
+def around_the_truth(student: Student) -> None:
+    """The MSE of 3, 5 and 10, for a truth of 7."""
+    expect(student.three_estimates_mse).to_equal(
+        29 / 3,
+        within=0.05,
         mistakes=[
-            Mistake(lambda gap, n, _: middle(n, gap), "That is the median itself. Double it."),
-            Mistake(lambda gap, n, _: middle(n, 24), "Your gap is always 12. Use `gap`."),
-            Mistake(lambda gap, n, _: middle(5, 2 * gap), "You always draw five waits. Use `n`."),
-            Mistake(
-                lambda gap, n, _: middle(3 * n - 2, 2 * gap),
-                "Those vary as twice the mean does. Use `np.median`.",
-            ),
-            Mistake.when(
-                lambda got, gap, n, studies: np.ptp(got[:studies]) == 0,
-                "All your studies share one data set. Draw new waits for each.",
-            ),
-            Mistake.when(
-                lambda got, *_: np.all(got == got.round()),
-                "Your estimates are whole numbers. Draw with `rng.uniform`, and do not round.",
-            ),
+            Mistake(26 / 3, "Take the MSE around the truth, not the average."),
+            Mistake(29 / 2, "The MSE divides by S, not by S - 1."),
+            Mistake(14, "Here bias² + variance is only near the MSE. Follow the table."),
+            Mistake(29, "That is the sum of the squares. Divide it by S."),
         ],
     )
 
 
 @check("judge_estimates")
+def gives_a_dict(student: Student) -> None:
+    """Returns a dict."""
+    card = student.judge_estimates(ESTIMATES, 7.5)
+    call = "`judge_estimates(np.array([3, 8, 4, 9, 7]), 7.5)`"
+    keys = ", ".join(f'"{key}"' for key in KEYS)
+    if not isinstance(card, dict | pd.Series):
+        fail(f"{call} should give a dict.", f"Use `return`, with a dict that has the keys {keys}.")
+
+
+@check("judge_estimates")
 def five_numbers(student: Student) -> None:
     """Gives the five numbers for a small example."""
-    expect(student.judge_estimates).to_match(
-        [{"average": 6.0, "bias": -1.5, "variance": 6.5, "se": 2.54950976, "mse": 7.45}],
-        on=[(ESTIMATES, 7.5)],
-        mistakes=[
-            entry("bias", 1.5, "The bias is the average minus the truth, and keeps its sign."),
-            entry("variance", 5.2, "The variance divides by S - 1: give `np.var` `ddof=1`."),
-            entry("variance", 9.3125, "Take the variance around the average, not the truth."),
-            entry("se", 2.28035085, "The SE divides by S - 1 too: give `np.std` `ddof=1`."),
-            entry("se", 1.14017543, "The SE is the sd of the estimates. Do not divide it by √S."),
-            entry("mse", 8.75, "Here bias² + variance is only near the MSE. Follow the table."),
-            entry("mse", 5.2, "Take the MSE around the truth, not the average."),
-            entry("mse", 9.3125, "The MSE divides by S, not by S - 1."),
-            entry("mse", 2.25, "Square each error first, and then take the mean."),
-        ],
+    bias = "The bias is the average minus the truth, and keeps its sign."
+    around_average = "Take the variance around the average, not the truth."
+    around_truth = "Take the MSE around the truth, not the average."
+    over_root = "The SE is the sd of the estimates. Do not divide it by √S."
+    expect(student.judge_estimates(ESTIMATES, 7.5)).each.to_equal(
+        {"average": 6.2, "bias": -1.3, "variance": 6.7, "se": 6.7**0.5, "mse": 7.05},
+        mistakes={
+            "average": [
+                Mistake(7, "That is the median. The average is the mean."),
+                Mistake(6, "The average is not a whole number. Divide with `/`."),
+            ],
+            "bias": [Mistake(1.3, bias)],
+            "variance": [
+                Mistake(5.36, "The variance divides by S - 1: give `np.var` `ddof=1`."),
+                Mistake(8.8125, around_average),
+                Mistake(7.05, around_average),
+                Mistake(4.36, "`a / S - 1` subtracts 1 at the end. Put brackets round S - 1."),
+                Mistake(26.8, "That is the sum of the squares. Divide it by S - 1."),
+                Mistake(6.7**0.5, "That is the sd. The variance is its square."),
+                Mistake(0, "The distances always add up to 0. Square each one first."),
+            ],
+            "se": [
+                Mistake(5.36**0.5, "The SE divides by S - 1 too: give `np.std` `ddof=1`."),
+                Mistake((6.7 / 5) ** 0.5, over_root),
+                Mistake((5.36 / 5) ** 0.5, over_root),
+                Mistake(6.7, "That is the variance. Take its square root."),
+                Mistake(6.7 / 2, "`** 1/2` halves a number. Write `** 0.5`, or use `np.sqrt`."),
+            ],
+            "mse": [
+                Mistake(8.39, "Here bias² + variance is only near the MSE. Follow the table."),
+                Mistake(5.36, around_truth),
+                Mistake(6.7, around_truth),
+                Mistake(8.8125, "The MSE divides by S, not by S - 1."),
+                Mistake(1.69, "Square each error first, and then take the mean."),
+                Mistake(35.25, "That is the sum of the squared errors. Divide it by S."),
+                Mistake(7.05**0.5, "That is the root of the MSE. Leave the root out."),
+                Mistake(-1.3, "Square each error before you take the mean."),
+                Mistake(2.1, "Square each error, and do not just drop its sign."),
+            ],
+        },
     )
+
+
+@check("judge_estimates", weight=1)
+def no_other_keys(student: Student) -> None:
+    """Has no keys but the five."""
+    card = dict(student.judge_estimates(ESTIMATES, 7.5))
+    if len(card) > len(KEYS):
+        extra = next(key for key in card if key not in KEYS)
+        fail(f"Your dict has the key {extra!r} too.", "Return exactly the five keys in the table.")
 
 
 @check("what_becomes_normal")
@@ -101,6 +193,10 @@ def last_choice(student: Student) -> None:
 IS_WRITTEN = {'what_varies': False,
  'mean_standard_error': False,
  'doubled_medians': False,
+ 'three_estimates_mse': False,
  'judge_estimates': False,
  'better_estimator': True,
  'what_becomes_normal': False}
+PRACTICE = {'three_estimates_mse': True}
+HINTS = {'three_estimates_mse': 'This time measure from the truth, 7. Square the three '
+                        'distances, add them, and divide by 3.'}

@@ -1,5 +1,5 @@
 import numpy as np
-from scipy.stats import norm, poisson
+from scipy.stats import norm, poisson, uniform
 
 from selfcheck import Mistake, Scaled, Student, check, expect, fail
 
@@ -27,11 +27,29 @@ def piling_up(got: np.ndarray, mu: float, n: int, studies: int) -> bool:
     return bool(whole.all() and not np.allclose(got * n, np.round(got * n)))
 
 
+UPSIDE_DOWN = "The time is the distance divided by the speed of 100 km an hour."
+ROUNDED = Mistake.when(
+    lambda got, *_: np.ptp(got) > 0 and np.all(got == got.round(8)),
+    "Your times are rounded. Return them unrounded.",
+)
+NOT_NORMAL = [
+    Mistake(
+        lambda km, sd, _, low=low, width=width: uniform(km / 100 + low * sd, width * sd),
+        "Your scatter is uniform, and not a bell. Draw it with `rng.normal`.",
+    )
+    for low, width in [(-1, 2), (0, 1), (-(3**0.5), 12**0.5)]
+]
+
+
+def three_hours(km: float, sd: float, trips: int) -> object:
+    return norm(3, sd)
+
+
 @check("trip_times")
 def normal_times(student: Student) -> None:
     """Times scatter around 3 hours for 300 km, by the sd that is given."""
     expect(student.trip_times).to_follow(
-        lambda km, sd, trips: norm(3, sd),
+        three_hours,
         on=[(300, 0.25, 100)],
         length=how_many,
         mistakes=[
@@ -44,9 +62,25 @@ def normal_times(student: Student) -> None:
             Mistake(lambda km, sd, _: norm(3, sd**2), "`rng.normal` takes the sd, not its square."),
             Mistake(lambda km, sd, _: norm(3, sd**0.5), "`sd` is already an sd. Take no root."),
             Mistake(lambda km, sd, _: norm(3, sd / 100), "`sd` is in hours, so do not divide it."),
+            Mistake(
+                lambda km, sd, _: norm(sd, 3), "`rng.normal` takes the mean first, and then the sd."
+            ),
+            Mistake(lambda km, sd, _: norm(100 / km, sd), UPSIDE_DOWN),
+            Mistake(lambda km, sd, _: norm(100 * km, sd), UPSIDE_DOWN),
+            Mistake(lambda km, sd, _: norm(180, sd), "Those centre on minutes. Give hours."),
+            Mistake(lambda km, sd, _: norm(3, 3 * sd), "Add the scatter. Do not multiply by it."),
             Mistake.when(all_alike, "All your trips share one draw. Draw each time separately."),
+            ROUNDED,
+            *NOT_NORMAL,
         ],
     )
+
+
+@check("trip_times")
+def unrounded_times(student: Student) -> None:
+    """The times are not rounded."""
+    if ROUNDED.wrong.fits(np.asarray(student.trip_times(300, 0.25, 20))):
+        fail("`trip_times(300, 0.25, 20)` gave times with only a few decimals.", ROUNDED.hint)
 
 
 @check("bent_coin_model")
@@ -59,6 +93,17 @@ def coin_choice(student: Student) -> None:
 def estimand_choice(student: Student) -> None:
     """Your answer is one of the choices."""
     expect(student.spot_the_estimand).to_be_one_of("a", "b", "c", "d")
+
+
+@check("one_study")
+def one_poisson_mean(student: Student) -> None:
+    """Varies as the mean of n Poisson answers does."""
+    expect(student.one_study).to_follow(
+        mean_count,
+        on=[(2.5, 7), (8.6, 3)],
+        draws=60,
+        mistakes=[Mistake(lambda mu, n: poisson(n * mu), "That is the total. Take the mean.")],
+    )
 
 
 EVERY_ANSWER = "Those are the separate answers. Take the mean of each study's answers."
@@ -132,7 +177,11 @@ def one_mean_for_each_study(student: Student) -> None:
 def poisson_means(student: Student) -> None:
     """The means vary as those of n Poisson answers do."""
     expect(student.sample_means).to_follow(
-        mean_count, on=[(2.5, 7, 30), (8.6, 3, 50)], length=how_many, mistakes=WRONG_MEANS
+        mean_count,
+        on=[(2.5, 7, 30), (8.6, 3, 50)],
+        length=how_many,
+        draws=200,
+        mistakes=WRONG_MEANS,
     )
 
 
@@ -159,5 +208,9 @@ IS_WRITTEN = {'trip_times': False,
  'modelling_people': True,
  'bent_coin_model': False,
  'spot_the_estimand': False,
+ 'one_study': False,
  'sample_means': False,
  'plot_study_means': False}
+PRACTICE = {'one_study': True}
+HINTS = {'one_study': 'Draw the answers with `rng.poisson`, as in the cell above, but '
+              'from your two arguments. Then give them to `np.mean`.'}

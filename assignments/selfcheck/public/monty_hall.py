@@ -6,6 +6,7 @@ from scipy.stats import binom
 from selfcheck import Mistake, Scaled, Student, check, expect
 
 
+
 def share(n: int, chance: float) -> Scaled:
     return Scaled(binom(n, chance), 1 / n)
 
@@ -45,6 +46,14 @@ def miscounts(law: Callable[..., Scaled]) -> list[Mistake]:
         Mistake(
             lambda n, rule: Scaled(law(n + 1, rule).counts, 1 / n),
             "You play n + 1 games, but divide by n. Check where your loop starts and stops.",
+        ),
+        Mistake(
+            lambda n, rule: Scaled(law(n, rule).counts, 1 / (n + 1)),
+            "You divide by n + 1. Divide the wins by n, the number of games.",
+        ),
+        Mistake(
+            lambda n, rule: Scaled(law(n, rule).counts, 1 / n, 1 / n),
+            "You count one win too many. Start the wins at 0.",
         ),
         Mistake.raising(
             ZeroDivisionError,
@@ -100,7 +109,8 @@ WRONG_RULES = [
     ),
     Mistake.when(
         lambda got, n, switch: got.any() != switch,
-        "A player who switches never wins. Count the wins of both strategies.",
+        "A player who switches never wins. Count the wins of both strategies, and if the new pick "
+        "is a list of one door, take the door out with `[0]`.",
     ),
     Mistake.when(
         lambda got, n, switch: np.all(got == 1) == switch,
@@ -108,10 +118,21 @@ WRONG_RULES = [
     ),
 ]
 OTHER_RULES = Mistake.when(
-    lambda got, n, _: abs(got * n - (got * n).round()).max() < 1e-3 and (n < 100 or got.std() > 0),
+    lambda got, n, _: abs(got * n - (got * n).round()).max() < 1e-3 and (n < 10 or got.std() > 0),
     "Games are won with the wrong probability. Go through the rules one by one, and check that the "
     "car, the pick and the host use all the doors, numbered in the same way.",
 )
+
+
+@check("other_door")
+def every_pair(student: Student) -> None:
+    """Gives the third door for every pick and open door."""
+    pairs = [(1, 2), (1, 3), (2, 1), (2, 3), (3, 1), (3, 2)]
+    in_a_list = Mistake(
+        [[3], [2], [3], [1], [2], [1]],
+        "That is a list of one door. Take the door out with `[0]`.",
+    )
+    expect(student.other_door).to_match([3, 2, 3, 1, 2, 1], on=pairs, mistakes=[in_a_list])
 
 
 @check("monty_hall")
@@ -119,8 +140,22 @@ def plays_by_the_rules(student: Student) -> None:
     """Varies as the share of n games won does, for switching and for staying."""
     expect(student.monty_hall).to_follow(
         THREE_DOORS,
-        on=[(1, True), (1, False), (301, False), (301, True)],
+        on=[(1, True), (1, False), (37, False), (37, True)],
+        error=0.15,
         mistakes=[*WRONG_RULES, *miscounts(THREE_DOORS), OTHER_RULES],
+    )
+
+
+@check("switch_chance")
+def from_the_table(student: Student) -> None:
+    """The exact chance that switching wins."""
+    expect(student.switch_chance).to_equal(
+        2 / 3,
+        within=0.005,
+        mistakes=[
+            Mistake(1 / 3, "That is the chance for staying. Count the rows where switching wins."),
+            Mistake(1 / 2, "Two doors are left, but the table has three equally likely rows."),
+        ],
     )
 
 
@@ -130,8 +165,8 @@ def is_a_choice(student: Student) -> None:
     expect(student.host_goes_first).to_be_one_of("a", "b", "c", "d")
 
 
-def four_doors(n: int, doors: int) -> Scaled:
-    return share(n, 3 / 8)
+def few_doors(n: int, doors: int) -> Scaled:
+    return share(n, {3: 2 / 3, 4: 3 / 8}[doors])
 
 
 WRONG_SWITCHES = [
@@ -150,22 +185,43 @@ WRONG_SWITCHES = [
         "The host may be opening the player's door, or the switch may land on the first pick again.",
     ),
     Mistake(lambda n, doors: share(n, 2 / 3), "Your game still has three doors. Use `doors`."),
+    Mistake(lambda n, doors: share(n, 3 / 8), "Your game always has four doors. Use `doors`."),
+    Mistake(
+        lambda n, doors: share(n, 1 / (doors - 2)),
+        "A switch must lose when the first pick was the car, and you leave those games out.",
+    ),
+    Mistake(
+        lambda n, doors: share(n, 2 / doors),
+        "The host and the player both take the first door that they can. Choose them at random.",
+    ),
+    Mistake(
+        lambda n, doors: share(n, doors / (doors**2 - 1)),
+        "Your game has a door too many: `random.randint(a, b)` includes both `a` and `b`.",
+    ),
 ]
 
 
 @check("many_doors")
-def with_four_doors(student: Student) -> None:
-    """Varies as the share of n games won does, with four doors."""
+def with_few_doors(student: Student) -> None:
+    """Varies as the share of n games won does, with three doors and with four."""
     expect(student.many_doors).to_follow(
-        four_doors,
-        on=[(1, 4), (601, 4)],
-        draws=16,
-        mistakes=[*WRONG_SWITCHES, *miscounts(four_doors), OTHER_RULES],
+        few_doors,
+        on=[(1, 4), (37, 3), (37, 4)],
+        error=0.15,
+        mistakes=[*WRONG_SWITCHES, *miscounts(few_doors), OTHER_RULES],
     )
 
 
 # fmt: off
 IS_WRITTEN = {'game_pseudocode': True,
+ 'other_door': False,
  'monty_hall': False,
+ 'switch_chance': False,
  'host_goes_first': False,
  'many_doors': False}
+PRACTICE = {'other_door': True, 'switch_chance': True}
+HINTS = {'other_door': 'Start from `[1, 2, 3]`, keep the doors that differ from both '
+               'arguments, and take the one item out of that list.',
+ 'switch_chance': 'If the car is behind door 2, the host may open neither door '
+                  '1 nor door 2. Which door is then left for the switch? Count '
+                  'the rows in which switching wins.'}

@@ -2,65 +2,75 @@ import numpy as np
 
 from selfcheck import Mistake, Student, check, expect
 
+
 POINTS = [
     (np.array([1.0, 2, 4, 7, 11]), np.array([3.0, 8, 6, 15, 17])),
     (np.array([6.5, 2, 9, 3.5, 12, 5, 2]), np.array([20, 41, 18.5, 26, 4, 33, 30])),
 ]
 SE_MISTAKES = [
     Mistake(
-        [0.275740925, 0.54313833],
+        [0.275740925238, 0.543138329996],
         "Divide the sum of squared residuals by n - 2, not n - 1. If you use `np.std`, "
         "the residuals need `ddof=2`, and x needs `ddof=1`.",
     ),
     Mistake(
-        [0.246630181, 0.502848383],
+        [0.246630181205, 0.502848382867],
         "Divide the sum of squared residuals by n - 2. A mean, or a plain `np.std`, divides by n.",
     ),
     Mistake(
-        [0.355980004, 0.642649939],
+        [0.355980003772, 0.642649938703],
         "`np.std(x)` divides by n. The sample standard deviation of x needs `ddof=1`.",
     ),
     Mistake(
-        [0.284784003, 0.550842805],
+        [0.284784003017, 0.550842804603],
         "The sample standard deviation of x goes with the square root of n - 1, not of n.",
     ),
     Mistake(
-        [0.367654567, 0.651765996],
+        [0.367654566984, 0.651765995995],
         "n - 2 belongs to the residuals only. The standard deviation of x goes with the square root of n - 1.",
     ),
     Mistake(
-        [2.58667916, 5.45074658],
+        [2.58667916273, 5.4507465817],
         "That is the residual standard error, the spread of the points. Go on to step 3.",
     ),
-    Mistake([0.10137741, 0.353999095], "That is the slope's variance. Take its square root."),
     Mistake(
-        [0.823593976, 3.24307556],
+        [0.101377410468, 0.353999094613], "That is the slope's variance. Take its square root."
+    ),
+    Mistake(
+        [0.823593976007, 3.24307555537],
         "Your estimate of sigma is still a variance. Take its square root.",
     ),
     Mistake(
-        [0.14715883, 0.058516734],
+        [0.147158829541, 0.0585167339653],
         "x and y are swapped. Fit the line that predicts y from x, and use the spread of x.",
     ),
     Mistake(
-        [0.63679639, 1.45739307], "The square root of n - 1 is missing from what you divide by."
+        [0.636796389652, 1.45739307247],
+        "The square root of n - 1 is missing from what you divide by.",
     ),
     Mistake(
-        [1.27359278, 3.56986938],
+        [1.2735927793, 3.56986938221],
         "You multiply by the square root of n - 1. Put brackets round all that you divide by.",
     ),
     Mistake(
-        [1.42555241, 33.3212032],
+        [1.4255524132, 33.3212032034],
         "The slope and intercept are swapped: `np.polyfit` gives the slope first.",
     ),
-    Mistake([0.570879729, 5.35459312], "Your fitted values leave out the intercept."),
     Mistake(
-        [2.69748656, 5.0366971], "Subtract the whole fitted value from y: put brackets round it."
+        [0.570879728793, 5.35459311923],
+        "Your fitted values leave out the intercept.",
     ),
     Mistake(
-        [0.735465221, 1.30177184],
+        [2.69748656328, 5.03669710173],
+        "Subtract the whole fitted value from y: put brackets round it.",
+    ),
+    Mistake(
+        [0.735465220734, 1.30177184217],
         "You use the spread of y itself. Use the residuals, the gaps between y and the line.",
     ),
-    Mistake([1.36363636, -2.89787234], "That is the slope itself. Return its standard error."),
+    Mistake(
+        [1.36363636364, -2.89787234043], "That is the slope itself. Return its standard error."
+    ),
     Mistake.when(
         lambda got, x, y: abs(got) < 1e-6,
         "Residuals always add up to 0. Square each one before you add them.",
@@ -70,16 +80,27 @@ SE_MISTAKES = [
 
 @check("seedling_noise")
 def noise_is_a_number(student: Student) -> None:
-    """`seedling_noise` is one number, and none of the usual slips."""
+    """`seedling_noise` is one number, and not 0."""
     expect(student.seedling_noise).to_look_like(
         0.0,
         within=0.01,
         mistakes=[
-            Mistake(1.69230284, "You divide by n, as a mean or `np.std` does. Divide by n - 2."),
-            Mistake(
-                1.85382487, "You divide by n - 1. A line uses up two points, so divide by n - 2."
-            ),
             Mistake(0.0, "Residuals always add up to 0. Square each one before you add them."),
+        ],
+    )
+
+
+@check("seedling_slope_se")
+def for_the_seedlings(student: Student) -> None:
+    """The standard error of the seedlings' slope."""
+    # With more decimals, `seedling_noise` could be worked back from it.
+    expect(student.seedling_slope_se).to_equal(
+        0.27,
+        within=0.005,
+        mistakes=[
+            Mistake(0.29, "The sample standard deviation of x needs `ddof=1`."),
+            Mistake(0.26, "That is for a known sigma of 2. Use your `seedling_noise`."),
+            Mistake(1.34, "Put brackets round all that you divide by."),
         ],
     )
 
@@ -87,40 +108,79 @@ def noise_is_a_number(student: Student) -> None:
 @check("slope_se")
 def small_data_sets(student: Student) -> None:
     """Right for a rising line and for a falling one."""
-    expect(student.slope_se).to_match([0.318398195, 0.59497823], on=POINTS, mistakes=SE_MISTAKES)
+    expect(student.slope_se).to_match([0.318398194826, 0.594978230369], on=POINTS, mistakes=SE_MISTAKES)
 
 
 @check("slope_p_value")
 def either_sign(student: Student) -> None:
     """Right for a negative slope and for a positive one."""
     expect(student.slope_p_value).to_match(
-        [0.0654412026, 0.245695796],
+        [0.0654412025857, 0.245695795606],
         on=[(-0.9, 0.4, 8), (3.0, 2.5, 20)],
         mistakes=[
-            Mistake([0.0327206013, 0.122847898], "That is one tail. Count both."),
             Mistake(
-                [0.0327206013, 0.877152102],
+                [0.0327206012929, 0.122847897803],
+                "That is one tail. Count both.",
+            ),
+            Mistake(
+                [0.0327206012929, 0.877152102197],
                 "That is the area to the left of t. Count both tails, whatever the sign of t.",
             ),
             Mistake(
-                [0.0654412026, 1.7543042],
+                [0.0654412025857, 1.75430420439],
                 "That works only for a negative t. Use `abs`, so that the sign does not matter.",
             ),
             Mistake(
-                [1.9345588, 0.245695796],
+                [1.93455879741, 0.245695795606],
                 "That works only for a positive t. Use `abs`, so that the sign does not matter.",
             ),
             Mistake(
-                [1.9345588, 1.7543042],
+                [1.93455879741, 1.75430420439],
                 "`cdf` is the area to the left. The tail beyond a positive t is to the right.",
             ),
-            Mistake([0.0591981175, 0.244888925], "A line has n - 2 degrees of freedom, not n - 1."),
-            Mistake([0.0545673058, 0.244161608], "A line has n - 2 degrees of freedom, not n."),
             Mistake(
-                [0.0244489453, 0.23013934],
+                [0.0591981174678, 0.244888925321],
+                "A line has n - 2 degrees of freedom, not n - 1.",
+            ),
+            Mistake(
+                [0.0545673057999, 0.244161607684],
+                "A line has n - 2 degrees of freedom, not n.",
+            ),
+            Mistake(
+                [0.0244489453101, 0.230139340443],
                 "That uses the normal curve. Use the t distribution, whose tails are heavier.",
             ),
-            Mistake([-2.25, 1.2], "That is t. Go on to the area of the tails beyond it."),
+            Mistake(
+                [-2.25, 1.2], "That is t. Go on to the area of the tails beyond it."
+            ),
+            Mistake(
+                [0.967279398707, 0.122847897803],
+                "That is the area to the right of t. Count both tails, whatever the sign of t.",
+            ),
+            Mistake(
+                [0.402795234054, 0.00768541214031],
+                "Divide the slope by its standard error first, to get t.",
+            ),
+            Mistake(
+                [0.672303306812, 0.415578242986],
+                "t is the slope divided by its standard error, not the reverse.",
+            ),
+            Mistake(
+                [0.000706592622428, 4.22875378184e-05],
+                "`se` is already a standard error. Do not divide it by the root of n.",
+            ),
+            Mistake(
+                [0.0250456783377, 0.230919774988],
+                "364 fits only the lottery. Take the degrees of freedom from n.",
+            ),
+            Mistake(
+                [0.934558797414, 0.754304204394],
+                "That is the area between the tails. You need the tails.",
+            ),
+            Mistake(
+                [1, 1],
+                "Those two areas make up the whole curve. Double the one to the right of `abs(t)`.",
+            ),
         ],
     )
 
@@ -129,19 +189,17 @@ def either_sign(student: Student) -> None:
 def five_numbers(student: Student) -> None:
     """`table_reading` has a number for each of the five keys."""
     keys = ["beta_0", "beta_1", "sigma", "se_beta_0", "se_beta_1"]
-    expect(student.table_reading).to_look_like(
-        dict.fromkeys(keys, 0.0),
-        mistakes=[
-            Mistake.when(
-                lambda got: got["beta_1"] > 0,
-                "The line falls. Take the slope from the row named after x, with its sign.",
-            ),
-            Mistake.when(
-                lambda got: got["sigma"] < 20,
-                "Single draft numbers stray much further than that. "
-                "sigma is the spread of the points, not of an estimate.",
-            ),
-        ],
+    falling = Mistake.when(
+        lambda got: got > 0,
+        "The line falls. Take the slope from the row named after x, with its sign.",
+    )
+    wide = Mistake.when(
+        lambda got: got < 20,
+        "Single draft numbers stray much further than that. "
+        "sigma is the spread of the points, not of an estimate.",
+    )
+    expect(student.table_reading).each.to_look_like(
+        dict.fromkeys(keys, 0.0), mistakes={"beta_1": [falling], "sigma": [wide]}
     )
 
 
@@ -153,8 +211,13 @@ def is_a_choice(student: Student) -> None:
 
 # fmt: off
 IS_WRITTEN = {'seedling_noise': False,
+ 'seedling_slope_se': False,
  'slope_se': False,
  'slope_p_value': False,
  'table_reading': False,
  'broken_condition': False,
  'small_r_squared': True}
+PRACTICE = {'seedling_slope_se': True}
+HINTS = {'seedling_slope_se': 'Divide the residual standard error by the product of '
+                      'two things: `np.std(water, ddof=1)`, and the square '
+                      'root of 5. Put brackets round that product.'}

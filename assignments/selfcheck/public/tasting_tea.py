@@ -1,3 +1,4 @@
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -5,6 +6,7 @@ import numpy as np
 from scipy.stats import binom, hypergeom
 
 from selfcheck import Mistake, Scaled, Student, check, expect
+
 
 # For each call of `simulated_chance`: the chance of exactly k, and those of the usual mix-ups.
 CHANCES = {
@@ -17,11 +19,15 @@ CHANCES = {
         "failures": 0.02835,
     },
 }
-P_VALUES = {(6, 8, 4): 17 / 70, (6, 6, 3): 1 / 20, (6, 10, 3): 17 / 24}
 OR_MORE = "That is for k or more successes. We want exactly k."
 OR_FEWER = "That is for k or fewer successes. We want exactly k."
 STILL_FAIR = "Your trials succeed half of the time. Use `p`."
 FAILURES = "That is for k failures. A success is the outcome with probability `p`."
+TWO_LABELS = "Each missed cup spoils two labels, not one."
+HALVED = (
+    "Halving the score works only when the two kinds are equally many. "
+    "Work out how many cups she missed."
+)
 TWO_SIDED = "That is two-sided: it counts very bad scores too. Count this score and better ones."
 
 
@@ -29,24 +35,61 @@ def share(event: str, times: float = 1) -> Callable[..., Scaled]:
     return lambda k, n, p, reps: Scaled(binom(reps, CHANCES[k, n, p][event]), times / reps)
 
 
+EXACTLY = share("exact")
+
+
 @check("binomial_chance")
 def small_cases(student: Student) -> None:
     """Right for three small cases."""
     expect(student.binomial_chance).to_match(
-        [0.15625, 0.384, 0.6561],
-        on=[(4, 5, 0.5), (1, 3, 0.2), (0, 4, 0.1)],
+        [0.15625, 0.384, 0.6561, 0.314263005607],
+        on=[(4, 5, 0.5), (1, 3, 0.2), (0, 4, 0.1), (2, 7, 0.315)],
         mistakes=[
             Mistake(
-                [0.03125, 0.128, 0.6561],
+                [0.03125, 0.128, 0.6561, 0.0149649050289],
                 "That is the chance of one order of the successes. Multiply by the number of orders.",
             ),
-            Mistake([0.15625, 0.096, 0.0001], FAILURES),
-            Mistake([0.1875, 0.488, 1.0], OR_MORE),
-            Mistake([0.96875, 0.896, 0.6561], OR_FEWER),
-            Mistake([0.15625, 0.375, 0.0625], STILL_FAIR),
-            Mistake([0.3125, 0.6, 1.0], "The other trials must fail. Include their chance too."),
-            Mistake([0.009765625, 0.3072, 0.6561], "There are n - k failures, not n."),
-            Mistake([0, 0, 0], "`math.comb` takes the number of trials first, and then k."),
+            Mistake(
+                [0.15625, 0.384, 2.6244, 0.104754335202],
+                "There are n choose k orders of the successes, not n. Use `math.comb`.",
+            ),
+            Mistake(
+                [3.75, 0.384, 0.6561, 0.628526011214],
+                "You count each order k! times. Divide by k! too, or use `math.comb`.",
+            ),
+            Mistake(
+                [0.15625, 1.536, 377.9136, 4525.38728074],
+                "`a / b * c` multiplies by c. Put brackets round both factorials that you divide by.",
+            ),
+            Mistake([0.15625, 0.096, 0.0001, 0.0305599899209], FAILURES),
+            Mistake([0.1875, 0.488, 1.0, 0.701433366183], OR_MORE),
+            Mistake([0.96875, 0.896, 0.6561, 0.612829639423], OR_FEWER),
+            Mistake([0.15625, 0.375, 0.0625, 0.1640625], STILL_FAIR),
+            Mistake(
+                [0.3125, 0.6, 1.0, 2.083725],
+                "The other trials must fail. Include their chance too.",
+            ),
+            Mistake(
+                [0.15625, 0.024, 0.0001, 0.00646239011113],
+                "A failure has probability 1 - p, not p.",
+            ),
+            Mistake(
+                [0.009765625, 0.3072, 0.6561, 0.147460058806],
+                "There are n - k failures, not n.",
+            ),
+            Mistake(
+                [0.01953125, 0.48, 1.0, 0.977735863125],
+                "There are n - k failures, not k.",
+            ),
+            Mistake(
+                [0.15625, 0.48, 0.9, 1.427351625],
+                "All n - k failures count. Raise 1 - p to that power.",
+            ),
+            Mistake(
+                [-3.990234375, -0.6928, 0.6561, -1.85253994119],
+                "`**` comes before `-`. Put brackets round n - k.",
+            ),
+            Mistake([0, 0, 0, 0], "`math.comb` takes the number of trials first, and then k."),
         ],
     )
 
@@ -55,8 +98,9 @@ def small_cases(student: Student) -> None:
 def varies_as_a_share(student: Student) -> None:
     """Varies as the share of `reps` experiments with exactly k successes does."""
     expect(student.simulated_chance).to_follow(
-        share("exact"),
-        on=[(1, 3, 0.2, 1), (1, 3, 0.2, 10), (4, 5, 0.7, 200)],
+        EXACTLY,
+        on=[(1, 3, 0.2, 1), (1, 3, 0.2, 61), (4, 5, 0.7, 61)],
+        error=0.1,
         mistakes=[
             Mistake(share("more"), OR_MORE),
             Mistake(share("fewer"), OR_FEWER),
@@ -68,6 +112,18 @@ def varies_as_a_share(student: Student) -> None:
             Mistake(
                 lambda k, n, p, reps: binom(reps, CHANCES[k, n, p]["exact"]),
                 "That is the number of such experiments. Divide it by `reps`.",
+            ),
+            Mistake(
+                lambda k, n, p, reps: Scaled(binom(reps, CHANCES[k, n, p]["exact"]), 1 / n),
+                "You divide by n. The share is out of `reps` experiments.",
+            ),
+            Mistake(
+                lambda k, n, p, reps: binom(1, CHANCES[k, n, p]["exact"]),
+                "The result is always 0 or 1, as for one experiment. Run `reps` new ones.",
+            ),
+            Mistake(
+                lambda k, n, p, reps: Scaled(binom(reps, 1 - CHANCES[k, n, p]["exact"]), 1 / reps),
+                "You count the experiments that do not have k successes. Compare with `==`.",
             ),
             Mistake(
                 lambda k, n, p, reps: Scaled(binom(n * reps, p), 1 / reps),
@@ -85,6 +141,47 @@ def varies_as_a_share(student: Student) -> None:
     )
 
 
+@check("simulated_chance")
+def runs_the_experiments(student: Student) -> None:
+    """Makes draws for each of the experiments."""
+    expect(student.simulated_chance).to_draw(
+        lambda k, n, p, reps: reps,
+        on=[(4, 5, 0.7, 150)],
+        hint="Run each of the `reps` experiments, and do not start from the exact chance.",
+    )
+
+
+@check("two_or_more")
+def upper_tail(student: Student) -> None:
+    """The chance of 2 reds or more."""
+    expect(student.two_or_more).to_equal(
+        285 / 495,
+        within=0.005,
+        mistakes=[
+            Mistake(210 / 495, "That is not the whole upper tail. Count 2, 3 and 4 reds."),
+            Mistake(75 / 495, "`sf(2)` is the chance of more than 2, so it leaves 2 out."),
+            Mistake(1, "`stats.hypergeom` takes the number of all marbles first."),
+        ],
+    )
+
+
+@check("cups_found")
+def from_the_score(student: Student) -> None:
+    """Right for equal groups and for unequal ones."""
+    expect(student.cups_found).to_match(
+        [3, 3, 1, 5],
+        on=[(6, 8, 4), (8, 12, 5), (6, 10, 3), (7, 7, 5)],
+        mistakes=[
+            Mistake([3, 4, 3, 3], HALVED),
+            Mistake(
+                [1, 2, 2, 0],
+                "Those are the cups that she missed. How many does that leave?",
+            ),
+            Mistake([2, 1, -1, 5], TWO_LABELS),
+        ],
+    )
+
+
 def score(cups_found: Any, cups: int, milk_first: int) -> Scaled:
     return Scaled(cups_found, 2, cups - 2 * milk_first)
 
@@ -93,48 +190,55 @@ def found(cups: int, milk_first: int) -> Any:
     return hypergeom(cups, milk_first, milk_first)
 
 
+def guessing(cups: int, milk_first: int) -> Scaled:
+    return score(found(cups, milk_first), cups, milk_first)
+
+
+WRONG_GUESSERS = [
+    Mistake(found, "That counts only the milk-first cups. The tea-first ones count too."),
+    Mistake(
+        lambda *design: Scaled(found(*design), 2),
+        "Doubling the cups found works only when the two kinds are equally many.",
+    ),
+    Mistake(
+        lambda *design: Scaled(found(*design), -2, 2 * design[1]),
+        "That is the number of wrong labels. Count the right ones.",
+    ),
+    Mistake(
+        lambda cups, milk: Scaled(found(cups, milk), 1, cups - milk),
+        TWO_LABELS,
+    ),
+    Mistake(
+        lambda cups, milk: Scaled(found(cups, milk), 2 / cups, 1 - 2 * milk / cups),
+        "That is the share of the cups. Return their number.",
+    ),
+    Mistake(
+        lambda cups, milk: score(binom(milk, milk / cups), cups, milk),
+        "Your taster can point to the same cup twice. Draw without replacement.",
+    ),
+    Mistake(
+        lambda cups, milk: score(hypergeom(cups + milk, milk, milk), cups, milk),
+        "`rng.hypergeometric` takes the number of each kind, not the number of all cups.",
+    ),
+    Mistake.when(
+        lambda got, cups, _: np.all(got == cups),
+        "Every label is always right. Shuffle a copy of the truth, not the truth itself.",
+    ),
+    Mistake.when(
+        lambda got, cups, _: np.any((cups - got) % 2 == 1),
+        "Your taster does not always point to exactly `milk_first` different cups. "
+        "Do not guess each cup separately, and draw without replacement.",
+    ),
+]
+
+
 @check("guess_cups")
 def varies_as_a_guesser(student: Student) -> None:
     """Varies as a guesser's score does."""
     expect(student.guess_cups).to_follow(
-        lambda *design: score(found(*design), *design),
+        guessing,
         on=[(8, 4), (10, 3)],
-        mistakes=[
-            Mistake(found, "That counts only the milk-first cups. The tea-first ones count too."),
-            Mistake(
-                lambda *design: Scaled(found(*design), 2),
-                "Doubling the cups found works only when the two kinds are equally many.",
-            ),
-            Mistake(
-                lambda *design: Scaled(found(*design), -2, 2 * design[1]),
-                "That is the number of wrong labels. Count the right ones.",
-            ),
-            Mistake(
-                lambda cups, milk: Scaled(found(cups, milk), 1, cups - milk),
-                "Each missed cup spoils two labels, not one.",
-            ),
-            Mistake(
-                lambda cups, milk: Scaled(found(cups, milk), 2 / cups, 1 - 2 * milk / cups),
-                "That is the share of the cups. Return their number.",
-            ),
-            Mistake(
-                lambda cups, milk: score(binom(milk, milk / cups), cups, milk),
-                "Your taster can point to the same cup twice. Draw without replacement.",
-            ),
-            Mistake(
-                lambda cups, milk: score(hypergeom(cups + milk, milk, milk), cups, milk),
-                "`rng.hypergeometric` takes the number of each kind, not the number of all cups.",
-            ),
-            Mistake.when(
-                lambda got, cups, _: np.all(got == cups),
-                "Every label is always right. Shuffle a copy of the truth, not the truth itself.",
-            ),
-            Mistake.when(
-                lambda got, cups, _: np.any((cups - got) % 2 == 1),
-                "Your taster does not always point to exactly `milk_first` different cups. "
-                "Do not guess each cup separately, and draw without replacement.",
-            ),
-        ],
+        mistakes=WRONG_GUESSERS,
     )
 
 
@@ -142,26 +246,41 @@ def varies_as_a_guesser(student: Student) -> None:
 def small_tastings(student: Student) -> None:
     """Right for three small tastings."""
     expect(student.tea_p_value).to_match(
-        list(P_VALUES.values()),
-        on=P_VALUES,
+        [0.242857142857, 0.05, 0.708333333333],
+        on=[(6, 8, 4), (6, 6, 3), (6, 10, 3)],
         mistakes=[
             Mistake(
-                [16 / 70, 1 / 20, 21 / 40],
+                [0.228571428571, 0.05, 0.525],
                 "That is the chance of exactly this score. Better scores count too.",
             ),
             Mistake(
-                [1 / 70, 0, 11 / 60],
+                [0.0142857142857, 0.0, 0.183333333333],
                 "You leave out the score itself: `sf(k)` is the chance of more than k.",
             ),
-            Mistake([69 / 70, 1, 49 / 60], "That is for this score or a worse one. Turn it round."),
             Mistake(
-                [37 / 256, 1 / 64, 193 / 512],
-                "That is the binomial chance, which treats the cups as independent.",
+                [0.757142857143, 0.5, 1.0],
+                "You count the next worse score too. Start at the cups that she found.",
             ),
             Mistake(
-                [17 / 70, 1 / 20, 1 / 120],
-                "Halving the score works only when the two kinds are equally many. "
-                "Work out how many cups she missed.",
+                [0.985714285714, 1.0, 0.816666666667],
+                "That is for this score or a worse one. Turn it round.",
+            ),
+            Mistake(
+                [0.757142857143, 0.95, 0.291666666667],
+                "That is the chance of a worse score. Turn it round.",
+            ),
+            Mistake(
+                [0.14453125, 0.015625, 0.376953125],
+                "That is the binomial chance, which treats the cups as independent.",
+            ),
+            Mistake([0.242857142857, 0.05, 0.00833333333333], HALVED),
+            Mistake(
+                [0.757142857143, 0.05, 1.0],
+                TWO_LABELS,
+            ),
+            Mistake(
+                [0.985714285714, 1.0, 0.183333333333],
+                "You start from the cups that she missed. Start from those that she found.",
             ),
             Mistake(
                 [0, 0, 0],
@@ -171,11 +290,11 @@ def small_tastings(student: Student) -> None:
                 [1, 1, np.nan],
                 "`stats.hypergeom` takes the number of all cups first, unlike NumPy.",
             ),
-            Mistake([34 / 70, 1 / 10, 1], TWO_SIDED),
-            Mistake([34 / 70, 1 / 10, 17 / 12], TWO_SIDED),
+            Mistake([0.485714285714, 0.1, 1], TWO_SIDED),
+            Mistake([0.485714285714, 0.1, 1.41666666667], TWO_SIDED),
             Mistake.when(
-                lambda got, *tasting: abs(got - P_VALUES[tasting]) < 0.06,
-                "That is close, but not exact. Calculate it: do not simulate, and do not round.",
+                lambda got, *_: 0 < got < 1 and got == round(got, 6),
+                "That is not exact. Calculate it: do not simulate, and do not round.",
             ),
         ],
     )
@@ -184,6 +303,14 @@ def small_tastings(student: Student) -> None:
 # fmt: off
 IS_WRITTEN = {'binomial_chance': False,
  'simulated_chance': False,
+ 'two_or_more': False,
+ 'cups_found': False,
  'guess_cups': False,
  'tea_p_value': False,
  'tea_verdict': True}
+PRACTICE = {'two_or_more': True, 'cups_found': True}
+HINTS = {'two_or_more': 'Describe the bag to `stats.hypergeom` as above: all marbles '
+                'first. Then remember that 2 or more is the same as more than '
+                '1.',
+ 'cups_found': 'Go in three steps: how many labels are wrong, how many '
+               'milk-first cups she missed, and how many that leaves.'}

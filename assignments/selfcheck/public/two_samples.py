@@ -5,6 +5,7 @@ from scipy.stats import binom
 
 from selfcheck import Mistake, Scaled, Student, check, expect
 
+
 SAMPLES = [
     (np.array([4.0, 7, 5, 10]), np.array([9.0, 6, 14, 11, 8, 17, 12])),
     (np.array([6.5, 9, 4.5, 12, 8]), np.array([3.0, 5.5, 4])),
@@ -18,50 +19,134 @@ ONE_HEAP = (
 SIZES = "Multiply the pooled sd by the square root of (1/n1 + 1/n2) to get the standard error."
 DIVISOR = "The pooled variance divides by n1 + n2 - 2."
 WRONG_T = [
-    Mistake([-2.10194715, 2.18371926], "The sign is reversed. Take x2's mean minus x1's."),
-    Mistake([2.10194715, 2.18371926], "Keep the sign: t is negative when x1 has the larger mean."),
-    Mistake([2.32379001, -2.64350354], WELCH),
-    Mistake([-2.32379001, 2.64350354], WELCH),
-    Mistake([2.58655475, -3.01935393], WELCH),
-    Mistake([2.29928539, -2.46027222], DDOF),
-    Mistake([2.21564684, -2.41370901], f"A plain average suits only equal sizes. {WEIGHTS}"),
-    Mistake([1.91880645, -1.93557716], WEIGHTS),
-    Mistake([2.12132034, -2.23501198], WEIGHTS),
-    Mistake([2.35004836, -2.73602797], f"The weights are swapped. {WEIGHTS}"),
-    Mistake([2.24802159, -2.58282438], f"You average the sds. Pool their squares. {WEIGHTS}"),
+    Mistake([-2.10194714924, 2.18371926027], "The sign is reversed. Take x2's mean minus x1's."),
     Mistake(
-        [2.12641015, -2.29187901], "You average the sds. Pool their squares, then take the root."
+        [2.10194714924, 2.18371926027],
+        "Keep the sign: t is negative when x1 has the larger mean.",
     ),
-    Mistake([3.90724921, -3.46844214], "Square each sd before you pool them."),
+    Mistake([2.32379000772, -2.64350353969], WELCH),
+    Mistake([2.58655475232, -3.01935393119], WELCH),
     Mistake(
-        [0.592156525, -0.808215234], "A variance is already a squared sd. Do not square it again."
+        [2.2992853861, -2.46027221697],
+        DDOF,
     ),
-    Mistake([0.615387113, -0.908482127], "You use the pooled variance. Take its square root."),
-    Mistake([2.32379001, -2.52154181], DIVISOR),
-    Mistake([2.21564684, -2.35868638], DIVISOR),
-    Mistake([1.81457514, -1.76061988], ONE_HEAP),
-    Mistake([1.90314246, -1.88218182], ONE_HEAP),
-    Mistake([1.3174651, -1.59476306], f"You divide by the pooled sd alone. {SIZES}"),
-    Mistake([4.36953741, -4.51067111], f"1/(n1 + n2) is not 1/n1 + 1/n2. {SIZES}"),
-    Mistake([3.35354752, -2.99018075], f"A square root is missing. {SIZES}"),
-    Mistake([1.96396101, -2.78711109], "You use n1 for both samples. Each has its own length."),
-    Mistake([1.86317701, -2.52154181], f"The two sizes can differ. {SIZES}"),
     Mistake(
-        [0.825764951, -1.16465027], "`a / b * c` multiplies by c. Put brackets round the whole SE."
+        [2.21564683763, -2.41370901093],
+        f"A plain average suits only equal sizes. {WEIGHTS}",
     ),
-    Mistake([7.96385412, -0.390660485], "Put brackets round the difference before you divide it."),
-    Mistake([0.0649128322, 0.0716927736], "That is the p-value. Return the t statistic."),
     Mistake(
-        [4.5, -3.83333333], "That is the difference in means. Divide it by its standard error."
+        [1.9188064472, -1.93557715514],
+        WEIGHTS,
     ),
-    Mistake([2.1408721, 1.7554149], "That is the standard error. Divide the difference by it."),
+    Mistake(
+        [2.12132034356, -2.23501198312],
+        WEIGHTS,
+    ),
+    Mistake(
+        [2.3500483554, -2.73602797073],
+        f"The weights are swapped. {WEIGHTS}",
+    ),
+    Mistake(
+        [2.2480215864, -2.58282438115],
+        f"You average the sds. Pool their squares. {WEIGHTS}",
+    ),
+    Mistake(
+        [2.12641015183, -2.29187900642],
+        "You average the sds. Pool their squares, then take the root.",
+    ),
+    Mistake(
+        [3.90724920905, -3.46844214012],
+        "Square each sd before you pool them.",
+    ),
+    Mistake(
+        [0.592156525464, -0.808215234393],
+        "A variance is already a squared sd. Do not square it again.",
+    ),
+    Mistake(
+        [0.615387112882, -0.908482126631],
+        "You use the pooled variance. Take its square root.",
+    ),
+    Mistake([2.32379000772, -2.52154180551], DIVISOR),
+    Mistake([2.21564683763, -2.35868638066], DIVISOR),
+    Mistake(
+        [1.30357228388, -0.927499786681],
+        "Put brackets round both weighted variances before you divide.",
+    ),
+    Mistake(
+        [1.28431092242, -1.86358570521],
+        "Put brackets round n1 + n2 - 2.",
+    ),
+    Mistake([1.81457513673, -1.76061987775], ONE_HEAP),
+    Mistake([1.90314245907, -1.88218182025], ONE_HEAP),
+    Mistake(
+        [1.31746509848, -1.59476306415],
+        f"You divide by the pooled sd alone. {SIZES}",
+    ),
+    Mistake(
+        [4.36953740605, -4.51067110818],
+        f"1/(n1 + n2) is not 1/n1 + 1/n2. {SIZES}",
+    ),
+    Mistake(
+        [3.3535475234, -2.99018074528],
+        f"A square root is missing. {SIZES}",
+    ),
+    Mistake(
+        [1.96396101212, -2.78711109441],
+        "You use n1 for both samples. Each has its own length.",
+    ),
+    Mistake(
+        [1.86317701022, -2.52154180551],
+        f"The two sizes can differ. {SIZES}",
+    ),
+    Mistake(
+        [0.825764951486, -1.16465027215],
+        "`a / b * c` multiplies by c. Put brackets round the whole SE.",
+    ),
+    Mistake(
+        [7.96385411777, -0.39066048521],
+        "Put brackets round the difference before you divide it.",
+    ),
+    Mistake(
+        [0.0649128321701, 0.0716927735691],
+        "That is the p-value. Return the t statistic.",
+    ),
+    Mistake([4.5, -3.83333333333], "That is the difference in means. Divide it by its standard error."),
+    Mistake([2.14087209644, 1.75541490295], "That is the standard error. Divide the difference by it."),
 ]
+
+
+@check("seedling_pooled_sd")
+def between_the_sds(student: Student) -> None:
+    """The pooled sd of the two groups of seedlings."""
+    expect(student.seedling_pooled_sd).to_equal(
+        2.1351,
+        within=0.005,
+        mistakes=[
+            Mistake(4.5588, "That is the pooled variance. Take its square root."),
+            Mistake(1.9903, DDOF),
+            Mistake(1.4610, "Square each sd before you pool them."),
+        ],
+    )
 
 
 @check("pooled_t")
 def unequal_sizes(student: Student) -> None:
     """Right for samples of different sizes, whichever has the larger mean."""
-    expect(student.pooled_t).to_match([2.10194715, -2.18371926], on=SAMPLES, mistakes=WRONG_T)
+    expect(student.pooled_t).to_match([2.10194714924, -2.18371926027], on=SAMPLES, mistakes=WRONG_T)
+
+
+@check("pooled_t", weight=1)
+def whole_numbers(student: Student) -> None:
+    """Right for arrays of whole numbers."""
+    decimals = (
+        "It goes wrong for an array of whole numbers, which can hold no decimals. Start with "
+        "`x1 = x1.astype(float)`, and the same for x2."
+    )
+    expect(student.pooled_t).to_match(
+        [1.98448527789],
+        on=[(np.array([1, 2, 4]), np.array([4, 7]))],
+        mistakes=[Mistake.when(lambda *_: True, decimals)],
+    )
 
 
 @check("pooled_p_value")
@@ -70,22 +155,45 @@ def both_tails(student: Student) -> None:
     one_tail = "That is one tail. A two-sided p-value counts both."
     degrees = "The degrees of freedom are n1 + n2 - 2."
     expect(student.pooled_p_value).to_match(
-        [0.0651182824, 0.433599875],
+        [0.0651182824122, 0.433599874638],
         on=[(2.1, 4, 7), (-0.8, 12, 9)],
         mistakes=[
-            Mistake([0.0325591412, 0.216799937], one_tail),
-            Mistake([0.0325591412, 0.783200063], one_tail),
+            Mistake([0.0325591412061, 0.216799937319], one_tail),
+            Mistake([0.0325591412061, 0.783200062681], one_tail),
+            Mistake([0.967440858794, 0.216799937319], one_tail),
             Mistake(
-                [0.0651182824, 1.56640013], "That fails for a negative t. Drop its sign first."
+                [0.0651182824122, 1.56640012536],
+                "That fails for a negative t. Drop its sign first.",
             ),
-            Mistake([1.93488172, 0.433599875], "That fails for a positive t: `cdf` looks left."),
-            Mistake([1.93488172, 1.56640013], "`cdf` is the area to the left. You need the tail."),
-            Mistake([0.0620772442, 0.433110878], degrees),
-            Mistake([0.0596003196, 0.43266795], degrees),
             Mistake(
-                [0.0357288411, 0.423710797], "That is the normal curve. Use the t distribution."
+                [1.93488171759, 0.433599874638],
+                "That fails for a positive t: `cdf` looks left.",
             ),
-            Mistake([0.105674317, 0.565391747], "`pdf` is the curve's height. You need an area."),
+            Mistake(
+                [1.93488171759, 1.56640012536],
+                "That is the large area on each side. You need the tail beyond `abs(t)`.",
+            ),
+            Mistake(
+                [0.934881717588, 0.566400125362],
+                "That is the area between the tails. You need the tails.",
+            ),
+            Mistake(
+                [1, 1],
+                "Those two areas make up the whole curve. Double the one to the right of `abs(t)`.",
+            ),
+            Mistake([0.0620772442022, 0.433110878258], degrees),
+            Mistake([0.0596003196081, 0.432667950035], degrees),
+            Mistake([0.12656520255, 0.440645687966], degrees),
+            Mistake([0.12656520255, 0.446813334115], degrees),
+            Mistake([0.103653286318, 0.468527135562], degrees),
+            Mistake(
+                [0.0357288411256, 0.423710797167],
+                "That is the normal curve. Use the t distribution.",
+            ),
+            Mistake(
+                [0.10567431747, 0.565391747177],
+                "`pdf` is the curve's height. You need an area.",
+            ),
         ],
     )
 
@@ -99,6 +207,32 @@ def rejecting(size: float, power: float) -> Callable[..., Scaled]:
 
 RIGHT_RATES = rejecting(0.2371751798, 0.6512327917)
 WRONG_LEVEL = "You reject at another level. The p-value must be below 0.05."
+DESIGNS = [(4, 16, 0, 2.5, 1), (4, 16, 0, 2.5, 47), (18, 5, 2.2, 2, 47)]
+WRONG_RATES = [
+    Mistake(
+        lambda *design: RIGHT_RATES(*design).counts,
+        "That is the number of rejections. Divide it by `studies`.",
+    ),
+    Mistake(
+        lambda *design: RIGHT_RATES(*design[:4], 1),
+        "The result is always 0 or 1, as for one study. Draw new samples for each study.",
+    ),
+    Mistake(rejecting(0.763, 0.349), "You count the p-values above 0.05, not those below."),
+    Mistake(rejecting(0.05, 0.986), "Both of your samples have sd 1. Give the first `sd1`."),
+    Mistake(rejecting(0.05, 0.544), "Only the first sample has sd `sd1`. The second has 1."),
+    Mistake(
+        rejecting(0.004, 0.827),
+        "The sizes or the sds are swapped. The sample of size `n1` has sd `sd1`.",
+    ),
+    Mistake(rejecting(0.366, 0.101), "`rng.normal` takes the sd itself, not its square."),
+    Mistake(rejecting(0.134, 0.91), "`sd1` is already an sd. Do not take its root."),
+    Mistake(rejecting(0.237, 0.007), "Your two means are equal. Give the second `shift`."),
+    Mistake(rejecting(0.059, 0.871), "That is Welch's test. Use the pooled one, `t_test_p`."),
+    Mistake(rejecting(0.065, 0.981), "Both of your samples have size `n1`. Use `n2` too."),
+    Mistake(rejecting(0.115, 0.298), WRONG_LEVEL),
+    Mistake(rejecting(0.321, 0.808), WRONG_LEVEL),
+    Mistake(rejecting(0.689, 0.992), WRONG_LEVEL),
+]
 
 
 @check("share_rejected")
@@ -106,39 +240,9 @@ def size_and_power(student: Student) -> None:
     """Varies as the share of rejections does, with and without a true difference."""
     expect(student.share_rejected).to_follow(
         RIGHT_RATES,
-        on=[(4, 16, 0, 2.5, 1), (4, 16, 0, 2.5, 60), (18, 5, 2.2, 2, 70)],
-        draws=14,
-        mistakes=[
-            Mistake(
-                lambda *design: RIGHT_RATES(*design).counts,
-                "That is the number of rejections. Divide it by `studies`.",
-            ),
-            Mistake(
-                lambda *design: RIGHT_RATES(*design[:4], 1),
-                "The result is always 0 or 1, as for one study. Draw new samples for each study.",
-            ),
-            Mistake(rejecting(0.763, 0.349), "You count the p-values above 0.05, not those below."),
-            Mistake(
-                rejecting(0.05, 0.986), "Both of your samples have sd 1. Give the first `sd1`."
-            ),
-            Mistake(
-                rejecting(0.05, 0.544), "Only the first sample has sd `sd1`. The second has 1."
-            ),
-            Mistake(
-                rejecting(0.004, 0.827),
-                "The sizes or the sds are swapped. The sample of size `n1` has sd `sd1`.",
-            ),
-            Mistake(rejecting(0.366, 0.101), "`rng.normal` takes the sd itself, not its square."),
-            Mistake(rejecting(0.134, 0.91), "`sd1` is already an sd. Do not take its root."),
-            Mistake(rejecting(0.237, 0.007), "Your two means are equal. Give the second `shift`."),
-            Mistake(
-                rejecting(0.059, 0.871), "That is Welch's test. Use the pooled one, `t_test_p`."
-            ),
-            Mistake(rejecting(0.065, 0.981), "Both of your samples have size `n1`. Use `n2` too."),
-            Mistake(rejecting(0.115, 0.298), WRONG_LEVEL),
-            Mistake(rejecting(0.321, 0.808), WRONG_LEVEL),
-            Mistake(rejecting(0.689, 0.992), WRONG_LEVEL),
-        ],
+        on=DESIGNS,
+        error=0.12,
+        mistakes=WRONG_RATES,
     )
 
 
@@ -149,8 +253,12 @@ def is_a_choice(student: Student) -> None:
 
 
 # fmt: off
-IS_WRITTEN = {'pooled_t': False,
+IS_WRITTEN = {'seedling_pooled_sd': False,
+ 'pooled_t': False,
  'pooled_p_value': False,
  'share_rejected': False,
  'missed_difference': False,
  'unequal_spread': True}
+PRACTICE = {'seedling_pooled_sd': True}
+HINTS = {'seedling_pooled_sd': '`np.var(untreated, ddof=1)` is the square of the first '
+                       'sd. The weights are 5 and 8, and `np.sqrt` comes last.'}
