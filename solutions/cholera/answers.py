@@ -404,4 +404,13 @@ ANSWERS = [
         "def nearest_pump(table, x, y): return table.loc[np.hypot(table.x - x, table.y - y).idxmin()]",
         hint="whole row",
     ),
+    wrong(
+        "plot_daily_deaths",
+        "global",
+        """
+        def plot_daily_deaths(table, start):
+            plt.vlines(dated.date, 0, dated.deaths, colors=np.where(dated.date < start, "C0", "C1"))
+        """,
+        hint="never uses `table`",
+    ),
 ]

@@ -24,7 +24,7 @@ PUMPS = pd.DataFrame(
         "y": [3.0, 0.0, 9.0, 6.0],
     }
 )
-HOMES = [(0.0, 0.0), (4.0, 8.0), (10.0, 8.0), (7.0, 1.0), (8.0, 4.5), (0.5, 5.5)]
+HOMES = [(0.0, 0.0), (4.0, 8.0), (10.0, 8.0), (7.0, 1.0), (8.0, 4.5), (0.5, 5.0)]
 UNDATED = 'Rows with no date are counted. "Not before" is not the same as "on or after".'
 MINUS = "You subtract one squared gap from the other. Add them."
 EARLIER = "Those are the earlier days. Turn the comparison round."
@@ -208,6 +208,15 @@ def four_pumps(student: Student) -> None:
             Mistake(
                 lambda t, x, y: t.pump[abs(t.y - y).idxmin()],
                 "You use only y. The distance needs the gap in x too.",
+            ),
+            Mistake(
+                lambda t, x, y: t.pump[(abs(t.x - x) + (t.y - y) ** 2).idxmin()],
+                "The square root covers only the first gap. Put both inside its brackets.",
+            ),
+            Mistake.raising(
+                KeyError,
+                "The table has no such row or column. `idxmin` gives the row's label, where `min` "
+                'gives the distance. The columns are "pump", "x" and "y", in quotes.',
             ),
             Mistake(lambda t, x, y: t.pump[((t.x - x) ** 2 - (t.y - y) ** 2).idxmin()], MINUS),
             Mistake(

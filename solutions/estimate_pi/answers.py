@@ -436,4 +436,15 @@ ANSWERS = [
         """,
         hint="Draw the others",
     ),
+    wrong(
+        "plot_darts",
+        "throws-its-own",
+        """
+        def plot_darts(x, y):
+            x = rng.uniform(-1, 1, 100)
+            y = rng.uniform(-1, 1, 100)
+            plt.scatter(x, y, c=x**2 + y**2 < 1)
+        """,
+        hint="you replace the `x`",
+    ),
 ]

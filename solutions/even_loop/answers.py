@@ -596,4 +596,17 @@ ANSWERS = [
         """,
         hint="no summing function",
     ),
+    wrong(
+        "sum_evens",
+        "quotient",
+        """
+        def sum_evens(n):
+            total = 0
+            for k in range(1, n + 1):
+                if k / 2 == 0:
+                    total += k
+            return total
+        """,
+        hint="For the remainder",
+    ),
 ]

@@ -310,4 +310,16 @@ ANSWERS = [
         "def fib_diffs(values): return np.diff(values).round(2)",
         hint="unrounded",
     ),
+    wrong(
+        "fib_diffs",
+        "append-not-stored",
+        """
+        def fib_diffs(values):
+            steps = np.array([])
+            for i in range(1, len(values)):
+                np.append(steps, values[i] - values[i - 1])
+            return steps
+        """,
+        hint="thrown away",
+    ),
 ]

@@ -154,11 +154,6 @@ def small_arrays(student: Student) -> None:
             Mistake(lambda v: np.diff(v).astype(int), WHOLE_NUMBERS),
             Mistake(lambda v: np.diff(v.astype(int)), WHOLE_NUMBERS),
             Mistake(lambda v: np.diff(v).round(), WHOLE_NUMBERS),
-            Mistake(
-                lambda v: [],
-                "Your result is empty. Check the ends of your slice or range, and that each "
-                "difference is appended.",
-            ),
             Mistake(lambda v: v[1:], "Those are the numbers themselves. Subtract the one before."),
             Mistake(lambda v: v - v, "You subtract each number from itself. Shift by one place."),
             Mistake.raising(

@@ -81,4 +81,7 @@ ANSWERS = [
         hint="under the square root",
     ),
     wrong("mean_sleep", "sum", "mean_sleep = np.nansum(sleep)", hint="the sum"),
+    wrong(
+        "warm_days", "where", "warm_days = np.where(temperatures >= 18)", hint="Those are positions"
+    ),
 ]

@@ -55,7 +55,6 @@ def at_least_18(student: Student) -> None:
         TEMPERATURES[warm],
         mistakes=[
             Mistake(np.sort(TEMPERATURES[warm]), "Do not sort them. Keep the order of the week."),
-            Mistake(np.flatnonzero(warm), "Those are the positions. Keep the temperatures."),
         ],
     )
 

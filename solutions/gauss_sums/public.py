@@ -129,9 +129,10 @@ def small_squares(student: Student) -> None:
                 lambda n: n * (n + 1) // 6 * (2 * n + 1),
                 "`//` rounds down too early. Multiply all three factors, and then divide by 6.",
             ),
-            Mistake.when(
-                lambda got, n: got == n * n,
-                "That is only the last square. Add up the squares of all the numbers.",
+            Mistake(
+                lambda n: n * n,
+                "That is only the last square. Add up all of them. In a loop, start the total "
+                "above the loop, and add to it on each pass.",
             ),
         ],
     )

@@ -305,4 +305,23 @@ ANSWERS = [
     wrong(
         "flips_needed", "another-root", "flips_needed = np.sqrt(0.5 / 0.002)", hint="another root"
     ),
+    wrong(
+        "average_rolls",
+        "decimals",
+        "def average_rolls(sizes): return [rng.uniform(1, 6, size=n).mean() for n in sizes]",
+        hint="are decimals",
+    ),
+    wrong(
+        "average_rolls",
+        "total-not-reset",
+        """
+        def average_rolls(sizes):
+            total, means = 0, []
+            for n in sizes:
+                total += rng.integers(1, 7, size=n).sum()
+                means.append(total / n)
+            return means
+        """,
+        hint="carries over",
+    ),
 ]

@@ -97,7 +97,8 @@ def small_table(student: Student) -> None:
             ),
             Mistake(
                 lambda t, year: t.velocity.mean(),
-                "That is the mean of all rows. Average only those whose `year` is late enough.",
+                "That is the mean of all rows. Compare with the `year` that your function is "
+                "given, and average only the rows that this keeps.",
             ),
             Mistake(
                 lambda t, year: t[t.year >= year].velocity.sum(), "That is the sum. Take the mean."
@@ -133,6 +134,16 @@ def small_table(student: Student) -> None:
             Mistake(
                 lambda t, year: (t.year >= year).mean(),
                 "That is the share of rows that count. Put the comparison inside `table[...]`.",
+            ),
+            Mistake.raising(
+                KeyError,
+                'The table has no such row or column. Columns go in quotes, as in `table["year"]`, '
+                "and `year` need not be one that the table lists.",
+            ),
+            Mistake.raising(
+                IndexError,
+                "There is no such row. `year` need not be one that the table lists, so compare "
+                "with `>=`.",
             ),
             Mistake(
                 lambda t, year: float("nan"),
