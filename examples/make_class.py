@@ -61,6 +61,8 @@ SCRATCH_CELLS = {
     "proportion_heads": "%matplotlib inline\n%pip install seaborn",
     "estimate_pi": "darts = np.ones(10**10)",
 }
+# The first question that `unfinished` leaves blank. The other handouts are untouched.
+STOPS_AT = {"gauss_sums": "sum_of_squares", "proportion_heads": "plot_estimates"}
 FILE_NAMES = {"gauss_sums": "hw (1).ipynb", "even_loop": "even_loop.ipynb.txt"}
 
 
@@ -78,7 +80,8 @@ def notebook_text(student: str, name: str) -> str:
     notebook = nbformat.read(assignment.handout_path, as_version=4)
     cells = solved(assignment, answers_of(student, name))
     if student == "unfinished":
-        cells = cells[: 2 * len(cells) // 3] if name in ("gauss_sums", "proportion_heads") else ()
+        ids = [cell.id for cell in cells]
+        cells = cells[: ids.index(f"answer-{STOPS_AT[name]}")] if name in STOPS_AT else ()
     for cell, filled in zip(notebook.cells, cells, strict=False):
         cell.source = filled.source
     if student == "accidents":

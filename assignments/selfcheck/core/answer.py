@@ -83,7 +83,7 @@ class Answer:
                 self.crashed(call, drawing.crash)
             if not drawing.panels:
                 raise Failure(f"{call} drew nothing.", "Do the drawing inside the function.")
-            self.judging.plots[key] = Plot(call, drawing.panels, drawing.has_strays)
+            self.judging.plots[key] = Plot(call, drawing.panels, drawing.has_strays, self.slip)
         return self.judging.plots[key]
 
     def calls(self, arguments: Arguments, times: int = 1) -> Calls:

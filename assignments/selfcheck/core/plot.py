@@ -13,6 +13,8 @@ class Plot:
     call: str
     panels: list[Panel]
     has_strays: bool
+    # Gives a hint from the function's code, such as an argument that it never uses.
+    slip: Callable[[], str]
     # The figures on which a check has found the data that it asked for.
     data_figures: set[int] = field(default_factory=set)
 
@@ -33,7 +35,7 @@ class Plot:
             has = count(len(places), "panel")
             raise Failure(f"{self.call} has {has} with data, so there is no panel {number}.")
         panels = [each for each in self.panels if (each.figure, each.place) == places[number - 1]]
-        return Plot(f"{self.call} (panel {number})", panels, self.has_strays)
+        return Plot(f"{self.call} (panel {number})", panels, self.has_strays, self.slip)
 
     def note_data(self, shows_it: Callable[["Plot"], bool]) -> bool:
         """Whether some figure shows the data. Such figures are where additions must be."""

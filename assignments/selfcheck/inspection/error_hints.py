@@ -11,6 +11,7 @@ HINTS = {
     r"^SyntaxError.*⏎ *except [\w.]+, *\w+:": f"{PYTHON_2} Write `except Error as name:`.",
     r"^SyntaxError.*⏎ *else +if\b": "Python writes `else if` as `elif`.",
     r"^SyntaxError.*⏎.*(&&|\|\|)": "Python writes `&&` as `and`, and `||` as `or`.",
+    r"^SyntaxError.*⏎.*=[<>]": "The `=` comes second: write `>=` or `<=`.",
     r"^SyntaxError.*expected ':'": "A line that starts a `def`, `if`, `else` or loop ends in a colon.",
     r"^SyntaxError.*meant '=='.*⏎ *(if|elif|while|assert)\b": "To compare, write `==`, not `=`.",
     r"^SyntaxError.*(never closed|unmatched|does not match|unexpected EOF|incomplete input)": (
@@ -58,6 +59,9 @@ HINTS = {
     r"^TypeError.*'(numpy.)?(int|float)\d*' object is not iterable.*⏎.*\bfor\b(?!.*range)": (
         "One number can't be looped over. To count up to it, use `range`."
     ),
+    r"a and p must have same size|has no len.*⏎.*choice\(.*\bp *=": (
+        "`p` needs one chance for each of the things to choose from, in a list."
+    ),
     r"^TypeError.*'(numpy.)?(int|float)\d*' (object is not (iterable|subs)|has no len)|to scalar var": (
         "That is one number, and this line treats it as a list of them."
     ),
@@ -81,7 +85,6 @@ HINTS = {
         "Python's `random` makes one draw at a time. For many at once, use `rng` with `size=`."
     ),
     r"(?i:probabilities do not sum to 1)": "The chances in `p` must add up to 1.",
-    r"a and p must have same size": "`p` needs one chance for each of the things to choose from.",
     r"larger sample than population": "With `replace=False` there are not that many to draw.",
     r"a must be a (sequence or an integer|positive integer)|'a' (must|cannot)|a cannot be empty": (
         "Give `choice` the things to choose from in one list, in square brackets."
@@ -118,8 +121,11 @@ HINTS = {
         "Put the values in one list, in square brackets: `np.array([1, 2])`, `np.zeros([2, 3])`."
     ),
     r"^AxisError.*⏎.*axis": "The array has fewer axes than that. They are counted from 0.",
+    r"^AxisError.*⏎.*\b(std|var)\(.*, *1\)": "Give that 1 by its name: `ddof=1`.",
     r"^AxisError": "The second argument here is an axis. Put all the numbers in one array.",
     r"ndarray' object has no attribute 'append'": "An array can't grow. Start from a list, `[]`.",
+    r"no attribute '(len|length)'": "For the number of items, write `len(x)`.",
+    r"'numpy' has no attribute 'product'": "In NumPy, that is `np.prod`.",
     r"ndarray' object has no attribute 'count'": "To count, add up a comparison: `np.sum(x == 1)`.",
     r"'(list|range|tuple)' object has no attribute '(mean|sum|std|var|max|min|size|shape)'": (
         "Only an array has that. Turn this into one with `np.array`."
@@ -135,6 +141,9 @@ HINTS = {
     ),
     r"^KeyError": "No column or key has that name. Check its spelling and its capital letters.",
     # Any other error of its kind.
+    r"^IndexError[^⏎]*is 1-dimensional.*⏎.*\[-?\d+, *-?\d+": (
+        "To pick several items, put their positions in a list of their own: `x[[0, 5]]`."
+    ),
     r"^IndexError[^⏎]*too many indices": "The array has fewer axes than the brackets ask for.",
     r"^IndexError": "That position is past the end. Positions run from 0 to the length minus 1.",
     r"^UnboundLocalError": (

@@ -1,6 +1,7 @@
 """Beginners' slips that show in the code. They are looked for only once a result is wrong."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +10,7 @@ from .source import Definition, Namespace, place, with_helpers
 
 Slip = tuple[str, ast.stmt | ast.expr, str]
 SEEDERS = ("seed", "default_rng", "RandomState", "Random")
+QUOTIENT_IS_0 = r"\w+ //? \d+ [=!]= 0"
 DRAWS = ("random", "rand", "uniform", "randint", "integers", "choice", "normal", "binomial")
 
 
@@ -52,6 +54,8 @@ def _in_expressions(function: Definition) -> Iterator[Slip]:
             yield "caret", node, "In Python `^` is not a power (HERE). Write `x ** 2` for a square."
         elif isinstance(node, ast.Assign) and isinstance(getattr(node.value, "op", None), ast.UAdd):
             yield "equals_plus", node, "`=+` in HERE replaces the value. To add to it, write `+=`."
+        elif isinstance(node, ast.Compare) and re.fullmatch(QUOTIENT_IS_0, ast.unparse(node)):
+            yield "quotient", node, "The test in HERE divides. For the remainder, write `%`."
         elif isinstance(node, ast.Expr) and (
             isinstance(node.value, ast.BinOp | ast.Compare)
             or ast.unparse(node).startswith("np.append(")

@@ -23,7 +23,7 @@ PUMPS = pd.DataFrame(
         "y": [3.0, 0.0, 9.0, 6.0],
     }
 )
-HOMES = [(0.0, 0.0), (4.0, 8.0), (10.0, 8.0), (7.0, 1.0), (8.0, 4.5), (0.5, 5.5)]
+HOMES = [(0.0, 0.0), (4.0, 8.0), (10.0, 8.0), (7.0, 1.0), (8.0, 4.5), (0.5, 5.0)]
 UNDATED = 'Rows with no date are counted. "Not before" is not the same as "on or after".'
 MINUS = "You subtract one squared gap from the other. Add them."
 EARLIER = "Those are the earlier days. Turn the comparison round."
@@ -181,7 +181,7 @@ def four_pumps(student: Student) -> None:
                 "That is the farthest pump. Look for the smallest distance.",
             ),
             Mistake(
-                [35, 28, 14, 35, 14, 28],
+                [35, 28, 14, 35, 14, 21],
                 "That adds the two gaps. For a straight line, square each first.",
             ),
             Mistake(
@@ -207,6 +207,15 @@ def four_pumps(student: Student) -> None:
             Mistake(
                 [35, 28, 28, 35, 21, 14],
                 "You use only y. The distance needs the gap in x too.",
+            ),
+            Mistake(
+                [35, 28, 14, 35, 14, 21],
+                "The square root covers only the first gap. Put both inside its brackets.",
+            ),
+            Mistake.raising(
+                KeyError,
+                "The table has no such row or column. `idxmin` gives the row's label, where `min` "
+                'gives the distance. The columns are "pump", "x" and "y", in quotes.',
             ),
             Mistake([28, 35, 35, 28, 35, 28], MINUS),
             Mistake(

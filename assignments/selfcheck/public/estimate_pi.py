@@ -16,8 +16,8 @@ MISTAKES = [
     Mistake(np.pi, "That is π itself. Throw the darts, and return what they give."),
     Mistake(
         4,
-        "Every dart lands inside your circle. Check that it just fits the square, and compare "
-        "the squared distance with the squared radius.",
+        "Every dart counts as inside. Check that the circle just fits the square, that you compare "
+        "`x**2 + y**2` with the squared radius, and that you count only the hits, as `len` does not.",
     ),
     Mistake(lambda n: darts(n, times=1), "That is the share inside. Multiply it by 4."),
     Mistake(lambda n: darts(n, times=n), "That is the number of darts inside. Use 4 × the share."),
@@ -71,6 +71,10 @@ MISTAKES = [
     Mistake(
         lambda n: Scaled(binom(n - 1, 0.7853982), 4 / n),
         "You throw only n - 1 darts: `range(1, n)` leaves one out.",
+    ),
+    Mistake.when(
+        lambda got, n: np.any(got < 0) or (n < 100 and np.isnan(got).any()),
+        "You average the darts' positions. Take the mean of the comparison itself.",
     ),
     Mistake.when(
         lambda got, n: n > 1 or (len(set(got)) == len(got) and np.ptp(got) > 1),

@@ -153,11 +153,6 @@ def small_arrays(student: Student) -> None:
             Mistake([[7, -2], [1, 0, 2, 5], [-6]], WHOLE_NUMBERS),
             Mistake([[7, -2], [1, 0, 2, 5], [-6]], WHOLE_NUMBERS),
             Mistake([[7, -2], [1, 0, 2, 5], [-7.0]], WHOLE_NUMBERS),
-            Mistake(
-                [[], [], []],
-                "Your result is empty. Check the ends of your slice or range, and that each "
-                "difference is appended.",
-            ),
             Mistake([[10, 8], [2, 2, 4, 9], [-1.0]], "Those are the numbers themselves. Subtract the one before."),
             Mistake([[0, 0, 0], [0, 0, 0, 0, 0], [0.0, 0.0]], "You subtract each number from itself. Shift by one place."),
             Mistake.raising(

@@ -1,3 +1,5 @@
+import numpy as np
+
 from selfcheck import Mistake, Student, check, expect
 
 
@@ -70,6 +72,10 @@ def some_temperatures(student: Student) -> None:
             Mistake.when(
                 lambda got: len(got) == 7 and 14 in got,
                 "That is the whole week. Pick from it with a comparison in square brackets.",
+            ),
+            Mistake.when(
+                lambda got: np.size(got) > 1 and 0 < np.max(got) < 7,
+                "Those are positions. Use the comparison to pick from `temperatures`.",
             ),
             Mistake.when(lambda got: 14 in got, "You kept the coldest day. Turn the sign round."),
             Mistake.when(

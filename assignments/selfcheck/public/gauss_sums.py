@@ -128,9 +128,10 @@ def small_squares(student: Student) -> None:
                 [0, 5, 14, 27, 135, 378],
                 "`//` rounds down too early. Multiply all three factors, and then divide by 6.",
             ),
-            Mistake.when(
-                lambda got, n: got == n * n,
-                "That is only the last square. Add up the squares of all the numbers.",
+            Mistake(
+                [1, 4, 9, 16, 49, 100],
+                "That is only the last square. Add up all of them. In a loop, start the total "
+                "above the loop, and add to it on each pass.",
             ),
         ],
     )

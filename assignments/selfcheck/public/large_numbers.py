@@ -126,6 +126,10 @@ def one_size(student: Student) -> None:
                 "Every result is a whole number. Take the mean, unrounded. An array like `sizes` "
                 "drops decimals, so collect the means in a list or in `np.zeros`.",
             ),
+            Mistake.when(
+                lambda got, sizes: len(set(got)) == len(got),
+                "Your rolls are decimals. A die shows whole numbers, so use `rng.integers`.",
+            ),
             Mistake.raising(
                 IndexError,
                 "A position is out of range. `for n in sizes` gives the sizes themselves, not "
@@ -143,8 +147,12 @@ def new_rolls_for_each_size(student: Student) -> None:
         lambda sizes: total_law((5, 5, 5, 5, 5, 4, 3, 2, 1)),
         "Your samples share their rolls, as in a running mean. Roll afresh for each size.",
     )
+    carried = Mistake.when(
+        lambda totals, sizes: np.mean(totals) > 6 * sum(sizes),
+        "Your total carries over from one size to the next. Start it at 0 for each size.",
+    )
     expect(student.average_rolls).to_follow(
-        all_rolls, on=[np.arange(5, 10)], length=len, summary=TOTAL, mistakes=[shared]
+        all_rolls, on=[np.arange(5, 10)], length=len, summary=TOTAL, mistakes=[shared, carried]
     )
 
 

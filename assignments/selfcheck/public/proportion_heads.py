@@ -109,6 +109,10 @@ def fair_flips(student: Student) -> None:
                 "Your coin can show a 2. Check the ends of the range: `random.randint(a, b)` "
                 "includes `b`, and `rng.integers(a, b)` does not.",
             ),
+            Mistake.when(
+                lambda got, n: n > 1 or np.isinf(got).any(),
+                "You divide by something that can be 0, such as the number of tails. Divide by n.",
+            ),
             Mistake(1, "Every flip counts as heads. Check the sides, and what you count."),
             Mistake(
                 0,

@@ -97,7 +97,8 @@ def small_table(student: Student) -> None:
             ),
             Mistake(
                 [-4.09375, -4.09375, -4.09375],
-                "That is the mean of all rows. Average only those whose `year` is late enough.",
+                "That is the mean of all rows. Compare with the `year` that your function is "
+                "given, and average only the rows that this keeps.",
             ),
             Mistake(
                 [-15.375, -13.375, -16.375], "That is the sum. Take the mean."
@@ -133,6 +134,16 @@ def small_table(student: Student) -> None:
             Mistake(
                 [0.75, 0.5, 1.0],
                 "That is the share of rows that count. Put the comparison inside `table[...]`.",
+            ),
+            Mistake.raising(
+                KeyError,
+                'The table has no such row or column. Columns go in quotes, as in `table["year"]`, '
+                "and `year` need not be one that the table lists.",
+            ),
+            Mistake.raising(
+                IndexError,
+                "There is no such row. `year` need not be one that the table lists, so compare "
+                "with `>=`.",
             ),
             Mistake(
                 [float("nan"), float("nan"), float("nan")],

@@ -100,7 +100,7 @@ def judge_data(
         problem += f" It shows {shown:,} of them. Look for what leaves the others out."
     elif not hint:
         problem += " Compare your plot with the values that the function is given."
-    raise Failure(problem, hint)
+    raise Failure(problem, hint or plot.slip())
 
 
 def _colourings(plot: Plot, x: Any, y: Any) -> Iterator[Floats]:
