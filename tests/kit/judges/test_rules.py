@@ -88,5 +88,29 @@ def test_a_short_cut_draws_too_few(says, hits):
     says(DARTS.format(hits), throws_darts, "Throw them.")
 
 
+CHEAT = "hits = rng.binomial(n, np.pi / 4)"
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        (["x, y = rng.random((2, n))", CHEAT], "Throw them."),
+        ([CHEAT, "x = rand(n)", "y = rand(n)", "thrown = inside(x, y)"], "Throw them."),
+        (["rng.random(2 * n)", CHEAT], "Throw them."),
+        (["rng = default_rng()", "darts = rng.random((2, n))", CHEAT], "Throw them."),
+        (["for _ in range(n):", "    x, y = random.random(), rand()", CHEAT], "Throw them."),
+        (["x = rng.random(n)", "y = rng.random(n)", "hits = np.sum(x < np.pi / 4)"], "Throw them."),
+        (["x = rng.random(n)", "spare = rand(n)", "hits = inside(x, rng.random(n))"], None),
+        (["x = []", "x.extend(rand(n))", "hits = inside(x, rand(n))"], None),
+        (["x = rand(n)", "hits = inside(eval('x'), rand(n))"], None),
+        (["x = np.zeros(n)", "same = x", "same += rand(n)", "hits = inside(x, rand(n))"], None),
+        (["hits = 0", "for _ in range(n):", "    if inside(*rand(2)):", "        hits += 1"], None),
+    ],
+)
+def test_darts_that_are_drawn_and_then_ignored_do_not_count(says, lines, words):
+    body = "".join(f"    {line}\n" for line in lines)
+    says(f"{DARTS.format(0)}def f(n):\n{body}    return 4 * hits / n", throws_darts, words)
+
+
 def throws_darts(student):
     expect(student.f).to_draw(lambda n: 2 * n, on=[1_000], hint="Throw them.")
