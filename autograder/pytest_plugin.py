@@ -92,7 +92,9 @@ class AnswerItem(pytest.Item):
             [f"{result.outcome}: {result.message}", *(a.text for a in graded.attention)]
         )
         self.add_report_section("call", "feedback", said)
-        if result.outcome not in (("passed",) if answer.is_right else ("failed", "partial")):
+        is_sent_back = result.doubt is not None and result.doubt.cause == "incomplete"
+        is_caught = result.outcome in ("failed", "partial") or is_sent_back
+        if not (result.outcome == "passed" if answer.is_right else is_caught):
             kind = "right" if answer.is_right else "wrong"
             pytest.fail(f"a {kind} answer came out as {said}", pytrace=False)
         if answer.hint not in result.message:

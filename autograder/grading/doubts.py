@@ -39,6 +39,10 @@ WORDS: dict[DoubtCause, tuple[str, str]] = {
         "The saved notebook shows this answer working, and here it fails. The cause may be another "
         "version of Python or a library, a file that was not handed in, or a later edit.",
     ),
+    "incomplete": (
+        "This date may be right, but its year is not written in full.",
+        "The date has no year of four digits, so it was not judged. It may mean the right day.",
+    ),
     "unclaimed_text": (
         "The place for this answer is blank, but you wrote something elsewhere in the notebook.",
         "The answer's place is blank, but the student added text or a picture elsewhere.",
@@ -80,6 +84,8 @@ def doubt_about(standing: Standing, notebook: Cells, scratch_root: Path) -> Doub
 
 
 def _doubts(standing: Standing, notebook: Cells) -> Iterator[Doubt]:
+    if standing.verdict.incomplete:
+        yield doubt("incomplete", standing.question.name, standing.verdict.incomplete)
     handed_in = {PurePath(path).parts[0].removesuffix(".py") for path in standing.run.setting.files}
     for crash, cell in standing.errors:
         if cell and cell.index is not None and notebook[cell.index].saved_error == crash.kind:

@@ -13,6 +13,7 @@ DoubtCause = Literal[
     "missing_package",
     "confinement",
     "worked_for_student",
+    "incomplete",
     "unclaimed_text",
     "weak_tie",
     "follow_through",

@@ -175,3 +175,12 @@ def test_a_function_copied_from_another_week_hands_nothing_in():
 @pytest.mark.parametrize("name", COURSE.assignments)
 def test_a_handout_is_one_assignment(name):
     assert [each.name for each in assignments_in(tuple(worked(name)), COURSE)] == [name]
+
+
+@pytest.mark.parametrize(
+    ("day", "cause"), [("2 September", "incomplete"), ("3 September 1854", None)]
+)
+def test_a_date_without_its_year_goes_to_a_ta(sandbox, day, cause):
+    cells = worked("cholera", deadliest_day=f"deadliest_day = {day!r}")
+    (answer,) = graded(sandbox, "cholera", cells, only=["deadliest_day"]).questions
+    assert (answer.doubt and answer.doubt.cause, answer.score) == (cause, None if cause else 0)

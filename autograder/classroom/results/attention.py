@@ -32,6 +32,7 @@ DOUBTS: dict[DoubtCause, str] = {
     "missing_package": "A package is not installed here",
     "confinement": "The confinement stopped the code",
     "worked_for_student": "It worked in the student's saved notebook",
+    "incomplete": "A date is given without its year",
     "unclaimed_text": "A written answer is blank, but text was added elsewhere",
     "weak_tie": "Little shows that the notebook is this assignment",
     "follow_through": "It may fail only because an earlier answer is wrong",
