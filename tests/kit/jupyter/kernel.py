@@ -46,6 +46,7 @@ def make_environment(folder):
 class Shown:
     text: str = ""
     html: str = ""
+    markdown: str = ""
     error: str = ""
     pictures: int = 0
     # The number in the brackets beside the cell.
@@ -64,6 +65,7 @@ class Kernel:
             data = content.get("data", {})
             shown.text += content.get("text", "") + data.get("text/plain", "")
             shown.html += data.get("text/html", "")
+            shown.markdown += data.get("text/markdown", "")
             shown.pictures += "image/png" in data
             if message["msg_type"] == "error":
                 shown.error = f"{content['ename']}: {content['evalue']}"

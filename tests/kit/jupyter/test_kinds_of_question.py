@@ -16,7 +16,7 @@ def {0}_is_one(student: Student) -> None:
     expect(student.{0}).to_match([1], on=[1])
 '''
 SETTINGS = {
-    "warm_up": "points: 0\nhint: Try `<b>` first.",
+    "warm_up": "points: 0\nhint: Try `<b>` *first*.",
     "extra": "points: 2\nbonus: true",
     "drawing": "points: 1\nmanual: true",
     "both": "points: 5\nmanual: true\nrubric: [{points: 2, text: Tidy}]",
@@ -73,7 +73,7 @@ def test_the_grader_says_what_each_question_is(notebook, kernel, tmp_path):
 
     kernel.run("def warm_up(n): return 2\ndef extra(n): return 1\ndef both(n): return 1")
     assert 'run `grader.hint("warm_up")`' in kernel.run('grader.check("warm_up")').text
-    assert "&lt;b&gt;</code> first." in kernel.run('grader.hint("warm_up")').html
+    assert "> Try `<b>` *first*." in kernel.run('grader.hint("warm_up")').markdown
     assert "no hint of its own" in kernel.run('grader.hint("extra")').text
     text = kernel.run("grader.check_all()").text
     for words in (
