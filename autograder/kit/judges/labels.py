@@ -53,6 +53,11 @@ def with_labels_of(expected: Any, got: Any) -> Any:
         return pd.Series(list(got.values()), pd.Index(list(got)).rename(None), object)
     if isinstance(got, pd.DataFrame) and isinstance(expected, Labelled):
         names = list(expected.index.names)
+        if names == [None] and isinstance(expected, pd.Series) and _has_labels(expected):
+            # The labels have no name to look for, so a table of two columns has them first.
+            names = (
+                list(got.columns[:1]) if got.shape[1] == 2 and not _is_named(got.index) else names
+            )
         if list(got.index.names) != names and all(name in got.columns for name in names):
             return got.set_index(
                 names, drop=isinstance(expected, pd.Series) and got.shape[1] > len(names)

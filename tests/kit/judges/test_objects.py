@@ -114,3 +114,19 @@ def test_a_fitted_model_is_judged_by_what_it_holds_and_predicts(says, model, wor
 def test_expect_refuses_a_value_that_is_not_the_students(judge):
     with pytest.raises(TypeError, match="expect takes"):
         judge("", lambda student: expect(3).to_equal(3))
+
+
+def test_a_method_that_only_says_pass_is_judged(says):
+    source = """
+        class Bin:
+            def add(self, item): {}
+            def total(self): return 0
+    """
+
+    def adds(student):
+        empty = student.Bin()
+        empty.add(2)
+        expect(empty.total()).to_equal(0)
+
+    says(source.format("pass"), adds, None)
+    assert says(source.format("..."), adds, "not attempted").cause == "stub"

@@ -52,6 +52,12 @@ CASES = [
     ("data", "plt.bar(x, y)", None),
     ("data", "plt.bar(x, y, align='edge')", None),
     ("data", "plt.loglog(x, y); plt.gca().invert_xaxis()", None),
+    ("data", "plt.plot(x[::-1], y[::-1])", None),
+    ("data", "plt.plot(x[[1, 0, 3, 2]], y[[1, 0, 3, 2]])", "goes back and forth"),
+    ("data", "plt.plot(x[[1, 0, 3, 2]], y[[1, 0, 3, 2]], 'o')", None),
+    ("dates", "plt.plot(days[[1, 0, 3, 2]], y[[1, 0, 3, 2]])", "Sort them by x"),
+    ("legend", "plt.plot(x, label='Males'); plt.legend()", None),
+    ("legend", "plt.plot(x, label='Females'); plt.legend()", "no entry"),
     ("data", "plt.plot(y)", "Give the x values too"),
     ("data", "plt.plot(x[1:], y[1:])", "It shows 3 of them"),
     ("data", "plt.figure()", "drew nothing"),
@@ -166,3 +172,8 @@ def test_every_point_of_a_large_scatter_is_seen(says):
     x = np.random.default_rng(1).random(45_000)
     source = "def f(x): plt.scatter(x, x * x)"
     says(source, lambda student: expect(student.f.plot(x)).to_show(x, x * x), None)
+
+
+def test_a_path_may_double_back_if_its_points_do(says):
+    x, y = [0, 2, 1], [0, 1, 3]
+    says("def f(x, y): plt.plot(x, y)", lambda s: expect(s.f.plot(x, y)).to_show(x, y), None)

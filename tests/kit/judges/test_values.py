@@ -115,3 +115,30 @@ def test_a_rule_about_calls_goes_by_what_is_called(judge, body, passes):
     )
     calls_helper = judge(source, lambda s: expect(s.f).to_call("helper", on=on, hint="Reuse it."))
     assert calls_helper.passed == (body == "helper(v)")
+
+
+@pytest.mark.parametrize(
+    ("result", "words"),
+    [
+        ("t.copy", "put brackets"),
+        ("t.groupby('mass')", "only forms the groups"),
+        ("t.rename(columns=str.title)", "Yours is called 'Mass'"),
+    ],
+)
+def test_slips_with_a_table_are_named(says, result, words):
+    table = pd.DataFrame({"mass": [1, 2]})
+    says(f"def f(t): return {result}", lambda s: expect(s.f).to_match([table], on=[table]), words)
+
+
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [
+        ("pd.DataFrame({'kind': ['wren', 'crow'], 'mass': [9, 450]})", None),
+        ("pd.DataFrame({'kind': ['wren', 'crow'], 'mass': [450, 9]})", "row 'crow' is not right"),
+        ("pd.DataFrame({'a': [450, 9], 'b': [1, 2]}, ['crow', 'wren'])", "one column of values"),
+        ("450", "should be a Series"),
+    ],
+)
+def test_labels_typed_with_no_name_are_found_in_a_column(says, value, words):
+    right = pd.Series({"crow": 450, "wren": 9})
+    says(f"x = {value}", lambda s: expect(s.x).to_equal(right), words)
