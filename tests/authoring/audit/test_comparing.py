@@ -55,6 +55,10 @@ CASES = {
 }
 # Another right answer refuses what the original happens to accept.
 CASES["disputed"] = (*CASES["negative"][:4], True)
+# The change turns another right answer into the model.
+CASES["as the model"] = ("def f(xs): return sorted(xs)[::-1]", "-1", "1", ([2, 1, 3],), True)
+CASES["like neither"] = (*CASES["as the model"][:2], "2", ([2, 1, 3],), False)
+MODELS = dict.fromkeys(("as the model", "like neither"), "def f(xs): return sorted(xs)")
 
 
 def task(name):
@@ -63,7 +67,9 @@ def task(name):
     return {
         "names": ["f"],
         "original": original,
-        "right_answers": [original, GUARDED] if name == "disputed" else [original],
+        "right_answers": [original, GUARDED]
+        if name == "disputed"
+        else [MODELS.get(name, original)],
         "calls": [("f", base64.b64encode(pickle.dumps((call, {}))).decode())] if call else [],
         "changes": [(original.replace(old, new, 1), line, "operator")],
     }

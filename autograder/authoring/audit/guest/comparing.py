@@ -14,6 +14,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from autograder.authoring.audit.guest.chance import vary_alike
 from autograder.authoring.audit.guest.figures import KINDS
@@ -24,6 +25,7 @@ from autograder.authoring.audit.guest.variations import (
     on_the_edge,
     variations,
 )
+from autograder.kit.core.wording import show
 
 FEWEST_CALLS, MOST_CALLS = 16, 400
 CALL_SECONDS, LOAD_SECONDS, SECONDS_FOR_A_CHANGE = 0.3, 20, 0.5
@@ -44,10 +46,15 @@ def compare(notebook: dict[str, Any], task: dict[str, Any]) -> None:
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
         vars(pyplot)["show"] = lambda *_, **__: None
-    comparison = _Comparison(notebook, task)
+    comparison = _Comparison(notebook, task, task["original"])
+    model = task["right_answers"][0]
+    with_model = _Comparison(notebook, task, model) if model != task["original"] else None
     for index, (source, line, kind) in enumerate(task["changes"]):
         try:
             conclusion = comparison.of(Version(source, notebook, line), kind in MAY_MIRROR)
+            if with_model and not conclusion[0]:
+                alike, _ = with_model.of(Version(source, notebook, line), may_mirror=False)
+                conclusion = (True, "It does the same as the model.") if alike else conclusion
         except Exception as error:  # results may be of any kind, and then there is no evidence
             cause = "they are objects" if isinstance(error, Incomparable) else repr(error)
             conclusion = False, f"The audit could not compare its results: {cause}."
@@ -55,15 +62,15 @@ def compare(notebook: dict[str, Any], task: dict[str, Any]) -> None:
 
 
 class _Comparison:
-    def __init__(self, notebook: dict[str, Any], task: dict[str, Any]) -> None:
+    def __init__(self, notebook: dict[str, Any], task: dict[str, Any], original: str) -> None:
         self.names, self.notebook = task["names"], notebook
         self.right_answers = task["right_answers"]
-        self.original = Version(task["original"], notebook)
+        self.original = Version(original, notebook)
         self.model = Version(self.right_answers[0], notebook)
         self.seen: dict[str, list[Invocation]] = {}
         for name, arguments in task["calls"]:
             self.seen.setdefault(name, []).append(pickle.loads(base64.b64decode(arguments)))
-        nodes = list(ast.walk(ast.parse(self.original.source)))
+        nodes = list(ast.walk(ast.parse(task["original"])))
         values = [node.value for node in nodes if isinstance(node, ast.Constant)]
         self.constants = [v for v in values if len(str(v)) < 20]
         self.constants += [float("nan")] * bool(HANDLES_GAPS.search(self.original.source))
@@ -195,6 +202,8 @@ def _differ(expected: Observed, got: Observed, model: Observed) -> bool:
 
 
 def _short(value: Any) -> str:
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return show(value)
     text = re.sub(r"np\.\w+\(([^()]*)\)", r"\1", " ".join(repr(value).split()))
     return text if len(text) <= 70 else f"{text[:67]}..."
 
