@@ -107,6 +107,7 @@ def run_checks(checks: Iterable[Check], judging: Judging) -> Verdict:
         _cause(failures, earned),
         tuple(judging.few_draws),
         is_choice=judging.judged_a_choice and not required_failed and not stop,
+        incomplete=judging.incomplete,
         form_only=bool(judging.form_checked - judging.value_checked),
         crash=next((each.crash for each in failures if each.crash), None),
         limit=next((each.limit for each in failures if each.limit), None),

@@ -24,6 +24,8 @@ class Judging:
     random_tests: int = 0
     judged_a_choice: bool = False
     order_assumed: bool = False
+    # A typed answer that may be right but says too little, such as a date without its year.
+    incomplete: str = ""
     # The names whose form was checked, and those whose value was.
     form_checked: set[str] = field(default_factory=set)
     value_checked: set[str] = field(default_factory=set)

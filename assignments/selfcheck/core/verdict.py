@@ -77,6 +77,8 @@ class Verdict:
     limit: Limit | None = None
     # The first name that a check asked for and the notebook does not define.
     missing_name: str = ""
+    # A typed answer that may be right but says too little to be judged, in words for a TA.
+    incomplete: str = ""
 
     @property
     def passed(self) -> bool:

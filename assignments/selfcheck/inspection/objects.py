@@ -63,17 +63,23 @@ class Objects:
 
     def is_unattempted(self, value: Any) -> bool:
         """Whether a function is still a stub, or a class's `__init__` or all of its methods are."""
+        if inspect.ismethod(value):
+            return self._is_blank_method(value.__func__)
         if not inspect.isclass(value):
-            return self._stub(getattr(value, "__func__", value)) is not None
+            return self._stub(value) is not None
         members = vars(value)
-        # A finished class may have an `__init__` that only says `pass`.
-        if (start := self._stub(members.get("__init__"))) and any(map(is_blank, ast.walk(start))):
+        if self._is_blank_method(members.get("__init__")):
             return True
         if methods := [each for each in members.values() if isinstance(each, FunctionType)]:
             return all(map(self._stub, methods))
         return value.__bases__ == (object,) and all(
             name.startswith("__") and name not in ("__new__", "__init__") for name in members
         )
+
+    def _is_blank_method(self, value: Any) -> bool:
+        """A finished class may have a method that only says `pass`."""
+        node = self._stub(value)
+        return node is not None and any(map(is_blank, ast.walk(node)))
 
     def _stub(self, value: Any) -> ast.AST | None:
         function = own_function(value, self._namespace)

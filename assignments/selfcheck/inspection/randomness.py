@@ -1,22 +1,24 @@
 """Count the random numbers that one call draws, by how far its generators have moved on.
 
 The count is an upper bound, or unknown: a call whose randomness can't all be seen is given the
-benefit of the doubt.
+benefit of the doubt. Numbers drawn on lines that lead nowhere are left out of it.
 """
 
+import ast
 import copy
 import gc
 import random
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from ..protocol.plain import plain
-from .source import Namespace
+from .source import Namespace, definition
+from .unused import unused_lines
 
 # A decimal takes 64 random bits. Code that names one of these may take fewer for each number.
 NARROW_DRAWS = dict.fromkeys(("int16", "uint16", "bytes", "randbytes"), 16) | dict.fromkeys(
@@ -36,8 +38,8 @@ def count_draws(call: Callable[[], Any], namespace: Namespace, enough: int) -> i
     """How many numbers the call drew, if that is surely fewer than `enough`."""
     sources = _sources(namespace)
     before = [copy.deepcopy(source) for source in sources]
-    seed, watcher = random.Random().getrandbits(64), _Watcher(namespace)
-    with _recording_new_generators(namespace, seed) as made, watcher.watching():
+    seed, watcher = random.Random().getrandbits(64), _Watcher(namespace, sources)
+    with _recording_new_generators(namespace, seed) as made, watcher.watching(made):
         result = repr(plain(call()))
     pairs = [*zip(before, sources, strict=True), *made]
     width = min((NARROW_DRAWS.get(name, 64) for name in watcher.names), default=64)
@@ -48,19 +50,31 @@ def count_draws(call: Callable[[], Any], namespace: Namespace, enough: int) -> i
         drawn >= enough
         or len(made) == MAX_NEW_GENERATORS
         or (0 < drawn <= SEED_NUMBERS and may_seed)
+        or (watcher.has_diverted and not drawn)
     ):
         return None
     # The count holds only if the generators that were seen decide the result.
     for _ in range(REPLAYS):
         for start, source in pairs[: len(sources)]:
-            if isinstance(source, random.Random):
-                source.setstate(start.getstate())
-            else:
-                source.state = start.state
-        with _recording_new_generators(namespace, seed):
+            _set_state(source, _state(start))
+        with (
+            _recording_new_generators(namespace, seed) as made,
+            watcher.watching(made) if watcher.has_diverted else nullcontext(),
+        ):
             if repr(plain(call())) != result:
                 return None
     return drawn
+
+
+def _state(source: Any) -> Any:
+    return source.getstate() if isinstance(source, random.Random) else source.state
+
+
+def _set_state(source: Any, state: Any) -> None:
+    if isinstance(source, random.Random):
+        source.setstate(state)
+    else:
+        source.state = state
 
 
 def _sources(namespace: Namespace) -> list[Any]:
@@ -130,16 +144,26 @@ def _next_words(source: Any, count: int) -> Any:
 
 
 class _Watcher:
-    """The names in the student's code that ran, and how many of its lines ran."""
+    """The names in the student's code that ran, and how many of its lines ran.
 
-    def __init__(self, namespace: Namespace) -> None:
+    Unused lines draw from other streams. So their numbers are not counted, and if one of them
+    does reach the result after all, a replay gives another result.
+    """
+
+    def __init__(self, namespace: Namespace, sources: list[Any]) -> None:
+        self.has_diverted = False
+        self._sources = sources
+        self._unused: dict[int, set[int]] = {}
+        self._diverted_in: FrameType | None = None
+        self._other_states: dict[Any, Any] = {}
+        self._swapped: list[Any] = []
         self.names: set[str] = set()
         self.lines = 0
         self._namespace = namespace
-        self._seen: set[int] = set()
 
     @contextmanager
-    def watching(self) -> Iterator[None]:
+    def watching(self, made: list[tuple[Any, Any]]) -> Iterator[None]:
+        self._made = made
         tracer = sys.gettrace()
         sys.settrace(self._on_event)
         try:
@@ -150,12 +174,31 @@ class _Watcher:
     def _on_event(self, frame: FrameType, event: str, _: Any) -> Any:
         if frame.f_globals is not self._namespace:
             return None
-        self.lines += 1
-        if event == "call" and id(code := frame.f_code) not in self._seen:
-            self._seen.add(id(code))
+        self.lines += self._diverted_in is None
+        if event == "call" and id(code := frame.f_code) not in self._unused:
+            node = definition(code)
+            numbers = [
+                name for name, value in frame.f_locals.items() if type(value) in (int, float)
+            ]
+            is_def = isinstance(node, ast.FunctionDef)
+            self._unused[id(code)] = unused_lines(node, numbers) if is_def else set()  # type: ignore[arg-type]
             # A function may have been imported under another name.
             known = [getattr(self._namespace.get(name), "__name__", "") for name in code.co_names]
             keywords = [name for each in code.co_consts if type(each) is tuple for name in each]
             named = (*code.co_names, *code.co_consts, *keywords, *known)
             self.names.update(each for each in named if isinstance(each, str))
+        is_unused = event == "line" and frame.f_lineno in self._unused[id(frame.f_code)]
+        if is_unused and self._diverted_in is None:
+            self._diverted_in, self.has_diverted = frame, True
+            self._swapped = [*self._sources, *(now for _, now in self._made)]
+            self._swap_streams()
+        elif frame is self._diverted_in and not is_unused and event != "exception":
+            self._diverted_in = None
+            self._swap_streams()
         return self._on_event
+
+    def _swap_streams(self) -> None:
+        for source in self._swapped:
+            other = self._other_states.get(source) or _state(type(source)())
+            self._other_states[source] = _state(source)
+            _set_state(source, other)

@@ -72,11 +72,14 @@ class Standard:
             if missing := [name for name in expected.columns if name not in got.columns]:
                 return Difference("shape", f"have a column called {show(missing[0])}")
         elif isinstance(got, pd.DataFrame):
+            if isinstance(expected, pd.Series) and got.shape[1] != 1:
+                return Difference("shape", f"have one column of values, not {got.shape[1]:,}")
             got = got.iloc[:, 0] if got.shape[1] == 1 else got.to_numpy()
         elif isinstance(got, set) and self.ordered is False:
             got = list(got)
         elif not isinstance(got, SEQUENCE):
-            return Difference("type", "be a list or an array")
+            kind = "a Series" if isinstance(expected, pd.Series) else "a list or an array"
+            return Difference("type", f"be {kind}")
         if labels.go_by_labels(got, expected):
             return self._by_labels(got, expected)
         if len(got) != len(expected):

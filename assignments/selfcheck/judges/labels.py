@@ -49,10 +49,32 @@ def go_by_labels(got: Any, expected: Any) -> bool:
 
 def with_labels_of(expected: Any, got: Any) -> Any:
     """`got` labelled as `expected` is, where it holds its labels as keys or in columns."""
+    got = _with_index(expected, got)
+    if isinstance(got, Labelled) and isinstance(expected, Labelled) and got.index.dtype.kind == "O":
+        for spelling in _spellings(expected.index):
+            if got.index.nlevels == 1 and got.index.isin(spelling).all():
+                return got.rename(index=dict(zip(spelling, expected.index, strict=True)))
+    return got
+
+
+def _spellings(index: Any) -> list[Any]:
+    """Labels that are whole days or months, as text. A period arrives as such text too."""
+    if not isinstance(index, pd.DatetimeIndex) or not index.is_normalized:
+        return []
+    are_months = index.is_month_start.all() or index.is_month_end.all()
+    return [index.strftime(form) for form in ("%Y-%m-%d", "%Y-%m")[: 1 + are_months]]
+
+
+def _with_index(expected: Any, got: Any) -> Any:
     if isinstance(got, dict) and isinstance(expected, pd.Series) and got and _has_labels(expected):
         return pd.Series(list(got.values()), pd.Index(list(got)).rename(None), object)
     if isinstance(got, pd.DataFrame) and isinstance(expected, Labelled):
         names = list(expected.index.names)
+        if names == [None] and isinstance(expected, pd.Series) and _has_labels(expected):
+            # The labels have no name to look for, so a table of two columns has them first.
+            names = (
+                list(got.columns[:1]) if got.shape[1] == 2 and not _is_named(got.index) else names
+            )
         if list(got.index.names) != names and all(name in got.columns for name in names):
             return got.set_index(
                 names, drop=isinstance(expected, pd.Series) and got.shape[1] > len(names)

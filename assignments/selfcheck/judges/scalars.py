@@ -14,6 +14,7 @@ from ..core.wording import show
 RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-12
 NUMBER = (int, float, complex)
+NEEDS_YEAR = "have the year too"
 TIME = (np.datetime64, np.timedelta64)
 
 
@@ -76,7 +77,7 @@ def wrong_type(got: Any, expected: Any) -> str:
     if isinstance(expected, str) and not isinstance(got, str):
         return "be text in quotes"
     if isinstance(expected, np.datetime64) and lacks_year(got):
-        return "have the year too"
+        return NEEDS_YEAR
     if isinstance(expected, np.datetime64) and not _dates(got):
         return "be a date"
     if isinstance(expected, np.timedelta64) and _span(got) is None:

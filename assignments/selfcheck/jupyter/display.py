@@ -84,7 +84,7 @@ def _card_html(card: Card) -> str:
     badge = f"background:rgb({colour});color:white;border-radius:50%;font-weight:bold"
     lines = [_row(sign, badge, f"<b>{html.escape(card.question)}</b>: {_inline(_headline(card))}")]
     lines += [_check_html(check, card) for check in card.checks]
-    faint = "" if card.state in ("hint", "outdated") else ";opacity:.8"
+    faint = "" if card.state == "outdated" else ";opacity:.8"
     for note in card.notes:
         lines.append(_row("", "", _inline(note), f"margin-top:.2em;white-space:pre-wrap{faint}"))
     style = (
@@ -116,3 +116,18 @@ class Feedback:
     def _repr_html_(self) -> str:
         lines = [f'<p style="margin:.5em 0 .3em"><b>{_inline(x)}</b></p>' for x in self.summary]
         return "".join([*map(_card_html, self.cards), *lines])
+
+
+@dataclass(frozen=True, repr=False)
+class RequestedHint:
+    """What `grader.hint` returns. Jupyter renders its Markdown as it does a text cell's."""
+
+    question: str
+    markdown: str
+
+    def __repr__(self) -> str:
+        return f"A hint for {self.question}:\n{self.markdown}"
+
+    def _repr_markdown_(self) -> str:
+        lines = [f"**A hint for `{self.question}`**", "", *self.markdown.splitlines()]
+        return "\n".join(f"> {line}" for line in lines)

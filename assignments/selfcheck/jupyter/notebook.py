@@ -17,7 +17,7 @@ from ..inspection.inspector import Inspector
 from ..inspection.source import with_helpers
 from .alarm import time_limit
 from .cards import answer_card, by_hand_card, cell_numbers, summary
-from .display import Card, Feedback
+from .display import Card, Feedback, RequestedHint
 from .outdated import listening
 from .questions import Task, tasks_in
 from .runs import CellRun, run_log
@@ -73,12 +73,12 @@ class Notebook:
             lines.append(f"There was also an error in {cell_numbers(errors[-5:])}.")
         return Feedback(tuple(map(_brief, cards)), tuple(lines))
 
-    def hint(self, question: str) -> Feedback:
+    def hint(self, question: str) -> Feedback | RequestedHint:
         """Show a question's hint. It costs nothing."""
         if question not in self._tasks:
             return self._no_such(question)
         if hint := self._tasks[question].hint:
-            return Feedback((Card(question, "hint", "a hint.", notes=(hint.strip(),)),))
+            return RequestedHint(question, hint.strip())
         headline = "has no hint of its own. Look again at the example above it."
         return Feedback((Card(question, "hint", headline),))
 

@@ -174,6 +174,12 @@ def test_every_point_of_a_large_scatter_is_seen(says):
     says(source, lambda student: expect(student.f.plot(x)).to_show(x, x * x), None)
 
 
+@pytest.mark.parametrize("options", ["", "notch=True", "notch=True, patch_artist=True"])
+def test_a_notch_that_reaches_past_the_quartiles_is_not_the_box(says, options):
+    source, few = f"def f(v): plt.boxplot(v, {options})", [1, 2, 3, 9]
+    says(source, lambda s: expect(s.f.plot(few)).to_show_boxes(few), None)
+
+
 def test_a_path_may_double_back_if_its_points_do(says):
     x, y = [0, 2, 1], [0, 1, 3]
     says("def f(x, y): plt.plot(x, y)", lambda s: expect(s.f.plot(x, y)).to_show(x, y), None)

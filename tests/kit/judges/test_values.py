@@ -142,3 +142,17 @@ def test_slips_with_a_table_are_named(says, result, words):
 def test_labels_typed_with_no_name_are_found_in_a_column(says, value, words):
     right = pd.Series({"crow": 450, "wren": 9})
     says(f"x = {value}", lambda s: expect(s.x).to_equal(right), words)
+
+
+@pytest.mark.parametrize(
+    ("labels", "days", "words"),
+    [
+        ("pd.PeriodIndex(['2020-02', '2020-01'], freq='M')", ["2020-01-31", "2020-02-29"], None),
+        ("['2020-02-29', '2020-01-31']", ["2020-01-31", "2020-02-29"], None),
+        ("['2020-01', '2020-02']", ["2020-01-01", "2020-02-01"], "is not right"),
+        ("['2020-02', '2020-01']", ["2020-01-17", "2020-02-03"], "a row with the label"),
+    ],
+)
+def test_a_day_or_a_month_as_a_label_may_be_text_or_a_period(says, labels, days, words):
+    right = pd.Series([1, 2], pd.to_datetime(days))
+    says(f"x = pd.Series([2, 1], {labels})", lambda s: expect(s.x).to_equal(right), words)

@@ -158,7 +158,8 @@ def _add_patches(panel: Panel, axes: Any, shapes: list[Any]) -> None:
 def _add_box(panel: Panel, corners: Any, median: Any) -> None:
     sideways = bool(median[0, 0] == median[1, 0])
     across, along = (1, 0) if sideways else (0, 1)
-    low, high = float(corners[:, along].min()), float(corners[:, along].max())
+    # A box starts at one quartile and is half way round at the other. A notch may reach past both.
+    low, high = sorted(float(corners[i, along]) for i in (0, len(corners) // 2))
     if len(panel.boxes) < MAX_GUIDES:
         quartiles = (low, float(median[0, along]), high)
         panel.boxes.append(Box(float(median[:, across].mean()), quartiles, sideways))

@@ -100,7 +100,8 @@ def judge_label(plot: Plot, axis: str) -> None:
 def _says(text: str, words: Any) -> bool:
     """Whether the words stand whole in the text, so that "female" does not say "male"."""
     wanted = r"\s+".join(map(re.escape, str(words).split()))
-    return bool(re.search(rf"(?<![^\W_]){wanted}(?![^\W_])", text, re.IGNORECASE))
+    plural = "(e?s)?" if re.search(r"[^\W\d]{3}$", str(words)) else ""
+    return bool(re.search(rf"(?<![^\W_]){wanted}{plural}(?![^\W_])", text, re.IGNORECASE))
 
 
 def judge_title(plot: Plot, words: Sequence[Any]) -> None:

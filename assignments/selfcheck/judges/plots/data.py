@@ -1,6 +1,7 @@
 """Judge the points that a plot shows, and their colours."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -11,9 +12,9 @@ from ...core.mistakes import Mistake
 from ...core.plot import Plot
 from ...core.verdict import Failure
 from ...core.wording import count, show
-from ...protocol.drawing import COLOUR, MAX_MARKS, WIDTH, Panel, X
+from ...protocol.drawing import COLOUR, MAX_MARKS, WIDTH, Panel, PlotLayer, X
 from ..chance.laws import Floats
-from .positions import TOLERANCE, axes_of, in_view, placings, rows_of
+from .positions import TOLERANCE, axes_of, coordinates, in_view, placings, rows_of
 
 Style = Literal["points", "line", "bars", "stems"]
 STYLES: tuple[Style, ...] = ("points", "line", "bars", "stems")
@@ -62,14 +63,31 @@ def _drawable(x: Any, y: Any) -> Any:
     return ~(pd.isna(np.asarray(x)) | pd.isna(np.asarray(y)))
 
 
-def _share(plot: Plot, x: Any, y: Any, styles: Sequence[str], hidden_too: bool = False) -> float:
-    """The largest share of the points that one panel shows."""
+def _rises(x: Any) -> bool:
+    try:
+        return bool(np.all(np.diff(coordinates(x)) > 0))
+    except (ValueError, TypeError):
+        return False
+
+
+def _zigzags(layer: PlotLayer, points: int) -> bool:
+    """Whether it is a line through just so many points, which doubles back on its way."""
+    steps = np.diff(layer.rows[:, X])
+    return (
+        layer.kind == "line" and len(steps) == points - 1 and steps.min(initial=0) < 0 < steps.max()
+    )
+
+
+def _share(plot: Plot, x: Any, y: Any, styles: Sequence[str], any_way: bool = False) -> float:
+    """The largest share of the points that one panel shows: in view, and joined in their order."""
     keep = _drawable(x, y)
     x, y = np.asarray(x)[keep], np.asarray(y)[keep]
     best = 0.0
     for panel in plot.panels:
+        if not any_way and _rises(x):
+            panel = replace(panel, layers=[e for e in panel.layers if not _zigzags(e, len(x))])
         for _, seen, found in _ways(panel, x, y, styles):
-            best = max(best, float(np.mean((found >= 0) & (seen[found] | hidden_too))))
+            best = max(best, float(np.mean((found >= 0) & (seen[found] | any_way))))
             if best == 1:
                 return best
     return best
@@ -80,9 +98,12 @@ def judge_data(
 ) -> None:
     if plot.note_data(lambda one: _share(one, x, y, styles) == 1):
         return
-    if _share(plot, x, y, styles, hidden_too=True) == 1:
+    if _share(plot, x, y, styles, any_way=True) == 1:
+        if _rises(x) and any(_zigzags(e, len(x)) for panel in plot.panels for e in panel.layers):
+            hint = "A line joins the points in the order that they come in. Sort them by x first."
+            raise Failure(f"The line in {plot.call} goes back and forth.", hint)
         raise Failure(f"{plot.call} draws the right data, but not all of it shows.", OUT_OF_VIEW)
-    if _share(plot, x, y, STYLES, hidden_too=True) == 1:
+    if _share(plot, x, y, STYLES, any_way=True) == 1:
         wanted = " or ".join(STYLE_WORDS[style] for style in styles)
         raise Failure(
             f"{plot.call} draws the right data in another style.", f"Draw it as {wanted}."
@@ -92,7 +113,7 @@ def judge_data(
     examples = [each for each in known if each.is_example]
     fitting = [each for each in examples if _share(plot, *each.wrong, STYLES, True) == 1]  # type: ignore[call-arg]
     # The mistake that accounts for the most points, unless more of the right ones are there.
-    shown = round(_share(plot, x, y, STYLES, hidden_too=True) * len(x))
+    shown = round(_share(plot, x, y, STYLES, any_way=True) * len(x))
     best = max(fitting, key=lambda each: len(each.wrong[0]), default=None)
     hint = best.hint if best and len(best.wrong[0]) >= shown else ""
     problem = f"{plot.call} does not show the points x = {show(x)}, y = {show(y)}."

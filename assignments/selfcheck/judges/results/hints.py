@@ -11,7 +11,7 @@ import pandas as pd
 
 from ...core.mistakes import Mistake, Pattern
 from ...core.wording import show
-from ...protocol.plain import BLANK
+from ...protocol.plain import BLANK, Opaque
 from ...protocol.probe import Arguments
 from ..compare import SEQUENCE, Difference, Standard
 from ..scalars import as_number, lacks_year, loosely
@@ -126,6 +126,14 @@ def usual_hint(found: Difference) -> str:
         return "There is still a `...` to fill in."
     if got is None:
         return "`None` is what `print` gives, and any function without `return`. Keep the value itself."
+    if isinstance(got, Opaque) and got.description == "a function":
+        return "To get a function's result, call it: put brackets after its name."
+    if isinstance(got, Opaque) and got.description.endswith("GroupBy`"):
+        return "`groupby` only forms the groups. Say what you want of each, such as `.mean()`."
+    if isinstance(got, pd.DataFrame) and isinstance(found.expected, pd.DataFrame):
+        lacking = {loosely(str(name)) for name in found.expected if name not in got}
+        if near := [name for name in got if loosely(str(name)) in lacking]:
+            return f"Yours is called {show(near[0], width=30)}. Letter case and spaces count."
     if found.kind == "order":
         return "The values and their labels are right. Read again how they should be sorted."
     if isinstance(found.expected, np.datetime64) and lacks_year(got):

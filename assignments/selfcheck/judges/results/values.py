@@ -12,7 +12,7 @@ from ...core.wording import QUOTED_WIDTH, show
 from ...protocol.plain import plain_in_full
 from ..compare import Difference, Standard
 from ..labels import leaves_order_open
-from ..scalars import as_number
+from ..scalars import NEEDS_YEAR, as_number
 from .functions import wrong_result
 from .hints import Attempts, extras_hint, known_mistake, usual_hint
 
@@ -38,6 +38,8 @@ def judge_value(
         if hint:
             raise Failure(f"{problem}, which is not right.", hint)
         return
+    if found.demand == NEEDS_YEAR and not answer.from_call:
+        judging.incomplete = f"{problem}."
     if answer.from_call and not standard.form_only:
         problem = wrong_result(f"`{answer.name}`", got, expected, found)
     elif found.kind != "value":
