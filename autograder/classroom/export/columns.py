@@ -21,14 +21,18 @@ def named_assignment(assignments: Sequence[AssignmentInfo], name: str) -> Assign
 def only_assignment(book: Gradebook, assignments: Sequence[AssignmentInfo]) -> AssignmentInfo:
     """The assignment for a single column. Moodle puts its title in the worksheet's file name."""
     if len(assignments) > 1 and book.format.one_column:
-        parts = book.path.stem.split("-")
-        ends = range(len(parts) + 1)
-        runs = {plain(" ".join(parts[start:end])) for end in ends for start in range(end)}
-        assignments = [each for each in assignments if runs & _names(each)] or assignments
+        assignments = [each for each in assignments if is_named_for(book, each)] or assignments
     if len(assignments) > 1:
         names = ", ".join(each.name for each in assignments)
         raise UserError(f"Say with --assignment which of these goes in the column: {names}.")
     return assignments[0]
+
+
+def is_named_for(book: Gradebook, assignment: AssignmentInfo) -> bool:
+    parts = book.path.stem.split("-")
+    ends = range(len(parts) + 1)
+    runs = {plain(" ".join(parts[start:end])) for end in ends for start in range(end)}
+    return bool(runs & _names(assignment))
 
 
 def named_column(book: Gradebook, name: str) -> Column:

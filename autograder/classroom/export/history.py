@@ -47,6 +47,11 @@ class ExportHistory:
             self._run(f"DELETE FROM grades WHERE {CELL} AND rowid < ?", (*astuple(cell), found[0]))
         return bool(found)
 
+    def students(self, lms: str, assignment: str) -> set[str]:
+        """The ids that this assignment's grades were exported to."""
+        query = "SELECT student FROM grades WHERE lms = ? AND assignment = ?"
+        return {student for (student,) in self._run(query, (lms, assignment))}
+
     def add(self, cell: GradeCell, grade: Decimal) -> None:
         self._run("REPLACE INTO grades VALUES (?, ?, ?, ?, ?)", _values(cell, grade))
 

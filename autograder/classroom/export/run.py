@@ -14,12 +14,13 @@ from autograder.classroom.export.history import open_history
 from autograder.classroom.export.numbers import points_of
 from autograder.classroom.export.reading import read_gradebook
 from autograder.classroom.export.students import Claim, Roster
+from autograder.classroom.export.teams import refuse_another_week
 from autograder.classroom.export.work import work_by_assignment
 from autograder.classroom.lms.gradebook import Column, Gradebook
 from autograder.classroom.own_files import PUBLISHED
 from autograder.classroom.results.records import AssignmentInfo
 from autograder.classroom.results.store import Store, open_store
-from autograder.classroom.term.settle import settle_if_behind
+from autograder.classroom.term.catching_up import settle_if_behind
 from autograder.disk import replacing_own
 from autograder.errors import UserError
 
@@ -61,6 +62,8 @@ def export(folder: Path, options: ExportOptions) -> Exported:
             elif not any(question.points for question in each.questions):
                 notes.append(f"{each.name} was not exported: it has no points.")
             else:
+                if not options.assignment:
+                    refuse_another_week(book, each, claims[each.name], history)
                 points = Decimal(str(options.points)) if options.points else points_of(book, column)
                 filled.append(Filled(each, column, points))
                 filler.fill(filled[-1], claims[each.name])

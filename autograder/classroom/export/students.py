@@ -21,6 +21,8 @@ class Claim:
     rows: list[Row]
     # Whether the work is for all of these rows. Otherwise it is for one, and which is not known.
     sure: bool
+    # A team's name, unlike a participant's id, is the same in every week's worksheet.
+    by_team: bool = False
 
 
 class Roster:
@@ -100,7 +102,7 @@ class Roster:
             if rows and not any(self._is_named(row, person) for row in self.own_rows(person)):
                 exact = [row for row in rows if self._book.cell(row, "Group") == person.name]
                 groups = {self._book.cell(row, "Group") for row in rows}
-                return Claim(work, exact or rows, bool(exact) or len(groups) == 1)
+                return Claim(work, exact or rows, bool(exact) or len(groups) == 1, by_team=True)
         return None
 
     def _has_left_group(self, work: Work, row: Row) -> bool:

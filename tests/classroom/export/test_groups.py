@@ -115,3 +115,18 @@ def test_a_joined_student_is_found_by_the_id_of_each_week(folder, export):
 def test_canvas_group_work_with_no_list_of_groups_is_pointed_out(folder, export):
     hand_in(folder, {canvas("teama", 11): [coded(4)]})
     assert "again with --groups" in export(canvas_gradebook(PEOPLE, "sums"))[0]
+
+
+def test_a_team_s_grade_stays_out_of_another_week_s_worksheet(teams, export):
+    this_week = worksheet("Team A", "Team B", "Team A", "Team B")
+    next_week = this_week.replace("Participant 1", "Participant 9")
+    empty = next_week.replace("Group,", "Group,Status,").replace(",,4", ",No submission,,4")
+    filled = ["4.00", "1.00", "4.00", "1.00"]
+    for text, name in (empty, "given.csv"), (next_week, "Grades-STAT1-Week 9-77.csv"):
+        said, out = export(text, name=name)
+        assert out is None and "--assignment sums" in said
+    name = "Grades-STAT1-Week 1-70.csv"
+    assert grades(export(this_week, "--assignment", "sums", name=name)[1]) == filled
+    assert grades(export(this_week, name=name)[1]) == filled
+    assert "another worksheet before" in export(next_week)[0]
+    assert grades(export(next_week, name="Grades-STAT1-sums-78.csv")[1]) == filled
