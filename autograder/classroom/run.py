@@ -140,6 +140,8 @@ def _why_it_counts(term: Term, student: str, assignment: str) -> str:
         return f"{counted.attempt.file}, from {counted.attempt.place}, counts now. {counted.why}"
     if history:
         return f"No attempt counts now. {history.standings[-1].why}"
+    if (joined := term.decisions.joined(student)) != student:
+        return f"Course staff joined this name to {joined}, whose work it is now."
     return "The work is now that of another student, or of a group's members."
 
 

@@ -25,7 +25,6 @@ class Packed:
     faulty: bool
     possible: float
     points: float | None
-    written: int
 
 
 @dataclass(frozen=True)
@@ -38,8 +37,6 @@ class Graded:
     possible: float
     # The automatic points, or None if a fault left a question without any.
     points: float | None
-    # How many written questions are answered.
-    written: int
 
     def holds(self, fingerprint: str, *, unconfined: bool) -> bool:
         """Whether grading again could only repeat this result."""
@@ -56,7 +53,6 @@ def pack(result: Result) -> Packed:
         faulty=unscored or any(item.kind == "fault" for item in result.attention),
         possible=sum(each.possible for each in questions if not each.bonus),
         points=None if unscored else points,
-        written=sum(each.written and each.outcome == "needs_review" for each in questions),
     )
 
 
@@ -119,7 +115,7 @@ class Archive:
         return {name: self.read(digest) or b"" for name, digest in listed.items()}
 
     def graded(self, work: str) -> Graded | None:
-        columns = "fingerprint, faulty, unconfined, possible, points, written"
+        columns = "fingerprint, faulty, unconfined, possible, points"
         row = self._run(f"SELECT {columns} FROM results WHERE work = ?", (work,)).fetchone()
         return Graded(*row) if row else None
 
@@ -132,13 +128,13 @@ class Archive:
         return from_json(tuple[CellResult, ...], zlib.decompress(row[0]).decode()) if row else ()
 
     def save_result(self, work: str, fingerprint: str, packed: Packed, unconfined: bool) -> None:
-        known = (packed.faulty, unconfined, packed.possible, packed.points, packed.written)
+        known = (packed.faulty, unconfined, packed.possible, packed.points)
         values = (work, fingerprint, *known, packed.result)
-        self._run("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
+        self._run("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", values)
         self._run("REPLACE INTO cells VALUES (?, ?)", (work, packed.cells))
 
     def copy_result(self, work: str, to: str) -> None:
-        columns = "fingerprint, faulty, unconfined, possible, points, written, json"
+        columns = "fingerprint, faulty, unconfined, possible, points, json"
         for table, rest in ("results", columns), ("cells", "data"):
             query = f"INSERT OR IGNORE INTO {table} SELECT ?, {rest} FROM {table} WHERE work = ?"
             self._run(query, (to, work))

@@ -28,7 +28,7 @@ CREATE TABLE IF NOT EXISTS extras (student TEXT, path TEXT, json TEXT, PRIMARY K
 CREATE TABLE IF NOT EXISTS blobs (digest TEXT PRIMARY KEY, data BLOB);
 CREATE TABLE IF NOT EXISTS results (
     work TEXT PRIMARY KEY, fingerprint TEXT, faulty INTEGER, unconfined INTEGER,
-    possible REAL, points REAL, written INTEGER, json TEXT);
+    possible REAL, points REAL, json TEXT);
 CREATE TABLE IF NOT EXISTS cells (work TEXT PRIMARY KEY, data BLOB);
 CREATE TABLE IF NOT EXISTS surveys (digest TEXT PRIMARY KEY, course TEXT, json TEXT);
 CREATE TABLE IF NOT EXISTS submissions (

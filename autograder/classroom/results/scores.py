@@ -52,7 +52,8 @@ class Score:
 def final_score(question: QuestionResult, mark: Mark | None, attempt: str) -> Score:
     """`attempt` is the digest of the notebook that `question` was graded from."""
     revision = mark.revision if mark else 0
-    fits = mark is not None and mark.fits(question, attempt)
+    fits = mark and mark.given_for(question, attempt)
+    mark = fits or mark
     # A result with a fault may not know the answer, so it can't tell that a mark is stale.
     if mark is None or mark.score is None or (question.outcome == "not_graded" and not fits):
         return Score(

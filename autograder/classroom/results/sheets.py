@@ -53,6 +53,14 @@ class Sheet:
         return None if waiting else self.earned - self.deduction
 
     @property
+    def at_most(self) -> float:
+        """The total if all that waits for a score got full points."""
+        waiting = sum(each.automatic.possible for each in self.scores if each.score is None)
+        earned, points = self.unscaled
+        most = self.assignment.scale.earned(earned + waiting, points)
+        return max(most - self.possible * self.submission.penalty, 0)
+
+    @property
     def outdated(self) -> bool:
         """Whether others have since been graded with a changed assignment or grader."""
         return self.submission.fingerprint != self.assignment.fingerprint
@@ -77,6 +85,13 @@ def some_sheets(store: Store, keys: Iterable[tuple[str, str]]) -> list[Sheet]:
         return list(_sheets(store, found, book.of_sheet))
 
 
+def sheet_if_counted(store: Store, submission: Submission) -> Sheet:
+    """The sheet that there would be, with the marks given so far, if this submission counted."""
+    with open_marks(store.folder) as book:
+        found = [(submission, store.archive.result(submission.work))]
+        return next(_sheets(store, found, book.of_sheet))
+
+
 def _sheets(
     store: Store, found: Iterable[tuple[Submission, Result | None]], marks_of: MarksOf
 ) -> Iterator[Sheet]:
@@ -99,9 +114,10 @@ def _with_inherited(
     marks, theirs = dict(own), marks_of(submission.handed_in_by, submission.assignment)
     for question in result.questions:
         mine, other = own.get(question.name), theirs.get(question.name)
-        if mine and mine.fits(question, submission.attempt):
+        if mine and mine.given_for(question, submission.attempt):
             continue
-        if other and other.score is not None and other.fits(question, submission.attempt):
+        other = other and other.given_for(question, submission.attempt)
+        if other and other.score is not None:
             marks[question.name] = replace(other, revision=mine.revision if mine else 0)
     return marks
 

@@ -52,7 +52,7 @@ class MarkState:
     seen: str
     mark: ShownMark | None
     earlier: Earlier | None
-    # The newest first.
+    # Those for this answer and then those for others, each the newest first.
     history: list[ShownMark]
     # The score that settles a doubt about it.
     proposed: float | None
@@ -73,6 +73,7 @@ def standing(book: MarkBook, sheet: Sheet, score: Score, names: NameFilter) -> M
         why = _why_stale(score.mark, score, sheet.submission.attempt)
         earlier = Earlier(shown(score.mark), why, names.hider(sheet)(score.mark.answer))
     history = book.history((sheet.student.key, sheet.assignment.name, result.name))
+    history.sort(key=lambda mark: not mark.fits(result, sheet.submission.attempt))
     return MarkState(
         *(code_name(sheet.student.key), sheet.assignment.name, result.name, result.possible),
         *(basis, seen_of(basis, score)),

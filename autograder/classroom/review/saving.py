@@ -117,12 +117,13 @@ def adopt_marks(store: Store, students: Iterable[str]) -> None:
     with open_marks(store.folder, write=True) as book:
         for sheet in found:
             key = (sheet.student.key, sheet.assignment.name)
-            own = book.marks(key[0]).get(key, {})
+            own, attempt = book.of_sheet(*key), sheet.submission.attempt
             for score in sheet.scores:
                 mine = own.get(score.automatic.name)
                 unchanged = score.revision == (mine.revision if mine else 0)
-                if score.counted and score.counted != mine and unchanged:
-                    book.put((*key, score.automatic.name), score.counted)
+                is_own = mine and mine.given_for(score.automatic, attempt)
+                if score.counted and unchanged and not is_own:
+                    book.add(key, score.automatic, attempt, score.counted)
 
 
 def current_scores(

@@ -18,7 +18,7 @@ from autograder.classroom.results.marks import read_marks
 from autograder.classroom.results.store import open_store
 from autograder.classroom.review.app import LARGEST_REQUEST, make_app
 from autograder.classroom.review.publisher import Publisher, writing_aside
-from autograder.classroom.term.settle import settle_if_behind
+from autograder.classroom.term.catching_up import settle_if_behind
 from autograder.errors import UserError
 
 LOOPBACK = "127.0.0.1"

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from autograder.classroom.results.archive import Graded
 from autograder.classroom.results.records import Attempt
+from autograder.classroom.results.sheets import Sheet
 from autograder.classroom.term.decisions import Decision, Decisions
 from autograder.classroom.term.policy.rules import Rules
 from autograder.classroom.term.standing import Reason, Standing
@@ -19,8 +20,12 @@ def standings(
     extension: datetime | None,
     choice: Decision | None,
     decisions: Decisions,
+    sheet_of: Callable[[Standing], Sheet],
 ) -> list[Standing]:
-    """In the order that they were first seen. At most one counts. `graded` is by `Attempt.work`."""
+    """In the order that they were first seen. At most one counts.
+
+    `graded` is by `Attempt.work`, and `sheet_of` gives an attempt's scores with its marks.
+    """
     attempts = sorted(attempts, key=lambda it: (it.seen, it.order, it.position, it.id))
     found = [_timed(each, attempts, graded, rules, extension) for each in attempts]
     left = [each for each in found if not each.attempt.problem]
@@ -47,9 +52,9 @@ def standings(
     keep(lambda it: it.attempt.id not in overruled, "overruled")
     if rules.counts == "latest on time":
         keep(lambda it: not it.late, "late")
-    if rules.counts == "best" and left:
-        best = max(map(_merit, left))
-        keep(lambda it: _merit(it) == best, "lower")
+    if rules.counts == "best" and len(left) > 1:
+        merits = {each.attempt.id: _merit(sheet_of(each)) for each in left}
+        keep(lambda it: merits[it.attempt.id] == max(merits.values()), "lower")
     keep(lambda it: not it.attempt.spare, "spare")
     winner = _latest([each.attempt for each in left])
 
@@ -63,7 +68,7 @@ def standings(
         if winner and (attempt.digest, attempt.beside) == (winner.digest, winner.beside):
             return replace(standing, reason="same")
         standing = replace(standing, reason=lost.get(attempt.id, "earlier"))
-        return replace(standing, doubtful=_is_doubtful(standing, winner, choice, found))
+        return replace(standing, doubtful=_is_doubtful(standing, winner, choice))
 
     return [judged(each) for each in found]
 
@@ -126,12 +131,9 @@ def _in_zone(text: str, rules: Rules) -> datetime:
     return (time if time.tzinfo else time.replace(tzinfo=rules.zone)).astimezone(rules.zone)
 
 
-def _merit(standing: Standing) -> tuple[float, int]:
-    """One with no score yet may be the best, so it holds the grade up rather than lose unseen."""
-    graded = standing.graded
-    if graded is None or graded.points is None:
-        return math.inf, 0
-    return round(graded.points - standing.penalty * graded.possible, 6), graded.written
+def _merit(sheet: Sheet) -> tuple[float, bool]:
+    """One that could still be the best comes up for marking, rather than lose unseen."""
+    return round(sheet.at_most, 6), sheet.total is not None
 
 
 def _scale(attempt: Attempt) -> tuple[str, bool]:
@@ -172,9 +174,7 @@ def _is_later(one: Attempt, other: Attempt) -> bool:
     return (one.seen, not one.lms) > (other.seen, not other.lms)
 
 
-def _is_doubtful(
-    standing: Standing, winner: Attempt | None, choice: Decision | None, found: Sequence[Standing]
-) -> bool:
+def _is_doubtful(standing: Standing, winner: Attempt | None, choice: Decision | None) -> bool:
     attempt = standing.attempt
     match standing.reason:
         case "stray":
@@ -186,10 +186,6 @@ def _is_doubtful(
         case "spare":
             together = winner is not None and _hand_in(attempt) == _hand_in(winner)
             return together and not attempt.file.lower().endswith(".py")
-        case "lower":
-            # Written answers have no points until they are marked, so this one may be the better.
-            best = next(each.graded for each in found if each.attempt is winner)
-            return bool(best and standing.graded and standing.graded.written > best.written)
     return False
 
 

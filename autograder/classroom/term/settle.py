@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 from autograder.classroom.results.records import Attempt, FileRecord, Person, Submission, bare
+from autograder.classroom.results.scores import final_score
+from autograder.classroom.results.sheets import Sheet, sheet_if_counted
 from autograder.classroom.results.store import Store
 from autograder.classroom.term.changes import remember_grades
 from autograder.classroom.term.counting import standings, with_unplaced_made_good
 from autograder.classroom.term.decisions import read_decisions
-from autograder.classroom.term.policy.file import FIRST_TEXT, policy_text, read_policy
+from autograder.classroom.term.policy.file import policy_text, read_policy
 from autograder.classroom.term.policy.times import shown
 from autograder.classroom.term.standing import Standing
 
@@ -56,9 +59,17 @@ class Term:
                 extension = max(given.values(), default=None)
                 graded = {each.work: self.store.archive.graded(each.work) for each in own}
                 choice = self.decisions.get("choice", group or student, assignment)
-                found = standings(own, graded, rules, extension, choice, self.decisions)
+                sheet_of = partial(self._sheet, student)
+                found = standings(own, graded, rules, extension, choice, self.decisions, sheet_of)
                 histories[assignment] = History(found, extension or rules.due, group)
         return histories
+
+    def _sheet(self, student: str, standing: Standing) -> Sheet:
+        """A mark for another attempt says nothing of this one."""
+        alone = History([standing], None, "")
+        sheet = sheet_if_counted(self.store, _submission(student, alone, standing, ""))
+        scores = (final_score(it.automatic, None, "") if it.stale else it for it in sheet.scores)
+        return replace(sheet, scores=tuple(scores))
 
     def own(self, student: str) -> list[Attempt]:
         names = sorted(self.decisions.sources(student))
@@ -110,14 +121,6 @@ def settle(store: Store, students: Iterable[str] | None = None) -> None:
         store.set_listed(key, bool(histories))
     if students is None:
         store.save_note("settled", str(term.decisions.all))
-
-
-def settle_if_behind(store: Store) -> None:
-    """Apply an edit of the policy file, or a decision whose process was killed just after it."""
-    edited = policy_text(store) != (store.note("policy") or FIRST_TEXT)
-    if edited or str(read_decisions(store.folder).all) != (store.note("settled") or "()"):
-        with store.writing():
-            settle(store)
 
 
 def _enrol_the_named(term: Term) -> None:

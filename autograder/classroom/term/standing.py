@@ -15,7 +15,7 @@ Reason = Literal[
 WHY: dict[Reason, str] = {
     "only": "It is the only attempt that can count.",
     "latest": "It is the latest attempt.",
-    "best": "It is the best attempt.",
+    "best": "It is the best attempt, or may be once it is marked.",
     "latest_on_time": "It is the latest attempt that was on time.",
     "by_hand": "It was added by hand, after the LMS's attempts.",
     "chosen": "Course staff chose it.",
@@ -28,7 +28,7 @@ WHY: dict[Reason, str] = {
     "untouched": "An untouched handout; a worked notebook counts instead.",
     "overruled": "A file that was added by hand counts instead.",
     "late": "It was late, and the latest attempt that was on time counts.",
-    "lower": "Another attempt scored higher.",
+    "lower": "Another attempt scores higher, or may once it is marked.",
     "spare": "Another worked copy came with it, and counts instead.",
     "earlier": "An earlier attempt; the latest one counts.",
     "same": "The same as the attempt that counts.",

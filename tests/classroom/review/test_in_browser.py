@@ -8,6 +8,10 @@ from playwright.sync_api import expect
 from autograder.classroom.results.marks import open_marks
 from autograder.course.question import Question
 from autograder.grading.result import CellResult, Doubt, Output
+from tests.classroom.copies.made_up_class import INFO
+from tests.classroom.copies.test_pairs import BLANK, saying
+from tests.classroom.copies.test_screen import GRETA, IDA, NOOR, SIGNED
+from tests.classroom.copies.test_screen import hand_in as hand_in_copies
 from tests.classroom.review.made_up import SUMS, coded, hand_in, mark, plain, sheet_of, written
 
 STUDENTS = [plain(name) for name in ("ann", "ben", "cal")]
@@ -212,3 +216,36 @@ def test_students_html_never_runs_and_names_can_be_hidden(marker, tmp_path):
     assert page.evaluate("window.ran") is None
     page.goto(page.locator("iframe").evaluate("frame => frame.src"))
     assert page.evaluate("window.origin") == "null"
+
+
+@pytest.mark.slow
+def test_an_attempt_that_may_be_better_comes_up_once_the_other_is_marked(marker, tmp_path):
+    (tmp_path / "policy.yaml").write_text("counts: best")
+    ann = STUDENTS[0]
+    hand_in(tmp_path, {ann: [coded(1), written("Again.")]}, place="later")
+    for other in STUDENTS[1:]:
+        mark(tmp_path, other, 1)
+    page = marker("Tess")
+    expect(page.locator("main")).to_contain_text("Again.")
+    page.keyboard.type("0\n")
+    expect(page.locator("#earlier")).to_contain_text("Again.")
+    page.keyboard.type("0.5\n")
+    expect(page.locator("#finished")).to_be_visible()
+    assert [each.score for each in sheet_of(tmp_path, ann).scores] == [1, 0]
+    expect(page.locator("#history summary")).to_contain_text(": 0 / 2")
+
+
+@pytest.mark.slow
+def test_likely_copies_are_opened_side_by_side_and_lose_their_names(marker, tmp_path):
+    hand_in_copies(tmp_path, {GRETA: saying(SIGNED), NOOR: saying(SIGNED), IDA: BLANK})
+    page = marker("Tess", "/")
+    page.get_by_role("link", name="Likely copies").click()
+    page.locator("main").get_by_role("link", name=INFO.title).click()
+    page.get_by_role("link", name="Noor Aziz").click()
+    shared = page.locator("mark", has_text="My grandmother")
+    expect(shared).to_have_count(2)
+    left, right = (each.bounding_box() for each in shared.all())
+    assert left["y"] == right["y"] and left["x"] + left["width"] < right["x"]
+    page.get_by_role("switch").click()
+    expect(page.locator("h1")).to_contain_text("Student ")
+    assert "Holmber" not in page.content() and "Aziz" not in page.content()

@@ -3,9 +3,9 @@
 import pytest
 
 from autograder.classroom.term import deciding
+from autograder.classroom.term.catching_up import settle_if_behind
 from autograder.classroom.term.decisions import Decision, save_decision
 from autograder.classroom.term.namesakes import MaybeOne, namesakes
-from autograder.classroom.term.settle import settle_if_behind
 from autograder.errors import UserError
 
 

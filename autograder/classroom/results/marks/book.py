@@ -50,7 +50,7 @@ class MarkBook:
         return {row[2]: _mark(row) for row in self.run(query, (student, assignment))}
 
     def of_question(self, assignment: str, question: str) -> dict[MarkKey, Mark]:
-        query = "SELECT * FROM marks WHERE assignment = ? AND question = ? AND score IS NOT NULL"
+        query = "SELECT * FROM marks WHERE assignment = ? AND question = ?"
         return {row[:3]: _mark(row) for row in self.run(query, (assignment, question))}
 
     def history(self, key: MarkKey) -> list[Mark]:
@@ -91,13 +91,19 @@ class MarkBook:
             *(score, storable(comment.strip()), storable(question.answer), question.possible, 0),
             *(question.pictures_digest, attempt, automatic_score(question), tuple(ticks)),
         )
-        return self.put((*key, question.name), signed(mark, marker))
+        return self.add(key, question, attempt, signed(mark, marker))
+
+    def add(self, key: tuple[str, str], question: QuestionResult, attempt: str, mark: Mark) -> Mark:
+        """It replaces the mark for this result. Those for other results are set aside."""
+        place = (*key, question.name)
+        row = self.run(f"SELECT * FROM marks WHERE {ONE_MARK}", place).fetchone()
+        others = (it for it in (_mark(row).each if row else ()) if not it.fits(question, attempt))
+        return self.put(place, replace(mark, set_aside=tuple(others)))
 
     def put(self, key: MarkKey, mark: Mark) -> Mark:
         """Store a mark as the next revision, whatever is there."""
         mark = replace(mark, revision=self._revision(key) + 1)
-        ticks = json.dumps([vars(tick) for tick in mark.ticks])
-        row = (*key, *{**vars(mark), "ticks": ticks}.values())
+        row = (*key, *_columns(mark))
         for table in ("marks", "history"):
             self.run(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
         return mark
@@ -155,12 +161,23 @@ def save_mark(
         )
 
 
+def _columns(mark: Mark) -> list[object]:
+    ticks = json.dumps([vars(tick) for tick in mark.ticks])
+    set_aside = json.dumps([_columns(each) for each in mark.set_aside])
+    return list({**vars(mark), "ticks": ticks, "set_aside": set_aside}.values())
+
+
 def _mark(row: Any) -> Mark:
-    *given, ticks, marker, time = row[3:]
+    return _from_columns(row[3:])
+
+
+def _from_columns(columns: Any) -> Mark:
+    *given, ticks, marker, time, set_aside = columns
     fields: tuple[Any, ...] = (
         *given,
         tuple(Tick(**tick) for tick in json.loads(ticks)),
         marker,
         time,
+        tuple(map(_from_columns, json.loads(set_aside))),
     )
     return Mark(*fields)

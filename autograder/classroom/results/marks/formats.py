@@ -14,7 +14,8 @@ FILE_NAME = "marks.sqlite"
 FORMAT = 2
 MARK_COLUMNS = """student TEXT, assignment TEXT, question TEXT,
     score REAL, comment TEXT, answer TEXT, possible REAL, revision INTEGER,
-    pictures TEXT, attempt TEXT, automatic REAL, ticks TEXT, marker TEXT, time TEXT"""
+    pictures TEXT, attempt TEXT, automatic REAL, ticks TEXT, marker TEXT, time TEXT,
+    set_aside TEXT"""
 TABLES = (
     f"CREATE TABLE IF NOT EXISTS marks ({MARK_COLUMNS},"
     " PRIMARY KEY (student, assignment, question))",
@@ -59,7 +60,7 @@ def _upgrade(folder: Path, database: sqlite3.Connection) -> None:
             ]
             attempt, automatic = fitting[0] if fitting else (None, None)
             database.execute(
-                "INSERT INTO marks VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, '[]', '', '')",
+                "INSERT INTO marks VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, '[]', '', '', '[]')",
                 (
                     *(student, assignment, name, score, comment, answer, possible, revision),
                     *(attempt, automatic),

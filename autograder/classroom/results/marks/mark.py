@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.errors import UserError
 from autograder.grading.result import QuestionResult
@@ -44,6 +44,17 @@ class Mark:
     # Who gave it, and when in ISO 8601. Both are empty in a mark from format 1.
     marker: str = ""
     time: str = ""
+    # The last mark on each other answer that this student had here, the newest first.
+    set_aside: "tuple[Mark, ...]" = ()
+
+    @property
+    def each(self) -> "tuple[Mark, ...]":
+        """This mark and those set aside, each on its own."""
+        return replace(self, set_aside=()), *self.set_aside
+
+    def given_for(self, question: QuestionResult, attempt: str) -> "Mark | None":
+        """The mark for this result: the current one, or one from when its attempt last counted."""
+        return next((it for it in (self, *self.set_aside) if it.fits(question, attempt)), None)
 
     def fits(self, question: QuestionResult, attempt: str) -> bool:
         if self.possible != question.possible:

@@ -160,7 +160,7 @@ class Scheme:
         self._rewrite(changed, marker)
 
     def _remove_unless_met(self, item: int, marker: str) -> bool:
-        marks = self._book.of_question(*self._own).values()
+        marks = [it for mark in self._book.of_question(*self._own).values() for it in mark.each]
         if any(tick.item == item and tick.met for mark in marks for tick in mark.ticks):
             return False
         self._run(f"DELETE FROM rubric WHERE {OWN} AND id = ?", (*self._own, item))
@@ -170,9 +170,14 @@ class Scheme:
         return True
 
     def _rewrite(self, change: Callable[[Mark], Mark], marker: str) -> None:
+        def rewritten(mark: Mark) -> Mark:
+            changed = mark if mark.score is None else change(mark)
+            return mark if changed == mark else signed(changed, marker)
+
         for key, mark in self._book.of_question(*self._own).items():
-            if (changed := change(mark)) != mark:
-                self._book.put(key, signed(changed, marker))
+            current, *set_aside = map(rewritten, mark.each)
+            if (changed := replace(current, set_aside=tuple(set_aside))) != mark:
+                self._book.put(key, changed)
 
 
 def _with_ticks(mark: Mark, ticks: tuple[Tick, ...]) -> Mark:

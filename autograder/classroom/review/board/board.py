@@ -22,6 +22,7 @@ from autograder.classroom.review.board.queues import Holds
 from autograder.classroom.review.board.rows import row_of
 from autograder.classroom.review.names import NameFilter
 from autograder.classroom.review.publisher import Publisher
+from autograder.classroom.term.catching_up import settle_marked
 from autograder.classroom.term.namesakes import MaybeOne, MaybeTwo, namesakes
 
 log = logging.getLogger(__name__)
@@ -101,6 +102,8 @@ class Board:
             last, changed = book.last_change(), book.changed_since(self._last_mark)
         changed |= {heir for key in changed for heir in self._index.heirs.get(key, ())}
         if changed:
+            with open_store(self.folder) as store:
+                settle_marked(store, changed)
             self.read_again(changed)
             self._publisher.follow(*(student for student, _ in changed))
         self._last_mark = last
