@@ -75,9 +75,12 @@ def _misspelt_attribute(error: BaseException) -> str:
     if not isinstance(error, AttributeError) or not isinstance(error.name, str):
         return ""
     try:
-        close = similar_name(error.name, dir(error.obj))
+        names = dir(error.obj)
+        close = similar_name(error.name, names)
     except Exception:  # the object may be the student's own
         return ""
+    if not close and {"_init_", "__init_", "_init__", "__init"}.intersection(names):
+        return "Python never ran the class's `__init__`: it needs two underscores on each side."
     return f"Did you mean `{close[:60]}`?" if close and close != error.name else ""
 
 

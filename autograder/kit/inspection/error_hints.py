@@ -73,20 +73,12 @@ HINTS = {
     ),
     r"NoneType": "Something here is `None`, which is what a function without `return` gives.",
     r"values to unpack|cannot unpack": "The names left of `=` must be as many as the values.",
-    r"'(str|tuple|list)' object is not callable.*⏎.*\bplt\.": (
-        'An earlier line such as `plt.title = "..."` replaced that function. Write '
-        '`plt.title("...")` there instead, and restart the kernel.'
-    ),
     # Classes.
     r"^TypeError: [A-Z]\w*\.\w+\(\) takes (0 positional arguments but 1|1 positional argument but 2) ": (
         "A method is also given its own object. Its `def` needs `self` first, and then the rest."
     ),
     r"^TypeError: [A-Z]\w*\(\) takes no arguments": (
         "The class has no `__init__`. That name has two underscores on each side."
-    ),
-    r"^AttributeError: '\w+' object has no attribute '(\w+)'.*⏎.*\bself\.\1\b": (
-        "Give it a value first, with `self.` in front, in `__init__`. That name has two "
-        "underscores on each side."
     ),
     # Random draws.
     r"Generator' object has no attribute 'randint'": "With `rng`, that is `rng.integers`.",

@@ -22,10 +22,9 @@ def crash_of(source):
 
 
 HINTS = {
-    "class plt: title = 'Heights'\nplt.title('Heights')": "restart the kernel",
     "class Bin:\n def add(item): pass\nBin().add(1)": "needs `self` first",
     "class Bin:\n def _init_(self, size): pass\nBin(1)": "no `__init__`",
-    "class Bin:\n def size(self): return self.items\nBin().size()": "Give it a value first",
+    "class Bin:\n def _init_(self): self.items = []\nBin().items": "two underscores",
     "reduce(max, x)": "from functools import reduce",
     "sqrt(2)": "np.sqrt",
     "2 * pi": "np.pi",
