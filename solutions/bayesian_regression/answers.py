@@ -424,4 +424,18 @@ ANSWERS = [
         """,
         hint="200 or more",
     ),
+    wrong(
+        "shade_positive",
+        "on-its-side",
+        """
+        def shade_positive(mean, sd):
+            t = np.linspace(mean - 4 * sd, mean + 4 * sd, 200)
+            d = stats.norm.pdf(t, mean, sd)
+            plt.plot(t, d)
+            plt.fill_between(d, t, where=t > 0)
+            plt.xlabel("x")
+            plt.ylabel("y")
+        """,
+        hint="values first",
+    ),
 ]

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy import stats
 
-from autograder.kit import Mistake, Student, check, expect
+from autograder.kit import Mistake, Student, check, expect, fail
 
 from . import public, reference
 
@@ -46,9 +46,15 @@ def any_candidates(student: Student) -> None:
 @check("shade_positive", weight=3)
 def other_curves(student: Student) -> None:
     """The area is right for other means and standard deviations."""
-    for mean, sd in [(-1.5, 2.5), (0.1, 0.2), (24, 30)]:
-        area = stats.norm.sf(0, mean, sd)
-        expect(student.shade_positive.plot(mean, sd)).to_shade(area, within=0.04)
+    for mean, sd in [(-1.5, 2.5), (0.1, 0.2), (4, 1), (24, 30)]:
+        plot = student.shade_positive.plot(mean, sd)
+        expect(plot).to_shade(stats.norm.sf(0, mean, sd), within=0.04)
+    # Shading on its side has the same area, but stands far above this last, low curve.
+    if all(panel.y.high > 3 * sd for panel in plot.panels if panel.shaded):
+        fail(
+            f"The shading of {plot.call} is not under the curve.",
+            "`plt.fill_between` takes the values first, and the curve's heights second.",
+        )
 
 
 @check("shade_positive")

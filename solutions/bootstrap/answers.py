@@ -633,4 +633,22 @@ ANSWERS = [
         """,
         hint="only once",
     ),
+    wrong(
+        "share_covering",
+        "above-both",
+        """
+        def share_covering(lows, highs, truth):
+            return np.mean((truth >= lows) & (truth >= highs))
+        """,
+        hint="below `highs`",
+    ),
+    wrong(
+        "share_covering",
+        "below-both",
+        """
+        def share_covering(lows, highs, truth):
+            return np.mean((truth <= lows) & (truth <= highs))
+        """,
+        hint="above `lows`",
+    ),
 ]

@@ -486,4 +486,15 @@ ANSWERS = [
         """,
         hint="`new`",
     ),
+    wrong(
+        "bill_slopes",
+        "covariance-with-gaps",
+        """
+        def bill_slopes(birds):
+            return birds.groupby("species").apply(
+                lambda group: group.bill_length_mm.cov(group.bill_depth_mm) / group.bill_length_mm.var()
+            )
+        """,
+        hint="covariance skips",
+    ),
 ]

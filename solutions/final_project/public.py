@@ -107,6 +107,10 @@ def small_colony(student: Student) -> None:
             Mistake(lambda birds: reference.bill_slopes(birds.dropna()), TOO_FEW),
             Mistake(lambda birds: reference.bill_slopes(gaps_as_zero(birds)), AS_ZERO),
             Mistake(reference.swapped_slopes, "x and y are swapped. Length is x, and depth is y."),
+            Mistake(
+                reference.covariances_over_variances,
+                f"The variance counts birds that the covariance skips. {gap}",
+            ),
             Mistake(reference.bill_intercepts, "Those are intercepts. Return the slopes."),
             Mistake(reference.bill_correlations, "Those are correlations. Return the slopes."),
             NO_LABELS,

@@ -32,3 +32,9 @@ def bill_intercepts(birds: pd.DataFrame) -> dict[str, float]:
 
 def bill_correlations(birds: pd.DataFrame) -> dict[str, float]:
     return {name: np.corrcoef(bills)[0, 1] for name, bills in _bills(birds).items()}
+
+
+def covariances_over_variances(birds: pd.DataFrame) -> dict[str, float]:
+    """Wrong with gaps, since pandas skips other birds for each of the two."""
+    groups = birds.groupby("species")[BILL]
+    return groups.apply(lambda bills: bills.cov().iloc[0, 1] / bills.iloc[:, 0].var()).to_dict()

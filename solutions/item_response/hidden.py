@@ -42,7 +42,7 @@ def product_of_two(student: Student) -> None:
     easy, hard = (reference.chance_right(0.5, difficulty, 0.75) for difficulty in (-1, 2))
     expect(student.right_then_wrong).to_equal(
         easy * (1 - hard),
-        within=0.006,
+        within=0.005,
         mistakes=[
             Mistake(easy, "That is the first answer alone. Multiply by the second's probability."),
             Mistake(

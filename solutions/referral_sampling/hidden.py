@@ -30,13 +30,9 @@ def exact_se(steps: np.ndarray, sigma: float, rho: float) -> float:
 @check("recruit_value")
 def other_populations(student: Student) -> None:
     """Right for other populations, with no homophily, some and a great deal."""
-    whole = Mistake.when(
-        lambda got, *_: np.allclose(got, np.round(got, 1)), "Return the draw unrounded."
-    )
     expect(student.recruit_value).to_follow(
         recruit,
-        on=[(9.0, 4.0, 2.5, 0.0), (-0.3, 0.2, 0.05, 0.35), (12.0, 40.0, 7.0, 0.95)],
-        mistakes=[whole],
+        on=[(9.0, 4.0, 2.5, 0.0), (-0.3, 0.2, 0.05, 0.35), (12.0, 40.0, 7.0, 0.999)],
     )
 
 
