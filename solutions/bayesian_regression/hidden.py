@@ -60,7 +60,7 @@ def other_curves(student: Student) -> None:
 @check("shade_positive")
 def other_ranges(student: Student) -> None:
     """The curve is right for another mean and standard deviation."""
-    public.points_of_curve(student, -24, 30)
+    public.points_of_curve(student, 24, 30)
 
 
 @check("chance_positive")

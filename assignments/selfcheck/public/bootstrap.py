@@ -145,6 +145,11 @@ def two_levels(student: Student) -> None:
                 lambda got, estimates, _: np.isin(got, estimates).all(),
                 "An end can lie between two estimates. Let `np.quantile` find it.",
             ),
+            Mistake.raising(
+                ValueError,
+                "`np.quantile` takes the estimates first, and then a share from 0 to 1. "
+                "`print` the shares that you pass: for a level of 0.8, they should be 0.1 and 0.9.",
+            ),
         ],
     )
 
@@ -182,6 +187,14 @@ def few_intervals(student: Student) -> None:
                 [1 / 3, 3 / 7], "That is the share that miss. Count those that hold the truth."
             ),
             Mistake([2 / 3, 5 / 7], "You look at the lower end alone. Check the upper end too."),
+            Mistake(
+                [0, 1 / 7],
+                "One comparison is the wrong way round. The truth should be at or below `highs`.",
+            ),
+            Mistake(
+                [1 / 3, 4 / 7],
+                "One comparison is the wrong way round. The truth should be at or above `lows`.",
+            ),
             Mistake([1, 6 / 7], "You look at the upper end alone. Check the lower end too."),
             Mistake(
                 [0, 0], "No interval counts. The truth should be above `lows` and below `highs`."

@@ -106,6 +106,10 @@ def small_colony(student: Student) -> None:
             Mistake([{'Adelie': 0.65977443609, 'Chinstrap': 0.324175824176, 'Gentoo': 0.121212121212}], TOO_FEW),
             Mistake([{'Adelie': -1.95149470746, 'Chinstrap': 0.324175824176, 'Gentoo': -0.00384473997189}], AS_ZERO),
             Mistake([{'Adelie': 1.93785310734, 'Chinstrap': 2.81448763251, 'Gentoo': 2.60126582278}], "x and y are swapped. Length is x, and depth is y."),
+            Mistake(
+                [{'Adelie': 0.265984258075, 'Chinstrap': 0.324175824176, 'Gentoo': 0.307174887892}],
+                f"The variance counts birds that the covariance skips. {gap}",
+            ),
             Mistake([{'Adelie': -0.203594713656, 'Chinstrap': 2.44871794872, 'Gentoo': 0.186322869955}], "Those are intercepts. Return the slopes."),
             Mistake([{'Adelie': 0.967987050424, 'Chinstrap': 0.955190477288, 'Gentoo': 0.893892352295}], "Those are correlations. Return the slopes."),
             NO_LABELS,

@@ -34,10 +34,6 @@ def worked_example(student: Student) -> None:
             draws(66, 2, "Square rho alone, before you take it from 1."),
             draws(66, 8, "The variance has 1 - rho**2 in it, not rho**2."),
             draws(66, 12.806, "Take rho**2 away from 1. Do not add it."),
-            Mistake.when(
-                lambda got, *_: np.allclose(got, np.round(got, 3), 0, 1e-9) and np.ptp(got) > 0,
-                "Return the draw unrounded.",
-            ),
             draws(56, 6, "The mean lacks its second part, the pull towards mu."),
             draws(54, 6, "The weights are swapped: rho goes with the referrer's value."),
             draws(70, 6, "The mean lies between the referrer's value and mu. Use both."),
