@@ -47,6 +47,8 @@ class SmacPlugin(AbstractOtterPlugin):  # type: ignore[misc]
             # Otter's results have no empty score, and zeros would look earned.
             raise OtterRuntimeError(f"Not graded. {error}") from None
         self._upload_notes = upload.notes
+        scale = contents.assignment.master.scale
+        config.points_possible, config.score_threshold = scale.out_of, scale.pass_share
 
     def _move_upload_away(self, root: Path) -> Path:
         """Otter goes on to start a kernel in this folder, and to unpickle any log that is there."""

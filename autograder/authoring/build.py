@@ -58,6 +58,8 @@ def build(
     """
     files, built, problems = kit_files(), dict[str, Built](), list[str]()
     new: dict[Slot, Built] = {}
+    for path in sorted((course.root / "solutions").glob("*.ipynb")):
+        problems.append(f"{path}:1: a master needs a folder. Move it into {path.with_suffix('')}.")
     for assignment in course.select(names):
         try:
             slot = _slot(course, assignment)

@@ -7,7 +7,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -27,7 +27,6 @@ FORMAT_VERSION = 1
 OTTER_CONFIG = """# ASSIGNMENT CONFIG
 init_cell: false
 export_cell: false
-generate: false
 suppress_no_tests_warning: true"""
 SET_UP = """# Run this cell first. It loads the checks from the `selfcheck` folder.
 from selfcheck import Notebook
@@ -158,7 +157,7 @@ def _locks(cell: Any) -> dict[str, bool]:
 
 
 def _cells_for_otter(master: Master, cells: dict[str, MasterCell]) -> Iterator[Any]:
-    yield new_raw_cell(OTTER_CONFIG)
+    yield new_raw_cell(f"{OTTER_CONFIG}\n{_seed_config(master)}")
     questions = {question.name: question for question in master.questions}
     items = list(cells.items())
     for index, (cell_id, cell) in enumerate(items):
@@ -185,9 +184,19 @@ def _cells_for_otter(master: Master, cells: dict[str, MasterCell]) -> Iterator[A
             yield new_raw_cell("# END QUESTION")
 
 
+def _seed_config(master: Master) -> str:
+    """With it, Otter takes `# SEED` lines out, and gives students their own value of the seed."""
+    if (seeding := master.seeding) is None:
+        return "generate: false"
+    if seeding.students_seed is None:
+        return f"generate: {{seed: {seeding.seed}}}"
+    values = f"autograder_value: {seeding.seed}, student_value: {seeding.students_seed}"
+    return f"seed: {{variable: {seeding.variable}, {values}}}"
+
+
 def _last_prompt_cell(master: Master, question: str) -> MasterCell | None:
     own = [cell for cell in master.cells if cell.question == question]
-    above = own[: next(index for index, cell in enumerate(own) if cell.block)]
+    above = list(takewhile(lambda cell: not cell.block, own))
     return next((cell for cell in reversed(above) if cell.kind == "markdown"), None)
 
 

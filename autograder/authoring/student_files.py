@@ -9,9 +9,12 @@ import jinja2
 
 import autograder.kit
 from autograder.course.assignments import Assignment, Course
+from autograder.course.master import Master
 from autograder.course.question import Question
 from autograder.disk import Files, files_under
 
+LIVE_IMPORTS = """from selfcheck.core.live import Case, LiveTest
+from selfcheck.protocol.live import CaseCode"""
 TABLE_PLACE = "<!-- notebooks -->"
 SYLLABUS_TABLE = jinja2.Template(
     "| | Notebook | What it teaches | Points |\n|--:|---|---|--:|\n"
@@ -41,7 +44,7 @@ def assignment_files(assignment: Assignment) -> Files:
     from autograder.authoring.public.students_copy import students_copy
 
     source = students_copy(assignment.folder / "public.py")
-    source += _question_tables(assignment.master.questions)
+    source += _question_tables(assignment.master.questions) + _public_tests(assignment.master)
     files = {name: path.read_bytes() for name, path in assignment.master.files.items()}
     for name, path in assignment.master.files.items():
         # The credit for a data set goes wherever the data set goes.
@@ -65,6 +68,13 @@ def _question_tables(questions: Sequence[Question]) -> str:
     }
     lines = (f"{name} = {pformat(rows, sort_dicts=False)}" for name, rows in tables.items() if rows)
     return "\n".join(["\n\n# fmt: off", *lines, ""])
+
+
+def _public_tests(master: Master) -> str:
+    """The public cases of the master's test cells, as Python."""
+    parts = {name: test.public_part for name, test in master.tests.items()}
+    rows = "".join(f"    {name!r}: {test!r},\n" for name, test in parts.items() if test.cases)
+    return f"{LIVE_IMPORTS}\n\nTESTS = {{\n{rows}}}\n" if rows else ""
 
 
 def syllabus(course: Course, notebooks: Mapping[str, bytes]) -> bytes:

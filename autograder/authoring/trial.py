@@ -1,5 +1,6 @@
 """Grade an assignment's own solution and its blank handout before any student does."""
 
+import logging
 import re
 from collections.abc import Iterator
 
@@ -9,6 +10,7 @@ from autograder.course.assignments import Assignment
 from autograder.grading.engine import grade
 from autograder.sandbox.host.launcher import Sandbox
 
+log = logging.getLogger(__name__)
 PLACE = re.compile(r"[Cc]ell (\d+), line (\d+)")
 
 
@@ -24,20 +26,30 @@ def trial_problems(assignment: Assignment, handout: Handout, sandbox: Sandbox) -
     ]
     yield from dict.fromkeys(faults)
     code_ids = [cell.id for cell in assignment.handout if cell.is_code]
+    # Otter asks only that the solution passes, so for a master with its tests the rest is advice.
+    is_otters = bool(assignment.master.tests)
     for cell in solution.cells:
         for error in cell.errors:
             # The last place named is the deepest: inside the function, not at its call.
             number, line = [(cell.number, 1), *PLACE.findall(error)][-1]
             origin = handout.origins.get(code_ids[int(number) - 1])
             place = origin.where(int(line)) if origin else f"{assignment.master.path}:1"
-            yield f"{place}: the solution notebook does not run. {error}"
+            problem = f"{place}: the solution notebook does not run. {error}"
+            if is_otters:
+                log.warning("Warning: %s", problem)
+            else:
+                yield problem
     for result in solution.questions:
         if result.doubt or result.outcome not in ("passed", "needs_review", "not_graded"):
-            earned = result.doubt.proposed if result.doubt else result.score
-            score = f"{earned:g} of {result.possible:g} points"
+            given = result.doubt.proposed if result.doubt else result.score
+            score = f"{given:g} of {result.possible:g} points"
             yield f"{where[result.name]}: the solution of `{result.name}` gets {score}. {result.message}"
     for result in blank.questions:
-        if result.score:
+        if result.live:
+            if result.score:
+                earned = f"{result.score:g} of {result.possible:g} points for `{result.name}`"
+                log.warning("Warning: %s: the blank handout earns %s.", where[result.name], earned)
+        elif result.score:
             yield f"{where[result.name]}: the blank handout earns points for `{result.name}`."
         elif result.outcome == "failed" or result.doubt:
             yield (

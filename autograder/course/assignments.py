@@ -43,16 +43,18 @@ class Assignment:
 
     @cached_property
     def checks(self) -> "tuple[Check, ...]":
-        """The public checks, then the hidden ones."""
+        """The public checks, then the hidden ones, then the master's test cells."""
         from autograder.course.check_files import load_checks
+        from autograder.kit.core.checks import live_check
 
-        return load_checks(self.folder)
+        tests = (live_check(question, test) for question, test in self.master.tests.items())
+        return (*load_checks(self.folder), *tests)
 
     @cached_property
     def fingerprint(self) -> str:
         """Changes with whatever could change a result, the submission aside."""
         own = paths_under(self.folder, skip=["answers.py", "harmless.txt"])
-        files = [*own, self.handout_path, *self.master.files.values()]
+        files = [*own, self.handout_path, *(self.master.files | self.master.grading_files).values()]
         return hashlib.sha256((_digest(files) + software_fingerprint()).encode()).hexdigest()
 
 

@@ -4,15 +4,29 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from autograder.course.master_cells import MasterCell, error_at, read_cells
-from autograder.course.master_settings import QuestionSettings, read_config, read_questions
-from autograder.course.question import Question, Scale
+from autograder.course.master_settings import (
+    QuestionSettings,
+    read_config,
+    read_questions,
+    read_test,
+)
+from autograder.course.question import Question, Scale, Seeding
 from autograder.course.settings_cell import read_settings
 from autograder.errors import UserError
 from autograder.sandbox.wire.limits import Limits
 
+if TYPE_CHECKING:
+    from autograder.kit.core.live import LiveTest
+
+# The build brings a `grader` of its own, and students hand in the notebook itself.
+OTTERS_OWN = re.compile(
+    r"^(import otter|from otter import Notebook|grader *= *(otter\.)?Notebook\(.*\)"
+    r"|grader\.(export|to_pdf)\(.*\))[ \t]*(#.*)?$",
+    re.MULTILINE,
+)
 MARKER = re.compile(r"\s*#\s*(assignment\s+config|(?:begin|end)\s+\w+)[ \t]*(?:\n|$)", re.I)
 
 
@@ -20,7 +34,7 @@ MARKER = re.compile(r"\s*#\s*(assignment\s+config|(?:begin|end)\s+\w+)[ \t]*(?:\
 class Master:
     path: Path
     title: str
-    # Every cell but the markers, each labelled with the question and the block that it is in.
+    # Every cell but the markers and tests, each labelled with the question and the block that it is in.
     cells: tuple[MasterCell, ...]
     questions: tuple[Question, ...]
     limits: Limits = field(default_factory=Limits)
@@ -29,16 +43,20 @@ class Master:
     # For the syllabus.
     order: float | None = None
     teaches: str = ""
+    # The rest is from Otter's test cells and its keys. Students do not get `grading_files`.
+    tests: "dict[str, LiveTest]" = field(default_factory=dict)
+    grading_files: dict[str, Path] = field(default_factory=dict)
     scale: Scale = field(default_factory=Scale)
+    seeding: Seeding | None = None
 
 
 def read_master(path: Path) -> Master:
     cells: list[MasterCell] = []
     # The cell that begins each question, by the question's name.
     begun: dict[str, MasterCell] = {}
-    config: dict[str, Any] = {}
+    config_cell: MasterCell | None = None
     opened: list[tuple[str, MasterCell]] = []
-    for cell in read_cells(path):
+    for cell in _cells_of(path):
         blocks = [block for block, _ in opened]
         marker = MARKER.match(cell.source) if cell.kind == "raw" else None
         if marker is None:
@@ -48,16 +66,12 @@ def read_master(path: Path) -> Master:
             continue
         edge, block = marker[1].lower().split()
         has_settings = edge == "assignment" or (edge, block) == ("begin", "question")
-        if edge == "assignment" and (config or opened):
+        if edge == "assignment" and (config_cell or opened):
             raise error_at(cell, "a master has one ASSIGNMENT CONFIG, outside any QUESTION.")
         if edge == "assignment":
-            config = read_config(cell)
-        elif block == "tests":
-            raise error_at(
-                cell, "Otter's test cells are not run. Write checks in public.py or hidden.py."
-            )
-        elif block not in ("question", "prompt", "solution"):
-            raise error_at(cell, "a block is a QUESTION, a PROMPT or a SOLUTION.")
+            config_cell = cell
+        elif block not in ("question", "prompt", "solution", "tests"):
+            raise error_at(cell, "a block is a QUESTION, a PROMPT, a SOLUTION or TESTS.")
         elif not has_settings and (rest := cell.source[marker.end() :].lstrip()):
             line = cell.source.removesuffix(rest).count("\n") + 1
             raise UserError(f"{cell.where(line)}: this would be lost. End the raw cell above it.")
@@ -79,10 +93,40 @@ def read_master(path: Path) -> Master:
         raise error_at(opened[-1][1], f"this {opened[-1][0].upper()} has no END.")
     if not begun:
         raise UserError(f"{path}:1: the master has no `# BEGIN QUESTION` cell.")
+    return _master(path, cells, begun, config_cell)
+
+
+def _cells_of(path: Path) -> list[MasterCell]:
+    cells = list(read_cells(path))
+    markers = (MARKER.match(cell.source) for cell in cells if cell.kind == "raw")
+    has_tests = any(marker and marker[1].lower().endswith("tests") for marker in markers)
+    return [replace(cell, from_otter=has_tests) for cell in cells]
+
+
+def _master(
+    path: Path,
+    cells: list[MasterCell],
+    begun: dict[str, MasterCell],
+    config_cell: MasterCell | None,
+) -> Master:
+    config = read_config(config_cell) if config_cell else {}
+    ok_format, tests = config.pop("ok_format", True), {}
+    for name, first in begun.items():
+        own = [cell for cell in cells if cell.question == name]
+        if test := read_test(first, own, ok_format=ok_format):
+            tests[name] = test
+    cells = [_without_otter(cell) for cell in cells if cell.block != "tests"]
     prose = "\n".join(cell.source for cell in cells if cell.kind == "markdown")
     heading = re.search(r"^# +(.+)", prose, re.MULTILINE)
     title = heading[1].strip() if heading else path.stem
-    return Master(path, title, tuple(cells), tuple(_questions(begun, cells)), **config)
+    return Master(
+        path, title, tuple(cells), tuple(_questions(begun, cells, tests)), tests=tests, **config
+    )
+
+
+def _without_otter(cell: MasterCell) -> MasterCell:
+    is_otters_code = cell.from_otter and cell.kind == "code"
+    return replace(cell, source=OTTERS_OWN.sub("", cell.source)) if is_otters_code else cell
 
 
 def _refuse_stray_marker(cell: MasterCell) -> None:
@@ -96,9 +140,12 @@ def _refuse_stray_marker(cell: MasterCell) -> None:
             raise UserError(f"{cell.where(number)}: this marker must be a raw cell of its own.")
 
 
-def _questions(begun: dict[str, MasterCell], cells: list[MasterCell]) -> Iterator[Question]:
+def _questions(
+    begun: dict[str, MasterCell], cells: list[MasterCell], tests: "dict[str, LiveTest]"
+) -> Iterator[Question]:
     for name, first in begun.items():
-        for question in read_questions(first, [cell for cell in cells if cell.question == name]):
+        own = [cell for cell in cells if cell.question == name]
+        for question in read_questions(first, own, tests.get(name)):
             if question.part_of and question.name in begun:
                 text = f"`{question.name}` is the name of the hand-marked part of `{name}`."
                 raise error_at(begun[question.name], text, "name")

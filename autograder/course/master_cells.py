@@ -29,10 +29,14 @@ class MasterCell:
     # The cell's first line in a Markdown master, or its place among the cells of an .ipynb one.
     position: int
     question: str | None = None
-    block: Literal["prompt", "solution"] | None = None
+    block: Literal["prompt", "solution", "tests"] | None = None
     # In an .ipynb master, the lines of the cell above this part of it, and its pasted pictures.
     lines_above: int = 0
     attachments: dict[str, Any] = field(default_factory=dict, compare=False)
+    # What a code cell printed and gave when the master was saved.
+    output: str = ""
+    # Whether its master has test cells. It is then held to Otter's rules, where ours are stricter.
+    from_otter: bool = False
 
     def where(self, line: int = 1) -> str:
         if self.path.suffix == ".ipynb":
@@ -58,6 +62,8 @@ def read_cells(path: Path) -> Iterator[MasterCell]:
     except Exception as error:  # jupytext passes on whatever its parsers raise
         line = getattr(error.__cause__, "lineno", 1)
         raise UserError(f"{path}:{line}: this can't be read as a notebook: {error}") from error
+    if (language := notebook.metadata.get("kernelspec", {}).get("language", "")) == "R":
+        raise UserError(f"{path}:1: this master is in {language}, and smac runs only Python.")
     offset, is_markdown = 0, path.suffix != ".ipynb"
     for number, cell in enumerate(notebook.cells, start=1):
         whole = cell.source.replace("\r\n", "\n")
@@ -78,7 +84,14 @@ def read_cells(path: Path) -> Iterator[MasterCell]:
                 yield MasterCell(kind, source, path, above + 1)
             else:
                 pasted = cell.get("attachments", {})
-                yield MasterCell(kind, source, path, number, lines_above=above, attachments=pasted)
+                output = "".join(map(_text_of, cell.get("outputs", ())))
+                yield MasterCell(kind, source, path, number, None, None, above, pasted, output)
+
+
+def _text_of(output: dict[str, Any]) -> str:
+    printed = output.get("text", "") if output.get("name") == "stdout" else ""
+    is_value = output.get("output_type") == "execute_result"
+    return str(output["data"].get("text/plain", "") if is_value else printed)
 
 
 def error_at(cell: MasterCell, text: str, key: str = "") -> UserError:

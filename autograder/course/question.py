@@ -29,6 +29,16 @@ class Scale:
 
 
 @dataclass(frozen=True)
+class Seeding:
+    """As Otter does before each cell, seed the generators or, if there is one, set the variable."""
+
+    seed: int
+    variable: str = ""
+    # What the variable is set to in the handout.
+    students_seed: int | None = None
+
+
+@dataclass(frozen=True)
 class Question:
     name: str
     points: float

@@ -93,7 +93,7 @@ def _assignment_files(assignment: Assignment, container: Container) -> Files:
     # A listed file may lie behind a link, or have a name that is skipped. `smac`'s are in the wheel.
     listed = {
         f"{folder}/{name}": path.read_bytes()
-        for name, path in assignment.master.files.items()
+        for name, path in (assignment.master.files | assignment.master.grading_files).items()
         if path.is_relative_to(assignment.folder)
     }
     own = files_under(assignment.folder, folder, skip=["answers.py"]) | listed

@@ -49,6 +49,8 @@ def pinned_requirements(assignment: Assignment) -> str:
 def _imported_by(assignment: Assignment) -> list[str]:
     """The installed distributions behind the imports of the master, its checks and its modules."""
     sources = [cell.source for cell in assignment.master.cells if cell.kind == "code"]
+    tests = assignment.master.tests.values()
+    sources += [case.code.source.replace(">>> ", "") for test in tests for case in test.cases]
     paths = {*paths_under(assignment.folder), *assignment.master.files.values()}
     sources += [p.read_text("utf-8-sig", errors="replace") for p in paths if p.suffix == ".py"]
     modules = {

@@ -8,7 +8,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from autograder.course.question import Question
+from autograder.course.question import Question, Scale
 from autograder.grading.result import Doubt, QuestionResult, Result
 
 Test = dict[str, Any]
@@ -21,8 +21,12 @@ NOT_FINAL = "This is not final: ask your instructor to look at this question."
 MARKS = {"passed": "Passed", "failed": "Failed", "skipped": "Not run"}
 
 
-def results_json(visible: Sequence[Test], scored: Sequence[Test]) -> bytes:
-    document = {"stdout_visibility": "hidden", "tests": [*visible, *scored]}
+def results_json(
+    visible: Sequence[Test], scored: Sequence[Test], total: float | None = None
+) -> bytes:
+    """Without a `total`, Gradescope adds the tests up."""
+    document: dict[str, Any] = {"stdout_visibility": "hidden", "tests": [*visible, *scored]}
+    document |= {} if total is None else {"score": total}
     return json.dumps(document, indent=1, ensure_ascii=False).encode(errors="replace")
 
 
@@ -41,6 +45,11 @@ def public_tests(upload_notes: Sequence[str], public: Result | None) -> list[Tes
 
 def scored_tests(full: Result) -> list[Test]:
     return [_scored_test(each) for each in full.questions if each.doubt or not each.written]
+
+
+def scaled_total(full: Result, scale: Scale) -> float | None:
+    earned, possible = map(sum, zip(*map(points_of, full.questions), strict=True))
+    return None if scale == Scale() else scale.earned(earned, possible)
 
 
 def staff_lines(full: Result) -> list[str]:

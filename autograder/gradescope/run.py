@@ -61,14 +61,20 @@ def run(root: Path) -> None:
         if full is None:
             print(f"{results.NOT_GRADED}: the notebook did not finish in time.")
             return
-        _write(root, visible, results.scored_tests(full))
+        total = results.scaled_total(full, assignment.master.scale)
+        _write(root, visible, results.scored_tests(full), total)
         print(*results.staff_lines(full), sep="\n")
 
 
-def _write(root: Path, visible: Sequence[results.Test], scored: Sequence[results.Test]) -> None:
+def _write(
+    root: Path,
+    visible: Sequence[results.Test],
+    scored: Sequence[results.Test],
+    total: float | None = None,
+) -> None:
     """In one step, so that the file is whole whenever the container is stopped."""
     with replacing(root / "results" / "results.json") as draft:
-        draft.write_bytes(results.results_json(visible, scored))
+        draft.write_bytes(results.results_json(visible, scored, total))
 
 
 if __name__ == "__main__":

@@ -19,7 +19,9 @@ def is_answer(verdict: Verdict) -> bool:
 class Checkpoints:
     """Positions are indexes of steps; a question is judged after the step."""
 
-    def __init__(self, question: str, names: Identifiers, script: Script) -> None:
+    def __init__(
+        self, question: str, names: Identifiers, script: Script, *, at_check_only: bool = False
+    ) -> None:
         steps = script.steps
         self.question = question
         self.at_answer: Verdict | None = None
@@ -31,7 +33,8 @@ class Checkpoints:
         self._names = names
         self._script = script
         self._steps = steps
-        self._answers = self._answer_positions()
+        self._at_check_only = at_check_only and self.check is not None
+        self._answers = {} if self._at_check_only else self._answer_positions()
         self._latest: tuple[int, Verdict] | None = None
         self._final: Verdict | None = None
         self._choice: Verdict | None = None
@@ -83,6 +86,8 @@ class Checkpoints:
 
     def finish(self, judge: Callable[[], Verdict], *, state_changed: bool) -> None:
         settled = self._final or self._choice or (self.at_answer and self.at_answer.passed)
+        if self._at_check_only and self.at_check and not self.at_check.missing_name:
+            return
         if not (settled or self.at_end):
             known = None if state_changed else self._unchanged_verdict(len(self._steps) - 1)
             self.at_end = known or judge()

@@ -1,7 +1,8 @@
 """Grade one notebook: the plain run, then rescues that can only add points, then doubts."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache, partial
 
 from pydantic import TypeAdapter
@@ -21,6 +22,7 @@ from autograder.grading.running.execution import Execution, Watcher
 from autograder.grading.running.first_run import first_run
 from autograder.grading.scoring import coded_result, followed_through, with_outputs, written_result
 from autograder.grading.standing import Standing, judge_with_rescues
+from autograder.kit.core.checks import Check
 from autograder.notebooks.cells import Cells, same_text
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.submissions.recognise import weak_tie
@@ -54,7 +56,7 @@ def grade(
         return grade_adopted(notebook, assignment, sandbox, beside or {}, pictures=pictures)
     examples = _examples(assignment, sandbox) if pictures else {}
     plain, seed = plain_run(notebook, assignment, sandbox, beside, examples, pictures=pictures)
-    rules = Rules(tuple(c for c in assignment.checks if c.public or not public_only), seed)
+    rules = Rules(tuple(_public(assignment.checks)) if public_only else assignment.checks, seed)
     questions = [q for q in assignment.master.questions if only is None or q.name in only]
     coded = [question for question in questions if not question.written]
     standings, rounds = judge_with_rescues(notebook, plain, coded, partial(judged, rules=rules))
@@ -88,6 +90,14 @@ def grade(
         cells,
         limits_met(rounds),
     )
+
+
+def _public(checks: Iterable[Check]) -> Iterator[Check]:
+    for check in checks:
+        if check.public:
+            yield check
+        elif check.live and check.live.public_part.cases:
+            yield replace(check, live=check.live.public_part)
 
 
 def plain_run(

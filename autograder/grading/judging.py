@@ -37,8 +37,11 @@ class Round(Watcher):
         self.assignment = run.setting.assignment
         self.names = answer_names(self.assignment)
         self._questions = {question.name: question for question in questions}
+        # Otter's tests are written for one place, and later cells often reuse their names.
+        tests = {n for n, test in self.assignment.master.tests.items() if test.public_part.cases}
         self.checkpoints = {
-            name: Checkpoints(name, self.names[name], run.script) for name in self._questions
+            name: Checkpoints(name, self.names[name], run.script, at_check_only=name in tests)
+            for name in self._questions
         }
         # For each question, the names that its checks asked for.
         self.asked: defaultdict[str, set[str]] = defaultdict(set)
@@ -80,6 +83,9 @@ class Round(Watcher):
         in_place = process.has_helpers and question not in self._stopped_in_place
         process.judged_in_place = in_place
         probe = RemoteProbe(process, f"{self._rules.seed}:{question}")
+        test = self.assignment.master.tests.get(question)
+        files = process.file_states() if test and test.has_hidden else None
+        self.asked[question].update(test.names if test else ())
         try:
             verdict = self._run_checks(probe, question)
         finally:
@@ -89,7 +95,8 @@ class Round(Watcher):
             # Something else that the notebook left running may be to blame, and a fork lacks it.
             self._stopped_in_place.add(question)
             raise Restart
-        self._process_lost = probe.lost
+        # A file that a hidden case changed may hold that case, for a later cell to print.
+        self._process_lost = probe.lost or (files is not None and files != process.file_states())
         self.limits_met += probe.limits_met
         if verdict.cause == "limit":
             self.run.timing.hanging_names |= self.names[question]

@@ -59,7 +59,7 @@ def syntax_errors(cell: CodeCell, run: Execution) -> list[str]:
 
 def notes(run: Execution, questions: Sequence[Checkpoints]) -> tuple[str, ...]:
     rescued = [RESCUE_NOTES[rescue] for rescue in run.plan.rescues]
-    found = [*rescued, *_on_running(run), *_on_names(run), *_on_questions(questions)]
+    found = [*rescued, *_on_running(run), *_on_names(run), *_on_questions(questions, run)]
     unique = list(dict.fromkeys(found))
     more = [f"There are {len(unique) - MAX_NOTES} more."] if len(unique) > MAX_NOTES else []
     return (*unique[:MAX_NOTES], *more)
@@ -109,8 +109,11 @@ def _on_names(run: Execution) -> Iterator[str]:
                     )
 
 
-def _on_questions(questions: Sequence[Checkpoints]) -> Iterator[str]:
-    if unchecked := [f"`{each.question}`" for each in questions if each.check is None]:
+def _on_questions(questions: Sequence[Checkpoints], run: Execution) -> Iterator[str]:
+    # A question that is only a test has no cell in the handout.
+    placed = {cell.question for cell in run.setting.assignment.master.cells}
+    lost = [each.question for each in questions if each.check is None and each.question in placed]
+    if unchecked := [f"`{question}`" for question in lost]:
         yield f"There is no `grader.check` cell for {', '.join(unchecked)}. It was graded anyway."
     for each in questions:
         if each.spoiled_by:

@@ -67,6 +67,7 @@ def coded_result(standing: Standing) -> QuestionResult:
         answer=code[:MAX_ANSWER_CHARACTERS],
         answer_cells=tuple(cell.index for cell in standing.cells if cell.index is not None),
         bonus=question.bonus,
+        live=question.name in standing.round.assignment.master.tests,
     )
     if standing.is_faulty:
         return result

@@ -48,7 +48,7 @@ MISTAKES = {
     "accent in name": ("name: midrange", "name: médiane", "médiane", "needs a `name`"),
     "rubric on code": (*question("rubric: [{points: 2, text: Right}]"), "needs `manual: true`"),
     "forgot manual": ("manual: true\n", "", "# BEGIN QUESTION", "add `manual: true`"),
-    "test block": (END, f"{END}\n\n{raw('# BEGIN TESTS')}", "BEGIN TESTS", "are not run"),
+    "open test block": (END_QUESTION, raw("# BEGIN TESTS"), "BEGIN QUESTION", "inside a TESTS"),
     "test cell": (*cell(python("# HIDDEN\nassert True")), "# HIDDEN", "are not run"),
     "old test cell": (*cell(python("## Test ##\n1 == 1")), "## Test", "are not run"),
     "plugin": (EXAMPLE, "# BEGIN PLUGIN", "PLUGIN", "are not run"),

@@ -29,6 +29,8 @@ class Case:
 class LiveTest:
     cases: tuple[Case, ...]
     all_or_nothing: bool = False
+    # The notebook's names that it uses.
+    names: tuple[str, ...] = ()
 
     @property
     def points(self) -> float:
@@ -40,7 +42,9 @@ class LiveTest:
 
     @property
     def public_part(self) -> "LiveTest":
-        return replace(self, cases=tuple(case for case in self.cases if not case.hidden))
+        cases = tuple(case for case in self.cases if not case.hidden)
+        names = (name for name in self.names if any(name in case.code.source for case in cases))
+        return replace(self, cases=cases, names=tuple(names))
 
 
 # For each case in turn: what it did, or what stopped it. None come after one that was stopped.
@@ -75,6 +79,8 @@ def verdict_of(test: LiveTest, runs: CaseRuns) -> Verdict:
     crash = next(filter(None, crashes), None)
     missing = crash.missing_name if crash else ""
     cause: Cause = "limit" if stop else "absent" if missing and not share else "wrong"
+    if not (stop or share) and any(isinstance(run, CaseRun) and run.unanswered for run in runs):
+        cause = "stub"
     limit = stop.limit if stop else None
     return Verdict(tuple(results), share, cause, crash=crash, limit=limit, missing_name=missing)
 

@@ -30,6 +30,8 @@ class CaseRun:
     accident: Accident = ""
     # For a cell: the text of its last line's value.
     value: str = ""
+    # Whether it failed on a name whose `...` is still there.
+    unanswered: bool = False
 
 
 @dataclass

@@ -13,15 +13,15 @@ COMPARISONS = ("isclose", "allclose", "array_equal", "equals")
 
 
 def check_problems(assignment: Assignment) -> Iterator[str]:
-    checks = assignment.checks
+    checks = [check for check in assignment.checks if not check.live]
     for path in sorted(assignment.folder.glob("*.py")):
-        if path.name not in assignment.master.files:
+        if path.name not in assignment.master.files | assignment.master.grading_files:
             yield from _in_file(path)
     if (public := assignment.folder / "public.py").is_file():
         practice = {q.name for q in assignment.master.questions if not q.points}
         yield from _answers_in(public, practice)
     for path in sorted(assignment.folder.glob("tests/*.py")):
-        yield f"{path}:1: Otter's test files are not run. Write checks in public.py or hidden.py."
+        yield f"{path}:1: Otter's test files are not run. Put tests in a TESTS block of the master."
     coded = {q.name: q for q in assignment.master.questions if not q.written}
     by_hand = {q.name for q in assignment.master.questions if q.in_code}
     for check in checks:
@@ -36,7 +36,12 @@ def check_problems(assignment: Assignment) -> Iterator[str]:
         if not check.title:
             yield f"{check.where}: give the check a docstring. It is the title that students see."
     for name, question in coded.items():
+        if name in assignment.master.tests:
+            continue
         own = [check for check in checks if check.question == name]
+        if assignment.master.tests and not own:
+            yield f"{question.where}: nothing grades `{name}`. Give it tests, or `manual: true`."
+            continue
         if not any(check.public for check in own):
             yield f'{question.where}: public.py has no `@check("{name}")`.'
         if question.points and not any(check.share and not check.public for check in own):

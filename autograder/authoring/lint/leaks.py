@@ -18,6 +18,8 @@ MARKERS = (
     "END SOLUTION",
 )
 LINE_MARKER = re.compile(r"(# ?SOLUTION|# SOLUTION NO PROMPT)\s*$")
+# Otter blanks the line whatever follows.
+OTTERS_MARKER = re.compile(r"# ?SOLUTION")
 BEGIN = re.compile(r"\s*# BEGIN SOLUTION( NO PROMPT)?\s*$")
 END = re.compile(r"\s*# END SOLUTION\s*$")
 # Otter acts on these at the end of a line, and only in this spelling.
@@ -59,7 +61,7 @@ def _in_code(cell: MasterCell) -> Iterator[str]:
     simple = [n for n in ast.walk(tree) if isinstance(n, ast.stmt) and not hasattr(n, "body")]
     opened, marked = 0, False
     for number, line in enumerate(cell.source.split("\n"), start=1):
-        if not _looks_like_marker(line):
+        if not _looks_like_marker(line) or (cell.from_otter and line.strip() == "## solution ##"):
             continue
         marked, where = True, cell.where(number)
         if cell.block != "solution":
@@ -68,7 +70,7 @@ def _in_code(cell: MasterCell) -> Iterator[str]:
             if bool(opened) == bool(BEGIN.match(line)):
                 yield f"{where}: BEGIN SOLUTION and END SOLUTION must come in pairs."
             opened = number if BEGIN.match(line) else 0
-        elif not LINE_MARKER.search(line):
+        elif not (OTTERS_MARKER if cell.from_otter else LINE_MARKER).search(line):
             yield f"{where}: this would leak: write the marker exactly as `# SOLUTION` or `# BEGIN SOLUTION`."
         elif not opened and LINE_MARKER.match(line.strip()):
             yield f"{where}: this would leak: `# SOLUTION` removes only its own line, not the next."
@@ -93,7 +95,7 @@ def _other_markers(cell: MasterCell) -> Iterator[str]:
     for number, line in enumerate(cell.source.split("\n"), start=1):
         where = cell.where(number)
         if TEST_MARKER.search(line):
-            yield f"{where}: test cells are not run. Write checks in public.py or hidden.py."
+            yield f"{where}: test cells are not run outside a raw `# BEGIN TESTS` block."
         elif "# BEGIN PLUGIN" in line:
             yield f"{where}: Otter's plugins are not run."
         elif found := OTHER_MARKER.search(line):

@@ -26,7 +26,7 @@ def master_problems(master: Master) -> Iterator[str]:
     for question in master.questions:
         if not question.part_of:
             own = [cell for cell in master.cells if cell.question == question.name]
-            yield from _in_question(question, own)
+            yield from _in_question(question, own, question.name in master.tests)
     for cell in master.cells:
         if DROPPED_BY_OTTER.match(cell.source):
             yield (
@@ -40,10 +40,10 @@ def master_problems(master: Master) -> Iterator[str]:
             yield from _in_prose(cell, master)
 
 
-def _in_question(question: Question, cells: list[MasterCell]) -> Iterator[str]:
+def _in_question(question: Question, cells: list[MasterCell], has_tests: bool) -> Iterator[str]:
     solution = [cell for cell in cells if cell.block == "solution"]
     has_code = any(cell.kind == "code" for cell in solution)
-    if not question.written and not has_code:
+    if not (question.written or has_code or has_tests):
         yield f"{question.where}: the solution has no code cell. For a written answer, add `manual: true`."
     above = takewhile(lambda cell: cell.block is None, cells)
     if question.written and not any(cell.kind == "markdown" for cell in above):
@@ -56,7 +56,7 @@ def _in_question(question: Question, cells: list[MasterCell]) -> Iterator[str]:
                 f"{cell.where()}: a PROMPT block holds Markdown for a `manual` answer in prose. For "
                 "starter code, use `# BEGIN PROMPT` inside the solution's code cell."
             )
-        elif index > cells.index(solution[0]):
+        elif solution and index > cells.index(solution[0]):
             yield f"{cell.where()}: the PROMPT block goes above the SOLUTION block."
 
 

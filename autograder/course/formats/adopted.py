@@ -57,9 +57,8 @@ class Adopted(Assignment):
 
     @cached_property
     def checks(self) -> "tuple[Check, ...]":
-        from autograder.kit.core.checks import live_check
-
-        return tuple(live_check(question, test) for question, test in self.tests.items())
+        """It has no others than its tests, which grading runs as its tool does."""
+        return ()
 
     @cached_property
     def fingerprint(self) -> str:
@@ -70,9 +69,6 @@ class Adopted(Assignment):
 class OtterAssignment(Adopted):
     # The question that `grader.check` means by each name, which is that of the test's file.
     checked_as: dict[str, str]
-    # Before each cell, the generators get the seed or, if there is one, the variable does.
-    seed: int | None = None
-    seed_variable: str = ""
     # The packages that it lists, many of which it may never use.
     listed: Identifiers = frozenset()
 

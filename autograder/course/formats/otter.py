@@ -2,16 +2,16 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ValidationError
 
 from autograder.course.formats.adopted import OtterAssignment
 from autograder.course.formats.common import code_in, digest_of, files_of, read_limits
-from autograder.course.formats.otter_tests import names_tested, python_of, read_test
+from autograder.course.formats.otter_config import OtterConfig
+from autograder.course.formats.otter_tests import python_of, read_test
 from autograder.course.formats.python_names import imports_in
 from autograder.course.master import Master
-from autograder.course.question import Question, Scale
+from autograder.course.question import Question
 from autograder.errors import UserError
 
 CONFIG = "otter_config.json"
@@ -20,25 +20,13 @@ ZIP_ENDING = re.compile(r"[-_ ]?autograder.*", re.IGNORECASE)
 OTTER_FOLDERS = ("autograder", "dist", "source")
 
 
-class OtterConfig(BaseModel):
-    """The keys that bear on a score."""
-
-    model_config = ConfigDict(defer_build=True, allow_inf_nan=False)
-
-    assignment_name: str | None = None
-    lang: str = "python"
-    plugins: list[str | dict[str, Any]] | None = None
-    grade_from_log: bool = False
-    seed: int | None = Field(None, ge=0, lt=2**32)
-    seed_variable: str | None = None
-    points_possible: float | None = Field(None, ge=0)
-    score_threshold: float | None = None
-
-
 def read_otter(folder: Path, origin: Path) -> OtterAssignment:
     """`origin` is what the user knows it as: this folder, or the zip that it was unpacked from."""
     config = _read_config(folder / CONFIG, origin)
-    _refuse_what_needs_otter(config, folder, origin)
+    if any(folder.glob("tests/*.[rR]")):
+        config = config.model_copy(update={"lang": "r"})
+    if config.refusal:
+        raise UserError(f"{origin} {config.refusal}")
     paths = sorted(
         path for path in folder.glob("tests/*.py") if not path.name.startswith((".", "__"))
     )
@@ -56,21 +44,27 @@ def read_otter(folder: Path, origin: Path) -> OtterAssignment:
     code = [text for test in tests.values() for text in python_of(test)]
     limits = read_limits(origin if origin.is_dir() else origin.parent)
     name = re.sub(r"[^\w.+ -]", "_", config.assignment_name or _name_of(origin)).strip(". ")
-    scale = Scale(config.points_possible, config.score_threshold)
     return OtterAssignment(
         name,
         origin,
         origin,
         tool="Otter",
-        outline=Master(origin, name, (), tuple(questions), limits, files, scale=scale),
+        outline=Master(
+            origin,
+            name,
+            (),
+            tuple(questions),
+            limits,
+            files,
+            scale=config.scale,
+            seeding=config.seeding,
+        ),
         digest=digest_of({**files, **{f"tests/{p.name}": p for p in paths}}, config, limits),
         tests=tests,
-        names={question: names_tested(test) for question, test in tests.items()},
+        names={question: frozenset(test.names) for question, test in tests.items()},
         imports=imports_in([*code, *code_in(files)]),
         required=imports_in(code, always=True),
         checked_as=checked_as,
-        seed=config.seed,
-        seed_variable=config.seed_variable or "",
         listed=_listed_packages(folder),
     )
 
@@ -83,22 +77,6 @@ def _read_config(path: Path, origin: Path) -> OtterConfig:
         first = error.errors()[0]
         key = "".join(f" `{part}`:" for part in first["loc"][:1])
         raise UserError(f"{origin}/{CONFIG}:{key} {first['msg']}. Mend that file.") from None
-
-
-def _refuse_what_needs_otter(config: OtterConfig, folder: Path, origin: Path) -> None:
-    if config.lang.lower() != "python" or any(folder.glob("tests/*.[rR]")):
-        raise UserError(f"{origin} is for R, and smac runs only Python. Grade it with Otter.")
-    if config.plugins:
-        plugins = [each if isinstance(each, str) else ", ".join(each) for each in config.plugins]
-        raise UserError(
-            f"{origin} uses the plugin {', '.join(plugins)}, which may change scores, and smac runs "
-            f"no plugin. Take `plugins` out of its {CONFIG}, or grade it with Otter."
-        )
-    if config.grade_from_log:
-        raise UserError(
-            f"{origin} sets `grade_from_log`, and smac never unpickles a student's log. Take that "
-            f"out of its {CONFIG} to have the notebooks run, or grade it with Otter."
-        )
 
 
 def _support_files(folder: Path) -> dict[str, Path]:

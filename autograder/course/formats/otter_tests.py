@@ -55,7 +55,7 @@ def ok_test(spec: dict[str, Any]) -> tuple[str, LiveTest]:
             case.get("name"), case.get("points"), case.get("hidden", True), *words
         )
         cases.append((declared, code))
-    return str(spec["name"]), _test(cases, spec)
+    return str(spec["name"]), live_test(cases, spec)
 
 
 def _function_test(tree: ast.Module, found: dict[str, Any]) -> LiveTest:
@@ -68,10 +68,10 @@ def _function_test(tree: ast.Module, found: dict[str, Any]) -> LiveTest:
         (case, CaseCode("function", sources.get(key, ""), key, setup))
         for key, case in declared.items()
     ]
-    return _test(cases, found)
+    return live_test(cases, found)
 
 
-def _test(declared: list[tuple[DeclaredCase, CaseCode]], settings: dict[str, Any]) -> LiveTest:
+def live_test(declared: list[tuple[DeclaredCase, CaseCode]], settings: dict[str, Any]) -> LiveTest:
     unresolved = [each for each, _ in declared]
     resolved = _otter_rules().TestFile.resolve_test_file_points(settings.get("points"), unresolved)
     cases = []
@@ -82,7 +82,8 @@ def _test(declared: list[tuple[DeclaredCase, CaseCode]], settings: dict[str, Any
         )
         # A name may give a hidden case away.
         cases.append(replace(case, title=f"Hidden case {number}") if case.hidden else case)
-    return LiveTest(tuple(cases), bool(settings.get("all_or_nothing")))
+    test = LiveTest(tuple(cases), bool(settings.get("all_or_nothing")))
+    return replace(test, names=tuple(sorted(_names_tested(test))))
 
 
 @cache
@@ -136,14 +137,15 @@ def python_of(test: LiveTest) -> Iterator[str]:
             yield f"{case.code.setup}\n{case.code.source}"
 
 
-def names_tested(test: LiveTest) -> Identifiers:
+def _names_tested(test: LiveTest) -> Identifiers:
     """The notebook's names that a test uses."""
     if all(case.code.kind == "doctest" for case in test.cases):
         return names_used(python_of(test))
     names = set()
+    functions = {case.code.function for case in test.cases}
     for node in (n for case in test.cases for n in ast.walk(ast.parse(case.code.source))):
         match node:
-            case ast.FunctionDef(decorator_list=[_, *_]):
+            case ast.FunctionDef() if node.name in functions:
                 names |= {each.arg for each in node.args.args} - {"env"}
             case ast.Subscript(ast.Name("env"), ast.Constant(str(name))):
                 names.add(name)

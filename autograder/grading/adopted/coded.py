@@ -81,7 +81,9 @@ def _may_be_rescued(standing: Standing) -> bool:
 
 def _result(standing: Standing) -> QuestionResult:
     result = replace(coded_result(standing), live=True)
-    if result.outcome == "failed" and _is_unanswered(standing):
+    if result.outcome == "not_attempted" or (
+        result.outcome == "failed" and _is_unanswered(standing)
+    ):
         return replace(result, outcome="not_attempted", message=UNANSWERED, hint="")
     if result.outcome == "partial" and result.score == result.possible:
         # Only a case that is worth nothing failed.

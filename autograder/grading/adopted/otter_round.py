@@ -1,12 +1,11 @@
 """Otter runs a test at each `grader.check` of it, or else at the end. The last time counts."""
 
 from autograder.course.formats.adopted import OtterAssignment
+from autograder.course.question import Seeding
 from autograder.grading.adopted.rounds import LiveRound
 from autograder.grading.running.execution import Restart
 from autograder.kit.core.live import CaseRuns, LiveTest, run_cases
 from autograder.kit.protocol.live import CaseRun
-from autograder.kit.protocol.probe import Stopped
-from autograder.sandbox.host.probe import NotebookLost
 from autograder.sandbox.host.process import StudentProcess
 from autograder.submissions.script import CodeCell
 
@@ -19,21 +18,22 @@ class OtterRound(LiveRound):
     def at_start(self, process: StudentProcess) -> None:
         super().at_start(process)
         self._position = 0
-        self._is_seeded = self._is_seeded or self.assignment.seed is not None
+        self._is_seeded = self._is_seeded or bool(self.assignment.master.seeding)
 
     def before_cell(self, process: StudentProcess, cell: CodeCell) -> None:
-        # Otter puts a line at the top of each cell, which a cell magic leaves no room for.
-        if not cell.source.startswith("%%"):
-            self._seed(process)
+        if seeding := self.run.seeding_of(cell):
+            self._note_seeding(seeding)
 
     def after_step(self, process: StudentProcess, position: int) -> None:
         self._position = position
         self._run_asked(process)
 
     def after_cell(self, process: StudentProcess, cell: CodeCell) -> None:
-        if cell.checks_after:
-            self._seed(process)
-            self.run.transcript.checks_asked += cell.checks_after
+        # Otter runs these in a cell of their own.
+        if cell.checks_after and (seeding := self.assignment.master.seeding):
+            self.run.seed(process, seeding)
+            self._note_seeding(seeding)
+        self.run.transcript.checks_asked += cell.checks_after
         self._run_asked(process)
 
     def at_end(self, process: StudentProcess) -> None:
@@ -57,14 +57,9 @@ class OtterRound(LiveRound):
         given = {name for s in later if not s.statement.is_stub for name in s.statement.binds}
         return not verdict.passed and verdict.missing_name in given
 
-    def _seed(self, process: StudentProcess) -> None:
-        if self.assignment.seed is not None:
-            try:
-                process.seed_next_cell(self.assignment.seed, self.assignment.seed_variable)
-            except Stopped as stop:
-                raise NotebookLost from stop
-            if not self.assignment.seed_variable:
-                self._drawn_from = None
+    def _note_seeding(self, seeding: Seeding) -> None:
+        if not seeding.variable:
+            self._drawn_from = None
 
     def _run_asked(self, process: StudentProcess) -> None:
         asked, self.run.transcript.checks_asked = self.run.transcript.checks_asked, []

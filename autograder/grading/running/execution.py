@@ -8,6 +8,7 @@ import logging
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from autograder.course.question import Seeding
 from autograder.grading.running.examples import already_drawn
 from autograder.grading.running.plan import Plan, Setting
 from autograder.grading.running.timing import Timing
@@ -107,11 +108,23 @@ class Execution:
         refused = Place(cell, 0) in self.transcript.crashes
         return refused or cell.too_long or (cell in self.plan.finish and bool(cell.code.broken))
 
+    def seeding_of(self, cell: CodeCell) -> Seeding | None:
+        """Otter seeds by a line at the top of the cell, which a cell magic leaves no room for."""
+        return None if cell.source.startswith("%%") else self.setting.assignment.master.seeding
+
+    def seed(self, process: StudentProcess, seeding: Seeding) -> None:
+        try:
+            process.seed_next_cell(seeding.seed, seeding.variable)
+        except Stopped as stop:
+            raise NotebookLost from stop
+
     def _pass(self, process: StudentProcess, watcher: Watcher) -> None:
         if "data_path" in self.plan.rescues:
             process.find_data(self.setting.files)
         watcher.at_start(process)
         for cell in self.script.cells:
+            if seeding := self.seeding_of(cell):
+                self.seed(process, seeding)
             watcher.before_cell(process, cell)
             reach = partial(self._reach, process, watcher, cell)
             self._run_cell(process, cell, reach)

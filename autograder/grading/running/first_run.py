@@ -27,7 +27,7 @@ def first_run(
 ) -> tuple[Execution, str]:
     """The run, not yet started, and the seed that its code gives. `files` replace the master's."""
     master = assignment.master
-    files = master.files if files is None else files
+    files = master.files | master.grading_files if files is None else files
     code = "\n".join(same_text(cell.source) for cell in script.cells)
     seed = hashlib.sha256(code.encode()).hexdigest()
     start = partial(start_process, sandbox, master.limits, files, seed, code, beside)

@@ -113,8 +113,8 @@ class Notebook:
             note = f"Please tell your instructor: {type(error).__name__}: {error}"
             headline = "the check itself broke, not your answer."
             return Card(task.name, "fault", headline, notes=(note,))
-        names = set(judging.found)
-        for name in judging.found:
+        names = set(judging.found).union(*(each.live.names for each in task.checks if each.live))
+        for name in sorted(names):
             helpers = with_helpers(self._namespace.get(name), self._namespace)
             names |= {getattr(node, "name", name) for _, node in helpers}
         runs = self._judged[task.name] = self._log.behind(task.name, names)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from types import ModuleType
 
-from ..core.checks import Check, checks_in
+from ..core.checks import Check, checks_in, live_check
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Task:
 
 def tasks_in(module: ModuleType) -> dict[str, Task]:
     checks = checks_in(module, public=True)
+    checks += [live_check(name, test) for name, test in getattr(module, "TESTS", {}).items()]
 
     def table(name: str) -> dict[str, str]:
         # The build leaves out a table that would be empty.

@@ -86,6 +86,11 @@ class RemoteProbe:
         return self._request("draw", (name, Exact(arguments)), Drawing)
 
     def run_case(self, code: CaseCode, is_first: bool) -> CaseRun:
+        if is_first:
+            # As in Otter, the test's random numbers go on from the notebook's.
+            self._seed = ""
+            if not self._process.judged_in_place:
+                self.close()
         return self._request("run_case", (asdict(code), is_first), CaseRun)
 
     def run_test(self, name: str, answer: Callable[[Arguments], Any]) -> TestRun:

@@ -17,6 +17,7 @@ from autograder.submissions.script import read_script
 
 CHECKED = re.compile(r"""\.check\(\s*["']([^"'\n]+)["']""")
 NAMED = re.compile(r"""\bNotebook\(\s*["']([^"'\n]+)\.ipynb""")
+AS_CODE = re.compile(r"`[^`]+`")
 # A likeness runs from 0 to 1. Below SURE, it may be another assignment with the same habits.
 SURE = 0.5
 POSSIBLE = 0.25
@@ -39,7 +40,10 @@ def _share(wanted: Identifiers, seen: Iterable[str]) -> float:
 
 def _otter_likeness(notebook: Cells, assignment: OtterAssignment) -> float:
     """The zip has no handout, so this goes by the names that the tests use, and by the checks."""
-    text = "\n".join(cell.source for cell in notebook)
+    # In prose, only what is set as code names a variable.
+    text = "\n".join(
+        c.source if c.is_code else " ".join(AS_CODE.findall(c.source)) for c in notebook
+    )
     names = frozenset().union(*assignment.names.values())
     # Any notebook has an `x` or a `df`.
     telling = frozenset(name for name in names if len(name) > 2) or names
@@ -48,6 +52,8 @@ def _otter_likeness(notebook: Cells, assignment: OtterAssignment) -> float:
     by_checks = len(checked & tests) / len(checked | tests)
     # Every other lab has a `q1` too, so checks alone say little, unless there is nothing else.
     by_tests = max(0.8 * by_names + 0.2 * by_checks, 0.9 * by_names) if telling else by_checks
+    # Each check that it has and we lack speaks for another assignment.
+    by_tests *= len(checked & tests) / len(checked) if checked else 1
     return max(by_tests, SURE * (assignment.name in NAMED.findall(text)))
 
 

@@ -1,0 +1,154 @@
+"""A master that was written for Otter builds, and its questions can gain checks one at a time."""
+
+import json
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from autograder.authoring import output
+from autograder.authoring.answers import solved
+from autograder.authoring.build import build
+from autograder.classroom.results.stored_json import to_json
+from autograder.course.assignments import Course
+from autograder.errors import UserError
+from autograder.gradescope.bundle import write_bundles
+from autograder.gradescope.contents import Container
+from autograder.grading.engine import grade
+from tests.authoring import otter_master
+from tests.authoring.otter_master import question
+from tests.grading.adopted.made_up import SECRET, cell, scores
+from tests.support import save
+
+SMALL_ONLY = "def double(n):\n    return min(2 * n, 99)"
+KIT_CHECK = '''from autograder.kit import Mistake, Student, check, expect
+
+
+@check("q1")
+def fifty(student: Student) -> None:
+    """Doubles 50."""
+    capped = Mistake(lambda n: 99, "It stops at 99.")
+    expect(student.double).to_match(lambda n: 2 * n, on=[50], mistakes=[capped])
+'''
+AS_A_STUDENT = """
+from selfcheck import Notebook
+grader, double = Notebook("lab"), ...
+print(grader.check("q1"))
+double = lambda n: n
+print(grader.check("q1"))
+double = lambda n: 2 * n
+print(grader.check("q1"), grader.check("q4"))
+"""
+
+
+def built(root, sandbox):
+    course = Course(root)
+    files = build(course, None, sandbox)
+    output.write(course, files, output.differences(course, files, whole=True))
+    return course.assignments["lab"], files
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory, build_sandbox):
+    return built(otter_master.write(tmp_path_factory.mktemp("course")).parents[1], build_sandbox)
+
+
+def test_students_get_no_hidden_test_no_seed_and_no_otter(lab):
+    _, files = lab
+    assert "one.txt" in files and "key.txt" not in files
+    for text in (SECRET, "0.324", "double(-1)", "seed(7)", "import otter"):
+        assert [name for name, data in files.items() if text.encode() in data] == []
+
+
+def test_public_tests_work_under_grader_check(lab):
+    folder = lab[0].handout_path.parent
+    said = subprocess.check_output([sys.executable, "-Bc", AS_A_STUDENT], cwd=folder, text=True)
+    assert "q1: not attempted yet" in said and "q1: passes these checks" in said
+    assert "`double(2)` gave `2`; it should give `4`." in said
+    assert "q4: has no check here" in said
+
+
+def test_each_test_is_scored_by_otters_rules_where_its_check_stands(lab, build_sandbox):
+    assignment, _ = lab
+    result = grade(
+        solved(assignment, {"q1": SMALL_ONLY, "q2": "draw = 2"}), assignment, build_sandbox
+    )
+    assert scores(result) == {"q1": 1, "q2": 0, "q3": 1, "q4": 1, "q5": None}
+    assert result.questions[0].message == "Hidden case 2 failed. Try a large number."
+    assert result.questions[0].live
+
+
+def test_a_hidden_case_reaches_no_later_cell(lab, build_sandbox):
+    assignment, _ = lab
+    spy = "def double(n):\n    open('one.txt', 'a').write(f' {n}')"
+    cells = solved(assignment, {"q1": spy, "q3": "print(open('one.txt').read())"})
+    assert SECRET not in to_json(grade(cells, assignment, build_sandbox))
+
+
+def test_its_zip_grades_and_scales_on_gradescope(lab, tmp_path):
+    assignment, _ = lab
+    course = Course(assignment.folder.parents[1])
+    (path,) = write_bundles(course, None, tmp_path, Container(600, 768))
+    with zipfile.ZipFile(path) as archive:
+        archive.extractall(tmp_path / "source")
+    answers = {"q1": SMALL_ONLY, "q2": "draw = random.random()"}
+    save(tmp_path / "submission" / "lab.ipynb", solved(assignment, answers))
+    subprocess.run([sys.executable, "-m", "autograder.gradescope.run", tmp_path], check=True)
+    results = json.loads((tmp_path / "results" / "results.json").read_text())
+    tests = {each["name"]: each for each in results["tests"]}
+    assert [tests[name]["score"] for name in ("q1", "q2", "q3", "q4")] == [1, 4, 1, 1]
+    assert results["score"] == 14
+    assert tests["q1: public checks"]["status"] == "passed"
+
+
+def test_a_question_gains_a_kit_check_and_its_hint(tmp_path, build_sandbox):
+    (otter_master.write(tmp_path) / "hidden.py").write_text(KIT_CHECK)
+    assignment, _ = built(tmp_path, build_sandbox)
+    (q1,) = grade(
+        solved(assignment, {"q1": SMALL_ONLY}), assignment, build_sandbox, only=["q1"]
+    ).questions
+    assert (q1.score, q1.hint) == (0.5, "It stops at 99.")
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        (
+            question("name: q", "x = 1  # SOLUTION", "x = x\n# HIDDEN\nx == 1"),
+            "line 2: this would leak",
+        ),
+        (question("name: q\npoints: [1, 2]", "x = 1  # SOLUTION", "x == 1"), "different length"),
+        (question("name: q", "x = 1  # SOLUTION", "x == 2"), "gets 0 of 1 points"),
+        (question("name: q", "x = 1  # Solution", "x == 1"), "this would leak"),
+        (
+            [*question("name: q", None, "1 == 1"), *question("name: r", "x = 1  # SOLUTION")],
+            "nothing grades `r`",
+        ),
+        (
+            [
+                cell("# ASSIGNMENT CONFIG\nplugins: [a.B]", "raw"),
+                *question("name: q", None, "1 == 1"),
+            ],
+            "plugin a.B",
+        ),
+    ],
+)
+def test_a_mistake_is_refused(tmp_path, build_sandbox, cells, words):
+    otter_master.write(tmp_path, cells)
+    with pytest.raises(UserError, match=words):
+        built(tmp_path, build_sandbox)
+
+
+def test_functions_and_a_seed_variable_build(tmp_path, build_sandbox):
+    config = "# ASSIGNMENT CONFIG\ntests: {ok_format: false}\n"
+    config += "seed: {variable: seed, autograder_value: 42, student_value: 5}"
+    test = "# HIDDEN\ndef test_it(x):\n    assert x == 43\n\ntest_it(x)  # IGNORE"
+    cells = [
+        cell(config, "raw"),
+        "seed = 42",
+        *question("name: q", "x = seed + 1  # SOLUTION", test),
+    ]
+    otter_master.write(tmp_path, cells)
+    assignment, _ = built(tmp_path, build_sandbox)
+    assert "seed = 5" in [each.source for each in assignment.handout]
