@@ -14,7 +14,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from autograder.authoring.audit.guest.chance import vary_alike
 from autograder.authoring.audit.guest.figures import KINDS
@@ -25,7 +24,6 @@ from autograder.authoring.audit.guest.variations import (
     on_the_edge,
     variations,
 )
-from autograder.kit.core.wording import show
 
 FEWEST_CALLS, MOST_CALLS = 16, 400
 CALL_SECONDS, LOAD_SECONDS, SECONDS_FOR_A_CHANGE = 0.3, 20, 0.5
@@ -202,8 +200,10 @@ def _differ(expected: Observed, got: Observed, model: Observed) -> bool:
 
 
 def _short(value: Any) -> str:
-    if isinstance(value, pd.DataFrame | pd.Series):
-        return show(value)
+    if type(value).__name__ == "DataFrame":
+        return f"a table of {len(value):,} rows"
+    if type(value).__name__ == "Series":
+        value = value.to_dict()
     text = re.sub(r"np\.\w+\(([^()]*)\)", r"\1", " ".join(repr(value).split()))
     return text if len(text) <= 70 else f"{text[:67]}..."
 
