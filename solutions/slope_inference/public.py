@@ -78,7 +78,7 @@ SE_MISTAKES = [
         lambda x, y: reference.slope(x, y), "That is the slope itself. Return its standard error."
     ),
     Mistake.when(
-        lambda got, x, y: abs(got) < 1e-6,
+        lambda got, x, y: abs(got) < 1e-6 or np.isnan(got),
         "Residuals always add up to 0. Square each one before you add them.",
     ),
 ]

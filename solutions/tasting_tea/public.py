@@ -62,6 +62,14 @@ def small_cases(student: Student) -> None:
                 lambda k, n, p: reference.binomial(k, n, p) * math.factorial(n - k) ** 2,
                 "`a / b * c` multiplies by c. Put brackets round both factorials that you divide by.",
             ),
+            Mistake(
+                lambda k, n, p: math.comb(n, k) * p * k * (1 - p) * (n - k),
+                "`*` multiplies. For a power, write `p ** k`.",
+            ),
+            Mistake(
+                lambda k, n, p: math.comb(n, k) * p**k + (1 - p) ** (n - k),
+                "The successes and the failures must all happen, so multiply their chances.",
+            ),
             Mistake(lambda k, n, p: reference.binomial(k, n, 1 - p), FAILURES),
             Mistake(reference.binomial_tail, OR_MORE),
             Mistake(lambda k, n, p: 1 - reference.binomial_tail(k + 1, n, p), OR_FEWER),
@@ -117,6 +125,10 @@ def varies_as_a_share(student: Student) -> None:
             Mistake(
                 lambda k, n, p, reps: Scaled(binom(reps, CHANCES[k, n, p]["exact"]), 1 / n),
                 "You divide by n. The share is out of `reps` experiments.",
+            ),
+            Mistake(
+                lambda k, n, p, reps: Scaled(binom(reps - 1, CHANCES[k, n, p]["exact"]), 1 / reps),
+                "You run one experiment too few: `range(1, reps)` leaves one out.",
             ),
             Mistake(
                 lambda k, n, p, reps: binom(1, CHANCES[k, n, p]["exact"]),
@@ -196,6 +208,14 @@ def guessing(cups: int, milk_first: int) -> Scaled:
 
 
 WRONG_GUESSERS = [
+    Mistake(
+        lambda cups, milk: score(hypergeom(cups, cups - milk, milk), cups, milk),
+        "You count the tea-first cups that she points to. Give the milk-first cups first.",
+    ),
+    Mistake(
+        lambda cups, milk: Scaled(found(cups, milk), 1, cups - 2 * milk),
+        "That counts only the tea-first cups. The milk-first ones count too.",
+    ),
     Mistake(found, "That counts only the milk-first cups. The tea-first ones count too."),
     Mistake(
         lambda *design: Scaled(found(*design), 2),

@@ -657,4 +657,24 @@ ANSWERS = [
         """,
         hint="another level",
     ),
+    wrong(
+        "share_rejected",
+        "mean-p-value",
+        """
+        def share_rejected(n1, n2, shift, sd1, studies):
+            p = [t_test_p(rng.normal(0, sd1, n1), rng.normal(shift, 1, n2)) for _ in range(studies)]
+            return np.mean(p)
+        """,
+        hint="mean of them",
+    ),
+    wrong(
+        "share_rejected",
+        "one-study-short",
+        """
+        def share_rejected(n1, n2, shift, sd1, studies):
+            p = [t_test_p(rng.normal(0, sd1, n1), rng.normal(shift, 1, n2)) for _ in range(1, studies)]
+            return sum(each < 0.05 for each in p) / studies
+        """,
+        hint="one study too few",
+    ),
 ]

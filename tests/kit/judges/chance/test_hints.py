@@ -130,3 +130,11 @@ def test_a_law_that_lists_its_values_allows_no_others(says, faces, words):
         expect(student.f).to_follow(lambda n: law, on=[1], draws=60)
 
     says(f"def f(n): return rng.choice({faces}) / 2", listed, words)
+
+
+@pytest.mark.parametrize(("size", "words"), [(4, "one too few"), (6, "one too many"), (0, "empty")])
+def test_an_array_of_the_wrong_length_is_told_how(says, size, words):
+    def five(student):
+        expect(student.f).to_follow(lambda n: stats.norm(), on=[5], length=lambda n: n)
+
+    says(f"def f(n): return rng.normal(size={size})", five, words)
