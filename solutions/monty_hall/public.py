@@ -179,7 +179,7 @@ WRONG_SWITCHES = [
     Mistake(
         lambda n, doors: share(n, 1 / doors),
         "That is no better than staying. The host must avoid the car, and the player must move to "
-        "a door that is still closed.",
+        "a door that is still closed. Number the doors in the same way throughout.",
     ),
     Mistake(
         lambda n, doors: share(n, 1 / (doors - 1)),

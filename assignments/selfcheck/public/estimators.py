@@ -8,13 +8,15 @@ ESTIMATES = np.array([3, 8, 4, 9, 7])
 KEYS = ["average", "bias", "variance", "se", "mse"]
 
 
-def middle(n: int, longest: float) -> object:
-    """The law of the middle one of n uniform draws, for odd n."""
-    return beta((n + 1) / 2, (n + 1) / 2, scale=longest)
+def middle(n: int, longest: float, shortest: float = 0) -> object:
+    """The law of the median of n uniform draws, for 2 or an odd n."""
+    if n == 2:
+        return triang(0.5, shortest, longest - shortest)
+    return beta((n + 1) / 2, (n + 1) / 2, shortest, longest - shortest)
 
 
 def doubled(gap: float, n: int, studies: int) -> object:
-    return triang(0.5, scale=2 * gap) if n == 2 else middle(n, 2 * gap)
+    return middle(n, 2 * gap)
 
 
 def how_many(gap: float, n: int, studies: int) -> int:
@@ -32,7 +34,7 @@ WRONG_ESTIMATES = [
         "Your waits go up to `gap + 1`. `rng.uniform` needs no extra 1.",
     ),
     Mistake(
-        lambda gap, n, _: beta((n + 1) / 2, (n + 1) / 2, 2, 2 * gap - 2),
+        lambda gap, n, _: middle(n, 2 * gap, shortest=2),
         "Your waits start at 1. A wait can be as short as 0.",
     ),
     Mistake(
@@ -92,7 +94,7 @@ def twice_the_median(student: Student) -> None:
     """Gives one estimate for each study, and they vary as twice the median does."""
     expect(student.doubled_medians).to_follow(
         doubled,
-        on=[(10, 1, 20), (10, 15, 50)],
+        on=[(4, 1, 20), (10, 15, 50)],
         length=how_many,
         draws=200,
         mistakes=[*WRONG_ESTIMATES, ROUNDED],
@@ -167,6 +169,7 @@ def five_numbers(student: Student) -> None:
                 Mistake(1.69, "Square each error first, and then take the mean."),
                 Mistake(35.25, "That is the sum of the squared errors. Divide it by S."),
                 Mistake(7.05**0.5, "That is the root of the MSE. Leave the root out."),
+                Mistake(-2.6, "`* 2` doubles. For a square, write `** 2`."),
                 Mistake(-1.3, "Square each error before you take the mean."),
                 Mistake(2.1, "Square each error, and do not just drop its sign."),
             ],

@@ -41,34 +41,45 @@ NOT_NORMAL = [
 ]
 
 
-def three_hours(km: float, sd: float, trips: int) -> object:
-    return norm(3, sd)
+def usual_trip(km: float, sd: float, trips: int) -> object:
+    return norm(3.5, sd)
 
 
 @check("trip_times")
 def normal_times(student: Student) -> None:
-    """Times scatter around 3 hours for 300 km, by the sd that is given."""
+    """Times scatter around 3.5 hours for 350 km, by the sd that is given."""
     expect(student.trip_times).to_follow(
-        three_hours,
-        on=[(300, 0.25, 100)],
+        usual_trip,
+        on=[(350, 0.25, 100)],
         length=how_many,
         mistakes=[
-            Mistake(3, "That is the deterministic model. Add the normal scatter."),
+            Mistake(3.5, "That is the deterministic model. Add the normal scatter."),
+            Mistake(
+                lambda km, sd, _: norm(3, sd),
+                "Those centre on 3 hours. Work from `km`, and divide with `/`: `//` rounds down.",
+            ),
             Mistake(lambda km, sd, _: norm(km, sd), "Those centre on the distance, not the time."),
             Mistake(
                 lambda km, sd, _: norm(0, sd), "That is the scatter alone. Add the prediction."
             ),
-            Mistake(lambda km, sd, _: norm(3, 1), "Your sd is always 1. Use `sd`."),
-            Mistake(lambda km, sd, _: norm(3, sd**2), "`rng.normal` takes the sd, not its square."),
-            Mistake(lambda km, sd, _: norm(3, sd**0.5), "`sd` is already an sd. Take no root."),
-            Mistake(lambda km, sd, _: norm(3, sd / 100), "`sd` is in hours, so do not divide it."),
+            Mistake(lambda km, sd, _: norm(3.5, 1), "Your sd is always 1. Use `sd`."),
             Mistake(
-                lambda km, sd, _: norm(sd, 3), "`rng.normal` takes the mean first, and then the sd."
+                lambda km, sd, _: norm(3.5, sd**2), "`rng.normal` takes the sd, not its square."
+            ),
+            Mistake(lambda km, sd, _: norm(3.5, sd**0.5), "`sd` is already an sd. Take no root."),
+            Mistake(
+                lambda km, sd, _: norm(3.5, sd / 100), "`sd` is in hours, so do not divide it."
+            ),
+            Mistake(
+                lambda km, sd, _: norm(sd, 3.5),
+                "`rng.normal` takes the mean first, and then the sd.",
             ),
             Mistake(lambda km, sd, _: norm(100 / km, sd), UPSIDE_DOWN),
             Mistake(lambda km, sd, _: norm(100 * km, sd), UPSIDE_DOWN),
-            Mistake(lambda km, sd, _: norm(180, sd), "Those centre on minutes. Give hours."),
-            Mistake(lambda km, sd, _: norm(3, 3 * sd), "Add the scatter. Do not multiply by it."),
+            Mistake(lambda km, sd, _: norm(210, sd), "Those centre on minutes. Give hours."),
+            Mistake(
+                lambda km, sd, _: norm(3.5, 3.5 * sd), "Add the scatter. Do not multiply by it."
+            ),
             Mistake.when(all_alike, "All your trips share one draw. Draw each time separately."),
             ROUNDED,
             *NOT_NORMAL,
@@ -79,8 +90,8 @@ def normal_times(student: Student) -> None:
 @check("trip_times")
 def unrounded_times(student: Student) -> None:
     """The times are not rounded."""
-    if ROUNDED.wrong.fits(np.asarray(student.trip_times(300, 0.25, 20))):
-        fail("`trip_times(300, 0.25, 20)` gave times with only a few decimals.", ROUNDED.hint)
+    if ROUNDED.wrong.fits(np.asarray(student.trip_times(350, 0.25, 20))):
+        fail("`trip_times(350, 0.25, 20)` gave times with only a few decimals.", ROUNDED.hint)
 
 
 @check("bent_coin_model")
@@ -118,6 +129,11 @@ WRONG_SHAPES = {
     (4, 7): EVERY_ANSWER,
     (7, 4): EVERY_ANSWER,
 }
+WHOLE = Mistake.when(
+    lambda got, mu, n, _: np.ptp(got) > 0 and np.all(2 * got == np.round(2 * got)),
+    "Your results are whole numbers. Take the mean, not the median, and keep its decimals: "
+    "`round`, `//` and an array of integers all lose them.",
+)
 WRONG_MEANS = [
     Mistake(lambda mu, n, _: poisson(n * mu), "Those are totals. Divide each by n to get a mean."),
     Mistake(
@@ -148,11 +164,7 @@ WRONG_MEANS = [
         lambda got, *call: all_alike(got, *call) and np.ptp(got) > 0,
         "All your studies share one sample. Draw a new one for each study.",
     ),
-    Mistake.when(
-        lambda got, mu, n, _: np.ptp(got) > 0 and np.all(2 * got == np.round(2 * got)),
-        "Your results are whole numbers. Take the mean, not the median, and keep its decimals: "
-        "`round`, `//` and an array of integers all lose them.",
-    ),
+    WHOLE,
     Mistake.when(
         piling_up,
         "Earlier studies' answers stay in your list. Give each study just its own n new answers.",
@@ -183,6 +195,13 @@ def poisson_means(student: Student) -> None:
         draws=200,
         mistakes=WRONG_MEANS,
     )
+
+
+@check("sample_means")
+def keeps_its_decimals(student: Student) -> None:
+    """The means keep their decimals."""
+    if WHOLE.wrong.fits(np.asarray(student.sample_means(2.5, 7, 30)), (2.5, 7, 30)):
+        fail("`sample_means(2.5, 7, 30)` gave no mean with decimals.", WHOLE.hint)
 
 
 @check("plot_study_means")

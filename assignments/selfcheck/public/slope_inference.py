@@ -72,7 +72,7 @@ SE_MISTAKES = [
         [1.36363636364, -2.89787234043], "That is the slope itself. Return its standard error."
     ),
     Mistake.when(
-        lambda got, x, y: abs(got) < 1e-6,
+        lambda got, x, y: abs(got) < 1e-6 or np.isnan(got),
         "Residuals always add up to 0. Square each one before you add them.",
     ),
 ]

@@ -61,6 +61,14 @@ def small_cases(student: Student) -> None:
                 [0.15625, 1.536, 377.9136, 4525.38728074],
                 "`a / b * c` multiplies by c. Put brackets round both factorials that you divide by.",
             ),
+            Mistake(
+                [5.0, 0.96, 0.0, 45.31275],
+                "`*` multiplies. For a power, write `p ** k`.",
+            ),
+            Mistake(
+                [0.8125, 1.24, 1.6561, 2.23454288893],
+                "The successes and the failures must all happen, so multiply their chances.",
+            ),
             Mistake([0.15625, 0.096, 0.0001, 0.0305599899209], FAILURES),
             Mistake([0.1875, 0.488, 1.0, 0.701433366183], OR_MORE),
             Mistake([0.96875, 0.896, 0.6561, 0.612829639423], OR_FEWER),
@@ -116,6 +124,10 @@ def varies_as_a_share(student: Student) -> None:
             Mistake(
                 lambda k, n, p, reps: Scaled(binom(reps, CHANCES[k, n, p]["exact"]), 1 / n),
                 "You divide by n. The share is out of `reps` experiments.",
+            ),
+            Mistake(
+                lambda k, n, p, reps: Scaled(binom(reps - 1, CHANCES[k, n, p]["exact"]), 1 / reps),
+                "You run one experiment too few: `range(1, reps)` leaves one out.",
             ),
             Mistake(
                 lambda k, n, p, reps: binom(1, CHANCES[k, n, p]["exact"]),
@@ -195,6 +207,14 @@ def guessing(cups: int, milk_first: int) -> Scaled:
 
 
 WRONG_GUESSERS = [
+    Mistake(
+        lambda cups, milk: score(hypergeom(cups, cups - milk, milk), cups, milk),
+        "You count the tea-first cups that she points to. Give the milk-first cups first.",
+    ),
+    Mistake(
+        lambda cups, milk: Scaled(found(cups, milk), 1, cups - 2 * milk),
+        "That counts only the tea-first cups. The milk-first ones count too.",
+    ),
     Mistake(found, "That counts only the milk-first cups. The tea-first ones count too."),
     Mistake(
         lambda *design: Scaled(found(*design), 2),

@@ -187,6 +187,10 @@ def both_tails(student: Student) -> None:
             Mistake([0.12656520255, 0.446813334115], degrees),
             Mistake([0.103653286318, 0.468527135562], degrees),
             Mistake(
+                [0.0103829863105, 0.058909453414],
+                "`stats.t.sf` takes the value first, and then the degrees of freedom.",
+            ),
+            Mistake(
                 [0.0357288411256, 0.423710797167],
                 "That is the normal curve. Use the t distribution.",
             ),
@@ -201,7 +205,7 @@ def both_tails(student: Student) -> None:
 def rejecting(size: float, power: float) -> Callable[..., Scaled]:
     """The law for the two designs below, from the chance of a rejection in each."""
     return lambda n1, n2, shift, sd1, studies: Scaled(
-        binom(studies, power if shift else size), 1 / studies
+        binom(studies, power if shift else size), 1 / max(studies, 1)
     )
 
 
@@ -216,6 +220,26 @@ WRONG_RATES = [
     Mistake(
         lambda *design: RIGHT_RATES(*design[:4], 1),
         "The result is always 0 or 1, as for one study. Draw new samples for each study.",
+    ),
+    Mistake(
+        lambda *design: Scaled(RIGHT_RATES(*design[:4], design[4] - 1).counts, 1 / design[4]),
+        "You run one study too few: `range(1, studies)` leaves one out.",
+    ),
+    Mistake(
+        lambda *design: Scaled(RIGHT_RATES(*design[:4], design[4] + 1).counts, 1 / design[4]),
+        "You run one study too many. Check where your loop starts and stops.",
+    ),
+    Mistake(
+        lambda *design: Scaled(RIGHT_RATES(*design).counts, 1 / design[4], 1 / design[4]),
+        "You count one rejection too many. Start the count at 0.",
+    ),
+    Mistake.when(
+        lambda got, *design: (
+            np.ptp(got) > 0
+            and got.max() < 1
+            and not np.isclose(got * design[4], np.round(got * design[4]), 0, 1e-6).any()
+        ),
+        "That looks like a p-value, or a mean of them. Count the studies with p below 0.05.",
     ),
     Mistake(rejecting(0.763, 0.349), "You count the p-values above 0.05, not those below."),
     Mistake(rejecting(0.05, 0.986), "Both of your samples have sd 1. Give the first `sd1`."),

@@ -71,7 +71,21 @@ def _extras_hint(result: Any) -> str:
     return ""
 
 
-def _wrong_form(result: Any, name: str, arguments: Arguments, demand: str) -> Failure:
+def _length_hint(got: int, length: int) -> str:
+    if got == 0:
+        return "That is empty. Add a result to it on each repeat."
+    if got == 1:
+        return "That is only one result. Keep one from each repeat, and `return` after the loop."
+    if got == length - 1:
+        return "That is one too few. Check your loop's ends: `range(1, n)` has only n - 1 items."
+    if got == length + 1:
+        return "That is one too many. Start from an empty list, and check your loop's ends."
+    return ""
+
+
+def _wrong_form(
+    result: Any, name: str, arguments: Arguments, demand: str, length: int = 0
+) -> Failure:
     hint = "That is text. Return the number itself." if isinstance(result, str) else ""
     if isinstance(result, SEQUENCE) and demand == "be one number":
         hint = _extras_hint(result) or (
@@ -82,6 +96,8 @@ def _wrong_form(result: Any, name: str, arguments: Arguments, demand: str) -> Fa
             hint = "That is a whole table of numbers. Boil each row down to one number."
         elif len(result) in [each for each in arguments if isinstance(each, int)]:
             hint = "Its length is another of the arguments. Check which count is which, and any `axis`."
+        elif len(result) != length:
+            hint = _length_hint(len(result), length)
     elif isinstance(result, int | float) and "array" in demand:
         hint = "That is one number. Collect a result from each repeat, and return them all."
     return Failure(
@@ -94,14 +110,14 @@ def _array(result: Any, name: str, arguments: Arguments, length: int) -> Floats:
     if isinstance(result, pd.DataFrame) and result.shape[1] == 1:
         result = result.iloc[:, 0]
     if not isinstance(result, SEQUENCE) or len(result) != length:
-        raise _wrong_form(result, name, arguments, demand)
+        raise _wrong_form(result, name, arguments, demand, length)
     if not (isinstance(result, np.ndarray) and result.ndim == 1 and result.dtype.kind in "biuf"):
         numbers = [
             as_number(item)
             for item in (result.tolist() if isinstance(result, pd.Series) else result)
         ]
         if not all(map(_is_real, numbers)):
-            raise _wrong_form(result, name, arguments, demand)
+            raise _wrong_form(result, name, arguments, demand, length)
         result = numbers
     return np.asarray(result, dtype=float)
 

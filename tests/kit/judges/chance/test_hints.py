@@ -137,4 +137,4 @@ def test_an_array_of_the_wrong_length_is_told_how(says, size, words):
     def five(student):
         expect(student.f).to_follow(lambda n: stats.norm(), on=[5], length=lambda n: n)
 
-    says(f"def f(n): return rng.normal(size={size})", five, words)
+    says(f"def f(n): return rng.normal(size={size} * n // 5)", five, words)
