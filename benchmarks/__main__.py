@@ -1,10 +1,9 @@
-"""Time `smac grade` beside `otter run` and `nbgrader autograde`: `uv run python -m benchmarks`."""
+"""Time SMaC's commands, and the peers beside them: `uv run python -m benchmarks --help`."""
 
 import compileall
 import shutil
 import sysconfig
 import tempfile
-from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -12,74 +11,61 @@ from typing import Annotated
 import typer
 
 from autograder.course.assignments import PACKAGE, Course, packaged_course
-from benchmarks.made_up_class import CORE, write_class, write_hanging
-from benchmarks.side_by_side import side_by_side
-from benchmarks.timing import grade
-from tests.grading.messy_class import write_messy_class
-
-Rows = Iterator[tuple[str, str]]
-HANGING = 3
-BEHIND_THEM = 100
-
-
-def accidents(course: Course) -> Rows:
-    folder = write_class(course.root / "with-hangs", course, BEHIND_THEM)
-    alone = grade(course, folder, "out-no-hangs", 2, watch_every=0.2)
-    yield f"{BEHIND_THEM} notebooks, two cores", f"{alone.seconds:.0f} s, {alone.peak_mb:.0f} MB"
-    write_hanging(folder, course, HANGING)
-    (start := course.root / "start").touch()
-    total = grade(course, folder, "out-hangs", 2).seconds
-    pages = (course.root / "out-hangs").glob("feedback/made-up-*/*.html")
-    rest = max(page.stat().st_mtime for page in pages) - start.stat().st_mtime
-    yield f"The same behind {HANGING} endless loops", f"{rest:.0f} s; all is done at {total:.0f} s"
-    messy = Course(course.root / "messy")
-    folder = write_messy_class(messy.root)
-    run = grade(messy, folder, "out", 2, watch_every=0.2)
-    yield f"The tests' {len([*folder.iterdir()])} messy submissions", f"{run.peak_mb:.0f} MB"
-
-
-def whole_term(course: Course, size: int, large: int) -> Rows:
-    folder = write_class(course.root / "term", course, size)
-    first = grade(course, folder, "out-term", 2, watch_every=2)
-    yield f"{size:,} notebooks, two cores", f"{first.seconds:.0f} s, {first.peak_mb:.0f} MB"
-    write_class(folder, course, 1, start=size + CORE.index("estimate_pi"))
-    late = grade(course, folder, "out-term", 2).seconds
-    yield "Again, with one late notebook", f"{late:.1f} s: {first.seconds / late:.0f} times faster"
-    with (course.assignments["gauss_sums"].folder / "hidden.py").open("a") as hidden:
-        hidden.write("# Mended.\n")
-    mended = grade(course, folder, "out-term", 2)
-    figure = f"{mended.seconds:.1f} s: {first.seconds / mended.seconds:.0f} times faster"
-    yield "Again, after a check is mended", f"{figure}. {mended.output.splitlines()[0]}"
-    if large:
-        many = write_class(course.root / "large", course, large)
-        run = grade(course, many, "out-large", 2, watch_every=2)
-        # The smaller class is timed before and after, since a machine's speed drifts.
-        after = grade(course, folder, "out-after", 2, watch_every=2)
-        change = (run.seconds / large) / ((first.seconds + after.seconds) / 2 / size) - 1
-        figure = f"{run.seconds:.0f} s, {run.peak_mb:.0f} MB: {change:+.0%} a notebook"
-        yield f"{large:,} notebooks, two cores", figure
+from benchmarks import commands, core_notebooks, large_classes
+from benchmarks.every_notebook import every_notebook
+from benchmarks.review import review
+from benchmarks.styles import STYLES
 
 
 def main(
-    size: Annotated[int, typer.Option(help="Notebooks in the class.")] = 1500,
-    beside: Annotated[int, typer.Option(help="Notebooks timed beside the peers.")] = 500,
-    sample: Annotated[int, typer.Option(help="How many of those the peers grade.")] = 25,
-    rounds: Annotated[int, typer.Option(help="How often each takes its turn.")] = 3,
-    large: Annotated[int, typer.Option(help="Notebooks in the large class; 0 skips it.")] = 15_000,
+    parts: Annotated[
+        list[str] | None, typer.Argument(help="See docs/performance.md. All by default.")
+    ] = None,
+    style: Annotated[
+        list[str] | None,
+        typer.Option(help=f"{', '.join(STYLES)}, or a JSON file. Repeatable; all by default."),
+    ] = None,
+    notebook: Annotated[
+        list[str] | None, typer.Option(help="Time only this one in `course`. Repeatable.")
+    ] = None,
+    copies: Annotated[int, typer.Option(min=2, help="Of each notebook, in `course`.")] = 25,
+    size: Annotated[int, typer.Option(min=5, help="Notebooks in an ordinary class.")] = 500,
+    sample: Annotated[int, typer.Option(min=5, help="How many of those the peers grade.")] = 25,
+    large: Annotated[int, typer.Option(min=50, help="Notebooks in `term`.")] = 15_000,
+    students: Annotated[int, typer.Option(min=200, help="Students in `review`.")] = 5_000,
+    rounds: Annotated[int, typer.Option(min=1, help="Rounds of pages in `review`.")] = 40,
+    hide_names: Annotated[bool, typer.Option(help="For `smac review`.")] = False,
+    assignment: Annotated[str, typer.Option(help="For commands that take one.")] = "gauss_sums",
 ) -> None:
-    for folder in (sysconfig.get_path("purelib"), PACKAGE, PACKAGE.parent / "smac"):
-        compileall.compile_dir(folder, quiet=2, workers=0)
     with tempfile.TemporaryDirectory() as scratch:
-        for name in ("solutions", "assignments"):
-            shutil.copytree(packaged_course().root / name, Path(scratch, name))
         course = Course(Path(scratch))
+        # These are generators, so a part runs only when it is read.
+        every_part = {
+            "course": chain.from_iterable(
+                every_notebook(course, each, notebook or [], copies) for each in style or STYLES
+            ),
+            "core": core_notebooks.beside_otter(course, size, sample),
+            "nbgrader": core_notebooks.beside_nbgrader(course, size, sample),
+            "cores": core_notebooks.cores(course, size),
+            "accidents": large_classes.accidents(course, size),
+            "term": large_classes.whole_term(course, large),
+            "review": review(students, rounds, ["--hide-names"] if hide_names else []),
+            "export": commands.export(course, assignment, size),
+            "build": commands.build(course, assignment),
+            "bundle": commands.bundle(course, assignment),
+            "audit": commands.audit(course, assignment),
+            "pytest": commands.answers(assignment),
+        }
+        if set(parts or []) - every_part.keys():
+            raise typer.BadParameter(f"The parts are {', '.join(every_part)}.")
+        for folder in (sysconfig.get_path("purelib"), PACKAGE, PACKAGE.parent / "smac"):
+            compileall.compile_dir(folder, quiet=2, workers=0)
+        for name in ("solutions", "assignments"):
+            shutil.copytree(packaged_course().root / name, course.root / name)
         print("| What | Measured |\n|---|---|", flush=True)
-        for what, figure in chain(
-            side_by_side(course, beside, sample, rounds),
-            accidents(course),
-            whole_term(course, size, large),
-        ):
-            print(f"| {what} | {figure} |", flush=True)
+        for part in parts or every_part:
+            for what, figure in every_part[part]:
+                print(f"| {what} | {figure} |", flush=True)
 
 
 if __name__ == "__main__":

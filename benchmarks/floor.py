@@ -33,12 +33,12 @@ def main() -> None:
     pyplot.switch_backend("agg")
     sys.modules["selfcheck"] = Mock()
     paths = sorted(Path(sys.argv[1]).glob("*/*.ipynb"))
-    for path in paths[:5]:
+    for path in {path.name: path for path in paths}.values():
         run_cells(path)
-    started = time.perf_counter()
+    started = time.process_time()
     for path in paths:
         run_cells(path)
-    print((time.perf_counter() - started) / len(paths))
+    print((time.process_time() - started) / len(paths))
 
 
 if __name__ == "__main__":

@@ -2,22 +2,27 @@
 
 import copy
 import csv
+import hashlib
 import json
 import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from autograder.course.assignments import Course
+from autograder.course.assignments import Assignment, Course
 from benchmarks.made_up_class import CORE, notebook_with, save
 from benchmarks.timing import timed
 
 Sample = Sequence[tuple[str, str, Any]]
 Command = list[str | Path]
 STACK = ("numpy", "pandas", "scipy", "matplotlib", "seaborn", "ipykernel")
+OTTER, NBGRADER = "otter-grader==7.0.0", "nbgrader==0.9.6"
+# The peers' environments and Otter's zips are slow to make, so they are kept between runs.
+KEPT = Path(tempfile.gettempdir(), "smac-benchmarks")
 # Ordinary tests, as a course would write them for these tools. They are far weaker than ours.
 TESTS = {
     "fib_length": "fib_length == 10",
@@ -43,10 +48,17 @@ TESTS = {
 }
 
 
-def environment(folder: Path, package: str) -> Path:
+def _test(question: str) -> str:
+    """Outside the core notebooks it asks only for an answer, which costs the peers nothing."""
+    return TESTS.get(question, f"{question} is not ...")
+
+
+def environment(package: str) -> Path:
     """Gives the folder of its commands."""
     pins = [f"{name}=={version(name)}" for name in STACK]
-    subprocess.run(["uv", "venv", "-q", "--python", sys.executable, folder], check=True)
+    folder = KEPT / package.replace("==", "-")
+    if not folder.exists():
+        subprocess.run(["uv", "venv", "-q", "--python", sys.executable, folder], check=True)
     install: Command = ["uv", "pip", "install", "-q", "--compile-bytecode", "--python", folder]
     subprocess.run([*install, package, *pins], check=True)
     return folder / "bin"
@@ -56,25 +68,35 @@ def _code_cells(notebook: Any, set_up: str) -> list[Any]:
     cells = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
     for cell in cells:
         # Our grader skips the slider and the last look at all answers, so the peers may too.
-        cell["source"] = re.sub(r"grader\.(slider|check_all)\(.*", "", cell["source"])
+        cell["source"] = re.sub(r"grader\.(slider|check_all|hint)\(.*", "", cell["source"])
         cell["source"] = set_up if "selfcheck" in cell["source"] else cell["source"]
     return cells
 
 
-def otter_commands(commands: Path, folder: Path, course: Course, sample: Sample) -> list[Command]:
-    for name in CORE:
-        (tests := folder / name / "tests").mkdir(parents=True)
-        for question in course.assignments[name].master.questions:
-            if not question.written:
-                case = {"code": f">>> bool({TESTS[question.name]})\nTrue"}
-                test = {"name": question.name, "points": 1, "suites": [{"cases": [case]}]}
-                (tests / f"{question.name}.py").write_text(f"OK_FORMAT = True\ntest = {test!r}\n")
-        subprocess.run([commands / "otter", "generate"], cwd=folder / name, check=True)
+def _otter_zip(commands: Path, assignment: Assignment) -> Path:
+    files = {name: path.read_bytes() for name, path in assignment.master.files.items()}
+    data = sorted({Path(name).parts[0] for name in files})
+    for question in assignment.master.questions:
+        if not question.written:
+            case = {"code": f">>> bool({_test(question.name)})\nTrue"}
+            test = {"name": question.name, "points": 1, "suites": [{"cases": [case]}]}
+            files[f"tests/{question.name}.py"] = f"OK_FORMAT = True\ntest = {test!r}\n".encode()
+    folder = KEPT / "zips" / hashlib.sha256(repr((OTTER, files)).encode()).hexdigest()
+    if not (folder / "autograder.zip").exists():
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        subprocess.run([commands / "otter", "generate", *data], cwd=folder, check=True)
+    return folder / "autograder.zip"
+
+
+def otter_commands(folder: Path, course: Course, sample: Sample) -> list[Command]:
+    commands = environment(OTTER)
     runs: list[Command] = []
     for student, name, notebook in copy.deepcopy(sample):
         _code_cells(notebook, "import otter\ngrader = otter.Notebook()")
         path = save(folder / student / name / f"{name}.ipynb", notebook)
-        bundle = folder / name / "autograder.zip"
+        bundle = _otter_zip(commands, course.assignments[name])
         runs.append([commands / "otter", "run", "-a", bundle, "-o", path.parent, path])
     return runs
 
@@ -94,14 +116,13 @@ def _for_nbgrader(notebook: Any) -> Any:
             about = {"grade_id": cell["id"], "schema_version": 3, "task": False, **role}
             cell["metadata"] = {"nbgrader": about | ({"points": 1} if checked else {})}
         if checked:
-            cell["source"] = f"assert {TESTS[checked[1]]}"
+            cell["source"] = f"assert {_test(checked[1])}"
     return notebook
 
 
-def nbgrader_commands(
-    commands: Path, folder: Path, course: Course, sample: Sample
-) -> list[Command]:
+def nbgrader_commands(folder: Path, course: Course, sample: Sample) -> list[Command]:
     """One command grades an assignment's whole sample, which is nbgrader's quickest way."""
+    commands = environment(NBGRADER)
     for name in CORE:
         source = _for_nbgrader(notebook_with(course.assignments[name], {}, "source"))
         save(folder / "source" / name / f"{name}.ipynb", source)
@@ -111,8 +132,8 @@ def nbgrader_commands(
     return [[commands / "nbgrader", "autograde", "--force", name] for name in CORE]
 
 
-def nbgrader_share(commands: Path, folder: Path) -> float:
-    timed([commands / "nbgrader", "export"], folder, cores=1)
+def nbgrader_share(folder: Path) -> float:
+    timed([environment(NBGRADER) / "nbgrader", "export"], folder, cores=1)
     with (folder / "grades.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     return sum(float(row["score"]) for row in rows) / sum(float(row["max_score"]) for row in rows)

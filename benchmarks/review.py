@@ -1,4 +1,4 @@
-"""Time the review's pages and marks for two sizes of class: `uv run python -m benchmarks.review`.
+"""Time the review's pages and marks for two sizes of class.
 
 Each class has a real `smac review`. A mark is saved before every round of pages, so the tables are
 being written in the background all the while. The classes are made up.
@@ -19,12 +19,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import typer
-
 from autograder.classroom.results.marks import open_marks
 from autograder.grading.result import Attention, CellResult, Doubt
+from benchmarks.timing import SMAC, Rows
 from tests.classroom.review.made_up import coded, hand_in, plain, written
-from tests.support import SMAC
 
 CELLS = tuple(CellResult(at, f"total = sum(range({at}))\nprint(total)") for at in range(1, 21))
 DOUBT = Doubt("missing_package", "seaborn", "It is not installed.", "import seaborn", 0)
@@ -122,14 +120,12 @@ def medians(size: int, rounds: int, options: list[str]) -> dict[str, float]:
     return {what: statistics.median(times) for what, times in marker.seconds.items() if what}
 
 
-def main(small: int = 500, large: int = 5_000, rounds: int = 40, hide_names: bool = False) -> None:
-    options = ["--hide-names"] if hide_names else []
+def review(large: int, rounds: int, options: list[str]) -> Rows:
+    small = large // 10
     few, many = (medians(size, rounds, options) for size in (small, large))
-    typer.echo(f"| Median | {small:,} students | {large:,} students | Ratio |\n|---|---|---|---|")
     for what, first in few.items():
-        times = f"{first * 1000:.1f} ms | {many[what] * 1000:.1f} ms"
-        typer.echo(f"| {what} | {times} | {many[what] / first:.1f} |")
-
-
-if __name__ == "__main__":
-    typer.run(main)
+        times = f"{first * 1000:.1f} ms and {many[what] * 1000:.1f} ms"
+        yield (
+            f"{what}, {small:,} and {large:,} students",
+            f"{times}: {many[what] / first:.1f} times",
+        )

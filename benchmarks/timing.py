@@ -1,11 +1,12 @@
 """Time a command on chosen cores, and watch its memory."""
 
 import os
+import resource
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,13 +17,27 @@ from autograder.course.assignments import Course
 from autograder.sandbox.wire.limits import MEGABYTE
 
 SMAC = Path(sys.executable).with_name("smac")
+FLOOR = Path(__file__).with_name("floor.py")
+# What was timed, and the figure.
+Rows = Iterator[tuple[str, str]]
 
 
 @dataclass(frozen=True)
 class Timing:
     seconds: float
+    # Of the command and all that it started. Other work on the machine hardly changes it.
+    cpu_seconds: float
     output: str
     peak_mb: float
+
+    def __str__(self) -> str:
+        memory = f", {self.peak_mb:.0f} MB" if self.peak_mb else ""
+        return f"{self.seconds:.1f} s ({self.cpu_seconds:.1f} s of CPU){memory}"
+
+
+def _children_cpu_seconds() -> float:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
 
 
 def _grader_mb(pid: int) -> float:
@@ -34,13 +49,19 @@ def _grader_mb(pid: int) -> float:
     return float(sum(each.memory_full_info().pss for each in (grader, *parts)) / MEGABYTE)
 
 
-def timed(command: Sequence[str | Path], cwd: Path, cores: int, watch_every: float = 0) -> Timing:
+def timed(
+    command: Sequence[str | Path],
+    cwd: Path,
+    cores: int,
+    watch_every: float = 0,
+    exit_codes: Collection[int] = (0,),
+) -> Timing:
     """Memory is read every `watch_every` seconds, if at all."""
     chosen = sorted(os.sched_getaffinity(0))[:cores]
     # So that each tool finds the kernel of its own environment.
     path = f"{Path(command[0]).parent}:{os.environ['PATH']}"
     with tempfile.TemporaryFile("w+") as output:
-        started, peak = time.perf_counter(), 0.0
+        started, cpu_before, peak = time.perf_counter(), _children_cpu_seconds(), 0.0
         process = subprocess.Popen(
             command,
             cwd=cwd,
@@ -58,10 +79,19 @@ def timed(command: Sequence[str | Path], cwd: Path, cores: int, watch_every: flo
         seconds = time.perf_counter() - started
         output.seek(0)
         text = output.read()
-    if process.returncode:
+    if process.returncode not in exit_codes:
         raise RuntimeError(f"{command} failed:\n{text[-3000:]}")
-    return Timing(seconds, text, peak)
+    return Timing(seconds, _children_cpu_seconds() - cpu_before, text, peak)
 
 
-def grade(course: Course, path: Path, out: str, cores: int, watch_every: float = 0) -> Timing:
+def grade(
+    course: Course, path: Path, out: str | Path, cores: int, watch_every: float = 0
+) -> Timing:
     return timed([SMAC, "grade", path, "--out", out], course.root, cores, watch_every)
+
+
+def floor(course: Course, folder: Path) -> float:
+    """CPU seconds for the cells of one of this class's notebooks."""
+    # The handouts' data lies beside them.
+    run = timed([sys.executable, FLOOR, folder], course.root / "assignments", 1)
+    return float(run.output.split()[-1])
