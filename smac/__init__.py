@@ -1,6 +1,7 @@
 """Statistics by simulation: the models, experiments and data of the SMaC course.
 
-The plots are in `smac.plots`, so that importing `smac` does not load Matplotlib.
+The plots are in `smac.plots`, so that importing `smac` does not load Matplotlib. For the same
+reason the modules say `import scipy`, which loads each of its parts on first use.
 """
 
 from smac.datasets import (

@@ -1,7 +1,9 @@
 """Grade the notebooks that need it, storing each result as it comes."""
 
 import gc
+import importlib
 import logging
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -50,6 +52,9 @@ def grade_all(
     assignments = store.assignments()
     broken = _load_checks(course, {each.assignment for each in waiting})
     feedback.prepare()
+    if len(waiting) > jobs and "smac" in sys.modules:
+        # The library loads it on first use, which each worker would then do again.
+        importlib.import_module("scipy.stats")
 
     def prepare(task: int) -> _Job:
         attempt, page = store.archive.attempt(waiting[task].id), None

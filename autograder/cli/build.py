@@ -37,7 +37,6 @@ def build(
 ) -> None:
     """Write the students' notebooks in assignments/ from the masters in solutions/."""
     with plain_errors():
-        from autograder.authoring import build as building
         from autograder.authoring import output
         from autograder.authoring.extras import Extras, extra_files, refuse_bad_places
         from autograder.sandbox.host.launcher import Sandbox
@@ -50,6 +49,9 @@ def build(
         refuse_bad_places(course, extras)
         # The instructor's own code needs no confinement, so building works on any system that forks.
         with Sandbox(unconfined=True) as sandbox:
+            # Only now, so that the sandbox warms up meanwhile.
+            from autograder.authoring import build as building
+
             files = building.build(
                 course,
                 names,

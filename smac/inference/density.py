@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+import scipy
 
 from smac._checks import Floats, sample
 
@@ -19,7 +19,7 @@ def kde_bandwidth(values: ArrayLike) -> float:
     if np.ptp(data) == 0:
         raise ValueError("Every value is the same, so there is no density to estimate.")
     sd = float(data.std(ddof=1))
-    spread = min(sd, float(stats.iqr(data)) / 1.34) or sd
+    spread = min(sd, float(scipy.stats.iqr(data)) / 1.34) or sd
     return float(0.9 * spread * data.size**-0.2)
 
 
@@ -31,5 +31,5 @@ def kde(values: ArrayLike, at: ArrayLike) -> Floats:
     """
     data = sample("values", values, minimum=2)
     # SciPy takes the bandwidth as a multiple of the sd.
-    estimate = stats.gaussian_kde(data, bw_method=kde_bandwidth(data) / float(data.std(ddof=1)))
+    estimate = scipy.stats.gaussian_kde(data, bw_method=kde_bandwidth(data) / float(data.std(ddof=1)))
     return np.asarray(estimate(sample("at", np.atleast_1d(at))), dtype=np.float64)

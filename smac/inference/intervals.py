@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scipy import stats
+import scipy
 
 from smac._checks import check_level
 
@@ -49,10 +49,10 @@ class Estimate:
     @property
     def p_value(self) -> float:
         """Two-sided: 2 P(T > |t|)."""
-        return 2 * float(stats.t.sf(abs(self.t), self.df))
+        return 2 * float(scipy.stats.t.sf(abs(self.t), self.df))
 
     def interval(self, level: float = 0.95) -> Interval:
         """value +- t* se, where the central `level` of T lies within +- t*."""
         check_level("level", level)
-        margin = float(stats.t.ppf((1 + level) / 2, self.df)) * self.se
+        margin = float(scipy.stats.t.ppf((1 + level) / 2, self.df)) * self.se
         return Interval(self.value - margin, self.value + margin)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import optimize, special
+import scipy
 
 from smac._checks import Floats, check_level
 from smac.inference.intervals import Interval
@@ -24,7 +24,7 @@ def posterior_grid(
         kept = np.flatnonzero(heights >= heights.max() - _NEGLIGIBLE)
         first, last = max(int(kept[0]) - 1, 0), min(int(kept[-1]) + 2, _POINTS)
         if last - first > _POINTS / 2:
-            return points, special.softmax(heights)
+            return points, scipy.special.softmax(heights)
         low, high = edges[first], edges[last]
 
 
@@ -38,7 +38,7 @@ def central_interval(
         reach = scale
         while not cdf(centre - reach) < p < cdf(centre + reach):
             reach *= 2
-        return optimize.brentq(
+        return scipy.optimize.brentq(
             lambda value: cdf(value) - p, centre - reach, centre + reach, xtol=1e-9 * scale
         )
 

@@ -5,7 +5,7 @@ from math import sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special, stats
+import scipy
 
 from smac._checks import Floats, check_correlation, check_positive, sample
 from smac.inference.intervals import Estimate, Interval
@@ -37,8 +37,8 @@ def anchor_log_likelihood(
     check_correlation("rho", rho)
     check_positive("sigma", sigma)
     gaps = _one_per_respondent(y, tree, minimum=1) - mu
-    starters = stats.norm.logpdf(gaps[tree.starters], 0, sigma)
-    recruits = stats.norm.logpdf(
+    starters = scipy.stats.norm.logpdf(gaps[tree.starters], 0, sigma)
+    recruits = scipy.stats.norm.logpdf(
         gaps[tree.recruits], rho * gaps[tree.recruiters], sigma * sqrt(1 - rho**2)
     )
     return float(np.sum(starters) + np.sum(recruits))
@@ -97,7 +97,7 @@ def fit_anchor(y: ArrayLike, tree: ReferralTree, level: float = 0.95) -> AnchorF
     best = weights.argmax()
 
     def cdf(value: float) -> float:
-        return float(weights @ special.stdtr(df, (value - mu) / se))
+        return float(weights @ scipy.special.stdtr(df, (value - mu) / se))
 
     return AnchorFit(
         mu=float(mu[best]),

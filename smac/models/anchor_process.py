@@ -8,7 +8,7 @@ from math import sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+import scipy
 
 from smac._checks import (
     Floats,
@@ -79,7 +79,7 @@ def naive_interval(y: ArrayLike, level: float = 0.95) -> Interval:
     5.117
     """
     values = sample("y", y, minimum=2)
-    return Estimate(float(values.mean()), float(stats.sem(values))).interval(level)
+    return Estimate(float(values.mean()), float(scipy.stats.sem(values))).interval(level)
 
 
 def naive_coverage(tree: ReferralTree, rho: float, level: float = 0.95) -> float:
@@ -93,7 +93,7 @@ def naive_coverage(tree: ReferralTree, rho: float, level: float = 0.95) -> float
     """
     check_level("level", level)
     n = whole_number("The number of respondents", len(tree), minimum=2)
-    z = stats.norm.ppf((1 + level) / 2)
+    z = scipy.stats.norm.ppf((1 + level) / 2)
     form = np.ones((n, n)) / n**2 - z**2 * (np.eye(n) - 1 / n) / (n * (n - 1))
     root = np.linalg.cholesky(anchor_correlation(tree, rho))
     return _chance_negative(np.linalg.eigvalsh(root.T @ form @ root))

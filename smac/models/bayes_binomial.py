@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import linalg, optimize, special, stats
+import scipy
 
 from smac._checks import Floats, check_positive, sample, whole_number
 
@@ -50,12 +50,12 @@ class LogitPosterior:
 
     def chance(self, x: float) -> Floats:
         """p at x, for each grid point."""
-        return special.expit(self.intercept + self.slope * x)
+        return scipy.special.expit(self.intercept + self.slope * x)
 
     def predictive(self, x: float, trials: int) -> Floats:
         """P(k successes at x) for k = 0..trials: the binomial, averaged over the posterior."""
         counts, p = range(whole_number("trials", trials) + 1), self.chance(x)
-        return np.array([np.dot(self.weights, stats.binom.pmf(k, trials, p)) for k in counts])
+        return np.array([np.dot(self.weights, scipy.stats.binom.pmf(k, trials, p)) for k in counts])
 
 
 def rstanarm_prior(x: ArrayLike) -> LogitPrior:
@@ -99,10 +99,10 @@ def fit_binomial_logit(
         return -float(log_posterior(theta))
 
     # The mode only places the grid, and the simplex method is not upset by badly scaled x.
-    mode = optimize.minimize(loss, np.zeros(2), method="Nelder-Mead", tol=1e-8).x
-    p = special.expit(design @ mode)
+    mode = scipy.optimize.minimize(loss, np.zeros(2), method="Nelder-Mead", tol=1e-8).x
+    p = scipy.special.expit(design @ mode)
     precision = (design.T * tries * p * (1 - p)) @ design + np.eye(2)
-    theta, weights = _grid_around(mode, linalg.inv(precision), log_posterior)
+    theta, weights = _grid_around(mode, scipy.linalg.inv(precision), log_posterior)
     slope = prior.slope_sd * theta[1]
     return LogitPosterior(prior.intercept_sd * theta[0] - slope * prior.centre, slope, weights)
 
@@ -117,7 +117,7 @@ def _grid_around(
     reach = 8.0
     while True:
         points = mode[:, None] + reach * axes @ square
-        weights = special.softmax(log_density(points))
+        weights = scipy.special.softmax(log_density(points))
         if weights[on_edge].sum() <= _MOST_MASS_ON_EDGE:
             return points, weights
         reach *= 1.5

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
+import scipy
 
 from smac._checks import Floats, sample
 from smac.inference.intervals import Interval
@@ -33,7 +33,7 @@ class NormalMixture:
 
     def cdf(self, value: float) -> float:
         """P(coefficient <= value), so that P(coefficient > 0) is 1 - cdf(0)."""
-        return float(self.weights @ special.ndtr((value - self.means) / self.sds))
+        return float(self.weights @ scipy.special.ndtr((value - self.means) / self.sds))
 
     def interval(self, level: float = 0.95) -> Interval:
         """The central interval that holds `level` of the posterior."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
+import scipy
 
 from smac._checks import Floats, Ints, Rng, sample
 
@@ -57,7 +57,7 @@ def simulate_irt(
            [1, 1, 1]])
     """
     gaps = np.subtract.outer(sample("ability", ability), sample("difficulty", difficulty))
-    chance = special.expit(gaps + mean_ability)
+    chance = scipy.special.expit(gaps + mean_ability)
     return (np.random.default_rng(rng).random(chance.shape) < chance).astype(np.int64)
 
 
@@ -105,10 +105,10 @@ def _integrate_abilities(right: Floats, answered: Floats, hardness: Floats) -> _
     spacing = min(0.25, 1 / np.sqrt(1 + hardness.size / 4))
     grid = np.linspace(-_WIDEST_ABILITY, _WIDEST_ABILITY, int(2 * _WIDEST_ABILITY / spacing) + 2)
     log_odds = grid[:, None] - hardness
-    chance = special.expit(log_odds)
+    chance = scipy.special.expit(log_odds)
     log_joint = np.outer(right.sum(axis=1), grid) - answered @ np.logaddexp(0, log_odds).T
     log_joint -= grid**2 / 2
-    log_evidence = special.logsumexp(log_joint, axis=1, keepdims=True)
+    log_evidence = scipy.special.logsumexp(log_joint, axis=1, keepdims=True)
     weights = np.exp(log_joint - log_evidence)
 
     ability = weights @ grid

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+import scipy
 
 from smac._checks import Floats, Rng, check_probability, whole_number
 from smac.simulation.scaled_count import ScaledCount
@@ -29,7 +29,7 @@ def heads_distribution(n: int, p: float = 0.5) -> ScaledCount:
     """
     whole_number("n", n, minimum=1)
     check_probability("p", p)
-    return ScaledCount(stats.binom(n, p), 1 / n)
+    return ScaledCount(scipy.stats.binom(n, p), 1 / n)
 
 
 def proportions_by_size(sizes: ArrayLike, p: float = 0.5, *, rng: Rng = None) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+import scipy
 
 from smac._checks import Floats, Rng, whole_number
 from smac.simulation.scaled_count import ScaledCount
@@ -55,4 +55,4 @@ def pi_distribution(n: int) -> ScaledCount:
     0.0519
     """
     whole_number("n", n, minimum=1)
-    return ScaledCount(stats.binom(n, np.pi / 4), 4 / n)
+    return ScaledCount(scipy.stats.binom(n, np.pi / 4), 4 / n)

@@ -6,7 +6,7 @@ R, NumPy and SciPy each order these arguments differently, so here they have pla
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from smac._checks import Floats, Ints, Rng, check_positive, check_probability, whole_number
 from smac.simulation.scaled_count import ScaledCount
@@ -52,7 +52,7 @@ def hypergeometric_distribution(good: int, bad: int, drawn: int) -> Any:
     0.3874
     """
     _check_urn(good, bad, drawn)
-    return stats.hypergeom(good + bad, good, drawn)
+    return scipy.stats.hypergeom(good + bad, good, drawn)
 
 
 def poisson_counts(mu: float, n: int, *, rng: Rng = None) -> Ints:
@@ -84,7 +84,7 @@ def sample_mean_distribution(mu: float, n: int) -> ScaledCount:
     """
     check_positive("mu", mu)
     whole_number("n", n, minimum=1)
-    return ScaledCount(stats.poisson(n * mu), 1 / n)
+    return ScaledCount(scipy.stats.poisson(n * mu), 1 / n)
 
 
 def _check_urn(good: int, bad: int, drawn: int) -> None:

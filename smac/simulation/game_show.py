@@ -1,7 +1,7 @@
 """The Monty Hall game."""
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from smac._checks import Rng, whole_number
 from smac.simulation.scaled_count import ScaledCount
@@ -30,7 +30,7 @@ def monty_hall_distribution(n: int, switch: bool) -> ScaledCount:
     """
     whole_number("n", n, minimum=1)
     _check_switch(switch)
-    return ScaledCount(stats.binom(n, 2 / 3 if switch else 1 / 3), 1 / n)
+    return ScaledCount(scipy.stats.binom(n, 2 / 3 if switch else 1 / 3), 1 / n)
 
 
 def _check_switch(switch: bool) -> None:

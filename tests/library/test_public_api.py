@@ -15,7 +15,7 @@ MANUAL = (ROOT / "docs" / "library.md").read_text(encoding="utf-8")
 
 def test_importing_smac_loads_nothing_heavy():
     # The empty `autograder` package itself is loaded at start-up, by its .pth file.
-    heavy = ("pandas", "matplotlib", "autograder.")
+    heavy = ("pandas", "matplotlib", "scipy.stats", "autograder.")
     code = f"import smac, sys; print({{name for name in sys.modules if name.startswith({heavy})}})"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "set()\n"
 
