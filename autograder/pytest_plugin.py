@@ -1,16 +1,19 @@
 """Run each assignment's `answers.py` under pytest, through the real engine."""
 
+import gc
 from collections.abc import Iterator
-from functools import cache
+from contextlib import closing
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from autograder.authoring.answers import KnownAnswer, solved
+from autograder.authoring.answers import KnownAnswer
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
+    from autograder.authoring.answer_trials import AnswerTrial
     from autograder.course.assignments import Assignment
     from autograder.sandbox.host.launcher import Sandbox
 
@@ -18,6 +21,14 @@ if TYPE_CHECKING:
 def _in_assignment(path: Path) -> bool:
     folder = path.parent
     return folder.parent.name == "solutions" and any(folder.glob(f"{folder.name}.*"))
+
+
+@pytest.hookimpl(optionalhook=True, tryfirst=True)
+def pytest_xdist_auto_num_workers(config: pytest.Config) -> int | None:
+    """Answers alone are spread over the cores by forks, which start far sooner than xdist's workers."""
+    paths = [Path(argument.partition("::")[0]) for argument in config.args]
+    only_answers = all(_in_assignment(p if p.is_file() else p / "answers.py") for p in paths)
+    return 0 if only_answers else None
 
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
@@ -62,6 +73,32 @@ class AnswersFile(pytest.File):
             name = f"{answer.question}-{'right' if answer.is_right else 'wrong'}-{answer.label}"
             yield AnswerItem.from_parent(self, name=name, assignment=assignment, answer=answer)
 
+    @cached_property
+    def tried_together(self) -> "dict[AnswerItem, AnswerTrial]":
+        """The selected answers, tried on all cores. One that is missing here is tried alone."""
+        # First, so that it warms up during the imports.
+        sandbox = _sandbox(self.config)
+        from autograder.authoring.answer_trials import try_answer
+        from autograder.classroom.workers import WorkerFailure, available_cores, in_workers
+
+        items = [
+            it for it in self.session.items if isinstance(it, AnswerItem) and it.parent is self
+        ]
+        # Under xdist the cores are in use already, and other workers may have some of these.
+        if len(items) < 2 or hasattr(self.config, "workerinput"):
+            return {}
+        assignment = items[0].assignment
+        # Loaded once here, for the workers to inherit.
+        _ = assignment.master, assignment.checks
+        gc.freeze()
+        trials = in_workers(
+            lambda at: try_answer(items[at].answer, assignment, sandbox),
+            len(items),
+            available_cores(),
+        )
+        with closing(trials):
+            return {items[at]: it for at, it in trials if not isinstance(it, WorkerFailure)}
+
 
 class AnswerItem(pytest.Item):
     def __init__(self, *, assignment: "Assignment", answer: KnownAnswer, **node: Any) -> None:
@@ -73,29 +110,12 @@ class AnswerItem(pytest.Item):
         return self.path, 0, self.name
 
     def runtest(self) -> None:
-        from autograder.grading.engine import grade
+        assert isinstance(self.parent, AnswersFile)
+        trial = self.parent.tried_together.pop(self, None)
+        if trial is None:
+            from autograder.authoring.answer_trials import try_answer
 
-        answer, question = self.answer, self.answer.question
-        notebook = solved(self.assignment, {question: answer.source})
-        sources = [cell.source for cell in notebook]
-        if (check := f'grader.check("{question}")') not in sources:
-            pytest.fail(f"the handout has no coded question `{question}`", pytrace=False)
-        graded = grade(
-            notebook[: sources.index(check) + 1],
-            self.assignment,
-            _sandbox(self.config),
-            only=[question],
-            pictures=False,
-        )
-        (result,) = graded.questions
-        said = " ".join(
-            [f"{result.outcome}: {result.message}", *(a.text for a in graded.attention)]
-        )
-        self.add_report_section("call", "feedback", said)
-        is_sent_back = result.doubt is not None and result.doubt.cause == "incomplete"
-        is_caught = result.outcome in ("failed", "partial") or is_sent_back
-        if not (result.outcome == "passed" if answer.is_right else is_caught):
-            kind = "right" if answer.is_right else "wrong"
-            pytest.fail(f"a {kind} answer came out as {said}", pytrace=False)
-        if answer.hint not in result.message:
-            pytest.fail(f"the feedback lacks {answer.hint!r}. It is {said}", pytrace=False)
+            trial = try_answer(self.answer, self.assignment, _sandbox(self.config))
+        self.add_report_section("call", "feedback", trial.feedback)
+        if trial.problem:
+            pytest.fail(trial.problem, pytrace=False)

@@ -1,8 +1,8 @@
 """Kernel density estimates that match R's `density`."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 import scipy
+from numpy.typing import ArrayLike
 
 from smac._checks import Floats, sample
 
@@ -31,5 +31,7 @@ def kde(values: ArrayLike, at: ArrayLike) -> Floats:
     """
     data = sample("values", values, minimum=2)
     # SciPy takes the bandwidth as a multiple of the sd.
-    estimate = scipy.stats.gaussian_kde(data, bw_method=kde_bandwidth(data) / float(data.std(ddof=1)))
+    estimate = scipy.stats.gaussian_kde(
+        data, bw_method=kde_bandwidth(data) / float(data.std(ddof=1))
+    )
     return np.asarray(estimate(sample("at", np.atleast_1d(at))), dtype=np.float64)

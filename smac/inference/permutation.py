@@ -3,8 +3,8 @@
 from itertools import permutations
 
 import numpy as np
-from numpy.typing import ArrayLike
 import scipy
+from numpy.typing import ArrayLike
 
 from smac._checks import Floats, Rng, paired, whole_number
 from smac.simulation.scaled_count import ScaledCount
@@ -58,7 +58,9 @@ def permutation_p_distribution(x: ArrayLike, y: ArrayLike, reps: int) -> ScaledC
     0.0925
     """
     whole_number("reps", reps, minimum=1)
-    return ScaledCount(scipy.stats.binom(reps, exact_permutation_p_value(x, y), loc=1), 1 / (reps + 1))
+    return ScaledCount(
+        scipy.stats.binom(reps, exact_permutation_p_value(x, y), loc=1), 1 / (reps + 1)
+    )
 
 
 def _slope_terms(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:

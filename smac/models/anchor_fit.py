@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
-from numpy.typing import ArrayLike
 import scipy
+from numpy.typing import ArrayLike
 
 from smac._checks import Floats, check_correlation, check_positive, sample
 from smac.inference.intervals import Estimate, Interval

@@ -7,8 +7,8 @@ Every Y is then N(mu, sigma^2), and two respondents d referrals apart have corre
 from math import sqrt
 
 import numpy as np
-from numpy.typing import ArrayLike
 import scipy
+from numpy.typing import ArrayLike
 
 from smac._checks import (
     Floats,

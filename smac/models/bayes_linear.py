@@ -7,8 +7,8 @@ The priors suit data on a scale of about 1, so standardise other data first.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 import scipy
+from numpy.typing import ArrayLike
 
 from smac._checks import Floats, sample
 from smac.inference.intervals import Interval

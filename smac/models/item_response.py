@@ -7,8 +7,8 @@ Abilities and difficulties are N(0, 1), and mean_ability is N(0.75, 1).
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 import scipy
+from numpy.typing import ArrayLike
 
 from smac._checks import Floats, Ints, Rng, sample
 

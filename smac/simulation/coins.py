@@ -1,8 +1,8 @@
 """Coin flips and the law of large numbers."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 import scipy
+from numpy.typing import ArrayLike
 
 from smac._checks import Floats, Rng, check_probability, whole_number
 from smac.simulation.scaled_count import ScaledCount

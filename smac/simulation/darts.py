@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 import scipy
+from numpy.typing import NDArray
 
 from smac._checks import Floats, Rng, whole_number
 from smac.simulation.scaled_count import ScaledCount

@@ -39,21 +39,8 @@ class Subject:
     def notebook(self, answer: str, *, whole: bool, also_for: Iterable[str] = ()) -> Cells:
         """The answer, below all the cells above it or only those that it and `also_for` need."""
         needed = {name for code in (answer, *also_for) for name in analyse(code).needs}
-        above = self.above if whole else self._giving(needed)
+        above = self.above if whole else cells_giving(needed, self.above)
         return (*above, replace(self.answer_cell, source=answer))
-
-    def _giving(self, needed: set[str]) -> Cells:
-        kept: list[Cell] = []
-        statements = [s for cell in self.above for s in analyse(cell.source).statements]
-        modules = {name for each in statements if each.is_import for name in each.binds}
-        for cell in reversed(self.above):
-            code = analyse(cell.source)
-            # A call such as `plt.plot(...)` leaves its module as it was.
-            changed = {name for each in code.statements for name in each.touches} - modules
-            if (code.binds | changed) & {*needed, ANY_NAME}:
-                kept.insert(0, cell)
-                needed |= code.needs
-        return tuple(kept)
 
     def slot(self, name: str, *inputs: str) -> Slot:
         where = f"audit {self.assignment.name} {self.question} {name}"
@@ -75,6 +62,21 @@ class Subject:
                 *(cell.source for cell in self.assignment.handout if cell.is_code),
             ]
         )
+
+
+def cells_giving(names: Iterable[str], cells: Cells) -> Cells:
+    """Those of these code cells that go into the names."""
+    needed, kept = set(names), list[Cell]()
+    statements = [s for cell in cells for s in analyse(cell.source).statements]
+    modules = {name for each in statements if each.is_import for name in each.binds}
+    for cell in reversed(cells):
+        code = analyse(cell.source)
+        # A call such as `plt.plot(...)` leaves its module as it was.
+        changed = {name for each in code.statements for name in each.touches} - modules
+        if (code.binds | changed) & {*needed, ANY_NAME}:
+            kept.insert(0, cell)
+            needed |= code.needs
+    return tuple(kept)
 
 
 def _without_other_checks(path: Path, question: str) -> bytes:
