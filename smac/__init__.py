@@ -1,7 +1,6 @@
 """Statistics by simulation: the models, experiments and data of the SMaC course.
 
-The plots are in `smac.plots`, so that importing `smac` does not load Matplotlib. For the same
-reason the modules say `import scipy`, which loads each of its parts on first use.
+The plots are in `smac.plots`, so that importing `smac` does not load Matplotlib.
 """
 
 from smac.datasets import (

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
+import scipy
 
 from ...core.mistakes import Mistake
 from ...core.plot import Plot
@@ -53,7 +53,8 @@ def _last_at(wanted: Floats, drawn: Floats) -> Any:
     # Where marks lie on one another, the last one is the one that shows.
     distinct, first = np.unique(drawn[::-1], axis=0, return_index=True)
     last = np.append(len(drawn) - 1 - first, -1)
-    near = KDTree(distinct / unit).query(wanted / unit, [1, 2], distance_upper_bound=TOLERANCE)[1]
+    tree = scipy.spatial.KDTree(distinct / unit)
+    near = tree.query(wanted / unit, [1, 2], distance_upper_bound=TOLERANCE)[1]
     return last[near].max(axis=1)
 
 
