@@ -65,7 +65,9 @@ def standings(
         if attempt.problem:
             good = attempt.replaced or (winner is not None and _is_later(winner, attempt))
             return replace(standing, reason="made_good" if good else "unreadable")
-        if winner and (attempt.digest, attempt.beside) == (winner.digest, winner.beside):
+        same = winner and (attempt.digest, attempt.beside) == (winner.digest, winner.beside)
+        # Last week's file again changes no grade, but this week's is then missing.
+        if same and lost.get(attempt.id) != "stray":
             return replace(standing, reason="same")
         standing = replace(standing, reason=lost.get(attempt.id, "earlier"))
         return replace(standing, doubtful=_is_doubtful(standing, winner, choice))

@@ -1,5 +1,6 @@
 """Where two students might be one person, or one might be two, until a TA decides."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -43,6 +44,9 @@ def namesakes(store: Store) -> Iterator[MaybeOne | MaybeTwo]:
         # An LMS's ids tell its own students apart.
         if not (one.lms and other.lms)
     }
+    for student in students.values():
+        others = _filed_under(store, student) if student.lms else _named_in(store, student)
+        pairs |= {(min(student.key, it), max(student.key, it)) for it in others if it in students}
     split = {tuple(sorted((it.student, it.value))) for it in decisions.all if it.kind == "split"}
     for pair in sorted(pairs - split):
         if not decisions.get("apart", *pair):
@@ -57,6 +61,28 @@ def _pairs(people: list[Person]) -> Iterable[tuple[Person, Person]]:
     if len(people) > MOST_PAIRED:
         return ((people[0], other) for other in people[1:])
     return combinations(people, 2)
+
+
+def _named_in(store: Store, plain: Person) -> Iterator[str]:
+    """The LMS's students whose id a plain file has as its name, or whose key it starts with."""
+    yield from (each.key for each in store.with_id("canvas", plain.name))
+    for number in re.finditer(r"_\d+(?=\D)", plain.name):
+        if (other := store.student(plain.name[: number.end()])) and other.lms:
+            yield other.key
+
+
+def _filed_under(store: Store, student: Person) -> Iterator[str]:
+    """Moodle's id holds for one assignment, so work on another may belong under a namesake's."""
+    if student.lms != "moodle" or not (meant := _downloads_for(store, student.key)):
+        return
+    if elsewhere := store.submissions(student.key).keys() - meant:
+        for other in store.named(student.name):
+            if elsewhere & _downloads_for(store, other.key):
+                yield other.key
+
+
+def _downloads_for(store: Store, student: str) -> set[str]:
+    return {name for attempt in store.archive.attempts(student) for name in attempt.download_for}
 
 
 def _maybe_two(store: Store, student: str, decisions: Decisions) -> Iterator[MaybeTwo]:

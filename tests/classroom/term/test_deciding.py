@@ -98,3 +98,34 @@ def test_a_decision_that_a_kill_cut_short_is_applied_later(folder):
     with folder.store() as store:
         settle_if_behind(store)
     assert folder.totals() == {"b": 1}
+
+
+def test_last_week_s_very_file_is_listed_as_a_stray(folder):
+    work = folder.work(9)
+    folder.grade(folder.zip("1.zip", {"a_1_1_hw.ipynb": work}))
+    others = {
+        f"{who}_{n}_{n}_hw.ipynb": folder.work(5, "tripling") for n, who in ((2, "b"), (3, "c"))
+    }
+    assert folder.grade(folder.zip("2.zip", others | {"a_1_4_hw.ipynb": work})) == {"a_1": 9}
+    assert folder.concerns() == [("stray", "a_1")]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_asked"), [("12", True), ("b_12 (1)", True), ("b_12_hw3", True), ("b_123", False)]
+)
+def test_an_emailed_file_that_nearly_has_a_students_key_is_asked_about(folder, name, is_asked):
+    folder.grade(folder.zip("1.zip", {"b_12_1_hw.ipynb": folder.work(1)}))
+    folder.grade(folder.plain("mail", {f"{name}.ipynb": folder.work(9)}))
+    assert [kind for kind, _ in folder.concerns()] == ["names"] * is_asked
+
+
+def test_an_emailed_file_under_another_weeks_moodle_key_is_asked_about(folder):
+    for number, assignment in (1, "doubling"), (11, "tripling"):
+        files = {f"Ann_{number}_assignsubmission_file/hw.ipynb": folder.work(4, assignment)}
+        folder.grade(folder.zip(f"{number}.zip", files))
+    assert not folder.concerns()
+    folder.grade(folder.plain("mail", {"Ann_11.ipynb": folder.work(9)}))
+    assert folder.concerns() == [("names", "Ann_11")]
+    with folder.store() as store:
+        deciding.join_students(store, "Ann_11", "Ann_1")
+    assert (folder.totals(), folder.concerns()) == ({"Ann_1": 9}, [])
