@@ -23,7 +23,9 @@ from autograder.classroom.intake.surveys import survey_all
 from autograder.classroom.own_files import claim_folder
 from autograder.classroom.plan import Settings, check_policy, plan, waiting_work
 from autograder.classroom.publish import publish
-from autograder.classroom.results.marks import read_marks
+from autograder.classroom.results.marks import open_marks, read_marks
+from autograder.classroom.results.marks.formats import FILE_NAME as MARKS
+from autograder.classroom.results.marks.scheme import follow_masters
 from autograder.classroom.results.records import Change
 from autograder.classroom.results.store import Store, open_store
 from autograder.classroom.term.changes import report_changes
@@ -127,6 +129,9 @@ def grade_class(
 
 def _finish(store: Store, graded: Collection[str]) -> list[Change]:
     """Settle again, since new results can say which attempt is the best."""
+    if (store.folder / MARKS).exists():
+        with open_marks(store.folder, write=True) as book:
+            follow_masters(book, store.assignments().values())
     with store.writing():
         term = Term(store)
         shared = term.decisions.all or any(it.groups for it in term.policy.assignments.values())

@@ -21,11 +21,16 @@ def attention_for(
             and result.score is None
             and not (result.answer or result.answer_cells or result.doubt)
         ):
-            yield Attention("answer_not_found", f"`{result.name}`: look for it in the notebook.")
-    doubts = [result.doubt for result in results if result.doubt]
-    packages = {each.subject for each in doubts if each.cause == "missing_package"}
-    for package in sorted(packages - NEVER_INSTALLED):
-        yield Attention("package", f"To allow `{package}`, install it and grade again.")
+            text = f"`{result.name}`: look for it in the notebook."
+            yield Attention("answer_not_found", text, (result.name,))
+    needs = {
+        each.name: each.doubt.subject
+        for each in results
+        if each.doubt and each.doubt.cause == "missing_package"
+    }
+    for package in sorted(set(needs.values()) - NEVER_INSTALLED):
+        held_up = tuple(name for name in needs if needs[name] == package)
+        yield Attention("package", f"To allow `{package}`, install it and grade again.", held_up)
     for question, fault in {q: f for each in rounds for q, f in each.faults.items()}.items():
         yield Attention("fault", f"A check of `{question}` broke: {fault}")
     for question, each in standings.items():

@@ -31,8 +31,9 @@ class Doubt:
     # For the TA: one sentence on the cause, and what was seen. A student can forge the evidence.
     reason: str
     evidence: str
-    # The automatic score.
+    # The automatic score, and the feedback that goes with it once the doubt is settled.
     proposed: float
+    message: str = ""
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,8 @@ class Attention:
         "lost_notebook",
     ]
     text: str
+    # It is over once all of these have a score. With none, it lasts.
+    questions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,12 @@ import re
 import shutil
 
 from autograder.classroom.publish import publish
+from autograder.classroom.results.attention import sheet_concerns
+from autograder.classroom.results.marks import open_marks
+from autograder.classroom.results.marks.scheme import Scheme
 from autograder.classroom.results.store import open_store
 from autograder.grading.result import Doubt, QuestionResult
-from tests.classroom.review.made_up import hand_in, plain
+from tests.classroom.review.made_up import hand_in, mark, plain, sheet_of
 from tests.classroom.small_course import read_csv, smac, worked, write_files, zipped
 
 # Stops the run where grading would begin, and shows what a marker would see then.
@@ -38,6 +41,38 @@ def test_a_mended_check_regrades_the_class_with_no_download_at_hand(small_course
     assert [(row["student"], row["after"]) for row in read_csv(out / "changes.csv")] == [
         ("bo_2", "4")
     ]
+
+
+def test_marks_follow_the_masters_rubric_in_the_run_that_brings_it(small_course, tmp_path):
+    root, out = shutil.copytree(small_course, tmp_path / "course"), tmp_path / "out"
+    master = root / "solutions/tripling/tripling.md"
+    text, item = master.read_text(), "{points: 1, text: Says so.}"
+    files = write_files(tmp_path, {"al.ipynb": worked(root, "tripling", why="It adds.")})
+    smac(root, "grade", files / "al.ipynb", "--out", out)
+    sheet = sheet_of(out, plain("al"))
+    with open_marks(out, write=True) as book:
+        scheme = Scheme(book, "tripling", sheet.assignment.questions[-1])
+        scheme.follow_master()
+        given = {"attempt": sheet.submission.attempt, "ticks": scheme.ticks([1]), "revision": 0}
+        book.give(("al", "tripling"), sheet.scores[-1].automatic, score=1, **given)
+    before = sheet_of(out, plain("al")).total
+    halves = "{points: 0.5, text: Says so.}, {points: 0.5, text: Says why.}"
+    master.write_text(text.replace(item, halves))
+    assert f"al: {before:g} to {before - 0.5:g}" in smac(root, "grade", "--out", out)
+
+
+def test_a_settled_doubt_is_explained_and_no_longer_listed(small_course, tmp_path):
+    answer = "import made_up\ndouble = made_up.double"
+    files = write_files(tmp_path, {"al.ipynb": worked(small_course, double=answer)})
+    out = tmp_path / "out"
+    assert "To allow `made_up`" in smac(small_course, "grade", files / "al.ipynb", "--out", out)
+    mark(out, plain("al"), 0, question=0)
+    assert not list(sheet_concerns(sheet_of(out, plain("al"))))
+    with open_store(out) as store:
+        publish(store)
+    assert "No module named" in read_csv(out / "scores.csv")[0]["message"]
+    report = (out / "report.html").read_text(encoding="utf-8")
+    assert "No module named" in report and "will look" not in report
 
 
 def test_a_folder_with_the_tas_own_gradebook_is_refused(small_course, tmp_path):

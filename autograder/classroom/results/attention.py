@@ -51,8 +51,10 @@ class Concern:
 
 def sheet_concerns(sheet: Sheet) -> Iterator[Concern]:
     whose = (sheet.student.key, sheet.assignment.name)
+    unscored = {each.automatic.name for each in sheet.scores if each.score is None}
     for item in sheet.result.attention:
-        yield Concern(item.kind, *whose, item.text)
+        if not item.questions or unscored.intersection(item.questions):
+            yield Concern(item.kind, *whose, item.text)
     waiting = [each.automatic.doubt for each in sheet.scores if each.outcome == "needs_review"]
     for cause, subject in dict.fromkeys((it.cause, it.subject) for it in waiting if it):
         words = DOUBTS.get(cause, cause)

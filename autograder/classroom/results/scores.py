@@ -1,6 +1,6 @@
 """A question's final score: the automatic result with the TA's mark on top."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.classroom.results.marks import Mark, Tick
 from autograder.classroom.results.writing import number
@@ -59,6 +59,9 @@ def final_score(question: QuestionResult, mark: Mark | None, attempt: str) -> Sc
         return Score(
             question, question.score, question.outcome, question.message, None, False, revision
         )
+    if question.doubt:
+        # Its own message says that staff will look, which they now have.
+        question = replace(question, message=question.doubt.message)
     if not fits:
         message = CHANGED if question.written else REGRADED
         return Score(question, None, "needs_review", message, mark, True, revision)
@@ -80,5 +83,4 @@ def _message(question: QuestionResult, mark: Mark) -> str:
         return " ".join(["Marked by course staff.", *lost, mark.comment]).strip()
     if mark.comment:
         return f"Score set by course staff: {mark.comment}"
-    failures = [check.message for check in question.checks if check.status == "failed"]
-    return " ".join(["Course staff confirmed the automatic score.", *failures[:1]])
+    return f"Course staff confirmed the automatic score. {question.message}".strip()

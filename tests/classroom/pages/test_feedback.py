@@ -80,7 +80,7 @@ def test_a_doubt_is_no_zero_and_its_evidence_is_for_staff():
 
 def test_a_settled_doubt_no_longer_promises_a_look():
     check = CheckResult("Right for any n.", False, "failed", "Gave 45.")
-    doubt = Doubt("missing_package", "torch", "", "", 1)
+    doubt = Doubt("missing_package", "torch", "", "", 1, "Gave 45.")
     result = replace(
         coded(None, message="A TA will look. Gave 45."),
         outcome="needs_review",

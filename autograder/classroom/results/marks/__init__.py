@@ -1,4 +1,4 @@
-"""The TAs' marks, in `marks.sqlite`. Grading reads this file and changes no mark in it."""
+"""The TAs' marks, in `marks.sqlite`. Grading changes a mark only to follow the master's rubric."""
 
 from autograder.classroom.results.marks.book import (
     MarkBook,

@@ -1,12 +1,13 @@
 """A question's rubric and reused comments. Every mark that uses one follows when it changes."""
 
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 
 from autograder.classroom.results.marks.book import MarkBook, signed
 from autograder.classroom.results.marks.formats import SLOTS
 from autograder.classroom.results.marks.mark import Mark, Tick, storable, ticked_score
+from autograder.classroom.results.records import AssignmentInfo
 from autograder.course.question import Question
 from autograder.errors import UserError
 
@@ -178,6 +179,13 @@ class Scheme:
             current, *set_aside = map(rewritten, mark.each)
             if (changed := replace(current, set_aside=tuple(set_aside))) != mark:
                 self._book.put(key, changed)
+
+
+def follow_masters(book: MarkBook, assignments: Iterable[AssignmentInfo]) -> None:
+    for info in assignments:
+        for question in info.questions:
+            if question.written:
+                Scheme(book, info.name, question).follow_master()
 
 
 def _with_ticks(mark: Mark, ticks: tuple[Tick, ...]) -> Mark:

@@ -13,7 +13,7 @@ from pathlib import Path
 from autograder.classroom.pages.anonymous import code_name
 from autograder.classroom.results.attention import file_concerns
 from autograder.classroom.results.marks import open_marks
-from autograder.classroom.results.marks.scheme import Scheme
+from autograder.classroom.results.marks.scheme import follow_masters
 from autograder.classroom.results.records import AssignmentInfo, Person
 from autograder.classroom.results.sheets import Sheet, sheets, some_sheets
 from autograder.classroom.results.store import FILE_NAME, Store, open_store
@@ -124,10 +124,7 @@ class Board:
             assignments = store.assignments()
             with open_marks(self.folder, write=True) as book:
                 last = book.last_change()
-                for name, info in assignments.items():
-                    for question in info.questions:
-                        if question.written:
-                            Scheme(book, name, question).follow_master()
+                follow_masters(book, assignments.values())
             rows = {_key(sheet): row_of(sheet) for sheet in sheets(store)}
             self._read_people(store)
         with self._lock:
