@@ -66,13 +66,15 @@ def doubt(cause: DoubtCause, subject: str, evidence: str) -> Doubt:
 
 
 def in_doubt(result: QuestionResult, found: Doubt) -> QuestionResult:
-    seen = "" if result.written else f" The automatic checks found: {result.message}"
+    # A result that is in doubt already has its automatic score and message in that doubt.
+    own = result.doubt or replace(found, proposed=result.score or 0, message=result.message)
+    seen = "" if result.written else f" The automatic checks found: {own.message}"
     return replace(
         result,
         score=None,
         outcome="needs_review",
         message=f"{WORDS[found.cause][0]} A TA will look at it.{seen}",
-        doubt=replace(found, proposed=result.score or 0),
+        doubt=replace(found, proposed=own.proposed, message=own.message),
     )
 
 

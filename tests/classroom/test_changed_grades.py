@@ -63,10 +63,12 @@ def test_marks_follow_the_masters_rubric_in_the_run_that_brings_it(small_course,
 
 def test_a_settled_doubt_is_explained_and_no_longer_listed(small_course, tmp_path):
     answer = "import made_up\ndouble = made_up.double"
-    files = write_files(tmp_path, {"al.ipynb": worked(small_course, double=answer)})
+    work = worked(small_course, double=answer)
+    files = write_files(tmp_path / "in", {"al.ipynb": work, "bo.ipynb": work})
     out = tmp_path / "out"
-    assert "To allow `made_up`" in smac(small_course, "grade", files / "al.ipynb", "--out", out)
-    mark(out, plain("al"), 0, question=0)
+    assert "To allow `made_up`" in smac(small_course, "grade", files, "--out", out)
+    for who in "al", "bo":
+        mark(out, plain(who), 0, question=0)
     assert not list(sheet_concerns(sheet_of(out, plain("al"))))
     with open_store(out) as store:
         publish(store)
