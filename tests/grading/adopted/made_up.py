@@ -68,7 +68,7 @@ def asserting(grade_id, source, points=1, hidden=""):
 def handed_in(source_cells, **changes):
     """A student's copy: the solutions and no hidden tests, but for changes by id. None deletes."""
     cells = []
-    for each in source_cells:
+    for each in document(source_cells)["cells"]:
         text = each["source"].split("\n### BEGIN HIDDEN TESTS")[0]
         text = changes.get(each["metadata"].get("nbgrader", {}).get("grade_id"), text)
         cells += [] if text is None else [{**each, "source": text}]
