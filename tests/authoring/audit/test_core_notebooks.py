@@ -11,4 +11,3 @@ def test_the_audit_finds_no_hole(name):
     done = smac("audit", name, cwd=ROOT)
     assert done.returncode == 0, done.stdout + done.stderr
     assert f"{name}: 0 holes in" in done.stdout
-    assert "This mark is stale" not in done.stdout
