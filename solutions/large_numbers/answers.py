@@ -324,4 +324,16 @@ ANSWERS = [
         """,
         hint="carries over",
     ),
+    wrong(
+        "plot_convergence",
+        "line-of-no-length",
+        """
+        def plot_convergence(sizes, estimates, truth):
+            plt.semilogx(sizes, estimates)
+            plt.hlines(truth, sizes[0], sizes[0])
+            plt.xlabel("Size")
+            plt.ylabel("Estimate")
+        """,
+        hint="axhline",
+    ),
 ]

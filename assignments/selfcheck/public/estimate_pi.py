@@ -95,7 +95,7 @@ def guess_is_a_number(student: Student) -> None:
 @check("estimate_pi")
 def random_darts(student: Student) -> None:
     """Varies as 4 times the share of n darts inside the circle does."""
-    expect(student.estimate_pi).to_follow(darts, on=[1, 10, 500], mistakes=MISTAKES)
+    expect(student.estimate_pi).to_follow(darts, on=[1, 10, 499], mistakes=MISTAKES)
 
 
 @check("estimate_pi")

@@ -81,7 +81,7 @@ def fair_flips(student: Student) -> None:
     """Varies as the share of heads in n fair flips does."""
     expect(student.proportion_heads).to_follow(
         share,
-        on=[1, 10, 300],
+        on=[1, 10, 301],
         mistakes=[
             Mistake(
                 0.5, "0.5 is what we expect on average. Flip the coins, and return their share."
@@ -137,7 +137,7 @@ def bent_flips(student: Student) -> None:
     """Varies as the share of heads in n flips of a bent coin does."""
     expect(student.biased_heads).to_follow(
         share,
-        on=[(1, 0.9), (300, 0.2)],
+        on=[(1, 0.9), (301, 0.2)],
         mistakes=[
             Mistake(
                 lambda n, p: share(n, 1 - p),

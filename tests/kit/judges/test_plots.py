@@ -79,6 +79,7 @@ CASES = [
     ("mark", "plt.axhline(0.5)", None),
     ("mark", "plt.semilogy(x, y); plt.axhline(0.5)", None),
     ("mark", "plt.hlines(0.5, 0, 9)", None),
+    ("mark", "plt.plot(x, y); plt.hlines(0.5, 4, 4)", "axhline"),
     ("mark", "plt.hlines(0.5, 0, 1, transform=plt.gca().get_yaxis_transform())", None),
     ("mark", "plt.plot(x, [0.5] * 4)", None),
     ("mark", "plt.axvline(0.5)", "axhline"),

@@ -61,7 +61,8 @@ def _add_layer(
 
 def _add_straight(panel: Panel, xy: Any) -> None:
     for axis, lines in enumerate((panel.vertical_lines, panel.horizontal_lines)):
-        if len(xy) >= 2 and np.ptp(xy[:, axis]) == 0 and len(lines) < MAX_GUIDES:
+        is_straight = len(xy) >= 2 and np.ptp(xy[:, axis]) == 0 < np.ptp(xy[:, 1 - axis])
+        if is_straight and len(lines) < MAX_GUIDES:
             lines.append(float(xy[0, axis]))
 
 
