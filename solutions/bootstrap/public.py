@@ -189,7 +189,7 @@ def few_intervals(student: Student) -> None:
             ),
             Mistake([2 / 3, 5 / 7], "You look at the lower end alone. Check the upper end too."),
             Mistake(
-                [0, 1 / 7],
+                [0, 2 / 7],
                 "One comparison is the wrong way round. The truth should be at or below `highs`.",
             ),
             Mistake(
