@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, partial
+from itertools import chain
 
 from pydantic import TypeAdapter
 
@@ -25,6 +26,7 @@ from autograder.grading.standing import Standing, judge_with_rescues
 from autograder.kit.core.checks import Check
 from autograder.notebooks.cells import Cells, same_text
 from autograder.sandbox.host.launcher import Sandbox
+from autograder.submissions.pictures import with_linked_pictures
 from autograder.submissions.recognise import weak_tie
 from autograder.submissions.script import read_script
 
@@ -51,6 +53,7 @@ def grade(
     Follow-through looks only at the questions that are graded. `alone` says that no student
     code runs on this machine afterwards, as in a container that grades one submission.
     """
+    notebook = with_linked_pictures(notebook, beside or {})
     if isinstance(assignment, Adopted):
         assert only is None and not public_only, "these are for a course's own assignments"
         return grade_adopted(notebook, assignment, sandbox, beside or {}, pictures=pictures)
@@ -88,7 +91,7 @@ def grade(
         notes(shown, [each.checkpoints for each in standings.values()]),
         tuple(attention_for(results, standings, rounds)),
         cells,
-        limits_met(rounds),
+        tuple(dict.fromkeys(chain(limits_met(rounds), *(f.limits_met for f in followed.values())))),
     )
 
 

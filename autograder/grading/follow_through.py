@@ -1,19 +1,21 @@
 """One slip costs once: judge an answer again, with the solution in place of a wrong one that it uses.
 
-That run holds a solution, so only a share of the points leaves this module. Its words, outputs,
-errors and faults are all thrown away.
+That run holds a solution, so only a share of the points, and which limits it met, leave this
+module. Its words, outputs, errors and faults are all thrown away.
 """
 
+import ast
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from autograder.course.assignments import Assignment
+from autograder.grading.attention import limits_met
 from autograder.grading.judging import Round, Rules
 from autograder.grading.running.execution import Enough, Execution
 from autograder.grading.standing import Standing
-from autograder.kit.protocol.probe import Stopped
+from autograder.kit.protocol.probe import Limit, Stopped
 from autograder.notebooks.program import Code, Identifiers, analyse
 from autograder.sandbox.host.process import StudentProcess
 from autograder.submissions.answers import defines
@@ -26,6 +28,7 @@ class FollowThrough:
     earlier: tuple[str, ...]
     # None if the run could not be made safely.
     share: float | None
+    limits_met: tuple[Limit, ...]
 
 
 def follow_through(
@@ -41,16 +44,29 @@ def follow_through(
             wrong.append(each)
     found = {}
     for slips, later in groups.items():
-        shares = _shares(slips, later, rules) if may_run else {}
+        shares, met = _shares(slips, later, rules) if may_run else ({}, ())
         for each in later:
             used = tuple(slip.question.name for slip in slips if slip.names & each.uses)
-            found[each.question.name] = FollowThrough(used, shares.get(each.question.name))
+            found[each.question.name] = FollowThrough(used, shares.get(each.question.name), met)
     return found
 
 
 def _solution(assignment: Assignment, question: str) -> list[Code]:
     cells = (cell for cell in assignment.master.cells if cell.question == question and cell.block)
     return [analyse(cell.source) for cell in cells if cell.kind == "code"]
+
+
+def _with_imports(assignment: Assignment, solution: Sequence[Code]) -> str:
+    """The student may have imported a library under another name, or not at all."""
+    needs = frozenset().union(*(code.needs for code in solution))
+    given = (analyse(cell.source) for cell in assignment.handout if cell.is_code)
+    imports = (
+        ast.unparse(node)
+        for code in given
+        for node in ast.parse(code.python).body
+        if (found := code.by_line.get(node.lineno)) and found.is_import and found.binds & needs
+    )
+    return "\n".join([*imports, *(code.python for code in solution)])
 
 
 def _slips_behind(answer: Standing, wrong: Sequence[Standing]) -> tuple[Standing, ...]:
@@ -64,7 +80,9 @@ def _slips_behind(answer: Standing, wrong: Sequence[Standing]) -> tuple[Standing
     return tuple(slips)
 
 
-def _shares(slips: Sequence[Standing], later: Sequence[Standing], rules: Rules) -> dict[str, float]:
+def _shares(
+    slips: Sequence[Standing], later: Sequence[Standing], rules: Rules
+) -> tuple[dict[str, float], tuple[Limit, ...]]:
     # Each rescue keeps those before it, so the fullest plan suits all of these questions.
     runs = [each.run for each in (*slips, *later)]
     base = max(runs, key=lambda run: (len(run.plan.rescues), len(run.plan.finish)))
@@ -86,7 +104,8 @@ def _shares(slips: Sequence[Standing], later: Sequence[Standing], rules: Rules) 
     with suppress(OSError):
         run.run(judged)
     points = judged.checkpoints
-    return {name: each.verdict.share if each.was_judged else 0.0 for name, each in points.items()}
+    shares = {name: each.verdict.share if each.was_judged else 0.0 for name, each in points.items()}
+    return shares, limits_met([judged])
 
 
 class _WithSolutions(Round):
@@ -118,7 +137,7 @@ class _WithSolutions(Round):
                 self._put_in_place(process, slip)
 
     def _put_in_place(self, process: StudentProcess, slip: Standing) -> None:
-        source = "\n".join(code.python for code in _solution(self.assignment, slip.question.name))
+        source = _with_imports(self.assignment, _solution(self.assignment, slip.question.name))
         try:
             process.put_in_place(source, slip.names)
         except Stopped:

@@ -124,7 +124,7 @@ def pictures_digest(cells: Iterable[Cell]) -> str:
     pictures = []
     for cell in cells:
         shown = unquote(cell.source)
-        pasted = (b for name, b in cell.attachments.items() if f"attachment:{name}" in shown)
+        pasted = (b for name, b in cell.attachments.items() if name in shown)
         pictures += [content for bundle in pasted for content in bundle.values()]
         pictures += INLINE_PICTURE.findall(cell.source)
     joined = " ".join("".join(picture.split()) for picture in pictures)

@@ -15,6 +15,7 @@ from otter.run.run_autograder.utils import OtterRuntimeError
 from autograder.course.assignments import Course
 from autograder.gradescope.bundle import write_bundles
 from autograder.gradescope.contents import Container
+from tests.gradescope.test_rules import ANSWERS
 from tests.support import code, copy_course, notebook_text, replace_in, save, worked
 
 
@@ -49,6 +50,15 @@ def test_otter_run_grades_by_the_course_in_the_zip(tmp_path):
     }
     assert "NOT GRADED: squares_at_100" in done.stdout
     assert "NOT GRADED: squares_at_100" in written["output"]
+
+
+def test_handed_in_modules_doubts_and_follow_through_hold(bundles, tmp_path):
+    with zipfile.ZipFile(tmp_path / "work.zip", "w") as archive:
+        archive.writestr("work.ipynb", notebook_text(worked("gauss_sums", **ANSWERS)))
+        archive.writestr("mine.py", "def total(n):\n    return n * (n + 1) // 2")
+    graded = grade_submission(str(tmp_path / "work.zip"), str(bundles["gauss_sums"]))
+    names = ["NEEDS REVIEW: one_to_100", *list(ANSWERS)[1:]]
+    assert [graded.get_score(name) for name in names] == [0, 3, 0, 1]
 
 
 def test_nothing_submitted_runs_outside_the_confinement(bundles, tmp_path):

@@ -152,6 +152,16 @@ def test_answers_differ_by_their_pictures(sandbox):
     assert result.cells[index].attachments == {"a.png": {"image/png": "AAAA"}}
 
 
+def test_a_linked_picture_that_was_handed_in_counts_as_a_pasted_one(sandbox):
+    cells = [*BLANK[:PLACE], replace(BLANK[PLACE], source="![](./a%20b.png)"), *BLANK[PLACE + 1 :]]
+    first, other = (
+        graded(sandbox, "fib_diffs", cells, only=["diff_pattern"], beside={"a b.png": content})
+        for content in (b"one", b"two")
+    )
+    assert first.questions[0].pictures_digest != other.questions[0].pictures_digest
+    assert first.cells[PLACE].attachments == {"./a b.png": {"image/png": "b25l"}}
+
+
 def test_a_name_alone_gives_no_score(sandbox):
     result = graded(sandbox, "gauss_sums", [Cell("# Physics 1", False), code(GAUSS)])
     assert {(q.score, q.doubt.cause) for q in result.questions} == {(None, "weak_tie")}

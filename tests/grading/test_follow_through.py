@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from autograder.kit.protocol.probe import Limit
 from autograder.sandbox.host.launcher import Sandbox
-from tests.grading.notebooks import WRONG_GAUSS, graded, lost, question
+from tests.grading.notebooks import WRONG_GAUSS, changed, graded, lost, question
 from tests.support import worked
 
 THROUGH = "def sum_of_squares(n):\n    return gauss_sum(n) * (2 * n + 1) / 3"
@@ -35,6 +36,17 @@ def test_a_slip_is_followed_through_a_chain_of_answers(sandbox):
     result = graded(sandbox, "gauss_sums", cells)
     assert lost(result) == {"gauss_sum": "failed", "sum_of_squares": "failed"}
     assert "uses your `gauss_sum`, which is not right" in question(result, "sum_of_squares").message
+
+
+def test_the_solution_has_its_libraries_whatever_the_student_imported(sandbox):
+    cells = notebook(one_to_100="one_to_100 = numpy.arange(1, 101)")
+    cells = changed(cells, "import numpy as np", source="import numpy")
+    assert lost(graded(sandbox, "gauss_sums", cells)) == {"gauss_sum": "failed"}
+
+
+def test_a_limit_that_only_this_run_meets_is_reported(sandbox):
+    then = "def sum_of_squares(n):\n    return np.ones(10**10 * (gauss_sum(3) == 6)).sum()"
+    assert graded(sandbox, "gauss_sums", notebook(then=then)).limits_met == (Limit.MEMORY,)
 
 
 def test_an_answer_that_was_not_attempted_is_not_filled_in(sandbox, runs):

@@ -96,8 +96,10 @@ def test_no_rescue_is_a_second_guess_at_a_choice(sandbox, source, outcome):
         f"{COLAB}import os\nos.chdir('{DRIVE}')\nherschel = pd.read_csv('virginis_interp.csv')",
         f"name = 'virginis_interp'\nwith open(f'{DRIVE}/{{name}}.csv') as file:\n"
         "    herschel = pd.read_csv(file)",
+        "herschel = pd.read_csv('virginis_interp (1).csv')",
+        f"herschel = pd.read_csv('{DRIVE}/Copy of virginis_interp.csv')",
     ],
-    ids=["windows", "colab", "built-from-parts"],
+    ids=["windows", "colab", "built-from-parts", "downloaded-twice", "copied-in-drive"],
 )
 def test_the_data_file_is_given_to_a_missing_path_of_its_name(sandbox, source):
     cells = changed(worked("virginis"), READS, source=source)

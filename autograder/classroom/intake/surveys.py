@@ -1,10 +1,12 @@
 """Find out what each hand-in holds, and store its bytes, unless the store has seen it."""
 
 import hashlib
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import PurePosixPath
 
@@ -78,15 +80,24 @@ def _survey_and_pack(files: Sequence[File], course: Course) -> tuple[list[Findin
     failed = failures(findings)
     for index, finding in enumerate(findings):
         if finding.kind == "notebook":
-            if add_blob(blobs, file_of(files, finding).read()) != finding.digest:
+            data = file_of(files, finding).read()
+            if add_blob(blobs, data) != finding.digest:
                 raise Unreadable("it changed meanwhile, so grade it again")
-            beside = files_beside(files, finding, skip=NOT_FOR_THE_NOTEBOOK.search)
+            beside = files_beside(files, finding, skip=partial(_is_not_for, data))
             beside |= dict(_other_parts(files, finding, findings)) if finding.part else {}
             findings[index] = replace(finding, beside=add_files(blobs, beside))
         elif finding in failed and finding.trail:
             with suppress(Unreadable):
                 findings[index] = _pack_failure(file_of(files, finding), finding, course, blobs)
     return findings, blobs
+
+
+def _is_not_for(notebook: bytes, name: str) -> bool:
+    """Another notebook is needed only if this one runs it."""
+    own = re.escape(os.fsencode(PurePosixPath(name).name))
+    return bool(NOT_FOR_THE_NOTEBOOK.search(name)) and not re.search(
+        rb"%run .{0,255}" + own, notebook
+    )
 
 
 def _other_parts(

@@ -8,7 +8,7 @@ import errno
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import PurePath, PureWindowsPath
+from pathlib import PurePath
 
 from autograder.grading.running.execution import Execution
 from autograder.grading.running.plan import Plan, Rescue
@@ -16,6 +16,7 @@ from autograder.grading.running.transcript import Place
 from autograder.kit.protocol.probe import Crash
 from autograder.notebooks.cells import Cells
 from autograder.notebooks.program import ANY_NAME, Identifiers, analyse
+from autograder.sandbox.wire.file_names import file_meant
 from autograder.submissions.answers import is_handed_out
 from autograder.submissions.script import MAX_CELL_CHARACTERS, CodeCell, Script, Step, lost_cells
 
@@ -75,10 +76,10 @@ def _code_in_markdown(notebook: Cells, run: Execution, wanted: Identifiers) -> I
 def give_data_files(notebook: Cells, run: Execution, need: Need) -> Plan | None:
     if "data_path" in run.plan.rescues or not run.setting.files or not need.is_attempted:
         return None
-    names = {PurePath(path).name.lower() for path in run.setting.files}
     # Some libraries do not say which file they missed.
     missed = any(
-        crash.errno is not None and PureWindowsPath(crash.filename).name.lower() in {*names, ""}
+        crash.errno is not None
+        and (not crash.filename or file_meant(crash.filename, run.setting.files))
         for crash in need.crashes
     )
     # The code may have looked for the file without raising.

@@ -6,21 +6,21 @@ import functools
 import io
 import os
 from collections.abc import Callable
-from pathlib import PurePath, PureWindowsPath
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
+from autograder.sandbox.wire.file_names import file_meant
+
 
 def redirect_missing_paths(kernel: Any, paths: list[str]) -> None:
     """`paths` are absolute. Of two files with one name, the first is given."""
-    by_name = {PurePath(path).name.lower(): path for path in reversed(paths)}
 
     def found(path: Any) -> Any:
         if not isinstance(path, str | PurePath):
             return path
-        # Windows' rules split at either kind of slash.
-        ours = by_name.get(PureWindowsPath(path).name.lower())
+        ours = file_meant(path, paths)
         return ours if ours and not _is_readable(path) else path
 
     def redirected(function: Callable[..., Any]) -> Callable[..., Any]:
