@@ -2,7 +2,8 @@
 
 import zipfile
 
-from tests.support import code, notebook_text, read_csv, smac, worked
+from tests.classroom.small_course import read_csv
+from tests.support import code, notebook_text, smac, worked
 
 
 def test_a_notebook_that_is_run_by_another_is_there(tmp_path):
