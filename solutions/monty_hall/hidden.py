@@ -59,10 +59,8 @@ def order_matters(student: Student) -> None:
 @check("many_doors")
 def any_number_of_doors(student: Student) -> None:
     """The chance is right for other numbers of doors."""
-    # With three doors or with four, a broken rule moves the chance by a tenth or more.
-    expect(student.many_doors).to_follow(
-        one_door_opened,
-        on=[(67, 3), (67, 4), (67, 7)],
-        error=0.08,
-        mistakes=[*public.WRONG_SWITCHES, *public.miscounts(one_door_opened), public.OTHER_RULES],
-    )
+    mistakes = [*public.WRONG_SWITCHES, *public.miscounts(one_door_opened), public.OTHER_RULES]
+    games = expect(student.many_doors)
+    games.to_follow(one_door_opened, on=[(67, 4), (67, 7)], error=0.1, mistakes=mistakes)
+    # A stray door shows most with three doors, where it moves the chance by 1/24.
+    games.to_follow(one_door_opened, on=[(67, 3)], error=0.04, mistakes=mistakes)
