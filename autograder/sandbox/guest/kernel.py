@@ -13,6 +13,7 @@ from typing import Any
 
 from IPython.core.compilerop import CachingCompiler
 from IPython.core.error import UsageError
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 
 from autograder.sandbox.guest.display import Screen
@@ -20,6 +21,14 @@ from autograder.sandbox.wire.messages import Order, Remark
 
 BLANK_LINES = re.compile(r"(?:[ \t]*\n)*")
 MAX_ERROR_CHARACTERS = 2_000
+# Every magic, shell command, request for help and automatic call has one of these.
+ESCAPE = re.compile(r"[%!?]|^\s*[,;/]")
+
+
+class Transformer(TransformerManager):
+    def do_token_transforms(self, lines: list[str]) -> Any:
+        """Splitting a cell into tokens can take longer than running it."""
+        return super().do_token_transforms(lines) if any(map(ESCAPE.search, lines)) else lines
 
 
 class Compiler(CachingCompiler):

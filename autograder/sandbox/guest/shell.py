@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from traitlets.config import Config
 
 from autograder.sandbox.guest.display import Publisher, ResultHook, Screen, Stream
-from autograder.sandbox.guest.kernel import Compiler, Kernel
+from autograder.sandbox.guest.kernel import Compiler, Kernel, Transformer
 from autograder.sandbox.guest.live.graders import install_graders
 from autograder.sandbox.guest.magics import replace_magics
 
@@ -52,6 +52,7 @@ class Shell:
             config=Config({"HistoryManager": {"enabled": False}}),
             colors="nocolor",
             compiler_class=Compiler,
+            input_transformer_manager=Transformer(),  # type: ignore[no-untyped-call]
             displayhook_class=ResultHook,
             display_pub_class=Publisher,
         )
