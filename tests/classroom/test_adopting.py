@@ -2,10 +2,17 @@
 
 import json
 import os
+import zipfile
 
 import pytest
 
+from autograder.classroom.results.sheets import sheets
+from autograder.classroom.results.store import open_store
+from autograder.classroom.review.app import make_app
+from autograder.classroom.review.publisher import Publisher
 from autograder.disk import paths_under, zipped
+from tests.classroom.review.asking import look, save
+from tests.classroom.review.made_up import canvas_gradebook
 from tests.grading.adopted import nbgrader_lab
 from tests.grading.adopted.made_up import (
     OTTER_SET_UP,
@@ -82,6 +89,36 @@ def test_no_page_holds_a_hidden_test(term):
     pages = paths_under(term / "results" / "feedback")
     assert len(pages) == 6
     assert [page for page in pages if SECRET in page.read_text()] == []
+
+
+def test_a_hand_marked_cell_is_marked_in_review(term):
+    path = "/mark/lab/first/why"
+    with Publisher(term / "results") as publisher:
+        client = make_app(term / "results", "secret", publisher).test_client()
+        client.get("/?token=secret")
+        client.post("/marker", json={"name": "Tess"})
+        assert "It is the model answer." in client.get(path).text
+        assert client.post(f"{path}/rubric", json={"text": "Right", "points": 2}).status_code == 200
+        answer = look(client, path=path)["answer"]
+        assert (
+            client.get(f"/students/lab/{answer['student']}/notebook/first/why").status_code == 200
+        )
+        assert save(client, answer, 1.5).status_code == 200
+    with open_store(term / "results") as store:
+        given = [it.score for sheet in sheets(store) for it in sheet.scores if it.mark]
+    assert set(given) == {1.5}
+
+
+def test_canvas_gets_the_scaled_total_and_feedback_with_no_hidden_test(term):
+    (term / "book.csv").write_text(canvas_gradebook([("Ann", 1), ("Bob", 2)], "costs"))
+    done = smac("export", "results", "--gradebook", "book.csv", "--out", "upload.csv", cwd=term)
+    assert done.returncode == 0, done.stderr
+    assert "u1,A,20" in (term / "upload.csv").read_text()
+    with zipfile.ZipFile(term / "upload-feedback.zip") as archive:
+        feedback = "".join(
+            archive.read(it).decode() for it in archive.namelist() if it.endswith(".ipynb")
+        )
+    assert "Hidden case 1 failed" in feedback and SECRET not in feedback
 
 
 def test_stored_work_follows_a_changed_autograder_and_outlasts_a_lost_one(term):

@@ -67,7 +67,7 @@ def doubt_title(queue: Queue) -> str:
     return f"{cause}: `{subject}`" if subject else cause
 
 
-@views.get("/mark/<assignment>/<question>")
+@views.get("/mark/<assignment>/<path:question>")
 def mark(assignment: str, question: str) -> str:
     with board().current() as index:
         asked, info = written_question(assignment, question), board().assignments[assignment]

@@ -12,7 +12,7 @@ from autograder.classroom.review.saving import LONGEST_COMMENT, Request
 from autograder.classroom.review.views.common import NOT_HERE, board, marker
 from autograder.course.question import Question
 
-views = Blueprint("schemes", __name__, url_prefix="/mark/<assignment>/<question>")
+views = Blueprint("schemes", __name__, url_prefix="/mark/<assignment>/<path:question>")
 
 
 class Wording(Request):

@@ -71,7 +71,7 @@ def feedback(assignment: str, student: str) -> Response:
         return sandboxed(g.names.feedback_page(store, sheet_named(store, assignment, student)))
 
 
-@views.get("/<student>/notebook/<question>")
+@views.get("/<student>/notebook/<path:question>")
 def whole_notebook(assignment: str, student: str, question: str) -> Response:
     """A piece of HTML for a page to show, with the question's answer marked."""
     with open_store(g.folder) as store:
