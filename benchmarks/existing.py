@@ -17,7 +17,7 @@ from typing import Any
 
 import typer
 
-from benchmarks.peers import environment
+from benchmarks.peers import NBGRADER, environment
 from benchmarks.timing import SMAC, timed
 from tests.grading.adopted import made_up
 from tests.support import ROOT, read_scores
@@ -127,7 +127,7 @@ def write_labs(folder: Path, size: int, sample: int) -> None:
 
 def with_otter(folder: Path, sample: int) -> tuple[float, dict[str, float]]:
     """The seconds for a notebook, and each student's total."""
-    otter = environment(folder / "otter-env", f"otter-grader=={version('otter-grader')}") / "otter"
+    otter = environment(f"otter-grader=={version('otter-grader')}") / "otter"
     seconds, totals = 0.0, {}
     for own in sorted((folder / "otter").iterdir())[:sample]:
         seconds += timed([otter, "run", "-a", "lab.zip", own / "lab.ipynb"], folder, 1).seconds
@@ -138,7 +138,7 @@ def with_otter(folder: Path, sample: int) -> tuple[float, dict[str, float]]:
 
 def with_nbgrader(folder: Path, sample: int) -> tuple[float, dict[str, float]]:
     """Its start is timed apart, and left out, since a whole class shares it."""
-    nbgrader = environment(folder / "nbgrader-env", "nbgrader") / "nbgrader"
+    nbgrader = environment(NBGRADER) / "nbgrader"
     timed([nbgrader, "generate_assignment", "lab"], folder, 1)
     seconds = timed([nbgrader, "autograde", "lab"], folder, 1).seconds
     start = timed([nbgrader, "autograde", "lab"], folder, 1).seconds
