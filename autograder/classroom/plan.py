@@ -19,7 +19,7 @@ from autograder.errors import UserError
 
 
 @dataclass(frozen=True)
-class Settings:
+class PolicyOptions:
     """What the command line adds to the policy, for the assignments that its paths are for."""
 
     due: str = ""
@@ -47,7 +47,7 @@ def check_policy(store: Store, course: Course) -> Policy:
 
 
 def plan(
-    surveyed: Sequence[Surveyed], course: Course, store: Store, settings: Settings, now: float
+    surveyed: Sequence[Surveyed], course: Course, store: Store, settings: PolicyOptions, now: float
 ) -> set[str]:
     """Gives the ids of the attempts that were found. Nothing is committed."""
     policy = check_policy(store, course)
@@ -85,7 +85,7 @@ def _save_assignments(store: Store, course: Course, found: set[str]) -> None:
 def _add_to_policy(
     store: Store,
     policy: Policy,
-    settings: Settings,
+    settings: PolicyOptions,
     assignments: Collection[str],
     surveyed: Sequence[Surveyed],
 ) -> None:

@@ -21,7 +21,7 @@ from autograder.classroom.intake.class_zip import Zips
 from autograder.classroom.intake.hand_ins import hand_ins
 from autograder.classroom.intake.surveys import survey_all
 from autograder.classroom.own_files import claim_folder
-from autograder.classroom.plan import Settings, check_policy, plan, waiting_work
+from autograder.classroom.plan import PolicyOptions, check_policy, plan, waiting_work
 from autograder.classroom.publish import publish
 from autograder.classroom.results.marks import open_marks, read_marks
 from autograder.classroom.results.marks.formats import FILE_NAME as MARKS
@@ -42,7 +42,7 @@ class Options:
     out: Path
     jobs: int
     unconfined: bool = False
-    settings: Settings = field(default_factory=Settings)
+    settings: PolicyOptions = field(default_factory=PolicyOptions)
     # Otter's zips and nbgrader's source folders.
     autograders: tuple[Path, ...] = ()
 

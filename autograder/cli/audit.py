@@ -12,7 +12,7 @@ from autograder.cli.common import console, current_course, errors, plain_errors
 
 if TYPE_CHECKING:
     from autograder.authoring.audit.findings import Audit, Tried
-    from autograder.authoring.audit.run import Progress
+    from autograder.authoring.audit.run import OnProgress
     from autograder.course.assignments import Assignment
 
 # Of the changes that are listed only for information.
@@ -56,7 +56,7 @@ def _ran(audit: "Audit") -> bool:
 
 
 @contextmanager
-def _progress() -> "Iterator[Progress]":
+def _progress() -> "Iterator[OnProgress]":
     """A bar on a terminal; in a log, a line now and then."""
     from rich.progress import MofNCompleteColumn, Progress
 

@@ -68,7 +68,7 @@ def grade(
             raise UserError("Grading needs Linux. On Windows, run it inside WSL2.")
         from rich.progress import MofNCompleteColumn, Progress
 
-        from autograder.classroom.plan import Settings
+        from autograder.classroom.plan import PolicyOptions
         from autograder.classroom.results.store import open_store
         from autograder.classroom.run import Options, grade_class
         from autograder.classroom.term.policy.groups import read_groups
@@ -82,7 +82,7 @@ def grade(
             except ValueError as error:
                 raise typer.BadParameter(str(error), param_hint="--due") from None
         course = current_course(or_packaged=True)
-        settings = Settings(due or "", tuple(read_groups(groups)) if groups else ())
+        settings = PolicyOptions(due or "", tuple(read_groups(groups)) if groups else ())
         options = Options(
             out, jobs or available_cores(), unconfined, settings, tuple(autograder or ())
         )

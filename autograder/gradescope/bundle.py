@@ -15,8 +15,8 @@ from autograder.gradescope.contents import (
     COURSE_FOLDER,
     SETTINGS,
     SETTINGS_FILE,
+    BundleSettings,
     Container,
-    Settings,
 )
 from autograder.gradescope.requirements import pinned_requirements
 from autograder.gradescope.wheel import own_wheel
@@ -98,7 +98,7 @@ def _assignment_files(assignment: Assignment, container: Container) -> Files:
     }
     own = files_under(assignment.folder, folder, skip=["answers.py"]) | listed
     return own | {
-        SETTINGS_FILE: SETTINGS.dump_json(Settings(assignment.name, container), indent=1),
+        SETTINGS_FILE: SETTINGS.dump_json(BundleSettings(assignment.name, container), indent=1),
         "requirements.txt": pinned_requirements(assignment).encode(),
         "not_graded.json": results.results_json(
             visible, results.unscored_tests(questions, results.UNFINISHED)

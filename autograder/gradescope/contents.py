@@ -21,12 +21,12 @@ class Container:
 
 
 @dataclass(frozen=True)
-class Settings:
+class BundleSettings:
     assignment: str
     container: Container
 
 
-SETTINGS = TypeAdapter(Settings)
+SETTINGS = TypeAdapter(BundleSettings)
 
 
 class Handouts(Course):

@@ -8,7 +8,7 @@ import pytest
 from autograder.classroom.intake.class_zip import Zips
 from autograder.classroom.intake.hand_ins import hand_ins
 from autograder.classroom.intake.surveys import survey_all
-from autograder.classroom.plan import Settings, plan
+from autograder.classroom.plan import PolicyOptions, plan
 from autograder.classroom.results.store import open_store
 from autograder.course.assignments import PACKAGE, Course
 from tests.classroom.small_course import smac, write_course
@@ -36,7 +36,7 @@ def take_in(small_course, tmp_path):
         found = hand_ins(paths, out, course, Zips(tmp_path))
         with open_store(out, create=True) as store:
             surveyed = zip(found, survey_all(found, course, store, 1, on_new=bool), strict=True)
-            plan(list(surveyed), course, store, Settings(due, tuple(groups)), time.time())
+            plan(list(surveyed), course, store, PolicyOptions(due, tuple(groups)), time.time())
             store.commit()
             submissions = {(each.student, each.assignment): each for each, _ in store.results()}
             return submissions, list(store.files())

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from autograder.authoring.audit.edits import Edit, but, called, edits
-from autograder.authoring.audit.findings import Change, ChangeKind
+from autograder.authoring.audit.findings import ChangedAnswer, ChangeKind
 from autograder.notebooks.syntax import parse_cell
 
 # Nothing inside these bears on a result: looks, seeds and types.
@@ -24,7 +24,7 @@ DROPPABLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Raise, ast.Assert, ast.Bre
 LONGEST_LIST = 4
 NUMPY = "import numpy as np"
 # A node, what holds it, and the field of that, with an index if the field is a list.
-Place = tuple[ast.AST, ast.AST, str, int | None]
+_Slot = tuple[ast.AST, ast.AST, str, int | None]
 
 
 def tidy(source: str) -> str:
@@ -32,7 +32,7 @@ def tidy(source: str) -> str:
     return ast.unparse(parse_cell(source)[1])
 
 
-def changes(source: str, names: Collection[str], known: Collection[str]) -> Iterator[Change]:
+def changes(source: str, names: Collection[str], known: Collection[str]) -> Iterator[ChangedAnswer]:
     """`source` is tidy. It is asked to give `names`, and the cells above it give `known`."""
     tree = ast.parse(source)
     bindings = Counter(
@@ -58,7 +58,7 @@ def _is_stored(name: ast.Name) -> bool:
     return isinstance(name.ctx, ast.Store)
 
 
-def _places(holder: ast.AST) -> Iterator[Place]:
+def _places(holder: ast.AST) -> Iterator[_Slot]:
     if called(holder) in SEEDING or (isinstance(holder, ast.keyword) and holder.arg in LOOKS):
         return
     for field, value in ast.iter_fields(holder):
@@ -128,7 +128,7 @@ def _seeded(function: ast.FunctionDef) -> Iterator[Edit]:
         yield "seed", but(function, body=body)
 
 
-def _described(kind: ChangeKind, source: str, changed: str) -> Change:
+def _described(kind: ChangeKind, source: str, changed: str) -> ChangedAnswer:
     old, new = source.split("\n"), changed.split("\n")
     index = next(i for i, (a, b) in enumerate(zip_longest(old, new)) if a != b)
     before, after = ("".join(lines[index : index + 1]).strip() for lines in (old, new))
@@ -138,5 +138,7 @@ def _described(kind: ChangeKind, source: str, changed: str) -> Change:
         top = max(
             (n for n, line in enumerate(new, 1) if line.startswith("from __future__")), default=0
         )
-        return Change(kind, "\n".join([*new[:top], NUMPY, *new[top:]]), index + 2, before, after)
-    return Change(kind, changed, index + 1, before, after)
+        return ChangedAnswer(
+            kind, "\n".join([*new[:top], NUMPY, *new[top:]]), index + 2, before, after
+        )
+    return ChangedAnswer(kind, changed, index + 1, before, after)

@@ -24,7 +24,7 @@ MODEL = "model"
 
 
 @dataclass(frozen=True)
-class Change:
+class ChangedAnswer:
     kind: ChangeKind
     # The whole changed answer, and the line of it that differs.
     source: str
@@ -40,7 +40,7 @@ class Change:
 class Tried:
     question: str
     label: str
-    change: Change
+    change: ChangedAnswer
     fate: Fate
     # One sentence: where it differs from its original, or what the student would read.
     detail: str = ""

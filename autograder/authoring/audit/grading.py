@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cache
 
-from autograder.authoring.audit.findings import Change, Fate, Tried
+from autograder.authoring.audit.findings import ChangedAnswer, Fate, Tried
 from autograder.authoring.audit.subjects import Subject
 from autograder.course.assignments import Assignment
 from autograder.grading.engine import grade
@@ -60,7 +60,7 @@ class Bench:
         timed = with_time_limit(assignment, self.seconds) if self.seconds else assignment
         return graded(notebook, timed, self.sandbox, [subject.question])
 
-    def attempt(self, change: Change) -> Tried:
+    def attempt(self, change: ChangedAnswer) -> Tried:
         result = self.grade(change.source)
         fate, (question,) = _fate(change, result), result.questions
         detail = question.message
@@ -89,7 +89,7 @@ def bench_for(subject: Subject, label: str, sandbox: Sandbox) -> Bench | str:
     return f"{subject.question}/{label} should be right, but is not. {result.questions[0].message}"
 
 
-def _fate(change: Change, result: Result) -> Fate:
+def _fate(change: ChangedAnswer, result: Result) -> Fate:
     (question,) = result.questions
     if question.outcome == "not_graded":
         return "fault"

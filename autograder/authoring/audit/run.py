@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 
 from autograder.authoring.audit.changes import changes
 from autograder.authoring.audit.evidence import SeenCalls, compared, seen_calls
-from autograder.authoring.audit.findings import MODEL, Audit, Change, Tried
+from autograder.authoring.audit.findings import MODEL, Audit, ChangedAnswer, Tried
 from autograder.authoring.audit.grading import bench_for
 from autograder.authoring.audit.marks import fits, read_marks, stale
 from autograder.authoring.audit.subjects import Subject, subjects
@@ -27,7 +27,7 @@ from autograder.sandbox.host.launcher import Sandbox
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 # Told how many changed answers have been graded, and how many there are.
-Progress = Callable[[int, int], None]
+OnProgress = Callable[[int, int], None]
 CALLS = TypeAdapter(SeenCalls)
 # Text says why a right answer's changes could not be tried.
 TRIALS: TypeAdapter[list[Tried] | str] = TypeAdapter(list[Tried] | str)
@@ -44,7 +44,7 @@ class _Job(Generic[T]):
 def audit(
     assignments: Sequence[Assignment],
     questions: list[str] | None = None,
-    progress: Progress = lambda *_: None,
+    progress: OnProgress = lambda *_: None,
 ) -> list[Audit]:
     """Audit these questions of the assignments, or all of theirs."""
     for assignment in assignments:
@@ -90,7 +90,7 @@ def _jobs(subject: Subject, calls: SeenCalls) -> Iterator[_Job[list[Tried] | str
 
 
 def _trials(
-    subject: Subject, label: str, made: list[Change], calls: SeenCalls, sandbox: Sandbox
+    subject: Subject, label: str, made: list[ChangedAnswer], calls: SeenCalls, sandbox: Sandbox
 ) -> list[Tried] | str:
     if isinstance(bench := bench_for(subject, label, sandbox), str):
         return bench

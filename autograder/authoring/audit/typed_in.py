@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.authoring.audit.findings import Change
+from autograder.authoring.audit.findings import ChangedAnswer
 from autograder.authoring.public.literals import Literals, Unwritable
 
 TABLE = """{imports}
@@ -37,7 +37,7 @@ class SeenCall:
     result: str
 
 
-def typed_functions(model: str, public_calls: Sequence[SeenCall]) -> Iterator[Change]:
+def typed_functions(model: str, public_calls: Sequence[SeenCall]) -> Iterator[ChangedAnswer]:
     """For all of a question's functions at once, since one left right would earn its share."""
     by_name: dict[str, list[SeenCall]] = {}
     for call in public_calls:
@@ -53,9 +53,11 @@ def typed_functions(model: str, public_calls: Sequence[SeenCall]) -> Iterator[Ch
             keys, first = [call.shown for call in calls], calls[0].arguments
             typed = REPLAY.format(model=typed, name=name, keys=keys, first=first)
     functions = ", ".join(by_name)
-    yield Change("typed_in", typed, 1, functions, "only what the public check shows, typed in")
+    yield ChangedAnswer(
+        "typed_in", typed, 1, functions, "only what the public check shows, typed in"
+    )
     if fixed != model:
-        yield Change("fixed", fixed, 1, functions, "one result, whatever the arguments")
+        yield ChangedAnswer("fixed", fixed, 1, functions, "one result, whatever the arguments")
 
 
 def _listed(calls: list[SeenCall]) -> dict[str, str]:
@@ -71,7 +73,7 @@ def _listed(calls: list[SeenCall]) -> dict[str, str]:
     return {"imports": imports, "table": table, "otherwise": last}
 
 
-def typed_values(model: str, names: Sequence[str], public: Path) -> Iterator[Change]:
+def typed_values(model: str, names: Sequence[str], public: Path) -> Iterator[ChangedAnswer]:
     """Each value as the example that `to_look_like` shows for it."""
     for node in ast.walk(ast.parse(public.read_bytes() if public.is_file() else "")):
         match node:
@@ -80,7 +82,7 @@ def typed_values(model: str, names: Sequence[str], public: Path) -> Iterator[Cha
                 [example, *_],
             ) if name in names and _can_be_typed(example):
                 line = f"{name} = {ast.unparse(example)}"
-                yield Change("fixed", f"{model}\n{line}", 1, f"{name}, worked out", line)
+                yield ChangedAnswer("fixed", f"{model}\n{line}", 1, f"{name}, worked out", line)
 
 
 def _can_be_typed(example: ast.expr) -> bool:

@@ -26,7 +26,7 @@ ONLY_FOR_RESULTS = (
     "students get public.py, so `{name}` can stand only in a function that gives results for "
     "`to_match` or `to_print`: its first argument, or that of one of its mistakes."
 )
-Edit = tuple[ast.expr | ast.stmt, str]
+_Replacement = tuple[ast.expr | ast.stmt, str]
 
 
 def students_copy(path: Path) -> str:
@@ -50,7 +50,7 @@ def is_reference_import(node: ast.AST) -> bool:
     return False
 
 
-def _edits(tree: ast.Module, imports: list[Any], path: Path) -> list[Edit]:
+def _edits(tree: ast.Module, imports: list[Any], path: Path) -> list[_Replacement]:
     secret = {(a.asname or a.name).split(".")[0] for node in imports for a in node.names}
 
     def secrets_in(node: ast.AST) -> list[ast.Name]:
@@ -62,7 +62,7 @@ def _edits(tree: ast.Module, imports: list[Any], path: Path) -> list[Edit]:
     places = [p for p in _result_places(tree) if secrets_in(p) or isinstance(p, ast.Lambda)]
     if stray := [n for n in secrets_in(tree) if not any(n in secrets_in(p) for p in places)]:
         raise misplaced(stray[0])
-    edits, modules = list[Edit](), set[str]()
+    edits, modules = list[_Replacement](), set[str]()
     # Twice, so that anything random in the calls or the results shows.
     runs = zip(places, uses_of(places, tree, path), uses_of(places, tree, path), strict=True)
     for place, first, second in runs:
@@ -125,7 +125,7 @@ def _result(use: Use, call: Any) -> Any:
     return result
 
 
-def _edited(source: str, edits: list[Edit]) -> str:
+def _edited(source: str, edits: list[_Replacement]) -> str:
     # The parser counts columns in bytes.
     lines = source.encode().splitlines(keepends=True)
     for node, text in sorted(edits, key=lambda e: (e[0].lineno, e[0].col_offset), reverse=True):

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from autograder.classroom.copies.phrases import PHRASE_LENGTH, WORD, phrases, words_covered
-from autograder.classroom.copies.traces import Trace, traces
+from autograder.classroom.copies.traces import CopyTrace, traces
 from autograder.classroom.results.sheets import Sheet
 from autograder.grading.result import CellResult
 
@@ -35,8 +35,8 @@ REMARK = re.compile(r'#.*|"""[^"]*"""')
 
 @dataclass(frozen=True)
 class Match:
-    first: Trace
-    second: Trace
+    first: CopyTrace
+    second: CopyTrace
     weight: float
     # The words in shared rare phrases; 0 for a match of keys.
     words: int = 0
@@ -59,7 +59,7 @@ class Held:
     """One student's trace, with the things by which the index knows it."""
 
     student: str
-    trace: Trace
+    trace: CopyTrace
     features: Sequence[Hashable]
 
 
@@ -141,7 +141,9 @@ def _shared_phrases(mine: Held, theirs: Held, starts: list[int]) -> Match:
     return Match(mine.trace, theirs.trace, weight, words)
 
 
-def _equal_keys(first: Trace, second: Trace, holders: int, handed_out: set[Hashable]) -> Match:
+def _equal_keys(
+    first: CopyTrace, second: CopyTrace, holders: int, handed_out: set[Hashable]
+) -> Match:
     if first.kind == "cell_id":
         return Match(first, second, LISTED)
     if first.kind == "picture":

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from autograder.classroom.copies.pairs import Match, Pair, likely_copies
 from autograder.classroom.copies.phrases import split_by_sharing
-from autograder.classroom.copies.traces import Trace
+from autograder.classroom.copies.traces import CopyTrace
 from autograder.classroom.pages.anonymous import code_name
 from autograder.classroom.pages.prompts import prompt_of
 from autograder.classroom.pages.render.cells import some_cells
@@ -33,10 +33,10 @@ class Side:
     sheet: Sheet
     cells: Sequence[CellResult]
 
-    def text(self, trace: Trace) -> str:
+    def text(self, trace: CopyTrace) -> str:
         return str(g.names.hider(self.sheet)(trace.text))
 
-    def message(self, trace: Trace) -> str:
+    def message(self, trace: CopyTrace) -> str:
         said = (
             each.automatic.message
             for each in self.sheet.scores
@@ -44,7 +44,7 @@ class Side:
         )
         return str(g.names.hider(self.sheet)(next(said, "")))
 
-    def pictures(self, trace: Trace) -> Markup:
+    def pictures(self, trace: CopyTrace) -> Markup:
         results = (
             each.automatic for each in self.sheet.scores if each.automatic.name == trace.question
         )
@@ -86,7 +86,7 @@ def side_by_side(assignment: str, left: str, right: str) -> str:
         sides = [_side(store, assignment, key) for key in (pair.first, pair.second)]
     order = 1 if sides[0].id == left else -1
 
-    def halves(match: Match) -> list[tuple[Side, Trace, list[tuple[str, bool]]]]:
+    def halves(match: Match) -> list[tuple[Side, CopyTrace, list[tuple[str, bool]]]]:
         both = list(zip(sides, (match.first, match.second), strict=True))
         texts = [side.text(trace) for side, trace in both]
         return [

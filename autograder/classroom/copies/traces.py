@@ -23,7 +23,7 @@ COMMENT = re.compile(r"(?:^|\s)#(.*)")
 
 
 @dataclass(frozen=True)
-class Trace:
+class CopyTrace:
     kind: TraceKind
     # A question's name, or empty for a cell that answers none.
     question: str
@@ -35,7 +35,7 @@ class Trace:
     cell: int | None = None
 
 
-def traces(sheet: Sheet, cells: Sequence[CellResult]) -> Iterator[Trace]:
+def traces(sheet: Sheet, cells: Sequence[CellResult]) -> Iterator[CopyTrace]:
     prose = {each.name for each in sheet.assignment.questions if each.is_prose}
     answers = [score.automatic for score in sheet.scores]
     for result in answers:
@@ -49,24 +49,24 @@ def traces(sheet: Sheet, cells: Sequence[CellResult]) -> Iterator[Trace]:
     for index, cell in islice(own, MOST_CELLS):
         text = _text(cell.source)
         if not COUNTED_ID.fullmatch(cell.id):
-            yield Trace("cell_id", "", text, cell.is_code, key=cell.id, cell=index)
+            yield CopyTrace("cell_id", "", text, cell.is_code, key=cell.id, cell=index)
         if index not in answering and not any(text.strip() in each.answer for each in answers):
-            yield Trace("added_cell", "", text, cell.is_code, cell=index)
+            yield CopyTrace("added_cell", "", text, cell.is_code, cell=index)
 
 
-def _in_answer(result: QuestionResult, *, is_prose: bool) -> Iterator[Trace]:
+def _in_answer(result: QuestionResult, *, is_prose: bool) -> Iterator[CopyTrace]:
     name, text = result.name, _text(result.answer)
     if is_prose:
-        yield Trace("written", name, text)
+        yield CopyTrace("written", name, text)
         if result.pictures_digest:
-            yield Trace("picture", name, text, key=f"{name} {result.pictures_digest}")
+            yield CopyTrace("picture", name, text, key=f"{name} {result.pictures_digest}")
         return
     # Right code is often equal by chance, but the remarks in it are not.
     if comments := COMMENT.findall(text):
-        yield Trace("comments", name, "\n".join(f"#{line}" for line in comments))
+        yield CopyTrace("comments", name, "\n".join(f"#{line}" for line in comments))
     # A hint means that the mistake is a well-known one.
     if result.outcome in ("partial", "failed") and not result.hint:
-        yield Trace("wrong_result", name, text, True, key=f"{name} {placeless(result.message)}")
+        yield CopyTrace("wrong_result", name, text, True, key=f"{name} {placeless(result.message)}")
 
 
 def _text(source: str) -> str:

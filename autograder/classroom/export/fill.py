@@ -15,12 +15,12 @@ from autograder.classroom.lms.table import Row
 from autograder.classroom.results.records import AssignmentInfo
 from autograder.classroom.results.sheets import Sheet
 
-Remark = Literal[
+RowRemark = Literal[
     "kept", "withdrawn", "unmatched", "ambiguous", "doubt", "not_graded", "absent", "closed",
     "replaced", "updated", "capped", "outdated", "deducted", "late", "no_feedback",
 ]  # fmt: skip
 # What became of students, in the order that it is told.
-REMARKS: dict[Remark, str] = {
+REMARKS: dict[RowRemark, str] = {
     "kept": "Hold a grade that smac did not export, so left as they were; --replace replaces them",
     "withdrawn": "Hold a grade that smac exported and no longer has; change these in the LMS",
     "unmatched": "Not in the gradebook, so not exported",
@@ -47,7 +47,7 @@ class Filled:
     grades: int = 0
     unmarked: int = 0
     matched: list[tuple[Work, Row]] = field(default_factory=list)
-    remarks: dict[Remark, list[str]] = field(default_factory=lambda: defaultdict(list))
+    remarks: dict[RowRemark, list[str]] = field(default_factory=lambda: defaultdict(list))
 
 
 class Filler:
@@ -71,7 +71,7 @@ class Filler:
                     self._put(filled, row, work.sheet, work.sheet.total)
                     graded.add(row.line)
                 else:
-                    held: Remark = "doubt" if work.in_doubt else "not_graded"
+                    held: RowRemark = "doubt" if work.in_doubt else "not_graded"
                     filled.remarks[held].append(self._book.who(row))
             if disputed := [self._book.who(row) for row in claim.rows if row not in own]:
                 filled.remarks["ambiguous"].append(f"{work.student.key}: {'; '.join(disputed)}")

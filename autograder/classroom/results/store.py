@@ -161,11 +161,6 @@ class Store:
             else:
                 yield submission, None
 
-    def has_result(self, submission: Submission, *, unconfined: bool) -> bool:
-        """Whether grading this submission again could only repeat what is stored."""
-        graded = self.archive.graded(submission.work)
-        return bool(graded and graded.holds(submission.fingerprint, unconfined=unconfined))
-
     def save_result(self, submission: Submission, packed: Packed, *, unconfined: bool) -> None:
         self.archive.save_result(submission.work, submission.fingerprint, packed, unconfined)
 

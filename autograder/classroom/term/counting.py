@@ -9,19 +9,19 @@ from autograder.classroom.results.archive import Graded
 from autograder.classroom.results.records import Attempt
 from autograder.classroom.results.sheets import Sheet
 from autograder.classroom.term.decisions import Decision, Decisions
-from autograder.classroom.term.policy.rules import Rules
-from autograder.classroom.term.standing import Reason, Standing
+from autograder.classroom.term.policy.rules import AssignmentPolicy
+from autograder.classroom.term.standing import AttemptStanding, Reason
 
 
 def standings(
     attempts: Sequence[Attempt],
     graded: Mapping[str, Graded | None],
-    rules: Rules,
+    rules: AssignmentPolicy,
     extension: datetime | None,
     choice: Decision | None,
     decisions: Decisions,
-    sheet_of: Callable[[Standing], Sheet],
-) -> list[Standing]:
+    sheet_of: Callable[[AttemptStanding], Sheet],
+) -> list[AttemptStanding]:
     """In the order that they were first seen. At most one counts.
 
     `graded` is by `Attempt.work`, and `sheet_of` gives an attempt's scores with its marks.
@@ -31,14 +31,16 @@ def standings(
     left = [each for each in found if not each.attempt.problem]
     lost: dict[str, Reason] = {}
 
-    def keep(test: Callable[[Standing], bool], reason: Reason, *, always: bool = False) -> None:
+    def keep(
+        test: Callable[[AttemptStanding], bool], reason: Reason, *, always: bool = False
+    ) -> None:
         """Unless `always`, a test that no attempt passes rules none out."""
         passing = [each for each in left if test(each)]
         if passing or always:
             lost.update({each.attempt.id: reason for each in left if each not in passing})
             left[:] = passing
 
-    def verdict(standing: Standing) -> str:
+    def verdict(standing: AttemptStanding) -> str:
         decision = decisions.get("stray", standing.attempt.student, standing.attempt.id)
         return (decision.value if decision else "open") if standing.attempt.stray else "accept"
 
@@ -58,7 +60,7 @@ def standings(
     keep(lambda it: not it.attempt.spare, "spare")
     winner = _latest([each.attempt for each in left])
 
-    def judged(standing: Standing) -> Standing:
+    def judged(standing: AttemptStanding) -> AttemptStanding:
         attempt = standing.attempt
         if attempt is winner:
             return replace(standing, counts=True, reason="chosen" if chosen else _won(lost, left))
@@ -92,7 +94,7 @@ def with_unplaced_made_good(attempts: Sequence[Attempt]) -> list[Attempt]:
     ]
 
 
-def _is(standing: Standing, choice: Decision | None) -> bool:
+def _is(standing: AttemptStanding, choice: Decision | None) -> bool:
     return choice is not None and standing.attempt.id == choice.value
 
 
@@ -100,9 +102,9 @@ def _timed(
     attempt: Attempt,
     attempts: Sequence[Attempt],
     graded: Mapping[str, Graded | None],
-    rules: Rules,
+    rules: AssignmentPolicy,
     extension: datetime | None,
-) -> Standing:
+) -> AttemptStanding:
     """The same file handed in again is as early as its first copy."""
     own = graded.get(attempt.work)
 
@@ -124,10 +126,10 @@ def _timed(
         days = int(all(each.late for each in copies) and not extension)
     exempt = attempt.lms == "canvas" and not rules.penalise_canvas
     penalty = 0 if exempt else min(rules.penalty * (days if rules.per_day else days > 0), 1)
-    return Standing(attempt, own, time=time, late=days > 0, penalty=penalty)
+    return AttemptStanding(attempt, own, time=time, late=days > 0, penalty=penalty)
 
 
-def _in_zone(text: str, rules: Rules) -> datetime:
+def _in_zone(text: str, rules: AssignmentPolicy) -> datetime:
     """A download's time with no zone is on the course's clock, or else on this machine's."""
     time = datetime.fromisoformat(text)
     return (time if time.tzinfo else time.replace(tzinfo=rules.zone)).astimezone(rules.zone)
@@ -161,7 +163,7 @@ def _overruled(attempts: Sequence[Attempt]) -> set[str]:
     }
 
 
-def _won(lost: Mapping[str, Reason], left: Sequence[Standing]) -> Reason:
+def _won(lost: Mapping[str, Reason], left: Sequence[AttemptStanding]) -> Reason:
     reasons = set(lost.values())
     if "overruled" in reasons and not any(each.attempt.lms for each in left):
         return "by_hand"
@@ -176,7 +178,9 @@ def _is_later(one: Attempt, other: Attempt) -> bool:
     return (one.seen, not one.lms) > (other.seen, not other.lms)
 
 
-def _is_doubtful(standing: Standing, winner: Attempt | None, choice: Decision | None) -> bool:
+def _is_doubtful(
+    standing: AttemptStanding, winner: Attempt | None, choice: Decision | None
+) -> bool:
     attempt = standing.attempt
     match standing.reason:
         case "stray":

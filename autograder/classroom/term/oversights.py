@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from autograder.classroom.results.store import Store
-from autograder.classroom.term.policy.rules import Rules
+from autograder.classroom.term.policy.rules import AssignmentPolicy
 from autograder.classroom.term.settle import Term
 
 MOST_NAMES = 5
@@ -18,7 +18,7 @@ def oversights(store: Store) -> Iterator[tuple[str, str]]:
             yield from ((assignment, text) for text in _missed(store, assignment, rules))
 
 
-def _missed(store: Store, assignment: str, rules: Rules) -> Iterator[str]:
+def _missed(store: Store, assignment: str, rules: AssignmentPolicy) -> Iterator[str]:
     students = store.students(unlisted=True)
     known = {*students, *(each.lms_id for each in students.values()), *rules.groups}
     for name in sorted(rules.extensions.keys() - known):

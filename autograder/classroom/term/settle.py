@@ -15,19 +15,19 @@ from autograder.classroom.term.counting import standings, with_unplaced_made_goo
 from autograder.classroom.term.decisions import read_decisions
 from autograder.classroom.term.policy.file import policy_text, read_policy
 from autograder.classroom.term.policy.times import shown
-from autograder.classroom.term.standing import Standing
+from autograder.classroom.term.standing import AttemptStanding
 
 
 @dataclass(frozen=True)
 class History:
     """One student's attempts at one assignment, which are their group's if they have one."""
 
-    standings: list[Standing]
+    standings: list[AttemptStanding]
     due: datetime | None
     group: str
 
     @property
-    def counted(self) -> Standing | None:
+    def counted(self) -> AttemptStanding | None:
         return next((each for each in self.standings if each.counts), None)
 
 
@@ -64,7 +64,7 @@ class Term:
                 histories[assignment] = History(found, extension or rules.due, group)
         return histories
 
-    def _sheet(self, student: str, standing: Standing) -> Sheet:
+    def _sheet(self, student: str, standing: AttemptStanding) -> Sheet:
         """A mark for another attempt says nothing of this one."""
         alone = History([standing], None, "")
         sheet = sheet_if_counted(self.store, _submission(student, alone, standing, ""))
@@ -138,7 +138,9 @@ def _basis(submission: Submission) -> tuple[str, float]:
     return submission.work, submission.penalty
 
 
-def _submission(student: str, history: History, counted: Standing, fingerprint: str) -> Submission:
+def _submission(
+    student: str, history: History, counted: AttemptStanding, fingerprint: str
+) -> Submission:
     attempt = counted.attempt
     others = {each.attempt.file for each in history.standings if not each.attempt.problem}
     return Submission(

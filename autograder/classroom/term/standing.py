@@ -36,7 +36,7 @@ WHY: dict[Reason, str] = {
 
 
 @dataclass(frozen=True)
-class Standing:
+class AttemptStanding:
     """An attempt, and what the policy and the decisions make of it."""
 
     attempt: Attempt

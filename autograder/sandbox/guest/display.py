@@ -112,7 +112,7 @@ class Stream(io.TextIOBase):
         """Stay open: later cells print here too."""
 
 
-class Publisher(DisplayPublisher):
+class CellPublisher(DisplayPublisher):
     shell: Any
 
     def publish(self, data: Any, *_: Any, **options: Any) -> None:

@@ -14,7 +14,7 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
-from autograder.sandbox.guest.display import Publisher, ResultHook, Screen, Stream
+from autograder.sandbox.guest.display import CellPublisher, ResultHook, Screen, Stream
 from autograder.sandbox.guest.kernel import Compiler, Kernel, Transformer
 from autograder.sandbox.guest.live.graders import install_graders
 from autograder.sandbox.guest.magics import replace_magics
@@ -54,7 +54,7 @@ class Shell:
             compiler_class=Compiler,
             input_transformer_manager=Transformer(),  # type: ignore[no-untyped-call]
             displayhook_class=ResultHook,
-            display_pub_class=Publisher,
+            display_pub_class=CellPublisher,
         )
         self.namespace: dict[str, Any] = self.kernel.user_ns
         self.screen = self.kernel.screen = Screen()

@@ -14,7 +14,7 @@ import pytest
 from autograder.classroom.intake.class_zip import Zips
 from autograder.classroom.intake.hand_ins import hand_ins
 from autograder.classroom.intake.surveys import survey_all
-from autograder.classroom.plan import Settings, plan
+from autograder.classroom.plan import PolicyOptions, plan
 from autograder.classroom.results.store import open_store
 from autograder.course.assignments import packaged_course
 
@@ -66,7 +66,7 @@ def test_old_attempts_join_up_with_their_bytes_and_keep_their_results(results):
     def take_in(store, *paths):
         found = hand_ins(paths, results, course, Zips(results.parent))
         surveyed = zip(found, survey_all(found, course, store, 1, on_new=bool), strict=True)
-        plan(list(surveyed), course, store, Settings(), time.time())
+        plan(list(surveyed), course, store, PolicyOptions(), time.time())
         return [(it.student, it.attempt, it.late, got) for it, got in store.results()]
 
     with open_store(results) as store:

@@ -109,8 +109,9 @@ def test_an_override_needs_a_reason(store):
 
 def test_an_unconfined_result_is_not_reused_by_a_confined_run(store):
     submission = grade(store, "Three lots.", unconfined=True)
-    assert store.has_result(submission, unconfined=True)
-    assert not store.has_result(submission, unconfined=False)
+    graded = store.archive.graded(submission.work)
+    assert graded.holds(submission.fingerprint, unconfined=True)
+    assert not graded.holds(submission.fingerprint, unconfined=False)
 
 
 def test_a_newer_format_is_refused(store):

@@ -10,7 +10,7 @@ from autograder.classroom import run
 from autograder.classroom.intake.class_zip import Zips
 from autograder.classroom.intake.hand_ins import hand_ins
 from autograder.classroom.intake.surveys import survey_all
-from autograder.classroom.plan import Settings, plan, waiting_work
+from autograder.classroom.plan import PolicyOptions, plan, waiting_work
 from autograder.classroom.results.attention import file_concerns
 from autograder.classroom.results.sheets import sheets
 from autograder.classroom.results.store import open_store, pack
@@ -52,7 +52,7 @@ class Folder:
         with open_store(self.out, create=True) as store:
             findings = survey_all(found, self.course, store, 1, on_new=bool)
             surveyed = list(zip(found, findings, strict=True))
-            plan(surveyed, self.course, store, Settings(due, tuple(groups)), time.time())
+            plan(surveyed, self.course, store, PolicyOptions(due, tuple(groups)), time.time())
             waiting = waiting_work(store, self.course, None, unconfined=False)
             for each in waiting:
                 data = store.archive.read(store.archive.attempt(each.id).digest)

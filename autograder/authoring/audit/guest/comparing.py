@@ -17,7 +17,7 @@ import numpy as np
 
 from autograder.authoring.audit.guest.chance import vary_alike
 from autograder.authoring.audit.guest.figures import KINDS
-from autograder.authoring.audit.guest.observing import Incomparable, Observed, Version, same
+from autograder.authoring.audit.guest.observing import Behaviour, Incomparable, Version, same
 from autograder.authoring.audit.guest.variations import (
     TAME_CALLS,
     Invocation,
@@ -74,11 +74,11 @@ class _Comparison:
         self.constants += [float("nan")] * bool(HANDLES_GAPS.search(self.original.source))
         # An answer that raises on purpose is judged on its errors too.
         self.raises = any(isinstance(node, ast.Raise | ast.Assert) for node in nodes)
-        self.expected: dict[tuple[str, int], Observed] = {}
+        self.expected: dict[tuple[str, int], Behaviour] = {}
         self.disputed: dict[tuple[str, int], bool] = {}
 
     @cached_property
-    def loaded(self) -> tuple[Observed, Observed]:
+    def loaded(self) -> tuple[Behaviour, Behaviour]:
         original, model = (v.load(self.names, 0, LOAD_SECONDS) for v in (self.original, self.model))
         return original, model
 
@@ -110,7 +110,7 @@ class _Comparison:
         again = Version(self.original.source, self.notebook)
         return [again.load(self.names, seed, LOAD_SECONDS).get("result") for seed in range(1, 13)]
 
-    def _is_within_chance(self, got: Observed) -> bool:
+    def _is_within_chance(self, got: Behaviour) -> bool:
         """For a simulated number, which no check can hold to more than its own spread."""
         match got.get("result"):
             case float(value):
@@ -145,7 +145,7 @@ class _Comparison:
             return False, TOO_FEW
         return True, f"It does the same on {agreed} made-up calls.{aside}"
 
-    def _expected(self, name: str) -> Iterator[tuple[int, Invocation, Observed]]:
+    def _expected(self, name: str) -> Iterator[tuple[int, Invocation, Behaviour]]:
         """Calls that the original can answer, with their seeds."""
         calls = itertools.islice(variations(self.seen[name], self.constants), MOST_CALLS)
         for seed, call in enumerate(calls):
@@ -155,12 +155,12 @@ class _Comparison:
             if "result" in expected or (self.raises and expected["error"] != "TooSlow"):
                 yield seed, call, expected
 
-    def _is_random(self, name: str, call: Invocation, seed: int, expected: Observed) -> bool:
+    def _is_random(self, name: str, call: Invocation, seed: int, expected: Behaviour) -> bool:
         again = (self.original.call(name, call, seed + n, CALL_SECONDS) for n in range(1, 20))
         return any(_differ(expected, each, {}) for each in again)
 
     def _is_disputed(
-        self, name: str, call: Invocation, seed: int, expected: Observed, model: Observed
+        self, name: str, call: Invocation, seed: int, expected: Behaviour, model: Behaviour
     ) -> bool:
         """Where the instructor's right answers disagree, the question demands nothing."""
         if (name, seed) not in self.disputed:
@@ -190,7 +190,7 @@ def _agree_on(name: str, calls: list[Invocation], original: Version, peers: list
     )
 
 
-def _differ(expected: Observed, got: Observed, model: Observed) -> bool:
+def _differ(expected: Behaviour, got: Behaviour, model: Behaviour) -> bool:
     """A part that the model solution leaves empty, such as what it prints, is not asked for."""
     parts = {"result", "error", "arguments", *(part for part, value in model.items() if value)}
     # Lines beside the model's points are an extra. Lines in place of its points are the answer.
@@ -213,7 +213,7 @@ def _shown(name: str, call: Invocation) -> str:
     return f"{name}({', '.join(parts)})"
 
 
-def _results(expected: Observed, got: Observed) -> str:
+def _results(expected: Behaviour, got: Behaviour) -> str:
     old, new = (each.get("error") or _short(each["result"]) for each in (expected, got))
     if old != new:
         return f": {new}, not {old}"

@@ -21,7 +21,7 @@ from autograder.authoring.audit.guest.figures import drawn
 FILE = "<answer>"
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 # What a run did, by part: its result, what it printed, the title of its plot and so on.
-Observed = dict[str, Any]
+Behaviour = dict[str, Any]
 
 
 class Incomparable(Exception):
@@ -42,7 +42,7 @@ class Version:
         self.namespace: dict[str, Any] = {}
         self._generators: dict[str, Any] = {}
 
-    def load(self, names: list[str], seed: int, seconds: float) -> Observed:
+    def load(self, names: list[str], seed: int, seconds: float) -> Behaviour:
         """Run the answer's cell. Its result is the values among `names`."""
         public = {k: v for k, v in self.notebook.items() if not k.startswith("_")}
         self.namespace = {k: _own_copy(v) if k in self.source else v for k, v in public.items()}
@@ -60,14 +60,14 @@ class Version:
         self._generators = {f"{k} above": v for k, v in self._generators.items()} | own
         return observed
 
-    def call(self, name: str, invocation: Any, seed: int, seconds: float) -> Observed:
+    def call(self, name: str, invocation: Any, seed: int, seconds: float) -> Behaviour:
         args, kwargs = copy.deepcopy(invocation)
         observed = self._observe(lambda: self.namespace[name](*args, **kwargs), seed, seconds)
         with contextlib.suppress(Incomparable):
             observed["arguments"] = flat((args, kwargs))
         return observed
 
-    def _observe(self, run: Callable[[], Any], seed: int, seconds: float) -> Observed:
+    def _observe(self, run: Callable[[], Any], seed: int, seconds: float) -> Behaviour:
         printed = io.StringIO()
         try:
             with (

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 import smac
 
-Floats = NDArray[np.float64]
+_Floats = NDArray[np.float64]
 
 # The chance that a report flags any question which tells students apart as well as the rest do.
 FALSE_ALARMS = 0.01
@@ -23,7 +23,7 @@ FEW = 1 / 3
 FEWEST_OF_EACH = 5
 
 
-def difficulties(responses: Floats) -> tuple[Floats, Floats]:
+def difficulties(responses: _Floats) -> tuple[_Floats, _Floats]:
     """Log-odds above the average question's, and the sd of that difference.
 
     Adding one number to the k difficulties and the mean ability changes no prediction, so only
@@ -36,7 +36,7 @@ def difficulties(responses: Floats) -> tuple[Floats, Floats]:
     return fit.difficulty - fit.difficulty.mean(), sd
 
 
-def strong_students_fail(responses: Floats) -> dict[int, tuple[float, float]]:
+def strong_students_fail(responses: _Floats) -> dict[int, tuple[float, float]]:
     """The flagged columns, with the pass rates of the strongest and of the weakest third.
 
     A question's slope is how its log-odds rise with strength on the other questions. It is set
@@ -47,7 +47,7 @@ def strong_students_fail(responses: Floats) -> dict[int, tuple[float, float]]:
     sums, counts = above_average.sum(axis=1), answered.sum(axis=1)
     z = NormalDist().inv_cdf(1 - FALSE_ALARMS / responses.shape[1])
     slopes: dict[int, tuple[float, float]] = {}
-    thirds: dict[int, tuple[Floats, Floats]] = {}
+    thirds: dict[int, tuple[_Floats, _Floats]] = {}
     for column in range(responses.shape[1]):
         who = answered[:, column] & (counts > 1)
         passed = responses[who, column]

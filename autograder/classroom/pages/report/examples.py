@@ -17,7 +17,7 @@ LONGEST_EXAMPLE = 1_200
 PICTURE = re.compile(r"!\[[^\]]{0,200}\]\([^)]{0,400}\)|<img\b[^>]{0,400}>", re.IGNORECASE)
 
 
-class Examples:
+class Quoter:
     def __init__(self, people: tuple[Person, ...]) -> None:
         self._class = spellings(people)
 

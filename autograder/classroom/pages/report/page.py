@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader
 from autograder.classroom.pages import environment
 from autograder.classroom.pages.prompts import prompt_of
 from autograder.classroom.pages.report.distribution import distribution
-from autograder.classroom.pages.report.examples import Examples
+from autograder.classroom.pages.report.examples import Quoter
 from autograder.classroom.pages.report.items import FEWEST_QUESTIONS, FEWEST_STUDENTS, analysed
 from autograder.classroom.pages.report.tally import SharedMistake, Tally
 from autograder.classroom.results.writing import replacing_text
@@ -47,7 +47,7 @@ def write_report(folder: Path, tally: Tally) -> None:
         commonest=_commonest,
         prompt_of=prompt_of,
         questions={(each.assignment, each.question.name): each for each in questions},
-        examples=Examples(tally.people()),
+        examples=Quoter(tally.people()),
     )
     with replacing_text(folder / FILE_NAME) as file:
         file.write(f"<!doctype html>\n{text}")

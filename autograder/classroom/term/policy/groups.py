@@ -18,7 +18,7 @@ LARGEST_BYTES = 10 * 2**20
 # Headings, without case, spaces or punctuation. The first that a file has is used.
 GROUP = ("groupname", "group", "teamname", "team")
 STUDENT = ("student", "member", "loginid", "username", "userid", "id", "name", "fullname")
-Row = dict[str, str]
+_Fields = dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def enrol_members(store: Store, members: Iterable[GroupMember]) -> dict[str, lis
     return dict(groups)
 
 
-def _student(row: Row) -> Person | None:
+def _student(row: _Fields) -> Person | None:
     if user := _number(row.get("canvasuserid", "")):
         return canvas.student(row.get("name") or _first(row, STUDENT), user)
     if (participant := _number(row.get("identifier", ""))) and row.get("fullname"):
@@ -72,11 +72,11 @@ def _number(text: str) -> str:
     return match[1] if match else ""
 
 
-def _first(row: Row, headings: tuple[str, ...]) -> str:
+def _first(row: _Fields, headings: tuple[str, ...]) -> str:
     return next((row[heading] for heading in headings if heading in row), "")
 
 
-def _rows(path: Path) -> list[tuple[int, Row]]:
+def _rows(path: Path) -> list[tuple[int, _Fields]]:
     """With their lines. The separator is the one under which some row reads as the headings."""
     if path.stat().st_size > LARGEST_BYTES:
         raise UserError(f"{path} is over {LARGEST_BYTES // 2**20} MB, so it is no list of groups.")

@@ -24,7 +24,7 @@ class PolicyError(ValueError):
 
 
 @dataclass(frozen=True)
-class Rules:
+class AssignmentPolicy:
     """For one assignment."""
 
     counts: Counts = "latest"
@@ -50,16 +50,16 @@ class Rules:
 
 @dataclass(frozen=True)
 class Policy:
-    default: Rules = field(default_factory=Rules)
-    assignments: dict[str, Rules] = field(default_factory=dict)
+    default: AssignmentPolicy = field(default_factory=AssignmentPolicy)
+    assignments: dict[str, AssignmentPolicy] = field(default_factory=dict)
 
-    def rules(self, assignment: str) -> Rules:
+    def rules(self, assignment: str) -> AssignmentPolicy:
         return self.assignments.get(assignment, self.default)
 
 
 def parse_policy(text: str) -> Policy:
     settings = _settings(_compose(text), (*SHARED, "assignments"))
-    default = _shared(settings, Rules())
+    default = _shared(settings, AssignmentPolicy())
     own = {name: _rules(node, default) for name, node in _entries(settings.get("assignments"))}
     return Policy(default, own)
 
@@ -85,7 +85,7 @@ def setting_name(text: str) -> str:
     return re.sub(r"[ -]", "_", text.lower())
 
 
-def _shared(settings: dict[str, yaml.Node], rules: Rules) -> Rules:
+def _shared(settings: dict[str, yaml.Node], rules: AssignmentPolicy) -> AssignmentPolicy:
     if node := settings.get("counts"):
         rules = replace(rules, counts=_value(node, _counts))
     if node := settings.get("late_penalty"):
@@ -98,7 +98,7 @@ def _shared(settings: dict[str, yaml.Node], rules: Rules) -> Rules:
     return rules
 
 
-def _rules(node: yaml.Node, default: Rules) -> Rules:
+def _rules(node: yaml.Node, default: AssignmentPolicy) -> AssignmentPolicy:
     settings = _settings(node, (*SHARED, "due", "extensions", "groups"))
     rules = _shared(settings, default)
     due = _time(settings["due"], rules.zone) if "due" in settings else None
