@@ -1,6 +1,6 @@
 """Known mistakes, each with the sentence that a student who makes it should read."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +28,9 @@ class Mistake:
     @property
     def is_example(self) -> bool:
         return not isinstance(self.wrong, Pattern | Raises)
+
+
+Mistakes = Sequence[Mistake]
 
 
 @dataclass(frozen=True)

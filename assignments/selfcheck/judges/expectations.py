@@ -7,7 +7,7 @@ from typing import Any, overload
 
 from ..core.answer import Answer
 from ..core.judging import RUNNING
-from ..core.mistakes import Mistake
+from ..core.mistakes import Mistake, Mistakes
 from ..core.plot import Plot
 from ..core.student import Handle, Student, answer_of, argument_lists
 from ..protocol.arguments import Arguments, invoke, split, with_leaves
@@ -19,7 +19,6 @@ from .compare import Standard
 from .plots.expectation import PlotExpectation
 from .results import effects, functions, parts, values
 
-Mistakes = Sequence[Mistake]
 Several = Mapping[Any, Any] | Sequence[Any]
 
 

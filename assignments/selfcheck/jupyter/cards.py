@@ -61,8 +61,9 @@ def answer_card(
             return Card(task.name, "failed", headline, notes=(note,))
     if untouched:
         note = "Replace the `...` with your answer, run that cell, then run this check again."
-        return Card(task.name, "waiting", "not attempted yet.", notes=(note,))
-    notes += [f"Judged as you ran it in {cell_numbers(runs)}."] if runs else []
+        return Card(task.name, "waiting", "not attempted yet.", notes=(note,), routine=note)
+    judged = f"Judged as you ran it in {cell_numbers(runs)}."
+    notes += [judged] if runs else []
     notes += [BY_HAND] if task.code_by_hand else []
     if not verdict.passed:
         return Card(task.name, "failed", "not right yet.", verdict.checks, tuple(notes))
@@ -72,10 +73,11 @@ def answer_card(
         return Card(task.name, "outdated", f"{headline}, but needs a change.", notes=tuple(notes))
     if verdict.form_only:
         headline = f"has the right form. {NOT_JUDGED}"
-        return Card(task.name, "form", headline, verdict.checks, tuple(notes))
+        return Card(task.name, "form", headline, verdict.checks, tuple(notes), routine=judged)
     if not verdict.checks:
         return Card(task.name, "form", "has no check here, and is judged only in grading.")
-    return Card(task.name, "passed", "passes these checks.", verdict.checks, tuple(notes))
+    headline = "passes these checks."
+    return Card(task.name, "passed", headline, verdict.checks, tuple(notes), routine=judged)
 
 
 def _tripped_on_the_stub(run: CellRun, names: Collection[str]) -> bool:

@@ -33,6 +33,8 @@ class Card:
     notes: tuple[str, ...] = ()
     # "practice" or "bonus".
     label: str = ""
+    # The one of the notes that asks for no change, so that a list of all answers can leave it out.
+    routine: str = ""
 
 
 def _sign(check: CheckResult, card: Card) -> str:

@@ -143,6 +143,6 @@ class Notebook:
 def _brief(card: Card) -> Card:
     """In a list of all answers, only what is left to mend needs detail."""
     if card.state in ("passed", "form", "waiting"):
-        notes = tuple(note for note in card.notes if not note.startswith(("Judged", "Replace")))
+        notes = tuple(note for note in card.notes if note != card.routine)
         return replace(card, checks=(), notes=notes)
     return card

@@ -4,11 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...core.mistakes import Mistake
+from ...core.mistakes import Mistakes
 from ...core.plot import Plot
 from . import additions, data, summaries
-
-Mistakes = Sequence[Mistake]
 
 
 @dataclass(frozen=True)
