@@ -3,6 +3,7 @@
 A student can forge all of this evidence, so a doubt never gives points. It only asks a TA.
 """
 
+import ast
 import errno
 import re
 import socket
@@ -96,6 +97,8 @@ def _doubts(standing: Standing, notebook: Cells) -> Iterator[Doubt]:
         package = crash.missing_module.partition(".")[0]
         if package.isidentifier() and _is_missing(package, crash, handed_in):
             yield doubt("missing_package", package, f"The code {crash}")
+        elif package := _caught_import(standing, crash, handed_in):
+            yield doubt("missing_package", package, f"The code {crash}")
         elif crash.errno in REFUSED:
             yield doubt("confinement", crash.kind, f"The code {crash}")
     for each in standing.run.script.cells:
@@ -109,6 +112,19 @@ def _doubts(standing: Standing, notebook: Cells) -> Iterator[Doubt]:
     failed = [c for c in standing.verdict.checks if c.public and c.status == "failed"]
     if failed and standing.is_attempted and (line := _saved_pass(standing, notebook)):
         yield doubt("worked_for_student", "checks", f"Saved: {line} Here: {failed[0].problem}")
+
+
+def _caught_import(standing: Standing, crash: Crash, handed_in: set[str]) -> str:
+    """The absent package that was to give the missing name, in a `try` that hid its error."""
+    cells = (each for each in standing.run.script.cells if crash.missing_name in each.code.binds)
+    nodes = (node for each in cells for node in ast.walk(ast.parse(each.code.python)))
+    for node in (line for each in nodes if isinstance(each, ast.Try) for line in each.body):
+        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+            package = (getattr(node, "module", None) or alias.name).partition(".")[0]
+            gives = (alias.asname or alias.name).partition(".")[0] == crash.missing_name
+            if gives and package not in OUR_PACKAGES and _is_missing(package, crash, handed_in):
+                return package
+    return ""
 
 
 def _is_missing(package: str, crash: Crash, handed_in: set[str]) -> bool:

@@ -32,6 +32,7 @@ def inside(line):
         "from made_up import *\nadd = add_up\ndef gauss_sum(n):\n    return add(n)",
         "from made_up.sums import gauss_sum",
         inside("import made_up"),
+        "try:\n    import made_up as maths\nexcept ImportError:\n    pass\n" + inside("maths.go()"),
     ],
 )
 def test_a_missing_package_is_a_doubt(sandbox, source):
