@@ -35,7 +35,7 @@ with ThreadPool() as pool:
 import asyncio
 async def both():
     return await asyncio.gather(asyncio.to_thread(abs, -1), asyncio.sleep(0.01, 2))
-assert asyncio.run(both()) == [1, 2]
+assert await both() == [1, 2]
 """,
     "process pools": """
 import multiprocessing
