@@ -95,9 +95,9 @@ def _doubts(standing: Standing, notebook: Cells) -> Iterator[Doubt]:
             # It failed for the student in the same way.
             continue
         package = crash.missing_module.partition(".")[0]
-        if package.isidentifier() and _is_missing(package, crash, handed_in):
-            yield doubt("missing_package", package, f"The code {crash}")
-        elif package := _caught_import(standing, crash, handed_in):
+        if not (package.isidentifier() and _is_missing(package, crash, handed_in)):
+            package = _caught_import(standing, crash, handed_in)
+        if package:
             yield doubt("missing_package", package, f"The code {crash}")
         elif crash.errno in REFUSED:
             yield doubt("confinement", crash.kind, f"The code {crash}")
