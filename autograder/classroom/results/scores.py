@@ -23,7 +23,7 @@ class Score:
     # The mark that counts or, if `stale`, the one given for an earlier answer or score.
     mark: Mark | None = None
     stale: bool = False
-    # What `save_mark` must be given to change this score.
+    # What `MarkBook.give` must be given to change this score.
     revision: int = 0
 
     @property

@@ -16,12 +16,13 @@ from markdown_it import MarkdownIt
 from autograder.classroom.export.feedback.markdown import as_text
 from autograder.classroom.export.feedback.work_cells import work_cells
 from autograder.classroom.lms.canvas import upload_name
-from autograder.classroom.results.marks import Tick, save_mark
+from autograder.classroom.results.marks import Tick
 from autograder.classroom.results.store import open_store
 from autograder.classroom.term.settle import settle
 from autograder.grading.result import CellResult, Output
 from autograder.kit.core.verdict import CheckResult
 from autograder.notebooks.cells import PACKED_BEGIN, PACKED_END, read_notebook
+from tests.classroom.results.marking import save_mark
 from tests.classroom.review.made_up import (
     WHY,
     canvas,

@@ -6,13 +6,14 @@ from contextlib import closing
 import pytest
 
 from autograder.classroom.publish import publish
-from autograder.classroom.results.marks import MarkConflict, read_marks, save_mark
+from autograder.classroom.results.marks import MarkConflict, read_marks
 from autograder.classroom.results.records import AssignmentInfo, Person, Submission
 from autograder.classroom.results.sheets import sheets
 from autograder.classroom.results.store import open_store, pack
 from autograder.course.question import Question, RubricItem
 from autograder.errors import UserError
 from autograder.grading.result import CellResult, Output, QuestionResult, Result
+from tests.classroom.results.marking import save_mark
 from tests.classroom.small_course import read_csv
 
 QUESTIONS = (

@@ -6,7 +6,6 @@ from autograder.classroom.results.marks.book import (
     Marks,
     open_marks,
     read_marks,
-    save_mark,
 )
 from autograder.classroom.results.marks.mark import Mark, Tick
 
@@ -18,5 +17,4 @@ __all__ = [
     "Tick",
     "open_marks",
     "read_marks",
-    "save_mark",
 ]

@@ -134,33 +134,6 @@ def read_marks(folder: Path, student: str | None = None) -> Marks:
         return book.marks(student)
 
 
-def save_mark(
-    folder: Path,
-    student: str,
-    assignment: str,
-    question: QuestionResult,
-    *,
-    attempt: str = "",
-    score: float | None,
-    comment: str = "",
-    ticks: Sequence[Tick] = (),
-    marker: str = "",
-    revision: int,
-) -> Mark:
-    """`MarkBook.give`, for a single mark."""
-    with open_marks(folder, write=True) as book:
-        return book.give(
-            (student, assignment),
-            question,
-            attempt=attempt,
-            score=score,
-            comment=comment,
-            ticks=ticks,
-            marker=marker,
-            revision=revision,
-        )
-
-
 def _columns(mark: Mark) -> list[object]:
     ticks = json.dumps([vars(tick) for tick in mark.ticks])
     set_aside = json.dumps([_columns(each) for each in mark.set_aside])

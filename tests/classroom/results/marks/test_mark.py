@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.classroom.results.marks import Tick, open_marks, save_mark
+from autograder.classroom.results.marks import Tick, open_marks
 from autograder.classroom.results.scores import final_score
 from autograder.errors import UserError
 from autograder.grading.result import Doubt, QuestionResult
+from tests.classroom.results.marking import save_mark
 
 CODED = QuestionResult("total", 4, 1, "partial", "Wrong.", answer="total = 1")
 WRITTEN = QuestionResult("why", 2, None, "needs_review", "", written=True, answer="It adds up.")
