@@ -25,7 +25,9 @@ def pinned_requirements(assignment: Assignment) -> str:
     """What only Linux needs has no version on a Mac, and is left for the installer to choose."""
     pins: dict[str, str] = {}
     seen: set[Requirement] = set()
-    names = (*FOR_STUDENTS, *ENGINE, *CONFINEMENT, *_imported_by(assignment))
+    # Reading a master's test cells takes Otter's own rules for points.
+    for_tests = ("otter-grader",) if assignment.master.tests else ()
+    names = (*FOR_STUDENTS, *ENGINE, *CONFINEMENT, *for_tests, *_imported_by(assignment))
     pending = [Requirement(name) for name in names]
     while pending:
         wanted = pending.pop()

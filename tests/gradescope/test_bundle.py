@@ -15,6 +15,7 @@ from autograder.gradescope.contents import Container, read_contents
 from autograder.gradescope.requirements import pinned_requirements
 from autograder.gradescope.upload import read_upload
 from autograder.notebooks.cells import Unreadable
+from tests.authoring import otter_master
 from tests.support import COURSE, ROOT, code, copy_course, replace_in, save, smac, worked
 
 CONTAINER = Container(seconds=600, memory_mb=768)
@@ -48,6 +49,12 @@ def test_requirements_are_pinned_to_this_environment_and_hold_nothing_heavy(bund
     assert pins == {name: version(name) for name in pins}
     unwanted = "otter|playwright|nbconvert|flask|smac|autograder"
     assert not [line for line in lines if re.match(unwanted, line)]
+
+
+def test_a_master_with_test_cells_brings_otter_whose_rules_share_its_points(tmp_path):
+    otter_master.write(tmp_path)
+    lines = pinned_requirements(Course(tmp_path).assignments["lab"]).splitlines()
+    assert f"otter-grader=={version('otter-grader')}" in lines
 
 
 def test_the_image_gets_all_that_the_engine_imports():
