@@ -83,9 +83,10 @@ def test_an_error_elsewhere_does_not_count_against_the_answer(run):
     assert text.startswith("✓")
     assert "Error" not in text
     assert f"Judged as you ran it in cell [{number}]." in text
-    assert (
-        f"also an error in cells [{number + 1}], [{number + 2}]." in run("grader.check_all()").text
-    )
+    listed = run("grader.check_all()").text
+    assert f"also an error in cells [{number + 1}], [{number + 2}]." in listed
+    assert "Judged as you ran it" not in listed
+    assert "Replace the `...`" not in listed
 
 
 def test_an_error_below_the_answer_is_named_and_the_answer_is_judged(run):
