@@ -1,6 +1,9 @@
 """Time every notebook of the course in one style of answer, beside `otter run` and the floor."""
 
+import re
 import statistics
+from collections import defaultdict
+from datetime import datetime
 from pathlib import Path
 
 from autograder.classroom.results.sheets import sheets
@@ -9,14 +12,15 @@ from autograder.course.assignments import Course
 from benchmarks import peers
 from benchmarks.made_up_class import notebook_with, save
 from benchmarks.styles import answers_in
-from benchmarks.timing import Rows, floor, grade, timed
+from benchmarks.timing import SMAC, Rows, floor, timed
+
+STARTED = re.compile(r"^(\S+ \S+) .* Grading '.*(made-up-[\d-]+).*' as (\w+)$", re.MULTILINE)
 
 
 def every_notebook(course: Course, style: str, names: list[str], copies: int) -> Rows:
     answers = answers_in(style, course)
     names, label = names or list(answers), Path(style).stem
     root = course.root / f"style-{label}"
-    # One assignment follows another, so the gaps between their pages give each one's time.
     work = [
         (f"made-up-{at:02}-{copy:04}", name, notebook_with(assignment, answers[name], str(copy)))
         for at, (name, assignment) in enumerate((name, course.assignments[name]) for name in names)
@@ -28,13 +32,12 @@ def every_notebook(course: Course, style: str, names: list[str], copies: int) ->
     for student, name, notebook in firsts:
         save(root / "firsts" / student / f"{name}.ipynb", notebook)
     runs = peers.otter_commands(root / "otter", course, firsts)
-    ours = grade(course, root / "class", root / "out", cores=1)
+    ours = timed([SMAC, "-v", "grade", root / "class", "--out", root / "out"], root, cores=1)
     otter = {name: timed(run, root, cores=1) for name, run in zip(names, runs, strict=True)}
 
-    ratios = {}
+    ratios, taken = {}, _seconds_taken(ours.output, root / "out")
     for name in names:
-        written = [page.stat().st_mtime for page in root.glob(f"out/feedback/*/{name}.html")]
-        each = (max(written) - min(written)) / (copies - 1)
+        each = statistics.median(taken[name])
         ratios[name] = otter[name].seconds / each
         against = f"`otter run` takes {otter[name].seconds:.1f} s, {ratios[name]:.1f} times as long"
         yield f"{label}: `{name}`, start-up aside", f"{each:.2f} s; {against}"
@@ -52,6 +55,15 @@ def every_notebook(course: Course, style: str, names: list[str], copies: int) ->
     yield f"{label}: the floor", f"{cells:.2f} s of CPU: {their_cpu / cells:.1f} times faster"
     yield f"{label}: points given by Otter", f"{peers.otter_share(root / 'otter'):.0%}"
     yield f"{label}: answers that lost points", _lost(root / "out") or "none"
+
+
+def _seconds_taken(log: str, results: Path) -> dict[str, list[float]]:
+    """By assignment: from each notebook's start, as the log has it, to its feedback page."""
+    taken = defaultdict(list)
+    for time, student, name in STARTED.findall(log):
+        written = (results / "feedback" / student / f"{name}.html").stat().st_mtime
+        taken[name].append(written - datetime.fromisoformat(time).timestamp())
+    return taken
 
 
 def _lost(results: Path) -> str:
