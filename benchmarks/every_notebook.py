@@ -49,6 +49,11 @@ def every_notebook(course: Course, style: str, names: list[str], copies: int) ->
         f"{each:.2f} s against {theirs:.1f} s: {theirs / each:.1f} times faster. "
         f"In CPU time, {cpu:.2f} s against {their_cpu:.1f} s: {their_cpu / cpu:.1f} times",
     )
+    steady = statistics.mean(statistics.median(each) for each in taken.values())
+    yield (
+        f"{label}: the same, start-up aside",
+        f"{steady:.2f} s: {theirs / steady:.1f} times faster",
+    )
     worst = min(ratios, key=ratios.__getitem__)
     yield f"**{label}: the worst, `{worst}`**", f"{ratios[worst]:.1f} times faster"
     cells = floor(course, root / "firsts")
