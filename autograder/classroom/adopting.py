@@ -13,8 +13,14 @@ from autograder.classroom.plan import Waiting
 from autograder.classroom.results.store import FILE_NAME, Store, open_store
 from autograder.course.assignments import Course
 from autograder.course.formats.adopted import Adopted, OtterAssignment
+from autograder.course.formats.common import with_helpers_imports
 from autograder.course.formats.courses import AdoptedCourse, read_autograder, read_autograders
-from autograder.course.formats.python_names import imports_in, modules_among, package_of
+from autograder.course.formats.python_names import (
+    imports_in,
+    modules_among,
+    modules_named_in,
+    package_of,
+)
 from autograder.errors import UserError
 from autograder.notebooks.cells import Unreadable, read_notebook
 
@@ -32,6 +38,8 @@ LISTED_AS = {
     "bs4": "beautifulsoup4",
     "cv2": "opencv_python",
     "yaml": "pyyaml",
+    # The original can't be imported from Python 3.12 on.
+    "nose": "pynose",
 }
 OWN_COURSE_LIBRARIES = ("pandas", "scipy.stats", "scipy.optimize", "seaborn")
 
@@ -103,7 +111,9 @@ def _libraries_of(assignment: Adopted, waiting: Sequence[Waiting], store: Store)
     if isinstance(assignment, OtterAssignment):
         # What one or two students import may be their own idea, which is a doubt.
         needed |= {it for it in usual if counts[it] > 2 or _listed_as(it) in assignment.listed}
-    packages = {package_of(module) for module in needed} - local - {*NEVER_MISSING}
+    written = modules_named_in(source for code, _ in sample for source in code)
+    needed = with_helpers_imports(needed, assignment.master.files)
+    packages = {package_of(module) for module in needed} - local - written - {*NEVER_MISSING}
     if missing := sorted(it for it in packages if not _is_installed(it)):
         to_install = " ".join(_listed_as(it).replace("_", "-") for it in missing)
         raise UserError(

@@ -16,6 +16,7 @@ from autograder.course.master_settings import (
 from autograder.course.question import Question, Scale, Seeding
 from autograder.course.settings_cell import read_settings
 from autograder.errors import UserError
+from autograder.notebooks.written import answer_cell_id
 from autograder.sandbox.wire.limits import Limits
 
 if TYPE_CHECKING:
@@ -87,8 +88,9 @@ def read_master(path: Path) -> Master:
             opened.append((block, cell))
             if block == "question":
                 name = read_settings(cell, QuestionSettings).name
-                if begun.setdefault(name, cell) is not cell:
-                    raise error_at(cell, f"there is already a question called `{name}`.", "name")
+                if same := [it for it in begun if answer_cell_id(it) == answer_cell_id(name)]:
+                    raise error_at(cell, f"there is already a question called `{same[0]}`.", "name")
+                begun[name] = cell
     if opened:
         raise error_at(opened[-1][1], f"this {opened[-1][0].upper()} has no END.")
     if not begun:

@@ -53,8 +53,9 @@ class RubricSettings(Settings):
 class QuestionSettings(Settings):
     # The name goes into a cell id, which is short and ASCII.
     name: str = Field(
-        pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,49}$",
-        description="the question needs a `name` of up to 50 letters, digits and _.",
+        pattern=r"^[A-Za-z0-9_]+([.-][A-Za-z0-9_]+)*$",
+        max_length=50,
+        description="the question needs a `name` of up to 50 letters, digits and _, like q1 or q1.2.",
     )
     # With test cells it may also be a list with one for each, or `each: 2`.
     points: Amount | list[Amount] | dict[Literal["each"], Amount] = Field(

@@ -21,7 +21,8 @@ def begin_mark(question: str) -> str:
 
 
 def answer_cell_id(question: str, number: int = 1) -> str:
-    return f"answer-{question}"[:60] + (f"--{number}" if number > 1 else "")
+    # A cell's id can't have a dot.
+    return f"answer-{question}"[:60].replace(".", "-") + (f"--{number}" if number > 1 else "")
 
 
 def written_answer(notebook: Cells, question: str) -> str | None:

@@ -12,7 +12,7 @@ from autograder.course.formats.adopted import Adopted, NbgraderAssignment
 from autograder.disk import LITTER, Files
 from autograder.notebooks.cells import SAVE_AGAIN, Cells, Unreadable, read_notebook
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
-from autograder.submissions.adopted.matching import source_of
+from autograder.submissions.adopted.matching import is_ungraded_part, source_of
 from autograder.submissions.answers import attempted
 from autograder.submissions.files import File, unzip
 from autograder.submissions.recognise import assignments_in
@@ -36,8 +36,9 @@ class Finding:
     # Its index among the student's files, then in each zip on the way down.
     trail: tuple[int, ...]
     # part: one of an assignment's several notebooks, which is graded with the first of them.
+    # reading: one of them that has nothing to grade.
     # damaged: meant to be graded, but unreadable. foreign: not a notebook of this course.
-    kind: Literal["notebook", "damaged", "foreign", "other", "zip", "junk", "part"]
+    kind: Literal["notebook", "damaged", "foreign", "other", "zip", "junk", "part", "reading"]
     reason: str = ""
     assignment: str = ""
     attempted: int = 0
@@ -118,7 +119,7 @@ def failures(findings: Sequence[Finding]) -> list[Finding]:
     damaged = [finding for finding in findings if finding.kind == "damaged"]
     if damaged or choose(findings):
         return damaged
-    likeliest = ("foreign", "other", "zip", "junk")
+    likeliest = ("foreign", "reading", "other", "zip", "junk")
     return sorted(findings, key=lambda each: (likeliest.index(each.kind), each.name))[:1]
 
 
@@ -198,6 +199,12 @@ def _examine(
         return
     notebook = read_notebook(name, data)
     _hold_to_course({"cells": len(notebook)}, course)
+    for each in course.assignments.values():
+        if isinstance(each, NbgraderAssignment) and is_ungraded_part(notebook, each):
+            yield Finding(
+                name, trail, "reading", f"This notebook of {each.name} has no graded cell."
+            )
+            return
     assignments = assignments_in(notebook, course)
     if not assignments:
         has_code = any(cell.is_code and cell.source.strip() for cell in notebook)

@@ -9,7 +9,7 @@ from autograder.course.formats.adopted import Adopted
 from autograder.notebooks.cells import Cells, same_text
 from autograder.submissions.adopted.matching import POSSIBLE, SURE, likeness
 
-CHECKED = re.compile(r"""\.check\(\s*["'](\w+)["']""")
+CHECKED = re.compile(r"""\.check\(\s*["']([\w.-]+)["']""")
 DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 NAMED = re.compile(r"""\bNotebook\(\s*["'](\w+)["']""")
 ONLY_IMPORTS = re.compile(r"((import|from) .*(\n|\Z))*")

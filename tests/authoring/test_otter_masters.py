@@ -5,6 +5,7 @@ import subprocess
 import sys
 import zipfile
 
+import nbformat
 import pytest
 
 from autograder.authoring import output
@@ -119,6 +120,10 @@ def test_a_question_gains_a_kit_check_and_its_hint(tmp_path, build_sandbox):
             "line 2: this would leak",
         ),
         (question("name: q\npoints: [1, 2]", "x = 1  # SOLUTION", "x == 1"), "different length"),
+        (
+            [*question("name: q1.1", None, "1 == 1"), *question("name: q1-1", None, "1 == 1")],
+            "already a question called `q1.1`",
+        ),
         (question("name: q", "x = 1  # SOLUTION", "x == 2"), "gets 0 of 1 points"),
         (question("name: q", "x = 1  # Solution", "x == 1"), "this would leak"),
         (
@@ -152,3 +157,17 @@ def test_functions_and_a_seed_variable_build(tmp_path, build_sandbox):
     otter_master.write(tmp_path, cells)
     assignment, _ = built(tmp_path, build_sandbox)
     assert "seed = 5" in [each.source for each in assignment.handout]
+
+
+def test_questions_are_numbered_as_otter_allows(tmp_path, build_sandbox):
+    cells = [
+        *question("name: q1.1", "x = 1  # SOLUTION", "x == 1"),
+        *question("name: 2-a", "y = 2  # SOLUTION", "y == 2"),
+        *question("name: q3.1\nmanual: true", cell("Because.", "markdown")),
+    ]
+    otter_master.write(tmp_path, cells)
+    assignment, _ = built(tmp_path, build_sandbox)
+    result = grade(solved(assignment, {"q1.1": "x = 3"}), assignment, build_sandbox)
+    assert scores(result) == {"q1.1": 0, "2-a": 1, "q3.1": None}
+    assert result.questions[2].answer == "Because."
+    nbformat.validate(json.loads(assignment.handout_path.read_bytes()))

@@ -17,7 +17,11 @@ from tests.grading.adopted import nbgrader_lab
 from tests.grading.adopted.made_up import (
     OTTER_SET_UP,
     SECRET,
+    answer,
+    asserting,
+    cell,
     document,
+    handed_in,
     hidden,
     ok_test,
     write_notebook,
@@ -141,3 +145,28 @@ def test_a_library_that_the_class_needs_stops_the_run_before_any_grade(tmp_path)
     assert done.returncode == 1
     assert "imports `no_such_library`" in done.stderr and "pip install" in done.stderr
     assert not (tmp_path / "results" / "scores.csv").exists()
+
+
+def test_a_library_that_a_support_module_needs_stops_the_run_too(tmp_path):
+    tests = {"q1": ok_test("q1", hidden(">>> import helper\n>>> total_cost\n1"))}
+    files = {"helper.py": "import plots.bars", "plots/bars.py": "import helper, no_such_library"}
+    write_otter(tmp_path / "costs.zip", tests, files)
+    (tmp_path / "ann.ipynb").write_bytes(work("total_cost = 1"))
+    done = smac("grade", "ann.ipynb", "-a", "costs.zip", cwd=tmp_path)
+    assert done.returncode == 1 and "imports `no_such_library`, which" in done.stderr
+
+
+def test_a_module_that_the_notebook_writes_and_a_notebook_to_read_are_no_trouble(tmp_path):
+    writing = [
+        answer("module", "%%writefile shapes.py\nSIDES = 4"),
+        asserting("sides", "import shapes\nassert shapes.SIDES == 4"),
+    ]
+    reading = [cell("# How to debug", "markdown"), "print('Read the last line first.')"]
+    for name, cells in {"writing": writing, "reading": reading}.items():
+        write_notebook(tmp_path / "source" / "lab" / f"{name}.ipynb", cells)
+        write_notebook(tmp_path / "submitted" / "ann" / "lab" / f"{name}.ipynb", handed_in(cells))
+    write_notebook(tmp_path / "submitted" / "bob" / "lab" / "reading.ipynb", reading)
+    said = grade(tmp_path, "submitted", "-a", "source/lab")
+    ann, bob = read_scores(tmp_path / "results")
+    assert ann["score"] == "1" and "Doubts" not in said
+    assert bob["outcome"] == "not_graded" and "has no graded cell" in bob["message"]

@@ -87,3 +87,5 @@ class SourceNotebook(Adopted):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class NbgraderAssignment(Adopted):
     notebooks: tuple[SourceNotebook, ...]
+    # Students hand these in too, but no cell of them has points.
+    ungraded: tuple[SourceNotebook, ...]

@@ -1,10 +1,11 @@
 """What reading either tool's assignment needs."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from autograder.course.formats.python_names import imports_in
 from autograder.course.master_cells import MasterCell
 from autograder.course.master_settings import LimitSettings
 from autograder.course.settings_cell import read_settings
@@ -37,6 +38,17 @@ def files_of(folder: Path) -> dict[str, Path]:
 def code_in(files: Mapping[str, Path]) -> Iterator[str]:
     modules = (path for name, path in files.items() if name.endswith(".py"))
     return (path.read_text("utf-8-sig", errors="replace") for path in modules)
+
+
+def with_helpers_imports(modules: Iterable[str], files: Mapping[str, Path]) -> set[str]:
+    """The modules, and all that those among the support files can't be imported without."""
+    found, new = set[str](), set(modules)
+    while new:
+        found |= new
+        paths = {it.replace(".", "/") + end for it in new for end in (".py", "/__init__.py")}
+        helpers = {path: files[path] for path in paths & files.keys()}
+        new = set(imports_in(code_in(helpers), always=True)) - found
+    return found
 
 
 def digest_of(files: Mapping[str, Path], *settings: object) -> str:

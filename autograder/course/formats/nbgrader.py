@@ -11,7 +11,12 @@ from typing import Any
 from autograder.course.formats.adopted import NbgraderAssignment, SourceCell, SourceNotebook
 from autograder.course.formats.common import LIMITS, code_in, digest_of, files_of, read_limits
 from autograder.course.formats.nbgrader_config import NbgraderConfig, read_config
-from autograder.course.formats.python_names import imports_in, names_used
+from autograder.course.formats.python_names import (
+    imports_in,
+    modules_named_in,
+    names_used,
+    package_of,
+)
 from autograder.course.master import Master
 from autograder.course.question import Question
 from autograder.errors import UserError
@@ -34,7 +39,7 @@ def read_nbgrader(folder: Path) -> NbgraderAssignment:
     limits = read_limits(folder, replace(LIMITS, statement_seconds=seconds, notebook_seconds=whole))
     outline = Master(folder, folder.name, (), (), limits, files)
     paths = sorted(path for path in folder.glob("*.ipynb") if not path.name.startswith("."))
-    read = (_read_notebook(path, config, outline) for path in paths)
+    read = [_read_notebook(path, config, outline) for path in paths]
     notebooks = tuple(each for each in read if each.master.questions)
     if not notebooks:
         raise UserError(
@@ -52,6 +57,7 @@ def read_nbgrader(folder: Path) -> NbgraderAssignment:
         imports=imports_in(code_in(files)).union(*(each.imports for each in notebooks)),
         required=frozenset().union(*(each.required for each in notebooks)),
         notebooks=notebooks,
+        ungraded=tuple(each for each in read if not each.master.questions),
     )
 
 
@@ -87,6 +93,8 @@ def _read_notebook(path: Path, config: NbgraderConfig, outline: Master) -> Sourc
         )
     code = [cell.source for cell in originals if cell.is_code]
     given = [cell.graded for cell in cells if cell.released.is_code]
+    written = modules_named_in(cell.source for cell in originals)
+    required = (it for it in imports_in(given, always=True) if package_of(it) not in written)
     return SourceNotebook(
         path.stem,
         path.parent,
@@ -97,7 +105,7 @@ def _read_notebook(path: Path, config: NbgraderConfig, outline: Master) -> Sourc
         tests=tests,
         names=dict(_names(cells, originals)),
         imports=imports_in(code),
-        required=imports_in(given, always=True),
+        required=frozenset(required),
         cells=tuple(cells),
     )
 

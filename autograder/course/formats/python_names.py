@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
@@ -17,6 +18,7 @@ LIBRARY_NAMES = frozenset(
         *dir(builtins),
     }
 )
+PYTHON_FILE = re.compile(r"(?<![\w/])[\w/]+\.py\b")
 
 
 def names_used(sources: Iterable[str]) -> Identifiers:
@@ -49,3 +51,8 @@ def modules_among(paths: Iterable[str]) -> Identifiers:
     return frozenset(
         part.removesuffix(".py") for path in paths for part in PurePosixPath(path).parts
     )
+
+
+def modules_named_in(texts: Iterable[str]) -> Identifiers:
+    """Those whose file is spoken of, as by `%%writefile shapes.py`, and so are no library."""
+    return modules_among(path for text in texts for path in PYTHON_FILE.findall(text))

@@ -43,7 +43,7 @@ class CellRun:
     dropped: frozenset[str] = frozenset()
 
     def holds_answer_to(self, question: str) -> bool:
-        return self.cell_id.split("--")[0] == f"answer-{question}"
+        return self.cell_id.split("--")[0] == f"answer-{question}".replace(".", "-")
 
 
 def _names_set_by(node: ast.AST) -> set[str]:

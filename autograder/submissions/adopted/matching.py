@@ -34,6 +34,12 @@ def source_of(notebook: Cells, assignment: NbgraderAssignment) -> SourceNotebook
     return max(assignment.notebooks, key=lambda each: _source_likeness(notebook, each))
 
 
+def is_ungraded_part(notebook: Cells, assignment: NbgraderAssignment) -> bool:
+    """Whether it is a copy of one of the source's notebooks that have no graded cell."""
+    best = max((_source_likeness(notebook, each) for each in assignment.ungraded), default=0)
+    return best >= SURE and best > likeness(notebook, assignment)
+
+
 def _share(wanted: Identifiers, seen: Iterable[str]) -> float:
     return len(wanted.intersection(seen)) / len(wanted) if wanted else 0
 
@@ -68,7 +74,8 @@ def _source_likeness(notebook: Cells, source: SourceNotebook) -> float:
     """Instructors copy last week's notebook with its ids, and some editors drop every id."""
     ids, texts, names = _source_traits(source)
     by_ids = _share(ids, (cell.grade_id for cell in notebook))
-    by_text = _share(texts, (same_text(cell.source) for cell in notebook))
+    # A handout may have nothing but stubs and tests that are wholly hidden.
+    by_text = _share(texts, (same_text(cell.source) for cell in notebook)) if texts else by_ids
     by_names = _share(names, WORD.findall("\n".join(cell.source for cell in notebook)))
     if by_ids < SURE and any(cell.grade_id for cell in notebook) and by_text < 0.8:
         # It has the ids of another assignment, and shares only such text as a course's header.

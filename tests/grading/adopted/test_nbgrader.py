@@ -139,3 +139,9 @@ def test_marked_code_is_shown_with_its_output(graded):
     (only,) = result.questions
     assert (only.outcome, only.answer) == ("needs_review", "print(7)")
     assert result.cells[only.answer_cells[0]].outputs[0].data == {"text/plain": "7\n"}
+
+
+def test_a_handout_with_no_text_is_known_by_its_ids(graded):
+    cells = [answer("x", "x = 1"), asserting("one", "", hidden="assert x == 1")]
+    (result,) = graded(cells, x=lab.STUB).questions
+    assert (result.score, result.outcome) == (0, "not_attempted")
