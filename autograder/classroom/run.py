@@ -1,13 +1,15 @@
 """One run of `smac grade`, from the paths given to the published results."""
 
 import logging
+import shutil
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from secrets import token_hex
+from tempfile import gettempdir
 
 from filelock import FileLock, Timeout
 
@@ -68,7 +70,9 @@ def grade_class(
     """Take in what is under `paths`, if any, and grade every attempt that needs it."""
     out = options.out
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(TemporaryDirectory(prefix="smac-zips-")))
+        # Made only when a zip must be unpacked, since a killed run can't remove it.
+        scratch = Path(gettempdir(), f"smac-zips-{token_hex(16)}")
+        stack.callback(shutil.rmtree, scratch, ignore_errors=True)
         course, lost = course_for(course, options.autograders, out, scratch)
         sources = [each.folder for each in adopted_in(course)]
         found = hand_ins(paths, out, course, Zips(scratch))
@@ -84,7 +88,8 @@ def grade_class(
 
         @cache
         def sandbox() -> Sandbox:
-            private = [path.resolve() for path in (course.root, out, scratch, *paths, *sources)]
+            places = (course.root, out, scratch, *paths, *sources)
+            private = [path.resolve() for path in places if path.exists()]
             return stack.enter_context(Sandbox(private=private, unconfined=options.unconfined))
 
         # Starting the sandbox at the first new file lets it warm up while the rest are read.

@@ -140,7 +140,7 @@ from autograder.classroom import run
 from autograder.course import assignments as course
 
 def graded():
-    course._software_fingerprint.cache_clear()
+    course.software_fingerprint.cache_clear()
     options = run.Options(Path({str(tmp_path / "out")!r}), jobs=1)
     paths = [Path({str(folder)!r})]
     return run.grade_class(paths, course.Course(Path.cwd()), options, max, print).graded

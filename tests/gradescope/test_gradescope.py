@@ -95,7 +95,9 @@ def test_gradescope_gives_the_sample_class_the_scores_of_smac_grade(
     gradescope, bundles, by_smac_grade, student, name
 ):
     graded = gradescope.grade(bundles[name], CLASS / student)
-    assert graded.scores == coded_scores(by_smac_grade, student, name)
+    # Practice questions are 0 out of 0 there.
+    rows = [row for row in by_smac_grade if row["possible"] != "0"]
+    assert graded.scores == coded_scores(rows, student, name)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)

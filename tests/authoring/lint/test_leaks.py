@@ -85,7 +85,8 @@ def test_a_leak_is_refused_at_its_line(draft, old, new, at, saying):
 
 
 def test_a_solution_in_the_public_checks_is_refused(draft):
-    draft.edit("[5, 6]", "lambda values: (min(values) + max(values)) / 2", "public.py")
+    solution = "lambda values: (min(values) + max(values)) / 2"
+    draft.edit("    lists =", f"    print({solution})\n    lists =", "public.py")
     draft.assert_refused("def midrange", "also stands in selfcheck/public/demo.py")
 
 
