@@ -15,6 +15,8 @@ from autograder.notebooks.program import WORD, analyse
 from autograder.sandbox.host.process import StudentProcess
 from autograder.submissions.script import CodeCell, Script
 
+ONLY_HIDDEN = "The lines of this test that you were given pass, but its hidden lines do not."
+
 
 class NbgraderRound(LiveRound):
     assignment: SourceNotebook
@@ -68,11 +70,12 @@ class NbgraderRound(LiveRound):
     def after_cell(self, process: StudentProcess, cell: CodeCell) -> None:
         if not cell.test:
             return
-        own = self._as_test(cell)
+        own, test = self._as_test(cell), self.assignment.tests[cell.test]
         hidden = self.runs.get(cell.test, [own])[0]
         # A copy gave the score. The words are those of the part that the student was given.
         if isinstance(hidden, CaseRun) and isinstance(own, CaseRun):
-            hidden = replace(hidden, problem=own.problem)
+            only_hidden = own.passed and bool(cell.source.strip()) and test.has_hidden
+            hidden = replace(hidden, problem=ONLY_HIDDEN if only_hidden else own.problem)
         self.runs[cell.test] = [hidden]
 
     def at_end(self, process: StudentProcess) -> None:

@@ -145,3 +145,28 @@ def test_a_handout_with_no_text_is_known_by_its_ids(graded):
     cells = [answer("x", "x = 1"), asserting("one", "", hidden="assert x == 1")]
     (result,) = graded(cells, x=lab.STUB).questions
     assert (result.score, result.outcome) == (0, "not_attempted")
+
+
+@pytest.mark.parametrize("change", ["stock.items.append(1)", "add(1)", "Shelf().fill()"])
+def test_a_later_test_sees_what_a_hidden_one_changed_in_a_module(tmp_path, sandbox, change):
+    cells = [
+        answer("a", "import stock\nfrom stock import Shelf, add"),
+        asserting("changes", "", hidden=change),
+        asserting("sees", "", hidden="assert stock.items == [1]"),
+    ]
+    folder = write_notebook(tmp_path / "source" / "lab" / "only.ipynb", cells).parent
+    (folder / "stock.py").write_text(
+        "items = []\ndef add(n): items.append(n)\nclass Shelf:\n    def fill(self): add(1)"
+    )
+    assert scores(result_of(handed_in(cells), folder, sandbox)) == {"changes": 1, "sees": 1}
+
+
+def test_a_student_is_told_when_only_the_hidden_lines_fail(graded):
+    cells = [
+        answer("a", "size = 2"),
+        asserting("b", "assert size > 1", hidden="assert size > 5"),
+        asserting("c", "assert size > 3", hidden="assert size > 5"),
+    ]
+    only_hidden, both = graded(cells).questions
+    assert "its hidden lines do not" in only_hidden.message
+    assert "assert size > 3" in both.message and "hidden lines" not in both.message

@@ -2,9 +2,12 @@
 
 import pickle
 import random
+import sys
+import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -47,6 +50,8 @@ class _Checksum(pickle.Pickler):
         self.value = 0
         self.waiting: list[Any] = []
         self._namespace = namespace
+        # The student's scratch folder, wherever their code has moved to since.
+        self._folder = str(Path(tempfile.gettempdir()).resolve())
 
     def write(self, data: Any) -> None:
         self.value = zlib.crc32(
@@ -54,9 +59,11 @@ class _Checksum(pickle.Pickler):
         )
 
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, FunctionType) and value.__globals__ is self._namespace:
+        if isinstance(value, FunctionType) and self._is_own(value.__globals__):
             self.waiting.append([*self._used_by(value)])
-        elif isinstance(value, type) and value.__module__ == "__main__":
+        elif isinstance(value, ModuleType) and self._is_own(vars(value)):
+            self.waiting.append({k: v for k, v in vars(value).items() if not k.startswith("__")})
+        elif isinstance(value, type) and self._is_own_class(value):
             own = {
                 k: v for k, v in vars(value).items() if k[0] != "_" or isinstance(v, FunctionType)
             }
@@ -67,13 +74,21 @@ class _Checksum(pickle.Pickler):
             return NotImplemented
         return int, ()
 
+    def _is_own(self, names: dict[str, Any]) -> bool:
+        """Whether these are the names of the notebook, or of a module beside it."""
+        return names is self._namespace or str(names.get("__file__")).startswith(self._folder)
+
+    def _is_own_class(self, value: type) -> bool:
+        module = sys.modules.get(value.__module__)
+        return value.__module__ == "__main__" or self._is_own(getattr(module, "__dict__", {}))
+
     def _used_by(self, function: FunctionType) -> Iterator[Any]:
         yield function.__defaults__, function.__kwdefaults__, vars(function)
         yield from (cell.cell_contents for cell in function.__closure__ or ())
         codes = [function.__code__]
         for code in codes:
             codes += [each for each in code.co_consts if isinstance(each, CodeType)]
-            yield from (self._namespace.get(name) for name in code.co_names)
+            yield from (function.__globals__.get(name) for name in code.co_names)
 
 
 def _checksum(values: list[Any], namespace: dict[str, Any]) -> int | None:
