@@ -47,6 +47,8 @@ class Finding:
     beside: str = ""
     # For nbgrader's assignments, the source notebook that it is a copy of.
     part: str = ""
+    # For the first of several, a digest of the others.
+    parts: str = ""
 
     @property
     def merit(self) -> tuple[int, bool, tuple[int, ...]]:
@@ -87,9 +89,13 @@ def _join_parts(findings: list[Finding]) -> list[Finding]:
         if len(best) == 1:
             continue
         first = best[min(best)]
+        others = "".join(best[part].digest for part in sorted(best)[1:])
         for each in copies:
             if each is first:
-                new = replace(each, attempted=sum(it.attempted for it in best.values()))
+                done = sum(it.attempted for it in best.values())
+                new = replace(
+                    each, attempted=done, parts=hashlib.sha256(others.encode()).hexdigest()
+                )
             elif each is best[each.part]:
                 new = replace(each, kind="part", reason=f"Graded together with {first.name}.")
             else:

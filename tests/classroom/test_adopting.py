@@ -21,6 +21,7 @@ from tests.grading.adopted.made_up import (
     asserting,
     cell,
     document,
+    graded_cell,
     handed_in,
     hidden,
     ok_test,
@@ -45,6 +46,13 @@ def grade(folder, *arguments):
     done = smac("grade", *arguments, "--jobs", 1, cwd=folder, env=os.environ | {"TZ": "UTC"})
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def marking_client(folder, publisher):
+    client = make_app(folder / "results", "secret", publisher).test_client()
+    client.get("/?token=secret")
+    client.post("/marker", json={"name": "Tess"})
+    return client
 
 
 @pytest.fixture(scope="module")
@@ -98,9 +106,7 @@ def test_no_page_holds_a_hidden_test(term):
 def test_a_hand_marked_cell_is_marked_in_review(term):
     path = "/mark/lab/first/why"
     with Publisher(term / "results") as publisher:
-        client = make_app(term / "results", "secret", publisher).test_client()
-        client.get("/?token=secret")
-        client.post("/marker", json={"name": "Tess"})
+        client = marking_client(term, publisher)
         assert "It is the model answer." in client.get(path).text
         assert client.post(f"{path}/rubric", json={"text": "Right", "points": 2}).status_code == 200
         answer = look(client, path=path)["answer"]
@@ -170,3 +176,23 @@ def test_a_module_that_the_notebook_writes_and_a_notebook_to_read_are_no_trouble
     ann, bob = read_scores(tmp_path / "results")
     assert ann["score"] == "1" and "Doubts" not in said
     assert bob["outcome"] == "not_graded" and "has no graded cell" in bob["message"]
+
+
+def test_a_mark_on_a_task_does_not_outlast_a_change_to_a_later_notebook(tmp_path):
+    task = graded_cell("tidy", "Keep it tidy.", "markdown", task=True, locked=True, points=2)
+    notebooks = {"first": nbgrader_lab.SECOND, "second": [answer("work", "size = 1"), task]}
+    own = tmp_path / "submitted" / "ann" / "lab"
+    for name, cells in notebooks.items():
+        write_notebook(tmp_path / "source" / "lab" / f"{name}.ipynb", cells)
+        write_notebook(own / f"{name}.ipynb", cells)
+    grade(tmp_path, "submitted", "-a", "source/lab")
+    with Publisher(tmp_path / "results") as publisher:
+        client = marking_client(tmp_path, publisher)
+        shown = look(client, path="/mark/lab/second/tidy")["answer"]
+        assert save(client, shown, 1).status_code == 200
+    (own / "notes.txt").write_text("No notebook has changed.")
+    grade(tmp_path, "submitted")
+    assert rows(tmp_path, "lab")["ann", "tidy"] == "1"
+    write_notebook(own / "second.ipynb", [answer("work", "size = 2"), task])
+    grade(tmp_path, "submitted")
+    assert rows(tmp_path, "lab")["ann", "tidy"] == ""

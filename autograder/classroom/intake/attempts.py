@@ -144,6 +144,7 @@ def _files(
             *("", student, assignment, finding.name, path, place, finding.digest, finding.beside),
             problem="" if is_work else finding.reason,
             worked=finding.attempted > 0,
+            parts=finding.parts,
             spare=is_work and finding is not _fullest(hand_in, findings, assignment),
             lms=lms,
             order=_order(hand_in, index),

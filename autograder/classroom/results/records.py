@@ -76,6 +76,8 @@ class Attempt:
     order_from_disk: bool = False
     # Format 1 kept no bytes.
     has_bytes: bool = True
+    # The digest of the assignment's other notebooks, if it has several.
+    parts: str = ""
 
     @property
     def work(self) -> str:
@@ -115,6 +117,7 @@ class Submission:
     handed_in_by: str = ""
     group: str = ""
     beside: str = ""
+    parts: str = ""
 
     @property
     def work(self) -> str:
@@ -122,8 +125,8 @@ class Submission:
 
     @property
     def attempt(self) -> str:
-        """What a mark is given for. The same notebook handed in again keeps its marks."""
-        return self.digest
+        """What a mark is given for. The same notebooks handed in again keep their marks."""
+        return self.digest + self.parts
 
 
 @dataclass(frozen=True)

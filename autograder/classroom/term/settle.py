@@ -155,6 +155,7 @@ def _submission(
         handed_in_by="" if attempt.student == student else attempt.student,
         group=history.group,
         beside=attempt.beside,
+        parts=attempt.parts,
     )
 
 
