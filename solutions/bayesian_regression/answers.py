@@ -438,4 +438,54 @@ ANSWERS = [
         """,
         hint="values first",
     ),
+    wrong(
+        "posterior_weights",
+        "wrong-total",
+        """
+        def posterior_weights(prior, likelihood):
+            return prior * likelihood / np.sum(prior) * np.sum(likelihood)
+        """,
+        hint="these very products",
+    ),
+    wrong(
+        "posterior_weights",
+        "coin-total",
+        """
+        def posterior_weights(prior, likelihood):
+            return prior * likelihood / np.sum(coin_products)
+        """,
+        hint="these very products",
+    ),
+    wrong(
+        "shade_positive",
+        "shade-standard-normal",
+        """
+        def shade_positive(mean, sd):
+            t = np.linspace(mean - 4 * sd, mean + 4 * sd, 200)
+            p = np.linspace(0, mean + 4 * sd, 200)
+            plt.plot(t, stats.norm.pdf(t, mean, sd))
+            plt.fill_between(p, stats.norm.pdf(p))
+            plt.xlabel("x")
+            plt.ylabel("d")
+        """,
+        hint="same heights",
+    ),
+    wrong(
+        "line_log_likelihood",
+        "brackets-left-out",
+        """
+        def line_log_likelihood(x, y, alpha, beta, sigma):
+            return np.sum(stats.norm.logpdf(y, (alpha + beta) * x, sigma))
+        """,
+        hint="Only beta",
+    ),
+    wrong(
+        "chance_positive",
+        "roles-swapped",
+        """
+        def chance_positive(values, weights):
+            return np.sum(values[weights > 0])
+        """,
+        hint="all the values",
+    ),
 ]

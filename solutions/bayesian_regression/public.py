@@ -108,6 +108,10 @@ def two_lines(student: Student) -> None:
                 "x and y are swapped. The line predicts y from x.",
             ),
             Mistake(
+                lambda x, y, a, b, s: reference.line_log_likelihood(x, y, 0, a + b, s),
+                "Only beta multiplies x. Add alpha afterwards.",
+            ),
+            Mistake(
                 lambda x, y, a, b, s: reference.line_log_likelihood(x, x, a, b, s),
                 "You score x. Find the density of each y around its prediction.",
             ),
@@ -147,6 +151,11 @@ def few_candidates(student: Student) -> None:
             Mistake(
                 lambda p, k: reference.products(p, k) / p.sum(),
                 "Divide by the total of the products, not of the priors.",
+            ),
+            Mistake.when(
+                lambda got, p, k: np.shape(got) == p.shape and 0.03 < abs(np.sum(got) - 1) < 90,
+                "The results do not add up to 1. "
+                "Work out the products, and divide by the total of these very products.",
             ),
             Mistake(
                 lambda p, k: reference.products(p, k) / reference.products(p, k).max(),
@@ -213,6 +222,10 @@ def small_grids(student: Student) -> None:
             Mistake(
                 lambda v, w: reference.chance_positive(v, w**0),
                 "That is the number of candidates. Add up their weights.",
+            ),
+            Mistake(
+                lambda v, w: v.sum(),
+                "You add all the values. Compare the values with 0, and add up their weights.",
             ),
             Mistake(
                 lambda v, w: reference.chance_positive(v, v),

@@ -651,4 +651,19 @@ ANSWERS = [
         """,
         hint="above `lows`",
     ),
+    wrong(
+        "median_gaps",
+        "notebook-arrays",
+        """
+        def median_gaps(control, treated, reps):
+            return np.array(
+                [
+                    np.median(rng.choice(treated_days, len(treated)))
+                    - np.median(rng.choice(control_days, len(control)))
+                    for _ in range(reps)
+                ]
+            )
+        """,
+        hint="the notebook's arrays",
+    ),
 ]

@@ -182,7 +182,9 @@ def few_intervals(student: Student) -> None:
             *(Mistake([2 / 3, hits / 7], at_an_end) for hits in (1, 2, 3)),
             Mistake([2, 4], "That is the number of intervals. Turn it into a share."),
             Mistake(
-                [1, 1], "Every interval counts. To hold the truth, both ends must be right: `&`."
+                [1, 1],
+                "Every interval counts. To hold the truth, both ends must be right: `&`. "
+                "And `len` counts the False items too.",
             ),
             Mistake(
                 [1 / 3, 3 / 7], "That is the share that miss. Count those that hold the truth."
@@ -242,7 +244,8 @@ def gaps_of_resamples(student: Student) -> None:
             ONE_RESAMPLE,
             Mistake.when(
                 lambda got, *_: got.min() < 0 < got.max(),
-                "You mix the two groups. Resample each from its own values only.",
+                "You mix the two groups, or use the notebook's arrays. "
+                "Resample `control` and `treated`, each from its own values only.",
             ),
             Mistake.when(
                 lambda got, *_: len(set(got)) > 8 and abs(got.mean() + 6.8) < 1,

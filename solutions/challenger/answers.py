@@ -298,4 +298,40 @@ ANSWERS = [
     ),
     right("never_late", "two-decimals", "never_late = 0.55"),
     wrong("never_late", "plug-in", "never_late = 0.7**3", hint="average p first"),
+    wrong(
+        "rings_log_likelihood",
+        "n-flights",
+        """
+        def rings_log_likelihood(x, damaged, alpha, beta):
+            return np.sum(stats.binom.logpmf(damaged, len(x), expit(alpha + beta * x)))
+        """,
+        hint="number of flights",
+    ),
+    wrong(
+        "chance_any_damaged",
+        "brackets-left-out",
+        """
+        def chance_any_damaged(p, weights):
+            return np.sum(1 - (1 - p) ** 6 * weights)
+        """,
+        hint="whole answer",
+    ),
+    wrong(
+        "chance_any_damaged",
+        "times-six",
+        """
+        def chance_any_damaged(p, weights):
+            return np.sum((1 - (1 - p) * 6) * weights)
+        """,
+        hint="For a power",
+    ),
+    wrong(
+        "chance_any_damaged",
+        "weight-inside",
+        """
+        def chance_any_damaged(p, weights):
+            return 1 - np.sum((1 - p * weights) ** 6)
+        """,
+        hint="weight comes last",
+    ),
 ]

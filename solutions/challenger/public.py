@@ -67,6 +67,10 @@ def few_flights(student: Student) -> None:
         on=FLIGHTS,
         mistakes=[
             Mistake(
+                lambda x, y, a, b: reference.flight_logs(x, y, a, b, rings=len(x)).sum(),
+                "The number of trials is the 6 rings, not the number of flights.",
+            ),
+            Mistake(
                 lambda *call: np.exp(reference.flight_logs(*call)).sum(),
                 "You add the probabilities. Add their logs, from `logpmf`.",
             ),
@@ -191,6 +195,18 @@ def one_or_more(student: Student) -> None:
             Mistake(
                 lambda p, w: reference.all_of(p, w),
                 "That is the chance that all six are damaged. One is enough.",
+            ),
+            Mistake(
+                lambda p, w: reference.any_of(p, w) + len(w) - 1,
+                "Put brackets round each candidate's whole answer before you multiply it by its weight.",
+            ),
+            Mistake(
+                lambda p, w: 1 - 6 * reference.all_of(1 - p, w, rings=1),
+                "`* 6` multiplies. For a power, write `** 6`.",
+            ),
+            Mistake(
+                lambda p, w: 1 - reference.all_of(1 - p * w, w**0),
+                "The weight comes last. Work out each candidate's answer from its p alone.",
             ),
             Mistake(
                 lambda p, w: reference.damage_counts(p, w)[1],

@@ -6,8 +6,10 @@ import smac
 RINGS = 6
 
 
-def flight_logs(x: np.ndarray, damaged: np.ndarray, alpha: float, beta: float) -> np.ndarray:
-    return stats.binom.logpmf(damaged, RINGS, special.expit(alpha + beta * x))
+def flight_logs(
+    x: np.ndarray, damaged: np.ndarray, alpha: float, beta: float, rings: int = RINGS
+) -> np.ndarray:
+    return stats.binom.logpmf(damaged, rings, special.expit(alpha + beta * x))
 
 
 def rings_log_likelihood(x: np.ndarray, damaged: np.ndarray, alpha: float, beta: float) -> float:

@@ -447,4 +447,16 @@ ANSWERS = [
         """,
         hint="you replace the `x`",
     ),
+    wrong("uniform_guess", "decimal-comma", "uniform_guess = -0, 5", hint="not a comma"),
+    wrong(
+        "estimate_pi",
+        "notebook-arrays",
+        """
+        def estimate_pi(n):
+            x = rng.uniform(-1, 1, n)
+            y = rng.uniform(-1, 1, n)
+            return 4 * np.mean(xs**2 + ys**2 < 1)
+        """,
+        hint="is the notebook's",
+    ),
 ]

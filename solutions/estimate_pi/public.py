@@ -86,10 +86,13 @@ MISTAKES = [
 @check("uniform_guess")
 def guess_is_a_number(student: Student) -> None:
     """`uniform_guess` is one number that such a mean could be."""
+    comma = Mistake.when(
+        lambda got: len(got) == 2, "Python writes decimals with a point, not a comma."
+    )
     outside = Mistake.when(
         lambda got: not -1 < got < 0, "Every draw lies between -1 and 0, so their mean does too."
     )
-    expect(student.uniform_guess).to_look_like(0.0, mistakes=[outside])
+    expect(student.uniform_guess).to_look_like(0.0, mistakes=[comma, outside])
 
 
 @check("estimate_pi")

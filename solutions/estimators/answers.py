@@ -325,4 +325,37 @@ ANSWERS = [
         """,
         hint="unrounded",
     ),
+    wrong(
+        "mean_standard_error",
+        "mean-for-variance",
+        "mean_standard_error = np.sqrt(170 / 25)",
+        hint="170 is the mean",
+    ),
+    wrong(
+        "doubled_medians",
+        "list-doubled",
+        """
+        def doubled_medians(gap, n, studies):
+            return 2 * [np.median(rng.uniform(0, gap, n)) for _ in range(studies)]
+        """,
+        hint="repeats it",
+    ),
+    wrong(
+        "doubled_medians",
+        "median-squared",
+        """
+        def doubled_medians(gap, n, studies):
+            return np.array([np.median(rng.uniform(0, gap, n)) ** 2 for _ in range(studies)])
+        """,
+        hint="squares the median",
+    ),
+    wrong(
+        "doubled_medians",
+        "no-low",
+        """
+        def doubled_medians(gap, n, studies):
+            return np.array([2 * np.median(rng.uniform(gap, n)) for _ in range(studies)])
+        """,
+        hint="low end",
+    ),
 ]

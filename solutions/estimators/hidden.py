@@ -41,6 +41,9 @@ def root_of_the_variance(student: Student) -> None:
             Mistake(1.28, "`** 1/2` halves a number. Write `** 0.5`, or use `np.sqrt`."),
             Mistake(40, "A mean varies less than one height. Divide the variance by n."),
             Mistake(0.625, "That is upside down. Divide the variance by n."),
+            Mistake(
+                (170 / 25) ** 0.5, "170 is the mean, which plays no part. Start from the variance."
+            ),
             Mistake(34, "170 is the mean, which plays no part. Start from the variance."),
         ],
     )
@@ -50,7 +53,7 @@ def root_of_the_variance(student: Student) -> None:
 def other_gaps_and_sizes(student: Student) -> None:
     """Right for other gaps, for an even number of waits, and for a single study."""
     one_side = Mistake.when(
-        lambda got, gap, n, _: n != 2 or abs(got.mean() - gap) > gap / 6,
+        lambda got, gap, n, _: got.max() <= 2 * gap and (n != 2 or abs(got.mean() - gap) > gap / 6),
         "For an even n, the median lies halfway between the two middle values.",
     )
     expect(student.doubled_medians).to_follow(

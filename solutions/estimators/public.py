@@ -57,8 +57,16 @@ WRONG_ESTIMATES = [
         "Those vary as twice the mean does. Use `np.median`.",
     ),
     Mistake.when(
-        lambda got, gap, n, studies: np.ptp(got[:studies]) == 0,
+        lambda got, gap, n, studies: studies > 1 and np.ptp(got[:studies]) == 0,
         "All your studies share one data set. Draw new waits for each.",
+    ),
+    Mistake.when(
+        lambda got, gap, *_: (
+            2 * gap < got.max() <= gap**2
+            and got.min() >= 0
+            and abs(np.sqrt(got).mean() / gap - 0.5) < 0.08
+        ),
+        "`** 2` squares the median. To double it, write `* 2`.",
     ),
     Mistake.when(
         lambda got, *_: np.all(got == got.round()),

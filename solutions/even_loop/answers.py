@@ -609,4 +609,23 @@ ANSWERS = [
         """,
         hint="For the remainder",
     ),
+    wrong(
+        "test_sum_evens",
+        "tuple-assert",
+        """
+        def test_sum_evens(candidate):
+            assert (candidate(6) == 12, "six")
+            assert (candidate(7) == 12, "seven")
+        """,
+        hint="never fail",
+    ),
+    wrong(
+        "test_sum_evens",
+        "claims-joined-by-or",
+        """
+        def test_sum_evens(candidate):
+            assert candidate(6) == 12 or candidate(7) == 12
+        """,
+        hint="its own `assert`",
+    ),
 ]

@@ -322,4 +322,14 @@ ANSWERS = [
         """,
         hint="thrown away",
     ),
+    wrong("fib_length", "shape-as-length", "fib_length = fib10.shape", hint="Use `len`"),
+    wrong(
+        "fib_diffs",
+        "fixed-length",
+        """
+        def fib_diffs(values):
+            return values[1:10] - values[0:9]
+        """,
+        hint="whatever its length",
+    ),
 ]

@@ -42,7 +42,10 @@ def trimmed(student: Student) -> None:
 def length_is_a_number(student: Student) -> None:
     """`fib_length` is one number."""
     last_item = Mistake(34, "That is the last item, not the number of items.")
-    expect(student.fib_length).to_look_like(1, mistakes=[last_item])
+    shape = Mistake.when(
+        lambda got: len(got) == 1, "That is a list of one number, as `shape` gives. Use `len`."
+    )
+    expect(student.fib_length).to_look_like(1, mistakes=[last_item, shape])
 
 
 @check("fib_sum")
@@ -156,6 +159,12 @@ def small_arrays(student: Student) -> None:
             Mistake(lambda v: np.diff(v).round(), WHOLE_NUMBERS),
             Mistake(lambda v: v[1:], "Those are the numbers themselves. Subtract the one before."),
             Mistake(lambda v: v - v, "You subtract each number from itself. Shift by one place."),
+            Mistake.raising(
+                ValueError,
+                "If two slices have different lengths, make each one shorter than `values`, "
+                "whatever its length. "
+                "Count from the back, with -1, or leave an end out.",
+            ),
             Mistake.raising(
                 IndexError,
                 "A position is out of range. Loop over positions, not over the values "

@@ -497,4 +497,14 @@ ANSWERS = [
         """,
         hint="covariance skips",
     ),
+    wrong(
+        "predict_mass",
+        "swapped-coefs",
+        """
+        def predict_mass(known, new):
+            a, b = np.polyfit(known.flipper_length_mm, known.body_mass_g, 1)
+            return a + b * new.flipper_length_mm
+        """,
+        hint="slope first",
+    ),
 ]

@@ -84,4 +84,11 @@ ANSWERS = [
     wrong(
         "warm_days", "where", "warm_days = np.where(temperatures >= 18)", hint="Those are positions"
     ),
+    wrong("warm_days", "wrong-array", "warm_days = die[die >= 18]", hint="Nothing is kept"),
+    wrong(
+        "temperature_sd",
+        "bare-n-minus-1",
+        "temperature_sd = np.sqrt(np.sum((temperatures - np.mean(temperatures)) ** 2) / 7 - 1)",
+        hint="brackets round n - 1",
+    ),
 ]

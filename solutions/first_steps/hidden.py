@@ -80,6 +80,9 @@ def sample_sd(student: Student) -> None:
             ),
             Mistake(sd / 7**0.5, "That is the sd divided by the root of n. Give the sd itself."),
             Mistake(sd / 6**0.5, "The division by n - 1 belongs under the square root."),
+            Mistake(
+                (TEMPERATURES.var() - 1) ** 0.5, "Put brackets round n - 1 before you divide by it."
+            ),
             Mistake(sd * 6**0.5, "The division by n - 1 is missing."),
             Mistake(TEMPERATURES.std() - 1, "The 1 comes off n, not off the sd. Use `ddof=1`."),
         ],

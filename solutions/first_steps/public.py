@@ -66,6 +66,10 @@ def some_temperatures(student: Student) -> None:
         [0, 0, 0, 0],
         mistakes=[
             Mistake.when(
+                lambda got: len(got) == 0,
+                "Nothing is kept. Pick from `temperatures`, and check the comparison.",
+            ),
+            Mistake.when(
                 lambda got: set(got) == {True, False},
                 "That says which days are warm. Put it inside `temperatures[...]` to keep them.",
             ),

@@ -466,4 +466,25 @@ ANSWERS = [
         "squares_at_100 = 100 * 101 * 2 * 100 + 1 / 6",
         hint="brackets",
     ),
+    wrong(
+        "one_to_100", "array-for-arange", "one_to_100 = np.array(1, 101)", hint="use `np.arange`"
+    ),
+    wrong(
+        "gauss_sum",
+        "one-added-outside",
+        """
+        def gauss_sum(n):
+            return np.sum(np.arange(1, n)) + 1
+        """,
+        hint="in its brackets",
+    ),
+    wrong(
+        "gauss_sum",
+        "sum-of-ends",
+        """
+        def gauss_sum(n):
+            return sum(1, n + 1)
+        """,
+        hint="two ends",
+    ),
 ]

@@ -54,7 +54,10 @@ def small_sums(student: Student) -> None:
             Mistake(lambda n: n * n / 2, "The rectangle is n by n + 1, not n by n."),
             Mistake(lambda n: (n + 1) / 2, "That is the mean of the numbers. Add them up."),
             Mistake(lambda n: smac.gauss_sum(n) - 1, "The 1 is missing. Your sum starts at 2."),
-            Mistake(lambda n: smac.gauss_sum(n) + 1, "That is 1 too many. Start the total at 0."),
+            Mistake(
+                lambda n: smac.gauss_sum(n) + 1,
+                "That is 1 too many. Start the total at 0, and keep a range's `+ 1` in its brackets.",
+            ),
             Mistake(lambda n: np.prod(range(1, n + 1)), "That multiplies the numbers. Add them."),
             Mistake(smac.sum_of_squares, "That adds the squares. Add the numbers."),
             Mistake(lambda n: n * n + 1 / 2, BRACKETS),

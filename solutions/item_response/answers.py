@@ -329,4 +329,62 @@ ANSWERS = [
         "next_chance = expit(ability_weights @ levels - 0.25)",
         hint="one level only",
     ),
+    wrong(
+        "right_then_wrong",
+        "brackets-left-out",
+        "right_then_wrong = expit(2.25) * 1 - expit(-0.75)",
+        hint="round 1 - p",
+    ),
+    wrong(
+        "simulate_answers",
+        "no-expit",
+        """
+        def simulate_answers(abilities, difficulty, mean_ability):
+            return rng.binomial(1, abilities - difficulty + mean_ability)
+        """,
+        hint="need `expit`",
+    ),
+    wrong(
+        "nudge_difficulty",
+        "no-sums",
+        """
+        def nudge_difficulty(difficulty, chances, answers):
+            return difficulty + (chances - answers - difficulty) / (len(answers) / 4 + 1)
+        """,
+        hint="for each student",
+    ),
+    wrong(
+        "plot_recovery",
+        "points-as-pairs",
+        """
+        def plot_recovery(truth, estimates):
+            plt.scatter(truth, estimates)
+            plt.plot([-3, -3], [3, 3])
+            plt.xlabel("t")
+            plt.ylabel("e")
+        """,
+        hint="both x values",
+    ),
+    wrong(
+        "nudge_difficulty",
+        "all-over",
+        """
+        def nudge_difficulty(difficulty, chances, answers):
+            return (difficulty + chances.sum() - answers.sum() - difficulty) / (
+                len(answers) / 4 + 1
+            )
+        """,
+        hint="outside the fraction",
+    ),
+    wrong(
+        "nudge_difficulty",
+        "n-from-sum",
+        """
+        def nudge_difficulty(difficulty, chances, answers):
+            return difficulty + (chances.sum() - answers.sum() - difficulty) / (
+                answers.sum() / 4 + 1
+            )
+        """,
+        hint="Use `len`",
+    ),
 ]

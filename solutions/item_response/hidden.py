@@ -44,6 +44,7 @@ def product_of_two(student: Student) -> None:
         easy * (1 - hard),
         within=0.005,
         mistakes=[
+            Mistake(easy - hard, "Put brackets round 1 - p before you multiply."),
             Mistake(easy, "That is the first answer alone. Multiply by the second's probability."),
             Mistake(
                 1 - hard, "That is the second answer alone. Multiply by the first's probability."

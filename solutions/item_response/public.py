@@ -94,6 +94,18 @@ def small_classes(student: Student) -> None:
                 lambda d, p, y: reference.nudge_difficulty(d, y, p),
                 "Take observed from expected: too few right answers mean a harder question.",
             ),
+            Mistake.when(
+                lambda got, d, p, y: np.shape(got) == p.shape,
+                "That is a number for each student. Add up the chances, and the answers, first.",
+            ),
+            Mistake(
+                lambda d, p, y: reference.nudge_difficulty(0, p, y),
+                "Only the nudge is divided. Add the current difficulty outside the fraction.",
+            ),
+            Mistake(
+                lambda d, p, y: d + reference.gap(d, p, y) / (y.sum() / 4 + 1),
+                "n is the number of students, not of right answers. Use `len`.",
+            ),
             Mistake(
                 lambda d, p, y: reference.nudge_difficulty(d, p / len(y), y / len(y)),
                 "Expected and observed are sums, not means.",

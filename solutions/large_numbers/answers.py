@@ -336,4 +336,19 @@ ANSWERS = [
         """,
         hint="axhline",
     ),
+    wrong(
+        "average_rolls",
+        "index-as-size",
+        """
+        def average_rolls(sizes):
+            return [np.mean(rng.integers(1, 7, size=i + 1)) for i in range(len(sizes))]
+        """,
+        hint="not its position",
+    ),
+    wrong(
+        "flips_needed",
+        "plugs-as-n",
+        "flips_needed = 0.5 / np.sqrt(0.002)",
+        hint="Solve the formula",
+    ),
 ]

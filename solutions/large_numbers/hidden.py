@@ -71,6 +71,9 @@ def solves_for_n(student: Student) -> None:
             Mistake(2 * 0.5 / 0.002, "To undo a square root, square with `** 2`. `* 2` doubles."),
             Mistake((0.5 / 0.002) ** 0.5, "To undo a square root, square. You took another root."),
             Mistake(0.5**2 / 0.002, "When you square the formula, square the 0.002 too."),
+            Mistake(
+                0.5 / 0.002**0.5, "0.002 is the standard error, not n. Solve the formula for n."
+            ),
             Mistake((0.5 / 0.02) ** 2, "That gives a standard error of 0.02, not 0.002."),
             Mistake((0.5 / 0.0002) ** 2, "That gives a standard error of 0.0002, not 0.002."),
             Mistake(0.5 / 0.002**2, "When you square the formula, square the 0.5 too."),

@@ -119,7 +119,8 @@ def one_size(student: Student) -> None:
             ),
             Mistake(
                 lambda sizes: mean_law(1),
-                "Each result is a single roll. Roll as many times as the size says.",
+                "Each result is a single roll. Roll as many times as the size says: the item of `sizes`, "
+                "not its position.",
             ),
             Mistake.when(
                 lambda got, sizes: np.all(got % 1 == 0) and np.ptp(got) > 0,

@@ -529,4 +529,25 @@ ANSWERS = [
         """,
         hint="edges",
     ),
+    wrong(
+        "plot_study_means",
+        "array-to-axvline",
+        """
+        def plot_study_means(means, edges):
+            plt.hist(means, bins=edges)
+            plt.axvline(means)
+            plt.xlabel("m")
+            plt.ylabel("n")
+        """,
+        hint="one line",
+    ),
+    wrong(
+        "trip_times",
+        "size-before-sd",
+        """
+        def trip_times(km, sd, trips):
+            return rng.normal(km / 100, trips, sd)
+        """,
+        hint="comes last",
+    ),
 ]

@@ -909,4 +909,35 @@ ANSWERS = [
         """,
         hint="in the same way",
     ),
+    wrong(
+        "monty_hall",
+        "quoted-true",
+        """
+        def monty_hall(n, switch):
+            c = rng.integers(1, 4, n)
+            p = rng.integers(1, 4, n)
+            if switch == "True":
+                return np.mean(c != p)
+            return np.mean(c == p)
+        """,
+        hint="without quotes",
+    ),
+    wrong(
+        "many_doors",
+        "one-door-short",
+        """
+        def many_doors(n, doors):
+            import random
+
+            w = 0
+            for _ in range(n):
+                D = range(1, doors)
+                c = random.choice(D)
+                p = random.choice(D)
+                h = random.choice([d for d in D if d != c and d != p])
+                w += random.choice([d for d in D if d != p and d != h]) == c
+            return w / n
+        """,
+        hint="leaves `b` out",
+    ),
 ]

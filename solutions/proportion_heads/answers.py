@@ -620,4 +620,31 @@ ANSWERS = [
         """,
         hint="Your bins run from",
     ),
+    wrong(
+        "biased_heads",
+        "times-p",
+        """
+        def biased_heads(n, p):
+            return np.mean(rng.choice([1, 0], size=n)) * p
+        """,
+        hint="multiply a fair",
+    ),
+    wrong(
+        "biased_heads",
+        "p-minus-1",
+        """
+        def biased_heads(n, p):
+            return np.mean(rng.choice([1, 0], size=n, p=[p, p - 1]))
+        """,
+        hint="below 0",
+    ),
+    wrong(
+        "biased_heads",
+        "choose-among-p",
+        """
+        def biased_heads(n, p):
+            return np.mean(rng.choice([p, 1 - p], size=n))
+        """,
+        hint="themselves",
+    ),
 ]

@@ -372,4 +372,24 @@ ANSWERS = [
         "chain_steps = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]])",
         hint="by way of Bo",
     ),
+    wrong(
+        "recruit_value",
+        "brackets-left-out",
+        """
+        def recruit_value(referrer_value, mu, sigma, rho):
+            return rng.normal(rho * referrer_value + 1 - rho * mu, np.sqrt((1 - rho**2) * sigma**2))
+        """,
+        hint="round 1 - rho",
+    ),
+    wrong(
+        "recruit_value",
+        "doubles-for-squares",
+        """
+        def recruit_value(referrer_value, mu, sigma, rho):
+            return rng.normal(
+                rho * referrer_value + (1 - rho) * mu, np.sqrt((1 - rho * 2) * sigma * 2)
+            )
+        """,
+        hint="negative number",
+    ),
 ]

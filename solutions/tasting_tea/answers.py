@@ -558,4 +558,50 @@ ANSWERS = [
         """,
         hint="spoils two",
     ),
+    wrong(
+        "simulated_chance",
+        "brackets-left-out",
+        """
+        def simulated_chance(k, n, p, reps):
+            return np.mean(rng.binomial(n, p, size=reps)) == k
+        """,
+        hint="inside the brackets",
+    ),
+    wrong(
+        "guess_cups",
+        "found-for-missed",
+        """
+        def guess_cups(cups, milk_first):
+            return cups - 2 * rng.hypergeometric(milk_first, cups - milk_first, milk_first)
+        """,
+        hint="those missed",
+    ),
+    wrong(
+        "tea_p_value",
+        "adds-one-for-sf",
+        """
+        def tea_p_value(cups_correct, cups, milk_first):
+            f = milk_first - (cups - cups_correct) // 2
+            return stats.hypergeom(cups, milk_first, milk_first).sf(f + 1)
+        """,
+        hint="You add 1",
+    ),
+    wrong(
+        "binomial_chance",
+        "1-p-bracket",
+        """
+        def binomial_chance(k, n, p):
+            return math.comb(n, k) * p**k * 1 - p ** (n - k)
+        """,
+        hint="round 1 - p",
+    ),
+    wrong(
+        "simulated_chance",
+        "k-n-swapped",
+        """
+        def simulated_chance(k, n, p, reps):
+            return np.mean(rng.binomial(k, p, size=reps) == n)
+        """,
+        hint="takes n first",
+    ),
 ]

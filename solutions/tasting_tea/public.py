@@ -83,6 +83,10 @@ def small_cases(student: Student) -> None:
                 "A failure has probability 1 - p, not p.",
             ),
             Mistake(
+                lambda k, n, p: reference.binomial(k, n, p) / (1 - p) ** (n - k) - p ** (n - k),
+                "`**` comes before `-`. Put brackets round 1 - p.",
+            ),
+            Mistake(
                 lambda k, n, p: math.comb(n, k) * p**k * (1 - p) ** n,
                 "There are n - k failures, not n.",
             ),
@@ -145,6 +149,17 @@ def varies_as_a_share(student: Student) -> None:
             Mistake.when(
                 lambda got, k, n, p, reps: np.allclose(got, CHANCES[k, n, p]["exact"]),
                 "That is the exact chance. Run the experiments, and return what they give.",
+            ),
+            Mistake.when(
+                lambda got, k, n, p, reps: (
+                    set(got) <= {0, 1} and (got.any() if reps == 1 else got.mean() < 0.2)
+                ),
+                "You get 0 or 1, not a share. "
+                "Compare each count with k first, inside the brackets of `np.mean`.",
+            ),
+            Mistake.when(
+                lambda got, *_: not got.any(),
+                "You always get 0. `rng.binomial` takes n first, and each count is compared with k.",
             ),
             Mistake.when(
                 lambda got, k, *_: k == 1 or not got.any(),
@@ -210,7 +225,8 @@ def guessing(cups: int, milk_first: int) -> Scaled:
 WRONG_GUESSERS = [
     Mistake(
         lambda cups, milk: score(hypergeom(cups, cups - milk, milk), cups, milk),
-        "You count the tea-first cups that she points to. Give the milk-first cups first.",
+        "You count the tea-first cups that she points to. Give the milk-first cups first, "
+        "and keep the cups found apart from those missed.",
     ),
     Mistake(
         lambda cups, milk: Scaled(found(cups, milk), 1, cups - 2 * milk),
@@ -277,6 +293,10 @@ def small_tastings(student: Student) -> None:
             Mistake(
                 lambda *tasting: reference.p_value(*tasting, 1),
                 "You leave out the score itself: `sf(k)` is the chance of more than k.",
+            ),
+            Mistake(
+                lambda *tasting: reference.p_value(*tasting, 2),
+                "`sf(k)` is the chance of more than k, so take 1 off the cups found. You add 1.",
             ),
             Mistake(
                 lambda *tasting: reference.p_value(*tasting, -1),

@@ -677,4 +677,33 @@ ANSWERS = [
         """,
         hint="one study too few",
     ),
+    wrong(
+        "pooled_t",
+        "x1-twice",
+        """
+        def pooled_t(x1, x2):
+            a, b = len(x1), len(x2)
+            s = np.sqrt(((a - 1) * x1.var(ddof=1) + (b - 1) * x1.var(ddof=1)) / (a + b - 2))
+            return (x2.mean() - x1.mean()) / (s * np.sqrt(1 / a + 1 / b))
+        """,
+        hint="spread of x1",
+    ),
+    wrong(
+        "pooled_p_value",
+        "t-doubled",
+        """
+        def pooled_p_value(t, n1, n2):
+            return stats.t.sf(2 * abs(t), n1 + n2 - 2)
+        """,
+        hint="Double the area",
+    ),
+    wrong(
+        "pooled_p_value",
+        "both-sizes",
+        """
+        def pooled_p_value(t, n1, n2):
+            return 2 * stats.t.sf(abs(t), n1, n2)
+        """,
+        hint="both sizes",
+    ),
 ]

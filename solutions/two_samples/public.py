@@ -25,6 +25,14 @@ WRONG_T = [
         lambda a, b: abs(reference.t(a, b)),
         "Keep the sign: t is negative when x1 has the larger mean.",
     ),
+    Mistake(
+        lambda a, b: reference.t(a, b, a.var(ddof=1)),
+        "Only the spread of x1 counts in your pooled sd. Use that of x2 too.",
+    ),
+    Mistake(
+        lambda a, b: reference.t(a, b, b.var(ddof=1)),
+        "Only the spread of x2 counts in your pooled sd. Use that of x1 too.",
+    ),
     Mistake(lambda a, b: reference.welch(a, b), WELCH),
     Mistake(lambda a, b: reference.welch(a, b, ddof=0), WELCH),
     Mistake(
@@ -155,6 +163,8 @@ def whole_numbers(student: Student) -> None:
         "It goes wrong for an array of whole numbers, which can hold no decimals. Start with "
         "`x1 = x1.astype(float)`, and the same for x2."
     )
+    # The hint holds only for a function that is right for the same numbers as floats.
+    expect(student.pooled_t).to_match(reference.t, on=[(np.array([1.0, 2, 4]), np.array([4.0, 7]))])
     expect(student.pooled_t).to_match(
         reference.t,
         on=[(np.array([1, 2, 4]), np.array([4, 7]))],
@@ -174,6 +184,14 @@ def both_tails(student: Student) -> None:
             Mistake(lambda t, n1, n2: reference.right_of(abs(t), n1 + n2 - 2), one_tail),
             Mistake(lambda t, n1, n2: reference.right_of(t, n1 + n2 - 2), one_tail),
             Mistake(lambda t, n1, n2: reference.right_of(-t, n1 + n2 - 2), one_tail),
+            Mistake(
+                lambda t, n1, n2: reference.right_of(2 * abs(t), n1 + n2 - 2),
+                "Double the area, not t.",
+            ),
+            Mistake(
+                lambda t, n1, n2: 2 * reference.right_of(abs(t) - n2, n1),
+                "The degrees of freedom are one number, n1 + n2 - 2. Do not pass both sizes.",
+            ),
             Mistake(
                 lambda t, n1, n2: 2 * reference.right_of(t, n1 + n2 - 2),
                 "That fails for a negative t. Drop its sign first.",

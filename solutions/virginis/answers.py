@@ -253,4 +253,13 @@ ANSWERS = [
         """,
         hint="comes last",
     ),
+    wrong(
+        "velocity_since",
+        "compare-name",
+        """
+        def velocity_since(table, year):
+            return table["velocity" >= year].mean()
+        """,
+        hint="name of the column",
+    ),
 ]

@@ -16,6 +16,9 @@ from .plot import Plot
 from .verdict import Failure
 from .wording import QUOTED_WIDTH, brief_crash, brief_hint, one_line, show, show_call
 
+# Slips that explain one symptom only, and so are given only when they are asked for.
+OTHER_SYMPTOMS = ("seed", "endless", "weak_assert", "one_line")
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -141,7 +144,7 @@ class Answer:
 
     def crashed(self, call: str, crash: Crash, mistakes: Sequence[Mistake] = ()) -> NoReturn:
         shown = self.quoted(crash)
-        hint = hint_for_crash(shown, mistakes) or self.slip()
+        hint = self.slip("quoted") or hint_for_crash(shown, mistakes) or self.slip()
         raise Failure(f"{call} {shown}", hint, crash=crash)
 
     def slip(self, *kinds: str) -> str:
@@ -150,7 +153,7 @@ class Answer:
             found = self.judging.probe.slips(self.key)
         except Stopped:
             return ""
-        wanted = kinds or [kind for kind in found if kind not in ("seed", "endless")]
+        wanted = kinds or [kind for kind in found if kind not in OTHER_SYMPTOMS]
         hint = next((found[kind] for kind in wanted if kind in found), "")
         return hint if self.judging.public else brief_hint(hint)
 

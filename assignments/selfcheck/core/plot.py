@@ -14,7 +14,7 @@ class Plot:
     panels: list[Panel]
     has_strays: bool
     # Gives a hint from the function's code, such as an argument that it never uses.
-    slip: Callable[[], str]
+    slip: Callable[..., str]
     # The figures on which a check has found the data that it asked for.
     data_figures: set[int] = field(default_factory=set)
 

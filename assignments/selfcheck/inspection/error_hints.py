@@ -44,6 +44,9 @@ HINTS = {
     r"float\d*' object cannot be interpreted as an integer.*⏎.*(?<!/)/(?!/)": (
         "A count must be a whole number, and `/` always gives a float. Divide with `//`."
     ),
+    r"expected a sequence of integers.*⏎(?!.*size *=).*\.(normal|uniform|poisson|binomial)\(": (
+        "The number of draws comes last, and must be a whole number. Check the order of the arguments."
+    ),
     r"float\d*' object cannot be interpreted as an integer|expected a sequence of integers": (
         "A count must be a whole number, and here it is a float, such as `n / 2` or `1e3`."
     ),
@@ -58,6 +61,12 @@ HINTS = {
     ),
     r"^TypeError.*'(numpy.)?(int|float)\d*' object is not iterable.*⏎.*\bfor\b(?!.*range)": (
         "One number can't be looped over. To count up to it, use `range`."
+    ),
+    r"^TypeError.*object is not iterable.*⏎.*(?<!\.)\bsum\([^()]*,": (
+        "`sum` takes one list or array of all the numbers, not its two ends or its separate items."
+    ),
+    r"""^TypeError.*not supported between.*'str'.*⏎.*\[ *["']\w+["'] *[<>]""": (
+        'That compares the name of the column. Compare the column itself: `table[table["a"] > 1]`.'
     ),
     r"a and p must have same size|has no len.*⏎.*choice\(.*\bp *=": (
         "`p` needs one chance for each of the things to choose from, in a list."
@@ -92,19 +101,31 @@ HINTS = {
         "Python's `random` makes one draw at a time. For many at once, use `rng` with `size=`."
     ),
     r"(?i:probabilities do not sum to 1)": "The chances in `p` must add up to 1.",
+    r"(?i:probabilities are not non-negative)": "A chance in `p` is below 0. The opposite of p is `1 - p`.",
     r"larger sample than population": "With `replace=False` there are not that many to draw.",
-    r"a must be a (sequence or an integer|positive integer)|'a' (must|cannot)|a cannot be empty": (
+    r"from an empty sequence|a cannot be empty": (
+        "The list to choose from is empty. `print` what it is made from: is an item missing there? "
+        "`range(a, b)` leaves `b` out."
+    ),
+    r"a must be a (sequence or an integer|positive integer)|'a' (must|cannot)": (
         "Give `choice` the things to choose from in one list, in square brackets."
     ),
     r"low >= high|high <= 0": "`integers(a, b)` leaves `b` out, so `b` must be larger than `a`.",
+    r"high - low < 0": "`uniform` takes the low end, the high end, and then the number of draws.",
     r"scale < 0": "The second argument is a standard deviation, and it came out below 0.",
-    r"p < 0, p > 1": "A chance must be from 0 to 1. Check its value and the order of the arguments.",
+    r"p < 0, p > 1": (
+        "A chance must be from 0 to 1. Check the order of the arguments, and the value: log-odds "
+        "need `expit` first."
+    ),
     # NumPy.
     r"flexible type|not compatible with add\.reduce|StrDType|dtype\('<U|string dtype|dtype 'str'"
     r"|^TypeError[^⏎]*('(int|float)' and '(numpy\.)?str_?'|'(numpy\.)?str_?' and '(int|float)'"
     r"|concatenate str|convert string)": (
         "Numbers and text are mixed here, and letters can't be added up. To count one letter, "
         'compare first, as in `flips == "H"`. A number is written without quotes.'
+    ),
+    r"truth value of an? (array|Series).*⏎.*\bax[vh]line\(": (
+        "That draws one line, so it needs one number, and it was given a whole array."
     ),
     r"truth value of an? (array|Series|DataFrame)": (
         "`if`, `and`, `or` and `a < x < b` take one value, not a whole array. Use a loop, or join "
@@ -123,6 +144,9 @@ HINTS = {
     r"could not be broadcast|must have same first dimension|must be the same size|same length"
     r"|boolean index did not match|shape mismatch": (
         "These two arrays have different lengths. Print the `len` of each."
+    ),
+    r"Cannot interpret '\d+' as a data type.*⏎.*\barray\(\d+, *\d+\)": (
+        "To count from one number to another, use `np.arange`. `np.array` takes a list: `[1, 2]`."
     ),
     r"Cannot interpret '.*' as a data type|array\(\) takes from|only integer scalar arrays.*⏎.*concat": (
         "Put the values in one list, in square brackets: `np.array([1, 2])`, `np.zeros([2, 3])`."

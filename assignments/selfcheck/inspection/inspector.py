@@ -34,7 +34,7 @@ from .figures import close_surplus_figures, new_figures, watching_figures
 from .live.runner import CaseRunner
 from .objects import Objects
 from .randomness import count_draws
-from .slips import find_slips
+from .slips.finding import find_slips
 from .source import Namespace
 from .tracing import trace_call
 from .unknown_names import similar_name

@@ -107,6 +107,10 @@ def two_lines(student: Student) -> None:
                 "x and y are swapped. The line predicts y from x.",
             ),
             Mistake(
+                [-3.62711650609, -18.150743385],
+                "Only beta multiplies x. Add alpha afterwards.",
+            ),
+            Mistake(
                 [-1.71044983943, -23.5905581998],
                 "You score x. Find the density of each y around its prediction.",
             ),
@@ -146,6 +150,11 @@ def few_candidates(student: Student) -> None:
             Mistake(
                 [[0.01, 0.07, 0.12], [0.15, 0.175]],
                 "Divide by the total of the products, not of the priors.",
+            ),
+            Mistake.when(
+                lambda got, p, k: np.shape(got) == p.shape and 0.03 < abs(np.sum(got) - 1) < 90,
+                "The results do not add up to 1. "
+                "Work out the products, and divide by the total of these very products.",
             ),
             Mistake(
                 [[0.0833333333333, 0.583333333333, 1.0], [0.857142857143, 1.0]],
@@ -212,6 +221,10 @@ def small_grids(student: Student) -> None:
             Mistake(
                 [2.0, 2.0],
                 "That is the number of candidates. Add up their weights.",
+            ),
+            Mistake(
+                [1.5, -0.4],
+                "You add all the values. Compare the values with 0, and add up their weights.",
             ),
             Mistake(
                 [2.5, 1.9],

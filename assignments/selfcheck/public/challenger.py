@@ -66,6 +66,10 @@ def few_flights(student: Student) -> None:
         on=FLIGHTS,
         mistakes=[
             Mistake(
+                [-5.41857276533, float("-inf")],
+                "The number of trials is the 6 rings, not the number of flights.",
+            ),
+            Mistake(
                 [1.1879874669, 1.28456383863],
                 "You add the probabilities. Add their logs, from `logpmf`.",
             ),
@@ -190,6 +194,18 @@ def one_or_more(student: Student) -> None:
             Mistake(
                 [0.132861, 0.0443021570312],
                 "That is the chance that all six are damaged. One is enough.",
+            ),
+            Mistake(
+                [1.601419, 2.66582849922],
+                "Put brackets round each candidate's whole answer before you multiply it by its weight.",
+            ),
+            Mistake(
+                [-3.2, -2.795],
+                "`* 6` multiplies. For a power, write `** 6`.",
+            ),
+            Mistake(
+                [0.156926247559, -0.589028115935],
+                "The weight comes last. Work out each candidate's answer from its p alone.",
             ),
             Mistake(
                 [0.265734, 0.126782526563],

@@ -193,6 +193,11 @@ def learns_from_known(student: Student) -> None:
         hint = (
             "Those masses suit the real penguins. Fit your model to `known`, inside the function."
         )
+    elif abs(masses.mean()) > 10 * real.mean():
+        hint = (
+            "Those masses are far out. Check which number is the slope and which the intercept: "
+            "`np.polyfit` gives the slope first."
+        )
     elif 0.5 < 1000 * masses.mean() / real.mean() < 2:
         hint = "Those are kilograms. Return grams."
     elif typical_error(np.sort(masses), np.sort(real)) < lazy / 2:

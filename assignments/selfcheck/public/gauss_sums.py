@@ -53,7 +53,10 @@ def small_sums(student: Student) -> None:
             Mistake([0.5, 2.0, 4.5, 8.0, 24.5, 50.0], "The rectangle is n by n + 1, not n by n."),
             Mistake([1.0, 1.5, 2.0, 2.5, 4.0, 5.5], "That is the mean of the numbers. Add them up."),
             Mistake([0, 2, 5, 9, 27, 54], "The 1 is missing. Your sum starts at 2."),
-            Mistake([2, 4, 7, 11, 29, 56], "That is 1 too many. Start the total at 0."),
+            Mistake(
+                [2, 4, 7, 11, 29, 56],
+                "That is 1 too many. Start the total at 0, and keep a range's `+ 1` in its brackets.",
+            ),
             Mistake([1, 2, 6, 24, 5040, 3628800], "That multiplies the numbers. Add them."),
             Mistake([1, 5, 14, 30, 140, 385], "That adds the squares. Add the numbers."),
             Mistake([1.5, 4.5, 9.5, 16.5, 49.5, 100.5], BRACKETS),

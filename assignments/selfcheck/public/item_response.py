@@ -93,6 +93,18 @@ def small_classes(student: Student) -> None:
                 [-0.35, -0.44548],
                 "Take observed from expected: too few right answers mean a harder question.",
             ),
+            Mistake.when(
+                lambda got, d, p, y: np.shape(got) == p.shape,
+                "That is a number for each student. Add up the chances, and the answers, first.",
+            ),
+            Mistake(
+                [0.35, -0.27452],
+                "Only the nudge is divided. Add the current difficulty outside the fraction.",
+            ),
+            Mistake(
+                [0.466666666667, -0.971688888889],
+                "n is the number of students, not of right answers. Use `len`.",
+            ),
             Mistake(
                 [0.0875, -0.765753333333],
                 "Expected and observed are sums, not means.",

@@ -131,7 +131,8 @@ WRONG_SHAPES = {
 }
 WHOLE = Mistake.when(
     lambda got, mu, n, _: np.ptp(got) > 0 and np.all(2 * got == np.round(2 * got)),
-    "Your results are whole numbers. Take the mean, not the median, and keep its decimals: "
+    "Your results are whole numbers. Take the mean, not the median or the largest, and keep "
+    "its decimals: "
     "`round`, `//` and an array of integers all lose them.",
 )
 WRONG_MEANS = [

@@ -143,6 +143,14 @@ def bent_flips(student: Student) -> None:
                 lambda n, p: share(n, 1 - p),
                 "That is the share of tails. Heads should be the side with probability p.",
             ),
+            Mistake(
+                lambda n, p: Scaled(binom(n, 0.5), p / n),
+                "You multiply a fair coin's share by p. Use p when you flip the coin instead.",
+            ),
+            Mistake(
+                lambda n, p: Scaled(binom(n, 0.5), abs(2 * p - 1) / n, min(p, 1 - p)),
+                "You draw the numbers p and 1 - p themselves. Draw 1 or 0, and give the chances as `p=`.",
+            ),
             Mistake(lambda n, p: share(n), "Your coin is still fair. Use p when you flip it."),
             Mistake(
                 lambda n, p: share(n, 0.6), "That is the 0.6 of the example. Use p in its place."
@@ -160,7 +168,7 @@ def bent_flips(student: Student) -> None:
 def rare_heads(student: Student) -> None:
     """Right for a p that is not a whole percent."""
     coarse = Mistake.when(
-        lambda got, n, p: abs(np.mean(got) - p) > p / 2,
+        lambda got, n, p: p / 2 < abs(np.mean(got) - p) < 0.1,
         "Your coin rounds p, to a whole percent or to one decimal. Use p itself, for instance in "
         "the `p=` of `rng.choice`.",
     )

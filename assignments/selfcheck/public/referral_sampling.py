@@ -37,6 +37,7 @@ def worked_example(student: Student) -> None:
             draws(56, 6, "The mean lacks its second part, the pull towards mu."),
             draws(54, 6, "The weights are swapped: rho goes with the referrer's value."),
             draws(70, 6, "The mean lies between the referrer's value and mu. Use both."),
+            draws(17, 6, "Put brackets round 1 - rho before you multiply it by mu."),
             draws(106, 6, "mu needs its weight, 1 - rho."),
         ],
     )

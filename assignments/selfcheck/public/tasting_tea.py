@@ -82,6 +82,10 @@ def small_cases(student: Student) -> None:
                 "A failure has probability 1 - p, not p.",
             ),
             Mistake(
+                [-0.1875, 0.56, 0.9999, 2.0806236358],
+                "`**` comes before `-`. Put brackets round 1 - p.",
+            ),
+            Mistake(
                 [0.009765625, 0.3072, 0.6561, 0.147460058806],
                 "There are n - k failures, not n.",
             ),
@@ -144,6 +148,17 @@ def varies_as_a_share(student: Student) -> None:
             Mistake.when(
                 lambda got, k, n, p, reps: np.allclose(got, CHANCES[k, n, p]["exact"]),
                 "That is the exact chance. Run the experiments, and return what they give.",
+            ),
+            Mistake.when(
+                lambda got, k, n, p, reps: (
+                    set(got) <= {0, 1} and (got.any() if reps == 1 else got.mean() < 0.2)
+                ),
+                "You get 0 or 1, not a share. "
+                "Compare each count with k first, inside the brackets of `np.mean`.",
+            ),
+            Mistake.when(
+                lambda got, *_: not got.any(),
+                "You always get 0. `rng.binomial` takes n first, and each count is compared with k.",
             ),
             Mistake.when(
                 lambda got, k, *_: k == 1 or not got.any(),
@@ -209,7 +224,8 @@ def guessing(cups: int, milk_first: int) -> Scaled:
 WRONG_GUESSERS = [
     Mistake(
         lambda cups, milk: score(hypergeom(cups, cups - milk, milk), cups, milk),
-        "You count the tea-first cups that she points to. Give the milk-first cups first.",
+        "You count the tea-first cups that she points to. Give the milk-first cups first, "
+        "and keep the cups found apart from those missed.",
     ),
     Mistake(
         lambda cups, milk: Scaled(found(cups, milk), 1, cups - 2 * milk),
@@ -276,6 +292,10 @@ def small_tastings(student: Student) -> None:
             Mistake(
                 [0.0142857142857, 0.0, 0.183333333333],
                 "You leave out the score itself: `sf(k)` is the chance of more than k.",
+            ),
+            Mistake(
+                [0.0, 0.0, 0.00833333333333],
+                "`sf(k)` is the chance of more than k, so take 1 off the cups found. You add 1.",
             ),
             Mistake(
                 [0.757142857143, 0.5, 1.0],

@@ -24,6 +24,14 @@ WRONG_T = [
         [2.10194714924, 2.18371926027],
         "Keep the sign: t is negative when x1 has the larger mean.",
     ),
+    Mistake(
+        [2.7136021012, -1.87047513982],
+        "Only the spread of x1 counts in your pooled sd. Use that of x2 too.",
+    ),
+    Mistake(
+        [1.9188064472, -4.17148843813],
+        "Only the spread of x2 counts in your pooled sd. Use that of x1 too.",
+    ),
     Mistake([2.32379000772, -2.64350353969], WELCH),
     Mistake([2.58655475232, -3.01935393119], WELCH),
     Mistake(
@@ -142,6 +150,8 @@ def whole_numbers(student: Student) -> None:
         "It goes wrong for an array of whole numbers, which can hold no decimals. Start with "
         "`x1 = x1.astype(float)`, and the same for x2."
     )
+    # The hint holds only for a function that is right for the same numbers as floats.
+    expect(student.pooled_t).to_match([1.98448527789], on=[(np.array([1.0, 2, 4]), np.array([4.0, 7]))])
     expect(student.pooled_t).to_match(
         [1.98448527789],
         on=[(np.array([1, 2, 4]), np.array([4, 7]))],
@@ -161,6 +171,14 @@ def both_tails(student: Student) -> None:
             Mistake([0.0325591412061, 0.216799937319], one_tail),
             Mistake([0.0325591412061, 0.783200062681], one_tail),
             Mistake([0.967440858794, 0.216799937319], one_tail),
+            Mistake(
+                [0.00115334625327, 0.0630475545936],
+                "Double the area, not t.",
+            ),
+            Mistake(
+                [1.99195600811, 1.99999708259],
+                "The degrees of freedom are one number, n1 + n2 - 2. Do not pass both sizes.",
+            ),
             Mistake(
                 [0.0651182824122, 1.56640012536],
                 "That fails for a negative t. Drop its sign first.",

@@ -25,9 +25,14 @@ def diagnose(
         problem = describe_repeats(seen[-1])
         if hint := seen[0].answer.slip("seed"):
             return problem, hint
+    if hint := samples[0].answer.slip("quoted"):
+        return problem, hint
     wrong_laws = [each for each in mistakes if each.is_example and callable(each.wrong)]
     closest = closest_law(wrong_laws, seen)
     hint = next((each.hint for each in mistakes if each is closest or _shows(each, seen)), "")
+    if not closest:
+        # A pattern is only a guess at what the code shows for certain.
+        hint = samples[0].answer.slip("notebook_value") or hint
     if not closest and (both := fits_when_rounded(wrong_laws, seen)):
         hint = f"{both.hint} {ALSO_ROUNDED}"
     hint = hint or _usual_hint(samples, laws)
@@ -58,6 +63,10 @@ def _usual_hint(samples: list[Sample], laws: list[Law]) -> str:
     pairs = [
         (sample.values, law) for sample, law in zip(samples, laws, strict=False) if sample.calls
     ]
+    if any(np.isnan(values).any() for values, _ in pairs):
+        return (
+            "`nan` comes from the square root of a negative number, 0 / 0 or the mean of nothing."
+        )
     if not pairs or not all(np.isfinite(values).all() for values, _ in pairs):
         return ""
     if any(law.impossible(values).any() for values, law in pairs):

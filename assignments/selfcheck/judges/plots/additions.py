@@ -18,6 +18,10 @@ ELSEWHERE = (
     "Some of what you add is on another figure than the data. `plt.show()` ends a figure, so it comes "
     "last; `plt.figure()`, `plt.subplots()` and a table's `.plot()` start one, so they come first."
 )
+TWO_ENDS = (
+    "Choose two points that lie on that line, and join them with `plt.plot([x1, x2], [y1, y2])`: "
+    "both x values come first."
+)
 
 
 def _demand(plot: Plot, met: Callable[[Panel], bool], problem: str, hint: str) -> None:
@@ -48,7 +52,7 @@ def judge_line(plot: Plot, intercept: float, slope: float, mistakes: Sequence[Mi
     )
     line = f"intercept {show(intercept)} and slope {show(slope)}"
     problem = f"{plot.call} has no straight line with {line}."
-    _demand(plot, lambda panel: _has_line(panel, intercept, slope), problem, next(hints, ""))
+    _demand(plot, lambda panel: _has_line(panel, intercept, slope), problem, next(hints, TWO_ENDS))
 
 
 def judge_mark(plot: Plot, name: str, value: Any) -> None:
@@ -64,10 +68,13 @@ def judge_mark(plot: Plot, name: str, value: Any) -> None:
         )
 
     kind, command = ("vertical", "axvline") if name == "x" else ("horizontal", "axhline")
+    if any(map(marked, plot.data_panels)):
+        return
     if any(marked(panel, hidden_too=True) for panel in plot.panels):
         hint = OUT_OF_VIEW
     elif drawn := [at for panel in plot.panels for at in lines(panel)]:
         hint = f"Your line is somewhere else: at {show(drawn[0] if len(drawn) == 1 else drawn, 3, 40)}."
+        hint = f"{hint} {plot.slip('one_line', 'notebook_value', 'ignores_argument')}".strip()
     else:
         hint = f"`plt.{command}` draws one."
     _demand(plot, marked, f"{plot.call} has no {kind} line at {name} = {show(value)}.", hint)
@@ -76,7 +83,7 @@ def judge_mark(plot: Plot, name: str, value: Any) -> None:
 def judge_shading(plot: Plot, area: float, within: float) -> None:
     if areas := [sum(panel.shaded) for panel in plot.data_panels if panel.shaded]:
         problem = f"{plot.call} shades an area of {show(areas[0], 3)}, not {show(area, 3)}."
-        hint = "Check where the shading starts and ends."
+        hint = "Check where the shading starts and ends, and that it has the same heights as the curve."
     else:
         problem, hint = f"{plot.call} has no shaded region.", "`plt.fill_between` shades one."
     _demand(plot, lambda p: bool(p.shaded) and abs(sum(p.shaded) - area) <= within, problem, hint)

@@ -93,7 +93,9 @@ def _wrong_form(
         )
     elif isinstance(result, SEQUENCE) and "array" in demand:
         if any(isinstance(item, SEQUENCE) for item in result[:1]):
-            hint = "That is a whole table of numbers. Boil each row down to one number."
+            hint = (
+                "That is a whole table of numbers. Boil each row down to one number, or pick one."
+            )
         elif len(result) in [each for each in arguments if isinstance(each, int)]:
             hint = "Its length is another of the arguments. Check which count is which, and any `axis`."
         elif len(result) != length:

@@ -1,14 +1,15 @@
-"""Beginners' slips that show in the code. They are looked for only once a result is wrong."""
+"""Find a function's slips: in its expressions, its loops and its use of names."""
 
 import ast
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..protocol.stubs import is_blank
-from .source import Definition, Namespace, place, with_helpers
+from ...protocol.stubs import is_blank
+from ..source import Definition, Namespace, place, with_helpers
+from .misreadings import misreadings, notebook_values
+from .syntax import Slip, names_in
 
-Slip = tuple[str, ast.stmt | ast.expr, str]
 SEEDERS = ("seed", "default_rng", "RandomState", "Random")
 QUOTIENT_IS_0 = r"\w+ //? \d+ [=!]= 0"
 DRAWS = ("random", "rand", "uniform", "randint", "integers", "choice", "normal", "binomial")
@@ -18,8 +19,9 @@ def find_slips(function: Any, namespace: Namespace) -> dict[str, str]:
     found: dict[str, str] = {}
     for index, (filename, node) in enumerate(with_helpers(function, namespace)):
         findings = [*_in_expressions(node), *_in_loops(node), *_kept_between_calls(node)]
+        findings += misreadings(node)
         if index == 0:
-            findings += _unused_parameters(node)
+            findings += [*notebook_values(node, namespace), *_unused_parameters(node)]
         for kind, part, sentence in findings:
             found.setdefault(kind, sentence.replace("HERE", place(filename, part.lineno)))
     return found
@@ -31,18 +33,14 @@ def _called(node: ast.AST) -> str:
     return str(getattr(node.func, "attr", None) or getattr(node.func, "id", ""))
 
 
-def _names(node: ast.AST, context: type[ast.expr_context]) -> set[str]:
-    return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, context)}
-
-
 def _increased(node: ast.AST) -> set[str]:
     """Names that get a new value from their old one."""
     names = set()
     for part in ast.walk(node):
         if isinstance(part, ast.AugAssign):
-            names |= _names(part.target, ast.Store)
+            names |= names_in(part.target, ast.Store)
         elif isinstance(part, ast.Assign):
-            names |= _names(part, ast.Store) & _names(part.value, ast.Load)
+            names |= names_in(part, ast.Store) & names_in(part.value, ast.Load)
     return names
 
 
@@ -74,7 +72,7 @@ def _in_loops(function: Definition) -> Iterator[Slip]:
         if not isinstance(loop, ast.For | ast.While):
             continue
         later = [n for n in ast.walk(function) if getattr(n, "lineno", 0) > (loop.end_lineno or 0)]
-        used_later = {name for node in later for name in _names(node, ast.Load)}
+        used_later = {name for node in later for name in names_in(node, ast.Load)}
         for statement in loop.body:
             returns = [n for n in ast.walk(statement) if isinstance(n, ast.Return)]
             if returns and (returns[0] is statement or not later):
@@ -84,8 +82,8 @@ def _in_loops(function: Definition) -> Iterator[Slip]:
                     returns[0],
                     f"{sentence} Line it up with the loop's first line.",
                 )
-            elif isinstance(statement, ast.Assign) and not _names(statement.value, ast.Load):
-                for name in sorted(_names(statement, ast.Store) & used_later):
+            elif isinstance(statement, ast.Assign) and not names_in(statement.value, ast.Load):
+                for name in sorted(names_in(statement, ast.Store) & used_later):
                     sentence = f"`{name}` starts again on every pass of the loop (HERE)."
                     yield "reset", statement, f"{sentence} Set it once, above the loop."
             elif isinstance(loop, ast.For):
@@ -99,17 +97,19 @@ def _overwritten(
     function: Definition, loop: ast.For, statement: ast.stmt, used_later: set[str]
 ) -> Iterator[Slip]:
     starts = [n for n in ast.walk(function) if isinstance(n, ast.Assign) and n.lineno < loop.lineno]
-    totals = {name for n in starts if ast.unparse(n.value) == "0" for name in _names(n, ast.Store)}
-    for name in sorted(_names(statement, ast.Store) & totals & (used_later - _increased(loop))):
+    totals = {
+        name for n in starts if ast.unparse(n.value) == "0" for name in names_in(n, ast.Store)
+    }
+    for name in sorted(names_in(statement, ast.Store) & totals & (used_later - _increased(loop))):
         sentence = f"Each pass of the loop replaces `{name}` (HERE), so only the last one counts."
         yield "overwritten", statement, f"{sentence} Add to it with `+=`."
 
 
 def _endless(loop: ast.While) -> Iterator[Slip]:
-    tested = _names(loop.test, ast.Load)
+    tested = names_in(loop.test, ast.Load)
     always = [s for s in loop.body if not isinstance(s, ast.If) or s.orelse]
-    if tested and not any(tested & _names(statement, ast.Store) for statement in always):
-        changed = sorted(tested & _names(loop, ast.Store))
+    if tested and not any(tested & names_in(statement, ast.Store) for statement in always):
+        changed = sorted(tested & names_in(loop, ast.Store))
         sentence = (
             f"`{changed[0]}` changes only inside the `if`, so the `while` loop in HERE gets stuck. "
             "Change it on every pass."
@@ -121,14 +121,14 @@ def _endless(loop: ast.While) -> Iterator[Slip]:
 
 def _drawn_once(function: Definition, loop: ast.For | ast.While) -> Iterator[Slip]:
     counts_only = isinstance(loop, ast.For) and not any(
-        _names(loop.target, ast.Store) & _names(statement, ast.Load) for statement in loop.body
+        names_in(loop.target, ast.Store) & names_in(statement, ast.Load) for statement in loop.body
     )
     if not counts_only or any(_called(node) in DRAWS for node in ast.walk(loop)):
         return
     for node in ast.walk(function):
         if isinstance(node, ast.Assign) and node.lineno < loop.lineno:
             random = any(_called(part) in DRAWS for part in ast.walk(node))
-            if random and _names(node, ast.Store) & _names(loop, ast.Load):
+            if random and names_in(node, ast.Store) & names_in(loop, ast.Load):
                 sentence = "The random draw in HERE is made once, and every pass reuses it."
                 yield "drawn_once", node, f"{sentence} Move it inside the loop."
 
@@ -142,9 +142,9 @@ def _kept_between_calls(function: Definition) -> Iterator[Slip]:
         name
         for node in ast.walk(function)
         if isinstance(node, ast.Assign)
-        for name in _names(node, ast.Store) - _names(node.value, ast.Load)
+        for name in names_in(node, ast.Store) - names_in(node.value, ast.Load)
     }
-    own = _names(function, ast.Store) | {each.arg for each in function.args.args}
+    own = names_in(function, ast.Store) | {each.arg for each in function.args.args}
     for node in ast.walk(function):
         match node:
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend"))) if (
@@ -159,7 +159,7 @@ def _kept_between_calls(function: Definition) -> Iterator[Slip]:
 
 
 def _unused_parameters(function: Definition) -> Iterator[Slip]:
-    used = _names(function, ast.Load) | _increased(function)
+    used = names_in(function, ast.Load) | _increased(function)
     body = function.body if isinstance(function.body, list) else []
     for parameter in function.args.args:
         name = parameter.arg
@@ -169,8 +169,8 @@ def _unused_parameters(function: Definition) -> Iterator[Slip]:
             )
             yield "ignores_argument", function, f"{sentence} Work from `{name}`, not a fixed value."
         for statement in body:
-            if name in _names(statement, ast.Load):
+            if name in names_in(statement, ast.Load):
                 break
-            if isinstance(statement, ast.Assign) and name in _names(statement, ast.Store):
+            if isinstance(statement, ast.Assign) and name in names_in(statement, ast.Store):
                 sentence = f"In HERE you replace the `{name}` that the function was given."
                 yield "ignores_argument", statement, f"{sentence} Remove that line."
