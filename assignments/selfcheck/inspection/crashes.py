@@ -23,8 +23,10 @@ def explain(error: BaseException, namespace: Namespace) -> Crash:
     if not own and isinstance(error, SyntaxError):
         text, line = str(error.msg)[:200], (error.text or "").strip()[:120]
         where = place(error.filename or "", error.lineno) if error.lineno else ""
-        hint = hint_for(crash.kind, text, line)
-        return replace(crash, text=text, where=where, line=line, hint=hint)
+        # Newer Pythons have a private class for a bracket that is never closed.
+        kind = crash.kind if isinstance(error, IndentationError) else "SyntaxError"
+        hint = hint_for(kind, text, line)
+        return replace(crash, kind=kind, text=text, where=where, line=line, hint=hint)
     if not own:
         wrong_call = isinstance(error, TypeError) and "argument" in crash.text
         hint = "Keep the parameters of the `def` line that you were given." if wrong_call else ""
@@ -34,7 +36,7 @@ def explain(error: BaseException, namespace: Namespace) -> Crash:
     line = linecache.getline(frame.f_code.co_filename, number).strip()
     if type(error) is NameError and crash.missing_name:
         hint = unknown_name_hint(crash.missing_name, line, frame)
-    elif isinstance(error, TypeError) and crash.text.endswith("object is not callable"):
+    elif isinstance(error, TypeError) and "object is not callable" in crash.text:
         hint = _not_a_function(line, where, frame)
     else:
         hint = hint_for(crash.kind, crash.text, line[:300]) or _misspelt_attribute(error)

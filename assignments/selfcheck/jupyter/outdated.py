@@ -19,6 +19,9 @@ def listen(heard: list[str], *, show: bool) -> Callable[[], None]:
     """Add to `heard` the first such warning about a cell's own line. Gives a function to stop."""
     before: Any = warnings.showwarning
     module: Any = warnings
+    # A listener that stopped under another one is still in the chain, which must not grow.
+    while hasattr(before, "leaves_to"):
+        before = before.leaves_to
 
     def hear(message: Any, category: type[Warning], filename: str, line: int, *rest: Any) -> None:
         text = " ".join(str(message).split())
@@ -30,6 +33,7 @@ def listen(heard: list[str], *, show: bool) -> Callable[[], None]:
             before(message, category, filename, line, *rest)
 
     def stop() -> None:
+        vars(hear)["leaves_to"] = before
         if module.showwarning is hear:
             module.showwarning = before
 
