@@ -171,6 +171,29 @@ ANSWERS = [
     ),
     wrong(
         "plot_daily_deaths",
+        "dots-swapped",
+        """
+        def plot_daily_deaths(table, start):
+            plt.vlines(table.date, 0, table.deaths, colors=np.where(table.date < start, "C0", "C1"))
+            plt.scatter(table.deaths, table.date)
+            plt.xlabel("Date")
+            plt.ylabel("Deaths")
+        """,
+        hint="dates first",
+    ),
+    wrong(
+        "plot_daily_deaths",
+        "on-their-side",
+        """
+        def plot_daily_deaths(table, start):
+            plt.hlines(table.date, 0, table.deaths, colors=np.where(table.date < start, "C0", "C1"))
+            plt.xlabel("Date")
+            plt.ylabel("Deaths")
+        """,
+        hint="on the x axis",
+    ),
+    wrong(
+        "plot_daily_deaths",
         "start-is-early",
         """
         def plot_daily_deaths(table, start):
