@@ -28,6 +28,7 @@ COMPARING = ("variations", "figures", "observing", "chance", "comparing")
 AT_ONCE = 20
 COMPARING_SECONDS = 200
 MOST_CHARACTERS = 100_000
+NOT_COMPARED = "It may be harmless, but the audit's comparison with its original failed:"
 
 
 @dataclass(frozen=True)
@@ -76,11 +77,17 @@ def compared(holes: Sequence[Tried], bench: Bench, calls: SeenCalls) -> Iterator
         cell = replace(above[-1], id="", source=_guest_call(COMPARING, "compare", task))
         result = graded((*above[:-1], cell), timed, bench.sandbox, [])
         printed = [each for each in result.cells[-1].outputs if each.kind == "stdout"]
+        unanswered = set(range(len(batch)))
         for line in "".join(each.data["text/plain"] for each in printed).splitlines():
             with suppress(ValueError):  # the last line may have been cut short
                 index, is_same, text = json.loads(line)
                 fate = "same" if is_same else batch[index].fate
                 batch[index] = replace(batch[index], fate=fate, detail=text or batch[index].detail)
+                unanswered.discard(index)
+        cause = " ".join(result.cells[-1].errors or result.notes) or "Its output was cut short."
+        for index in unanswered:
+            detail = f"{batch[index].detail} {NOT_COMPARED} {cause}"
+            batch[index] = replace(batch[index], detail=detail)
         yield from batch
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.authoring.audit import run
+from autograder.authoring.audit import evidence, run
 from autograder.errors import UserError
 from tests.authoring.draft import ANSWER, PROSE
 from tests.support import smac
@@ -63,6 +63,19 @@ def test_typing_in_hanging_a_broken_check_and_a_right_answer_that_is_not(draft):
     assert all("ZeroDivisionError" in each.detail for each in audit.of("fault"))
     assert audit.of("fault")
     assert audit.problems[0].startswith("midrange/numpy should be right, but is not.")
+
+
+@pytest.mark.slow
+def test_a_comparison_that_fails_as_a_whole_says_why(draft, monkeypatch):
+    (draft.folder / "answers.py").unlink()
+    draft.edit("LISTS = ", WEAK, "hidden.py")
+    draft.build()
+    monkeypatch.setattr(evidence, "COMPARING", ("variations",))  # which has no `compare`
+    (audit,) = run.audit(draft.course.select(None))
+    assert audit.of("hole")
+    for hole in audit.of("hole"):
+        assert "comparison with its original failed" in hole.detail
+        assert "AttributeError" in hole.detail
 
 
 def test_an_unknown_question_and_a_missing_handout_are_named(draft):
