@@ -308,6 +308,17 @@ ANSWERS = [
     ),
     wrong(
         "permutation_p_value",
+        "floored-mean",
+        """
+        def permutation_p_value(x, y, reps):
+            dx = x - x.sum() // len(x)
+            k = sum(abs(dx @ rng.permutation(y)) >= abs(dx @ y) for _ in range(reps))
+            return (k + 1) / (reps + 1)
+        """,
+        hint="exact mean",
+    ),
+    wrong(
+        "permutation_p_value",
         "k-over-reps",
         """
         def permutation_p_value(x, y, reps):

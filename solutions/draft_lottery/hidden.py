@@ -21,6 +21,8 @@ RISING = (
 )
 # No other order of these 40 points is as steep.
 STEEPEST = np.arange(40.0) ** 2, np.arange(40.0) ** 3 / -1e3
+# The same far above 0, with x below 1, where a slope that is not properly centred goes wrong.
+OFF_CENTRE = STEEPEST[0] / 2_000, STEEPEST[1] + 100
 # As in the draft, these are whole numbers, whose slopes are not.
 WHOLE = np.array([4, 0, 0, 4, 0]), np.array([1, 1, 6, 6, 1])
 SLOPES = smac.permuted_slopes(*RISING, 200, rng=15)
@@ -89,6 +91,10 @@ def any_data(student: Student) -> None:
         "No shuffle of these points is as steep. Shuffle all of y, and do not round the slopes.",
     )
     p_value.to_match(smac.permutation_p_value, on=[(*STEEPEST, 210)], mistakes=[too_many])
+    uncentred = Mistake(
+        lambda x, y, reps: 1, "Check your slope. Subtract the exact mean of x, or call `slope_of`."
+    )
+    p_value.to_match(smac.permutation_p_value, on=[(*OFF_CENTRE, 5)], mistakes=[uncentred])
 
 
 @check("draft_p_meaning")
