@@ -791,4 +791,51 @@ ANSWERS = [
         """,
         hint="drops the decimals",
     ),
+    wrong(
+        "plot_null_slopes",
+        "one-call",
+        """
+        def plot_null_slopes(slopes, observed):
+            plt.hist(slopes)
+            plt.axvline(observed, -observed)
+            plt.xlabel("s")
+            plt.ylabel("n")
+        """,
+        hint="once for each line",
+    ),
+    wrong(
+        "plot_null_slopes",
+        "notebook-slope",
+        """
+        def plot_null_slopes(slopes, observed):
+            plt.hist(slopes)
+            plt.axvline(draft_slope)
+            plt.axvline(-draft_slope)
+            plt.xlabel("s")
+            plt.ylabel("n")
+        """,
+        hint="is the notebook's",
+    ),
+    wrong(
+        "permutation_p_value",
+        "mean-as-k",
+        """
+        def permutation_p_value(x, y, reps):
+            s = np.array([slope_of(x, rng.permutation(y)) for _ in range(reps)])
+            k = np.mean(abs(s) >= abs(slope_of(x, y)))
+            return (k + 1) / (reps + 1)
+        """,
+        hint="share of the shuffles",
+    ),
+    wrong(
+        "permutation_p_value",
+        "draft-slope",
+        """
+        def permutation_p_value(x, y, reps):
+            s = np.array([slope_of(x, rng.permutation(y)) for _ in range(reps)])
+            k = np.sum(abs(s) >= abs(draft_slope))
+            return (k + 1) / (reps + 1)
+        """,
+        hint="draft's own slope",
+    ),
 ]
