@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from selfcheck import Mistake, Student, check, expect
+from selfcheck import Mistake, Student, check, expect, fail
 
 
 # A made-up outbreak, and made-up pumps.
@@ -111,7 +111,8 @@ def small_outbreak(student: Student) -> None:
 def draws_the_deaths(student: Student) -> None:
     """Draws each day's deaths above its date."""
     others = DATED.drop(index=2)
-    expect(student.plot_daily_deaths.plot(DATED, "1854-09-08")).to_show(
+    plot = student.plot_daily_deaths.plot(DATED, "1854-09-08")
+    expect(plot).to_show(
         DATED["date"],
         DATED["deaths"],
         styles=["stems", "bars"],
@@ -131,6 +132,15 @@ def draws_the_deaths(student: Student) -> None:
             ),
         ],
     )
+    layers = [layer for panel in plot.data_panels for layer in panel.layers]
+    if all(layer.sideways for layer in layers if layer.kind in ("stems", "bars", "steps")):
+        fail("The deaths lie beside their dates, not above them.", "The dates go on the x axis.")
+    # Matplotlib counts days from 1970, so a plain number lands a century after the outbreak.
+    if all(panel.x.low < -40_000 and panel.x.high > 0 for panel in plot.data_panels):
+        fail(
+            "The x axis runs on to 1970, so the days can't be told apart.",
+            "One of your calls has plain numbers for x. Give the dates first in every call.",
+        )
 
 
 @check("plot_daily_deaths", weight=1)

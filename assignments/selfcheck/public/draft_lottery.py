@@ -123,6 +123,10 @@ WRONG_P_VALUES = [
         "That is (k + 1) / reps. Add 1 to reps as well.",
     ),
     Mistake(
+        rescaled(lambda reps: 1 / (reps * (reps + 1)), lambda reps: 1 / (reps + 1)),
+        "Your k is a share of the shuffles. Count them, with `np.sum`.",
+    ),
+    Mistake(
         rescaled(lambda reps: 1, lambda reps: 0), "That is the count k. Turn it into a p-value."
     ),
     Mistake(rescaled(lambda reps: 1, lambda reps: 1 / reps + 1), BRACKETS),
@@ -152,6 +156,10 @@ WRONG_P_VALUES = [
     Mistake.when(
         lambda got, x, y, reps: np.all(got == 1) == (x[0] == FALLING[0][0]) and got.max() <= 1,
         f"Every shuffle counts when the slope is negative. {ONE_SIDED}",
+    ),
+    Mistake(
+        counting(0.674, 0.738),
+        "You compare with the draft's own slope. Find the observed slope from `x` and `y`.",
     ),
     Mistake(
         counting(0.851, 0.184),
