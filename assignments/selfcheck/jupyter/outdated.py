@@ -13,6 +13,8 @@ from numpy.exceptions import VisibleDeprecationWarning
 from ..inspection.source import cell_label, place
 
 GOING_AWAY = (DeprecationWarning, FutureWarning, VisibleDeprecationWarning)
+# Older versions warn like this of a label such as "$\pi$", and of every `groupby(...).apply`.
+STILL_WORKS = ("invalid escape", "DataFrameGroupBy.apply operated on the grouping columns")
 
 
 def listen(heard: list[str], *, show: bool) -> Callable[[], None]:
@@ -25,8 +27,7 @@ def listen(heard: list[str], *, show: bool) -> Callable[[], None]:
 
     def hear(message: Any, category: type[Warning], filename: str, line: int, *rest: Any) -> None:
         text = " ".join(str(message).split())
-        # Older Pythons warn like this of a label such as "$\pi$", which newer ones still take.
-        going = issubclass(category, GOING_AWAY) and not text.startswith("invalid escape")
+        going = issubclass(category, GOING_AWAY) and not text.startswith(STILL_WORKS)
         if going and not heard and cell_label(filename):
             heard.append(f"In {place(filename, line)}: {text[:400]}")
         if show:

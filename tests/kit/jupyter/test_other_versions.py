@@ -17,10 +17,10 @@ from tests.support import COURSE, ROOT, worked
 
 pytestmark = pytest.mark.slow
 
-# As googlecolab/backend-info listed them in August 2026. Some right answers use the last two.
+# As googlecolab/backend-info listed them in August 2026. Some right answers use the last three.
 COLAB = [
     *("ipython==7.34.0", "numpy==2.1.3", "pandas==2.2.3", "scipy==1.16.3", "matplotlib==3.10.0"),
-    *("seaborn", "statsmodels"),
+    *("seaborn", "statsmodels", "scikit-learn"),
 ]
 
 
