@@ -31,8 +31,8 @@ def test_otter_run_grades_by_the_course_in_the_zip(tmp_path):
     course = copy_course(tmp_path / "course", ["gauss_sums"])
     replace_in(course / "solutions/gauss_sums/gauss_sums.md", "points: 3", "points: 7")
     hidden = course / "solutions/gauss_sums/hidden.py"
-    replace_in(hidden, "to_equal(smac.gauss_sum(100)", "to_equal(1")
-    replace_in(hidden, "to_equal(smac.sum_of_squares(100)", "to_equal(oops")
+    replace_in(hidden, "smac.gauss_sum(100),", "1,")
+    replace_in(hidden, "smac.sum_of_squares(100),", "oops,")
     (bundle,) = write_bundles(Course(course), None, tmp_path, Container(600, 768))
     notebook = save(tmp_path / "mine.ipynb", worked("gauss_sums"))
     otter = Path(sys.executable).with_name("otter")

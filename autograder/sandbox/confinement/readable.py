@@ -45,12 +45,14 @@ def readable_paths(roots: list[Path], private: Iterable[Path]) -> list[Path]:
     holding = {parent for path in hidden for parent in path.parents}
 
     def allowed(path: Path) -> Iterator[Path]:
+        if path in hidden:
+            return
         if path in holding:
             for entry in path.iterdir():
                 # A link needs no rule of its own: Landlock judges where it leads.
                 if not entry.is_symlink():
                     yield from allowed(entry)
-        elif path not in hidden:
+        else:
             yield path
 
     return [path for root in roots for path in allowed(root)]

@@ -279,3 +279,10 @@ def test_windows_is_pointed_to_wsl(monkeypatch):
     monkeypatch.delattr(os, "fork")
     with pytest.raises(UserError, match="WSL2"):
         Sandbox(unconfined=True)
+
+
+def test_a_private_folder_inside_another_opens_nothing_beside_it(tmp_path):
+    for name in ("numpy", "grader/course", "grader/code"):
+        (tmp_path / name).mkdir(parents=True)
+    private = [tmp_path / "grader", tmp_path / "grader/course"]
+    assert readable_paths([tmp_path], private) == [tmp_path / "numpy"]
