@@ -32,7 +32,7 @@ def test_otter_run_grades_by_the_course_in_the_zip(tmp_path):
     replace_in(course / "solutions/gauss_sums/gauss_sums.md", "points: 3", "points: 7")
     hidden = course / "solutions/gauss_sums/hidden.py"
     replace_in(hidden, "smac.gauss_sum(100),", "1,")
-    replace_in(hidden, "smac.sum_of_squares(100),", "oops,")
+    replace_in(hidden, "squares_at_100).to_equal(", "squares_at_100).oops(")
     (bundle,) = write_bundles(Course(course), None, tmp_path, Container(600, 768))
     notebook = save(tmp_path / "mine.ipynb", worked("gauss_sums"))
     otter = Path(sys.executable).with_name("otter")
