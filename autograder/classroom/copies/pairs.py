@@ -5,6 +5,7 @@ the size of the class and not with the number of its pairs.
 import logging
 import math
 import re
+from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -111,7 +112,10 @@ def _read(work: Iterable[tuple[Sheet, Sequence[CellResult]]]) -> tuple[list[Held
         texts.update(cell.source for cell in cells if cell.unchanged)
         handed_out.update(cell.id for cell in cells if cell.unchanged)
         for trace in traces(sheet, cells):
-            features = [trace.key] if trace.key else phrases(trace.text, is_code=trace.is_code)
+            # An array takes a fifth of a list's room, and a large class has millions of phrases.
+            features = (
+                [trace.key] if trace.key else array("q", phrases(trace.text, is_code=trace.is_code))
+            )
             held.append(Held(sheet.student.key, trace, features))
     for text in texts:
         handed_out.update(phrases(text, is_code=False), phrases(text, is_code=True))
@@ -122,12 +126,23 @@ def _read(work: Iterable[tuple[Sheet, Sequence[CellResult]]]) -> tuple[list[Held
 def _rare(held: list[Held], handed_out: set[Hashable], most: int) -> dict[Hashable, list[Held]]:
     """Each rare feature, with one trace of each student who has it."""
     holders: dict[Hashable, list[Held]] = defaultdict(list)
+    wanted = _repeated(held) - handed_out
     for each in held:
-        for feature in set(each.features) - handed_out:
+        for feature in wanted.intersection(each.features):
             known = holders[feature]
             if len(known) <= most and not (known and known[-1].student == each.student):
                 known.append(each)
     return {feature: known for feature, known in holders.items() if 2 <= len(known) <= most}
+
+
+def _repeated(held: list[Held]) -> set[Hashable]:
+    """Every key, and the phrases that occur twice. Most occur once, and need no place in the index."""
+    import numpy as np
+
+    every = np.fromiter((it for each in held if not each.trace.key for it in each.features), "q")
+    every.sort()
+    twice = np.unique(every[1:][every[1:] == every[:-1]])
+    return {*twice.tolist(), *(each.trace.key for each in held if each.trace.key)}
 
 
 def _shared_phrases(mine: Held, theirs: Held, starts: list[int]) -> Match:

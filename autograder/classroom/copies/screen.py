@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from flask import Blueprint, abort, g, render_template
@@ -16,12 +17,15 @@ from autograder.classroom.pages.prompts import prompt_of
 from autograder.classroom.pages.render.cells import some_cells
 from autograder.classroom.results.sheets import Sheet, sheets
 from autograder.classroom.results.store import Store, open_store
+from autograder.classroom.review.views.common import paging
 from autograder.grading.result import CellResult
 
 blueprint = Blueprint(
     "copies", __name__, url_prefix="/copies", template_folder="templates", static_folder="static"
 )
 NOT_HERE = "These results have no such assignment, or no such pair among its likely copies."
+# By the two students' code names, with the strongest evidence first.
+PairsByCodes = dict[frozenset[str], Pair]
 
 
 @dataclass(frozen=True)
@@ -61,28 +65,24 @@ def pairs(assignment: str = "") -> str:
         if not assignment and len(assignments) == 1:
             (assignment,) = assignments
         info = (assignments.get(assignment) or abort(404, NOT_HERE)) if assignment else None
-        found = _found(assignment) if info else []
-        listed = {key for pair in found for key in (pair.first, pair.second)}
+        found = _found(assignment) if info else {}
+        page = paging(len(found))
+        shown = list(islice(found.values(), page.start, page.stop))
+        listed = {key for pair in shown for key in (pair.first, pair.second)}
         labels = {key: g.names.label(store.student(key)) for key in listed}
-    # With names hidden, the alphabet's order must not show.
     rows = [
         (sorted((code_name(key), labels[key]) for key in (pair.first, pair.second)), pair)
-        for pair in found
+        for pair in shown
     ]
-    rows.sort(key=lambda row: (-row[1].weight, row[0]))
     return render_template(
-        "copies/pairs.html", assignments=assignments.values(), assignment=info, rows=rows
+        "copies/pairs.html", assignments=assignments.values(), assignment=info, rows=rows, page=page
     )
 
 
 @blueprint.get("/<assignment>/<left>/<right>")
 def side_by_side(assignment: str, left: str, right: str) -> str:
     with open_store(g.folder) as store:
-        found = {
-            frozenset(map(code_name, (each.first, each.second))): each
-            for each in _found(assignment)
-        }
-        pair = found.get(frozenset((left, right))) or abort(404, NOT_HERE)
+        pair = _found(assignment).get(frozenset((left, right))) or abort(404, NOT_HERE)
         sides = [_side(store, assignment, key) for key in (pair.first, pair.second)]
     order = 1 if sides[0].id == left else -1
 
@@ -111,14 +111,17 @@ def _side(store: Store, assignment: str, key: str) -> Side:
     return Side(code_name(key), g.names.label(sheet.student), sheet, cells)
 
 
-def _found(assignment: str) -> list[Pair]:
+def _found(assignment: str) -> PairsByCodes:
     return _compared(g.folder, assignment, (g.board, g.board.results_version()))
 
 
 @lru_cache(maxsize=8)
-def _compared(folder: Path, assignment: str, version: object) -> list[Pair]:
+def _compared(folder: Path, assignment: str, version: object) -> PairsByCodes:
     """`version` changes when the results do, and so has the class compared afresh."""
     with open_store(folder) as store:
-        return likely_copies(
+        found = likely_copies(
             (each, store.cells(each.submission)) for each in sheets(store, assignment=assignment)
         )
+    coded = {frozenset(map(code_name, (each.first, each.second))): each for each in found}
+    # With names hidden, the alphabet's order must not show.
+    return dict(sorted(coded.items(), key=lambda item: (-item[1].weight, sorted(item[0]))))

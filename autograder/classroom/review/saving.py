@@ -1,18 +1,19 @@
 """Save a mark for one student or a group, except where that would bury what the TA has not seen."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from autograder.classroom.results.marks import MarkBook, MarkConflict, open_marks
+from autograder.classroom.results.marks import Mark, MarkBook, MarkConflict, open_marks
 from autograder.classroom.results.marks.book import MarkKey
 from autograder.classroom.results.marks.scheme import Scheme
-from autograder.classroom.results.scores import Score
+from autograder.classroom.results.scores import Score, final_score
 from autograder.classroom.results.sheets import Sheet, sheets
 from autograder.classroom.results.store import Store
 from autograder.classroom.review.answers import question_of, score_of, shown
 from autograder.classroom.review.board.board import Board
+from autograder.classroom.review.board.queues import Group
 from autograder.classroom.review.board.rows import Entry, QuestionTopic, basis_of, seen_of
 from autograder.errors import UserError
 
@@ -43,41 +44,58 @@ def save(board: Board, store: Store, marking: Marking, marker: str) -> bool:
     """Whether the student named now has this mark. If not, it was saved for no one."""
     with board.current() as index:
         student = board.students.get(marking.student)
-        group: Iterable[Entry] = ()
+        key = (student.key if student else "", marking.assignment, marking.question)
+        group: Group = {}
         if marking.together:
             queue = index.queue(QuestionTopic(marking.assignment, marking.question))
-            group = queue.group(marking.basis, marking.seen).values()
-        key = (student.key if student else "", marking.assignment, marking.question)
-        keys = dict.fromkeys([key, *(entry.key for entry in group)], marking.seen)
-    found = current_scores(board, store, keys)
-    if key not in found:
-        raise UserError(GONE)
-    sheet, score = found[key]
-    if not _as_seen(sheet, score, marking.seen):
-        return basis_of(sheet, score) == marking.basis and _has_already(score, marking)
-    question = question_of(sheet, marking.question)
-    with suppress(MarkConflict), open_marks(board.folder, write=True) as book:
-        scheme = Scheme(book, marking.assignment, question) if question else None
-        ticked = marking.score is not None and marking.met is not None
-        ticks = scheme.ticks(marking.met or ()) if scheme and ticked else ()
-        marks = [
-            book.give(
-                place[:2],
-                own.automatic,
-                attempt=whose.submission.attempt,
-                score=marking.score,
-                comment=marking.comment,
-                ticks=ticks,
-                marker=marker,
-                revision=own.revision,
-            )
-            for place, (whose, own) in found.items()
-            if _as_seen(whose, own, marking.seen)
-        ]
-        if scheme and marking.together and marking.score is not None:
-            scheme.offer_comment(marks[0])
-        return True
-    return False
+            group = queue.group(marking.basis, marking.seen)
+        with open_marks(board.folder, write=True) as book:
+            # A group may be much of the class, so only those that need it are read.
+            exact = board.is_exact(book)
+            simple = {at: it for at, it in group.items() if exact and it.simple and it.key != key}
+            others = (it.key for at, it in group.items() if at not in simple)
+            found = current_scores(board, store, dict.fromkeys([key, *others]))
+            if key not in found:
+                raise UserError(GONE)
+            sheet, score = found[key]
+            if not _as_seen(sheet, score, marking.seen):
+                return basis_of(sheet, score) == marking.basis and _has_already(score, marking)
+            mark = _give(book, found.values(), marking, marker)
+            if simple:
+                attempts = {each.key[0]: each.attempt for each in simple.values()}
+                book.share(mark, marking.assignment, marking.question, attempts)
+            change = book.last_change()
+        if simple:
+            now = final_score(score.automatic, mark, sheet.submission.attempt)
+            board.follow_shared(simple, seen_of(marking.basis, now), mark.score is not None, change)
+    return True
+
+
+def _give(
+    book: MarkBook, found: Collection[tuple[Sheet, Score]], marking: Marking, marker: str
+) -> Mark:
+    """Mark each of these that is still as the TA saw it. The first is, and its mark is given back."""
+    question = question_of(next(iter(found))[0], marking.question)
+    scheme = Scheme(book, marking.assignment, question) if question else None
+    ticked = marking.score is not None and marking.met is not None
+    ticks = scheme.ticks(marking.met or ()) if scheme and ticked else ()
+    first, *_ = (
+        book.give(
+            (sheet.student.key, marking.assignment),
+            score.automatic,
+            attempt=sheet.submission.attempt,
+            score=marking.score,
+            comment=marking.comment,
+            ticks=ticks,
+            marker=marker,
+            revision=score.revision,
+        )
+        for sheet, score in found
+        if _as_seen(sheet, score, marking.seen)
+    )
+    if scheme and marking.together and marking.score is not None:
+        scheme.offer_comment(first)
+    return first
 
 
 def settle(

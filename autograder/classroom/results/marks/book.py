@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -99,6 +99,35 @@ class MarkBook:
         row = self.run(f"SELECT * FROM marks WHERE {ONE_MARK}", place).fetchone()
         others = (it for it in (_mark(row).each if row else ()) if not it.fits(question, attempt))
         return self.put(place, replace(mark, set_aside=tuple(others)))
+
+    def share(
+        self, mark: Mark, assignment: str, question: str, attempts: Mapping[str, str]
+    ) -> None:
+        """Give a mark to all these students at once. `attempts` has each one's attempt.
+
+        Nothing is set aside, so each must have no mark here yet, or one for this same answer.
+        """
+        given = dict(zip(vars(mark), _columns(replace(mark, automatic=None)), strict=True))
+        values = {name: f":{name}" for name in given} | {
+            "revision": "coalesce(old.revision, 0) + 1",
+            "attempt": "member.value",
+            "set_aside": "coalesce(old.set_aside, '[]')",
+        }
+        before = self.last_change()
+        self.run(
+            f"""INSERT INTO history
+            SELECT member.key, :assignment, :question, {", ".join(values.values())}
+            FROM json_each(:attempts) AS member LEFT JOIN marks AS old
+            ON (student, assignment, question) = (member.key, :assignment, :question)""",
+            given
+            | {"assignment": assignment, "question": question, "attempts": json.dumps(attempts)},
+        )
+        changes = ", ".join(f"{name} = excluded.{name}" for name in given)
+        self.run(
+            f"""INSERT INTO marks SELECT * FROM history WHERE rowid > ?
+            ON CONFLICT (student, assignment, question) DO UPDATE SET {changes}""",
+            (before,),
+        )
 
     def put(self, key: MarkKey, mark: Mark) -> Mark:
         """Store a mark as the next revision, whatever is there."""

@@ -6,19 +6,19 @@ import threading
 import time
 import weakref
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Set
 from contextlib import contextmanager
 from pathlib import Path
 
 from autograder.classroom.pages.anonymous import code_name
 from autograder.classroom.results.attention import file_concerns
-from autograder.classroom.results.marks import open_marks
+from autograder.classroom.results.marks import MarkBook, open_marks
 from autograder.classroom.results.marks.scheme import follow_masters
 from autograder.classroom.results.records import AssignmentInfo, Person
 from autograder.classroom.results.sheets import Sheet, sheets, some_sheets
 from autograder.classroom.results.store import FILE_NAME, Store, open_store
 from autograder.classroom.review.board.index import ClassIndex, SheetKey
-from autograder.classroom.review.board.queues import Holds
+from autograder.classroom.review.board.queues import Group, Holds
 from autograder.classroom.review.board.rows import row_of
 from autograder.classroom.review.names import NameFilter
 from autograder.classroom.review.publisher import Publisher
@@ -97,14 +97,26 @@ class Board:
         """Those of these sheets that are there, as they now stand."""
         return {_key(sheet): sheet for sheet in some_sheets(store, keys)}
 
-    def _follow_marks(self) -> None:
+    def is_exact(self, book: MarkBook) -> bool:
+        """Whether the index has every mark in this book, and the results as they are now."""
+        return (self._last_mark, self._results) == (book.last_change(), self.results_version())
+
+    def follow_shared(self, members: Group, seen: str, marked: bool, change: int) -> None:
+        """Take in a shared mark without reading its members' sheets. `change` is its last one."""
+        entries = list(members.values())
+        self._index.queue(entries[0].topic).mark_alike(members, seen, marked)
+        self._index.version += 1
+        self._follow_marks({each.key[:2] for each in entries}, change)
+
+    def _follow_marks(self, known: Set[SheetKey] = frozenset(), known_until: int = 0) -> None:
         with open_marks(self.folder) as book:
             last, changed = book.last_change(), book.changed_since(self._last_mark)
-        changed |= {heir for key in changed for heir in self._index.heirs.get(key, ())}
-        if changed:
+            unread = changed - known | book.changed_since(known_until) if known else changed
+        heirs = {it for key in self._index.heirs.keys() & changed for it in self._index.heirs[key]}
+        if changed := changed | heirs:
             with open_store(self.folder) as store:
                 settle_marked(store, changed)
-            self.read_again(changed)
+            self.read_again(unread | heirs)
             self._publisher.follow(*(student for student, _ in changed))
         self._last_mark = last
 

@@ -87,6 +87,19 @@ class Queue:
             if not pile.groups:
                 del self._piles[basis]
 
+    def mark_alike(self, members: Group, seen: str, marked: bool) -> None:
+        """Move some of one group to the group that has their new mark."""
+        first = next(iter(members.values()))
+        pile, before = self.pile(first), first.seen
+        self.marked += (marked - first.marked) * len(members)
+        for key, entry in members.items():
+            del pile.groups[before][key]
+            entry.seen, entry.marked = seen, marked
+        pile.groups.setdefault(seen, {}).update(members)
+        if not pile.groups[before]:
+            del pile.groups[before]
+        _keep(self._open, pile.rank, bool(pile.unmarked))
+
     def put_largest_first(self) -> None:
         for basis, pile in self._piles.items():
             pile.rank = (-pile.size, basis)

@@ -28,9 +28,9 @@ class DoubtTopic:
 Topic = QuestionTopic | DoubtTopic
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Entry:
-    """One student's answer in a queue."""
+    """One student's answer in a queue. Its row holds the same object, so both see a shared mark."""
 
     topic: Topic
     key: MarkKey
@@ -38,6 +38,9 @@ class Entry:
     basis: str
     seen: str
     marked: bool
+    attempt: str
+    # Whether it can take its group's mark without its sheet being read, before or after.
+    simple: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +79,19 @@ def _entries(sheet: Sheet) -> Iterator[Entry]:
         key = (sheet.student.key, sheet.assignment.name, result.name)
         for topic in topics:
             basis = basis_of(sheet, score)
-            yield Entry(topic, key, basis, seen_of(basis, score), score.score is not None)
+            seen, marked = seen_of(basis, score), score.score is not None
+            yield Entry(
+                topic, key, basis, seen, marked, sheet.submission.attempt, _is_simple(sheet, score)
+            )
+
+
+def _is_simple(sheet: Sheet, score: Score) -> bool:
+    """Whether a new mark would set no other aside, and would change nothing else in the row."""
+    result = score.automatic
+    waits = stands_alone(result) and result.outcome == "needs_review" and not result.doubt
+    is_latest = score.revision == (score.counted.revision if score.counted else 0)
+    named = any(result.name in each.questions for each in sheet.result.attention)
+    return waits and is_latest and not (named or sheet.submission.handed_in_by)
 
 
 def basis_of(sheet: Sheet, score: Score) -> str:

@@ -1,11 +1,7 @@
 """The students of an assignment, and one student's scores and notebook."""
 
-import unicodedata
-from functools import lru_cache
-
 from flask import Blueprint, Response, abort, g, render_template, request
 
-from autograder.classroom.pages.anonymous import alias
 from autograder.classroom.pages.render.cells import notebook
 from autograder.classroom.results.attention import sheet_concerns
 from autograder.classroom.results.marks import open_marks
@@ -24,11 +20,9 @@ def students(assignment: str) -> str:
     search, hidden = request.args.get("search", ""), g.names.hidden
     with board().current() as index:
         info = board().assignments.get(assignment) or abort(404, NOT_HERE)
-        listed = index.lists[assignment, hidden]
-        for word in _bare(search).split():
-            listed = [each for each in listed if word in _label(each[1], hidden)]
+        listed = index.search(assignment, search, hidden=hidden)
         page = paging(len(listed))
-        keys = [(student, assignment) for _, student in listed[page.start : page.stop]]
+        keys = [(student, assignment) for _, student, _ in listed[page.start : page.stop]]
     with open_store(g.folder) as store:
         found = board().sheets(store, keys)
     return render_template(
@@ -79,13 +73,3 @@ def whole_notebook(assignment: str, student: str, question: str) -> Response:
         cells = g.names.cells(sheet, store.cells(sheet.submission))
     score = answers.score_of(sheet, question) or abort(404, NOT_HERE)
     return sandboxed(notebook(cells, score.automatic.answer_cells))
-
-
-@lru_cache(maxsize=2**16)
-def _label(student: str, hidden: bool) -> str:
-    return _bare(alias(student) if hidden else student)
-
-
-def _bare(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
