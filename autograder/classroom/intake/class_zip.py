@@ -43,7 +43,6 @@ class Zips:
             return []
         try:
             if nested:
-                self._scratch.mkdir(mode=0o700, exist_ok=True)
                 with (
                     file.open() as inner,
                     NamedTemporaryFile(dir=self._scratch, delete=False) as to,

@@ -65,7 +65,6 @@ def read_autograder(path: Path, scratch: Path) -> Adopted:
 
 
 def _unpack(path: Path, scratch: Path) -> Path:
-    scratch.mkdir(mode=0o700, exist_ok=True)
     folder = Path(tempfile.mkdtemp(dir=scratch))
     try:
         with zipfile.ZipFile(path) as archive:

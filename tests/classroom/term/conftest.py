@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from autograder.classroom import run
 from autograder.classroom.intake.class_zip import Zips
 from autograder.classroom.intake.hand_ins import hand_ins
 from autograder.classroom.intake.surveys import survey_all
@@ -14,6 +13,7 @@ from autograder.classroom.plan import PolicyOptions, plan, waiting_work
 from autograder.classroom.results.attention import file_concerns
 from autograder.classroom.results.sheets import sheets
 from autograder.classroom.results.store import open_store, pack
+from autograder.classroom.term.catching_up import settle_graded
 from autograder.course.assignments import Course
 from autograder.grading.result import QuestionResult, Result
 from tests.classroom.small_course import worked, write_files, zipped
@@ -63,7 +63,7 @@ class Folder:
                 fingerprint = store.assignments()[each.assignment].fingerprint
                 store.archive.save_result(each.work, fingerprint, pack(result), unconfined=False)
             store.commit()
-            self.changes = run._finish(store, {each.student for each in waiting})
+            self.changes = settle_graded(store, {each.student for each in waiting})
         return self.totals()
 
     def totals(self, assignment="doubling"):
