@@ -4,10 +4,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from autograder.course.formats.adopted import SourceNotebook
+from autograder.grading.adopted.copies import Fork
 from autograder.grading.adopted.rounds import LiveRound
 from autograder.grading.notes import cell_errors
 from autograder.grading.running.execution import Execution
-from autograder.kit.core.live import CaseRuns
+from autograder.kit.core.live import CaseRuns, LiveTest
 from autograder.kit.core.verdict import Verdict
 from autograder.kit.protocol.live import CaseRun
 from autograder.kit.protocol.probe import Stopped, out_of_time
@@ -28,10 +29,9 @@ class NbgraderRound(LiveRound):
         return Execution(setting, replace(plan, script=script), self.run.dropped)
 
     def _with_hidden(self, cell: CodeCell) -> CodeCell:
-        test = self.assignment.tests.get(cell.test)
-        if test is None or not test.has_hidden:
+        if not self.has_hidden_test(cell):
             return cell
-        source = test.cases[0].code.source
+        source = self.assignment.tests[cell.test].cases[0].code.source
         return replace(cell, source=source, code=analyse(source))
 
     def after_step(self, process: StudentProcess, position: int) -> None:
@@ -45,10 +45,19 @@ class NbgraderRound(LiveRound):
         test = self.assignment.tests[cell.test]
         if self.exact or not test.has_hidden:
             self.before_test_in_place()
-        elif tried := self.in_copy(process, cell.test, test):
-            self.runs[cell.test], effects = tried
-            if effects and self._are_used_below(set(effects.rebound), cell):
+        elif tried := self.in_copy(process, cell.test, test, cell):
+            self.runs[cell.test] = tried.runs
+            if tried.effects and self._are_used_below(set(tried.effects.rebound), cell):
                 self.needs_exact = True
+
+    def has_hidden_test(self, cell: CodeCell) -> bool:
+        return bool(cell.test) and self.assignment.tests[cell.test].has_hidden
+
+    def advance(self, fork: Fork, cell: CodeCell) -> LiveTest | None:
+        if self.has_hidden_test(cell):
+            return self.assignment.tests[cell.test]
+        fork.run_cell(cell)
+        return None
 
     def _are_used_below(self, rebound: set[str], cell: CodeCell) -> bool:
         """Whether later code reads a name that only the hidden lines gave this value."""

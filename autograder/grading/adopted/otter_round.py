@@ -2,6 +2,7 @@
 
 from autograder.course.formats.adopted import OtterAssignment
 from autograder.course.question import Seeding
+from autograder.grading.adopted.copies import Fork, OutOfStep
 from autograder.grading.adopted.rounds import LiveRound
 from autograder.grading.running.execution import Restart
 from autograder.kit.core.live import CaseRuns, LiveTest, run_cases
@@ -26,7 +27,7 @@ class OtterRound(LiveRound):
 
     def after_step(self, process: StudentProcess, position: int) -> None:
         self._position = position
-        self._run_asked(process)
+        self._run_asked(process, self.run.script.steps[position].cell)
 
     def after_cell(self, process: StudentProcess, cell: CodeCell) -> None:
         # Otter runs these in a cell of their own.
@@ -61,13 +62,41 @@ class OtterRound(LiveRound):
         if not seeding.variable:
             self._drawn_from = None
 
-    def _run_asked(self, process: StudentProcess) -> None:
+    def _only_check(self, cell: CodeCell) -> str:
+        """The question that this cell checks, if it does nothing else."""
+        match cell.code.statements:
+            case [only] if only.is_grader_call and len(only.checks) == 1 and not cell.checks_after:
+                return self.assignment.checked_as.get(min(only.checks), "")
+        return ""
+
+    def has_hidden_test(self, cell: CodeCell) -> bool:
+        question = self._only_check(cell)
+        return bool(question) and self.assignment.tests[question].has_hidden
+
+    def advance(self, fork: Fork, cell: CodeCell) -> LiveTest | None:
+        if seeding := self.run.seeding_of(cell):
+            fork.process.seed_next_cell(seeding.seed, seeding.variable, fork.link)
+        asked = [self.assignment.checked_as.get(name) for name in fork.run_cell(cell)]
+        if not (asked or cell.checks_after):
+            return None
+        question = self._only_check(cell)
+        if asked != [question]:
+            raise OutOfStep
+        test = self.assignment.tests[question]
+        if test.has_hidden:
+            return test
+        if not fork.run_quick_test(test).effects:
+            raise OutOfStep
+        return None
+
+    def _run_asked(self, process: StudentProcess, cell: CodeCell | None = None) -> None:
         asked, self.run.transcript.checks_asked = self.run.transcript.checks_asked, []
         for name in dict.fromkeys(asked):
             if question := self.assignment.checked_as.get(name):
-                self._check(process, question)
+                is_alone = cell and len(asked) == 1 and self._only_check(cell) == question
+                self._check(process, question, cell if is_alone else None)
 
-    def _check(self, process: StudentProcess, question: str) -> None:
+    def _check(self, process: StudentProcess, question: str, cell: CodeCell | None = None) -> None:
         test = self.assignment.tests[question]
         self.positions[question] = self._position
         self.before_test()
@@ -75,12 +104,12 @@ class OtterRound(LiveRound):
             self.before_test_in_place()
             self.runs[question] = self._in_place(process, question, test)
             return
-        tried = self.in_copy(process, question, test)
+        tried = self.in_copy(process, question, test, cell)
         if tried is None:
             public = self._in_place(process, question, test.public_part)
             self.runs[question] = _with_public(test, [CaseRun(False)] * len(test.cases), public)
             return
-        runs = self.runs[question] = tried[0]
+        runs = self.runs[question] = tried.runs
         pairs = zip(test.cases, runs, strict=False)
         # A public case that came after a hidden one has lost its words. A new copy gives them.
         if any(
@@ -89,7 +118,7 @@ class OtterRound(LiveRound):
         ):
             drawn_from, self._drawn_from = self._drawn_from, None
             again = self.in_copy(process, question, test.public_part)
-            self.runs[question] = _with_public(test, runs, again[0] if again else ())
+            self.runs[question] = _with_public(test, runs, again.runs if again else ())
             self._drawn_from = drawn_from
 
     def _in_place(self, process: StudentProcess, question: str, test: LiveTest) -> CaseRuns:

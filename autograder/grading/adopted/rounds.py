@@ -3,20 +3,19 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from typing import Self
 
 from autograder.course.formats.adopted import Adopted
+from autograder.grading.adopted.copies import Copies, FilesChanged, Fork, Tried
 from autograder.grading.judging import Round, Rules
 from autograder.grading.running.execution import Execution, Restart
-from autograder.kit.core.live import CaseRuns, LiveTest, run_cases, verdict_of
+from autograder.kit.core.live import CaseRuns, LiveTest, verdict_of
 from autograder.kit.core.verdict import Verdict
 from autograder.kit.protocol.live import CaseRun
 from autograder.kit.protocol.probe import Stopped
-from autograder.notebooks.program import WORD
-from autograder.sandbox.host.probe import NotebookLost
 from autograder.sandbox.host.process import StudentProcess
 from autograder.sandbox.wire.messages import Effects
+from autograder.submissions.script import CodeCell
 
 log = logging.getLogger(__name__)
 
@@ -83,42 +82,39 @@ class LiveRound(Round):
     def at_start(self, process: StudentProcess) -> None:
         self.runs, self.positions, self.lenient = {}, {}, {}
         self._drawn_from, self._changed_a_value = None, False
+        last = next(filter(self.has_hidden_test, reversed(self.run.script.cells)), None)
+        self._copies = Copies(self.run, self.advance, last)
 
     def before_test(self) -> None:
         self.needs_exact = not self.exact and (self.needs_exact or self._changed_a_value)
 
+    def has_hidden_test(self, cell: CodeCell) -> bool:
+        raise NotImplementedError
+
+    def advance(self, fork: Fork, cell: CodeCell) -> LiveTest | None:
+        """Do in a fork what the tool does at this cell, up to its hidden test, which is given."""
+        raise NotImplementedError
+
     def in_copy(
-        self, process: StudentProcess, question: str, test: LiveTest
-    ) -> tuple[CaseRuns, Effects | None] | None:
-        """None if a copy won't do. There are no effects to report of one that was stopped."""
+        self, process: StudentProcess, question: str, test: LiveTest, cell: CodeCell | None = None
+    ) -> Tried | None:
+        """None if a copy won't do. `cell` is the test's own, if nothing else happens in it."""
         # A fork lacks its parent's threads.
         self.needs_exact = self.needs_exact or process.has_helpers
         if self.needs_exact:
             return None
         if question in self.stopped:
-            return self.stopped[question], None
-        files, effects = process.file_states(), None
-        words = {word for case in test.cases for word in WORD.findall(case.code.source)}
-        runs: CaseRuns = ()
+            return Tried(self.stopped[question], None)
         try:
-            with process.copy(seed="") as link:
-                try:
-                    process.watch_effects(link, words)
-                    runs = run_cases(test, partial(process.run_case, link=link))
-                    if not self.note_stop(question, runs):
-                        effects = process.effects(link)
-                except Stopped:
-                    self.needs_exact = True
-                wrote = process.file_states() != files
-        except Stopped as stop:
-            raise NotebookLost from stop
-        if wrote:
-            # The files may now hold a hidden case, for a later cell to print.
+            tried = self._copies.tried(process, test, cell)
+        except FilesChanged:
             self.needs_exact = True
-            raise Restart
-        if effects:
-            self.note_effects(effects, (case.code.source for case in test.cases))
-        return runs, effects
+            raise Restart from None
+        if tried.effects:
+            self.note_effects(tried.effects, (case.code.source for case in test.cases))
+        elif not self.note_stop(question, tried.runs):
+            self.needs_exact = True
+        return tried
 
     def note_effects(self, effects: Effects, sources: Iterable[str]) -> None:
         if self._drawn_from is not None:

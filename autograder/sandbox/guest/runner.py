@@ -31,7 +31,7 @@ from autograder.sandbox.guest.live.effects import Snapshot
 from autograder.sandbox.guest.live.graders import take_checks
 from autograder.sandbox.guest.pictures import open_figures
 from autograder.sandbox.guest.restrictions import confine
-from autograder.sandbox.guest.seeds import reseed, seed_cell
+from autograder.sandbox.guest.seeds import renew_entropy, reseed, seed_cell
 from autograder.sandbox.guest.shell import Shell
 from autograder.sandbox.wire.channel import Channel
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
@@ -118,6 +118,7 @@ class _Runner:
         """The reply comes at the cell's first pause, and each `go_on` gets the next."""
         screen = self._shell.screen
         screen.renders = render
+        renew_entropy(f"{number}:{source}")
         self._kernel.run_pausing(number, source, partial(self._pause, "statement"))
         if open_figures():
             self._pause("figures", 0)
@@ -225,9 +226,18 @@ class _Copy(Inspector):
         self._channel = channel
         self._live_cases = Cases(shell)
         shell.screen.renders = False
+        # No one sees a copy's tables.
+        shell.kernel.display_formatter.formatters["text/html"].enabled = False
 
     def run_case(self, code: Any, is_first: bool) -> CaseRun:
         return self._live_cases.run(CaseCode(**code), is_first)
+
+    def seed_next_cell(self, seed: int, variable: str) -> None:
+        seed_cell(seed, variable, self.namespace)
+
+    def run_unseen(self, number: int, source: str) -> list[str]:
+        self._live_cases.run_cell(number, source)
+        return take_checks()
 
     def watch_effects(self, names: list[str]) -> None:
         self._snapshot = Snapshot(self.namespace, names)

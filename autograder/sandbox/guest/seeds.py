@@ -13,6 +13,7 @@ _Generator, _RandomState, _Random = np.random.Generator, np.random.RandomState, 
 
 # `_source` stands in for the system's entropy. `_forks` gives each forked worker another stream.
 _source, _forks = _Random(), _Random()
+_seed = ""
 
 
 def _count_fork() -> None:
@@ -36,9 +37,16 @@ def seed_cell(seed: int, variable: str, namespace: dict[str, Any]) -> None:
         _seed_python(_python_generator, seed)
 
 
+def renew_entropy(place: str) -> None:
+    """A cell or a case then gets the same numbers in whichever process it runs."""
+    _seed_python(_source, f"{_seed}{place}")
+    _seed_python(_forks, f"{_seed}{place}:forks")
+
+
 def reseed(seed: str, namespace: dict[str, Any]) -> None:
-    _seed_python(_source, seed)
-    _seed_python(_forks, f"{seed}:forks")
+    global _seed
+    _seed = seed
+    renew_entropy("")
 
     def seed_from_source(self: random.Random, a: Any = None, version: int = 2) -> None:
         _seed_python(self, _source.getrandbits(128) if a is None else a, version)

@@ -82,7 +82,7 @@ class StudentProcess:
         self.judged_in_place = False
         self._pid = pid
         self._link = link
-        self._scratch = scratch
+        self.scratch = scratch
         self._background = False
 
     def start_cell(self, number: int, source: str, render: bool) -> Progress:
@@ -105,7 +105,7 @@ class StudentProcess:
 
     def find_data(self, names: Iterable[str]) -> None:
         """From now on, give these files to missing paths that end in their names."""
-        self._housekeeping("find_data", ([str(self._scratch / name) for name in names],))
+        self._housekeeping("find_data", ([str(self.scratch / name) for name in names],))
 
     def put_in_place(self, source: str, names: Iterable[str]) -> None:
         """Run code that gives `names`, and leaves the notebook's other names as they were."""
@@ -113,12 +113,20 @@ class StudentProcess:
         self.watchdog.allow(seconds, out_of_time(seconds, "one statement"))
         self._link.request("put_in_place", (source, sorted(names)), type(None))
 
-    def seed_next_cell(self, seed: int, variable: str) -> None:
-        self._housekeeping("seed_next_cell", (seed, variable))
+    def seed_next_cell(self, seed: int, variable: str, link: Link | None = None) -> None:
+        self.watchdog.allow(HOUSEKEEPING_SECONDS, garbled())
+        (link or self._link).request("seed_next_cell", (seed, variable), type(None))
 
-    def run_case(self, code: CaseCode, is_first: bool, link: Link | None = None) -> CaseRun:
+    def run_unseen(self, link: Link, number: int, source: str, seconds: float) -> list[str]:
+        """Run a whole cell in a copy. Gives the names that `grader.check` was asked for."""
+        self.watchdog.allow(seconds, out_of_time(seconds, "one cell"))
+        return link.request("run_unseen", (number, source), list[str])
+
+    def run_case(
+        self, code: CaseCode, is_first: bool, link: Link | None = None, seconds: float | None = None
+    ) -> CaseRun:
         """In the notebook's own process or, given its link, in a copy."""
-        seconds = self.limits.statement_seconds
+        seconds = seconds or self.limits.statement_seconds
         self.watchdog.allow(seconds, out_of_time(seconds, "one case"))
         run = (link or self._link).request("run_case", (asdict(code), is_first), CaseRun)
         self.stop_if_over_limit(run.crash)
@@ -136,7 +144,7 @@ class StudentProcess:
     def file_states(self) -> dict[str, tuple[int, int]]:
         """For all that the scratch folder holds, its size and when it last changed."""
         states = {}
-        for folder, folders, files in os.walk(self._scratch):
+        for folder, folders, files in os.walk(self.scratch):
             for path in (f"{folder}/{name}" for name in (*folders, *files)):
                 with suppress(OSError):
                     status = os.lstat(path)
@@ -157,6 +165,14 @@ class StudentProcess:
         with suppress(psutil.Error):
             return self._background or psutil.Process(self._pid).num_threads() > 1
         return False
+
+    @property
+    def has_open_file(self) -> bool:
+        """Whether it has one of its scratch folder open, or won't say."""
+        with suppress(psutil.Error):
+            paths = (Path(file.path) for file in psutil.Process(self._pid).open_files())
+            return any(path.is_relative_to(self.scratch) for path in paths)
+        return True
 
     def peek(self, name: str) -> Lookup | None:
         """Read a name without a fork, if that runs none of the student's code."""
@@ -214,12 +230,12 @@ class StudentProcess:
         self._housekeeping("bury_copy", ())
         for name in self._files() - files:
             with suppress(OSError):
-                (self._scratch / name).unlink()
+                (self.scratch / name).unlink()
         watchdog.check_holdings()
 
     def _files(self) -> set[str]:
         try:
-            return {path.name for path in self._scratch.iterdir()}
+            return {path.name for path in self.scratch.iterdir()}
         except OSError:
             return set()
 

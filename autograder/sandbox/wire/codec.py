@@ -58,7 +58,7 @@ def _to_json(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [i if type(i) in SCALARS or type(i) is str else _to_json(i) for i in value]
     if isinstance(value, dict):
-        return {"dict": [[_to_json(key), _to_json(item)] for key, item in value.items()]}
+        return {"dict": [_to_json([*value]), _to_json([*value.values()])]}
     if isinstance(value, set):
         return {"set": _to_json(list(value))}
     if isinstance(value, Exact):
@@ -117,8 +117,8 @@ def _build_trusted(kind: str, content: Any) -> Any:
 
 def _build(kind: str, content: Any) -> Any:
     match kind, content:
-        case "dict", list() if all(type(entry) is list for entry in content):
-            return {_label(key): item for key, item in content}
+        case "dict", [list() as keys, list() as items]:
+            return dict(zip(map(_label, keys), items, strict=True))
         case "set", list():
             return set(map(_label, content))
         case "opaque", [str() as words, str() as key, int() as rows] if rows >= 0:

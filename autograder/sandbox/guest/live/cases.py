@@ -1,12 +1,13 @@
 """Run a live test's cases in this process, with nothing shown."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from autograder.kit.inspection.crashes import explain
 from autograder.kit.inspection.live.runner import CaseRunner
 from autograder.kit.protocol.live import CaseCode, CaseRun
 from autograder.kit.protocol.probe import Crash
+from autograder.sandbox.guest.seeds import renew_entropy
 from autograder.sandbox.guest.shell import Shell
 from autograder.sandbox.wire.limits import Limits
 from autograder.sandbox.wire.outputs import Outputs
@@ -18,16 +19,22 @@ class Cases:
         self._runner = CaseRunner(shell.namespace)
 
     def run(self, code: CaseCode, is_first: bool) -> CaseRun:
+        if code.kind == "cell":
+            return self.run_cell(0, code.source)
+        renew_entropy(code.source)
         with self._unseen():
-            if code.kind == "cell":
-                return self._run_cell(code.source)
             return self._runner.run(code, is_first)
 
-    def _run_cell(self, source: str) -> CaseRun:
+    def run_cell(self, number: int, source: str) -> CaseRun:
         """Only in a copy, since it takes the kernel's errors for itself."""
         kernel, crashes = self._shell.kernel, list[Crash]()
         kernel.on_error = lambda error: crashes.append(explain(error, self._shell.namespace))
-        kernel.run_pausing(0, source, lambda _: "stop" if kernel.failed else "run")
+        kernel.failed = False
+        renew_entropy(f"{number}:{source}")
+        with self._unseen():
+            kernel.run_pausing(number, source, lambda _: "stop" if kernel.failed else "run")
+            with suppress(Exception):
+                self._shell.screen.show_figures()
         return self._shell.screen.ending().as_test(crashes[0] if crashes else None)
 
     @contextmanager

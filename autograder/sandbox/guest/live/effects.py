@@ -1,5 +1,6 @@
 """See what a test changes in a copy of the notebook, which the notebook itself then lacks."""
 
+import decimal
 import pickle
 import random
 import sys
@@ -12,6 +13,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 
 from autograder.sandbox.wire.messages import Effects
 
@@ -26,6 +28,7 @@ class Snapshot:
         self._bound = dict(namespace)
         self._values = [namespace[name] for name in sorted(names) if name in namespace]
         self._content = _checksum(self._values, namespace)
+        self._settings = _settings()
         self._random = _random_state()
 
     def effects(self) -> Effects:
@@ -35,7 +38,19 @@ class Snapshot:
             name for name in names if before.get(name, missing) is not now.get(name, missing)
         ]
         mutated = self._content is None or self._content != _checksum(self._values, now)
+        mutated = mutated or self._settings != _settings()
         return Effects(rebound, mutated, self._random, self._random != _random_state())
+
+
+def _settings() -> object:
+    """What a test may set for the whole process, and a later test's result may depend on."""
+    pandas = sys.modules.get("pandas._config.config")
+    context = decimal.getcontext()
+    return (
+        repr((np.get_printoptions(), np.geterr(), getattr(pandas, "_global_config", None))),
+        (context.prec, context.rounding, sys.getrecursionlimit(), [*sys.path], Path.cwd()),
+        [id(value) for value in dict.values(rcParams)],
+    )
 
 
 def _random_state() -> int:

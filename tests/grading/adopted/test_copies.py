@@ -1,0 +1,111 @@
+"""A fork that runs on through later cells saves time, and gives the scores of new forks."""
+
+import pytest
+
+from autograder.grading.adopted import copies
+from autograder.sandbox.host.process import StudentProcess
+from tests.grading.adopted.made_up import (
+    OTTER_SET_UP,
+    answer,
+    asserting,
+    handed_in,
+    hidden,
+    ok_test,
+    public,
+    result_of,
+    scores,
+    write_notebook,
+    write_otter,
+)
+
+# Each is some cells, with a hidden test after each, and the scores that the original tools give.
+LABS = {
+    "a name that changes": ([("x = 1", "x == 1"), ("x = 2", "x == 2"), ("x = 3", "x == 2")], "110"),
+    "an error": ([("x = 1", "x == 1"), ("x = 2 + 1 / 0", "x == 2"), ("x = 3", "x == 3")], "101"),
+    "a test that changes a list": ([("x = [1]", "x.pop() == 1"), ("x += [2]", "x == [2]")], "11"),
+    "a figure that is closed": (
+        [
+            ("import matplotlib.pyplot as plt", "plt"),
+            ("plt.figure()", "not plt.get_fignums()"),
+        ],
+        "11",
+    ),
+    "an open file": (
+        [
+            ("open('a', 'w').write('1\\n2\\n')\nlines = open('a')\nx = 1", "x == 1"),
+            ("first = next(lines)", "first == '1\\n'"),
+            ("print(first)", "x == 1"),
+        ],
+        "111",
+    ),
+    "a file that grows": (
+        [
+            ("import os\ndef add():\n    print(end='a', file=open('a', 'a'))", "add"),
+            ("add()", "os.path.getsize('a') == 1"),
+        ],
+        "11",
+    ),
+    "a library's setting": (
+        [
+            ("import numpy as np", "not np.set_printoptions(precision=1)"),
+            ("text = str(np.array([0.123]))", "text == '[0.1]'"),
+        ],
+        "11",
+    ),
+}
+
+
+@pytest.fixture
+def forks(monkeypatch):
+    made, copy = [], StudentProcess.copy
+    monkeypatch.setattr(StudentProcess, "copy", lambda *a, **k: made.append(1) or copy(*a, **k))
+    # So that a slow machine takes the same path.
+    monkeypatch.setattr(copies, "QUICK_SECONDS", 20)
+    return made
+
+
+@pytest.fixture(params=["nbgrader", "otter"])
+def graded(request, tmp_path, sandbox):
+    def run(lab):
+        cells, tests = [OTTER_SET_UP] * (request.param == "otter"), {}
+        for at, (code, test) in enumerate(lab):
+            if request.param == "otter":
+                cases = public(">>> 1\n1", points=0), hidden(f">>> assert {test}", points=1)
+                tests[f"q{at}"] = ok_test(f"q{at}", *cases)
+                cells += [code, f"grader.check('q{at}')"]
+            else:
+                cells += [answer(f"a{at}", code), asserting(f"q{at}", "", 1, f"assert {test}")]
+        if request.param == "otter":
+            return result_of(cells, write_otter(tmp_path / "lab.zip", tests), sandbox)
+        folder = write_notebook(tmp_path / "source" / "lab" / "only.ipynb", cells).parent
+        return result_of(handed_in(cells), folder, sandbox)
+
+    return run
+
+
+def digits(result):
+    return "".join(f"{score:g}" for score in scores(result).values())
+
+
+@pytest.mark.parametrize("name", LABS)
+def test_the_scores_are_the_original_tools(graded, forks, name):
+    lab, expected = LABS[name]
+    result = graded(lab)
+    assert digits(result) == expected
+    assert not any(cell.errors for cell in result.cells if "1 / 0" not in cell.source)
+
+
+def test_quick_cells_need_one_fork(graded, forks):
+    assert digits(graded(LABS["a name that changes"][0])) == "110"
+    assert len(forks) == 1
+
+
+def test_a_slow_cell_gets_a_new_fork_and_the_same_unseeded_numbers(graded, forks, monkeypatch):
+    draw = "import time\ntime.sleep(0.3)\nbits = np.random.default_rng().integers(2, size=8)"
+    lab = [("import numpy as np", "np"), (draw, "bits[0]")]
+    lab += [("pass", f"bits[{at}]") for at in range(1, 8)]
+    ran_on = graded(lab)
+    assert len(forks) == 1
+    monkeypatch.setattr(copies, "QUICK_SECONDS", 0.001)
+    assert graded(lab) == ran_on
+    assert len(forks) > 2
