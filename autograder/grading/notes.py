@@ -7,6 +7,7 @@ from autograder.grading.checkpoints import Checkpoints
 from autograder.grading.running.execution import Execution
 from autograder.grading.running.plan import Rescue
 from autograder.grading.running.transcript import Place
+from autograder.kit.inspection.error_hints import hint_for
 from autograder.sandbox.wire.messages import Remark
 from autograder.submissions.script import CodeCell
 
@@ -39,7 +40,8 @@ def _errors(cell: CodeCell, run: Execution) -> Iterator[tuple[str, bool]]:
     crashes = run.transcript.crashes if cell in run.transcript.failed_at else {}
     broken = cell.code.broken if run.did_not_parse(cell) else ()
     for part in broken:
-        yield f"Cell {cell.number}, line {part.line} {part.error}.", True
+        hint = hint_for(*part.facts)
+        yield f"Cell {cell.number}, line {part.line} {part.error}. {hint}".strip(), True
     for place, crash in crashes.items():
         if place.cell is cell and (place.line or not broken):
             subject = "The code" if crash.where == place.where or not place.line else _cite(place)

@@ -22,6 +22,8 @@ class BrokenPart:
     # The top-level statement that was left out, and what Python says about it.
     text: str
     error: str
+    # The error's class, its message and its line, from which a hint is found.
+    facts: tuple[str, str, str] = ("", "", "")
 
 
 def _parse(source: str) -> ast.Module:
@@ -70,9 +72,8 @@ def parse_cell(source: str) -> tuple[str, ast.Module, list[BrokenPart]]:
             shown = "".join(written[line - 1 : line]).strip()[:120]
             kind = type(error).__name__
             text = f"{f'(`{shown}`) ' if shown else ''}has a {kind}: {error.msg.rstrip('.')}"
-            broken.append(
-                BrokenPart(line, "\n".join(lines[start:end]), text.replace("a Ind", "an Ind"))
-            )
+            text, facts = text.replace("a Ind", "an Ind"), (kind, error.msg, shown)
+            broken.append(BrokenPart(line, "\n".join(lines[start:end]), text, facts))
             lines[start:end] = [""] * (end - start)
             # An unclosed bracket hides the magics below it from IPython.
             lines = _without_magics("\n".join(lines)).split("\n")

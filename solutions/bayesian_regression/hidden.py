@@ -46,9 +46,14 @@ def any_candidates(student: Student) -> None:
 @check("shade_positive", weight=3)
 def other_curves(student: Student) -> None:
     """The area is right for other means and standard deviations."""
-    for mean, sd in [(-1.5, 2.5), (0.1, 0.2), (4, 1), (24, 30)]:
+    for mean, sd in [(0.1, 0.2), (4, 1), (24, 30)]:
         plot = student.shade_positive.plot(mean, sd)
         expect(plot).to_shade(stats.norm.sf(0, mean, sd), within=0.04)
+    # Here only the far tail is shaded, so a missing end shows. A grid of 200 loses at most 0.0003.
+    short = Mistake(0.0004, "The shading stops too soon. Take it to the right end of the curve.")
+    expect(student.shade_positive.plot(-7.25, 2.5)).to_shade(
+        0.0018, within=0.0007, mistakes=[short]
+    )
     # Shading on its side has the same area, but stands far above this last, low curve.
     if all(panel.y.high > 3 * sd for panel in plot.panels if panel.shaded):
         fail(

@@ -57,6 +57,15 @@ def three_years(student: Student) -> None:
         {2007: 110, 2008: 114, 2009: 120},
         mistakes=[
             Mistake({2007: 109, 2008: 114, 2009: 119}, gaps),
+            Mistake(
+                {2007: 220770, 2008: 228912, 2009: 241080},
+                "That adds up the years. `.size()` counts the rows.",
+            ),
+            Mistake.when(
+                lambda got: isinstance(got, pd.DataFrame),
+                "That has a result for every column. `.size()` gives one count for each group.",
+            ),
+            Mistake.when(lambda got: {"Dream", "Gentoo"} & set(dict(got)), "Group by year."),
             Mistake({2007: 103, 2008: 113, 2009: 117}, gaps),
         ],
     )
@@ -72,6 +81,21 @@ def small_table(student: Student) -> None:
             Mistake(lambda birds, name: reference.species_means(birds.dropna(), name), TOO_FEW),
             Mistake(
                 lambda birds, name: reference.species_means(gaps_as_zero(birds), name), AS_ZERO
+            ),
+            *(
+                Mistake(
+                    lambda birds, name, how=how: birds.groupby("species")[name].agg(how),
+                    f"That is each species' `{how}`. Take the means.",
+                )
+                for how in ("max", "sum", "count")
+            ),
+            Mistake.when(
+                lambda got, *_: isinstance(got, float),
+                "That is one mean. Split the birds with `groupby`, for one mean for each species.",
+            ),
+            Mistake.when(
+                lambda got, *_: isinstance(got, pd.DataFrame) and got.shape[1] > 1,
+                "That is a table. Pick the one column, and keep the species as its labels.",
             ),
             Mistake(reference.species_medians, "Those are medians. Take the means."),
             Mistake(
@@ -163,9 +187,14 @@ def predictions(student: Student, known: pd.DataFrame, new: pd.DataFrame) -> np.
     except (TypeError, ValueError):
         masses = np.array([])
     if masses.shape != (len(new),):
+        hints = {
+            1: "That is one mass. Collect one for each bird, and `return` them after the loop.",
+            len(known): "Those are for the known birds. Fit to `known`, but predict for `new`.",
+        }
+        usual = "Use your fitted model on each row of `new`, and return those masses alone."
         fail(
             f"For {len(new)} new birds, `predict_mass` should give {len(new)} numbers.",
-            "Use your fitted model on each row of `new`, and return those masses alone.",
+            hints.get(masses.size, usual),
         )
     if not np.isfinite(masses).all():
         fail(

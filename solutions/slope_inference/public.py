@@ -75,6 +75,13 @@ SE_MISTAKES = [
         "You use the spread of y itself. Use the residuals, the gaps between y and the line.",
     ),
     Mistake(
+        lambda x, y: (
+            smac.slope_se(x, y)
+            * np.sqrt((len(x) - 2) * (1 / len(x) - 2 / (len(x) - 2) / reference.sigma(x, y) ** 2))
+        ),
+        "Put brackets round n - 2.",
+    ),
+    Mistake(
         lambda x, y: reference.slope(x, y), "That is the slope itself. Return its standard error."
     ),
     Mistake.when(
@@ -106,6 +113,15 @@ def for_the_seedlings(student: Student) -> None:
         mistakes=[
             Mistake(0.29, "The sample standard deviation of x needs `ddof=1`."),
             Mistake(0.26, "That is for a known sigma of 2. Use your `seedling_noise`."),
+            Mistake(
+                0.245,
+                "Check what you divide by: the sd of the water, times the square root of n - 1.",
+            ),
+            Mistake(
+                0.3, "n - 2 belongs to the residuals only. Here it is the square root of n - 1."
+            ),
+            Mistake(0.12, "Take the square root of n - 1."),
+            Mistake(0.6, "The square root of n - 1 is missing from what you divide by."),
             Mistake(1.34, "Put brackets round all that you divide by."),
         ],
     )

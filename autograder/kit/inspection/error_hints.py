@@ -12,6 +12,12 @@ HINTS = {
     r"^SyntaxError.*⏎ *else +if\b": "Python writes `else if` as `elif`.",
     r"^SyntaxError.*⏎.*(&&|\|\|)": "Python writes `&&` as `and`, and `||` as `or`.",
     r"^SyntaxError.*⏎.*=[<>]": "The `=` comes second: write `>=` or `<=`.",
+    r"^SyntaxError.*⏎ *assert\b[^,]*?(?<![=<>!])=(?!=)[^()]*$": "To compare, write `==`, not `=`.",
+    r"^SyntaxError.*positional argument follows": (
+        "After an argument with a name, the rest need names too. Several values for one name go "
+        "in a list, in square brackets."
+    ),
+    r"^SyntaxError.*forgot a comma": "Two things stand side by side. Is a `*` or a comma missing?",
     r"^SyntaxError.*expected ':'": "A line that starts a `def`, `if`, `else` or loop ends in a colon.",
     r"^SyntaxError.*meant '=='.*⏎ *(if|elif|while|assert)\b": "To compare, write `==`, not `=`.",
     r"^SyntaxError.*(never closed|unmatched|does not match|unexpected EOF|incomplete input)": (
@@ -74,6 +80,32 @@ HINTS = {
     r"^TypeError.*'(numpy.)?(int|float)\d*' (object is not (iterable|subs)|has no len)|to scalar var": (
         "That is one number, and this line treats it as a list of them."
     ),
+    r"indices must be integers[^⏎]*not tuple.*⏎.*\] *\[": "Put a comma between one list and the next.",
+    r"'tuple' object has no attribute '(hist|plot|scatter|bar|set\w*|ax[vh]line)'": (
+        "`plt.subplots()` gives two things. Take both: `fig, ax = plt.subplots()`."
+    ),
+    r"tuple indices must be integers[^⏎]*not (str|list)|'tuple' object has no attribute 'dropna'": (
+        "That is a pair, not a row or a table. `iterrows` and `groupby` give a label too, so their "
+        "loop needs two names: `for label, part in ...`."
+    ),
+    r"string indices must be integers": (
+        "That is text, not a row. A loop over a table goes through the names of its columns. For "
+        "its rows, use `.iterrows()`."
+    ),
+    r"list indices must be integers[^⏎]*not str": (
+        "A list has positions, not labels. For labels, start from a dict, `{}`."
+    ),
+    r"'dict' object has no attribute 'append'": "To add to a dict, write `results[label] = value`.",
+    r"list assignment index out of range": "The list has no such position yet. Add to it with `.append`.",
+    r"bad operand type for (abs\(\)|unary -): 'list'": (
+        "A list can't do arithmetic item by item. Turn it into an array with `np.array`."
+    ),
+    r"only integer scalar arrays.*⏎.*\brange\((?!len)": (
+        "`range` needs one number, and it was given an array. Its number of items is `len(...)`."
+    ),
+    r"setting an array element with a sequence.*⏎[^=]*\] *=": (
+        "One position holds one number, and this line gives it several."
+    ),
     r"^TypeError[^⏎]*('list' and '|' and 'list'|sequence by non-int|concatenate list|pow\(\): 'range')": (
         "A list can't do arithmetic item by item. Turn it into an array with `np.array`."
     ),
@@ -88,6 +120,22 @@ HINTS = {
     ),
     r"^TypeError: [A-Z]\w*\(\) takes no arguments": (
         "The class has no `__init__`. That name has two underscores on each side."
+    ),
+    # Arguments.
+    r"normal\(\) got an unexpected keyword": (
+        "`normal` calls the mean `loc`, and the sd `scale`. Or give them in that order, with no names."
+    ),
+    r"dropna\(\) takes": "Give the columns by name, in a list: `dropna(subset=[...])`.",
+    r"polyfit\(\) missing": "`np.polyfit` also needs the degree, which is 1 for a straight line.",
+    r"[vh]lines\(\) missing": (
+        "Those lines need three arguments: where they stand, where they start and where they end."
+    ),
+    r"^TypeError[^⏎]*missing \d required positional argument": (
+        "That call has too few arguments. Compare it with the function's `def` line, or an example."
+    ),
+    r"^TypeError[^⏎]*got an unexpected keyword argument": (
+        "That function has no argument of this name. Check the spelling, and that the name stands "
+        "inside the right function's brackets."
     ),
     # Random draws.
     r"Generator' object has no attribute 'randint'": "With `rng`, that is `rng.integers`.",
@@ -141,6 +189,10 @@ HINTS = {
         "An array of whole numbers can't turn into decimals in place. Write `x = x - y`, not `x -= y`."
     ),
     r"negative integer powers": "Make the number a float first, as in `2.0 ** -k`.",
+    r"operands could not be broadcast.*⏎.*[\w)\]] *- *\w": (
+        "Arithmetic pairs two arrays item by item, and these have different lengths. To compare two "
+        "groups, boil each down to one number first."
+    ),
     r"could not be broadcast|must have same first dimension|must be the same size|same length"
     r"|boolean index did not match|shape mismatch": (
         "These two arrays have different lengths. Print the `len` of each."
@@ -161,10 +213,12 @@ HINTS = {
     r"'(list|range|tuple)' object has no attribute '(mean|sum|std|var|max|min|size|shape)'": (
         "Only an array has that. Turn this into one with `np.array`."
     ),
-    r"polyfit\(\) missing": "`np.polyfit` also needs the degree, which is 1 for a straight line.",
     # pandas.
     r"Invalid comparison between dtype=datetime|^TypeError[^⏎]*'Timestamp'": (
         'Dates go with dates. Make one with `pd.Timestamp("2020-12-31")`.'
+    ),
+    r"agg function failed|does not support operation 'mean'": (
+        "That works on every column, and some hold text. Pick your column first, in square brackets."
     ),
     r"^KeyError: \(": "To pick several columns, put them in a list: `table[[a, b]]`.",
     r"^KeyError: (np\.int\d+\()?-?\d": (
@@ -181,6 +235,7 @@ HINTS = {
         "This line was reached before the function gave that variable a value. Set it at the top "
         "of the function, outside any `if` or loop."
     ),
+    r"^ZeroDivisionError": "What you divide by is 0 here. `print` it, and see where it comes from.",
     r"^RecursionError": "The function calls itself without end. Check the case that stops it.",
     r"^EOFError": "No one can type during grading. Take values as arguments, not from `input()`.",
     r"^SystemExit": "`exit()` ends the whole program. Remove it; a function ends with `return`.",
