@@ -195,8 +195,8 @@ def shades_the_area(student: Student) -> None:
         # A wrong curve explains a wrong area.
         pieces_of_curve(plot, 1, 1)
     half = (
-        "That is half of a bell. Start the shading at 0, not at the mean, and work out its "
-        "heights with `mean` and `sd` too."
+        "That is half of a bell. Either the shading starts at the mean instead of at 0, or its "
+        "heights are worked out without `mean` and `sd`."
     )
     expect(plot).to_shade(
         0.841,

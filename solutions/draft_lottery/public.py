@@ -125,6 +125,7 @@ def on_steps(p: np.ndarray, step: float) -> bool:
 
 ONE_SIDED = "Your test is one-sided. Compare the sizes of the slopes, with `abs` on both."
 REPLACEMENT = "You draw with replacement, so values repeat or go missing. Use `rng.permutation`."
+LESS_STEEP = "You count the shuffles that are less steep. Count those that are at least as steep."
 BRACKETS = "Put brackets round both k + 1 and reps + 1."
 WRONG_P_VALUES = [
     Mistake(
@@ -178,10 +179,7 @@ WRONG_P_VALUES = [
         counting(0.674, 0.738),
         "You compare with the draft's own slope. Find the observed slope from `x` and `y`.",
     ),
-    Mistake(
-        counting(0.851, 0.184),
-        "You count the shuffles that are less steep. Count those that are at least as steep.",
-    ),
+    Mistake(counting(0.851, 0.184), LESS_STEEP),
     *(
         Mistake(counting(*chances), REPLACEMENT)
         for chances in [(0.252, 0.555), (0.456, 0.846), (0.392, 0.575)]
@@ -236,19 +234,8 @@ def counts_the_steep_ones(student: Student) -> None:
             ),
             Mistake(lambda slopes, seen: reference.p_value(slopes >= seen), ONE_SIDED),
             Mistake(lambda slopes, seen: reference.p_value(slopes <= seen), ONE_SIDED),
-            *(
-                Mistake(
-                    lambda slopes, seen, p=p: p(np.sum(abs(slopes) >= abs(seen)), len(slopes)), hint
-                )
-                for p, hint in WRONG_FRACTIONS
-            ),
-            *(
-                Mistake(
-                    lambda slopes, seen, test=test: reference.p_value(test(abs(slopes), abs(seen))),
-                    "You count the slopes that are less steep. Count those that are at least as steep.",
-                )
-                for test in (np.less, np.less_equal)
-            ),
+            *(Mistake([p(2, 4), p(4, 10)], hint) for p, hint in WRONG_FRACTIONS),
+            *(Mistake([k / 5, 7 / 11], LESS_STEEP) for k in (3, 4)),
             Mistake(lambda slopes, seen: reference.p_value(slopes >= abs(seen)), ONE_SIDED),
             Mistake(lambda slopes, seen: reference.p_value(abs(slopes) >= seen), ONE_SIDED),
             Mistake(

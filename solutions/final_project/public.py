@@ -82,12 +82,13 @@ def small_table(student: Student) -> None:
             Mistake(
                 lambda birds, name: reference.species_means(gaps_as_zero(birds), name), AS_ZERO
             ),
-            *(
-                Mistake(
-                    lambda birds, name, how=how: birds.groupby("species")[name].agg(how),
-                    f"That is each species' `{how}`. Take the means.",
-                )
-                for how in ("max", "sum", "count")
+            Mistake(
+                lambda birds, name: birds.groupby("species")[name].max(),
+                "Those are the largest values. Take the means.",
+            ),
+            Mistake(
+                lambda birds, name: birds.groupby("species")[name].sum(),
+                "Those are totals. Take the means.",
             ),
             Mistake.when(
                 lambda got, *_: isinstance(got, float),

@@ -100,6 +100,8 @@ def _missing_column(error: BaseException, line: str, frame: FrameType) -> str:
     if not (pandas and type(error) is KeyError and error.args and type(error.args[0]) is str):
         return ""
     key = error.args[0].removeprefix("Column not found: ")[:40]
+    if type(frame.f_locals.get(key)) is str and key in line:
+        return f'`"{key}"` is only text. To use the variable, leave out the quotes.'
     values = {**frame.f_globals, **frame.f_locals}
     tables = {name: value for name, value in values.items() if type(value) is pandas.DataFrame}
     for name in re.findall(r"(?<![\w.])\w+", line):

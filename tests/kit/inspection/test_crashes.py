@@ -89,7 +89,35 @@ HINTS = {
     "np.polyfit(x, x)": "degree",
     "for k in 3: pass": "use `range`",
     "sum(3)": "That is one number",
-    "t['A']": "No column",
+    "t[a]": "in quotes",
+    "{mean: 1}": "in quotes",
+    "def f(column): return t['column']\nf('a')": "leave out the quotes",
+    "copy(t)": "`.copy()`",
+    "x.median()": "`np.median(...)`",
+    "def f(slopes): return len(slopes) / reps\nf(x)": "what the function is given: `slopes`",
+    "def f(candidate): return triple(2)\nf(abs)": "given `candidate`, and never uses it",
+    "def f(y):\n y = rng.shuffle(y)\n return np.dot(y, x)\nf(x.copy())": "`shuffle` in line 2",
+    "def f(costs):\n for cost in costs: print(costs > 5)\nf([1])": "the loop is at is `cost`",
+    "def f(old, new): return new['b']\nf(t, t[['a']])": "though `old` has",
+    "assert abs(6) = 12": "`==`",
+    "t.dropna(subset='a', 'b')": "square brackets",
+    "t.dropna(['a'])": "subset=",
+    "np.array([[0, 1][1, 0]])": "Put a comma",
+    "for row in t.iterrows(): row['a']": "two names",
+    "for row in t: row['a']": "iterrows",
+    "[]['a']": "start from a dict",
+    "{}.append(1)": "add to a dict",
+    "[][0] = 1": "`.append`",
+    "abs([1])": "`np.array`",
+    "range(np.arange(3))": "`len(...)`",
+    "x[0] = x": "One position",
+    "rng.normal(mean=0)": "`loc`",
+    "np.mean(x, ddof=1)": "no argument of this name",
+    "np.append(x)": "too few arguments",
+    "x - x[:2]": "boil each down",
+    "t.assign(c='z').groupby('a').mean()": "Pick your column",
+    "t['c']": "No column",
+    "t['A']": "Did you mean `a`",
     "t['a', 'b']": "several columns",
     "t['a'][-1]": "iloc",
     "pd.Timestamp(0) < 'a'": "Dates go with dates",
@@ -97,6 +125,7 @@ HINTS = {
 
 
 @pytest.mark.parametrize("source", HINTS)
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
 def test_hint(source):
     crash = crash_of(source)
     assert HINTS[source] in crash.hint, crash

@@ -76,6 +76,7 @@ class _Comparison:
         self.raises = any(isinstance(node, ast.Raise | ast.Assert) for node in nodes)
         self.expected: dict[tuple[str, int], Behaviour] = {}
         self.disputed: dict[tuple[str, int], bool] = {}
+        self.random: dict[tuple[str, int, bytes], bool] = {}
 
     @cached_property
     def loaded(self) -> tuple[Behaviour, Behaviour]:
@@ -156,8 +157,10 @@ class _Comparison:
                 yield seed, call, expected
 
     def _is_random(self, name: str, call: Invocation, seed: int, expected: Behaviour) -> bool:
-        again = (self.original.call(name, call, seed + n, CALL_SECONDS) for n in range(1, 20))
-        return any(_differ(expected, each, {}) for each in again)
+        if (key := (name, seed, pickle.dumps(call))) not in self.random:
+            again = (self.original.call(name, call, seed + n, CALL_SECONDS) for n in range(1, 20))
+            self.random[key] = any(_differ(expected, each, {}) for each in again)
+        return self.random[key]
 
     def _is_disputed(
         self, name: str, call: Invocation, seed: int, expected: Behaviour, model: Behaviour

@@ -18,8 +18,8 @@ def misreadings(function: Definition) -> Iterator[Slip]:
     for node in ast.walk(function):
         match node:
             case ast.Compare(_, _, [ast.Constant(str(text))]) | ast.Subscript(
-                _, ast.Constant(str(text))
-            ) if text in unused and _is_meant(text, node, function):
+                _, ast.Constant(str(text)), ast.Store()
+            ) if text in unused:
                 sentence = f'`"{text}"` in HERE is only text.'
                 yield "quoted", node, f"{sentence} To use the variable, leave out the quotes."
             case ast.Compare(ast.Name(), _, [ast.Constant("True" | "False")]):
@@ -66,12 +66,6 @@ def misreadings(function: Definition) -> Iterator[Slip]:
             case ast.Call(ast.Attribute(_, "axvline" | "axhline" as name), [_, _]):
                 sentence = f"`{name}` in HERE draws one line, at its first number."
                 yield "one_line", node, f"{sentence} Call it once for each line."
-
-
-def _is_meant(text: str, node: ast.AST, function: Definition) -> bool:
-    """A loop's variable may have a column's name, so only storing under that name is a slip."""
-    is_parameter = text in (each.arg for each in function.args.args)
-    return is_parameter or not isinstance(getattr(node, "ctx", None), ast.Load)
 
 
 def _is_no_test(node: ast.expr, function: Definition) -> bool:
