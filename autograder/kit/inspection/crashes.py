@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from ..protocol.error_hints import hint_for
 from ..protocol.probe import Crash
-from .error_hints import hint_for
 from .slips.finding import slips_in
 from .source import Namespace, cell_that_assigns, definition, place
 from .unknown_names import similar_name, unknown_name_hint
