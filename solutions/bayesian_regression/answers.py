@@ -488,4 +488,32 @@ ANSWERS = [
         """,
         hint="all the values",
     ),
+    wrong(
+        "shade_positive",
+        "standard-normal",
+        """
+        def shade_positive(mean, sd):
+            whole = np.linspace(mean - 4*sd, mean + 4*sd, 200)
+            part = np.linspace(0, mean + 4*sd, 200)
+            plt.plot(whole, stats.norm.pdf(whole))
+            plt.fill_between(part, stats.norm.pdf(part), alpha=0.4)
+            plt.xlabel("x")
+            plt.ylabel("Density")
+        """,
+        hint="does not draw the normal curve",
+    ),
+    wrong(
+        "shade_positive",
+        "shading-stops-short",
+        """
+        def shade_positive(mean, sd):
+            whole = np.linspace(mean - 4 * sd, mean + 4 * sd, 200)
+            part = np.linspace(0, mean + 3 * sd, 200)
+            plt.plot(whole, stats.norm.pdf(whole, mean, sd))
+            plt.fill_between(part, stats.norm.pdf(part, mean, sd))
+            plt.xlabel("Value")
+            plt.ylabel("Density")
+        """,
+        hint="stops too soon",
+    ),
 ]

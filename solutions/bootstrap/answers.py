@@ -666,4 +666,13 @@ ANSWERS = [
         """,
         hint="the notebook's arrays",
     ),
+    wrong(
+        "resample",
+        "fixed-size",
+        """
+        def resample(values):
+            return rng.choice(values, size=5)
+        """,
+        hint="always has 5",
+    ),
 ]

@@ -334,4 +334,13 @@ ANSWERS = [
         """,
         hint="weight comes last",
     ),
+    wrong(
+        "chance_any_damaged",
+        "bracket",
+        """
+        def chance_any_damaged(p, weights):
+            return np.sum(weights * 1 - (1 - p)**6)
+        """,
+        hint="Check your brackets",
+    ),
 ]

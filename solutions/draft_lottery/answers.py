@@ -838,4 +838,39 @@ ANSWERS = [
         """,
         hint="draft's own slope",
     ),
+    wrong(
+        "shuffled_slopes",
+        "positions",
+        """
+        def shuffled_slopes(x, y, reps):
+            slopes = []
+            for _ in range(reps):
+                s = rng.permutation(len(y))
+                slopes.append(slope_of(x, s))
+            return np.array(slopes)
+        """,
+        hint="positions",
+    ),
+    wrong(
+        "plot_null_slopes",
+        "one-line-too",
+        """
+        def plot_null_slopes(slopes, observed):
+            plt.hist(slopes)
+            plt.axvline(observed)
+            plt.xlabel("Slope")
+            plt.ylabel("Count")
+        """,
+        hint="Only one side",
+    ),
+    wrong(
+        "p_from_slopes",
+        "brackets-too",
+        """
+        def p_from_slopes(slopes, observed):
+            k = np.sum(abs(slopes) >= abs(observed))
+            return k + 1 / len(slopes) + 1
+        """,
+        hint="brackets round both",
+    ),
 ]

@@ -507,4 +507,17 @@ ANSWERS = [
         """,
         hint="slope first",
     ),
+    wrong(
+        "predict_mass",
+        "predicts-known",
+        """
+        def predict_mass(known, new):
+            m = known.groupby(["species", "sex"])["body_mass_g"].mean()
+            out = []
+            for i, b in known.iterrows():
+                out.append(m[b["species"], b["sex"]])
+            return out
+        """,
+        hint="for the known birds",
+    ),
 ]

@@ -387,4 +387,10 @@ ANSWERS = [
         """,
         hint="Use `len`",
     ),
+    wrong(
+        "next_chance",
+        "products",
+        "next_chance = np.sum(ability_products * expit(levels - 1 + 0.75))",
+        hint="do not add up to 1",
+    ),
 ]

@@ -392,4 +392,10 @@ ANSWERS = [
         """,
         hint="negative number",
     ),
+    wrong(
+        "chain_steps",
+        "asymmetric",
+        "chain_steps = np.array([[0,1,2],[1,0,2],[2,1,0]])",
+        hint="both ways",
+    ),
 ]

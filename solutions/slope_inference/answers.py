@@ -780,4 +780,17 @@ ANSWERS = [
         """,
         hint="without quotes",
     ),
+    wrong(
+        "slope_se",
+        "bracket-n-2",
+        """
+        def slope_se(x, y):
+            n = len(x)
+            slope, intercept = np.polyfit(x, y, 1)
+            res = y - (intercept + slope * x)
+            sigma = np.sqrt(np.sum(res**2) / n - 2)
+            return sigma / (np.std(x, ddof=1) * np.sqrt(n - 1))
+        """,
+        hint="brackets round n - 2",
+    ),
 ]

@@ -706,4 +706,16 @@ ANSWERS = [
         """,
         hint="both sizes",
     ),
+    wrong(
+        "share_rejected",
+        "compare-outside",
+        """
+        def share_rejected(n1, n2, shift, sd1, studies):
+            ps = []
+            for _ in range(studies):
+                ps.append(t_test_p(rng.normal(0, sd1, n1), rng.normal(shift, 1, n2)))
+            return np.mean(ps) < 0.05
+        """,
+        hint="one comparison",
+    ),
 ]

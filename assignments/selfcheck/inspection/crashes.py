@@ -4,15 +4,26 @@ import builtins
 import errno
 import linecache
 import re
+import sys
 import traceback
 from dataclasses import replace
 from types import FrameType, ModuleType
 from typing import Any
 
+import numpy as np
+
+from ..protocol.error_hints import hint_for
 from ..protocol.probe import Crash
-from .error_hints import hint_for
-from .source import Namespace, cell_that_assigns, place
+from .slips.finding import slips_in
+from .source import Namespace, cell_that_assigns, definition, place
 from .unknown_names import similar_name, unknown_name_hint
+
+# Slips in the code, each with the words of the errors that it causes.
+CAUSES = {
+    "gives_none": "NoneType|None",
+    "whole_for_item": "'list'|concatenate list|truth value|sequence",
+    "decimal_comma": "tuple|sequence|unpack",
+}
 
 
 def explain(error: BaseException, namespace: Namespace) -> Crash:
@@ -39,7 +50,8 @@ def explain(error: BaseException, namespace: Namespace) -> Crash:
     elif isinstance(error, TypeError) and "object is not callable" in crash.text:
         hint = _not_a_function(line, where, frame)
     else:
-        hint = hint_for(crash.kind, crash.text, line[:300]) or _misspelt_attribute(error)
+        hint = _slip_behind(crash, [each for each, _ in own]) or _missing_column(error, line, frame)
+        hint = hint or hint_for(crash.kind, crash.text, line[:300]) or _misspelt_attribute(error)
     return replace(crash, where=where, line=line[:120], hint=hint)
 
 
@@ -73,6 +85,36 @@ def _text(error: BaseException) -> str:
         return ""
 
 
+def _slip_behind(crash: Crash, frames: list[FrameType]) -> str:
+    kinds = [kind for kind, words in CAUSES.items() if re.search(words, crash.text)]
+    # The innermost few: a function that calls itself without end has thousands.
+    for code in (frame.f_code for frame in frames[-5:] if kinds):
+        for kind, part, sentence in slips_in(node) if (node := definition(code)) else ():
+            if kind in kinds:
+                return sentence.replace("HERE", place(code.co_filename, part.lineno))
+    return ""
+
+
+def _missing_column(error: BaseException, line: str, frame: FrameType) -> str:
+    pandas = sys.modules.get("pandas")
+    if not (pandas and type(error) is KeyError and error.args and type(error.args[0]) is str):
+        return ""
+    key = error.args[0].removeprefix("Column not found: ")[:40]
+    if type(frame.f_locals.get(key)) is str and key in line:
+        return f'`"{key}"` is only text. To use the variable, leave out the quotes.'
+    values = {**frame.f_globals, **frame.f_locals}
+    tables = {name: value for name, value in values.items() if type(value) is pandas.DataFrame}
+    for name in re.findall(r"(?<![\w.])\w+", line):
+        if name in tables and key not in tables[name] and key in line:
+            lacks = f"`{name}` has no column `{key}`"
+            if other := [n for n in frame.f_locals if n in tables and key in tables[n]]:
+                return f"{lacks}, though `{other[0]}` has."
+            starts = [each for each in tables[name] if str(each).startswith(key)]
+            if close := similar_name(key, tables[name]) or next(iter(starts), ""):
+                return f"{lacks}. Did you mean `{str(close)[:40]}`?"
+    return ""
+
+
 def _misspelt_attribute(error: BaseException) -> str:
     if not isinstance(error, AttributeError) or not isinstance(error.name, str):
         return ""
@@ -81,6 +123,9 @@ def _misspelt_attribute(error: BaseException) -> str:
         close = similar_name(error.name, names)
     except Exception:  # the object may be the student's own
         return ""
+    is_data = isinstance(error.obj, list | float | int) or hasattr(type(error.obj), "__array__")
+    if is_data and error.name != "append" and callable(vars(np).get(error.name)):
+        return f"`{error.name}` is a function of NumPy here. Write `np.{error.name}(...)` round the values."
     if not close and {"_init_", "__init_", "_init__", "__init"}.intersection(names):
         return "Python never ran the class's `__init__`: it needs two underscores on each side."
     return f"Did you mean `{close[:60]}`?" if close and close != error.name else ""

@@ -57,7 +57,12 @@ def _is_stored(node: ast.AST) -> bool:
 
 
 def _names(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+    match node:
+        case ast.Name(name):
+            return {name}
+        case ast.BinOp(ast.Constant(0), ast.Mult()) | ast.BinOp(_, ast.Mult(), ast.Constant(0)):
+            return set()
+    return {name for part in ast.iter_child_nodes(node) for name in _names(part)}
 
 
 def _lines(node: ast.AST) -> set[int]:

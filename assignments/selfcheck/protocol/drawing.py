@@ -63,3 +63,5 @@ class Panel:
     horizontal_lines: list[float] = field(default_factory=list)
     # The area of each filled region that lies within the limits.
     shaded: list[float] = field(default_factory=list)
+    # Where each upright stem starts: its end that is nearer to 0.
+    stem_feet: list[float] = field(default_factory=list)

@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 from scipy.stats import norm
 
@@ -28,6 +30,18 @@ def three_flips(student: Student) -> None:
         mistakes=[
             Mistake(0.2688, "That is for two heads alone. Multiply by the chance of a tail too."),
             Mistake(0.125, f"That is the likelihood: the flips given the coin. {divide}"),
+            Mistake(0.4491, "That is the third coin. The fair one is the second, at position 1."),
+            Mistake(0.1123, "That is the first coin. The fair one is the second, at position 1."),
+            Mistake(
+                1 / 3, "That is the prior. Weigh each coin by its chance of giving these flips."
+            ),
+            Mistake(
+                0.6882,
+                "That is the example's answer. Work it out again for the fair coin and these flips.",
+            ),
+            Mistake(
+                0.1938, "That is for three heads. A tail has probability 1 minus that of heads."
+            ),
             Mistake(0.0417, f"That is prior times likelihood. {divide}"),
         ],
     )
@@ -42,6 +56,13 @@ def one_point(student: Student) -> None:
         mistakes=[
             Mistake(0.108, "That is the density. `logpdf` gives its log."),
             Mistake(-18.2258, "The mean is the line's prediction at x = 3, not x itself."),
+            Mistake(-32.2258, "Pass y first, and then the line's prediction at x = 3 as the mean."),
+            Mistake(-7.5326, "SciPy wants the standard deviation, so do not square sigma."),
+            Mistake(
+                -0.2258,
+                "The mean is the line's prediction, with its intercept, and the value is y.",
+            ),
+            Mistake(-50.2258, "The mean is the line's prediction, alpha + beta * x."),
             Mistake(-1.4189, "Pass sigma as well, or SciPy takes it to be 1."),
         ],
     )
@@ -167,21 +188,52 @@ def few_candidates(student: Student) -> None:
 @check("shade_positive")
 def shades_the_area(student: Student) -> None:
     """Shades the area to the right of 0 under the normal curve with mean 1 and sd 1."""
-    expect(student.shade_positive.plot(1, 1)).to_shade(0.841, within=0.04)
+    plot = student.shade_positive.plot(1, 1)
+    shaded = [sum(panel.shaded) for panel in plot.panels if panel.shaded]
+    if shaded and all(abs(area - 0.841) > 0.04 for area in shaded) and curves(plot):
+        # A wrong curve explains a wrong area.
+        pieces_of_curve(plot, 1, 1)
+    half = (
+        "That is half of a bell. Either the shading starts at the mean instead of at 0, or its "
+        "heights are worked out without `mean` and `sd`."
+    )
+    expect(plot).to_shade(
+        0.841,
+        within=0.04,
+        mistakes=[
+            Mistake(0.5, half),
+            Mistake(0.159, "That is the area to the left of 0. Shade to the right."),
+            Mistake(1, "That is the whole area. Shade only from 0 to the right."),
+            Mistake(
+                0.625,
+                "The shading has the heights of other values. Work them out from those that you shade.",
+            ),
+        ],
+    )
 
 
-def points_of_curve(student: Student, mean: float, sd: float) -> int:
-    """Demands the normal curve, in one piece or several, and gives its number of points."""
-    plot = student.shade_positive.plot(mean, sd)
+def curves(plot: Any) -> list[np.ndarray]:
     layers = [layer for panel in plot.panels for layer in panel.layers if layer.kind == "line"]
-    lines = [np.asarray(layer.rows, dtype=float)[:, :2].T for layer in layers if len(layer.rows)]
-    pieces = [x for x, y in lines if np.allclose(y * sd, norm.pdf((x - mean) / sd), 0, 0.002)]
-    if not any(len(x) > 2 for x in pieces):
+    return [np.asarray(layer.rows, dtype=float)[:, :2].T for layer in layers if len(layer.rows) > 2]
+
+
+def pieces_of_curve(plot: Any, mean: float, sd: float) -> list[np.ndarray]:
+    """Demands the normal curve, in one piece or several, and gives each piece's x values."""
+    pieces = [
+        x for x, y in curves(plot) if np.allclose(y * sd, norm.pdf((x - mean) / sd), 0, 0.002)
+    ]
+    if not pieces:
         fail(
             f"{plot.call} does not draw the normal curve with mean {mean} and sd {sd}.",
             "`stats.norm.pdf(values, mean, sd)` gives its heights, and `plt.plot` joins them up.",
         )
-    z = (np.concatenate([x for x in pieces if len(x) > 2]) - mean) / sd
+    return pieces
+
+
+def points_of_curve(student: Student, mean: float, sd: float) -> int:
+    """Demands the curve to 4 sds on each side, and gives its number of points."""
+    plot = student.shade_positive.plot(mean, sd)
+    z = (np.concatenate(pieces_of_curve(plot, mean, sd)) - mean) / sd
     if z.min() > -3.75 or z.max() < 3.75:
         fail(
             f"The curve of {plot.call} runs from {z.min():.1f} to {z.max():.1f} sds from the mean.",

@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import binom, rv_discrete
 
-from selfcheck import Mistake, Scaled, Student, Summary, check, expect
+from selfcheck import Mistake, Scaled, Student, Summary, check, expect, fail
 
 
 # With only two different values, a resample's mean depends only on how many 10s it holds.
@@ -40,9 +40,18 @@ def wrong_size(size: int, words: str) -> Mistake:
     )
 
 
+WRONG_SIZES = {
+    (): "That is one number. Return a whole resample: give `rng.choice` a `size`.",
+    (5,): "Your resample always has 5 values. Draw `len(values)` of them.",
+    (25,): "Your resample always has 25 values. Draw `len(values)` of them.",
+}
+
+
 @check("resample")
 def drawn_with_replacement(student: Student) -> None:
     """Gives as many values as it gets, drawn with replacement."""
+    if (shape := np.shape(np.array(student.resample(TWO_LEVELS), dtype=object))) in WRONG_SIZES:
+        fail("`resample` of 7 values should give 7 values.", WRONG_SIZES[shape])
     expect(student.resample).to_follow(
         mean_of(7),
         on=[TWO_LEVELS],

@@ -49,6 +49,14 @@ def one_ring(student: Student) -> None:
         0.3775,
         within=0.009,
         mistakes=[
+            Mistake(
+                0.6225,
+                "That is the chance that the ring stays sound. Check the sign of the log-odds.",
+            ),
+            Mistake(0.321, "That is the chance of two damaged rings. p itself is asked for."),
+            Mistake(
+                0.119, "That is the example, 10 degrees below average. Work out x for this day."
+            ),
             Mistake(-0.5, "Those are the log-odds. Put them through `expit`."),
             Mistake.when(
                 lambda got: 0 < got < 0.01,
@@ -133,6 +141,14 @@ def three_days(student: Student) -> None:
         within=0.008,
         mistakes=[
             Mistake(0.343, AVERAGED_FIRST),
+            Mistake(
+                0.73, "Give each candidate its own chance of being on time, and its own weight."
+            ),
+            Mistake(0.7, "That is one day. It must be on time on all three."),
+            Mistake(
+                0.79,
+                "That is the chance of not being late twice. Start from being on time on one day.",
+            ),
             Mistake(0.365, UNWEIGHTED),
             Mistake(0.183, "That is late three days running. On time has probability 1 - p."),
             Mistake(0.817, "That is on time at least once. It must be on time on all three days."),
@@ -198,6 +214,10 @@ def one_or_more(student: Student) -> None:
             Mistake(
                 [1.601419, 2.66582849922],
                 "Put brackets round each candidate's whole answer before you multiply it by its weight.",
+            ),
+            Mistake(
+                [0.468558, 0.248554109375],
+                "Each candidate's whole answer must be multiplied by its weight. Check your brackets.",
             ),
             Mistake(
                 [-3.2, -2.795],

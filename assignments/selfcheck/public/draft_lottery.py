@@ -51,6 +51,13 @@ def slopes_of_shuffles(student: Student) -> None:
                 "That is the observed slope every time. Shuffle y alone, and use the shuffled copy.",
             ),
             Mistake(two_level_slope(4 / 49), "x and y are swapped. The slope is of y against x."),
+            Mistake(
+                two_level_slope(24 / 7 / 6), "Those are covariances. Divide by the variance of x."
+            ),
+            Mistake(
+                two_level_slope(7 / 6),
+                "`np.cov` divides by n - 1, and `np.var` by n. Give it `ddof=1`, or call `slope_of`.",
+            ),
             Mistake(two_level_slope(2 / 7), "Those are correlations. Return slopes."),
             Mistake(
                 lambda *_: Scaled(NINES, -91 / 24, 79 / 8),
@@ -58,10 +65,18 @@ def slopes_of_shuffles(student: Student) -> None:
             ),
             ONE_SHUFFLE,
             Mistake.when(
+                lambda got, *_: (
+                    np.ptp(got) > 0 and abs(got).max() < 1.751 and on_steps(got, 7 / 24)
+                ),
+                "You shuffle the positions 0, 1, 2, ... and take their slope. Shuffle `y` itself.",
+            ),
+            Mistake.when(
                 lambda got, *_: got.min() >= 0 and np.ptp(got) > 0, "Keep the sign of each slope."
             ),
             Mistake.when(
-                lambda got, *_: np.ptp(got) > 0 and np.allclose(got * 24, np.round(got * 24)),
+                lambda got, *_: (
+                    np.ptp(got) > 0 and on_steps(got, 7 / 24) and abs(got).max() > 1.751
+                ),
                 "You draw with replacement, so values repeat or go missing. Use `rng.permutation`.",
             ),
         ],
@@ -84,8 +99,9 @@ def has_labels(student: Student) -> None:
 def marks_both_sides(student: Student) -> None:
     """Vertical lines stand at the observed slope and at its mirror image."""
     plot = student.plot_null_slopes.plot(SLOPES, -0.7)
-    expect(plot).to_mark(x=-0.7)
-    expect(plot).to_mark(x=0.7)
+    for side in (-0.7, 0.7):
+        one_side = "Only one side has a line. Draw one at `observed` and one at `-observed`."
+        expect(plot).to_mark(x=side, mistakes=[Mistake(-side, one_side)])
 
 
 def counting(falling: float, rising: float) -> Callable[..., Scaled]:
@@ -108,6 +124,7 @@ def on_steps(p: np.ndarray, step: float) -> bool:
 
 ONE_SIDED = "Your test is one-sided. Compare the sizes of the slopes, with `abs` on both."
 REPLACEMENT = "You draw with replacement, so values repeat or go missing. Use `rng.permutation`."
+LESS_STEEP = "You count the shuffles that are less steep. Count those that are at least as steep."
 BRACKETS = "Put brackets round both k + 1 and reps + 1."
 WRONG_P_VALUES = [
     Mistake(
@@ -161,10 +178,7 @@ WRONG_P_VALUES = [
         counting(0.674, 0.738),
         "You compare with the draft's own slope. Find the observed slope from `x` and `y`.",
     ),
-    Mistake(
-        counting(0.851, 0.184),
-        "You count the shuffles that are less steep. Count those that are at least as steep.",
-    ),
+    Mistake(counting(0.851, 0.184), LESS_STEEP),
     *(
         Mistake(counting(*chances), REPLACEMENT)
         for chances in [(0.252, 0.555), (0.456, 0.846), (0.392, 0.575)]
@@ -194,6 +208,18 @@ WRONG_COUNT = Mistake.when(
 )
 
 
+WRONG_FRACTIONS: list[tuple[Callable[[int, int], float], str]] = [
+    (lambda k, reps: k + 1 / reps + 1, BRACKETS),
+    (lambda k, reps: k + 1 / (reps + 1), BRACKETS),
+    (lambda k, reps: (k + 1) / reps + 1, BRACKETS),
+    (lambda k, reps: (k / reps + 1) / (reps + 1), "Your k is a share. Count, with `np.sum`."),
+    (lambda k, reps: (k + 1) / 1001, "reps is not always 1,000. It is the number of slopes."),
+    (lambda k, reps: (k + 1) / reps, "That is (k + 1) / reps. Add 1 to reps as well."),
+    (lambda k, reps: k / (reps + 1), "That is k / (reps + 1). Add 1 to k as well."),
+    (lambda k, reps: k, "That is the count k. Turn it into a p-value."),
+]
+
+
 @check("p_from_slopes")
 def counts_the_steep_ones(student: Student) -> None:
     """Right for a negative and for a positive observed slope, and with a tie."""
@@ -206,6 +232,9 @@ def counts_the_steep_ones(student: Student) -> None:
                 "A tie counts as at least as steep. Compare with `>=`, not `>`.",
             ),
             Mistake([0.8, 0.272727272727], ONE_SIDED),
+            Mistake([0.4, 0.818181818182], ONE_SIDED),
+            *(Mistake([p(2, 4), p(4, 10)], hint) for p, hint in WRONG_FRACTIONS),
+            *(Mistake([k / 5, 7 / 11], LESS_STEEP) for k in (3, 4)),
             Mistake([0.4, 0.272727272727], ONE_SIDED),
             Mistake([1.0, 0.454545454545], ONE_SIDED),
             Mistake(

@@ -123,6 +123,18 @@ def around_the_truth(student: Student) -> None:
             Mistake(26 / 3, "Take the MSE around the truth, not the average."),
             Mistake(29 / 2, "The MSE divides by S, not by S - 1."),
             Mistake(14, "Here bias² + variance is only near the MSE. Follow the table."),
+            Mistake(23, "Put brackets round the whole sum before you divide it."),
+            Mistake(1, "Square each error first, and then take the mean."),
+            Mistake(3, "Square each error, and do not just drop its sign."),
+            Mistake(-1, "That is the bias. Square each error before you take the mean."),
+            Mistake(
+                13, "That is the variance. Take the squares around the truth, and divide by S."
+            ),
+            Mistake((29 / 3) ** 0.5, "That is the root of the MSE. Leave the root out."),
+            Mistake(
+                -11 / 3,
+                "`-4**2` is -16. Put brackets round a negative number before you square it.",
+            ),
             Mistake(29, "That is the sum of the squares. Divide it by S."),
         ],
     )
@@ -175,6 +187,11 @@ def five_numbers(student: Student) -> None:
                 Mistake(6.7, around_truth),
                 Mistake(8.8125, "The MSE divides by S, not by S - 1."),
                 Mistake(1.69, "Square each error first, and then take the mean."),
+                Mistake(8.45, "Square each error first, and then add them up."),
+                Mistake(
+                    1.69 / 5,
+                    "That is the average's error alone. Square the error of each estimate.",
+                ),
                 Mistake(35.25, "That is the sum of the squared errors. Divide it by S."),
                 Mistake(7.05**0.5, "That is the root of the MSE. Leave the root out."),
                 Mistake(-2.6, "`* 2` doubles. For a square, write `** 2`."),

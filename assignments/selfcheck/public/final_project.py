@@ -5,6 +5,7 @@ import pandas as pd
 
 from selfcheck import Mistake, Student, check, expect, fail
 
+import pandas
 
 MEASUREMENTS = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
 COLUMNS = ["species", "island", *MEASUREMENTS, "sex", "year"]
@@ -56,6 +57,15 @@ def three_years(student: Student) -> None:
         {2007: 110, 2008: 114, 2009: 120},
         mistakes=[
             Mistake({2007: 109, 2008: 114, 2009: 119}, gaps),
+            Mistake(
+                {2007: 220770, 2008: 228912, 2009: 241080},
+                "That adds up the years. `.size()` counts the rows.",
+            ),
+            Mistake.when(
+                lambda got: isinstance(got, pd.DataFrame),
+                "That has a result for every column. `.size()` gives one count for each group.",
+            ),
+            Mistake.when(lambda got: {"Dream", "Gentoo"} & set(dict(got)), "Group by year."),
             Mistake({2007: 103, 2008: 113, 2009: 117}, gaps),
         ],
     )
@@ -71,6 +81,22 @@ def small_table(student: Student) -> None:
             Mistake([{'Adelie': 3525.0, 'Chinstrap': 3733.33333333, 'Gentoo': 4887.5}, {'Adelie': 18.0, 'Chinstrap': 18.3333333333, 'Gentoo': 14.4}], TOO_FEW),
             Mistake(
                 [{'Adelie': 3665.0, 'Chinstrap': 3733.33333333, 'Gentoo': 3793.75}, {'Adelie': 14.72, 'Chinstrap': 18.3333333333, 'Gentoo': 14.975}], AS_ZERO
+            ),
+            Mistake(
+                [pandas.Series([4100.0, 3975.0, 5400.0], index=pandas.Index(['Adelie', 'Chinstrap', 'Gentoo'], name='species')), pandas.Series([19.6, 19.4, 15.9], index=pandas.Index(['Adelie', 'Chinstrap', 'Gentoo'], name='species'))],
+                "Those are the largest values. Take the means.",
+            ),
+            Mistake(
+                [pandas.Series([18325.0, 11200.0, 15175.0], index=pandas.Index(['Adelie', 'Chinstrap', 'Gentoo'], name='species')), pandas.Series([73.6, 55.0, 59.9], index=pandas.Index(['Adelie', 'Chinstrap', 'Gentoo'], name='species'))],
+                "Those are totals. Take the means.",
+            ),
+            Mistake.when(
+                lambda got, *_: isinstance(got, float),
+                "That is one mean. Split the birds with `groupby`, for one mean for each species.",
+            ),
+            Mistake.when(
+                lambda got, *_: isinstance(got, pd.DataFrame) and got.shape[1] > 1,
+                "That is a table. Pick the one column, and keep the species as its labels.",
             ),
             Mistake([{'Adelie': 3650.0, 'Chinstrap': 3725.0, 'Gentoo': 5125.0}, {'Adelie': 18.45, 'Chinstrap': 18.1, 'Gentoo': 14.9}], "Those are medians. Take the means."),
             Mistake(
@@ -162,9 +188,14 @@ def predictions(student: Student, known: pd.DataFrame, new: pd.DataFrame) -> np.
     except (TypeError, ValueError):
         masses = np.array([])
     if masses.shape != (len(new),):
+        hints = {
+            1: "That is one mass. Collect one for each bird, and `return` them after the loop.",
+            len(known): "Those are for the known birds. Fit to `known`, but predict for `new`.",
+        }
+        usual = "Use your fitted model on each row of `new`, and return those masses alone."
         fail(
             f"For {len(new)} new birds, `predict_mass` should give {len(new)} numbers.",
-            "Use your fitted model on each row of `new`, and return those masses alone.",
+            hints.get(masses.size, usual),
         )
     if not np.isfinite(masses).all():
         fail(

@@ -59,9 +59,14 @@ def equal_students(student: Student) -> None:
             ),
             right_with(0.622459, "Right and wrong are swapped. A 1 should have probability p."),
             right_with(0.924142, "Subtract the difficulty: a harder question lowers the chance."),
+            right_with(0.331812, "`mean_ability` is given. It is not the mean of `abilities`."),
             right_with(0.24974, "The mean ability is missing from the log-odds."),
             right_with(0.154465, "Add the mean ability: a stronger class has better chances."),
             right_with(0.413382, "Use the mean ability that is given, not 0.75."),
+            Mistake(
+                lambda *_: binom(10_000, 0.377540669),
+                "Each student answers once, so the first argument of `rng.binomial` is 1.",
+            ),
             Mistake.when(
                 lambda got, *_: set(got) == {0, 100},
                 "The whole class shares one draw. Make a separate draw for each student.",
@@ -153,6 +158,12 @@ def averaged_over_levels(student: Student) -> None:
         mistakes=[
             Mistake(0.4378, one_level),
             Mistake(0.4237, one_level),
+            Mistake(
+                0.0106,
+                "The weights add up to 1 already, so take the sum of the products, not their mean.",
+            ),
+            Mistake(3.1691, "`ability_products` do not add up to 1. Use `ability_weights`."),
+            Mistake(0.8137, "Subtract the difficulty: a harder question lowers the chance."),
             Mistake(0.4705, "That counts every level equally. Use `ability_weights`."),
             Mistake(0.2865, "Add the mean ability, 0.75, to the log-odds too."),
         ],
@@ -174,7 +185,12 @@ def has_the_line(student: Student) -> None:
         [0.0563909774, 0.84962406],
         "That is the fitted line. Draw the line on which the estimate equals the truth.",
     )
-    expect(student.plot_recovery.plot(TRUTH, ESTIMATES)).to_show_line(0, 1, mistakes=[fitted])
+    example = Mistake(
+        [1.75, 0.25], "That is the example's line. On yours, y equals x at both ends."
+    )
+    expect(student.plot_recovery.plot(TRUTH, ESTIMATES)).to_show_line(
+        0, 1, mistakes=[fitted, example]
+    )
 
 
 @check("plot_recovery", weight=1)

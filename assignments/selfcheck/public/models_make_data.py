@@ -113,14 +113,23 @@ def one_poisson_mean(student: Student) -> None:
         mean_count,
         on=[(2.5, 7), (8.6, 3)],
         draws=60,
-        mistakes=[Mistake(lambda mu, n: poisson(n * mu), "That is the total. Take the mean.")],
+        mistakes=[
+            Mistake(lambda mu, n: poisson(n * mu), "That is the total. Take the mean."),
+            Mistake(
+                lambda mu, n: poisson(mu),
+                "That varies as one answer does. Draw n, with `size`, and take their mean.",
+            ),
+        ],
     )
 
 
 EVERY_ANSWER = "Those are the separate answers. Take the mean of each study's answers."
 WRONG_SHAPES = {
     (): "That is one number. Keep every study's mean, and `return` them all after the loop.",
-    (1,): "That is only one mean. Keep every study's mean, and `return` them all after the loop.",
+    (1,): (
+        "That is only one mean. Check the indents: the empty list goes above the loop, `.append` "
+        "inside it, and `return` after it."
+    ),
     (7,): "You give n means. Give one for each study: check your loop, or the `axis` of your mean.",
     (3,): "One study is missing: `range(1, studies)` leaves one out.",
     (5,): "There is one item too many. Start from an empty list, and run `studies` studies.",
@@ -220,7 +229,17 @@ def has_labels(student: Student) -> None:
 @check("plot_study_means", weight=1)
 def marks_the_mean(student: Student) -> None:
     """A vertical line stands at the mean of the means."""
-    expect(student.plot_study_means.plot(MEANS, EDGES)).to_mark(x=3.875)
+    expect(student.plot_study_means.plot(MEANS, EDGES)).to_mark(
+        x=3.875,
+        mistakes=[
+            Mistake(
+                5, "Your line is always at 5. Work out the mean of the `means` that are given."
+            ),
+            Mistake(3.5, "Your line is at the median. Put it at the mean."),
+            Mistake(4.5, "Your line is in the middle of the edges. Put it at the mean of `means`."),
+            Mistake(6.8, "Your line is at the largest value. Put it at the mean."),
+        ],
+    )
 
 
 # fmt: off

@@ -38,6 +38,12 @@ def worked_example(student: Student) -> None:
             draws(54, 6, "The weights are swapped: rho goes with the referrer's value."),
             draws(70, 6, "The mean lies between the referrer's value and mu. Use both."),
             draws(17, 6, "Put brackets round 1 - rho before you multiply it by mu."),
+            draws(
+                50, 6, "Those centre on mu. Draw around the recruit's own mean, from the formula."
+            ),
+            draws(66, 0.6, "The variance lacks its second part, sigma squared."),
+            draws(6, 66, "`rng.normal` takes the mean first, and then the sd."),
+            draws(46, 6, "The pull towards mu is added, and its weight is 1 - rho."),
             draws(106, 6, "mu needs its weight, 1 - rho."),
         ],
     )
@@ -121,6 +127,8 @@ def four_steps(student: Student) -> None:
         within=0.006,
         mistakes=[
             *(Mistake(0.8**steps, recount) for steps in (1, 2, 3, 5)),
+            Mistake(4, "That is the number of steps. Raise rho to it."),
+            Mistake(4**0.8, "The power is upside down: raise rho to the number of steps."),
             Mistake(3.2, "Raise rho to the number of steps, with `**`."),
         ],
     )
@@ -135,6 +143,18 @@ def three_people(student: Student) -> None:
             Mistake(
                 [[0, 1, 1], [1, 0, 2], [1, 2, 0]],
                 "There Ann recruited both. It was Bo who recruited Cy.",
+            ),
+            Mistake(
+                [[0, 1, 1], [1, 0, 1], [1, 1, 0]],
+                "Ann did not recruit Cy. Count the referrals that link them.",
+            ),
+            Mistake.when(
+                lambda got: np.diag(got).any() and np.shape(got) == (3, 3),
+                "Each person is 0 steps from themself.",
+            ),
+            Mistake.when(
+                lambda got: np.shape(got) == (3, 3) and np.any(np.transpose(got) != got),
+                "It is as many steps from one person to another as it is back. Check each pair both ways.",
             ),
             Mistake([[0, 1, 0], [1, 0, 1], [0, 1, 0]], "Ann and Cy are linked too, by way of Bo."),
         ],

@@ -69,6 +69,10 @@ SE_MISTAKES = [
         "You use the spread of y itself. Use the residuals, the gaps between y and the line.",
     ),
     Mistake(
+        [0.174709518853, 0.478567350451],
+        "Put brackets round n - 2.",
+    ),
+    Mistake(
         [1.36363636364, -2.89787234043], "That is the slope itself. Return its standard error."
     ),
     Mistake.when(
@@ -100,6 +104,15 @@ def for_the_seedlings(student: Student) -> None:
         mistakes=[
             Mistake(0.29, "The sample standard deviation of x needs `ddof=1`."),
             Mistake(0.26, "That is for a known sigma of 2. Use your `seedling_noise`."),
+            Mistake(
+                0.245,
+                "Check what you divide by: the sd of the water, times the square root of n - 1.",
+            ),
+            Mistake(
+                0.3, "n - 2 belongs to the residuals only. Here it is the square root of n - 1."
+            ),
+            Mistake(0.12, "Take the square root of n - 1."),
+            Mistake(0.6, "The square root of n - 1 is missing from what you divide by."),
             Mistake(1.34, "Put brackets round all that you divide by."),
         ],
     )

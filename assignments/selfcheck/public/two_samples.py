@@ -3,7 +3,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.stats import binom
 
-from selfcheck import Mistake, Scaled, Student, check, expect
+from selfcheck import Mistake, Scaled, Student, check, expect, fail
 
 
 SAMPLES = [
@@ -131,6 +131,11 @@ def between_the_sds(student: Student) -> None:
         within=0.005,
         mistakes=[
             Mistake(4.5588, "That is the pooled variance. Take its square root."),
+            Mistake(4.1082, "Put brackets round n1 + n2 - 2."),
+            Mistake(2.2916, WEIGHTS),
+            Mistake(2.1213, f"A plain average suits only equal sizes. {WEIGHTS}"),
+            Mistake(4.9222, "Put brackets round both weighted variances before you divide."),
+            Mistake(0.5922, "The division belongs inside the square root."),
             Mistake(1.9903, DDOF),
             Mistake(1.4610, "Square each sd before you pool them."),
         ],
@@ -280,6 +285,12 @@ WRONG_RATES = [
 @check("share_rejected")
 def size_and_power(student: Student) -> None:
     """Varies as the share of rejections does, with and without a true difference."""
+    if isinstance(got := student.share_rejected(4, 16, 0, 2.5, 2), bool):
+        fail(
+            f"`share_rejected(4, 16, 0, 2.5, 2)` gave {got}; it should give a share.",
+            "That is the result of one comparison. Compare each study's p-value with 0.05 first, "
+            "and take the share of the studies afterwards.",
+        )
     expect(student.share_rejected).to_follow(
         RIGHT_RATES,
         on=DESIGNS,

@@ -73,6 +73,10 @@ def _add_stems(panel: Panel, segments: list[Any], colours: Any) -> None:
         if (upright := stems[:, 0, 0] == stems[:, 1, 0]).any():
             tips = stems[np.arange(len(stems)), np.abs(stems[:, :, 1]).argmax(axis=1)]
             _add_layer(panel, "stems", tips[upright], colours[upright], sideways=sideways)
+            if not sideways:
+                heights = stems[upright, :, 1]
+                feet = heights[np.arange(len(heights)), np.abs(heights).argmin(axis=1)]
+                panel.stem_feet.extend(feet[: MAX_GUIDES - len(panel.stem_feet)].tolist())
 
 
 def _add_line(panel: Panel, axes: Any, line: Any) -> None:

@@ -1,26 +1,60 @@
 """Code that Python reads otherwise than a beginner means it."""
 
 import ast
+import itertools
 import numbers
 from collections.abc import Iterator
 
+import numpy as np
+
 from ..source import Definition, Namespace
-from .syntax import Slip, names_in
+from .syntax import Slip, called, draws, names_in, stands_for
 
 
 def misreadings(function: Definition) -> Iterator[Slip]:
-    unused = {each.arg for each in function.args.args} - names_in(function, ast.Load)
+    loops = [node.target for node in ast.walk(function) if isinstance(node, ast.For)]
+    items = {name for target in loops for name in names_in(target, ast.Store)}
+    unused = {*(each.arg for each in function.args.args), *items} - names_in(function, ast.Load)
     for node in ast.walk(function):
         match node:
-            case ast.Compare(_, _, [ast.Constant(str(text))]) if text in unused:
+            case ast.Compare(_, _, [ast.Constant(str(text))]) | ast.Subscript(
+                _, ast.Constant(str(text)), ast.Store()
+            ) if text in unused:
                 sentence = f'`"{text}"` in HERE is only text.'
-                yield "quoted", node, f"{sentence} To use the argument, leave out the quotes."
+                yield "quoted", node, f"{sentence} To use the variable, leave out the quotes."
             case ast.Compare(ast.Name(), _, [ast.Constant("True" | "False")]):
                 sentence = "The test in HERE compares with text."
                 yield "quoted", node, f"{sentence} Write `True` and `False` without quotes."
-            case ast.BinOp(ast.Constant(), ast.Mult(), ast.ListComp()) | ast.BinOp(
-                ast.ListComp(), ast.Mult(), ast.Constant()
+            case ast.Compare(left, [ast.Eq()], [ast.Constant(str(text))]) if (
+                text.isdigit() and called(stands_for(left, function)) in ("integers", "randint")
             ):
+                sentence = "The test in HERE compares a number with text, which it never equals."
+                yield "quoted", node, f"{sentence} Leave out the quotes."
+            case ast.BoolOp(_, [ast.Compare(_, [ast.Eq() | ast.NotEq()]), other]) if _is_no_test(
+                other, function
+            ):
+                sentence = f"In HERE, `{ast.unparse(other)}` is not compared with anything."
+                advice = "Each side of `and` or `or` needs a whole comparison of its own."
+                yield "half_a_test", node, f"{sentence} {advice}"
+            case ast.BinOp(ast.BinOp(_, ast.Pow(), ast.Constant(1)), ast.Div(), ast.Constant()):
+                sentence = "`**` is worked out before `/`, so the power in HERE is 1."
+                yield "misread", node, f"{sentence} Put brackets round the fraction."
+            case ast.Call(ast.Name("len"), [values]) if isinstance(
+                stands_for(values, function), ast.Compare
+            ):
+                sentence = "`len` in HERE counts the False items too."
+                yield "misread", node, f"{sentence} `np.sum` counts only those that are True."
+            case ast.Call(ast.Name("abs") | ast.Attribute(_, "abs"), [ast.Compare()]):
+                sentence = "`abs` in HERE gets the True or False of a comparison."
+                yield "misread", node, f"{sentence} Close its bracket before you compare."
+            case ast.Return(ast.Tuple(parts)) | ast.Assign([ast.Name()], ast.Tuple(parts)) if any(
+                _is_decimal_comma(*pair, node) for pair in itertools.pairwise(parts)
+            ):
+                sentence = "The comma inside the number in HERE makes two values of it."
+                yield "decimal_comma", node, f"{sentence} Write decimals with a point."
+            case ast.BinOp(ast.Constant(), ast.Mult(), values) | ast.BinOp(
+                values, ast.Mult(), ast.Constant()
+            ) if _is_list_of_results(stands_for(values, function)):
                 sentence = "Multiplying the list in HERE repeats it."
                 yield "repeated", node, f"{sentence} To multiply its items, make it an `np.array`."
             case ast.Assert(ast.Tuple()):
@@ -32,6 +66,29 @@ def misreadings(function: Definition) -> Iterator[Slip]:
             case ast.Call(ast.Attribute(_, "axvline" | "axhline" as name), [_, _]):
                 sentence = f"`{name}` in HERE draws one line, at its first number."
                 yield "one_line", node, f"{sentence} Call it once for each line."
+
+
+def _is_no_test(node: ast.expr, function: Definition) -> bool:
+    value = stands_for(node, function)
+    if isinstance(value, ast.Constant):
+        return not isinstance(value.value, bool)
+    return isinstance(value, ast.Call) and draws(value) and "True" not in ast.unparse(value)
+
+
+def _is_list_of_results(node: ast.expr) -> bool:
+    return isinstance(node, ast.ListComp) or (isinstance(node, ast.List) and not node.elts)
+
+
+def _is_decimal_comma(left: ast.expr, right: ast.expr, statement: ast.AST) -> bool:
+    """Two whole numbers with only a comma between them, where a pair makes little sense."""
+    if isinstance(statement, ast.Return) and ast.BinOp not in (type(left), type(right)):
+        return False
+    while isinstance(left, ast.BinOp):
+        left = left.right
+    while isinstance(right, ast.BinOp):
+        right = right.left
+    whole = all(isinstance(n, ast.Constant) and type(n.value) is int for n in (left, right))
+    return whole and (left.end_lineno, left.end_col_offset) == (right.lineno, right.col_offset - 1)
 
 
 def notebook_values(function: Definition, namespace: Namespace) -> Iterator[Slip]:
@@ -47,10 +104,19 @@ def notebook_values(function: Definition, namespace: Namespace) -> Iterator[Slip
     read, own = names_in(function, ast.Load), {*names_in(function, ast.Store), *parameters}
     unused = [name for name in (*parameters, *assigned) if name not in read]
     outer = {name for name in read - own if _is_data(namespace.get(name))}
+    text = ast.unparse(function)
+    uses = [node.id for node in ast.walk(function) if isinstance(node, ast.Name)]
+    measured = [name for name in parameters if 0 < uses.count(name) == text.count(f"len({name})")]
     for node in ast.walk(function):
-        if unused and isinstance(node, ast.Name) and node.id in outer:
+        if isinstance(node, ast.Name) and node.id in outer:
             sentence = f"`{node.id}` in HERE is the notebook's, and the same on every call."
-            yield "notebook_value", node, f"{sentence} Your function never uses `{unused[0]}`."
+            if unused:
+                # Of several, the one that was meant is most likely the one that is spelt alike.
+                meant = next((n for n in unused if n in node.id.split("_")), unused[0])
+                yield "notebook_value", node, f"{sentence} Your function never uses `{meant}`."
+            elif measured and np.ndim(namespace[node.id]):
+                use = f"Your function uses only the length of `{measured[0]}`."
+                yield "notebook_value", node, f"{sentence} {use}"
 
 
 def _is_data(value: object) -> bool:

@@ -18,6 +18,7 @@ ELSEWHERE = (
     "Some of what you add is on another figure than the data. `plt.show()` ends a figure, so it comes "
     "last; `plt.figure()`, `plt.subplots()` and a table's `.plot()` start one, so they come first."
 )
+SHADING = "Check where the shading starts and ends, and that it has the same heights as the curve."
 TWO_ENDS = (
     "Choose two points that lie on that line, and join them with `plt.plot([x1, x2], [y1, y2])`: "
     "both x values come first."
@@ -55,11 +56,11 @@ def judge_line(plot: Plot, intercept: float, slope: float, mistakes: Sequence[Mi
     _demand(plot, lambda panel: _has_line(panel, intercept, slope), problem, next(hints, TWO_ENDS))
 
 
-def judge_mark(plot: Plot, name: str, value: Any) -> None:
+def judge_mark(plot: Plot, name: str, value: Any, mistakes: Sequence[Mistake]) -> None:
     def lines(panel: Panel) -> list[float]:
         return panel.vertical_lines if name == "x" else panel.horizontal_lines
 
-    def marked(panel: Panel, hidden_too: bool = False) -> bool:
+    def marked(panel: Panel, hidden_too: bool = False, value: Any = value) -> bool:
         axis = getattr(panel, name)
         return any(
             np.isclose(lines(panel), at, TOLERANCE, 1e-9).any()
@@ -73,33 +74,44 @@ def judge_mark(plot: Plot, name: str, value: Any) -> None:
     if any(marked(panel, hidden_too=True) for panel in plot.panels):
         hint = OUT_OF_VIEW
     elif drawn := [at for panel in plot.panels for at in lines(panel)]:
-        hint = f"Your line is somewhere else: at {show(drawn[0] if len(drawn) == 1 else drawn, 3, 40)}."
-        hint = f"{hint} {plot.slip('one_line', 'notebook_value', 'ignores_argument')}".strip()
+        slip = plot.slip("one_line", "notebook_value", "ignores_argument")
+        known = (m.hint for m in mistakes if any(marked(p, True, m.wrong) for p in plot.panels))
+        at = show(drawn[0] if len(drawn) == 1 else drawn, 3, 40)
+        hint = next(known, "") if not slip else ""
+        hint = hint or f"Your line is somewhere else: at {at}. {slip}".strip()
+    elif any(panel.vertical_lines or panel.horizontal_lines for panel in plot.panels):
+        hint = f"Your line runs the other way. `plt.{command}` draws a {kind} one."
     else:
         hint = f"`plt.{command}` draws one."
     _demand(plot, marked, f"{plot.call} has no {kind} line at {name} = {show(value)}.", hint)
 
 
-def judge_shading(plot: Plot, area: float, within: float) -> None:
+def judge_shading(plot: Plot, area: float, within: float, mistakes: Sequence[Mistake]) -> None:
     if areas := [sum(panel.shaded) for panel in plot.data_panels if panel.shaded]:
         problem = f"{plot.call} shades an area of {show(areas[0], 3)}, not {show(area, 3)}."
-        hint = "Check where the shading starts and ends, and that it has the same heights as the curve."
+        known = (each.hint for each in mistakes if abs(each.wrong - areas[0]) <= within)
+        hint = next(known, SHADING)
     else:
         problem, hint = f"{plot.call} has no shaded region.", "`plt.fill_between` shades one."
     _demand(plot, lambda p: bool(p.shaded) and abs(sum(p.shaded) - area) <= within, problem, hint)
+
+
+def _demand_words(plot: Plot, met: Callable[[Panel], bool], problem: str, hint: str) -> None:
+    if not any(map(met, plot.data_panels)):
+        _demand(plot, met, problem, plot.slip("plot_words") or hint)
 
 
 def judge_scale(plot: Plot, x: str, y: str) -> None:
     axis, scale = ("x", x) if plot.data_panels[0].x.scale != x else ("y", y)
     problem = f"The {axis} axis of {plot.call} should have a {scale} scale."
     hint = f'`plt.{axis}scale("{scale}")` sets it.'
-    _demand(plot, lambda panel: (panel.x.scale, panel.y.scale) == (x, y), problem, hint)
+    _demand_words(plot, lambda panel: (panel.x.scale, panel.y.scale) == (x, y), problem, hint)
 
 
 def judge_label(plot: Plot, axis: str) -> None:
     hint = f'Say what the axis shows, with `plt.{axis}label("...")`.'
     problem = f"The {axis} axis of {plot.call} has no label."
-    _demand(plot, lambda panel: bool(getattr(panel, axis).label.strip()), problem, hint)
+    _demand_words(plot, lambda panel: bool(getattr(panel, axis).label.strip()), problem, hint)
     if all(getattr(panel, axis).is_off for panel in plot.data_panels):
         raise Failure(f"The labels of {plot.call} don't show.", "Leave the axes switched on.")
 
@@ -113,7 +125,7 @@ def _says(text: str, words: Any) -> bool:
 
 def judge_title(plot: Plot, words: Sequence[Any]) -> None:
     hint = 'Say what the plot shows, with `plt.title("...")`.'
-    _demand(plot, lambda panel: bool(panel.title), f"{plot.call} has no title.", hint)
+    _demand_words(plot, lambda panel: bool(panel.title), f"{plot.call} has no title.", hint)
     for each in words:
         if not any(_says(panel.title, each) for panel in plot.data_panels):
             raise Failure(f"The title of {plot.call} should say {show(each)}.")
@@ -121,7 +133,7 @@ def judge_title(plot: Plot, words: Sequence[Any]) -> None:
 
 def judge_legend(plot: Plot, entries: Sequence[Any]) -> None:
     hint = "A legend needs both a `label=` on what you draw and a `plt.legend()` after it."
-    _demand(plot, lambda panel: bool(panel.legend), f"{plot.call} has no legend.", hint)
+    _demand_words(plot, lambda panel: bool(panel.legend), f"{plot.call} has no legend.", hint)
     listed = [text for panel in plot.data_panels for text in panel.legend]
     for each in entries:
         if not any(_says(text, each) for text in listed):

@@ -133,6 +133,11 @@ def _colourings(plot: Plot, x: Any, y: Any) -> Iterator[Floats]:
                     yield rows[found, COLOUR]
 
 
+def _drawn_over(plot: Plot, points: int) -> bool:
+    layers = (layer for panel in plot.panels for layer in panel.layers)
+    return len({layer.rows[0, COLOUR] for layer in layers if len(layer.rows) == points > 0}) > 1
+
+
 def judge_colours(plot: Plot, x: Any, y: Any, groups: Any, mistakes: Sequence[Mistake]) -> None:
     keep = _drawable(x, y)
     colourings = list(_colourings(plot, np.asarray(x)[keep], np.asarray(y)[keep]))
@@ -151,6 +156,8 @@ def judge_colours(plot: Plot, x: Any, y: Any, groups: Any, mistakes: Sequence[Mi
         usual = "Some marks have another group's colour. Check the condition that picks the colour."
     elif used > wanted:
         usual = f"There are {used:,} colours for {count(wanted, 'group')}. Colour by the group."
+    elif used == 1 and _drawn_over(plot, len(colourings[0])):
+        usual = "Each colour draws all of the points, so the last hides the rest. Pick each group's rows."
     else:
         usual = "Give each group one colour of its own, for instance by drawing them one by one."
     hint = next((each.hint for each in mistakes if coloured(each.wrong)), usual)

@@ -35,16 +35,17 @@ class PlotExpectation:
         """These points, with one colour for each value in `by`. A mistake is another `by`."""
         data.judge_colours(self.plot, x, y, by, mistakes)
 
-    def to_mark(self, *, x: Any = None, y: Any = None) -> None:
-        """A vertical line at `x`, a horizontal one at `y`, or both."""
+    def to_mark(self, *, x: Any = None, y: Any = None, mistakes: Mistakes = ()) -> None:
+        """A vertical line at `x`, a horizontal one at `y`, or both. A mistake is another place."""
         if x is None and y is None:
             raise ValueError("to_mark needs `x` or `y`")
         for axis, value in (("x", x), ("y", y)):
             if value is not None:
-                additions.judge_mark(self.plot, axis, value)
+                additions.judge_mark(self.plot, axis, value, mistakes)
 
-    def to_shade(self, area: float, *, within: float) -> None:
-        additions.judge_shading(self.plot, area, within)
+    def to_shade(self, area: float, *, within: float, mistakes: Mistakes = ()) -> None:
+        """A mistake is another area."""
+        additions.judge_shading(self.plot, area, within, mistakes)
 
     def to_use_scale(self, *, x: str = "linear", y: str = "linear") -> None:
         additions.judge_scale(self.plot, x, y)

@@ -115,6 +115,9 @@ def judge_histogram(plot: Plot, values: Any, edges: Any, mistakes: Sequence[Mist
     if not any(rows[:, WIDTH].any() or len(rows) > 2 for rows in sets):
         raise Failure(f"{plot.call} has no bars.", "A histogram is drawn by `plt.hist`.")
     problem = f"The bars of {plot.call} do not count how often the values occur."
+    # Bars of other data can happen to hold all of these values in one.
+    if slip := plot.slip("notebook_value"):
+        raise Failure(problem, slip)
     for rows, seen in counting(plot, sample):
         if not seen:
             raise Failure(f"{plot.call} draws the histogram, but not all of it shows.", OUT_OF_VIEW)

@@ -43,15 +43,15 @@ def lost_results(function: Definition) -> Iterator[Slip]:
             case ast.Assign([ast.Name(name)], value) if name not in read and draws(value):
                 if name != "_":
                     yield "unused_draw", node, f"`{name}` is drawn in HERE, and then never used."
-        for value in _values_used(node):
-            if isinstance(value, ast.Call) and GIVES_NONE.match(ast.unparse(value)):
+        for used in _values_used(node):
+            if isinstance(used, ast.Call) and GIVES_NONE.match(ast.unparse(used)):
                 sentence = (
-                    f"`{called(value)}` in HERE changes what it is given, and gives back `None`."
+                    f"`{called(used)}` in HERE changes what it is given, and gives back `None`."
                 )
                 advice = "Put it on a line of its own, with no `=`, and then use what it changed."
-                yield "gives_none", value, f"{sentence} {advice}"
-            elif isinstance(value, ast.Attribute) and _is_method(value):
-                yield "uncalled", value, _never_called(value)
+                yield "gives_none", used, f"{sentence} {advice}"
+            elif isinstance(used, ast.Attribute) and _is_method(used):
+                yield "uncalled", used, _never_called(used)
         yield from _after_return(node)
     yield from _labelled_twice(function)
 
