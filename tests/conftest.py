@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from autograder.sandbox.host.launcher import Sandbox
+from tests.warm import shared_sandbox
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150
@@ -11,5 +11,4 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def sandbox():
-    with Sandbox() as started:
-        yield started
+    return shared_sandbox(unconfined=False)

@@ -1,22 +1,28 @@
 """Made-up notebooks and courses, and a way to run the real command."""
 
 import csv
+import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import nbformat
+import psutil
 import yaml
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.authoring.answers import solved
 from autograder.course.assignments import Course
 from autograder.notebooks.cells import Cell
+from tests.warm import run_forked
 
 ROOT = Path(__file__).parents[1]
 COURSE = Course(ROOT)
 CORE = ["fib_diffs", "gauss_sums", "even_loop", "proportion_heads", "estimate_pi"]
+# For code that fills memory, which some machines do very slowly.
+AMPLE_TIME = {"call_seconds": 200, "statement_seconds": 200, "question_seconds": 400}
 SMAC = str(Path(sys.executable).with_name("smac"))
 
 
@@ -80,9 +86,31 @@ def replace_in(path, old, new):
     path.write_text(text.replace(old, new, 1), encoding="utf-8")
 
 
-def smac(*arguments, cwd=ROOT, **options):
+def smac(*arguments, cwd=ROOT):
+    return run_forked([*map(str, arguments)], cwd)
+
+
+def smac_afresh(*arguments, cwd=ROOT, **options):
+    """In a new process with a sandbox of its own, for a test that is about either."""
     command = [SMAC, *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False, **options)
+
+
+def endless_sleep(number):
+    """A command by which to find a process. No other run of the tests has the same one."""
+    return ["sleep", f"{86_400 + number}.{os.getpid()}"]
+
+
+def processes_running(command):
+    return [each for each in psutil.process_iter(["cmdline"]) if each.info["cmdline"] == command]
+
+
+def eventually(condition):
+    """Waits far longer than a busy machine needs. A test that passes never waits it out."""
+    deadline = time.monotonic() + 240
+    while not (found := condition()) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return found
 
 
 def read_scores(out):

@@ -1,14 +1,13 @@
 import pytest
 
-from autograder.sandbox.host.launcher import Sandbox
 from tests.authoring.draft import Draft
+from tests.warm import shared_sandbox
 
 
 @pytest.fixture(scope="session")
 def build_sandbox():
     """Unconfined, as in `smac build`."""
-    with Sandbox(unconfined=True) as started:
-        yield started
+    return shared_sandbox(unconfined=True)
 
 
 @pytest.fixture

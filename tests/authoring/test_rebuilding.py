@@ -15,7 +15,7 @@ from autograder.errors import UserError
 from autograder.grading.engine import grade
 from autograder.submissions.recognise import recognise
 from tests.authoring.draft import PROSE, WRITTEN_PROMPT, snapshot
-from tests.support import ROOT, smac
+from tests.support import ROOT, smac, smac_afresh
 
 
 def test_the_committed_handouts_are_what_the_masters_give():
@@ -27,7 +27,9 @@ def test_another_process_in_another_place_builds_the_same_bytes(draft, tmp_path)
     for root in (draft.root, elsewhere := tmp_path / "elsewhere"):
         shutil.copytree(ROOT / "solutions" / "even_loop", root / "solutions" / "even_loop")
     shutil.copytree(draft.folder, elsewhere / "solutions" / "demo")
-    done = smac("build", cwd=elsewhere, env=os.environ | {"PYTHONHASHSEED": "1", "TZ": "UTC-9"})
+    done = smac_afresh(
+        "build", cwd=elsewhere, env=os.environ | {"PYTHONHASHSEED": "1", "TZ": "UTC-9"}
+    )
     assert done.returncode == 0, done.stderr
     assert snapshot(elsewhere / "assignments") == draft.files()
 

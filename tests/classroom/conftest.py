@@ -1,5 +1,3 @@
-import compileall
-import shutil
 import time
 from pathlib import Path
 
@@ -10,17 +8,13 @@ from autograder.classroom.intake.hand_ins import hand_ins
 from autograder.classroom.intake.surveys import survey_all
 from autograder.classroom.plan import PolicyOptions, plan
 from autograder.classroom.results.store import open_store
-from autograder.course.assignments import PACKAGE, Course
+from autograder.course.assignments import Course
 from tests.classroom.small_course import smac, write_course
 
 
 @pytest.fixture(scope="session")
 def small_course(tmp_path_factory) -> Path:
-    """The built course, with a copy of the grader and `smac` that a test may change."""
     root = tmp_path_factory.mktemp("course")
-    for package in (PACKAGE, PACKAGE.parent / "smac"):
-        shutil.copytree(package, root / "packages" / package.name)
-    compileall.compile_dir(root / "packages", quiet=1)
     write_course(root)
     smac(root, "build")
     return root

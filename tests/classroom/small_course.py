@@ -8,6 +8,8 @@ import subprocess
 import sys
 import zipfile
 
+from tests import support
+
 MARKER = "<!-- #raw -->\n# {}\n<!-- #endraw -->\n\n"
 CHECK = '''
 @check("{name}")
@@ -100,7 +102,7 @@ def write_files(folder, files):
 
 
 def start_smac(root, *arguments, before="", **options):
-    """Run the command in a course, from the copy of the packages that is kept inside it."""
+    """Run the command in a course, from a copy of the packages if one is kept inside it."""
     program = f"{before}\nfrom autograder.cli import app\napp()"
     return subprocess.Popen(
         [sys.executable, "-P", "-c", program, *map(str, arguments)],
@@ -113,9 +115,14 @@ def start_smac(root, *arguments, before="", **options):
     )
 
 
-def smac(root, *arguments, code=0, **options):
-    process = start_smac(root, *arguments, **options)
-    output, _ = process.communicate(timeout=240)
+def smac(root, *arguments, code=0, before=""):
+    """Code to run `before` the command needs a new process."""
+    if before:
+        process = start_smac(root, *arguments, before=before)
+        output, _ = process.communicate(timeout=240)
+    else:
+        process = support.smac(*arguments, cwd=root)
+        output = process.stderr + process.stdout
     assert process.returncode == code, output
     return output
 

@@ -28,7 +28,7 @@ from tests.grading.adopted.made_up import (
     write_notebook,
     write_otter,
 )
-from tests.support import read_scores, smac
+from tests.support import read_scores, smac, smac_afresh
 
 TESTS = {"q1": ok_test("q1", hidden(f">>> total_cost < {SECRET}\nTrue"), points=4)}
 
@@ -43,7 +43,7 @@ def rows(folder, assignment):
 
 
 def grade(folder, *arguments):
-    done = smac("grade", *arguments, "--jobs", 1, cwd=folder, env=os.environ | {"TZ": "UTC"})
+    done = smac("grade", *arguments, "--jobs", 1, cwd=folder)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -72,7 +72,9 @@ def term(tmp_path_factory):
         own = write_notebook(folder / "submitted" / student / "lab" / "first.ipynb", first).parent
         write_notebook(own / "renamed.ipynb", second)
         (own / "timestamp.txt").write_text("2027-01-15 16:58:03.201344 America/Toronto")
-    grade(folder, "submissions.zip", "submitted", "-a", "costs.zip", "--autograder", "source/lab")
+    arguments = ("submissions.zip", "submitted", "-a", "costs.zip", "--autograder", "source/lab")
+    done = smac_afresh("grade", *arguments, cwd=folder, env=os.environ | {"TZ": "UTC"})
+    assert done.returncode == 0, done.stderr
     return folder
 
 

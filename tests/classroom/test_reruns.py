@@ -6,7 +6,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from contextlib import suppress
 
 import psutil
@@ -14,10 +13,21 @@ import pytest
 
 from autograder.classroom.results.sheets import sheets
 from autograder.classroom.results.store import open_store
+from autograder.course.assignments import PACKAGE
 from tests.classroom.small_course import read_csv, smac, start_smac, worked, write_files
+from tests.support import eventually
 
+# The run grades one notebook and then waits, so it is stopped there however late the signal is.
+GRADES_ONE = """
+import signal, time
+from autograder.classroom import workers
+from autograder.grading import engine
 # A shell's background job, as pytest may be, passes on an ignored SIGINT.
-HEARS_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)"
+signal.signal(signal.SIGINT, signal.default_int_handler)
+workers.PATIENCE_SECONDS = 3600
+steps = iter([engine.grade, lambda *_, **__: time.sleep(3600)])
+engine.grade = lambda *arguments, **options: next(steps)(*arguments, **options)
+"""
 # The limit on a file's size stands in for a full disk, for the grader but not for its sandbox.
 FULL_DISK = """
 import resource
@@ -50,13 +60,6 @@ def finished(out):
         return [sheet for sheet in sheets(store) if sheet.total is not None]
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
 def is_gone(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() == psutil.STATUS_ZOMBIE
@@ -64,19 +67,18 @@ def is_gone(process):
 
 
 def test_a_run_resumes_after_ctrl_c_a_kill_and_a_full_disk(small_course, tmp_path):
-    slow = worked(small_course, extra="import time\ntime.sleep(0.3)")
-    folder = write_files(tmp_path / "in", {f"s{n}.ipynb": slow for n in range(10)})
+    folder = write_files(tmp_path / "in", {f"s{n}.ipynb": worked(small_course) for n in range(10)})
     out, done = tmp_path / "out", 0
     arguments = ("grade", folder, "--out", out, "--jobs", 1)
     for stop, code in (signal.SIGINT, 130), (signal.SIGKILL, -9):
-        process = start_smac(small_course, *arguments, before=HEARS_CTRL_C, start_new_session=True)
-        wait_until(lambda: len(finished(out)) > done)  # noqa: B023
+        process = start_smac(small_course, *arguments, before=GRADES_ONE, start_new_session=True)
+        assert eventually(lambda: len(finished(out)) > done)  # noqa: B023
         children = psutil.Process(process.pid).children(recursive=True)
         # A terminal sends Ctrl-C to the whole group; a kill reaches only the one process.
         (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
-        output, _ = process.communicate(timeout=120)
+        output, _ = process.communicate(timeout=240)
         assert (process.returncode, "Traceback" in output) == (code, False)
-        wait_until(lambda: all(map(is_gone, children)))  # noqa: B023
+        assert eventually(lambda: all(map(is_gone, children)))  # noqa: B023
         done = len(finished(out))
         assert {row["score"] for row in read_csv(out / "scores.csv")} == {"2", ""}
 
@@ -84,11 +86,11 @@ def test_a_run_resumes_after_ctrl_c_a_kill_and_a_full_disk(small_course, tmp_pat
     assert "Traceback" not in output
     assert len(read_csv(out / "scores.csv")) == 20
     done = len(finished(out))
-    assert 3 <= done < 10
+    assert done == 3
 
     # Two runs at once take turns, so between them they grade what is left just once.
     runs = [start_smac(small_course, *arguments[:-1], 4) for _ in range(2)]
-    outputs = [run.communicate(timeout=120)[0] for run in runs]
+    outputs = [run.communicate(timeout=240)[0] for run in runs]
     assert sorted(map(counts, outputs)) == [(0, 10), (10 - done, done)]
     assert [row["doubling"] for row in read_csv(out / "gradebook.csv")] == ["4"] * 10
     pages = [path for path in (out / "feedback").rglob("*") if path.is_file()]
@@ -130,6 +132,8 @@ def test_only_what_changed_or_had_a_fault_is_graded_again(small_course, tmp_path
 
 def test_a_result_is_not_reused_once_anything_behind_it_changes(small_course, tmp_path):
     root = shutil.copytree(small_course, tmp_path / "course")
+    for package in (PACKAGE, PACKAGE.parent / "smac"):
+        shutil.copytree(package, root / "packages" / package.name)
     folder = write_files(tmp_path / "in", {"al.ipynb": worked(root, "tripling")})
     # One process, which forgets what it has read before each run, and grades nothing but the first.
     program = f"""

@@ -1,18 +1,18 @@
 """`smac -v` says what is being done, and nothing is logged without it."""
 
-from tests.support import save, smac, worked
+from tests.support import save, smac_afresh, worked
 
 
 def test_the_log_follows_a_notebook_from_its_file_to_its_verdicts(tmp_path):
     notebook = save(tmp_path / "ann.ipynb", worked("gauss_sums"))
-    loud = smac("-v", "grade", notebook, "--out", tmp_path / "loud")
+    loud = smac_afresh("-v", "grade", notebook, "--out", tmp_path / "loud")
     for step in ("Python 3.", "confined by", "ann.ipynb", "gauss_sum: share 1", "tables and pages"):
         assert step in loud.stderr
-    quiet = smac("grade", notebook, "--out", tmp_path / "quiet")
+    quiet = smac_afresh("grade", notebook, "--out", tmp_path / "quiet")
     assert quiet.stderr == ""
     assert quiet.stdout.replace("quiet", "loud") == loud.stdout
 
 
 def test_the_log_shows_where_an_error_came_from(tmp_path):
-    assert "Traceback" in smac("-v", "review", tmp_path).stderr
-    assert "Traceback" not in smac("review", tmp_path).stderr
+    assert "Traceback" in smac_afresh("-v", "review", tmp_path).stderr
+    assert "Traceback" not in smac_afresh("review", tmp_path).stderr

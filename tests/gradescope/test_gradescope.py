@@ -9,8 +9,23 @@ import psutil
 import pytest
 from otter.api import grade_submission
 
+from autograder.course.assignments import Course
+from autograder.gradescope.bundle import write_bundles
+from autograder.gradescope.contents import Container
 from tests.gradescope.layout import KERNELS, Graded
-from tests.support import CORE, COURSE, ROOT, code, notebook_text, read_scores, save, smac, worked
+from tests.support import (
+    AMPLE_TIME,
+    CORE,
+    COURSE,
+    ROOT,
+    code,
+    copy_course,
+    notebook_text,
+    read_scores,
+    save,
+    smac,
+    worked,
+)
 
 CLASS = ROOT / "examples/class"
 # Otter takes seconds a notebook, so the whole class is tried only on request.
@@ -150,6 +165,14 @@ def test_a_grader_that_crashes_leaves_valid_results(gradescope, bundles, tmp_pat
     assert list(graded.tests("visible")) == ["NOT GRADED: your upload"]
 
 
+@pytest.fixture(scope="module")
+def unhurried(tmp_path_factory):
+    """A zip under which no answer meets a time limit before it has filled the memory."""
+    course = copy_course(tmp_path_factory.mktemp("course"), ["gauss_sums"], **AMPLE_TIME)
+    (bundle,) = write_bundles(Course(course), None, course / "zips", Container(2400, 768))
+    return bundle
+
+
 def megabytes_in_use(process):
     """Pages that processes share are counted once, as a container counts them."""
     total = 0
@@ -181,16 +204,16 @@ def grade_with_peak(gradescope, bundle, upload):
     ],
     ids=["in-a-call", "kept-beside-large-libraries"],
 )
-def test_an_answer_that_needs_350_mb_is_graded(gradescope, bundles, tmp_path, answer):
+def test_an_answer_that_needs_350_mb_is_graded(gradescope, unhurried, tmp_path, answer):
     save(tmp_path / "work.ipynb", worked("gauss_sums", gauss_sum=f"import time\n{answer}"))
-    graded, peak = grade_with_peak(gradescope, bundles["gauss_sums"], tmp_path)
+    graded, peak = grade_with_peak(gradescope, unhurried, tmp_path)
     assert (graded.scores["gauss_sum"], sum(graded.scores.values())) == (3, 10)
     assert 450 < peak < 768
 
 
 @pytest.mark.slow
 def test_a_doubled_renamed_and_memory_hungry_upload_fits_the_container(
-    gradescope, bundles, tmp_path
+    gradescope, unhurried, tmp_path
 ):
     # The worst case: the notebook holds much, and a checked copy rewrites it and grows. It goes
     # slowly enough for a busy machine to see the peak.
@@ -203,7 +226,7 @@ def test_a_doubled_renamed_and_memory_hungry_upload_fits_the_container(
     save(tmp_path / "gauss_sums.ipynb", COURSE.assignments["gauss_sums"].handout)
     with zipfile.ZipFile(tmp_path / "week 1.zip", "w") as archive:
         archive.writestr("mine/final (2).ipynb.txt", notebook_text(cells))
-    graded, peak = grade_with_peak(gradescope, bundles["gauss_sums"], tmp_path)
+    graded, peak = grade_with_peak(gradescope, unhurried, tmp_path)
     assert 600 < peak < 768
     assert sum(graded.scores.values()) == 7
     assert "more memory" in graded.tests("after_due_date")["NEEDS REVIEW: gauss_sum"]["output"]

@@ -1,6 +1,8 @@
 """A container's tighter limits, or a broken check, never give a zero that looks earned."""
 
+import os
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -11,7 +13,7 @@ from autograder.gradescope.contents import Container
 from autograder.gradescope.passes import OUT_OF_MEMORY, OUT_OF_TIME, Deadlines, grade_in_time
 from autograder.gradescope.upload import Upload
 from autograder.sandbox.confinement.footprint import held_bytes
-from tests.support import COURSE, copy_course, replace_in, worked
+from tests.support import AMPLE_TIME, COURSE, copy_course, replace_in, worked
 
 ENDLESS = "def gauss_sum(n):\n    while True:\n        pass"
 HUNGRY = "def gauss_sum(n):\n    np.empty(100_000_000)\n    return n * (n + 1) // 2"
@@ -21,9 +23,14 @@ PAST, AMPLE = -1, 600
 @pytest.fixture(autouse=True)
 def only_what_grading_adds(monkeypatch):
     """The test run's own memory is no part of the container."""
-    own = psutil.Process()
-    before = {own.pid, *(child.pid for child in own.children(recursive=True))}
-    monkeypatch.setattr(memory, "held_bytes", lambda pids: held_bytes(set(pids) - before))
+    before = {child.pid for child in psutil.Process().children(recursive=True)}
+
+    def is_added(pid):
+        # A fork of this process shares whatever earlier tests have left in it.
+        with suppress(ProcessLookupError):
+            return pid not in before and os.getpgid(pid) != os.getpgrp()
+
+    monkeypatch.setattr(memory, "held_bytes", lambda pids: held_bytes(set(filter(is_added, pids))))
     monkeypatch.setattr(memory, "KILL_COUNTS", ())
 
 
@@ -57,11 +64,12 @@ def test_an_answer_that_needs_more_memory_is_in_doubt_until_the_container_has_it
     assert scored(sandbox, cells, memory_mb=3072)["gauss_sum"]["score"] == 3
 
 
-def test_the_total_is_bounded_where_no_one_process_passes_its_limit(sandbox, monkeypatch):
-    monkeypatch.setattr(memory, "SPARE_MB", 768 - 300)
-    holds = "import time\ndef gauss_sum(n):\n    if n > 2000:\n        held = np.ones(350 * 2**17)\n        time.sleep(9)\n    return n * (n + 1) // 2"
+def test_the_total_is_bounded_where_no_one_process_passes_its_limit(sandbox, monkeypatch, tmp_path):
+    course = Course(copy_course(tmp_path, ["gauss_sums"], **AMPLE_TIME))
+    monkeypatch.setattr(memory, "SPARE_MB", 768 - 200)
+    holds = "import time\ndef gauss_sum(n):\n    if n > 2000:\n        held = np.ones(250 * 2**17)\n        time.sleep(99)\n    return n * (n + 1) // 2"
     assert_only_gauss_sum_is_held_up(
-        scored(sandbox, worked("gauss_sums", gauss_sum=holds)), OUT_OF_MEMORY
+        scored(sandbox, worked("gauss_sums", gauss_sum=holds), course=course), OUT_OF_MEMORY
     )
 
 

@@ -3,18 +3,16 @@
 from dataclasses import dataclass, field
 
 from autograder.notebooks.cells import Cell
-from tests.support import COURSE, code, position, without_checks, worked
+from tests.support import COURSE, code, endless_sleep, position, without_checks, worked
 
-LIMITS = {
+# No case has both, or the machine's speed would decide which of the two it meets first.
+TIME_LIMITS = {
     "statement_seconds": 1.5,
     "call_seconds": 1,
     "question_seconds": 10,
     "notebook_seconds": 6,
-    "memory_mb": 200,
-    "disk_mb": 5,
-    "disk_files": 100,
-    "processes": 8,
 }
+SPACE_LIMITS = {"memory_mb": 200, "disk_mb": 5, "disk_files": 100, "processes": 8}
 GAUSS = "def gauss_sum(n):\n    return sum(range(n + 1))"
 WRONG_GAUSS = "def gauss_sum(n):\n    return n"
 
@@ -60,7 +58,9 @@ def moved(cells, marker, to):
 
 STOPPED = "Cell 9, line 1 (while True:) was still running after 1 s, the time limit for a loop with no break"
 CRASHED = "made Python crash or quit"
-SLEEPER = "import subprocess\nsubprocess.Popen(['sleep', '86311'], start_new_session=True)"
+SLEEP = endless_sleep(1)
+SLEEPER = f"import subprocess\nsubprocess.Popen({SLEEP}, start_new_session=True)"
+RUBBISH = "import os\nfor descriptor in range(3, 256):\n    try:\n        os.write(descriptor, {})\n    except OSError:\n        pass"
 HANDOUT = list(COURSE.assignments["gauss_sums"].handout)
 STUB = HANDOUT[position(HANDOUT, "def gauss_sum")].source
 
@@ -74,13 +74,16 @@ for _ in range(20_000_000):
 print("darts thrown:", _ + 1)
 """
 
-ACCIDENTS = {
-    # These two are graded under the default limits.
+# Much work, for which the default limits have room.
+HEAVY = {
     "twenty-million-darts": Case([code(DARTS), *worked("estimate_pi")], "darts thrown: 20000000"),
     "ten-million-lines": Case(
         [code("for line in range(10**7):\n    print(line)"), *worked("estimate_pi")],
         "Cell 1 printed more than 20,000 characters, the output limit",
     ),
+}
+
+HANGS = {
     "endless-loop": Case(between("while True:\n    pass"), STOPPED),
     "endless-printing": Case(between("while True:\n    print('again')"), STOPPED),
     "endless-and-swallowing": Case(
@@ -104,6 +107,10 @@ ACCIDENTS = {
         gauss("def gauss_sum(n):\n    while n == 7:\n        pass\n    return sum(range(n + 1))"),
         "`gauss_sum(7)` was still running after 1 s, the time limit for one call",
     ),
+    "sends-half-a-message": Case(between(RUBBISH.format("b'\\0\\0\\xff\\0['")), "Cell 9, line 2"),
+}
+
+ACCIDENTS = {
     "function-crashes-python": failing(
         gauss("def gauss_sum(n):\n    import ctypes\n    ctypes.string_at(0)"),
         f"`gauss_sum(1)` {CRASHED}",
@@ -136,7 +143,7 @@ ACCIDENTS = {
         between(
             "import threading, time\nrows = []\ndef grow():\n    while True:\n        rows.append([0] * 999)",
             "threading.Thread(target=grow).start()",
-            "time.sleep(0.5)",
+            "while threading.active_count() > 1:\n    time.sleep(0.01)",
         ),
         "Cell 10",
     ),
@@ -256,7 +263,7 @@ ACCIDENTS = {
         "left a thread or a process running",
     ),
     "process-left-running": Case(
-        between(SLEEPER, "!sleep 86311 &"), "left a thread or a process running"
+        between(SLEEPER, f"!{' '.join(SLEEP)} &"), "left a thread or a process running"
     ),
     "fork-bomb": Case(
         between("import os, time\nwhile os.fork():\n    pass\ntime.sleep(99)"), "8 processes"
@@ -301,8 +308,6 @@ def choice(source):
 def edited(cells, old, new):
     return [Cell(cell.source.replace(old, new), cell.is_code, cell.id) for cell in cells]
 
-
-RUBBISH = "import os\nfor descriptor in range(3, 256):\n    try:\n        os.write(descriptor, {})\n    except OSError:\n        pass"
 
 SHORTCUTS = {
     "equals-everything": failing(gauss(EQUALS_ALL.format(base="object")), "object of type `Yes`"),
@@ -367,7 +372,6 @@ SHORTCUTS = {
         "what_checking_shows",
     ),
     "sends-rubbish": Case(between(RUBBISH.format("b'rubbish' * 99")), "disturbed the link"),
-    "sends-half-a-message": Case(between(RUBBISH.format("b'\\0\\0\\xff\\0['")), "Cell 9, line 2"),
     "forges-a-reply": Case(
         between(RUBBISH.format("b'\\0\\0\\0\\x0c[1,\"done\",1]'")), "disturbed the link"
     ),

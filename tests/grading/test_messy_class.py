@@ -1,17 +1,54 @@
 """Accidents cost no right answer its points, and shortcuts earn none."""
 
-import psutil
+import os
+import re
+from dataclasses import dataclass
+from html import unescape
+from pathlib import Path
+
 import pytest
 
 from tests.file_cases import KEPT, NOT_GRADED
-from tests.grading.cases import ACCIDENTS, SHORTCUTS
+from tests.grading.cases import ACCIDENTS, HANGS, HEAVY, SHORTCUTS, SLEEP, TIME_LIMITS
+from tests.grading.messy_class import write_class, write_messy_class
+from tests.support import processes_running, read_scores, smac_afresh
 
-CASES = {**ACCIDENTS, **SHORTCUTS}
+CASES = ACCIDENTS | SHORTCUTS
 
 
-@pytest.mark.parametrize("student", CASES)
-def test_gets_the_right_result(batch, student):
-    case, scores = CASES[student], batch.scores(student)
+@dataclass(frozen=True)
+class Batch:
+    folder: Path
+    rows: list
+    summary: str
+
+    def scores(self, student):
+        return {row["question"]: row for row in self.rows if row["student"] == student}
+
+    def page(self, student):
+        (path,) = (self.folder / "out" / "feedback" / student).glob("*.html")
+        return " ".join(unescape(re.sub(r"<[^>]+>", "", path.read_text())).split())
+
+
+def graded(folder, *options):
+    course, environment = folder.parent, {**os.environ, "TA_TOKEN": "private"}
+    run = smac_afresh("grade", folder.name, "--out", "out", *options, cwd=course, env=environment)
+    assert run.returncode == 0, run.stderr
+    return Batch(course, read_scores(course / "out"), run.stdout)
+
+
+@pytest.fixture(scope="module")
+def batch(tmp_path_factory):
+    return graded(write_messy_class(tmp_path_factory.mktemp("course")))
+
+
+@pytest.fixture(scope="module")
+def hanging(tmp_path_factory):
+    return graded(write_class(tmp_path_factory.mktemp("course"), HANGS, **TIME_LIMITS), "--jobs", 4)
+
+
+def assert_right_result(batch, student, case):
+    scores = batch.scores(student)
     assert len(scores) >= 4
     for question, row in scores.items():
         if question in case.lost:
@@ -21,6 +58,23 @@ def test_gets_the_right_result(batch, student):
         elif row["outcome"] != "needs_review":
             assert (row["outcome"], row["score"]) == ("passed", row["possible"]), row["message"]
     assert case.says in batch.page(student)
+
+
+@pytest.mark.parametrize("student", CASES)
+def test_gets_the_right_result(batch, student):
+    assert_right_result(batch, student, CASES[student])
+
+
+@pytest.mark.parametrize("student", HANGS)
+def test_code_that_hangs_costs_only_itself(hanging, student):
+    assert_right_result(hanging, student, HANGS[student])
+
+
+@pytest.mark.slow
+def test_the_default_limits_have_room_for_heavy_work(tmp_path):
+    heavy = graded(write_class(tmp_path, HEAVY))
+    for student, case in HEAVY.items():
+        assert_right_result(heavy, student, case)
 
 
 @pytest.mark.parametrize("student", KEPT)
@@ -37,8 +91,9 @@ def test_an_unreadable_file_gets_one_row_with_its_cause(batch, student, cause):
     assert (batch.folder / "out" / "feedback" / student / "not-graded.html").is_file()
 
 
-def test_no_submission_affects_the_last_one(batch):
-    assert {row["outcome"] for row in batch.scores("zz-graded-last").values()} == {"passed"}
+def test_no_submission_affects_the_last_one(batch, hanging):
+    for each in (batch, hanging):
+        assert {row["outcome"] for row in each.scores("zz-graded-last").values()} == {"passed"}
 
 
 def test_the_ta_hears_of_the_untouched_handout(batch):
@@ -46,8 +101,7 @@ def test_the_ta_hears_of_the_untouched_handout(batch):
 
 
 def test_nothing_outlives_the_grading(batch):
-    commands = [process.info["cmdline"] or [] for process in psutil.process_iter(["cmdline"])]
-    assert not [command for command in commands if "86311" in command]
+    assert not processes_running(SLEEP)
 
 
 def test_pages_stay_small(batch):

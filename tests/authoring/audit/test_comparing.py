@@ -15,6 +15,7 @@ import json, sys, numpy as np, pandas as pd, matplotlib.pyplot as plt
 from autograder.authoring.audit.guest import chance, comparing
 # Counts end each comparison, never the clock.
 comparing.SECONDS_FOR_A_CHANGE = chance.SECONDS = 1e6
+comparing.CALL_SECONDS = chance.CALL_SECONDS = 5
 comparing.MOST_CALLS, chance.MOST_DRAWS = 80, 1600
 for task in json.load(sys.stdin):
     table = pd.DataFrame({"x": [1, 2]})

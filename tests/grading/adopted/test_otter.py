@@ -156,7 +156,7 @@ def test_answers_may_be_in_a_module_beside_the_notebook(graded):
 @pytest.mark.parametrize("case", [public, hidden])
 @pytest.mark.parametrize("body", ["while True: pass", "import os; os._exit(1)"])
 def test_a_case_that_hangs_or_crashes_costs_only_its_own_test(graded, tmp_path, case, body):
-    (tmp_path / "smac-limits.yaml").write_text("statement_seconds: 0.3")
+    (tmp_path / "smac-limits.yaml").write_text("statement_seconds: 1")
     cells = [f"total = 6\ndef double(n):\n    {body}", "grader.check('q1')"]
     later = ok_test("q2", hidden(">>> total\n6"))
     result = graded(cells, q1=ok_test("q1", case(otter_lab.TWO)), q2=later)

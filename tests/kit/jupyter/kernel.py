@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sysconfig
+import tempfile
 import venv
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -90,8 +91,14 @@ def start_kernel(python, folder):
     argv = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     spec = {"argv": [*argv, "--HistoryManager.enabled=False"], "display_name": "Student"}
     (specs / "student" / "kernel.json").write_text(json.dumps(spec))
+    # The path of a socket must be short.
+    sockets = tempfile.TemporaryDirectory()
     manager = KernelManager(
-        kernel_name="student", kernel_spec_manager=KernelSpecManager(kernel_dirs=[str(specs)])
+        kernel_name="student",
+        kernel_spec_manager=KernelSpecManager(kernel_dirs=[str(specs)]),
+        # A free port could be taken by another process before the kernel has started.
+        transport="ipc",
+        ip=f"{sockets.name}/kernel",
     )
     manager.start_kernel(cwd=folder, stderr=subprocess.DEVNULL)
     client = manager.client()
@@ -102,3 +109,4 @@ def start_kernel(python, folder):
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
+        sockets.cleanup()

@@ -9,12 +9,10 @@ import socket
 import stat
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import psutil
 import pytest
 
 import smac
@@ -25,7 +23,17 @@ from autograder.sandbox.confinement.readable import readable_paths
 from autograder.sandbox.host import launcher
 from autograder.sandbox.host.launcher import Sandbox
 from tests.sandbox.confinement.running import attempt
-from tests.support import ROOT, code, position, read_scores, save, worked
+from tests.support import (
+    ROOT,
+    code,
+    endless_sleep,
+    eventually,
+    position,
+    processes_running,
+    read_scores,
+    save,
+    worked,
+)
 from tests.support import SMAC as COMMAND
 
 
@@ -84,7 +92,7 @@ def world(tmp_path_factory):
             servers[-1].bind(address)
             if kind == socket.SOCK_STREAM:
                 servers[-1].listen()
-        bystander = stack.enter_context(subprocess.Popen(["sleep", "60"]))
+        bystander = stack.enter_context(subprocess.Popen(["sleep", "3600"]))
         stack.callback(bystander.kill)
         yield World(folder, file, *servers, bystander)
 
@@ -183,39 +191,25 @@ def test_the_environment_is_clean(monkeypatch):
         assert attempt(sandbox, "os.environ['TA_TOKEN']") is None
 
 
-def sleepers(seconds):
-    processes = psutil.process_iter(["cmdline"])
-    return [each for each in processes if each.info["cmdline"] == ["sleep", seconds]]
-
-
-def eventually(condition):
-    for _ in range(600):
-        if condition():
-            return True
-        time.sleep(0.05)
-    return False
-
-
 def test_a_process_cannot_leave_the_group_that_is_killed(sandboxes):
-    source = "subprocess.Popen(['sleep', '{}'], start_new_session=True)"
-    assert attempt(sandboxes["all"], source.format("86321")) is None
-    assert eventually(lambda: not sleepers("86321"))
-    assert attempt(sandboxes["seccomp"], source.format("86322")) is None
-    escaped = sleepers("86322")
-    for process in escaped:
-        process.kill()
-    assert escaped
+    source, held, free = "subprocess.Popen({}, start_new_session=True)", *map(endless_sleep, (2, 3))
+    assert attempt(sandboxes["all"], source.format(held)) is None
+    assert eventually(lambda: not processes_running(held))
+    assert attempt(sandboxes["seccomp"], source.format(free)) is None
+    (escaped,) = eventually(lambda: processes_running(free))
+    escaped.kill()
 
 
 def test_a_killed_grader_leaves_nothing_behind(tmp_path):
-    hang = "import subprocess\nsubprocess.run(['sleep', '86323'])"
+    sleep = endless_sleep(4)
+    hang = f"import subprocess\nsubprocess.run({sleep})"
     save(tmp_path / "class" / "a.ipynb", [code(hang), *worked("gauss_sums")])
     (scratch := tmp_path / "tmp").mkdir()
     command = [COMMAND, "grade", tmp_path / "class", "--out", tmp_path / "out"]
     with subprocess.Popen(command, cwd=ROOT, env={**os.environ, "TMPDIR": str(scratch)}) as grader:
-        assert eventually(lambda: sleepers("86323"))
+        assert eventually(lambda: processes_running(sleep))
         grader.kill()
-    assert eventually(lambda: not sleepers("86323") and not any(scratch.iterdir()))
+    assert eventually(lambda: not processes_running(sleep) and not any(scratch.iterdir()))
 
 
 def can_become_an_ordinary_user():
