@@ -11,7 +11,8 @@ from autograder.classroom.review.publisher import Publisher
 from autograder.classroom.review.server import LOOPBACK, running
 
 # Long enough for a busy machine. A test that passes never waits it out.
-expect.set_options(timeout=30_000)
+PATIENCE_MS = 120_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="module")
@@ -26,11 +27,18 @@ def browser():
 def profile(browser):
     """A browser profile, in which a script's error or a refusal by the page's policy fails."""
     context, errors = browser.new_context(viewport={"width": 1280, "height": 800}), []
+    context.set_default_timeout(PATIENCE_MS)
     context.on("weberror", lambda error: errors.append(error.error))
     context.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))
     yield context
     context.close()
     assert not errors
+
+
+def follow(link):
+    """A page's buttons can be seen before its script is there to hear them."""
+    link.click()
+    link.page.wait_for_load_state()
 
 
 @pytest.fixture

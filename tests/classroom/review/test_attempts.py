@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from autograder.classroom.pages.anonymous import code_name
 from autograder.course.assignments import Course
+from tests.classroom.review.conftest import follow
 from tests.classroom.review.made_up import mark, plain
 from tests.classroom.term.conftest import Folder
 
@@ -48,7 +49,7 @@ def test_a_stray_is_accepted_from_the_overview_with_names_hidden(marker, folder)
     folder.grade(folder.zip("submissions.zip", files | {"okoro_3_3_okoro.ipynb": folder.work(4)}))
     page = marker("Tess", "/")
     page.get_by_role("switch").click()
-    page.locator("#concern-stray").get_by_role("link", name="Student ").click()
+    follow(page.locator("#concern-stray").get_by_role("link", name="Student "))
     press(page, "Accept")
     expect(page.locator(".attempt")).to_contain_text("Counts")
     assert folder.totals() == {"okoro_3": 4}
@@ -63,11 +64,11 @@ def test_joined_and_split_work_keeps_its_marks(marker, folder):
     mark(folder.out, plain("Lee, Ann"), 7, "Explained.", question=0)
     mark(folder.out, plain("alex"), 8, "Explained.", question=0)
     page = marker("Tess", "/")
-    page.locator("#concern-names").get_by_role("link", name="leeann_1").click()
+    follow(page.locator("#concern-names").get_by_role("link", name="leeann_1"))
     press(page, "Yes, join them")
     expect(page.locator(".attempt")).to_have_count(2)
     page.get_by_role("link", name="SMaC review").click()
-    page.locator("#concern-names").get_by_role("link", name="alex").click()
+    follow(page.locator("#concern-names").get_by_role("link", name="alex"))
     press(page, "No, split them")
     expect(page.locator(".attempt")).to_have_count(1)
     assert folder.totals()["alex"] is None

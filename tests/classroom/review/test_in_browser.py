@@ -12,6 +12,7 @@ from tests.classroom.copies.made_up_class import INFO
 from tests.classroom.copies.test_pairs import BLANK, saying
 from tests.classroom.copies.test_screen import GRETA, IDA, NOOR, SIGNED
 from tests.classroom.copies.test_screen import hand_in as hand_in_copies
+from tests.classroom.review.conftest import follow
 from tests.classroom.review.made_up import SUMS, coded, hand_in, mark, plain, sheet_of, written
 
 STUDENTS = [plain(name) for name in ("ann", "ben", "cal")]
@@ -188,7 +189,7 @@ def test_the_marker_sees_code_what_it_drew_and_the_whole_notebook(marker, tmp_pa
     page = marker("Tess", "/mark/plots/why")
     expect(page.locator("#position")).to_have_text("Answer 1 of 2, from 2 students")
     expect(page.locator("#answer .source")).to_have_text("plt.plot(xs)")
-    assert page.locator("#answer img").evaluate("picture => picture.naturalWidth") == 1
+    expect(page.locator("#answer img")).to_have_js_property("naturalWidth", 1)
     page.keyboard.press("o")
     expect(page.locator("#notebook .nb-marked")).to_be_in_viewport()
     expect(page.locator("#notebook .nb-cell")).to_have_count(41)
@@ -241,7 +242,7 @@ def test_likely_copies_are_opened_side_by_side_and_lose_their_names(marker, tmp_
     page = marker("Tess", "/")
     page.get_by_role("link", name="Likely copies").click()
     page.locator("main").get_by_role("link", name=INFO.title).click()
-    page.get_by_role("link", name="Noor Aziz").click()
+    follow(page.get_by_role("link", name="Noor Aziz"))
     shared = page.locator("mark", has_text="My grandmother")
     expect(shared).to_have_count(2)
     left, right = (each.bounding_box() for each in shared.all())

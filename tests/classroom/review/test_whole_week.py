@@ -66,10 +66,10 @@ def mark_everything(page):
     expect(page.locator("#score")).to_be_focused()
     keys = {text: pressed for text, pressed, _ in WRITTEN}
     for marked in range(0, 160, 40):
-        expect(page.locator("#progress")).to_have_text(f"{marked} of 160 marked", timeout=60_000)
+        expect(page.locator("#progress")).to_have_text(f"{marked} of 160 marked")
         expect(page.locator("#position")).to_contain_text("from 40 students")
         page.keyboard.type(keys.pop(page.inner_text("#answer").strip()) + "\n")
-    expect(page.locator("#finished")).to_be_visible(timeout=60_000)
+    expect(page.locator("#finished")).to_be_visible()
 
 
 def override(page, number):
@@ -82,7 +82,7 @@ def override(page, number):
     page.get_by_label("Reason for fib_length").fill("Explained it in the lab.")
     page.keyboard.press("Enter")
     feedback = page.frame_locator("iframe").locator("body")
-    expect(feedback).to_contain_text("Explained it in the lab.", timeout=60_000)
+    expect(feedback).to_contain_text("Explained it in the lab.")
 
 
 @pytest.mark.parametrize("lms", ["canvas", "moodle"])
