@@ -196,7 +196,7 @@ ANSWERS = [
             plt.xlabel("x")
             plt.ylabel("y")
         """,
-        hint="starts and ends",
+        hint="left of 0",
     ),
     wrong(
         "shade_positive",
@@ -210,7 +210,7 @@ ANSWERS = [
             plt.xlabel("x")
             plt.ylabel("y")
         """,
-        hint="starts and ends",
+        hint="starts at the mean",
     ),
     wrong(
         "shade_positive",
@@ -468,7 +468,7 @@ ANSWERS = [
             plt.xlabel("x")
             plt.ylabel("d")
         """,
-        hint="same heights",
+        hint="without `mean` and `sd`",
     ),
     wrong(
         "line_log_likelihood",

@@ -36,7 +36,7 @@ ANSWERS = [
         def resample(values):
             return rng.choice(values, size=5)
         """,
-        hint="7 numbers",
+        hint="always has 5",
     ),
     right(
         "bootstrap_means",
@@ -664,15 +664,6 @@ ANSWERS = [
                 ]
             )
         """,
-        hint="the notebook's arrays",
-    ),
-    wrong(
-        "resample",
-        "fixed-size",
-        """
-        def resample(values):
-            return rng.choice(values, size=5)
-        """,
-        hint="always has 5",
+        hint="only the length of `treated`",
     ),
 ]

@@ -217,7 +217,7 @@ ANSWERS = [
                 means.append(rng.poisson(mu, n).mean())
                 return means
         """,
-        hint="after the loop",
+        hint="`return` after it",
     ),
     wrong(
         "sample_means",
@@ -450,7 +450,7 @@ ANSWERS = [
             plt.xlabel("Mean")
             plt.ylabel("Studies")
         """,
-        hint="somewhere else",
+        hint="always at 5",
     ),
     wrong(
         "plot_study_means",

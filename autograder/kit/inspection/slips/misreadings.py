@@ -111,12 +111,16 @@ def notebook_values(function: Definition, namespace: Namespace) -> Iterator[Slip
         if isinstance(node, ast.Name) and node.id in outer:
             sentence = f"`{node.id}` in HERE is the notebook's, and the same on every call."
             if unused:
-                # Of several, the one that was meant is most likely the one that is spelt alike.
-                meant = next((n for n in unused if n in node.id.split("_")), unused[0])
+                meant = _meant(node.id, unused)
                 yield "notebook_value", node, f"{sentence} Your function never uses `{meant}`."
             elif measured and np.ndim(namespace[node.id]):
-                use = f"Your function uses only the length of `{measured[0]}`."
+                use = f"Your function uses only the length of `{_meant(node.id, measured)}`."
                 yield "notebook_value", node, f"{sentence} {use}"
+
+
+def _meant(name: str, candidates: list[str]) -> str:
+    """Most likely the one that is spelt alike, as `treated` is for `treated_days`."""
+    return next((each for each in candidates if each in name.split("_")), candidates[0])
 
 
 def _is_data(value: object) -> bool:
