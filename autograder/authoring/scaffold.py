@@ -1,5 +1,6 @@
 """Start a course, or an assignment in one."""
 
+import re
 from pathlib import Path
 
 import jinja2
@@ -10,12 +11,14 @@ from autograder.disk import Files, files_under
 from autograder.errors import UserError
 
 STARTER = Path(__file__).with_name("starter")
-NAME_RULE = "an assignment's name starts with a letter, and has only letters, digits and _"
+NAME_RULE = (
+    "an assignment's name starts with a letter or a digit, and has only letters, digits, _ and -"
+)
 
 
 def is_assignment_name(name: str) -> bool:
     """It has to serve as a module's name and as a file's, on any system."""
-    return name.isascii() and name.isidentifier() and not name.startswith("_")
+    return bool(re.fullmatch(r"[A-Za-z0-9][\w-]*", name, re.ASCII))
 
 
 def start_course(folder: Path, *, empty: bool = False) -> None:

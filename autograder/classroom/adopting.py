@@ -22,7 +22,7 @@ from autograder.course.formats.python_names import (
     package_of,
 )
 from autograder.errors import UserError
-from autograder.notebooks.cells import Unreadable, read_notebook
+from autograder.notebooks.cells import Cells, Unreadable, read_notebook
 
 NOTE = "autograders"
 MOST_SAMPLED = 15
@@ -101,17 +101,20 @@ def libraries_for(waiting: Sequence[Waiting], course: Course, store: Store) -> l
 
 def _libraries_of(assignment: Adopted, waiting: Sequence[Waiting], store: Store) -> set[str]:
     """An Otter zip has no notebook, so what most students import stands for what the handout does."""
-    sample = list(_sample(waiting, store))
+    seen = [
+        ([cell.source for cell in cells if cell.is_code and len(cell.source) < 20_000], names)
+        for cells, names in sample(waiting, store)
+    ]
     local = modules_among(
-        [*assignment.master.files, *(name for _, names in sample for name in names)]
+        [*assignment.master.files, *(name for _, names in seen for name in names)]
     )
-    counts = Counter(module for code, _ in sample for module in imports_in(code, always=True))
-    usual = {module for module, count in counts.items() if count > len(sample) / 2}
+    counts = Counter(module for code, _ in seen for module in imports_in(code, always=True))
+    usual = {module for module, count in counts.items() if count > len(seen) / 2}
     needed = set(assignment.required)
     if isinstance(assignment, OtterAssignment):
         # What one or two students import may be their own idea, which is a doubt.
         needed |= {it for it in usual if counts[it] > 2 or _listed_as(it) in assignment.listed}
-    written = modules_named_in(source for code, _ in sample for source in code)
+    written = modules_named_in(source for code, _ in seen for source in code)
     needed = with_helpers_imports(needed, assignment.master.files)
     packages = {package_of(module) for module in needed} - local - written - {*NEVER_MISSING}
     if missing := sorted(it for it in packages if not _is_installed(it)):
@@ -124,15 +127,14 @@ def _libraries_of(assignment: Adopted, waiting: Sequence[Waiting], store: Store)
     return {it for it in (*assignment.imports, *usual) if package_of(it) not in local}
 
 
-def _sample(waiting: Sequence[Waiting], store: Store) -> Iterator[tuple[list[str], list[str]]]:
-    """For some of the notebooks: their code, and the names of the files beside them."""
+def sample(waiting: Sequence[Waiting], store: Store) -> Iterator[tuple[Cells, list[str]]]:
+    """For some of the notebooks: their cells, and the names of the files beside them."""
     for each in waiting[:: -(-len(waiting) // MOST_SAMPLED)]:
         attempt = store.archive.attempt(each.id)
         assert attempt is not None
         with suppress(Unreadable):
             cells = read_notebook(attempt.file, store.archive.read(attempt.digest) or b"")
-            code = [cell.source for cell in cells if cell.is_code and len(cell.source) < 20_000]
-            yield code, [*store.archive.read_beside(attempt)]
+            yield cells, [*store.archive.read_beside(attempt)]
 
 
 def _listed_as(module: str) -> str:

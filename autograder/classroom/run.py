@@ -121,7 +121,9 @@ def _grade(
 ) -> None:
     """If it is stopped, the results that are finished are still published."""
     try:
-        from autograder.classroom.batch import grade_all  # slow: it imports the engine
+        # These are slow to import, since they bring the engine.
+        from autograder.classroom.batch import grade_all
+        from autograder.classroom.cautions import note_cautions
 
         on_progress(0, len(waiting))
         grade_all(
@@ -133,6 +135,7 @@ def _grade(
             unconfined=options.unconfined,
             on_progress=on_progress,
         )
+        note_cautions(waiting, course, store, sandbox)
     except BaseException:
         store.rollback()
         with suppress(OSError):  # the disk may be what stopped us

@@ -71,7 +71,7 @@ def _analyse(source: str) -> Code:
     return Code(python, statements, tuple(broken), frozenset(binds), frozenset(needs))
 
 
-_cached_analysis = lru_cache(maxsize=2048)(_analyse)
+_cached_analysis = lru_cache(maxsize=1024)(_analyse)
 
 
 def _statement(node: ast.stmt, lines: list[str]) -> Statement:

@@ -11,7 +11,7 @@ from autograder.submissions.adopted.matching import POSSIBLE, SURE, likeness
 
 CHECKED = re.compile(r"""\.check\(\s*["']([\w.-]+)["']""")
 DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
-NAMED = re.compile(r"""\bNotebook\(\s*["'](\w+)["']""")
+NAMED = re.compile(r"""\bNotebook\(\s*["']([\w-]+)["']""")
 ONLY_IMPORTS = re.compile(r"((import|from) .*(\n|\Z))*")
 ENOUGH_EVIDENCE = 3
 # Another course may well share a name or two with ours, but hardly this many.

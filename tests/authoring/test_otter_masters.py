@@ -17,6 +17,8 @@ from autograder.errors import UserError
 from autograder.gradescope.bundle import write_bundles
 from autograder.gradescope.contents import Container
 from autograder.grading.engine import grade
+from autograder.notebooks.cells import Cell
+from autograder.submissions.recognise import recognise
 from tests.authoring import otter_master
 from tests.authoring.otter_master import question
 from tests.grading.adopted.made_up import SECRET, cell, scores
@@ -43,11 +45,11 @@ print(grader.check("q1"), grader.check("q4"))
 """
 
 
-def built(root, sandbox):
+def built(root, sandbox, name="lab"):
     course = Course(root)
     files = build(course, None, sandbox)
     output.write(course, files, output.differences(course, files, whole=True))
-    return course.assignments["lab"], files
+    return course.assignments[name], files
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +62,18 @@ def test_students_get_no_hidden_test_no_seed_and_no_otter(lab):
     assert "one.txt" in files and "key.txt" not in files
     for text in (SECRET, "0.324", "double(-1)", "seed(7)", "import otter"):
         assert [name for name, data in files.items() if text.encode() in data] == []
+
+
+def test_a_name_with_a_hyphen_builds_checks_and_is_recognised(tmp_path, build_sandbox):
+    folder = otter_master.write(tmp_path)
+    (folder / "lab.ipynb").rename(folder / "lab-01.ipynb")
+    folder.rename(folder.with_name("lab-01"))
+    assignment, _ = built(tmp_path, build_sandbox, "lab-01")
+    command = [sys.executable, "-Bc", AS_A_STUDENT.replace('"lab"', '"lab-01"')]
+    said = subprocess.check_output(command, cwd=assignment.handout_path.parent, text=True)
+    assert "q1: passes these checks" in said
+    only_named = (Cell('grader = Notebook("lab-01")', True),)
+    assert recognise(only_named, Course(tmp_path)) == assignment
 
 
 def test_public_tests_work_under_grader_check(lab):

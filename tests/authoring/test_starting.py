@@ -32,11 +32,11 @@ def test_init_refuses_a_place_that_is_in_use(tmp_path, target):
     assert "is not an empty folder" in done.output
 
 
-@pytest.mark.parametrize("name", ["demo", "Demo", "week-1", "1st", "_draft", "../up", "été"])
+@pytest.mark.parametrize("name", ["demo", "Demo", "week.1", "-x", "_draft", "../up", "été"])
 def test_new_refuses_a_name_that_is_taken_or_would_not_work(draft, monkeypatch, name):
     before = snapshot(draft.root)
     monkeypatch.chdir(draft.root)
-    done = CliRunner().invoke(app, ["new", name])
+    done = CliRunner().invoke(app, ["new", "--", name])
     assert (done.exit_code, snapshot(draft.root)) == (1, before)
     assert ("is already there" if name.lower() == "demo" else "won't do") in done.output
 

@@ -164,7 +164,8 @@ def _guess(file: str, download: Download, assignments: Collection[str]) -> str:
     """What a file that can't be read was meant for: what the others handed in, or its name."""
     if len(download.assignments) == 1:
         return download.assignments[0]
-    named = [name for name in assignments if name.lower() in re.sub(r"[ -]", "_", file.lower())]
+    words = re.sub(r"[ -]", "_", file.lower())
+    named = [name for name in assignments if name.lower().replace("-", "_") in words]
     return max(named, key=len, default="")
 
 

@@ -24,7 +24,7 @@ from autograder.submissions.findings import Finding, failures, file_of, files_be
 
 # No notebook reads these, and next week's beside this week's must not make a new attempt of it.
 NOT_FOR_THE_NOTEBOOK = re.compile(r"\.(ipynb(\.json|\.txt)?|pdf|docx)$", re.I)
-NAMES_ITS_ASSIGNMENT = re.compile(rb"""\bNotebook\(\\?["'](\w+)""")
+NAMES_ITS_ASSIGNMENT = re.compile(rb"""\bNotebook\(\\?["']([\w-]+)""")
 
 
 def survey_all(

@@ -1,5 +1,6 @@
 """What in a results folder needs a person's eye."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,9 +10,11 @@ from autograder.classroom.term.namesakes import MaybeOne, namesakes
 from autograder.classroom.term.oversights import oversights
 from autograder.grading.result import DoubtCause
 
+CAUTIONS = "cautions"
 # The kinds of concern, gravest first.
 HEADINGS = {
     "fault": "Faults in a check or the grader; these questions have no score",
+    "caution": "About the assignment itself; read this before you export",
     "unreadable": "Files that could not be graded",
     "doubt": "Failures that may be the grader's; these have no score until you decide",
     "stale_mark": "Marks on answers that have since changed",
@@ -66,7 +69,14 @@ def sheet_concerns(sheet: Sheet) -> Iterator[Concern]:
         yield Concern("outdated", *whose, "")
 
 
+def cautions(store: Store) -> dict[str, list[str]]:
+    """By assignment."""
+    return dict(json.loads(store.note(CAUTIONS) or "{}"))
+
+
 def file_concerns(store: Store) -> Iterator[Concern]:
+    for assignment, texts in cautions(store).items():
+        yield from (Concern("caution", "", assignment, text) for text in texts)
     for record in store.files():
         text = f"{record.file}: {record.reason}"
         if record.status == "not_graded":

@@ -41,6 +41,8 @@ class NameFilter:
         return name_hider(sheet.student, sheet.submission, sheet.assignment, self._classmates)
 
     def concern(self, concern: Concern, sheet: Sheet | None) -> str:
+        if concern.kind == "caution":
+            return concern.text
         if self.hidden and (sheet is None or concern.kind in ABOUT_FILES):
             return "Show names to read this; it quotes the student's files."
         return self.hider(sheet)(concern.text) if sheet and concern.text else concern.text

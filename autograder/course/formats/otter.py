@@ -1,6 +1,7 @@
 """Read an Otter autograder: `tests/`, `files/` and `otter_config.json`."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -43,7 +44,8 @@ def read_otter(folder: Path, origin: Path) -> OtterAssignment:
     files = _support_files(folder)
     code = [text for test in tests.values() for text in python_of(test)]
     limits = read_limits(origin if origin.is_dir() else origin.parent)
-    name = re.sub(r"[^\w.+ -]", "_", config.assignment_name or _name_of(origin)).strip(". ")
+    given = unicodedata.normalize("NFC", config.assignment_name or _name_of(origin))
+    name = re.sub(r"[^\w.+ -]", "_", given).strip(". ")
     return OtterAssignment(
         name,
         origin,

@@ -33,7 +33,8 @@ class OtterConfig(BaseModel):
     def refusal(self) -> str:
         """What we can't honour and the remedy, to follow the assignment's name; empty if nothing."""
         if self.lang.lower() != "python":
-            return "is for R, and smac runs only Python. Grade it with Otter."
+            language = "R" if self.lang.lower() == "r" else f"the language `{self.lang}`"
+            return f"is for {language}, and smac runs only Python. Grade it with Otter."
         if self.plugins:
             plugins = [each if isinstance(each, str) else ", ".join(each) for each in self.plugins]
             return (

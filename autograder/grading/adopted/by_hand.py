@@ -3,15 +3,26 @@
 from dataclasses import replace
 
 from autograder.course.question import Question
-from autograder.grading.result import QuestionResult
+from autograder.grading.result import Outcome, QuestionResult
 from autograder.grading.scoring import MAX_ANSWER_CHARACTERS, NOT_FOUND, TO_MARK
 from autograder.submissions.adopted.restoring import Restored
 from autograder.submissions.answers import pictures_digest
 
 AS_HANDED_OUT = "Not attempted: the cell is as it was handed out."
+NO_POINTS = "This is worth no points, so it is not marked."
 
 
 def hand_marked(question: Question, restored: Restored) -> QuestionResult:
+    """One that is worth nothing has its score already, and must not hold up the total."""
+    result = _found(question, restored)
+    if question.points or result.score is not None:
+        return result
+    is_done = any(map(restored.is_own, result.answer_cells))
+    outcome: Outcome = "passed" if is_done else "not_attempted"
+    return replace(result, score=0, outcome=outcome, message=NO_POINTS)
+
+
+def _found(question: Question, restored: Restored) -> QuestionResult:
     result = QuestionResult(
         question.name, question.points, None, "needs_review", NOT_FOUND, written=True
     )

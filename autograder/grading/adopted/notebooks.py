@@ -10,10 +10,12 @@ from autograder.course.formats.adopted import (
     OtterAssignment,
     SourceNotebook,
 )
+from autograder.disk import Files
 from autograder.grading.adopted.by_hand import hand_marked
 from autograder.grading.adopted.coded import Judged, judge
 from autograder.grading.adopted.nbgrader_round import NbgraderRound
 from autograder.grading.adopted.otter_round import OtterRound
+from autograder.grading.adopted.shared_folder import SharingRound, as_file
 from autograder.grading.attention import attention_for, limits_met
 from autograder.grading.cells import cell_results
 from autograder.grading.doubts import doubt, in_doubt
@@ -73,25 +75,39 @@ def _grade_nbgrader(
     for name in {each.name for each in assignment.notebooks} - handed_in.keys():
         with suppress(KeyError, Unreadable):
             handed_in[name] = read_notebook(f"{name}.ipynb", beside[f"{name}.ipynb"])
-    parts = [
-        _grade_source(handed_in[each.name], each, sandbox, beside, pictures)
-        if each.name in handed_in
-        else _not_handed_in(each, damaged=f"{each.name}.ipynb" in beside)
-        for each in assignment.notebooks
-    ]
+    parts, written = [], Files()
+    if len(handed_in) > 1:
+        beside = {f"{source_of(first, assignment).name}.ipynb": as_file(first), **beside}
+    for each in assignment.notebooks:
+        if (notebook := handed_in.pop(each.name, None)) is None:
+            parts.append(_not_handed_in(each, damaged=f"{each.name}.ipynb" in beside))
+            continue
+        kind = SharingRound if handed_in else NbgraderRound
+        part, new = _grade_source(notebook, each, sandbox, beside, written, kind, pictures)
+        parts.append(part)
+        written |= new
     whole = _joined(parts) if len(parts) > 1 else parts[0]
     return replace(whole, assignment=assignment.name, confinement=str(sandbox.confinement))
 
 
 def _grade_source(
-    notebook: Cells, source: SourceNotebook, sandbox: Sandbox, beside: Beside, pictures: bool
-) -> Result:
+    notebook: Cells,
+    source: SourceNotebook,
+    sandbox: Sandbox,
+    beside: Beside,
+    written: Files,
+    kind: type[NbgraderRound],
+    pictures: bool,
+) -> tuple[Result, Files]:
+    """`written` is what earlier notebooks left in the folder. Also gives what this one adds."""
     restored = restore(notebook, source)
     tests = {at: it.question for at, it in enumerate(restored.origins) if it and it.role == "test"}
     cells = read_script(restored.cells, source).cells
     script = Script(tuple(replace(it, test=tests.get(it.index or 0, "")) for it in cells))
-    plain, _ = first_run(script, source, sandbox, beside, {}, pictures=pictures)
-    judged = judge(restored.cells, plain, NbgraderRound, sandbox.folder)
+    files = {name: path for name, path in source.master.files.items() if name not in written}
+    beside = {**beside, **written}
+    plain, _ = first_run(script, source, sandbox, beside, {}, pictures=pictures, files=files)
+    judged = judge(restored.cells, plain, kind, sandbox.folder)
     results = [
         hand_marked(each, restored) if each.written else judged.results[each.name]
         for each in source.master.questions
@@ -100,7 +116,8 @@ def _grade_source(
     if numbers := [str(it.number) for it in cells if it.index in restored.put_back]:
         note = f"Tests and locked cells are as your instructor wrote them. Put back: cell {', '.join(numbers)}."
         result = replace(result, notes=(note, *result.notes))
-    return result
+    shown = next(each for each in judged.rounds if each.run is judged.shown)
+    return result, shown.written if isinstance(shown, SharingRound) else {}
 
 
 def _result(

@@ -1,9 +1,11 @@
 import json
 import logging
+import os
 
 import pytest
 
 from autograder.classroom.results.stored_json import to_json
+from autograder.grading.adopted.shared_folder import read_own
 from tests.grading.adopted import nbgrader_lab as lab
 from tests.grading.adopted.made_up import (
     SECRET,
@@ -170,3 +172,50 @@ def test_a_student_is_told_when_only_the_hidden_lines_fail(graded):
     only_hidden, both = graded(cells).questions
     assert "its hidden lines do not" in only_hidden.message
     assert "assert size > 3" in both.message and "hidden lines" not in both.message
+
+
+def test_a_hand_marked_cell_that_is_worth_nothing_does_not_wait(graded):
+    by_hand = {"grade": True, "solution": True, "points": 0}
+    result = graded(
+        [
+            graded_cell("why", "Because.", "markdown", **by_hand),
+            graded_cell("blank", "YOUR ANSWER HERE", "markdown", **by_hand),
+            graded_cell("tidy", "Keep it tidy.", "markdown", task=True, locked=True, points=0),
+        ]
+    )
+    assert scores(result) == {"why": 0, "blank": 0, "tidy": 0}
+    assert [it.outcome for it in result.questions] == ["passed", "not_attempted", "not_attempted"]
+
+
+def test_a_notebook_finds_what_an_earlier_one_wrote_but_for_a_hidden_test(tmp_path, sandbox):
+    writes = "open('out/size.txt', 'w').write('3')\nopen('n', 'w').write('2')"
+    first = [
+        answer("writes", f"import os\nsize = 3\nos.makedirs('out', exist_ok=True)\n{writes}"),
+        asserting("wrote", "assert size", hidden=f"open('n', 'a').write('{SECRET}');"),
+    ]
+    second = [
+        answer("reads", "seen = open('out/size.txt').read() + open('n').read()\nprint(seen)"),
+        asserting("read", "assert seen == '32'"),
+        answer("runs", "%run a.ipynb"),
+        asserting("ran", "assert size == 3"),
+    ]
+    folder = write_notebook(tmp_path / "source" / "lab" / "a.ipynb", first).parent
+    write_notebook(folder / "b.ipynb", second)
+    (folder / "n").write_text("1")
+    beside = {"b.ipynb": json.dumps(document(handed_in(second))).encode()}
+    result = result_of(handed_in(first), folder, sandbox, beside)
+    assert scores(result) == {"wrote": 1, "read": 1, "ran": 1}
+    assert SECRET not in to_json(result)
+
+
+def test_no_link_brings_an_outside_file_to_a_later_notebook(tmp_path):
+    outside, scratch = tmp_path / "outside", tmp_path / "scratch"
+    for folder in (outside, scratch):
+        folder.mkdir()
+        (folder / "a").write_text(folder.name)
+    (scratch / "soft").symlink_to(outside / "a")
+    (scratch / "hard").hardlink_to(outside / "a")
+    (scratch / "folder").symlink_to(outside)
+    os.mkfifo(scratch / "pipe")
+    paths = {f"{scratch}/{name}" for name in ("a", "soft", "hard", "folder", "folder/a", "pipe")}
+    assert read_own(scratch, paths, 100) == {"a": b"scratch"}

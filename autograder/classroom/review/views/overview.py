@@ -24,6 +24,7 @@ from autograder.classroom.review.views.marking import doubt_title
 views = Blueprint("overview", __name__)
 MOST_LINES = 10
 ABOUT_ATTEMPTS = ("stray", "files", "names")
+NO_STUDENT = {"policy": "The policy", "caution": "The autograder"}
 YEAR_SECONDS = 365 * 24 * 3600
 
 
@@ -95,7 +96,7 @@ def _lines(index: ClassIndex, concerns: Iterable[Concern]) -> list[Line]:
     for each in concerns:
         key, code = (each.student, each.assignment), code_name(each.student)
         student = board().students.get(code)
-        nobody = "The policy" if each.kind == "policy" else "The download"
+        nobody = NO_STUDENT.get(each.kind, "The download")
         label, link = (g.names.label(student), code) if student else (nobody, "")
         about_scores = key in index.rows and each.kind not in ABOUT_ATTEMPTS
         text = g.names.concern(each, None if each.kind in ABOUT_ATTEMPTS else sheets.get(key))
