@@ -57,8 +57,9 @@ def read_settings(
 ) -> Model:
     """`beneath` has values for the keys that the cell leaves out."""
     try:
-        given = yaml.safe_load(cell.source) or {}
-        _refuse_repeats(cell, yaml.compose(cell.source, yaml.SafeLoader))
+        node = yaml.compose(cell.source, yaml.SafeLoader)
+        _refuse_repeats(cell, node)
+        given = (node and yaml.SafeLoader("").construct_document(node)) or {}
     except (yaml.YAMLError, ValueError) as error:  # ValueError is for a date such as 2027-13-01
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
         where = cell.where(mark.line + 1 if mark else 1)

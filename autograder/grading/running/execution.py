@@ -160,7 +160,14 @@ class Execution:
         # Without its broken parts, and without a wrapper such as `%%time` that makes it one piece.
         source = cell.code.python if finishes else cell.source
         render = only is None and self._renders(cell)
-        progress = self._request(process, place, process.start_cell, cell.number, source, render)
+        first = None
+        # In plain Python, the first statement is known before IPython has read the cell.
+        if source == cell.code.python and cell.code.statements:
+            head = Place(cell, cell.code.statements[0].line)
+            if self._order(head, only, failed=False) == "run":
+                place, first = head, (head.line, self.timing.limit(head))
+        start = partial(process.start_cell, cell.number, source, render, first)
+        progress = self._request(process, place, start)
         pauses = 0
         while progress.before == "statement":
             if (pauses := pauses + 1) > len(source):

@@ -10,7 +10,6 @@ import sys
 import tempfile
 import threading
 from contextlib import suppress
-from functools import partial
 from os import _exit, chdir, fork, getpid, waitpid
 from pathlib import Path
 from types import EllipsisType, FunctionType, NoneType
@@ -114,12 +113,21 @@ class _Runner:
         sys.stdout, sys.stderr = Stream(shell.screen, "stdout"), Stream(shell.screen, "stderr")
         sys.setrecursionlimit(NOTEBOOK_RECURSION_LIMIT)
 
-    def start_cell(self, number: int, source: str, render: bool) -> Progress:
-        """The reply comes at the cell's first pause, and each `go_on` gets the next."""
+    def start_cell(self, number: int, source: str, render: bool, cleared: int) -> Progress:
+        """The reply comes at the cell's first pause, and each `go_on` gets the next.
+
+        A first statement on the line `cleared` runs with no pause.
+        """
+
+        def pause(line: int) -> Order:
+            nonlocal cleared
+            is_cleared, cleared = line == cleared, 0
+            return "run" if is_cleared else self._pause("statement", line)
+
         screen = self._shell.screen
         screen.renders = render
         renew_entropy(f"{number}:{source}")
-        self._kernel.run_pausing(number, source, partial(self._pause, "statement"))
+        self._kernel.run_pausing(number, source, pause)
         if open_figures():
             self._pause("figures", 0)
             with suppress(Exception):

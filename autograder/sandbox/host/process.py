@@ -85,10 +85,17 @@ class StudentProcess:
         self.scratch = scratch
         self._background = False
 
-    def start_cell(self, number: int, source: str, render: bool) -> Progress:
-        """Start a cell, which pauses before its first statement."""
-        time = self.limits.call_seconds, "starting a cell"
-        return self._run("start_cell", (number, source, render), time)
+    def start_cell(
+        self,
+        number: int,
+        source: str,
+        render: bool,
+        first: tuple[int, tuple[float, str]] | None = None,
+    ) -> Progress:
+        """Start a cell. It pauses before its first statement, unless `first` gives that one's line
+        and time limit, which saves a message."""
+        line, time = first or (0, (self.limits.call_seconds, "starting a cell"))
+        return self._run("start_cell", (number, source, render, line), time)
 
     def go_on(self, order: Order, time: tuple[float, str]) -> Progress:
         """Take a paused cell to its next pause, under a time limit and its name."""
