@@ -44,6 +44,7 @@ def grade(
     public_only: bool = False,
     pictures: bool = True,
     follow_through: bool = True,
+    repairs: bool = True,
     alone: bool = False,
 ) -> Result:
     """Grade every question, or `only` some. `beside` has the files handed in with the notebook.
@@ -51,7 +52,8 @@ def grade(
     With `public_only`, no hidden check and no solution runs, so nothing in the result can come
     from one; its checks' statuses count, not its scores. Without `pictures`, no plot is rendered.
     Follow-through looks only at the questions that are graded. `alone` says that no student
-    code runs on this machine afterwards, as in a container that grades one submission.
+    code runs on this machine afterwards, as in a container that grades one submission. Without
+    `repairs`, no hint is looked for by trying small changes to a wrong answer.
     """
     notebook = with_linked_pictures(notebook, beside or {})
     if isinstance(assignment, Adopted):
@@ -59,7 +61,8 @@ def grade(
         return grade_adopted(notebook, assignment, sandbox, beside or {}, pictures=pictures)
     examples = _examples(assignment, sandbox) if pictures else {}
     plain, seed = plain_run(notebook, assignment, sandbox, beside, examples, pictures=pictures)
-    rules = Rules(tuple(_public(assignment.checks)) if public_only else assignment.checks, seed)
+    checks = tuple(_public(assignment.checks)) if public_only else assignment.checks
+    rules = Rules(checks, seed, repairs)
     questions = [q for q in assignment.master.questions if only is None or q.name in only]
     coded = [question for question in questions if not question.written]
     standings, rounds = judge_with_rescues(notebook, plain, coded, partial(judged, rules=rules))
@@ -67,7 +70,7 @@ def grade(
     if follow_through and not public_only:
         # A solution must not get out: by the network, or in a file that a later notebook reads.
         sealed = sandbox.confinement.seccomp and (sandbox.confinement.landlock > 0 or alone)
-        followed = following.follow_through(standings, rules, may_run=sealed)
+        followed = following.follow_through(standings, Rules(checks, seed, False), may_run=sealed)
     results = [
         written_result(q, notebook, assignment)
         if q.written

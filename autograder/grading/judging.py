@@ -27,6 +27,8 @@ class Rules:
 
     checks: tuple[Check, ...]
     seed: str
+    # Whether small changes to a wrong answer are tried, to find a hint.
+    repairs: bool = True
 
 
 class Round(Watcher):
@@ -105,7 +107,7 @@ class Round(Watcher):
     def _run_checks(self, probe: RemoteProbe, question: str) -> Verdict:
         limits, assignment = self.run.limits, self.assignment
         seconds = limits.question_seconds / 2, limits.call_seconds
-        judging = Judging(probe, int(self._rules.seed, 16), *seconds)
+        judging = Judging(probe, int(self._rules.seed, 16), *seconds, repairs=self._rules.repairs)
         try:
             carried = any(check.share for check in assignment.checks if check.question == question)
             if self._questions[question].points and not carried:

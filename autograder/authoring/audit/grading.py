@@ -39,7 +39,9 @@ def graded(
     *,
     public_only: bool = False,
 ) -> Result:
-    return grade(notebook, assignment, sandbox, only=only, public_only=public_only, pictures=False)
+    # A repair would only undo the audit's own change, which says nothing about the checks' hints.
+    options = {"public_only": public_only, "pictures": False, "repairs": False}
+    return grade(notebook, assignment, sandbox, only=only, beside=None, **options)
 
 
 @dataclass(frozen=True)

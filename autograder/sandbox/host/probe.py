@@ -19,6 +19,7 @@ from autograder.kit.protocol.probe import (
     Stopped,
     TestRun,
     Trace,
+    Variant,
     out_of_time,
 )
 from autograder.sandbox.host.process import Link, StudentProcess, garbled
@@ -78,6 +79,9 @@ class RemoteProbe:
 
     def slips(self, name: str) -> dict[str, str]:
         return self._request("slips", (name,), dict[str, str])
+
+    def variants(self, name: str) -> list[Variant]:
+        return self._request("variants", (name,), list[Variant])
 
     def trace(self, name: str, arguments: Arguments) -> Trace:
         return self._request("trace", (name, Exact(arguments)), Trace)

@@ -27,6 +27,9 @@ class Simulated:
     def slips(self, name):
         return {}
 
+    def variants(self, name):
+        return []
+
     def call(self, name, arguments, times):
         times = 1 if self.cost else times
         self.seconds += self.cost
