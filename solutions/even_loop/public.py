@@ -92,6 +92,11 @@ def small_sums(student: Student) -> None:
                 lambda n: sum(range(3, n + 1, 3)),
                 "That adds the multiples of 3, as the example does. Even numbers divide by 2.",
             ),
+            Mistake(
+                lambda n: 0 if n % 2 else n,
+                "Each odd number sets your total back to 0. Start the total once, above the loop, "
+                "and leave it as it is for an odd number.",
+            ),
             Mistake(lambda n: n // 2, "That counts the even numbers. Add each number, not 1."),
             Mistake(lambda n: n // 2 + 1, "That counts the even numbers. Add each number, not 1."),
             Mistake(lambda n: n // 2 * n, "You add n on each pass. Add the loop's own variable."),

@@ -24,7 +24,7 @@ def compound_interest(student: Student) -> None:
             Mistake(500 * 1.4**10, "1.4 stands for 40% a year. 4% is 4 / 100, or 0.04."),
             Mistake(500 * 1.004**10, "That is 0.4% a year. 4% is 4 / 100, or 0.04."),
             Mistake(500 * 0.96**10, "That loses 4% a year. The bracket has a `+`."),
-            Mistake(0, "The 1 in the bracket is missing: you keep your money, and gain 4%."),
+            Mistake(0, "Nothing is left. Keep the 1 in the bracket, and divide only the 4 by 100."),
             Mistake(740, "That is rounded to whole pounds. Leave it unrounded."),
         ],
     )

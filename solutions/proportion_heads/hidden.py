@@ -2,6 +2,7 @@ import numpy as np
 
 import smac
 from autograder.kit import Mistake, Student, check, expect
+from autograder.kit.core.verdict import Failure
 
 # A share can be 0 or 1, so the bins must reach both.
 SHARES = np.append(np.random.default_rng(5).binomial(10, 0.35, size=300), [0, 10]) / 10
@@ -18,6 +19,16 @@ UNFAIR = Mistake.when(
     "Heads has the wrong probability. Count the outcomes that your code calls heads, and check "
     "`<` against `<=` and the ends of the range.",
 )
+
+
+def may_round(student: Student) -> bool:
+    """A chance in thousandths shows only in many flips, which other answers are spared."""
+    names = ("round", "around", "floor", "ceil", "integers", "randint", "randrange")
+    try:
+        expect(student.biased_heads).to_avoid(*names, on=[(3, 0.5)], hint="")
+    except Failure:
+        return True
+    return False
 
 
 @check("without_replacement")
@@ -48,6 +59,13 @@ def any_probability(student: Student) -> None:
         smac.heads_distribution, on=[(7, 0.62), (10_007, 0.87)], mistakes=[UNFAIR]
     )
     expect(student.biased_heads).to_match(lambda n, p: p, on=[(40, 0.0), (40, 1.0)])
+    if may_round(student):
+        coarse = Mistake.when(
+            lambda *_: True, "Your coin rounds p. Use p with all of its decimals."
+        )
+        expect(student.biased_heads).to_follow(
+            smac.heads_distribution, on=[(10_007, 0.00045)], draws=12, mistakes=[coarse]
+        )
 
 
 @check("plot_estimates", weight=3)

@@ -93,7 +93,9 @@ class Answer:
 
     def calls(self, arguments: Arguments, times: int = 1) -> Calls:
         with self.running(lambda: show_call(self.name, arguments)) as probe:
-            return probe.call(self.key, arguments, times)
+            made = probe.call(self.key, arguments, times)
+        self.judging.calls_made += len(made.values)
+        return made
 
     def observe(self, arguments: Arguments, *, report_arguments: bool = False) -> Observed:
         with self.running(lambda: show_call(self.name, arguments)) as probe:

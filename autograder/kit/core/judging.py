@@ -28,6 +28,7 @@ class Judging:
     # Public checks are quick; hidden ones have the full power.
     public: bool = False
     random_tests: int = 0
+    calls_made: int = 0
     judged_a_choice: bool = False
     order_assumed: bool = False
     # A typed answer that may be right but says too little, such as a date without its year.

@@ -8,7 +8,9 @@ from .judging import Judging
 from .verdict import Failure
 from .wording import brief_hint
 
-# No more of a function's variants are tried once they have used this much time.
+# Variants are tried until they have had this many calls, so that a hint does not hang on the clock.
+MOST_CALLS = 1500
+# Only a slow function meets this limit first.
 REPAIR_SECONDS = 1.0
 # A variant earns nothing, so the tests of chance may refuse a right one far more readily.
 TRIAL_ALPHA = 1e-3
@@ -19,13 +21,13 @@ def repair_hint(
 ) -> str:
     """The hint of the first variant that passes. `failure_of` runs the checks on one."""
     probe, kind = judging.probe, judging.found[name].kind
-    deadline = probe.seconds + REPAIR_SECONDS
+    deadline, calls = probe.seconds + REPAIR_SECONDS, 0
     try:
         variants = probe.variants(name)
     except Stopped:
         return ""
     for variant in variants:
-        if kind == "function" and probe.seconds > deadline:
+        if calls > MOST_CALLS or (calls and probe.seconds > deadline):
             break
         if variant.found.kind != kind or holds_keys(variant.found.value):
             continue
@@ -38,6 +40,7 @@ def repair_hint(
             if len(slips) == 2:
                 return f"There are two slips. First: {slips[0]} Second: {slips[1]}"
             return "".join(slips)
+        calls += trial.calls_made or kind == "function"
         if failure.cause == "limit":
             break
     return ""

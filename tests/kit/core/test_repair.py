@@ -39,7 +39,7 @@ def evens(n):
         ("def f(k, n): return k + 1 / n + 1", lambda k, n: (k + 1) / (n + 1), PAIRS, "brackets are missing"),
         ("def f(k, n): return 3 * (k + n)", lambda k, n: 3 * k + n, PAIRS, "should be apart"),
         ("def f(k, n): return 3 * k - n", lambda k, n: 3 * k + n, PAIRS, "another sign than `-`"),
-        ("def f(k, n): return k * k + 10", lambda k, n: k * k + n, PAIRS, "the 10 is fixed"),
+        ("def f(k, n): return k * n + 10", lambda k, n: k * n + n, PAIRS, "the 10 is fixed"),
         ("def f(k, n): return k * k + n + k", lambda k, n: k * k + 2 * n, PAIRS, "in place of `k`"),
         ("def f(k, n): return divmod(k, n)[1]", lambda k, n: n % k, PAIRS, "changed places"),
         ("def f(k, n): return sum(range(k, n + 9))", lambda k, n: sum(range(k, n + 10)), PAIRS, "off by one"),
@@ -131,7 +131,7 @@ def test_a_pattern_is_not_read_into_an_answer_that_failed_a_requirement(judge):
         loose = Mistake.when(lambda *_: True, "It fails for large numbers only.")
         expect(student.f).to_match(math.hypot, on=[(300, 400)], mistakes=[loose])
 
-    assert not judge("def f(k, n): return k % 3", required, later).failure.hint
+    assert not judge("def f(k, n): return k * n % 3", required, later).failure.hint
     assert "large" in judge("def f(k, n): return np.hypot(k, n) % 99", required, later).failure.hint
 
 
