@@ -40,6 +40,7 @@ from .slips.finding import find_slips
 from .source import Namespace
 from .tracing import trace_call
 from .unknown_names import similar_name
+from .variants.making import variants_of
 
 # A batch of calls reports back this often, so that the caller can watch its budget.
 BATCH_SECONDS = 0.25
@@ -195,9 +196,6 @@ class Inspector:
         return find_slips(getattr(function, "__func__", function), self.namespace)
 
     def variants(self, name: str) -> list[Variant]:
-        # Only a wrong answer needs this, so it is kept out of start-up.
-        from .variants.making import variants_of
-
         made, flattener = list[Variant](), Flattener(self._objects.keep)
         deadline = time.process_time() + BATCH_SECONDS
         with self._quietly():
