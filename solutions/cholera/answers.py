@@ -436,4 +436,27 @@ ANSWERS = [
         """,
         hint="never uses `table`",
     ),
+    wrong(
+        "attacks_from",
+        "two-slips",
+        "def attacks_from(table, start): return table[table.date > start]['deaths'].sum()",
+        hint="another column than `deaths`",
+    ),
+    wrong(
+        "pump_distances",
+        "root-closes-early",
+        "pump_distances = np.sqrt((pumps.x - 12) ** 2) + (pumps.y - 10) ** 2",
+        hint="closes too early",
+    ),
+    wrong(
+        "plot_daily_deaths",
+        "stems-from-one",
+        """
+        def plot_daily_deaths(table, start):
+            plt.vlines(table.date, 1, table.deaths, colors=np.where(table.date < start, "b", "r"))
+            plt.xlabel("Date")
+            plt.ylabel("Deaths")
+        """,
+        hint="from 0 up",
+    ),
 ]

@@ -150,9 +150,16 @@ def draws_the_deaths(student: Student) -> None:
 
 
 @check("plot_daily_deaths", weight=1)
-def has_labels(student: Student) -> None:
-    """Both axes have labels."""
-    expect(student.plot_daily_deaths.plot(DATED, "1854-09-08")).to_have_labels()
+def is_readable(student: Student) -> None:
+    """Both axes have labels, and stems start at 0."""
+    plot = student.plot_daily_deaths.plot(DATED, "1854-09-08")
+    expect(plot).to_have_labels()
+    feet = [foot for panel in plot.data_panels for foot in panel.stem_feet]
+    has_bars = any(layer.kind == "bars" for panel in plot.data_panels for layer in panel.layers)
+    # A log axis has no 0, and a line that marks the day may start anywhere.
+    has_zero = all(panel.y.scale == "linear" for panel in plot.data_panels)
+    if has_zero and not has_bars and feet.count(0) < len(DATED) <= len(feet):
+        fail("Not every stem starts at 0.", "`plt.vlines(x, 0, y)` draws from 0 up to each value.")
 
 
 @check("plot_daily_deaths", weight=1)

@@ -628,4 +628,19 @@ ANSWERS = [
         """,
         hint="its own `assert`",
     ),
+    wrong(
+        "sum_evens",
+        "else-starts-again",
+        """
+        def sum_evens(n):
+            total = 0
+            for k in range(1, n + 1):
+                if k % 2 == 0:
+                    total += k
+                else:
+                    total = 0
+            return total
+        """,
+        hint="back to 0",
+    ),
 ]

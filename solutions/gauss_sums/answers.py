@@ -487,4 +487,10 @@ ANSWERS = [
         """,
         hint="two ends",
     ),
+    wrong(
+        "squares_at_100",
+        "plus-for-times",
+        "squares_at_100 = 100 * (100 + 1) + (2 * 100 + 1) / 6",
+        hint="another sign than `+`",
+    ),
 ]

@@ -647,4 +647,10 @@ ANSWERS = [
         """,
         hint="themselves",
     ),
+    wrong(
+        "biased_heads",
+        "thousandths",
+        "def biased_heads(n, p): return np.mean(rng.random(n) < round(p, 3))",
+        hint="rounds p",
+    ),
 ]

@@ -604,4 +604,16 @@ ANSWERS = [
         """,
         hint="takes n first",
     ),
+    wrong(
+        "tea_p_value",
+        "fixed-bag",
+        "def tea_p_value(right, cups, milk): return stats.hypergeom.sf(milk - (cups - right) // 2 - 1, 8, 4, 4)",
+        hint="Fisher's 8 cups",
+    ),
+    wrong(
+        "simulated_chance",
+        "n-and-reps-swapped",
+        "def simulated_chance(k, n, p, reps): return np.mean(rng.binomial(reps, p, size=n) == k)",
+        hint="changed places",
+    ),
 ]

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from ..protocol.arguments import Arguments, invoke
 from ..protocol.probe import Crash
 
@@ -41,8 +39,7 @@ class Pattern:
 
     def fits(self, result: Any, arguments: Arguments = ()) -> bool:
         try:
-            with np.errstate(all="ignore"):
-                return bool(invoke(self.test, (result, *arguments)))
+            return bool(invoke(self.test, (result, *arguments)))
         except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError):
             # The result is of a kind that the pattern was not written for.
             return False

@@ -39,12 +39,7 @@ def is_a_date(student: Student) -> None:
             Mistake(np.datetime64("1854-09-01"), "That day had the most attacks. Use `deaths`."),
             Mistake(np.datetime64("1854-09-30"), "That is the last date, not the worst day."),
             Mistake.when(
-                lambda got: 1800 < got < 1854,
-                "Without quotes, Python subtracts. Write the date as text, with its year first.",
-            ),
-            Mistake.when(
-                lambda got: 50 < got < 1000,
-                "That is the number of deaths. Read the `date` of that row.",
+                lambda got: got > 50, "That is the number of deaths. Read the `date` of that row."
             ),
             Mistake.when(
                 lambda got: "deaths" in got.index, "That is the whole row. Read only its `date`."
@@ -169,8 +164,7 @@ def thirteen_distances(student: Student) -> None:
     squared = Mistake.when(
         lambda got: np.allclose(np.sqrt(got), DISTANCES, atol=0.01), "The square root is missing."
     )
-    homes = Mistake.when(lambda got: len(got) == 578, "Those are the `deaths`. Use the `pumps`.")
-    expect(student.pump_distances).to_equal(DISTANCES, within=0.01, mistakes=[squared, homes])
+    expect(student.pump_distances).to_equal(DISTANCES, within=0.01, mistakes=[squared])
 
 
 @check("nearest_pump")

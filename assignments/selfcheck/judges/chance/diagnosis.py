@@ -5,20 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.mistakes import Mistake, Pattern
-from ...core.verdict import Failure
 from .deviations import describe_repeats
 from .fitting import closest_law, draw_more, fits_when_rounded
 from .laws import Floats, Law
 from .sampling import Sample
 
 LOOK_AT_DRAWS = "`print` the random draws of one small call, and follow them through by hand."
-CERTAIN_SLIPS = ("notebook_value", "early_return", "reset", "repeated", "after_loop", "gives_none")
 ALSO_ROUNDED = "Your result is also rounded. Return it unrounded."
 
 
 def diagnose(
     problem: str, samples: list[Sample], laws: list[Law], mistakes: Sequence[Mistake]
-) -> Failure:
+) -> tuple[str, str]:
     """Look at every size, since one mistake shows differently at each."""
     for sample in samples:
         draw_more(sample, 10 if sample is samples[-1] or sample.reading.length else 60)
@@ -26,23 +24,19 @@ def diagnose(
     if all(sample.repeats for sample in seen):
         problem = describe_repeats(seen[-1])
         if hint := seen[0].answer.slip("seed"):
-            return Failure(problem, hint)
+            return problem, hint
     if hint := samples[0].answer.slip("quoted"):
-        return Failure(problem, hint)
-    answer = samples[0].answer
-    mistakes = answer.plausible(mistakes)
+        return problem, hint
     wrong_laws = [each for each in mistakes if each.is_example and callable(each.wrong)]
     closest = closest_law(wrong_laws, seen)
     hint = next((each.hint for each in mistakes if each is closest or _shows(each, seen)), "")
     if not closest:
         # A pattern is only a guess at what the code shows for certain.
-        hint = answer.slip(*CERTAIN_SLIPS) or hint
+        hint = samples[0].answer.slip("notebook_value") or hint
     if not closest and (both := fits_when_rounded(wrong_laws, seen)):
         hint = f"{both.hint} {ALSO_ROUNDED}"
-    # A pattern or a constant result can come about in many ways, and so can the usual symptoms.
-    is_vague = not (closest or answer.slip())
     hint = hint or _usual_hint(samples, laws)
-    return Failure(problem, hint, is_vague=is_vague, advice=LOOK_AT_DRAWS)
+    return problem if hint else f"{problem} {LOOK_AT_DRAWS}", hint
 
 
 def _shows(mistake: Mistake, samples: list[Sample]) -> bool:

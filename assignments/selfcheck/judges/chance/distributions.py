@@ -189,11 +189,8 @@ def judge_distribution(
             if bets[index].reach(alpha):
                 problem = describe_flaw(sample, bets[index].flaw, law.mean, law.sd)
         if problem:
-            if answer.judging.is_trial:
-                raise Failure(problem)
-            failure = diagnose(problem, samples, laws, mistakes)
-            failure.picture = against_law(sample, law)
-            raise failure
+            problem, hint = diagnose(problem, samples, laws, mistakes)
+            raise Failure(problem, hint, picture=against_law(sample, law))
         shift = plans[index].shift
         return not shift or rules_out_shift(law, sample.values, shift, MISS_CHANCE)
 
@@ -239,12 +236,8 @@ def judge_against_simulation(
             )
         else:
             problem = f"{sample.call} gave a result with `nan` or `inf` in it."
-        if answer.judging.is_trial:
-            raise Failure(problem)
-        failure = diagnose(problem, samples, [], [m for m in mistakes if not m.is_example])
-        if hint := closest_simulation(sample, mistakes, simulated):
-            failure = Failure(failure.problem, hint)
-        failure.picture = against_simulation(sample, pilot)
-        raise failure
+        problem, hint = diagnose(problem, samples, [], [m for m in mistakes if not m.is_example])
+        hint = closest_simulation(sample, mistakes, simulated) or hint
+        raise Failure(problem, hint, picture=against_simulation(sample, pilot))
 
     _sample_in_stages(samples, plans, weigh)

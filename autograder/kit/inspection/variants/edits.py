@@ -95,13 +95,15 @@ def _fixed_numbers(tree: ast.stmt) -> Iterator[Edit]:
 
 
 def _columns(tree: ast.stmt, columns: Sequence[str]) -> Iterator[Edit]:
+    picks = {node.slice: node for node in ast.walk(tree) if isinstance(node, ast.Subscript)}
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant | ast.Attribute):
             field = "value" if isinstance(node, ast.Constant) else "attr"
             if (column := getattr(node, field)) in columns:
                 for other in (each for each in columns if each != column):
-                    new = altered(node, **{field: other})
-                    yield replacing(node, new, "that place needs another column", True)
+                    flaw = f"it needs another column than `{column}`"
+                    changes: Changes = {node: altered(node, **{field: other})}
+                    yield Edit(picks.get(node, node), flaw, changes, True)
 
 
 def _off_by_one(tree: ast.stmt) -> Iterator[Edit]:
