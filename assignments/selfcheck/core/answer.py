@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from ..protocol.plain import Opaque, holds_keys
 from ..protocol.probe import Arguments, Calls, Crash, Limit, Lookup, Observed, Probe, Stopped
 from .judging import Judging
-from .mistakes import Mistake, hint_for_crash
+from .mistakes import Mistake, Pattern, hint_for_crash
 from .paging import Pages
 from .plot import Plot
 from .verdict import Failure
@@ -33,7 +33,9 @@ class Answer:
     @property
     def key(self) -> str:
         """What the probe knows it by."""
-        return self.found.key if self.found else self.name
+        if self.found:
+            return self.found.key
+        return (self.look_up().key if self.judging.is_trial else "") or self.name
 
     @property
     def value(self) -> Any:
@@ -91,7 +93,9 @@ class Answer:
 
     def calls(self, arguments: Arguments, times: int = 1) -> Calls:
         with self.running(lambda: show_call(self.name, arguments)) as probe:
-            return probe.call(self.key, arguments, times)
+            made = probe.call(self.key, arguments, times)
+        self.judging.calls_made += len(made.values)
+        return made
 
     def observe(self, arguments: Arguments, *, report_arguments: bool = False) -> Observed:
         with self.running(lambda: show_call(self.name, arguments)) as probe:
@@ -112,7 +116,7 @@ class Answer:
         if line := one_line(printed):
             hint = "Use `return`: `print` shows a value, but does not hand it back."
             raise Failure(f"{call} printed {line} but returned nothing.", hint)
-        hint = self.slip("early_return", "blank") or (
+        hint = self.slip("early_return", "blank", "gives_none", "discarded") or (
             "End the function with `return` and a value, whichever way its `if`s go. "
             "Methods such as `sort` and `append` give `None`."
         )
@@ -145,10 +149,23 @@ class Answer:
     def crashed(self, call: str, crash: Crash, mistakes: Sequence[Mistake] = ()) -> NoReturn:
         shown = self.quoted(crash)
         hint = self.slip("quoted") or hint_for_crash(shown, mistakes) or self.slip()
-        raise Failure(f"{call} {shown}", hint, crash=crash)
+        if crash.missing_name or crash.missing_module or crash.kind == "UnboundLocalError":
+            raise Failure(f"{call} {shown}", hint, crash=crash)
+        # The notebook's data seldom fit what a check hands in, whatever the error then says.
+        if slip := self.slip("notebook_value"):
+            raise Failure(f"{call} {shown}", slip, crash=crash)
+        raise Failure(f"{call} {shown}", hint, crash=crash, is_vague=True)
+
+    def plausible(self, mistakes: Sequence[Mistake]) -> Sequence[Mistake]:
+        """A pattern is written for answers that meet the requirements, and misreads any other."""
+        if self.judging.requirement_failed:
+            return [each for each in mistakes if not isinstance(each.wrong, Pattern)]
+        return mistakes
 
     def slip(self, *kinds: str) -> str:
         """A hint from the code itself: for one of `kinds`, or else for any slip that fits."""
+        if self.judging.is_trial:
+            return ""
         try:
             found = self.judging.probe.slips(self.key)
         except Stopped:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from types import ModuleType
 
+from ..protocol.plain import holds_keys
 from .judging import RUNNING, Judging
 from .live import LiveTest, run_cases, verdict_of
+from .repair import repair_hint
 from .student import Student
 from .verdict import Cause, CheckResult, Failure, Verdict
 from .wording import QUOTED_WIDTH, show
@@ -70,7 +72,9 @@ def run_checks(checks: Iterable[Check], judging: Judging) -> Verdict:
     results: list[CheckResult] = []
     failures: list[Failure] = []
     shares: list[tuple[Check, float]] = []
-    required_failed = stop = False
+    # Each failure that the student is shown, by its check's position.
+    shown: dict[int, Failure] = {}
+    checks, required_failed, stop = list(checks), False, False
     for each in checks:
         if each.live and not (stop or required_failed):
             live = verdict_of(each.live, run_cases(each.live, judging.probe.run_case))
@@ -89,9 +93,11 @@ def run_checks(checks: Iterable[Check], judging: Judging) -> Verdict:
             if (failure.hint or not required_failed) and not is_repeat:
                 words = failure.problem, failure.hint, failure.picture
                 result = CheckResult(each.title, each.public, "failed", *words)
+                shown[len(results)] = failure
             failures.append(failure)
             share = failure.share
             required_failed = required_failed or not (each.share or share)
+            judging.requirement_failed = required_failed
             stop = failure.cause == "limit" or (
                 required_failed and (unusable or bool(failure.hint))
             )
@@ -100,6 +106,8 @@ def run_checks(checks: Iterable[Check], judging: Judging) -> Verdict:
         results.append(replace(result, order_assumed=judging.order_assumed))
         judging.order_assumed = False
         shares.append((each, share))
+    if shown:
+        _complete_hint(results, shown, checks, failures, judging)
     earned = 0.0 if required_failed else _earned(shares)
     return Verdict(
         tuple(results),
@@ -113,6 +121,47 @@ def run_checks(checks: Iterable[Check], judging: Judging) -> Verdict:
         limit=next((each.limit for each in failures if each.limit), None),
         missing_name=next((each.missing_name for each in failures if each.missing_name), ""),
     )
+
+
+def _complete_hint(
+    results: list[CheckResult],
+    shown: dict[int, Failure],
+    checks: list[Check],
+    failures: list[Failure],
+    judging: Judging,
+) -> None:
+    """Where no check knew the slip, look for it in the code. The score is settled by now."""
+    place = next((at for at, failure in shown.items() if failure.hint), min(shown))
+    failure, found = shown[place], ""
+    if all(f.is_vague for f in shown.values()) and all(f.cause == "wrong" for f in failures):
+        found = _repair(checks, min(shown), judging)
+    advice = "" if failure.hint or found else failure.advice
+    problem, hint = f"{failure.problem} {advice}".strip(), f"{failure.hint} {found}".strip()
+    results[place] = replace(results[place], problem=problem, hint=hint)
+
+
+def _repair(checks: list[Check], first_failed: int, judging: Judging) -> str:
+    # A live test is in the student's process, so no more words may come from there.
+    if not judging.repairs or len(judging.found) != 1 or any(each.live for each in checks):
+        return ""
+    ((name, found),) = judging.found.items()
+    if found.kind == "function":
+        # The calls of a hidden check would tell the variants which of their guesses is right.
+        tried = [each for each in checks if each.public]
+        can_tell = checks[first_failed].public and not judging.plots
+    else:
+        tried = checks
+        is_plain = not (judging.judged_a_choice or holds_keys(found.value))
+        can_tell = is_plain and name in judging.value_checked
+
+    def failure_of(trial: Judging) -> Failure | None:
+        try:
+            return next(filter(None, (_failure_of(each, trial) for each in tried)), None)
+        except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError):
+            # A check that breaks on a variant has judged the answer itself well enough.
+            return Failure("")
+
+    return repair_hint(name, judging, failure_of) if can_tell else ""
 
 
 def _as_failures(verdict: Verdict) -> list[Failure]:

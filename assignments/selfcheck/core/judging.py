@@ -19,9 +19,16 @@ class Judging:
     draw_seconds: float
     call_seconds: float
     alpha: float = FALSE_FAIL_BOUND
+    # Whether small changes to a wrong answer are tried, to find a hint.
+    repairs: bool = True
+    # In a trial of such a change, all that matters is whether it passes.
+    is_trial: bool = False
+    # Whether a check has failed that later ones take for granted.
+    requirement_failed: bool = False
     # Public checks are quick; hidden ones have the full power.
     public: bool = False
     random_tests: int = 0
+    calls_made: int = 0
     judged_a_choice: bool = False
     order_assumed: bool = False
     # A typed answer that may be right but says too little, such as a date without its year.

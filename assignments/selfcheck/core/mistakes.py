@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ..protocol.arguments import Arguments, invoke
 from ..protocol.probe import Crash
 
@@ -39,7 +41,8 @@ class Pattern:
 
     def fits(self, result: Any, arguments: Arguments = ()) -> bool:
         try:
-            return bool(invoke(self.test, (result, *arguments)))
+            with np.errstate(all="ignore"):
+                return bool(invoke(self.test, (result, *arguments)))
         except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError):
             # The result is of a kind that the pattern was not written for.
             return False

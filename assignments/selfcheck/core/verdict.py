@@ -23,6 +23,8 @@ class Failure(Exception):
         crash: Crash | None = None,
         limit: Limit | None = None,
         missing_name: str = "",
+        is_vague: bool = False,
+        advice: str = "",
     ) -> None:
         super().__init__(problem)
         # Both can quote the student's process, which may say anything at any length.
@@ -35,6 +37,10 @@ class Failure(Exception):
         self.crash = crash
         self.limit = limit
         self.missing_name = missing_name
+        # Whether the hint, if there is one, leaves open where the slip is.
+        self.is_vague = is_vague or not hint
+        # What to try, if no hint is found at all.
+        self.advice = advice
 
 
 def fail(problem: str, hint: str = "") -> NoReturn:

@@ -12,6 +12,7 @@ from contextlib import (
     nullcontext,
     redirect_stderr,
     redirect_stdout,
+    suppress,
 )
 from typing import Any, NoReturn
 
@@ -28,6 +29,7 @@ from ..protocol.probe import (
     Page,
     TestRun,
     Trace,
+    Variant,
 )
 from .crashes import explain
 from .figures import close_surplus_figures, new_figures, watching_figures
@@ -38,6 +40,7 @@ from .slips.finding import find_slips
 from .source import Namespace
 from .tracing import trace_call
 from .unknown_names import similar_name
+from .variants.making import variants_of
 
 # A batch of calls reports back this often, so that the caller can watch its budget.
 BATCH_SECONDS = 0.25
@@ -191,6 +194,23 @@ class Inspector:
     def slips(self, name: str) -> dict[str, str]:
         function = self._objects.find(name)
         return find_slips(getattr(function, "__func__", function), self.namespace)
+
+    def variants(self, name: str) -> list[Variant]:
+        made, flattener = list[Variant](), Flattener(self._objects.keep)
+        deadline = time.process_time() + BATCH_SECONDS
+        with self._quietly():
+            for slips, make in variants_of(name, self.namespace):
+                with suppress(*STUDENT_ERRORS):
+                    value = make()
+                    found = (
+                        Lookup("function", key=self._objects.keep(value))
+                        if callable(value)
+                        else Lookup("value", flattener.plain(value))
+                    )
+                    made.append(Variant(slips, found))
+                if not made or time.process_time() > deadline or flattener.items > MAX_ITEMS / 4:
+                    break
+        return made
 
     def trace(self, name: str, arguments: Arguments) -> Trace:
         with self._quietly():

@@ -164,22 +164,26 @@ class AnswerExpectation:
 
     def to_draw(self, at_least: Callable[..., int], *, on: Iterable[Any], hint: str) -> None:
         """A function that draws `at_least(*arguments)` random numbers, and takes no short cut."""
-        for arguments in argument_lists(on):
+        for arguments in self._calls_to_watch(on):
             rules.judge_draws(self.answer, arguments, invoke(at_least, arguments), hint)
 
     def to_add_in_a_loop(self, *, on: Iterable[Any]) -> None:
         """A function whose result is a total built up by a loop of ten passes or more."""
-        for arguments in argument_lists(on):
+        for arguments in self._calls_to_watch(on):
             rules.judge_loop(self.answer, arguments)
 
     def to_avoid(self, *names: str, on: Iterable[Any], hint: str) -> None:
         """A function that, with its helpers, calls no library function of these names."""
-        for arguments in argument_lists(on):
+        for arguments in self._calls_to_watch(on):
             rules.judge_avoids(self.answer, arguments, names, hint)
 
     def to_call(self, name: str, *, on: Iterable[Any], hint: str) -> None:
-        for arguments in argument_lists(on):
+        for arguments in self._calls_to_watch(on):
             rules.judge_calls(self.answer, arguments, name, hint)
+
+    def _calls_to_watch(self, on: Iterable[Any]) -> list[Arguments]:
+        """A variant is tried for its results alone: it does not run as the notebook's own code."""
+        return [] if self.answer.judging.is_trial else argument_lists(on)
 
     def to_tell_apart(self, right: student_tests.Candidate, *, mistakes: Mistakes) -> None:
         """A test that accepts `right` (a function, or a dict of values) and rejects each mistake."""

@@ -82,5 +82,5 @@ def judge_test(answer: Answer, right: Candidate, mistakes: Sequence[Mistake]) ->
         raise Failure(f"{name} lets every wrong function through.", hint)
     for mistake in mistakes:
         if id(mistake) in missed:
-            hint = answer.slip("weak_assert") or mistake.hint
+            hint = answer.slip("weak_assert", "unreached") or mistake.hint
             raise Failure(f"{name} lets a wrong function through.", hint)

@@ -81,6 +81,15 @@ class Lookup:
 
 
 @dataclass(frozen=True)
+class Variant:
+    """An answer with a small change to its code."""
+
+    # A hint for each slip that the change would undo.
+    slips: list[str]
+    found: Lookup
+
+
+@dataclass(frozen=True)
 class Calls:
     values: list[Any]
     # The start of what the first call printed.
@@ -173,6 +182,9 @@ class Probe(Protocol):
 
     def slips(self, name: str) -> dict[str, str]:
         """Likely slips in a function's code, by kind, each as a hint."""
+
+    def variants(self, name: str) -> list[Variant]:
+        """Those of a function or a value, the likeliest first, after the answer as it stands."""
 
     def trace(self, name: str, arguments: Arguments) -> Trace: ...
 

@@ -39,7 +39,12 @@ def is_a_date(student: Student) -> None:
             Mistake(np.datetime64("1854-09-01"), "That day had the most attacks. Use `deaths`."),
             Mistake(np.datetime64("1854-09-30"), "That is the last date, not the worst day."),
             Mistake.when(
-                lambda got: got > 50, "That is the number of deaths. Read the `date` of that row."
+                lambda got: 1800 < got < 1854,
+                "Without quotes, Python subtracts. Write the date as text, with its year first.",
+            ),
+            Mistake.when(
+                lambda got: 50 < got < 1000,
+                "That is the number of deaths. Read the `date` of that row.",
             ),
             Mistake.when(
                 lambda got: "deaths" in got.index, "That is the whole row. Read only its `date`."
@@ -144,9 +149,16 @@ def draws_the_deaths(student: Student) -> None:
 
 
 @check("plot_daily_deaths", weight=1)
-def has_labels(student: Student) -> None:
-    """Both axes have labels."""
-    expect(student.plot_daily_deaths.plot(DATED, "1854-09-08")).to_have_labels()
+def is_readable(student: Student) -> None:
+    """Both axes have labels, and stems start at 0."""
+    plot = student.plot_daily_deaths.plot(DATED, "1854-09-08")
+    expect(plot).to_have_labels()
+    feet = [foot for panel in plot.data_panels for foot in panel.stem_feet]
+    has_bars = any(layer.kind == "bars" for panel in plot.data_panels for layer in panel.layers)
+    # A log axis has no 0, and a line that marks the day may start anywhere.
+    has_zero = all(panel.y.scale == "linear" for panel in plot.data_panels)
+    if has_zero and not has_bars and feet.count(0) < len(DATED) <= len(feet):
+        fail("Not every stem starts at 0.", "`plt.vlines(x, 0, y)` draws from 0 up to each value.")
 
 
 @check("plot_daily_deaths", weight=1)
@@ -164,7 +176,8 @@ def thirteen_distances(student: Student) -> None:
     squared = Mistake.when(
         lambda got: np.allclose(np.sqrt(got), DISTANCES, atol=0.01), "The square root is missing."
     )
-    expect(student.pump_distances).to_equal(DISTANCES, within=0.01, mistakes=[squared])
+    homes = Mistake.when(lambda got: len(got) == 578, "Those are the `deaths`. Use the `pumps`.")
+    expect(student.pump_distances).to_equal(DISTANCES, within=0.01, mistakes=[squared, homes])
 
 
 @check("nearest_pump")

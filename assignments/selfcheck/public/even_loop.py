@@ -91,6 +91,11 @@ def small_sums(student: Student) -> None:
                 [0, 0, 3, 9, 9, 30],
                 "That adds the multiples of 3, as the example does. Even numbers divide by 2.",
             ),
+            Mistake(
+                [0, 2, 0, 6, 0, 12],
+                "Each odd number sets your total back to 0. Start the total once, above the loop, "
+                "and leave it as it is for an odd number.",
+            ),
             Mistake([0, 1, 1, 3, 3, 6], "That counts the even numbers. Add each number, not 1."),
             Mistake([1, 2, 2, 4, 4, 7], "That counts the even numbers. Add each number, not 1."),
             Mistake([0, 2, 3, 18, 21, 72], "You add n on each pass. Add the loop's own variable."),

@@ -17,6 +17,7 @@ def minutes_in_a_week(student: Student) -> None:
         mistakes=[
             Mistake(168, "Those are the hours. Each of them has 60 minutes."),
             Mistake(1440, "That is one day. A week has seven."),
+            Mistake(420, "That is one hour of each day. A day has 24."),
             Mistake(604_800, "Those are the seconds. Multiply by 60 only once."),
         ],
     )
@@ -70,7 +71,7 @@ def some_temperatures(student: Student) -> None:
                 "Nothing is kept. Pick from `temperatures`, and check the comparison.",
             ),
             Mistake.when(
-                lambda got: set(got) == {True, False},
+                lambda got: set(np.ravel(got)) == {True, False},
                 "That says which days are warm. Put it inside `temperatures[...]` to keep them.",
             ),
             Mistake.when(
@@ -107,10 +108,11 @@ def sd_is_a_number(student: Student) -> None:
         within=0.005,
         mistakes=[
             Mistake(3.9175, "That divides by n. Add `ddof=1` for the sample sd."),
+            Mistake(float("inf"), "`ddof` is what comes off n, and not n itself. Use `ddof=1`."),
             Mistake(1.8708, "That is the sd of `die`. Use `temperatures`."),
             Mistake(19.2857, "That is the mean. The sd comes from `np.std`."),
             Mistake.when(
-                lambda got: got % 1 and got == round(got, 3),
+                lambda got: got % 1 > 0 and got == round(got, 3),
                 "That looks rounded. Leave it unrounded.",
             ),
         ],

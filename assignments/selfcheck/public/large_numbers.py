@@ -160,8 +160,18 @@ def new_rolls_for_each_size(student: Student) -> None:
 @check("error_at_400")
 def four_hundred_flips(student: Student) -> None:
     """The standard error for 400 flips."""
-    no_root = Mistake(0.00125, "The square root is missing.")
-    expect(student.error_at_400).to_equal(0.025, mistakes=[no_root])
+    expect(student.error_at_400).to_equal(
+        0.025,
+        mistakes=[
+            Mistake(0.00125, "The square root is missing."),
+            Mistake(0.0025, "The formula starts from 0.5. The 0.05 is its result for 100 flips."),
+            Mistake(
+                0.0125, "Four times the flips don't give a quarter of the error. Use the formula."
+            ),
+            Mistake(0.05, "That is for 100 flips, or two standard errors for 400. Give just one."),
+            Mistake((0.5 / 400) ** 0.5, "Only n belongs under the square root."),
+        ],
+    )
 
 
 @check("flips_needed")
@@ -170,7 +180,10 @@ def is_a_number(student: Student) -> None:
     not_a_count = Mistake.when(
         lambda got: got < 1, "That is less than one flip. Solve the formula for n."
     )
-    expect(student.flips_needed).to_look_like(1, mistakes=[not_a_count])
+    comma = Mistake.when(
+        lambda got: len(got) == 2, "A comma makes two numbers. Write the number without one."
+    )
+    expect(student.flips_needed).to_look_like(1, mistakes=[not_a_count, comma])
 
 
 # fmt: off

@@ -154,6 +154,8 @@ def from_the_table(student: Student) -> None:
         within=0.005,
         mistakes=[
             Mistake(1 / 3, "That is the chance for staying. Count the rows where switching wins."),
+            Mistake.when(lambda got: 66 <= got <= 67, "That is a percentage. Give a share."),
+            Mistake.when(lambda got: 0.6 <= got <= 0.7, "That is rounded. Write it as a fraction."),
             Mistake(1 / 2, "Two doors are left, but the table has three equally likely rows."),
         ],
     )
@@ -196,7 +198,8 @@ WRONG_SWITCHES = [
     ),
     Mistake(
         lambda n, doors: share(n, doors / (doors**2 - 1)),
-        "Your game has a door too many: `random.randint(a, b)` includes both `a` and `b`.",
+        "Your game has a door too many. `range(n + 1)` starts at 0, and `random.randint(a, b)` "
+        "includes both `a` and `b`.",
     ),
 ]
 

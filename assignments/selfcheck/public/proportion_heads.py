@@ -66,7 +66,11 @@ def fair_rolls(student: Student) -> None:
         lambda n: share(n, 1 / 6),
         on=[60],
         mistakes=[
-            Mistake(0, "A six never comes up: `rng.integers(a, b)` leaves `b` out."),
+            Mistake(
+                0,
+                "A six never comes up, or is never counted. `rng.integers(a, b)` leaves `b` out, "
+                "and each roll must be compared with the number 6.",
+            ),
             Mistake(lambda n: binom(n, 1 / 6), "That is the number of sixes. Take the mean."),
             Mistake.when(
                 lambda got, n: 2 < np.mean(got) < 5,
@@ -154,6 +158,9 @@ def bent_flips(student: Student) -> None:
             Mistake(lambda n, p: share(n), "Your coin is still fair. Use p when you flip it."),
             Mistake(
                 lambda n, p: share(n, 0.6), "That is the 0.6 of the example. Use p in its place."
+            ),
+            Mistake(
+                lambda n, p: share(n, 0.0025), "The 0.0025 was only an example. Use p in its place."
             ),
             Mistake(
                 lambda n, p: share(n, p / 100),

@@ -22,6 +22,7 @@ CHANCES = {
 OR_MORE = "That is for k or more successes. We want exactly k."
 OR_FEWER = "That is for k or fewer successes. We want exactly k."
 STILL_FAIR = "Your trials succeed half of the time. Use `p`."
+ALL_FIRST = "`stats.hypergeom` takes the number of all marbles first."
 FAILURES = "That is for k failures. A success is the outcome with probability `p`."
 TWO_LABELS = "Each missed cup spoils two labels, not one."
 HALVED = (
@@ -52,6 +53,10 @@ def small_cases(student: Student) -> None:
             Mistake(
                 [0.15625, 0.384, 2.6244, 0.104754335202],
                 "There are n choose k orders of the successes, not n. Use `math.comb`.",
+            ),
+            Mistake.when(
+                lambda got, k, n, p: math.isclose(got, n / k * p**k * (1 - p) ** (n - k)),
+                "n choose k is not the fraction n / k. Use `math.comb`.",
             ),
             Mistake(
                 [3.75, 0.384, 0.6561, 0.628526011214],
@@ -142,6 +147,11 @@ def varies_as_a_share(student: Student) -> None:
                 "You count the experiments that do not have k successes. Compare with `==`.",
             ),
             Mistake(
+                lambda k, n, p, reps: Scaled(binom(n, binom(reps, p).pmf(k)), 1 / n),
+                "`n` and `reps` have changed places. One experiment has `n` trials, and there are "
+                "`reps` experiments.",
+            ),
+            Mistake(
                 lambda k, n, p, reps: Scaled(binom(n * reps, p), 1 / reps),
                 "That is the average number of successes. Compare each count with k first.",
             ),
@@ -161,7 +171,7 @@ def varies_as_a_share(student: Student) -> None:
                 "You always get 0. `rng.binomial` takes n first, and each count is compared with k.",
             ),
             Mistake.when(
-                lambda got, k, *_: k == 1 or not got.any(),
+                lambda got, k, *_: got.any() == (k == 1),
                 "For a larger k you always get 0. Check that each experiment counts all n trials.",
             ),
         ],
@@ -187,7 +197,10 @@ def upper_tail(student: Student) -> None:
         mistakes=[
             Mistake(210 / 495, "That is not the whole upper tail. Count 2, 3 and 4 reds."),
             Mistake(75 / 495, "`sf(2)` is the chance of more than 2, so it leaves 2 out."),
-            Mistake(1, "`stats.hypergeom` takes the number of all marbles first."),
+            Mistake(1, ALL_FIRST),
+            Mistake(np.nan, ALL_FIRST),
+            Mistake(420 / 495, "That is the chance of 2 blues or more. Give the number of reds."),
+            Mistake(0.5942, "That is the bag of the example. Describe the new one."),
         ],
     )
 
@@ -257,6 +270,11 @@ WRONG_GUESSERS = [
         "`rng.hypergeometric` takes the number of each kind, not the number of all cups.",
     ),
     Mistake.when(
+        lambda got, cups, _: np.any(got > cups),
+        "More labels are right than there are cups. The tea-first cups are only those of `cups` "
+        "that are not milk first.",
+    ),
+    Mistake.when(
         lambda got, cups, _: np.all(got == cups),
         "Every label is always right. Shuffle a copy of the truth, not the truth itself.",
     ),
@@ -321,6 +339,14 @@ def small_tastings(student: Student) -> None:
             Mistake(
                 [0.985714285714, 1.0, 0.183333333333],
                 "You start from the cups that she missed. Start from those that she found.",
+            ),
+            Mistake(
+                [-0.985714285714, -1.0, -0.816666666667],
+                "The `- 1` belongs inside the brackets of `sf`.",
+            ),
+            Mistake(
+                [0.242857142857, 0.242857142857, 0.985714285714],
+                "Your bag always holds Fisher's 8 cups. Describe it with `cups` and `milk_first`.",
             ),
             Mistake(
                 [0, 0, 0],

@@ -72,7 +72,14 @@ def before_1750(student: Student) -> None:
         mistakes=[
             Mistake(16.455, "1750 itself is not before 1750. Use `<`."),
             Mistake(11.031, "Those are the later years. Turn the comparison round."),
-            Mistake(12.58071429, "That is the mean of all rows. Use the smaller table."),
+            Mistake(12.58071429, "That is the mean of all rows. Choose rows by `year` first."),
+            Mistake(
+                3 / 14, "That is the share of such rows. Put the comparison in `herschel[...]`."
+            ),
+            Mistake.when(
+                lambda got: "distance" in got.index,
+                "That is a mean for every column. Pick the `distance` column first.",
+            ),
             Mistake(-0.35, "That is the velocity. Use the `distance` column."),
         ],
     )

@@ -47,8 +47,8 @@ def evens(n):
         ("def f(x, t): return (x - t).max()", lambda x, t: np.mean(x - t), ARRAYS, "`max` is not what"),
         ("def f(x, t): return x[t:][0] * t", lambda x, t: x[t - 1] * t, [(np.array([4, 7]), 2), (np.array([4, 7]), 1)], "off by one"),
         (
-            "def f(n):\n total = 0\n for k in range(n + 1):\n  even = k * (k % 2 == 0)\n total += even\n return total",
-            evens, [6, 7], "`total += even` in line 5: it is outside the loop",
+            "def f(n):\n total = 0\n for k in range(n + 1):\n  if k % 2 == 0:\n   even = k\n  total += even\n return total",
+            evens, [6, 7], "`total += even` in line 6: it is outside the `if`",
         ),
         (
             "days = pd.DataFrame(columns=['day', 'ill', 'dead'])\ndef f(t, d): return t[t.day > d]['dead'].sum()",

@@ -46,7 +46,8 @@ def describe_flaw(sample: Sample, flaw: Flaw, mean: float, sd: float) -> str:
     start = f"Over {count(len(sample.calls), 'call')}, {_subject(sample)}"
     if flaw in ("high", "low"):
         return f"{start} averaged {show(values.mean(), 4)}; it should average {show(mean, 4)}."
-    spread = float(np.sqrt(np.mean((values - mean) ** 2)))
+    with np.errstate(over="ignore"):
+        spread = float(np.sqrt(np.mean((values - mean) ** 2)))
     if flaw == "shape" or (spread > sd) != (flaw == "wide"):
         return f"{start} gave some values too often and others too seldom."
     amount = "much" if flaw == "wide" else "little"

@@ -5,18 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.mistakes import Mistake, Pattern
+from ...core.verdict import Failure
 from .deviations import describe_repeats
 from .fitting import closest_law, draw_more, fits_when_rounded
 from .laws import Floats, Law
 from .sampling import Sample
 
 LOOK_AT_DRAWS = "`print` the random draws of one small call, and follow them through by hand."
+CERTAIN_SLIPS = ("notebook_value", "early_return", "reset", "repeated", "after_loop", "gives_none")
 ALSO_ROUNDED = "Your result is also rounded. Return it unrounded."
 
 
 def diagnose(
     problem: str, samples: list[Sample], laws: list[Law], mistakes: Sequence[Mistake]
-) -> tuple[str, str]:
+) -> Failure:
     """Look at every size, since one mistake shows differently at each."""
     for sample in samples:
         draw_more(sample, 10 if sample is samples[-1] or sample.reading.length else 60)
@@ -24,19 +26,23 @@ def diagnose(
     if all(sample.repeats for sample in seen):
         problem = describe_repeats(seen[-1])
         if hint := seen[0].answer.slip("seed"):
-            return problem, hint
+            return Failure(problem, hint)
     if hint := samples[0].answer.slip("quoted"):
-        return problem, hint
+        return Failure(problem, hint)
+    answer = samples[0].answer
+    mistakes = answer.plausible(mistakes)
     wrong_laws = [each for each in mistakes if each.is_example and callable(each.wrong)]
     closest = closest_law(wrong_laws, seen)
     hint = next((each.hint for each in mistakes if each is closest or _shows(each, seen)), "")
     if not closest:
         # A pattern is only a guess at what the code shows for certain.
-        hint = samples[0].answer.slip("notebook_value") or hint
+        hint = answer.slip(*CERTAIN_SLIPS) or hint
     if not closest and (both := fits_when_rounded(wrong_laws, seen)):
         hint = f"{both.hint} {ALSO_ROUNDED}"
+    # A pattern or a constant result can come about in many ways, and so can the usual symptoms.
+    is_vague = not (closest or answer.slip())
     hint = hint or _usual_hint(samples, laws)
-    return problem if hint else f"{problem} {LOOK_AT_DRAWS}", hint
+    return Failure(problem, hint, is_vague=is_vague, advice=LOOK_AT_DRAWS)
 
 
 def _shows(mistake: Mistake, samples: list[Sample]) -> bool:
@@ -81,7 +87,25 @@ def _usual_hint(samples: list[Sample], laws: list[Law]) -> str:
             "Your results vary just as much for a large size as for a small one. "
             "As many separate draws as the size asks for must count towards the result."
         )
+    if not any(law.impossible(values).any() for values, law in pairs) and _is_biased(
+        last, last_law
+    ):
+        return (
+            "The counting looks right, but a single trial succeeds with the wrong probability. "
+            "Check the range that you draw from, and which draws count."
+        )
     return ""
+
+
+def _is_biased(values: Floats, law: Law) -> bool:
+    """Whether these vary as counts of a binomial law's trials do, but around another mean."""
+    if law.trials < 10 or len(values) < 6:
+        return False
+    counts = (values - law.shift) / law.scale
+    chance = counts.mean() / law.trials
+    sd = (law.trials * chance * (1 - chance)) ** 0.5
+    is_off = abs(values.mean() - law.mean) > 4 * law.sd / len(values) ** 0.5
+    return bool(is_off and sd / 3 < counts.std() < 2 * sd)
 
 
 def _is_percentage(pairs: list[tuple[Floats, Law]]) -> bool:

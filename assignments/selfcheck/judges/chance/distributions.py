@@ -189,8 +189,11 @@ def judge_distribution(
             if bets[index].reach(alpha):
                 problem = describe_flaw(sample, bets[index].flaw, law.mean, law.sd)
         if problem:
-            problem, hint = diagnose(problem, samples, laws, mistakes)
-            raise Failure(problem, hint, picture=against_law(sample, law))
+            if answer.judging.is_trial:
+                raise Failure(problem)
+            failure = diagnose(problem, samples, laws, mistakes)
+            failure.picture = against_law(sample, law)
+            raise failure
         shift = plans[index].shift
         return not shift or rules_out_shift(law, sample.values, shift, MISS_CHANCE)
 
@@ -236,8 +239,12 @@ def judge_against_simulation(
             )
         else:
             problem = f"{sample.call} gave a result with `nan` or `inf` in it."
-        problem, hint = diagnose(problem, samples, [], [m for m in mistakes if not m.is_example])
-        hint = closest_simulation(sample, mistakes, simulated) or hint
-        raise Failure(problem, hint, picture=against_simulation(sample, pilot))
+        if answer.judging.is_trial:
+            raise Failure(problem)
+        failure = diagnose(problem, samples, [], [m for m in mistakes if not m.is_example])
+        if hint := closest_simulation(sample, mistakes, simulated):
+            failure = Failure(failure.problem, hint)
+        failure.picture = against_simulation(sample, pilot)
+        raise failure
 
     _sample_in_stages(samples, plans, weigh)

@@ -12,6 +12,7 @@ from ...core.mistakes import Mistake
 from ...core.student import Answer
 from ...core.verdict import Failure
 from ...core.wording import count, show, show_call
+from ...protocol.plain import Opaque
 from ...protocol.probe import Arguments
 from ..compare import SEQUENCE, as_number
 from .laws import Floats
@@ -87,7 +88,9 @@ def _wrong_form(
     result: Any, name: str, arguments: Arguments, demand: str, length: int = 0
 ) -> Failure:
     hint = "That is text. Return the number itself." if isinstance(result, str) else ""
-    if isinstance(result, SEQUENCE) and demand == "be one number":
+    if isinstance(result, Opaque) and result.description == "a function":
+        hint = "To get a function's result, call it: put brackets after its name."
+    elif isinstance(result, SEQUENCE) and demand == "be one number":
         hint = _extras_hint(result) or (
             "That holds separate items. Boil them down to the one number that is asked for."
         )
@@ -167,5 +170,6 @@ class Sample:
                     self.reading.draws(r, self.answer.name, self.arguments) for r in results
                 ]
             except Failure as failure:
-                raise Failure(failure.problem, self.answer.slip() or failure.hint) from None
+                slip = self.answer.slip()
+                raise Failure(failure.problem, slip or failure.hint, is_vague=not slip) from None
         return np.concatenate([np.zeros(0), *self.calls[before:]])

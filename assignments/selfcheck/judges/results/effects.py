@@ -83,7 +83,7 @@ def judge_printed(
         Standard(exact=True),
         lambda m: _texts(m.wrong, calls)[:made],
     )
-    hint = known_mistake(attempts, mistakes)
+    hint = known_mistake(attempts, answer.plausible(mistakes))
     if not got[index] and result is not None:
         hint = "`return` hands a value back, but shows nothing. Use `print`."
     elif not hint and loosely(got[index]) == loosely(right[index]):

@@ -18,6 +18,7 @@ from ..compare import Difference, Standard
 from ..labels import leaves_order_open
 from ..scalars import as_number
 from .hints import Attempts, extras_hint, known_mistake, usual_hint
+from .relations import relation_hint
 
 Reference = Callable[..., Any] | Sequence[Any]
 # A mistake is recognised by this many of the calls, from the first wrong one on.
@@ -62,6 +63,8 @@ def judge_function(
             break
     else:
         return
+    if answer.judging.is_trial:
+        raise Failure("")
     problem = wrong_result(
         show_call(answer.name, calls[index]), results[index], right(index), found
     )
@@ -76,9 +79,11 @@ def judge_function(
         standard,
         lambda mistake: _all_of(examples[id(mistake)], list(results)),
     )
-    hint = known_mistake(attempts, mistakes) or extras_hint(attempts) or answer.slip()
-    hint = hint or _on_every_call(attempts, found)
-    raise Failure(problem if hint else f"{problem} {BY_HAND}", hint)
+    hint = known_mistake(attempts, answer.plausible(mistakes)) or extras_hint(attempts)
+    if hint := hint or answer.slip():
+        raise Failure(problem, hint)
+    hint = _on_every_call(attempts, found) or relation_hint(attempts)
+    raise Failure(problem, hint, is_vague=True, advice=BY_HAND)
 
 
 def _further_results(result: Callable[[int], Any], indexes: range) -> dict[int, Any]:

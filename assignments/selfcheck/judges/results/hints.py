@@ -61,7 +61,7 @@ def known_mistake(attempts: Attempts, mistakes: Sequence[Mistake]) -> str:
     return next((m.hint for m in patterns if all(m.wrong.fits(*row) for row in wrong)), "")
 
 
-def _numbers(results: Sequence[Any] | None) -> Any:
+def numbers_in(results: Sequence[Any] | None) -> Any:
     """All the numbers in the results, in one row; None if they hold anything else."""
     try:
         arrays = [np.ravel(each) for each in results or ()]
@@ -72,7 +72,7 @@ def _numbers(results: Sequence[Any] | None) -> Any:
 
 
 def _distance(got: list[Any], outputs: list[Any]) -> float:
-    ours, theirs = _numbers(outputs), _numbers(got)
+    ours, theirs = numbers_in(outputs), numbers_in(got)
     if ours is None or theirs is None or ours.shape != theirs.shape:
         return 0
     # Rounding must not decide between two mistakes that give the same.
@@ -82,10 +82,10 @@ def _distance(got: list[Any], outputs: list[Any]) -> float:
 
 def _two_slips(attempts: Attempts, examples: list[tuple[Mistake, list[Any] | None]]) -> str:
     """Two mistakes whose effects, multiplied or added, give just these results."""
-    got, right = _numbers(attempts.got), _numbers(attempts.right)
+    got, right = numbers_in(attempts.got), numbers_in(attempts.right)
     if got is None or right is None or got.shape != right.shape or not np.isfinite(got).all():
         return ""
-    known = [(m.hint, _numbers(outputs)) for m, outputs in examples]
+    known = [(m.hint, numbers_in(outputs)) for m, outputs in examples]
     known = [(hint, each) for hint, each in known if each is not None and each.shape == got.shape]
     usual = [(hint, right * factor) for factor, hint in FACTORS.items()]
     # Some pair of many will hit a round number by chance, so a fit needs enough digits.
@@ -150,9 +150,18 @@ def usual_hint(found: Difference) -> str:
         return ""
     if isinstance(got, str) and re.search(r"\d", got):
         return "That is text. Give the number itself, without quotes, `str` or an f-string."
+    if isinstance(got, list) and len(got) == 2 and _with_a_comma(got, expected):
+        return "A comma makes two numbers. Write no commas in a number, and decimals with a point."
     if found.kind == "type" and isinstance(got, (*SEQUENCE, pd.DataFrame)) and not found.path:
         return "That holds separate items. Boil them down to the one number that is asked for."
     return _about_a_number(as_number(got), expected) if found.kind == "value" else ""
+
+
+def _with_a_comma(pair: list[Any], expected: Any) -> bool:
+    """Whether two whole numbers read as the expected one, as 1,000 and 0,5 do."""
+    if not all(type(each) is int and abs(each) < 10**15 for each in pair) or pair[1] < 0:
+        return False
+    return expected in (float(f"{pair[0]}{pair[1]:03}"), float(f"{pair[0]}.{pair[1]}"))
 
 
 def _about_a_number(got: Any, expected: Any) -> str:

@@ -32,9 +32,15 @@ def entry_of(whole: Answer, key: Any) -> Answer:
         )
         raise Failure(problem)
     if key not in value:
-        raise Failure(f"`{whole.name}` has no entry {show(key)}.")
+        near = [each for each in value if _letters(each) == _letters(key)]
+        hint = f"Yours is called {show(near[0], width=30)}. Spell it as given." if near else ""
+        raise Failure(f"`{whole.name}` has no entry {show(key)}.", hint)
     found = Lookup("stub" if value[key] is BLANK else "value", value[key])
     return replace(whole, name=f"{whole.name}[{show(key)}]", found=found)
+
+
+def _letters(key: Any) -> str:
+    return "".join(filter(str.isalnum, str(key).casefold()))
 
 
 def judge_each(

@@ -28,11 +28,16 @@ def judge_value(
         judging.order_assumed |= leaves_order_open(expected)
     if standard.exact is None and answer.from_call:
         standard = replace(standard, exact=True)
+    if judging.is_trial and isinstance(expected, int | float):
+        # Of many variants, one would come near a number by chance.
+        standard = replace(standard, within=1e-6 * abs(expected))
     found = standard.difference(got, expected)
+    if found and judging.is_trial:
+        raise Failure("")
     if found is None and not standard.form_only:
         return
     attempts = Attempts([got], [expected], [()], standard, lambda m: [plain_in_full(m.wrong)])
-    hint = known_mistake(attempts, mistakes)
+    hint = known_mistake(attempts, answer.plausible(mistakes))
     problem = f"`{answer.name}` is {show(got, width=QUOTED_WIDTH)}"
     if found is None:
         if hint:
@@ -50,7 +55,7 @@ def judge_value(
         # A student can run a public check at will, and would close in on the value.
         problem += f", which is {'not right' if judging.public else _direction(found)}."
     extras = "" if standard.form_only else extras_hint(attempts)
-    raise Failure(problem, hint or extras or usual_hint(found))
+    raise Failure(problem, hint or extras or usual_hint(found), is_vague=not (hint or extras))
 
 
 def _direction(found: Difference) -> str:

@@ -87,7 +87,25 @@ def _usual_hint(samples: list[Sample], laws: list[Law]) -> str:
             "Your results vary just as much for a large size as for a small one. "
             "As many separate draws as the size asks for must count towards the result."
         )
+    if not any(law.impossible(values).any() for values, law in pairs) and _is_biased(
+        last, last_law
+    ):
+        return (
+            "The counting looks right, but a single trial succeeds with the wrong probability. "
+            "Check the range that you draw from, and which draws count."
+        )
     return ""
+
+
+def _is_biased(values: Floats, law: Law) -> bool:
+    """Whether these vary as counts of a binomial law's trials do, but around another mean."""
+    if law.trials < 10 or len(values) < 6:
+        return False
+    counts = (values - law.shift) / law.scale
+    chance = counts.mean() / law.trials
+    sd = (law.trials * chance * (1 - chance)) ** 0.5
+    is_off = abs(values.mean() - law.mean) > 4 * law.sd / len(values) ** 0.5
+    return bool(is_off and sd / 3 < counts.std() < 2 * sd)
 
 
 def _is_percentage(pairs: list[tuple[Floats, Law]]) -> bool:

@@ -1,0 +1,234 @@
+"""The small changes that undo a beginner's slips, the likeliest first."""
+
+import ast
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from ..source import Namespace
+from . import brackets
+from .brackets import SIGNS, called
+from .edit import Changes, Edit, altered, replacing
+
+COMPARISONS = (ast.GtE, ast.LtE, ast.Gt, ast.Lt, ast.Eq, ast.NotEq)
+OPERATORS: dict[type[ast.AST], tuple[type[ast.operator], ...]] = {
+    ast.Add: (ast.Sub, ast.Mult),
+    ast.Sub: (ast.Add,),
+    ast.Mult: (ast.Div, ast.Add),
+    ast.Div: (ast.Mult, ast.FloorDiv),
+    ast.FloorDiv: (ast.Div, ast.Mod),
+    ast.Mod: (ast.FloorDiv,),
+    ast.Pow: (ast.Mult,),
+}
+LOOKALIKES = (
+    ("mean", "sum", "median", "max", "min"),
+    ("std", "var"),
+    ("count", "sum"),
+    ("prod", "sum", "cumsum"),
+    ("idxmin", "idxmax", "min", "max"),
+    ("argmin", "argmax", "min", "max"),
+    ("sf", "cdf", "pmf"),
+    ("cdf", "pdf", "ppf"),
+    ("log", "log10", "exp"),
+    ("any", "all"),
+    ("loc", "iloc"),
+)
+# Their arguments are the ends of a range, where one too many or too few is usual.
+COUNTING = ("range", "arange", "integers", "randint", "sf", "cdf")
+# The name by which changed code reaches NumPy, which the notebook need not have imported.
+NUMPY = "__numpy"
+
+
+def edits_of(tree: ast.stmt, namespace: Namespace, columns: Sequence[str]) -> list[list[Edit]]:
+    """A list for each kind of slip. `columns` are those of the notebook's tables."""
+    kinds = (
+        _comparisons(tree),
+        _fixed_numbers(tree),
+        _columns(tree, columns),
+        brackets.of_calls(tree),
+        _off_by_one(tree),
+        _orders(tree),
+        brackets.in_arithmetic(tree),
+        _operators(tree),
+        _functions(tree),
+        _indentation(tree),
+        _names(tree, namespace),
+        _missing_steps(tree),
+    )
+    return [list(kind) for kind in kinds]
+
+
+def _parameters(tree: ast.stmt) -> list[str]:
+    return [each.arg for each in tree.args.args] if isinstance(tree, ast.FunctionDef) else []
+
+
+def _name(name: str) -> ast.Name:
+    return ast.Name(name, ast.Load())
+
+
+def _comparisons(tree: ast.stmt) -> Iterator[Edit]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.Compare(_, [sign]) if isinstance(sign, COMPARISONS):
+                for other in (each for each in COMPARISONS if not isinstance(sign, each)):
+                    new = altered(node, ops=[other()])
+                    yield replacing(node, new, "it needs another comparison sign", True)
+            case ast.BoolOp(ast.Or()):
+                flaw = "`or` is true as soon as one of its sides is"
+                yield replacing(node, altered(node, op=ast.And()), flaw)
+            case ast.BoolOp():
+                flaw = "`and` is true only if both of its sides are"
+                yield replacing(node, altered(node, op=ast.Or()), flaw)
+
+
+def _fixed_numbers(tree: ast.stmt) -> Iterator[Edit]:
+    places = defaultdict[object, list[tuple[ast.Constant, ast.expr | ast.stmt]]](list)
+    for parent in ast.walk(tree):
+        for node in ast.iter_child_nodes(parent):
+            if isinstance(node, ast.Constant) and type(node.value) in (int, float):
+                places[node.value].append((node, parent if isinstance(parent, ast.expr) else node))
+    for (number, found), name in itertools.product(places.items(), _parameters(tree)):
+        # These are part of most formulas.
+        if number not in (0, 1, 2):
+            flaw = f"the {number} is fixed, but should come from what your function is given"
+            yield Edit(found[0][1], flaw, {node: _name(name) for node, _ in found}, True)
+
+
+def _columns(tree: ast.stmt, columns: Sequence[str]) -> Iterator[Edit]:
+    picks = {node.slice: node for node in ast.walk(tree) if isinstance(node, ast.Subscript)}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant | ast.Attribute):
+            field = "value" if isinstance(node, ast.Constant) else "attr"
+            if (column := getattr(node, field)) in columns:
+                for other in (each for each in columns if each != column):
+                    flaw = f"it needs another column than `{column}`"
+                    changes: Changes = {node: altered(node, **{field: other})}
+                    yield Edit(picks.get(node, node), flaw, changes, True)
+
+
+def _off_by_one(tree: ast.stmt) -> Iterator[Edit]:
+    for node in ast.walk(tree):
+        ends: list[ast.expr | None] = []
+        match node:
+            case ast.Call(_, arguments) if called(node) in COUNTING:
+                ends = [*arguments]
+            case ast.Subscript(_, ast.Slice(lower, upper)):
+                ends = [lower, upper]
+            case ast.Subscript(_, ast.BinOp() | ast.UnaryOp() | ast.Constant(int()) as position):
+                ends = [position]
+            case ast.Assign(_, ast.Constant(int()) as start) if node is not tree:
+                ends = [start]
+        for end, sign in itertools.product(filter(None, ends), (ast.Add, ast.Sub)):
+            assert isinstance(node, ast.expr | ast.stmt)
+            flaw = f"`{ast.unparse(end)}` is off by one"
+            yield Edit(node, flaw, {end: ast.BinOp(end, sign(), ast.Constant(1))})
+        match node:
+            case ast.Call(_, [stop]) if called(node) in ("range", "arange"):
+                both = [ast.Constant(1), ast.BinOp(stop, ast.Add(), ast.Constant(1))]
+                yield replacing(node, altered(node, args=both), "it counts from 0, not from 1")
+
+
+def _orders(tree: ast.stmt) -> Iterator[Edit]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.BinOp(left, ast.Sub() | ast.Div() | ast.FloorDiv() | ast.Mod(), right) | (
+                ast.BinOp(ast.Constant(2) as left, ast.Pow(), right)
+            ):
+                new = altered(node, left=right, right=left)
+                yield replacing(node, new, "its two sides are the wrong way round")
+            case ast.Call() | ast.List():
+                items = node.elts if isinstance(node, ast.List) else [*node.args]
+                items = items + [each.value for each in getattr(node, "keywords", [])]
+                what = "items" if isinstance(node, ast.List) else "arguments"
+                for one, other in itertools.combinations(items if len(items) < 5 else [], 2):
+                    changes: Changes = {one: altered(other), other: altered(one)}
+                    yield Edit(node, f"two of its {what} have changed places", changes)
+
+
+def _operators(tree: ast.stmt) -> Iterator[Edit]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.BinOp | ast.AugAssign):
+            for other in OPERATORS.get(type(node.op), ()):
+                flaw = f"it needs another sign than `{SIGNS[type(node.op)][0]}`"
+                yield replacing(node, altered(node, op=other()), flaw)
+        match node:
+            case ast.BinOp(_, ast.Mult(), ast.Constant(2 | 0.5)):
+                new = altered(node, op=ast.Pow())
+                yield replacing(node, new, "`*` multiplies, and `**` makes a power", True)
+
+
+def _functions(tree: ast.stmt) -> Iterator[Edit]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute):
+            others = (name for names in LOOKALIKES if node.attr in names for name in names)
+            for other in dict.fromkeys(each for each in others if each != node.attr):
+                flaw = f"`{node.attr}` is not what you need there"
+                yield replacing(node, altered(node, attr=other), flaw)
+        elif isinstance(node, ast.Call) and len(node.args) == 1 and not node.keywords:
+            if called(node) in ("sqrt", "abs", "round", "int", "sorted", "sort", "log", "exp"):
+                yield replacing(node, node.args[0], f"`{called(node)}` does not belong there")
+            elif called(node) in ("len", "sum", "mean"):
+                for other in ("sum", "mean"):
+                    new = altered(node, func=ast.Attribute(_name(NUMPY), other, ast.Load()))
+                    if other != called(node):
+                        yield replacing(node, new, f"`{called(node)}` is not what you need there")
+
+
+def _indentation(tree: ast.stmt) -> Iterator[Edit]:
+    for parent in ast.walk(tree):
+        body = getattr(parent, "body", None)
+        for index, block in enumerate(body if isinstance(body, list) else []):
+            if not isinstance(block, ast.For | ast.While | ast.If) or block.orelse:
+                continue
+            what = "`if`" if isinstance(block, ast.If) else "loop"
+            first, last = block.body[0], block.body[-1]
+            if first is not last:
+                flaw = f"it is inside the {what}, and belongs after it"
+                yield Edit(last, flaw, {last: [], block: [block, altered(last)]})
+                flaw = f"it is inside the {what}, and belongs above it"
+                yield Edit(first, flaw, {first: [], block: [altered(first), block]})
+            assert isinstance(body, list)
+            flaw = f"it is outside the {what}, and belongs inside"
+            for after in body[index + 1 : index + 2]:
+                yield Edit(after, flaw, {after: [], last: [last, altered(after)]})
+            for before in body[:index][-1:]:
+                yield Edit(before, flaw, {before: [], first: [altered(before), first]})
+
+
+def _names(tree: ast.stmt, namespace: Namespace) -> Iterator[Edit]:
+    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    stored = (node.id for node in names if isinstance(node.ctx, ast.Store) and node.id != "_")
+    is_function = isinstance(tree, ast.FunctionDef)
+    own = dict.fromkeys([*_parameters(tree), *stored] if is_function else [])
+    read = [node for node in names if isinstance(node.ctx, ast.Load)]
+    for name in dict.fromkeys(node.id for node in read if node.id not in own):
+        kind, uses = type(namespace.get(name)), [node for node in read if node.id == name]
+        if kind in (int, float, list) or hasattr(kind, "__array__"):
+            alike = [n for n, value in namespace.items() if type(value) is kind and n[0] != "_"]
+            for other in (each for each in own or alike if each != name):
+                flaw = "that place needs another variable"
+                yield Edit(uses[0], flaw, dict.fromkeys(uses, _name(other)))
+    for parent in ast.walk(tree):
+        for node in ast.iter_child_nodes(parent):
+            if node in read and isinstance(node, ast.Name) and node.id in own:
+                part = parent if isinstance(parent, ast.expr | ast.AugAssign) else node
+                for other in (each for each in own if each != node.id):
+                    flaw = f"it needs another variable in place of `{node.id}`"
+                    yield Edit(part, flaw, {node: _name(other)})
+
+
+def _missing_steps(tree: ast.stmt) -> Iterator[Edit]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Return | ast.Assign) and (value := node.value):
+            if isinstance(value, ast.Constant | ast.List):
+                continue
+            steps: list[tuple[ast.expr, str]] = [
+                (ast.BinOp(value, ast.Pow(), ast.Constant(0.5)), "a square root is missing"),
+                (ast.BinOp(value, ast.Pow(), ast.Constant(2)), "a square is missing"),
+                (ast.BinOp(ast.Constant(1), ast.Sub(), value), "it gives the opposite share"),
+                (ast.Call(_name("abs"), [value], []), "only the size should count, not the sign"),
+            ]
+            if isinstance(node, ast.Return):
+                flaw = "it has yet to be divided by something"
+                steps += [(ast.BinOp(value, ast.Div(), _name(n)), flaw) for n in _parameters(tree)]
+            yield from (replacing(value, new, flaw) for new, flaw in steps)
