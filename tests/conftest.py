@@ -1,3 +1,7 @@
+import gc
+import os
+import sys
+
 import pytest
 from hypothesis import settings
 
@@ -7,6 +11,19 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    # Many containers set this, and each of the tests' many processes would then compile the grader.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    # The workers already fill the cores.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+
+def pytest_collection_finish():
+    # What has been imported stays, so neither this process nor its forks need look through it.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

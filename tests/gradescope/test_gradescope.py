@@ -27,6 +27,7 @@ from tests.support import (
     worked,
 )
 
+pytestmark = pytest.mark.slow
 CLASS = ROOT / "examples/class"
 # Otter takes seconds a notebook, so the whole class is tried only on request.
 PAIRS = [("near-misses", "proportion_heads"), ("accidents", "even_loop")]
@@ -197,10 +198,7 @@ def grade_with_peak(gradescope, bundle, upload):
     "answer",
     [
         f"def gauss_sum(n):\n    if n == 2503:\n        {HOARD}\n        time.sleep(1)\n{SUM}",
-        pytest.param(
-            f"import pandas, scipy.stats, seaborn\n{HOARD}\ndef gauss_sum(n):\n    hoard[n]\n{SUM}",
-            marks=pytest.mark.slow,
-        ),
+        f"import pandas, scipy.stats, seaborn\n{HOARD}\ndef gauss_sum(n):\n    hoard[n]\n{SUM}",
     ],
     ids=["in-a-call", "kept-beside-large-libraries"],
 )
@@ -211,7 +209,6 @@ def test_an_answer_that_needs_350_mb_is_graded(gradescope, unhurried, tmp_path, 
     assert 450 < peak < 768
 
 
-@pytest.mark.slow
 def test_a_doubled_renamed_and_memory_hungry_upload_fits_the_container(
     gradescope, unhurried, tmp_path
 ):

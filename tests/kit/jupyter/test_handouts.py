@@ -20,13 +20,19 @@ FUNCTIONS = {
 }
 
 
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """One for all tests, so that the kit in it is compiled once."""
+    copy = tmp_path_factory.mktemp("home") / "my course é"
+    return shutil.copytree(ROOT / "assignments", copy, ignore=shutil.ignore_patterns("*.ipynb"))
+
+
 @pytest.fixture
-def opened(kernel, tmp_path):
+def opened(kernel, folder):
     """Open a handout in a copy of the folder, under another name. Gives its cells."""
 
     def open_handout(name):
-        folder = shutil.copytree(ROOT / "assignments", tmp_path / "my course é")
-        renamed = (folder / f"{name}.ipynb").rename(folder / "Untitled (2).ipynb")
+        renamed = shutil.copy(ROOT / "assignments" / f"{name}.ipynb", folder / "Untitled (2).ipynb")
         kernel.open(folder)
         return read_notebook(renamed.name, renamed.read_bytes())
 
