@@ -10,6 +10,7 @@ from pathlib import Path
 
 import nbformat
 import psutil
+import pytest
 import yaml
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
@@ -24,6 +25,11 @@ CORE = ["fib_diffs", "gauss_sums", "even_loop", "proportion_heads", "estimate_pi
 # For code that fills memory, which some machines do very slowly.
 AMPLE_TIME = {"call_seconds": 200, "statement_seconds": 200, "question_seconds": 400}
 SMAC = str(Path(sys.executable).with_name("smac"))
+
+
+def slow_unless_core(names):
+    """For `parametrize`: the default run tries the core assignments, and `-m slow` the others."""
+    return [name if name in CORE else pytest.param(name, marks=pytest.mark.slow) for name in names]
 
 
 def worked(name, **answers):

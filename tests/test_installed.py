@@ -11,9 +11,12 @@ import pytest
 
 from tests.support import ROOT, code, read_scores, save, worked
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("uv") and shutil.which("git")), reason="installing needs uv and git"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not (shutil.which("uv") and shutil.which("git")), reason="installing needs uv and git"
+    ),
+]
 SOURCES = ("autograder", "smac", "solutions", "assignments")
 TOP_FILES = ("pyproject.toml", "README.md", "LICENSE", ".gitignore")
 PRYING = """

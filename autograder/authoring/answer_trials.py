@@ -39,6 +39,10 @@ def _needed(notebook: Cells, question: str) -> Cells:
     first = next((at for at, cell in enumerate(code) if cell.id == answer_cell_id(question)), 0)
     needs = {name for cell in code[first:] for name in analyse(cell.source).needs}
     above = tuple(cell for cell in code[:first] if not cell.source.startswith("grader."))
+    if any(each.is_definition for each in analyse(code[first].source).statements):
+        # A function may be given a table, and pandas is ready only where the notebook names it.
+        imports = (s for cell in above for s in analyse(cell.source).statements if s.is_import)
+        needs.update(*(each.binds for each in imports))
     return (*cells_giving(needs, above), *code[first:])
 
 

@@ -15,11 +15,14 @@ from autograder.errors import UserError
 from autograder.grading.engine import grade
 from autograder.submissions.recognise import recognise
 from tests.authoring.draft import PROSE, WRITTEN_PROMPT, snapshot
-from tests.support import ROOT, smac, smac_afresh
+from tests.support import CORE, ROOT, smac, smac_afresh
 
 
-def test_the_committed_handouts_are_what_the_masters_give():
-    done = smac("build", "--check")
+@pytest.mark.parametrize(
+    "names", [CORE, pytest.param([], marks=pytest.mark.slow)], ids=["core", "all"]
+)
+def test_the_committed_handouts_are_what_the_masters_give(names):
+    done = smac("build", "--check", *names)
     assert done.returncode == 0, done.stderr
 
 

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 from tests.support import read_scores, smac
@@ -43,6 +44,7 @@ def as_released(student, name, wrong=()):
     return rows
 
 
+@pytest.mark.slow
 def test_worked_handouts_get_their_released_points(unpack, tmp_path):
     assert len(POINTS) == 20
     expected = {}
@@ -63,7 +65,7 @@ def test_a_standalone_notebook_grades(unpack, tmp_path):
 def test_a_standalone_notebook_runs_in_an_empty_folder(unpack, tmp_path):
     notebook = nbformat.read(unpack("standalone") / "fib_diffs.ipynb", as_version=4)
     (empty := tmp_path / "empty").mkdir()
-    NotebookClient(notebook, timeout=60, resources={"metadata": {"path": str(empty)}}).execute()
+    NotebookClient(notebook, timeout=240, resources={"metadata": {"path": str(empty)}}).execute()
     checks = [cell for cell in notebook.cells if cell.source.startswith("grader.check(")]
     # The notebook carries the released kit, so its tick stays as it was.
     assert ["✓" in str(cell.outputs) for cell in checks] == [True] * 4

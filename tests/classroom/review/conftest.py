@@ -2,6 +2,7 @@ import shutil
 import socket
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -36,9 +37,10 @@ def profile(browser):
 
 
 def follow(link):
-    """A page's buttons can be seen before its script is there to hear them."""
+    """Wait for the whole page: its buttons can be seen before its script is there to hear them."""
+    path = link.evaluate("link => link.pathname")
     link.click()
-    link.page.wait_for_load_state()
+    link.page.wait_for_url(lambda url: urlsplit(url).path == path)
 
 
 @pytest.fixture

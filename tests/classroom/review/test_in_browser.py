@@ -240,7 +240,7 @@ def test_an_attempt_that_may_be_better_comes_up_once_the_other_is_marked(marker,
 def test_likely_copies_are_opened_side_by_side_and_lose_their_names(marker, tmp_path):
     hand_in_copies(tmp_path, {GRETA: saying(SIGNED), NOOR: saying(SIGNED), IDA: BLANK})
     page = marker("Tess", "/")
-    page.get_by_role("link", name="Likely copies").click()
+    follow(page.get_by_role("link", name="Likely copies"))
     page.locator("main").get_by_role("link", name=INFO.title).click()
     follow(page.get_by_role("link", name="Noor Aziz"))
     shared = page.locator("mark", has_text="My grandmother")

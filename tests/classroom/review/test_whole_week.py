@@ -10,9 +10,11 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
+from tests.classroom.review.conftest import follow
 from tests.classroom.review.made_up import canvas_gradebook, moodle_worksheet
 from tests.support import COURSE, SMAC, notebook_text, smac, worked
 
+pytestmark = pytest.mark.slow
 FIRST = ["Ada", "Bo", "Chidi", "Dara", "Émile", "Fay", "Gus", "Hana", "Ivo", "Jun"]
 LAST = ["Aalto", "Brandt", "Cruz", "Diallo", "Eze", "Fong", "Gill", "Horvat", "Ito", "Juhl"]
 # Every name is there twice.
@@ -73,8 +75,7 @@ def mark_everything(page):
 
 
 def override(page, number):
-    page.get_by_role("link", name=COURSE.assignments["fib_diffs"].master.title).click()
-    page.wait_for_load_state()
+    follow(page.get_by_role("link", name=COURSE.assignments["fib_diffs"].master.title))
     page.get_by_label("Find a student").fill(str(number))
     page.keyboard.press("Enter")
     page.wait_for_url("**/students/fib_diffs/*")

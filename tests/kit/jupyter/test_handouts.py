@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from autograder.notebooks.cells import read_notebook
-from tests.support import COURSE, ROOT, position, worked
+from tests.support import COURSE, ROOT, position, slow_unless_core, worked
 
 BUILT = sorted(path.stem for path in (ROOT / "assignments").glob("*.ipynb"))
 # For each core notebook: a function that it asks for, a wrong body for it, and the hint.
@@ -61,7 +61,7 @@ def test_the_students_python_lacks_our_packages(kernel, opened, module):
     assert kernel.run(f"import {module}").error.startswith("ModuleNotFoundError")
 
 
-@pytest.mark.parametrize("name", BUILT)
+@pytest.mark.parametrize("name", slow_unless_core(BUILT))
 def test_blank_is_not_attempted_and_then_the_solution_passes(kernel, opened, name):
     coded = [q.name for q in COURSE.assignments[name].master.questions if not q.written]
     blank = dict(kernel.run_all(opened(name)))
