@@ -20,14 +20,13 @@ from autograder.sandbox.guest.live.graders import install_graders
 from autograder.sandbox.guest.magics import replace_magics
 
 PRELOADED = ("numpy.random", "numpy.ma", "IPython.display", "statistics", "fractions", "secrets")
-LARGE_LIBRARIES = ("pandas.plotting._matplotlib", "scipy.stats", "scipy.optimize", "seaborn")
 
 
 def _exit(code: object = None) -> NoReturn:
     raise SystemExit(code)
 
 
-def load_large_libraries(names: Iterable[str] = LARGE_LIBRARIES) -> str:
+def load_large_libraries(names: Iterable[str]) -> str:
     """Stops at a module that leaves a Python thread running, and gives its name.
 
     A fork would lack that thread. Those that native code starts at import only tidy up memory.

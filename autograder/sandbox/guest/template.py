@@ -1,7 +1,7 @@
 """The template process: import the libraries once, then fork a process for each submission.
 
 It never imports `smac` or a check, and it never sees a submission. A fork costs twice as much with
-pandas and SciPy loaded, so they are in a second template, which starts when first asked for.
+pandas and SciPy loaded, so they are in a second template, which loads each when it is first asked for.
 """
 
 import ctypes
@@ -27,7 +27,7 @@ from autograder.sandbox.confinement.relay import relay_signal, send_signals_thro
 from autograder.sandbox.guest.restrictions import prepare_libraries
 from autograder.sandbox.guest.runner import run_student_process
 from autograder.sandbox.guest.shell import Shell, load_large_libraries
-from autograder.sandbox.wire.messages import WANTS_LARGE_LIBRARIES, WARM_LIST
+from autograder.sandbox.wire.libraries import WANTS_NOTHING, WARM_LIST, modules_in
 
 PR_SET_CHILD_SUBREAPER = 36
 TIDY_MILLISECONDS = 20
@@ -58,16 +58,20 @@ class _Template:
         guards: Guards,
         shell: Shell,
         frugal: bool = False,
+        is_large: bool = False,
     ) -> None:
         self.control = control
         self.folder = folder
         self.guards = guards
         self.shell = shell
         self.frugal = frugal
+        # A frugal one serves alone, since a second template would copy most of its pages.
+        self.is_large = is_large or frugal
         self.leases: dict[int, tuple[socket.socket, int]] = {}
         # Pipes on which submissions ask for signals to be sent, each with its process group.
         self.relays: dict[int, int] = {}
         self.dying: set[int] = set()
+        self.tried: set[str] = set()
         self.poller = select.poll()
         self.large: tuple[socket.socket, int] | None = None
 
@@ -102,18 +106,22 @@ class _Template:
             if not request:
                 return False
             channel, lease = (socket.socket(fileno=each) for each in descriptors)
-            large = request == WANTS_LARGE_LIBRARIES
-            if self.frugal:
-                self._make_lean(large)
-            (self._pass_on if large and not self.frugal else self._fork)(channel, lease)
+            if request == WANTS_NOTHING or self.is_large:
+                self._load(modules_in(request))
+                self._fork(channel, lease)
+            else:
+                self._pass_on(request, channel, lease)
         return True
 
-    def _make_lean(self, large: bool) -> None:
-        """This template serves alone, since a second one would copy most of its pages."""
-        if large:
-            load_large_libraries()
+    def _load(self, modules: list[str]) -> None:
+        if missing := [name for name in modules if name not in self.tried]:
+            self.tried.update(missing)
+            gc.disable()
+            load_large_libraries(missing)
             gc.freeze()
-        release_library_pages()
+            gc.enable()
+        if self.frugal:
+            release_library_pages()
 
     def _relay(self, pipe: int) -> None:
         if not relay_signal(pipe, self.relays[pipe]):
@@ -121,7 +129,7 @@ class _Template:
             self.poller.unregister(pipe)
             os.close(pipe)
 
-    def _pass_on(self, channel: socket.socket, lease: socket.socket) -> None:
+    def _pass_on(self, request: bytes, channel: socket.socket, lease: socket.socket) -> None:
         with channel, lease:
             if self.large is None:
                 ours, theirs = socket.socketpair()
@@ -129,17 +137,17 @@ class _Template:
                     if (pid := os.fork()) == 0:
                         try:
                             self._close_inherited(ours, channel, lease)
-                            self._load_libraries()
-                            _Template(theirs, self.folder, self.guards, self.shell).serve()
+                            self._load_warm_list()
+                            shared = self.folder, self.guards, self.shell
+                            _Template(theirs, *shared, is_large=True).serve()
                         finally:
                             os._exit(0)
                 self.large = ours, pid
-            socket.send_fds(self.large[0], [b"+"], [channel.fileno(), lease.fileno()])
+            socket.send_fds(self.large[0], [request], [channel.fileno(), lease.fileno()])
 
-    def _load_libraries(self) -> None:
+    def _load_warm_list(self) -> None:
         """Returns in a process that has them. Loading can't be undone, so each try is a fork."""
         if not (self.folder / WARM_LIST).exists():
-            load_large_libraries()
             return
         names = json.loads((self.folder / WARM_LIST).read_bytes())
         while names and (pid := os.fork()):

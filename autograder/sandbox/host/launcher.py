@@ -16,11 +16,10 @@ from typing import Self
 
 from autograder.errors import UserError
 from autograder.sandbox.confinement.guards import Confinement, choose_confinement
+from autograder.sandbox.wire.libraries import WANTS_NOTHING, WANTS_WARM_LIST, WARM_LIST, request_for
 from autograder.sandbox.wire.limits import CORES
-from autograder.sandbox.wire.messages import WANTS_LARGE_LIBRARIES, WARM_LIST
 
 log = logging.getLogger(__name__)
-LARGE_PACKAGES = frozenset({"pandas", "scipy", "seaborn", "statsmodels"})
 BOOT = (
     "import gc, json, sys; gc.disable(); settings = json.load(sys.stdin); sys.path[:] = settings.pop('path'); "
     "from autograder.sandbox.guest.template import serve; serve(**settings)"
@@ -83,8 +82,7 @@ class Sandbox:
         if not hasattr(os, "fork"):
             raise UserError("Grading and building need Linux or macOS. On Windows, use WSL2.")
         self._frugal = frugal
-        # Code that names one of these gets a process with the large libraries loaded.
-        self.large_packages = LARGE_PACKAGES
+        self._warmed: frozenset[str] = frozenset()
         self._private = [Path(path).resolve() for path in private]
         self.confinement = confinement or (
             Confinement() if unconfined else choose_confinement(self._private)
@@ -136,12 +134,17 @@ class Sandbox:
     def warm(self, modules: Sequence[str]) -> None:
         """Before the first fork, choose the large libraries: at most 250 trusted modules."""
         (self.folder / WARM_LIST).write_text(json.dumps(modules))
-        self.large_packages = frozenset(module.partition(".")[0] for module in modules)
+        self._warmed = frozenset(module.partition(".")[0] for module in modules)
 
-    def fork(self, *, large_libraries: bool) -> tuple[int, socket.socket, socket.socket]:
-        """A new process: its id, its channel, and a lease. Closing the lease ends the process."""
+    def _request_for(self, code: str) -> bytes:
+        if not self._warmed:
+            return request_for(code)
+        return WANTS_WARM_LIST if any(name in code for name in self._warmed) else WANTS_NOTHING
+
+    def fork(self, code: str) -> tuple[int, socket.socket, socket.socket]:
+        """A new process for this code: its id, its channel, and a lease whose closing ends it."""
         (channel, their_channel), (lease, their_lease) = socket.socketpair(), socket.socketpair()
-        request, reply = WANTS_LARGE_LIBRARIES if large_libraries else b"+", b""
+        request, reply = self._request_for(code), b""
         with suppress(ConnectionError):
             with their_channel, their_lease:
                 socket.send_fds(

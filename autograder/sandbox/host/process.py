@@ -281,8 +281,7 @@ def start_process(
 
     The files in `beside` were handed in. They are added wherever `files` leave room.
     """
-    large = any(name in code for name in sandbox.large_packages)
-    pid, connection, lease = sandbox.fork(large_libraries=large)
+    pid, connection, lease = sandbox.fork(code)
     with ExitStack() as stack:
         stack.enter_context(lease)
         stack.enter_context(connection)

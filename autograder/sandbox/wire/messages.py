@@ -7,12 +7,6 @@ from autograder.kit.protocol.live import CaseRun
 from autograder.kit.protocol.probe import Crash
 from autograder.sandbox.wire.outputs import Shown
 
-# A request for a process is one byte; this one asks for pandas and SciPy ready loaded.
-WANTS_LARGE_LIBRARIES = b"L"
-# In the sandbox's folder: the modules to load in place of those, as a JSON list.
-WARM_LIST = "warm.json"
-
-
 # What to do with the statement that a cell has paused before. `stop` ends the cell.
 Order = Literal["run", "skip", "stop"]
 # What grading does otherwise than Jupyter, and the student should hear of.
