@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import count
 
 from autograder.classroom.pages import feedback
 from autograder.classroom.plan import Waiting
@@ -23,9 +24,12 @@ from autograder.errors import UserError
 from autograder.grading.engine import grade
 from autograder.grading.result import Result
 from autograder.notebooks.cells import Unreadable, read_notebook
+from autograder.sandbox.confinement.footprint import release_free_heap, release_library_pages
 from autograder.sandbox.host.launcher import Sandbox
 
 log = logging.getLogger(__name__)
+# A worker gives back its free memory after this many notebooks.
+TIDY_EVERY = 20
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,8 @@ def grade_all(
         except Unreadable as error:
             return not_graded(assignments[name], str(error))
 
+    turns = count(1)
+
     def work(job: _Job) -> Packed:
         log.info("Grading %r as %s", job.attempt.path, job.attempt.assignment)
         result = result_of(job)
@@ -86,8 +92,13 @@ def grade_all(
             page = feedback.render(sheet, result.cells)
             with publishing(store.folder):
                 feedback.write(store.folder, sheet, page)
+        if next(turns) % TIDY_EVERY == 0:
+            release_free_heap()
         return pack(result)
 
+    if len(waiting) > TIDY_EVERY:
+        release_library_pages()
+        release_free_heap()
     # Else each worker's collector would walk, and so copy, all that it inherits.
     gc.freeze()
     with closing(in_workers(work, len(waiting), jobs, prepare)) as outcomes:

@@ -18,6 +18,8 @@ T = TypeVar("T")
 # A task that has run this long gives up its slot to one of a few extra workers.
 PATIENCE_SECONDS = 3
 EXTRA_WORKERS = 6
+# A worker slowly fills its caches and copies its parent's pages, so a new one then takes over.
+MOST_TASKS = 400
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class _Worker:
     pipe: Connection
     task: int = 0
     since: float = 0
+    done: int = 0
 
 
 def available_cores() -> int:
@@ -68,6 +71,9 @@ def in_workers(
             for pipe in wait([worker.pipe for worker in busy.values()], 0.5) if busy else ():
                 outcome = _receive(busy[pipe])
                 worker = busy.pop(pipe)
+                worker.done += 1
+                if worker.done == MOST_TASKS:
+                    _stop(worker)
                 if not worker.pipe.closed:
                     idle.append(worker)
                 if isinstance(outcome, UserError | OSError):

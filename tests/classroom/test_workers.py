@@ -34,3 +34,9 @@ def test_a_worker_with_nothing_left_to_do_is_ended():
     outcomes = in_workers(lambda task: time.sleep(600) if task == 0 else os.getpid(), 2, jobs=2)
     with closing(outcomes), pytest.raises(ProcessLookupError):
         os.kill(next(outcomes)[1], 0)
+
+
+def test_a_worker_is_replaced_after_many_tasks(monkeypatch):
+    monkeypatch.setattr("autograder.classroom.workers.MOST_TASKS", 3)
+    pids = [pid for _, pid in in_workers(lambda _: os.getpid(), 7, 1)]
+    assert [pids.count(pid) for pid in dict.fromkeys(pids)] == [3, 3, 1]

@@ -29,8 +29,16 @@ def held_bytes(pids: Iterable[int]) -> int:
     return total
 
 
+def release_free_heap() -> None:
+    """glibc keeps what was freed below the top of its heap. Other C libraries lack this call."""
+    with suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def release_library_pages() -> None:
     """Most of a library's file is read once, at import. What is needed again comes back by itself."""
+    if not psutil.LINUX:
+        return
     madvise = ctypes.CDLL(None).madvise
     madvise.argtypes = (ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int)
     for region in psutil.Process().memory_maps(grouped=False):

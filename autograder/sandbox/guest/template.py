@@ -40,7 +40,7 @@ def serve(control: int, confinement: dict[str, Any], private: list[str], frugal:
         prove(guards, folder)
         prepare_libraries(guards)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-        _Template(socket.socket(fileno=control), folder, guards, Shell(), frugal).serve()
+        _Template(socket.socket(fileno=control), folder, guards, Shell(), loads=frugal).serve()
     except UserError as refusal:
         sys.stderr.write(f"{refusal}\n")
     except Exception:
@@ -57,16 +57,14 @@ class _Template:
         folder: Path,
         guards: Guards,
         shell: Shell,
-        frugal: bool = False,
-        is_large: bool = False,
+        loads: bool,
     ) -> None:
         self.control = control
         self.folder = folder
         self.guards = guards
         self.shell = shell
-        self.frugal = frugal
-        # A frugal one serves alone, since a second template would copy most of its pages.
-        self.is_large = is_large or frugal
+        # Whether it loads large libraries itself. A second template copies most of its pages.
+        self.loads = loads
         self.leases: dict[int, tuple[socket.socket, int]] = {}
         # Pipes on which submissions ask for signals to be sent, each with its process group.
         self.relays: dict[int, int] = {}
@@ -79,9 +77,7 @@ class _Template:
         if sys.platform == "linux":
             # Orphans come here, so that their end can be waited for.
             ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-        # Frozen objects are never written to by the collector, so forks share their pages.
-        gc.freeze()
-        gc.enable()
+        _settle()
         self.poller.register(self.control, select.POLLIN)
         try:
             while self._handle_events():
@@ -106,7 +102,7 @@ class _Template:
             if not request:
                 return False
             channel, lease = (socket.socket(fileno=each) for each in descriptors)
-            if request == WANTS_NOTHING or self.is_large:
+            if request == WANTS_NOTHING or self.loads:
                 self._load(modules_in(request))
                 self._fork(channel, lease)
             else:
@@ -118,10 +114,7 @@ class _Template:
             self.tried.update(missing)
             gc.disable()
             load_large_libraries(missing)
-            gc.freeze()
-            gc.enable()
-        if self.frugal:
-            release_library_pages()
+            _settle()
 
     def _relay(self, pipe: int) -> None:
         if not relay_signal(pipe, self.relays[pipe]):
@@ -139,7 +132,7 @@ class _Template:
                             self._close_inherited(ours, channel, lease)
                             self._load_warm_list()
                             shared = self.folder, self.guards, self.shell
-                            _Template(theirs, *shared, is_large=True).serve()
+                            _Template(theirs, *shared, loads=True).serve()
                         finally:
                             os._exit(0)
                 self.large = ours, pid
@@ -209,6 +202,13 @@ class _Template:
             except ChildProcessError:
                 self.dying.remove(group)
                 _remove(self.folder / str(group))
+
+
+def _settle() -> None:
+    """After imports. The collector never writes to frozen objects, so forks share their pages."""
+    gc.freeze()
+    gc.enable()
+    release_library_pages()
 
 
 def _remove(folder: Path) -> None:
