@@ -28,6 +28,9 @@ def trial_problems(assignment: Assignment, handout: Handout, sandbox: Sandbox) -
     code_ids = [cell.id for cell in assignment.handout if cell.is_code]
     # Otter asks only that the solution passes, so for a master with its tests the rest is advice.
     is_otters = bool(assignment.master.tests)
+    for name in (name for name, test in assignment.master.tests.items() if not test.cases):
+        advice = "so it is worth 0. Give it tests, or `manual: true`."
+        log.warning("Warning: %s: nothing grades `%s`, %s", where[name], name, advice)
     for cell in solution.cells:
         for error in cell.errors:
             # The last place named is the deepest: inside the function, not at its call.
@@ -39,7 +42,8 @@ def trial_problems(assignment: Assignment, handout: Handout, sandbox: Sandbox) -
                 log.warning("Warning: %s", problem)
             else:
                 yield problem
-    for result in solution.questions:
+    # Nor does it ask for a model answer to a manual question.
+    for result in (it for it in solution.questions if not (is_otters and it.written)):
         if result.doubt or result.outcome not in ("passed", "needs_review", "not_graded"):
             given = result.doubt.proposed if result.doubt else result.score
             score = f"{given:g} of {result.possible:g} points"

@@ -104,13 +104,21 @@ def _own_fields(cell: MasterCell, settings: AssignmentSettings, files: list[str]
 
 
 def read_test(cell: MasterCell, own: list[MasterCell], *, ok_format: bool) -> "LiveTest | None":
-    """The Otter test of the question that `cell` begins, if it has test cells."""
+    """The Otter test of the question that `cell` begins, if it has test cells.
+
+    Otter leaves a question with no tests unscored. So it has an empty one, unless a TA or the
+    folder's kit checks may be meant to score it.
+    """
     cells = [each for each in own if each.block == "tests" and each.kind == "code"]
-    if not cells:
+    if not cell.from_otter:
         return None
     from autograder.course.formats.otter_cells import read_test_cells
+    from autograder.kit.core.live import LiveTest
 
     settings = read_settings(cell, QuestionSettings)
+    if not cells:
+        has_checks = any(cell.path.with_name(it).is_file() for it in ("public.py", "hidden.py"))
+        return None if settings.manual or has_checks else LiveTest(())
     points = settings.points if "points" in settings.model_fields_set else None
     rules = {"points": points, "all_or_nothing": settings.all_or_nothing}
     return read_test_cells(cells, cell, rules, ok_format=ok_format)

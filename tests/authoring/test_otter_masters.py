@@ -141,10 +141,6 @@ def test_a_question_gains_a_kit_check_and_its_hint(tmp_path, build_sandbox):
         (question("name: q", "x = 1  # SOLUTION", "x == 2"), "gets 0 of 1 points"),
         (question("name: q", "x = 1  # Solution", "x == 1"), "this would leak"),
         (
-            [*question("name: q", None, "1 == 1"), *question("name: r", "x = 1  # SOLUTION")],
-            "nothing grades `r`",
-        ),
-        (
             [
                 cell("# ASSIGNMENT CONFIG\nplugins: [a.B]", "raw"),
                 *question("name: q", None, "1 == 1"),
@@ -157,6 +153,29 @@ def test_a_mistake_is_refused(tmp_path, build_sandbox, cells, words):
     otter_master.write(tmp_path, cells)
     with pytest.raises(UserError, match=words):
         built(tmp_path, build_sandbox)
+
+
+def test_a_question_with_no_tests_is_unscored_as_in_otter(tmp_path, build_sandbox, caplog):
+    cells = [*question("name: q", None, "1 == 1"), *question("name: r", "x = 7531  # SOLUTION")]
+    folder = otter_master.write(tmp_path, cells)
+    assignment, files = built(tmp_path, build_sandbox)
+    assert [each.points for each in assignment.master.questions] == [1, 0]
+    assert "nothing grades `r`, so it is worth 0" in caplog.text
+    assert b"7531" not in files["lab.ipynb"]
+    (folder / "hidden.py").touch()
+    with pytest.raises(UserError, match="nothing grades `r`"):
+        built(tmp_path, build_sandbox)
+
+
+def test_a_manual_question_needs_no_model_answer(tmp_path, build_sandbox):
+    manual = [
+        cell("# BEGIN QUESTION\nname: why\nmanual: true", "raw"),
+        cell("Say why.", "markdown"),
+        *(cell("# BEGIN PROMPT", "raw"), cell("_Write here._", "markdown")),
+        *(cell("# END PROMPT", "raw"), cell("# END QUESTION", "raw")),
+    ]
+    otter_master.write(tmp_path, [*question("name: q", None, "1 == 1"), *manual])
+    assert built(tmp_path, build_sandbox)[0].master.questions[1].written
 
 
 def test_functions_and_a_seed_variable_build(tmp_path, build_sandbox):
