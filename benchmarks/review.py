@@ -19,7 +19,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from autograder.classroom.publish import publish
 from autograder.classroom.results.marks import open_marks
+from autograder.classroom.results.store import open_store
 from autograder.grading.result import Attention, CellResult, Doubt
 from benchmarks.timing import SMAC, Rows
 from tests.classroom.review.made_up import coded, hand_in, plain, written
@@ -28,6 +30,7 @@ CELLS = tuple(CellResult(at, f"total = sum(range({at}))\nprint(total)") for at i
 DOUBT = Doubt("missing_package", "seaborn", "It is not installed.", "import seaborn", 0)
 DOUBTFUL = replace(coded(0), score=None, outcome="needs_review", doubt=DOUBT)
 SHARED = "I do not know."
+SITTINGS = 4
 
 
 def write_results(folder: Path, size: int) -> None:
@@ -87,6 +90,11 @@ class Marker:
         own = f"/students/sums/{answer['student']}"
         self.ask("A student's page", own)
         self.ask("The whole notebook", f"{own}/notebook/why")
+        self.ask("Their feedback", f"{own}/feedback")
+        self.ask("Their attempts", f"/attempts/{answer['student']}")
+        self.ask("What needs attention", "/attention/limit?page=2")
+        self.ask("The likely copies, again", "/copies/sums")
+        self.ask("The report", "/report")
 
     def mark_shared(self, turn: int) -> None:
         answer = self.look("", self.ask("", "/mark/sums/why"), 0)
@@ -109,20 +117,33 @@ def reviewing(folder: Path, options: list[str]) -> Iterator[Marker]:
             server.terminate()
 
 
-def medians(size: int, rounds: int, options: list[str]) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as scratch:
-        write_results(Path(scratch), size)
-        with reviewing(Path(scratch), options) as marker:
-            for turn in range(rounds):
-                marker.one_round(turn)
-            for turn in range(3):
+def time_rounds(folder: Path, rounds: int, options: list[str]) -> dict[str, list[float]]:
+    with reviewing(folder, options) as marker:
+        marker.ask("Comparing the class for likely copies", "/copies/sums")
+        for turn in range(rounds):
+            marker.one_round(turn)
+            if turn % 3 == 0:
                 marker.mark_shared(turn)
-    return {what: statistics.median(times) for what, times in marker.seconds.items() if what}
+    return marker.seconds
 
 
 def review(large: int, rounds: int, options: list[str]) -> Rows:
     small = large // 10
-    few, many = (medians(size, rounds, options) for size in (small, large))
+    seconds: dict[int, dict[str, list[float]]] = {it: defaultdict(list) for it in (small, large)}
+    with tempfile.TemporaryDirectory() as scratch:
+        for size in seconds:
+            write_results(Path(scratch, str(size)), size)
+            with open_store(Path(scratch, str(size))) as store:
+                publish(store)
+        # The classes take turns, so that a change in the machine's speed strikes both.
+        for size in [small, large] * SITTINGS:
+            found = time_rounds(Path(scratch, str(size)), -(-rounds // SITTINGS), options)
+            for what, times in found.items():
+                seconds[size][what] += times
+    few, many = (
+        {what: statistics.median(times) for what, times in seconds[size].items() if what}
+        for size in seconds
+    )
     for what, first in few.items():
         times = f"{first * 1000:.1f} ms and {many[what] * 1000:.1f} ms"
         yield (
