@@ -26,7 +26,7 @@ def three_flips(student: Student) -> None:
     """The probability of the fair coin, given two heads and a tail."""
     divide = "Divide the fair coin's product by the total of all three."
     expect(student.chance_fair).to_equal(
-        0.4386,
+        0.43859649,
         within=0.009,
         mistakes=[
             Mistake(0.2688, "That is for two heads alone. Multiply by the chance of a tail too."),
@@ -43,6 +43,7 @@ def three_flips(student: Student) -> None:
             Mistake(
                 0.1938, "That is for three heads. A tail has probability 1 minus that of heads."
             ),
+            Mistake(0.7813, "The total is over all three coins, the fair one too."),
             Mistake(0.0417, f"That is prior times likelihood. {divide}"),
         ],
     )
@@ -52,11 +53,14 @@ def three_flips(student: Student) -> None:
 def one_point(student: Student) -> None:
     """The log density of the point."""
     expect(student.point_log_density).to_equal(
-        -2.2258,
+        -2.22579135,
         within=0.009,
         mistakes=[
             Mistake(0.108, "That is the density. `logpdf` gives its log."),
-            Mistake(-18.2258, "The mean is the line's prediction at x = 3, not x itself."),
+            Mistake(
+                -18.2258,
+                "Check the mean. It is the line's prediction, in which only beta multiplies x.",
+            ),
             Mistake(-32.2258, "Pass y first, and then the line's prediction at x = 3 as the mean."),
             Mistake(-7.5326, "SciPy wants the standard deviation, so do not square sigma."),
             Mistake(

@@ -26,7 +26,9 @@ def how_many(*arguments: Any) -> int:
 
 
 ONE_RESAMPLE = Mistake.when(
-    lambda got, *arguments: np.ptp(got[: how_many(*arguments)]) == 0 < np.ptp(got),
+    lambda got, *arguments: (
+        not np.ptp(got.reshape(-1, how_many(*arguments)), axis=1).any() and np.ptp(got) > 0
+    ),
     "You resample only once. Draw afresh on each pass of the loop.",
 )
 
@@ -42,7 +44,8 @@ def wrong_size(size: int, words: str) -> Mistake:
 
 
 WRONG_SIZES = {
-    (): "That is one number. Return a whole resample: give `rng.choice` a `size`.",
+    (): "That is one number. Return a whole resample, with as many values as there are.",
+    (6,): "Your resample is one value short. Draw `len(values)` of them.",
     (5,): "Your resample always has 5 values. Draw `len(values)` of them.",
     (25,): "Your resample always has 25 values. Draw `len(values)` of them.",
 }
@@ -59,7 +62,13 @@ def drawn_with_replacement(student: Student) -> None:
         length=len,
         summary=Summary("the mean", lambda got, _: np.mean(got)),
         draws=60,
-        mistakes=[Mistake(30 / 7, f"That holds the same values every time. {NO_REPLACEMENT}")],
+        mistakes=[
+            Mistake(30 / 7, f"That holds the same values every time. {NO_REPLACEMENT}"),
+            Mistake.when(
+                lambda got, _: abs(got.mean() - 3) < 0.4 and np.ptp(got) > 0,
+                "Those are positions. Draw from `values` itself.",
+            ),
+        ],
     )
 
 
@@ -211,9 +220,7 @@ def few_intervals(student: Student) -> None:
             Mistake(
                 [0, 0], "No interval counts. The truth should be above `lows` and below `highs`."
             ),
-            Mistake.raising(
-                ValueError, "Join two comparisons of arrays with `&`, and put brackets round each."
-            ),
+            Mistake([1 / 3, 2 / 7], "You divide by the number of ends. Each interval counts once."),
         ],
     )
 
@@ -251,6 +258,11 @@ def gaps_of_resamples(student: Student) -> None:
             Mistake(gaps(0, 7), "The control group is never resampled. Resample both."),
             Mistake(gaps(1, 1), ONE_VALUE),
             ONE_RESAMPLE,
+            Mistake.when(
+                lambda got, *_: 0.9 < np.mean(got == -4.875) < 1,
+                "Your gaps hardly vary, as for resamples that are far too large. Resample each group "
+                "at its own size.",
+            ),
             Mistake.when(
                 lambda got, *_: got.min() < 0 < got.max(),
                 "You mix the two groups, or use the notebook's arrays. "

@@ -47,7 +47,7 @@ def has_labels(student: Student) -> None:
 def one_ring(student: Student) -> None:
     """The probability of damage to one ring at 44.6 °F."""
     expect(student.cold_ring_chance).to_equal(
-        0.3775,
+        0.37754067,
         within=0.009,
         mistakes=[
             Mistake(
@@ -150,8 +150,13 @@ def three_days(student: Student) -> None:
                 0.79,
                 "That is the chance of not being late twice. Start from being on time on one day.",
             ),
+            Mistake(2.1, "`* 3` multiplies. For a power, write `** 3`."),
+            Mistake(0.3076, "Raise only the chance to the power, not its weight."),
             Mistake(0.365, UNWEIGHTED),
-            Mistake(0.183, "That is late three days running. On time has probability 1 - p."),
+            Mistake(
+                0.183,
+                "That is late three days running. On time has probability 1 - p, with the same weight.",
+            ),
             Mistake(0.817, "That is on time at least once. It must be on time on all three days."),
             Mistake(0.61, "That is two days running. There are three."),
         ],
@@ -171,6 +176,11 @@ def all_six(student: Student) -> None:
             Mistake(lambda p, w: reference.all_of(p, w) / len(w), DIVIDED_AGAIN),
             Mistake(
                 lambda p, w: reference.all_of(p, w**6), "Raise only p to the power, not its weight."
+            ),
+            Mistake(lambda p, w: reference.all_of(w, p), "Raise p to the power, not its weight."),
+            Mistake.when(
+                lambda got, *_: got < 0,
+                "A probability is never below 0. Work with probabilities here, not their logs.",
             ),
             Mistake(
                 lambda p, w: reference.all_of(p, w, rings=2),

@@ -151,6 +151,14 @@ WRONG_P_VALUES = [
     Mistake(rescaled(lambda reps: 1, lambda reps: 1 / (reps + 1)), BRACKETS),
     Mistake(rescaled(lambda reps: 1 / reps, lambda reps: 1 / reps + 1), BRACKETS),
     Mistake(
+        rescaled(lambda reps: 1 / (reps + 1), lambda reps: 2 / (reps + 1)),
+        "You add 1 to k twice. Start the count at 0, and add the 1 only once.",
+    ),
+    Mistake.when(
+        lambda got, x, y, reps: got.min() > 4 and on_steps(got, 1 / (reps + 1)),
+        "You count far more shuffles than `reps`. Shuffle `reps` times.",
+    ),
+    Mistake(
         lambda x, y, reps: Scaled(RIGHT_COUNT(x, y, reps - 1).counts, *[1 / (reps + 1)] * 2),
         "You shuffle only reps - 1 times: `range(1, reps)` leaves one out.",
     ),
@@ -190,7 +198,9 @@ WRONG_P_VALUES = [
         "and only y, and take the slope of the shuffled copy.",
     ),
     Mistake.when(
-        lambda got, x, y, reps: on_steps(got[got < 1], 2 / (reps + 1)) and got.min() > 0,
+        lambda got, x, y, reps: (
+            on_steps(got[got < 1], 2 / (reps + 1)) and 0 < got.min() <= got.max() <= 2
+        ),
         "You double one tail. Count the slopes that are at least as steep in either direction.",
     ),
     Mistake.when(
@@ -235,6 +245,9 @@ def counts_the_steep_ones(student: Student) -> None:
             Mistake(lambda slopes, seen: reference.p_value(slopes >= seen), ONE_SIDED),
             Mistake(lambda slopes, seen: reference.p_value(slopes <= seen), ONE_SIDED),
             *(Mistake([p(2, 4), p(4, 10)], hint) for p, hint in WRONG_FRACTIONS),
+            Mistake(
+                [0.4 / 5, 1.3 / 11], "You add up the steep slopes themselves. Count them instead."
+            ),
             *(Mistake([k / 5, 7 / 11], LESS_STEEP) for k in (3, 4)),
             Mistake(lambda slopes, seen: reference.p_value(slopes >= abs(seen)), ONE_SIDED),
             Mistake(lambda slopes, seen: reference.p_value(abs(slopes) >= seen), ONE_SIDED),

@@ -39,6 +39,8 @@ def root_of_the_variance(student: Student) -> None:
             Mistake(0.32, "Divide the variance by n, not the sd."),
             Mistake((64 / 24) ** 0.5, "The variance of a mean divides by n, not by n - 1."),
             Mistake(1.28, "`** 1/2` halves a number. Write `** 0.5`, or use `np.sqrt`."),
+            Mistake((64 / 5) ** 0.5, "Five heights were the example's. Use this question's n."),
+            Mistake(1.8, "81 was the example's variance. Use this question's."),
             Mistake(40, "A mean varies less than one height. Divide the variance by n."),
             Mistake(0.625, "That is upside down. Divide the variance by n."),
             Mistake(

@@ -66,6 +66,7 @@ def three_years(student: Student) -> None:
                 "That has a result for every column. `.size()` gives one count for each group.",
             ),
             Mistake.when(lambda got: {"Dream", "Gentoo"} & set(dict(got)), "Group by year."),
+            Mistake(344, "That counts all of the birds. Split them by year first, with `groupby`."),
             Mistake({2007: 103, 2008: 113, 2009: 117}, gaps),
         ],
     )
@@ -104,9 +105,9 @@ def small_table(student: Student) -> None:
                 "That is always the mass. Use `column`, the name that is given.",
             ),
             Mistake.when(lambda got, *_: "Dream" in dict(got), "Group by species, not by island."),
-            Mistake.raising(
-                KeyError,
-                'Write `"species"` in quotes, since it is a name, and `column` without, since it holds one.',
+            Mistake.when(
+                lambda got, *_: pd.Series(got).nunique() == 1 < len(got),
+                "Every species has the same mean. Take each from that species' own rows.",
             ),
             NO_LABELS,
         ],
@@ -190,6 +191,7 @@ def predictions(student: Student, known: pd.DataFrame, new: pd.DataFrame) -> np.
     if masses.shape != (len(new),):
         hints = {
             1: "That is one mass. Collect one for each bird, and `return` them after the loop.",
+            3: "That is one mass for each species. Give each new bird that of its own species.",
             len(known): "Those are for the known birds. Fit to `known`, but predict for `new`.",
         }
         usual = "Use your fitted model on each row of `new`, and return those masses alone."
@@ -231,6 +233,11 @@ def learns_from_known(student: Student) -> None:
         )
     elif 0.5 < 1000 * masses.mean() / real.mean() < 2:
         hint = "Those are kilograms. Return grams."
+    elif abs(np.corrcoef(masses, real)[0, 1]) > 0.5 and abs(masses.mean() / real.mean() - 1) > 0.2:
+        hint = (
+            "Your masses follow the real ones, but at another level. Check that mass is the y of "
+            "your fit, that you add the intercept, and that you predict from the column you fitted."
+        )
     elif typical_error(np.sort(masses), np.sort(real)) < lazy / 2:
         hint = "The masses are plausible, but go with the wrong birds. Keep the order of `new`."
     else:

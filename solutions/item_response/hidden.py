@@ -44,6 +44,13 @@ def product_of_two(student: Student) -> None:
         easy * (1 - hard),
         within=0.005,
         mistakes=[
+            Mistake(
+                (1 - easy) * hard, "Right and wrong are swapped. A right answer has probability p."
+            ),
+            Mistake(
+                easy * (1 - reference.chance_right(0.5, -2, 0.75)),
+                "Subtract the hard question's difficulty.",
+            ),
             Mistake(easy - hard, "Put brackets round 1 - p before you multiply."),
             Mistake(easy, "That is the first answer alone. Multiply by the second's probability."),
             Mistake(

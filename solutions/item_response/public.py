@@ -156,7 +156,7 @@ def averaged_over_levels(student: Student) -> None:
         "That is for one level only. Find the chance at every level, and average with the weights."
     )
     expect(student.next_chance).to_equal(
-        0.4344,
+        0.43443901,
         within=0.001,
         mistakes=[
             Mistake(0.4378, one_level),
@@ -167,6 +167,10 @@ def averaged_over_levels(student: Student) -> None:
             ),
             Mistake(3.1691, "`ability_products` do not add up to 1. Use `ability_weights`."),
             Mistake(0.8137, "Subtract the difficulty: a harder question lowers the chance."),
+            Mistake(
+                -0.3075, "Those are log-odds. Put each level's through `expit` before you average."
+            ),
+            Mistake(0.2438, "That is for the hard question. The new one has difficulty 1."),
             Mistake(0.4705, "That counts every level equally. Use `ability_weights`."),
             Mistake(0.2865, "Add the mean ability, 0.75, to the log-odds too."),
         ],

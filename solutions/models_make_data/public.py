@@ -27,6 +27,7 @@ def piling_up(got: np.ndarray, mu: float, n: int, studies: int) -> bool:
     return bool(whole.all() and not np.allclose(got * n, np.round(got * n)))
 
 
+NOT_COUNTS = "Those are not means of whole numbers. Draw the answers with `rng.poisson`."
 UPSIDE_DOWN = "The time is the distance divided by the speed of 100 km an hour."
 ROUNDED = Mistake.when(
     lambda got, *_: np.ptp(got) > 0 and np.all(got == got.round(8)),
@@ -66,7 +67,10 @@ def normal_times(student: Student) -> None:
             Mistake(
                 lambda km, sd, _: norm(3.5, sd**2), "`rng.normal` takes the sd, not its square."
             ),
-            Mistake(lambda km, sd, _: norm(3.5, sd**0.5), "`sd` is already an sd. Take no root."),
+            Mistake(
+                lambda km, sd, _: norm(3.5, sd**0.5),
+                "Your sd is 0.5. Use `sd` as it is: take no root, and no fixed number.",
+            ),
             Mistake(
                 lambda km, sd, _: norm(3.5, sd / 100), "`sd` is in hours, so do not divide it."
             ),
@@ -119,13 +123,25 @@ def one_poisson_mean(student: Student) -> None:
                 lambda mu, n: poisson(mu),
                 "That varies as one answer does. Draw n, with `size`, and take their mean.",
             ),
+            Mistake.when(
+                lambda got, mu, n: (
+                    np.mean(np.isclose(got * n, np.round(got * n), 0, 1e-6)) < 0.05
+                    and np.all(got != got.round(8))
+                ),
+                NOT_COUNTS,
+            ),
         ],
     )
+    if WHOLE.wrong.fits(np.array([student.one_study(2.5, 7) for _ in range(15)]), (2.5, 7, 1)):
+        fail("In 15 calls, `one_study(2.5, 7)` gave no mean with decimals.", WHOLE.hint)
 
 
 EVERY_ANSWER = "Those are the separate answers. Take the mean of each study's answers."
 WRONG_SHAPES = {
-    (): "That is one number. Keep every study's mean, and `return` them all after the loop.",
+    (): (
+        "That is one number. Keep every study's mean: `return` them all after the loop or, with a "
+        "table, give `np.mean` an `axis`."
+    ),
     (1,): (
         "That is only one mean. Check the indents: the empty list goes above the loop, `.append` "
         "inside it, and `return` after it."
@@ -181,7 +197,7 @@ WRONG_MEANS = [
     ),
     Mistake.when(
         lambda got, mu, n, _: np.mean(got * n == np.round(got * n)) < 0.01,
-        "Those are not means of whole numbers. Draw the answers with `rng.poisson`.",
+        NOT_COUNTS,
     ),
 ]
 

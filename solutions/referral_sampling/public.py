@@ -98,6 +98,14 @@ def two_ends(student: Student) -> None:
                 lambda y: reference.naive_interval(y, 2),
                 "That is two standard errors each way. Go 1.96 of them.",
             ),
+            Mistake.when(
+                lambda got, y: np.isclose(got[0], got[1]),
+                "Both ends are the same. Subtract the margin for one, and add it for the other.",
+            ),
+            Mistake(
+                lambda y: (y.mean() + np.array([-1.96, 1.96])) * y.std(ddof=1) / len(y) ** 0.5,
+                "Only 1.96 is multiplied by the standard error, not the mean. Check your brackets.",
+            ),
             Mistake(lambda y: reference.naive_interval(y, -1.96), "Put the lower end first."),
             Mistake(
                 lambda y: reference.naive_interval(y, 1.96 * np.std(y, ddof=1)),
@@ -157,6 +165,10 @@ def three_people(student: Student) -> None:
                 lambda got: np.shape(got) == (3, 3) and np.any(np.transpose(got) != got),
                 "It is as many steps from one person to another as it is back. Check each pair both ways.",
             ),
+            Mistake.when(
+                lambda got: np.shape(got) != (3, 3) and np.ndim(got) > 0,
+                "Three people need three rows of three, each row in brackets of its own.",
+            ),
             Mistake([[0, 1, 0], [1, 0, 1], [0, 1, 0]], "Ann and Cy are linked too, by way of Bo."),
         ],
     )
@@ -180,6 +192,10 @@ def small_surveys(student: Student) -> None:
             Mistake(
                 lambda d, sigma, rho: reference.referral_se(d, sigma, rho) / sigma**0.5,
                 "sigma goes outside the square root.",
+            ),
+            Mistake(
+                lambda d, sigma, rho: reference.referral_se(d, sigma, rho) * sigma,
+                "Outside the square root, sigma is not squared.",
             ),
             Mistake(
                 lambda d, sigma, rho: reference.referral_se(d, sigma, rho) / sigma,

@@ -143,6 +143,7 @@ def residual_standard_error(student: Student) -> None:
             Mistake((4 * SEEDLINGS.sigma**2 / 6 - 2) ** 0.5, "Put brackets round n - 2."),
             Mistake(2 * SEEDLINGS.sigma, "Divide the sum of the squares by n - 2 before the root."),
             Mistake(2, "That is the sigma of the simulation, or too rough. Use `residuals`."),
+            Mistake(1.565, "Square each residual, and do not just drop its sign."),
             Mistake(2.1, "That is too rough. Give two decimals or more."),
             Mistake(SEEDLINGS.sigma**2, "That is the variance. Take its square root."),
             Mistake(SEEDLINGS.sigma / 2, "n - 2 goes inside the square root."),

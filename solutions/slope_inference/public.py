@@ -122,6 +122,8 @@ def for_the_seedlings(student: Student) -> None:
             ),
             Mistake(0.12, "Take the square root of n - 1."),
             Mistake(0.6, "The square root of n - 1 is missing from what you divide by."),
+            Mistake(0.185, "You divide by the mean of x. Use its standard deviation."),
+            Mistake(0.077, "You divide by the variance of x. Use its standard deviation."),
             Mistake(1.34, "Put brackets round all that you divide by."),
         ],
     )
@@ -167,6 +169,10 @@ def either_sign(student: Student) -> None:
             Mistake(
                 lambda b, se, n: reference.two_sided(b / se, n),
                 "A line has n - 2 degrees of freedom, not n.",
+            ),
+            Mistake(
+                lambda b, se, n: reference.two_sided(b / se, n) - 2,
+                "The - 2 belongs inside the brackets, with n.",
             ),
             Mistake(
                 lambda b, se, n: reference.two_sided(b / se, np.inf),

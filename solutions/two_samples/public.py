@@ -121,7 +121,8 @@ WRONG_T = [
     ),
     Mistake(
         lambda a, b: reference.t(a, b) * reference.sizes(a, b),
-        "`a / b * c` multiplies by c. Put brackets round the whole SE.",
+        "Your t is multiplied by the root of the sizes, not divided. Multiply that root by the pooled "
+        "sd, and put brackets round the whole SE: `a / b * c` multiplies by c.",
     ),
     Mistake(
         lambda a, b: b.mean() - a.mean() / reference.se(a, b),
@@ -130,6 +131,16 @@ WRONG_T = [
     Mistake(
         lambda a, b: reference.two_sided(reference.t(a, b), reference.degrees(a, b)),
         "That is the p-value. Return the t statistic.",
+    ),
+    Mistake(
+        lambda a, b: (
+            reference.t(a, b) * reference.sizes(a, b) ** 0.5 / (len(a) ** -0.5 + len(b) ** -0.5)
+        ),
+        "Add 1/n1 and 1/n2 first, and take one square root of their sum.",
+    ),
+    Mistake(
+        lambda a, b: reference.t(a, b, 2 * reference.pooled_power(a, b, 1)),
+        "`* 2` doubles each sd. For a square, write `** 2`.",
     ),
     Mistake(reference.gap, "That is the difference in means. Divide it by its standard error."),
     Mistake(reference.se, "That is the standard error. Divide the difference by it."),
@@ -140,7 +151,7 @@ WRONG_T = [
 def between_the_sds(student: Student) -> None:
     """The pooled sd of the two groups of seedlings."""
     expect(student.seedling_pooled_sd).to_equal(
-        2.1351,
+        2.13512545,
         within=0.005,
         mistakes=[
             Mistake(4.5588, "That is the pooled variance. Take its square root."),
@@ -149,7 +160,9 @@ def between_the_sds(student: Student) -> None:
             Mistake(2.1213, f"A plain average suits only equal sizes. {WEIGHTS}"),
             Mistake(4.9222, "Put brackets round both weighted variances before you divide."),
             Mistake(0.5922, "The division belongs inside the square root."),
-            Mistake(1.9903, DDOF),
+            Mistake(1.9903, f"One of two things is amiss. {DDOF} {DIVISOR}"),
+            Mistake(2.5471, ONE_HEAP),
+            Mistake(0.679, "Put brackets round each n - 1 before you multiply by it."),
             Mistake(1.4610, "Square each sd before you pool them."),
         ],
     )

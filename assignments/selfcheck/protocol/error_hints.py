@@ -15,6 +15,7 @@ HINTS = {
     r"^SyntaxError.*⏎.*(&&|\|\|)": "Python writes `&&` as `and`, and `||` as `or`.",
     r"^SyntaxError.*⏎.*=[<>]": "The `=` comes second: write `>=` or `<=`.",
     r"^SyntaxError.*⏎ *assert\b[^,]*?(?<![=<>!])=(?!=)[^()]*$": "To compare, write `==`, not `=`.",
+    r"""^SyntaxError.*⏎.*\{ *["']\w+["'] *=""": "In a dict, a colon stands between a key and its value.",
     r"^SyntaxError.*positional argument follows": (
         "After an argument with a name, the rest need names too. Several values for one name go "
         "in a list, in square brackets."

@@ -46,7 +46,7 @@ def has_labels(student: Student) -> None:
 def one_ring(student: Student) -> None:
     """The probability of damage to one ring at 44.6 °F."""
     expect(student.cold_ring_chance).to_equal(
-        0.3775,
+        0.37754067,
         within=0.009,
         mistakes=[
             Mistake(
@@ -149,8 +149,13 @@ def three_days(student: Student) -> None:
                 0.79,
                 "That is the chance of not being late twice. Start from being on time on one day.",
             ),
+            Mistake(2.1, "`* 3` multiplies. For a power, write `** 3`."),
+            Mistake(0.3076, "Raise only the chance to the power, not its weight."),
             Mistake(0.365, UNWEIGHTED),
-            Mistake(0.183, "That is late three days running. On time has probability 1 - p."),
+            Mistake(
+                0.183,
+                "That is late three days running. On time has probability 1 - p, with the same weight.",
+            ),
             Mistake(0.817, "That is on time at least once. It must be on time on all three days."),
             Mistake(0.61, "That is two days running. There are three."),
         ],
@@ -170,6 +175,11 @@ def all_six(student: Student) -> None:
             Mistake([0.0664305, 0.0147673856771], DIVIDED_AGAIN),
             Mistake(
                 [0.000129924316406, 0.000217270242262], "Raise only p to the power, not its weight."
+            ),
+            Mistake([0.018017578125, 0.00173397421875], "Raise p to the power, not its weight."),
+            Mistake.when(
+                lambda got, *_: got < 0,
+                "A probability is never below 0. Work with probabilities here, not their logs.",
             ),
             Mistake(
                 [0.21, 0.222625],

@@ -25,6 +25,7 @@ def how_many(gap: float, n: int, studies: int) -> int:
 
 WRONG_ESTIMATES = [
     Mistake(lambda gap, n, _: middle(n, gap), "That is the median itself. Double it."),
+    Mistake(lambda gap, n, _: middle(n, gap / 2), "That is half of the median. Double it instead."),
     Mistake(lambda gap, n, _: middle(n, 24), "Your gap is always 12. Use `gap`."),
     Mistake(lambda gap, n, _: middle(5, 2 * gap), "You always draw five waits. Use `n`."),
     Mistake(lambda gap, n, _: middle(n, 2), "Your waits go from 0 to 1. Let them go up to `gap`."),
@@ -57,7 +58,7 @@ WRONG_ESTIMATES = [
         "Those vary as twice the mean does. Use `np.median`.",
     ),
     Mistake.when(
-        lambda got, gap, n, studies: studies > 1 and np.ptp(got[:studies]) == 0,
+        lambda got, gap, n, studies: studies > 1 and np.ptp(got[:studies]) == 0 < np.ptp(got),
         "All your studies share one data set. Draw new waits for each.",
     ),
     Mistake.when(
@@ -135,6 +136,8 @@ def around_the_truth(student: Student) -> None:
                 -11 / 3,
                 "`-4**2` is -16. Put brackets round a negative number before you square it.",
             ),
+            Mistake(27, "Square each error first, and then add them up."),
+            Mistake(-5 / 3, "In Python `^` is not a power. Write `x ** 2` for a square."),
             Mistake(29, "That is the sum of the squares. Divide it by S."),
         ],
     )
@@ -148,6 +151,8 @@ def gives_a_dict(student: Student) -> None:
     keys = ", ".join(f'"{key}"' for key in KEYS)
     if not isinstance(card, dict | pd.Series):
         fail(f"{call} should give a dict.", f"Use `return`, with a dict that has the keys {keys}.")
+    if not any(isinstance(key, str) for key in dict(card)):
+        fail(f"The keys of {call} are not text.", f"Write each key in quotes: {keys}.")
 
 
 @check("judge_estimates")
@@ -192,6 +197,7 @@ def five_numbers(student: Student) -> None:
                     1.69 / 5,
                     "That is the average's error alone. Square the error of each estimate.",
                 ),
+                Mistake(-50.05, "Put brackets round estimate - truth before you square it."),
                 Mistake(35.25, "That is the sum of the squared errors. Divide it by S."),
                 Mistake(7.05**0.5, "That is the root of the MSE. Leave the root out."),
                 Mistake(-2.6, "`* 2` doubles. For a square, write `** 2`."),

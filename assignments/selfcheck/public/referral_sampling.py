@@ -97,6 +97,14 @@ def two_ends(student: Student) -> None:
                 [[0.8366680010677348, 9.163331998932264], [43.66995590255341, 60.90147266887516]],
                 "That is two standard errors each way. Go 1.96 of them.",
             ),
+            Mistake.when(
+                lambda got, y: np.isclose(got[0], got[1]),
+                "Both ends are the same. Subtract the margin for one, and add it for the other.",
+            ),
+            Mistake(
+                [[6.3282646383770444, 14.488395356284283], [216.79709737285077, 233.6839838038461]],
+                "Only 1.96 is multiplied by the standard error, not the mean. Check your brackets.",
+            ),
             Mistake([[9.08006535895362, 0.91993464104638], [60.72915750121194, 43.84227107021663]], "Put the lower end first."),
             Mistake(
                 [[-9.710884858951662, 19.710884858951662], [-43.94908006874174, 148.5205086401703]],
@@ -156,6 +164,10 @@ def three_people(student: Student) -> None:
                 lambda got: np.shape(got) == (3, 3) and np.any(np.transpose(got) != got),
                 "It is as many steps from one person to another as it is back. Check each pair both ways.",
             ),
+            Mistake.when(
+                lambda got: np.shape(got) != (3, 3) and np.ndim(got) > 0,
+                "Three people need three rows of three, each row in brackets of its own.",
+            ),
             Mistake([[0, 1, 0], [1, 0, 1], [0, 1, 0]], "Ann and Cy are linked too, by way of Bo."),
         ],
     )
@@ -179,6 +191,10 @@ def small_surveys(student: Student) -> None:
             Mistake(
                 [3.0, 1.33266649992],
                 "sigma goes outside the square root.",
+            ),
+            Mistake(
+                [94.8683298051, 6.9247382622],
+                "Outside the square root, sigma is not squared.",
             ),
             Mistake(
                 [0.948683298051, 0.769415362467],

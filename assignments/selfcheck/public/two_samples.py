@@ -108,7 +108,8 @@ WRONG_T = [
     ),
     Mistake(
         [0.825764951486, -1.16465027215],
-        "`a / b * c` multiplies by c. Put brackets round the whole SE.",
+        "Your t is multiplied by the root of the sizes, not divided. Multiply that root by the pooled "
+        "sd, and put brackets round the whole SE: `a / b * c` multiplies by c.",
     ),
     Mistake(
         [7.96385411777, -0.39066048521],
@@ -117,6 +118,14 @@ WRONG_T = [
     Mistake(
         [0.0649128321701, 0.0716927735691],
         "That is the p-value. Return the t statistic.",
+    ),
+    Mistake(
+        [1.50059044413, -1.55652870368],
+        "Add 1/n1 and 1/n2 first, and take one square root of their sum.",
+    ),
+    Mistake(
+        [2.7628424115, -2.45255895743],
+        "`* 2` doubles each sd. For a square, write `** 2`.",
     ),
     Mistake([4.5, -3.83333333333], "That is the difference in means. Divide it by its standard error."),
     Mistake([2.14087209644, 1.75541490295], "That is the standard error. Divide the difference by it."),
@@ -127,7 +136,7 @@ WRONG_T = [
 def between_the_sds(student: Student) -> None:
     """The pooled sd of the two groups of seedlings."""
     expect(student.seedling_pooled_sd).to_equal(
-        2.1351,
+        2.13512545,
         within=0.005,
         mistakes=[
             Mistake(4.5588, "That is the pooled variance. Take its square root."),
@@ -136,7 +145,9 @@ def between_the_sds(student: Student) -> None:
             Mistake(2.1213, f"A plain average suits only equal sizes. {WEIGHTS}"),
             Mistake(4.9222, "Put brackets round both weighted variances before you divide."),
             Mistake(0.5922, "The division belongs inside the square root."),
-            Mistake(1.9903, DDOF),
+            Mistake(1.9903, f"One of two things is amiss. {DDOF} {DIVISOR}"),
+            Mistake(2.5471, ONE_HEAP),
+            Mistake(0.679, "Put brackets round each n - 1 before you multiply by it."),
             Mistake(1.4610, "Square each sd before you pool them."),
         ],
     )

@@ -51,6 +51,7 @@ def explain(error: BaseException, namespace: Namespace) -> Crash:
         hint = _not_a_function(line, where, frame)
     else:
         hint = _slip_behind(crash, [each for each, _ in own]) or _missing_column(error, line, frame)
+        hint = hint or _notebook_array(crash, line, frame)
         hint = hint or hint_for(crash.kind, crash.text, line[:300]) or _misspelt_attribute(error)
     return replace(crash, where=where, line=line[:120], hint=hint)
 
@@ -92,6 +93,16 @@ def _slip_behind(crash: Crash, frames: list[FrameType]) -> str:
         for kind, part, sentence in slips_in(node) if (node := definition(code)) else ():
             if kind in kinds:
                 return sentence.replace("HERE", place(code.co_filename, part.lineno))
+    return ""
+
+
+def _notebook_array(crash: Crash, line: str, frame: FrameType) -> str:
+    if "could not be broadcast" not in crash.text and "shape mismatch" not in crash.text:
+        return ""
+    for name in re.findall(r"(?<![\w.])\w+", line):
+        # Outside a function, every name is among the locals.
+        if name not in frame.f_locals and type(frame.f_globals.get(name)) is np.ndarray:
+            return f"`{name}` is the notebook's, with its own length. Work from what the function is given."
     return ""
 
 

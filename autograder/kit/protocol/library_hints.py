@@ -23,6 +23,9 @@ LIBRARY_HINTS = {
     r"a must be a (sequence or an integer|positive integer)|'a' (must|cannot)": (
         "Give `choice` the things to choose from in one list, in square brackets."
     ),
+    r"Cannot cast (array data|scalar).*⏎.*binomial\(": (
+        "`binomial` takes the number of tries first, which is a whole number, and then the chance."
+    ),
     r"low >= high|high <= 0": "`integers(a, b)` leaves `b` out, so `b` must be larger than `a`.",
     r"high - low < 0": "`uniform` takes the low end, the high end, and then the number of draws.",
     r"scale < 0": "The second argument is a standard deviation, and it came out below 0.",
@@ -97,6 +100,8 @@ LIBRARY_HINTS = {
     r"'(list|range|tuple)' object has no attribute '(mean|sum|std|var|max|min|size|shape)'": (
         "Only an array has that. Turn this into one with `np.array`."
     ),
+    # Matplotlib.
+    r"`bins` must": "The second argument of `plt.hist` is its bins: their number, or their edges in order.",
     # pandas.
     r"Invalid comparison between dtype=datetime|^TypeError[^⏎]*'Timestamp'": (
         'Dates go with dates. Make one with `pd.Timestamp("2020-12-31")`.'

@@ -90,4 +90,4 @@ def _unused_parameters(function: Definition) -> Iterator[Slip]:
                 break
             if isinstance(statement, ast.Assign) and name in names_in(statement, ast.Store):
                 sentence = f"In HERE you replace the `{name}` that the function was given."
-                yield "ignores_argument", statement, f"{sentence} Remove that line."
+                yield "ignores_argument", statement, f"{sentence} Work from what it is given."

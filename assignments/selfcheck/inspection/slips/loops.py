@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from ..source import Definition
-from .syntax import Slip, called, draws, increased, names_in
+from .syntax import DRAWS, Slip, called, draws, increased, names_in
 
 
 def in_loops(function: Definition) -> Iterator[Slip]:
@@ -32,7 +32,10 @@ def in_loops(function: Definition) -> Iterator[Slip]:
             yield from _endless(loop)
         else:
             yield from _after_the_loop(function, loop)
+            yield from _only_the_last(loop, used_later)
             yield from _whole_for_item(loop)
+            yield from _unused_part(function, loop)
+            yield from _counted_twice(loop)
         yield from _drawn_once(function, loop)
 
 
@@ -104,14 +107,51 @@ def _collects(statement: ast.stmt) -> bool:
 
 
 def _whole_for_item(loop: ast.For) -> Iterator[Slip]:
-    if not (isinstance(loop.target, ast.Name) and isinstance(loop.iter, ast.Name)):
+    item, over = ast.unparse(loop.target), ast.unparse(loop.iter)
+    if item in names_in(loop, ast.Load) or not item.isidentifier():
         return
-    item, whole = loop.target.id, loop.iter.id
-    if item in names_in(loop, ast.Load):
-        return
+    whole = over.removeprefix("range(len(").rstrip(")")
+    if whole != over:
+        item = f"{whole}[{item}]"
     for node in ast.walk(loop):
         if isinstance(node, ast.Compare | ast.BinOp | ast.AugAssign) and any(
             getattr(n, "id", "") == whole for n in ast.iter_child_nodes(node)
         ):
             sentence = f"`{whole}` in HERE is all of the items."
             yield "whole_for_item", node, f"{sentence} The one that the loop is at is `{item}`."
+
+
+def _only_the_last(loop: ast.For, used_later: set[str]) -> Iterator[Slip]:
+    """Every pass only sets names, and none takes a value from the pass before."""
+    stored, known = names_in(loop, ast.Store), names_in(loop.target, ast.Store)
+    for statement in loop.body:
+        carried = (names_in(statement, ast.Load) & stored) - known
+        if not isinstance(statement, ast.Assign) or _collects(statement) or carried:
+            return
+        known |= names_in(statement, ast.Store)
+    for name in sorted(names_in(loop.body[-1], ast.Store) & used_later):
+        sentence = f"Each pass of the loop replaces `{name}` (HERE), so only the last one counts."
+        yield "only_the_last", loop.body[-1], f"{sentence} Collect the result of every pass."
+
+
+def _unused_part(function: Definition, loop: ast.For) -> Iterator[Slip]:
+    match loop:
+        case ast.For(ast.Tuple([_, ast.Name(part)]), over) if called(over) in (
+            "groupby",
+            "iterrows",
+        ) and part not in {"_", *names_in(function, ast.Load)}:
+            sentence = f"The loop in HERE gives you `{part}` on each pass, and you never use it."
+            yield "unused_part", loop, f"{sentence} Work from `{part}`, not from the whole table."
+
+
+def _counted_twice(loop: ast.For) -> Iterator[Slip]:
+    for node in ast.walk(loop):
+        match loop.iter, node:
+            case (
+                ast.Call(ast.Name("range"), [ast.Name(times)]),
+                ast.Call(ast.Attribute(_, "append"), [ast.Call(_, _, named) as draw]),
+            ) if called(draw) in DRAWS and called(draw) != "binomial":
+                sizes = [*draw.args[2:], *(each.value for each in named if each.arg == "size")]
+                if times in map(ast.unparse, sizes):
+                    sentence = f"Each of the loop's `{times}` passes draws `{times}` values (HERE)."
+                    yield "counted_twice", draw, f"{sentence} Use the loop or the size, not both."

@@ -10,6 +10,8 @@ import numpy as np
 from ..source import Definition, Namespace
 from .syntax import Slip, called, draws, names_in, stands_for
 
+TAKE_DATA = ("hist", "len", "range", "mean", "sum", "median", "std", "permutation", "choice")
+
 
 def misreadings(function: Definition) -> Iterator[Slip]:
     loops = [node.target for node in ast.walk(function) if isinstance(node, ast.For)]
@@ -21,6 +23,9 @@ def misreadings(function: Definition) -> Iterator[Slip]:
                 _, ast.Constant(str(text)), ast.Store()
             ) if text in unused:
                 sentence = f'`"{text}"` in HERE is only text.'
+                yield "quoted", node, f"{sentence} To use the variable, leave out the quotes."
+            case ast.Call() if called(node) in TAKE_DATA and (texts := _texts(node) & unused):
+                sentence = f'`"{min(texts)}"` in HERE is only text.'
                 yield "quoted", node, f"{sentence} To use the variable, leave out the quotes."
             case ast.Compare(ast.Name(), _, [ast.Constant("True" | "False")]):
                 sentence = "The test in HERE compares with text."
@@ -44,6 +49,11 @@ def misreadings(function: Definition) -> Iterator[Slip]:
             ):
                 sentence = "`len` in HERE counts the False items too."
                 yield "misread", node, f"{sentence} `np.sum` counts only those that are True."
+            case ast.Call(
+                ast.Name("len"), [ast.BinOp(ast.Name(), ast.Add() | ast.Sub(), ast.Constant(int()))]
+            ):
+                sentence = "The sum inside `len` in HERE changes the items, not their number."
+                yield "misread", node, f"{sentence} Close the bracket of `len` first."
             case ast.Call(ast.Name("abs") | ast.Attribute(_, "abs"), [ast.Compare()]):
                 sentence = "`abs` in HERE gets the True or False of a comparison."
                 yield "misread", node, f"{sentence} Close its bracket before you compare."
@@ -66,6 +76,14 @@ def misreadings(function: Definition) -> Iterator[Slip]:
             case ast.Call(ast.Attribute(_, "axvline" | "axhline" as name), [_, _]):
                 sentence = f"`{name}` in HERE draws one line, at its first number."
                 yield "one_line", node, f"{sentence} Call it once for each line."
+
+
+def _texts(call: ast.Call) -> set[str]:
+    """Its arguments that are constants, unless `data=` makes them names of columns."""
+    if any(each.arg == "data" for each in call.keywords):
+        return set()
+    given = [*call.args, *(each.value for each in call.keywords if each.arg == "bins")]
+    return {str(each.value) for each in given if isinstance(each, ast.Constant)}
 
 
 def _is_no_test(node: ast.expr, function: Definition) -> bool:
