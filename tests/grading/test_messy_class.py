@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
+from functools import partial
 from html import unescape
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import pytest
 from tests.file_cases import KEPT, NOT_GRADED
 from tests.grading.cases import ACCIDENTS, HANGS, HEAVY, SHORTCUTS, SLEEP, TIME_LIMITS
 from tests.grading.messy_class import write_class, write_messy_class
-from tests.support import processes_running, read_scores, smac_afresh
+from tests.support import processes_running, read_scores, smac, smac_afresh
 
 CASES = ACCIDENTS | SHORTCUTS
 
@@ -30,16 +31,17 @@ class Batch:
         return " ".join(unescape(re.sub(r"<[^>]+>", "", path.read_text())).split())
 
 
-def graded(folder, *options):
-    course, environment = folder.parent, {**os.environ, "TA_TOKEN": "private"}
-    run = smac_afresh("grade", folder.name, "--out", "out", *options, cwd=course, env=environment)
+def graded(folder, *options, command=smac):
+    course = folder.parent
+    run = command("grade", folder.name, "--out", "out", *options, cwd=course)
     assert run.returncode == 0, run.stderr
     return Batch(course, read_scores(course / "out"), run.stdout)
 
 
 @pytest.fixture(scope="module")
 def batch(tmp_path_factory):
-    return graded(write_messy_class(tmp_path_factory.mktemp("course")))
+    command = partial(smac_afresh, env={**os.environ, "TA_TOKEN": "private"})
+    return graded(write_messy_class(tmp_path_factory.mktemp("course")), command=command)
 
 
 @pytest.fixture(scope="module")

@@ -59,6 +59,7 @@ def test_a_question_is_marked_by_keyboard_alone(marker, tmp_path):
     assert "token" not in page.url
 
 
+@pytest.mark.slow
 def test_ticks_come_back_and_marks_follow_a_changed_item_or_comment(marker, tmp_path):
     tess = marker("Tess")
     student = shown(tess)
@@ -89,7 +90,10 @@ def test_ticks_come_back_and_marks_follow_a_changed_item_or_comment(marker, tmp_
     assert told == (["States the rule."], ["Gives an example."], "Give an example.")
 
 
-@pytest.mark.parametrize(("key", "markers"), [("Enter", ["Uma", "Tess"]), ("Escape", ["Tess"])])
+@pytest.mark.parametrize(
+    ("key", "markers"),
+    [("Enter", ["Uma", "Tess"]), pytest.param("Escape", ["Tess"], marks=pytest.mark.slow)],
+)
 def test_two_markers_get_different_answers_and_bury_no_mark(marker, tmp_path, key, markers):
     tess = marker("Tess")
     student = shown(tess)
@@ -109,6 +113,7 @@ def test_two_markers_get_different_answers_and_bury_no_mark(marker, tmp_path, ke
         assert [each.marker for each in book.history((student.key, "sums", "why"))] == markers
 
 
+@pytest.mark.slow
 def test_open_pages_learn_of_a_regrade_and_of_a_mark(marker, tmp_path):
     tess, uma = marker("Tess"), marker("Uma", "/")
     student = shown(tess)
@@ -124,6 +129,7 @@ def test_open_pages_learn_of_a_regrade_and_of_a_mark(marker, tmp_path):
     expect(uma.locator("#concern-stale_mark")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_mark_that_could_not_be_sent_stays_and_the_banner_goes(marker, tmp_path):
     page = marker("Tess")
     student = shown(page)
@@ -138,6 +144,7 @@ def test_a_mark_that_could_not_be_sent_stays_and_the_banner_goes(marker, tmp_pat
     assert why(tmp_path, student).comment == "Keep this."
 
 
+@pytest.mark.slow
 def test_an_override_shows_a_conflict_and_is_shown_again_after_a_regrade(marker, tmp_path):
     page = marker("Tess")
     student = shown(page)
