@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from autograder.authoring.answers import solved
 from autograder.course.assignments import Course
 from autograder.course.master_settings import AssignmentSettings, QuestionSettings
@@ -17,6 +19,7 @@ GUIDE = (ROOT / "docs" / "instructors.md").read_text(encoding="utf-8")
 STEP = re.compile(r"(.*?)^(`{3,})(\w+)\n(.*?)^\2$", re.DOTALL | re.MULTILINE)
 
 
+@pytest.mark.slow
 def test_the_ten_minute_guide_works_to_the_letter(tmp_path, sandbox):
     section = GUIDE.split("## Your own question in ten minutes")[1].split("\n## ")[0]
     folder, printed = tmp_path, ""

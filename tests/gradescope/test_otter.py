@@ -27,6 +27,7 @@ class Planted:
         return os.mkdir, (str(self.marker),)
 
 
+@pytest.mark.slow
 def test_otter_run_grades_by_the_course_in_the_zip(tmp_path):
     course = copy_course(tmp_path / "course", ["gauss_sums"])
     replace_in(course / "solutions/gauss_sums/gauss_sums.md", "points: 3", "points: 7")

@@ -98,7 +98,8 @@ HANGS = {
         between("import os, signal\nos.kill(os.getpid(), signal.SIGSTOP)"), "Cell 9"
     ),
     "many-endless-loops": Case(
-        between(*["k = 0\nwhile k < 9:\n    pass"] * 6), "over 6 s, its time limit"
+        between(*["import time\nk = 0\nwhile k < 9:\n    time.sleep(0.1)"] * 6),
+        "over 6 s, its time limit",
     ),
     "loop-below-answer-in-its-cell": Case(
         gauss(f"{GAUSS}\nwhile True:\n    pass"), "Cell 7, line 3"
