@@ -238,8 +238,8 @@ def four_pumps(student: Student) -> None:
             ),
             Mistake.raising(
                 KeyError,
-                "The table has no such row or column. `idxmin` gives the row's label, where `min` "
-                'gives the distance. The columns are "pump", "x" and "y", in quotes.',
+                "The table has no such row or column. `table.loc[row, column]` takes the label that "
+                '`idxmin` gives, and a column in quotes: "pump", "x" or "y".',
             ),
             Mistake(lambda t, x, y: t.pump[((t.x - x) ** 2 - (t.y - y) ** 2).idxmin()], MINUS),
             Mistake(

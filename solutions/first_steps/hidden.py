@@ -99,7 +99,7 @@ def recorded_nights(student: Student) -> None:
             Mistake(np.median(RECORDED_SLEEP), "That is the median, not the mean."),
             Mistake(total, "That is the sum. Divide it by the number of nights recorded."),
             Mistake(total / 6, "That divides by 6, but five nights were recorded."),
-            Mistake(round(total / 5), "That is rounded. Leave it unrounded."),
+            Mistake(round(total / 5), "Use every recorded night, and leave the mean unrounded."),
         ],
     )
 

@@ -549,7 +549,7 @@ ANSWERS = [
             plt.xlabel("Share")
             plt.ylabel("Count")
         """,
-        hint="Pass the values",
+        hint="`totals`",
     ),
     wrong(
         "share_of_sixes",

@@ -245,6 +245,10 @@ WRONG_GUESSERS = [
         lambda cups, milk: Scaled(found(cups, milk), 1, cups - 2 * milk),
         "That counts only the tea-first cups. The milk-first ones count too.",
     ),
+    Mistake(
+        lambda cups, milk: score(found(8, 4), cups, milk),
+        "Your taster always draws from Fisher's 8 cups. Use `cups` and `milk_first`.",
+    ),
     Mistake(found, "That counts only the milk-first cups. The tea-first ones count too."),
     Mistake(
         lambda *design: Scaled(found(*design), 2),
@@ -277,10 +281,11 @@ WRONG_GUESSERS = [
     ),
     Mistake.when(
         lambda got, cups, _: np.all(got == cups),
-        "Every label is always right. Shuffle a copy of the truth, not the truth itself.",
+        "Every label is always right, so your taster can't miss. If you shuffle, shuffle a copy of "
+        "the truth, not the truth itself.",
     ),
     Mistake.when(
-        lambda got, cups, _: np.any((cups - got) % 2 == 1),
+        lambda got, cups, _: np.any((cups - got) % 2 == 1) and np.all(got >= 0),
         "Your taster does not always point to exactly `milk_first` different cups. "
         "Do not guess each cup separately, and draw without replacement.",
     ),
@@ -348,6 +353,10 @@ def small_tastings(student: Student) -> None:
             Mistake(
                 lambda *tasting: reference.at_least(reference.cups_found(*tasting), 8, 4),
                 "Your bag always holds Fisher's 8 cups. Describe it with `cups` and `milk_first`.",
+            ),
+            Mistake(
+                lambda *tasting: hypergeom.sf(reference.cups_found(*tasting) - 1, 20, 7, 5),
+                "`reds` is the example's bag of marbles. Describe a bag of cups.",
             ),
             Mistake(
                 lambda *tasting: 0,

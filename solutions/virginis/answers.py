@@ -262,4 +262,10 @@ ANSWERS = [
         """,
         hint="name of the column",
     ),
+    wrong(
+        "early_distance",
+        "median",
+        "early_distance = herschel[herschel.year < 1750].distance.median()",
+        hint="`median` is not what you need",
+    ),
 ]

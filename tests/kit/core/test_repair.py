@@ -44,6 +44,9 @@ def evens(n):
         ("def f(k, n): return divmod(k, n)[1]", lambda k, n: n % k, PAIRS, "changed places"),
         ("def f(k, n): return sum(range(k, n + 9))", lambda k, n: sum(range(k, n + 10)), PAIRS, "off by one"),
         ("def f(x, t): return np.sum(x - t) ** 2", lambda x, t: sum((x - t) ** 2), ARRAYS, "closes too early"),
+        ("def f(x, t): return x[x > t]", lambda x, t: sum(x > t), ARRAYS, "yet to be counted"),
+        ("def f(x, t): return t * x[[1, -1]]", lambda x, t: t * x[1:-1], [(np.arange(4), 2)], "with a colon"),
+        ("def f(x, t): return t + x.max", lambda x, t: t + x.max(), ARRAYS, "needs brackets"),
         ("def f(x, t): return (x - t).max()", lambda x, t: np.mean(x - t), ARRAYS, "`max` is not what"),
         ("def f(x, t): return x[t:][0] * t", lambda x, t: x[t - 1] * t, [(np.array([4, 7]), 2), (np.array([4, 7]), 1)], "off by one"),
         (

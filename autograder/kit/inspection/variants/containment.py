@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from ..source import Namespace
-from .edits import NUMPY
+from .edit import NUMPY
 
 CALCULATING_PACKAGES = frozenset(
     {"numpy", "pandas", "scipy", "math", "random", "statistics", "fractions", "itertools"}
@@ -107,7 +107,7 @@ class Contained:
         elif isinstance(value, int | np.integer):
             too_large = abs(int(value)) > largest
         elif isinstance(value, float):
-            too_large = math.isfinite(value) and abs(value) > 50 * largest
+            too_large = math.isfinite(value) and abs(float(value)) > 50 * largest
         else:
             is_sized = isinstance(value, list | str | np.ndarray)
             too_large = is_sized and (getattr(value, "size", 0) or len(value)) > MOST_ITEMS

@@ -12,6 +12,10 @@ from .laws import Floats, Law
 from .sampling import Sample
 
 LOOK_AT_DRAWS = "`print` the random draws of one small call, and follow them through by hand."
+WRONG_CHANCE = (
+    "The counting looks right, but a single trial succeeds with the wrong probability. "
+    "Check the range that you draw from, and which draws count."
+)
 CERTAIN_SLIPS = ("notebook_value", "early_return", "reset", "repeated", "after_loop", "gives_none")
 ALSO_ROUNDED = "Your result is also rounded. Return it unrounded."
 
@@ -90,10 +94,7 @@ def _usual_hint(samples: list[Sample], laws: list[Law]) -> str:
     if not any(law.impossible(values).any() for values, law in pairs) and _is_biased(
         last, last_law
     ):
-        return (
-            "The counting looks right, but a single trial succeeds with the wrong probability. "
-            "Check the range that you draw from, and which draws count."
-        )
+        return WRONG_CHANCE
     return ""
 
 

@@ -168,7 +168,7 @@ def _about_a_number(got: Any, expected: Any) -> str:
     if type(got) not in (int, float) or type(expected) not in (int, float):
         return ""
     if got != got:
-        return "`nan` means not a number. It comes from a missing value, or from 0 / 0."
+        return "`nan` means not a number. It comes from a missing value, 0 / 0 or the root of a negative number."
     if max(abs(got), abs(expected)) > 1e300:
         return ""
     if Standard().difference(-got, expected) is None:

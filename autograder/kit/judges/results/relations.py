@@ -4,6 +4,7 @@ import numpy as np
 
 from ...core.wording import show
 from ..compare import SEQUENCE
+from ..scalars import items_of
 from .hints import Attempts, numbers_in
 
 # Fewer different results than this fit one of the rules by chance.
@@ -48,6 +49,6 @@ def _part_of_the_items(attempts: Attempts) -> str:
         (slice(None, None, -1), "The items are right, but they run backwards."),
     ]
     fitting = (
-        hint for part, hint in parts if attempts.match([list(r)[part] for r in attempts.right])
+        hint for part, hint in parts if attempts.match([items_of(r)[part] for r in attempts.right])
     )
     return next(fitting, "")

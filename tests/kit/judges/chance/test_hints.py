@@ -8,6 +8,7 @@ from scipy import stats
 from autograder.kit import Mistake, Scaled, expect
 from autograder.kit.core.student import Answer, Judging
 from autograder.kit.core.verdict import Failure
+from autograder.kit.judges.chance.diagnosis import WRONG_CHANCE
 from autograder.kit.judges.chance.distributions import judge_distribution
 from autograder.kit.judges.chance.sampling import Reading
 from tests.kit.judges.chance.test_false_fails import Simulated, coin
@@ -50,7 +51,7 @@ def counted(student):
         (simulated_spread, "rng.normal(66, 2)", "sd 2"),
         (simulated_spread, "rng.normal(66, 0.8)", ""),
         (heads, "rng.binomial(n, 0.7) / n", "bent"),
-        (heads, "rng.binomial(n, 0.72) / n", ""),
+        (heads, "rng.binomial(n, 0.72) / n", WRONG_CHANCE),
         (heads, "round(100 * rng.binomial(n, 0.5) / n, 1)", "That is a percentage. Return a share, from 0 to 1."),
         (heads, "rng.binomial(n, 0.5) / n, np.ones(n), 'H'", "That holds 3 things. Return only the first, the number."),
         (heads, "n, rng.binomial(n, 0.5) / n", "That holds 2 things. Return only the second, the number."),
