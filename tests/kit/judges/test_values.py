@@ -120,7 +120,7 @@ def test_a_rule_about_calls_goes_by_what_is_called(judge, body, passes):
 @pytest.mark.parametrize(
     ("result", "words"),
     [
-        ("t.copy", "put brackets"),
+        ("t.copy", "brackets after"),
         ("t.groupby('mass')", "only forms the groups"),
         ("t.rename(columns=str.title)", "Yours is called 'Mass'"),
     ],

@@ -149,6 +149,9 @@ def _operators(tree: ast.stmt) -> Iterator[Edit]:
                 flaw = f"it needs another sign than `{SIGNS[type(node.op)][0]}`"
                 yield replacing(node, altered(node, op=other()), flaw, other is ast.Sub)
         match node:
+            case ast.BinOp(_, ast.BitXor()):
+                new = ast.parse(ast.unparse(node).replace("^", "**"), mode="eval").body
+                yield replacing(node, new, "in Python a power is `**`, and not `^`", True)
             case ast.BinOp(_, ast.Mult(), ast.Constant(2 | 0.5)):
                 new = altered(node, op=ast.Pow())
                 yield replacing(node, new, "`*` multiplies, and `**` makes a power", True)

@@ -16,7 +16,16 @@ WRONG_CHANCE = (
     "The counting looks right, but a single trial succeeds with the wrong probability. "
     "Check the range that you draw from, and which draws count."
 )
-CERTAIN_SLIPS = ("notebook_value", "early_return", "reset", "repeated", "after_loop", "gives_none")
+CERTAIN_SLIPS = (
+    "notebook_value",
+    "early_return",
+    "reset",
+    "repeated",
+    "after_loop",
+    "gives_none",
+    "only_the_last",
+    "counted_twice",
+)
 ALSO_ROUNDED = "Your result is also rounded. Return it unrounded."
 
 
@@ -40,7 +49,8 @@ def diagnose(
     hint = next((each.hint for each in mistakes if each is closest or _shows(each, seen)), "")
     if not closest:
         # A pattern is only a guess at what the code shows for certain.
-        hint = answer.slip(*CERTAIN_SLIPS) or hint
+        varies = not all(sample.repeats for sample in seen)
+        hint = answer.slip(*CERTAIN_SLIPS, *["ignores_argument"] * varies) or hint
     if not closest and (both := fits_when_rounded(wrong_laws, seen)):
         hint = f"{both.hint} {ALSO_ROUNDED}"
     # A pattern or a constant result can come about in many ways, and so can the usual symptoms.
