@@ -194,7 +194,8 @@ def four_pumps(student: Student) -> None:
             ),
             Mistake(
                 lambda t, x, y: reference.nearest_pump(t.assign(pump=t.index + 1), x, y),
-                "Pumps are not always numbered 1, 2, 3 and so on. Read the `pump` column of `table`.",
+                "Pumps are not always numbered 1, 2, 3 and so on, as those of `pumps` are. Take the "
+                "number from the `pump` column of `table`.",
             ),
             Mistake(
                 lambda t, x, y: reference.nearest_pump(reference.SOHO_PUMPS, x, y),

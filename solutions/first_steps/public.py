@@ -97,7 +97,8 @@ def some_temperatures(student: Student) -> None:
                 "That is one number, such as a count. Keep the temperatures themselves.",
             ),
             Mistake.when(
-                lambda got: min(got) > 18, "A day of exactly 18 °C counts too. Use `>=`, not `>`."
+                lambda got: min(got) > 18,
+                "A day of exactly 18 °C counts too. Use `>=`, with 18 itself.",
             ),
         ],
     )

@@ -274,6 +274,14 @@ WRONG_GUESSERS = [
         lambda cups, milk: score(hypergeom(cups + milk, milk, milk), cups, milk),
         "`rng.hypergeometric` takes the number of each kind, not the number of all cups.",
     ),
+    Mistake(
+        lambda cups, milk: score(hypergeom(cups + milk, cups, milk), cups, milk),
+        "That is SciPy's order. `rng.hypergeometric` takes the red, the blue and the number taken.",
+    ),
+    Mistake.when(
+        lambda got, cups, milk: np.all(got == milk),
+        "That counts the cups that she points to. Compare her labels with the true ones.",
+    ),
     Mistake.when(
         lambda got, cups, _: np.any(got > cups),
         "More labels are right than there are cups. The tea-first cups are only those of `cups` "

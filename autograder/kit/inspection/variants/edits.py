@@ -41,19 +41,21 @@ def edits_of(tree: ast.stmt, namespace: Namespace, columns: Sequence[str]) -> li
     """A list for each kind of slip. `columns` are those of the notebook's tables."""
     kinds = (
         _comparisons(tree),
-        _fixed_numbers(tree),
+        _fixed_numbers(tree, smallest=False),
         _columns(tree, columns),
         brackets.of_calls(tree),
         _off_by_one(tree),
         _orders(tree),
         brackets.in_arithmetic(tree),
+        steps.surplus(tree),
         _operators(tree),
         _functions(tree),
         steps.indentation(tree),
         steps.notation(tree),
         _names(tree, namespace),
         steps.missing(tree),
-        steps.surplus(tree),
+        steps.order(tree),
+        _fixed_numbers(tree, smallest=True),
     )
     return [list(kind) for kind in kinds]
 
@@ -73,19 +75,24 @@ def _comparisons(tree: ast.stmt) -> Iterator[Edit]:
                 yield replacing(node, altered(node, op=ast.Or()), flaw)
 
 
-def _fixed_numbers(tree: ast.stmt) -> Iterator[Edit]:
+def _fixed_numbers(tree: ast.stmt, *, smallest: bool) -> Iterator[Edit]:
     places = defaultdict[object, list[tuple[ast.Constant, ast.expr | ast.stmt]]](list)
     for parent in ast.walk(tree):
         for node in ast.iter_child_nodes(parent):
             if isinstance(node, ast.Constant) and type(node.value) in (int, float):
                 places[node.value].append((node, parent if isinstance(parent, ast.expr) else node))
-    for (number, found), name in itertools.product(places.items(), parameters_of(tree)):
-        # These are part of most formulas.
-        if number not in (0, 1, 2):
-            flaw = f"the {number} is fixed, but should come from what your function is given"
+    loops = (each for each in ast.walk(tree) if isinstance(each, ast.For | ast.comprehension))
+    counters = [each.target.id for each in loops if isinstance(each.target, ast.Name)]
+    names = dict.fromkeys([*parameters_of(tree), *counters])
+    for (number, found), name in itertools.product(places.items(), names):
+        # The smallest numbers are part of most formulas, so they are tried last and singly.
+        if (number in (0, 1, 2)) != smallest or name == "_":
+            continue
+        flaw = f"the {number} is fixed, but should come from what your function is given"
+        if not smallest:
             yield Edit(found[0][1], flaw, {node: variable(name) for node, _ in found}, True)
-            for node, part in found if len(found) > 1 else []:
-                yield Edit(part, flaw, {node: variable(name)})
+        for node, part in found if smallest or len(found) > 1 else []:
+            yield Edit(part, flaw, {node: variable(name)})
 
 
 def _columns(tree: ast.stmt, columns: Sequence[str]) -> Iterator[Edit]:
@@ -139,7 +146,9 @@ def _orders(tree: ast.stmt) -> Iterator[Edit]:
                 what = "items" if isinstance(node, ast.List) else "arguments"
                 for one, other in itertools.combinations(items if len(items) < 5 else [], 2):
                     changes: Changes = {one: altered(other), other: altered(one)}
-                    yield Edit(node, f"two of its {what} have changed places", changes)
+                    yield Edit(
+                        node, f"two of its {what} have changed places", changes, what == "items"
+                    )
 
 
 def _operators(tree: ast.stmt) -> Iterator[Edit]:
@@ -163,7 +172,7 @@ def _functions(tree: ast.stmt) -> Iterator[Edit]:
             others = (name for names in LOOKALIKES if node.attr in names for name in names)
             for other in dict.fromkeys(each for each in others if each != node.attr):
                 flaw = f"`{node.attr}` is not what you need there"
-                yield replacing(node, altered(node, attr=other), flaw)
+                yield replacing(node, altered(node, attr=other), flaw, other == "mean")
         elif isinstance(node, ast.Call) and len(node.args) == 1 and not node.keywords:
             if called(node) in ("sqrt", "abs", "round", "int", "sorted", "sort", "log", "exp"):
                 yield replacing(node, node.args[0], f"`{called(node)}` does not belong there")

@@ -1,6 +1,7 @@
 """Edits that add, drop or move a step, or write one in the way that Python wants."""
 
 import ast
+import itertools
 from collections.abc import Iterator
 
 from .edit import Edit, altered, of_numpy, parameters_of, replacing, variable
@@ -32,6 +33,14 @@ def indentation(tree: ast.stmt) -> Iterator[Edit]:
                 yield Edit(after, flaw, {after: [], last: [last, altered(after)]})
             for before in body[:index][-1:]:
                 yield Edit(before, flaw, {before: [], first: [altered(before), first]})
+
+
+def order(tree: ast.stmt) -> Iterator[Edit]:
+    for loop in ast.walk(tree):
+        if isinstance(loop, ast.For | ast.While):
+            for first, second in itertools.pairwise(loop.body):
+                flaw = "it comes too early in the loop"
+                yield Edit(first, flaw, {first: [], second: [second, altered(first)]})
 
 
 def notation(tree: ast.stmt) -> Iterator[Edit]:
@@ -87,5 +96,9 @@ def surplus(tree: ast.stmt) -> Iterator[Edit]:
             case ast.BinOp(left, _, right):
                 for kept in (left, right):
                     yield replacing(node, kept, "it has a step too many")
+            case ast.Subscript(_, ast.Compare() as test, ast.Load()):
+                yield replacing(
+                    node, test, "that keeps the items, where you need the True and False"
+                )
             case ast.Subscript(whole, ast.Slice(), ast.Load()):
                 yield replacing(node, whole, "it leaves out items that should count")

@@ -42,6 +42,7 @@ def _part_of_the_items(attempts: Attempts) -> str:
     if not all(isinstance(each, SEQUENCE) and len(each) > 1 for each in attempts.right):
         return ""
     parts = [
+        (slice(0), "That is empty. `append` each result to the list that you return."),
         (slice(1, None), "The first item is missing. Check where you start."),
         (slice(-1), "The last item is missing. Check where you stop."),
         (slice(1), "That is only the first item. Keep one from each pass, and return them all."),
