@@ -111,7 +111,8 @@ WRONG_RULES = [
     Mistake.when(
         lambda got, n, switch: got.any() != switch,
         "A player who switches never wins. Count the wins of both strategies, and if the new pick "
-        "is a list of one door, take the door out with `[0]`. The switch avoids the open door, and not the car's.",
+        "is a list of one door, take the door out with `[0]`. The switch avoids the open door, "
+        "and not the car's.",
     ),
     Mistake.when(
         lambda got, n, switch: np.all(got == 1) == switch,

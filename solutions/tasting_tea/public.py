@@ -289,8 +289,8 @@ WRONG_GUESSERS = [
     ),
     Mistake.when(
         lambda got, cups, _: np.all(got == cups),
-        "Every label is always right, so your taster can't miss. If you shuffle, shuffle a copy of "
-        "the truth, not the truth itself.",
+        "Every label is always right, so your taster can't miss. Shuffle a copy of the truth, "
+        "not the truth itself, or take only `milk_first` cups from the bag.",
     ),
     Mistake.when(
         lambda got, cups, _: np.any((cups - got) % 2 == 1) and np.all(got >= 0),

@@ -158,6 +158,8 @@ def _operators(tree: ast.stmt) -> Iterator[Edit]:
                 flaw = f"it needs another sign than `{SIGNS[type(node.op)][0]}`"
                 yield replacing(node, altered(node, op=other()), flaw, other is ast.Sub)
         match node:
+            case ast.UnaryOp(ast.USub(), size):
+                yield replacing(node, size, "the minus sign does not belong there")
             case ast.BinOp(_, ast.BitXor()):
                 new = ast.parse(ast.unparse(node).replace("^", "**"), mode="eval").body
                 yield replacing(node, new, "in Python a power is `**`, and not `^`", True)

@@ -78,6 +78,8 @@ def missing(tree: ast.stmt) -> Iterator[Edit]:
         if value is None or isinstance(value, ast.Constant | ast.List):
             continue
         steps: list[tuple[ast.expr, str]] = [
+            # The other steps make a new array too, and must not get the credit for that.
+            (ast.Call(of_numpy("array"), [value], []), "it needs to be an array of its own"),
             (ast.BinOp(value, ast.Pow(), ast.Constant(0.5)), "a square root is missing"),
             (ast.BinOp(value, ast.Pow(), ast.Constant(2)), "a square is missing"),
             (ast.BinOp(ast.Constant(1), ast.Sub(), value), "it gives the opposite share"),

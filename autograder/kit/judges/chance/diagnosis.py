@@ -49,8 +49,9 @@ def diagnose(
     hint = next((each.hint for each in mistakes if each is closest or _shows(each, seen)), "")
     if not closest:
         # A pattern is only a guess at what the code shows for certain.
-        varies = not all(sample.repeats for sample in seen)
-        hint = answer.slip(*CERTAIN_SLIPS, *["ignores_argument"] * varies) or hint
+        if hint and not all(sample.repeats for sample in seen):
+            hint = f"{hint} {answer.slip('ignores_argument')}".strip()
+        hint = answer.slip(*CERTAIN_SLIPS) or hint
     if not closest and (both := fits_when_rounded(wrong_laws, seen)):
         hint = f"{both.hint} {ALSO_ROUNDED}"
     # A pattern or a constant result can come about in many ways, and so can the usual symptoms.
