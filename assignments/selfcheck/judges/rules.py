@@ -39,7 +39,8 @@ def judge_loop(answer: Answer, arguments: Arguments) -> None:
         raise Failure(
             problem, f"This question asks for a loop, not a formula or recursion. {advice}"
         )
-    if not trace.accumulated:
+    # A wrong result may come from a total that the slip keeps from growing.
+    if not (trace.accumulated or answer.judging.requirement_failed):
         problem = f"{call} ran a loop, but its result does not come from a total built up there."
         raise Failure(problem, f"The loop itself must do the adding, not a formula. {advice}")
 

@@ -193,7 +193,8 @@ def four_pumps(student: Student) -> None:
             ),
             Mistake(
                 [1, 3, 4, 2, 4, 1],
-                "Pumps are not always numbered 1, 2, 3 and so on. Read the `pump` column of `table`.",
+                "Pumps are not always numbered 1, 2, 3 and so on, as those of `pumps` are. Take the "
+                "number from the `pump` column of `table`.",
             ),
             Mistake(
                 [13, 13, 8, 13, 13, 13],
@@ -237,8 +238,8 @@ def four_pumps(student: Student) -> None:
             ),
             Mistake.raising(
                 KeyError,
-                "The table has no such row or column. `idxmin` gives the row's label, where `min` "
-                'gives the distance. The columns are "pump", "x" and "y", in quotes.',
+                "The table has no such row or column. `table.loc[row, column]` takes the label that "
+                '`idxmin` gives, and a column in quotes: "pump", "x" or "y".',
             ),
             Mistake([28, 35, 35, 28, 35, 28], MINUS),
             Mistake(

@@ -18,6 +18,9 @@ def minutes_in_a_week(student: Student) -> None:
             Mistake(168, "Those are the hours. Each of them has 60 minutes."),
             Mistake(1440, "That is one day. A week has seven."),
             Mistake(420, "That is one hour of each day. A day has 24."),
+            Mistake(91, "That adds the three numbers. Multiply them, with `*`."),
+            Mistake(7200, "That is five days. A week has seven."),
+            Mistake(5040, "That is 12 hours of each day. A day has 24."),
             Mistake(604_800, "Those are the seconds. Multiply by 60 only once."),
         ],
     )
@@ -94,7 +97,8 @@ def some_temperatures(student: Student) -> None:
                 "That is one number, such as a count. Keep the temperatures themselves.",
             ),
             Mistake.when(
-                lambda got: min(got) > 18, "A day of exactly 18 °C counts too. Use `>=`, not `>`."
+                lambda got: min(got) > 18,
+                "A day of exactly 18 °C counts too. Use `>=`, with 18 itself.",
             ),
         ],
     )

@@ -14,7 +14,9 @@ BRACKETS = "Brackets are missing: Python multiplies and divides before it adds."
 def a_hundred_numbers(student: Student) -> None:
     """`one_to_100` holds a hundred numbers."""
     from_zero = Mistake.when(lambda got: got[0] == 0, "It starts at 0. Give the start, 1, as well.")
-    short = Mistake.when(lambda got: got[-1] == 99, "`np.arange(a, b)` leaves `b` out.")
+    short = Mistake.when(
+        lambda got: got[-1] == 99 and len(got) > 90, "`np.arange(a, b)` leaves `b` out."
+    )
     long = Mistake.when(lambda got: got[-1] == 101, "It goes on to 101. The last should be 100.")
     late = Mistake.when(lambda got: got[0] == 2, "It starts at 2. `np.arange(a, b)` includes `a`.")
     ends = Mistake.when(lambda got: len(got) == 2, "That is only the two ends. Use `np.arange`.")

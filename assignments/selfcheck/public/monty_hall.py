@@ -110,7 +110,8 @@ WRONG_RULES = [
     Mistake.when(
         lambda got, n, switch: got.any() != switch,
         "A player who switches never wins. Count the wins of both strategies, and if the new pick "
-        "is a list of one door, take the door out with `[0]`. The switch is never to the open door.",
+        "is a list of one door, take the door out with `[0]`. The switch avoids the open door, "
+        "and not the car's.",
     ),
     Mistake.when(
         lambda got, n, switch: np.all(got == 1) == switch,
@@ -156,6 +157,9 @@ def from_the_table(student: Student) -> None:
             Mistake(1 / 3, "That is the chance for staying. Count the rows where switching wins."),
             Mistake.when(lambda got: 66 <= got <= 67, "That is a percentage. Give a share."),
             Mistake.when(lambda got: 0.6 <= got <= 0.7, "That is rounded. Write it as a fraction."),
+            Mistake(
+                3 / 4, "The table has three equally likely rows, one for each place of the car."
+            ),
             Mistake(1 / 2, "Two doors are left, but the table has three equally likely rows."),
         ],
     )
@@ -185,6 +189,11 @@ WRONG_SWITCHES = [
     Mistake(
         lambda n, doors: share(n, 1 / (doors - 1)),
         "The host may be opening the player's door, or the switch may land on the first pick again.",
+    ),
+    Mistake(
+        0,
+        "The switch never finds the car. Only the host avoids the car's door. The player avoids the "
+        "first pick and the open door, and ends on one door, not on a list of them.",
     ),
     Mistake(lambda n, doors: share(n, 2 / 3), "Your game still has three doors. Use `doors`."),
     Mistake(lambda n, doors: share(n, 3 / 8), "Your game always has four doors. Use `doors`."),

@@ -244,6 +244,10 @@ WRONG_GUESSERS = [
         lambda cups, milk: Scaled(found(cups, milk), 1, cups - 2 * milk),
         "That counts only the tea-first cups. The milk-first ones count too.",
     ),
+    Mistake(
+        lambda cups, milk: score(found(8, 4), cups, milk),
+        "Your taster always draws from Fisher's 8 cups. Use `cups` and `milk_first`.",
+    ),
     Mistake(found, "That counts only the milk-first cups. The tea-first ones count too."),
     Mistake(
         lambda *design: Scaled(found(*design), 2),
@@ -269,6 +273,14 @@ WRONG_GUESSERS = [
         lambda cups, milk: score(hypergeom(cups + milk, milk, milk), cups, milk),
         "`rng.hypergeometric` takes the number of each kind, not the number of all cups.",
     ),
+    Mistake(
+        lambda cups, milk: score(hypergeom(cups + milk, cups, milk), cups, milk),
+        "That is SciPy's order. `rng.hypergeometric` takes the red, the blue and the number taken.",
+    ),
+    Mistake.when(
+        lambda got, cups, milk: np.all(got == milk),
+        "That counts the cups that she points to. Compare her labels with the true ones.",
+    ),
     Mistake.when(
         lambda got, cups, _: np.any(got > cups),
         "More labels are right than there are cups. The tea-first cups are only those of `cups` "
@@ -276,10 +288,11 @@ WRONG_GUESSERS = [
     ),
     Mistake.when(
         lambda got, cups, _: np.all(got == cups),
-        "Every label is always right. Shuffle a copy of the truth, not the truth itself.",
+        "Every label is always right, so your taster can't miss. Shuffle a copy of the truth, "
+        "not the truth itself, or take only `milk_first` cups from the bag.",
     ),
     Mistake.when(
-        lambda got, cups, _: np.any((cups - got) % 2 == 1),
+        lambda got, cups, _: np.any((cups - got) % 2 == 1) and np.all(got >= 0),
         "Your taster does not always point to exactly `milk_first` different cups. "
         "Do not guess each cup separately, and draw without replacement.",
     ),
@@ -347,6 +360,10 @@ def small_tastings(student: Student) -> None:
             Mistake(
                 [0.242857142857, 0.242857142857, 0.985714285714],
                 "Your bag always holds Fisher's 8 cups. Describe it with `cups` and `milk_first`.",
+            ),
+            Mistake(
+                [0.206785345717, 0.206785345717, 0.916989164087],
+                "`reds` is the example's bag of marbles. Describe a bag of cups.",
             ),
             Mistake(
                 [0, 0, 0],

@@ -144,8 +144,8 @@ def small_table(student: Student) -> None:
             ),
             Mistake.raising(
                 KeyError,
-                'The table has no such row or column. Columns go in quotes, as in `table["year"]`, '
-                "and `year` need not be one that the table lists.",
+                "There is no such row or column. Pick rows with a comparison inside `table[...]`, "
+                "and a column by its name in quotes. `year` need not be one that the table lists.",
             ),
             Mistake.raising(
                 IndexError,

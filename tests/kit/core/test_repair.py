@@ -49,7 +49,7 @@ def evens(n):
         ("def f(x, t): return t + x.max", lambda x, t: t + x.max(), ARRAYS, "needs brackets"),
         ("def f(x, t): return [t * (x[i] - x[i] - 1) for i in (1, 2)]", lambda x, t: t * np.diff(x)[:2], ARRAYS, "square bracket"),
         ("def f(n):\n t, k = 0, 2\n while k <= n:\n  k += 2\n  t += k\n return t", evens, [2, 6, 7], "too early in the loop"),
-        ("def f(x, t):\n gaps = [v + t for v in x]\n return abs(gaps)", lambda x, t: x + t, ARRAYS, "an array of its own"),
+        ("def f(x, t):\n gaps = [v - t for v in x]\n return abs(gaps)", lambda x, t: abs(x - t), ARRAYS, "an array of its own"),
         ("def f(x, t): return (x - t).max()", lambda x, t: np.mean(x - t), ARRAYS, "`max` is not what"),
         ("def f(x, t): return x[t:][0] * t", lambda x, t: x[t - 1] * t, [(np.array([4, 7]), 2), (np.array([4, 7]), 1)], "off by one"),
         (

@@ -73,16 +73,25 @@ def of_calls(tree: ast.AST) -> Iterator[Edit]:
     """`f(a) + b` for `f(a + b)`, and the other way round."""
     for node in ast.walk(tree):
         match node:
-            case ast.BinOp(ast.Call(_, [first]) as call) | ast.Compare(
-                ast.Call(_, [first]) as call
-            ):
-                new = altered(call, args=[altered(node, left=first)])
-                yield replacing(
-                    node, new, f"the bracket of `{called(call)}` closes too early", True
-                )
+            case ast.BinOp(ast.Call() as call) | ast.Compare(ast.Call() as call):
+                # Arithmetic inside `len` changes no length, so it could pass only by accident.
+                for last in call.args[-1:] if called(call) != "len" else []:
+                    new = altered(call, args=[*call.args[:-1], altered(node, left=last)])
+                    flaw = f"the bracket of `{called(call)}` closes too early"
+                    yield replacing(node, new, flaw, True)
+            case ast.BinOp(_, _, ast.Constant(int())):
+                yield from _into_the_position(node)
             case ast.Call(_, [ast.BinOp(left) | ast.Compare(left) as inside]):
                 moved = altered(inside, left=altered(node, args=[left]))
                 yield replacing(node, moved, f"the bracket of `{called(node)}` closes too late")
+
+
+def _into_the_position(node: ast.BinOp) -> Iterator[Edit]:
+    """`x[i] - 1` for `x[i - 1]`."""
+    last = node.left.right if isinstance(node.left, ast.BinOp) else node.left
+    if isinstance(last, ast.Subscript) and isinstance(last.slice, ast.Name):
+        changes = {node: node.left, last: altered(last, slice=altered(node, left=last.slice))}
+        yield Edit(node, "a square bracket closes too early", dict(changes.items()))
 
 
 def called(call: ast.Call) -> str:

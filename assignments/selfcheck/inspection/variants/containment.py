@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from ..source import Namespace
-from .edits import NUMPY
+from .edit import NUMPY
 
 CALCULATING_PACKAGES = frozenset(
     {"numpy", "pandas", "scipy", "math", "random", "statistics", "fractions", "itertools"}
@@ -32,6 +32,8 @@ OTHER_WORK = re.compile(
     r"_|save|load|dump|read|write|open|from(file|regex)|genfrom|memmap|tofile|eval|io$|lib$|Excel|HDF"
     r"|to_(?!numpy|list|frame|dict|datetime|numeric)|plot|hist$|boxplot|set(err|_option|_print)"
 )
+# One call may pass this many bounds. The clock stops only code whose steps are slow.
+MOST_STEPS = 30_000
 SECONDS = 0.2
 MOST_ITEMS = 10**6
 # An argument may be a size, a count of passes or an exponent.
@@ -84,7 +86,7 @@ def _is_small_data(value: Any, depth: int = 0) -> bool:
 
 
 class Contained:
-    """Statements with names of their own. `start` gives them a new allowance of time."""
+    """Statements with names of their own. `start` gives them a new allowance of steps."""
 
     def __init__(self, statements: list[ast.stmt], namespace: Namespace) -> None:
         module = ast.Module(statements, [])
@@ -100,6 +102,7 @@ class Contained:
 
     def start(self) -> None:
         self._deadline = time.monotonic() + SECONDS
+        self._steps = 0
 
     def _bounded(self, value: Any, largest: int) -> Any:
         if type(value) is tuple and all(isinstance(each, numbers.Integral) for each in value):
@@ -107,11 +110,12 @@ class Contained:
         elif isinstance(value, int | np.integer):
             too_large = abs(int(value)) > largest
         elif isinstance(value, float):
-            too_large = math.isfinite(value) and abs(value) > 50 * largest
+            too_large = math.isfinite(value) and abs(float(value)) > 50 * largest
         else:
             is_sized = isinstance(value, list | str | np.ndarray)
             too_large = is_sized and (getattr(value, "size", 0) or len(value)) > MOST_ITEMS
-        if too_large or time.monotonic() > self._deadline:
+        self._steps += 1
+        if too_large or self._steps > MOST_STEPS or time.monotonic() > self._deadline:
             raise OverflowError("the changed code does too much")
         return value
 

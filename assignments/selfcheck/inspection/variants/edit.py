@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 Node = TypeVar("Node", bound=ast.AST)
 # What stands in the place of some nodes. A statement may become several, or none.
 Changes = Mapping[ast.AST, ast.AST | list[ast.stmt]]
+# The name by which changed code reaches NumPy, which the notebook need not have imported.
+NUMPY = "__numpy"
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,18 @@ class Edit:
 
 def replacing(part: ast.expr | ast.stmt, new: ast.AST, flaw: str, is_usual: bool = False) -> Edit:
     return Edit(part, flaw, {part: new}, is_usual)
+
+
+def parameters_of(tree: ast.stmt) -> list[str]:
+    return [each.arg for each in tree.args.args] if isinstance(tree, ast.FunctionDef) else []
+
+
+def variable(name: str) -> ast.Name:
+    return ast.Name(name, ast.Load())
+
+
+def of_numpy(name: str) -> ast.Attribute:
+    return ast.Attribute(variable(NUMPY), name, ast.Load())
 
 
 def altered(node: Node, **fields: Any) -> Node:

@@ -109,7 +109,9 @@ def _columns(code: Code, namespace: Namespace) -> list[str]:
 
 def _pointer(filename: str, edit: Edit) -> str:
     code = ast.unparse(edit.part).partition("\n")[0]
-    code = code if len(code) <= QUOTED_WIDTH else f"{code[: QUOTED_WIDTH - 3]}..."
+    if len(code) > QUOTED_WIDTH:
+        half = (QUOTED_WIDTH - 3) // 2
+        code = f"{code[:half]}...{code[-half:]}"
     return f"Look at `{code}` in {place(filename, edit.part.lineno)}: {edit.flaw}."
 
 

@@ -12,7 +12,20 @@ from .laws import Floats, Law
 from .sampling import Sample
 
 LOOK_AT_DRAWS = "`print` the random draws of one small call, and follow them through by hand."
-CERTAIN_SLIPS = ("notebook_value", "early_return", "reset", "repeated", "after_loop", "gives_none")
+WRONG_CHANCE = (
+    "The counting looks right, but a single trial succeeds with the wrong probability. "
+    "Check the range that you draw from, and which draws count."
+)
+CERTAIN_SLIPS = (
+    "notebook_value",
+    "early_return",
+    "reset",
+    "repeated",
+    "after_loop",
+    "gives_none",
+    "only_the_last",
+    "counted_twice",
+)
 ALSO_ROUNDED = "Your result is also rounded. Return it unrounded."
 
 
@@ -36,6 +49,8 @@ def diagnose(
     hint = next((each.hint for each in mistakes if each is closest or _shows(each, seen)), "")
     if not closest:
         # A pattern is only a guess at what the code shows for certain.
+        if hint and not all(sample.repeats for sample in seen):
+            hint = f"{hint} {answer.slip('ignores_argument')}".strip()
         hint = answer.slip(*CERTAIN_SLIPS) or hint
     if not closest and (both := fits_when_rounded(wrong_laws, seen)):
         hint = f"{both.hint} {ALSO_ROUNDED}"
@@ -90,10 +105,7 @@ def _usual_hint(samples: list[Sample], laws: list[Law]) -> str:
     if not any(law.impossible(values).any() for values, law in pairs) and _is_biased(
         last, last_law
     ):
-        return (
-            "The counting looks right, but a single trial succeeds with the wrong probability. "
-            "Check the range that you draw from, and which draws count."
-        )
+        return WRONG_CHANCE
     return ""
 
 

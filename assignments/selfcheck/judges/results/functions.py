@@ -69,7 +69,7 @@ def judge_function(
         show_call(answer.name, calls[index]), results[index], right(index), found
     )
     # These slips are certain and have a line, so they say more than a matching mistake does.
-    if slip := answer.slip("blank", "equals_plus", "quoted"):
+    if slip := answer.slip("blank", "equals_plus", "quoted", "misread", "decimal_comma"):
         raise Failure(problem, slip)
     results |= _further_results(result, range(index + 1, len(calls))[:CALLS_TO_DIAGNOSE])
     attempts = Attempts(

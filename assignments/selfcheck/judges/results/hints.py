@@ -1,9 +1,11 @@
 """Once results are wrong, find the mistake behind them."""
 
 import itertools
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -89,7 +91,7 @@ def _two_slips(attempts: Attempts, examples: list[tuple[Mistake, list[Any] | Non
     known = [(hint, each) for hint, each in known if each is not None and each.shape == got.shape]
     usual = [(hint, right * factor) for factor, hint in FACTORS.items()]
     # Some pair of many will hit a round number by chance, so a fit needs enough digits.
-    digits = sum(len(f"{each:.6g}".strip("-0.")) for each in np.unique(got)[:20])
+    digits = sum(map(_digits_of, np.unique(got)[:20].tolist()))
     if digits < 5 or any(np.allclose(got, each, 1e-6, 0) for _, each in usual):
         return ""
     pairs = [*itertools.combinations(known, 2)] if digits >= 8 else []
@@ -99,6 +101,13 @@ def _two_slips(attempts: Attempts, examples: list[tuple[Mistake, list[Any] | Non
             if first != second and any(np.allclose(got, each, 1e-6, 0) for each in both):
                 return f"There are two slips. First: {first} Second: {second}"
     return ""
+
+
+def _digits_of(number: float) -> int:
+    """How many it takes to write it: 1/3 has two, and not the six that are shown."""
+    fraction, decimals = Fraction(number).limit_denominator(100), f"{number:.6g}".strip("-0.")
+    is_simple = fraction.denominator > 1 and math.isclose(fraction, number)
+    return min(len(decimals), len(str(abs(fraction))) - 1) if is_simple else len(decimals)
 
 
 def extras_hint(attempts: Attempts) -> str:
@@ -168,7 +177,7 @@ def _about_a_number(got: Any, expected: Any) -> str:
     if type(got) not in (int, float) or type(expected) not in (int, float):
         return ""
     if got != got:
-        return "`nan` means not a number. It comes from a missing value, or from 0 / 0."
+        return "`nan` means not a number. It comes from a missing value, 0 / 0 or a negative number's root."
     if max(abs(got), abs(expected)) > 1e300:
         return ""
     if Standard().difference(-got, expected) is None:

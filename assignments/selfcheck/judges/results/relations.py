@@ -4,6 +4,7 @@ import numpy as np
 
 from ...core.wording import show
 from ..compare import SEQUENCE
+from ..scalars import items_of
 from .hints import Attempts, numbers_in
 
 # Fewer different results than this fit one of the rules by chance.
@@ -41,6 +42,7 @@ def _part_of_the_items(attempts: Attempts) -> str:
     if not all(isinstance(each, SEQUENCE) and len(each) > 1 for each in attempts.right):
         return ""
     parts = [
+        (slice(0), "That is empty. `append` each result to the list that you return."),
         (slice(1, None), "The first item is missing. Check where you start."),
         (slice(-1), "The last item is missing. Check where you stop."),
         (slice(1), "That is only the first item. Keep one from each pass, and return them all."),
@@ -48,6 +50,6 @@ def _part_of_the_items(attempts: Attempts) -> str:
         (slice(None, None, -1), "The items are right, but they run backwards."),
     ]
     fitting = (
-        hint for part, hint in parts if attempts.match([list(r)[part] for r in attempts.right])
+        hint for part, hint in parts if attempts.match([items_of(r)[part] for r in attempts.right])
     )
     return next(fitting, "")
