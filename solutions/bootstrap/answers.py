@@ -666,4 +666,31 @@ ANSWERS = [
         """,
         hint="only the length of `treated`",
     ),
+    wrong(
+        "share_covering",
+        "no-index",
+        """
+        def share_covering(lows, highs, truth):
+            hits = 0
+            for i in range(len(lows)):
+                if lows <= truth <= highs:
+                    hits += 1
+            return hits / len(lows)
+        """,
+        hint="lows[i]",
+    ),
+    wrong(
+        "median_gaps",
+        "size-reps-too",
+        """
+        def median_gaps(control, treated, reps):
+            gaps = []
+            for _ in range(reps):
+                c = rng.choice(control, size=reps)
+                t = rng.choice(treated, size=reps)
+                gaps.append(np.median(t) - np.median(c))
+            return np.array(gaps)
+        """,
+        hint="far too large",
+    ),
 ]

@@ -341,6 +341,6 @@ ANSWERS = [
         def chance_any_damaged(p, weights):
             return np.sum(weights * 1 - (1 - p)**6)
         """,
-        hint="Check your brackets",
+        hint="in brackets",
     ),
 ]

@@ -58,10 +58,13 @@ def one_ring(student: Student) -> None:
             Mistake(
                 0.119, "That is the example, 10 degrees below average. Work out x for this day."
             ),
+            Mistake(0.6065, "That is `np.exp` of the log-odds. Put them through `expit`."),
+            Mistake(0.9959, "Check the signs: alpha is negative."),
             Mistake(-0.5, "Those are the log-odds. Put them through `expit`."),
             Mistake.when(
                 lambda got: 0 < got < 0.01,
-                "x is the temperature minus the average, so on a cold day it is negative.",
+                "Check x and the signs. x is the temperature minus the average, so on a cold day it is "
+                "negative, and so is beta.",
             ),
         ],
     )
@@ -228,7 +231,7 @@ def one_or_more(student: Student) -> None:
             ),
             Mistake(
                 lambda p, w: 1 - reference.all_of(1 - p, w**0),
-                "Each candidate's whole answer must be multiplied by its weight. Check your brackets.",
+                "Multiply each candidate's whole answer, in brackets, by its weight.",
             ),
             Mistake(
                 lambda p, w: 1 - 6 * reference.all_of(1 - p, w, rings=1),

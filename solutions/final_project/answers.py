@@ -520,4 +520,13 @@ ANSWERS = [
         """,
         hint="for the known birds",
     ),
+    wrong(
+        "species_means",
+        "case",
+        """
+        def species_means(birds, column):
+            return birds.groupby("Species")[column].mean()
+        """,
+        hint="Did you mean",
+    ),
 ]

@@ -550,4 +550,39 @@ ANSWERS = [
         """,
         hint="comes last",
     ),
+    wrong(
+        "one_study",
+        "median",
+        """
+        def one_study(mu, n):
+            answers = rng.poisson(mu, size=n)
+            return np.median(answers)
+        """,
+        hint="not the median",
+    ),
+    wrong(
+        "trip_times",
+        "size-inside-loop",
+        """
+        def trip_times(km, sd, trips):
+            times = []
+            for i in range(trips):
+                times.append(rng.normal(km / 100, sd, trips))
+            return np.array(times)
+        """,
+        hint="not both",
+    ),
+    wrong(
+        "sample_means",
+        "returns-m",
+        """
+        def sample_means(mu, n, studies):
+            means = []
+            for i in range(studies):
+                m = np.mean(rng.poisson(mu, size=n))
+                means.append(m)
+            return np.array(m)
+        """,
+        hint="never use it",
+    ),
 ]

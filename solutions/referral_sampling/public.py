@@ -106,6 +106,10 @@ def two_ends(student: Student) -> None:
                 lambda y: (y.mean() + np.array([-1.96, 1.96])) * y.std(ddof=1) / len(y) ** 0.5,
                 "Only 1.96 is multiplied by the standard error, not the mean. Check your brackets.",
             ),
+            Mistake.when(
+                lambda got, y: np.shape(got) == (2, len(y)),
+                "Each end is a whole array. Use the mean of `y` and its length, not `y` itself.",
+            ),
             Mistake(lambda y: reference.naive_interval(y, -1.96), "Put the lower end first."),
             Mistake(
                 lambda y: reference.naive_interval(y, 1.96 * np.std(y, ddof=1)),
@@ -135,7 +139,7 @@ def four_steps(student: Student) -> None:
         0.4096,
         within=0.006,
         mistakes=[
-            *(Mistake(0.8**steps, recount) for steps in (1, 2, 3, 5)),
+            *(Mistake(0.8**steps, recount) for steps in (1, 2, 3, 5, 6, 7)),
             Mistake(4, "That is the number of steps. Raise rho to it."),
             Mistake(4**0.8, "The power is upside down: raise rho to the number of steps."),
             Mistake(3.2, "Raise rho to the number of steps, with `**`."),

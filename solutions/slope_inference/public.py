@@ -82,6 +82,10 @@ SE_MISTAKES = [
         "Put brackets round n - 2.",
     ),
     Mistake(
+        lambda x, y: reference.se_from(reference.intercept(x, y) + reference.slope(x, y) * x, x),
+        "You square the fitted values. A residual is y minus its fitted value.",
+    ),
+    Mistake(
         lambda x, y: reference.slope(x, y), "That is the slope itself. Return its standard error."
     ),
     Mistake.when(

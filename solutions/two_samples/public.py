@@ -142,6 +142,14 @@ WRONG_T = [
         lambda a, b: reference.t(a, b, 2 * reference.pooled_power(a, b, 1)),
         "`* 2` doubles each sd. For a square, write `** 2`.",
     ),
+    Mistake(
+        lambda a, b: reference.t(
+            a,
+            b,
+            ((len(a) - 1) * 4.261666667 + (len(b) - 1) * 4.744444444) / reference.degrees(a, b),
+        ),
+        "You use the sds of the notebook's seedlings. Work them out from x1 and x2.",
+    ),
     Mistake(reference.gap, "That is the difference in means. Divide it by its standard error."),
     Mistake(reference.se, "That is the standard error. Divide the difference by it."),
 ]
@@ -156,6 +164,8 @@ def between_the_sds(student: Student) -> None:
         mistakes=[
             Mistake(4.5588, "That is the pooled variance. Take its square root."),
             Mistake(4.1082, "Put brackets round n1 + n2 - 2."),
+            Mistake(2.1089, f"The weights are swapped. {WEIGHTS}"),
+            Mistake(4.5648, "A variance is already a squared sd. Do not square it again."),
             Mistake(2.2916, WEIGHTS),
             Mistake(2.1213, f"A plain average suits only equal sizes. {WEIGHTS}"),
             Mistake(4.9222, "Put brackets round both weighted variances before you divide."),

@@ -75,10 +75,11 @@ LIBRARY_HINTS = {
     r"Cannot cast ufunc .* output": (
         "An array of whole numbers can't turn into decimals in place. Write `x = x - y`, not `x -= y`."
     ),
+    r"inhomogeneous shape": "Each row of an array must have as many items as the others.",
     r"negative integer powers": "Make the number a float first, as in `2.0 ** -k`.",
     r"operands could not be broadcast.*⏎.*[\w)\]] *- *\w": (
-        "Arithmetic pairs two arrays item by item, and these have different lengths. To compare two "
-        "groups, boil each down to one number first."
+        "Arithmetic pairs two arrays item by item, and these have different lengths. `print` each. "
+        "If you mean one number, such as a mean or a slope, work that out or pick it first."
     ),
     r"could not be broadcast|must have same first dimension|must be the same size|same length"
     r"|boolean index did not match|shape mismatch": (

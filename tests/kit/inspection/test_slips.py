@@ -24,6 +24,7 @@ SLIPS = [
     ),
     ("quoted", "plt.hist(x, bins='n')", "plt.hist(x, label='n')"),
     ("misread", "return len(x + 1)", "return len(x + [1])"),
+    ("unused_list", f"{LOOP}    out.append(m)\nreturn m", f"{LOOP}    out.append(m)\nreturn out"),
     ("discarded", "x.dropna()", "x.dropna(inplace=True)"),
     ("discarded", "rng.permutation(x)", "rng.shuffle(x)"),
     ("discarded", "np.delete(x, 0)", "x = np.delete(x, 0)"),
