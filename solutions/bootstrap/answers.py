@@ -432,7 +432,7 @@ ANSWERS = [
         def share_covering(lows, highs, truth):
             return np.mean(lows <= truth <= highs)
         """,
-        hint="`&`",
+        hint="(a < x) & (x < b)",
     ),
     wrong(
         "share_covering",
@@ -521,7 +521,7 @@ ANSWERS = [
                 gaps.append(np.median(second) - np.median(first))
             return gaps
         """,
-        hint="control group is never",
+        hint="control median never",
     ),
     wrong(
         "median_gaps",

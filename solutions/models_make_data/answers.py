@@ -217,7 +217,7 @@ ANSWERS = [
                 means.append(rng.poisson(mu, n).mean())
                 return means
         """,
-        hint="`return` after it",
+        hint="inside the loop",
     ),
     wrong(
         "sample_means",

@@ -406,7 +406,7 @@ ANSWERS = [
             e = y - (b0 + b1 * x)
             return np.sum(np.abs(e)) / (n - 2) / (np.std(x, ddof=1) * np.sqrt(n - 1))
         """,
-        hint="Print each step",
+        hint="Square each residual",
     ),
     wrong(
         "slope_se",

@@ -86,6 +86,10 @@ SE_MISTAKES = [
         "You square the fitted values. A residual is y minus its fitted value.",
     ),
     Mistake(
+        lambda x, y: reference.absolute_residuals(x, y) / (len(x) - 2) / reference.sxx(x) ** 0.5,
+        "Square each residual, and take the root at the end. Do not just drop their signs.",
+    ),
+    Mistake(
         lambda x, y: reference.slope(x, y), "That is the slope itself. Return its standard error."
     ),
     Mistake.when(

@@ -25,6 +25,10 @@ def se_from(residuals: np.ndarray, x: np.ndarray) -> float:
     return float(np.sqrt(residuals @ residuals / (len(x) - 2) / sxx(x)))
 
 
+def absolute_residuals(x: np.ndarray, y: np.ndarray) -> float:
+    return float(np.abs(y - intercept(x, y) - slope(x, y) * x).sum())
+
+
 def left_of(t: float, df: float) -> float:
     return float(stats.t.cdf(t, df))
 

@@ -313,6 +313,7 @@ WRONG_RATES = [
     Mistake(rejecting(0.059, 0.871), "That is Welch's test. Use the pooled one, `t_test_p`."),
     Mistake(rejecting(0.065, 0.981), "Both of your samples have size `n1`. Use `n2` too."),
     Mistake(rejecting(0.115, 0.298), WRONG_LEVEL),
+    Mistake(rejecting(0.174, 0.486), WRONG_LEVEL),
     Mistake(rejecting(0.321, 0.808), WRONG_LEVEL),
     Mistake(rejecting(0.689, 0.992), WRONG_LEVEL),
 ]

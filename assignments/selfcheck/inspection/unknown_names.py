@@ -70,7 +70,7 @@ def unknown_name_hint(name: str, line: str, frame: FrameType) -> str:
         return f'{unknown} If you mean the word itself, put it in quotes: `"{name}"`.'
     known = [*frame.f_globals, *frame.f_locals, *(frame.f_builtins if called else ())]
     if close := similar_name(name, known):
-        return f"{unknown} Did you mean `{close}`?"
+        return f"{unknown} Did you mean `{close}`? If not, give it a value first."
     if len(name) == 1 and re.fullmatch(rf"\w+\s*=\s*{name}", line):
         return f'{unknown} If you mean the letter, put it in quotes: `"{name}"`.'
     if (function := definition(frame.f_code)) and function.args.args:

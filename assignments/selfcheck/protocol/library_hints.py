@@ -62,6 +62,9 @@ LIBRARY_HINTS = {
     r"truth value of an? (array|Series).*⏎.*\bax[vh]line\(": (
         "That draws one line, so it needs one number, and it was given a whole array."
     ),
+    r"truth value of an? (array|Series).*⏎.*[<>=] *[\w.]+ *[&|] *[\w.]+ *[<>=!]": (
+        "`&` and `|` are worked out before `<` and `==`. Put brackets round each comparison."
+    ),
     r"truth value of an? (array|Series|DataFrame)": (
         "`if`, `and`, `or` and `a < x < b` take one value, not a whole array. Use a loop, or join "
         "comparisons as in `(a < x) & (x < b)`."
@@ -75,10 +78,11 @@ LIBRARY_HINTS = {
     r"Cannot cast ufunc .* output": (
         "An array of whole numbers can't turn into decimals in place. Write `x = x - y`, not `x -= y`."
     ),
+    r"inhomogeneous shape": "Each row of an array must have as many items as the others.",
     r"negative integer powers": "Make the number a float first, as in `2.0 ** -k`.",
     r"operands could not be broadcast.*⏎.*[\w)\]] *- *\w": (
-        "Arithmetic pairs two arrays item by item, and these have different lengths. To compare two "
-        "groups, boil each down to one number first."
+        "Arithmetic pairs two arrays item by item, and these have different lengths. `print` each. "
+        "If you mean one number, such as a mean or a slope, work that out or pick it first."
     ),
     r"could not be broadcast|must have same first dimension|must be the same size|same length"
     r"|boolean index did not match|shape mismatch": (

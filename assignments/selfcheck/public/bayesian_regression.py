@@ -43,6 +43,10 @@ def three_flips(student: Student) -> None:
                 0.1938, "That is for three heads. A tail has probability 1 minus that of heads."
             ),
             Mistake(0.7813, "The total is over all three coins, the fair one too."),
+            Mistake(
+                0.4032, "That total is for two heads alone. Work out all three products again."
+            ),
+            Mistake(43.86, "That is a percentage. Give a probability, from 0 to 1."),
             Mistake(0.0417, f"That is prior times likelihood. {divide}"),
         ],
     )
@@ -67,6 +71,7 @@ def one_point(student: Student) -> None:
                 "The mean is the line's prediction, with its intercept, and the value is y.",
             ),
             Mistake(-50.2258, "The mean is the line's prediction, alpha + beta * x."),
+            Mistake(7, "That is the line's prediction. Go on to the log density of y around it."),
             Mistake(-1.4189, "Pass sigma as well, or SciPy takes it to be 1."),
         ],
     )
@@ -167,6 +172,10 @@ def few_candidates(student: Student) -> None:
             Mistake(
                 [[0.209949548813, 0.464060271222, 0.325990179965], [0.645338755608, 0.354661244392]],
                 "The inputs are not logs, so they need no `np.exp`.",
+            ),
+            Mistake(
+                [0.2, 1.3],
+                "That is the total. Divide each product by it.",
             ),
             Mistake(
                 [[0.0151515151515, 0.106060606061, 0.181818181818], [0.666666666667, 0.777777777778]],

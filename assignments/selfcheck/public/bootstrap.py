@@ -197,6 +197,9 @@ def few_intervals(student: Student) -> None:
         on=INTERVALS,
         mistakes=[
             *(Mistake([2 / 3, hits / 7], at_an_end) for hits in (1, 2, 3)),
+            Mistake(
+                [2 / 300, 4 / 300], "There are not always 300 intervals. Divide by `len(lows)`."
+            ),
             Mistake([2, 4], "That is the number of intervals. Turn it into a share."),
             Mistake(
                 [1, 1],
@@ -254,7 +257,10 @@ def gaps_of_resamples(student: Student) -> None:
             Mistake(
                 gaps(3, 7, -1), "The sign is lost. Take the control median from the treated one."
             ),
-            Mistake(gaps(0, 7), "The control group is never resampled. Resample both."),
+            Mistake(
+                gaps(0, 7),
+                "The control median never changes. Resample both groups, on each pass of the loop.",
+            ),
             Mistake(gaps(1, 1), ONE_VALUE),
             ONE_RESAMPLE,
             Mistake.when(

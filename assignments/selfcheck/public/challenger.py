@@ -57,10 +57,13 @@ def one_ring(student: Student) -> None:
             Mistake(
                 0.119, "That is the example, 10 degrees below average. Work out x for this day."
             ),
+            Mistake(0.6065, "That is `np.exp` of the log-odds. Put them through `expit`."),
+            Mistake(0.9959, "Check the signs: alpha is negative."),
             Mistake(-0.5, "Those are the log-odds. Put them through `expit`."),
             Mistake.when(
                 lambda got: 0 < got < 0.01,
-                "x is the temperature minus the average, so on a cold day it is negative.",
+                "Check x and the signs. x is the temperature minus the average, so on a cold day it is "
+                "negative, and so is beta.",
             ),
         ],
     )
@@ -227,7 +230,7 @@ def one_or_more(student: Student) -> None:
             ),
             Mistake(
                 [0.468558, 0.248554109375],
-                "Each candidate's whole answer must be multiplied by its weight. Check your brackets.",
+                "Multiply each candidate's whole answer, in brackets, by its weight.",
             ),
             Mistake(
                 [-3.2, -2.795],

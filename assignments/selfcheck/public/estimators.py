@@ -191,7 +191,10 @@ def five_numbers(student: Student) -> None:
                 Mistake(5.36, around_truth),
                 Mistake(6.7, around_truth),
                 Mistake(8.8125, "The MSE divides by S, not by S - 1."),
-                Mistake(1.69, "Square each error first, and then take the mean."),
+                Mistake(
+                    1.69,
+                    "That is the bias squared. Square each estimate's own error, and then take the mean.",
+                ),
                 Mistake(8.45, "Square each error first, and then add them up."),
                 Mistake(
                     1.69 / 5,

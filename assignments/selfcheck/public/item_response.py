@@ -30,6 +30,8 @@ def is_a_probability(student: Student) -> None:
         within=0.01,
         mistakes=[
             Mistake(0.29, "That is both right. A wrong answer has probability 1 - p."),
+            Mistake(-0.29, "A wrong answer has probability 1 - p, not -p."),
+            Mistake(0.771, "Take the probability from 1, after `expit`, and not the log-odds."),
             Mistake(0.668, "Add the mean ability to the log-odds too."),
             Mistake(0.382, "Subtracting a difficulty of -1 adds 1."),
             Mistake.when(
@@ -168,6 +170,7 @@ def averaged_over_levels(student: Student) -> None:
                 -0.3075, "Those are log-odds. Put each level's through `expit` before you average."
             ),
             Mistake(0.2438, "That is for the hard question. The new one has difficulty 1."),
+            Mistake(19.2911, "Multiply each level's chance by its weight, from `ability_weights`."),
             Mistake(0.4705, "That counts every level equally. Use `ability_weights`."),
             Mistake(0.2865, "Add the mean ability, 0.75, to the log-odds too."),
         ],

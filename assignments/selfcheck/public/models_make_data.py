@@ -138,14 +138,6 @@ def one_poisson_mean(student: Student) -> None:
 
 EVERY_ANSWER = "Those are the separate answers. Take the mean of each study's answers."
 WRONG_SHAPES = {
-    (): (
-        "That is one number. Keep every study's mean: `return` them all after the loop or, with a "
-        "table, give `np.mean` an `axis`."
-    ),
-    (1,): (
-        "That is only one mean. Check the indents: the empty list goes above the loop, `.append` "
-        "inside it, and `return` after it."
-    ),
     (7,): "You give n means. Give one for each study: check your loop, or the `axis` of your mean.",
     (3,): "One study is missing: `range(1, studies)` leaves one out.",
     (5,): "There is one item too many. Start from an empty list, and run `studies` studies.",

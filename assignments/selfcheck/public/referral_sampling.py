@@ -105,6 +105,10 @@ def two_ends(student: Student) -> None:
                 [[6.3282646383770444, 14.488395356284283], [216.79709737285077, 233.6839838038461]],
                 "Only 1.96 is multiplied by the standard error, not the mean. Check your brackets.",
             ),
+            Mistake.when(
+                lambda got, y: np.shape(got) == (2, len(y)),
+                "Each end is a whole array. Use the mean of `y` and its length, not `y` itself.",
+            ),
             Mistake([[9.08006535895362, 0.91993464104638], [60.72915750121194, 43.84227107021663]], "Put the lower end first."),
             Mistake(
                 [[-9.710884858951662, 19.710884858951662], [-43.94908006874174, 148.5205086401703]],
@@ -134,7 +138,7 @@ def four_steps(student: Student) -> None:
         0.4096,
         within=0.006,
         mistakes=[
-            *(Mistake(0.8**steps, recount) for steps in (1, 2, 3, 5)),
+            *(Mistake(0.8**steps, recount) for steps in (1, 2, 3, 5, 6, 7)),
             Mistake(4, "That is the number of steps. Raise rho to it."),
             Mistake(4**0.8, "The power is upside down: raise rho to the number of steps."),
             Mistake(3.2, "Raise rho to the number of steps, with `**`."),

@@ -73,6 +73,14 @@ SE_MISTAKES = [
         "Put brackets round n - 2.",
     ),
     Mistake(
+        [1.74501783257, 3.43646912605],
+        "You square the fitted values. A residual is y minus its fitted value.",
+    ),
+    Mistake(
+        [0.390908734989, 0.666265765772],
+        "Square each residual, and take the root at the end. Do not just drop their signs.",
+    ),
+    Mistake(
         [1.36363636364, -2.89787234043], "That is the slope itself. Return its standard error."
     ),
     Mistake.when(

@@ -127,6 +127,10 @@ WRONG_T = [
         [2.7628424115, -2.45255895743],
         "`* 2` doubles each sd. For a square, write `** 2`.",
     ),
+    Mistake(
+        [3.35347977709, -2.4959665142],
+        "You use the sds of the notebook's seedlings. Work them out from x1 and x2.",
+    ),
     Mistake([4.5, -3.83333333333], "That is the difference in means. Divide it by its standard error."),
     Mistake([2.14087209644, 1.75541490295], "That is the standard error. Divide the difference by it."),
 ]
@@ -141,6 +145,8 @@ def between_the_sds(student: Student) -> None:
         mistakes=[
             Mistake(4.5588, "That is the pooled variance. Take its square root."),
             Mistake(4.1082, "Put brackets round n1 + n2 - 2."),
+            Mistake(2.1089, f"The weights are swapped. {WEIGHTS}"),
+            Mistake(4.5648, "A variance is already a squared sd. Do not square it again."),
             Mistake(2.2916, WEIGHTS),
             Mistake(2.1213, f"A plain average suits only equal sizes. {WEIGHTS}"),
             Mistake(4.9222, "Put brackets round both weighted variances before you divide."),
@@ -288,6 +294,7 @@ WRONG_RATES = [
     Mistake(rejecting(0.059, 0.871), "That is Welch's test. Use the pooled one, `t_test_p`."),
     Mistake(rejecting(0.065, 0.981), "Both of your samples have size `n1`. Use `n2` too."),
     Mistake(rejecting(0.115, 0.298), WRONG_LEVEL),
+    Mistake(rejecting(0.174, 0.486), WRONG_LEVEL),
     Mistake(rejecting(0.321, 0.808), WRONG_LEVEL),
     Mistake(rejecting(0.689, 0.992), WRONG_LEVEL),
 ]

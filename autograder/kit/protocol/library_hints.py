@@ -62,6 +62,9 @@ LIBRARY_HINTS = {
     r"truth value of an? (array|Series).*⏎.*\bax[vh]line\(": (
         "That draws one line, so it needs one number, and it was given a whole array."
     ),
+    r"truth value of an? (array|Series).*⏎.*[<>=] *[\w.]+ *[&|] *[\w.]+ *[<>=!]": (
+        "`&` and `|` are worked out before `<` and `==`. Put brackets round each comparison."
+    ),
     r"truth value of an? (array|Series|DataFrame)": (
         "`if`, `and`, `or` and `a < x < b` take one value, not a whole array. Use a loop, or join "
         "comparisons as in `(a < x) & (x < b)`."

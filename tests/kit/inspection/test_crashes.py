@@ -97,6 +97,7 @@ HINTS = {
     "rng.binomial(x, 1)": "number of tries first",
     "np.histogram(x, 0.5)": "its bins",
     "np.array([[0, 1], [1]])": "as many items",
+    "x > 1 & 2 > x": "brackets round each comparison",
     "copy(t)": "`.copy()`",
     "x.median()": "`np.median(...)`",
     "def f(slopes): return len(slopes) / reps\nf(x)": "what the function is given: `slopes`",

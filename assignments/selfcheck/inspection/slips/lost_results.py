@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ..source import Definition
-from .syntax import Slip, called, draws, names_in
+from .syntax import Slip, called, draws, names_in, values_of
 
 # Calls that change nothing, so that their only use is what they give back.
 GIVES_A_COPY = re.compile(
@@ -54,6 +54,7 @@ def lost_results(function: Definition) -> Iterator[Slip]:
                 yield "uncalled", used, _never_called(used)
         yield from _after_return(node)
     yield from _labelled_twice(function)
+    yield from _filled_for_nothing(function)
 
 
 def _values_used(node: ast.AST) -> list[ast.expr | None]:
@@ -99,3 +100,15 @@ def _labelled_twice(function: Definition) -> Iterator[Slip]:
     if len(names) == 2 and names[0] == names[1]:
         sentence = f"Both of your labels use `{names[0]}`, so the one in HERE replaces the other."
         yield "plot_words", labels[1], f"{sentence} One is for x, and one for y."
+
+
+def _filled_for_nothing(function: Definition) -> Iterator[Slip]:
+    nodes = list(ast.walk(function))
+    read = [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)]
+    appends = [n for n in nodes if isinstance(n, ast.Attribute) and n.attr == "append"]
+    filled = [ast.unparse(each.value) for each in appends]
+    for node, name in zip(appends, filled, strict=True):
+        is_own = [ast.unparse(value) for value in values_of(name, function)] == ["[]"]
+        if is_own and read.count(name) == filled.count(name):
+            sentence = f"You collect results in `{name}` (HERE), and then never use it."
+            yield "unused_list", node, f"{sentence} Check what you `return`."
