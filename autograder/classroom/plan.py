@@ -60,12 +60,15 @@ def plan(
     ids = {(it.student.lms, it.student.lms_id) for it, _ in surveyed if it.student}
     on_canvas = [it for it in settings.groups if ("canvas", it.student.lms_id) in ids]
     enrol_members(store, on_canvas)
-    attempts = take_in(surveyed, store, now, course.assignments, groups)
-    _save_assignments(store, course, {each.assignment for each in attempts} - {""})
-    meant = {each.assignment for each in attempts if each.assignment and not each.stray}
+    given, kinds = set(), set()
+    for each in take_in(surveyed, store, now, course.assignments, groups):
+        given.add(each.id)
+        kinds.add((each.assignment, each.stray))
+    _save_assignments(store, course, {name for name, _ in kinds if name})
+    meant = {name for name, stray in kinds if name and not stray}
     _add_to_policy(store, policy, settings, meant if surveyed else store.assignments(), surveyed)
     settle(store)
-    return {each.id for each in attempts}
+    return given
 
 
 def _save_assignments(store: Store, course: Course, found: set[str]) -> None:

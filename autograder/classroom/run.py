@@ -16,7 +16,7 @@ from autograder.classroom.adopting import (
     libraries_for,
     remember_autograders,
 )
-from autograder.classroom.intake.class_zip import Zips
+from autograder.classroom.intake.class_zip import Zips, close_zips
 from autograder.classroom.intake.hand_ins import HandIn, hand_ins
 from autograder.classroom.intake.surveys import survey_all
 from autograder.classroom.own_files import claim_folder
@@ -75,7 +75,6 @@ def grade_class(
         with _only_run(out, on_wait), open_store(out, create=True) as store:
             with _sandbox_on_demand(private, options.unconfined) as sandbox:
                 waiting = _take_in(found, course, store, options, sandbox)
-                del found  # a large class's list would be held all through the grading
                 if waiting:
                     _grade(waiting, course, store, options, sandbox(), on_progress)
             changes = settle_graded(store, {each.student for each in waiting})
@@ -84,13 +83,16 @@ def grade_class(
 
 
 def _take_in(
-    found: Sequence[HandIn],
+    found: list[HandIn],
     course: Course,
     store: Store,
     options: Options,
     sandbox: Callable[[], Sandbox],
 ) -> list[Waiting]:
-    """Store what is new, and give the attempts that need grading, with the sandbox ready for them."""
+    """Store what is new, and give the attempts that need grading, with the sandbox ready for them.
+
+    It empties `found`, which for a large class would be much to hold all through the grading.
+    """
     # Marks in an older format are bound to the results before any of those changes.
     read_marks(store.folder, "")
     check_policy(store, course)
@@ -99,7 +101,10 @@ def _take_in(
     with store.writing():
         surveyed = list(zip(found, findings, strict=True))
         given = plan(surveyed, course, store, options.settings, time.time())
-        waiting = waiting_work(store, course, given if found else None, options.unconfined)
+        has_paths = bool(found)
+        del found[:], findings, surveyed
+        close_zips()
+        waiting = waiting_work(store, course, given if has_paths else None, options.unconfined)
         remember_autograders(store, course)
         # A refusal must come before the commit, and leave the results alone.
         libraries = libraries_for(waiting, course, store)

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import groupby
 
 from autograder.classroom.intake.hand_ins import HandIn
 from autograder.classroom.intake.merging import merge
@@ -38,25 +39,35 @@ def take_in(
     now: float,
     assignments: Collection[str],
     groups: Collection[str],
-) -> list[Attempt]:
-    """Store every file as an attempt or an extra, and give the attempts. Nothing is committed."""
-    downloads, found = _downloads(surveyed), defaultdict(list)
+) -> Iterator[Attempt]:
+    """Store every file as an attempt or an extra, and give the attempts. Nothing is committed.
+
+    It goes a student at a time, so that a large class's attempts are never all in memory.
+    """
+    downloads = _downloads(surveyed)
     keys = _students(surveyed, downloads, store, groups)
-    for position, (key, (hand_in, findings)) in enumerate(zip(keys, surveyed, strict=True)):
-        for source in () if key else hand_in.sources:
-            path = f"{hand_in.place}/{source}"
-            store.archive.save_extra(FileRecord("", source, path, "not_used", ABOUT_THE_DOWNLOAD))
-        download = downloads[hand_in.download]
-        # A plain folder is listed as it is now.
-        for extra in store.archive.extras(key) if key and not _lms(hand_in) else ():
-            if extra.place == _place(hand_in) and not extra.digest:
-                store.archive.drop_extra(extra)
-        for each in _files(key, hand_in, findings, download, assignments):
-            if isinstance(each, Attempt):
-                found[key].append(replace(each, seen=now, position=position))
-            else:
-                store.archive.save_extra(each)
-    return [attempt for key in sorted(found) for attempt in merge(found.pop(key), store.archive)]
+    for key, positions in groupby(sorted(range(len(keys)), key=keys.__getitem__), keys.__getitem__):
+        found = []
+        for position in positions:
+            hand_in, findings = surveyed[position]
+            _list_afresh(store, key, hand_in)
+            for each in _files(key, hand_in, findings, downloads[hand_in.download], assignments):
+                if isinstance(each, Attempt):
+                    found.append(replace(each, seen=now, position=position))
+                else:
+                    store.archive.save_extra(each)
+        if found:
+            yield from merge(found, store.archive)
+
+
+def _list_afresh(store: Store, key: str, hand_in: HandIn) -> None:
+    for source in () if key else hand_in.sources:
+        path = f"{hand_in.place}/{source}"
+        store.archive.save_extra(FileRecord("", source, path, "not_used", ABOUT_THE_DOWNLOAD))
+    # A plain folder is listed as it is now.
+    for extra in store.archive.extras(key) if key and not _lms(hand_in) else ():
+        if extra.place == _place(hand_in) and not extra.digest:
+            store.archive.drop_extra(extra)
 
 
 def _downloads(surveyed: Sequence[Surveyed]) -> dict[str, Download]:

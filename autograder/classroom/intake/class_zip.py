@@ -31,7 +31,7 @@ class Zips:
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
         self._room = 0.0
-        _archive.cache_clear()
+        close_zips()
 
     def members(self, path: Path, file: File, *, nested: bool) -> list[File]:
         """None if it can't be opened: it is then a student's, and the survey says what is wrong."""
@@ -52,6 +52,11 @@ class Zips:
             return members(_archive(path, os.getpid()), partial(_open_member, path))
         except Exception:  # zipfile and zlib raise many kinds on a damaged zip
             return []
+
+
+def close_zips() -> None:
+    """A class's zip has a list of its files, which is large."""
+    _archive.cache_clear()
 
 
 @lru_cache(maxsize=8)
