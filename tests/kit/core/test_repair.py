@@ -159,6 +159,7 @@ def test_one_rule_that_links_all_results_is_named(says, result, words):
 
 def test_a_list_that_lacks_an_end_is_told_which(says):
     def body(student):
-        expect(student.f).to_match(lambda n: list(range(n)), on=[3, 5])
+        expect(student.f).to_match(lambda n: list(range(n)), on=[3, 5, 1])
 
     says("def f(n): return list(range(n - 1))", body, "The last item is missing")
+    says("def f(n): return [n][1:]", body, "That is empty")

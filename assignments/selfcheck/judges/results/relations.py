@@ -39,7 +39,7 @@ def relation_hint(attempts: Attempts) -> str:
 
 
 def _part_of_the_items(attempts: Attempts) -> str:
-    if not all(isinstance(each, SEQUENCE) and len(each) > 1 for each in attempts.right):
+    if not all(isinstance(each, SEQUENCE) for each in attempts.right):
         return ""
     parts = [
         (slice(0), "That is empty. `append` each result to the list that you return."),
