@@ -17,7 +17,7 @@ def _audit_module(modules, load=_audit_module):
     chance.SECONDS, chance.MOST_DRAWS = 1e6, 1600
 
     def compare(notebook, task):
-        calls = 20 if "plt" in task["original"] else 150
+        calls = 20 if "plot" in task["original"] or "plt" in task["original"] else 150
         ticks = itertools.count(0, module.SECONDS_FOR_A_CHANGE / calls)
         module.time = types.SimpleNamespace(process_time=ticks.__next__)
         module.compare(notebook, task)
