@@ -75,6 +75,14 @@ def test_a_random_function_is_repaired_too(says):
     says("def f(n): return np.mean(rng.integers(1, 7, n)) == 6", public(body), "closes too early")
 
 
+def test_a_random_functions_explained_error_gets_no_near_repair(says):
+    def body(student):
+        expect(student.f).to_follow(lambda a, b: binom(1, 0.38), on=[(0.4, 1.5)])
+
+    verdict = says("def f(a, b): return rng.binomial(1, b)", public(body), "from 0 to 1")
+    assert "Look at" not in verdict.failure.message
+
+
 def test_with_no_repair_the_advice_stays(says):
     says("def f(k, n): return k % 3 + n % 5", matching(math.hypot, PAIRS), "by hand")
 
