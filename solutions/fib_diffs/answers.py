@@ -137,7 +137,7 @@ ANSWERS = [
                 step = values[i] - values[i - 1]
             return step
         """,
-        hint="Collect all",
+        hint="only the last one counts",
     ),
     wrong(
         "fib_diffs",
