@@ -133,10 +133,10 @@ def _complete_hint(
     """Where no check knew the slip, look for it in the code. The score is settled by now."""
     place = next((at for at, failure in shown.items() if failure.hint), min(shown))
     failure, found = shown[place], ""
-    if all(f.is_vague for f in shown.values()) and all(f.cause == "wrong" for f in failures):
-        # A quick test of chance passes variants that are only near, so it must not outvote an error.
-        if not (failure.crash and failure.hint and judging.random_tests):
-            found = _repair(checks, min(shown), judging)
+    is_open = all(f.is_vague for f in shown.values()) and all(f.cause == "wrong" for f in failures)
+    # A quick test of chance passes variants that are only near, so it must not outvote an error.
+    if is_open and not (failure.crash and failure.hint and judging.random_tests):
+        found = _repair(checks, min(shown), judging)
     advice = "" if failure.hint or found else failure.advice
     problem, hint = f"{failure.problem} {advice}".strip(), f"{failure.hint} {found}".strip()
     results[place] = replace(results[place], problem=problem, hint=hint)

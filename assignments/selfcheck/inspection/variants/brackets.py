@@ -4,7 +4,7 @@ import ast
 import itertools
 from collections.abc import Iterator
 
-from .edit import Edit, altered, replacing
+from .edit import Tweak, altered, replacing
 
 SIGNS: dict[type[ast.AST], tuple[str, int]] = {
     ast.Add: ("+", 1),
@@ -19,7 +19,7 @@ MOST_TERMS = 7
 MISSING = "brackets are missing, so Python works it out in another order than you mean"
 
 
-def in_arithmetic(tree: ast.AST) -> Iterator[Edit]:
+def in_arithmetic(tree: ast.AST) -> Iterator[Tweak]:
     inner: set[ast.AST] = set()
     for node in ast.walk(tree):
         if node in inner or not (isinstance(node, ast.BinOp) and type(node.op) in SIGNS):
@@ -69,7 +69,7 @@ def _row(node: ast.BinOp, inner: set[ast.AST]) -> list[ast.expr | str]:
     return [*side(node.left, sign != "**"), sign, *side(node.right, sign == "**")]
 
 
-def of_calls(tree: ast.AST) -> Iterator[Edit]:
+def of_calls(tree: ast.AST) -> Iterator[Tweak]:
     """`f(a) + b` for `f(a + b)`, and the other way round."""
     for node in ast.walk(tree):
         match node:
@@ -86,12 +86,12 @@ def of_calls(tree: ast.AST) -> Iterator[Edit]:
                 yield replacing(node, moved, f"the bracket of `{called(node)}` closes too late")
 
 
-def _into_the_position(node: ast.BinOp) -> Iterator[Edit]:
+def _into_the_position(node: ast.BinOp) -> Iterator[Tweak]:
     """`x[i] - 1` for `x[i - 1]`."""
     last = node.left.right if isinstance(node.left, ast.BinOp) else node.left
     if isinstance(last, ast.Subscript) and isinstance(last.slice, ast.Name):
         changes = {node: node.left, last: altered(last, slice=altered(node, left=last.slice))}
-        yield Edit(node, "a square bracket closes too early", dict(changes.items()))
+        yield Tweak(node, "a square bracket closes too early", dict(changes.items()))
 
 
 def called(call: ast.Call) -> str:

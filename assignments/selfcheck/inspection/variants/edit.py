@@ -14,7 +14,7 @@ NUMPY = "__numpy"
 
 
 @dataclass(frozen=True)
-class Edit:
+class Tweak:
     # The code that the student should look at.
     part: ast.expr | ast.stmt
     # What is wrong with it. This names the kind of slip, and leaves the cure to the student.
@@ -24,8 +24,8 @@ class Edit:
     is_usual: bool = False
 
 
-def replacing(part: ast.expr | ast.stmt, new: ast.AST, flaw: str, is_usual: bool = False) -> Edit:
-    return Edit(part, flaw, {part: new}, is_usual)
+def replacing(part: ast.expr | ast.stmt, new: ast.AST, flaw: str, is_usual: bool = False) -> Tweak:
+    return Tweak(part, flaw, {part: new}, is_usual)
 
 
 def parameters_of(tree: ast.stmt) -> list[str]:

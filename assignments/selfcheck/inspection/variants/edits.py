@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from ..source import Namespace
 from . import brackets, steps
 from .brackets import SIGNS, called
-from .edit import Changes, Edit, altered, of_numpy, parameters_of, replacing, variable
+from .edit import Changes, Tweak, altered, of_numpy, parameters_of, replacing, variable
 
 COMPARISONS = (ast.GtE, ast.LtE, ast.Gt, ast.Lt, ast.Eq, ast.NotEq)
 OPERATORS: dict[type[ast.AST], tuple[type[ast.operator], ...]] = {
@@ -37,7 +37,7 @@ LOOKALIKES = (
 COUNTING = ("range", "arange", "integers", "randint", "sf", "cdf")
 
 
-def edits_of(tree: ast.stmt, namespace: Namespace, columns: Sequence[str]) -> list[list[Edit]]:
+def edits_of(tree: ast.stmt, namespace: Namespace, columns: Sequence[str]) -> list[list[Tweak]]:
     """A list for each kind of slip. `columns` are those of the notebook's tables."""
     kinds = (
         _comparisons(tree),
@@ -60,7 +60,7 @@ def edits_of(tree: ast.stmt, namespace: Namespace, columns: Sequence[str]) -> li
     return [list(kind) for kind in kinds]
 
 
-def _comparisons(tree: ast.stmt) -> Iterator[Edit]:
+def _comparisons(tree: ast.stmt) -> Iterator[Tweak]:
     for node in ast.walk(tree):
         match node:
             case ast.Compare(_, [sign]) if isinstance(sign, COMPARISONS):
@@ -75,7 +75,7 @@ def _comparisons(tree: ast.stmt) -> Iterator[Edit]:
                 yield replacing(node, altered(node, op=ast.Or()), flaw)
 
 
-def _fixed_numbers(tree: ast.stmt, *, smallest: bool) -> Iterator[Edit]:
+def _fixed_numbers(tree: ast.stmt, *, smallest: bool) -> Iterator[Tweak]:
     places = defaultdict[object, list[tuple[ast.Constant, ast.expr | ast.stmt]]](list)
     for parent in ast.walk(tree):
         for node in ast.iter_child_nodes(parent):
@@ -90,12 +90,12 @@ def _fixed_numbers(tree: ast.stmt, *, smallest: bool) -> Iterator[Edit]:
             continue
         flaw = f"the {number} is fixed, but should come from what your function is given"
         if not smallest:
-            yield Edit(found[0][1], flaw, {node: variable(name) for node, _ in found}, True)
+            yield Tweak(found[0][1], flaw, {node: variable(name) for node, _ in found}, True)
         for node, part in found if smallest or len(found) > 1 else []:
-            yield Edit(part, flaw, {node: variable(name)})
+            yield Tweak(part, flaw, {node: variable(name)})
 
 
-def _columns(tree: ast.stmt, columns: Sequence[str]) -> Iterator[Edit]:
+def _columns(tree: ast.stmt, columns: Sequence[str]) -> Iterator[Tweak]:
     picks = {node.slice: node for node in ast.walk(tree) if isinstance(node, ast.Subscript)}
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant | ast.Attribute):
@@ -104,10 +104,10 @@ def _columns(tree: ast.stmt, columns: Sequence[str]) -> Iterator[Edit]:
                 for other in (each for each in columns if each != column):
                     flaw = f"it needs another column than `{column}`"
                     changes: Changes = {node: altered(node, **{field: other})}
-                    yield Edit(picks.get(node, node), flaw, changes, True)
+                    yield Tweak(picks.get(node, node), flaw, changes, True)
 
 
-def _off_by_one(tree: ast.stmt) -> Iterator[Edit]:
+def _off_by_one(tree: ast.stmt) -> Iterator[Tweak]:
     for node in ast.walk(tree):
         ends: list[ast.expr | None] = []
         match node:
@@ -122,14 +122,14 @@ def _off_by_one(tree: ast.stmt) -> Iterator[Edit]:
         for end, sign in itertools.product(filter(None, ends), (ast.Add, ast.Sub)):
             assert isinstance(node, ast.expr | ast.stmt)
             flaw = f"`{ast.unparse(end)}` is off by one"
-            yield Edit(node, flaw, {end: ast.BinOp(end, sign(), ast.Constant(1))})
+            yield Tweak(node, flaw, {end: ast.BinOp(end, sign(), ast.Constant(1))})
         match node:
             case ast.Call(_, [stop]) if called(node) in ("range", "arange"):
                 both = [ast.Constant(1), ast.BinOp(stop, ast.Add(), ast.Constant(1))]
                 yield replacing(node, altered(node, args=both), "it counts from 0, not from 1")
 
 
-def _orders(tree: ast.stmt) -> Iterator[Edit]:
+def _orders(tree: ast.stmt) -> Iterator[Tweak]:
     for node in ast.walk(tree):
         match node:
             case ast.BinOp(left, ast.Sub() | ast.Div() | ast.FloorDiv() | ast.Mod(), right) | (
@@ -139,19 +139,19 @@ def _orders(tree: ast.stmt) -> Iterator[Edit]:
                 yield replacing(node, new, "its two sides are the wrong way round")
             case ast.Subscript(_, ast.Slice(lower, upper) as ends) if lower or upper:
                 turned = altered(ends, lower=upper, upper=lower)
-                yield Edit(node, "its start and its end have changed places", {ends: turned})
+                yield Tweak(node, "its start and its end have changed places", {ends: turned})
             case ast.Call() | ast.List():
                 items = node.elts if isinstance(node, ast.List) else [*node.args]
                 items = items + [each.value for each in getattr(node, "keywords", [])]
                 what = "items" if isinstance(node, ast.List) else "arguments"
                 for one, other in itertools.combinations(items if len(items) < 5 else [], 2):
                     changes: Changes = {one: altered(other), other: altered(one)}
-                    yield Edit(
+                    yield Tweak(
                         node, f"two of its {what} have changed places", changes, what == "items"
                     )
 
 
-def _operators(tree: ast.stmt) -> Iterator[Edit]:
+def _operators(tree: ast.stmt) -> Iterator[Tweak]:
     for node in ast.walk(tree):
         if isinstance(node, ast.BinOp | ast.AugAssign):
             for other in OPERATORS.get(type(node.op), ()):
@@ -168,7 +168,7 @@ def _operators(tree: ast.stmt) -> Iterator[Edit]:
                 yield replacing(node, new, "`*` multiplies, and `**` makes a power", True)
 
 
-def _functions(tree: ast.stmt) -> Iterator[Edit]:
+def _functions(tree: ast.stmt) -> Iterator[Tweak]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Attribute):
             others = (name for names in LOOKALIKES if node.attr in names for name in names)
@@ -188,7 +188,7 @@ def _functions(tree: ast.stmt) -> Iterator[Edit]:
                         yield replacing(node, new, f"`{called(node)}` is not what you need there")
 
 
-def _names(tree: ast.stmt, namespace: Namespace) -> Iterator[Edit]:
+def _names(tree: ast.stmt, namespace: Namespace) -> Iterator[Tweak]:
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     stored = (node.id for node in names if isinstance(node.ctx, ast.Store) and node.id != "_")
     is_function = isinstance(tree, ast.FunctionDef)
@@ -200,11 +200,11 @@ def _names(tree: ast.stmt, namespace: Namespace) -> Iterator[Edit]:
             alike = [n for n, value in namespace.items() if type(value) is kind and n[0] != "_"]
             for other in (each for each in own or alike if each != name):
                 flaw = "that place needs another variable"
-                yield Edit(uses[0], flaw, dict.fromkeys(uses, variable(other)))
+                yield Tweak(uses[0], flaw, dict.fromkeys(uses, variable(other)))
     for parent in ast.walk(tree):
         for node in ast.iter_child_nodes(parent):
             if node in read and isinstance(node, ast.Name) and node.id in own:
                 part = parent if isinstance(parent, ast.expr | ast.AugAssign) else node
                 for other in (each for each in own if each != node.id):
                     flaw = f"it needs another variable in place of `{node.id}`"
-                    yield Edit(part, flaw, {node: variable(other)})
+                    yield Tweak(part, flaw, {node: variable(other)})

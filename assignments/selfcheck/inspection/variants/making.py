@@ -9,7 +9,7 @@ from typing import Any
 
 from ..source import Namespace, cell_label, own_function, parse, place, with_helpers
 from .containment import Contained, is_harmless, only_calculates
-from .edit import Changes, Edit, rebuilt
+from .edit import Changes, Tweak, rebuilt
 from .edits import edits_of
 
 MOST_VARIANTS = 300
@@ -17,7 +17,7 @@ MOST_NODES = 600
 MOST_COLUMNS = 12
 QUOTED_WIDTH = 40
 # Each statement, with the file name of its cell.
-Code = list[tuple[str, ast.stmt]]
+PlacedStatements = list[tuple[str, ast.stmt]]
 
 
 def variants_of(name: str, namespace: Namespace) -> Iterator[tuple[list[str], Callable[[], Any]]]:
@@ -48,23 +48,23 @@ def variants_of(name: str, namespace: Namespace) -> Iterator[tuple[list[str], Ca
         yield slips, partial(make, changes)
 
 
-def _names_in(code: Code) -> set[str]:
+def _names_in(code: PlacedStatements) -> set[str]:
     return {node.id for _, each in code for node in ast.walk(each) if isinstance(node, ast.Name)}
 
 
-def _functions(names: list[str] | set[str], namespace: Namespace) -> Code:
+def _functions(names: list[str] | set[str], namespace: Namespace) -> PlacedStatements:
     own = [name for name in sorted(names) if own_function(namespace.get(name), namespace)]
     found = (each for name in own for each in with_helpers(namespace[name], namespace))
     return [(file, node) for file, node in dict.fromkeys(found) if type(node) is ast.FunctionDef]
 
 
-def _cell_that_stores(name: str) -> Code:
+def _cell_that_stores(name: str) -> PlacedStatements:
     """The assignments of the last cell that stores `name`, up to the one that does."""
     for filename in reversed(list(linecache.cache)):
         if not cell_label(filename):
             continue
         body = parse("".join(linecache.getlines(filename))).body
-        code: Code = [(filename, each) for each in body if not _only_shows(each)]
+        code: PlacedStatements = [(filename, each) for each in body if not _only_shows(each)]
         while code and not any(_stores(node, name) for node in ast.walk(code[-1][1])):
             code.pop()
         if code:
@@ -80,7 +80,7 @@ def _stores(node: ast.AST, name: str) -> bool:
     return isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store)
 
 
-def _changes(code: Code, namespace: Namespace) -> Iterator[tuple[list[str], Changes]]:
+def _changes(code: PlacedStatements, namespace: Namespace) -> Iterator[tuple[list[str], Changes]]:
     """Single edits, kind by kind, and then pairs of the usual ones."""
     columns = _columns(code, namespace)
     kinds = [
@@ -96,7 +96,7 @@ def _changes(code: Code, namespace: Namespace) -> Iterator[tuple[list[str], Chan
             yield [first, second], {**one, **other}
 
 
-def _columns(code: Code, namespace: Namespace) -> list[str]:
+def _columns(code: PlacedStatements, namespace: Namespace) -> list[str]:
     """Those of the notebook's table that has most of the columns which the code names."""
     nodes = [node for _, statement in code for node in ast.walk(statement)]
     words = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
@@ -107,7 +107,7 @@ def _columns(code: Code, namespace: Namespace) -> list[str]:
     return max(small, key=lambda header: len(words.intersection(header)), default=[])
 
 
-def _pointer(filename: str, edit: Edit) -> str:
+def _pointer(filename: str, edit: Tweak) -> str:
     code = ast.unparse(edit.part).partition("\n")[0]
     if len(code) > QUOTED_WIDTH:
         half = (QUOTED_WIDTH - 3) // 2

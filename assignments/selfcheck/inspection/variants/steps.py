@@ -4,7 +4,7 @@ import ast
 import itertools
 from collections.abc import Iterator
 
-from .edit import Edit, altered, of_numpy, parameters_of, replacing, variable
+from .edit import Tweak, altered, of_numpy, parameters_of, replacing, variable
 
 SUMMARIES = {
     "size": "its items have yet to be counted",
@@ -14,7 +14,7 @@ SUMMARIES = {
 METHODS = (*SUMMARIES, "median", "std", "min", "max", "idxmin", "idxmax", "argmin", "argmax")
 
 
-def indentation(tree: ast.stmt) -> Iterator[Edit]:
+def indentation(tree: ast.stmt) -> Iterator[Tweak]:
     for parent in ast.walk(tree):
         body = getattr(parent, "body", None)
         for index, block in enumerate(body if isinstance(body, list) else []):
@@ -24,26 +24,26 @@ def indentation(tree: ast.stmt) -> Iterator[Edit]:
             first, last = block.body[0], block.body[-1]
             if first is not last:
                 flaw = f"it is inside the {what}, and belongs after it"
-                yield Edit(last, flaw, {last: [], block: [block, altered(last)]})
+                yield Tweak(last, flaw, {last: [], block: [block, altered(last)]})
                 flaw = f"it is inside the {what}, and belongs above it"
-                yield Edit(first, flaw, {first: [], block: [altered(first), block]})
+                yield Tweak(first, flaw, {first: [], block: [altered(first), block]})
             assert isinstance(body, list)
             flaw = f"it is outside the {what}, and belongs inside"
             for after in body[index + 1 : index + 2]:
-                yield Edit(after, flaw, {after: [], last: [last, altered(after)]})
+                yield Tweak(after, flaw, {after: [], last: [last, altered(after)]})
             for before in body[:index][-1:]:
-                yield Edit(before, flaw, {before: [], first: [altered(before), first]})
+                yield Tweak(before, flaw, {before: [], first: [altered(before), first]})
 
 
-def order(tree: ast.stmt) -> Iterator[Edit]:
+def order(tree: ast.stmt) -> Iterator[Tweak]:
     for loop in ast.walk(tree):
         if isinstance(loop, ast.For | ast.While):
             for first, second in itertools.pairwise(loop.body):
                 flaw = "it comes too early in the loop"
-                yield Edit(first, flaw, {first: [], second: [second, altered(first)]})
+                yield Tweak(first, flaw, {first: [], second: [second, altered(first)]})
 
 
-def notation(tree: ast.stmt) -> Iterator[Edit]:
+def notation(tree: ast.stmt) -> Iterator[Tweak]:
     callees = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
     for node in ast.walk(tree):
         match node:
@@ -58,9 +58,9 @@ def notation(tree: ast.stmt) -> Iterator[Edit]:
                 )
             case ast.Subscript(whole, ast.Tuple([start, end]) | ast.List([start, end]) as pair):
                 flaw = "a stretch of items is written with a colon"
-                yield Edit(node, flaw, {pair: ast.Slice(start, end, None)})
+                yield Tweak(node, flaw, {pair: ast.Slice(start, end, None)})
                 flaw = "a row and a column are picked with `.loc`"
-                yield Edit(node, flaw, {whole: ast.Attribute(whole, "loc", ast.Load())})
+                yield Tweak(node, flaw, {whole: ast.Attribute(whole, "loc", ast.Load())})
             case ast.List([item], ast.Load()):
                 yield replacing(node, item, "its square brackets wrap it in a list of one item")
             case ast.Assign(_, ast.ListComp() as items) | ast.Return(ast.ListComp() as items):
@@ -72,7 +72,7 @@ def notation(tree: ast.stmt) -> Iterator[Edit]:
                 yield replacing(node, ast.Call(node, [], []), flaw)
 
 
-def missing(tree: ast.stmt) -> Iterator[Edit]:
+def missing(tree: ast.stmt) -> Iterator[Tweak]:
     for node in ast.walk(tree):
         value = node.value if isinstance(node, ast.Return | ast.Assign) else None
         if value is None or isinstance(value, ast.Constant | ast.List):
@@ -92,7 +92,7 @@ def missing(tree: ast.stmt) -> Iterator[Edit]:
         yield from (replacing(value, new, flaw) for new, flaw in steps)
 
 
-def surplus(tree: ast.stmt) -> Iterator[Edit]:
+def surplus(tree: ast.stmt) -> Iterator[Tweak]:
     for node in ast.walk(tree):
         match node:
             case ast.BinOp(left, _, right):
