@@ -30,7 +30,7 @@ class FilesChanged(Exception):
 
 
 @dataclass(frozen=True)
-class Tried:
+class ForkedTest:
     runs: CaseRuns
     # None if a case was stopped, or if the fork could not say.
     effects: Effects | None
@@ -45,7 +45,7 @@ class Fork:
     process: StudentProcess
     link: Link
 
-    def run_test(self, test: LiveTest, seconds: float | None = None) -> Tried:
+    def run_test(self, test: LiveTest, seconds: float | None = None) -> ForkedTest:
         process, link = self.process, self.link
         words = {word for case in test.cases for word in WORD.findall(case.code.source)}
         runs: CaseRuns = ()
@@ -53,10 +53,10 @@ class Fork:
             process.watch_effects(link, words)
             runs = run_cases(test, partial(process.run_case, link=link, seconds=seconds))
             if not any(isinstance(run, Stopped) for run in runs):
-                return Tried(runs, process.effects(link))
-        return Tried(runs, None)
+                return ForkedTest(runs, process.effects(link))
+        return ForkedTest(runs, None)
 
-    def run_quick_test(self, test: LiveTest) -> Tried:
+    def run_quick_test(self, test: LiveTest) -> ForkedTest:
         return self.run_test(test, QUICK_SECONDS)
 
     def run_cell(self, cell: CodeCell) -> list[str]:
@@ -80,9 +80,9 @@ class Copies:
         self._run = run
         self._advance = advance
         self._last = last
-        self._ahead: dict[CodeCell, Tried] = {}
+        self._ahead: dict[CodeCell, ForkedTest] = {}
 
-    def tried(self, process: StudentProcess, test: LiveTest, cell: CodeCell | None) -> Tried:
+    def tried(self, process: StudentProcess, test: LiveTest, cell: CodeCell | None) -> ForkedTest:
         """`cell` is the test's own, if nothing else happens in it."""
         if cell in self._ahead:
             return self._ahead.pop(cell)

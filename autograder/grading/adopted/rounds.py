@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Self
 
 from autograder.course.formats.adopted import Adopted
-from autograder.grading.adopted.copies import Copies, FilesChanged, Fork, Tried
+from autograder.grading.adopted.copies import Copies, FilesChanged, Fork, ForkedTest
 from autograder.grading.judging import Round, Rules
 from autograder.grading.running.execution import Execution, Restart
 from autograder.kit.core.live import CaseRuns, LiveTest, verdict_of
@@ -97,14 +97,14 @@ class LiveRound(Round):
 
     def in_copy(
         self, process: StudentProcess, question: str, test: LiveTest, cell: CodeCell | None = None
-    ) -> Tried | None:
+    ) -> ForkedTest | None:
         """None if a copy won't do. `cell` is the test's own, if nothing else happens in it."""
         # A fork lacks its parent's threads.
         self.needs_exact = self.needs_exact or process.has_helpers
         if self.needs_exact:
             return None
         if question in self.stopped:
-            return Tried(self.stopped[question], None)
+            return ForkedTest(self.stopped[question], None)
         try:
             tried = self._copies.tried(process, test, cell)
         except FilesChanged:
