@@ -97,15 +97,15 @@ def otter_cells(student: int) -> list[Any]:
     return cells
 
 
-def nbgrader_cells(given: list[str]) -> list[Any]:
-    cells: list[Any] = [SET_UP, PLOT]
+def nbgrader_cells(given: list[str], own_plot: bool) -> list[Any]:
+    cells: list[Any] = [SET_UP, made_up.answer("plot", "# YOUR CODE HERE") if own_plot else PLOT]
     for number, (_, _, public, hidden) in enumerate(QUESTIONS):
         test = made_up.asserting(f"q{number}", f"assert {public}", 1, f"assert {hidden}")
         cells += [made_up.answer(f"a{number}", given[number]), test]
     return cells
 
 
-def write_labs(folder: Path, size: int, sample: int) -> None:
+def write_labs(folder: Path, size: int, sample: int, own_plot: bool = False) -> None:
     tests = {
         f"q{n}": made_up.ok_test(
             f"q{n}", made_up.public(f">>> assert {public}"), made_up.hidden(f">>> assert {hidden}")
@@ -113,12 +113,13 @@ def write_labs(folder: Path, size: int, sample: int) -> None:
         for n, (_, _, public, hidden) in enumerate(QUESTIONS)
     }
     made_up.write_otter(folder / "lab.zip", tests, {"trips.csv": trips()}, seed=1)
-    source = nbgrader_cells([right for right, _, _, _ in QUESTIONS])
+    source = nbgrader_cells([right for right, _, _, _ in QUESTIONS], own_plot)
     made_up.write_notebook(folder / "source/lab/lab.ipynb", source)
     for place in ("source/lab", "."):
         (folder / place / "trips.csv").write_text(trips())
     for student in range(size):
-        name, cells = f"made-up-{student:03}", made_up.handed_in(nbgrader_cells(answers(student)))
+        name = f"made-up-{student:03}"
+        cells = made_up.handed_in(nbgrader_cells(answers(student), own_plot), plot=PLOT)
         made_up.write_notebook(folder / f"otter/{name}/lab.ipynb", otter_cells(student))
         made_up.write_notebook(folder / f"alone/{name}/lab.ipynb", cells)
         for tree in ("nbgrader", "submitted")[: 1 + (student < sample)]:
@@ -146,8 +147,8 @@ def with_nbgrader(folder: Path, sample: int) -> tuple[float, dict[str, float]]:
         return (seconds - start) / sample, dict(gradebook.execute(AUTOMATIC_TOTALS))
 
 
-def rows(folder: Path, size: int, sample: int) -> Iterator[str]:
-    write_labs(folder, size, sample)
+def rows(folder: Path, size: int, sample: int, own_plot: bool) -> Iterator[str]:
+    write_labs(folder, size, sample, own_plot)
     floor = [sys.executable, ROOT / "benchmarks" / "floor.py", "alone"]
     yield f"| The cells alone | {float(timed(floor, folder, 1).output.split()[-1]):.3f} s | | |"
     for tool, autograder, original in (
@@ -165,11 +166,14 @@ def rows(folder: Path, size: int, sample: int) -> Iterator[str]:
         yield f"| For {tool} | {ours:.3f} s | {theirs:.2f} s | {theirs / ours:.0f} times |"
 
 
-def main(size: int = 100, sample: int = 10) -> None:
-    """Grade a class of `size`, and have the original tools grade `sample` of them."""
+def main(size: int = 100, sample: int = 10, own_plot: bool = False) -> None:
+    """Grade a class of `size`, and have the original tools grade `sample` of them.
+
+    With `own_plot`, the nbgrader lab's plot is each student's answer, and not a given example.
+    """
     print("| Lab | smac, a notebook | Its own tool | Faster by |\n|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory(prefix="smac-existing-") as folder:
-        for row in rows(Path(folder), size, min(sample, size)):
+        for row in rows(Path(folder), size, min(sample, size), own_plot):
             print(row, flush=True)
 
 

@@ -27,7 +27,7 @@ def cell_results(notebook: Cells, run: Execution, first: Sequence[int]) -> tuple
 def _code(cell: CodeCell, cell_id: str, run: Execution) -> CellResult:
     errors = cell_errors(cell, run)[:MAX_NOTES]
     if cell in run.drawn and not errors:
-        outputs = run.drawn[cell].outputs
+        outputs = run.drawn[cell]
     else:
         shown = run.transcript.outputs.get(cell, ())
         outputs = tuple(Output(each.kind, each.data, each.cut) for each in shown)

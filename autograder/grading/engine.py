@@ -1,16 +1,12 @@
 """Grade one notebook: the plain run, then rescues that can only add points, then doubts."""
 
-import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import chain
-
-from pydantic import TypeAdapter
 
 from autograder.course.assignments import Assignment
 from autograder.course.formats.adopted import Adopted
-from autograder.disk import replacing
 from autograder.grading import follow_through as following
 from autograder.grading.adopted.notebooks import grade_adopted
 from autograder.grading.attention import attention_for, limits_met
@@ -18,20 +14,17 @@ from autograder.grading.cells import cell_results
 from autograder.grading.doubts import doubt, doubt_about, in_doubt
 from autograder.grading.judging import Rules, judged
 from autograder.grading.notes import notes
-from autograder.grading.result import CellResult, QuestionResult, Result
-from autograder.grading.running.execution import Execution, Watcher
+from autograder.grading.result import QuestionResult, Result
+from autograder.grading.running.blank import examples_of
 from autograder.grading.running.first_run import first_run
 from autograder.grading.scoring import coded_result, followed_through, with_outputs, written_result
 from autograder.grading.standing import Standing, judge_with_rescues
 from autograder.kit.core.checks import Check
-from autograder.notebooks.cells import Cells, same_text
+from autograder.notebooks.cells import Cells
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.submissions.pictures import with_linked_pictures
 from autograder.submissions.recognise import weak_tie
 from autograder.submissions.script import read_script
-
-Examples = dict[str, CellResult]
-EXAMPLES = TypeAdapter(Examples)
 
 
 def grade(
@@ -59,8 +52,9 @@ def grade(
     if isinstance(assignment, Adopted):
         assert only is None and not public_only, "these are for a course's own assignments"
         return grade_adopted(notebook, assignment, sandbox, beside or {}, pictures=pictures)
-    examples = _examples(assignment, sandbox) if pictures else {}
-    plain, seed = plain_run(notebook, assignment, sandbox, beside, examples, pictures=pictures)
+    examples = examples_of(assignment, sandbox) if pictures else {}
+    script = read_script(notebook, assignment)
+    plain, seed = first_run(script, assignment, sandbox, beside or {}, examples, pictures=pictures)
     checks = tuple(_public(assignment.checks)) if public_only else assignment.checks
     rules = Rules(checks, seed, repairs)
     questions = [q for q in assignment.master.questions if only is None or q.name in only]
@@ -104,36 +98,6 @@ def _public(checks: Iterable[Check]) -> Iterator[Check]:
             yield check
         elif check.live and check.live.public_part.cases:
             yield replace(check, live=check.live.public_part)
-
-
-def plain_run(
-    notebook: Cells,
-    assignment: Assignment,
-    sandbox: Sandbox,
-    beside: Mapping[str, bytes] | None,
-    examples: Examples,
-    *,
-    pictures: bool,
-) -> tuple[Execution, str]:
-    """The plain run, not yet started, and the seed that the notebook's code gives."""
-    script = read_script(notebook, assignment)
-    return first_run(script, assignment, sandbox, beside or {}, examples, pictures=pictures)
-
-
-@cache
-def _examples(assignment: Assignment, sandbox: Sandbox) -> Examples:
-    """The blank handout's cells that draw. Workers share them through the sandbox's folder."""
-    path = sandbox.folder / f"examples-{assignment.name}-{assignment.fingerprint}.json"
-    if path.exists():
-        return EXAMPLES.validate_json(path.read_bytes())
-    blank, _ = plain_run(assignment.handout, assignment, sandbox, None, {}, pictures=True)
-    blank.run(Watcher())
-    cells = cell_results(assignment.handout, blank, ())
-    drawing = [c for c in cells if any("image/png" in each.data for each in c.outputs)]
-    examples = {same_text(c.source): c for c in drawing if not c.errors}
-    with replacing(path, writer=os.getpid()) as draft:
-        draft.write_bytes(EXAMPLES.dump_json(examples))
-    return examples
 
 
 def _coded(

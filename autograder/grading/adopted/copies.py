@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from autograder.grading.running.examples import DRAWS
 from autograder.grading.running.execution import Execution
 from autograder.kit.core.live import CaseRuns, LiveTest, run_cases
 from autograder.kit.protocol.probe import Stopped
@@ -109,7 +110,8 @@ class Copies:
         if self._last is None or run.timing.ran_out:
             return
         for below in cells[cells.index(cell) + 1 : cells.index(self._last) + 1]:
-            if below in altered or below.too_long or MAY_WRITE.search(below.source):
+            is_dear = MAY_WRITE.search(below.source) or DRAWS.search(below.source)
+            if below in altered or below.too_long or is_dear:
                 return
             yield below
 

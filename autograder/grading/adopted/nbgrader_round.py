@@ -25,8 +25,7 @@ class NbgraderRound(LiveRound):
     def exact_run(self) -> Execution:
         plan = self.run.plan
         script = Script(tuple(map(self._with_hidden, plan.script.cells)))
-        setting = replace(self.run.setting, pictures=False)
-        return Execution(setting, replace(plan, script=script), self.run.dropped)
+        return Execution(self.run.setting, replace(plan, script=script), self.run.dropped)
 
     def _with_hidden(self, cell: CodeCell) -> CodeCell:
         if not self.has_hidden_test(cell):

@@ -21,6 +21,7 @@ from autograder.grading.cells import cell_results
 from autograder.grading.doubts import doubt, in_doubt
 from autograder.grading.notes import notes
 from autograder.grading.result import Attention, CellResult, QuestionResult, Result
+from autograder.grading.running.blank import examples_of
 from autograder.grading.running.first_run import first_run
 from autograder.grading.scoring import with_outputs
 from autograder.notebooks.cells import Cell, Cells, Unreadable, read_notebook
@@ -106,7 +107,9 @@ def _grade_source(
     script = Script(tuple(replace(it, test=tests.get(it.index or 0, "")) for it in cells))
     files = {name: path for name, path in source.master.files.items() if name not in written}
     beside = {**beside, **written}
-    plain, _ = first_run(script, source, sandbox, beside, {}, pictures=pictures, files=files)
+    # What an earlier notebook wrote may be what an example draws.
+    examples = examples_of(source, sandbox) if pictures and not written else {}
+    plain, _ = first_run(script, source, sandbox, beside, examples, pictures=pictures, files=files)
     judged = judge(restored.cells, plain, kind, sandbox.folder)
     results = [
         hand_marked(each, restored) if each.written else judged.results[each.name]

@@ -60,7 +60,7 @@ class LiveRound(Round):
         return shown
 
     def exact_run(self) -> Execution:
-        return Execution(replace(self.run.setting, pictures=False), self.run.plan, self.run.dropped)
+        return Execution(self.run.setting, self.run.plan, self.run.dropped)
 
     def take_scores(self, exact: Self) -> None:
         """A failure keeps the words that this run had for it, if any."""

@@ -4,20 +4,22 @@ Such a cell runs like any other, but is shown as it was drawn from the blank han
 """
 
 import re
-from collections.abc import Mapping
 
-from autograder.grading.result import CellResult
+from autograder.grading.result import Output
 from autograder.notebooks.cells import same_text
 from autograder.notebooks.program import Identifiers
 from autograder.submissions.script import CodeCell, Script
 
+# The outputs of the blank handout's cells that drew something, by their text.
+Examples = dict[str, tuple[Output, ...]]
+# A guess that bears only on speed.
+DRAWS = re.compile(r"\b(?:plt|sns)\.|\.(?:plot|hist|scatter|barh?|boxplot)\b")
 RESTYLES = re.compile(r"rcParams|plt\.rc\(|style\.use|sns\.set")
 
 
 def already_drawn(
-    script: Script, examples: Mapping[str, CellResult], answers: Identifiers
-) -> dict[CodeCell, CellResult]:
-    """`examples` has the blank handout's cells that drew something, by their text."""
+    script: Script, examples: Examples, answers: Identifiers
+) -> dict[CodeCell, tuple[Output, ...]]:
     drawn, influenced = {}, set(answers)
     for cell in script.cells:
         if cell.unchanged and not cell.code.needs & influenced:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from autograder.course.assignments import Assignment
-from autograder.grading.result import CellResult
+from autograder.grading.running.examples import Examples
 from autograder.grading.running.execution import Execution
 from autograder.grading.running.plan import Plan, Setting
 from autograder.notebooks.cells import same_text
@@ -20,7 +20,7 @@ def first_run(
     assignment: Assignment,
     sandbox: Sandbox,
     beside: Mapping[str, bytes],
-    examples: Mapping[str, CellResult],
+    examples: Examples,
     *,
     pictures: bool,
     files: Mapping[str, Path] | None = None,

@@ -1,12 +1,12 @@
 """What one run of a notebook is to do."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Literal
 
 from autograder.course.assignments import Assignment
-from autograder.grading.result import CellResult
+from autograder.grading.running.examples import Examples
 from autograder.sandbox.host.process import StudentProcess
 from autograder.submissions.script import CodeCell, Script
 
@@ -21,8 +21,7 @@ class Setting:
     start: Callable[[], AbstractContextManager[StudentProcess]]
     # The paths of the assignment's files, then of those that were handed in.
     files: tuple[str, ...]
-    # The blank handout's cells that draw, by their text.
-    examples: Mapping[str, CellResult]
+    examples: Examples
     pictures: bool
 
 

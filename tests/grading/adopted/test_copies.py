@@ -30,6 +30,15 @@ LABS = {
         ],
         "11",
     ),
+    "colours that are set in drawing": (
+        [
+            ("from matplotlib.pyplot import scatter", "scatter"),
+            ("dots = scatter([1, 2], [1, 2], c=[0, 1])", "len(dots.get_facecolors()) == 2"),
+            ("x = [1]", "x.pop()"),
+            ("pass", "len(dots.get_facecolors()) == 2"),
+        ],
+        "1111",
+    ),
     "an open file": (
         [
             ("open('a', 'w').write('1\\n2\\n')\nlines = open('a')\nx = 1", "x == 1"),

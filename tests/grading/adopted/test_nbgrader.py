@@ -219,3 +219,20 @@ def test_no_link_brings_an_outside_file_to_a_later_notebook(tmp_path):
     os.mkfifo(scratch / "pipe")
     paths = {f"{scratch}/{name}" for name in ("a", "soft", "hard", "folder", "folder/a", "pipe")}
     assert read_own(scratch, paths, 100) == {"a": b"scratch"}
+
+
+def test_an_example_is_drawn_once_unless_the_student_changes_what_it_shows(tmp_path, sandbox):
+    example = "import matplotlib.pyplot as plt\nplt.plot(rng.random(3) * scale);"
+    cells = [
+        "import numpy as np\nrng, scale = np.random.default_rng(), 1",
+        answer("a", "size = 2"),
+        example,
+        asserting("b", "assert size == 2"),
+    ]
+    folder = write_notebook(tmp_path / "source" / "lab" / "only.ipynb", cells).parent
+    results = [
+        result_of(handed_in(cells, a=code), folder, sandbox)
+        for code in ("size = 1", "size = 1 + 1", "size = scale = 2")
+    ]
+    first, second, own = (each.cells[2].outputs[0].data["image/png"] for each in results)
+    assert first == second != own

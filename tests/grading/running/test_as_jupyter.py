@@ -10,8 +10,9 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
-from autograder.grading.engine import plain_run
 from autograder.grading.running.execution import Watcher
+from autograder.grading.running.first_run import first_run
+from autograder.submissions.script import read_script
 from tests.support import COURSE, code, worked
 
 # Each entry is a cell. Timings go to `%%capture`, or are blanked by TIMINGS.
@@ -156,7 +157,8 @@ def in_jupyter(sources, assignment, folder):
 
 
 def in_plain_run(sources, assignment, sandbox):
-    run, _ = plain_run(tuple(map(code, sources)), assignment, sandbox, None, {}, pictures=True)
+    script = read_script(tuple(map(code, sources)), assignment)
+    run, _ = first_run(script, assignment, sandbox, {}, {}, pictures=True)
     run.run(Watcher())
     outputs = (run.transcript.outputs[cell] for cell in run.script.cells)
     return [comparable((each.kind, each.data) for each in shown) for shown in outputs]

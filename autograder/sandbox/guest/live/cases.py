@@ -41,7 +41,8 @@ class Cases:
     def _unseen(self) -> Iterator[None]:
         screen = self._shell.screen
         outputs, renders = screen.outputs, screen.renders
-        screen.outputs, screen.renders = Outputs(Limits()), False
+        # Some of what a test may ask of a figure, such as its colours, is set when it is drawn.
+        screen.outputs, screen.renders = Outputs(Limits()), True
         try:
             yield
         finally:
