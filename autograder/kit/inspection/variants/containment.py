@@ -32,7 +32,7 @@ OTHER_WORK = re.compile(
     r"_|save|load|dump|read|write|open|from(file|regex)|genfrom|memmap|tofile|eval|io$|lib$|Excel|HDF"
     r"|to_(?!numpy|list|frame|dict|datetime|numeric)|plot|hist$|boxplot|set(err|_option|_print)"
 )
-# One call may pass this many bounds. The clock stops only code whose steps are slow.
+# One call may pass this many bounds. CPU time stops only code whose steps are slow.
 MOST_STEPS = 30_000
 SECONDS = 0.2
 MOST_ITEMS = 10**6
@@ -101,7 +101,7 @@ class Contained:
         exec(compile(ast.fix_missing_locations(module), "<variant>", "exec"), self.names)
 
     def start(self) -> None:
-        self._deadline = time.monotonic() + SECONDS
+        self._deadline = time.process_time() + SECONDS
         self._steps = 0
 
     def _bounded(self, value: Any, largest: int) -> Any:
@@ -115,7 +115,7 @@ class Contained:
             is_sized = isinstance(value, list | str | np.ndarray)
             too_large = is_sized and (getattr(value, "size", 0) or len(value)) > MOST_ITEMS
         self._steps += 1
-        if too_large or self._steps > MOST_STEPS or time.monotonic() > self._deadline:
+        if too_large or self._steps > MOST_STEPS or time.process_time() > self._deadline:
             raise OverflowError("the changed code does too much")
         return value
 
