@@ -97,6 +97,8 @@ def followed_through(result: QuestionResult, share: float, found: FollowThrough)
     earlier = " and ".join(f"`{name}`" for name in found.earlier)
     if not found.share or found.share <= share:
         first = f"This answer uses your {earlier}, which is not right yet, so mend that first."
+        if found.share is not None and not found.limits_met:
+            first += " That alone gains no points here, so this answer may have a slip too."
         return replace(result, message=f"{first} {result.message}")
     # What the checks said of the answer was said of the earlier slip too, and may mislead.
     result = replace(result, score=round(result.possible * found.share, 4), hint="", checks=())

@@ -121,7 +121,7 @@ ANSWERS = [
             p = expit(alpha + beta * x)
             return np.sum(stats.binom.logpmf(6, damaged, p))
         """,
-        hint="The order is",
+        hint="they come first",
     ),
     wrong(
         "rings_log_likelihood",

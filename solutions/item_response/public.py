@@ -61,6 +61,7 @@ def equal_students(student: Student) -> None:
                 0, "Nobody is ever right. Draw each answer at random, without rounding its chance."
             ),
             right_with(0.622459, "Right and wrong are swapped. A 1 should have probability p."),
+            right_with(0.606531, "`np.exp` does not turn log-odds into a chance. Use `expit`."),
             right_with(0.924142, "Subtract the difficulty: a harder question lowers the chance."),
             right_with(0.331812, "`mean_ability` is given. It is not the mean of `abilities`."),
             right_with(0.24974, "The mean ability is missing from the log-odds."),

@@ -64,7 +64,7 @@ ANSWERS = [
             plt.xlabel("Size")
             plt.ylabel("Estimate")
         """,
-        hint="sizes themselves",
+        hint="not its logs",
     ),
     wrong(
         "plot_convergence",

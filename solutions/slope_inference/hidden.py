@@ -189,12 +189,16 @@ def reads_the_table(student: Student) -> None:
         "se_beta_0": "The intercept's SE is under Std. Error, in the row of the intercept.",
         "se_beta_1": "The slope's SE is under Std. Error, in the row named after x.",
     }
+    rounded = "That is rounded. Type all of the digits that the table shows."
     expect(student.table_reading).each.to_equal(
         printed,
         # Three significant digits will do, and still tell the slope's SE from R-squared.
         within={key: 0.002 * abs(number) for key, number in printed.items()},
         mistakes={
-            key: [Mistake.when(lambda got: isinstance(got, int | float), hint)]
+            key: [
+                *(Mistake(round(printed[key], digits), rounded) for digits in (1, 2)),
+                Mistake.when(lambda got: isinstance(got, int | float), hint),
+            ]
             for key, hint in hints.items()
         },
     )

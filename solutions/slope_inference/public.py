@@ -232,7 +232,7 @@ def five_numbers(student: Student) -> None:
     wide = Mistake.when(
         lambda got: got < 20,
         "Single draft numbers stray much further than that. "
-        "sigma is the spread of the points, not of an estimate.",
+        "sigma is the spread of the points, not of an estimate, and is no share as R-squared is.",
     )
     expect(student.table_reading).each.to_look_like(
         dict.fromkeys(keys, 0.0), mistakes={"beta_1": [falling], "sigma": [wide]}

@@ -611,6 +611,12 @@ ANSWERS = [
         hint="Fisher's 8 cups",
     ),
     wrong(
+        "binomial_chance",
+        "drawn",
+        "def binomial_chance(k, n, p): return rng.binomial(n, p)",
+        hint="draw nothing",
+    ),
+    wrong(
         "simulated_chance",
         "n-and-reps-swapped",
         "def simulated_chance(k, n, p, reps): return np.mean(rng.binomial(reps, p, size=n) == k)",

@@ -76,6 +76,11 @@ def small_cases(student: Student) -> None:
                 "The successes and the failures must all happen, so multiply their chances.",
             ),
             Mistake(lambda k, n, p: reference.binomial(k, n, 1 - p), FAILURES),
+            Mistake.when(
+                lambda got, k, n, p: type(got) is int and 0 <= got <= n,
+                "That is a whole number, as `rng.binomial` draws one. Calculate the chance of "
+                "exactly k successes, and draw nothing.",
+            ),
             Mistake(reference.binomial_tail, OR_MORE),
             Mistake(lambda k, n, p: 1 - reference.binomial_tail(k + 1, n, p), OR_FEWER),
             Mistake(lambda k, n, p: reference.binomial(k, n, 0.5), STILL_FAIR),

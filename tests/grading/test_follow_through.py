@@ -35,7 +35,9 @@ def test_a_slip_is_followed_through_a_chain_of_answers(sandbox):
     )
     result = graded(sandbox, "gauss_sums", cells)
     assert lost(result) == {"gauss_sum": "failed", "sum_of_squares": "failed"}
-    assert "uses your `gauss_sum`, which is not right" in question(result, "sum_of_squares").message
+    message = question(result, "sum_of_squares").message
+    assert "uses your `gauss_sum`, which is not right" in message
+    assert "may have a slip too" in message
 
 
 def test_the_solution_has_its_libraries_whatever_the_student_imported(sandbox):

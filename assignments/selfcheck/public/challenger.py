@@ -130,7 +130,8 @@ def few_flights(student: Student) -> None:
             ),
             Mistake.when(
                 lambda got, *_: got == -np.inf,
-                "Some count is impossible in your model. The order is the count, the 6 rings, and then p.",
+                "Some count is impossible in your model. The counts are in `damaged`, and they "
+                "come first, before the 6 rings and p.",
             ),
         ],
     )

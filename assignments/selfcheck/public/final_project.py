@@ -30,6 +30,7 @@ FEW_BIRDS = pd.DataFrame(
 OTHER_SPECIES = FEW_BIRDS[FEW_BIRDS["species"] != "Chinstrap"].replace("Gentoo", "Emperor")
 TOO_FEW = "`dropna()` also drops birds that lack something else. Name the columns in `subset`."
 AS_ZERO = "You count a gap as 0. Leave that bird out."
+BY_ISLAND = Mistake.when(lambda got, *_: "Dream" in dict(got), "Group by species, not by island.")
 NO_LABELS = Mistake.when(
     lambda got, *_: isinstance(got, list | np.ndarray),
     "The numbers need their labels. Return a Series or a dict, with an entry for each species.",
@@ -104,7 +105,7 @@ def small_table(student: Student) -> None:
                 [{'Adelie': 3665.0, 'Chinstrap': 3733.33333333, 'Gentoo': 5058.33333333}, {'Adelie': 3665.0, 'Chinstrap': 3733.33333333, 'Gentoo': 5058.33333333}],
                 "That is always the mass. Use `column`, the name that is given.",
             ),
-            Mistake.when(lambda got, *_: "Dream" in dict(got), "Group by species, not by island."),
+            BY_ISLAND,
             Mistake.when(
                 lambda got, *_: pd.Series(got).nunique() == 1 < len(got),
                 "Every species has the same mean. Take each from that species' own rows.",
@@ -144,6 +145,7 @@ def small_colony(student: Student) -> None:
                 lambda got, _: all(np.size(each) > 1 for each in dict(got).values()),
                 "Each entry holds a whole fit. Keep its slope alone.",
             ),
+            BY_ISLAND,
             Mistake.when(lambda got, _: pd.Series(got).isna().any(), gap),
             Mistake.raising(np.linalg.LinAlgError, gap),
             Mistake.when(

@@ -46,10 +46,9 @@ def is_a_choice(student: Student) -> None:
 @check("plot_convergence")
 def draws_the_estimates(student: Student) -> None:
     """Draws the estimates against the sizes."""
-    logs = [
-        Mistake((log(SIZES), ESTIMATES), "Draw the sizes themselves, and set the axis's scale.")
-        for log in (np.log, np.log10)
-    ]
+    # The logs of these sizes are also their positions.
+    hint = "Give `sizes` itself as the x values, not its logs or its positions. Then set the scale."
+    logs = [Mistake((log(SIZES), ESTIMATES), hint) for log in (np.log, np.log10)]
     expect(student.plot_convergence.plot(SIZES, ESTIMATES, TRUTH)).to_show(
         SIZES, ESTIMATES, styles=["line", "points"], mistakes=logs
     )

@@ -75,6 +75,11 @@ def small_cases(student: Student) -> None:
                 "The successes and the failures must all happen, so multiply their chances.",
             ),
             Mistake([0.15625, 0.096, 0.0001, 0.0305599899209], FAILURES),
+            Mistake.when(
+                lambda got, k, n, p: type(got) is int and 0 <= got <= n,
+                "That is a whole number, as `rng.binomial` draws one. Calculate the chance of "
+                "exactly k successes, and draw nothing.",
+            ),
             Mistake([0.1875, 0.488, 1.0, 0.701433366183], OR_MORE),
             Mistake([0.96875, 0.896, 0.6561, 0.612829639423], OR_FEWER),
             Mistake([0.15625, 0.375, 0.0625, 0.1640625], STILL_FAIR),

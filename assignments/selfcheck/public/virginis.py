@@ -154,8 +154,8 @@ def small_table(student: Student) -> None:
             ),
             Mistake(
                 [float("nan"), float("nan"), float("nan")],
-                "No rows are left. Work from `table`, not from `herschel` or `virginis`, and "
-                "compare its `year` column with `year`.",
+                "No rows are left. Pick them by comparing the `year` column with `year`. Take "
+                "them from `table`, and not from `herschel` or `virginis`.",
             ),
         ],
     )

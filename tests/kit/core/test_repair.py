@@ -83,6 +83,10 @@ def test_a_random_functions_explained_error_gets_no_near_repair(says):
     assert "Look at" not in verdict.failure.message
 
 
+def test_a_variant_that_ignores_an_argument_is_no_repair(says):
+    says("def f(k, n): return k * k - n", matching(lambda k, n: k * k, PAIRS), "by hand")
+
+
 def test_with_no_repair_the_advice_stays(says):
     says("def f(k, n): return k % 3 + n % 5", matching(math.hypot, PAIRS), "by hand")
 

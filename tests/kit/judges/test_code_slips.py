@@ -27,6 +27,15 @@ def test_a_misreading_is_named(says, body, words):
     says(f"def f(x, least):\n    {body}\nages = np.array([30, 40])", check, words)
 
 
+def test_a_test_that_does_nothing_outranks_a_law_that_fits(says):
+    unmoved = Mistake(lambda mean: norm(0), "Anything.")
+
+    def check(student):
+        expect(student.f).to_follow(norm, on=[9], mistakes=[unmoved])
+
+    says("def f(mean):\n m = 0\n m == mean\n return np.random.normal(m)", check, "only compares")
+
+
 def test_the_notebooks_data_outranks_a_loose_pattern_in_random_results(says):
     loose = Mistake.when(lambda got, mean: True, "Anything.")
 

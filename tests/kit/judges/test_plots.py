@@ -75,6 +75,8 @@ CASES = [
         None,
     ),
     ("line", "plt.plot([0, 9], [2, 11])", "no straight line"),
+    ("line", "plt.plot([0, 0], [9, 9.5])", "runs from (0, 9) to (0, 9.5)"),
+    ("line", "plt.plot([3, 1, 2])", "joins 3 points"),
     ("line", "plt.plot([0, 9], [1, 19]); plt.xlim(10, 20)", "limits of the axes"),
     ("mark", "plt.axhline(0.5)", None),
     ("mark", "plt.semilogy(x, y); plt.axhline(0.5)", None),

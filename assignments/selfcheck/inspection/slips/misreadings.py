@@ -35,6 +35,20 @@ def misreadings(function: Definition) -> Iterator[Slip]:
             ):
                 sentence = "The test in HERE compares a number with text, which it never equals."
                 yield "quoted", node, f"{sentence} Leave out the quotes."
+            case ast.BinOp(ast.Constant(str(text)), ast.Sub() | ast.Pow()) | ast.BinOp(
+                _, ast.Sub(), ast.Constant(str(text))
+            ):
+                sentence = f'`"{text}"` in HERE is only text.'
+                advice = "To calculate, use a number or a variable that holds one, with no quotes."
+                yield "quoted", node, f"{sentence} {advice}"
+            case ast.BoolOp(
+                ast.Or(), [ast.Compare(one, [ast.NotEq()]), ast.Compare(same, [ast.NotEq()])]
+            ) if ast.unparse(one) == ast.unparse(same):
+                sentence = f"The test in HERE is true if `{ast.unparse(one)}` differs from either."
+                yield "idle_test", node, f"{sentence} To rule out both, it needs `and`, not `or`."
+            case ast.Expr(ast.Compare(ast.Name(name), [ast.Eq()])):
+                sentence = f"`==` in HERE only compares, and leaves `{name}` as it was."
+                yield "idle_test", node, f"{sentence} To store a value, write one `=`."
             case ast.BoolOp(_, [ast.Compare(_, [ast.Eq() | ast.NotEq()]), other]) if _is_no_test(
                 other, function
             ):

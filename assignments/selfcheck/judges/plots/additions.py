@@ -53,7 +53,19 @@ def judge_line(plot: Plot, intercept: float, slope: float, mistakes: Sequence[Mi
     )
     line = f"intercept {show(intercept)} and slope {show(slope)}"
     problem = f"{plot.call} has no straight line with {line}."
-    _demand(plot, lambda panel: _has_line(panel, intercept, slope), problem, next(hints, TWO_ENDS))
+    hint = next(hints, "") or f"{_line_drawn(plot)} {TWO_ENDS}".strip()
+    _demand(plot, lambda panel: _has_line(panel, intercept, slope), problem, hint)
+
+
+def _line_drawn(plot: Plot) -> str:
+    """What the line is instead, if the plot has just one."""
+    layers = [each for panel in plot.data_panels for each in panel.layers if each.kind == "line"]
+    if len(layers) != 1 or len(rows := finite(layers[0].rows)[:, :2]) < 2:
+        return ""
+    if len(rows) == 2:
+        start, end = (f"({show(x)}, {show(y)})" for x, y in rows.tolist())
+        return f"Your line runs from {start} to {end}."
+    return f"Your line joins {len(rows):,} points, where two are enough."
 
 
 def judge_mark(plot: Plot, name: str, value: Any, mistakes: Sequence[Mistake]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..source import Namespace, cell_label, own_function, parse, place, with_helpers
 from .containment import Contained, is_harmless, only_calculates
-from .edit import Changes, Tweak, rebuilt
+from .edit import Changes, Tweak, parameters_of, rebuilt
 from .edits import edits_of
 
 MOST_VARIANTS = 300
@@ -115,13 +115,25 @@ def _pointer(filename: str, edit: Tweak) -> str:
     return f"Look at `{code}` in {place(filename, edit.part.lineno)}: {edit.flaw}."
 
 
+def _drops_a_parameter(function: ast.stmt, changed: ast.stmt) -> bool:
+    unread = set(parameters_of(function)) - _names_in([("", changed)])
+    return bool(unread and unread & _names_in([("", function)]))
+
+
 def _value(name: str, statements: list[ast.stmt], namespace: Namespace, changes: Changes) -> Any:
     return Contained(rebuilt(statements, changes), namespace).names[name]
 
 
 def _function(name: str, statements: list[ast.stmt], namespace: Namespace, changes: Changes) -> Any:
     """It is compiled at its first call, since most variants are never called."""
-    made = cache(lambda: Contained(rebuilt(statements, changes), namespace))
+
+    @cache
+    def made() -> Contained:
+        changed = rebuilt(statements, changes)
+        # Such a variant passes only where the few calls happen to hide what it ignores.
+        if any(map(_drops_a_parameter, statements, changed)):
+            raise ValueError("the changed code ignores an argument")
+        return Contained(changed, namespace)
 
     def variant(*by_position: Any, **by_name: Any) -> Any:
         made().start()

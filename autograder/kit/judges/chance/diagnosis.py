@@ -40,7 +40,7 @@ def diagnose(
         problem = describe_repeats(seen[-1])
         if hint := seen[0].answer.slip("seed"):
             return Failure(problem, hint)
-    if hint := samples[0].answer.slip("quoted"):
+    if hint := samples[0].answer.slip("quoted", "idle_test"):
         return Failure(problem, hint)
     answer = samples[0].answer
     mistakes = answer.plausible(mistakes)

@@ -159,6 +159,8 @@ def usual_hint(found: Difference) -> str:
         return ""
     if isinstance(got, str) and re.search(r"\d", got):
         return "That is text. Give the number itself, without quotes, `str` or an f-string."
+    if isinstance(got, str):
+        return "That is text. Have Python work out the number, and give that in place of words."
     if isinstance(got, list) and len(got) == 2 and _with_a_comma(got, expected):
         return "A comma makes two numbers. Write no commas in a number, and decimals with a point."
     if found.kind == "type" and isinstance(got, (*SEQUENCE, pd.DataFrame)) and not found.path:
