@@ -13,15 +13,15 @@ from autograder.course.formats.adopted import (
 from autograder.disk import Files
 from autograder.grading.adopted.by_hand import hand_marked
 from autograder.grading.adopted.coded import Judged, judge
-from autograder.grading.adopted.nbgrader_round import NbgraderRound
 from autograder.grading.adopted.otter_round import OtterRound
-from autograder.grading.adopted.shared_folder import SharingRound, as_file
+from autograder.grading.adopted.shared_folder import SharingRound, SharingSetting, Written, as_file
 from autograder.grading.attention import attention_for, limits_met
 from autograder.grading.cells import cell_results
 from autograder.grading.doubts import doubt, in_doubt
 from autograder.grading.notes import notes
 from autograder.grading.result import Attention, CellResult, QuestionResult, Result
 from autograder.grading.running.blank import examples_of
+from autograder.grading.running.execution import Execution
 from autograder.grading.running.first_run import first_run
 from autograder.grading.scoring import with_outputs
 from autograder.notebooks.cells import Cell, Cells, Unreadable, read_notebook
@@ -76,15 +76,16 @@ def _grade_nbgrader(
     for name in {each.name for each in assignment.notebooks} - handed_in.keys():
         with suppress(KeyError, Unreadable):
             handed_in[name] = read_notebook(f"{name}.ipynb", beside[f"{name}.ipynb"])
-    parts, written = [], Files()
+    parts, written = [], Written()
     if len(handed_in) > 1:
         beside = {f"{source_of(first, assignment).name}.ipynb": as_file(first), **beside}
     for each in assignment.notebooks:
         if (notebook := handed_in.pop(each.name, None)) is None:
             parts.append(_not_handed_in(each, damaged=f"{each.name}.ipynb" in beside))
             continue
-        kind = SharingRound if handed_in else NbgraderRound
-        part, new = _grade_source(notebook, each, sandbox, beside, written, kind, pictures)
+        part, new = _grade_source(
+            notebook, each, sandbox, beside, written, is_last=not handed_in, pictures=pictures
+        )
         parts.append(part)
         written |= new
     whole = _joined(parts) if len(parts) > 1 else parts[0]
@@ -96,21 +97,31 @@ def _grade_source(
     source: SourceNotebook,
     sandbox: Sandbox,
     beside: Beside,
-    written: Files,
-    kind: type[NbgraderRound],
+    written: Written,
+    *,
+    is_last: bool,
     pictures: bool,
-) -> tuple[Result, Files]:
+) -> tuple[Result, Written]:
     """`written` is what earlier notebooks left in the folder. Also gives what this one adds."""
     restored = restore(notebook, source)
     tests = {at: it.question for at, it in enumerate(restored.origins) if it and it.role == "test"}
     cells = read_script(restored.cells, source).cells
     script = Script(tuple(replace(it, test=tests.get(it.index or 0, "")) for it in cells))
-    files = {name: path for name, path in source.master.files.items() if name not in written}
-    beside = {**beside, **written}
     # What an earlier notebook wrote may be what an example draws.
-    examples = examples_of(source, sandbox) if pictures and not written else {}
-    plain, _ = first_run(script, source, sandbox, beside, examples, pictures=pictures, files=files)
-    judged = judge(restored.cells, plain, kind, sandbox.folder)
+    examples = examples_of(source, sandbox) if pictures and not written.shown else {}
+
+    def among(left: Files) -> Execution:
+        files = {name: path for name, path in source.master.files.items() if name not in left}
+        folder = {**beside, **left}
+        run, _ = first_run(
+            script, source, sandbox, folder, examples, pictures=pictures, files=files
+        )
+        return run
+
+    plain = among(written.shown)
+    start_exact = None if written.exact == written.shown else among(written.exact).setting.start
+    setting = SharingSetting(**vars(plain.setting), is_last=is_last, start_exact=start_exact)
+    judged = judge(restored.cells, Execution(setting, plain.plan), SharingRound, sandbox.folder)
     results = [
         hand_marked(each, restored) if each.written else judged.results[each.name]
         for each in source.master.questions
@@ -120,7 +131,8 @@ def _grade_source(
         note = f"Tests and locked cells are as your instructor wrote them. Put back: cell {', '.join(numbers)}."
         result = replace(result, notes=(note, *result.notes))
     shown = next(each for each in judged.rounds if each.run is judged.shown)
-    return result, shown.written if isinstance(shown, SharingRound) else {}
+    assert isinstance(shown, SharingRound)
+    return result, shown.written
 
 
 def _result(

@@ -187,7 +187,7 @@ def test_a_hand_marked_cell_that_is_worth_nothing_does_not_wait(graded):
     assert [it.outcome for it in result.questions] == ["passed", "not_attempted", "not_attempted"]
 
 
-def test_a_notebook_finds_what_an_earlier_one_wrote_but_for_a_hidden_test(tmp_path, sandbox):
+def test_a_notebook_finds_what_an_earlier_one_wrote_but_shows_no_hidden_test(tmp_path, sandbox):
     writes = "open('out/size.txt', 'w').write('3')\nopen('n', 'w').write('2')"
     first = [
         answer("writes", f"import os\nsize = 3\nos.makedirs('out', exist_ok=True)\n{writes}"),
@@ -195,7 +195,7 @@ def test_a_notebook_finds_what_an_earlier_one_wrote_but_for_a_hidden_test(tmp_pa
     ]
     second = [
         answer("reads", "seen = open('out/size.txt').read() + open('n').read()\nprint(seen)"),
-        asserting("read", "assert seen == '32'"),
+        asserting("read", f"assert seen.startswith('32') and len(seen) == {2 + len(SECRET)}"),
         answer("runs", "%run a.ipynb"),
         asserting("ran", "assert size == 3"),
     ]
@@ -206,6 +206,29 @@ def test_a_notebook_finds_what_an_earlier_one_wrote_but_for_a_hidden_test(tmp_pa
     result = result_of(handed_in(first), folder, sandbox, beside)
     assert scores(result) == {"wrote": 1, "read": 1, "ran": 1}
     assert SECRET not in to_json(result)
+
+
+@pytest.mark.parametrize(
+    ("code", "hidden_lines"),
+    [
+        ("def save():\n    print(end='hi', file=open('out', 'w'))", "save()"),
+        ("file = open('out', 'w')\nfile.write('hi')", "assert True"),
+        ("file = open('out', 'w')\ndef save():\n    file.write('hi')", "save()"),
+    ],
+    ids=["by a hidden test", "never closed", "both"],
+)
+def test_a_file_reaches_the_third_notebook(tmp_path, sandbox, code, hidden_lines):
+    first = [answer("writes", code), asserting("wrote", "", hidden=hidden_lines)]
+    later = {
+        "b.ipynb": [answer("idles", "x = 1"), asserting("idled", "assert x")],
+        "c.ipynb": [answer("reads", "text = open('out').read()"), asserting("read", "assert text")],
+    }
+    folder = write_notebook(tmp_path / "source" / "lab" / "a.ipynb", first).parent
+    for name, cells in later.items():
+        write_notebook(folder / name, cells)
+    beside = {name: json.dumps(document(handed_in(it))).encode() for name, it in later.items()}
+    result = result_of(handed_in(first), folder, sandbox, beside)
+    assert scores(result) == {"wrote": 1, "idled": 1, "read": 1}
 
 
 def test_no_link_brings_an_outside_file_to_a_later_notebook(tmp_path):
