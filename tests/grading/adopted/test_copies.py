@@ -3,6 +3,7 @@
 import pytest
 
 from autograder.grading.adopted import copies
+from autograder.grading.adopted.rounds import LiveRound
 from autograder.sandbox.host.process import StudentProcess
 from tests.grading.adopted.made_up import (
     OTTER_SET_UP,
@@ -102,6 +103,44 @@ def test_the_scores_are_the_original_tools(graded, forks, name):
     result = graded(lab)
     assert digits(result) == expected
     assert not any(cell.errors for cell in result.cells if "1 / 0" not in cell.source)
+
+
+# Each is a cell, what a hidden test then does, and what a later test sees of that.
+COUNTS = "import contextlib, functools\nseen = []\n"
+TRACES = {
+    "a private attribute": (
+        "class A:\n    _n = 0\n    def __init__(self): A._n += 1",
+        "A()",
+        "A._n",
+    ),
+    "a cache": (f"{COUNTS}f = functools.cache(lambda: 1)", "f()", "f.cache_info().misses"),
+    "a decorator": (
+        f"{COUNTS}@contextlib.contextmanager\ndef f(): yield seen.append(1)",
+        "f().__enter__()",
+        "seen",
+    ),
+    "a setter": (
+        f"{COUNTS}class A:\n    x = property(None, lambda self, x: seen.append(x))",
+        "setattr(A(), 'x', 1)",
+        "seen",
+    ),
+    "eval": (f"{COUNTS}def f(): eval('seen.append(1)')", "f()", "seen"),
+    "the environment": ("import os", "os.environ.update(A='1')", "os.getenv('A')"),
+    "a patched library": ("import math", "setattr(math, 'tau', 6)", "math.tau == 6"),
+}
+
+
+@pytest.mark.parametrize("name", TRACES)
+def test_what_a_test_leaves_reaches_a_test_that_no_fork_runs_on_to(graded, name):
+    code, does, sees = TRACES[name]
+    assert digits(graded([(code, f"[{does}]"), ("open", sees)])) == "11"
+
+
+def test_ordinary_classes_and_late_imports_need_no_second_run(graded, monkeypatch):
+    monkeypatch.setattr(LiveRound, "take_scores", lambda *_: pytest.fail("It ran again."))
+    code = "import abc, numpy as np\nclass A(abc.ABC):\n    _n = 1\n    def n(self): return A._n"
+    lab = [(code, "np.testing.assert_equal(A().n(), 1) is None"), ("x = 2", "x"), ("x = 3", "x")]
+    assert digits(graded(lab)) == "111"
 
 
 def test_quick_cells_need_one_fork(graded, forks):

@@ -1,10 +1,14 @@
 """See what a test changes in a copy of the notebook, which the notebook itself then lacks."""
 
+import builtins
 import decimal
+import inspect
+import os
 import pickle
 import random
 import sys
 import tempfile
+import warnings
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -18,6 +22,8 @@ from matplotlib import rcParams
 from autograder.sandbox.wire.messages import Effects
 
 _numpy_state, _python_state = np.random.get_state, random.getstate
+# Code that uses one of these may reach any name.
+REFLECTION = frozenset({"eval", "exec", "globals"})
 
 
 class Snapshot:
@@ -50,7 +56,16 @@ def _settings() -> object:
         repr((np.get_printoptions(), np.geterr(), getattr(pandas, "_global_config", None))),
         (context.prec, context.rounding, sys.getrecursionlimit(), [*sys.path], Path.cwd()),
         [id(value) for value in dict.values(rcParams)],
+        dict(os.environ),
+        [each for each in warnings.filters if each[0] == "error"],
+        _members(builtins),
     )
+
+
+def _members(module: ModuleType) -> list[int]:
+    """Changes when a test puts something of its own in a library, but not on a late import."""
+    public = (value for name, value in vars(module).items() if not name.startswith("_"))
+    return [id(value) for value in public if not isinstance(value, ModuleType)]
 
 
 def _random_state() -> int:
@@ -78,20 +93,34 @@ class _Checksum(pickle.Pickler):
             self.waiting.append([*self._used_by(value)])
         elif isinstance(value, ModuleType) and self._is_own(vars(value)):
             self.waiting.append({k: v for k, v in vars(value).items() if not k.startswith("__")})
+        elif isinstance(value, ModuleType):
+            self.waiting.append(_members(value))
         elif isinstance(value, type) and self._is_own_class(value):
             own = {
-                k: v for k, v in vars(value).items() if k[0] != "_" or isinstance(v, FunctionType)
+                name: member
+                for name, member in vars(value).items()
+                if not name.startswith(("__", "_abc_")) or isinstance(member, FunctionType)
             }
             self.waiting.append([own, value.__bases__])
-        elif isinstance(value, staticmethod | classmethod | property):
-            self.waiting.append(value.fget if isinstance(value, property) else value.__func__)
-        elif not isinstance(value, ModuleType) and getattr(value, "__name__", "") != "<lambda>":
+        elif isinstance(value, property):
+            self.waiting.append([value.fget, value.fset, value.fdel])
+        elif isinstance(value, staticmethod | classmethod):
+            self.waiting.append(value.__func__)
+        elif self._wraps_own(value):
+            self.waiting.append([value.__wrapped__, getattr(value, "cache_info", tuple)()])
+        elif not (isinstance(value, FunctionType) and value.__name__ == "<lambda>"):
             return NotImplemented
         return int, ()
 
     def _is_own(self, names: dict[str, Any]) -> bool:
         """Whether these are the names of the notebook, or of a module beside it."""
         return names is self._namespace or str(names.get("__file__")).startswith(self._folder)
+
+    def _wraps_own(self, value: Any) -> bool:
+        """As a library's decorator does, such as `functools.cache`."""
+        inner = inspect.unwrap(value) if callable(value) else value
+        is_function = inner is not value and isinstance(inner, FunctionType)
+        return is_function and self._is_own(inner.__globals__)
 
     def _is_own_class(self, value: type) -> bool:
         module = sys.modules.get(value.__module__)
@@ -102,6 +131,8 @@ class _Checksum(pickle.Pickler):
         yield from (cell.cell_contents for cell in function.__closure__ or ())
         codes = [function.__code__]
         for code in codes:
+            if REFLECTION.intersection(code.co_names):
+                raise pickle.PicklingError(function.__name__)
             codes += [each for each in code.co_consts if isinstance(each, CodeType)]
             yield from (function.__globals__.get(name) for name in code.co_names)
 
