@@ -106,7 +106,8 @@ def _coded(
     result = coded_result(standing)
     if followed:
         result = followed_through(result, standing.verdict.share, followed)
-    if result.outcome not in ("failed", "partial"):
+    # A practice question has no points for a TA to decide on.
+    if result.outcome not in ("failed", "partial") or not result.possible:
         return result
     found = doubt_about(standing, notebook, sandbox.folder)
     if not found and followed and followed.share is None:

@@ -44,6 +44,12 @@ def test_a_missing_package_is_a_doubt(sandbox, source):
     assert [a.text for a in result.attention] == ["To allow `made_up`, install it and grade again."]
 
 
+def test_a_practice_question_keeps_no_total_waiting(sandbox):
+    cells = worked("fib_diffs", to_fahrenheit="from made_up import to_fahrenheit")
+    answer = graded(sandbox, "fib_diffs", cells, only=["to_fahrenheit"]).questions[0]
+    assert (answer.outcome, answer.score, answer.doubt) == ("failed", 0, None)
+
+
 def test_a_refusal_by_the_confinement_is_a_doubt(sandbox):
     answer, _ = judged(sandbox, inside("import socket; socket.socket().close()"))
     assert answer.doubt.cause == "confinement"
