@@ -18,7 +18,6 @@ from autograder.notebooks.cells import Cells
 from autograder.sandbox.host.process import StudentProcess
 from autograder.sandbox.wire.limits import MEGABYTE
 
-
 # nbgrader's kernel quits after each notebook, and so writes out the files that were left open.
 FLUSH = """\
 import contextlib, gc, io
