@@ -54,6 +54,7 @@ class SharingRound(NbgraderRound):
         super().__init__(run, exact=exact)
         assert isinstance(run.setting, SharingSetting)
         self._setting = run.setting
+        self.written = Written()
         self.needs_exact = not exact and run.setting.start_exact is not None
 
     def exact_run(self) -> Execution:
