@@ -8,7 +8,7 @@ from functools import partial
 
 from autograder.course.check_files import describe_fault
 from autograder.course.question import Question
-from autograder.grading.checkpoints import Checkpoints
+from autograder.grading.checkpoints import Checkpoints, is_answer
 from autograder.grading.running.execution import Execution, Restart, Watcher
 from autograder.kit.core.checks import Check, run_checks
 from autograder.kit.core.student import Judging
@@ -72,7 +72,10 @@ class Round(Watcher):
     def at_end(self, process: StudentProcess) -> None:
         changed = bool(self.run.transcript.ran_late)
         for each in self.checkpoints.values():
-            each.finish(partial(self._judge, process, each.question), state_changed=changed)
+            # An answer that is as wrong as before keeps the hint that it has.
+            repairs = not (each.was_judged and is_answer(each.verdict))
+            judge = partial(self._judge, process, each.question, repairs=repairs)
+            each.finish(judge, state_changed=changed)
             self._restart_if_lost()
 
     def _restart_if_lost(self) -> None:
@@ -80,7 +83,7 @@ class Round(Watcher):
             self._process_lost = False
             raise Restart
 
-    def _judge(self, process: StudentProcess, question: str) -> Verdict:
+    def _judge(self, process: StudentProcess, question: str, *, repairs: bool = True) -> Verdict:
         """A fork lacks its parent's threads, so a process that has some is used up instead."""
         in_place = process.has_helpers and question not in self._stopped_in_place
         process.judged_in_place = in_place
@@ -89,7 +92,7 @@ class Round(Watcher):
         files = process.file_states() if test and test.has_hidden else None
         self.asked[question].update(test.names if test else ())
         try:
-            verdict = self._run_checks(probe, question)
+            verdict = self._run_checks(probe, question, repairs and self._rules.repairs)
         finally:
             probe.close()
         log.debug("Judged %s: share %g", question, verdict.share)
@@ -104,10 +107,10 @@ class Round(Watcher):
             self.run.timing.hanging_names |= self.names[question]
         return verdict
 
-    def _run_checks(self, probe: RemoteProbe, question: str) -> Verdict:
+    def _run_checks(self, probe: RemoteProbe, question: str, repairs: bool) -> Verdict:
         limits, assignment = self.run.limits, self.assignment
         seconds = limits.question_seconds / 2, limits.call_seconds
-        judging = Judging(probe, int(self._rules.seed, 16), *seconds, repairs=self._rules.repairs)
+        judging = Judging(probe, int(self._rules.seed, 16), *seconds, repairs=repairs)
         try:
             carried = any(check.share for check in assignment.checks if check.question == question)
             if self._questions[question].points and not carried:
