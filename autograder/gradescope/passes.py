@@ -104,7 +104,7 @@ def _in_doubt(result: Result, lacking: str) -> Result:
     reason = REASONS[lacking]
 
     def judged(question: QuestionResult) -> QuestionResult:
-        if question.outcome not in ("partial", "failed"):
+        if question.outcome not in ("partial", "failed") or not question.possible:
             return question
         doubt = Doubt("container", lacking, reason, question.message, question.score or 0)
         return replace(question, score=None, outcome="needs_review", doubt=doubt)

@@ -67,6 +67,9 @@ def doubt(cause: DoubtCause, subject: str, evidence: str) -> Doubt:
 
 
 def in_doubt(result: QuestionResult, found: Doubt) -> QuestionResult:
+    # A practice question has no points for a TA to decide on.
+    if not result.possible:
+        return result
     # A result that is in doubt already has its automatic score and message in that doubt.
     own = result.doubt or replace(found, proposed=result.score or 0, message=result.message)
     seen = "" if result.written else f" The automatic checks found: {own.message}"

@@ -106,8 +106,7 @@ def _coded(
     result = coded_result(standing)
     if followed:
         result = followed_through(result, standing.verdict.share, followed)
-    # A practice question has no points for a TA to decide on.
-    if result.outcome not in ("failed", "partial") or not result.possible:
+    if result.outcome not in ("failed", "partial"):
         return result
     found = doubt_about(standing, notebook, sandbox.folder)
     if not found and followed and followed.share is None:

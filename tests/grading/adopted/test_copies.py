@@ -19,6 +19,8 @@ from tests.grading.adopted.made_up import (
     write_otter,
 )
 
+# No fork runs on through a cell that may open a file.
+NEW_FORK = "opener = open"
 # Each is some cells, with a hidden test after each, and the scores that the original tools give.
 LABS = {
     "a name that changes": ([("x = 1", "x == 1"), ("x = 2", "x == 2"), ("x = 3", "x == 2")], "110"),
@@ -53,6 +55,17 @@ LABS = {
             ("import os\ndef add():\n    print(end='a', file=open('a', 'a'))", "add"),
             ("add()", "os.path.getsize('a') == 1"),
         ],
+        "11",
+    ),
+    "a logger's level": (
+        [
+            ("import logging", "not logging.getLogger('lab').setLevel(10)"),
+            (NEW_FORK, "logging.getLogger('lab').level == 10"),
+        ],
+        "11",
+    ),
+    "a submodule": (
+        [("import wsgiref", "wsgiref; import wsgiref.util"), (NEW_FORK, "wsgiref.util")],
         "11",
     ),
     "a library's setting": (

@@ -3,6 +3,7 @@
 import builtins
 import decimal
 import inspect
+import logging
 import os
 import pickle
 import random
@@ -10,7 +11,7 @@ import sys
 import tempfile
 import warnings
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -29,12 +30,14 @@ REFLECTION = frozenset({"eval", "exec", "globals"})
 class Snapshot:
     """The notebook's names, its random generators, and all that `names` lead to."""
 
-    def __init__(self, namespace: dict[str, Any], names: Iterable[str]) -> None:
+    def __init__(self, namespace: dict[str, Any], names: Collection[str]) -> None:
         self._namespace = namespace
         self._bound = dict(namespace)
         self._values = [namespace[name] for name in sorted(names) if name in namespace]
         self._content = _checksum(self._values, namespace)
         self._settings = _settings()
+        # After a test's own `import a.b`, a later one may use `a.b` with no import.
+        self._modules = {*sys.modules} if "import" in names else None
         self._random = _random_state()
 
     def effects(self) -> Effects:
@@ -45,6 +48,9 @@ class Snapshot:
         ]
         mutated = self._content is None or self._content != _checksum(self._values, now)
         mutated = mutated or self._settings != _settings()
+        if self._modules is not None:
+            late = sys.modules.keys() - self._modules
+            mutated = mutated or any(name.rpartition(".")[0] in self._modules for name in late)
         return Effects(rebound, mutated, self._random, self._random != _random_state())
 
 
@@ -52,6 +58,7 @@ def _settings() -> object:
     """What a test may set for the whole process, and a later test's result may depend on."""
     pandas = sys.modules.get("pandas._config.config")
     context = decimal.getcontext()
+    loggers = [logging.root, *logging.root.manager.loggerDict.values()]
     return (
         repr((np.get_printoptions(), np.geterr(), getattr(pandas, "_global_config", None))),
         (context.prec, context.rounding, sys.getrecursionlimit(), [*sys.path], Path.cwd()),
@@ -59,6 +66,7 @@ def _settings() -> object:
         dict(os.environ),
         [each for each in warnings.filters if each[0] == "error"],
         _members(builtins),
+        [(each, each.level) for each in loggers if isinstance(each, logging.Logger) and each.level],
     )
 
 
