@@ -104,7 +104,9 @@ class Checkpoints:
             statement = step.statement
             if statement.is_grader_call:
                 continue
-            own_action = not (step.cell.unchanged or statement.is_definition or statement.is_import)
+            # One that reads no name, such as a typed choice, gives its own name and does no more.
+            acts = bool(statement.reads) and not statement.is_definition
+            own_action = acts and not step.cell.unchanged
             if (statement.binds | statement.touches - {"plt"}) & relevant or (
                 cautious and own_action
             ):

@@ -10,6 +10,8 @@ from .wording import brief_hint
 
 # Variants are tried until they have had this many calls, so that a hint does not hang on the clock.
 MOST_CALLS = 1500
+# What a function that calls itself without end counts as.
+ENDLESS_CALLS = 300
 # Only a slow function meets this limit first.
 REPAIR_SECONDS = 1.0
 # A variant earns nothing, so the tests of chance may refuse a right one far more readily.
@@ -41,6 +43,8 @@ def repair_hint(
                 return f"There are two slips. First: {slips[0]} Second: {slips[1]}"
             return "".join(slips)
         calls += trial.calls_made or kind == "function"
+        if failure.crash and failure.crash.kind == "RecursionError":
+            calls += ENDLESS_CALLS
         if failure.cause == "limit":
             break
     return ""
