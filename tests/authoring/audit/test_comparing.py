@@ -16,7 +16,7 @@ from autograder.authoring.audit.guest import chance, comparing
 # Counts end each comparison, never the clock.
 comparing.SECONDS_FOR_A_CHANGE = chance.SECONDS = 1e6
 comparing.CALL_SECONDS = chance.CALL_SECONDS = 5
-comparing.MOST_CALLS, chance.MOST_DRAWS = 80, 1600
+comparing.MOST_CALLS = 80
 for task in json.load(sys.stdin):
     table = pd.DataFrame({"x": [1, 2]})
     comparing.compare(dict(np=np, plt=plt, rng=np.random.default_rng(), table=table), task)

@@ -8,7 +8,7 @@ import numpy as np
 from autograder.authoring.audit.guest.observing import Version, same
 from autograder.authoring.audit.guest.variations import Invocation
 
-FEWEST_DRAWS, MOST_DRAWS, SECONDS, CALL_SECONDS = 1_000, 4_000, 3, 1
+DRAWS, SECONDS, CALL_SECONDS = 1_600, 20, 1
 # Standard errors between two means. A false alarm here only asks a person to look.
 LARGEST_GAP = 4.5
 # Draws that nearly always agree come from one recipe, so the rest are a true difference.
@@ -21,7 +21,7 @@ def vary_alike(
     """Both get the same seeds, so that even a small shift shows. No text means that they differ."""
     gaps: list[list[Any]] = [[] for _ in calls]
     start, agreed, draws = time.process_time(), 0, 0
-    while draws < MOST_DRAWS and time.process_time() - start < SECONDS:
+    while draws < DRAWS and time.process_time() - start < SECONDS:
         for call, found in zip(calls, gaps, strict=True):
             draws += 1
             pair = [each.call(name, call, draws, CALL_SECONDS) for each in (original, changed)]
@@ -34,7 +34,7 @@ def vary_alike(
             agreed += same(pair[0]["result"], pair[1]["result"])
         if draws % (50 * len(calls)) == 0 and any(map(_is_shifted, gaps)):
             return False, ""
-    if draws < FEWEST_DRAWS or agreed > MOST_AGREEMENT * draws or any(map(_is_shifted, gaps)):
+    if draws < DRAWS or agreed > MOST_AGREEMENT * draws or any(map(_is_shifted, gaps)):
         return False, ""
     return True, f"It draws in another way, but {draws:,} draws showed the same distribution."
 

@@ -25,10 +25,11 @@ from autograder.authoring.audit.guest.variations import (
     variations,
 )
 
-FEWEST_CALLS, MOST_CALLS = 16, 400
+# The clock only ends a search early, so a slower machine finds no hole that a faster one does not.
+FEWEST_CALLS, MOST_CALLS, MOST_PLOTS = 16, 400, 20
 CALL_SECONDS, LOAD_SECONDS, SECONDS_FOR_A_CHANGE = 0.3, 20, 0.5
 # A change gets this many times its seconds while there is too little evidence.
-PATIENCE = 8
+PATIENCE = 20
 TOO_FEW = "Too few other calls could be tried to say that it is the same."
 # Only these can turn one fair way to draw into another, as `< 0.5` into `> 0.5` does.
 MAY_MIRROR = ("operator", "constant", "order")
@@ -121,6 +122,7 @@ class _Comparison:
 
     def _of_function(self, name: str, changed: Version, may_mirror: bool) -> Conclusion:
         model = self.model.call(name, self.seen[name][0], 0, LOAD_SECONDS)
+        draws = any(model.get(kind) for kind in KINDS)
         start, agreed, aside = time.process_time(), 0, ""
         edges = TAME_CALLS + len(list(on_the_edge(self.seen[name], self.constants)))
         for seed, call, expected in self._expected(name):
@@ -138,10 +140,10 @@ class _Comparison:
             else:
                 return False, f"It differs on {_shown(name, call)}{_results(expected, got)}."
             spent = (time.process_time() - start) / SECONDS_FOR_A_CHANGE
-            if spent > 1 and agreed >= FEWEST_CALLS and seed >= edges and changed.reached:
+            is_enough = spent > 1 or (draws and agreed >= MOST_PLOTS)
+            has_evidence = agreed >= FEWEST_CALLS and seed >= edges and changed.reached
+            if (is_enough and has_evidence) or spent > PATIENCE:
                 break
-            if spent > PATIENCE:
-                return False, TOO_FEW
         if agreed < FEWEST_CALLS:
             return False, TOO_FEW
         return True, f"It does the same on {agreed} made-up calls.{aside}"
