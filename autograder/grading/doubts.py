@@ -5,6 +5,7 @@ A student can forge all of this evidence, so a doubt never gives points. It only
 
 import ast
 import errno
+import os
 import re
 import socket
 from collections.abc import Iterator
@@ -84,9 +85,12 @@ def in_doubt(result: QuestionResult, found: Doubt) -> QuestionResult:
 
 def doubt_about(standing: Standing, notebook: Cells, scratch_root: Path) -> Doubt | None:
     """For an answer that still falls short after every rescue."""
-    if any(_reaches_out(crash, scratch_root) for crash, _ in standing.errors):
-        return None
-    return next(_doubts(standing, notebook), None)
+    doubts = _doubts(standing, notebook)
+    if outside := [crash for crash, _ in standing.errors if _reaches_out(crash, scratch_root)]:
+        # Saving a new file, such as a plot in /tmp, goes for nothing of anyone's.
+        saves = all(crash.filename and not os.path.lexists(crash.filename) for crash in outside)
+        return next((each for each in doubts if saves and each.cause == "worked_for_student"), None)
+    return next(doubts, None)
 
 
 def _doubts(standing: Standing, notebook: Cells) -> Iterator[Doubt]:

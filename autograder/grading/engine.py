@@ -48,13 +48,14 @@ def grade(
     code runs on this machine afterwards, as in a container that grades one submission. Without
     `repairs`, no hint is looked for by trying small changes to a wrong answer.
     """
-    notebook = with_linked_pictures(notebook, beside or {})
+    beside = beside or {}
+    notebook = with_linked_pictures(notebook, beside)
     if isinstance(assignment, Adopted):
         assert only is None and not public_only, "these are for a course's own assignments"
-        return grade_adopted(notebook, assignment, sandbox, beside or {}, pictures=pictures)
+        return grade_adopted(notebook, assignment, sandbox, beside, pictures=pictures)
     examples = examples_of(assignment, sandbox) if pictures else {}
     script = read_script(notebook, assignment)
-    plain, seed = first_run(script, assignment, sandbox, beside or {}, examples, pictures=pictures)
+    plain, seed = first_run(script, assignment, sandbox, beside, examples, pictures=pictures)
     checks = tuple(_public(assignment.checks)) if public_only else assignment.checks
     rules = Rules(checks, seed, repairs)
     questions = [q for q in assignment.master.questions if only is None or q.name in only]
@@ -64,7 +65,8 @@ def grade(
     if follow_through and not public_only:
         # A solution must not get out: by the network, or in a file that a later notebook reads.
         sealed = sandbox.confinement.seccomp and (sandbox.confinement.landlock > 0 or alone)
-        followed = following.follow_through(standings, Rules(checks, seed, False), may_run=sealed)
+        unhinted = replace(rules, repairs=False)
+        followed = following.follow_through(standings, beside, unhinted, may_run=sealed)
     results = [
         written_result(q, notebook, assignment)
         if q.written

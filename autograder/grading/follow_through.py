@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 
 from autograder.course.assignments import Assignment
 from autograder.grading.attention import limits_met
@@ -16,10 +17,11 @@ from autograder.grading.judging import Round, Rules
 from autograder.grading.running.execution import Enough, Execution
 from autograder.grading.standing import Standing
 from autograder.kit.protocol.probe import Limit, Stopped
-from autograder.notebooks.program import Code, Identifiers, analyse
+from autograder.notebooks.cells import Cell
+from autograder.notebooks.program import ANY_NAME, WORD, Code, Identifiers, analyse
 from autograder.sandbox.host.process import StudentProcess
-from autograder.submissions.answers import defines
-from autograder.submissions.script import CodeCell
+from autograder.submissions.answers import answer_cells, defines
+from autograder.submissions.script import CodeCell, Script, read_script
 
 
 @dataclass(frozen=True)
@@ -32,23 +34,39 @@ class FollowThrough:
 
 
 def follow_through(
-    standings: Mapping[str, Standing], rules: Rules, *, may_run: bool
+    standings: Mapping[str, Standing], beside: Mapping[str, bytes], rules: Rules, *, may_run: bool
 ) -> dict[str, FollowThrough]:
     """`standings` are in the master's order. Questions that use the same slips share a run."""
     groups: defaultdict[tuple[Standing, ...], list[Standing]] = defaultdict(list)
     wrong: list[Standing] = []
+    uses: dict[Standing, Identifiers] = {}
     for each in standings.values():
-        if each.is_open and each.is_attempted and (slips := _slips_behind(each, wrong)):
+        if each.verdict.passed or each.is_faulty or not each.is_attempted:
+            continue
+        modules = _own_modules(each, beside)
+        uses[each] = each.uses | modules.needed_for(each.uses)
+        if each.is_open and (slips := _slips_behind(each, uses[each], wrong)):
             groups[slips].append(each)
-        if not (each.verdict.passed or each.is_faulty) and each.cells:
+        if each.cells or answer_cells(modules, each.names):
             wrong.append(each)
     found = {}
     for slips, later in groups.items():
         shares, met = _shares(slips, later, rules) if may_run else ({}, ())
         for each in later:
-            used = tuple(slip.question.name for slip in slips if slip.names & each.uses)
+            used = tuple(slip.question.name for slip in slips if slip.names & uses[each])
             found[each.question.name] = FollowThrough(used, shares.get(each.question.name), met)
     return found
+
+
+def _own_modules(answer: Standing, beside: Mapping[str, bytes]) -> Script:
+    """The code that was handed in beside the notebook, and that the notebook names."""
+    words = {word for cell in answer.run.script.cells for word in WORD.findall(cell.source)}
+    cells = (
+        Cell(content.decode(errors="replace"), is_code=True)
+        for path, content in beside.items()
+        if path.endswith(".py") and PurePath(path).stem in words
+    )
+    return read_script(tuple(cells), answer.round.assignment)
 
 
 def _solution(assignment: Assignment, question: str) -> list[Code]:
@@ -69,9 +87,11 @@ def _with_imports(assignment: Assignment, solution: Sequence[Code]) -> str:
     return "\n".join([*imports, *(code.python for code in solution)])
 
 
-def _slips_behind(answer: Standing, wrong: Sequence[Standing]) -> tuple[Standing, ...]:
+def _slips_behind(
+    answer: Standing, used: Identifiers, wrong: Sequence[Standing]
+) -> tuple[Standing, ...]:
     """The wrong answers that this one uses, and those that their solutions use in turn."""
-    used, slips = answer.uses, list[Standing]()
+    slips: list[Standing] = []
     for slip in reversed(wrong):
         if slip.names & used and not slip.names & answer.names:
             slips.insert(0, slip)
@@ -125,7 +145,8 @@ class _WithSolutions(Round):
             # A change in place is part of the slip only within the slip's own cell.
             in_own_cell = gives & slip.names and not gives & self._later
             changed = self.run.script.changes(statement) if in_own_cell else statement.binds
-            if changed & slip.names:
+            # A star import or a `%run` gives the names that stand in no cell.
+            if changed & slip.names or (ANY_NAME in changed and not slip.cells):
                 self._put_in_place(process, slip)
         super().after_step(process, position)
         if all(each.is_settled for each in self.checkpoints.values()):

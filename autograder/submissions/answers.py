@@ -31,6 +31,13 @@ from autograder.submissions.script import (
 )
 
 INLINE_PICTURE = re.compile(r"data:image/[\w+.-]{1,20};base64,([\w+/=]+)")
+# A comment, a string, or the body of a magic that shows its text.
+NOT_CODE = re.compile(
+    r"""#.*|"{3}(?s:.*?)"{3}|'{3}(?s:.*?)'{3}|"[^"\n]*"|'[^'\n]*'|%%(?:markdown|html|latex)(?s:.*)"""
+)
+PICTURE_FILE = re.compile(r"\.(?:png|jpe?g|gif|svg)\b", re.IGNORECASE)
+# A label or a short remark in scratch code has fewer.
+FEWEST_WORDS = 4
 
 
 def defines(part: BrokenPart, names: Identifiers) -> bool:
@@ -103,20 +110,25 @@ def is_handed_out(cell: Cell, assignment: Assignment) -> bool:
 def unclaimed_writing(notebook: Cells, assignment: Assignment) -> Writing:
     """The text and pictures that a student added outside every answer's place."""
     claimed, lines = claimed_indexes(notebook), _handout_text(assignment)[1]
+    asked = {question.name for question in assignment.master.questions if question.is_prose}
     added = {}
     for index, cell in enumerate(notebook):
         if index in claimed or is_handed_out(cell, assignment):
             continue
         new = [line for line in same_text(cell.source).split("\n") if line not in lines]
-        if (text := own_words("\n".join(new))) and (not cell.is_code or _is_prose(cell.source)):
+        text = own_words("\n".join(new))
+        if text and (not cell.is_code or _may_hold_writing(cell.source, text, asked)):
             added[index] = text
     return Writing("\n\n".join(added.values()), tuple(added))
 
 
-def _is_prose(source: str) -> bool:
-    """Whether a code cell holds only comments, strings, or words that are not Python."""
-    statements = analyse(source[:MAX_CELL_CHARACTERS]).statements
-    return all(not s.binds and s.reads <= {"print"} for s in statements)
+def _may_hold_writing(source: str, added: str, asked: set[str]) -> bool:
+    """Whether a code cell has only words, adds some or a picture, or gives a question's name."""
+    code = analyse(source[:MAX_CELL_CHARACTERS])
+    only_words = all(not s.binds and s.reads <= {"print"} for s in code.statements)
+    quoted = NOT_CODE.findall(added[:MAX_CELL_CHARACTERS])
+    says = any(len(each.split()) >= FEWEST_WORDS or PICTURE_FILE.search(each) for each in quoted)
+    return only_words or says or bool(code.binds & asked)
 
 
 def pictures_digest(cells: Iterable[Cell]) -> str:

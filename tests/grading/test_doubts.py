@@ -63,6 +63,13 @@ def test_reaching_out_is_no_doubt_whatever_was_saved(sandbox, line):
     assert (answer.outcome, answer.score) == ("failed", 0)
 
 
+@pytest.mark.parametrize(("saved", "outcome"), [(PASSED, "needs_review"), ("", "failed")])
+def test_saving_a_file_elsewhere_is_a_doubt_if_it_worked(sandbox, tmp_path, saved, outcome):
+    answer, _ = judged(sandbox, inside(f"open('{tmp_path}/plot.png', 'w')"), {"saved_text": saved})
+    assert answer.outcome == outcome
+    assert not (tmp_path / "plot.png").exists()
+
+
 @pytest.mark.parametrize(
     ("source", "saved"),
     [
@@ -136,9 +143,25 @@ def test_text_that_no_question_claims_is_a_doubt(cell):
     assert answer.doubt.evidence.endswith("They repeat.")
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        'from IPython.display import Image\nImage("my answer.PNG")',
+        "%%markdown\nThey repeat, one place on.",
+        'diff_pattern = "Repeats."',
+        'answer = """\nThey repeat,\none place on."""',
+        "x = 1  # They repeat, one place on.",
+    ],
+)
+def test_an_answer_written_in_code_is_a_doubt(source):
+    answer = written([*BLANK, code(source)])
+    assert (answer.doubt.cause, answer.answer_cells) == ("unclaimed_text", (len(BLANK),))
+
+
 def test_scratch_code_and_another_handout_are_not_such_text():
     other = COURSE.assignments["two_samples"].handout
-    assert written([*BLANK, code("x = 1"), Cell("", False), *other]).outcome == "not_attempted"
+    scratch = code("x = [n for n in fib if n]  # try\nplt.xlabel('the place')")
+    assert written([*BLANK, scratch, Cell("", False), *other]).outcome == "not_attempted"
 
 
 def test_answers_differ_by_their_pictures(sandbox):

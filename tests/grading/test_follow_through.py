@@ -46,6 +46,38 @@ def test_the_solution_has_its_libraries_whatever_the_student_imported(sandbox):
     assert lost(graded(sandbox, "gauss_sums", cells)) == {"gauss_sum": "failed"}
 
 
+@pytest.mark.parametrize(
+    ("first", "call"),
+    [
+        ("def gauss_sum(N):\n    return N", "gauss_sum(N=n)"),
+        ("def gauss_sum(n, loud=False):\n    return n", "gauss_sum(n, loud=True)"),
+        ("def gauss_sum(top, loud=False):\n    return top", "gauss_sum(n, True)"),
+        (f"{WRONG_GAUSS}\nnp = sum = range = int = 3", "gauss_sum(n)"),
+    ],
+    ids=["renamed", "added-by-name", "added-by-position", "names-reused"],
+)
+def test_the_solution_fits_the_students_calls_and_names(sandbox, first, call):
+    cells = notebook(first, THROUGH.replace("gauss_sum(n)", call))
+    result = graded(sandbox, "gauss_sums", cells, only=["gauss_sum", "sum_of_squares"])
+    assert lost(result) == {"gauss_sum": "failed"}
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ("from mine import gauss_sum", "from mine import sum_of_squares"),
+        ("import mine\ngauss_sum = mine.gauss_sum", "sum_of_squares = mine.sum_of_squares"),
+        ("from mine import *", ""),
+        ("%run mine.py", ""),
+    ],
+)
+@pytest.mark.parametrize(("divisor", "outcome"), [(3, None), (4, "failed")])
+def test_a_slip_is_followed_through_a_handed_in_module(sandbox, first, then, divisor, outcome):
+    module = f"{WRONG_GAUSS}\n{THROUGH.replace('/ 3', f'/ {divisor}')}".encode()
+    result = graded(sandbox, "gauss_sums", notebook(first, then), beside={"mine.py": module})
+    assert (lost(result)["gauss_sum"], lost(result).get("sum_of_squares")) == ("failed", outcome)
+
+
 def test_a_limit_that_only_this_run_meets_is_reported(sandbox):
     then = "def sum_of_squares(n):\n    return np.ones(10**10 * (gauss_sum(3) == 6)).sum()"
     assert graded(sandbox, "gauss_sums", notebook(then=then)).limits_met == (Limit.MEMORY,)

@@ -219,10 +219,10 @@ class Inspector:
     def draw(self, name: str, arguments: Arguments) -> Drawing:
         with self._quietly() as (_, figures), watching_figures(figures) as shown:
             try:
-                self._call(name, arguments)
+                returned = self._call(name, arguments)
             except STUDENT_ERRORS as error:
                 return Drawing([], explain(error, self.namespace))
-            return shown.drawing()
+            return shown.drawing(returned)
 
     def run_test(self, name: str, answer: Callable[[Arguments], Any]) -> TestRun:
         calls = 0

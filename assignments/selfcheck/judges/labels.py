@@ -50,11 +50,22 @@ def go_by_labels(got: Any, expected: Any) -> bool:
 def with_labels_of(expected: Any, got: Any) -> Any:
     """`got` labelled as `expected` is, where it holds its labels as keys or in columns."""
     got = _with_index(expected, got)
-    if isinstance(got, Labelled) and isinstance(expected, Labelled) and got.index.dtype.kind == "O":
-        for spelling in _spellings(expected.index):
-            if got.index.nlevels == 1 and got.index.isin(spelling).all():
-                return got.rename(index=dict(zip(spelling, expected.index, strict=True)))
+    if not (isinstance(got, Labelled) and isinstance(expected, Labelled)):
+        return got
+    names: Any = list(expected.index.names)
+    if len(set(names)) == got.index.nlevels == len(names) > 1 and {*got.index.names} == {*names}:
+        return got.reorder_levels(names)
+    for spelling in _spellings(expected.index):
+        if _is_spelt(got.index, spelling):
+            return got.rename(index=dict(zip(spelling, expected.index, strict=True)))
+    for spelling in _spellings(got.index):
+        if _is_spelt(expected.index, spelling):
+            return got.set_axis(spelling)
     return got
+
+
+def _is_spelt(index: Any, spelling: Any) -> bool:
+    return bool(index.nlevels == 1 and index.dtype.kind == "O" and index.isin(spelling).all())
 
 
 def _spellings(index: Any) -> list[Any]:
@@ -67,7 +78,7 @@ def _spellings(index: Any) -> list[Any]:
 
 def _with_index(expected: Any, got: Any) -> Any:
     if isinstance(got, dict) and isinstance(expected, pd.Series) and got and _has_labels(expected):
-        return pd.Series(list(got.values()), pd.Index(list(got)).rename(None), object)
+        return pd.Series(list(got.values()), pd.Index(list(got)), object)
     if isinstance(got, pd.DataFrame) and isinstance(expected, Labelled):
         names = list(expected.index.names)
         if names == [None] and isinstance(expected, pd.Series) and _has_labels(expected):

@@ -66,7 +66,7 @@ class Crash:
     def __str__(self) -> str:
         place = f" in {self.where}" if self.where else ""
         line = f" (`{self.line}`)" if self.line else ""
-        text = f": {self.text.rstrip('.')}" if self.text else ""
+        text = f": {self.text.removesuffix('.')}" if self.text else ""
         return f"raised {self.kind}{place}{line}{text}."
 
 

@@ -87,7 +87,8 @@ class Answer:
             if drawing.crash:
                 self.crashed(call, drawing.crash)
             if not drawing.panels:
-                raise Failure(f"{call} drew nothing.", "Do the drawing inside the function.")
+                hint = "Do the drawing inside the function, on a figure that is made there too."
+                raise Failure(f"{call} drew nothing.", hint)
             self.judging.plots[key] = Plot(call, drawing.panels, drawing.has_strays, self.slip)
         return self.judging.plots[key]
 

@@ -59,7 +59,10 @@ class ShownFigures:
                 self._changes[number] = _contents(figure)
         Gcf.destroy_all()
 
-    def drawing(self) -> Drawing:
+    def drawing(self, returned: object) -> Drawing:
+        # Jupyter shows a figure that is returned, wherever it was made.
+        if isinstance(returned, Figure) and returned not in self._made:
+            self._made.append(returned)
         late = any(_contents(self._made[n]) != was for n, was in self._changes.items())
         self.show()
         empty = [self._made[number] for number, panels in self._panels.items() if not panels]

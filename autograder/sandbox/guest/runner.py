@@ -23,6 +23,7 @@ from autograder.kit.inspection.source import cell_label, place
 from autograder.kit.protocol.live import CaseCode, CaseRun
 from autograder.kit.protocol.probe import Arguments, Crash, Lookup
 from autograder.sandbox.confinement.guards import Guards
+from autograder.sandbox.guest import solutions
 from autograder.sandbox.guest.data_files import redirect_missing_paths
 from autograder.sandbox.guest.display import Stream
 from autograder.sandbox.guest.live.cases import Cases
@@ -103,6 +104,7 @@ class _Runner:
         self._channel = channel
         self._shell = shell
         self._kernel = shell.kernel
+        self._scratch = Path.cwd()
         self._copy = 0
         self._cases = Cases(shell)
         self._crash: Crash | None = None
@@ -138,12 +140,9 @@ class _Runner:
         redirect_missing_paths(self._kernel, paths)
 
     def put_in_place(self, source: str, names: list[str]) -> None:
-        """Run code for the sake of `names`. Any other name that was there keeps its value."""
-        namespace = self._shell.namespace
-        before = {name: value for name, value in namespace.items() if name not in names}
         with suppress(Exception):
-            exec(compile(source, self._kernel.compile.cache(source), "exec"), namespace)
-        namespace.update(before)
+            code = compile(source, self._kernel.compile.cache(source), "exec")
+            solutions.put_in_place(code, names, self._shell.namespace, self._scratch)
 
     def seed_next_cell(self, seed: int, variable: str) -> None:
         seed_cell(seed, variable, self._shell.namespace)

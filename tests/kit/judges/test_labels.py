@@ -11,6 +11,7 @@ MEANS = "t.groupby('kind').mass.mean()"
 BY_NEST = "t.groupby('nest').mass.sum()"
 BY_BAND = "t.groupby(pd.cut(t.mass, [5, 10, 350, 900]), observed=True).nest.sum()"
 BOTH = "t.groupby(['kind', 'nest']).mass.sum()"
+BY_MONTH = "t.mass.set_axis(pd.period_range('2001-01', periods=4, freq='M'))"
 TABLE = "t.groupby('kind').agg({'mass': ['min', 'max']})"
 
 
@@ -34,6 +35,14 @@ TABLE = "t.groupby('kind').agg({'mass': ['min', 'max']})"
         (BY_NEST, f"{BY_NEST}.set_axis([2, 1, 0])", None, "it should give"),
         (BOTH, f"{BOTH}[::-1]", None, None),
         (BOTH, f"{BOTH}.set_axis({BOTH}.index[::-1])", None, "it should give"),
+        (BOTH, f"{BOTH}[::-1].to_dict()", None, None),
+        (BOTH, f"({BOTH} + 1).to_dict()", None, "it should give"),
+        (BOTH, "t.groupby(['nest', 'kind']).mass.sum()", None, None),
+        (BY_MONTH, f"{BY_MONTH}.to_timestamp()[::-1]", None, None),
+        (BY_MONTH, f"{BY_MONTH}.shift(1, 'M').to_timestamp()", None, "wrong labels"),
+        (MEANS, f"{MEANS}.set_axis(['wren', 'crow', 'owl'])", None, "wrong labels"),
+        (BY_BAND, BY_BAND.replace("350", "360"), None, "wrong labels"),
+        ("t.kind.where(t.nest > 0)", "t.kind.where(t.nest > 0, 'nan')", None, "stay missing"),
         (TABLE, f"{TABLE}[::-1]", None, None),
         (TABLE, f"{TABLE}.set_axis(['owl', 'crow', 'wren'])", None, "row 'crow'"),
         ("t.set_index('kind').sort_index()", "t.set_index('kind')", None, None),

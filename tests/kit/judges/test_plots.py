@@ -59,6 +59,7 @@ CASES = [
     ("legend", "plt.plot(x, label='Males'); plt.legend()", None),
     ("legend", "plt.plot(x, label='Females'); plt.legend()", "no entry"),
     ("data", "plt.plot(y)", "Give the x values too"),
+    ("names", "plt.bar(names[::-1], y)", "at the wrong labels"),
     ("data", "plt.plot(x[1:], y[1:])", "It shows 3 of them"),
     ("data", "plt.figure()", "drew nothing"),
     ("data", "plt.plot(x, y, alpha=0)", "does not show the points"),
@@ -186,3 +187,12 @@ def test_a_notch_that_reaches_past_the_quartiles_is_not_the_box(says, options):
 def test_a_path_may_double_back_if_its_points_do(says):
     x, y = [0, 2, 1], [0, 1, 3]
     says("def f(x, y): plt.plot(x, y)", lambda s: expect(s.f.plot(x, y)).to_show(x, y), None)
+
+
+@pytest.mark.parametrize(("returned", "words"), [("figure", None), ("None", "made there too")])
+def test_a_figure_from_outside_shows_only_if_it_is_returned(says, returned, words):
+    source = (
+        "figure, axes = plt.subplots()\nplt.close()\n"
+        f"def f(x, y):\n    axes.plot(x, y)\n    return {returned}"
+    )
+    says(source, lambda s: expect(s.f.plot(X, Y)).to_show(X, Y), words)

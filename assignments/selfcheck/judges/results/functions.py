@@ -17,7 +17,7 @@ from ...protocol.plain import holds_keys, plain_in_full
 from ..compare import Difference, Standard
 from ..labels import leaves_order_open
 from ..scalars import as_number
-from .hints import Attempts, extras_hint, known_mistake, usual_hint
+from .hints import Attempts, known_mistake, nearly_right_hint, usual_hint
 from .relations import relation_hint
 
 Reference = Callable[..., Any] | Sequence[Any]
@@ -79,7 +79,7 @@ def judge_function(
         standard,
         lambda mistake: _all_of(examples[id(mistake)], list(results)),
     )
-    hint = known_mistake(attempts, answer.plausible(mistakes)) or extras_hint(attempts)
+    hint = known_mistake(attempts, answer.plausible(mistakes)) or nearly_right_hint(attempts)
     if hint := hint or answer.slip():
         raise Failure(problem, hint)
     hint = _on_every_call(attempts, found) or relation_hint(attempts)

@@ -16,6 +16,7 @@ from ...core.wording import show
 from ...protocol.plain import BLANK, Opaque
 from ...protocol.probe import Arguments
 from ..compare import SEQUENCE, Difference, Standard
+from ..labels import Labelled
 from ..scalars import as_number, lacks_year, loosely
 
 SIGN = "Check what is subtracted from what."
@@ -25,6 +26,7 @@ FACTORS = {
     100: "It is 100 times too large. Give a share, not a percentage.",
     0.01: "It is 100 times too small. Give a percentage, not a share.",
 }
+OTHER_LABELS = "Your values stand under the wrong labels. Check where the labels come from."
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
 
@@ -110,9 +112,12 @@ def _digits_of(number: float) -> int:
     return min(len(decimals), len(str(abs(fraction))) - 1) if is_simple else len(decimals)
 
 
-def extras_hint(attempts: Attempts) -> str:
-    """For the right answer with more beside it."""
+def nearly_right_hint(attempts: Attempts) -> str:
+    """For the right values under other labels, or with more beside them."""
     first = attempts.got[0]
+    if all(isinstance(each, Labelled) for each in attempts.got):
+        bare = [each.reset_index(drop=True) for each in attempts.got]
+        return OTHER_LABELS if replace(attempts, got=bare).match(attempts.right) else ""
     if isinstance(first, dict):
         places = {key: f"Its entry {show(key, width=30)}" for key in list(first)[:5]}
     elif isinstance(first, list) and 1 < len(first) <= len(ORDINALS):
@@ -157,6 +162,8 @@ def usual_hint(found: Difference) -> str:
         return "That is one number. Collect all of the results, and keep them." if is_number else ""
     if expected is None:
         return ""
+    if expected != expected:
+        return "A value that is missing should stay missing, as `nan`." if found.path else ""
     if isinstance(got, str) and re.search(r"\d", got):
         return "That is text. Give the number itself, without quotes, `str` or an f-string."
     if isinstance(got, str):

@@ -14,7 +14,7 @@ from ..compare import Difference, Standard
 from ..labels import leaves_order_open
 from ..scalars import NEEDS_YEAR, as_number
 from .functions import wrong_result
-from .hints import Attempts, extras_hint, known_mistake, usual_hint
+from .hints import Attempts, known_mistake, nearly_right_hint, usual_hint
 
 
 def judge_value(
@@ -54,8 +54,8 @@ def judge_value(
     else:
         # A student can run a public check at will, and would close in on the value.
         problem += f", which is {'not right' if judging.public else _direction(found)}."
-    extras = "" if standard.form_only else extras_hint(attempts)
-    raise Failure(problem, hint or extras or usual_hint(found), is_vague=not (hint or extras))
+    hint = hint or ("" if standard.form_only else nearly_right_hint(attempts))
+    raise Failure(problem, hint or usual_hint(found), is_vague=not hint)
 
 
 def _direction(found: Difference) -> str:

@@ -19,6 +19,8 @@ from .positions import TOLERANCE, axes_of, coordinates, in_view, placings, rows_
 Style = Literal["points", "line", "bars", "stems"]
 STYLES: tuple[Style, ...] = ("points", "line", "bars", "stems")
 STYLE_WORDS = {"points": "separate points", "line": "a line", "bars": "bars", "stems": "stems"}
+NO_X_VALUES = "Give the x values too, or 0, 1, 2... are used."
+OTHER_NAMES = "The values stand at the wrong labels. Take both from one table, in one order."
 OUT_OF_VIEW = "The limits of the axes hide some of it. Widen them, or leave them unset."
 
 
@@ -110,7 +112,8 @@ def judge_data(
             f"{plot.call} draws the right data in another style.", f"Draw it as {wanted}."
         )
     known = [*mistakes, Mistake((y, x), "The axes are swapped. The horizontal values come first.")]
-    known.append(Mistake((np.arange(len(y)), y), "Give the x values too, or 0, 1, 2... are used."))
+    is_named = any(axis.names for panel in plot.panels for axis in (panel.x, panel.y))
+    known.append(Mistake((np.arange(len(y)), y), OTHER_NAMES if is_named else NO_X_VALUES))
     examples = [each for each in known if each.is_example]
     fitting = [each for each in examples if _share(plot, *each.wrong, STYLES, True) == 1]  # type: ignore[call-arg]
     # The mistake that accounts for the most points, unless more of the right ones are there.

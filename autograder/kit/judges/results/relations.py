@@ -20,6 +20,8 @@ def relation_hint(attempts: Attempts) -> str:
         return ""
     if not np.isfinite([got, right]).all() or min(len(set(got)), len(set(right))) < FEWEST_RESULTS:
         return ""
+    if np.allclose(got, right, 1e-9, 0):
+        return ""
     largest = np.abs(right).argmax()
     with np.errstate(all="ignore"):
         factor, gap = got[largest] / right[largest], got[largest] - right[largest]

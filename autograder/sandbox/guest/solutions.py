@@ -1,0 +1,63 @@
+"""Put a solution in the place of a student's answer, so that their later code can use it."""
+
+import builtins
+import dis
+import inspect
+from contextlib import suppress
+from functools import wraps
+from pathlib import Path
+from types import CodeType, FunctionType
+from typing import Any
+
+
+class _Scope(dict[str, Any]):
+    """A solution's own names. It sees the notebook's, except where they hide a built-in."""
+
+    def __init__(self, notebook: dict[str, Any]) -> None:
+        super().__init__(__name__="__main__")
+        self._notebook = notebook
+
+    def __missing__(self, name: str) -> Any:
+        return vars(builtins)[name] if name in vars(builtins) else self._notebook[name]
+
+    def run(self, code: CodeType) -> None:
+        # The body of a class does not ask `__missing__`, so it is lent the names meanwhile.
+        own = {each.argval for each in dis.get_instructions(code) if each.opname == "STORE_NAME"}
+        lent = self._notebook.keys() - vars(builtins).keys() - own - {"__builtins__"}
+        self.update({name: self._notebook[name] for name in lent})
+        with suppress(Exception):
+            exec(code, self)
+        for name in lent:
+            self.pop(name, None)
+
+
+def put_in_place(code: CodeType, names: list[str], notebook: dict[str, Any], folder: Path) -> None:
+    """Only `names` change: in the notebook, and in a module from `folder` that defined one."""
+    scope = _Scope(notebook)
+    scope.run(code)
+    for name in scope.keys() & names:
+        solution, own = scope[name], None
+        with suppress(Exception):
+            own = inspect.unwrap(notebook[name])
+        if isinstance(own, FunctionType) and isinstance(solution, FunctionType):
+            solution = _taking_arguments_of(own, solution)
+            if Path(own.__globals__.get("__file__") or "/").absolute().is_relative_to(folder):
+                own.__globals__[own.__name__] = solution
+        notebook[name] = solution
+
+
+def _taking_arguments_of(own: FunctionType, solution: FunctionType) -> Any:
+    """The student's calls use their own names for the parameters, and any that they added."""
+    theirs, ours = (list(inspect.signature(each).parameters) for each in (own, solution))
+    renamed = {a: b for a, b in zip(theirs, ours, strict=False) if a not in ours}
+    added = [name for name in theirs[len(ours) :] if name not in ours]
+    if not (renamed or added):
+        return solution
+
+    # A later statement may put the solution in place again, and must find the same parameters.
+    @wraps(own)
+    def call(*by_position: Any, **by_name: Any) -> Any:
+        named = {renamed.get(key, key): value for key, value in by_name.items() if key not in added}
+        return solution(*by_position[: len(ours) if added else None], **named)
+
+    return call
