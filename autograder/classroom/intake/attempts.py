@@ -11,7 +11,7 @@ from itertools import groupby
 from autograder.classroom.intake.hand_ins import HandIn
 from autograder.classroom.intake.merging import merge
 from autograder.classroom.intake.students import Notebooks, lms_student, plain_students
-from autograder.classroom.results.records import Attempt, FileRecord, Lms
+from autograder.classroom.results.records import Attempt, FileRecord, Lms, bare
 from autograder.classroom.results.store import Store
 from autograder.submissions.findings import Finding, failures
 
@@ -164,6 +164,7 @@ def _files(
             download_size=download.size if lms else 0,
             download_for=download.assignments if lms else (),
             order_from_disk=lms == "moodle" and not hand_in.zipped,
+            canvas_name=bare(hand_in.student.name) if hand_in.student and lms == "canvas" else "",
         )
 
 

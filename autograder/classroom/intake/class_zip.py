@@ -6,11 +6,13 @@ import shutil
 import zipfile
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 from tempfile import NamedTemporaryFile
 from typing import IO
 
+from autograder.classroom.lms.labels import FEEDBACK_COMMENT
 from autograder.course.assignments import Course
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
 from autograder.submissions.files import File, members
@@ -52,6 +54,14 @@ class Zips:
             return members(_archive(path, os.getpid()), partial(_open_member, path))
         except Exception:  # zipfile and zlib raise many kinds on a damaged zip
             return []
+
+
+def is_our_feedback(file: File) -> bool:
+    """A zip's comment is its last bytes."""
+    with suppress(OSError), file.open() as stream:
+        stream.seek(-len(FEEDBACK_COMMENT), os.SEEK_END)
+        return stream.read() == FEEDBACK_COMMENT
+    return False
 
 
 def close_zips() -> None:

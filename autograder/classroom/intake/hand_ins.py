@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from autograder.classroom.intake.class_zip import Zips, common_wrapper, is_class
+from autograder.classroom.intake.class_zip import Zips, common_wrapper, is_class, is_our_feedback
 from autograder.classroom.lms.canvas import is_default_name
 from autograder.classroom.lms.downloads import lms_labels
 from autograder.classroom.lms.labels import Label
@@ -87,12 +87,14 @@ class _Search:
         self, place: Path, files: Sequence[File], labels: Mapping[str, Label], depth: int
     ) -> tuple[list[HandIn], list[File]]:
         """The hand-ins of the classes' zips among these files, and the other files."""
-        found, rest = [], []
+        found, rest = list[HandIn](), []
         for file in files:
             # A zip that an LMS has named is one student's, whatever names they put inside it.
             is_zip = file.name.lower().endswith(".zip") and file.name not in labels
             may_be_class = is_zip and not JUNK.search(file.name) and depth < DEEPEST_ZIP
-            if may_be_class and (inside := self._zip(place / file.name, file, depth)):
+            if may_be_class and not (depth or file.refusal) and is_our_feedback(file):
+                found += _sort(place, [file], {file.name: NOBODY}, ())
+            elif may_be_class and (inside := self._zip(place / file.name, file, depth)):
                 found += inside
             else:
                 rest.append(file)

@@ -16,11 +16,14 @@ def lms_student(
     store: Store, student: Person, download_for: Collection[str], groups: Collection[str]
 ) -> str:
     """The key of whoever has this id, so that a new name is no matter. `groups` are bare names."""
-    for known in store.with_id(student.lms, student.lms_id):
+    for known in sorted(
+        store.with_id(student.lms, student.lms_id), key=lambda it: it.key != student.key
+    ):
         # Moodle's number holds for one assignment, and in another it may be a team's.
         if student.lms == "moodle" and known.key != student.key:
             theirs = store.archive.attempts(known.key)
-            if not any(set(each.download_for) & set(download_for) for each in theirs):
+            same_week = any(set(each.download_for) & set(download_for) for each in theirs)
+            if not same_week or (bare(student.name) in groups) != (bare(known.name) in groups):
                 continue
         # Canvas gives a group's work the id of one member, and the name of the group.
         name = known.name if bare(student.name) in groups else student.name

@@ -11,6 +11,9 @@ from autograder.classroom.results.records import Person
 from autograder.submissions.files import File
 from autograder.submissions.findings import JUNK
 
+# Marks the zips that export writes, whose files are named just as a download's are.
+FEEDBACK_COMMENT = b"Feedback from course staff, written by smac export."
+
 
 @dataclass(frozen=True, slots=True)
 class Label:

@@ -78,6 +78,8 @@ class Attempt:
     has_bytes: bool = True
     # The digest of the assignment's other notebooks, if it has several.
     parts: str = ""
+    # The name that Canvas put on it, in `bare` form. For a group's work that is the group's.
+    canvas_name: str = ""
 
     @property
     def work(self) -> str:

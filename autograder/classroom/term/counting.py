@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from autograder.classroom.results.archive import Graded
-from autograder.classroom.results.records import Attempt
+from autograder.classroom.results.records import Attempt, bare
 from autograder.classroom.results.sheets import Sheet
 from autograder.classroom.term.decisions import Decision, Decisions
 from autograder.classroom.term.policy.rules import AssignmentPolicy
@@ -17,6 +17,7 @@ def standings(
     attempts: Sequence[Attempt],
     graded: Mapping[str, Graded | None],
     rules: AssignmentPolicy,
+    group: str,
     extension: datetime | None,
     choice: Decision | None,
     decisions: Decisions,
@@ -44,9 +45,14 @@ def standings(
         decision = decisions.get("stray", standing.attempt.student, standing.attempt.id)
         return (decision.value if decision else "open") if standing.attempt.stray else "accept"
 
+    def is_another_groups(standing: AttemptStanding) -> bool:
+        name = standing.attempt.canvas_name
+        return bool(group) and name in rules.bare_groups and name != bare(group)
+
     chosen = choice is not None and any(each.attempt.id == choice.value for each in left)
     keep(lambda it: verdict(it) != "open" or _is(it, choice), "stray", always=True)
     keep(lambda it: verdict(it) != "dismiss" or _is(it, choice), "dismissed", always=True)
+    keep(lambda it: not is_another_groups(it) or _is(it, choice), "other_group", always=True)
     keep(lambda it: _is(it, choice), "not_chosen")
     keep(lambda it: not it.attempt.replaced, "replaced")
     keep(lambda it: it.attempt.worked, "untouched")
@@ -185,7 +191,9 @@ def _is_doubtful(
     match standing.reason:
         case "stray":
             return True
-        case "not_chosen":
+        case "other_group" if choice is None:
+            return True
+        case "not_chosen" | "other_group":
             return choice is not None and attempt.seen > choice.made
         case "untouched":
             return winner is not None and _is_later(attempt, winner)

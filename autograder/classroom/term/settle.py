@@ -60,7 +60,9 @@ class Term:
                 graded = {each.work: self.store.archive.graded(each.work) for each in own}
                 choice = self.decisions.get("choice", group or student, assignment)
                 sheet_of = partial(self._sheet, student)
-                found = standings(own, graded, rules, extension, choice, self.decisions, sheet_of)
+                found = standings(
+                    own, graded, rules, group, extension, choice, self.decisions, sheet_of
+                )
                 histories[assignment] = History(found, extension or rules.due, group)
         return histories
 

@@ -10,7 +10,7 @@ from autograder.classroom.results.records import Attempt
 Reason = Literal[
     "only", "latest", "best", "latest_on_time", "by_hand", "chosen",
     "unreadable", "made_good", "not_chosen", "stray", "dismissed", "replaced", "untouched",
-    "overruled", "late", "lower", "spare", "earlier", "same",
+    "overruled", "late", "lower", "spare", "earlier", "same", "other_group",
 ]  # fmt: skip
 WHY: dict[Reason, str] = {
     "only": "It is the only attempt that can count.",
@@ -24,6 +24,10 @@ WHY: dict[Reason, str] = {
     "not_chosen": "Course staff chose another attempt.",
     "stray": "It was handed in under another assignment, so it counts only if you accept it.",
     "dismissed": "It was handed in under another assignment, and course staff did not accept it.",
+    "other_group": (
+        "Canvas gave it under another group's name than the list of groups has for this student. "
+        "Download both afresh, or choose it in the review."
+    ),
     "replaced": "Its folder now holds another file in its place.",
     "untouched": "An untouched handout; a worked notebook counts instead.",
     "overruled": "A file that was added by hand counts instead.",

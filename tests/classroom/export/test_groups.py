@@ -6,6 +6,8 @@ from zipfile import ZipFile
 
 import pytest
 
+from autograder.classroom.intake.class_zip import Zips
+from autograder.classroom.intake.hand_ins import hand_ins
 from autograder.classroom.results.records import Person
 from autograder.classroom.results.store import open_store
 from autograder.classroom.term.deciding import join_students
@@ -19,6 +21,7 @@ from tests.classroom.review.made_up import (
     plain,
     renamed,
 )
+from tests.support import COURSE
 
 PEOPLE = [("Ann", 11), ("Bob", 12), ("Cat", 13), ("Dan", 14)]
 
@@ -46,6 +49,14 @@ def test_a_team_s_grade_and_page_go_to_its_members(teams, export, tmp_path):
         pages = {name.split("_assign")[0]: archive.read(name) for name in archive.namelist()}
     of_team_a = {who: b"Team A" in page for who, page in pages.items()}
     assert of_team_a == {"Ann_11": True, "Bob_12": False, "Cat_13": True}
+
+
+def test_the_zip_of_feedback_is_never_taken_for_a_download(teams, export, folder, tmp_path):
+    export(worksheet("Team A", "Team B", "Team A", "Team C"))
+    (moved := tmp_path / "downloads").mkdir()
+    (tmp_path / "out-feedback.zip").rename(moved / "submissions.zip")
+    for path in (moved, moved / "submissions.zip"):
+        assert [each.student for each in hand_ins([path], folder, COURSE, Zips(tmp_path))] == [None]
 
 
 def test_a_team_that_has_left_the_worksheet_gives_nobody_its_grade(teams, export):

@@ -55,6 +55,8 @@ def hidden(student, text, classmates=(), assignment=SUMS, **options):
         "Gréta Holmber",
         "Greta",
         "holmber",
+        "gholmber",
+        "holmberg",
     ],
 )
 def test_a_name_is_hidden_in_any_order_and_case(student, typed):
@@ -78,6 +80,10 @@ def test_a_name_is_hidden_in_any_order_and_case(student, typed):
         (moodle("Sum Ng", 7), "The sum, by Sum", "The sum, by [name]"),
         (moodle("王小明", 7), "我是王小明。", "我是[name]。"),
         (GRETA[1], "bygretaholmberv2 gholmber", "[name]2 [name]"),
+        (moodle("Wen Li", 7), "wli wrote a line", "[name] wrote a line"),
+        (moodle("Sam Um", 7), "the sum", "the sum"),
+        (canvas("wójcikłukasz", 7), "Lukasz Wojcik", "[name]"),
+        (moodle("Søren Weiß", 7), "by soren, WEISS", "by [name]"),
         (plain("ab1234"), "ab1234 has x @ y.T", "[name] has x @ y.T"),
         (
             plain("x"),

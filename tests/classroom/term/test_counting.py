@@ -232,3 +232,30 @@ def test_a_moodle_worksheet_is_a_list_of_groups(folder):
     worksheet = "Identifier,Full name,Group\nParticipant 13,Ann,Team A\nParticipant 12,Bob,Team B\n"
     totals = folder.grade(folder.zip("teams.zip", files), groups=groups(folder, worksheet))
     assert totals == {"Ann_13": 5, "Bob_12": 6}
+
+
+def test_work_does_not_follow_a_member_into_another_group(folder):
+    # Cat handed in for Team A, and the list has since put her in Team B.
+    files = {"teama_3_20_hw.ipynb": folder.work(5), "teamb_4_11_hw.ipynb": folder.work(6)}
+    totals = folder.grade(folder.zip("1.zip", files), groups=groups(folder, CANVAS_GROUPS))
+    assert totals == {"poecat_3": 6, "doedan_4": 6}
+    assert ("files", "poecat_3") in folder.concerns()
+    afresh = folder.zip("submissions.zip", {"teama_2_20_hw.ipynb": folder.work(5)})
+    assert folder.grade(afresh) == totals | {"leeann_1": 5, "roebob_2": 5}
+
+
+def test_a_member_who_emailed_first_is_the_worksheets_participant(folder):
+    folder.grade(folder.zip("teams.zip", {MOODLE("Team A_5"): folder.work(5)}))
+    folder.grade(folder.plain("mail", {"Bob_12.ipynb": folder.work(7)}))
+    folder.grade(groups=groups(folder, "Identifier,Full name,Group\nParticipant 12,Bob,Team A\n"))
+    with folder.store() as store:
+        assert [each.key for each in store.with_id("moodle", "12")] == ["Bob_12"]
+
+
+def test_a_listed_team_is_no_new_name_of_the_participant_with_its_number(folder):
+    alone = folder.zip("alone.zip", {MOODLE("Ann_12"): folder.work(3)})
+    teams = folder.zip("teams.zip", {MOODLE("Team A_12"): folder.work(7)}, day=2)
+    folder.grade(alone)
+    listed = groups(folder, "Identifier,Full name,Group\nParticipant 30,Bob,Team A\n")
+    assert folder.grade(teams, groups=listed) == {"Ann_12": 3, "Bob_30": 7}
+    assert folder.grade(teams, alone) == {"Ann_12": 3, "Bob_30": 7}

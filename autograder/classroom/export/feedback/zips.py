@@ -10,6 +10,7 @@ from autograder.classroom.export.fill import Filled
 from autograder.classroom.export.work import Work
 from autograder.classroom.lms import canvas, moodle
 from autograder.classroom.lms.gradebook import Gradebook
+from autograder.classroom.lms.labels import FEEDBACK_COMMENT
 from autograder.classroom.pages import feedback
 from autograder.classroom.publish import publish
 from autograder.classroom.results.records import Attempt
@@ -23,6 +24,7 @@ Entries = Iterator[tuple[str, bytes]]
 def write_zip(path: Path, store: Store, book: Gradebook, filled: Filled) -> int:
     """Gives the number of files. Work that waits for a mark or a decision is left out."""
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+        archive.comment = FEEDBACK_COMMENT
         for name, data in WRITERS[book.lms](store, book, filled):
             archive.writestr(name, data)
         return len(archive.namelist())

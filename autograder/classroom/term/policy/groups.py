@@ -31,11 +31,14 @@ class GroupMember:
 
 def read_groups(path: Path) -> list[GroupMember]:
     members: dict[str, GroupMember] = {}
+    spelt: dict[str, str] = {}
     for line, row in _rows(path):
         if not (group := _first(row, GROUP)):
             continue
         if not (student := _student(row)):
             raise UserError(f"{path}, line {line}: the member of {group} is not named.")
+        if (alike := spelt.setdefault(bare(group), group)) != group:
+            raise UserError(f"{path}, line {line}: a download can't tell {group} from {alike}.")
         member = GroupMember(group, student, tuple(row[key] for key in STUDENT if row.get(key)))
         if (other := members.setdefault(student.key, member).group) != group:
             raise UserError(f"{path}, line {line}: {student.name} is in {other} and in {group}.")
@@ -53,7 +56,10 @@ def enrol_members(store: Store, members: Iterable[GroupMember]) -> dict[str, lis
         # A Moodle team may have the same number as a participant.
         same_id = store.with_id(person.lms, person.lms_id) if person.lms == "canvas" else []
         found = next(filter(None, [*same_id, *known]), None)
-        groups[member.group].append((found or store.enrol(person)).key)
+        # A file that was emailed under this key came before any word from the LMS.
+        if found is None or (found.key == person.key and not found.lms):
+            found = store.enrol(person)
+        groups[member.group].append(found.key)
     return dict(groups)
 
 

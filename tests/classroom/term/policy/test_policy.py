@@ -84,6 +84,7 @@ def test_a_list_of_groups_is_read_as_it_is_saved(tmp_path, text):
     [
         (b"a,b\n1,2", "needs the headings"),
         (b"group,student\nA,ann\nB,ann", "line 3: ann is in A and in B"),
+        (b"group,student\nA-1,ann\nA 1,bob", "line 3: a download can't tell A 1 from A-1"),
         (b"group,student\nA,", "line 2: the member of A is not named"),
         (b"group,student\n,ann", "nobody in a group"),
         (b"PK\x03\x04\xff", "CSV UTF-8"),
