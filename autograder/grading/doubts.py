@@ -55,8 +55,8 @@ WORDS: dict[DoubtCause, tuple[str, str]] = {
     ),
     "follow_through": (
         "This answer uses an earlier one that is not right, and may be right in itself.",
-        "The answer uses a wrong `{subject}`. It was not tried with the solution in its place, "
-        "because the confinement here could not keep the solution in.",
+        "The answer uses a wrong `{subject}`. It could not be judged with the solution in its "
+        "place: its code does not fit the solution's form, or the confinement is too weak for that.",
     ),
 }
 

@@ -1,7 +1,7 @@
 """One slip costs once: judge an answer again, with the solution in place of a wrong one that it uses.
 
-That run holds a solution, so only a share of the points, and which limits it met, leave this
-module. Its words, outputs, errors and faults are all thrown away.
+That run holds a solution, so only a share of the points, whether the answer raised, and which limits
+it met leave this module. Its words, outputs, errors and faults are all thrown away.
 """
 
 import ast
@@ -28,7 +28,7 @@ from autograder.submissions.script import CodeCell, Script, read_script
 class FollowThrough:
     # The earlier questions whose wrong answers this one uses.
     earlier: tuple[str, ...]
-    # None if the run could not be made safely.
+    # None if the run could not be made safely, or the answer's code does not fit the solution.
     share: float | None
     limits_met: tuple[Limit, ...]
 
@@ -123,8 +123,14 @@ def _shares(
     judged = _WithSolutions(run, later, rules, slips)
     with suppress(OSError):
         run.run(judged)
-    points = judged.checkpoints
-    shares = {name: each.verdict.share if each.was_judged else 0.0 for name, each in points.items()}
+    shares = {}
+    for each in later:
+        again = Standing(each.question, judged)
+        if not again.checkpoints.was_judged:
+            shares[each.question.name] = 0.0
+        # Code that is written for another form of the earlier answer raises only in this run.
+        elif again.verdict.passed or each.errors or not again.errors:
+            shares[each.question.name] = again.verdict.share
     return shares, limits_met([judged])
 
 

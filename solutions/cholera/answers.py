@@ -440,7 +440,7 @@ ANSWERS = [
         "attacks_from",
         "two-slips",
         "def attacks_from(table, start): return table[table.date > start]['deaths'].sum()",
-        hint="another column than `deaths`",
+        hint="the column `deaths` does not belong",
     ),
     wrong(
         "pump_distances",

@@ -78,6 +78,13 @@ def test_a_slip_is_followed_through_a_handed_in_module(sandbox, first, then, div
     assert (lost(result)["gauss_sum"], lost(result).get("sum_of_squares")) == ("failed", outcome)
 
 
+def test_code_that_fits_only_the_students_own_form_goes_to_the_ta(sandbox):
+    first = "def gauss_sum(n):\n    return {'sum': n}"
+    cells = notebook(first, THROUGH.replace("gauss_sum(n)", "gauss_sum(n)['sum']"))
+    answer = question(graded(sandbox, "gauss_sums", cells), "sum_of_squares")
+    assert (answer.score, answer.doubt.cause) == (None, "follow_through")
+
+
 def test_a_limit_that_only_this_run_meets_is_reported(sandbox):
     then = "def sum_of_squares(n):\n    return np.ones(10**10 * (gauss_sum(3) == 6)).sum()"
     assert graded(sandbox, "gauss_sums", notebook(then=then)).limits_met == (Limit.MEMORY,)

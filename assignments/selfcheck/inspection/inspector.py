@@ -65,6 +65,19 @@ class FirstCharacters(io.TextIOBase):
         """Stay open: later cells print here too."""
 
 
+@contextmanager
+def _also_writing_to(printed: FirstCharacters) -> Iterator[None]:
+    """For code that holds on to the notebook's own stream, as `file=sys.stdout` in a `def` does."""
+    attributes = getattr(sys.stdout, "__dict__", {})
+    own = attributes.get("write")
+    attributes["write"] = printed.write
+    try:
+        yield
+    finally:
+        attributes.pop("write", None)
+        attributes.update({"write": own} if own else {})
+
+
 def _no_keyboard(*_: object) -> NoReturn:
     raise EOFError("input() has no one to ask")
 
@@ -92,6 +105,7 @@ class Inspector:
         builtins.input = _no_keyboard
         try:
             with (
+                _also_writing_to(printed),
                 redirect_stdout(printed),
                 redirect_stderr(FirstCharacters(0)),
                 warnings.catch_warnings(),

@@ -157,6 +157,8 @@ class Standard:
             pair = items_of(got[row : row + 1])[0], items_of(expected[row : row + 1])[0]
             if type(pair[0]) is type(pair[1]) in (int, float, str) and pair[0] == pair[1]:
                 continue
+            if self.form_only and type(pair[0]) is float and pair[0] != pair[0]:
+                continue
             is_nested_table = isinstance(pair[1], labels.Labelled)
             if found := (self if is_nested_table else within_row).difference(*pair):
                 place = f"position {row}" if index is None else f"row {show(index[row])}"

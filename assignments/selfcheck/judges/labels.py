@@ -58,6 +58,10 @@ def with_labels_of(expected: Any, got: Any) -> Any:
     for spelling in _spellings(expected.index):
         if _is_spelt(got.index, spelling):
             return got.rename(index=dict(zip(spelling, expected.index, strict=True)))
+        # A month may be labelled by its first day or by its last.
+        for own in _spellings(got.index):
+            if spelling.is_unique and _is_spelt(own, spelling):
+                return got.set_axis(expected.index[spelling.get_indexer(own)])
     for spelling in _spellings(got.index):
         if _is_spelt(expected.index, spelling):
             return got.set_axis(spelling)

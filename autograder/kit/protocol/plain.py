@@ -5,6 +5,7 @@ import decimal
 import itertools
 import math
 import numbers
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass
@@ -100,7 +101,9 @@ class Flattener:
         if isinstance(value, Set):
             return {self._label(item) for item in value}
         if isinstance(value, Sequence | Iterator | ValuesView):
-            return [self._copy(item, depth + 1) for item in itertools.islice(value, self._limit)]
+            # All are drawn first, as `list` does: a generator may yield one list that it changes.
+            items = list(itertools.islice(value, self._limit))
+            return [self._copy(item, depth + 1) for item in items]
         kind = f"an object of type `{type(value).__name__[:40]}`"
         return Opaque("a function" if callable(value) else kind, self._keep(value))
 
@@ -127,7 +130,7 @@ class Flattener:
 
     def _column(self, column: Any) -> Any:
         self._spend(len(column))
-        array = np.asarray(column.dt.tz_localize(None) if _has_zone(column) else column)
+        array = np.asarray(_by_the_clock(column))
         if array.dtype.kind in PLAIN_ARRAY_KINDS:
             return _standard_array(array)
         cells = [item if type(item) in (str, float) else _cell(item) for item in array.tolist()]
@@ -199,8 +202,9 @@ def _from_polars(value: Any) -> Any:
     return value.to_numpy() if type(value).__name__ == "Series" else value
 
 
-def _has_zone(column: Any) -> bool:
-    return getattr(column.dtype, "tz", None) is not None and hasattr(column, "dt")
+def _by_the_clock(column: Any) -> Any:
+    has_zone = getattr(column.dtype, "tz", None) is not None
+    return getattr(column, "dt", column).tz_localize(None) if has_zone else column
 
 
 def _pageable(value: Any) -> str:
@@ -247,4 +251,7 @@ def _cell(value: Any) -> Any:
     scalar = _scalar(value)
     if value is None or (scalar is not None and not isinstance(scalar, Opaque)):
         return scalar
+    if (pd := _pandas()) and isinstance(value, pd.Interval):
+        # The band from 0.0 to 5.0 is the band from 0 to 5.
+        return re.sub(r"\.0\b", "", str(value))
     return str.__str__(str(value))

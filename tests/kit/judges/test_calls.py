@@ -101,3 +101,10 @@ def test_a_hidden_check_quotes_one_short_line(judge, telling):
     verdict = judge(source, lambda s: expect(s.f).to_match(inputs, on=inputs), wired=True)
     assert sum(str(each) in verdict.failure.message for each in inputs[:-1]) <= 7
     assert len(verdict.failure.message) < 300
+
+
+def test_printing_to_the_notebooks_own_stream_is_printing(says, capsys):
+    source = "import sys\ndef f(n, file=sys.stdout):\n    print(n, file=file)"
+    says(source, lambda s: expect(s.f).to_print(["3"], on=[3]), None)
+    print("after")
+    assert capsys.readouterr().out == "after\n"

@@ -41,6 +41,15 @@ TABLE = "t.groupby('kind').agg({'mass': ['min', 'max']})"
         (BY_MONTH, f"{BY_MONTH}.to_timestamp()[::-1]", None, None),
         (BY_MONTH, f"{BY_MONTH}.shift(1, 'M').to_timestamp()", None, "wrong labels"),
         (MEANS, f"{MEANS}.set_axis(['wren', 'crow', 'owl'])", None, "wrong labels"),
+        (f"{BY_MONTH}.to_timestamp().tz_localize('UTC')", BY_MONTH, None, None),
+        (
+            f"{BY_MONTH}.to_timestamp()",
+            f"{BY_MONTH}.to_timestamp().resample('ME').sum()",
+            None,
+            None,
+        ),
+        (BY_BAND, BY_BAND.replace("350", "350.0"), None, None),
+        ("[[1], [1, 1]]", "(r.append(1) or r for r in [[]] * 2)", None, "have 1 item"),
         (BY_BAND, BY_BAND.replace("350", "360"), None, "wrong labels"),
         ("t.kind.where(t.nest > 0)", "t.kind.where(t.nest > 0, 'nan')", None, "stay missing"),
         (TABLE, f"{TABLE}[::-1]", None, None),
@@ -102,3 +111,9 @@ def test_a_large_table_is_compared_in_full(says, rows, body, words):
 )
 def test_other_large_values_come_in_pages(says, value):
     says(f"x = {value}", lambda student: expect(student.x).to_equal(eval(value)), None)
+
+
+def test_a_missing_value_has_the_form_of_any_column(says):
+    example = pd.DataFrame({"city": ["a", "b"]})
+    source = "t = pd.DataFrame({'city': ['Rome', np.nan]})"
+    says(source, lambda s: expect(s.t).to_look_like(example), None)

@@ -38,6 +38,8 @@ def _in_expressions(function: Definition) -> Iterator[Slip]:
         if isinstance(node, ast.Assign | ast.AugAssign | ast.Return) and is_blank(node.value):
             yield "blank", node, "There is still a `...` to fill in at HERE."
         elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitXor):
+            if any(ast.unparse(side).startswith(("set(", "{")) for side in (node.left, node.right)):
+                continue
             yield "caret", node, "In Python `^` is not a power (HERE). Write `x ** 2` for a square."
         elif isinstance(node, ast.Assign) and isinstance(getattr(node.value, "op", None), ast.UAdd):
             yield "equals_plus", node, "`=+` in HERE replaces the value. To add to it, write `+=`."

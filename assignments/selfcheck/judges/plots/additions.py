@@ -10,10 +10,12 @@ from ...core.mistakes import Mistake
 from ...core.plot import Plot
 from ...core.verdict import Failure
 from ...core.wording import count, show
-from ...protocol.drawing import Panel
+from ...protocol.drawing import Panel, X, Y
 from .data import OUT_OF_VIEW
-from .positions import TOLERANCE, finite, placings, within_limits
+from .positions import TOLERANCE, finite, placings, rows_of, within_limits
 
+# Fewer bars or stems than this read as marks of their own, and not as shading.
+FEWEST_STRIPS = 30
 ELSEWHERE = (
     "Some of what you add is on another figure than the data. `plt.show()` ends a figure, so it comes "
     "last; `plt.figure()`, `plt.subplots()` and a table's `.plot()` start one, so they come first."
@@ -99,13 +101,26 @@ def judge_mark(plot: Plot, name: str, value: Any, mistakes: Sequence[Mistake]) -
 
 
 def judge_shading(plot: Plot, area: float, within: float, mistakes: Sequence[Mistake]) -> None:
-    if areas := [sum(panel.shaded) for panel in plot.data_panels if panel.shaded]:
+    if areas := [each for each in map(_shaded_area, plot.data_panels) if each is not None]:
         problem = f"{plot.call} shades an area of {show(areas[0], 3)}, not {show(area, 3)}."
         known = (each.hint for each in mistakes if abs(each.wrong - areas[0]) <= within)
         hint = next(known, SHADING)
     else:
         problem, hint = f"{plot.call} has no shaded region.", "`plt.fill_between` shades one."
-    _demand(plot, lambda p: bool(p.shaded) and abs(sum(p.shaded) - area) <= within, problem, hint)
+
+    def is_right(panel: Panel) -> bool:
+        return (shaded := _shaded_area(panel)) is not None and abs(shaded - area) <= within
+
+    _demand(plot, is_right, problem, hint)
+
+
+def _shaded_area(panel: Panel) -> float | None:
+    """That of the filled regions or, for want of one, of many thin bars or stems."""
+    strips = rows_of(panel, ["bars", "stems"], sideways=False)
+    places = np.unique(strips[:, X])
+    if panel.shaded or len(places) < FEWEST_STRIPS:
+        return sum(panel.shaded) if panel.shaded else None
+    return float(np.median(np.diff(places)) * np.abs(strips[:, Y]).sum())
 
 
 def _demand_words(plot: Plot, met: Callable[[Panel], bool], problem: str, hint: str) -> None:

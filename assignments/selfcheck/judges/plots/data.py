@@ -12,7 +12,7 @@ from ...core.mistakes import Mistake
 from ...core.plot import Plot
 from ...core.verdict import Failure
 from ...core.wording import count, show
-from ...protocol.drawing import COLOUR, MAX_MARKS, WIDTH, Panel, PlotLayer, X
+from ...protocol.drawing import COLOUR, MAX_MARKS, WIDTH, Panel, PlotAxis, PlotLayer, X
 from ..chance.laws import Floats
 from .positions import TOLERANCE, axes_of, coordinates, in_view, placings, rows_of
 
@@ -38,9 +38,7 @@ def _ways(panel: Panel, x: Any, y: Any, styles: Sequence[str]) -> Iterator[tuple
                 drawn = rows[:, :2].copy()
                 if by_name:
                     # Grouped bars and jittered points stand beside their label.
-                    places = np.array([position for position, _ in along.names])
-                    if np.all(places == places.round()):
-                        drawn[:, X] = drawn[:, X].round()
+                    drawn[:, X] = _at_labels(rows, xs, along)
                 found = _last_at(np.column_stack([xs, ys]), drawn)
                 if (found < 0).any() and rows[:, WIDTH].any():
                     # With `align="edge"`, a bar starts at its value.
@@ -48,6 +46,16 @@ def _ways(panel: Panel, x: Any, y: Any, styles: Sequence[str]) -> Iterator[tuple
                     if ((at_edges := _last_at(np.column_stack([xs, ys]), drawn)) >= 0).all():
                         found = at_edges
                 yield rows, seen, found
+
+
+def _at_labels(rows: Floats, wanted: Floats, axis: PlotAxis) -> Floats:
+    """Each mark's place, if it is moved to the label that it stands beside."""
+    named, at = np.array([position for position, _ in axis.names]), rows[:, X]
+    rounded = at.round() if np.all(named == named.round()) else at
+    places = np.union1d(named, wanted)
+    nearest = places[np.searchsorted((places[1:] + places[:-1]) / 2, at)]
+    reach = np.diff(places).min() / 2 if len(places) > 1 else 0.5
+    return np.where((rows[:, WIDTH] > 0) & (np.abs(at - nearest) <= reach), nearest, rounded)
 
 
 def _last_at(wanted: Floats, drawn: Floats) -> Any:

@@ -100,8 +100,8 @@ def _add_collection(panel: Panel, axes: Any, collection: Any) -> None:
     colours = faces if len(faces) else collection.get_edgecolor()
     if isinstance(collection, collections.PathCollection):
         xy = _in_data_units(axes, collection.get_offset_transform(), collection.get_offsets())
-        if collection.get_sizes().any():
-            _add_layer(panel, "points", xy, colours)
+        if (shows := _can_be_seen(axes, collection, len(xy))).any():
+            _add_layer(panel, "points", xy[shows], np.resize(colours, (len(xy), 4))[shows])
     elif isinstance(collection, collections.LineCollection | collections.PolyCollection):
         transform = collection.get_transform()
         paths = [each.vertices for each in collection.get_paths() if np.size(each.vertices)]
@@ -114,6 +114,18 @@ def _add_collection(panel: Panel, axes: Any, collection: Any) -> None:
         for outline in outlines[:MAX_GUIDES]:
             _add_shading(panel, outline)
             _add_steps(panel, outline, colours[:1])
+
+
+def _can_be_seen(axes: Any, points: Any, count: int) -> Any:
+    """Which have a size, and a face or an edge that stands out from an empty background."""
+    others = (each for each in axes.collections if type(each) is not type(points))
+    is_empty = not (axes.images or axes.patches or any(others))
+    stands_out = np.zeros(count, bool)
+    for colours in (points.get_facecolor(), points.get_edgecolor()):
+        rgba = np.resize(colours, (count, 4))
+        differs = np.abs(rgba[:, :3] - axes.get_facecolor()[:3]).max(axis=1, initial=0) > 0.01
+        stands_out |= (rgba[:, 3] > 0) & (differs | (not is_empty))
+    return stands_out & (np.resize(points.get_sizes(), count) > 0)
 
 
 def _add_shading(panel: Panel, outline: Any) -> None:

@@ -68,7 +68,16 @@ def _axis(axis: Any, limits: tuple[float, float], shared_label: str) -> PlotAxis
     label = (axis.get_label_text() or shared_label)[:MAX_WORDS]
     low, high = sorted(map(float, limits))
     names, is_off = _names(axis)[:MAX_NAMES], not axis.axes.axison
-    return PlotAxis(label, axis.get_scale(), low, high, names, _period(axis), is_off)
+    return PlotAxis(label, _scale(axis), low, high, names, _period(axis), is_off)
+
+
+def _scale(axis: Any) -> str:
+    """Seaborn's objects give even the usual scales as functions."""
+    if (name := str(axis.get_scale())) != "function":
+        return name
+    with np.errstate(all="ignore"):
+        first, second = np.diff(np.ravel(axis.get_transform().transform(np.array([1.0, 10, 100]))))
+        return {10.0: "linear", 1.0: "log"}.get(round(float(second / first), 6), name)
 
 
 def _period(axis: Any) -> str:

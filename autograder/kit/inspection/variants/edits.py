@@ -78,6 +78,9 @@ def _comparisons(tree: ast.stmt) -> Iterator[Tweak]:
 def _fixed_numbers(tree: ast.stmt, *, smallest: bool) -> Iterator[Tweak]:
     places = defaultdict[object, list[tuple[ast.Constant, ast.expr | ast.stmt]]](list)
     for parent in ast.walk(tree):
+        # Any large number of decimals would do, and is not what the rounding needs.
+        if isinstance(parent, ast.Call) and ast.unparse(parent.func).endswith("round"):
+            continue
         for node in ast.iter_child_nodes(parent):
             if isinstance(node, ast.Constant) and type(node.value) in (int, float):
                 places[node.value].append((node, parent if isinstance(parent, ast.expr) else node))
@@ -102,7 +105,7 @@ def _columns(tree: ast.stmt, columns: Sequence[str]) -> Iterator[Tweak]:
             field = "value" if isinstance(node, ast.Constant) else "attr"
             if (column := getattr(node, field)) in columns:
                 for other in (each for each in columns if each != column):
-                    flaw = f"it needs another column than `{column}`"
+                    flaw = f"the column `{column}` does not belong there"
                     changes: Changes = {node: altered(node, **{field: other})}
                     yield Tweak(picks.get(node, node), flaw, changes, True)
 
