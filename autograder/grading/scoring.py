@@ -1,6 +1,7 @@
 """Turn verdicts and written answers into points and messages."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,6 +16,8 @@ from autograder.notebooks.cells import Cells
 from autograder.submissions.answers import own_writing, pictures_digest, unclaimed_writing
 
 MAX_ANSWER_CHARACTERS = 20_000
+# Where an object lies in memory, as the last line of a plot shows it.
+ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 BLANK = "Not attempted: there is no answer in place of the placeholder text."
 TO_MARK = "A TA will read and mark this answer."
 NOT_FOUND = "Your answer could not be found in its place, so a TA will look for it."
@@ -45,13 +48,20 @@ def written_result(question: Question, notebook: Cells, assignment: Assignment) 
 
 
 def with_outputs(result: QuestionResult, cells: Sequence[CellResult]) -> QuestionResult:
-    """Code that a TA marks is also marked by what it shows, which other cells can change."""
-    ran = [cells[index] for index in result.answer_cells]
-    shown = [output.data for cell in ran for output in cell.outputs]
+    """Code that a TA marks is also marked by what it shows, which other cells can change.
+
+    The digest has two parts: of the pictures and errors, and of everything.
+    """
+    shown = [output for index in result.answer_cells for output in cells[index].outputs]
     if not (result.written and result.answer and shown):
         return result
-    digest = hashlib.sha256(f"{result.pictures_digest}{shown}".encode()).hexdigest()
-    return replace(result, pictures_digest=digest)
+    pictures = [data for it in shown for kind, data in it.data.items() if kind.startswith("image/")]
+    errors = sum(output.kind == "error" for output in shown)
+    everything = ADDRESS.sub("", repr([output.data for output in shown]))
+    parts = (
+        f"{result.pictures_digest}{each}".encode() for each in ((pictures, errors), everything)
+    )
+    return replace(result, pictures_digest=":".join(hashlib.sha256(it).hexdigest() for it in parts))
 
 
 def coded_result(standing: Standing) -> QuestionResult:

@@ -87,6 +87,11 @@ class Attempt:
         return f"{self.student}/{self.assignment}/{self.digest}/{self.beside}"
 
     @property
+    def notebooks(self) -> str:
+        """What a mark knows it by."""
+        return self.digest + self.parts
+
+    @property
     def stray(self) -> bool:
         """Whether it came in the download of another assignment."""
         elsewhere = bool(self.download_for) and self.assignment not in self.download_for

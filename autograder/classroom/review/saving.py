@@ -127,7 +127,7 @@ def _settle(
 
 
 def adopt_marks(store: Store, students: Iterable[str]) -> None:
-    """Make the marks that came with joined or split work these students' own.
+    """Make the marks that came with work under another name, such as a group's, these students' own.
 
     Otherwise they would be lost when the first name's answer is marked again.
     """

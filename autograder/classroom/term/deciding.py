@@ -13,6 +13,7 @@ from autograder.classroom.results.marks import read_marks
 from autograder.classroom.results.records import Attempt, bare
 from autograder.classroom.results.store import Store
 from autograder.classroom.term.decisions import Decision, drop_decision, save_decision
+from autograder.classroom.term.handing_over import hand_over_marks
 from autograder.classroom.term.settle import History, Term, settle
 from autograder.errors import UserError
 
@@ -108,6 +109,7 @@ def _apply(store: Store, decide: Callable[[Term], Decision], *, undo: bool = Fal
         after = Term(store)
         students = _affected(before, decision) | _affected(after, decision)
         settle(store, sorted(students))
+        hand_over_marks(before, after, sorted(students))
         if store.note("settled") == str(before.decisions.all):
             store.save_note("settled", str(after.decisions.all))
     return students

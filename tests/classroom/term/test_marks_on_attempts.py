@@ -6,7 +6,12 @@ from autograder.classroom.results.marks import open_marks
 from autograder.classroom.results.marks.scheme import Scheme
 from autograder.classroom.results.store import open_store
 from autograder.classroom.term.catching_up import settle_if_behind
-from autograder.classroom.term.deciding import choose_attempt, join_students
+from autograder.classroom.term.deciding import (
+    choose_attempt,
+    decisions_about,
+    join_students,
+    take_back,
+)
 from autograder.errors import UserError
 from tests.classroom.review.made_up import WHY, coded, hand_in, mark, plain, sheet_of, written
 
@@ -49,6 +54,29 @@ def test_each_attempt_keeps_its_marks_and_overrides(tmp_path):
         join_students(store, "ann", "annie")
     choose(tmp_path, "a", "annie")
     assert scores(tmp_path, plain("annie")) == [2, 1.5]
+
+
+@pytest.mark.parametrize("text", ["Ann's", "Bob's"])
+@pytest.mark.parametrize("counts", ["ann", "bob"])
+def test_marks_go_with_the_work_through_a_join_and_back(tmp_path, text, counts):
+    bob = plain("bob")
+    work = {ANN: [coded(4), written("Ann's")], bob: [coded(1), written(text)]}
+    for student in sorted(work, key=lambda each: each.key == counts):
+        hand_in(tmp_path, {student: work[student]}, place=student.key)
+    mark(tmp_path, ANN, 1)
+    mark(tmp_path, bob, 2)
+    mark(tmp_path, bob, 3, "Explained.", question=0)
+    expected = {"ann": [4, 1], "bob": [3, 2]}
+    for new_override in (None, 0.5):
+        with open_store(tmp_path) as store:
+            join_students(store, "bob", "ann")
+        assert scores(tmp_path) == expected[counts]
+        if new_override:
+            mark(tmp_path, ANN, new_override, "Looked again.", question=0)
+            expected[counts][0] = new_override
+        with open_store(tmp_path) as store:
+            take_back(store, *decisions_about(store, "ann"))
+        assert {"ann": scores(tmp_path), "bob": scores(tmp_path, bob)} == expected
 
 
 def test_a_mark_that_is_set_aside_follows_the_rubric(tmp_path):

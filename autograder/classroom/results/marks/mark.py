@@ -54,15 +54,19 @@ class Mark:
 
     def given_for(self, question: QuestionResult, attempt: str) -> "Mark | None":
         """The mark for this result: the current one, or one from when its attempt last counted."""
-        return next((it for it in (self, *self.set_aside) if it.fits(question, attempt)), None)
+        fitting = (it for it in (self, *self.set_aside) if it.fits(question, attempt))
+        # Two students who were joined may have had different marks for the same words.
+        return min(fitting, key=lambda it: it.attempt != attempt, default=None)
 
     def fits(self, question: QuestionResult, attempt: str) -> bool:
         if self.possible != question.possible:
             return False
         if not stands_alone(question):
             return (self.attempt, self.automatic) == (attempt, automatic_score(question))
-        if self.pictures is None and self.attempt == attempt:
-            same_pictures = True
+        if self.attempt == attempt:
+            # Text, such as a time or a path, may differ from one run of a notebook to the next.
+            drawn = question.pictures_digest.partition(":")[0]
+            same_pictures = self.pictures is None or self.pictures.partition(":")[0] == drawn
         else:
             same_pictures = (self.pictures or "") == question.pictures_digest
         return same_pictures and unspaced(self.answer) == unspaced(question.answer)
