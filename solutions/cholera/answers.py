@@ -459,4 +459,22 @@ ANSWERS = [
         """,
         hint="from 0 up",
     ),
+    wrong(
+        "attacks_from",
+        "fixed-last-day",
+        """
+        def attacks_from(table, start):
+            return table[table.date.between(start, "1854-09-30")].attacks.sum()
+        """,
+        hint="latest days",
+    ),
+    wrong(
+        "attacks_from",
+        "distinct-counts",
+        """
+        def attacks_from(table, start):
+            return table[table.date >= start].attacks.unique().sum()
+        """,
+        hint="same number",
+    ),
 ]

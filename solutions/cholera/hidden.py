@@ -18,6 +18,14 @@ OUTBREAK = pd.DataFrame(
     }
 )
 DATED = OUTBREAK.dropna().reset_index(drop=True)
+# Its counts repeat, and it has a late day. The dates rise, as in the table that students see.
+LATER_YEARS = pd.DataFrame(
+    {
+        "date": pd.to_datetime(["1854-09-03", "1854-10-02", "1866-07-21", "2010-10-22", None]),
+        "attacks": [5, 12, 12, 70, 300],
+        "deaths": [1, 3, 4, 9, 0],
+    }
+)
 RNG = np.random.default_rng(6)
 PUMPS = pd.DataFrame(
     {
@@ -54,6 +62,22 @@ def other_outbreak(student: Student) -> None:
     starts = ["1849-01-02", "1849-01-09", "1848-12-31", "1848-12-01", "1849-02-01"]
     expect(student.attacks_from).to_match(
         reference.attacks_from, on=[(OUTBREAK, start) for start in starts]
+    )
+    starts = ["1854-09-01", "1854-10-02"]
+    last_day = "The latest days are missing. Keep every row from `start` on, however late it is."
+    expect(student.attacks_from).to_match(
+        reference.attacks_from,
+        on=[(LATER_YEARS, start) for start in starts],
+        mistakes=[
+            *(
+                Mistake(lambda t, start, end=end: reference.attacks_from(t[:end], start), last_day)
+                for end in (1, 2, 3)
+            ),
+            Mistake(
+                lambda t, start: t[t.date >= start].attacks.unique().sum(),
+                "Days may have the same number of attacks. Each counts, so do not drop repeats.",
+            ),
+        ],
     )
 
 

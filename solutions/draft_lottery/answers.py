@@ -873,4 +873,27 @@ ANSWERS = [
         """,
         hint="brackets round both",
     ),
+    wrong(
+        "shuffled_slopes",
+        "rolled",
+        """
+        def shuffled_slopes(x, y, reps):
+            return np.array([slope_of(x, np.roll(y, k)) for k in rng.integers(0, len(y), reps)])
+        """,
+        hint="Some orders",
+    ),
+    wrong(
+        "plot_null_slopes",
+        "limits-of-the-slopes",
+        """
+        def plot_null_slopes(slopes, observed):
+            plt.hist(slopes)
+            plt.axvline(observed)
+            plt.axvline(-observed)
+            plt.xlim(min(slopes), max(slopes))
+            plt.xlabel("Slope")
+            plt.ylabel("Shuffles")
+        """,
+        hint="limits",
+    ),
 ]

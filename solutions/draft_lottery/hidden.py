@@ -70,10 +70,12 @@ def other_data(student: Student) -> None:
 @check("plot_null_slopes")
 def other_slopes(student: Student) -> None:
     """The histogram and the lines are right for other slopes."""
-    plot = student.plot_null_slopes.plot(SLOPES, 0.45)
+    # As in the draft, the observed slope is steeper than every shuffle's.
+    observed = round(1.3 * abs(SLOPES).max(), 2)
+    plot = student.plot_null_slopes.plot(SLOPES, observed)
     expect(plot).to_show_histogram(SLOPES)
-    expect(plot).to_mark(x=0.45)
-    expect(plot).to_mark(x=-0.45)
+    expect(plot).to_mark(x=observed)
+    expect(plot).to_mark(x=-observed)
 
 
 @check("permutation_p_value", weight=4)

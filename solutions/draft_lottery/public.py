@@ -33,6 +33,11 @@ def two_level_slope(times: float = 1) -> Callable[..., Scaled]:
     return lambda *_: Scaled(NINES, times * 49 / 24, times * -21 / 8)
 
 
+def from_shuffles(slopes: np.ndarray) -> bool:
+    """Whether each slope is one that some order of the y in `TWO_LEVELS` gives."""
+    return on_steps(slopes + 21 / 8, 49 / 24) and -2.63 < slopes.min() <= slopes.max() < 3.51
+
+
 ONE_SHUFFLE = Mistake.when(
     lambda got, x, y, reps: np.ptp(got[:reps]) == 0 < np.ptp(got),
     "You shuffle only once. Shuffle afresh for each slope.",
@@ -65,6 +70,12 @@ def slopes_of_shuffles(student: Student) -> None:
                 "Those are intercepts. `np.polyfit` gives the slope first.",
             ),
             ONE_SHUFFLE,
+            # Results that true shuffles can give are no sign of the mistakes below.
+            Mistake.when(
+                lambda got, *_: np.ptp(got) > 0 and from_shuffles(got),
+                "Some orders of y come up too often, and others seldom or never. Give every order "
+                "the same chance, with `rng.permutation(y)`.",
+            ),
             Mistake.when(
                 lambda got, *_: (
                     np.ptp(got) > 0 and abs(got).max() < 1.751 and on_steps(got, 7 / 24)

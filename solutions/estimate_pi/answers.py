@@ -459,4 +459,15 @@ ANSWERS = [
         """,
         hint="is the notebook's",
     ),
+    wrong(
+        "estimate_pi",
+        "evenly-spaced-x",
+        """
+        def estimate_pi(n):
+            x = np.linspace(-1, 1, n)
+            y = rng.uniform(-1, 1, n)
+            return 4 * np.mean(x**2 + y**2 < 1)
+        """,
+        hint="both x and y at random",
+    ),
 ]

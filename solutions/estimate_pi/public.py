@@ -70,7 +70,8 @@ MISTAKES = [
     ),
     Mistake(
         lambda n: Scaled(binom(n - 1, 0.7853982), 4 / n),
-        "You throw only n - 1 darts: `range(1, n)` leaves one out.",
+        "It is as if one dart could never hit. Throw all n (`range(1, n)` leaves one out), and draw "
+        "both x and y at random (`np.linspace` starts on the square's edge).",
     ),
     Mistake.when(
         lambda got, n: np.any(got < 0) or (n < 100 and np.isnan(got).any()),

@@ -351,4 +351,48 @@ ANSWERS = [
         "flips_needed = 0.5 / np.sqrt(0.002)",
         hint="Solve the formula",
     ),
+    wrong(
+        "average_rolls",
+        "rounded-decimals",
+        """
+        def average_rolls(sizes):
+            return [np.round(rng.uniform(1, 6, n)).mean() for n in sizes]
+        """,
+        hint="half as often",
+    ),
+    wrong(
+        "average_rolls",
+        "humped-die",
+        """
+        def average_rolls(sizes):
+            return [np.mean(1 + rng.binomial(5, 0.5, n)) for n in sizes]
+        """,
+        hint="not fair",
+    ),
+    wrong(
+        "plot_convergence",
+        "limits-of-a-share",
+        """
+        def plot_convergence(sizes, estimates, truth):
+            plt.semilogx(sizes, estimates)
+            plt.axhline(truth)
+            plt.ylim(0, 1)
+            plt.xlabel("Size")
+            plt.ylabel("Estimate")
+        """,
+        hint="limits",
+    ),
+    wrong(
+        "plot_convergence",
+        "limits-of-the-coin",
+        """
+        def plot_convergence(sizes, estimates, truth):
+            plt.semilogx(sizes, estimates)
+            plt.axhline(truth)
+            plt.xlim(1, 10_000)
+            plt.xlabel("Size")
+            plt.ylabel("Estimate")
+        """,
+        hint="limits",
+    ),
 ]

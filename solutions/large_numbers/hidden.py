@@ -1,12 +1,12 @@
 import numpy as np
 
-import smac
 from autograder.kit import Mistake, Student, Summary, check, expect
 
 from . import public
 
-SIZES = np.arange(3, 400, 7)
-ESTIMATES = smac.proportions_by_size(SIZES, p=0.3, rng=2)
+# Like a die's means, and for larger sizes than the notebook's, so that fixed axis limits hide them.
+SIZES = np.geomspace(3, 50_000, 30).round().astype(int)
+ESTIMATES = np.random.default_rng(2).normal(3.5, 1.7 / np.sqrt(SIZES))
 UNSORTED = np.array([23, 2, 1])
 
 
@@ -26,14 +26,14 @@ def hundredth_item(student: Student) -> None:
 @check("plot_convergence", weight=2)
 def other_estimates(student: Student) -> None:
     """The plot is right for other estimates and another truth."""
-    plot = student.plot_convergence.plot(SIZES, ESTIMATES, 0.3)
+    plot = student.plot_convergence.plot(SIZES, ESTIMATES, 3.5)
     expect(plot).to_show(SIZES, ESTIMATES, styles=["line", "points"])
-    expect(plot).to_mark(y=0.3)
+    expect(plot).to_mark(y=3.5)
 
 
 @check("average_rolls")
 def any_sizes(student: Student) -> None:
-    """Right for sizes that are out of order or repeated."""
+    """Right for sizes that are out of order or repeated, and the die is fair."""
     sorted_first = Mistake(
         lambda sizes: public.mean_law(min(sizes)), "Keep the results in the order of `sizes`."
     )
@@ -56,6 +56,14 @@ def any_sizes(student: Student) -> None:
         summary=public.TOTAL,
         draws=400,
         mistakes=[reused],
+    )
+    # An unfair die can have the right mean. Single rolls show its faces.
+    expect(student.average_rolls).to_follow(
+        lambda sizes: public.mean_law(1),
+        on=[np.full(100, 1)],
+        length=len,
+        draws=2500,
+        mistakes=public.UNFAIR_DICE,
     )
 
 

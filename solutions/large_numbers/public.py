@@ -1,7 +1,7 @@
 from functools import cache
 
 import numpy as np
-from scipy.stats import binom, rv_discrete
+from scipy.stats import binom, chisquare, rv_discrete
 
 from autograder.kit import Mistake, Scaled, Student, Summary, check, expect
 
@@ -34,6 +34,34 @@ def highest_law(sizes: np.ndarray) -> rv_discrete:
     return rv_discrete(values=(range(1, 7), np.diff((np.arange(7) / 6) ** sizes[0])))
 
 
+def rounded_law(sizes: np.ndarray) -> Scaled:
+    """The mean of decimals from 1 to 6, each rounded to a face."""
+    chances = np.ones(1)
+    for _ in range(sizes[0]):
+        chances = np.convolve(chances, [0.1, 0.2, 0.2, 0.2, 0.2, 0.1])
+    totals = sizes[0] + np.arange(len(chances))
+    return Scaled(rv_discrete(values=(totals, chances)), 1 / sizes[0])
+
+
+def uneven_faces(got: np.ndarray, sizes: np.ndarray) -> bool:
+    """Single rolls clearly favour some faces. Larger sizes need only give means of whole numbers."""
+    if sizes[0] > 1:
+        return np.allclose(got * sizes[0], np.round(got * sizes[0]))
+    counts = [np.sum(got == face) for face in range(1, 7)]
+    return sum(counts) == len(got) > max(counts) and chisquare(counts).pvalue < 1e-3
+
+
+UNFAIR_DICE = [
+    Mistake(
+        rounded_law,
+        "Your die shows 1 and 6 half as often as the other faces, as rounded decimals do. "
+        "Use `rng.integers`.",
+    ),
+    Mistake.when(
+        uneven_faces,
+        "Your die is not fair: some faces come up more often than others. Use `rng.integers`.",
+    ),
+]
 TOTAL = Summary("the total of all the rolls", lambda means, sizes: means @ sizes)
 
 
@@ -121,6 +149,7 @@ def one_size(student: Student) -> None:
                 "Each result is a single roll. Roll as many times as the size says: the item of `sizes`, "
                 "not its position.",
             ),
+            *UNFAIR_DICE,
             Mistake.when(
                 lambda got, sizes: np.all(got % 1 == 0) and np.ptp(got) > 0,
                 "Every result is a whole number. Take the mean, unrounded. An array like `sizes` "

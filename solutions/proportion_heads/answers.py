@@ -653,4 +653,13 @@ ANSWERS = [
         "def biased_heads(n, p): return np.mean(rng.random(n) < round(p, 3))",
         hint="rounds p",
     ),
+    wrong(
+        "share_of_sixes",
+        "rounded-decimals",
+        """
+        def share_of_sixes(n):
+            return np.mean(np.round(rng.uniform(1, 6, n)) == 6)
+        """,
+        hint="one time in ten",
+    ),
 ]

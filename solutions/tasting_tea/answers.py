@@ -26,7 +26,7 @@ ANSWERS = [
         """
         def binomial_chance(k, n, p):
             def factorial(m):
-                return np.prod(np.arange(2, m + 1))
+                return np.prod(np.arange(2, m + 1), dtype=float)
             return factorial(n) / factorial(k) / factorial(n - k) * p**k * (1 - p) ** (n - k)
         """,
     ),
@@ -621,5 +621,35 @@ ANSWERS = [
         "n-and-reps-swapped",
         "def simulated_chance(k, n, p, reps): return np.mean(rng.binomial(reps, p, size=n) == k)",
         hint="changed places",
+    ),
+    wrong(
+        "binomial_chance",
+        "factorial-overflows",
+        """
+        def binomial_chance(k, n, p):
+            def factorial(m):
+                return np.prod(np.arange(2, m + 1))
+            return factorial(n) / factorial(k) / factorial(n - k) * p**k * (1 - p) ** (n - k)
+        """,
+        hint="overflow",
+    ),
+    wrong(
+        "binomial_chance",
+        "top-factors-overflow",
+        """
+        def binomial_chance(k, n, p):
+            ways = np.prod(np.arange(n - k + 1, n + 1)) / math.factorial(k)
+            return ways * p**k * (1 - p) ** (n - k)
+        """,
+        hint="overflow",
+    ),
+    right(
+        "binomial_chance",
+        "lists-the-orders",
+        """
+        def binomial_chance(k, n, p):
+            from itertools import combinations
+            return sum(p**k * (1 - p) ** (n - k) for _ in combinations(range(n), k))
+        """,
     ),
 ]

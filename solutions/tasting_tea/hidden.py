@@ -27,9 +27,18 @@ def cups_right(cups: int, milk_first: int) -> Scaled:
 
 @check("binomial_chance")
 def any_case(student: Student) -> None:
-    """Right for any k from 0 to n, and any p."""
+    """Right for any k from 0 to n, any p, and a larger n."""
     cases = [(1, 1, 0.37), (0, 6, 0.83), (3, 8, 0.0625), (9, 9, 0.62), (11, 18, 0.57)]
     expect(student.binomial_chance).to_match(binom.pmf, on=cases)
+    # 21! is the first factorial beyond 64 bits. A larger n would stall an answer that lists outcomes.
+    overflow = Mistake.when(
+        lambda got, k, n, p: n > 20,
+        "It is right for a small n, but not for this one. NumPy's whole numbers overflow in a "
+        "long product, such as 21!, and Python's do not. Use `math.comb` or `math.factorial`.",
+    )
+    expect(student.binomial_chance).to_match(
+        binom.pmf, on=[(2, 21, 0.13), (19, 21, 0.88)], mistakes=[overflow]
+    )
 
 
 @check("simulated_chance")

@@ -268,4 +268,23 @@ ANSWERS = [
         "early_distance = herschel[herschel.year < 1750].distance.median()",
         hint="`median` is not what you need",
     ),
+    wrong(
+        "velocity_since",
+        "over-distinct-values",
+        """
+        def velocity_since(table, year):
+            later = table[table.year >= year].velocity
+            return later.sum() / len(later.unique())
+        """,
+        hint="same velocity",
+    ),
+    wrong(
+        "velocity_since",
+        "fixed-last-year",
+        """
+        def velocity_since(table, year):
+            return table[table.year.between(year, 2000)].velocity.mean()
+        """,
+        hint="latest year",
+    ),
 ]

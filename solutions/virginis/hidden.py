@@ -16,6 +16,13 @@ OTHER_STAR = pd.DataFrame(
         "velocity": [-3.217, -1.409, -0.883, 0.0, 0.352, 2.771, 1.106],
     }
 )
+# Its velocities repeat, and it has a late year. The years rise, as in every table that students see.
+THIRD_STAR = OTHER_STAR.assign(
+    year=[1701, 1733, 1752, 1790, 1811, 1840, 2011],
+    velocity=[0.352, -3.217, -0.883, -0.883, -2.771, -0.883, 1.409],
+)
+REPEATS = "Rows may have the same velocity. Each of them counts, so do not drop repeats."
+LAST_YEAR = "The latest year is missing. Keep every row from `year` on, however late it is."
 
 
 @check("virginis")
@@ -42,10 +49,22 @@ def plain_mean(student: Student) -> None:
 
 @check("velocity_since")
 def other_star(student: Student) -> None:
-    """Right for another star, from its first year to its last."""
+    """Right for other stars, from their first year to their last."""
     expect(student.velocity_since).to_match(
         reference.velocity_since,
         on=[(OTHER_STAR, year) for year in (1840, 1752, 1751, 1733, 1650)],
+        mistakes=[
+            Mistake(lambda t, year: reference.velocity_since(t[t.year < 1840], year), LAST_YEAR)
+        ],
+    )
+    expect(student.velocity_since).to_match(
+        reference.velocity_since,
+        on=[(THIRD_STAR, 1790), (THIRD_STAR, 1740)],
+        mistakes=[
+            Mistake(lambda t, year: (v := t[t.year >= year].velocity).sum() / v.nunique(), REPEATS),
+            Mistake(lambda t, year: t[t.year >= year].velocity.unique().mean(), REPEATS),
+            Mistake(lambda t, year: reference.velocity_since(t[:-1], year), LAST_YEAR),
+        ],
     )
 
 

@@ -71,6 +71,11 @@ def fair_rolls(student: Student) -> None:
                 "A six never comes up, or is never counted. `rng.integers(a, b)` leaves `b` out, "
                 "and each roll must be compared with the number 6.",
             ),
+            Mistake(
+                lambda n: share(n, 0.1),
+                "A six comes up only one time in ten, as when decimals from 1 to 6 are rounded. "
+                "Draw the six faces with `rng.integers`.",
+            ),
             Mistake(lambda n: binom(n, 1 / 6), "That is the number of sixes. Take the mean."),
             Mistake.when(
                 lambda got, n: 2 < np.mean(got) < 5,
