@@ -516,4 +516,17 @@ ANSWERS = [
         """,
         hint="stops too soon",
     ),
+    right(
+        "shade_positive",
+        "thin-lines",
+        """
+        def shade_positive(mean, sd):
+            x = np.linspace(mean - 4 * sd, mean + 4 * sd, 400)
+            y = stats.norm.pdf(x, mean, sd)
+            plt.plot(x, y)
+            plt.vlines(x[x > 0], 0, y[x > 0])
+            plt.xlabel("Value")
+            plt.ylabel("Density")
+        """,
+    ),
 ]

@@ -55,7 +55,7 @@ def other_curves(student: Student) -> None:
         0.0018, within=0.0007, mistakes=[short]
     )
     # Shading on its side has the same area, but stands far above this last, low curve.
-    if all(panel.y.high > 3 * sd for panel in plot.panels if panel.shaded):
+    if min((panel.y.high for panel in plot.panels if panel.shaded), default=0) > 3 * sd:
         fail(
             f"The shading of {plot.call} is not under the curve.",
             "`plt.fill_between` takes the values first, and the curve's heights second.",
