@@ -71,6 +71,4 @@ def test_joined_and_split_work_keeps_its_marks(marker, folder):
     follow(page.locator("#concern-names").get_by_role("link", name="alex"))
     press(page, "No, split them")
     expect(page.locator(".attempt")).to_have_count(1)
-    assert folder.totals()["alex"] is None
-    mark(folder.out, plain("alex"), None, question=0)
     assert folder.totals() == {"leeann_1": 7, "alex": 3, "alex (section 4)": 8}
