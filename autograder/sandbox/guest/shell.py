@@ -14,6 +14,7 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
+from autograder.kit.protocol.error_hints import hint_for
 from autograder.sandbox.guest.display import CellPublisher, ResultHook, Screen, Stream
 from autograder.sandbox.guest.kernel import Compiler, Kernel, Transformer
 from autograder.sandbox.guest.live.graders import install_graders
@@ -76,7 +77,8 @@ class Shell:
         warnings.filterwarnings("ignore", "To exit: use|FigureCanvasAgg is non-interactive")
 
     def _warm_up(self) -> None:
-        """Do once what every notebook's first cell and first plot would."""
+        """Do once what every notebook's first cell, first plot and first error would."""
+        hint_for("", "", "")
         axes = pyplot.subplots()[1]
         axes.hist([1, 2, 2], label="a")
         axes.scatter([1], [1])
