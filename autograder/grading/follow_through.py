@@ -60,12 +60,11 @@ def follow_through(
 
 def _own_modules(answer: Standing, beside: Mapping[str, bytes]) -> Script:
     """The code that was handed in beside the notebook, and that the notebook names."""
+    if not (paths := [path for path in beside if path.endswith(".py")]):
+        return Script(())
     words = {word for cell in answer.run.script.cells for word in WORD.findall(cell.source)}
-    cells = (
-        Cell(content.decode(errors="replace"), is_code=True)
-        for path, content in beside.items()
-        if path.endswith(".py") and PurePath(path).stem in words
-    )
+    named = (path for path in paths if PurePath(path).stem in words)
+    cells = (Cell(beside[path].decode(errors="replace"), is_code=True) for path in named)
     return read_script(tuple(cells), answer.round.assignment)
 
 

@@ -72,12 +72,12 @@ class Round(Watcher):
     def at_end(self, process: StudentProcess) -> None:
         changed = bool(self.run.transcript.ran_late)
         for each in self.checkpoints.values():
-            # An answer that is as wrong as before keeps the hint that it has.
-            repairs = not (each.was_judged and is_answer(each.verdict))
+            answered = each.was_judged and is_answer(each.verdict)
             # A practice answer has no points to gain, unless it lacked a name from further down.
-            if not (repairs or self._questions[each.question].points or each.verdict.crash):
+            if answered and not self._questions[each.question].points and not each.verdict.crash:
                 continue
-            judge = partial(self._judge, process, each.question, repairs=repairs)
+            # An answer that is as wrong as before keeps the hint that it has.
+            judge = partial(self._judge, process, each.question, repairs=not answered)
             each.finish(judge, state_changed=changed)
             self._restart_if_lost()
 

@@ -1,7 +1,6 @@
 """What Python's error messages mean, in a beginner's terms."""
 
 import re
-from functools import cache
 
 from .library_hints import LIBRARY_HINTS
 
@@ -150,9 +149,4 @@ HINTS = {
 
 def hint_for(kind: str, text: str, line: str) -> str:
     seen = f"{kind}: {text} ⏎{line}"
-    return next((hint for pattern, hint in _compiled() if pattern.search(seen)), "")
-
-
-@cache
-def _compiled() -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(pattern), hint) for pattern, hint in HINTS.items()]
+    return next((hint for pattern, hint in HINTS.items() if re.search(pattern, seen)), "")

@@ -11,12 +11,17 @@ TRUTH = 0.4
 
 
 @cache
-def total_law(weights: tuple[int, ...], low: int = 1, high: int = 6) -> rv_discrete:
-    """The exact law of a total of dice, each of which counts as often as its weight says."""
+def total_law(
+    weights: tuple[int, ...], low: int = 1, high: int = 6, faces: tuple[float, ...] = ()
+) -> rv_discrete:
+    """The exact law of a total of dice, each of which counts as often as its weight says.
+
+    The dice are fair, unless `faces` gives each face's chance.
+    """
     chances = np.ones(1)
     for weight in weights:
         die = np.zeros(weight * high + 1)
-        die[weight * low :: weight] = 1 / (high - low + 1)
+        die[weight * low :: weight] = faces or 1 / (high - low + 1)
         chances = np.convolve(chances, die)
     totals = np.flatnonzero(chances)
     return rv_discrete(values=(totals, chances[totals]))
@@ -36,11 +41,7 @@ def highest_law(sizes: np.ndarray) -> rv_discrete:
 
 def rounded_law(sizes: np.ndarray) -> Scaled:
     """The mean of decimals from 1 to 6, each rounded to a face."""
-    chances = np.ones(1)
-    for _ in range(sizes[0]):
-        chances = np.convolve(chances, [0.1, 0.2, 0.2, 0.2, 0.2, 0.1])
-    totals = sizes[0] + np.arange(len(chances))
-    return Scaled(rv_discrete(values=(totals, chances)), 1 / sizes[0])
+    return Scaled(total_law((1,) * sizes[0], faces=(0.1, 0.2, 0.2, 0.2, 0.2, 0.1)), 1 / sizes[0])
 
 
 def uneven_faces(got: np.ndarray, sizes: np.ndarray) -> bool:

@@ -191,9 +191,9 @@ def _is_doubtful(
     match standing.reason:
         case "stray":
             return True
-        case "other_group" if choice is None:
-            return True
-        case "not_chosen" | "other_group":
+        case "other_group":
+            return choice is None or attempt.seen > choice.made
+        case "not_chosen":
             return choice is not None and attempt.seen > choice.made
         case "untouched":
             return winner is not None and _is_later(attempt, winner)

@@ -49,15 +49,17 @@ def _give(
     others = [each for each in (theirs.each if theirs else ()) if each.attempt != notebook]
     counted = term.store.submissions(key[0]).get(key[1])
     counts = counted and counted.attempt == notebook
-    first, *rest = [mark, *others] if counts else [*(others or [NO_MARK]), mark]
-    book.put((*key, question.name), replace(first, set_aside=tuple(rest)))
+    marks = [mark, *others] if counts else [*(others or [NO_MARK]), mark]
+    book.put((*key, question.name), Mark.of_each(marks))
 
 
 def _take_away(book: MarkBook, term: Term, student: str, gone: Attempt) -> None:
     """Or else they would come up as outdated marks on the work that stays."""
     staying = [each for each in term.own(student) if each.assignment == gone.assignment]
+    if not staying:
+        return
     results = [(q, each.notebooks) for each in staying for q in _results(term, each)]
-    for name, mark in book.of_sheet(student, gone.assignment).items() if staying else ():
+    for name, mark in book.of_sheet(student, gone.assignment).items():
         kept = [
             each
             for each in mark.each
@@ -65,5 +67,4 @@ def _take_away(book: MarkBook, term: Term, student: str, gone: Attempt) -> None:
             or any(q.name == name and each.fits(q, notebooks) for q, notebooks in results)
         ]
         if len(kept) < len(mark.each):
-            first, *rest = kept or [NO_MARK]
-            book.put((student, gone.assignment, name), replace(first, set_aside=tuple(rest)))
+            book.put((student, gone.assignment, name), Mark.of_each(kept or [NO_MARK]))

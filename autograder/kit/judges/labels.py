@@ -52,19 +52,23 @@ def with_labels_of(expected: Any, got: Any) -> Any:
     got = _with_index(expected, got)
     if not (isinstance(got, Labelled) and isinstance(expected, Labelled)):
         return got
+    # Spelling out the dates of a long table is slow.
+    if got.index.identical(expected.index):
+        return got
     names: Any = list(expected.index.names)
     if len(set(names)) == got.index.nlevels == len(names) > 1 and {*got.index.names} == {*names}:
         return got.reorder_levels(names)
+    own_spellings = _spellings(got.index)
     for spelling in _spellings(expected.index):
         if _is_spelt(got.index, spelling):
             return got.rename(index=dict(zip(spelling, expected.index, strict=True)))
         # A month may be labelled by its first day or by its last.
-        for own in _spellings(got.index):
+        for own in own_spellings:
             if spelling.is_unique and _is_spelt(own, spelling):
                 return got.set_axis(expected.index[spelling.get_indexer(own)])
-    for spelling in _spellings(got.index):
-        if _is_spelt(expected.index, spelling):
-            return got.set_axis(spelling)
+    for own in own_spellings:
+        if _is_spelt(expected.index, own):
+            return got.set_axis(own)
     return got
 
 

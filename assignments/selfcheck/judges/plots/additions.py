@@ -116,10 +116,11 @@ def judge_shading(plot: Plot, area: float, within: float, mistakes: Sequence[Mis
 
 def _shaded_area(panel: Panel) -> float | None:
     """That of the filled regions or, for want of one, of many thin bars or stems."""
+    if panel.shaded:
+        return sum(panel.shaded)
     strips = rows_of(panel, ["bars", "stems"], sideways=False)
-    places = np.unique(strips[:, X])
-    if panel.shaded or len(places) < FEWEST_STRIPS:
-        return sum(panel.shaded) if panel.shaded else None
+    if len(places := np.unique(strips[:, X])) < FEWEST_STRIPS:
+        return None
     return float(np.median(np.diff(places)) * np.abs(strips[:, Y]).sum())
 
 

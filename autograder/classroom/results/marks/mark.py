@@ -1,7 +1,7 @@
 """A mark, and the rule for when it still counts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.errors import UserError
@@ -51,6 +51,12 @@ class Mark:
     def each(self) -> "tuple[Mark, ...]":
         """This mark and those set aside, each on its own."""
         return replace(self, set_aside=()), *self.set_aside
+
+    @staticmethod
+    def of_each(marks: "Iterable[Mark]") -> "Mark":
+        """The reverse of `each`: the first of these, with the rest set aside."""
+        current, *set_aside = marks
+        return replace(current, set_aside=tuple(set_aside))
 
     def given_for(self, question: QuestionResult, attempt: str) -> "Mark | None":
         """The mark for this result: the current one, or one from when its attempt last counted."""

@@ -176,8 +176,7 @@ class Scheme:
             return mark if changed == mark else signed(changed, marker)
 
         for key, mark in self._book.of_question(*self._own).items():
-            current, *set_aside = map(rewritten, mark.each)
-            if (changed := replace(current, set_aside=tuple(set_aside))) != mark:
+            if (changed := Mark.of_each(map(rewritten, mark.each))) != mark:
                 self._book.put(key, changed)
 
 
