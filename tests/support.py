@@ -92,8 +92,8 @@ def replace_in(path, old, new):
     path.write_text(text.replace(old, new, 1), encoding="utf-8")
 
 
-def smac(*arguments, cwd=ROOT):
-    return run_forked([*map(str, arguments)], cwd)
+def smac(*arguments, cwd=ROOT, environment=()):
+    return run_forked([*map(str, arguments)], cwd, environment)
 
 
 def smac_afresh(*arguments, cwd=ROOT, **options):

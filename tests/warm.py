@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import ExitStack
 from functools import cache
 from importlib import import_module
@@ -31,7 +32,7 @@ def shared_sandbox(*, unconfined):
     return _started.enter_context(Sandbox(unconfined=unconfined))
 
 
-def run_forked(arguments, cwd):
+def run_forked(arguments, cwd, environment=()):
     """As `subprocess.run` would, but with the shared sandboxes in place of new ones."""
     confined = shared_sandbox(unconfined=False)
     unconfined = shared_sandbox(unconfined=True)
@@ -40,6 +41,8 @@ def run_forked(arguments, cwd):
 
     def command():
         os.chdir(cwd)
+        os.environ.update(environment)
+        time.tzset()
         sys.stdout, sys.stderr = out, errors
         logging.getLogger().handlers.clear()
         Sandbox.__enter__ = lambda new: (
