@@ -1,4 +1,4 @@
-"""Each question's difficulty, and whether strong students fail it.
+"""Estimate each question's difficulty, and find the questions that strong students fail.
 
 Both take a students x questions matrix of 1 for full points, 0 for less and NaN for no score.
 """

@@ -1,0 +1,247 @@
+"""Open `results.sqlite`, and read and write its plain records."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from autograder.classroom.gradebook.records import (
+    AssignmentInfo,
+    Attempt,
+    Change,
+    Decision,
+    OtherFile,
+    Person,
+    Submission,
+    from_json,
+    to_json,
+)
+from autograder.classroom.lms.facts import bare
+from autograder.disk import replacing
+from autograder.errors import UserError
+
+FILE_NAME = "results.sqlite"
+FORMAT = 3
+SCHEMA = Path(__file__).with_name("schema.sql").read_text()
+WAIT_SECONDS = 60
+# With less room than this, a failed write is put down to a full disk.
+LITTLE_ROOM = 2**20
+PEOPLE = "SELECT key, name, lms, lms_id, folder, section FROM people"
+
+
+@dataclass
+class Affected:
+    """What the open transaction may have changed, so that its end can work that out again."""
+
+    # Whose attempts are to be counted again.
+    everyone: bool = False
+    students: set[str] = field(default_factory=set)
+    # Who has had a score changed.
+    marked: set[str] = field(default_factory=set)
+    # Whether the notices about names and the policy may have changed.
+    names: bool = False
+    # For the log: why the scores of an attempt that still counts have changed.
+    cause: str = ""
+    # The grades that changed, once the transaction has ended.
+    changes: list[Change] = field(default_factory=list)
+
+
+class Gradebook:
+    """One results folder's database, for one thread. Write to it inside `grades.transaction`."""
+
+    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
+        self.folder = folder
+        self.database = database
+        self.run = database.execute
+        self.affected = Affected()
+
+    def fetch_value(self, query: str, *values: object) -> Any:
+        """Give the first column of a query's first row, or None if it has no row."""
+        row = self.run(query, values).fetchone()
+        return row[0] if row else None
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Make all the reads in a block see the same moment."""
+        self.run("SAVEPOINT reading")
+        try:
+            yield
+        finally:
+            if self.database.in_transaction:
+                self.run("RELEASE reading")
+
+    def setting(self, name: str) -> str:
+        return str(self.fetch_value("SELECT value FROM settings WHERE name = ?", name) or "")
+
+    def save_setting(self, name: str, value: str) -> None:
+        self.run("REPLACE INTO settings VALUES (?, ?)", (name, value))
+
+    def students(self) -> dict[str, Person]:
+        """Everyone with a row in the tables: those who have work, and those on the roster."""
+        return {row[0]: Person(*row) for row in self.run(f"{PEOPLE} WHERE listed ORDER BY key")}
+
+    def people(self) -> dict[str, Person]:
+        """Every name, with those whose work is now others': groups, and names that were joined."""
+        return {row[0]: Person(*row) for row in self.run(f"{PEOPLE} ORDER BY key")}
+
+    def person(self, key: str) -> Person | None:
+        return next(iter(self._find_people("key = ?", key)), None)
+
+    def known_as(self, student: str) -> list[Person]:
+        """Every name that is this student's, their own included."""
+        return self._find_people("student = ?", student)
+
+    def with_id(self, lms: str, lms_id: str) -> list[Person]:
+        return self._find_people("lms = ? AND lms_id = ?", lms, lms_id)
+
+    def named(self, name: str) -> list[Person]:
+        """Those of this name, whatever its case, spaces and punctuation."""
+        return self._find_people("bare = ?", bare(name))
+
+    def _find_people(self, where: str, *values: str) -> list[Person]:
+        return [Person(*row) for row in self.run(f"{PEOPLE} WHERE {where} ORDER BY key", values)]
+
+    def aliases(self, student: str) -> list[str]:
+        """The email addresses, user names and numbers of all this student's names, folded."""
+        query = "SELECT DISTINCT alias FROM people JOIN aliases ON person = key WHERE student = ?"
+        return sorted(alias for (alias,) in self.run(query, (student,)))
+
+    def assignments(self) -> dict[str, AssignmentInfo]:
+        """In the course's order, with the points that a TA has given."""
+        query = """SELECT name, json,
+            (SELECT json_group_object(question, points) FROM points WHERE assignment = name)
+            FROM assignments ORDER BY position, name"""
+        return {name: _read_assignment(text, points) for name, text, points in self.run(query)}
+
+    def save_assignment(self, info: AssignmentInfo, position: int = 0) -> None:
+        self.run("REPLACE INTO assignments VALUES (?, ?, ?)", (info.name, position, to_json(info)))
+
+    def attempts(self, key: str | None = None) -> Iterator[Attempt]:
+        """Those that came under this person's name, or all of them."""
+        where = "1" if key is None else "student = :key"
+        rows = self.run(f"SELECT json FROM attempts WHERE {where} ORDER BY student, id", {"key": key})
+        return (from_json(Attempt, text) for (text,) in rows)
+
+    def attempt(self, attempt_id: str) -> Attempt | None:
+        text = self.fetch_value("SELECT json FROM attempts WHERE id = ?", attempt_id)
+        return from_json(Attempt, text) if text else None
+
+    def save_attempt(self, attempt: Attempt) -> None:
+        values = (attempt.id, attempt.student, to_json(attempt))
+        self.run("REPLACE INTO attempts VALUES (?, ?, ?)", values)
+
+    def other_files(self, key: str | None = None) -> Iterator[OtherFile]:
+        where = "1" if key is None else "student = :key"
+        query = f"SELECT json FROM other_files WHERE {where} ORDER BY student, path"
+        return (from_json(OtherFile, text) for (text,) in self.run(query, {"key": key}))
+
+    def save_other_file(self, file: OtherFile) -> None:
+        values = (file.student, file.path, to_json(file))
+        self.run("REPLACE INTO other_files VALUES (?, ?, ?)", values)
+
+    def drop_other_file(self, file: OtherFile) -> None:
+        self.run("DELETE FROM other_files WHERE student = ? AND path = ?", (file.student, file.path))
+
+    def submissions(
+        self, student: str | None = None, assignment: str | None = None, *, where: str = "1"
+    ) -> Iterator[Submission]:
+        """All attempts, whether they count or not, by student, assignment and age.
+
+        `where` is a further condition on the table's columns, such as `counts`. A file that can't
+        be read or placed has the empty name for its assignment.
+        """
+        conditions = [f"({where})"]
+        if student is not None:
+            conditions.append("student = :student")
+        if assignment is not None:
+            conditions.append("assignment = :assignment")
+        query = f"""SELECT json FROM submissions WHERE {" AND ".join(conditions)}
+            ORDER BY student, assignment, rowid"""
+        rows = self.run(query, {"student": student, "assignment": assignment})
+        return (from_json(Submission, text) for (text,) in rows)
+
+    def decisions(self) -> list[Decision]:
+        return [Decision(*row) for row in self.run("SELECT * FROM decisions ORDER BY made")]
+
+    def changes(self) -> Iterator[Change]:
+        rows = self.run("SELECT json FROM changes ORDER BY rowid")
+        return (from_json(Change, text) for (text,) in rows)
+
+
+@lru_cache(maxsize=128)
+def _read_assignment(text: str, points_text: str) -> AssignmentInfo:
+    info, given = from_json(AssignmentInfo, text), from_json(dict[str, float], points_text)
+    questions = tuple(
+        replace(question, points=given.get(question.name, question.points))
+        for question in info.questions
+    )
+    left = tuple(name for name in info.without_points if name not in given)
+    return replace(info, questions=questions, without_points=left)
+
+
+@contextmanager
+def open_gradebook(folder: Path, *, create: bool = False) -> Iterator[Gradebook]:
+    """Open a results folder, and upgrade it if an earlier version wrote it. This is cheap.
+
+    The database's errors, a full disk among them, come out as plain messages.
+    """
+    path = folder / FILE_NAME
+    if not create and not path.is_file():
+        raise UserError(f"{folder} holds no results. Run `smac grade PATH --out {folder}` first.")
+    try:
+        if not path.exists():
+            _create_file(path)
+        if _read_format(path) < FORMAT:
+            # It builds on this module, and only an old folder needs it.
+            from autograder.classroom.gradebook.upgrade import upgrade_folder
+
+            upgrade_folder(folder)
+        with closing(connect(path)) as database:
+            # Readers then never hold up a writer.
+            database.execute("PRAGMA journal_mode = WAL")
+            yield Gradebook(folder, database)
+            # Even if another connection stays open, a copy of the file alone is then whole.
+            if not database.in_transaction:
+                database.execute("PRAGMA wal_checkpoint(PASSIVE)")
+    except sqlite3.DatabaseError as error:
+        if isinstance(error, sqlite3.ProgrammingError):
+            raise
+        cause = "the disk is full" if shutil.disk_usage(folder).free < LITTLE_ROOM else error
+        raise UserError(f"{path} can't be read or written: {cause}.") from error
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    """Connect so that a transaction begins only where the code says so."""
+    return sqlite3.connect(path, timeout=WAIT_SECONDS, isolation_level=None)
+
+
+def create_tables(database: sqlite3.Connection) -> None:
+    database.executescript(f"BEGIN; {SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT;")
+
+
+def _create_file(path: Path) -> None:
+    """The file appears whole or not at all, so an empty one is always a damaged one."""
+    with replacing(path) as draft:
+        draft.unlink(missing_ok=True)
+        with closing(connect(draft)) as database:
+            create_tables(database)
+
+
+def _read_format(path: Path) -> int:
+    with closing(connect(path)) as database:
+        found = int(database.execute("PRAGMA user_version").fetchone()[0])
+    if found == 0:
+        raise UserError(
+            f"{path} is empty or damaged, so nothing was changed. Put back a copy from your "
+            "backup, or grade into another folder."
+        )
+    if found > FORMAT:
+        raise UserError(
+            f"{path} has format {found}, from a newer smac; this one reads format {FORMAT}. "
+            "Update smac, or use another folder."
+        )
+    return found

@@ -1,0 +1,249 @@
+"""Store the files that were handed in and their results, and say what identifies each answer."""
+
+import hashlib
+import json
+import re
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, replace
+
+from autograder.classroom.gradebook.database import Gradebook
+from autograder.classroom.gradebook.records import (
+    AssignmentInfo,
+    Attempt,
+    from_json,
+    make_digest,
+    make_storable,
+    to_json,
+)
+from autograder.disk import Files
+from autograder.grading.result import Attention, CellResult, QuestionResult, Result
+
+# Compressed bytes, by the digest of the bytes themselves.
+Blobs = dict[str, bytes]
+FAST_COMPRESSION = 3
+# A result cuts an answer's text at this length. Its cells hold the rest.
+LONGEST_ANSWER = 20_000
+OPENS_BLOCK = re.compile(r"^[ \t]*(?:def|class|for|while|if|with|try)\b.*:[ \t]*(?:#.*)?$", re.M)
+SEEDS = re.compile(r"\b(seed|default_rng|RandomState)\(\s*\d*\s*\)")
+FAILED = "The grader could not finish this notebook. This is not a zero; the staff have been told."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """What queues and marks need to know of one question's result. The fields are the columns."""
+
+    question: str
+    possible: float
+    # The automatic score, or the one that a doubt proposes.
+    automatic: float | None
+    outcome: str
+    written: bool
+    # Whether a mark is for the answer itself, and so holds in any notebook with that answer.
+    stands_alone: bool
+    # Equal for answers with the same text and pictures. Any other answer is known by its notebook.
+    content: str
+    # For hand-marked code, equal while the code is the same, whatever random numbers it drew.
+    source: str
+    mistake: str | None
+    doubt_cause: str | None
+    doubt_subject: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Packed:
+    """A result made ready to store, so that a worker does that work and not its parent."""
+
+    result: str
+    cells: bytes
+    answers: tuple[Answer, ...]
+    attention: tuple[Attention, ...]
+    faulty: bool
+    possible: float
+    points: float | None
+
+
+@dataclass(frozen=True)
+class Graded:
+    """What is known of a result without reading all of it."""
+
+    fingerprint: str
+    faulty: bool
+    unconfined: bool
+    possible: float
+    # The automatic points, or None if a fault left a question without any.
+    points: float | None
+
+    def holds(self, fingerprint: str, *, unconfined: bool) -> bool:
+        """Whether grading again could only repeat this result."""
+        return self.fingerprint == fingerprint and not self.faulty and self.unconfined <= unconfined
+
+
+def make_failed_result(assignment: AssignmentInfo, cause: str, message: str = FAILED) -> Result:
+    """Give no score, and never a zero. Only the TA sees `cause`, which may quote a hidden check."""
+    questions = tuple(
+        QuestionResult(
+            question.name, question.points, None, "not_graded", message, written=question.written
+        )
+        for question in assignment.questions
+    )
+    return Result(assignment.name, questions, "", attention=(Attention("fault", cause),))
+
+
+def pack_result(result: Result, attempt: Attempt) -> Packed:
+    questions = result.questions
+    unscored = any(question.outcome == "not_graded" for question in questions)
+    points = sum(automatic_score(question) or 0 for question in questions)
+    return Packed(
+        result=to_json(replace(result, cells=())),
+        cells=zlib.compress(to_json(result.cells).encode(), FAST_COMPRESSION),
+        answers=tuple(describe_answer(question, result.cells, attempt) for question in questions),
+        attention=result.attention,
+        faulty=unscored or any(item.kind == "fault" for item in result.attention),
+        possible=sum(question.possible for question in questions if not question.bonus),
+        points=None if unscored else points,
+    )
+
+
+def automatic_score(question: QuestionResult) -> float | None:
+    return question.doubt.proposed if question.doubt else question.score
+
+
+def describe_answer(question: QuestionResult, cells: Sequence[CellResult], attempt: Attempt) -> Answer:
+    own = [cells[index] for index in question.answer_cells if index < len(cells)]
+    text = question.answer
+    misplaced = question.doubt is not None and question.doubt.cause == "unclaimed_text"
+    if own and (misplaced or len(text) >= LONGEST_ANSWER):
+        text = "\n\n".join(cell.source for cell in own)
+    stands_alone = question.written and bool(text.strip())
+    if stands_alone:
+        content = source = make_digest(remove_spacing(text), question.pictures_digest)
+        if own and all(cell.is_code for cell in own):
+            errors = sum(output.kind == "error" for cell in own for output in cell.outputs)
+            inputs = _find_inputs(own, cells)
+            source = make_digest(remove_spacing(text), inputs, errors, attempt.beside)
+    else:
+        content = source = make_digest(attempt.digest, attempt.parts)
+    return Answer(
+        question=question.name,
+        possible=question.possible,
+        automatic=automatic_score(question),
+        outcome=question.outcome,
+        written=question.written,
+        stands_alone=stands_alone,
+        content=content,
+        source=source,
+        mistake=make_storable(getattr(question, "mistake", "")) or None,
+        doubt_cause=question.doubt.cause if question.doubt else None,
+        doubt_subject=make_storable(question.doubt.subject) if question.doubt else None,
+    )
+
+
+def _find_inputs(own: Sequence[CellResult], cells: Sequence[CellResult]) -> list[str]:
+    """Give the code of the other cells that make or change the names which these cells use."""
+    # It brings IPython, which only hand-marked code needs.
+    from autograder.notebooks.program import analyse
+
+    others = {cell.number: cell.source for cell in cells if cell.is_code and cell not in own}
+    code = {number: analyse(source) for number, source in others.items()}
+    needed = {name for cell in own for name in analyse(cell.source).needs}
+    # A call such as `np.random.rand()` changes no object of the student's.
+    imported = {
+        name
+        for cell in code.values()
+        for statement in cell.statements
+        if statement.is_import
+        for name in statement.binds
+    }
+    found: set[int] = set()
+    while new := {
+        number
+        for number, cell in code.items()
+        if number not in found
+        and any((line.binds | line.touches) & (needed - imported) for line in cell.statements)
+    }:
+        found |= new
+        needed.update(*(code[number].needs for number in new))
+    return [remove_spacing(SEEDS.sub(r"\1()", others[number])) for number in sorted(found)]
+
+
+def remove_spacing(answer: str) -> str:
+    """Give an answer without its spacing, except for the nesting of code, which is its meaning."""
+    answer = make_storable(answer)
+    if not OPENS_BLOCK.search(answer):
+        return " ".join(answer.split())
+    lines = [line.expandtabs(4) for line in answer.splitlines() if line.strip()]
+    words, indents = [], [0]
+    for line in lines:
+        indent = len(line) - len(line.lstrip())
+        while indent < indents[-1]:
+            indents.pop()
+            words.append("\N{LEFTWARDS ARROW TO BAR}")
+        if indent > indents[-1]:
+            indents.append(indent)
+            words.append("\N{RIGHTWARDS ARROW TO BAR}")
+        words += line.split()
+    return " ".join(words)
+
+
+def store_result(
+    book: Gradebook, work: str, packed: Packed, *, fingerprint: str, unconfined: bool
+) -> None:
+    """Write a result's rows. A run calls `grades.record_result`, which also logs what it changes."""
+    summary = (fingerprint, packed.faulty, unconfined, packed.possible, packed.points)
+    book.run("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", (work, *summary, packed.result))
+    book.run("REPLACE INTO cells VALUES (?, ?)", (work, packed.cells))
+    book.run("DELETE FROM answers WHERE work = ?", (work,))
+    book.database.executemany(
+        "REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        ((work, *astuple(answer)) for answer in packed.answers),
+    )
+    book.run("DELETE FROM result_notices WHERE work = ?", (work,))
+    for item in packed.attention:
+        values = (work, item.kind, make_storable(item.text), json.dumps(item.questions))
+        book.run("INSERT INTO result_notices VALUES (?, ?, ?, ?)", values)
+
+
+def read_graded(book: Gradebook, work: str) -> Graded | None:
+    query = "SELECT fingerprint, faulty, unconfined, possible, points FROM results WHERE work = ?"
+    row = book.run(query, (work,)).fetchone()
+    return Graded(*row) if row else None
+
+
+def read_result(book: Gradebook, work: str) -> Result | None:
+    """Give a result without its cells, which `read_cells` has."""
+    text = book.fetch_value("SELECT json FROM results WHERE work = ?", work)
+    return from_json(Result, text) if text else None
+
+
+def read_cells(book: Gradebook, attempt: Attempt) -> tuple[CellResult, ...]:
+    data = book.fetch_value("SELECT data FROM cells WHERE work = ?", attempt.work)
+    return from_json(tuple[CellResult, ...], zlib.decompress(data)) if data else ()
+
+
+def add_blob(blobs: Blobs, data: bytes) -> str:
+    digest = hashlib.sha256(data).hexdigest()
+    if digest not in blobs:
+        blobs[digest] = zlib.compress(data, FAST_COMPRESSION)
+    return digest
+
+
+def add_files(blobs: Blobs, files: Files) -> str:
+    """Add files and their list. Give the list's digest, which is empty for no files."""
+    listed = {name: add_blob(blobs, data) for name, data in sorted(files.items())}
+    return add_blob(blobs, to_json(listed).encode()) if listed else ""
+
+
+def save_blobs(book: Gradebook, blobs: Mapping[str, bytes]) -> None:
+    book.database.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", blobs.items())
+
+
+def read_file(book: Gradebook, digest: str) -> bytes | None:
+    """Give a file as it was handed in. None is kept of one that is over the size limit."""
+    data = book.fetch_value("SELECT data FROM blobs WHERE digest = ?", digest)
+    return zlib.decompress(data) if data else None
+
+
+def read_beside(book: Gradebook, attempt: Attempt) -> Files:
+    listed = from_json(dict[str, str], read_file(book, attempt.beside) or b"{}")
+    return {name: read_file(book, digest) or b"" for name, digest in listed.items()}

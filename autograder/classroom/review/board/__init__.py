@@ -1,1 +1,0 @@
-"""What the review keeps in memory, so that no page or mark has to read the whole class."""
