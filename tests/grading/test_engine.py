@@ -1,4 +1,3 @@
-import os
 from dataclasses import replace
 
 import pytest
@@ -10,7 +9,6 @@ from autograder.grading.scoring import with_outputs
 from autograder.kit.protocol.probe import Stopped
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.written import answer_cell_id
-from autograder.sandbox.host import watchdog
 from autograder.sandbox.host.process import StudentProcess
 from autograder.submissions.recognise import recognise
 from tests.grading.notebooks import graded, question
@@ -58,21 +56,6 @@ def test_nothing_that_a_check_does_reaches_the_notebook(sandbox):
     assert (
         graded(sandbox, "gauss_sums", cells).cells[-1].outputs[0].data["text/plain"] == "[100] []\n"
     )
-
-
-def test_only_a_slow_notebook_gives_way_to_others(sandbox, monkeypatch):
-    niceness = "os.getpriority(os.PRIO_PROCESS, 0)"
-
-    def niceness_after(source):
-        cells = [*worked("gauss_sums"), code(f"import os, time\n{source}\n{niceness}")]
-        return int(
-            graded(sandbox, "gauss_sums", cells, only=[]).cells[-1].outputs[0].data["text/plain"]
-        )
-
-    assert niceness_after("pass") == os.nice(0)
-    monkeypatch.setattr(watchdog, "GIVE_WAY_SECONDS", 0.05)
-    waits = f"while {niceness} < {watchdog.NICENESS}: time.sleep(0.01)"
-    assert niceness_after(waits) >= watchdog.NICENESS
 
 
 def test_an_example_is_drawn_again_only_when_the_student_could_have_changed_it(sandbox):

@@ -18,9 +18,6 @@ from autograder.sandbox.wire.limits import MEGABYTE, MEMORY_HEADROOM, Limits
 LOOK_SECONDS = 0.035
 # A longer gap between looks means that the grader itself was held up.
 LONGEST_SLEEP_CHARGED = 0.1
-# A request that has taken this long lets other submissions have the CPU first.
-GIVE_WAY_SECONDS = 2
-NICENESS = 10
 
 
 def over_memory(limits: Limits) -> Stopped:
@@ -49,13 +46,12 @@ class Watchdog:
         self._start_bytes, self._start_files = 0, 0
         self._start_bytes, self._start_files = self._disk_use()
         self._cpu: dict[int, float] = {}
-        self._last_look = self._deadline = self._give_way_at = 0.0
+        self._last_look = self._deadline = 0.0
         self._overrun = Stopped("", "")
 
     def allow(self, seconds: float, overrun: Stopped) -> None:
         """Start the clock for one request."""
         self._deadline, self._overrun = self.seconds + seconds, overrun
-        self._give_way_at = self.seconds + GIVE_WAY_SECONDS
         self._last_look = time.monotonic()
 
     def members(self) -> set[int]:
@@ -95,15 +91,6 @@ class Watchdog:
         self._check_disk(sum(map(_deleted_bytes, members)))
         if self.seconds > self._deadline:
             raise self._overrun
-        if self.seconds > self._give_way_at:
-            self._give_way_at = self._deadline
-            self._give_way()
-
-    def _give_way(self) -> None:
-        with suppress(OSError):
-            os.setpriority(os.PRIO_PGRP, self._pid, NICENESS)
-            # Where Linux shares the CPU by session, this is the niceness that counts.
-            Path(f"/proc/{self._pid}/autogroup").write_text(str(NICENESS))
 
     def check_holdings(self) -> None:
         """Between statements: what the notebook keeps must leave room for the rest of it."""
