@@ -15,7 +15,7 @@ from autograder.errors import UserError
 from autograder.notebooks.cells import Cells, cells_of
 
 if TYPE_CHECKING:
-    from autograder.kit.core.checks import Check
+    from autograder.kit.checks import Check
 
 PACKAGE = Path(__file__).parents[1]
 
@@ -45,7 +45,7 @@ class Assignment:
     def checks(self) -> "tuple[Check, ...]":
         """The public checks, then the hidden ones, then the master's test cells."""
         from autograder.course.check_files import load_checks
-        from autograder.kit.core.checks import live_check
+        from autograder.kit.checks import live_check
 
         tests = (live_check(question, test) for question, test in self.master.tests.items())
         return (*load_checks(self.folder), *tests)

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from autograder.errors import UserError
-from autograder.kit.core.checks import Check, checks_in
+from autograder.kit.checks import Check, checks_in
 
 
 def load_module(folder: Path, name: str) -> ModuleType:

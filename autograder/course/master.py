@@ -20,7 +20,7 @@ from autograder.notebooks.written import answer_cell_id
 from autograder.sandbox.wire.limits import Limits
 
 if TYPE_CHECKING:
-    from autograder.kit.core.live import LiveTest
+    from autograder.kit.live import LiveTest
 
 # The build brings a `grader` of its own, and students hand in the notebook itself.
 OTTERS_OWN = re.compile(

@@ -14,7 +14,7 @@ from autograder.course.settings_cell import Amount, Settings, Text, read_setting
 from autograder.sandbox.wire.limits import Limits
 
 if TYPE_CHECKING:
-    from autograder.kit.core.live import LiveTest
+    from autograder.kit.live import LiveTest
 
 # Ends the name of the hand-marked part of a question that also has checks.
 BY_HAND = "_by_hand"
@@ -113,7 +113,7 @@ def read_test(cell: MasterCell, own: list[MasterCell], *, ok_format: bool) -> "L
     if not cell.from_otter:
         return None
     from autograder.course.formats.otter_cells import read_test_cells
-    from autograder.kit.core.live import LiveTest
+    from autograder.kit.live import LiveTest
 
     settings = read_settings(cell, QuestionSettings)
     if not cells:

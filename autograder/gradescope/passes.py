@@ -17,7 +17,7 @@ from autograder.gradescope.memory import MemoryGuard, notebook_memory_mb
 from autograder.gradescope.upload import Upload
 from autograder.grading.engine import grade
 from autograder.grading.result import Doubt, QuestionResult, Result
-from autograder.kit.protocol.probe import Limit
+from autograder.kit.protocol import Limit
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.wire.limits import Limits
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from autograder.grading.judging import Round
 from autograder.grading.result import Attention, QuestionResult
 from autograder.grading.standing import Standing
-from autograder.kit.protocol.probe import Limit
+from autograder.kit.protocol import Limit
 
 NEVER_INSTALLED = {"google"}
 

@@ -7,7 +7,7 @@ second guess. In an ordinary notebook they are all one, and it is judged once.
 
 from collections.abc import Callable
 
-from autograder.kit.core.verdict import Verdict
+from autograder.kit.verdicts import Verdict
 from autograder.notebooks.program import ANY_NAME, Identifiers
 from autograder.submissions.script import Script, Step
 

@@ -16,7 +16,7 @@ from pathlib import Path, PurePath
 from autograder.grading.notes import PARSE_ERRORS
 from autograder.grading.result import Doubt, DoubtCause, QuestionResult
 from autograder.grading.standing import Standing
-from autograder.kit.protocol.probe import Crash
+from autograder.kit.protocol import Crash
 from autograder.notebooks.cells import Cell, Cells
 from autograder.submissions.answers import defines
 

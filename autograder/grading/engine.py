@@ -19,7 +19,7 @@ from autograder.grading.running.blank import examples_of
 from autograder.grading.running.first_run import first_run
 from autograder.grading.scoring import coded_result, followed_through, with_outputs, written_result
 from autograder.grading.standing import Standing, judge_with_rescues
-from autograder.kit.core.checks import Check
+from autograder.kit.checks import Check
 from autograder.notebooks.cells import Cells
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.submissions.pictures import with_linked_pictures

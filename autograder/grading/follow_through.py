@@ -16,7 +16,7 @@ from autograder.grading.attention import limits_met
 from autograder.grading.judging import Round, Rules
 from autograder.grading.running.execution import Enough, Execution
 from autograder.grading.standing import Standing
-from autograder.kit.protocol.probe import Limit, Stopped
+from autograder.kit.protocol import Limit, Stopped
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.program import ANY_NAME, WORD, Code, Identifiers, analyse
 from autograder.sandbox.host.process import StudentProcess

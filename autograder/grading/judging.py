@@ -10,10 +10,10 @@ from autograder.course.check_files import describe_fault
 from autograder.course.question import Question
 from autograder.grading.checkpoints import Checkpoints, is_answer
 from autograder.grading.running.execution import Execution, Restart, Watcher
-from autograder.kit.core.checks import Check, run_checks
-from autograder.kit.core.student import Judging
-from autograder.kit.core.verdict import Verdict
-from autograder.kit.protocol.probe import Limit
+from autograder.kit.answers import Judging
+from autograder.kit.checks import Check, run_checks
+from autograder.kit.protocol import Limit
+from autograder.kit.verdicts import Verdict
 from autograder.sandbox.host.probe import NotebookLost, RemoteProbe
 from autograder.sandbox.host.process import StudentProcess
 from autograder.submissions.script import answer_names

@@ -7,7 +7,7 @@ from autograder.grading.checkpoints import Checkpoints
 from autograder.grading.running.execution import Execution
 from autograder.grading.running.plan import Rescue
 from autograder.grading.running.transcript import Place
-from autograder.kit.protocol.error_hints import hint_for
+from autograder.kit.error_hints import hint_for
 from autograder.sandbox.wire.messages import Remark
 from autograder.submissions.script import CodeCell
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from autograder.kit.core.verdict import CheckResult
-from autograder.kit.protocol.probe import Limit
+from autograder.kit.protocol import Limit
+from autograder.kit.verdicts import CheckResult
 
 Outcome = Literal["passed", "partial", "failed", "not_attempted", "needs_review", "not_graded"]
 # Content by MIME type, as Jupyter keeps it. Pictures other than SVG are in base64.

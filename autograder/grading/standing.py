@@ -12,8 +12,8 @@ from autograder.grading.running.execution import Execution
 from autograder.grading.running.plan import Plan
 from autograder.grading.running.rescues import RESCUES, Need
 from autograder.grading.running.transcript import Place
-from autograder.kit.core.verdict import Verdict
-from autograder.kit.protocol.probe import Crash
+from autograder.kit.protocol import Crash
+from autograder.kit.verdicts import Verdict
 from autograder.notebooks.cells import Cells
 from autograder.notebooks.program import ANY_NAME, Identifiers
 from autograder.submissions.answers import answer_cells

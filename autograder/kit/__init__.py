@@ -4,27 +4,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .core.checks import check
-    from .core.mistakes import Mistake
-    from .core.student import Call, Student
-    from .core.verdict import fail
-    from .judges.chance.laws import Scaled
-    from .judges.chance.sampling import Summary
+    from .answers import Call, Student
+    from .checks import check
+    from .judges.evidence import Scaled
     from .judges.expectations import expect
+    from .judges.sampling import Summary
     from .jupyter.notebook import Notebook
+    from .verdicts import Mistake, fail
 
 __all__ = ["Call", "Mistake", "Notebook", "Scaled", "Student", "Summary", "check", "expect", "fail"]
 
 _MODULES = {
-    "Call": "core.student",
-    "Mistake": "core.mistakes",
+    "Call": "answers",
+    "Mistake": "verdicts",
     "Notebook": "jupyter.notebook",
-    "Scaled": "judges.chance.laws",
-    "Student": "core.student",
-    "Summary": "judges.chance.sampling",
-    "check": "core.checks",
+    "Scaled": "judges.evidence",
+    "Student": "answers",
+    "Summary": "judges.sampling",
+    "check": "checks",
     "expect": "judges.expectations",
-    "fail": "core.verdict",
+    "fail": "verdicts",
 }
 
 

@@ -1,6 +1,6 @@
 import smac
 from autograder.kit import Mistake, Scaled, Student, check, expect
-from autograder.kit.core.verdict import Failure
+from autograder.kit.verdicts import Failure
 
 from . import public
 

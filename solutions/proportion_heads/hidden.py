@@ -2,7 +2,7 @@ import numpy as np
 
 import smac
 from autograder.kit import Mistake, Student, check, expect
-from autograder.kit.core.verdict import Failure
+from autograder.kit.verdicts import Failure
 
 # A share can be 0 or 1, so the bins must reach both.
 SHARES = np.append(np.random.default_rng(5).binomial(10, 0.35, size=300), [0, 10]) / 10

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.kit.protocol.probe import Limit
+from autograder.kit.protocol import Limit
 from autograder.sandbox.host.launcher import Sandbox
 from tests.grading.notebooks import WRONG_GAUSS, changed, graded, lost, question
 from tests.support import worked

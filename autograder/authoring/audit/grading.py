@@ -8,7 +8,7 @@ from autograder.authoring.audit.subjects import Subject
 from autograder.course.assignments import Assignment
 from autograder.grading.engine import grade
 from autograder.grading.result import Result
-from autograder.kit.protocol.probe import Limit
+from autograder.kit.protocol import Limit
 from autograder.notebooks.cells import Cells
 from autograder.sandbox.host.launcher import Sandbox
 

@@ -13,8 +13,8 @@ from unittest.mock import MagicMock, patch
 
 import autograder.kit
 from autograder.course.check_files import load_module
-from autograder.kit.core.checks import checks_in
-from autograder.kit.core.mistakes import Mistake
+from autograder.kit.checks import checks_in
+from autograder.kit.verdicts import Mistake
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from autograder.authoring.public.literals import Literals, Unwritable
 from autograder.authoring.public.rehearsal import Use, uses_of
 from autograder.course.check_files import describe_fault
 from autograder.errors import UserError
-from autograder.kit.core.student import argument_lists
-from autograder.kit.protocol.arguments import invoke
+from autograder.kit.answers import argument_lists
+from autograder.kit.protocol import invoke
 
 KIT_IMPORT = re.compile(r"\bfrom\s+autograder\.kit\s+import\b")
 # The last digits of a float differ between machines, and the same sources must build the same bytes.

@@ -11,8 +11,8 @@ from autograder.notebooks.cells import Cell, Cells
 from autograder.notebooks.program import Identifiers
 
 if TYPE_CHECKING:
-    from autograder.kit.core.checks import Check
-    from autograder.kit.core.live import LiveTest
+    from autograder.kit.checks import Check
+    from autograder.kit.live import LiveTest
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,8 @@ from autograder.course.formats.python_names import (
 from autograder.course.master import Master
 from autograder.course.question import Question
 from autograder.errors import UserError
-from autograder.kit.core.live import Case, LiveTest
-from autograder.kit.protocol.live import CaseCode
+from autograder.kit.live import Case, LiveTest
+from autograder.kit.protocol import CaseCode
 from autograder.notebooks.cells import Cell, cells_of
 from autograder.notebooks.program import analyse
 

@@ -11,8 +11,8 @@ from autograder.course.formats.otter_tests import live_test
 from autograder.course.master_cells import MasterCell, error_at
 from autograder.course.settings_cell import Amount, Settings, Text, read_settings
 from autograder.errors import UserError
-from autograder.kit.core.live import LiveTest
-from autograder.kit.protocol.live import CaseCode, DeclaredCase
+from autograder.kit.live import LiveTest
+from autograder.kit.protocol import CaseCode, DeclaredCase
 
 CONFIG = re.compile(
     r"""\A(?:.\s*=\s*)?["']+\s*#\s*BEGIN\s*TEST\s*CONFIG.*\n"""

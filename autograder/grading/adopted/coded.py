@@ -12,8 +12,8 @@ from autograder.grading.result import Doubt, QuestionResult
 from autograder.grading.running.execution import Execution
 from autograder.grading.scoring import coded_result
 from autograder.grading.standing import Standing, judge_with_rescues
-from autograder.kit.core.live import verdict_of
-from autograder.kit.protocol.live import Accident, CaseRun
+from autograder.kit.live import verdict_of
+from autograder.kit.protocol import Accident, CaseRun
 from autograder.notebooks.cells import Cells
 from autograder.notebooks.program import analyse
 

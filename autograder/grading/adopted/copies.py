@@ -12,8 +12,8 @@ from functools import partial
 
 from autograder.grading.running.examples import DRAWS
 from autograder.grading.running.execution import Execution
-from autograder.kit.core.live import CaseRuns, LiveTest, run_cases
-from autograder.kit.protocol.probe import Stopped
+from autograder.kit.live import CaseRuns, LiveTest, run_cases
+from autograder.kit.protocol import Stopped
 from autograder.notebooks.program import WORD
 from autograder.sandbox.host.probe import NotebookLost
 from autograder.sandbox.host.process import Link, StudentProcess

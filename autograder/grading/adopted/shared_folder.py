@@ -13,7 +13,7 @@ from autograder.disk import LITTER, Files
 from autograder.grading.adopted.nbgrader_round import NbgraderRound
 from autograder.grading.running.execution import Execution
 from autograder.grading.running.plan import Setting
-from autograder.kit.protocol.probe import Stopped
+from autograder.kit.protocol import Stopped
 from autograder.notebooks.cells import Cells
 from autograder.sandbox.host.process import StudentProcess
 from autograder.sandbox.wire.limits import MEGABYTE

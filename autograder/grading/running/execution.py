@@ -13,7 +13,7 @@ from autograder.grading.running.examples import already_drawn
 from autograder.grading.running.plan import Plan, Setting
 from autograder.grading.running.timing import Timing
 from autograder.grading.running.transcript import Place, Transcript
-from autograder.kit.protocol.probe import Limit, Stopped
+from autograder.kit.protocol import Limit, Stopped
 from autograder.sandbox.host.probe import NotebookLost
 from autograder.sandbox.host.process import StudentProcess, garbled
 from autograder.sandbox.wire.messages import Order, Progress

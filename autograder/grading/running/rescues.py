@@ -13,7 +13,7 @@ from pathlib import PurePath
 from autograder.grading.running.execution import Execution
 from autograder.grading.running.plan import Plan, Rescue
 from autograder.grading.running.transcript import Place
-from autograder.kit.protocol.probe import Crash
+from autograder.kit.protocol import Crash
 from autograder.notebooks.cells import Cells
 from autograder.notebooks.program import ANY_NAME, Identifiers, analyse
 from autograder.sandbox.wire.file_names import file_meant

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from autograder.kit.protocol.probe import Crash
+from autograder.kit.protocol import Crash
 from autograder.sandbox.wire.messages import Ending, Remark
 from autograder.sandbox.wire.outputs import Shown
 from autograder.submissions.script import CodeCell, Step

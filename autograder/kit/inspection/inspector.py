@@ -16,12 +16,13 @@ from contextlib import (
 )
 from typing import Any, NoReturn
 
-from ..protocol.arguments import Arguments, invoke, split
-from ..protocol.live import CaseCode, CaseRun
-from ..protocol.plain import BLANK, MAX_ITEMS, Flattener, Opaque, plain
-from ..protocol.probe import (
+from ..plain import BLANK, MAX_ITEMS, Flattener, Opaque, plain
+from ..protocol import (
     MAX_PRINTED_CHARACTERS,
+    Arguments,
     Calls,
+    CaseCode,
+    CaseRun,
     Drawing,
     Draws,
     Lookup,
@@ -30,17 +31,17 @@ from ..protocol.probe import (
     TestRun,
     Trace,
     Variant,
+    invoke,
+    split,
 )
-from .crashes import explain
+from .cases import CaseRunner
+from .crashes import explain, similar_name
 from .figures import close_surplus_figures, new_figures, watching_figures
-from .live.runner import CaseRunner
-from .objects import Objects
 from .randomness import count_draws
-from .slips.finding import find_slips
-from .source import Namespace
+from .slips import find_slips
+from .source import Namespace, Objects
 from .tracing import trace_call
-from .unknown_names import similar_name
-from .variants.making import variants_of
+from .variants import variants_of
 
 # A batch of calls reports back this often, so that the caller can watch its budget.
 BATCH_SECONDS = 0.25

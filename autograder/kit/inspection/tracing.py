@@ -22,8 +22,8 @@ from typing import Any
 
 import numpy as np
 
-from ..protocol.plain import plain
-from ..protocol.probe import Trace
+from ..plain import plain
+from ..protocol import Trace
 from .source import Namespace
 
 Variable = tuple[CodeType | None, str]

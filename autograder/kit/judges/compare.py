@@ -1,17 +1,292 @@
 """Compare plain data with what is expected: type, then shape, then value."""
 
+import cmath
+import re
+import warnings
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from dateutil import parser
 
-from ..core.wording import count, show
-from ..protocol.plain import Opaque
-from . import labels
-from .scalars import TIME, items_of, only_item, same_scalar, surely_same, wrong_type
-from .scalars import as_number as as_number
+from ..plain import IN_OWN_ORDER, Opaque
+from ..wording import count, show
+
+RELATIVE_TOLERANCE = 1e-6
+ABSOLUTE_TOLERANCE = 1e-12
+NUMBER = (int, float, complex)
+NEEDS_YEAR = "have the year too"
+TIME = (np.datetime64, np.timedelta64)
+
+
+def items_of(sequence: Any) -> list[Any]:
+    if isinstance(sequence, list):
+        return sequence
+    array = np.asarray(sequence)
+    return list(array) if array.dtype.kind in "Mm" or array.ndim > 1 else array.tolist()
+
+
+def only_item(value: Any) -> Any:
+    one = isinstance(value, np.ndarray | pd.Series) and value.size == 1
+    return items_of(np.ravel(value))[0] if one else value
+
+
+def as_number(value: Any) -> Any:
+    """A number, also from an array of one; None for anything else."""
+    value = only_item(value)
+    return value if isinstance(value, NUMBER) else None
+
+
+def close(got: complex, expected: complex, within: float | None = None) -> bool:
+    """Forgives rounding. A whole number must be hit, so that an off-by-one never hides in it."""
+    if got == expected or (got != got and expected != expected):
+        return True
+    try:
+        gap, size = abs(got - expected), abs(expected)
+        if not (cmath.isfinite(got) and cmath.isfinite(expected)):
+            return False
+    except OverflowError:
+        return False
+    if within is not None:
+        return gap <= within * (1 + 1e-9)
+    if isinstance(expected, int):
+        # Past 2**53 a float can't hold a whole number exactly.
+        return not isinstance(got, int) and gap <= max(min(1e-9 * max(size, 1), 0.25), 1e-15 * size)
+    return gap <= max(RELATIVE_TOLERANCE * size, ABSOLUTE_TOLERANCE)
+
+
+def surely_same(got: Any, expected: Any, within: float | None) -> Any:
+    """For two arrays of one shape, where no closer look is needed."""
+    kinds = got.dtype.kind + expected.dtype.kind
+    if set(kinds) <= set("biuf") and (within is not None or kinds[1] == "f"):
+        bound = RELATIVE_TOLERANCE * np.abs(expected) if within is None else within
+        with np.errstate(all="ignore"):
+            same = np.isfinite(expected) & (np.abs(got.astype(float) - expected) <= bound)
+    elif kinds[0] == kinds[1] or set(kinds) <= set("biuf"):
+        same = got == expected
+    else:
+        same = False
+    return same | (pd.isna(got) & pd.isna(expected))
+
+
+def wrong_type(got: Any, expected: Any) -> str:
+    """Words that follow "it should", or none if `got` is of the right kind."""
+    if isinstance(expected, bool) and as_number(got) not in (0, 1):
+        return "be True or False"
+    if isinstance(expected, NUMBER) and as_number(got) is None and expected == expected:
+        return "be one number"
+    if isinstance(expected, str) and not isinstance(got, str):
+        return "be text in quotes"
+    if isinstance(expected, np.datetime64) and lacks_year(got):
+        return NEEDS_YEAR
+    if isinstance(expected, np.datetime64) and not _dates(got):
+        return "be a date"
+    if isinstance(expected, np.timedelta64) and _span(got) is None:
+        return "be a span of time"
+    return ""
+
+
+def same_scalar(got: Any, expected: Any, within: float | None, exact: bool) -> bool:
+    if isinstance(expected, np.timedelta64):
+        gap = abs(_span(got).total_seconds() - pd.Timedelta(expected).total_seconds())
+        return bool(gap <= (2e-6 if within is None else within))
+    if isinstance(expected, NUMBER):
+        number = float("nan") if got is None else as_number(got)
+        return number is not None and close(number, expected, within)
+    if isinstance(expected, str):
+        return bool(got == expected) if exact else loosely(got) == loosely(expected)
+    if isinstance(expected, np.datetime64):
+        return pd.Timestamp(expected) in _dates(got)
+    if expected is None:
+        return got is None
+    raise TypeError(f"a check can't compare with {show(expected)}; give it plain data")
+
+
+def loosely(text: str) -> str:
+    return " ".join(text.split()).casefold()
+
+
+def lacks_year(value: Any) -> bool:
+    """Whether this is a date in words or numbers, with no year of four digits."""
+    if not isinstance(value, str) or len(value) > 60 or re.search(r"\d{4}", value):
+        return False
+    try:
+        return bool(parser.parse(value))
+    except (ValueError, OverflowError):
+        return False
+
+
+def _dates(value: Any) -> list[Any]:
+    """What it can mean: "2/9/1854" is a day in September or in February."""
+    try:
+        if isinstance(value, np.datetime64):
+            return [pd.Timestamp(value)]
+        if not isinstance(value, str) or len(value) > 60:
+            return []
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            either = (False,) if re.match(r"\s*\d{4}", value) else (False, True)
+            return [pd.to_datetime(value, dayfirst=each).tz_localize(None) for each in either]
+    except (ValueError, OverflowError):
+        return []
+
+
+def _span(value: Any) -> Any:
+    """Also from text with a unit, such as "3 days"."""
+    has_unit = isinstance(value, str) and len(value) < 60 and re.search(r"[a-z:]", value)
+    try:
+        return pd.Timedelta(value) if has_unit or isinstance(value, np.timedelta64) else None
+    except (ValueError, OverflowError):
+        return None
+
+
+Labelled = pd.Series | pd.DataFrame
+
+
+def label_key(label: Any) -> Any:
+    """Equal for labels that mean the same."""
+    if isinstance(label, tuple):
+        return tuple(map(label_key, label))
+    if isinstance(label, np.datetime64 | np.timedelta64):
+        label = pd.Index([label])[0]
+    return None if label is pd.NaT or label != label else label
+
+
+def _is_positions(index: Any) -> bool:
+    return index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
+
+
+def _is_named(index: Any) -> bool:
+    return bool(index.dtype.kind not in "iu" or index.name is not None)
+
+
+def _has_labels(value: Any) -> bool:
+    """The row numbers that filtering or sorting leaves on a table or its column are not labels."""
+    is_column = isinstance(value, pd.DataFrame) or value.name is not None
+    return _is_named(value.index) or not (is_column or _is_positions(value.index))
+
+
+def go_by_labels(got: Any, expected: Any) -> bool:
+    if not (isinstance(got, Labelled) and isinstance(expected, Labelled)):
+        return False
+    if _has_labels(got) and _has_labels(expected):
+        return True
+    if not (got.index.dtype.kind in "iu" and expected.index.dtype.kind in "iu"):
+        return False
+    # The same numbers on both sides name the same rows, unless they merely count them.
+    numbers = expected.index.sort_values()
+    merely_count = _is_positions(numbers) and not (_is_named(got.index) or _is_named(numbers))
+    return not merely_count and numbers.equals(got.index.sort_values())
+
+
+def with_labels_of(expected: Any, got: Any) -> Any:
+    """`got` labelled as `expected` is, where it holds its labels as keys or in columns."""
+    got = _with_index(expected, got)
+    if not (isinstance(got, Labelled) and isinstance(expected, Labelled)):
+        return got
+    # Spelling out the dates of a long table is slow.
+    if got.index.identical(expected.index):
+        return got
+    names: Any = list(expected.index.names)
+    if len(set(names)) == got.index.nlevels == len(names) > 1 and {*got.index.names} == {*names}:
+        return got.reorder_levels(names)
+    own_spellings = _spellings(got.index)
+    for spelling in _spellings(expected.index):
+        if _is_spelt(got.index, spelling):
+            return got.rename(index=dict(zip(spelling, expected.index, strict=True)))
+        # A month may be labelled by its first day or by its last.
+        for own in own_spellings:
+            if spelling.is_unique and _is_spelt(own, spelling):
+                return got.set_axis(expected.index[spelling.get_indexer(own)])
+    for own in own_spellings:
+        if _is_spelt(expected.index, own):
+            return got.set_axis(own)
+    return got
+
+
+def _is_spelt(index: Any, spelling: Any) -> bool:
+    return bool(index.nlevels == 1 and index.dtype.kind == "O" and index.isin(spelling).all())
+
+
+def _spellings(index: Any) -> list[Any]:
+    """Labels that are whole days or months, as text. A period arrives as such text too."""
+    if not isinstance(index, pd.DatetimeIndex) or not index.is_normalized:
+        return []
+    are_months = index.is_month_start.all() or index.is_month_end.all()
+    return [index.strftime(form) for form in ("%Y-%m-%d", "%Y-%m")[: 1 + are_months]]
+
+
+def _with_index(expected: Any, got: Any) -> Any:
+    if isinstance(got, dict) and isinstance(expected, pd.Series) and got and _has_labels(expected):
+        return pd.Series(list(got.values()), pd.Index(list(got)), object)
+    if isinstance(got, pd.DataFrame) and isinstance(expected, Labelled):
+        names = list(expected.index.names)
+        if names == [None] and isinstance(expected, pd.Series) and _has_labels(expected):
+            # The labels have no name to look for, so a table of two columns has them first.
+            names = (
+                list(got.columns[:1]) if got.shape[1] == 2 and not _is_named(got.index) else names
+            )
+        if list(got.index.names) != names and all(name in got.columns for name in names):
+            return got.set_index(
+                names, drop=isinstance(expected, pd.Series) and got.shape[1] > len(names)
+            )
+    return got
+
+
+def as_one_column(table: pd.DataFrame) -> Any:
+    """A table's only column, or its second labelled by its first, as `as_index=False` leaves them."""
+    if table.shape[1] == 2 and not _has_labels(table) and not table.iloc[:, 0].duplicated().any():
+        return table.iloc[:, 1].set_axis(table.iloc[:, 0])
+    return table.iloc[:, 0] if table.shape[1] == 1 else table
+
+
+def is_simply_sorted(expected: Any) -> bool:
+    index = expected.index
+    known = index.dropna() if index.nlevels == 1 else index
+    return bool(expected.attrs.get(IN_OWN_ORDER) or known.is_monotonic_increasing)
+
+
+def leaves_order_open(expected: Any) -> bool:
+    """Whether there are labels in it, from which the meaning of its order has to be guessed."""
+    if isinstance(expected, list | dict):
+        items = expected.values() if isinstance(expected, dict) else expected
+        return any(map(leaves_order_open, items))
+    return isinstance(expected, Labelled) and len(expected) > 1 and _has_labels(expected)
+
+
+def numbered_labels(index: Any) -> dict[tuple[Any, int], int]:
+    """Each row's position, by its label and by how often that label has come up."""
+    seen: Counter[Any] = Counter()
+    positions = {}
+    for position, label in enumerate(map(label_key, index)):
+        seen[label] += 1
+        positions[label, seen[label]] = position
+    return positions
+
+
+def sorted_rows(table: pd.DataFrame, columns: list[Any]) -> pd.DataFrame:
+    """In an order that depends on the values alone."""
+    arrays = [table[name].to_numpy() for name in columns]
+    # Decimals differ by rounding, so they decide last, and first by their leading digits.
+    exact = [a.astype(str) if a.dtype.hasobject else a for a in arrays if a.dtype.kind not in "iuf"]
+    numbers = [each for each in arrays if each.dtype.kind in "iuf"]
+    with np.errstate(over="ignore"):
+        keys = [*exact, *(each.astype("f4") for each in numbers), *numbers]
+    return table.iloc[np.lexsort(keys[::-1])] if keys else table
+
+
+def sorting_key(item: Any, exact: bool) -> tuple[int, Any]:
+    if isinstance(item, int | float | np.integer | np.floating) and item == item:
+        return 0, item
+    if isinstance(item, list | tuple | np.ndarray):
+        return 1, [sorting_key(part, exact) for part in item]
+    if isinstance(item, dict):
+        return 1, sorted(sorting_key(entry, exact) for entry in item.items())
+    return 2, str(item) if exact else " ".join(str(item).split()).casefold()
+
 
 SEQUENCE = (list, np.ndarray, pd.Series)
 
@@ -41,9 +316,9 @@ class Standard:
     def difference(self, got: Any, expected: Any) -> Difference | None:
         """The first way in which `got` differs. Both are plain data."""
         if isinstance(expected, (pd.DataFrame, dict, set, *SEQUENCE)):
-            is_computed = isinstance(got, np.ndarray | labels.Labelled) and self.exact is None
+            is_computed = isinstance(got, np.ndarray | Labelled) and self.exact is None
             standard = replace(self, exact=True) if is_computed else self
-            found = standard._in_container(labels.with_labels_of(expected, got), expected)
+            found = standard._in_container(with_labels_of(expected, got), expected)
             return replace(found, got=got, expected=expected) if found and not found.path else found
         if isinstance(expected, (str, *TIME)):
             got = only_item(got)
@@ -80,7 +355,7 @@ class Standard:
         elif not isinstance(got, SEQUENCE):
             kind = "a Series" if isinstance(expected, pd.Series) else "a list or an array"
             return Difference("type", f"be {kind}")
-        if labels.go_by_labels(got, expected):
+        if go_by_labels(got, expected):
             return self._by_labels(got, expected)
         if len(got) != len(expected):
             if isinstance(expected, pd.DataFrame):
@@ -101,12 +376,12 @@ class Standard:
 
     def _in_dict(self, got: Any, expected: dict[Any, Any]) -> Difference | None:
         if isinstance(got, pd.DataFrame) and not any(name in expected for name in got.columns):
-            got = labels.as_one_column(got)
+            got = as_one_column(got)
         if isinstance(got, pd.Series):
             got = dict(zip(got.index, items_of(got), strict=True))
         if not isinstance(got, dict):
             return Difference("type", "be a dict")
-        got, expected = ({labels.label_key(k): v for k, v in d.items()} for d in (got, expected))
+        got, expected = ({label_key(k): v for k, v in d.items()} for d in (got, expected))
         if missing := [key for key in expected if key not in got]:
             return Difference("shape", f"have the key {show(missing[0])}")
         if extra := [key for key in got if key not in expected]:
@@ -117,13 +392,13 @@ class Standard:
     def _by_labels(self, got: Any, expected: Any) -> Difference | None:
         if got.index.equals(expected.index):
             return self._row_by_row(got, expected, expected.index)
-        theirs, ours = (labels.numbered_labels(each.index) for each in (got, expected))
+        theirs, ours = (numbered_labels(each.index) for each in (got, expected))
         if missing := [label for label, times in ours if (label, times) not in theirs]:
             return Difference("shape", f"have a row with the label {show(missing[0])}")
         if extra := [label for label, times in theirs if (label, times) not in ours]:
             return Difference("shape", f"not have the extra label {show(extra[0], width=30)}")
         positions = [theirs[key] for key in ours]
-        counts = not labels.is_simply_sorted(expected) if self.ordered is None else self.ordered
+        counts = not is_simply_sorted(expected) if self.ordered is None else self.ordered
         found = self._row_by_row(got.iloc[positions], expected, expected.index)
         return found or self._order(counts and positions != sorted(positions))
 
@@ -133,8 +408,8 @@ class Standard:
 
     def _sorted(self, value: Any, expected: Any) -> Any:
         if isinstance(expected, pd.DataFrame):
-            return labels.sorted_rows(value, list(expected.columns))
-        return sorted(items_of(value), key=lambda item: labels.sorting_key(item, bool(self.exact)))
+            return sorted_rows(value, list(expected.columns))
+        return sorted(items_of(value), key=lambda item: sorting_key(item, bool(self.exact)))
 
     def _row_by_row(self, got: Any, expected: Any, index: Any = None) -> Difference | None:
         """The two have one length. `index` holds the labels by which messages name the rows."""
@@ -159,7 +434,7 @@ class Standard:
                 continue
             if self.form_only and type(pair[0]) is float and pair[0] != pair[0]:
                 continue
-            is_nested_table = isinstance(pair[1], labels.Labelled)
+            is_nested_table = isinstance(pair[1], Labelled)
             if found := (self if is_nested_table else within_row).difference(*pair):
                 place = f"position {row}" if index is None else f"row {show(index[row])}"
                 return replace(found, path=f"{place}, {found.path}" if found.path else place)

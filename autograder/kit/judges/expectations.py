@@ -5,19 +5,74 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, overload
 
-from ..core.answer import Answer
-from ..core.judging import RUNNING
-from ..core.mistakes import Mistake, Mistakes
-from ..core.plot import Plot
-from ..core.student import Handle, Student, answer_of, argument_lists
-from ..protocol.arguments import Arguments, invoke, split, with_leaves
-from ..protocol.probe import Lookup
-from . import rules, student_tests
-from .chance import distributions
-from .chance.sampling import Reading, Summary
+from ..answers import RUNNING, Answer, Handle, Plot, Student, answer_of, argument_lists
+from ..protocol import Arguments, Lookup, invoke, split, with_leaves
+from ..verdicts import Mistake, Mistakes
+from . import chance, plots, results, rules
 from .compare import Standard
-from .plots.expectation import PlotExpectation
-from .results import effects, functions, parts, values
+from .sampling import Reading, Summary
+
+
+@dataclass(frozen=True)
+class PlotExpectation:
+    plot: Plot
+
+    def to_show(
+        self,
+        x: Any,
+        y: Any,
+        *,
+        styles: Sequence[plots.Style] = plots.STYLES,
+        mistakes: Mistakes = (),
+    ) -> None:
+        """These points, among any others. A mistake is a pair `(x, y)`."""
+        plots.judge_data(self.plot, x, y, styles, mistakes)
+
+    def to_show_line(self, intercept: float, slope: float, *, mistakes: Mistakes = ()) -> None:
+        """A straight line of any length. A mistake is a pair `(intercept, slope)`."""
+        plots.judge_line(self.plot, intercept, slope, mistakes)
+
+    def to_show_histogram(self, sample: Any, *, edges: Any = None, mistakes: Mistakes = ()) -> None:
+        """With any bins, unless their `edges` are given."""
+        plots.judge_histogram(self.plot, sample, edges, mistakes)
+
+    def to_show_boxes(self, samples: Mapping[Any, Any] | Sequence[Any]) -> None:
+        """A box for each sample. In a dict, the keys are the labels that the boxes must have."""
+        plots.judge_boxes(self.plot, samples)
+
+    def to_colour(self, x: Any, y: Any, *, by: Any, mistakes: Mistakes = ()) -> None:
+        """These points, with one colour for each value in `by`. A mistake is another `by`."""
+        plots.judge_colours(self.plot, x, y, by, mistakes)
+
+    def to_mark(self, *, x: Any = None, y: Any = None, mistakes: Mistakes = ()) -> None:
+        """A vertical line at `x`, a horizontal one at `y`, or both. A mistake is another place."""
+        if x is None and y is None:
+            raise ValueError("to_mark needs `x` or `y`")
+        for axis, value in (("x", x), ("y", y)):
+            if value is not None:
+                plots.judge_mark(self.plot, axis, value, mistakes)
+
+    def to_shade(self, area: float, *, within: float, mistakes: Mistakes = ()) -> None:
+        """A mistake is another area."""
+        plots.judge_shading(self.plot, area, within, mistakes)
+
+    def to_use_scale(self, *, x: str = "linear", y: str = "linear") -> None:
+        plots.judge_scale(self.plot, x, y)
+
+    def to_have_labels(self) -> None:
+        for axis in ("x", "y"):
+            plots.judge_label(self.plot, axis)
+
+    def to_have_title(self, *words: Any) -> None:
+        """A title, with these words in it."""
+        plots.judge_title(self.plot, words)
+
+    def to_have_legend(self, *entries: Any) -> None:
+        plots.judge_legend(self.plot, entries)
+
+    def to_have_panels(self, number: int) -> None:
+        plots.judge_panels(self.plot, number)
+
 
 Several = Mapping[Any, Any] | Sequence[Any]
 
@@ -35,7 +90,7 @@ class EachExpectation:
         within: float | Mapping[Any, float] | None = None,
         mistakes: Mapping[Any, Mistakes] | None = None,
     ) -> None:
-        parts.judge_each(self.part, right, Standard(), within, mistakes or {})
+        results.judge_each(self.part, right, Standard(), within, mistakes or {})
 
     def to_look_like(
         self,
@@ -44,7 +99,7 @@ class EachExpectation:
         within: float | Mapping[Any, float] | None = None,
         mistakes: Mapping[Any, Mistakes] | None = None,
     ) -> None:
-        parts.judge_each(self.part, example, Standard(form_only=True), within, mistakes or {})
+        results.judge_each(self.part, example, Standard(form_only=True), within, mistakes or {})
 
 
 @dataclass(frozen=True)
@@ -61,7 +116,7 @@ class AnswerExpectation:
     @property
     def each(self) -> EachExpectation:
         """The entries of a dict, Series or list, for part credit."""
-        return EachExpectation(partial(parts.entry_of, self.answer))
+        return EachExpectation(partial(results.entry_of, self.answer))
 
     def to_equal(
         self,
@@ -73,7 +128,7 @@ class AnswerExpectation:
         mistakes: Mistakes = (),
     ) -> None:
         """A value: a number, text, date, span of time, list, array, set, dict or table."""
-        values.judge_value(self.answer, right, Standard(within, exact, ordered), mistakes)
+        results.judge_value(self.answer, right, Standard(within, exact, ordered), mistakes)
 
     def to_look_like(
         self,
@@ -85,18 +140,18 @@ class AnswerExpectation:
     ) -> None:
         """A value of the type and shape of `example` that is none of the mistakes."""
         standard = Standard(within, ordered=ordered, form_only=True)
-        values.judge_value(self.answer, example, standard, mistakes)
+        results.judge_value(self.answer, example, standard, mistakes)
 
     def to_be_one_of(self, *options: str) -> None:
         """A choice among the options, right or wrong."""
-        values.judge_options(self.answer, options)
+        results.judge_options(self.answer, options)
 
     def to_choose(self, right: str, *, mistakes: Mistakes = ()) -> None:
-        values.judge_choice(self.answer, right, mistakes)
+        results.judge_choice(self.answer, right, mistakes)
 
     def to_match(
         self,
-        right: functions.Reference,
+        right: results.Reference,
         *,
         on: Iterable[Any],
         within: float | None = None,
@@ -106,23 +161,23 @@ class AnswerExpectation:
     ) -> None:
         """A function with the results of a reference function, or with the listed results."""
         standard = Standard(within, exact, ordered)
-        functions.judge_function(self.answer, right, argument_lists(on), standard, mistakes)
+        results.judge_function(self.answer, right, argument_lists(on), standard, mistakes)
 
     def to_print(
-        self, right: functions.Reference, *, on: Iterable[Any], mistakes: Mistakes = ()
+        self, right: results.Reference, *, on: Iterable[Any], mistakes: Mistakes = ()
     ) -> None:
         """A function that prints what a reference function prints, or the listed texts."""
-        effects.judge_printed(self.answer, right, argument_lists(on), mistakes)
+        results.judge_printed(self.answer, right, argument_lists(on), mistakes)
 
     def to_raise(self, kind: type[BaseException] | str, *, on: Iterable[Any]) -> None:
         """Give the name of an exception that the student defines."""
         for arguments in argument_lists(on):
-            effects.judge_raises(self.answer, arguments, kind)
+            results.judge_raises(self.answer, arguments, kind)
 
     def to_keep_arguments(self, *, on: Iterable[Any]) -> None:
         """A function that leaves its arguments unchanged."""
         for arguments in argument_lists(on):
-            effects.judge_unchanged(self.answer, arguments)
+            results.judge_unchanged(self.answer, arguments)
 
     def to_follow(
         self,
@@ -143,7 +198,7 @@ class AnswerExpectation:
         """
         calls = argument_lists(on)
         law, reading, mistakes = _for_sampling(calls, law, length, summary, mistakes)
-        distributions.judge_distribution(self.answer, law, calls, reading, draws, mistakes, error)
+        chance.judge_distribution(self.answer, law, calls, reading, draws, mistakes, error)
 
     def to_resemble(
         self,
@@ -158,9 +213,7 @@ class AnswerExpectation:
         """As `to_follow`, where the only reference is a simulation: `simulate(*arguments, rng=)`."""
         calls = argument_lists(on)
         simulate, reading, mistakes = _for_sampling(calls, simulate, length, summary, mistakes)
-        distributions.judge_against_simulation(
-            self.answer, simulate, calls, reading, draws, mistakes
-        )
+        chance.judge_against_simulation(self.answer, simulate, calls, reading, draws, mistakes)
 
     def to_draw(self, at_least: Callable[..., int], *, on: Iterable[Any], hint: str) -> None:
         """A function that draws `at_least(*arguments)` random numbers, and takes no short cut."""
@@ -185,9 +238,9 @@ class AnswerExpectation:
         """A variant is tried for its results alone: it does not run as the notebook's own code."""
         return [] if self.answer.judging.is_trial else argument_lists(on)
 
-    def to_tell_apart(self, right: student_tests.Candidate, *, mistakes: Mistakes) -> None:
+    def to_tell_apart(self, right: rules.Candidate, *, mistakes: Mistakes) -> None:
         """A test that accepts `right` (a function, or a dict of values) and rejects each mistake."""
-        student_tests.judge_test(self.answer, right, mistakes)
+        rules.judge_test(self.answer, right, mistakes)
 
 
 def _for_sampling(

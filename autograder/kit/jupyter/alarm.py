@@ -11,7 +11,7 @@ from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
-from ..protocol.probe import out_of_time
+from ..protocol import out_of_time
 
 
 class _TimeUp(BaseException):

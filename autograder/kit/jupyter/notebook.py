@@ -1,29 +1,42 @@
 """The `grader` of a handout. It runs the public checks in the student's own kernel."""
 
+import ast
 import importlib
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 from IPython.utils.capture import capture_output
+from matplotlib import pyplot
 
-from ..core.checks import run_checks
-from ..core.student import Judging
-from ..inspection.inspector import Inspector
-from ..inspection.source import with_helpers
+from ..answers import Judging
+from ..checks import run_checks
+from ..inspection.crashes import explain
+from ..inspection.inspector import STUDENT_ERRORS, Inspector
+from ..inspection.source import Namespace, parse, with_helpers
+from ..names import is_stub
+from ..protocol import Stopped
 from .alarm import time_limit
-from .cards import answer_card, by_hand_card, cell_numbers, summary
-from .display import Card, Feedback, RequestedHint
-from .outdated import listening
-from .questions import Task, tasks_in
-from .runs import CellRun, run_log
-from .slider import Show, show_slider
-from .unfinished import unfinished_in_cell
+from .cards import (
+    Card,
+    Feedback,
+    RequestedHint,
+    Task,
+    answer_card,
+    by_hand_card,
+    cell_numbers,
+    summary,
+    tasks_in,
+)
+from .runs import CellRun, listening, run_log
 
+Show = Callable[[int], object]
+PICTURE_SECONDS = 20
 CALL_SECONDS = 4
 DRAW_SECONDS = 2
 # Deep enough for the public checks, and safe on a small stack.
@@ -146,3 +159,69 @@ def _brief(card: Card) -> Card:
         notes = tuple(note for note in card.notes if note != card.routine)
         return replace(card, checks=(), notes=notes)
     return card
+
+
+def show_slider(show: Show, values: Sequence[int], start: int, namespace: Namespace) -> None:
+    draw = partial(_draw, show, namespace)
+    try:
+        import ipywidgets
+    except ImportError:
+        print(f"The slider needs the ipywidgets package. Here is the picture for {start:,}.")
+        draw(start)
+        return
+    control = ipywidgets.SelectionSlider(
+        options=list(values), value=start, description="n", continuous_update=False
+    )
+    display(control, ipywidgets.interactive_output(draw, {"n": control}))
+
+
+def _draw(show: Show, namespace: Namespace, n: int) -> None:
+    """The picture is for fun, so nothing that goes wrong here may stop "Run All Cells"."""
+    before, show_figures = set(pyplot.get_fignums()), pyplot.show
+    # A `plt.show()` in the student's function would end the figure before it has its title.
+    pyplot.show = lambda *args, **kwargs: None
+    try:
+        with time_limit(PICTURE_SECONDS):
+            show(n)
+    except (Stopped, *STUDENT_ERRORS) as error:
+        for number in set(pyplot.get_fignums()) - before:
+            pyplot.close(number)
+        display(Feedback((_not_drawn(error, show, namespace, n),)))
+    else:
+        show_figures()
+    finally:
+        pyplot.show = show_figures
+
+
+def _not_drawn(error: BaseException, show: Show, namespace: Namespace, n: int) -> Card:
+    if isinstance(error, Stopped):
+        headline = f"not drawn, since it takes more than {PICTURE_SECONDS:g} s for {n:,}."
+        note = "Choose a smaller number. A right answer can be this slow: its check has the say."
+        return Card("picture", "waiting", headline, notes=(note,))
+    if unfinished_in_function(show, namespace):
+        headline = "not drawn. It uses your answers above, so finish those first."
+        return Card("picture", "waiting", headline)
+    crash = explain(error, namespace)
+    return Card("picture", "waiting", f"not drawn. Drawing it {crash} {crash.hint}".strip())
+
+
+def _names_used(node: ast.AST) -> list[str]:
+    return [n.id for n in ast.walk(node) if isinstance(n, ast.Name) and type(n.ctx) is ast.Load]
+
+
+def unfinished_in_function(function: Any, namespace: Namespace) -> list[str]:
+    found = []
+    for _, node in with_helpers(function, namespace):
+        found += [getattr(node, "name", "")] if is_stub(node) else []
+        found += _blank(_names_used(node), namespace)
+    return found
+
+
+def unfinished_in_cell(source: str, namespace: Namespace) -> list[str]:
+    names = _names_used(parse(source))
+    inside = (unfinished_in_function(namespace.get(name), namespace) for name in names)
+    return list(dict.fromkeys([*_blank(names, namespace), *(n for each in inside for n in each)]))
+
+
+def _blank(names: Iterable[str], namespace: Namespace) -> list[str]:
+    return [name for name in names if namespace.get(name) is Ellipsis]

@@ -20,8 +20,7 @@ import numpy as np
 from autograder.kit.inspection.crashes import explain
 from autograder.kit.inspection.inspector import Inspector
 from autograder.kit.inspection.source import cell_label, place
-from autograder.kit.protocol.live import CaseCode, CaseRun
-from autograder.kit.protocol.probe import Arguments, Crash, Lookup
+from autograder.kit.protocol import Arguments, CaseCode, CaseRun, Crash, Lookup
 from autograder.sandbox.confinement.guards import Guards
 from autograder.sandbox.guest import solutions
 from autograder.sandbox.guest.data_files import redirect_missing_paths

@@ -14,7 +14,7 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
-from autograder.kit.protocol.error_hints import hint_for
+from autograder.kit.error_hints import hint_for
 from autograder.sandbox.guest.display import CellPublisher, ResultHook, Screen, Stream
 from autograder.sandbox.guest.kernel import Compiler, Kernel, Transformer
 from autograder.sandbox.guest.live.graders import install_graders

@@ -5,11 +5,12 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from typing import Any, TypeVar
 
-from autograder.kit.protocol.live import CaseCode, CaseRun
-from autograder.kit.protocol.plain import holds_keys
-from autograder.kit.protocol.probe import (
+from autograder.kit.plain import holds_keys
+from autograder.kit.protocol import (
     Arguments,
     Calls,
+    CaseCode,
+    CaseRun,
     Drawing,
     Draws,
     Limit,

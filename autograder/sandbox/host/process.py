@@ -16,8 +16,16 @@ import psutil
 from pydantic import TypeAdapter, ValidationError
 
 from autograder.errors import UserError
-from autograder.kit.protocol.live import CaseCode, CaseRun
-from autograder.kit.protocol.probe import Arguments, Crash, Limit, Lookup, Stopped, out_of_time
+from autograder.kit.protocol import (
+    Arguments,
+    CaseCode,
+    CaseRun,
+    Crash,
+    Limit,
+    Lookup,
+    Stopped,
+    out_of_time,
+)
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.host.watchdog import Watchdog, over_disk, over_memory
 from autograder.sandbox.wire.channel import WatchedChannel

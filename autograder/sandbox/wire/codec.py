@@ -10,14 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.kit.protocol.plain import (
-    BLANK,
-    MAX_ITEMS,
-    STANDARD_DTYPES,
-    Opaque,
-    index_of,
-    table_of,
-)
+from autograder.kit.plain import BLANK, MAX_ITEMS, STANDARD_DTYPES, Opaque, index_of, table_of
 from autograder.sandbox.wire.exact import Exact, pack, unpack
 
 MAX_BYTES = 16 * 2**20

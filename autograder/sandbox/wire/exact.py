@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.kit.protocol.arguments import Kept, Keywords
+from autograder.kit.protocol import Kept, Keywords
 
 JSON_SCALARS = frozenset((type(None), bool, int, float, str))
 # For each type, the arguments with which its constructor makes the value again.

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from autograder.kit.protocol.live import CaseRun
-from autograder.kit.protocol.probe import Crash
+from autograder.kit.protocol import CaseRun, Crash
 from autograder.sandbox.wire.outputs import Shown
 
 # What to do with the statement that a cell has paused before. `stop` ends the cell.

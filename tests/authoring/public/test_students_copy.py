@@ -11,7 +11,7 @@ from autograder.authoring.public.literals import Literals
 from autograder.authoring.public.students_copy import students_copy
 from autograder.errors import UserError
 from autograder.kit.judges.compare import difference
-from autograder.kit.protocol.plain import plain
+from autograder.kit.plain import plain
 
 REFERENCE = """
 import random

@@ -20,7 +20,7 @@ from autograder.classroom.results.marks import Tick
 from autograder.classroom.results.store import open_store
 from autograder.classroom.term.settle import settle
 from autograder.grading.result import CellResult, Output
-from autograder.kit.core.verdict import CheckResult
+from autograder.kit.verdicts import CheckResult
 from autograder.notebooks.cells import PACKED_BEGIN, PACKED_END, read_notebook
 from tests.classroom.results.marking import save_mark
 from tests.classroom.review.made_up import (

@@ -12,7 +12,7 @@ from autograder.classroom.results.records import AssignmentInfo, Submission
 from autograder.classroom.results.sheets import make_sheet
 from autograder.course.question import Question
 from autograder.grading.result import CellResult, Doubt, Output, Result
-from autograder.kit.core.verdict import CheckResult
+from autograder.kit.verdicts import CheckResult
 from tests.classroom.review.made_up import WHY, coded, hand_in, plain, sheet_of, written
 
 TOTAL = Question(

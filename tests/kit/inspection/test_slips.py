@@ -5,7 +5,7 @@ import ast
 import pytest
 
 from autograder.kit import expect
-from autograder.kit.inspection.slips.finding import slips_in
+from autograder.kit.inspection.slips import slips_in
 
 LOOP = "out = []\nfor _ in range(n):\n    m = rng.poisson(3)\n"
 # The kind, a body with that slip, and a body without it.

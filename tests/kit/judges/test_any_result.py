@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from autograder.kit import Mistake, check, expect
-from autograder.kit.core.checks import run_checks
-from autograder.kit.core.judging import Judging
+from autograder.kit.answers import Judging
+from autograder.kit.checks import run_checks
 from autograder.kit.inspection.inspector import Inspector
 
 DAYS = pd.date_range("2001-01-01", periods=2)

@@ -8,7 +8,7 @@ import pytest
 
 from autograder.kit import Mistake, expect
 from autograder.kit.judges.compare import difference
-from autograder.kit.protocol.plain import plain
+from autograder.kit.plain import plain
 
 TABLE = pd.DataFrame({"x": [1, 2], "name": ["a", "b"]})
 

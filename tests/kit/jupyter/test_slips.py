@@ -164,11 +164,11 @@ def test_the_slider_draws_one_picture_and_does_not_blame_a_slow_answer(run, kern
     cells = worked("estimate_pi")
     slider = cells[position(cells, "grader.slider")].source
     run(
-        "import matplotlib.pyplot as plt, selfcheck.jupyter.slider\nrng = np.random.default_rng()",
+        "import matplotlib.pyplot as plt, selfcheck.jupyter.notebook\nrng = np.random.default_rng()",
         "def plot_darts(x, y):\n    plt.scatter(x, y)\n    plt.show()",
     )
     assert run("def estimate_pi(n): return 3.14", slider).pictures == 1
-    run("selfcheck.jupyter.slider.PICTURE_SECONDS = 0.1")
+    run("selfcheck.jupyter.notebook.PICTURE_SECONDS = 0.1")
     text = run("def estimate_pi(n):\n    while True: pass", slider).text
     assert "Choose a smaller number" in text
     assert "finish" not in text

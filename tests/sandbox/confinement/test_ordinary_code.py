@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.kit.protocol.probe import Limit, Stopped
+from autograder.kit.protocol import Limit, Stopped
 from autograder.sandbox.confinement.guards import choose_confinement
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.wire.limits import Limits

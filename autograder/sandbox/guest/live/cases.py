@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from autograder.kit.inspection.cases import CaseRunner
 from autograder.kit.inspection.crashes import explain
-from autograder.kit.inspection.live.runner import CaseRunner
-from autograder.kit.protocol.live import CaseCode, CaseRun
-from autograder.kit.protocol.probe import Crash
+from autograder.kit.protocol import CaseCode, CaseRun, Crash
 from autograder.sandbox.guest.seeds import renew_entropy
 from autograder.sandbox.guest.shell import Shell
 from autograder.sandbox.wire.limits import Limits

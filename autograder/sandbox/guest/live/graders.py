@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from types import ModuleType
 
-from autograder.kit.protocol.live import DeclaredCase
+from autograder.kit.protocol import DeclaredCase
 
 MAX_CHECKS = 1_000
 # What `grader.check` has been asked for since the grader last heard.

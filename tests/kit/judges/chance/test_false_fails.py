@@ -6,11 +6,10 @@ from scipy import stats
 
 import smac
 from autograder.kit import Scaled, Summary, check, expect
-from autograder.kit.core.checks import run_checks
-from autograder.kit.core.judging import FALSE_FAIL_BOUND, Judging
-from autograder.kit.judges.chance.evidence import Bets, _log_factors
-from autograder.kit.judges.chance.laws import Law
-from autograder.kit.protocol.probe import Calls, Lookup
+from autograder.kit.answers import FALSE_FAIL_BOUND, Judging
+from autograder.kit.checks import run_checks
+from autograder.kit.judges.evidence import Bets, Law, _log_factors
+from autograder.kit.protocol import Calls, Lookup
 
 SIZES = [1, 7, 101, 10_007]
 

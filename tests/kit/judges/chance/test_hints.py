@@ -6,11 +6,11 @@ import pytest
 from scipy import stats
 
 from autograder.kit import Mistake, Scaled, expect
-from autograder.kit.core.student import Answer, Judging
-from autograder.kit.core.verdict import Failure
-from autograder.kit.judges.chance.diagnosis import WRONG_CHANCE
-from autograder.kit.judges.chance.distributions import judge_distribution
-from autograder.kit.judges.chance.sampling import Reading
+from autograder.kit.answers import Answer, Judging
+from autograder.kit.hints.fitting import WRONG_CHANCE
+from autograder.kit.judges.chance import judge_distribution
+from autograder.kit.judges.sampling import Reading
+from autograder.kit.verdicts import Failure
 from tests.kit.judges.chance.test_false_fails import Simulated, coin
 
 SPREADS = [Mistake(lambda n, sd=sd: stats.norm(66, sd), f"sd {sd}") for sd in (1.897, 2, 3.6)]

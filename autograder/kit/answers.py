@@ -1,0 +1,510 @@
+"""A check's view of the student's notebook: `student.name` is whatever they stored as `name`."""
+
+import math
+import pickle
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from .plain import MAX_DEPTH, MAX_ITEMS, Opaque, holds_keys
+from .protocol import (
+    Arguments,
+    Calls,
+    Crash,
+    Kept,
+    Keywords,
+    Limit,
+    Lookup,
+    Observed,
+    Panel,
+    Probe,
+    Stopped,
+    with_leaves,
+)
+from .verdicts import Failure, Mistake, Pattern, hint_for_crash
+from .wording import QUOTED_WIDTH, brief_crash, brief_hint, count, one_line, show, show_call
+
+
+@dataclass(frozen=True)
+class Plot:
+    call: str
+    panels: list[Panel]
+    has_strays: bool
+    # Gives a hint from the function's code, such as an argument that it never uses.
+    slip: Callable[..., str]
+    # The figures on which a check has found the data that it asked for.
+    data_figures: set[int] = field(default_factory=set)
+
+    @property
+    def places(self) -> list[tuple[int, tuple[float, float]]]:
+        """In reading order."""
+        return sorted({(panel.figure, panel.place) for panel in self.panels})
+
+    @property
+    def data_panels(self) -> list[Panel]:
+        return [panel for panel in self.panels if panel.figure in self.data_figures] or self.panels
+
+    def panel(self, number: int) -> "Plot":
+        """One panel alone. They are counted from 1, in reading order."""
+        if number < 1:
+            raise ValueError("panels are counted from 1")
+        if number > len(places := self.places):
+            has = count(len(places), "panel")
+            raise Failure(f"{self.call} has {has} with data, so there is no panel {number}.")
+        panels = [each for each in self.panels if (each.figure, each.place) == places[number - 1]]
+        return Plot(f"{self.call} (panel {number})", panels, self.has_strays, self.slip)
+
+    def note_data(self, shows_it: Callable[["Plot"], bool]) -> bool:
+        """Whether some figure shows the data. Such figures are where additions must be."""
+        figures = {
+            figure
+            for figure in {panel.figure for panel in self.panels}
+            if shows_it(replace(self, panels=[p for p in self.panels if p.figure == figure]))
+        }
+        self.data_figures.update(figures)
+        return bool(figures)
+
+
+# The most that a right answer's chance of failing one question can be.
+FALSE_FAIL_BOUND = 1e-9
+
+
+@dataclass
+class Judging:
+    probe: Probe
+    seed: int
+    # Time for sampling random functions, and the time after which one call is stopped.
+    draw_seconds: float
+    call_seconds: float
+    alpha: float = FALSE_FAIL_BOUND
+    # Whether small changes to a wrong answer are tried, to find a hint.
+    repairs: bool = True
+    # In a trial of such a change, all that matters is whether it passes.
+    is_trial: bool = False
+    # Whether a check has failed that later ones take for granted.
+    requirement_failed: bool = False
+    # Public checks are quick; hidden ones have the full power.
+    public: bool = False
+    random_tests: int = 0
+    calls_made: int = 0
+    judged_a_choice: bool = False
+    order_assumed: bool = False
+    # A typed answer that may be right but says too little, such as a date without its year.
+    incomplete: str = ""
+    # The names whose form was checked, and those whose value was.
+    form_checked: set[str] = field(default_factory=set)
+    value_checked: set[str] = field(default_factory=set)
+    few_draws: list[str] = field(default_factory=list)
+    found: dict[str, Lookup] = field(default_factory=dict)
+    plots: dict[tuple[str, bytes], Plot] = field(default_factory=dict)
+    # The plain results that calls have given the running check, each with its call's wording.
+    returned: list[tuple[Any, str]] = field(default_factory=list)
+
+    def next_alpha(self) -> float:
+        """The shares 1/2, 1/6, 1/12, ... add up to 1, however many tests there are."""
+        self.random_tests += 1
+        return self.alpha / (self.random_tests * (self.random_tests + 1))
+
+    def call_that_gave(self, value: Any) -> str:
+        return next((call for result, call in reversed(self.returned) if result is value), "")
+
+
+# So that `expect` can tell which call a plain result came from.
+RUNNING: ContextVar[Judging | None] = ContextVar("running", default=None)
+
+
+# Of one value. Each page is a message within the channel's own bounds.
+MAX_PAGES = 1_000
+MAX_BYTES = 500 * 2**20
+
+
+class _TooMuch(Exception):
+    pass
+
+
+def longest(data: Any) -> int:
+    """The greatest length of anything in some plain data."""
+    if isinstance(data, list | dict):
+        items = data.values() if isinstance(data, dict) else data
+        return max([len(data), *(longest(i) for i in items if type(i) not in (int, float))])
+    if isinstance(data, np.ndarray | pd.DataFrame):
+        return int(max(data.shape))
+    return len(data) if isinstance(data, str | set | pd.Series) else 0
+
+
+class Pages:
+    def __init__(self, probe: Probe, most_rows: float) -> None:
+        self._probe = probe
+        self._most_rows = most_rows
+        self._pages = self._bytes = 0
+
+    def fill_in(self, data: Any, depth: int = 0) -> Any:
+        """`data`, with each part that was left out read in, unless it has more rows than wanted."""
+        if depth > MAX_DEPTH:
+            return data
+        if type(data) is list:
+            return [self.fill_in(item, depth + 1) for item in data]
+        if type(data) is dict:
+            return {key: self.fill_in(item, depth + 1) for key, item in data.items()}
+        if not (isinstance(data, Opaque) and 0 < data.rows <= self._most_rows):
+            return data
+        try:
+            return _joined(self._read(data, depth))
+        except (_TooMuch, TypeError, ValueError):
+            return Opaque(f"{data.description}, which is more than a check can read")
+
+    def _read(self, large: Opaque, depth: int) -> list[Any]:
+        parts, start, rows = list[Any](), 0, 5 * MAX_ITEMS
+        while start < large.rows:
+            if self._pages >= MAX_PAGES or self._bytes > MAX_BYTES:
+                raise _TooMuch
+            page = self._probe.page(large.key, start, rows)
+            self._pages, self._bytes = self._pages + 1, self._bytes + _bytes_of(page.data)
+            if isinstance(page.data, Opaque) or page.rows < 1:
+                raise _TooMuch
+            parts.append(self.fill_in(page.data, depth + 1))
+            start, rows = start + page.rows, page.rows
+        return parts
+
+
+def _bytes_of(data: Any) -> int:
+    if isinstance(data, pd.DataFrame | pd.Series):
+        return int(np.sum(data.memory_usage(deep=True)))
+    if isinstance(data, dict):
+        data = [*data, *data.values()]
+    if isinstance(data, np.ndarray) and not data.dtype.hasobject:
+        return data.nbytes
+    is_container = isinstance(data, list | set | tuple | np.ndarray)
+    return sys.getsizeof(data) + (sum(map(_bytes_of, data)) if is_container else 0)
+
+
+def _joined(parts: list[Any]) -> Any:
+    match parts[0]:
+        case pd.DataFrame() | pd.Series():
+            return pd.concat(parts)
+        case np.ndarray():
+            return np.concatenate(parts)
+        case str():
+            return "".join(parts)
+        case dict():
+            return {key: item for part in parts for key, item in dict(part).items()}
+        case set():
+            return set().union(*parts)
+    return [item for part in parts for item in part]
+
+
+# Slips that explain one symptom only, and so are given only when they are asked for.
+OTHER_SYMPTOMS = ("seed", "endless", "weak_assert", "one_line")
+
+
+@dataclass(frozen=True)
+class Answer:
+    # How messages name it: `total`, `model.coef_` or `Stack().size`.
+    name: str
+    judging: Judging
+    # Given for all but the notebook's own names, which are looked up when first needed.
+    found: Lookup | None = None
+    # Whether a call that the check made gave it, or gave the object that it is part of.
+    from_call: bool = False
+
+    @property
+    def key(self) -> str:
+        """What the probe knows it by."""
+        if self.found:
+            return self.found.key
+        return (self.look_up().key if self.judging.is_trial else "") or self.name
+
+    @property
+    def value(self) -> Any:
+        """The student's value, as plain data."""
+        return self.value_up_to(math.inf)
+
+    def value_up_to(self, rows: float) -> Any:
+        found = self.look_up()
+        if found.kind == "function":
+            hint = "To get a function's result, call it: put brackets after its name."
+            raise Failure(f"`{self.name}` is a function; it should be a value.", hint, "absent")
+        return self.in_full(found.value, rows)
+
+    def in_full(self, data: Any, rows: float = math.inf) -> Any:
+        """Read the large parts of a value or a result, if they have at most so many rows."""
+        if not holds_keys(data):
+            return data
+        with self._within_limits(f"Reading `{self.name}`") as probe:
+            return Pages(probe, rows).fill_in(data)
+
+    def part(self, part: Any, *, is_item: bool) -> "Answer":
+        """An attribute or an item, as it is now."""
+        whole = self.look_up()
+        name = f"{self.name}[{show(part)}]" if is_item else f"{self.name}.{part}"
+        with self._within_limits(f"Reading `{name}`") as probe:
+            found = probe.reach(self.key, part, is_item)
+        if found.crash:
+            self.crashed(f"`{name}`", found.crash)
+        if found.kind == "missing":
+            what = (
+                f" is {show(whole.value, width=QUOTED_WIDTH)}, which"
+                if whole.kind == "value"
+                else ""
+            )
+            lacks = f"item {show(part)}" if is_item else f"`{part}`"
+            hint = _spelling_hint(found)
+            if isinstance(whole.value, Opaque) and str(part)[-1:] == "_" != str(part)[:1]:
+                hint = "A model has that only after its `fit` has been called."
+            raise Failure(f"`{self.name}`{what} has no {lacks}.", hint)
+        return Answer(name, self.judging, found, self.from_call)
+
+    def plot(self, arguments: Arguments) -> Plot:
+        # Several checks often look at the same plot, and drawing it is slow.
+        key = (self.key, pickle.dumps(arguments))
+        if key not in self.judging.plots:
+            call = show_call(self.name, arguments)
+            with self.running(call) as probe:
+                drawing = probe.draw(self.key, arguments)
+            if drawing.crash:
+                self.crashed(call, drawing.crash)
+            if not drawing.panels:
+                hint = "Do the drawing inside the function, on a figure that is made there too."
+                raise Failure(f"{call} drew nothing.", hint)
+            self.judging.plots[key] = Plot(call, drawing.panels, drawing.has_strays, self.slip)
+        return self.judging.plots[key]
+
+    def calls(self, arguments: Arguments, times: int = 1) -> Calls:
+        with self.running(lambda: show_call(self.name, arguments)) as probe:
+            made = probe.call(self.key, arguments, times)
+        self.judging.calls_made += len(made.values)
+        return made
+
+    def observe(self, arguments: Arguments, *, report_arguments: bool = False) -> Observed:
+        with self.running(lambda: show_call(self.name, arguments)) as probe:
+            return probe.observe(self.key, arguments, report_arguments)
+
+    def results(
+        self, arguments: Arguments, times: int = 1, mistakes: Sequence[Mistake] = ()
+    ) -> list[Any]:
+        """One or more results. A call that raises or returns nothing fails the check."""
+        calls = self.calls(arguments, times)
+        if calls.crash:
+            self.crashed(show_call(self.name, arguments), calls.crash, mistakes)
+        if any(value is None for value in calls.values):
+            self.returned_nothing(show_call(self.name, arguments), calls.printed)
+        return calls.values
+
+    def returned_nothing(self, call: str, printed: str) -> NoReturn:
+        if line := one_line(printed):
+            hint = "Use `return`: `print` shows a value, but does not hand it back."
+            raise Failure(f"{call} printed {line} but returned nothing.", hint)
+        hint = self.slip("early_return", "blank", "gives_none", "discarded") or (
+            "End the function with `return` and a value, whichever way its `if`s go. "
+            "Methods such as `sort` and `append` give `None`."
+        )
+        raise Failure(f"{call} returned nothing.", hint)
+
+    @contextmanager
+    def running(self, call: Any) -> Iterator[Probe]:
+        """Use the probe on a function. `call` is its wording, or a function that gives it."""
+        found = self.look_up()
+        if found.kind != "function" and not (self.from_call and isinstance(found.value, Opaque)):
+            problem = f"`{self.name}` is {show(found.value, width=QUOTED_WIDTH)}; it should be a function."
+            hint = f"Define it with `def`, and don't store a result under the name `{self.name}`."
+            raise Failure(problem, hint, "absent")
+        with self._within_limits(call) as probe:
+            yield probe
+
+    @contextmanager
+    def _within_limits(self, doing: Any) -> Iterator[Probe]:
+        try:
+            yield self.judging.probe
+        except Stopped as stop:
+            hint = (self.slip("endless") if stop.limit is Limit.TIME else "") or stop.advice
+            wording = doing() if callable(doing) else doing
+            raise Failure(f"{wording} {stop.what}.", hint, "limit", limit=stop.limit) from stop
+
+    def quoted(self, crash: Crash) -> Crash:
+        """What may be shown of a crash. In a hidden check it could be made of the hidden inputs."""
+        return crash if self.judging.public else brief_crash(crash)
+
+    def crashed(self, call: str, crash: Crash, mistakes: Sequence[Mistake] = ()) -> NoReturn:
+        shown = self.quoted(crash)
+        hint = self.slip("quoted") or hint_for_crash(shown, mistakes) or self.slip()
+        if crash.missing_name or crash.missing_module or crash.kind == "UnboundLocalError":
+            raise Failure(f"{call} {shown}", hint, crash=crash)
+        # The notebook's data seldom fit what a check hands in, whatever the error then says.
+        if slip := self.slip("notebook_value"):
+            raise Failure(f"{call} {shown}", slip, crash=crash)
+        raise Failure(f"{call} {shown}", hint, crash=crash, is_vague=True)
+
+    def plausible(self, mistakes: Sequence[Mistake]) -> Sequence[Mistake]:
+        """A pattern is written for answers that meet the requirements, and misreads any other."""
+        if self.judging.requirement_failed:
+            return [each for each in mistakes if not isinstance(each.wrong, Pattern)]
+        return mistakes
+
+    def slip(self, *kinds: str) -> str:
+        """A hint from the code itself: for one of `kinds`, or else for any slip that fits."""
+        if self.judging.is_trial:
+            return ""
+        try:
+            found = self.judging.probe.slips(self.key)
+        except Stopped:
+            return ""
+        wanted = kinds or [kind for kind in found if kind not in OTHER_SYMPTOMS]
+        hint = next((found[kind] for kind in wanted if kind in found), "")
+        return hint if self.judging.public else brief_hint(hint)
+
+    def look_up(self) -> Lookup:
+        if not self.found and self.name not in self.judging.found:
+            with self._within_limits(f"Reading `{self.name}`") as probe:
+                self.judging.found[self.name] = probe.look_up(self.name)
+        found = self.found or self.judging.found[self.name]
+        if found.kind == "stub":
+            problem = f"`{self.name}` is not attempted yet. Replace the `...`, and run its cell."
+            raise Failure(problem, cause="stub")
+        if found.kind == "missing":
+            problem = f"`{self.name}` is not defined. Keep the name as given, and run its cell."
+            raise Failure(problem, _spelling_hint(found), "absent", missing_name=self.name)
+        return found
+
+
+def _spelling_hint(found: Lookup) -> str:
+    is_named = isinstance(found.value, str) and found.value
+    return f"There is a {show(found.value)}: check the spelling." if is_named else ""
+
+
+# In a result of up to this many items, each can be expected or used as a handle by itself.
+MAX_NAMED_PARTS = 100
+
+
+class Call:
+    """In `on`, one call with keyword arguments: `Call([3, 1], reverse=True)`."""
+
+    def __init__(self, /, *by_position: Any, **by_name: Any) -> None:
+        given = (*by_position, Keywords(by_name)) if by_name else by_position
+        self.arguments: Arguments = with_leaves(given, _as_argument)
+
+
+def _as_argument(value: Any) -> Any:
+    if not isinstance(value, Handle):
+        return value
+    (answer := answer_of(value)).look_up()
+    return Kept(answer.key, answer.name)
+
+
+def argument_lists(on: Iterable[Any]) -> list[Arguments]:
+    """In `on`, a tuple is a call's several arguments, and anything else is its only one."""
+    calls = [
+        each if isinstance(each, Call) else Call(*each) if isinstance(each, tuple) else Call(each)
+        for each in on
+    ]
+    if not calls:
+        raise ValueError("`on` lists no calls")
+    return [call.arguments for call in calls]
+
+
+class Handle:
+    """Stands for something of the student's, which stays in their process.
+
+    Its attributes and items are handles too. A call gives plain data or, for an object, a handle.
+    """
+
+    def __init__(self, answer: Answer) -> None:
+        self._answer = answer
+
+    @property
+    def value(self) -> Any:
+        """As plain data."""
+        return self._answer.value
+
+    def plot(self, /, *by_position: Any, **by_name: Any) -> Plot:
+        """What one call draws."""
+        return self._answer.plot(Call(*by_position, **by_name).arguments)
+
+    def attribute(self, name: str) -> "Handle":
+        """For the names that a handle has itself, such as `value` and `__len__`."""
+        return Handle(self._answer.part(name, is_item=False))
+
+    def __getattr__(self, name: str) -> "Handle":
+        if name.startswith("__") or name == "_answer":
+            raise AttributeError(f'for this name, write `.attribute("{name}")`')
+        return self.attribute(name)
+
+    def __getitem__(self, key: Any) -> "Handle":
+        return Handle(self._answer.part(key, is_item=True))
+
+    def __call__(self, /, *by_position: Any, **by_name: Any) -> Any:
+        answer, arguments = self._answer, Call(*by_position, **by_name).arguments
+        call, seen = show_call(answer.name, arguments), answer.observe(arguments)
+        if seen.crash:
+            answer.crashed(call, seen.crash)
+        # A method may well do its work and return nothing.
+        if seen.result is None and not answer.found:
+            answer.returned_nothing(call, seen.printed)
+        return _received(answer.in_full(seen.result), call.strip("`"), answer.judging, seen.key)
+
+    # Without these, `if account.balance != 10` would be true whatever the balance.
+    def __eq__(self, other: object) -> Any:
+        return self.value == (other.value if isinstance(other, Handle) else other)
+
+    def __ne__(self, other: object) -> Any:
+        return self.value != (other.value if isinstance(other, Handle) else other)
+
+    def __bool__(self) -> bool:
+        return bool(self.value)
+
+    def __iter__(self) -> Iterator[Any]:
+        if isinstance(value := self.value, Opaque) or not isinstance(value, Iterable):
+            raise Failure(f"`{self._answer.name}` is {show(value)}; it should hold several items.")
+        return iter(value)
+
+    def __repr__(self) -> str:
+        return f"`{self._answer.name}`"
+
+
+def _received(data: Any, name: str, judging: Judging, key: str = "") -> Any:
+    """A call's result for the check: plain data, with a handle in place of each object in it."""
+    if isinstance(data, Opaque) and not data.rows:
+        key = key or data.key
+    handle = Handle(Answer(name, judging, Lookup("value", data, key), from_call=True))
+    if isinstance(data, list) and len(data) <= MAX_NAMED_PARTS:
+        data = [_received(item, f"{name}[{i}]", judging) for i, item in enumerate(data)]
+    elif isinstance(data, dict) and len(data) <= MAX_NAMED_PARTS:
+        data = {
+            k: _received(item, f"{name}[{show(k, width=30)}]", judging) for k, item in data.items()
+        }
+    if key and not isinstance(data, list):
+        return handle
+    result = _Fields(data, handle) if key else data
+    judging.returned.append((result, name))
+    return result
+
+
+class _Fields(list[Any]):
+    """The items of a named tuple or a kind of list, whose attributes can be reached too."""
+
+    def __init__(self, items: list[Any], handle: Handle) -> None:
+        super().__init__(items)
+        self._handle = handle
+
+    def __getattr__(self, name: str) -> Handle:
+        # NumPy and pandas try these on whatever they are given.
+        if name.startswith("_") or name in ("dtype", "keys", "ndim", "shape", "to_numpy"):
+            raise AttributeError(name)
+        return self._handle.attribute(name)
+
+
+def answer_of(handle: Handle) -> Answer:
+    return handle._answer
+
+
+class Student:
+    def __init__(self, judging: Judging) -> None:
+        self.__judging = judging
+
+    def __getattr__(self, name: str) -> Handle:
+        return Handle(Answer(name, self.__judging))

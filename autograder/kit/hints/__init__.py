@@ -1,0 +1,1 @@
+"""Once an answer has failed, find the mistake behind it."""

@@ -1,0 +1,279 @@
+"""Run changed code so that it can do no harm, even in the student's own kernel.
+
+Only code that calculates is changed. It works on copies of the notebook's data, and it is stopped
+as soon as it takes long or its values grow large.
+"""
+
+import ast
+import builtins
+import copy
+import itertools
+import linecache
+import math
+import numbers
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from ..mutations import NUMPY, Changes, Tweak, edits_of, parameters_of, rebuilt
+from .source import Namespace, cell_label, own_function, parse, place, with_helpers
+
+MOST_VARIANTS = 300
+MOST_NODES = 600
+MOST_COLUMNS = 12
+QUOTED_WIDTH = 40
+# Each statement, with the file name of its cell.
+PlacedStatements = list[tuple[str, ast.stmt]]
+
+
+def variants_of(name: str, namespace: Namespace) -> Iterator[tuple[list[str], Callable[[], Any]]]:
+    """The slips that each undoes, and a function that makes it. The first is the code as it stands."""
+    is_function = callable(namespace.get(name))
+    own = _functions([name], namespace) if is_function else _cell_that_stores(name)
+    helpers = [] if is_function else _functions(_names_in(own), namespace)
+    statements = [statement for _, statement in (*helpers, *own)]
+
+    def is_usable(changes: Changes) -> bool:
+        added = {new.id for new in changes.values() if isinstance(new, ast.Name)}
+        return all(is_harmless(each, namespace) for each in added - names)
+
+    names = _names_in([*helpers, *own])
+    defined = {getattr(statement, "name", "") for statement in statements}
+    if not (
+        own
+        and (name in defined or not is_function)
+        and sum(1 for each in statements for _ in ast.walk(each)) <= MOST_NODES
+        and only_calculates(statements)
+        and all(is_harmless(each, namespace) for each in names - defined)
+    ):
+        return
+    make = partial(_function if is_function else _value, name, statements, namespace)
+    yield [], partial(make, {})
+    usable = (each for each in _changes(own, namespace) if is_usable(each[1]))
+    for slips, changes in itertools.islice(usable, MOST_VARIANTS):
+        yield slips, partial(make, changes)
+
+
+def _names_in(code: PlacedStatements) -> set[str]:
+    return {node.id for _, each in code for node in ast.walk(each) if isinstance(node, ast.Name)}
+
+
+def _functions(names: list[str] | set[str], namespace: Namespace) -> PlacedStatements:
+    own = [name for name in sorted(names) if own_function(namespace.get(name), namespace)]
+    found = (each for name in own for each in with_helpers(namespace[name], namespace))
+    return [(file, node) for file, node in dict.fromkeys(found) if type(node) is ast.FunctionDef]
+
+
+def _cell_that_stores(name: str) -> PlacedStatements:
+    """The assignments of the last cell that stores `name`, up to the one that does."""
+    for filename in reversed(list(linecache.cache)):
+        if not cell_label(filename):
+            continue
+        body = parse("".join(linecache.getlines(filename))).body
+        code: PlacedStatements = [(filename, each) for each in body if not _only_shows(each)]
+        while code and not any(_stores(node, name) for node in ast.walk(code[-1][1])):
+            code.pop()
+        if code:
+            return code
+    return []
+
+
+def _only_shows(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and ast.unparse(statement).startswith("print(")
+
+
+def _stores(node: ast.AST, name: str) -> bool:
+    return isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store)
+
+
+def _changes(code: PlacedStatements, namespace: Namespace) -> Iterator[tuple[list[str], Changes]]:
+    """Single edits, kind by kind, and then pairs of the usual ones."""
+    columns = _columns(code, namespace)
+    kinds = [
+        [[(file, edit) for edit in kind] for kind in edits_of(statement, namespace, columns)]
+        for file, statement in code
+    ]
+    edits = [each for same_kind in zip(*kinds, strict=True) for kind in same_kind for each in kind]
+    for file, edit in edits:
+        yield [_pointer(file, edit)], edit.changes
+    usual = [(_pointer(file, edit), edit.changes) for file, edit in edits if edit.is_usual]
+    for (first, one), (second, other) in itertools.combinations(usual, 2):
+        if not one.keys() & other.keys():
+            yield [first, second], {**one, **other}
+
+
+def _columns(code: PlacedStatements, namespace: Namespace) -> list[str]:
+    """Those of the notebook's table that has most of the columns which the code names."""
+    nodes = [node for _, statement in code for node in ast.walk(statement)]
+    words = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    words |= {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
+    tables = [value for value in namespace.values() if type(value).__name__ == "DataFrame"]
+    headers = [[each for each in table.columns if type(each) is str] for table in tables]
+    small = (each for each in headers if len(each) <= MOST_COLUMNS)
+    return max(small, key=lambda header: len(words.intersection(header)), default=[])
+
+
+def _pointer(filename: str, edit: Tweak) -> str:
+    code = ast.unparse(edit.part).partition("\n")[0]
+    if len(code) > QUOTED_WIDTH:
+        half = (QUOTED_WIDTH - 3) // 2
+        code = f"{code[:half]}...{code[-half:]}"
+    return f"Look at `{code}` in {place(filename, edit.part.lineno)}: {edit.flaw}."
+
+
+def _drops_a_parameter(function: ast.stmt, changed: ast.stmt) -> bool:
+    unread = set(parameters_of(function)) - _names_in([("", changed)])
+    return bool(unread and unread & _names_in([("", function)]))
+
+
+def _value(name: str, statements: list[ast.stmt], namespace: Namespace, changes: Changes) -> Any:
+    return Contained(rebuilt(statements, changes), namespace).names[name]
+
+
+def _function(name: str, statements: list[ast.stmt], namespace: Namespace, changes: Changes) -> Any:
+    """It is compiled at its first call, since most variants are never called."""
+
+    @cache
+    def made() -> Contained:
+        changed = rebuilt(statements, changes)
+        # Such a variant passes only where the few calls happen to hide what it ignores.
+        if any(map(_drops_a_parameter, statements, changed)):
+            raise ValueError("the changed code ignores an argument")
+        return Contained(changed, namespace)
+
+    def variant(*by_position: Any, **by_name: Any) -> Any:
+        made().start()
+        try:
+            return made().names[name](*by_position, **by_name)
+        except MemoryError:
+            # The student's own code has passed no limit.
+            raise OverflowError from None
+
+    return variant
+
+
+CALCULATING_PACKAGES = frozenset(
+    {"numpy", "pandas", "scipy", "math", "random", "statistics", "fractions", "itertools"}
+)
+CALCULATING_BUILTINS = re.compile(
+    "abs|all|any|bool|dict|divmod|enumerate|filter|float|int|isinstance|len|list|map|max|min|pow"
+    r"|print|range|reversed|round|set|sorted|str|sum|tuple|zip|\w+Error"
+)
+# What those packages can do besides calculating: files, pictures and settings.
+OTHER_WORK = re.compile(
+    r"_|save|load|dump|read|write|open|from(file|regex)|genfrom|memmap|tofile|eval|io$|lib$|Excel|HDF"
+    r"|to_(?!numpy|list|frame|dict|datetime|numeric)|plot|hist$|boxplot|set(err|_option|_print)"
+)
+# One call may pass this many bounds. CPU time stops only code whose steps are slow.
+MOST_STEPS = 30_000
+SECONDS = 0.2
+MOST_ITEMS = 10**6
+# An argument may be a size, a count of passes or an exponent.
+LARGEST_ARGUMENT = 200_000
+LARGEST_VALUE = 10**1000
+
+
+def only_calculates(statements: Iterable[ast.stmt]) -> bool:
+    for node in (node for statement in statements for node in ast.walk(statement)):
+        match node:
+            case ast.Attribute(_, name, use) if OTHER_WORK.match(name) or type(use) is not ast.Load:
+                return False
+            case ast.Import(names) if not all(_is_calculating(each.name) for each in names):
+                return False
+            case ast.ImportFrom(module, names) if not _is_calculating(module or "") or any(
+                OTHER_WORK.match(each.name) for each in names
+            ):
+                return False
+            case ast.With() | ast.ClassDef() | ast.Await():
+                return False
+    return True
+
+
+def _is_calculating(module: str) -> bool:
+    return module.partition(".")[0] in CALCULATING_PACKAGES
+
+
+def is_harmless(name: str, namespace: Namespace) -> bool:
+    """Whether changed code may use this name, which is not one of the student's functions."""
+    if name not in namespace:
+        return not hasattr(builtins, name) or bool(CALCULATING_BUILTINS.fullmatch(name))
+    value = namespace[name]
+    if isinstance(value, ModuleType):
+        return _is_calculating(value.__name__)
+    if callable(value):
+        home = getattr(value, "__module__", None) or type(value).__module__
+        return _is_calculating(home) and not OTHER_WORK.match(getattr(value, "__name__", ""))
+    return _is_small_data(value)
+
+
+def _is_small_data(value: Any, depth: int = 0) -> bool:
+    if type(value) in (list, tuple, set, dict):
+        items = value.values() if type(value) is dict else value
+        is_small = depth < 3 and len(value) <= 10_000 / 30**depth
+        return is_small and all(_is_small_data(item, depth + 1) for item in items)
+    if value is None or type(value) in (int, float, bool, str, range):
+        return True
+    size = getattr(value, "size", 0) if hasattr(type(value), "__array__") else 0
+    return _is_calculating(type(value).__module__) and size <= MOST_ITEMS
+
+
+class Contained:
+    """Statements with names of their own. `start` gives them a new allowance of steps."""
+
+    def __init__(self, statements: list[ast.stmt], namespace: Namespace) -> None:
+        module = ast.Module(statements, [])
+        used = {node.id for node in ast.walk(module) if isinstance(node, ast.Name)}
+        self.names: Namespace = {NUMPY: np, "__bounded": self._bounded}
+        for name in used & namespace.keys():
+            value = namespace[name]
+            is_data = not (callable(value) or isinstance(value, ModuleType))
+            self.names[name] = copy.deepcopy(value) if is_data else value
+        self.start()
+        _add_bounds(module)
+        exec(compile(ast.fix_missing_locations(module), "<variant>", "exec"), self.names)
+
+    def start(self) -> None:
+        self._deadline = time.process_time() + SECONDS
+        self._steps = 0
+
+    def _bounded(self, value: Any, largest: int) -> Any:
+        if type(value) is tuple and all(isinstance(each, numbers.Integral) for each in value):
+            too_large = math.prod(map(int, value)) > MOST_ITEMS
+        elif isinstance(value, int | np.integer):
+            too_large = abs(int(value)) > largest
+        elif isinstance(value, float):
+            too_large = math.isfinite(value) and abs(float(value)) > 50 * largest
+        else:
+            is_sized = isinstance(value, list | str | np.ndarray)
+            too_large = is_sized and (getattr(value, "size", 0) or len(value)) > MOST_ITEMS
+        self._steps += 1
+        if too_large or self._steps > MOST_STEPS or time.process_time() > self._deadline:
+            raise OverflowError("the changed code does too much")
+        return value
+
+
+def _add_bounds(module: ast.Module) -> None:
+    def bounded(value: ast.expr, largest: int = LARGEST_ARGUMENT) -> ast.expr:
+        if isinstance(value, ast.Starred):
+            return value
+        return ast.Call(ast.Name("__bounded", ast.Load()), [value, ast.Constant(largest)], [])
+
+    for node in list(ast.walk(module)):
+        match node:
+            case ast.Call():
+                node.args = [bounded(each) for each in node.args]
+            case ast.keyword():
+                node.value = bounded(node.value)
+            case ast.BinOp(_, ast.Pow()):
+                node.right = bounded(node.right)
+            case ast.Assign() | ast.AugAssign():
+                node.value = bounded(node.value, LARGEST_VALUE)
+            case ast.For() | ast.While() | ast.FunctionDef():
+                node.body.insert(0, ast.Expr(bounded(ast.Constant(0))))
+            case ast.comprehension():
+                node.ifs.insert(0, bounded(ast.Constant(True)))

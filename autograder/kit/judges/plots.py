@@ -1,0 +1,621 @@
+"""Judge a plot by the data that it shows, and by what is added to them."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import scipy
+from dateutil import parser
+
+from ..answers import Plot
+from ..protocol import BASE, COLOUR, MAX_MARKS, WIDTH, Box, Panel, PlotAxis, PlotLayer, X, Y
+from ..verdicts import Failure, Mistake
+from ..wording import count, show
+from .evidence import Floats
+
+TOLERANCE = 1e-6
+DateKey = tuple[Any, ...]
+# What a label leaves out is filled in differently from these two.
+DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
+
+
+def _as_dates(array: Any) -> Any:
+    """The values as dates, if they are dates or spell them; otherwise None."""
+    if (kind := pd.api.types.infer_dtype(array)) == "period":
+        return pd.PeriodIndex(array).to_timestamp()
+    if kind in ("datetime64", "datetime", "date", "string"):
+        with suppress(ValueError):
+            return pd.to_datetime(array, format="ISO8601", utc=True).tz_localize(None)
+    return None
+
+
+def coordinates(values: Any) -> Floats:
+    """Numbers and dates as Matplotlib places them."""
+    array = np.ravel(values)
+    if (dates := _as_dates(array)) is not None:
+        return np.asarray((dates - pd.Timestamp(0).as_unit("s")) / pd.Timedelta(days=1))
+    return np.asarray(array, dtype=float)
+
+
+def placings(values: Any, axis: PlotAxis) -> Iterator[tuple[Floats, bool]]:
+    """Each way in which the values can stand on this axis, and whether it is by their names."""
+    array = np.asarray(values)
+    if axis.period and (dates := _as_dates(array)) is not None:
+        with suppress(ValueError, TypeError):
+            yield np.asarray(dates.to_period(axis.period).asi8, float), False
+    # Categories have no place but that of their names.
+    with suppress(ValueError, TypeError):
+        yield coordinates(array), False
+    if not axis.names:
+        return
+    codes, distinct = pd.factorize(array)
+    for found in _named_positions(distinct, axis.names):
+        # A long axis labels only some of its bars, and the others follow in order.
+        offsets = {position - i for i, position in enumerate(found) if position is not None}
+        if len(offsets) == 1 and len(found) - found.count(None) >= 2:
+            found = [i + min(offsets) for i in range(len(found))]
+        if None not in found:
+            yield np.array(found, float)[codes], True
+
+
+def _named_positions(values: Any, names: list[tuple[float, str]]) -> Iterator[list[float | None]]:
+    """The position of each value's label, with the labels read as text or numbers, then as dates."""
+    by_name = {_name_key(name): position for position, name in names}
+    yield [by_name.get(_name_key(value)) for value in values]
+    if (dates := _as_dates(values)) is None:
+        return
+    for day_first in (False, True):
+        by_date = {_date_key(name, day_first): position for position, name in names}
+        yield [next((by_date[k] for k in _date_keys(date) if k in by_date), None) for date in dates]
+
+
+def _name_key(name: Any) -> float | str:
+    text = str(name).strip().casefold()
+    try:
+        return float(text.replace("−", "-"))
+    except ValueError:
+        return text
+
+
+def _date_key(name: str, day_first: bool) -> DateKey:
+    """The year, month, day and time in a label, with None for what it leaves out, as "Sep 6" does."""
+    try:
+        one, other = (parser.parse(name, default=each, dayfirst=day_first) for each in DEFAULTS)
+    except (ValueError, OverflowError):
+        return ()
+    pairs = zip(one.timetuple()[:3], other.timetuple()[:3], strict=True)
+    return (*(part if part == again else None for part, again in pairs), one.time())
+
+
+def _date_keys(date: Any) -> Iterator[DateKey]:
+    """The labels that can stand for a date, the fullest first."""
+    year, month, day = date.year, date.month, date.day
+    for parts in (
+        (year, month, day),
+        (None, month, day),
+        (year, month, None),
+        (None, month, None),
+        (year, None, None),
+    ):
+        yield (*parts, date.time())
+
+
+def within_limits(values: Any, axis: PlotAxis, reach: Any = 0.0) -> Any:
+    margin = reach + 1e-9 * (axis.high - axis.low if axis.scale == "linear" else np.abs(values))
+    return (axis.low - margin <= values) & (values <= axis.high + margin)
+
+
+def axes_of(panel: Panel, sideways: bool) -> tuple[PlotAxis, PlotAxis]:
+    """The axis along which marks stand, and the one that measures them."""
+    return (panel.y, panel.x) if sideways else (panel.x, panel.y)
+
+
+def in_view(rows: Floats, panel: Panel, sideways: bool) -> Any:
+    along, across = axes_of(panel, sideways)
+    tips = within_limits(rows[:, Y] + rows[:, BASE], across)
+    is_empty_bar = (rows[:, WIDTH] > 0) & (rows[:, Y] == 0)
+    return within_limits(rows[:, X], along, rows[:, WIDTH] * 0.499) & (tips | is_empty_bar)
+
+
+def rows_of(panel: Panel, kinds: Sequence[str], sideways: bool) -> Floats:
+    layers = [each for each in panel.layers if each.kind in kinds and each.sideways == sideways]
+    return finite(np.concatenate([np.zeros((0, 5)), *(each.rows for each in layers)]))
+
+
+def finite(rows: Floats) -> Floats:
+    return np.asarray(rows[(np.abs(rows) < 1e150).all(axis=1)])
+
+
+Style = Literal["points", "line", "bars", "stems"]
+STYLES: tuple[Style, ...] = ("points", "line", "bars", "stems")
+STYLE_WORDS = {"points": "separate points", "line": "a line", "bars": "bars", "stems": "stems"}
+NO_X_VALUES = "Give the x values too, or 0, 1, 2... are used."
+OTHER_NAMES = "The values stand at the wrong labels. Take both from one table, in one order."
+OUT_OF_VIEW = "The limits of the axes hide some of it. Widen them, or leave them unset."
+
+
+def _ways(panel: Panel, x: Any, y: Any, styles: Sequence[str]) -> Iterator[tuple[Floats, Any, Any]]:
+    """The rows of marks, which are in view, and for each point the last row drawn at it or -1."""
+    kinds = [*styles, *(["steps"] if "bars" in styles else [])]
+    # Bars on their side may be asked for by category and length, or as they lie.
+    for sideways, first, second in ((False, x, y), (True, x, y), (True, y, x)):
+        if not len(rows := rows_of(panel, kinds, sideways)):
+            continue
+        along, across = axes_of(panel, sideways)
+        seen = in_view(rows, panel, sideways)
+        for xs, by_name in placings(first, along):
+            for ys, _ in placings(second, across):
+                drawn = rows[:, :2].copy()
+                if by_name:
+                    # Grouped bars and jittered points stand beside their label.
+                    drawn[:, X] = _at_labels(rows, xs, along)
+                found = _last_at(np.column_stack([xs, ys]), drawn)
+                if (found < 0).any() and rows[:, WIDTH].any():
+                    # With `align="edge"`, a bar starts at its value.
+                    drawn[:, X] = rows[:, X] - rows[:, WIDTH] / 2
+                    if ((at_edges := _last_at(np.column_stack([xs, ys]), drawn)) >= 0).all():
+                        found = at_edges
+                yield rows, seen, found
+
+
+def _at_labels(rows: Floats, wanted: Floats, axis: PlotAxis) -> Floats:
+    """Each mark's place, if it is moved to the label that it stands beside."""
+    named, at = np.array([position for position, _ in axis.names]), rows[:, X]
+    rounded = at.round() if np.all(named == named.round()) else at
+    places = np.union1d(named, wanted)
+    nearest = places[np.searchsorted((places[1:] + places[:-1]) / 2, at)]
+    reach = np.diff(places).min() / 2 if len(places) > 1 else 0.5
+    return np.where((rows[:, WIDTH] > 0) & (np.abs(at - nearest) <= reach), nearest, rounded)
+
+
+def _last_at(wanted: Floats, drawn: Floats) -> Any:
+    unit = np.maximum(np.abs(wanted).max(axis=0, initial=0), 1e-12)
+    # Where marks lie on one another, the last one is the one that shows.
+    distinct, first = np.unique(drawn[::-1], axis=0, return_index=True)
+    last = np.append(len(drawn) - 1 - first, -1)
+    tree = scipy.spatial.KDTree(distinct / unit)
+    near = tree.query(wanted / unit, [1, 2], distance_upper_bound=TOLERANCE)[1]
+    return last[near].max(axis=1)
+
+
+def _drawable(x: Any, y: Any) -> Any:
+    if len(x) != len(y) or len(x) > MAX_MARKS // 4:
+        raise ValueError(f"x and y must have one length, of at most {MAX_MARKS // 4:,}")
+    return ~(pd.isna(np.asarray(x)) | pd.isna(np.asarray(y)))
+
+
+def _rises(x: Any) -> bool:
+    try:
+        return bool(np.all(np.diff(coordinates(x)) > 0))
+    except (ValueError, TypeError):
+        return False
+
+
+def _zigzags(layer: PlotLayer, points: int) -> bool:
+    """Whether it is a line through just so many points, which doubles back on its way."""
+    steps = np.diff(layer.rows[:, X])
+    return (
+        layer.kind == "line" and len(steps) == points - 1 and steps.min(initial=0) < 0 < steps.max()
+    )
+
+
+def _share(plot: Plot, x: Any, y: Any, styles: Sequence[str], any_way: bool = False) -> float:
+    """The largest share of the points that one panel shows: in view, and joined in their order."""
+    keep = _drawable(x, y)
+    x, y = np.asarray(x)[keep], np.asarray(y)[keep]
+    best = 0.0
+    for panel in plot.panels:
+        if not any_way and _rises(x):
+            panel = replace(panel, layers=[e for e in panel.layers if not _zigzags(e, len(x))])
+        for _, seen, found in _ways(panel, x, y, styles):
+            best = max(best, float(np.mean((found >= 0) & (seen[found] | any_way))))
+            if best == 1:
+                return best
+    return best
+
+
+def judge_data(
+    plot: Plot, x: Any, y: Any, styles: Sequence[Style], mistakes: Sequence[Mistake]
+) -> None:
+    if plot.note_data(lambda one: _share(one, x, y, styles) == 1):
+        return
+    if _share(plot, x, y, styles, any_way=True) == 1:
+        if _rises(x) and any(_zigzags(e, len(x)) for panel in plot.panels for e in panel.layers):
+            hint = "A line joins the points in the order that they come in. Sort them by x first."
+            raise Failure(f"The line in {plot.call} goes back and forth.", hint)
+        raise Failure(f"{plot.call} draws the right data, but not all of it shows.", OUT_OF_VIEW)
+    if _share(plot, x, y, STYLES, any_way=True) == 1:
+        wanted = " or ".join(STYLE_WORDS[style] for style in styles)
+        raise Failure(
+            f"{plot.call} draws the right data in another style.", f"Draw it as {wanted}."
+        )
+    known = [*mistakes, Mistake((y, x), "The axes are swapped. The horizontal values come first.")]
+    is_named = any(axis.names for panel in plot.panels for axis in (panel.x, panel.y))
+    known.append(Mistake((np.arange(len(y)), y), OTHER_NAMES if is_named else NO_X_VALUES))
+    examples = [each for each in known if each.is_example]
+    fitting = [each for each in examples if _share(plot, *each.wrong, STYLES, True) == 1]  # type: ignore[call-arg]
+    # The mistake that accounts for the most points, unless more of the right ones are there.
+    shown = round(_share(plot, x, y, STYLES, any_way=True) * len(x))
+    best = max(fitting, key=lambda each: len(each.wrong[0]), default=None)
+    hint = best.hint if best and len(best.wrong[0]) >= shown else ""
+    problem = f"{plot.call} does not show the points x = {show(x)}, y = {show(y)}."
+    if not hint and shown >= len(x) / 2:
+        problem += f" It shows {shown:,} of them. Look for what leaves the others out."
+    elif not hint:
+        problem += " Compare your plot with the values that the function is given."
+    raise Failure(problem, hint or plot.slip())
+
+
+def _colourings(plot: Plot, x: Any, y: Any) -> Iterator[Floats]:
+    for panel in plot.panels:
+        for styles in (["points"], ["bars"], ["stems"], ["line"]):
+            for rows, _, found in _ways(panel, x, y, styles):
+                if (found >= 0).all():
+                    yield rows[found, COLOUR]
+
+
+def _drawn_over(plot: Plot, points: int) -> bool:
+    layers = (layer for panel in plot.panels for layer in panel.layers)
+    return len({layer.rows[0, COLOUR] for layer in layers if len(layer.rows) == points > 0}) > 1
+
+
+def judge_colours(plot: Plot, x: Any, y: Any, groups: Any, mistakes: Sequence[Mistake]) -> None:
+    keep = _drawable(x, y)
+    colourings = list(_colourings(plot, np.asarray(x)[keep], np.asarray(y)[keep]))
+
+    def coloured(by: Any) -> bool:
+        codes = pd.factorize(np.asarray(by)[keep])[0]
+        return any(np.array_equal(codes, pd.factorize(each)[0]) for each in colourings)
+
+    if coloured(groups):
+        return
+    if not colourings:
+        judge_data(plot, x, y, STYLES, [])
+    wanted = len(set(np.asarray(groups)[keep].tolist()))
+    used = max((len(set(each)) for each in colourings), default=1)
+    if used == wanted:
+        usual = "Some marks have another group's colour. Check the condition that picks the colour."
+    elif used > wanted:
+        usual = f"There are {used:,} colours for {count(wanted, 'group')}. Colour by the group."
+    elif used == 1 and _drawn_over(plot, len(colourings[0])):
+        usual = "Each colour draws all of the points, so the last hides the rest. Pick each group's rows."
+    else:
+        usual = "Give each group one colour of its own, for instance by drawing them one by one."
+    hint = next((each.hint for each in mistakes if coloured(each.wrong)), usual)
+    raise Failure(f"The colours in {plot.call} do not tell the groups apart.", hint)
+
+
+MAX_BAR_SETS = 40
+
+
+def _sample(values: Any) -> Floats:
+    numbers = coordinates(values)
+    return np.sort(numbers[np.isfinite(numbers)])
+
+
+def _bar_sets(panel: Panel) -> Iterator[tuple[Floats, bool]]:
+    """Each set of bars that could be one histogram, from left to right, and whether it is in view."""
+    for sideways in (False, True):
+        layers = [each for each in panel.layers if each.sideways == sideways]
+        sets = [finite(each.rows) for each in layers if each.kind in ("bars", "steps")]
+        del sets[MAX_BAR_SETS:]
+        for kind in ("bars", "stems", "steps"):
+            rows = rows_of(panel, [kind], sideways)
+            # A second histogram, or a marker line, has another colour.
+            colours = np.unique(rows[:, COLOUR])[:10]
+            sets += [_skyline(rows), *(rows[rows[:, COLOUR] == colour] for colour in colours)]
+        for rows in sets:
+            if len(rows):
+                seen = in_view(rows, panel, sideways) | (rows[:, Y] == 0)
+                yield rows[np.argsort(rows[:, X])], bool(seen.all())
+
+
+def _skyline(rows: Floats) -> Floats:
+    """Bars that are stacked, or laid over one another, as single bars up to the highest top."""
+    tops = rows.copy()
+    tops[:, Y], tops[:, BASE] = rows[:, Y] + rows[:, BASE], 0
+    tops = tops[np.argsort(-tops[:, Y])]
+    places = np.round(tops[:, X] / (np.abs(tops[:, X]).max(initial=0) or 1), 12)
+    return np.asarray(tops[np.unique(places, return_index=True)[1]])
+
+
+def _span(rows: Floats) -> tuple[float, float]:
+    centre, width = rows[:, X], rows[:, WIDTH]
+    gaps = np.diff(centre)
+    if np.allclose(gaps, (width[1:] + width[:-1]) / 2):
+        return centre[0] - width[0] / 2, centre[-1] + width[-1] / 2
+    # A bar that is narrower than its bin may stand anywhere in it.
+    first, last = np.maximum(gaps[[0, -1]] - width[[0, -1]] / 2, width[[0, -1]] / 2)
+    return centre[0] - first, centre[-1] + last
+
+
+def _is_histogram(rows: Floats, ordered: Floats) -> bool:
+    """Any bins will do, as counts or densities, with values on an edge counted on either side."""
+    if not len(ordered) or len(rows) < min(3, 1 + int(np.count_nonzero(np.diff(ordered)))):
+        return False
+    centre, height, width = rows[:, :3].T
+    margin = TOLERANCE * (np.abs(ordered).max() + 1e-9)
+    fewest = np.searchsorted(ordered, (centre + width / 2)[:-1] - margin)
+    most = np.searchsorted(ordered, (centre - width / 2)[1:] + margin)
+    low, high = _span(rows)
+    if ordered[0] < low - margin or ordered[-1] > high + margin:
+        return False
+    for mass in (height, height * width):
+        if mass.sum() > 0:
+            below = np.cumsum(mass)[:-1] / mass.sum() * len(ordered)
+            if np.all((np.minimum(fewest, most) - 0.01 <= below) & (below <= most + 0.01)):
+                return True
+    return False
+
+
+def _has_edges(rows: Floats, edges: Any) -> bool:
+    if edges is None:
+        return True
+    at = coordinates(edges)
+    middles = (at[:-1] + at[1:]) / 2
+    return len(rows) == len(middles) and np.allclose(rows[:, X], middles, 0, 1e-6 * np.ptp(at))
+
+
+def judge_histogram(plot: Plot, values: Any, edges: Any, mistakes: Sequence[Mistake]) -> None:
+    sample = _sample(values)
+
+    def counting(shown: Plot, ordered: Floats) -> Iterator[tuple[Floats, bool]]:
+        sets = (each for panel in shown.panels for each in _bar_sets(panel))
+        return (each for each in sets if _is_histogram(each[0], ordered))
+
+    def is_right(shown: Plot) -> bool:
+        # All in one bar says nothing of a sample that varies.
+        return any(
+            seen and _has_edges(rows, edges) and (np.count_nonzero(rows[:, Y]) > 1 or alike)
+            for rows, seen in counting(shown, sample)
+        )
+
+    alike = edges is not None or np.ptp(sample) == 0
+    if plot.note_data(is_right):
+        return
+    sets = [rows for panel in plot.panels for rows, _ in _bar_sets(panel)]
+    if not any(rows[:, WIDTH].any() or len(rows) > 2 for rows in sets):
+        raise Failure(f"{plot.call} has no bars.", "A histogram is drawn by `plt.hist`.")
+    problem = f"The bars of {plot.call} do not count how often the values occur."
+    # Bars of other data can happen to hold all of these values in one.
+    if slip := plot.slip("notebook_value"):
+        raise Failure(problem, slip)
+    for rows, seen in counting(plot, sample):
+        if not seen:
+            raise Failure(f"{plot.call} draws the histogram, but not all of it shows.", OUT_OF_VIEW)
+        if not _has_edges(rows, edges):
+            problem = f"The bins of {plot.call} should have the edges {show(edges)}."
+            raise Failure(problem, "Give `plt.hist` those edges as its `bins`.")
+        raise Failure(problem, "All the values fall in one bar. Use narrower bins.")
+    known = (each.hint for each in mistakes if any(counting(plot, _sample(each.wrong))))
+    raise Failure(problem, next(known, "") or _about_the_bins(max(sets, key=len), sample))
+
+
+def _about_the_bins(rows: Floats, sample: Floats) -> str:
+    low, high = np.round(_span(rows), 12) + 0.0
+    if len(rows) < 3:
+        return f"A histogram of {count(len(rows), 'bar')} hides the shape. Use more bins."
+    if _is_histogram(rows, sample[(low <= sample) & (sample <= high)]) or not rows[:, Y].any():
+        return (
+            f"Your bins run from {show(low, 3)} to {show(high, 3)}, but the values from "
+            f"{show(sample[0], 3)} to {show(sample[-1], 3)}. What lies outside the bins is left out."
+        )
+    return "The bars count something else. Pass the values that the function is given, unchanged."
+
+
+def _is_box_of(box: Box, values: Any) -> bool:
+    quartiles = np.percentile(_sample(values), [25, 50, 75])
+    return np.allclose(box.quartiles, quartiles, 0, TOLERANCE * np.abs(quartiles).max())
+
+
+def _box_problem(plot: Plot, samples: Mapping[Any, Any] | Sequence[Any]) -> tuple[str, str] | None:
+    boxes = [(panel, box) for panel in plot.panels for box in panel.boxes]
+    if not boxes:
+        return "has no box plot", "`plt.boxplot` draws one."
+    named = isinstance(samples, Mapping)
+    for label, values in samples.items() if isinstance(samples, Mapping) else enumerate(samples, 1):
+        group = show(label) if named else f"sample {label}"
+        if not (fitting := [(panel, box) for panel, box in boxes if _is_box_of(box, values)]):
+            gaps = any(np.isnan(box.quartiles).any() for _, box in boxes)
+            hint = (
+                "A missing value leaves its box empty. Drop missing values first." if gaps else ""
+            )
+            return f"has no box with the median and quartiles of {group}", hint
+        if named and not (fitting := [each for each in fitting if _is_under(label, *each)]):
+            return (
+                f"does not label the box of {group} with its name",
+                "Label each box with its own group.",
+            )
+        if not any(
+            within_limits(np.array(box.quartiles), axes_of(panel, box.sideways)[1]).all()
+            and within_limits(box.position, axes_of(panel, box.sideways)[0])
+            for panel, box in fitting
+        ):
+            return f"draws the box of {group}, but not all of it shows", OUT_OF_VIEW
+    return None
+
+
+def _is_under(label: Any, panel: Panel, box: Box) -> bool:
+    ways = placings([label], axes_of(panel, box.sideways)[0])
+    at_name = any(by_name and abs(at[0] - box.position) < 0.5 for at, by_name in ways)
+    # A box in a panel of its own may be named by the title.
+    return at_name or (len(panel.boxes) == 1 and str(label).casefold() in panel.title.casefold())
+
+
+def judge_boxes(plot: Plot, samples: Mapping[Any, Any] | Sequence[Any]) -> None:
+    if not isinstance(samples, Mapping) and np.ndim(next(iter(samples))) == 0:
+        samples = [samples]
+    if not plot.note_data(lambda one: _box_problem(one, samples) is None):
+        problem, hint = _box_problem(plot, samples) or (
+            "spreads its boxes over several figures",
+            "",
+        )
+        raise Failure(f"{plot.call} {problem}.", hint)
+
+
+# Fewer bars or stems than this read as marks of their own, and not as shading.
+FEWEST_STRIPS = 30
+ELSEWHERE = (
+    "Some of what you add is on another figure than the data. `plt.show()` ends a figure, so it comes "
+    "last; `plt.figure()`, `plt.subplots()` and a table's `.plot()` start one, so they come first."
+)
+SHADING = "Check where the shading starts and ends, and that it has the same heights as the curve."
+TWO_ENDS = (
+    "Choose two points that lie on that line, and join them with `plt.plot([x1, x2], [y1, y2])`: "
+    "both x values come first."
+)
+
+
+def _demand(plot: Plot, met: Callable[[Panel], bool], problem: str, hint: str) -> None:
+    """An addition counts only on a figure that holds the data."""
+    if not any(map(met, plot.data_panels)):
+        elsewhere = plot.has_strays or any(map(met, plot.panels))
+        raise Failure(problem, ELSEWHERE if elsewhere else hint)
+
+
+def _has_line(panel: Panel, intercept: float, slope: float, hidden_too: bool = False) -> bool:
+    for layer in panel.layers:
+        x, y = finite(layer.rows)[:, :2].T
+        is_line = layer.kind == "line" and len(set(x)) > 1
+        if is_line and np.allclose(y, intercept + slope * x, 1e-5, 1e-9 * (1 + np.ptp(y))):
+            ends = max(x.min(), panel.x.low), min(x.max(), panel.x.high)
+            low, high = sorted(intercept + slope * end for end in ends)
+            if hidden_too or (ends[0] < ends[1] and low <= panel.y.high and panel.y.low <= high):
+                return True
+    return False
+
+
+def judge_line(plot: Plot, intercept: float, slope: float, mistakes: Sequence[Mistake]) -> None:
+    if any(_has_line(panel, intercept, slope) for panel in plot.data_panels):
+        return
+    known = [Mistake((intercept, slope), OUT_OF_VIEW), *mistakes]
+    hints = (
+        m.hint for m in known for p in plot.panels if _has_line(p, m.wrong[0], m.wrong[1], True)
+    )
+    line = f"intercept {show(intercept)} and slope {show(slope)}"
+    problem = f"{plot.call} has no straight line with {line}."
+    hint = next(hints, "") or f"{_line_drawn(plot)} {TWO_ENDS}".strip()
+    _demand(plot, lambda panel: _has_line(panel, intercept, slope), problem, hint)
+
+
+def _line_drawn(plot: Plot) -> str:
+    """What the line is instead, if the plot has just one."""
+    layers = [each for panel in plot.data_panels for each in panel.layers if each.kind == "line"]
+    if len(layers) != 1 or len(rows := finite(layers[0].rows)[:, :2]) < 2:
+        return ""
+    if len(rows) == 2:
+        start, end = (f"({show(x)}, {show(y)})" for x, y in rows.tolist())
+        return f"Your line runs from {start} to {end}."
+    return f"Your line joins {len(rows):,} points, where two are enough."
+
+
+def judge_mark(plot: Plot, name: str, value: Any, mistakes: Sequence[Mistake]) -> None:
+    def lines(panel: Panel) -> list[float]:
+        return panel.vertical_lines if name == "x" else panel.horizontal_lines
+
+    def marked(panel: Panel, hidden_too: bool = False, value: Any = value) -> bool:
+        axis = getattr(panel, name)
+        return any(
+            np.isclose(lines(panel), at, TOLERANCE, 1e-9).any()
+            and (hidden_too or within_limits(at[0], axis))
+            for at, _ in placings([value], axis)
+        )
+
+    kind, command = ("vertical", "axvline") if name == "x" else ("horizontal", "axhline")
+    if any(map(marked, plot.data_panels)):
+        return
+    if any(marked(panel, hidden_too=True) for panel in plot.panels):
+        hint = OUT_OF_VIEW
+    elif drawn := [at for panel in plot.panels for at in lines(panel)]:
+        slip = plot.slip("one_line", "notebook_value", "ignores_argument")
+        known = (m.hint for m in mistakes if any(marked(p, True, m.wrong) for p in plot.panels))
+        at = show(drawn[0] if len(drawn) == 1 else drawn, 3, 40)
+        hint = next(known, "") if not slip else ""
+        hint = hint or f"Your line is somewhere else: at {at}. {slip}".strip()
+    elif any(panel.vertical_lines or panel.horizontal_lines for panel in plot.panels):
+        hint = f"Your line runs the other way. `plt.{command}` draws a {kind} one."
+    else:
+        hint = f"`plt.{command}` draws one."
+    _demand(plot, marked, f"{plot.call} has no {kind} line at {name} = {show(value)}.", hint)
+
+
+def judge_shading(plot: Plot, area: float, within: float, mistakes: Sequence[Mistake]) -> None:
+    if areas := [each for each in map(_shaded_area, plot.data_panels) if each is not None]:
+        problem = f"{plot.call} shades an area of {show(areas[0], 3)}, not {show(area, 3)}."
+        known = (each.hint for each in mistakes if abs(each.wrong - areas[0]) <= within)
+        hint = next(known, SHADING)
+    else:
+        problem, hint = f"{plot.call} has no shaded region.", "`plt.fill_between` shades one."
+
+    def is_right(panel: Panel) -> bool:
+        return (shaded := _shaded_area(panel)) is not None and abs(shaded - area) <= within
+
+    _demand(plot, is_right, problem, hint)
+
+
+def _shaded_area(panel: Panel) -> float | None:
+    """That of the filled regions or, for want of one, of many thin bars or stems."""
+    if panel.shaded:
+        return sum(panel.shaded)
+    strips = rows_of(panel, ["bars", "stems"], sideways=False)
+    if len(places := np.unique(strips[:, X])) < FEWEST_STRIPS:
+        return None
+    return float(np.median(np.diff(places)) * np.abs(strips[:, Y]).sum())
+
+
+def _demand_words(plot: Plot, met: Callable[[Panel], bool], problem: str, hint: str) -> None:
+    if not any(map(met, plot.data_panels)):
+        _demand(plot, met, problem, plot.slip("plot_words") or hint)
+
+
+def judge_scale(plot: Plot, x: str, y: str) -> None:
+    axis, scale = ("x", x) if plot.data_panels[0].x.scale != x else ("y", y)
+    problem = f"The {axis} axis of {plot.call} should have a {scale} scale."
+    hint = f'`plt.{axis}scale("{scale}")` sets it.'
+    _demand_words(plot, lambda panel: (panel.x.scale, panel.y.scale) == (x, y), problem, hint)
+
+
+def judge_label(plot: Plot, axis: str) -> None:
+    hint = f'Say what the axis shows, with `plt.{axis}label("...")`.'
+    problem = f"The {axis} axis of {plot.call} has no label."
+    _demand_words(plot, lambda panel: bool(getattr(panel, axis).label.strip()), problem, hint)
+    if all(getattr(panel, axis).is_off for panel in plot.data_panels):
+        raise Failure(f"The labels of {plot.call} don't show.", "Leave the axes switched on.")
+
+
+def _says(text: str, words: Any) -> bool:
+    """Whether the words stand whole in the text, so that "female" does not say "male"."""
+    wanted = r"\s+".join(map(re.escape, str(words).split()))
+    plural = "(e?s)?" if re.search(r"[^\W\d]{3}$", str(words)) else ""
+    return bool(re.search(rf"(?<![^\W_]){wanted}{plural}(?![^\W_])", text, re.IGNORECASE))
+
+
+def judge_title(plot: Plot, words: Sequence[Any]) -> None:
+    hint = 'Say what the plot shows, with `plt.title("...")`.'
+    _demand_words(plot, lambda panel: bool(panel.title), f"{plot.call} has no title.", hint)
+    for each in words:
+        if not any(_says(panel.title, each) for panel in plot.data_panels):
+            raise Failure(f"The title of {plot.call} should say {show(each)}.")
+
+
+def judge_legend(plot: Plot, entries: Sequence[Any]) -> None:
+    hint = "A legend needs both a `label=` on what you draw and a `plt.legend()` after it."
+    _demand_words(plot, lambda panel: bool(panel.legend), f"{plot.call} has no legend.", hint)
+    listed = [text for panel in plot.data_panels for text in panel.legend]
+    for each in entries:
+        if not any(_says(text, each) for text in listed):
+            raise Failure(f"The legend of {plot.call} has no entry for {show(each)}.")
+
+
+def judge_panels(plot: Plot, number: int) -> None:
+    figures = [figure for figure, _ in plot.places]
+    most = max(map(figures.count, figures))
+    if number not in map(figures.count, figures):
+        hint = "Those are separate figures. One `plt.subplots` call makes panels in one figure."
+        problem = f"{plot.call} has {count(most, 'panel')} with data; it should have {number}."
+        raise Failure(problem, hint if len(figures) == number else "")
