@@ -25,8 +25,7 @@ class SmacPlugin(AbstractOtterPlugin):  # type: ignore[misc]
         upload_folder = self._move_upload_away(root)
 
         from autograder.errors import UserError
-        from autograder.gradescope.contents import read_contents
-        from autograder.gradescope.upload import read_upload
+        from autograder.gradescope.upload import read_contents, read_upload
         from autograder.grading.engine import grade
         from autograder.notebooks.cells import Unreadable
         from autograder.sandbox.host.launcher import Sandbox

@@ -22,7 +22,8 @@ from urllib.parse import urlsplit
 from autograder.classroom.publish import publish
 from autograder.classroom.results.marks import open_marks
 from autograder.classroom.results.store import open_store
-from autograder.grading.result import Attention, CellResult, Doubt
+from autograder.grading.result import CellResult, Doubt
+from autograder.grading.result import Notice as Attention
 from benchmarks.timing import SMAC, Rows
 from tests.classroom.review.made_up import coded, hand_in, plain, written
 

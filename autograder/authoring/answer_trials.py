@@ -6,9 +6,8 @@ from autograder.authoring.answers import KnownAnswer, solved
 from autograder.authoring.audit.subjects import cells_giving
 from autograder.course.assignments import Assignment
 from autograder.grading.engine import grade
-from autograder.notebooks.cells import Cells
-from autograder.notebooks.program import analyse
-from autograder.notebooks.written import answer_cell_id
+from autograder.notebooks.cells import Cells, answer_cell_id
+from autograder.notebooks.code import analyse
 from autograder.sandbox.host.launcher import Sandbox
 
 

@@ -33,7 +33,7 @@ def solutions(
     assignment: "Assignment", answers: Mapping[str, str] | None = None, *, keep_lines: bool = False
 ) -> dict[str, str]:
     """By the id of each answer cell: the master's solution or, for some questions, `answers`."""
-    from autograder.notebooks.written import answer_cell_id
+    from autograder.notebooks.cells import answer_cell_id
 
     sources: dict[str, str] = {}
     for question in assignment.master.questions:

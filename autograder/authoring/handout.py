@@ -21,7 +21,7 @@ from autograder.course.master_cells import MasterCell
 from autograder.course.question import Question
 from autograder.errors import UserError
 from autograder.kit.protocol.stubs import is_blank
-from autograder.notebooks.written import END_MARK, PLACEHOLDER, answer_cell_id, begin_mark
+from autograder.notebooks.cells import END_MARK, PLACEHOLDER, answer_cell_id, begin_mark
 
 FORMAT_VERSION = 1
 OTTER_CONFIG = """# ASSIGNMENT CONFIG

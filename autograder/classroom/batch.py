@@ -24,8 +24,8 @@ from autograder.errors import UserError
 from autograder.grading.engine import grade
 from autograder.grading.result import Result
 from autograder.notebooks.cells import Unreadable, read_notebook
-from autograder.sandbox.confinement.footprint import release_free_heap, release_library_pages
 from autograder.sandbox.host.launcher import Sandbox
+from autograder.sandbox.wire.limits import release_free_heap, release_library_pages
 
 log = logging.getLogger(__name__)
 # A worker gives back its free memory after this many notebooks.

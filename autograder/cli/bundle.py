@@ -28,7 +28,7 @@ def bundle(
     """Write an autograder zip for each assignment, for Gradescope and `otter run`."""
     with plain_errors():
         from autograder.gradescope.bundle import write_bundles
-        from autograder.gradescope.contents import Container
+        from autograder.gradescope.upload import Container
 
         written = write_bundles(current_course(), names, out, Container(minutes * 60, memory_mb))
         for path, assignment in written.items():

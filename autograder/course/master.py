@@ -16,7 +16,7 @@ from autograder.course.master_settings import (
 from autograder.course.question import Question, Scale, Seeding
 from autograder.course.settings_cell import read_settings
 from autograder.errors import UserError
-from autograder.notebooks.written import answer_cell_id
+from autograder.notebooks.cells import answer_cell_id
 from autograder.sandbox.wire.limits import Limits
 
 if TYPE_CHECKING:

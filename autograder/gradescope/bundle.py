@@ -1,25 +1,31 @@
 """`smac bundle`: Otter Generate's zip, with our scripts, our wheel and one assignment in it."""
 
 import json
+import re
 import sys
 import tempfile
 import zipfile
 from contextlib import chdir
+from functools import cache
+from importlib.metadata import PackageNotFoundError, distribution, packages_distributions
 from pathlib import Path
+from zipfile import ZipInfo
 
-from autograder.course.assignments import Assignment, Course
-from autograder.disk import Files, files_under, replacing_own, zipped
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from wheel.wheelfile import WheelFile
+
+from autograder.course.assignments import PACKAGE, Assignment, Course
+from autograder.disk import Files, files_under, paths_under, replacing_own, zipped
 from autograder.errors import UserError
 from autograder.gradescope import results
-from autograder.gradescope.contents import (
+from autograder.gradescope.upload import (
     COURSE_FOLDER,
     SETTINGS,
     SETTINGS_FILE,
     BundleSettings,
     Container,
 )
-from autograder.gradescope.requirements import pinned_requirements
-from autograder.gradescope.wheel import own_wheel
 
 SCRIPTS = Path(__file__).with_name("scripts")
 # Otter stops before any plugin unless it sees a notebook or a script. This one lets it go on to a
@@ -104,3 +110,86 @@ def _assignment_files(assignment: Assignment, container: Container) -> Files:
             visible, results.unscored_tests(questions, results.UNFINISHED)
         ),
     }
+
+
+# Right answers import these, whether the master does or not.
+FOR_STUDENTS = ("matplotlib", "numpy", "pandas", "scipy", "seaborn", "statsmodels")
+ENGINE = ("ipython", "jupytext", "nbformat", "psutil", "pydantic", "pyyaml")
+CONFINEMENT = ("py-landlock", "pyseccomp")
+LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"}
+IMPORT = re.compile(r"^\s*(?:from\s+(\w+)[\w.]*\s+import|import\s+(.+))", re.MULTILINE)
+
+_providers = cache(packages_distributions)
+
+
+def pinned_requirements(assignment: Assignment) -> str:
+    """What only Linux needs has no version on a Mac, and is left for the installer to choose."""
+    pins: dict[str, str] = {}
+    seen: set[Requirement] = set()
+    # Reading a master's test cells takes Otter's own rules for points.
+    for_tests = ("otter-grader",) if assignment.master.tests else ()
+    names = (*FOR_STUDENTS, *ENGINE, *CONFINEMENT, *for_tests, *_imported_by(assignment))
+    pending = [Requirement(name) for name in names]
+    while pending:
+        wanted = pending.pop()
+        name = canonicalize_name(wanted.name)
+        if wanted in seen or name == DISTRIBUTION:
+            continue
+        seen.add(wanted)
+        try:
+            installed = distribution(name)
+        except PackageNotFoundError:
+            pins[name] = f"{name}{wanted.specifier}"
+            continue
+        pins[name] = f"{name}=={installed.version}"
+        places = [LINUX | {"extra": extra} for extra in ("", *wanted.extras)]
+        for each in map(Requirement, installed.requires or ()):
+            if each.marker is None or any(map(each.marker.evaluate, places)):
+                pending.append(each)
+    return "".join(f"{pins[name]}\n" for name in sorted(pins))
+
+
+def _imported_by(assignment: Assignment) -> list[str]:
+    """The installed distributions behind the imports of the master, its checks and its modules."""
+    sources = [cell.source for cell in assignment.master.cells if cell.kind == "code"]
+    tests = assignment.master.tests.values()
+    sources += [case.code.source.replace(">>> ", "") for test in tests for case in test.cases]
+    paths = {*paths_under(assignment.folder), *assignment.master.files.values()}
+    sources += [p.read_text("utf-8-sig", errors="replace") for p in paths if p.suffix == ".py"]
+    modules = {
+        module
+        for single, several in IMPORT.findall("\n".join(sources))
+        for module in re.findall(r"(?:^|,)\s*(\w+)", single or several)
+    }
+    # On a package index, these two names are strangers' packages.
+    modules -= {"smac", "autograder"}
+    return [name for module in modules for name in _providers().get(module, ())]
+
+
+DISTRIBUTION = "smac-autograder"
+WHEEL = b"Wheel-Version: 1.0\nGenerator: smac\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+
+
+class _RepeatableWheel(WheelFile):  # type: ignore[misc]
+    def writestr(self, name: str | ZipInfo, data: bytes | str, *_: object) -> None:
+        """With no date, so that the same files always give the same bytes."""
+        entry = ZipInfo(str(name))
+        entry.external_attr = 0o100644 << 16
+        super().writestr(entry, data, self.compression)
+
+
+def own_wheel() -> tuple[str, bytes]:
+    """Its file name and its bytes. The packaged course is left out: a zip brings its own."""
+    installed = distribution(DISTRIBUTION)
+    stem = f"{DISTRIBUTION.replace('-', '_')}-{installed.version}"
+    files = files_under(PACKAGE, "autograder", skip=["packaged_course"])
+    files |= files_under(PACKAGE.parent / "smac", "smac")
+    files[f"{stem}.dist-info/WHEEL"] = WHEEL
+    for name in ("METADATA", "licenses/LICENSE"):
+        files[f"{stem}.dist-info/{name}"] = (installed.read_text(name) or "").encode()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"{stem}-py3-none-any.whl")
+        with _RepeatableWheel(path, "w") as wheel:
+            for name, data in files.items():
+                wheel.writestr(name, data)
+        return path.name, path.read_bytes()

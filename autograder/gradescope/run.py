@@ -3,25 +3,222 @@
 The public pass comes first and its part of the results is then fixed, so nothing that student
 code learns from a hidden check, or does to the grader during one, can show before the due date.
 What is printed is for the staff alone.
+
+The container's time and memory are tighter than the assignment's own limits. Where they may have
+cost a student points, the question goes to a person.
 """
 
+import ctypes
 import gc
+import multiprocessing
+import os
 import signal
 import sys
 import time
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 
+import psutil
+
+from autograder.course.assignments import Assignment
+from autograder.course.master import Master
 from autograder.disk import replacing
 from autograder.gradescope import results
-from autograder.gradescope.contents import read_contents
-from autograder.gradescope.leftovers import nothing_left_running
-from autograder.gradescope.passes import Deadlines, grade_in_time
-from autograder.gradescope.upload import read_upload
+from autograder.gradescope.upload import Container, Upload, read_contents, read_upload
+from autograder.grading.engine import grade
+from autograder.grading.result import Doubt, QuestionResult, Result
+from autograder.kit.protocol.probe import Limit
 from autograder.notebooks.cells import Unreadable
-from autograder.sandbox.confinement.footprint import release_library_pages
 from autograder.sandbox.host.launcher import Sandbox
+from autograder.sandbox.wire.limits import MEGABYTE, Limits, held_bytes, release_library_pages
+
+# About the most that the grader's own processes take.
+GRADER_MB = 320
+# For the kernel's own needs, and for what is taken between two looks.
+SPARE_MB = 64
+# How fast code can fill memory. The less is free, the sooner the next look.
+MB_PER_SECOND = 4_000
+SHORTEST_WAIT, LONGEST_WAIT = 0.002, 0.25
+# Where versions 2 and 1 of control groups count the processes ended for lack of memory.
+KILL_COUNTS = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
+
+
+def notebook_memory_mb(container: Container) -> int:
+    """One process's limit, which the kernel keeps, so that a huge array fails before it is filled."""
+    return int(container.memory_mb - GRADER_MB)
+
+
+class MemoryGuard:
+    def __init__(self, container: Container, sandbox: Sandbox) -> None:
+        self._most_mb = container.memory_mb - SPARE_MB
+        self._trusted_groups = {os.getpgrp(), sandbox.group}
+        self._kernels_kills = _kernels_kills()
+        self._ended_one = False
+
+    @property
+    def ran_short(self) -> bool:
+        """Whether any process was ended for lack of memory, from here or by the kernel."""
+        return self._ended_one or _kernels_kills() != self._kernels_kills
+
+    def look(self) -> float:
+        """End a process of the student's if too little is free. Gives the seconds to the next look."""
+        below = psutil.Process().children(recursive=True)
+        held = held_bytes([os.getpid(), *(process.pid for process in below)])
+        # A kernel that can't split shared pages counts them many times, but knows its own total.
+        machine = psutil.virtual_memory()
+        free_mb = self._most_mb - min(held, machine.total - machine.available) / MEGABYTE
+        if free_mb < 0:
+            self._end_newest(below)
+        return min(max(free_mb / MB_PER_SECOND, SHORTEST_WAIT), LONGEST_WAIT)
+
+    def _end_newest(self, processes: list[psutil.Process]) -> None:
+        """That is the copy in which a question is checked, if there is one; the notebook lives on."""
+        for process in sorted(processes, key=lambda p: (p.create_time(), p.pid), reverse=True):
+            with suppress(psutil.Error, ProcessLookupError):
+                alive = process.status() != psutil.STATUS_ZOMBIE
+                if alive and os.getpgid(process.pid) not in self._trusted_groups:
+                    process.kill()
+                    self._ended_one = True
+                    return
+
+
+def _kernels_kills() -> list[str]:
+    lines = []
+    for path in KILL_COUNTS:
+        with suppress(OSError):
+            lines += Path(path).read_text().splitlines()
+    return [line for line in lines if line.startswith("oom_kill ")]
+
+
+PR_SET_CHILD_SUBREAPER = 36
+
+
+@contextmanager
+def nothing_left_running() -> Iterator[None]:
+    """Orphans become this process's children, so having no child proves that none is left."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    try:
+        yield
+    finally:
+        with suppress(ChildProcessError):
+            while True:
+                for process in psutil.Process().children(recursive=True):
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()
+                while os.waitpid(-1, os.WNOHANG)[0]:
+                    pass
+
+
+HURRIED_SECONDS = {"statement_seconds": 2, "call_seconds": 1, "notebook_seconds": 6}
+OUT_OF_TIME = "The notebook was too slow to finish here, so it was run under shorter time limits."
+OUT_OF_MEMORY = "The notebook needed more memory than there is here."
+REASONS = {"time": OUT_OF_TIME, "memory": OUT_OF_MEMORY}
+
+
+@dataclass(frozen=True)
+class Deadlines:
+    """Moments on the monotonic clock: for a run under the usual limits, then for a hurried one."""
+
+    usual: float
+    hurried: float
+
+
+@dataclass(frozen=True)
+class _Limited(Assignment):
+    limits: Limits
+
+    @cached_property
+    def master(self) -> Master:
+        return replace(super().master, limits=self.limits)
+
+
+def grade_in_time(
+    upload: Upload,
+    assignment: Assignment,
+    sandbox: Sandbox,
+    container: Container,
+    deadlines: Deadlines,
+    *,
+    public_only: bool,
+) -> Result | None:
+    """None if not even the hurried run finishes."""
+    own = assignment.master.limits
+    usual = replace(own, memory_mb=min(own.memory_mb, notebook_memory_mb(container)))
+    shorter = {name: min(getattr(own, name), most) for name, most in HURRIED_SECONDS.items()}
+    memory = MemoryGuard(container, sandbox)
+
+    def under(limits: Limits) -> Result:
+        limited = _Limited(assignment.name, assignment.folder, assignment.handout_path, limits)
+        return grade(
+            upload.notebook,
+            limited,
+            sandbox,
+            beside=upload.beside,
+            public_only=public_only,
+            pictures=False,
+            alone=True,
+        )
+
+    if result := _run_until(deadlines.usual, partial(under, usual), memory):
+        squeezed = usual != own and Limit.MEMORY in result.limits_met
+        return _in_doubt(result, "memory") if squeezed or memory.ran_short else result
+    result = _run_until(deadlines.hurried, partial(under, replace(usual, **shorter)), memory)
+    return result and _in_doubt(result, "time")
+
+
+def _run_until(deadline: float, work: Callable[[], Result], memory: MemoryGuard) -> Result | None:
+    """In a fork, which can be ended at any point; the sandbox then ends the student's process."""
+    context = multiprocessing.get_context("fork")
+    ours, theirs = context.Pipe(duplex=False)
+    worker = context.Process(target=lambda: theirs.send(work()), daemon=True)
+    with ours:
+        with theirs:
+            worker.start()
+        try:
+            while time.monotonic() < deadline:
+                if ours.poll(memory.look()):
+                    result: Result = ours.recv()
+                    return result
+            return None
+        except EOFError:
+            return None
+        finally:
+            worker.kill()
+            worker.join()
+
+
+def _in_doubt(result: Result, lacking: str) -> Result:
+    """Full marks and untouched stubs stand. Any other score might be higher with more room."""
+    reason = REASONS[lacking]
+
+    def judged(question: QuestionResult) -> QuestionResult:
+        if question.outcome not in ("partial", "failed") or not question.possible:
+            return question
+        doubt = Doubt("container", lacking, reason, question.message, question.score or 0)
+        return replace(question, score=None, outcome="needs_review", doubt=doubt)
+
+    questions = tuple(map(judged, result.questions))
+    return replace(result, questions=questions, notes=(reason, *result.notes))
+
+
+def rehearse(root: Path) -> None:
+    """Grade the blank handout, so that an image that can't grade fails to build.
+
+    This also leaves bytecode and Matplotlib's list of fonts in the image.
+    """
+    assignment = read_contents(root / "source").assignment
+    with Sandbox(private=[root]) as sandbox:
+        result = grade(assignment.handout, assignment, sandbox)
+    errors = [error for cell in result.cells for error in cell.errors]
+    problems = [error for error in errors if "ModuleNotFoundError" in error]
+    problems += [each.text for each in result.attention if each.kind == "fault"]
+    if problems:
+        sys.exit("\n".join([f"This image can't grade {assignment.name}.", *problems]))
+    print(f"Ready to grade {assignment.name}. Confinement: {result.confinement}")
+
 
 # Shares of the container's time, by which each run must have ended.
 PUBLIC_SHARES = (0.1, 0.22)
@@ -78,4 +275,5 @@ def _write(
 
 
 if __name__ == "__main__":
-    run(Path(sys.argv[1]))
+    command = rehearse if "--rehearse" in sys.argv else run
+    command(Path(sys.argv[1]))

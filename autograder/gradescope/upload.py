@@ -1,15 +1,72 @@
-"""Find the notebook to grade among the files that one student uploaded."""
+"""Read an unpacked autograder zip, and find the notebook among the files that a student uploaded."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
+from autograder.course.assignments import Assignment, Course
 from autograder.disk import Files
-from autograder.gradescope.contents import Contents
 from autograder.notebooks.cells import SAVE_AGAIN, Cells, Unreadable
-from autograder.submissions.files import File, files_in
-from autograder.submissions.findings import Finding, choose, failures, files_beside, load, survey
-from autograder.submissions.recognise import assignments_in
+from autograder.notebooks.files import (
+    File,
+    Finding,
+    choose,
+    failures,
+    files_beside,
+    files_in,
+    load,
+    survey,
+)
+from autograder.notebooks.recognise import assignments_in
+
+SETTINGS_FILE = "smac.json"
+COURSE_FOLDER = "course"
+
+
+@dataclass(frozen=True)
+class Container:
+    """What the assignment's settings on Gradescope allow one submission."""
+
+    seconds: float
+    memory_mb: float
+
+
+@dataclass(frozen=True)
+class BundleSettings:
+    assignment: str
+    container: Container
+
+
+SETTINGS = TypeAdapter(BundleSettings)
+
+
+class Handouts(Course):
+    """Every handout of the course, which is enough to recognise a notebook but not to grade it."""
+
+    @cached_property
+    def assignments(self) -> dict[str, Assignment]:
+        paths = sorted((self.root / "assignments").glob("*.ipynb"))
+        return {p.stem: Assignment(p.stem, self.root / "solutions" / p.stem, p) for p in paths}
+
+
+@dataclass(frozen=True)
+class Contents:
+    # The one assignment whose master and checks are in the zip, and a course of it alone.
+    assignment: Assignment
+    course: Course
+    handouts: Handouts
+    container: Container
+
+
+def read_contents(source: Path) -> Contents:
+    settings = SETTINGS.validate_json((source / SETTINGS_FILE).read_bytes())
+    course = Course(source / COURSE_FOLDER)
+    assignment = course.assignments[settings.assignment]
+    return Contents(assignment, course, Handouts(course.root), settings.container)
+
 
 MAX_FILES_NAMED = 10
 

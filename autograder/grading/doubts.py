@@ -14,11 +14,11 @@ from importlib.util import find_spec
 from pathlib import Path, PurePath
 
 from autograder.grading.notes import PARSE_ERRORS
+from autograder.grading.rescues import JudgedAnswer
 from autograder.grading.result import Doubt, DoubtCause, QuestionResult
-from autograder.grading.standing import Standing
 from autograder.kit.protocol.probe import Crash
+from autograder.notebooks.answers import defines
 from autograder.notebooks.cells import Cell, Cells
-from autograder.submissions.answers import defines
 
 MAX_EVIDENCE_CHARACTERS = 1_000
 OUR_PACKAGES = ("smac", "autograder", "selfcheck")
@@ -83,47 +83,47 @@ def in_doubt(result: QuestionResult, found: Doubt) -> QuestionResult:
     )
 
 
-def doubt_about(standing: Standing, notebook: Cells, scratch_root: Path) -> Doubt | None:
+def doubt_about(answer: JudgedAnswer, notebook: Cells, scratch_root: Path) -> Doubt | None:
     """For an answer that still falls short after every rescue."""
-    doubts = _doubts(standing, notebook)
-    if outside := [crash for crash, _ in standing.errors if _reaches_out(crash, scratch_root)]:
+    doubts = _doubts(answer, notebook)
+    if outside := [crash for crash, _ in answer.errors if _reaches_out(crash, scratch_root)]:
         # Saving a new file, such as a plot in /tmp, goes for nothing of anyone's.
         saves = all(crash.filename and not os.path.lexists(crash.filename) for crash in outside)
         return next((each for each in doubts if saves and each.cause == "worked_for_student"), None)
     return next(doubts, None)
 
 
-def _doubts(standing: Standing, notebook: Cells) -> Iterator[Doubt]:
-    if standing.verdict.incomplete:
-        yield doubt("incomplete", standing.question.name, standing.verdict.incomplete)
-    handed_in = {PurePath(path).parts[0].removesuffix(".py") for path in standing.run.setting.files}
-    for crash, cell in standing.errors:
+def _doubts(answer: JudgedAnswer, notebook: Cells) -> Iterator[Doubt]:
+    if answer.verdict.incomplete:
+        yield doubt("incomplete", answer.question.name, answer.verdict.incomplete)
+    handed_in = {PurePath(path).parts[0].removesuffix(".py") for path in answer.run.setting.files}
+    for crash, cell in answer.errors:
         if cell and cell.index is not None and notebook[cell.index].saved_error == crash.kind:
             # It failed for the student in the same way.
             continue
         package = crash.missing_module.partition(".")[0]
         if not (package.isidentifier() and _is_missing(package, crash, handed_in)):
-            package = _caught_import(standing, crash, handed_in)
+            package = _caught_import(answer, crash, handed_in)
         if package:
             yield doubt("missing_package", package, f"The code {crash}")
         elif crash.errno in REFUSED:
             yield doubt("confinement", crash.kind, f"The code {crash}")
-    for each in standing.run.script.cells:
+    for each in answer.run.script.cells:
         saved = None if each.index is None else notebook[each.index]
         parsed = saved and saved.run_order and saved.saved_error not in PARSE_ERRORS
-        if parsed and standing.run.did_not_parse(each):
+        if parsed and answer.run.did_not_parse(each):
             for part in each.code.broken:
-                if defines(part, standing.uses):
+                if defines(part, answer.uses):
                     seen = f"Cell {each.number} ran for the student. Here line {part.line}"
                     yield doubt("worked_for_student", "syntax", f"{seen} {part.error}.")
-    failed = [c for c in standing.verdict.checks if c.public and c.status == "failed"]
-    if failed and standing.is_attempted and (line := _saved_pass(standing, notebook)):
+    failed = [c for c in answer.verdict.checks if c.public and c.status == "failed"]
+    if failed and answer.is_attempted and (line := _saved_pass(answer, notebook)):
         yield doubt("worked_for_student", "checks", f"Saved: {line} Here: {failed[0].problem}")
 
 
-def _caught_import(standing: Standing, crash: Crash, handed_in: set[str]) -> str:
+def _caught_import(answer: JudgedAnswer, crash: Crash, handed_in: set[str]) -> str:
     """The absent package that was to give the missing name, in a `try` that hid its error."""
-    cells = (each for each in standing.run.script.cells if crash.missing_name in each.code.binds)
+    cells = (each for each in answer.run.script.cells if crash.missing_name in each.code.binds)
     nodes = (node for each in cells for node in ast.walk(ast.parse(each.code.python)))
     for node in (line for each in nodes if isinstance(each, ast.Try) for line in each.body):
         for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
@@ -157,17 +157,17 @@ def _reaches_out(crash: Crash, scratch_root: Path) -> bool:
     return not within or ".." in path.parts or bool(SIGNALS.search(crash.line))
 
 
-def _saved_pass(standing: Standing, notebook: Cells) -> str:
+def _saved_pass(answer: JudgedAnswer, notebook: Cells) -> str:
     """The line in which the student's last check passed, unless the answer ran again after it."""
     # Every version of the handout's `grader` prints a line of this shape.
-    card = re.compile(rf"^\S {re.escape(standing.question.name)}: (.*)", re.MULTILINE)
+    card = re.compile(rf"^\S {re.escape(answer.question.name)}: (.*)", re.MULTILINE)
     checked: list[tuple[Cell, re.Match[str]]] = [
         (cell, found) for cell in notebook if (found := card.search(cell.saved_text))
     ]
     if not checked:
         return ""
     cell, found = max(reversed(checked), key=lambda each: each[0].run_order)
-    runs = [notebook[each.index].run_order for each in standing.cells if each.index is not None]
+    runs = [notebook[each.index].run_order for each in answer.cells if each.index is not None]
     is_same = not cell.run_order or max(runs, default=0) <= cell.run_order
     passed = found[1].startswith(("passes these checks", "has the right form"))
     return found[0] if passed and is_same else ""

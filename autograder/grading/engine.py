@@ -9,22 +9,18 @@ from autograder.course.assignments import Assignment
 from autograder.course.formats.adopted import Adopted
 from autograder.grading import follow_through as following
 from autograder.grading.adopted.notebooks import grade_adopted
-from autograder.grading.attention import attention_for, limits_met
-from autograder.grading.cells import cell_results
 from autograder.grading.doubts import doubt, doubt_about, in_doubt
+from autograder.grading.execution import examples_of, first_run
 from autograder.grading.judging import Rules, judged
-from autograder.grading.notes import notes
+from autograder.grading.notes import cell_results, find_notices, limits_met, notes
+from autograder.grading.rescues import JudgedAnswer, judge_with_rescues
 from autograder.grading.result import QuestionResult, Result
-from autograder.grading.running.blank import examples_of
-from autograder.grading.running.first_run import first_run
 from autograder.grading.scoring import coded_result, followed_through, with_outputs, written_result
-from autograder.grading.standing import Standing, judge_with_rescues
 from autograder.kit.core.checks import Check
-from autograder.notebooks.cells import Cells
+from autograder.notebooks.cells import Cells, with_linked_pictures
+from autograder.notebooks.recognise import weak_tie
+from autograder.notebooks.script import read_script
 from autograder.sandbox.host.launcher import Sandbox
-from autograder.submissions.pictures import with_linked_pictures
-from autograder.submissions.recognise import weak_tie
-from autograder.submissions.script import read_script
 
 
 def grade(
@@ -60,24 +56,24 @@ def grade(
     rules = Rules(checks, seed, repairs)
     questions = [q for q in assignment.master.questions if only is None or q.name in only]
     coded = [question for question in questions if not question.written]
-    standings, rounds = judge_with_rescues(notebook, plain, coded, partial(judged, rules=rules))
+    answers, rounds = judge_with_rescues(notebook, plain, coded, partial(judged, rules=rules))
     followed = {}
     if follow_through and not public_only:
         # A solution must not get out: by the network, or in a file that a later notebook reads.
         sealed = sandbox.confinement.seccomp and (sandbox.confinement.landlock > 0 or alone)
         unhinted = replace(rules, repairs=False)
-        followed = following.follow_through(standings, beside, unhinted, may_run=sealed)
+        followed = following.follow_through(answers, beside, unhinted, may_run=sealed)
     results = [
         written_result(q, notebook, assignment)
         if q.written
-        else _coded(standings[q.name], followed.get(q.name), notebook, sandbox)
+        else _coded(answers[q.name], followed.get(q.name), notebook, sandbox)
         for q in questions
     ]
     if names := weak_tie(notebook, assignment):
         found = doubt("weak_tie", "", f"It defines {', '.join(f'`{n}`' for n in sorted(names))}.")
         results = [r if r.outcome == "not_graded" else in_doubt(r, found) for r in results]
     # The student sees the last run that a verdict came from, so the page agrees with the score.
-    counted = [each.round for each in standings.values()]
+    counted = [each.round for each in answers.values()]
     shown = max([rounds[0], *counted], key=rounds.index).run
     cells = cell_results(notebook, shown, [index for r in results for index in r.answer_cells])
     results = [
@@ -87,8 +83,8 @@ def grade(
         assignment.name,
         tuple(results),
         str(sandbox.confinement),
-        notes(shown, [each.checkpoints for each in standings.values()]),
-        tuple(attention_for(results, standings, rounds)),
+        notes(shown, [each.checkpoints for each in answers.values()]),
+        tuple(find_notices(results, answers, rounds)),
         cells,
         tuple(dict.fromkeys(chain(limits_met(rounds), *(f.limits_met for f in followed.values())))),
     )
@@ -103,14 +99,17 @@ def _public(checks: Iterable[Check]) -> Iterator[Check]:
 
 
 def _coded(
-    standing: Standing, followed: following.FollowThrough | None, notebook: Cells, sandbox: Sandbox
+    answer: JudgedAnswer,
+    followed: following.FollowThrough | None,
+    notebook: Cells,
+    sandbox: Sandbox,
 ) -> QuestionResult:
-    result = coded_result(standing)
+    result = coded_result(answer)
     if followed:
-        result = followed_through(result, standing.verdict.share, followed)
+        result = followed_through(result, answer.verdict.share, followed)
     if result.outcome not in ("failed", "partial"):
         return result
-    found = doubt_about(standing, notebook, sandbox.folder)
+    found = doubt_about(answer, notebook, sandbox.folder)
     if not found and followed and followed.share is None:
         found = doubt("follow_through", followed.earlier[0], result.message)
     return in_doubt(result, found) if found else result

@@ -12,16 +12,16 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from autograder.course.assignments import Assignment
-from autograder.grading.attention import limits_met
+from autograder.grading.execution import Enough, Execution
 from autograder.grading.judging import Round, Rules
-from autograder.grading.running.execution import Enough, Execution
-from autograder.grading.standing import Standing
+from autograder.grading.notes import limits_met
+from autograder.grading.rescues import JudgedAnswer
 from autograder.kit.protocol.probe import Limit, Stopped
+from autograder.notebooks.answers import answer_cells, defines
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.program import ANY_NAME, WORD, Code, Identifiers, analyse
+from autograder.notebooks.code import ANY_NAME, WORD, Code, Identifiers, analyse
+from autograder.notebooks.script import CodeCell, Script, read_script
 from autograder.sandbox.host.process import StudentProcess
-from autograder.submissions.answers import answer_cells, defines
-from autograder.submissions.script import CodeCell, Script, read_script
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,13 @@ class FollowThrough:
 
 
 def follow_through(
-    standings: Mapping[str, Standing], beside: Mapping[str, bytes], rules: Rules, *, may_run: bool
+    answers: Mapping[str, JudgedAnswer], beside: Mapping[str, bytes], rules: Rules, *, may_run: bool
 ) -> dict[str, FollowThrough]:
-    """`standings` are in the master's order. Questions that use the same slips share a run."""
-    groups: defaultdict[tuple[Standing, ...], list[Standing]] = defaultdict(list)
-    wrong: list[Standing] = []
-    uses: dict[Standing, Identifiers] = {}
-    for each in standings.values():
+    """`answers` are in the master's order. Questions that use the same slips share a run."""
+    groups: defaultdict[tuple[JudgedAnswer, ...], list[JudgedAnswer]] = defaultdict(list)
+    wrong: list[JudgedAnswer] = []
+    uses: dict[JudgedAnswer, Identifiers] = {}
+    for each in answers.values():
         if each.verdict.passed or each.is_faulty or not each.is_attempted:
             continue
         modules = _own_modules(each, beside)
@@ -58,7 +58,7 @@ def follow_through(
     return found
 
 
-def _own_modules(answer: Standing, beside: Mapping[str, bytes]) -> Script:
+def _own_modules(answer: JudgedAnswer, beside: Mapping[str, bytes]) -> Script:
     """The code that was handed in beside the notebook, and that the notebook names."""
     if not (paths := [path for path in beside if path.endswith(".py")]):
         return Script(())
@@ -87,10 +87,10 @@ def _with_imports(assignment: Assignment, solution: Sequence[Code]) -> str:
 
 
 def _slips_behind(
-    answer: Standing, used: Identifiers, wrong: Sequence[Standing]
-) -> tuple[Standing, ...]:
+    answer: JudgedAnswer, used: Identifiers, wrong: Sequence[JudgedAnswer]
+) -> tuple[JudgedAnswer, ...]:
     """The wrong answers that this one uses, and those that their solutions use in turn."""
-    slips: list[Standing] = []
+    slips: list[JudgedAnswer] = []
     for slip in reversed(wrong):
         if slip.names & used and not slip.names & answer.names:
             slips.insert(0, slip)
@@ -100,7 +100,7 @@ def _slips_behind(
 
 
 def _shares(
-    slips: Sequence[Standing], later: Sequence[Standing], rules: Rules
+    slips: Sequence[JudgedAnswer], later: Sequence[JudgedAnswer], rules: Rules
 ) -> tuple[dict[str, float], tuple[Limit, ...]]:
     # Each rescue keeps those before it, so the fullest plan suits all of these questions.
     runs = [each.run for each in (*slips, *later)]
@@ -124,7 +124,7 @@ def _shares(
         run.run(judged)
     shares = {}
     for each in later:
-        again = Standing(each.question, judged)
+        again = JudgedAnswer(each.question, judged)
         if not again.checkpoints.was_judged:
             shares[each.question.name] = 0.0
         # Code that is written for another form of the earlier answer raises only in this run.
@@ -137,7 +137,11 @@ class _WithSolutions(Round):
     """Puts a solution in place each time that the student's code has given its names a value."""
 
     def __init__(
-        self, run: Execution, later: Sequence[Standing], rules: Rules, slips: Sequence[Standing]
+        self,
+        run: Execution,
+        later: Sequence[JudgedAnswer],
+        rules: Rules,
+        slips: Sequence[JudgedAnswer],
     ) -> None:
         super().__init__(run, [each.question for each in later], rules)
         self._slips = slips
@@ -154,7 +158,7 @@ class _WithSolutions(Round):
             if changed & slip.names or (ANY_NAME in changed and not slip.cells):
                 self._put_in_place(process, slip)
         super().after_step(process, position)
-        if all(each.is_settled for each in self.checkpoints.values()):
+        if all(each.is_final for each in self.checkpoints.values()):
             raise Enough
 
     def after_cell(self, process: StudentProcess, cell: CodeCell) -> None:
@@ -162,7 +166,7 @@ class _WithSolutions(Round):
             if any(defines(part, slip.names) for part in cell.code.broken):
                 self._put_in_place(process, slip)
 
-    def _put_in_place(self, process: StudentProcess, slip: Standing) -> None:
+    def _put_in_place(self, process: StudentProcess, slip: JudgedAnswer) -> None:
         source = _with_imports(self.assignment, _solution(self.assignment, slip.question.name))
         try:
             process.put_in_place(source, slip.names)

@@ -1,15 +1,18 @@
-"""Tell the student of the accidents in their notebook."""
+"""Describe a run: its cells, notes on accidents for the student, and notices for the TA."""
 
 import builtins
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from autograder.grading.checkpoints import Checkpoints
-from autograder.grading.running.execution import Execution
-from autograder.grading.running.plan import Rescue
-from autograder.grading.running.transcript import Place
+from autograder.grading.execution import Execution, Place, Rescue
+from autograder.grading.judging import Checkpoints, Round
+from autograder.grading.rescues import JudgedAnswer
+from autograder.grading.result import CellResult, Notice, Output, QuestionResult
 from autograder.kit.protocol.error_hints import hint_for
+from autograder.kit.protocol.probe import Limit
+from autograder.notebooks.answers import is_handed_out
+from autograder.notebooks.cells import Cell, Cells
+from autograder.notebooks.script import CodeCell
 from autograder.sandbox.wire.messages import Remark
-from autograder.submissions.script import CodeCell
 
 MAX_NOTES = 15
 TAKEN_NAMES = frozenset(name for name in dir(builtins) if not name.startswith("_")) | {"grader"}
@@ -125,3 +128,86 @@ def _on_questions(questions: Sequence[Checkpoints], run: Execution) -> Iterator[
             )
         if each.passed_late:
             yield f"`{each.question}` works only after a cell below it has run. Move that cell up."
+
+
+NEVER_INSTALLED = {"google"}
+
+
+def find_notices(
+    results: Sequence[QuestionResult], answers: Mapping[str, JudgedAnswer], rounds: Sequence[Round]
+) -> Iterator[Notice]:
+    if results and all(result.outcome == "not_attempted" for result in results):
+        yield Notice("untouched", "The handout is untouched: no question is attempted.")
+    for result in results:
+        if (
+            result.written
+            and result.score is None
+            and not (result.answer or result.answer_cells or result.doubt)
+        ):
+            text = f"`{result.name}`: look for it in the notebook."
+            yield Notice("answer_not_found", text, (result.name,))
+    needs = {
+        each.name: each.doubt.subject
+        for each in results
+        if each.doubt and each.doubt.cause == "missing_package"
+    }
+    for package in sorted(set(needs.values()) - NEVER_INSTALLED):
+        held_up = tuple(name for name in needs if needs[name] == package)
+        yield Notice("package", f"To allow `{package}`, install it and grade again.", held_up)
+    for question, fault in {q: f for each in rounds for q, f in each.faults.items()}.items():
+        yield Notice("fault", f"A check of `{question}` broke: {fault}")
+    for question, each in answers.items():
+        verdict = each.verdict
+        if verdict.cause == "limit" and verdict.failure:
+            yield Notice("limit", verdict.failure.problem)
+        if verdict.passed and verdict.few_draws:
+            yield Notice("few_draws", f"`{question}` passed, but {verdict.few_draws[-1]}")
+    for place, stop in list(rounds[-1].run.dropped.items())[:3]:
+        yield Notice("limit", f"{place.where.capitalize()} {stop.what}, and was left out.")
+
+
+def limits_met(rounds: Sequence[Round]) -> tuple[Limit, ...]:
+    met = [limit for each in rounds for limit in each.limits_met]
+    stops = [stop.limit for each in rounds for stop in each.run.dropped.values()]
+    return tuple(dict.fromkeys(filter(None, [*met, *stops])))
+
+
+# For the Markdown of one notebook, with its pasted pictures.
+MAX_MARKDOWN_CHARACTERS = 20_000_000
+LEFT_OUT = "Cut short: a notebook's text and pictures are kept up to 20 million characters."
+NOT_DRAWN = "Cut short: this cell's plots took too long to draw."
+
+
+def cell_results(notebook: Cells, run: Execution, first: Sequence[int]) -> tuple[CellResult, ...]:
+    """One for each cell of the notebook. Those at `first` hold answers, and get room first."""
+    code = {cell.index: cell for cell in run.script.cells if cell.number}
+    results = {i: _code(cell, notebook[i].id, run) for i, cell in code.items() if i is not None}
+    prose = [i for i in dict.fromkeys([*first, *range(len(notebook))]) if i not in results]
+    results |= zip(prose, _markdown([notebook[i] for i in prose], run), strict=True)
+    return tuple(results[index] for index in range(len(notebook)))
+
+
+def _code(cell: CodeCell, cell_id: str, run: Execution) -> CellResult:
+    errors = cell_errors(cell, run)[:MAX_NOTES]
+    if cell in run.drawn and not errors:
+        outputs = run.drawn[cell]
+    else:
+        shown = run.transcript.outputs.get(cell, ())
+        outputs = tuple(Output(each.kind, each.data, each.cut) for each in shown)
+    if cell in run.unrendered:
+        outputs += (Output("stderr", {"text/plain": NOT_DRAWN}),)
+    return CellResult(cell.number, cell.source, outputs, tuple(errors), cell.unchanged, id=cell_id)
+
+
+def _markdown(cells: Sequence[Cell], run: Execution) -> Iterator[CellResult]:
+    room = MAX_MARKDOWN_CHARACTERS
+    for cell in cells:
+        source, pictures = cell.source[:room], {}
+        room -= len(source)
+        for name, bundle in cell.attachments.items():
+            if (size := len(name) + sum(map(len, [*bundle, *bundle.values()]))) <= room:
+                pictures[name] = bundle
+                room -= size
+        errors = () if (source, pictures) == (cell.source, cell.attachments) else (LEFT_OUT,)
+        unchanged = is_handed_out(cell, run.setting.assignment)
+        yield CellResult(0, source, (), errors, unchanged, False, cell.id, pictures)

@@ -89,7 +89,7 @@ class CellResult:
 
 
 @dataclass(frozen=True)
-class Attention:
+class Notice:
     """Something that a TA should look at."""
 
     kind: Literal[
@@ -114,7 +114,7 @@ class Result:
     confinement: str
     # Accidents in the notebook that the student should know of, in plain words.
     notes: tuple[str, ...] = ()
-    attention: tuple[Attention, ...] = ()
+    attention: tuple[Notice, ...] = ()
     cells: tuple[CellResult, ...] = ()
     # The limits that stopped any of the student's code.
     limits_met: tuple[Limit, ...] = ()

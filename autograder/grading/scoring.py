@@ -10,10 +10,10 @@ from autograder.course.question import Question
 from autograder.grading.doubts import doubt, in_doubt
 from autograder.grading.follow_through import FollowThrough
 from autograder.grading.notes import RESCUE_NOTES, cell_errors, syntax_errors
+from autograder.grading.rescues import JudgedAnswer
 from autograder.grading.result import CellResult, Outcome, QuestionResult
-from autograder.grading.standing import Standing
+from autograder.notebooks.answers import own_writing, pictures_digest, unclaimed_writing
 from autograder.notebooks.cells import Cells
-from autograder.submissions.answers import own_writing, pictures_digest, unclaimed_writing
 
 MAX_ANSWER_CHARACTERS = 20_000
 # Where an object lies in memory, as the last line of a plot shows it.
@@ -64,10 +64,10 @@ def with_outputs(result: QuestionResult, cells: Sequence[CellResult]) -> Questio
     return replace(result, pictures_digest=":".join(hashlib.sha256(it).hexdigest() for it in parts))
 
 
-def coded_result(standing: Standing) -> QuestionResult:
-    question, verdict = standing.question, standing.verdict
+def coded_result(answer: JudgedAnswer) -> QuestionResult:
+    question, verdict = answer.question, answer.verdict
     # Marks are bound to this text, so code that only a rescue found is not part of it.
-    code = "\n\n".join(cell.source for cell in standing.cells if cell.number)
+    code = "\n\n".join(cell.source for cell in answer.cells if cell.number)
     result = QuestionResult(
         question.name,
         question.points,
@@ -75,18 +75,18 @@ def coded_result(standing: Standing) -> QuestionResult:
         "not_graded",
         FAULT,
         answer=code[:MAX_ANSWER_CHARACTERS],
-        answer_cells=tuple(cell.index for cell in standing.cells if cell.index is not None),
+        answer_cells=tuple(cell.index for cell in answer.cells if cell.index is not None),
         bonus=question.bonus,
-        live=question.name in standing.round.assignment.master.tests,
+        live=question.name in answer.round.assignment.master.tests,
     )
-    if standing.is_faulty:
+    if answer.is_faulty:
         return result
     result = replace(result, score=round(question.points * verdict.share, 4))
     if (failure := verdict.failure) is None:
-        done = [RESCUE_NOTES[rescue] for rescue in standing.run.plan.rescues]
+        done = [RESCUE_NOTES[rescue] for rescue in answer.run.plan.rescues]
         message = " ".join(["All checks passed.", *done])
         return replace(result, outcome="passed", message=message, checks=verdict.checks)
-    errors = [error for cell in standing.cells for error in cell_errors(cell, standing.run)]
+    errors = [error for cell in answer.cells for error in cell_errors(cell, answer.run)]
     if verdict.cause in ("absent", "stub") and errors and not verdict.share:
         # The error is why there is no answer to check, so it is the message.
         advice = f"So `{question.name}` could not be checked. Mend that line and run the cell."
@@ -94,7 +94,7 @@ def coded_result(standing: Standing) -> QuestionResult:
     if verdict.cause == "stub" and not verdict.share:
         message = "Not attempted: the `...` is still there."
         return replace(result, outcome="not_attempted", message=message)
-    syntax = [error for cell in standing.cells for error in syntax_errors(cell, standing.run)]
+    syntax = [error for cell in answer.cells for error in syntax_errors(cell, answer.run)]
     outcome: Outcome = "partial" if verdict.share else "failed"
     message = " ".join([*syntax[:1], failure.message])
     return replace(

@@ -18,7 +18,7 @@ from autograder.cli import app
 from autograder.errors import UserError
 from autograder.grading.engine import grade
 from autograder.notebooks.cells import read_notebook
-from autograder.submissions.recognise import recognise
+from autograder.notebooks.recognise import recognise
 from tests.authoring.draft import EXAMPLE, MODEL_ANSWER, Draft, snapshot
 from tests.kit.jupyter.kernel import make_environment, start_kernel
 

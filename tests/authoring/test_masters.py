@@ -6,7 +6,7 @@ import jupytext
 import pytest
 
 from autograder.authoring.answers import solved
-from autograder.notebooks.written import PLACEHOLDER
+from autograder.notebooks.cells import PLACEHOLDER
 from tests.authoring.draft import ANSWER, EXAMPLE, PROSE, WRITTEN_PROMPT, python, raw
 
 BEGIN, END, END_QUESTION = raw("# BEGIN SOLUTION"), raw("# END SOLUTION"), raw("# END QUESTION")

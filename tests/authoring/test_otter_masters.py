@@ -15,10 +15,10 @@ from autograder.classroom.results.stored_json import to_json
 from autograder.course.assignments import Course
 from autograder.errors import UserError
 from autograder.gradescope.bundle import write_bundles
-from autograder.gradescope.contents import Container
+from autograder.gradescope.upload import Container
 from autograder.grading.engine import grade
 from autograder.notebooks.cells import Cell
-from autograder.submissions.recognise import recognise
+from autograder.notebooks.recognise import recognise
 from tests.authoring import otter_master
 from tests.authoring.otter_master import question
 from tests.grading.adopted.made_up import SECRET, cell, scores

@@ -13,7 +13,7 @@ from autograder.authoring.scaffold import start_assignment
 from autograder.cli import app
 from autograder.errors import UserError
 from autograder.grading.engine import grade
-from autograder.submissions.recognise import recognise
+from autograder.notebooks.recognise import recognise
 from tests.authoring.draft import PROSE, WRITTEN_PROMPT, snapshot
 from tests.support import CORE, ROOT, smac, smac_afresh
 

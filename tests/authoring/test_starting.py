@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from autograder.authoring.answers import solved
 from autograder.authoring.scaffold import start_assignment
 from autograder.cli import app
-from autograder.submissions.recognise import recognise
+from autograder.notebooks.recognise import recognise
 from tests.authoring.draft import snapshot
 from tests.support import CORE, ROOT
 

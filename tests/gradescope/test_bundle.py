@@ -10,10 +10,8 @@ from packaging.utils import canonicalize_name
 
 from autograder.course.assignments import Course
 from autograder.errors import UserError
-from autograder.gradescope.bundle import write_bundles
-from autograder.gradescope.contents import Container, read_contents
-from autograder.gradescope.requirements import pinned_requirements
-from autograder.gradescope.upload import read_upload
+from autograder.gradescope.bundle import pinned_requirements, write_bundles
+from autograder.gradescope.upload import Container, read_contents, read_upload
 from autograder.notebooks.cells import Unreadable
 from tests.authoring import otter_master
 from tests.support import COURSE, ROOT, code, copy_course, replace_in, save, smac, worked

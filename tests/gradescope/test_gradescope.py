@@ -11,7 +11,7 @@ from otter.api import grade_submission
 
 from autograder.course.assignments import Course
 from autograder.gradescope.bundle import write_bundles
-from autograder.gradescope.contents import Container
+from autograder.gradescope.upload import Container
 from tests.gradescope.layout import KERNELS, Graded
 from tests.support import (
     AMPLE_TIME,

@@ -14,7 +14,7 @@ from otter.run.run_autograder.utils import OtterRuntimeError
 
 from autograder.course.assignments import Course
 from autograder.gradescope.bundle import write_bundles
-from autograder.gradescope.contents import Container
+from autograder.gradescope.upload import Container
 from tests.gradescope.test_rules import ANSWERS
 from tests.support import code, copy_course, notebook_text, replace_in, save, worked
 

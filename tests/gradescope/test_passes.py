@@ -8,11 +8,10 @@ import psutil
 import pytest
 
 from autograder.course.assignments import Course
-from autograder.gradescope import memory, results
-from autograder.gradescope.contents import Container
-from autograder.gradescope.passes import OUT_OF_MEMORY, OUT_OF_TIME, Deadlines, grade_in_time
-from autograder.gradescope.upload import Upload
-from autograder.sandbox.confinement.footprint import held_bytes
+from autograder.gradescope import results, run
+from autograder.gradescope.run import OUT_OF_MEMORY, OUT_OF_TIME, Deadlines, grade_in_time
+from autograder.gradescope.upload import Container, Upload
+from autograder.sandbox.wire.limits import held_bytes
 from tests.support import AMPLE_TIME, COURSE, copy_course, replace_in, worked
 
 ENDLESS = "def gauss_sum(n):\n    while True:\n        pass"
@@ -30,8 +29,8 @@ def only_what_grading_adds(monkeypatch):
         with suppress(ProcessLookupError):
             return pid not in before and os.getpgid(pid) != os.getpgrp()
 
-    monkeypatch.setattr(memory, "held_bytes", lambda pids: held_bytes(set(filter(is_added, pids))))
-    monkeypatch.setattr(memory, "KILL_COUNTS", ())
+    monkeypatch.setattr(run, "held_bytes", lambda pids: held_bytes(set(filter(is_added, pids))))
+    monkeypatch.setattr(run, "KILL_COUNTS", ())
 
 
 def scored(sandbox, cells, usual=AMPLE, hurried=AMPLE, memory_mb=768, course=COURSE):
@@ -66,7 +65,7 @@ def test_an_answer_that_needs_more_memory_is_in_doubt_until_the_container_has_it
 
 def test_the_total_is_bounded_where_no_one_process_passes_its_limit(sandbox, monkeypatch, tmp_path):
     course = Course(copy_course(tmp_path, ["gauss_sums"], **AMPLE_TIME))
-    monkeypatch.setattr(memory, "SPARE_MB", 768 - 200)
+    monkeypatch.setattr(run, "SPARE_MB", 768 - 200)
     holds = "import time\ndef gauss_sum(n):\n    if n > 2000:\n        held = np.ones(250 * 2**17)\n        time.sleep(99)\n    return n * (n + 1) // 2"
     assert_only_gauss_sum_is_held_up(
         scored(sandbox, worked("gauss_sums", gauss_sum=holds), course=course), OUT_OF_MEMORY
@@ -75,8 +74,8 @@ def test_the_total_is_bounded_where_no_one_process_passes_its_limit(sandbox, mon
 
 def test_a_process_that_the_kernel_ended_is_noticed(sandbox, monkeypatch, tmp_path):
     (events := tmp_path / "memory.events").write_text("max 5\noom_kill 1\n")
-    monkeypatch.setattr(memory, "KILL_COUNTS", (events, tmp_path / "missing"))
-    guard = memory.MemoryGuard(Container(600, 768), sandbox)
+    monkeypatch.setattr(run, "KILL_COUNTS", (events, tmp_path / "missing"))
+    guard = run.MemoryGuard(Container(600, 768), sandbox)
     events.write_text("max 90\noom_kill 1\n")
     assert not guard.ran_short
     events.write_text("max 90\noom_kill 2\n")

@@ -1,6 +1,6 @@
 import pytest
 
-from autograder.grading.running.execution import Execution
+from autograder.grading.execution import Execution
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 
 from autograder.grading.scoring import written_result
 from autograder.notebooks.cells import Cell, read_notebook
-from autograder.submissions.recognise import assignments_in
+from autograder.notebooks.recognise import assignments_in
 from tests.grading.notebooks import GAUSS, WRONG_GAUSS, changed, graded, lost, question
 from tests.support import COURSE, ROOT, code, notebook_text, position, worked
 

@@ -7,10 +7,9 @@ from autograder.course.assignments import Course
 from autograder.grading.result import CellResult, Output, QuestionResult
 from autograder.grading.scoring import with_outputs
 from autograder.kit.protocol.probe import Stopped
-from autograder.notebooks.cells import Cell
-from autograder.notebooks.written import answer_cell_id
+from autograder.notebooks.cells import Cell, answer_cell_id
+from autograder.notebooks.recognise import recognise
 from autograder.sandbox.host.process import StudentProcess
-from autograder.submissions.recognise import recognise
 from tests.grading.notebooks import graded, question
 from tests.support import COURSE, code, copy_course, position, replace_in, worked
 

@@ -10,7 +10,7 @@ from autograder.kit.core.checks import run_checks
 from autograder.kit.core.student import Judging
 from autograder.kit.inspection.inspector import Inspector
 from autograder.kit.protocol.probe import Lookup
-from autograder.sandbox.host.probe import RemoteProbe
+from autograder.sandbox.host.process import RemoteProbe
 from autograder.sandbox.wire.codec import decode, decode_from_grader, encode
 
 IMPORTS = (

@@ -10,7 +10,7 @@ from itertools import zip_longest
 
 from autograder.authoring.audit.edits import Edit, but, called, edits
 from autograder.authoring.audit.findings import ChangedAnswer, ChangeKind
-from autograder.notebooks.syntax import parse_cell
+from autograder.notebooks.code import parse_cell
 
 # Nothing inside these bears on a result: looks, seeds and types.
 LOOKS = {

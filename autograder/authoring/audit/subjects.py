@@ -15,9 +15,8 @@ from autograder.course.cache import Slot, digest, sources
 from autograder.course.check_files import load_module
 from autograder.course.master_cells import read_cells
 from autograder.errors import UserError
-from autograder.notebooks.cells import Cell, Cells
-from autograder.notebooks.program import ANY_NAME, analyse
-from autograder.notebooks.written import answer_cell_id
+from autograder.notebooks.cells import Cell, Cells, answer_cell_id
+from autograder.notebooks.code import ANY_NAME, analyse
 
 
 @dataclass(frozen=True, eq=False)

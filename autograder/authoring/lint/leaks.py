@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 
 from autograder.course.master import Master
 from autograder.course.master_cells import MasterCell
-from autograder.notebooks.syntax import parse_cell
+from autograder.notebooks.code import parse_cell
 
 MARKERS = (
     "SOLUTION",

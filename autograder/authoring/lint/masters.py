@@ -10,8 +10,8 @@ from autograder.authoring.scaffold import NAME_RULE, is_assignment_name
 from autograder.course.master import Master
 from autograder.course.master_cells import MasterCell
 from autograder.course.question import Question
-from autograder.notebooks.syntax import parse_cell
-from autograder.notebooks.written import PLACEHOLDER
+from autograder.notebooks.cells import PLACEHOLDER
+from autograder.notebooks.code import parse_cell
 
 STUDENTS_LACK = ("smac", "autograder", "otter")
 GRADER_METHODS = ("check", "check_all", "hint", "slider")

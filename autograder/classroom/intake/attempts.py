@@ -13,7 +13,7 @@ from autograder.classroom.intake.merging import merge
 from autograder.classroom.intake.students import Notebooks, lms_student, plain_students
 from autograder.classroom.results.records import Attempt, FileRecord, Lms, bare
 from autograder.classroom.results.store import Store
-from autograder.submissions.findings import Finding, failures
+from autograder.notebooks.files import Finding, failures
 
 NOT_USED = {
     "junk": "Made by a program, not by the student.",

@@ -14,9 +14,8 @@ from typing import IO
 
 from autograder.classroom.lms.labels import FEEDBACK_COMMENT
 from autograder.course.assignments import Course
+from autograder.notebooks.files import JUNK, MEANT_TO_BE_GRADED, File, choose, members, survey
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
-from autograder.submissions.files import File, members
-from autograder.submissions.findings import JUNK, MEANT_TO_BE_GRADED, choose, survey
 
 # What one student adds to tell their own files apart.
 LABELS = (

@@ -16,8 +16,15 @@ from autograder.classroom.results import store
 from autograder.classroom.results.records import Person
 from autograder.course.assignments import Course
 from autograder.errors import UserError
-from autograder.submissions.files import File, file_at, files_in, leaves_its_folder, printable
-from autograder.submissions.findings import DEEPEST_ZIP, JUNK
+from autograder.notebooks.files import (
+    DEEPEST_ZIP,
+    JUNK,
+    File,
+    file_at,
+    files_in,
+    leaves_its_folder,
+    printable,
+)
 
 ABOUT_THE_CLASS = re.compile(r"readme(\.md|\.txt)?|index\.html|submission_metadata\.yml", re.I)
 # What a TA keeps beside a download: a gradebook, a worksheet, a list of groups.

@@ -18,9 +18,8 @@ from autograder.classroom.workers import WorkerFailure, in_workers
 from autograder.course.assignments import PACKAGE, Course
 from autograder.course.formats.adopted import Adopted
 from autograder.notebooks.cells import Unreadable
+from autograder.notebooks.files import File, Finding, failures, file_of, files_beside, survey
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
-from autograder.submissions.files import File
-from autograder.submissions.findings import Finding, failures, file_of, files_beside, survey
 
 # No notebook reads these, and next week's beside this week's must not make a new attempt of it.
 NOT_FOR_THE_NOTEBOOK = re.compile(r"\.(ipynb(\.json|\.txt)?|pdf|docx)$", re.I)

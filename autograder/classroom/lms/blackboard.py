@@ -12,7 +12,7 @@ from autograder.classroom.lms.gradebook import Column, Gradebook, GradebookForma
 from autograder.classroom.lms.labels import Label, Labels, by_folder
 from autograder.classroom.results.records import Person
 from autograder.notebooks.cells import Unreadable
-from autograder.submissions.files import File
+from autograder.notebooks.files import File
 
 NAME = re.compile(
     r"(?:^|/)(?P<who>[^/]+_[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt$|_(?P<file>.+))",

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from autograder.classroom.lms.gradebook import Column, Gradebook, GradebookFormat
 from autograder.classroom.lms.labels import Label, Labels, by_folder, iso_time
 from autograder.classroom.results.records import Person
-from autograder.submissions.files import File
+from autograder.notebooks.files import File
 
 NAME = re.compile(
     r"(?:^|/)(?P<id>\d+)-\d+ ?- (?P<name>[^/]+?) ?- (?P<day>[^/]*?\b\d{4}\b[^/]*?),? "

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from autograder.classroom.lms.gradebook import Column, Gradebook, GradebookFormat, plain
 from autograder.classroom.lms.labels import Label, Labels, Matches, by_folder
 from autograder.classroom.results.records import Person
-from autograder.submissions.files import File
+from autograder.notebooks.files import File
 
 NAME = re.compile(
     r"(?:^|/)(?:(?P<anon_late>LATE_)?(?P<anon>anon_[A-Za-z0-9]{5})"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from autograder.classroom.lms import blackboard, brightspace, canvas, gradescope, moodle, nbgrader
 from autograder.classroom.lms.labels import Label
-from autograder.submissions.files import File
+from autograder.notebooks.files import File
 
 # The first to know a name has the file, so the loosest pattern comes last.
 READERS = (

@@ -10,7 +10,7 @@ from autograder.classroom.lms.labels import Label, Labels, iso_time
 from autograder.classroom.results.records import Person
 from autograder.errors import UserError
 from autograder.notebooks.cells import Unreadable
-from autograder.submissions.files import File
+from autograder.notebooks.files import File
 
 INDEX = "submission_metadata.yml"
 # Only the first such folder counts: an index inside a submission is a student's file.

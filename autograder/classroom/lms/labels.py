@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from dateutil import parser as dates
 
 from autograder.classroom.results.records import Person
-from autograder.submissions.files import File
-from autograder.submissions.findings import JUNK
+from autograder.notebooks.files import JUNK, File
 
 # Marks the zips that export writes, whose files are named just as a download's are.
 FEEDBACK_COMMENT = b"Feedback from course staff, written by smac export."

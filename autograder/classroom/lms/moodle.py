@@ -14,7 +14,7 @@ from autograder.classroom.lms.labels import Label, Labels, by_folder
 from autograder.classroom.lms.table import Row
 from autograder.classroom.results.records import Person, bare
 from autograder.errors import UserError
-from autograder.submissions.files import File
+from autograder.notebooks.files import File
 
 NAME = re.compile(
     r"(?:^|/)(?P<name>[^/]+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.*)", re.S

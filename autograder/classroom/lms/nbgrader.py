@@ -10,7 +10,7 @@ from dateutil import tz
 from autograder.classroom.lms.labels import Label, Labels
 from autograder.classroom.results.records import Person
 from autograder.notebooks.cells import Unreadable
-from autograder.submissions.files import File
+from autograder.notebooks.files import File
 
 # Deeper than this, it is a file in some student's folder of an LMS's download.
 STAMP = re.compile(r"(?P<folder>(?:.*/)?submitted/)?(?P<student>[^/]+)/[^/]+/timestamp\.txt")

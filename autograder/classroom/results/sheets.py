@@ -8,7 +8,8 @@ from autograder.classroom.results.marks import Mark, open_marks, read_marks
 from autograder.classroom.results.records import AssignmentInfo, Person, Submission
 from autograder.classroom.results.scores import Score, final_score
 from autograder.classroom.results.store import Store
-from autograder.grading.result import Attention, QuestionResult, Result
+from autograder.grading.result import Notice as Attention
+from autograder.grading.result import QuestionResult, Result
 
 UNFINISHED = "Grading has not reached this notebook. Run the same `smac grade` command again."
 FAILED = "The grader could not finish this notebook. This is not a zero; the staff have been told."

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from autograder.course.assignments import Assignment, software_fingerprint
 from autograder.course.master import Master
 from autograder.notebooks.cells import Cell, Cells
-from autograder.notebooks.program import Identifiers
+from autograder.notebooks.code import Identifiers
 
 if TYPE_CHECKING:
     from autograder.kit.core.checks import Check

@@ -23,7 +23,7 @@ from autograder.errors import UserError
 from autograder.kit.core.live import Case, LiveTest
 from autograder.kit.protocol.live import CaseCode
 from autograder.notebooks.cells import Cell, cells_of
-from autograder.notebooks.program import analyse
+from autograder.notebooks.code import analyse
 
 AUTOTEST = re.compile(r"^\s*#+ *(HASHED )?AUTOTEST\b", re.MULTILINE)
 

@@ -18,7 +18,7 @@ from autograder.course.formats.python_names import LIBRARY_NAMES, names_used
 from autograder.errors import UserError
 from autograder.kit.core.live import Case, LiveTest
 from autograder.kit.protocol.live import CaseCode, DeclaredCase
-from autograder.notebooks.program import Identifiers, analyse
+from autograder.notebooks.code import Identifiers, analyse
 
 SETTINGS = frozenset({"OK_FORMAT", "test", "name", "points", "all_or_nothing"})
 

@@ -7,8 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from autograder.notebooks.program import Identifiers, analyse
-from autograder.notebooks.syntax import parse_cell
+from autograder.notebooks.code import Identifiers, analyse, parse_cell
 
 # Tests use these, but they are no question's answer.
 LIBRARY_NAMES = frozenset(

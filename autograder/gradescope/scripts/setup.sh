@@ -19,4 +19,4 @@ $uv pip install --python $python --no-deps --no-index ./smac_autograder-*.whl
 
 chmod -R go+rX /opt/smac
 chmod go-rwx /autograder /opt/smac/env/lib/python*/site-packages/{smac,autograder}
-$python -I -m autograder.gradescope.rehearsal /autograder
+$python -I -m autograder.gradescope.run /autograder --rehearse

@@ -5,8 +5,8 @@ from dataclasses import replace
 from autograder.course.question import Question
 from autograder.grading.result import Outcome, QuestionResult
 from autograder.grading.scoring import MAX_ANSWER_CHARACTERS, NOT_FOUND, TO_MARK
+from autograder.notebooks.answers import pictures_digest
 from autograder.submissions.adopted.restoring import Restored
-from autograder.submissions.answers import pictures_digest
 
 AS_HANDED_OUT = "Not attempted: the cell is as it was handed out."
 NO_POINTS = "This is worth no points, so it is not marked."

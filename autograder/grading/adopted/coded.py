@@ -7,15 +7,16 @@ from pathlib import Path
 
 from autograder.grading.adopted.rounds import LiveRound
 from autograder.grading.doubts import doubt, doubt_about, in_doubt
+from autograder.grading.execution import Execution
 from autograder.grading.notes import RESCUE_NOTES
+from autograder.grading.rescues import JudgedAnswer as Standing
+from autograder.grading.rescues import judge_with_rescues
 from autograder.grading.result import Doubt, QuestionResult
-from autograder.grading.running.execution import Execution
 from autograder.grading.scoring import coded_result
-from autograder.grading.standing import Standing, judge_with_rescues
 from autograder.kit.core.live import verdict_of
 from autograder.kit.protocol.live import Accident, CaseRun
 from autograder.notebooks.cells import Cells
-from autograder.notebooks.program import analyse
+from autograder.notebooks.code import analyse
 
 ACCIDENTS: dict[Accident, str] = {
     "numpy_repr": "A value is right, and only NumPy's way of printing it differs, as `np.True_` "

@@ -10,15 +10,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from autograder.grading.running.examples import DRAWS
-from autograder.grading.running.execution import Execution
+from autograder.grading.execution import DRAWS, Execution
 from autograder.kit.core.live import CaseRuns, LiveTest, run_cases
 from autograder.kit.protocol.probe import Stopped
-from autograder.notebooks.program import WORD
-from autograder.sandbox.host.probe import NotebookLost
-from autograder.sandbox.host.process import Link, StudentProcess
+from autograder.notebooks.code import WORD
+from autograder.notebooks.script import CodeCell
+from autograder.sandbox.host.process import Link, NotebookLost, StudentProcess
 from autograder.sandbox.wire.messages import Effects
-from autograder.submissions.script import CodeCell
 
 # About what a new fork costs.
 QUICK_SECONDS = 0.025

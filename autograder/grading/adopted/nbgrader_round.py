@@ -6,15 +6,15 @@ from dataclasses import replace
 from autograder.course.formats.adopted import SourceNotebook
 from autograder.grading.adopted.copies import Fork
 from autograder.grading.adopted.rounds import LiveRound
+from autograder.grading.execution import Execution
 from autograder.grading.notes import cell_errors
-from autograder.grading.running.execution import Execution
 from autograder.kit.core.live import CaseRuns, LiveTest
 from autograder.kit.core.verdict import Verdict
 from autograder.kit.protocol.live import CaseRun
 from autograder.kit.protocol.probe import Stopped, out_of_time
-from autograder.notebooks.program import WORD, analyse
+from autograder.notebooks.code import WORD, analyse
+from autograder.notebooks.script import CodeCell, Script
 from autograder.sandbox.host.process import StudentProcess
-from autograder.submissions.script import CodeCell, Script
 
 ONLY_HIDDEN = "The lines of this test that you were given pass, but its hidden lines do not."
 

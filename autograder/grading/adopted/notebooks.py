@@ -15,20 +15,18 @@ from autograder.grading.adopted.by_hand import hand_marked
 from autograder.grading.adopted.coded import Judged, judge
 from autograder.grading.adopted.otter_round import OtterRound
 from autograder.grading.adopted.shared_folder import SharingRound, SharingSetting, Written, as_file
-from autograder.grading.attention import attention_for, limits_met
-from autograder.grading.cells import cell_results
 from autograder.grading.doubts import doubt, in_doubt
-from autograder.grading.notes import notes
-from autograder.grading.result import Attention, CellResult, QuestionResult, Result
-from autograder.grading.running.blank import examples_of
-from autograder.grading.running.execution import Execution
-from autograder.grading.running.first_run import first_run
+from autograder.grading.execution import Execution, examples_of, first_run
+from autograder.grading.notes import cell_results, limits_met, notes
+from autograder.grading.notes import find_notices as attention_for
+from autograder.grading.result import CellResult, QuestionResult, Result
+from autograder.grading.result import Notice as Attention
 from autograder.grading.scoring import with_outputs
 from autograder.notebooks.cells import Cell, Cells, Unreadable, read_notebook
+from autograder.notebooks.script import Script, read_script
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.submissions.adopted.matching import SURE, likeness, source_of
 from autograder.submissions.adopted.restoring import restore
-from autograder.submissions.script import Script, read_script
 
 Beside = Mapping[str, bytes]
 

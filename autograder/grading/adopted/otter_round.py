@@ -4,11 +4,11 @@ from autograder.course.formats.adopted import OtterAssignment
 from autograder.course.question import Seeding
 from autograder.grading.adopted.copies import Fork, OutOfStep
 from autograder.grading.adopted.rounds import LiveRound
-from autograder.grading.running.execution import Restart
+from autograder.grading.execution import Restart
 from autograder.kit.core.live import CaseRuns, LiveTest, run_cases
 from autograder.kit.protocol.live import CaseRun
+from autograder.notebooks.script import CodeCell
 from autograder.sandbox.host.process import StudentProcess
-from autograder.submissions.script import CodeCell
 
 LATE = "It works only after a cell below its `grader.check` has run. Move that cell up."
 

@@ -11,8 +11,7 @@ from typing import Self
 
 from autograder.disk import LITTER, Files
 from autograder.grading.adopted.nbgrader_round import NbgraderRound
-from autograder.grading.running.execution import Execution
-from autograder.grading.running.plan import Setting
+from autograder.grading.execution import Execution, Setting
 from autograder.kit.protocol.probe import Stopped
 from autograder.notebooks.cells import Cells
 from autograder.sandbox.host.process import StudentProcess

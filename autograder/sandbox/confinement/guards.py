@@ -1,16 +1,71 @@
-"""Choose how student code is confined, and confine a process."""
+"""Choose how student code is confined, prove that it holds, and confine a process."""
 
 import ctypes
 import os
+import site
 import stat
 import sys
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.errors import UserError
 from autograder.sandbox.confinement import syscalls
-from autograder.sandbox.confinement.readable import own_folders
+
+SYSTEM = (
+    *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec"),
+    *("/usr/local/bin", "/usr/local/lib", "/usr/share/fonts", "/usr/share/zoneinfo"),
+    *("/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types", "/dev/urandom", "/dev/random"),
+    *("/dev/zero", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
+)
+OWN_PACKAGES = ("smac", "autograder")
+
+
+def own_folders() -> list[Path]:
+    """The reference functions and the grader, which holds the packaged course."""
+    return [Path(__file__).resolve().parents[3] / name for name in OWN_PACKAGES]
+
+
+def library_roots() -> list[Path]:
+    """An editable install puts a whole repository on the path; only real library folders count."""
+    prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
+    python = [
+        prefix / name for prefix in prefixes for name in ("bin", "lib", "lib64", "pyvenv.cfg")
+    ]
+    packages = [path for path in sys.path if Path(path).name in ("site-packages", "dist-packages")]
+    found = {
+        Path(str(path)).resolve() for path in (*SYSTEM, *python, *site.getsitepackages(), *packages)
+    }
+    return sorted(path for path in found if path.exists() and found.isdisjoint(path.parents))
+
+
+def readable_paths(roots: list[Path], private: Iterable[Path]) -> list[Path]:
+    """Landlock can only allow, so a folder that holds something private is allowed entry by entry."""
+    copies = [
+        folder / name
+        for root in roots
+        for folder in (root, *root.glob("python*/*-packages"))
+        for name in OWN_PACKAGES
+        if (folder / name).exists()
+    ]
+    hidden = {path.resolve() for path in (*private, *own_folders(), *copies)}
+    holding = {parent for path in hidden for parent in path.parents}
+
+    def allowed(path: Path) -> Iterator[Path]:
+        if path in hidden:
+            return
+        if path in holding:
+            for entry in path.iterdir():
+                # A link needs no rule of its own: Landlock judges where it leads.
+                if not entry.is_symlink():
+                    yield from allowed(entry)
+        else:
+            yield path
+
+    return [path for root in roots for path in allowed(root)]
+
 
 # The versions of Landlock that first govern truncation, and signals.
 TRUNCATION_VERSION = 3
@@ -121,3 +176,68 @@ class Guards:
         os.setgid(user)
         os.setuid(user)
         self._libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+
+
+LIBRARIES = ("json", "numpy", "IPython")
+ON_ANOTHER_DRIVE = (
+    "Keep Python, its packages and the temporary folder on Linux's own disk, and not on a shared "
+    "drive such as WSL2's /mnt/c."
+)
+
+
+def prove(guards: Guards, folder: Path) -> None:
+    """Raises UserError unless a confined process can read the libraries, and not a canary."""
+    if not (guards.confinement.landlock or guards.confinement.other_user):
+        return
+    with (
+        tempfile.TemporaryDirectory(dir=folder) as scratch,
+        tempfile.NamedTemporaryFile(dir=folder, prefix="canary-") as canary,
+    ):
+        fault = _in_a_fork(guards, Path(scratch), Path(canary.name))
+    if fault:
+        raise UserError(f"Student code can't be confined here: {fault} {WAYS_OUT}")
+
+
+def _in_a_fork(guards: Guards, scratch: Path, canary: Path) -> str:
+    reading, writing = os.pipe()
+    if (pid := os.fork()) == 0:
+        try:
+            os.write(writing, os.fsencode(_fault(guards, scratch, canary)))
+            os._exit(0)
+        finally:
+            os._exit(1)
+    os.close(writing)
+    with os.fdopen(reading, "rb") as pipe:
+        fault = os.fsdecode(pipe.read())
+    return "a confined process died at once." if os.waitpid(pid, 0)[1] else fault
+
+
+def _fault(guards: Guards, scratch: Path, canary: Path) -> str:
+    libraries = [Path(spec.origin) for spec in map(find_spec, LIBRARIES) if spec and spec.origin]
+    try:
+        guards.apply(scratch)
+    except Exception as error:
+        return f"the system refused the rules ({error})."
+    # The grader's own files may lie on another file system than the canary.
+    for secret in (canary, Path(__file__)):
+        if _readable(secret):
+            return f"the rules do not hold, since a confined process could read {secret}."
+    for library in libraries:
+        if not _readable(library):
+            return (
+                f"a confined process can't read {library}. Libraries must be installed under "
+                f"{sys.prefix}, and outside the submissions and the results. {ON_ANOTHER_DRIVE}"
+            )
+    try:
+        (scratch / "written").touch()
+    except OSError:
+        return f"a confined process can't write in {scratch}. {ON_ANOTHER_DRIVE}"
+    return ""
+
+
+def _readable(path: Path) -> bool:
+    try:
+        path.open("rb").close()
+    except OSError:
+        return False
+    return True

@@ -16,7 +16,7 @@ from py_landlock import (
 )
 from py_landlock.prctl import set_no_new_privs
 
-from autograder.sandbox.confinement.readable import library_roots, readable_paths
+from autograder.sandbox.confinement.guards import library_roots, readable_paths
 
 NEVER = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.EXECUTE | AccessFs.IOCTL_DEV
 # The low numbers are left to the channels, which must fit under a student's limit on open files.

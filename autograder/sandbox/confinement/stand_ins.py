@@ -10,6 +10,7 @@ import mmap
 import multiprocessing.heap
 import multiprocessing.synchronize
 import os
+import struct
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
@@ -66,3 +67,33 @@ def _ignored_in(scratch: Path, change: Callable[..., None]) -> Callable[..., Non
             raise PermissionError(errno.EPERM, os.strerror(errno.EPERM), os.fspath(path))
 
     return stand_in
+
+
+REQUEST = struct.Struct("ii")
+
+
+def send_signals_through(pipe: int) -> None:
+    """In the student's process."""
+    kill = os.kill
+
+    def kill_or_ask(pid: int, signal: int, /) -> None:
+        try:
+            kill(pid, signal)
+        except PermissionError:
+            if pid <= 0 or os.getpgid(pid) != os.getpgrp():
+                raise
+            os.write(pipe, REQUEST.pack(pid, signal))
+
+    os.kill = kill_or_ask
+
+
+def relay_signal(pipe: int, group: int) -> bool:
+    """In the template, which trusts nothing that it reads. False once the pipe is of no more use."""
+    request = os.read(pipe, REQUEST.size)
+    if len(request) < REQUEST.size:
+        return False
+    pid, signal = REQUEST.unpack(request)
+    with suppress(OSError):
+        if pid > 0 and os.getpgid(pid) == group:
+            os.kill(pid, signal)
+    return True

@@ -1,9 +1,10 @@
-"""The student's process: confine it, then run cells and fork copies as the grader asks."""
+"""The student's process: confine it, then run cells and fork as the grader asks."""
 
 import asyncio
 import mmap
 import os
 import random
+import resource
 import signal
 import socket
 import sys
@@ -16,27 +17,25 @@ from types import EllipsisType, FunctionType, NoneType
 from typing import Any, Literal, NoReturn
 
 import numpy as np
+import psutil
 
 from autograder.kit.inspection.crashes import explain
 from autograder.kit.inspection.inspector import Inspector
 from autograder.kit.inspection.source import cell_label, place
 from autograder.kit.protocol.live import CaseCode, CaseRun
 from autograder.kit.protocol.probe import Arguments, Crash, Lookup
-from autograder.sandbox.confinement.guards import Guards
-from autograder.sandbox.guest import solutions
-from autograder.sandbox.guest.data_files import redirect_missing_paths
-from autograder.sandbox.guest.display import Stream
+from autograder.sandbox.confinement.guards import Confinement, Guards
+from autograder.sandbox.confinement.stand_ins import accept_attributes_in, adapt_libraries
+from autograder.sandbox.guest.display import Stream, open_figures
 from autograder.sandbox.guest.live.cases import Cases
 from autograder.sandbox.guest.live.effects import Snapshot
 from autograder.sandbox.guest.live.graders import take_checks
-from autograder.sandbox.guest.pictures import open_figures
-from autograder.sandbox.guest.restrictions import confine
 from autograder.sandbox.guest.seeds import renew_entropy, reseed, seed_cell
 from autograder.sandbox.guest.shell import Shell
-from autograder.sandbox.wire.channel import Channel
-from autograder.sandbox.wire.limits import MEGABYTE, Limits
-from autograder.sandbox.wire.messages import Effects, Order, Progress
-from autograder.sandbox.wire.outputs import Outputs, Shown
+from autograder.sandbox.guest.substitutes import put_in_place, redirect_missing_paths
+from autograder.sandbox.wire.codec import Channel
+from autograder.sandbox.wire.limits import CORES, MEGABYTE, MEMORY_HEADROOM, Limits, claimed_bytes
+from autograder.sandbox.wire.messages import Effects, Order, Outputs, Progress, Shown
 
 NOTEBOOK_RECURSION_LIMIT = 3_000
 CHECK_RECURSION_LIMIT = 12_000
@@ -142,7 +141,7 @@ class _Runner:
     def put_in_place(self, source: str, names: list[str]) -> None:
         with suppress(Exception):
             code = compile(source, self._kernel.compile.cache(source), "exec")
-            solutions.put_in_place(code, names, self._shell.namespace, self._scratch)
+            put_in_place(code, names, self._shell.namespace, self._scratch)
 
     def seed_next_cell(self, seed: int, variable: str) -> None:
         seed_cell(seed, variable, self._shell.namespace)
@@ -258,3 +257,44 @@ class _Copy(Inspector):
             return self._channel.receive()
 
         return self.run_test(name, ask)
+
+
+OPEN_FILES = 256
+FIRST_TO_END = "1000"
+
+
+def prepare_libraries(guards: Guards) -> None:
+    """Once, in the template."""
+    for name in ("cpu_count", "process_cpu_count"):
+        if hasattr(os, name):
+            setattr(os, name, lambda: CORES)
+    if guards.confinement != Confinement():
+        adapt_libraries()
+
+
+def confine(guards: Guards, scratch: Path, limits: Limits) -> None:
+    if sys.platform == "linux":
+        # If the machine itself runs out of memory, the kernel ends this process and not the grader.
+        with suppress(OSError):
+            Path("/proc/self/oom_score_adj").write_text(FIRST_TO_END)
+    memory = claimed_bytes(psutil.Process())
+    guards.apply(scratch)
+    _set_limits(limits, memory)
+    if guards.confinement.seccomp:
+        accept_attributes_in(scratch)
+
+
+def _set_limits(limits: Limits, memory_at_start: int) -> None:
+    memory = memory_at_start + limits.memory_mb * MEGABYTE * MEMORY_HEADROOM
+    # The grader times the code; the CPU limit only ends a process that has lost its grader.
+    seconds = 3 * limits.notebook_seconds + limits.statement_seconds + limits.question_seconds
+    for kind, amount in (
+        (resource.RLIMIT_DATA, memory),
+        (resource.RLIMIT_FSIZE, limits.disk_mb * MEGABYTE + 1),
+        (resource.RLIMIT_CPU, seconds + 60),
+        (resource.RLIMIT_NOFILE, OPEN_FILES),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        # A limit that is already lower stays, and macOS takes none on memory.
+        with suppress(ValueError):
+            resource.setrlimit(kind, (int(amount), int(amount)))

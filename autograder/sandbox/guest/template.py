@@ -20,14 +20,12 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from autograder.errors import UserError
-from autograder.sandbox.confinement.footprint import release_library_pages
-from autograder.sandbox.confinement.guards import Confinement, Guards
-from autograder.sandbox.confinement.proof import prove
-from autograder.sandbox.confinement.relay import relay_signal, send_signals_through
-from autograder.sandbox.guest.restrictions import prepare_libraries
-from autograder.sandbox.guest.runner import run_student_process
+from autograder.sandbox.confinement.guards import Confinement, Guards, prove
+from autograder.sandbox.confinement.stand_ins import relay_signal, send_signals_through
+from autograder.sandbox.guest.runner import prepare_libraries, run_student_process
 from autograder.sandbox.guest.shell import Shell, load_large_libraries
-from autograder.sandbox.wire.libraries import WANTS_NOTHING, WARM_LIST, modules_in
+from autograder.sandbox.wire.limits import release_library_pages
+from autograder.sandbox.wire.messages import WANTS_NOTHING, WARM_LIST, modules_in
 
 PR_SET_CHILD_SUBREAPER = 36
 TIDY_MILLISECONDS = 20

@@ -16,8 +16,8 @@ from typing import Self
 
 from autograder.errors import UserError
 from autograder.sandbox.confinement.guards import Confinement, choose_confinement
-from autograder.sandbox.wire.libraries import WANTS_NOTHING, WANTS_WARM_LIST, WARM_LIST, request_for
 from autograder.sandbox.wire.limits import CORES
+from autograder.sandbox.wire.messages import WANTS_NOTHING, WANTS_WARM_LIST, WARM_LIST, request_for
 
 log = logging.getLogger(__name__)
 BOOT = (

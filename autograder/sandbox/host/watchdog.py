@@ -12,8 +12,13 @@ from pathlib import Path
 import psutil
 
 from autograder.kit.protocol.probe import Limit, Stopped
-from autograder.sandbox.confinement.footprint import claimed_bytes, held_bytes
-from autograder.sandbox.wire.limits import MEGABYTE, MEMORY_HEADROOM, Limits
+from autograder.sandbox.wire.limits import (
+    MEGABYTE,
+    MEMORY_HEADROOM,
+    Limits,
+    claimed_bytes,
+    held_bytes,
+)
 
 LOOK_SECONDS = 0.035
 # A longer gap between looks means that the grader itself was held up.

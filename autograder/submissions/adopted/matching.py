@@ -11,9 +11,9 @@ from autograder.course.formats.adopted import (
     SourceNotebook,
 )
 from autograder.notebooks.cells import Cells, same_text
-from autograder.notebooks.program import ANY_NAME, WORD, Identifiers
+from autograder.notebooks.code import ANY_NAME, WORD, Identifiers
+from autograder.notebooks.script import read_script
 from autograder.submissions.adopted.restoring import restore
-from autograder.submissions.script import read_script
 
 CHECKED = re.compile(r"""\.check\(\s*["']([^"'\n]+)["']""")
 NAMED = re.compile(r"""\bNotebook\(\s*["']([^"'\n]+)\.ipynb""")

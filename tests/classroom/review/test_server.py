@@ -15,7 +15,8 @@ from autograder.classroom.review.publisher import Publisher
 from autograder.classroom.review.server import serving
 from autograder.classroom.term.settle import settle
 from autograder.errors import UserError
-from autograder.grading.result import Attention, CellResult, Doubt, Output
+from autograder.grading.result import CellResult, Doubt, Output
+from autograder.grading.result import Notice as Attention
 from tests.classroom.review.asking import groups, look, marking, save
 from tests.classroom.review.made_up import (
     SUMS,

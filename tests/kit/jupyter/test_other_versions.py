@@ -12,7 +12,7 @@ import pytest
 
 from autograder.authoring.answers import KnownAnswer
 from autograder.course.check_files import load_module
-from autograder.notebooks.written import answer_cell_id
+from autograder.notebooks.cells import answer_cell_id
 from tests.support import COURSE, ROOT, worked
 
 pytestmark = pytest.mark.slow

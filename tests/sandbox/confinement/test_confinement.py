@@ -18,8 +18,11 @@ import pytest
 import smac
 from autograder.errors import UserError
 from autograder.sandbox.confinement import guards as confinement
-from autograder.sandbox.confinement.guards import SIGNAL_SCOPE_VERSION, choose_confinement
-from autograder.sandbox.confinement.readable import readable_paths
+from autograder.sandbox.confinement.guards import (
+    SIGNAL_SCOPE_VERSION,
+    choose_confinement,
+    readable_paths,
+)
 from autograder.sandbox.host import launcher
 from autograder.sandbox.host.launcher import Sandbox
 from tests.sandbox.confinement.running import attempt

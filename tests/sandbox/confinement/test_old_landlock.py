@@ -9,7 +9,7 @@ import pytest
 
 from autograder.sandbox.confinement import landlock
 from autograder.sandbox.confinement.guards import Guards, choose_confinement
-from autograder.sandbox.confinement.relay import REQUEST, relay_signal
+from autograder.sandbox.confinement.stand_ins import REQUEST, relay_signal
 from tests.sandbox.confinement.running import in_a_fork
 
 OPENAT2 = (

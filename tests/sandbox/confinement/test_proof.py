@@ -9,9 +9,13 @@ import pytest
 import smac
 from autograder.errors import UserError
 from autograder.sandbox.confinement import landlock
-from autograder.sandbox.confinement.guards import Guards, choose_confinement
-from autograder.sandbox.confinement.proof import prove
-from autograder.sandbox.confinement.readable import library_roots, own_folders
+from autograder.sandbox.confinement.guards import (
+    Guards,
+    choose_confinement,
+    library_roots,
+    own_folders,
+    prove,
+)
 from autograder.sandbox.host.launcher import Sandbox
 from tests.sandbox.confinement.running import attempt, in_a_fork
 

@@ -1,4 +1,4 @@
-from autograder.sandbox.guest.solutions import put_in_place
+from autograder.sandbox.guest.substitutes import put_in_place
 
 SOLUTION = """
 import math

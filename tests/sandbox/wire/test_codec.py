@@ -10,8 +10,14 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from autograder.kit.protocol.plain import MAX_ITEMS, Opaque, plain
-from autograder.sandbox.wire.channel import Channel, WatchedChannel
-from autograder.sandbox.wire.codec import MAX_BYTES, BadMessage, decode, encode
+from autograder.sandbox.wire.codec import (
+    MAX_BYTES,
+    BadMessage,
+    Channel,
+    WatchedChannel,
+    decode,
+    encode,
+)
 
 KINDS = [
     "dict",

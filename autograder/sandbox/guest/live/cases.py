@@ -10,7 +10,7 @@ from autograder.kit.protocol.probe import Crash
 from autograder.sandbox.guest.seeds import renew_entropy
 from autograder.sandbox.guest.shell import Shell
 from autograder.sandbox.wire.limits import Limits
-from autograder.sandbox.wire.outputs import Outputs
+from autograder.sandbox.wire.messages import Outputs
 
 
 class Cases:

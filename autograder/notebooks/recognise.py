@@ -1,4 +1,4 @@
-"""Tell which assignment a notebook is from its cells; its name and metadata are not asked."""
+"""Tell which assignment a notebook is from its cells."""
 
 import re
 from dataclasses import dataclass

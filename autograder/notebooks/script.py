@@ -1,4 +1,4 @@
-"""A submission's code cells, their statements, and the names that pass between them."""
+"""A notebook's code cells, their statements, and the names that pass between them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,10 +6,8 @@ from functools import cache, cached_property
 
 from autograder.course.assignments import Assignment
 from autograder.course.formats.adopted import Adopted
-from autograder.notebooks.cells import Cells, same_text
-from autograder.notebooks.program import ANY_NAME, Code, Identifiers, Statement, analyse
-from autograder.notebooks.syntax import BrokenPart
-from autograder.notebooks.written import answer_cell_id
+from autograder.notebooks.cells import Cells, answer_cell_id, same_text
+from autograder.notebooks.code import ANY_NAME, BrokenPart, Code, Identifiers, Statement, analyse
 
 MAX_CELL_CHARACTERS = 200_000
 MAX_CODE_CHARACTERS = 1_000_000

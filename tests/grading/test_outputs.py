@@ -1,7 +1,7 @@
 """Outputs are bounded, and whatever is cut short says so."""
 
 from autograder.sandbox.wire.limits import Limits
-from autograder.sandbox.wire.outputs import MAX_OUTPUTS_A_CELL, MAX_PICTURE_CHARACTERS, Outputs
+from autograder.sandbox.wire.messages import MAX_OUTPUTS_A_CELL, MAX_PICTURE_CHARACTERS, Outputs
 from tests.grading.notebooks import graded
 from tests.support import code, worked
 

@@ -4,21 +4,183 @@ A statement that passes a limit or kills the process counts as an error in its c
 is run again without it, so nothing half-done stays behind, whenever it was stopped.
 """
 
+import hashlib
 import logging
-from collections.abc import Callable, Mapping
-from functools import partial
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from typing import Literal
 
+from pydantic import TypeAdapter
+
+from autograder.course.assignments import Assignment
 from autograder.course.question import Seeding
-from autograder.grading.running.examples import already_drawn
-from autograder.grading.running.plan import Plan, Setting
-from autograder.grading.running.timing import Timing
-from autograder.grading.running.transcript import Place, Transcript
-from autograder.kit.protocol.probe import Limit, Stopped
-from autograder.sandbox.host.probe import NotebookLost
-from autograder.sandbox.host.process import StudentProcess, garbled
-from autograder.sandbox.wire.messages import Order, Progress
-from autograder.sandbox.wire.outputs import Outputs
-from autograder.submissions.script import CodeCell, answer_names
+from autograder.disk import replacing
+from autograder.grading.result import Output
+from autograder.kit.protocol.probe import Crash, Limit, Stopped
+from autograder.notebooks.cells import same_text
+from autograder.notebooks.code import Identifiers, Statement
+from autograder.notebooks.script import CodeCell, Script, Step, answer_names, read_script
+from autograder.sandbox.host.launcher import Sandbox
+from autograder.sandbox.host.process import NotebookLost, StudentProcess, garbled, start_process
+from autograder.sandbox.wire.limits import Limits
+from autograder.sandbox.wire.messages import Ending, Order, Outputs, Progress, Remark, Shown
+
+# The outputs of the blank handout's cells that drew something, by their text.
+Examples = dict[str, tuple[Output, ...]]
+# A guess that bears only on speed.
+DRAWS = re.compile(r"\b(?:plt|sns)\.|\.(?:plot|hist|scatter|barh?|boxplot)\b")
+RESTYLES = re.compile(r"rcParams|plt\.rc\(|style\.use|sns\.set")
+
+
+def already_drawn(
+    script: Script, examples: Examples, answers: Identifiers
+) -> dict[CodeCell, tuple[Output, ...]]:
+    drawn, influenced = {}, set(answers)
+    for cell in script.cells:
+        if cell.unchanged and not cell.code.needs & influenced:
+            if example := examples.get(same_text(cell.source)):
+                drawn[cell] = example
+            influenced -= cell.code.binds - answers
+        elif not cell.unchanged and RESTYLES.search(cell.source):
+            break
+        else:
+            for statement in cell.code.statements:
+                if not statement.is_import and not statement.is_grader_call:
+                    influenced |= script.changes(statement)
+    return drawn
+
+
+Rescue = Literal["lost_cells", "markdown", "data_path", "rest_of_cell"]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What all the runs of one notebook share."""
+
+    assignment: Assignment
+    start: Callable[[], AbstractContextManager[StudentProcess]]
+    # The paths of the assignment's files, then of those that were handed in.
+    files: tuple[str, ...]
+    examples: Examples
+    pictures: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    """With only a script, this is the plain run."""
+
+    script: Script
+    rescues: tuple[Rescue, ...] = ()
+    # Cells that go on past an error, and whose statements may wait for a later cell.
+    finish: frozenset[CodeCell] = frozenset()
+
+
+@dataclass(frozen=True)
+class Place:
+    """The statement that starts on a line. Line 0 is the cell as a whole, before any has run."""
+
+    cell: CodeCell
+    line: int
+
+    @classmethod
+    def of(cls, step: Step) -> "Place":
+        return cls(step.cell, step.statement.line)
+
+    @property
+    def where(self) -> str:
+        return f"cell {self.cell.number}, line {self.line or 1}"
+
+    @property
+    def text(self) -> str:
+        return "".join(self.cell.source.split("\n")[max(self.line, 1) - 1 :][:1]).strip()[:120]
+
+
+@dataclass
+class Transcript:
+    outputs: dict[CodeCell, list[Shown]] = field(default_factory=dict)
+    crashes: dict[Place, Crash] = field(default_factory=dict)
+    # For each cell that met an error or a limit, the line of the first.
+    failed_at: dict[CodeCell, int] = field(default_factory=dict)
+    remarks: dict[Place, Remark] = field(default_factory=dict)
+    endings: dict[CodeCell, Ending] = field(default_factory=dict)
+    # The names that `grader.check` was given, until a watcher takes them.
+    checks_asked: list[str] = field(default_factory=list)
+    left_running: list[Place] = field(default_factory=list)
+    # Statements that worked only after a cell below them had run.
+    ran_late: list[Place] = field(default_factory=list)
+
+    def past_failure(self, steps: tuple[Step, ...]) -> Iterator[Step]:
+        """The statements that come after the first failure in their cell."""
+        for step in steps:
+            line = self.failed_at.get(step.cell)
+            earlier = step.cell.code.statements[step.index - 1].line if step.index else 0
+            if line is not None and (step.statement.line > line or earlier == line):
+                yield step
+
+
+# Past the notebook's limit, each statement still gets this share of its own.
+GRACE_SHARE = 1 / 30
+
+
+class Timing:
+    def __init__(self, limits: Limits) -> None:
+        self.spent = 0.0
+        self.ran_out = False
+        # Statements that use an answer which is known to hang need not wait so long.
+        self.hanging_names: set[str] = set()
+        self._limits = limits
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether statements are now being left out."""
+        return self.spent >= 2 * self._limits.notebook_seconds
+
+    def allows_cell(self, cell: CodeCell) -> bool:
+        self.ran_out = self.ran_out or self.spent >= 2 * self._limits.notebook_seconds
+        cheap = any(map(_is_cheap, cell.code.statements))
+        return self.spent < (3 if cheap else 2) * self._limits.notebook_seconds
+
+    def allows(self, place: Place) -> bool:
+        if not self.is_spent:
+            return True
+        statement = _statement_at(place)
+        return statement is not None and _is_cheap(statement) and self.allows_cell(place.cell)
+
+    def limit(self, place: Place) -> tuple[float, str]:
+        """The seconds, and what to call that limit."""
+        limits = self._limits
+        grace = max(limits.statement_seconds * GRACE_SHARE, 0.25)
+        if self.spent >= limits.notebook_seconds:
+            self.ran_out = True
+            return (
+                grace,
+                f"a statement once the notebook has used its {limits.notebook_seconds:g} s",
+            )
+        short = min(limits.call_seconds, limits.statement_seconds)
+        statement = _statement_at(place)
+        if statement and statement.is_endless:
+            return short, "a loop with no `break`"
+        if statement and statement.reads & self.hanging_names and not statement.is_grader_call:
+            if statement.is_definition:
+                self.hanging_names |= statement.binds
+            # A handout's cell that only shows a result is not worth waiting for.
+            only_shows = place.cell.unchanged and not statement.binds
+            return grace if only_shows else short, "code that uses an answer which has hung"
+        return limits.statement_seconds, "one statement"
+
+
+def _statement_at(place: Place) -> Statement | None:
+    return place.cell.code.by_line.get(place.line)
+
+
+def _is_cheap(statement: Statement) -> bool:
+    return statement.is_definition or statement.is_import
+
 
 log = logging.getLogger(__name__)
 # Each new start counts as this long, so that the notebook's time limit also bounds their number.
@@ -262,3 +424,59 @@ class Execution:
         if progress.background and not self._background:
             transcript.left_running.append(place)
         self._background = progress.background
+
+
+def first_run(
+    script: Script,
+    assignment: Assignment,
+    sandbox: Sandbox,
+    beside: Mapping[str, bytes],
+    examples: Examples,
+    *,
+    pictures: bool,
+    files: Mapping[str, Path] | None = None,
+) -> tuple[Execution, str]:
+    """The run, not yet started, and the seed that its code gives. `files` replace the master's."""
+    master = assignment.master
+    files = master.files | master.grading_files if files is None else files
+    code = "\n".join(same_text(cell.source) for cell in script.cells)
+    seed = hashlib.sha256(code.encode()).hexdigest()
+    start = partial(start_process, sandbox, master.limits, files, seed, code, beside)
+    setting = Setting(assignment, start, (*files, *beside), examples, pictures)
+    return Execution(setting, Plan(script)), seed
+
+
+STORED = TypeAdapter(Examples)
+
+
+@cache
+def examples_of(assignment: Assignment, sandbox: Sandbox) -> Examples:
+    """Workers share them through the sandbox's folder."""
+    whose = repr((assignment.folder, assignment.name, assignment.fingerprint))
+    path = sandbox.folder / f"examples-{hashlib.sha256(whose.encode()).hexdigest()}.json"
+    if path.exists():
+        return STORED.validate_json(path.read_bytes())
+    examples = _drawn(assignment, sandbox)
+    with replacing(path, writer=os.getpid()) as draft:
+        draft.write_bytes(STORED.dump_json(examples))
+    return examples
+
+
+def _drawn(assignment: Assignment, sandbox: Sandbox) -> Examples:
+    cells = read_script(assignment.handout, assignment).cells
+    last = max((it.number for it in cells if _may_draw(it)), default=0)
+    if not last:
+        return {}
+    run, _ = first_run(Script(cells[:last]), assignment, sandbox, {}, {}, pictures=True)
+    run.run(Watcher())
+    failed = {place.cell for place in (*run.transcript.crashes, *run.dropped)} | run.unrendered
+    return {
+        same_text(cell.source): tuple(Output(it.kind, it.data, it.cut) for it in shown)
+        for cell, shown in run.transcript.outputs.items()
+        if cell not in failed and any("image/png" in it.data for it in shown)
+    }
+
+
+def _may_draw(cell: CodeCell) -> bool:
+    acts = any(not (it.is_import or it.is_definition) for it in cell.code.statements)
+    return acts and bool(DRAWS.search(cell.source))

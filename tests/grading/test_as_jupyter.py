@@ -10,9 +10,8 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
-from autograder.grading.running.execution import Watcher
-from autograder.grading.running.first_run import first_run
-from autograder.submissions.script import read_script
+from autograder.grading.execution import Watcher, first_run
+from autograder.notebooks.script import read_script
 from tests.support import COURSE, code, worked
 
 # Each entry is a cell. Timings go to `%%capture`, or are blanked by TIMINGS.

@@ -1,4 +1,4 @@
-"""Find a submission's answers without running it."""
+"""Find a notebook's answers without running it."""
 
 import hashlib
 import re
@@ -10,25 +10,26 @@ from urllib.parse import unquote
 from autograder.course.assignments import Assignment
 from autograder.course.formats.adopted import Adopted
 from autograder.course.question import Question
-from autograder.notebooks.cells import Cell, Cells, same_text
-from autograder.notebooks.program import Identifiers, analyse
-from autograder.notebooks.syntax import BrokenPart
-from autograder.notebooks.written import (
+from autograder.notebooks.cells import (
+    Cell,
+    Cells,
     answer_cell_id,
     answer_indexes,
     claimed_indexes,
     is_as_built,
     own_words,
+    same_text,
     written_answer,
 )
-from autograder.submissions.adopted import matching
-from autograder.submissions.script import (
+from autograder.notebooks.code import BrokenPart, Identifiers, analyse
+from autograder.notebooks.script import (
     MAX_CELL_CHARACTERS,
     CodeCell,
     Script,
     answer_names,
     read_script,
 )
+from autograder.submissions.adopted import matching
 
 INLINE_PICTURE = re.compile(r"data:image/[\w+.-]{1,20};base64,([\w+/=]+)")
 # A comment, a string, or the body of a magic that shows its text.

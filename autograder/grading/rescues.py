@@ -1,0 +1,292 @@
+"""Run a notebook in other ways, for a question that fell short in the plain run.
+
+Each rescue looks at the latest run and gives the plan for the next one, or None if that could not
+differ for the question. A plan keeps the rescues before it, since one fault often hides another.
+"""
+
+import errno
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import or_
+from pathlib import PurePath
+
+from autograder.course.question import Question
+from autograder.grading.execution import Execution, Place, Plan, Rescue
+from autograder.grading.judging import Checkpoints, Round, is_answer
+from autograder.kit.core.verdict import Verdict
+from autograder.kit.protocol.probe import Crash
+from autograder.notebooks.answers import answer_cells, is_handed_out
+from autograder.notebooks.cells import Cells
+from autograder.notebooks.code import ANY_NAME, Identifiers, analyse
+from autograder.notebooks.script import MAX_CELL_CHARACTERS, CodeCell, Script, Step, lost_cells
+from autograder.sandbox.wire.messages import file_meant
+
+FENCED = re.compile(r"^ *```.*\n((?s:.*?))^ *```", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Need:
+    """What a question's failure may hang on: the names that go into it, and the errors behind it."""
+
+    names: Identifiers
+    crashes: tuple[Crash, ...]
+    is_attempted: bool
+
+    def __or__(self, other: "Need") -> "Need":
+        attempted = self.is_attempted or other.is_attempted
+        return Need(self.names | other.names, self.crashes + other.crashes, attempted)
+
+
+def _with(plan: Plan, rescue: Rescue) -> Plan:
+    return replace(plan, rescues=tuple(dict.fromkeys([*plan.rescues, rescue])))
+
+
+def put_back_lost_cells(notebook: Cells, run: Execution, need: Need) -> Plan | None:
+    if "lost_cells" in run.plan.rescues or not need.is_attempted:
+        return None
+    lost = lost_cells(run.script.cells, run.setting.assignment)
+    if not any(cell.code.binds & need.names for cell in lost):
+        return None
+    return replace(_with(run.plan, "lost_cells"), script=Script((*lost, *run.script.cells)))
+
+
+def run_markdown(notebook: Cells, run: Execution, need: Need) -> Plan | None:
+    """Only for a name that no code gives, so Markdown is never a second answer."""
+    given = (step.statement for step in run.script.steps if not step.statement.is_stub)
+    wanted = need.names - {ANY_NAME} - {name for statement in given for name in statement.binds}
+    found = list(_code_in_markdown(notebook, run, wanted)) if wanted else []
+    if not found:
+        return None
+    cells = sorted([*run.script.cells, *found], key=lambda c: -1 if c.index is None else c.index)
+    return replace(_with(run.plan, "markdown"), script=Script(tuple(cells)))
+
+
+def _code_in_markdown(notebook: Cells, run: Execution, wanted: Identifiers) -> Iterator[CodeCell]:
+    gives = re.compile(rf"\b({'|'.join(map(re.escape, wanted))})\b")
+    for index, cell in enumerate(notebook):
+        text = cell.source
+        if cell.is_code or len(text) > MAX_CELL_CHARACTERS or not gives.search(text):
+            continue
+        if not is_handed_out(cell, run.setting.assignment):
+            source = "\n".join(FENCED.findall(text)) or text
+            code = analyse(source)
+            if not code.broken and any(s.binds & wanted and not s.is_stub for s in code.statements):
+                yield CodeCell(0, source, code, False, index)
+
+
+def give_data_files(notebook: Cells, run: Execution, need: Need) -> Plan | None:
+    if "data_path" in run.plan.rescues or not run.setting.files or not need.is_attempted:
+        return None
+    # Some libraries do not say which file they missed.
+    missed = any(
+        crash.errno is not None
+        and (not crash.filename or file_meant(crash.filename, run.setting.files))
+        for crash in need.crashes
+    )
+    # The code may have looked for the file without raising.
+    own = "\n".join(cell.source.lower() for cell in run.script.cells if not cell.unchanged)
+    elsewhere = any(
+        own.count(PurePath(path).name) > own.count(f'"{path}') + own.count(f"'{path}")
+        for path in map(str.lower, run.setting.assignment.master.files)
+    )
+    return _with(run.plan, "data_path") if missed or elsewhere else None
+
+
+def finish_cells_that_supply(notebook: Cells, run: Execution, need: Need) -> Plan | None:
+    """Tried first: a line that Jupyter never reached may also spoil a name that was right."""
+    first: dict[str, Step] = {}
+    for step in run.script.steps:
+        for name in () if step.statement.is_stub else step.statement.binds & need.names:
+            first.setdefault(name, step)
+    supplying = set(first.values())
+    return _finishing(run, [step for step in _held_up(run) if step in supplying])
+
+
+def finish_cells(notebook: Cells, run: Execution, need: Need) -> Plan | None:
+    script = run.script
+    functions = {
+        name: step.statement.reads
+        for step in script.steps
+        if step.statement.is_definition
+        for name in step.statement.binds
+        if step.statement.text.startswith(f"def {name}")
+    }
+    given = frozenset().union(*(cell.code.binds for cell in script.cells))
+    values = (need.names & given) - script.imported - functions.keys()
+    lacks_a_file = any(crash.errno == errno.ENOENT for crash in need.crashes)
+
+    def matters(step: Step) -> bool:
+        statement = step.statement
+        if script.changes(statement) & need.names:
+            return True
+        if step.cell.unchanged or statement.is_definition or not need.is_attempted:
+            return False
+        # A call can fill a list that it is given, set a global or write a file.
+        used = statement.reads.union(*(functions.get(name, ()) for name in statement.reads))
+        return lacks_a_file or bool(used & values)
+
+    return _finishing(run, list(filter(matters, _held_up(run))))
+
+
+def _held_up(run: Execution) -> Iterator[Step]:
+    """The statements that an error kept from running, and those that needed a later one."""
+    steps, transcript = run.script.steps, run.transcript
+    yield from transcript.past_failure(steps)
+    later: set[str] = set()
+    for step in reversed(steps):
+        crash = transcript.crashes.get(Place.of(step))
+        if crash and crash.missing_name in later:
+            yield step
+        later |= step.statement.binds
+
+
+def _finishing(run: Execution, steps: list[Step]) -> Plan | None:
+    # A test that has failed must not go on.
+    cells = {step.cell for step in steps if not step.cell.test} - run.plan.finish
+    plan = replace(_with(run.plan, "rest_of_cell"), finish=run.plan.finish | cells)
+    return plan if cells else None
+
+
+RESCUES: tuple[Callable[[Cells, Execution, Need], Plan | None], ...] = (
+    put_back_lost_cells,
+    run_markdown,
+    finish_cells_that_supply,
+    give_data_files,
+    finish_cells,
+)
+
+
+MAX_RESCUE_RUNS = 6
+
+
+@dataclass(frozen=True)
+class JudgedAnswer:
+    """A question's verdict in one run."""
+
+    question: Question
+    round: Round
+
+    @property
+    def run(self) -> Execution:
+        return self.round.run
+
+    @property
+    def checkpoints(self) -> Checkpoints:
+        return self.round.checkpoints[self.question.name]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.round.verdict(self.question.name)
+
+    @property
+    def names(self) -> Identifiers:
+        return self.round.names[self.question.name]
+
+    @cached_property
+    def cells(self) -> list[CodeCell]:
+        return answer_cells(self.run.script, self.names)
+
+    @property
+    def is_faulty(self) -> bool:
+        return not self.verdict.passed and self.question.name in self.round.faults
+
+    @property
+    def is_open(self) -> bool:
+        """Whether another run may judge it. A choice that was made gets no second guess."""
+        return not (self.verdict.passed or self.verdict.is_choice or self.is_faulty)
+
+    @cached_property
+    def is_attempted(self) -> bool:
+        script = self.run.script
+        own = (s.statement for s in script.steps if not (s.cell.unchanged or s.statement.is_stub))
+        # A magic such as `%time` can give the answer too.
+        in_magic = any(ANY_NAME in each.binds and each.reads & self.names for each in own)
+        return bool(self.cells) or in_magic or is_answer(self.verdict)
+
+    @cached_property
+    def uses(self) -> Identifiers:
+        """The names that go into the answer."""
+        asked = self.names | self.round.asked[self.question.name]
+        last = self.round.last_position(self.question.name)
+        return self.run.script.needed_for(asked, until=last)
+
+    @cached_property
+    def errors(self) -> list[tuple[Crash, CodeCell | None]]:
+        """The errors behind the failure, and their cells; one that a check met has no cell."""
+        return list(dict.fromkeys(self._trace_errors()))
+
+    def _trace_errors(self) -> Iterator[tuple[Crash, CodeCell | None]]:
+        """From each name that is missing, back to the statement that should have given it."""
+        verdict, run = self.verdict, self.run
+        steps, transcript = run.script.steps, run.transcript
+        unreached = {s for s in transcript.past_failure(steps) if s.cell not in run.plan.finish}
+        missing = {verdict.missing_name, verdict.crash.missing_name if verdict.crash else ""}
+        if verdict.crash:
+            yield verdict.crash, None
+        real = [step for step in steps if not step.statement.is_stub]
+        waiting = [step for step in real if step.statement.binds & self.names][-1:]
+        followed = {""}
+        while waiting or missing - followed:
+            if names := missing - followed:
+                waiting += [step for step in real if step.statement.binds & {*names, ANY_NAME}]
+                followed |= names
+                continue
+            step = waiting.pop()
+            line = transcript.failed_at[step.cell] if step in unreached else step.statement.line
+            if crash := transcript.crashes.get(Place(step.cell, line)):
+                yield crash, step.cell
+                missing.add(crash.missing_name)
+
+    @cached_property
+    def need(self) -> Need:
+        crashes = tuple(crash for crash, _ in self.errors)
+        # A star import or a `%run` could give any name that is missing.
+        lacks = self.verdict.missing_name or any(crash.missing_name for crash in crashes)
+        return Need(self.uses | ({ANY_NAME} if lacks else set()), crashes, self.is_attempted)
+
+    def improves_on(self, other: "JudgedAnswer") -> bool:
+        """Of two verdicts with one score, the one that got further says more about the answer."""
+        if self.is_faulty:
+            return not other.verdict.share
+        ours, theirs = ((v.share, v.passed, is_answer(v)) for v in (self.verdict, other.verdict))
+        got_further = bool(other.errors) and self.errors != other.errors
+        return ours > theirs or (ours == theirs and got_further)
+
+
+def judge_with_rescues(
+    notebook: Cells,
+    plain: Execution,
+    questions: Sequence[Question],
+    judged: Callable[[Execution, Sequence[Question]], Round],
+    may_be_rescued: Callable[[JudgedAnswer], bool] = lambda _: True,
+) -> tuple[dict[str, JudgedAnswer], list[Round]]:
+    """Each question's best answer, and every round that was made, the plain one first."""
+    rounds = [judged(plain, questions)]
+    best = {question.name: JudgedAnswer(question, rounds[0]) for question in questions}
+    latest = dict(best)
+    while len(rounds) <= MAX_RESCUE_RUNS:
+        run = rounds[-1].run
+        short = [
+            each for name, each in latest.items() if best[name].is_open and may_be_rescued(each)
+        ]
+        if (rescue := _next_rescue(notebook, run, short)) is None:
+            break
+        plan, helped = rescue
+        rounds.append(judged(Execution(run.setting, plan, run.dropped), helped))
+        for question in helped:
+            latest[question.name] = answer = JudgedAnswer(question, rounds[-1])
+            if answer.improves_on(best[question.name]):
+                best[question.name] = answer
+    return best, rounds
+
+
+def _next_rescue(
+    notebook: Cells, run: Execution, short: list[JudgedAnswer]
+) -> tuple[Plan, list[Question]] | None:
+    for rescue in RESCUES:
+        helped = [each for each in short if rescue(notebook, run, each.need)]
+        if helped and (plan := rescue(notebook, run, reduce(or_, (s.need for s in helped)))):
+            return plan, [each.question for each in helped]
+    return None
