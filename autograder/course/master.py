@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from autograder.course.master_cells import MasterCell, error_at, read_cells
+from autograder.course.master_cells import MasterCell, error_at, read_cells, read_settings
 from autograder.course.master_settings import (
     QuestionSettings,
     read_config,
@@ -14,7 +14,6 @@ from autograder.course.master_settings import (
     read_test,
 )
 from autograder.course.question import Question, Scale, Seeding
-from autograder.course.settings_cell import read_settings
 from autograder.errors import UserError
 from autograder.notebooks.written import answer_cell_id
 from autograder.sandbox.wire.limits import Limits

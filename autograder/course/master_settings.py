@@ -1,20 +1,84 @@
-"""The settings in a master's marker cells: the assignment's, and each question's."""
+"""Read the settings of a master: the assignment's, its files, and each question's with its tests."""
 
+import ast
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any, Literal
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any, Literal
 
-from pydantic import Field, create_model
+from pydantic import Field, ValidationError, create_model
 
-from autograder.course.formats.otter_keys import OtterSettings, grading_settings
-from autograder.course.listed_files import listed_files
-from autograder.course.master_cells import MasterCell, error_at
-from autograder.course.question import Question, RubricItem
-from autograder.course.settings_cell import Amount, Settings, Text, read_settings
+from autograder.course.formats.otter_config import OtterConfig
+from autograder.course.formats.otter_tests import live_test
+from autograder.course.master_cells import (
+    Amount,
+    MasterCell,
+    Settings,
+    Text,
+    error_at,
+    read_settings,
+)
+from autograder.course.question import Question, RubricItem, Seeding
+from autograder.disk import LITTER, paths_under
+from autograder.errors import UserError
+from autograder.kit.core.live import LiveTest
+from autograder.kit.protocol.live import CaseCode, DeclaredCase
 from autograder.sandbox.wire.limits import Limits
 
-if TYPE_CHECKING:
-    from autograder.kit.core.live import LiveTest
+
+class SeedSettings(Settings):
+    variable: str = Field(pattern=r"^\w+$", description="`variable` must be a variable's name.")
+    autograder_value: int = Field(ge=0, description="`autograder_value` must be a whole number.")
+    student_value: int | None = Field(
+        None, ge=0, description="`student_value` must be a whole number."
+    )
+
+
+class TestsSettings(Settings):
+    ok_format: bool = Field(True, description="`ok_format` must be true or false.")
+    # Where Otter would keep students' tests.
+    files: Any = None
+    url_prefix: Any = None
+
+
+class OtterSettings(Settings):
+    config_file: Text = Field("", description="`config_file` takes a path.")
+    student_files: list[Text] = Field([], description="`student_files` takes a list.")
+    autograder_files: list[Text] = Field([], description="`autograder_files` takes a list.")
+    plugins: list[Any] = Field([], description="`plugins` takes a list.")
+    seed: SeedSettings | None = Field(None, description="`seed` takes `key: value` lines.")
+    tests: TestsSettings | None = Field(None, description="`tests` takes `key: value` lines.")
+    generate: bool | dict[str, Any] | None = Field(
+        None, description="`generate` takes true, false or `key: value` lines."
+    )
+
+
+def grading_settings(cell: MasterCell, settings: OtterSettings) -> dict[str, Any]:
+    """The fields of a master that these keys give."""
+    given = settings.generate if isinstance(settings.generate, dict) else {}
+    try:
+        config = OtterConfig.model_validate(
+            given | ({"plugins": settings.plugins} if settings.plugins else {})
+        )
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise error_at(
+            cell, f"`{first['loc'][0]}`: {first['msg']}.", str(first["loc"][0])
+        ) from None
+    if config.refusal:
+        raise error_at(cell, f"this master {config.refusal}", "plugins")
+    seeding = config.seeding
+    if seed := settings.seed:
+        seeding = Seeding(seed.autograder_value, seed.variable, seed.student_value)
+    return {
+        "scale": config.scale,
+        "seeding": seeding,
+        "grading_files": listed_files(cell, settings.autograder_files),
+        "ok_format": settings.tests is None or settings.tests.ok_format,
+    }
+
 
 # Ends the name of the hand-marked part of a question that also has checks.
 BY_HAND = "_by_hand"
@@ -103,7 +167,7 @@ def _own_fields(cell: MasterCell, settings: AssignmentSettings, files: list[str]
     }
 
 
-def read_test(cell: MasterCell, own: list[MasterCell], *, ok_format: bool) -> "LiveTest | None":
+def read_test(cell: MasterCell, own: list[MasterCell], *, ok_format: bool) -> LiveTest | None:
     """The Otter test of the question that `cell` begins, if it has test cells.
 
     Otter leaves a question with no tests unscored. So it has an empty one, unless a TA or the
@@ -112,9 +176,6 @@ def read_test(cell: MasterCell, own: list[MasterCell], *, ok_format: bool) -> "L
     cells = [each for each in own if each.block == "tests" and each.kind == "code"]
     if not cell.from_otter:
         return None
-    from autograder.course.formats.otter_cells import read_test_cells
-    from autograder.kit.core.live import LiveTest
-
     settings = read_settings(cell, QuestionSettings)
     if not cells:
         has_checks = any(cell.path.with_name(it).is_file() for it in ("public.py", "hidden.py"))
@@ -125,7 +186,7 @@ def read_test(cell: MasterCell, own: list[MasterCell], *, ok_format: bool) -> "L
 
 
 def read_questions(
-    cell: MasterCell, own: list[MasterCell], test: "LiveTest | None"
+    cell: MasterCell, own: list[MasterCell], test: LiveTest | None
 ) -> list[Question]:
     """The question that `cell` begins and `own` are the cells of; two if a TA marks a part."""
     settings = read_settings(cell, QuestionSettings)
@@ -175,3 +236,121 @@ def read_questions(
         Question(name, rest, False, model_answer=as_given, hint=hint, **shared),
         Question(name + BY_HAND, by_hand, True, part_of=name, **marked),
     ]
+
+
+LIBRARY = Path(__file__).parents[2] / "smac"
+STAFF_FILES = ("public.py", "hidden.py", "reference.py", "answers.py", "harmless.txt")
+# In `assignments/`, the build's own files have these names.
+TAKEN = re.compile(r"readme\.md|selfcheck(\.py|/.*)?|[^/]*\.ipynb", re.IGNORECASE)
+
+
+def listed_files(cell: MasterCell, listed: list[str]) -> dict[str, Path]:
+    """By the path that students open it by, each listed file and each file of a listed folder."""
+    folder, files = cell.path.parent, dict[str, Path]()
+    for entry in listed:
+        path = PurePosixPath(entry.replace("\\", "/"))
+        if PureWindowsPath(entry).anchor or ".." in path.parts:
+            text = f"`{entry}` must be a path inside the assignment's folder, with no `..`."
+            raise error_at(cell, text, "files")
+        if (folder / path).is_dir():
+            found = {p.relative_to(folder).as_posix(): p for p in paths_under(folder / path)}
+            # The build hands the credit out by itself.
+            found = {name: p for name, p in found.items() if p.name != "SOURCES.md"}
+        else:
+            places = [folder, LIBRARY] if path.parts[0] == "data" else [folder]
+            found = {str(path): p / path for p in reversed(places) if (p / path).is_file()}
+        if not found:
+            raise error_at(cell, f"there is no file `{entry}` in {folder}.", "files")
+        files |= found
+    for name, source in files.items():
+        if problem := _why_not(name, source, folder):
+            raise error_at(cell, f"`{name}` can't go to students: {problem}.", "files")
+    return files
+
+
+def _why_not(name: str, source: Path, folder: Path) -> str:
+    real, solutions = source.resolve(), folder.parent.resolve()
+    masters = (f"{real.parent.name}.md".lower(), f"{real.parent.name}.ipynb".lower())
+    if real.parent.parent == solutions and real.name.lower() in (*STAFF_FILES, *masters):
+        return "it holds solutions or checks"
+    if not LITTER.isdisjoint(PurePosixPath(name).parts):
+        return "a program left it there, and it may hold solutions"
+    # A link in `data` lets assignments share one large table.
+    if not name.startswith("data/") and not real.is_relative_to(folder.resolve()):
+        return "it is a link that leads out of the assignment's folder"
+    if TAKEN.fullmatch(name):
+        return "the build needs that name. Put it in a folder, such as `data`"
+    return ""
+
+
+CONFIG = re.compile(
+    r"""\A(?:.\s*=\s*)?["']+\s*#\s*BEGIN\s*TEST\s*CONFIG.*\n"""
+    r"""((?s:.*?))^["']+;?\s*#\s*END\s*TEST\s*CONFIG.*""",
+    re.IGNORECASE | re.MULTILINE,
+)
+HIDDEN = re.compile(r"\s*#.*\bhidden\b", re.IGNORECASE)
+# Anywhere but on the first line, Otter passes over this and gives students the test.
+MISPLACED = re.compile(r"^\s*#+\s*HIDDEN\b[\s#]*$|#\s*BEGIN\s*TEST\s*CONFIG", re.I | re.M)
+CONTINUES = re.compile(r"\s|(except|elif|else|finally)\b")
+
+
+class CaseSettings(Settings):
+    points: Amount | None = Field(None, description="`points` must be a number from 0 up.")
+    hidden: bool | None = Field(None, description="`hidden` must be true or false.")
+    success_message: Text = Field("", description="`success_message` takes text.")
+    failure_message: Text = Field("", description="`failure_message` takes text.")
+    name: Text = Field("", description="`name` takes text.")
+
+
+def read_test_cells(
+    cells: Sequence[MasterCell], begin: MasterCell, settings: dict[str, Any], *, ok_format: bool
+) -> LiveTest:
+    """`begin` begins the question, and `settings` has its `points` and `all_or_nothing`."""
+    cases = [_case(cell, ok_format) for cell in cells]
+    points = settings["points"]
+    total = points["each"] * len(cases) if isinstance(points, dict) else points
+    try:
+        return live_test(cases, settings | {"points": total})
+    except ValueError as error:
+        raise error_at(begin, f"Otter can't share these points out: {error}.", "points") from None
+
+
+def _case(cell: MasterCell, ok_format: bool) -> tuple[DeclaredCase, CaseCode]:
+    config = CONFIG.match(cell.source)
+    given = MasterCell("raw", f"\n{config[1] if config else ''}", cell.path, cell.position)
+    settings = read_settings(given, CaseSettings)
+    hidden = bool(HIDDEN.match(cell.source)) if settings.hidden is None else settings.hidden
+    source = CONFIG.sub(lambda found: "\n" * found[0].count("\n"), cell.as_run(keep_lines=True))
+    if not hidden and (found := MISPLACED.search(source)):
+        where = cell.where(source.count("\n", 0, found.end()) + 1)
+        raise UserError(f"{where}: this would leak: the marker must be its cell's first line.")
+    try:
+        tree = ast.parse(source)
+    except SyntaxError as error:
+        raise UserError(f"{cell.where(error.lineno or 1)}: SyntaxError: {error.msg}") from None
+    words = settings.success_message, settings.failure_message
+    declared = DeclaredCase(settings.name, settings.points, hidden, *words)
+    return declared, _doctest(tree, cell) if ok_format else _function(tree, cell)
+
+
+def _doctest(tree: ast.Module, cell: MasterCell) -> CaseCode:
+    """What the cell showed when the master was saved is what its last line must show."""
+    lines = filter(None, ast.unparse(tree).split("\n"))
+    prompted, decorated = [], False
+    for line in lines:
+        prompted.append(f"{'...' if decorated or CONTINUES.match(line) else '>>>'} {line}")
+        decorated = line.startswith("@")
+    match tree.body:
+        # A Markdown master saves no output.
+        case [*_, ast.Expr(ast.Compare() | ast.BoolOp())] if not cell.output:
+            due = "True"
+        case _:
+            due = "\n".join(line or "<BLANKLINE>" for line in cell.output.splitlines())
+    return CaseCode("doctest", "\n".join([*prompted, due]))
+
+
+def _function(tree: ast.Module, cell: MasterCell) -> CaseCode:
+    match tree.body:
+        case [ast.FunctionDef() as function] | [ast.FunctionDef() as function, ast.Expr()]:
+            return CaseCode("function", ast.unparse(function), function.name)
+    raise error_at(cell, "with `ok_format: false`, a test cell holds one `def`, and may call it.")

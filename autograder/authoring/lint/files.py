@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.authoring.lint.masters import STUDENTS_LACK
-from autograder.course.listed_files import STAFF_FILES
 from autograder.course.master import Master
+from autograder.course.master_settings import STAFF_FILES
 
 # These show a master or a check file under any name, such as an editor's backup.
 STAFF_TEXT = re.compile(

@@ -6,9 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.course.formats.python_names import imports_in
-from autograder.course.master_cells import MasterCell
+from autograder.course.master_cells import MasterCell, read_settings
 from autograder.course.master_settings import LimitSettings
-from autograder.course.settings_cell import read_settings
 from autograder.disk import paths_under
 from autograder.sandbox.wire.limits import Limits
 
