@@ -9,7 +9,7 @@ from autograder.kit.protocol import CaseCode, CaseRun, Crash
 from autograder.sandbox.guest.seeds import renew_entropy
 from autograder.sandbox.guest.shell import Shell
 from autograder.sandbox.wire.limits import Limits
-from autograder.sandbox.wire.outputs import Outputs
+from autograder.sandbox.wire.messages import Outputs
 
 
 class Cases:
