@@ -1,35 +1,14 @@
-"""The words that checks are written in. Students get a copy of this package as `selfcheck`."""
+"""The checks that you run in your notebooks. Keep this folder beside them."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+import sys
+from pathlib import Path
 
-if TYPE_CHECKING:
-    from .core.checks import check
-    from .core.mistakes import Mistake
-    from .core.student import Call, Student
-    from .core.verdict import fail
-    from .judges.chance.laws import Scaled
-    from .judges.chance.sampling import Summary
-    from .judges.expectations import expect
-    from .jupyter.notebook import Notebook
+__path__.append(str(Path(__file__).with_name("kit.zip")))
 
-__all__ = ["Call", "Mistake", "Notebook", "Scaled", "Student", "Summary", "check", "expect", "fail"]
+from .kit import *
+from .kit.core.live import Case
+from .kit.protocol.live import CaseCode
+from .kit.core.live import LiveTest
 
-_MODULES = {
-    "Call": "core.student",
-    "Mistake": "core.mistakes",
-    "Notebook": "jupyter.notebook",
-    "Scaled": "judges.chance.laws",
-    "Student": "core.student",
-    "Summary": "judges.chance.sampling",
-    "check": "core.checks",
-    "expect": "judges.expectations",
-    "fail": "core.verdict",
-}
-
-
-def __getattr__(name: str) -> object:
-    """Import on first use: reading a stored verdict should not load SciPy and Matplotlib."""
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+# Public checks that were built by version 0.2 import from these two modules.
+sys.modules["selfcheck.core.live"] = sys.modules["selfcheck.protocol.live"] = sys.modules[__name__]

@@ -29,7 +29,7 @@ def differences(course: Course, files: Files, *, whole: bool) -> list[str]:
         if not (folder / name).is_file() or (folder / name).read_bytes() != data
     }
     # A copy of a handout has no checks under its name, and is someone's work.
-    checks = [*folder.glob("selfcheck/public/*.py")]
+    checks = [*folder.glob("selfcheck/public/[!_]*.py")]
     handouts = {folder / f"{path.stem}.ipynb" for path in checks}
     replaced = {path for path in handouts if whole or path.name in files}
     old = {*folder.glob("selfcheck/**/*.py"), *replaced} - {*checks}

@@ -1,6 +1,8 @@
 """Everything that students get besides the notebooks, by its path inside `assignments/`."""
 
+import io
 import json
+import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from pprint import pformat
@@ -12,9 +14,24 @@ from autograder.course.assignments import Assignment, Course
 from autograder.course.master import Master
 from autograder.course.question import Question
 from autograder.disk import Files, files_under
+from autograder.kit.core.live import Case, LiveTest
+from autograder.kit.protocol.live import CaseCode
 
-LIVE_IMPORTS = """from selfcheck.core.live import Case, LiveTest
-from selfcheck.protocol.live import CaseCode"""
+LOADER = '''"""The checks that you run in your notebooks. Keep this folder beside them."""
+
+import sys
+from pathlib import Path
+
+__path__.append(str(Path(__file__).with_name("kit.zip")))
+
+from .kit import *
+{imports}
+
+# Public checks that were built by version 0.2 import from these two modules.
+sys.modules["selfcheck.core.live"] = sys.modules["selfcheck.protocol.live"] = sys.modules[__name__]
+'''
+# The kit's classes in which the build writes a master's test cells.
+TEST_CLASSES = (Case, CaseCode, LiveTest)
 TABLE_PLACE = "<!-- notebooks -->"
 SYLLABUS_TABLE = jinja2.Template(
     "| | Notebook | What it teaches | Points |\n|--:|---|---|--:|\n"
@@ -33,9 +50,20 @@ def save(folder: Path, files: Files) -> None:
 
 
 def kit_files() -> Files:
-    kit = Path(autograder.kit.__file__).parent
-    files = files_under(kit, "selfcheck")
-    return files | {"selfcheck/public/__init__.py": b'"""The public checks of each notebook."""\n'}
+    """The kit's source as one zip, and the package that imports it from there."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, data in files_under(Path(autograder.kit.__file__).parent, "kit").items():
+            # With no date and no compression, every machine writes the same bytes.
+            archive.writestr(zipfile.ZipInfo(name), data)
+    imports = "\n".join(
+        f"from {kind.__module__.removeprefix('autograder')} import {kind.__name__}"
+        for kind in TEST_CLASSES
+    )
+    return {
+        "selfcheck/__init__.py": LOADER.format(imports=imports).encode(),
+        "selfcheck/kit.zip": packed.getvalue(),
+    }
 
 
 def assignment_files(assignment: Assignment) -> Files:
@@ -74,7 +102,8 @@ def _public_tests(master: Master) -> str:
     """The public cases of the master's test cells, as Python."""
     parts = {name: test.public_part for name, test in master.tests.items()}
     rows = "".join(f"    {name!r}: {test!r},\n" for name, test in parts.items() if test.cases)
-    return f"{LIVE_IMPORTS}\n\nTESTS = {{\n{rows}}}\n" if rows else ""
+    names = ", ".join(kind.__name__ for kind in TEST_CLASSES)
+    return f"from selfcheck import {names}\n\nTESTS = {{\n{rows}}}\n" if rows else ""
 
 
 def syllabus(course: Course, notebooks: Mapping[str, bytes]) -> bytes:

@@ -4,6 +4,8 @@ import base64
 import json
 import random
 import re
+import subprocess
+import sys
 import zipfile
 from io import BytesIO
 
@@ -14,6 +16,7 @@ from typer.testing import CliRunner
 from autograder.authoring.answers import solutions
 from autograder.authoring.packing import standalone, week_zip
 from autograder.authoring.scaffold import start_assignment
+from autograder.authoring.student_files import kit_files, save
 from autograder.cli import app
 from autograder.errors import UserError
 from autograder.grading.engine import grade
@@ -158,3 +161,15 @@ def test_a_build_replaces_its_own_output_and_no_other_file(draft, monkeypatch):
     done = CliRunner().invoke(app, build)
     assert (done.exit_code, (draft.root / "week.zip").read_text()) == (1, "mine")
     assert "week.zip would be overwritten" in done.output
+
+
+def test_the_kit_is_two_files_and_serves_public_checks_that_an_older_version_built(tmp_path):
+    assert sorted(kit_files()) == ["selfcheck/__init__.py", "selfcheck/kit.zip"]
+    old = {
+        "selfcheck/core/__init__.py": b"raise SystemExit('left over from the old kit')",
+        "selfcheck/public/old.py": b"from selfcheck import check, expect\n"
+        b"from selfcheck.core.live import Case, LiveTest\n"
+        b"from selfcheck.protocol.live import CaseCode\n",
+    }
+    save(tmp_path, kit_files() | old)
+    subprocess.run([sys.executable, "-c", "import selfcheck.public.old"], cwd=tmp_path, check=True)

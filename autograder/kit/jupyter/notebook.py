@@ -36,7 +36,7 @@ SAME_AGAIN = (
 
 class Notebook:
     def __init__(self, assignment: str) -> None:
-        self._tasks = tasks_in(importlib.import_module(f"..public.{assignment}", __package__))
+        self._tasks = tasks_in(importlib.import_module(f"selfcheck.public.{assignment}"))
         self._namespace = sys._getframe(1).f_globals
         self._log = run_log(get_ipython())
         self._log.on_error = self._after_error

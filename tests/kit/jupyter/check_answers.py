@@ -27,10 +27,10 @@ def run(shell, source):
 
 def check(shell, answer):
     """Check one answer, and then leave the notebook as it was."""
-    import selfcheck.jupyter.notebook
+    import selfcheck.kit.jupyter.notebook
 
     # A busy machine must not fail a right answer, and an endless wrong one must not hold us up.
-    selfcheck.jupyter.notebook.CALL_SECONDS = 600 if answer["is_right"] else 0.5
+    selfcheck.kit.jupyter.notebook.CALL_SECONDS = 600 if answer["is_right"] else 0.5
     names, grader = shell.user_ns, shell.user_ns["grader"]
     before, runs = dict(names), grader._log.runs
     names.update(

@@ -99,7 +99,9 @@ def test_an_exception_points_to_the_students_line(attempt):
 
 
 def test_an_endless_loop_is_stopped(attempt, kernel):
-    kernel.run("import selfcheck.jupyter.notebook; selfcheck.jupyter.notebook.CALL_SECONDS = 0.3")
+    kernel.run(
+        "import selfcheck.kit.jupyter.notebook; selfcheck.kit.jupyter.notebook.CALL_SECONDS = 0.3"
+    )
     shown = attempt("while True:\n        try: abs(1)\n        except Exception: pass")
     assert "was still running after 0.3 s" in shown.text
     assert kernel.run("import time; time.sleep(0.25); 1 + 1").text == "2"

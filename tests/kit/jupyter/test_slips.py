@@ -141,7 +141,7 @@ def test_a_cell_that_needs_an_unwritten_answer_says_so_and_lets_run_all_go_on(ru
 
 def test_without_threads_a_right_answer_passes_and_an_endless_one_is_stopped(run):
     run(
-        "import threading, selfcheck.jupyter.notebook as notebook\nfrom unittest import mock",
+        "import threading, selfcheck.kit.jupyter.notebook as notebook\nfrom unittest import mock",
         "def check():\n"
         "    with mock.patch.object(threading.Thread, 'start', side_effect=RuntimeError):\n"
         f"        return {CHECK}",
@@ -164,11 +164,11 @@ def test_the_slider_draws_one_picture_and_does_not_blame_a_slow_answer(run, kern
     cells = worked("estimate_pi")
     slider = cells[position(cells, "grader.slider")].source
     run(
-        "import matplotlib.pyplot as plt, selfcheck.jupyter.slider\nrng = np.random.default_rng()",
+        "import matplotlib.pyplot as plt, selfcheck.kit.jupyter.slider\nrng = np.random.default_rng()",
         "def plot_darts(x, y):\n    plt.scatter(x, y)\n    plt.show()",
     )
     assert run("def estimate_pi(n): return 3.14", slider).pictures == 1
-    run("selfcheck.jupyter.slider.PICTURE_SECONDS = 0.1")
+    run("selfcheck.kit.jupyter.slider.PICTURE_SECONDS = 0.1")
     text = run("def estimate_pi(n):\n    while True: pass", slider).text
     assert "Choose a smaller number" in text
     assert "finish" not in text

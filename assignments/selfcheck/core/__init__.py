@@ -1,1 +1,0 @@
-"""Checks, verdicts, and a check's view of the student's answers."""

@@ -1,1 +1,0 @@
-"""Untrusted: runs beside the student's code, and describes it as plain data."""

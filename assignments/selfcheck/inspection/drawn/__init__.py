@@ -1,1 +1,0 @@
-"""Describe a Matplotlib figure by its data, however it was drawn."""

@@ -1,1 +1,0 @@
-"""Run the cases of a live test on the student's own objects."""

@@ -1,1 +1,0 @@
-"""Beginners' slips that show in the code. They are looked for only once a result is wrong."""

@@ -1,1 +1,0 @@
-"""Trusted: the verbs of `expect`. They see plain data only."""

@@ -1,1 +1,0 @@
-"""Judge a random function by its distribution."""

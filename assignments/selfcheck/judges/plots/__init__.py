@@ -1,1 +1,0 @@
-"""Judge a plot as its reader sees it."""

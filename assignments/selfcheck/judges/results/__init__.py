@@ -1,1 +1,0 @@
-"""Judge values, and what the calls of a function without randomness do."""

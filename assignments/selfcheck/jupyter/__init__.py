@@ -1,1 +1,0 @@
-"""The `grader` of a handout, in the student's own kernel."""

@@ -1,1 +1,0 @@
-"""What checks may ask of a student's process, and the plain data that comes back."""
