@@ -20,7 +20,7 @@ from autograder.course.master import Master
 from autograder.course.master_cells import MasterCell
 from autograder.course.question import Question
 from autograder.errors import UserError
-from autograder.kit.protocol.stubs import is_blank
+from autograder.kit.names import is_blank
 from autograder.notebooks.cells import END_MARK, PLACEHOLDER, answer_cell_id, begin_mark
 
 FORMAT_VERSION = 1

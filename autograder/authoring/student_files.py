@@ -14,8 +14,8 @@ from autograder.course.assignments import Assignment, Course
 from autograder.course.master import Master
 from autograder.course.question import Question
 from autograder.disk import Files, files_under
-from autograder.kit.core.live import Case, LiveTest
-from autograder.kit.protocol.live import CaseCode
+from autograder.kit.live import Case, LiveTest
+from autograder.kit.protocol import CaseCode
 
 LOADER = '''"""The checks that you run in your notebooks. Keep this folder beside them."""
 

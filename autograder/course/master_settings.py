@@ -23,8 +23,8 @@ from autograder.course.master_cells import (
 from autograder.course.question import Question, RubricItem, Seeding
 from autograder.disk import LITTER, paths_under
 from autograder.errors import UserError
-from autograder.kit.core.live import LiveTest
-from autograder.kit.protocol.live import CaseCode, DeclaredCase
+from autograder.kit.live import LiveTest
+from autograder.kit.protocol import CaseCode, DeclaredCase
 from autograder.sandbox.wire.limits import Limits
 
 

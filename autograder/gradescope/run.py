@@ -30,7 +30,7 @@ from autograder.gradescope import results
 from autograder.gradescope.upload import Container, Upload, read_contents, read_upload
 from autograder.grading.engine import grade
 from autograder.grading.result import Doubt, QuestionResult, Result
-from autograder.kit.protocol.probe import Limit
+from autograder.kit.protocol import Limit
 from autograder.notebooks.cells import Unreadable
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.wire.limits import MEGABYTE, Limits, held_bytes, release_library_pages

@@ -16,7 +16,7 @@ from pathlib import Path, PurePath
 from autograder.grading.notes import PARSE_ERRORS
 from autograder.grading.rescues import JudgedAnswer
 from autograder.grading.result import Doubt, DoubtCause, QuestionResult
-from autograder.kit.protocol.probe import Crash
+from autograder.kit.protocol import Crash
 from autograder.notebooks.answers import defines
 from autograder.notebooks.cells import Cell, Cells
 

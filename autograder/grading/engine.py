@@ -16,7 +16,7 @@ from autograder.grading.notes import cell_results, find_notices, limits_met, not
 from autograder.grading.rescues import JudgedAnswer, judge_with_rescues
 from autograder.grading.result import QuestionResult, Result
 from autograder.grading.scoring import coded_result, followed_through, with_outputs, written_result
-from autograder.kit.core.checks import Check
+from autograder.kit.checks import Check
 from autograder.notebooks.cells import Cells, with_linked_pictures
 from autograder.notebooks.recognise import weak_tie
 from autograder.notebooks.script import read_script

@@ -21,7 +21,7 @@ from autograder.course.assignments import Assignment
 from autograder.course.question import Seeding
 from autograder.disk import replacing
 from autograder.grading.result import Output
-from autograder.kit.protocol.probe import Crash, Limit, Stopped
+from autograder.kit.protocol import Crash, Limit, Stopped
 from autograder.notebooks.cells import same_text
 from autograder.notebooks.code import Identifiers, Statement
 from autograder.notebooks.script import CodeCell, Script, Step, answer_names, read_script

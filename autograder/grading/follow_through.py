@@ -16,7 +16,7 @@ from autograder.grading.execution import Enough, Execution
 from autograder.grading.judging import Round, Rules
 from autograder.grading.notes import limits_met
 from autograder.grading.rescues import JudgedAnswer
-from autograder.kit.protocol.probe import Limit, Stopped
+from autograder.kit.protocol import Limit, Stopped
 from autograder.notebooks.answers import answer_cells, defines
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.code import ANY_NAME, WORD, Code, Identifiers, analyse

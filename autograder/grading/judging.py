@@ -9,10 +9,10 @@ from functools import partial
 from autograder.course.check_files import describe_fault
 from autograder.course.question import Question
 from autograder.grading.execution import Execution, Restart, Watcher
-from autograder.kit.core.checks import Check, run_checks
-from autograder.kit.core.student import Judging
-from autograder.kit.core.verdict import Verdict
-from autograder.kit.protocol.probe import Limit
+from autograder.kit.answers import Judging
+from autograder.kit.checks import Check, run_checks
+from autograder.kit.protocol import Limit
+from autograder.kit.verdicts import Verdict
 from autograder.notebooks.code import ANY_NAME, Identifiers
 from autograder.notebooks.script import Script, Step, answer_names
 from autograder.sandbox.host.process import NotebookLost, RemoteProbe, StudentProcess

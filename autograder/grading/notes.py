@@ -7,8 +7,8 @@ from autograder.grading.execution import Execution, Place, Rescue
 from autograder.grading.judging import Checkpoints, Round
 from autograder.grading.rescues import JudgedAnswer
 from autograder.grading.result import CellResult, Notice, Output, QuestionResult
-from autograder.kit.protocol.error_hints import hint_for
-from autograder.kit.protocol.probe import Limit
+from autograder.kit.error_hints import hint_for
+from autograder.kit.protocol import Limit
 from autograder.notebooks.answers import is_handed_out
 from autograder.notebooks.cells import Cell, Cells
 from autograder.notebooks.script import CodeCell

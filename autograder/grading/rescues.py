@@ -15,8 +15,8 @@ from pathlib import PurePath
 from autograder.course.question import Question
 from autograder.grading.execution import Execution, Place, Plan, Rescue
 from autograder.grading.judging import Checkpoints, Round, is_answer
-from autograder.kit.core.verdict import Verdict
-from autograder.kit.protocol.probe import Crash
+from autograder.kit.protocol import Crash
+from autograder.kit.verdicts import Verdict
 from autograder.notebooks.answers import answer_cells, is_handed_out
 from autograder.notebooks.cells import Cells
 from autograder.notebooks.code import ANY_NAME, Identifiers, analyse

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from autograder.kit.protocol.stubs import is_blank, is_stub
+from autograder.kit.names import is_blank, is_stub
 
 MAX_BROKEN_PARTS = 12
 # Cell magics that only wrap ordinary code.

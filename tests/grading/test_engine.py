@@ -6,7 +6,7 @@ from autograder.classroom.results.marks import Mark
 from autograder.course.assignments import Course
 from autograder.grading.result import CellResult, Output, QuestionResult
 from autograder.grading.scoring import with_outputs
-from autograder.kit.protocol.probe import Stopped
+from autograder.kit.protocol import Stopped
 from autograder.notebooks.cells import Cell, answer_cell_id
 from autograder.notebooks.recognise import recognise
 from autograder.sandbox.host.process import StudentProcess

@@ -6,10 +6,10 @@ import pytest
 from pydantic import TypeAdapter
 
 from autograder.kit import check
-from autograder.kit.core.checks import run_checks
-from autograder.kit.core.student import Judging
+from autograder.kit.answers import Judging
+from autograder.kit.checks import run_checks
 from autograder.kit.inspection.inspector import Inspector
-from autograder.kit.protocol.probe import Lookup
+from autograder.kit.protocol import Lookup
 from autograder.sandbox.host.process import RemoteProbe
 from autograder.sandbox.wire.codec import decode, decode_from_grader, encode
 

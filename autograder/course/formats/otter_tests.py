@@ -16,8 +16,8 @@ from typing import Any
 
 from autograder.course.formats.python_names import LIBRARY_NAMES, names_used
 from autograder.errors import UserError
-from autograder.kit.core.live import Case, LiveTest
-from autograder.kit.protocol.live import CaseCode, DeclaredCase
+from autograder.kit.live import Case, LiveTest
+from autograder.kit.protocol import CaseCode, DeclaredCase
 from autograder.notebooks.code import Identifiers, analyse
 
 SETTINGS = frozenset({"OK_FORMAT", "test", "name", "points", "all_or_nothing"})

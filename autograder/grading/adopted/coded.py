@@ -13,8 +13,8 @@ from autograder.grading.rescues import JudgedAnswer as Standing
 from autograder.grading.rescues import judge_with_rescues
 from autograder.grading.result import Doubt, QuestionResult
 from autograder.grading.scoring import coded_result
-from autograder.kit.core.live import verdict_of
-from autograder.kit.protocol.live import Accident, CaseRun
+from autograder.kit.live import verdict_of
+from autograder.kit.protocol import Accident, CaseRun
 from autograder.notebooks.cells import Cells
 from autograder.notebooks.code import analyse
 

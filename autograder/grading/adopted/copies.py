@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from autograder.grading.execution import DRAWS, Execution
-from autograder.kit.core.live import CaseRuns, LiveTest, run_cases
-from autograder.kit.protocol.probe import Stopped
+from autograder.kit.live import CaseRuns, LiveTest, run_cases
+from autograder.kit.protocol import Stopped
 from autograder.notebooks.code import WORD
 from autograder.notebooks.script import CodeCell
 from autograder.sandbox.host.process import Link, NotebookLost, StudentProcess

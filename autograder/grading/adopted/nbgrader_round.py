@@ -8,10 +8,9 @@ from autograder.grading.adopted.copies import Fork
 from autograder.grading.adopted.rounds import LiveRound
 from autograder.grading.execution import Execution
 from autograder.grading.notes import cell_errors
-from autograder.kit.core.live import CaseRuns, LiveTest
-from autograder.kit.core.verdict import Verdict
-from autograder.kit.protocol.live import CaseRun
-from autograder.kit.protocol.probe import Stopped, out_of_time
+from autograder.kit.live import CaseRuns, LiveTest
+from autograder.kit.protocol import CaseRun, Stopped, out_of_time
+from autograder.kit.verdicts import Verdict
 from autograder.notebooks.code import WORD, analyse
 from autograder.notebooks.script import CodeCell, Script
 from autograder.sandbox.host.process import StudentProcess

@@ -5,8 +5,8 @@ from autograder.course.question import Seeding
 from autograder.grading.adopted.copies import Fork, OutOfStep
 from autograder.grading.adopted.rounds import LiveRound
 from autograder.grading.execution import Restart
-from autograder.kit.core.live import CaseRuns, LiveTest, run_cases
-from autograder.kit.protocol.live import CaseRun
+from autograder.kit.live import CaseRuns, LiveTest, run_cases
+from autograder.kit.protocol import CaseRun
 from autograder.notebooks.script import CodeCell
 from autograder.sandbox.host.process import StudentProcess
 

@@ -9,10 +9,9 @@ from autograder.course.formats.adopted import Adopted
 from autograder.grading.adopted.copies import Copies, FilesChanged, Fork, ForkedTest
 from autograder.grading.execution import Execution, Restart
 from autograder.grading.judging import Round, Rules
-from autograder.kit.core.live import CaseRuns, LiveTest, verdict_of
-from autograder.kit.core.verdict import Verdict
-from autograder.kit.protocol.live import CaseRun
-from autograder.kit.protocol.probe import Stopped
+from autograder.kit.live import CaseRuns, LiveTest, verdict_of
+from autograder.kit.protocol import CaseRun, Stopped
+from autograder.kit.verdicts import Verdict
 from autograder.notebooks.script import CodeCell
 from autograder.sandbox.host.process import StudentProcess
 from autograder.sandbox.wire.messages import Effects

@@ -12,7 +12,7 @@ from typing import Self
 from autograder.disk import LITTER, Files
 from autograder.grading.adopted.nbgrader_round import NbgraderRound
 from autograder.grading.execution import Execution, Setting
-from autograder.kit.protocol.probe import Stopped
+from autograder.kit.protocol import Stopped
 from autograder.notebooks.cells import Cells
 from autograder.sandbox.host.process import StudentProcess
 from autograder.sandbox.wire.limits import MEGABYTE

@@ -22,8 +22,7 @@ import psutil
 from autograder.kit.inspection.crashes import explain
 from autograder.kit.inspection.inspector import Inspector
 from autograder.kit.inspection.source import cell_label, place
-from autograder.kit.protocol.live import CaseCode, CaseRun
-from autograder.kit.protocol.probe import Arguments, Crash, Lookup
+from autograder.kit.protocol import Arguments, CaseCode, CaseRun, Crash, Lookup
 from autograder.sandbox.confinement.guards import Confinement, Guards
 from autograder.sandbox.confinement.stand_ins import accept_attributes_in, adapt_libraries
 from autograder.sandbox.guest.display import Stream, open_figures

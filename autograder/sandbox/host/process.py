@@ -16,11 +16,12 @@ import psutil
 from pydantic import TypeAdapter, ValidationError
 
 from autograder.errors import UserError
-from autograder.kit.protocol.live import CaseCode, CaseRun
-from autograder.kit.protocol.plain import holds_keys
-from autograder.kit.protocol.probe import (
+from autograder.kit.plain import holds_keys
+from autograder.kit.protocol import (
     Arguments,
     Calls,
+    CaseCode,
+    CaseRun,
     Crash,
     Drawing,
     Draws,

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from autograder.kit.protocol.probe import Limit, Stopped
+from autograder.kit.protocol import Limit, Stopped
 from autograder.sandbox.wire.limits import (
     MEGABYTE,
     MEMORY_HEADROOM,

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePath, PureWindowsPath
 from typing import Literal
 
-from autograder.kit.protocol.live import CaseRun
-from autograder.kit.protocol.probe import Crash
+from autograder.kit.protocol import CaseRun, Crash
 from autograder.sandbox.wire.limits import Limits
 
 OutputKind = Literal["stdout", "stderr", "display", "error"]

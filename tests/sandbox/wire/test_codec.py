@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder.kit.protocol.plain import MAX_ITEMS, Opaque, plain
+from autograder.kit.plain import MAX_ITEMS, Opaque, plain
 from autograder.sandbox.wire.codec import (
     MAX_BYTES,
     BadMessage,
