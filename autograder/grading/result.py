@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from autograder.kit.core.verdict import CheckResult
-from autograder.kit.protocol.probe import Limit
+from autograder.kit.protocol import Limit
+from autograder.kit.verdicts import CheckResult
 
 Outcome = Literal["passed", "partial", "failed", "not_attempted", "needs_review", "not_graded"]
 # Content by MIME type, as Jupyter keeps it. Pictures other than SVG are in base64.
@@ -89,7 +89,7 @@ class CellResult:
 
 
 @dataclass(frozen=True)
-class Attention:
+class Notice:
     """Something that a TA should look at."""
 
     kind: Literal[
@@ -114,7 +114,7 @@ class Result:
     confinement: str
     # Accidents in the notebook that the student should know of, in plain words.
     notes: tuple[str, ...] = ()
-    attention: tuple[Attention, ...] = ()
+    attention: tuple[Notice, ...] = ()
     cells: tuple[CellResult, ...] = ()
     # The limits that stopped any of the student's code.
     limits_met: tuple[Limit, ...] = ()

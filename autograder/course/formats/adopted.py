@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Literal
 from autograder.course.assignments import Assignment, software_fingerprint
 from autograder.course.master import Master
 from autograder.notebooks.cells import Cell, Cells
-from autograder.notebooks.program import Identifiers
+from autograder.notebooks.code import Identifiers
 
 if TYPE_CHECKING:
-    from autograder.kit.core.checks import Check
-    from autograder.kit.core.live import LiveTest
+    from autograder.kit.checks import Check
+    from autograder.kit.live import LiveTest
 
 
 @dataclass(frozen=True)

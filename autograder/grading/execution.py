@@ -1,0 +1,482 @@
+"""Run a notebook as Jupyter's "Restart and Run All" does, going on after a cell that fails.
+
+A statement that passes a limit or kills the process counts as an error in its cell. The notebook
+is run again without it, so nothing half-done stays behind, whenever it was stopped.
+"""
+
+import hashlib
+import logging
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from autograder.course.assignments import Assignment
+from autograder.course.question import Seeding
+from autograder.disk import replacing
+from autograder.grading.result import Output
+from autograder.kit.protocol import Crash, Limit, Stopped
+from autograder.notebooks.cells import same_text
+from autograder.notebooks.code import Identifiers, Statement
+from autograder.notebooks.script import CodeCell, Script, Step, answer_names, read_script
+from autograder.sandbox.host.launcher import Sandbox
+from autograder.sandbox.host.process import NotebookLost, StudentProcess, garbled, start_process
+from autograder.sandbox.wire.limits import Limits
+from autograder.sandbox.wire.messages import Ending, Order, Outputs, Progress, Remark, Shown
+
+# The outputs of the blank handout's cells that drew something, by their text.
+Examples = dict[str, tuple[Output, ...]]
+# A guess that bears only on speed.
+DRAWS = re.compile(r"\b(?:plt|sns)\.|\.(?:plot|hist|scatter|barh?|boxplot)\b")
+RESTYLES = re.compile(r"rcParams|plt\.rc\(|style\.use|sns\.set")
+
+
+def already_drawn(
+    script: Script, examples: Examples, answers: Identifiers
+) -> dict[CodeCell, tuple[Output, ...]]:
+    drawn, influenced = {}, set(answers)
+    for cell in script.cells:
+        if cell.unchanged and not cell.code.needs & influenced:
+            if example := examples.get(same_text(cell.source)):
+                drawn[cell] = example
+            influenced -= cell.code.binds - answers
+        elif not cell.unchanged and RESTYLES.search(cell.source):
+            break
+        else:
+            for statement in cell.code.statements:
+                if not statement.is_import and not statement.is_grader_call:
+                    influenced |= script.changes(statement)
+    return drawn
+
+
+Rescue = Literal["lost_cells", "markdown", "data_path", "rest_of_cell"]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What all the runs of one notebook share."""
+
+    assignment: Assignment
+    start: Callable[[], AbstractContextManager[StudentProcess]]
+    # The paths of the assignment's files, then of those that were handed in.
+    files: tuple[str, ...]
+    examples: Examples
+    pictures: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    """With only a script, this is the plain run."""
+
+    script: Script
+    rescues: tuple[Rescue, ...] = ()
+    # Cells that go on past an error, and whose statements may wait for a later cell.
+    finish: frozenset[CodeCell] = frozenset()
+
+
+@dataclass(frozen=True)
+class Place:
+    """The statement that starts on a line. Line 0 is the cell as a whole, before any has run."""
+
+    cell: CodeCell
+    line: int
+
+    @classmethod
+    def of(cls, step: Step) -> "Place":
+        return cls(step.cell, step.statement.line)
+
+    @property
+    def where(self) -> str:
+        return f"cell {self.cell.number}, line {self.line or 1}"
+
+    @property
+    def text(self) -> str:
+        return "".join(self.cell.source.split("\n")[max(self.line, 1) - 1 :][:1]).strip()[:120]
+
+
+@dataclass
+class Transcript:
+    outputs: dict[CodeCell, list[Shown]] = field(default_factory=dict)
+    crashes: dict[Place, Crash] = field(default_factory=dict)
+    # For each cell that met an error or a limit, the line of the first.
+    failed_at: dict[CodeCell, int] = field(default_factory=dict)
+    remarks: dict[Place, Remark] = field(default_factory=dict)
+    endings: dict[CodeCell, Ending] = field(default_factory=dict)
+    # The names that `grader.check` was given, until a watcher takes them.
+    checks_asked: list[str] = field(default_factory=list)
+    left_running: list[Place] = field(default_factory=list)
+    # Statements that worked only after a cell below them had run.
+    ran_late: list[Place] = field(default_factory=list)
+
+    def past_failure(self, steps: tuple[Step, ...]) -> Iterator[Step]:
+        """The statements that come after the first failure in their cell."""
+        for step in steps:
+            line = self.failed_at.get(step.cell)
+            earlier = step.cell.code.statements[step.index - 1].line if step.index else 0
+            if line is not None and (step.statement.line > line or earlier == line):
+                yield step
+
+
+# Past the notebook's limit, each statement still gets this share of its own.
+GRACE_SHARE = 1 / 30
+
+
+class Timing:
+    def __init__(self, limits: Limits) -> None:
+        self.spent = 0.0
+        self.ran_out = False
+        # Statements that use an answer which is known to hang need not wait so long.
+        self.hanging_names: set[str] = set()
+        self._limits = limits
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether statements are now being left out."""
+        return self.spent >= 2 * self._limits.notebook_seconds
+
+    def allows_cell(self, cell: CodeCell) -> bool:
+        self.ran_out = self.ran_out or self.spent >= 2 * self._limits.notebook_seconds
+        cheap = any(map(_is_cheap, cell.code.statements))
+        return self.spent < (3 if cheap else 2) * self._limits.notebook_seconds
+
+    def allows(self, place: Place) -> bool:
+        if not self.is_spent:
+            return True
+        statement = _statement_at(place)
+        return statement is not None and _is_cheap(statement) and self.allows_cell(place.cell)
+
+    def limit(self, place: Place) -> tuple[float, str]:
+        """The seconds, and what to call that limit."""
+        limits = self._limits
+        grace = max(limits.statement_seconds * GRACE_SHARE, 0.25)
+        if self.spent >= limits.notebook_seconds:
+            self.ran_out = True
+            return (
+                grace,
+                f"a statement once the notebook has used its {limits.notebook_seconds:g} s",
+            )
+        short = min(limits.call_seconds, limits.statement_seconds)
+        statement = _statement_at(place)
+        if statement and statement.is_endless:
+            return short, "a loop with no `break`"
+        if statement and statement.reads & self.hanging_names and not statement.is_grader_call:
+            if statement.is_definition:
+                self.hanging_names |= statement.binds
+            # A handout's cell that only shows a result is not worth waiting for.
+            only_shows = place.cell.unchanged and not statement.binds
+            return grace if only_shows else short, "code that uses an answer which has hung"
+        return limits.statement_seconds, "one statement"
+
+
+def _statement_at(place: Place) -> Statement | None:
+    return place.cell.code.by_line.get(place.line)
+
+
+def _is_cheap(statement: Statement) -> bool:
+    return statement.is_definition or statement.is_import
+
+
+log = logging.getLogger(__name__)
+# Each new start counts as this long, so that the notebook's time limit also bounds their number.
+RESTART_SECONDS = 0.5
+LATE_ROUNDS = 3
+
+
+class Restart(Exception):
+    """A watcher has used the process up; run the notebook again."""
+
+
+class Enough(Exception):
+    """A watcher needs no more of this run."""
+
+
+class _Dropped(Exception):
+    """A statement was stopped, and is now left out."""
+
+
+class Watcher:
+    """Gets the process at fixed places in a run, in order, and again after each new start."""
+
+    def at_start(self, process: StudentProcess) -> None:
+        pass
+
+    def before_cell(self, process: StudentProcess, cell: CodeCell) -> None:
+        pass
+
+    def after_step(self, process: StudentProcess, position: int) -> None:
+        """The run has passed this step of the script, whether or not the step ran."""
+
+    def after_cell(self, process: StudentProcess, cell: CodeCell) -> None:
+        pass
+
+    def at_end(self, process: StudentProcess) -> None:
+        pass
+
+
+class Execution:
+    """One run. `dropped` has the statements that an earlier run had to stop."""
+
+    def __init__(
+        self, setting: Setting, plan: Plan, dropped: Mapping[Place, Stopped] | None = None
+    ) -> None:
+        self.setting = setting
+        self.plan = plan
+        self.script = plan.script
+        self.limits = setting.assignment.master.limits
+        self.timing = Timing(self.limits)
+        self.transcript = Transcript()
+        self.dropped = dict(dropped or {})
+        answers = frozenset().union(*answer_names(setting.assignment).values())
+        self.drawn = already_drawn(plan.script, setting.examples, answers)
+        self.unrendered: set[CodeCell] = set()
+        self._outputs = Outputs(self.limits)
+        self._last: Place | None = None
+        self._background = False
+        self._position = 0
+
+    def run(self, watcher: Watcher) -> None:
+        log.debug("Running the notebook, with rescues: %s", self.plan.rescues or "none")
+        while True:
+            self.transcript, self._outputs = Transcript(), Outputs(self.limits)
+            self._last, self._background, self._position = None, False, 0
+            spent = self.timing.spent
+            try:
+                with self.setting.start() as process:
+                    self._pass(process, watcher)
+                return
+            except Enough:
+                return
+            except Restart:
+                # That pass was the grader's need, so its time is not the student's.
+                self.timing.spent = spent
+                continue
+            except NotebookLost as lost:
+                assert isinstance(lost.__cause__, Stopped)
+                if self._last is None:
+                    raise OSError(f"a process for student code {lost.__cause__.what}") from lost
+                self._drop(self._last, lost.__cause__)
+            except _Dropped:
+                pass
+            self.timing.spent += RESTART_SECONDS
+
+    def did_not_parse(self, cell: CodeCell) -> bool:
+        """Python alone can't say: IPython takes a line such as `cd data` for a magic."""
+        refused = Place(cell, 0) in self.transcript.crashes
+        return refused or cell.too_long or (cell in self.plan.finish and bool(cell.code.broken))
+
+    def seeding_of(self, cell: CodeCell) -> Seeding | None:
+        """Otter seeds by a line at the top of the cell, which a cell magic leaves no room for."""
+        return None if cell.source.startswith("%%") else self.setting.assignment.master.seeding
+
+    def seed(self, process: StudentProcess, seeding: Seeding) -> None:
+        try:
+            process.seed_next_cell(seeding.seed, seeding.variable)
+        except Stopped as stop:
+            raise NotebookLost from stop
+
+    def _pass(self, process: StudentProcess, watcher: Watcher) -> None:
+        if "data_path" in self.plan.rescues:
+            process.find_data(self.setting.files)
+        watcher.at_start(process)
+        for cell in self.script.cells:
+            if seeding := self.seeding_of(cell):
+                self.seed(process, seeding)
+            watcher.before_cell(process, cell)
+            reach = partial(self._reach, process, watcher, cell)
+            self._run_cell(process, cell, reach)
+            reach(None)
+            watcher.after_cell(process, cell)
+        for _ in range(LATE_ROUNDS):
+            if not self._run_late(process):
+                break
+        watcher.at_end(process)
+
+    def _reach(
+        self, process: StudentProcess, watcher: Watcher, cell: CodeCell, line: int | None
+    ) -> None:
+        """Tell the watcher of the cell's steps above this line, or of all that are left."""
+        steps = self.script.steps
+        while self._position < len(steps) and steps[self._position].cell is cell:
+            if line is not None and steps[self._position].statement.line >= line:
+                break
+            watcher.after_step(process, self._position)
+            self._position += 1
+
+    def _run_cell(
+        self,
+        process: StudentProcess,
+        cell: CodeCell,
+        reach: Callable[[int], None],
+        only: int | None = None,
+    ) -> None:
+        """With `only`, just the statement on that line runs, and its output is not kept."""
+        place, finishes = Place(cell, 0), cell in self.plan.finish
+        if cell.too_long or place in self.dropped or not self.timing.allows_cell(cell):
+            return
+        # Without its broken parts, and without a wrapper such as `%%time` that makes it one piece.
+        source = cell.code.python if finishes else cell.source
+        render = only is None and self._renders(cell)
+        first = None
+        # In plain Python, the first statement is known before IPython has read the cell.
+        if source == cell.code.python and cell.code.statements:
+            head = Place(cell, cell.code.statements[0].line)
+            if self._order(head, only, failed=False) == "run":
+                place, first = head, (head.line, self.timing.limit(head))
+        start = partial(process.start_cell, cell.number, source, render, first)
+        progress = self._request(process, place, start)
+        pauses = 0
+        while progress.before == "statement":
+            if (pauses := pauses + 1) > len(source):
+                self._drop(place, garbled())
+                raise _Dropped
+            if not progress.failed or finishes:
+                place = Place(cell, progress.line)
+                reach(place.line)
+            order = self._order(place, only, failed=progress.failed)
+            progress = self._request(process, place, process.go_on, order, self.timing.limit(place))
+        if progress.before == "figures":
+            progress = self._show_figures(process, place, render=render)
+        if only is None:
+            for each in progress.outputs:
+                self._outputs.add(each.kind, each.data, cut=each.cut)
+            self.transcript.outputs[cell] = self._outputs.take()
+
+    def _order(self, place: Place, only: int | None, *, failed: bool) -> Order:
+        if place in self.dropped:
+            self.transcript.failed_at.setdefault(place.cell, place.line)
+        if (failed or place in self.dropped) and place.cell not in self.plan.finish:
+            return "stop"
+        if place in self.dropped or only not in (None, place.line) or not self.timing.allows(place):
+            return "skip"
+        self._last = place
+        return "run"
+
+    def _show_figures(self, process: StudentProcess, place: Place, *, render: bool) -> Progress:
+        time = self.limits.call_seconds, "drawing a cell's plots"
+        try:
+            return self._request(process, place, process.go_on, "run", time, blame=not render)
+        except _Dropped:
+            self.unrendered.add(place.cell)
+            raise
+
+    def _run_late(self, process: StudentProcess) -> bool:
+        """Try again the statements that lacked a name which the notebook gives somewhere."""
+        transcript, before = self.transcript, len(self.transcript.ran_late)
+        given = frozenset().union(*(cell.code.binds for cell in self.script.cells))
+        for place, crash in list(transcript.crashes.items()):
+            if place.cell in self.plan.finish and crash.missing_name in given:
+                del transcript.crashes[place]
+                self._run_cell(process, place.cell, lambda _: None, only=place.line)
+                if place not in transcript.crashes:
+                    transcript.ran_late.append(place)
+        return len(transcript.ran_late) > before
+
+    def _renders(self, cell: CodeCell) -> bool:
+        spared = cell in self.drawn or cell in self.unrendered or self.timing.ran_out
+        return self.setting.pictures and not spared
+
+    def _request(
+        self,
+        process: StudentProcess,
+        place: Place,
+        send: Callable[..., Progress],
+        *arguments: object,
+        blame: bool = True,
+    ) -> Progress:
+        started = process.watchdog.seconds
+        try:
+            progress = send(*arguments)
+        except Stopped as stop:
+            if stop.limit is None and place.cell is self.script.cells[0] and place.cell.unchanged:
+                # None of the student's own code has run yet, so this is no reason for a zero.
+                raise RuntimeError(f"the handout's own first cell {stop.what}") from stop
+            if blame:
+                self._drop(place, stop)
+            raise _Dropped from stop
+        finally:
+            self.timing.spent += process.watchdog.seconds - started
+        self._record(place, progress)
+        return progress
+
+    def _drop(self, place: Place, stop: Stopped) -> None:
+        """What an earlier statement left running is the likelier culprit, except for a hang."""
+        if self._background and stop.limit is not Limit.TIME and self.transcript.left_running:
+            place = self.transcript.left_running[-1]
+        # If leaving the statement out did not help, its whole cell goes.
+        self.dropped[Place(place.cell, 0) if place in self.dropped else place] = stop
+
+    def _record(self, place: Place, progress: Progress) -> None:
+        transcript = self.transcript
+        if progress.crash:
+            transcript.crashes[place] = progress.crash
+            transcript.failed_at.setdefault(place.cell, place.line)
+        if progress.ending:
+            transcript.endings[place.cell] = progress.ending
+        transcript.checks_asked += progress.checks_asked
+        if progress.remark:
+            transcript.remarks[place] = progress.remark
+        if progress.background and not self._background:
+            transcript.left_running.append(place)
+        self._background = progress.background
+
+
+def first_run(
+    script: Script,
+    assignment: Assignment,
+    sandbox: Sandbox,
+    beside: Mapping[str, bytes],
+    examples: Examples,
+    *,
+    pictures: bool,
+    files: Mapping[str, Path] | None = None,
+) -> tuple[Execution, str]:
+    """The run, not yet started, and the seed that its code gives. `files` replace the master's."""
+    master = assignment.master
+    files = master.files | master.grading_files if files is None else files
+    code = "\n".join(same_text(cell.source) for cell in script.cells)
+    seed = hashlib.sha256(code.encode()).hexdigest()
+    start = partial(start_process, sandbox, master.limits, files, seed, code, beside)
+    setting = Setting(assignment, start, (*files, *beside), examples, pictures)
+    return Execution(setting, Plan(script)), seed
+
+
+STORED = TypeAdapter(Examples)
+
+
+@cache
+def examples_of(assignment: Assignment, sandbox: Sandbox) -> Examples:
+    """Workers share them through the sandbox's folder."""
+    whose = repr((assignment.folder, assignment.name, assignment.fingerprint))
+    path = sandbox.folder / f"examples-{hashlib.sha256(whose.encode()).hexdigest()}.json"
+    if path.exists():
+        return STORED.validate_json(path.read_bytes())
+    examples = _drawn(assignment, sandbox)
+    with replacing(path, writer=os.getpid()) as draft:
+        draft.write_bytes(STORED.dump_json(examples))
+    return examples
+
+
+def _drawn(assignment: Assignment, sandbox: Sandbox) -> Examples:
+    cells = read_script(assignment.handout, assignment).cells
+    last = max((it.number for it in cells if _may_draw(it)), default=0)
+    if not last:
+        return {}
+    run, _ = first_run(Script(cells[:last]), assignment, sandbox, {}, {}, pictures=True)
+    run.run(Watcher())
+    failed = {place.cell for place in (*run.transcript.crashes, *run.dropped)} | run.unrendered
+    return {
+        same_text(cell.source): tuple(Output(it.kind, it.data, it.cut) for it in shown)
+        for cell, shown in run.transcript.outputs.items()
+        if cell not in failed and any("image/png" in it.data for it in shown)
+    }
+
+
+def _may_draw(cell: CodeCell) -> bool:
+    acts = any(not (it.is_import or it.is_definition) for it in cell.code.statements)
+    return acts and bool(DRAWS.search(cell.source))

@@ -1,0 +1,159 @@
+"""Find a notebook's answers without running it."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from urllib.parse import unquote
+
+from autograder.course.assignments import Assignment
+from autograder.course.formats.adopted import Adopted
+from autograder.course.question import Question
+from autograder.notebooks.cells import (
+    Cell,
+    Cells,
+    answer_cell_id,
+    answer_indexes,
+    claimed_indexes,
+    is_as_built,
+    own_words,
+    same_text,
+    written_answer,
+)
+from autograder.notebooks.code import BrokenPart, Identifiers, analyse
+from autograder.notebooks.script import (
+    MAX_CELL_CHARACTERS,
+    CodeCell,
+    Script,
+    answer_names,
+    read_script,
+)
+from autograder.submissions.adopted import matching
+
+INLINE_PICTURE = re.compile(r"data:image/[\w+.-]{1,20};base64,([\w+/=]+)")
+# A comment, a string, or the body of a magic that shows its text.
+NOT_CODE = re.compile(
+    r"""#.*|"{3}(?s:.*?)"{3}|'{3}(?s:.*?)'{3}|"[^"\n]*"|'[^'\n]*'|%%(?:markdown|html|latex)(?s:.*)"""
+)
+PICTURE_FILE = re.compile(r"\.(?:png|jpe?g|gif|svg)\b", re.IGNORECASE)
+# A label or a short remark in scratch code has fewer.
+FEWEST_WORDS = 4
+
+
+def defines(part: BrokenPart, names: Identifiers) -> bool:
+    """Whether code that does not parse was meant to give one of the names."""
+    either = "|".join(map(re.escape, names))
+    return bool(re.search(rf"(?im)^\s*(def\s+({either})\b|({either})\s*(=|<-|\(.*:$))", part.text))
+
+
+def answer_cells(script: Script, names: Identifiers) -> list[CodeCell]:
+    """The student's own cells that give one of the names, or try to."""
+    return [
+        cell
+        for cell in script.cells
+        if not cell.unchanged
+        and (
+            any(s.binds & names and not s.is_stub for s in cell.code.statements)
+            or any(defines(part, names) for part in cell.code.broken)
+        )
+    ]
+
+
+@dataclass(frozen=True)
+class Writing:
+    """What a student gave for a TA to read."""
+
+    # Empty if there is none, and None if its place can't be found.
+    text: str | None
+    # Indexes of the notebook's cells.
+    cells: tuple[int, ...]
+
+
+def own_writing(notebook: Cells, assignment: Assignment, question: Question) -> Writing:
+    """The handout's own prompt or stub counts as no answer."""
+    if question.in_code:
+        return _own_code(notebook, assignment, question)
+    text = written_answer(notebook, question.name)
+    text = "" if text == written_answer(assignment.handout, question.name) else text
+    return Writing(text, tuple(answer_indexes(notebook, question.name)))
+
+
+def _own_code(notebook: Cells, assignment: Assignment, question: Question) -> Writing:
+    """The answer's cells, those added right below them, and any other that gives its names."""
+    cell_id = answer_cell_id(question.asked_as)
+    stubs = {same_text(c.source) for c in assignment.handout if c.id.split("--")[0] == cell_id}
+    giving = answer_cells(
+        read_script(notebook, assignment), answer_names(assignment)[question.name]
+    )
+    places, inside = {cell.index for cell in giving if cell.index is not None}, False
+    for index, cell in enumerate(notebook):
+        added = not is_handed_out(cell, assignment) and not cell.id.startswith("answer-")
+        is_own = cell.id.split("--")[0] == cell_id
+        is_stub = not cell.id.startswith("answer-") and same_text(cell.source) in stubs - {""}
+        if inside := is_own or is_stub or (inside and added):
+            places.add(index)
+    sources = {index: notebook[index].source for index in sorted(places)}
+    own = {i: text for i, text in sources.items() if same_text(text) not in {*stubs, ""}}
+    return Writing("\n\n".join(own.values()) if places else None, tuple(own or sources))
+
+
+@cache
+def _handout_text(assignment: Assignment) -> tuple[frozenset[str], frozenset[str]]:
+    cells = frozenset(same_text(cell.source) for cell in assignment.handout)
+    return cells, frozenset(line for cell in cells for line in cell.split("\n"))
+
+
+def is_handed_out(cell: Cell, assignment: Assignment) -> bool:
+    return is_as_built(cell) or same_text(cell.source) in _handout_text(assignment)[0]
+
+
+def unclaimed_writing(notebook: Cells, assignment: Assignment) -> Writing:
+    """The text and pictures that a student added outside every answer's place."""
+    claimed, lines = claimed_indexes(notebook), _handout_text(assignment)[1]
+    asked = {question.name for question in assignment.master.questions if question.is_prose}
+    added = {}
+    for index, cell in enumerate(notebook):
+        if index in claimed or is_handed_out(cell, assignment):
+            continue
+        new = [line for line in same_text(cell.source).split("\n") if line not in lines]
+        text = own_words("\n".join(new))
+        if text and (not cell.is_code or _may_hold_writing(cell.source, text, asked)):
+            added[index] = text
+    return Writing("\n\n".join(added.values()), tuple(added))
+
+
+def _may_hold_writing(source: str, added: str, asked: set[str]) -> bool:
+    """Whether a code cell has only words, adds some or a picture, or gives a question's name."""
+    code = analyse(source[:MAX_CELL_CHARACTERS])
+    only_words = all(not s.binds and s.reads <= {"print"} for s in code.statements)
+    quoted = NOT_CODE.findall(added[:MAX_CELL_CHARACTERS])
+    says = any(len(each.split()) >= FEWEST_WORDS or PICTURE_FILE.search(each) for each in quoted)
+    return only_words or says or bool(code.binds & asked)
+
+
+def pictures_digest(cells: Iterable[Cell]) -> str:
+    """Equal for cells that hold the same pictures, and empty for those that hold none."""
+    pictures = []
+    for cell in cells:
+        shown = unquote(cell.source)
+        pasted = (b for name, b in cell.attachments.items() if name in shown)
+        pictures += [content for bundle in pasted for content in bundle.values()]
+        pictures += INLINE_PICTURE.findall(cell.source)
+    joined = " ".join("".join(picture.split()) for picture in pictures)
+    return hashlib.sha256(joined.encode()).hexdigest() if pictures else ""
+
+
+def attempted(notebook: Cells, assignment: Assignment) -> int:
+    """How many questions have an answer of the student's own."""
+    if isinstance(assignment, Adopted):
+        return matching.attempted(notebook, assignment)
+    script, names = read_script(notebook, assignment), answer_names(assignment)
+    return sum(
+        bool(
+            own_writing(notebook, assignment, q).text
+            if q.written
+            else answer_cells(script, names[q.name])
+        )
+        for q in assignment.master.questions
+    )

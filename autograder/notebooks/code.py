@@ -1,0 +1,255 @@
+"""Parse a cell into top-level statements, and find the names that each one binds and reads.
+
+This says where to judge an answer and whether a rescue could help. It never says what runs.
+"""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from autograder.kit.names import is_blank, is_stub
+
+MAX_BROKEN_PARTS = 12
+# Cell magics that only wrap ordinary code.
+WRAPPER = re.compile(r"\A(\s*)%%(time|timeit|capture|prun)\b.*")
+EXPORTED_WRAPPER = re.compile(
+    r"^get_ipython\(\)\.run_cell_magic\('(?:time|timeit|capture|prun)', '.*?', (['\"].*['\"])\)$",
+    re.MULTILINE,
+)
+BARE_MAGIC = re.compile(r"^(?=(?:pip3?|conda|cd|ls|matplotlib) +[\w\"'./~-])", re.MULTILINE)
+STARTS_STATEMENT = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[^\s#)\]}]")
+
+
+@dataclass(frozen=True)
+class BrokenPart:
+    line: int
+    # The top-level statement that was left out, and what Python says about it.
+    text: str
+    error: str
+    # The error's class, its message and its line, from which a hint is found.
+    facts: tuple[str, str, str] = ("", "", "")
+
+
+def _parse(source: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(source)
+
+
+def _without_magics(source: str) -> str:
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    source = EXPORTED_WRAPPER.sub(_wrapped_code, WRAPPER.sub(r"\1", source))
+    source = BARE_MAGIC.sub("%", source).replace("%pip3 ", "%pip ")
+    # IPython drops leading blank lines, which would shift every line number.
+    blank = re.match(r"(?:[ \t]*\n)*", source)
+    lead = blank.end() if blank else 0
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return source[:lead] + str(TransformerManager().transform_cell(source[lead:]))
+    except Exception:  # IPython's tokenizer raises many kinds on broken code
+        return source
+
+
+def _wrapped_code(match: re.Match[str]) -> str:
+    try:
+        return str(ast.literal_eval(match[1]))
+    except (SyntaxError, ValueError):
+        return match[0]
+
+
+def parse_cell(source: str) -> tuple[str, ast.Module, list[BrokenPart]]:
+    broken: list[BrokenPart] = []
+    if "run_cell_magic" not in source:
+        try:
+            return source, _parse(source), broken
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            pass
+    written = source.split("\n")
+    lines = _without_magics(source).split("\n")
+    while len(broken) < MAX_BROKEN_PARTS:
+        try:
+            return "\n".join(lines), _parse("\n".join(lines)), broken
+        except SyntaxError as error:
+            line = min(error.lineno or 1, len(lines))
+            owner = re.search(r"indented block after .* on line (\d+)", error.msg)
+            start, end = _statement_around(lines, int(owner[1]) if owner else line)
+            shown = "".join(written[line - 1 : line]).strip()[:120]
+            kind = type(error).__name__
+            text = f"{f'(`{shown}`) ' if shown else ''}has a {kind}: {error.msg.rstrip('.')}"
+            text, facts = text.replace("a Ind", "an Ind"), (kind, error.msg, shown)
+            broken.append(BrokenPart(line, "\n".join(lines[start:end]), text, facts))
+            lines[start:end] = [""] * (end - start)
+            # An unclosed bracket hides the magics below it from IPython.
+            lines = _without_magics("\n".join(lines)).split("\n")
+        except (ValueError, RecursionError, MemoryError):
+            broken.append(BrokenPart(1, source, "can't be read as Python"))
+            break
+    return "", ast.Module([], []), broken
+
+
+def _statement_around(lines: list[str], line: int) -> tuple[int, int]:
+    starts = [index for index, text in enumerate(lines) if STARTS_STATEMENT.match(text)]
+    start = max((index for index in starts if index < line), default=0)
+    return start, min((index for index in starts if index >= line), default=len(lines))
+
+
+Identifiers = frozenset[str]
+# Among the names that a statement binds, this stands for any name at all.
+ANY_NAME = "*"
+SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+WORD = re.compile(r"[^\W\d]\w*")
+LONGEST_CACHED = 4_000
+
+
+@dataclass(frozen=True)
+class Statement:
+    line: int
+    text: str
+    binds: Identifiers
+    reads: Identifiers
+    # Names whose objects it may change in place.
+    touches: Identifiers
+    # The questions that it names in a `grader.check`.
+    checks: Identifiers
+    is_definition: bool
+    is_import: bool
+    is_stub: bool
+    is_grader_call: bool
+    is_endless: bool
+
+
+@dataclass(frozen=True)
+class Code:
+    python: str
+    statements: tuple[Statement, ...]
+    broken: tuple[BrokenPart, ...]
+    binds: Identifiers
+    # The names that it needs from other cells.
+    needs: Identifiers
+
+    @cached_property
+    def by_line(self) -> dict[int, Statement]:
+        return {statement.line: statement for statement in reversed(self.statements)}
+
+
+def analyse(source: str) -> Code:
+    """Most of a class's cells are the handout's, so short cells are remembered."""
+    return _cached_analysis(source) if len(source) <= LONGEST_CACHED else _analyse(source)
+
+
+def _analyse(source: str) -> Code:
+    python, tree, broken = parse_cell(source)
+    lines = python.split("\n")
+    try:
+        statements = tuple(_statement(node, lines) for node in tree.body)
+    except RecursionError:
+        statements, broken = (), [BrokenPart(1, source, "is nested too deeply to run")]
+    binds, needs = set[str](), set[str]()
+    for statement in statements:
+        needs |= statement.reads - binds
+        binds |= statement.binds
+    return Code(python, statements, tuple(broken), frozenset(binds), frozenset(needs))
+
+
+_cached_analysis = lru_cache(maxsize=1024)(_analyse)
+
+
+def _statement(node: ast.stmt, lines: list[str]) -> Statement:
+    own = list(_in_scope([node]))
+    binds, reads = _bound(own), _free([node])
+    binds |= {name for n in ast.walk(node) if isinstance(n, ast.Global) for name in n.names}
+    if reads & {"exec", "eval", "globals", "get_ipython"}:
+        # A magic's code is in a string, and may use or give any name in it.
+        binds.add(ANY_NAME)
+        texts = (n.value for n in ast.walk(node) if isinstance(n, ast.Constant))
+        reads |= {name for text in texts if isinstance(text, str) for name in WORD.findall(text)}
+    reads -= _bound(_in_scope(n.target for n in own if isinstance(n, ast.For)))
+    calls = [n for n in own if isinstance(n, ast.Call)]
+    changed = [
+        n.value.func for n in own if isinstance(n, ast.Expr) and isinstance(n.value, ast.Call)
+    ]
+    changed += [
+        n for n in own if isinstance(n, ast.expr) and isinstance(getattr(n, "ctx", None), ast.Store)
+    ]
+    return Statement(
+        node.lineno,
+        lines[node.lineno - 1].strip()[:120],
+        frozenset(binds),
+        frozenset(reads),
+        frozenset(_root(n) for n in changed if isinstance(n, ast.Attribute | ast.Subscript)),
+        frozenset(filter(None, map(_checked_question, calls))),
+        is_definition=isinstance(node, ast.FunctionDef) and not node.decorator_list,
+        is_import=isinstance(node, ast.Import | ast.ImportFrom),
+        is_stub=is_stub(node)
+        if isinstance(node, ast.FunctionDef)
+        else is_blank(getattr(node, "value", None)),
+        is_grader_call=isinstance(node, ast.Expr)
+        and isinstance(node.value, ast.Call)
+        and _root(node.value) == "grader",
+        is_endless=_is_endless(node),
+    )
+
+
+def _is_endless(node: ast.stmt) -> bool:
+    """A `while True` with no `break` can end only in an error."""
+    always = isinstance(node, ast.While) and isinstance(node.test, ast.Constant) and node.test.value
+    return bool(always) and not any(isinstance(part, ast.Break) for part in ast.walk(node))
+
+
+def _in_scope(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """The nodes and their parts, without the insides of functions and comprehensions."""
+    for node in nodes:
+        yield node
+        if not isinstance(node, SCOPES + COMPREHENSIONS):
+            yield from _in_scope(ast.iter_child_nodes(node))
+
+
+def _bound(nodes: Iterable[ast.AST]) -> set[str]:
+    names = set()
+    for node in nodes:
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            names.add(node.id)
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            names.add(node.name)
+        elif isinstance(node, ast.alias):
+            names.add(node.asname or node.name.split(".")[0])
+        elif isinstance(node, ast.arg):
+            names.add(node.arg)
+    return names
+
+
+def _free(nodes: Iterable[ast.AST]) -> set[str]:
+    """The outside names that the nodes use, now or when a function among them is called."""
+    names = set()
+    for node in _in_scope(nodes):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            names.add(node.id)
+        elif isinstance(node, ast.AugAssign):
+            names.add(_root(node.target))
+        elif isinstance(node, ast.Global):
+            names.update(node.names)
+        elif isinstance(node, SCOPES + COMPREHENSIONS):
+            parts = list(ast.iter_child_nodes(node))
+            inside = list(_in_scope(parts))
+            declared = {name for n in inside if isinstance(n, ast.Global) for name in n.names}
+            names |= _free(parts) - (_bound(inside) - declared)
+            # A default, as in `rng=rng`, is read outside the function.
+            names |= _free(getattr(getattr(node, "args", None), "defaults", []))
+    return names
+
+
+def _root(node: ast.expr) -> str:
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def _checked_question(call: ast.Call) -> str:
+    match call:
+        case ast.Call(ast.Attribute(attr="check"), [ast.Constant(str(question))]):
+            return question
+    return ""

@@ -1,0 +1,144 @@
+"""A notebook's code cells, their statements, and the names that pass between them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from autograder.course.assignments import Assignment
+from autograder.course.formats.adopted import Adopted
+from autograder.notebooks.cells import Cells, answer_cell_id, same_text
+from autograder.notebooks.code import ANY_NAME, BrokenPart, Code, Identifiers, Statement, analyse
+
+MAX_CELL_CHARACTERS = 200_000
+MAX_CODE_CHARACTERS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class CodeCell:
+    # Counted from 1. A cell that only a rescue runs has 0.
+    number: int
+    source: str
+    code: Code
+    unchanged: bool
+    # Its place among all of the notebook's cells; None for one put back from the handout.
+    index: int | None = None
+    too_long: bool = False
+    # The tests that Otter runs after it, and the question whose nbgrader test it is.
+    checks_after: tuple[str, ...] = ()
+    test: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    cell: CodeCell
+    index: int
+    statement: Statement
+
+
+@dataclass(frozen=True)
+class Script:
+    cells: tuple[CodeCell, ...]
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(Step(c, *each) for c in self.cells for each in enumerate(c.code.statements))
+
+    @cached_property
+    def imported(self) -> Identifiers:
+        imports = (step.statement for step in self.steps if step.statement.is_import)
+        return frozenset(name for statement in imports for name in statement.binds)
+
+    def changes(self, statement: Statement) -> Identifiers:
+        """The names that a statement may give another value. A call does not change a module."""
+        hidden = statement.reads if ANY_NAME in statement.binds else frozenset()
+        return statement.binds | ((statement.touches | hidden) - self.imported)
+
+    def needed_for(self, names: Iterable[str], until: int | None = None) -> Identifiers:
+        """These names, and all that go into them.
+
+        Past the step at `until`, only a name's first value counts, as that of a helper below.
+        """
+        feeding, bound = [], set[str]()
+        for position, step in enumerate(self.steps):
+            statement = step.statement
+            late = until is not None and position > until
+            feeding.append(
+                (statement.binds - bound if late else self.changes(statement), statement)
+            )
+            bound |= statement.binds
+        needed, size = set(names), 0
+        while len(needed) > size:
+            size = len(needed)
+            for changed, statement in reversed(feeding):
+                if not needed.isdisjoint(changed):
+                    needed |= statement.reads
+        return frozenset(needed)
+
+
+@cache
+def answer_names(assignment: Assignment) -> dict[str, Identifiers]:
+    """For each question answered in code, the names that its stub leaves for the student to fill."""
+    if isinstance(assignment, Adopted):
+        return assignment.names
+    names = {}
+    for question in assignment.master.questions:
+        if not question.is_prose:
+            cells = [
+                c
+                for c in assignment.handout
+                if c.id.split("--")[0] == answer_cell_id(question.asked_as)
+            ]
+            statements = [s for cell in cells for s in analyse(cell.source).statements]
+            bound = frozenset(name for s in statements for name in s.binds) - {ANY_NAME}
+            blank = frozenset(name for s in statements if s.is_stub for name in s.binds)
+            own = frozenset([question.asked_as])
+            names[question.name] = own if question.asked_as in bound else blank or bound or own
+    return names
+
+
+@cache
+def _handout_cells(assignment: Assignment) -> dict[str, CodeCell]:
+    sources = [cell.source for cell in assignment.handout if cell.is_code]
+    return {same_text(source): CodeCell(0, source, analyse(source), True) for source in sources}
+
+
+def read_script(notebook: Cells, assignment: Assignment) -> Script:
+    handout, room = _handout_cells(assignment), MAX_CODE_CHARACTERS
+    cells: list[CodeCell] = []
+    for index, cell in enumerate(notebook):
+        if not cell.is_code:
+            continue
+        source, too_long = cell.source, len(cell.source) > min(room, MAX_CELL_CHARACTERS)
+        if too_long:
+            source = source[:1000]
+            limits = f"{MAX_CELL_CHARACTERS:,} characters a cell and {MAX_CODE_CHARACTERS:,} in all"
+            broken = BrokenPart(1, source, f"was not run: code is limited to {limits}")
+            code = Code("", (), (broken,), frozenset(), frozenset())
+        else:
+            room -= len(source)
+            code = analyse(source)
+        unchanged = same_text(source) in handout
+        cells.append(
+            CodeCell(len(cells) + 1, source, code, unchanged, index, too_long, cell.checks_after)
+        )
+    return Script(tuple(cells))
+
+
+def lost_cells(cells: Iterable[CodeCell], assignment: Assignment) -> list[CodeCell]:
+    """The handout's cells that give what the submission uses before it has it, such as `np`."""
+    cells = list(cells)
+    answers = frozenset().union(*answer_names(assignment).values())
+    present = {same_text(cell.source) for cell in cells if cell.unchanged}
+    bound, wanted = set[str](), set[str]()
+    for cell in cells:
+        wanted |= cell.code.needs - bound
+        bound |= cell.code.binds
+    lost: list[CodeCell] = []
+    for text, cell in reversed(_handout_cells(assignment).items()):
+        imports = {name for s in cell.code.statements if s.is_import for name in s.binds}
+        gives = (cell.code.binds - bound) | imports
+        if text not in present and gives & (wanted - {"grader"}) and not cell.code.binds & answers:
+            lost.insert(0, cell)
+            wanted |= cell.code.needs
+            bound -= cell.code.needs
+    return lost
