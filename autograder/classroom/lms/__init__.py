@@ -1,1 +1,1 @@
-"""What is particular to each learning management system."""
+"""Work in from a learning management system, and grades and feedback out to it."""

@@ -5,15 +5,15 @@ Files are `<title>_<username>_attempt_YYYY-MM-DD-HH-MM-SS_<file>`, with a `.txt`
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence, Set
 from datetime import datetime
 
-from autograder.classroom.lms.gradebook import Column, Gradebook, GradebookFormat
-from autograder.classroom.lms.labels import Label, Labels, by_folder
-from autograder.classroom.results.records import Person
+from autograder.classroom.lms.facts import Enrolment, Identity, Label, Lms
+from autograder.classroom.lms.formats import Column, GradebookFile, Labels, Row, match_by_folder
 from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.files import File
 
+LMS = Lms("blackboard", "Blackboard", portable_ids=True)
 NAME = re.compile(
     r"(?:^|/)(?P<who>[^/]+_[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt$|_(?P<file>.+))",
     re.S,
@@ -25,9 +25,11 @@ COLUMN = re.compile(
 )
 
 
-def labels(files: Sequence[File]) -> Labels:
-    for folder, matches in by_folder(NAME, files).items():
-        receipts = {match["who"]: _receipt(file) for file, match in matches if not match["file"]}
+def label_files(files: Sequence[File]) -> Labels:
+    for folder, matches in match_by_folder(NAME, files).items():
+        receipts = {
+            match["who"]: _read_receipt(file) for file, match in matches if not match["file"]
+        }
         # Both a title and a username may hold `_`. Without a receipt, the title is what all share.
         shared = os.path.commonprefix([match["who"] for _, match in matches])  # noqa: RUF071
         title = shared[: shared.rfind("_") + 1]
@@ -37,12 +39,12 @@ def labels(files: Sequence[File]) -> Labels:
                 time = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S")
             except ValueError:
                 continue
-            student = Person(username, name, "blackboard", username)
-            yield file.name, Label((student,), match["file"] or "", folder, time.isoformat())
+            student = Identity(username, name, LMS.name, username)
+            yield file.name, Label((student,), match["file"] or "", folder, time)
 
 
-def _receipt(file: File) -> tuple[str, str] | None:
-    """The name and username on the receipt's first line."""
+def _read_receipt(file: File) -> tuple[str, str] | None:
+    """Give the name and username on the receipt's first line."""
     try:
         text = file.read().decode(errors="replace") if file.size < 2**20 else ""
     except Unreadable:
@@ -53,18 +55,25 @@ def _receipt(file: File) -> tuple[str, str] | None:
     return None
 
 
-def _columns(book: Gradebook) -> Iterator[Column]:
-    for at, match in book.headings_like(COLUMN):
-        yield Column(at, match[0], match["title"], frozenset([match["points"]]), match["id"])
+class GradeCenter(GradebookFile):
+    lms = LMS
+    id_headings = ("Username", "Student ID")
+    name_headings = ("Last Name", "First Name")
+    upload_headings = (*id_headings, *name_headings)
+    why_no_match = "Check that the download and the gradebook are of one course."
+    blanks = ("", "-", "needs grading", "needs marking", "in progress")
 
+    @staticmethod
+    def fits(headings: Set[str]) -> bool:
+        return "username" in headings and any("totalpts" in heading for heading in headings)
 
-GRADEBOOK = GradebookFormat(
-    "blackboard",
-    fits=lambda headings: "username" in headings and any("totalpts" in it for it in headings),
-    columns=_columns,
-    ids=("Username", "Student ID"),
-    names=("Last Name", "First Name"),
-    on_no_match="Check that the download and the gradebook are of one course.",
-    blanks=("", "-", "needs grading", "needs marking", "in progress"),
-    advice=lambda _: ["This format has not been tried in Blackboard. Check its preview."],
-)
+    def find_columns(self) -> list[Column]:
+        return [
+            Column(index, match[0], match["title"], frozenset([match["points"]]), match["id"])
+            for index, match in self.match_headings(COLUMN)
+        ]
+
+    def read_enrolment(self, row: Row) -> Enrolment:
+        username = self.table.read_cell(row, *self.id_headings)
+        name = self.read_name(row) or username
+        return Enrolment(Identity(username, name, LMS.name, username, self.read_aliases(row)))

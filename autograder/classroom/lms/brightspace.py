@@ -4,13 +4,20 @@ Files are `<user id>-<folder id> - Name - Sep 24, 2024 926 PM/<file>`, or the sa
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence, Set
 
-from autograder.classroom.lms.gradebook import Column, Gradebook, GradebookFormat
-from autograder.classroom.lms.labels import Label, Labels, by_folder, iso_time
-from autograder.classroom.results.records import Person
+from autograder.classroom.lms.facts import Enrolment, Identity, Label, Lms
+from autograder.classroom.lms.formats import (
+    Column,
+    GradebookFile,
+    Labels,
+    Row,
+    match_by_folder,
+    read_time,
+)
 from autograder.notebooks.files import File
 
+LMS = Lms("brightspace", "Brightspace")
 NAME = re.compile(
     r"(?:^|/)(?P<id>\d+)-\d+ ?- (?P<name>[^/]+?) ?- (?P<day>[^/]*?\b\d{4}\b[^/]*?),? "
     r"(?P<hour>\d\d?)[_:.]?(?P<minute>\d\d)(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?"
@@ -22,37 +29,47 @@ COLUMN = re.compile(
 )
 
 
-def labels(files: Sequence[File]) -> Labels:
-    for folder, matches in by_folder(NAME, files).items():
+def label_files(files: Sequence[File]) -> Labels:
+    for folder, matches in match_by_folder(NAME, files).items():
         for file, match in matches:
             half = f"{match['half']}m" if match["half"] else ""
-            time = iso_time(f"{match['day']} {match['hour']}:{match['minute']} {half}")
-            name, user = match["name"], match["id"]
-            student = Person(f"{name}_{user}", name, "brightspace", user)
+            time = read_time(f"{match['day']} {match['hour']}:{match['minute']} {half}")
+            name, user, number = match["name"], match["id"], _find_student_number(match["name"])
+            student = Identity(f"{name}_{user}", name, LMS.name, user, (number,) if number else ())
             yield file.name, Label((student,), match["file"] or file.name, folder, time)
 
 
-def _columns(book: Gradebook) -> Iterator[Column]:
-    for at, match in book.headings_like(COLUMN):
-        yield Column(at, match[0], match["title"], frozenset([match["points"] or ""]))
-
-
-def _student_number(student: Person) -> str:
-    """Some sites put it before the name. The number that a download starts with is in no gradebook."""
-    match = re.match(r"(\S*\d\S*) - ", student.name)
+def _find_student_number(name: str) -> str:
+    """Give the number that some sites put before a name. A download's own is in no gradebook."""
+    match = re.match(r"(\S*\d\S*) - ", name)
     return match[1] if match else ""
 
 
-GRADEBOOK = GradebookFormat(
-    "brightspace",
-    fits=lambda headings: "endoflineindicator" in headings,
-    columns=_columns,
-    ids=("OrgDefinedId", "Username", "Email"),
-    names=("Last Name", "First Name"),
-    on_no_match=(
+class Grades(GradebookFile):
+    lms = LMS
+    id_headings = ("OrgDefinedId", "Username", "Email")
+    name_headings = ("Last Name", "First Name")
+    upload_headings = ("OrgDefinedId", "Username", "End-of-Line Indicator")
+    why_no_match = (
         "Brightspace's download can be matched only if it has student numbers before the names. "
         "Otherwise, grade folders that are named by username."
-    ),
-    id_of=_student_number,
-    advice=lambda _: ["This format has not been tried in Brightspace. Check its preview."],
-)
+    )
+
+    @staticmethod
+    def fits(headings: Set[str]) -> bool:
+        return "endoflineindicator" in headings
+
+    def find_columns(self) -> list[Column]:
+        return [
+            Column(index, match[0], match["title"], frozenset([match["points"] or ""]))
+            for index, match in self.match_headings(COLUMN)
+        ]
+
+    def find_own_id(self, student: Identity) -> str:
+        return _find_student_number(student.name)
+
+    def read_enrolment(self, row: Row) -> Enrolment:
+        ids = tuple(
+            cell.removeprefix("#") for cell in self.table.read_cells(row, *self.id_headings)
+        )
+        return Enrolment(Identity(ids[0], self.read_name(row) or ids[0], aliases=ids))

@@ -1,18 +1,35 @@
-"""Canvas: its download, its gradebook, and the names that Re-Upload Submissions takes.
+"""Canvas: its download, its gradebook, its list of groups, and the names that feedback needs.
 
 A download's files are `lastfirst[_LATE]_<user id>_<attachment id>_<file>`, with no time.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence, Set
 from pathlib import PurePosixPath
 
-from autograder.classroom.lms.gradebook import Column, Gradebook, GradebookFormat, plain
-from autograder.classroom.lms.labels import Label, Labels, Matches, by_folder
-from autograder.classroom.results.records import Person
+from autograder.classroom.lms.facts import (
+    LATE_BY_AN_UNKNOWN_AMOUNT,
+    ON_TIME,
+    Enrolment,
+    Identity,
+    Label,
+    Lms,
+)
+from autograder.classroom.lms.formats import (
+    Column,
+    GradebookFile,
+    Labels,
+    Matches,
+    Row,
+    match_by_folder,
+    simplify,
+)
 from autograder.notebooks.files import File
 
+LMS = Lms(
+    "canvas", "Canvas", deducts_for_lateness=True, groups_use_a_members_id=True, joins_names=True
+)
 NAME = re.compile(
     r"(?:^|/)(?:(?P<anon_late>LATE_)?(?P<anon>anon_[A-Za-z0-9]{5})"
     r"|(?P<name>[^/A-Z]*?)_(?P<late>LATE_|late_)?(?P<id>[1-9]\d*))"
@@ -24,37 +41,39 @@ REPEATED_MODULE = re.compile(r"-\d+(?=\.py$)")
 COLUMN = re.compile(r"(?P<title>.*) \((?P<id>\d+)\)", re.S)
 # A total's heading ends with its grading period, which may be a year.
 TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)$", re.I)
+# The heading of the ids in the export of a group set.
+USER_ID = "canvas_user_id"
+TEST_STUDENT = ("Student, Test", "Test Student")
 
 
-def labels(files: Sequence[File]) -> Labels:
-    for folder, matches in by_folder(NAME, files).items():
+def label_files(files: Sequence[File]) -> Labels:
+    for folder, matches in match_by_folder(NAME, files).items():
         # A student's own `lab_1_2_final.ipynb` fits the pattern too.
         lone = len({match["anon"] or match["name"] for _, match in matches}) < 2
-        if folder and lone and not is_default_name(PurePosixPath(folder).name):
+        if folder and lone and not is_download_name(PurePosixPath(folder).name):
             continue
-        doubtful = _not_ids(matches)
+        false_ids = _find_false_ids(matches)
         for file, match in matches:
-            if match["id"] not in doubtful:
+            if match["id"] not in false_ids:
                 key = match["anon"] or f"{match['name']}_{match['id']}"
-                student = Person(key, match["name"] or key, "canvas", match["id"] or key)
-                name = REPEATED_MODULE.sub("", match["file"] or file.name.rsplit("_")[-1])
-                number, late = int(match["attachment"] or 0), match["late"] or match["anon_late"]
-                yield file.name, Label((student,), name, folder, number=number, late=bool(late))
+                is_late = match["late"] or match["anon_late"]
+                label = Label(
+                    students=(Identity(key, match["name"] or key, LMS.name, match["id"] or key),),
+                    name=REPEATED_MODULE.sub("", match["file"] or file.name.rsplit("_")[-1]),
+                    folder=folder,
+                    number=int(match["attachment"] or 0),
+                    lateness=LATE_BY_AN_UNKNOWN_AMOUNT if is_late else ON_TIME,
+                )
+                yield file.name, label
 
 
-def is_default_name(name: str) -> bool:
-    """Whether a zip or folder is named as Canvas names its downloads."""
+def is_download_name(name: str) -> bool:
+    """Say whether a zip or folder is named as Canvas names its downloads."""
     return name.lower().startswith("submissions")
 
 
-def student(sortable_name: str, user_id: str) -> Person:
-    """A student from one of Canvas's lists, with the key that a download would give them."""
-    key = re.sub(r"\W", "", sortable_name.lower())
-    return Person(f"{key}_{user_id}", sortable_name, "canvas", user_id)
-
-
-def _not_ids(matches: Matches) -> set[str]:
-    """In `ann_2025_10_3.ipynb` or `lab_2025_1_ann.ipynb`, an id that would merge two students.
+def _find_false_ids(matches: Matches) -> set[str]:
+    """Find numbers that would merge two students, as in `ann_2025_10_3.ipynb`.
 
     In one download a user has one name, and an attachment is one file.
     """
@@ -67,8 +86,14 @@ def _not_ids(matches: Matches) -> set[str]:
     return {user for (user, _), values in seen.items() if len(values) > 1}
 
 
-def upload_name(path: str, user_id: str, attachment: int) -> str:
-    """The name under which feedback reaches whoever handed in the attachment at this path."""
+def identify(name: str, user_id: str, aliases: Sequence[str] = (), section: str = "") -> Identity:
+    """Give a student the key that a download would. The name is the sortable one, `Lee, Ann`."""
+    letters = re.sub(r"\W", "", name.lower())
+    return Identity(f"{letters}_{user_id}", name, LMS.name, user_id, tuple(aliases), section)
+
+
+def name_feedback(path: str, user_id: str, attachment: int) -> str:
+    """Give the name under which feedback reaches whoever handed in the attachment at this path."""
     ids = [user_id, str(attachment)]
     own = (part for part in path.split("/") if f"_{user_id}_{attachment}_" in part)
     name = next(own, path.rpartition("/")[2])
@@ -79,30 +104,53 @@ def upload_name(path: str, user_id: str, attachment: int) -> str:
     return f"feedback_{user_id}_{attachment}_feedback{PurePosixPath(name).suffix}"
 
 
-def _columns(book: Gradebook) -> Iterator[Column]:
-    possible = [
-        row
-        for row in book.body
-        if not book.id(row) and any(plain(cell) == "pointspossible" for cell in row.cells)
-    ]
-    for at, match in book.headings_like(COLUMN):
-        if not TOTAL.search(match["title"]):
-            points = frozenset(row[at] for row in possible)
-            yield Column(at, match[0], match["title"], points, match["id"])
+class Grades(GradebookFile):
+    lms = LMS
+    id_headings = ("ID", "SIS User ID", "SIS Login ID", "Integration ID")
+    name_headings = ("Student", "LastName", "FirstName")
+    upload_headings = (*name_headings, *id_headings, "Root Account", "Section")
+    why_no_match = "A download made under anonymous grading has no ids."
+    spreads_group_grades = True
+    hides_pass_fail = True
 
+    @staticmethod
+    def fits(headings: Set[str]) -> bool:
+        return "id" in headings and bool(headings & {"student", "lastname"})
 
-def _advice(book: Gradebook) -> Iterator[str]:
-    if book.table.separator not in ",;":
-        yield "Canvas reads only commas and semicolons. Save the file as CSV UTF-8 before uploading."
+    def find_columns(self) -> list[Column]:
+        points_rows = self._find_points_rows()
+        return [
+            Column(
+                index=index,
+                heading=match[0],
+                title=match["title"],
+                points=frozenset(row.cells[index] for row in points_rows),
+                number=match["id"],
+            )
+            for index, match in self.match_headings(COLUMN)
+            if not TOTAL.search(match["title"])
+        ]
 
+    def _find_points_rows(self) -> list[Row]:
+        others = (row for row in self.table.rows if not self.read_id(row))
+        return [row for row in others if "pointspossible" in map(simplify, row.cells)]
 
-GRADEBOOK = GradebookFormat(
-    "canvas",
-    fits=lambda headings: "id" in headings and bool(headings & {"student", "lastname"}),
-    columns=_columns,
-    ids=("ID", "SIS User ID", "SIS Login ID", "Integration ID"),
-    names=("Student", "LastName", "FirstName"),
-    on_no_match="A download made under anonymous grading has no ids.",
-    is_closed=lambda book, row, column: row[column.index].upper() in ("EX", "N/A"),
-    advice=_advice,
-)
+    def read_enrolment(self, row: Row) -> Enrolment:
+        section = self.table.read_cell(row, "Section")
+        aliases = self.read_aliases(row)
+        return Enrolment(identify(self.read_name(row), self.read_id(row), aliases, section))
+
+    def list_enrolments(self) -> list[Enrolment]:
+        everyone = super().list_enrolments()
+        return [entry for entry in everyone if entry.student.name not in TEST_STUDENT]
+
+    def is_closed(self, row: Row, column: Column) -> bool:
+        return row.cells[column.index].upper() in ("EX", "N/A")
+
+    def prepare_upload(self, rows: Sequence[Row]) -> list[Row]:
+        return [*self._find_points_rows(), *rows]
+
+    def advise(self) -> list[str]:
+        if self.table.separator in ",;":
+            return []
+        return ["Canvas reads only commas and semicolons. Save the upload as CSV UTF-8 first."]

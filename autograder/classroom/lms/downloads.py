@@ -1,22 +1,131 @@
-"""Tell whose each file is from the names that a learning management system gives it."""
+"""Read what a TA downloads from any LMS: the names in its zip, its gradebook, a list of the class."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Sequence, Set
+from pathlib import Path
 
 from autograder.classroom.lms import blackboard, brightspace, canvas, gradescope, moodle, nbgrader
-from autograder.classroom.lms.labels import Label
+from autograder.classroom.lms.facts import Enrolment, Identity, Label, Lms, bare
+from autograder.classroom.lms.formats import GradebookFile, Row, Table, read_table, simplify_id
+from autograder.errors import UserError
 from autograder.notebooks.files import File
 
+# Marks the zips that export writes, whose files are named just as a download's are.
+FEEDBACK_COMMENT = b"Feedback from course staff, written by smac export."
+NO_LMS = Lms("", "", portable_ids=True)
+LMSS = (NO_LMS, blackboard.LMS, brightspace.LMS, canvas.LMS, gradescope.LMS, moodle.LMS)
 # The first to know a name has the file, so the loosest pattern comes last.
-READERS = (
-    *(gradescope.labels, moodle.labels, brightspace.labels, blackboard.labels, canvas.labels),
-    nbgrader.labels,
+DOWNLOADS = (gradescope, moodle, brightspace, blackboard, canvas, nbgrader)
+GRADEBOOKS = (moodle.Worksheet, canvas.Grades, brightspace.Grades, blackboard.GradeCenter)
+
+# The simplified headings of a list of the class. Of each kind, the first that has a value is used.
+GROUP = ("groupname", "group", "teamname", "team")
+SECTION = ("section", "sections", "sectionname")
+NAME = ("name", "fullname", "studentname")
+NAME_PARTS = ("firstname", "givenname", "lastname", "surname", "familyname")
+KEY = ("student", "member", "loginid", "username", "userid", "id")
+# Any other column that names one student, such as `Student ID`, `E-mail` or `GitHub`.
+ALIAS = re.compile(
+    r"(?!.*(group|team|section|course))"
+    r"(.*(identifier|mail|mailaddress|username|login|github|handle)|user"
+    r"|(student|matriculation|id)(number|no)"
+    r"|(|student|user|login|net|s|u|sis|sisuser|sislogin|github|university|campus|school)id)"
 )
 
 
-def lms_labels(files: Sequence[File]) -> dict[str, Label]:
-    """The files that some LMS named, by their names."""
+def find_lms(name: str) -> Lms:
+    """Give the LMS that is stored under this name. A plain folder's is empty."""
+    return next(lms for lms in LMSS if lms.name == name)
+
+
+def label_files(files: Sequence[File]) -> dict[str, Label]:
+    """Label the files that some LMS named, by their names."""
     found: dict[str, Label] = {}
     files = [file for file in files if not file.name.startswith("__MACOSX/")]
-    for reader in READERS:
-        found.update(reader([file for file in files if file.name not in found]))
+    for module in DOWNLOADS:
+        found.update(module.label_files([file for file in files if file.name not in found]))
     return found
+
+
+def is_download_name(name: str) -> bool:
+    """Say whether a zip's own name shows that it is an LMS's download."""
+    return canvas.is_download_name(name)
+
+
+def is_worksheet(path: Path) -> bool:
+    """Say whether a file is an LMS's table of one assignment, which tells who is late."""
+    if path.suffix.lower() != ".csv" or not path.is_file():
+        return False
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        start = re.split(r"[,;\t|\n]", file.read(4096))
+    return moodle.Worksheet.fits({bare(cell) for cell in start})
+
+
+def read_gradebook_file(path: Path) -> GradebookFile:
+    """Read a gradebook, and tell from its headings which LMS it is from."""
+    table = read_table(path, lambda headings: any(kind.fits(headings) for kind in GRADEBOOKS))
+    if table is None or (book := _recognise_gradebook(table)) is None:
+        raise UserError(
+            f"{path} is neither Canvas's gradebook (Grades, Export), with the columns `Student` "
+            "and `ID`, nor Moodle's grading worksheet in English (the assignment's Download "
+            "grading worksheet), with `Identifier` and `Grade`, nor Blackboard's or "
+            "Brightspace's. From a spreadsheet, save it as CSV UTF-8."
+        )
+    return book
+
+
+def _recognise_gradebook(table: Table) -> GradebookFile | None:
+    return next((kind(table) for kind in GRADEBOOKS if kind.fits(table.indexes.keys())), None)
+
+
+def read_class_list(path: Path) -> list[Enrolment]:
+    """Read a roster or a list of groups: an LMS's gradebook or worksheet, or any CSV of students."""
+    if (table := read_table(path, _name_students)) is None:
+        raise UserError(
+            f"{path} needs a row of headings with one that names the students, such as `student`, "
+            "`name`, `id`, `email` or `username`. An LMS's gradebook works as it is."
+        )
+    table.require_utf8()
+    book = _recognise_gradebook(table)
+    # A TA's own list may have the same first headings as an LMS's, but it has no grades.
+    if book and (book.is_for_one_assignment or book.find_columns() or table.has("SIS Login ID")):
+        enrolments = book.list_enrolments()
+    else:
+        enrolments = [entry for row in table.rows if (entry := _read_enrolment(table, row))]
+    if not enrolments:
+        raise UserError(f"{path} has no students.")
+    _check_groups(path, enrolments)
+    return list(dict.fromkeys(enrolments))
+
+
+def _name_students(headings: Set[str]) -> bool:
+    known = {*KEY, *NAME, *NAME_PARTS, "canvasuserid", "orgdefinedid"}
+    return any(heading in known or ALIAS.fullmatch(heading) for heading in headings)
+
+
+def _read_enrolment(table: Table, row: Row) -> Enrolment | None:
+    others = [heading for heading in table.indexes if ALIAS.fullmatch(heading)]
+    aliases = tuple(dict.fromkeys(table.read_cells(row, *KEY, *others)))
+    name = table.read_cell(row, *NAME) or " ".join(table.read_cells(row, *NAME_PARTS))
+    group, section = table.read_cell(row, *GROUP), table.read_cell(row, *SECTION)
+    key = aliases[0] if aliases else name
+    if user_id := table.read_cell(row, canvas.USER_ID):
+        return Enrolment(
+            canvas.identify(name or key, simplify_id(user_id), aliases, section), group
+        )
+    if key:
+        return Enrolment(Identity(key, name or key, aliases=aliases, section=section), group)
+    if group:
+        raise UserError(f"{table.path}, line {row.line}: the member of {group} is not named.")
+    return None
+
+
+def _check_groups(path: Path, enrolments: Sequence[Enrolment]) -> None:
+    """Refuse a student in two groups, and two groups that a download would name alike."""
+    group_of: dict[str, str] = {}
+    spelt: dict[str, str] = {}
+    for entry in (entry for entry in enrolments if entry.group):
+        if (alike := spelt.setdefault(bare(entry.group), entry.group)) != entry.group:
+            raise UserError(f"{path}: a download can't tell {entry.group} from {alike}.")
+        if (other := group_of.setdefault(entry.student.key, entry.group)) != entry.group:
+            raise UserError(f"{path}: {entry.student.name} is in {other} and in {entry.group}.")

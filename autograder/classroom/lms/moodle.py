@@ -5,81 +5,168 @@ A team's folder has the group's name and id in the same places, and nothing in t
 the two apart. So a number alone never says who someone is.
 """
 
-import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence, Set
+from datetime import UTC, datetime, timedelta, timezone
 
-from autograder.classroom.lms.gradebook import Column, Gradebook, GradebookFormat
-from autograder.classroom.lms.labels import Label, Labels, by_folder
-from autograder.classroom.lms.table import Row
-from autograder.classroom.results.records import Person, bare
+from autograder.classroom.lms.facts import (
+    ON_TIME,
+    Enrolment,
+    Identity,
+    Label,
+    Lateness,
+    Lms,
+    Status,
+)
+from autograder.classroom.lms.formats import (
+    Column,
+    GradebookFile,
+    Labels,
+    Row,
+    match_by_folder,
+    read_time,
+    simplify,
+)
 from autograder.errors import UserError
 from autograder.notebooks.files import File
 
+LMS = Lms(
+    "moodle",
+    "Moodle",
+    ids_per_assignment=True,
+    how_to_get_times="Give its grading worksheet to `smac grade` with the zip.",
+)
 NAME = re.compile(
     r"(?:^|/)(?P<name>[^/]+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.*)", re.S
 )
+GRADED_AT = "Last modified (grade)"
+LATE = re.compile(r"((?:\d+ (?:year|day|hour|min|sec)s? )+)late", re.I)
+EXTENSION = re.compile(r"Extension granted until: (.*?)(?= -|$)", re.I)
+SECONDS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
+# A span is cut to its largest unit and the next, so it may be short by one of the next.
+NEXT_UNIT = {"year": "day", "day": "hour", "hour": "min", "min": "sec", "sec": "sec"}
+WESTERNMOST_ZONE = timezone(timedelta(hours=-12))
 
 
-def labels(files: Sequence[File]) -> Labels:
-    for folder, matches in by_folder(NAME, files).items():
+def label_files(files: Sequence[File]) -> Labels:
+    for folder, matches in match_by_folder(NAME, files).items():
         for file, match in matches:
-            who = student(match["name"], match["id"])
-            yield file.name, Label((who,), match["file"] or file.name, folder)
+            key = f"{match['name']}_{match['id']}" if match["id"] else match["name"]
+            student = Identity(key, match["name"], LMS.name, match["id"] or key)
+            name = match["file"] or file.name
+            yield file.name, Label((student,), name, folder, ordered_by_file_time=True)
 
 
-def student(name: str, participant_id: str | None) -> Person:
-    key = f"{name}_{participant_id}" if participant_id else name
-    return Person(key, name, "moodle", participant_id or key)
+def name_feedback_folder(name: str, number: str) -> str:
+    """Name the folder for a participant's feedback or, in a team assignment, a group's.
+
+    Moodle splits the name at `_`, and before 4.1 it needs the last one.
+    """
+    words = re.sub(r"[\W_]+", " ", name).strip() or "Participant"
+    return f"{words}_{number}_assignsubmission_file_"
 
 
-def folder_names(name: str) -> set[str]:
-    """What a download may make of a person's or a group's name, in `bare` form."""
-    return {bare(name), bare(html.escape(name, quote=False))}
+class Worksheet(GradebookFile):
+    """One assignment's grading worksheet. Its times are in the teacher's zone, which it omits."""
 
-
-def feedback_folder(book: Gradebook, row: Row) -> str:
-    """Always a participant's, never a team's. Moodle splits it at `_`, and before 4.1 needs the last."""
-    who = re.sub(r"[\W_]+", " ", book.name(row)).strip() or "Participant"
-    return f"{who}_{book.id(row)}_assignsubmission_file_"
-
-
-def _columns(book: Gradebook) -> Iterator[Column]:
-    if book.has("Scale"):
-        raise UserError(f"{book.path} is graded on a scale. Set the grade type to Point in Moodle.")
-    if not book.has("Last modified (grade)"):
-        raise UserError(
-            f"{book.path} has lost its column `Last modified (grade)`, without which Moodle "
-            "refuses it. Download the grading worksheet again."
-        )
-    points = frozenset(book.cell(row, "Maximum Grade") for row in book.students) - {""}
-    at = book.headings["grade"]
-    yield Column(at, book.header[at], book.header[at], points, "grade")
-
-
-def _advice(book: Gradebook) -> Iterator[str]:
-    if book.table.separator != ",":
-        yield f"This file's separator is {book.table.separator!r}. Say so on the upload form."
-    if any("," in text for text in book.columns[0].points):
-        yield "This file has decimal commas. Check that Moodle's preview keeps the decimals."
-    yield (
-        "Upload the worksheet first and the zip after it: Moodle skips a student whose grade "
-        "or feedback has changed since the worksheet was downloaded."
-    )
-
-
-GRADEBOOK = GradebookFormat(
-    "moodle",
-    fits=lambda headings: {"identifier", "grade"} <= headings,
-    columns=_columns,
-    ids=("Identifier", "ID number", "Username", "Email address"),
-    names=("Full name",),
-    on_no_match=(
+    lms = LMS
+    id_headings = ("Identifier", "ID number", "Username", "Email address")
+    name_headings = ("Full name",)
+    # Not the feedback comments: the download strips their HTML, and an upload writes them back.
+    upload_headings = ("Identifier", "Full name", GRADED_AT)
+    why_no_match = (
         "Moodle's ids hold for one assignment, so take that assignment's worksheet. "
         "A team's work needs its column `Group`."
-    ),
-    is_closed=lambda book, row, _: book.cell(row, "Grade can be changed").casefold() == "no",
-    one_column=True,
-    takes_bonus=False,
-    advice=_advice,
-)
+    )
+    is_for_one_assignment = True
+    takes_bonus = False
+
+    @staticmethod
+    def fits(headings: Set[str]) -> bool:
+        return {"identifier", "grade"} <= headings
+
+    def find_columns(self) -> list[Column]:
+        if self.table.has("Scale"):
+            raise UserError(f"{self.path} is graded on a scale. In Moodle, set the type to Point.")
+        if not self.table.has(GRADED_AT):
+            raise UserError(
+                f"{self.path} has lost its column `{GRADED_AT}`, without which Moodle refuses it. "
+                "Download the grading worksheet again."
+            )
+        points = frozenset(self.table.read_cell(row, "Maximum grade") for row in self.students)
+        index = self.table.indexes["grade"]
+        heading = self.table.headings[index]
+        return [Column(index, heading, heading, points - {""}, "grade")]
+
+    def read_enrolment(self, row: Row) -> Enrolment:
+        # Under anonymous marking there is no name, and the download has this word in its place.
+        name = self.read_name(row) or "Participant"
+        key = f"{name}_{self.read_id(row)}"
+        # In a team assignment the download's numbers are groups', which a participant's may equal.
+        lms_id = key if self.table.has("Group") else self.read_id(row)
+        student = Identity(key, name, LMS.name, lms_id, self.read_aliases(row))
+        return Enrolment(student, self.table.read_cell(row, "Group"), self._read_status(row))
+
+    def _read_status(self, row: Row) -> Status | None:
+        if not (text := " ".join(self.table.read_cell(row, "Status").split())):
+            return None
+        extension = EXTENSION.search(text)
+        due = read_time(extension[1] if extension else self.table.read_cell(row, "Due date"))
+        state = simplify(text)
+        if state.startswith("nosubmission"):
+            return Status(due=due)
+        # Such a row says how late the reopening was, although nothing new came in.
+        if state.startswith("reopened"):
+            return Status(due=due, draft=True)
+        if not state.startswith(("submitted", "draft")):
+            raise UserError(
+                f"{self.path}, line {row.line}: the status `{text}` is not one of Moodle's own in "
+                "English, so it does not tell who is late. Download the worksheet in English."
+            )
+        time = read_time(self.table.read_cell(row, "Last modified (submission)"))
+        lateness = _read_lateness(text, time, due)
+        return Status(time, lateness, due, draft=state.startswith("draft"))
+
+    def is_closed(self, row: Row, column: Column) -> bool:
+        return self.table.read_cell(row, "Grade can be changed").casefold() == "no"
+
+    def prepare_upload(self, rows: Sequence[Row]) -> list[Row]:
+        """Give each grade's time a zone, since Moodle skips a grade that has changed after it.
+
+        Moodle would read the teacher's time in the site's zone, and drop every regrade from a
+        teacher further west. The time given is the latest that the one shown can mean.
+        """
+        index = self.table.indexes[simplify(GRADED_AT)]
+        downloaded = datetime.fromtimestamp(self.path.stat().st_mtime, UTC)
+        prepared = []
+        for row in rows:
+            cells = list(row.cells)
+            if shown := read_time(cells[index]):
+                latest = min(downloaded, shown.replace(tzinfo=WESTERNMOST_ZONE))
+                cells[index] = f"{latest.astimezone(UTC):%Y-%m-%d %H:%M} +00:00"
+            prepared.append(Row(row.line, cells))
+        return prepared
+
+    def advise(self) -> list[str]:
+        advice = []
+        if self.table.separator != ",":
+            advice.append(f"The separator is {self.table.separator!r}. Say so on the upload form.")
+        if self.choose_decimal_mark() == ",":
+            advice.append("This file has decimal commas. Check that Moodle's preview keeps them.")
+        advice.append(
+            "Upload the worksheet first and the zip after it: Moodle skips a student whose grade "
+            "or feedback has changed since the worksheet was downloaded."
+        )
+        return advice
+
+
+def _read_lateness(status: str, time: datetime | None, due: datetime | None) -> Lateness:
+    """Read a span such as `2 days 23 hours late`, and make it exact if both times are known."""
+    if not (late := LATE.search(status)):
+        return ON_TIME
+    parts = re.findall(r"(\d+) ([a-z]+?)s? ", late[1].lower())
+    least = timedelta(seconds=sum(int(count) * SECONDS[unit] for count, unit in parts))
+    most = least + timedelta(seconds=SECONDS[NEXT_UNIT[parts[0][1]]] - 1)
+    if time and due and least <= time - due <= most:
+        return Lateness(time - due, time - due)
+    return Lateness(least, most)
