@@ -6,6 +6,7 @@ A download's files are `lastfirst[_LATE]_<user id>_<attachment id>_<file>`, with
 import re
 from collections import defaultdict
 from collections.abc import Sequence, Set
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from autograder.classroom.lms.facts import (
@@ -25,6 +26,7 @@ from autograder.classroom.lms.formats import (
     match_by_folder,
     simplify,
 )
+from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.files import File
 
 LMS = Lms(
@@ -36,8 +38,9 @@ NAME = re.compile(
     r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?:text|link)\.html$)",
     re.S,
 )
-# Canvas numbers a name that it has had before, and `helper-1.py` could not be imported.
-REPEATED_MODULE = re.compile(r"-\d+(?=\.py$)")
+# Canvas numbers a name that it has had before, as in `helper-1.py`.
+REPEAT = re.compile(r"-\d+(?=\.(?!ipynb$|zip$)\w+$)")
+LARGEST_CODE_BYTES = 20 * 2**20
 COLUMN = re.compile(r"(?P<title>.*) \((?P<id>\d+)\)", re.S)
 # A total's heading ends with its grading period, which may be a year.
 TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)$", re.I)
@@ -59,12 +62,27 @@ def label_files(files: Sequence[File]) -> Labels:
                 is_late = match["late"] or match["anon_late"]
                 label = Label(
                     students=(Identity(key, match["name"] or key, LMS.name, match["id"] or key),),
-                    name=REPEATED_MODULE.sub("", match["file"] or file.name.rsplit("_")[-1]),
+                    name=_restore_name(match, matches) or file.name.rsplit("_")[-1],
                     folder=folder,
                     number=int(match["attachment"] or 0),
                     lateness=LATE_BY_AN_UNKNOWN_AMOUNT if is_late else ON_TIME,
                 )
                 yield file.name, label
+
+
+def _restore_name(match: re.Match[str], matches: Matches) -> str:
+    """Take Canvas's number off a module, and off a data file that the student's code names so."""
+    given = match["file"] or ""
+    restored = REPEAT.sub("", given)
+    if restored == given or given.endswith(".py"):
+        return restored
+    code = b""
+    for file, other in matches:
+        is_theirs = other.group("id", "anon") == match.group("id", "anon")
+        if is_theirs and file.name.endswith((".ipynb", ".py")) and file.size < LARGEST_CODE_BYTES:
+            with suppress(Unreadable):
+                code += file.read()
+    return restored if restored.encode() in code and given.encode() not in code else given
 
 
 def is_download_name(name: str) -> bool:

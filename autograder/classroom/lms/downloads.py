@@ -15,7 +15,7 @@ FEEDBACK_COMMENT = b"Feedback from course staff, written by smac export."
 NO_LMS = Lms("", "", portable_ids=True)
 LMSS = (NO_LMS, blackboard.LMS, brightspace.LMS, canvas.LMS, gradescope.LMS, moodle.LMS)
 # The first to know a name has the file, so the loosest pattern comes last.
-DOWNLOADS = (gradescope, moodle, brightspace, blackboard, canvas, nbgrader)
+DOWNLOADS = (gradescope, moodle, brightspace, blackboard, canvas)
 GRADEBOOKS = (moodle.Worksheet, canvas.Grades, brightspace.Grades, blackboard.GradeCenter)
 
 # The simplified headings of a list of the class. Of each kind, the first that has a value is used.
@@ -38,12 +38,13 @@ def find_lms(name: str) -> Lms:
     return next(lms for lms in LMSS if lms.name == name)
 
 
-def label_files(files: Sequence[File]) -> dict[str, Label]:
-    """Label the files that some LMS named, by their names."""
+def label_files(files: Sequence[File], top: str = "") -> dict[str, Label]:
+    """Label the files that some LMS named, by their names. `top` is their folder's own name."""
     found: dict[str, Label] = {}
     files = [file for file in files if not file.name.startswith("__MACOSX/")]
     for module in DOWNLOADS:
         found.update(module.label_files([file for file in files if file.name not in found]))
+    found.update(nbgrader.label_files([file for file in files if file.name not in found], top))
     return found
 
 

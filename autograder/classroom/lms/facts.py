@@ -75,13 +75,15 @@ class Label:
     folder: str = ""
     # When it was handed in.
     time: datetime | None = None
+    # The zone of `time` as the LMS wrote it, such as `PST` or `+08`, if that has yet to be read.
+    zone_name: str = ""
     # Where there is no time, the LMS's number for the file, which is higher for a later one.
     number: int = 0
     # None if the LMS does not say, and it is left to `time` and the due time.
     lateness: Lateness | None = None
     # Whether the LMS gives only the latest attempt, so that the files' own times tell the order.
     ordered_by_file_time: bool = False
-    # The LMS's title for the assignment that it was handed in to. A download does not say.
+    # The LMS's name for the assignment that it was handed in to, which few downloads give.
     assignment: str = ""
 
 
