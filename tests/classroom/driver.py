@@ -32,6 +32,9 @@ from autograder.cli import app
 from tests import support
 from tests.classroom.small_course import MARKER, read_csv, write_files, zipped
 
+# Words from the headings of a run's summary.
+STRAYS, NAMES, FILES = "another assignment", "may be one", "which file counts"
+UNREADABLE, POLICY, CHANGED = "could not be graded", "policy.yaml", "Grades that changed"
 WEEKS = ("hw1", "hw2", "hw3")
 RUBRIC = ("Names the mean.", "Gives an example.")
 CHECK = '''
@@ -79,6 +82,12 @@ def _question(name, settings, solution):
     return "".join(parts)
 
 
+def canvas_gradebook(*names):
+    """Canvas's export with empty cells for `hw1` and `hw2`. The students' ids count from 1."""
+    rows = "".join(f"{name},{number},{name},,\n" for number, name in enumerate(names, start=1))
+    return "Student,ID,SIS Login ID,hw1 (1),hw2 (2)\n    Points Possible,,,10,10\n" + rows
+
+
 def as_number(text):
     try:
         return float(text)
@@ -98,12 +107,27 @@ class Folder:
     environment: dict = field(default_factory=dict)
     # What is made of the review's address and token.
     visitor: Callable = lambda address, token: Review(address, token)
-    # What the last command printed, with each run of white space as one space.
-    said: str = ""
+    # What the last command printed.
+    printed: str = ""
 
     @property
     def out(self):
         return self.top / self.name
+
+    @property
+    def said(self):
+        return " ".join(self.printed.split())
+
+    def listed(self, heading):
+        """What the last command printed under the heading that has these words."""
+        parts = (" ".join(part.split()) for part in self.printed.split("\n\n"))
+        sections = (re.fullmatch(r"(.*?) \(\d+\) (.*)", part) for part in parts)
+        return " ".join(found[2] for found in sections if found and heading in found[1])
+
+    def copy(self, top):
+        """The same results, in a place where they can be changed."""
+        shutil.copytree(self.out, top / self.name)
+        return replace(self, top=top)
 
     def with_own_course(self):
         """The same, with a copy of the course that can be edited."""
@@ -161,9 +185,8 @@ class Folder:
             )
         else:
             done = support.smac(*arguments, cwd=cwd, environment=self.environment)
-        printed = done.stdout + done.stderr
-        self.said = " ".join(printed.split())
-        assert code in (None, done.returncode) and "Traceback" not in printed, printed
+        self.printed = done.stdout + done.stderr
+        assert code in (None, done.returncode) and "Traceback" not in self.printed, self.printed
         return self.said
 
     def grade(self, *arguments, **options):

@@ -1,5 +1,7 @@
-"""Find the pairs. An index leads from each rare phrase to its few holders, so the work grows with
-the size of the class and not with the number of its pairs.
+"""Find the pairs of students who share what is rare in their class.
+
+An index leads from each rare phrase to its few holders, so the work grows with the size of the
+class and not with the number of its pairs.
 """
 
 import logging
@@ -7,15 +9,124 @@ import math
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, pairwise
+from typing import Literal
 
-from autograder.classroom.copies.phrases import PHRASE_LENGTH, WORD, phrases, words_covered
-from autograder.classroom.copies.traces import CopyTrace, traces
-from autograder.classroom.results.sheets import Sheet
-from autograder.grading.result import CellResult
+from autograder.classroom.gradebook.sheets import Sheet
+from autograder.classroom.pages.render import lift_pictures
+from autograder.classroom.pages.report import placeless
+from autograder.grading.result import CellResult, QuestionResult
 
 log = logging.getLogger(__name__)
+
+# Traces: what a student left in a notebook that another could have only by chance or by copying
+
+TraceKind = Literal["written", "picture", "comments", "added_cell", "cell_id", "wrong_result"]
+
+MOST_CELLS = 200
+LONGEST_TEXT = 20_000
+# The build's ids, even those of an earlier handout: an answer's, or 12 digits of a cell's hash.
+HANDED_OUT_ID = re.compile(r"answer-.*|[0-9a-f]{12}")
+# Jupyter and Colab draw a new cell's id at random, but some tools number the cells.
+COUNTED_ID = re.compile(r".{0,5}|\d{1,7}|[A-Za-z_ -]+[-_ ]\d{1,4}|cell\d+")
+COMMENT = re.compile(r"(?:^|\s)#(.*)")
+
+
+@dataclass(frozen=True)
+class CopyTrace:
+    kind: TraceKind
+    # A question's name, or empty for a cell that answers none.
+    question: str
+    text: str
+    is_code: bool = False
+    # What must be equal in two notebooks. Where it is empty, the text's phrases are compared.
+    key: str = ""
+    # Its index among the notebook's cells, for a cell that answers no question.
+    cell: int | None = None
+
+
+def traces(sheet: Sheet, cells: Sequence[CellResult]) -> Iterator[CopyTrace]:
+    prose = {each.name for each in sheet.assignment.questions if each.is_prose}
+    answers = [score.automatic for score in sheet.scores]
+    for result in answers:
+        yield from _in_answer(result, is_prose=result.name in prose)
+    answering = {index for result in answers for index in result.answer_cells}
+    own = (
+        (index, cell)
+        for index, cell in enumerate(cells)
+        if not cell.unchanged and not HANDED_OUT_ID.fullmatch(cell.id)
+    )
+    for index, cell in islice(own, MOST_CELLS):
+        text = _text(cell.source)
+        if not COUNTED_ID.fullmatch(cell.id):
+            yield CopyTrace("cell_id", "", text, cell.is_code, key=cell.id, cell=index)
+        if index not in answering and not any(text.strip() in each.answer for each in answers):
+            yield CopyTrace("added_cell", "", text, cell.is_code, cell=index)
+
+
+def _in_answer(result: QuestionResult, *, is_prose: bool) -> Iterator[CopyTrace]:
+    name, text = result.name, _text(result.answer)
+    if is_prose:
+        yield CopyTrace("written", name, text)
+        if result.pictures_digest:
+            yield CopyTrace("picture", name, text, key=f"{name} {result.pictures_digest}")
+        return
+    # Right code is often equal by chance, but the remarks in it are not.
+    if comments := COMMENT.findall(text):
+        yield CopyTrace("comments", name, "\n".join(f"#{line}" for line in comments))
+    # A hint means that the mistake is a well-known one.
+    if result.outcome in ("partial", "failed") and not result.hint:
+        yield CopyTrace("wrong_result", name, text, True, key=f"{name} {placeless(result.message)}")
+
+
+def _text(source: str) -> str:
+    return lift_pictures(source)[0][:LONGEST_TEXT]
+
+
+# Overlapping phrases, which still match after a word here and there is changed
+
+# In prose only words count. In code every sign does, so it takes more of them to say as much.
+WORD = {False: re.compile(r"\w+"), True: re.compile(r"\w+|[^\w\s]")}
+PHRASE_LENGTH = {False: 5, True: 10}
+MOST_WORDS = 3_000
+
+
+def phrases(text: str, *, is_code: bool) -> list[int]:
+    """A hash of the phrase that starts at each word. It holds within one process only."""
+    words = [match[0].casefold() for match in _words(text, is_code)]
+    return list(map(hash, zip(*(words[at:] for at in range(PHRASE_LENGTH[is_code])), strict=False)))
+
+
+def words_covered(starts: list[int], *, is_code: bool) -> int:
+    """How many words stand in the phrases that start at these places, which are in order."""
+    length = PHRASE_LENGTH[is_code]
+    gaps = (after - before for before, after in pairwise(starts))
+    return length + sum(min(gap, length) for gap in gaps)
+
+
+def split_by_sharing(text: str, other: str, *, is_code: bool) -> list[tuple[str, bool]]:
+    """The whole text in pieces, each with whether the other text has it too."""
+    theirs: Collection[int] = set(phrases(other, is_code=is_code))
+    words = _words(text, is_code)
+    spans: list[tuple[int, int]] = []
+    for at, phrase in enumerate(phrases(text, is_code=is_code)):
+        if phrase in theirs:
+            start, end = words[at].start(), words[at + PHRASE_LENGTH[is_code] - 1].end()
+            spans.append((spans.pop()[0] if spans and start <= spans[-1][1] else start, end))
+    pieces, done = [], 0
+    for start, end in spans:
+        pieces += [(text[done:start], False), (text[start:end], True)]
+        done = end
+    return [*pieces, (text[done:], False)]
+
+
+def _words(text: str, is_code: bool) -> list[re.Match[str]]:
+    return list(islice(WORD[is_code].finditer(text), MOST_WORDS))
+
+
+# Pairs
 
 # A pair is listed once the weights of its matches add up to this.
 LISTED = 1

@@ -14,7 +14,7 @@ from autograder.classroom.copies.phrases import split_by_sharing
 from autograder.classroom.copies.traces import CopyTrace
 from autograder.classroom.pages.anonymous import code_name
 from autograder.classroom.pages.prompts import prompt_of
-from autograder.classroom.pages.render.cells import some_cells
+from autograder.classroom.pages.render import some_cells
 from autograder.classroom.results.sheets import Sheet, sheets
 from autograder.classroom.results.store import Store, open_store
 from autograder.classroom.review.views.common import paging

@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,12 @@ SCHEMA = Path(__file__).with_name("schema.sql").read_text()
 WAIT_SECONDS = 60
 # With less room than this, a failed write is put down to a full disk.
 LITTLE_ROOM = 2**20
-PEOPLE = "SELECT key, name, lms, lms_id, folder, section FROM people"
+# A student goes by the roster's name and section, whichever of their names the roster has.
+PEOPLE = """SELECT key,
+    coalesce((SELECT name FROM people AS alias WHERE alias.student = people.key AND on_roster), name),
+    lms, lms_id, folder,
+    coalesce((SELECT max(section) FROM people AS alias WHERE alias.student = people.key), section)
+    FROM people"""
 
 
 @dataclass
@@ -40,8 +45,9 @@ class Affected:
     # Whose attempts are to be counted again.
     everyone: bool = False
     students: set[str] = field(default_factory=set)
-    # Who has had a score changed.
+    # Who has had a score changed, and in which assignments.
     marked: set[str] = field(default_factory=set)
+    rescored: set[str] = field(default_factory=set)
     # Whether the notices about names and the policy may have changed.
     names: bool = False
     # For the log: why the scores of an attempt that still counts have changed.
@@ -164,8 +170,12 @@ class Gradebook:
         rows = self.run(query, {"student": student, "assignment": assignment})
         return (from_json(Submission, text) for (text,) in rows)
 
-    def decisions(self) -> list[Decision]:
-        return [Decision(*row) for row in self.run("SELECT * FROM decisions ORDER BY made")]
+    def decisions(self, where: str = "1") -> list[Decision]:
+        rows = self.run(f"SELECT * FROM decisions WHERE {where} ORDER BY made")
+        return [Decision(*row) for row in rows]
+
+    def save_decision(self, decision: Decision) -> None:
+        self.run("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?)", astuple(decision))
 
     def changes(self) -> Iterator[Change]:
         rows = self.run("SELECT json FROM changes ORDER BY rowid")

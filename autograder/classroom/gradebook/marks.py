@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from autograder.classroom.gradebook.database import Gradebook
-from autograder.classroom.gradebook.grades import refresh_scores, remember_grades
+from autograder.classroom.gradebook.grades import refresh_scores
 from autograder.classroom.gradebook.records import make_digest, make_storable, to_json
 from autograder.classroom.gradebook.results import automatic_score
 from autograder.classroom.gradebook.sheets import (
@@ -22,6 +22,7 @@ from autograder.classroom.gradebook.sheets import (
     parse_mark,
     read_sheet,
 )
+from autograder.classroom.term.changes import remember_grades
 from autograder.course.question import Question
 from autograder.errors import UserError
 from autograder.grading.result import QuestionResult
@@ -125,7 +126,9 @@ def _has_already(
 ) -> bool:
     """Whether this very mark is on this very answer, as when the reply to a save went missing."""
     query = f"SELECT content FROM scores WHERE {OWN} AND student = ?"
-    if now.stale or not etag.startswith(book.fetch_value(query, assignment, now.automatic.name, student)):
+    if now.stale or not etag.startswith(
+        book.fetch_value(query, assignment, now.automatic.name, student)
+    ):
         return False
     score, comment, met = given
     if now.mark is None:
@@ -292,7 +295,9 @@ class Rubric:
         known = [item for item in (*self.items(), *self.items("asked")) if item.master]
         listed, has_new = {item.id for item in self.items()}, False
         for wanted in ((entry.text, entry.points) for entry in question.rubric):
-            same = next((item for item in known if item.master and item.master[0] == wanted[0]), None)
+            same = next(
+                (item for item in known if item.master and item.master[0] == wanted[0]), None
+            )
             if same is None:
                 self._insert(make_storable(wanted[0].strip()), wanted[1], json.dumps(wanted))
                 has_new = True
@@ -324,7 +329,9 @@ class Rubric:
         return make_storable(text.strip())
 
     def _insert(self, text: str, points: float, master: str | None) -> None:
-        query = "INSERT INTO rubric (assignment, question, text, points, master) VALUES (?, ?, ?, ?, ?)"
+        query = (
+            "INSERT INTO rubric (assignment, question, text, points, master) VALUES (?, ?, ?, ?, ?)"
+        )
         self._book.run(query, (*self._own, text, points, master))
 
     def _set_state(self, item: int, state: str, same_as: int | None = None) -> None:
@@ -394,7 +401,9 @@ def _offer_comment(
     )
 
 
-def reword_comment(book: Gradebook, assignment: str, question: str, comment: int, text: str) -> None:
+def reword_comment(
+    book: Gradebook, assignment: str, question: str, comment: int, text: str
+) -> None:
     """Change a reused comment, in every mark that has it too."""
     if not (text := make_storable(text.strip())):
         raise UserError("A comment needs words.")

@@ -17,7 +17,8 @@ from autograder.classroom.gradebook.records import (
     to_json,
 )
 from autograder.disk import Files
-from autograder.grading.result import Attention, CellResult, QuestionResult, Result
+from autograder.grading.result import CellResult, QuestionResult, Result
+from autograder.grading.result import Notice
 
 # Compressed bytes, by the digest of the bytes themselves.
 Blobs = dict[str, bytes]
@@ -57,7 +58,7 @@ class Packed:
     result: str
     cells: bytes
     answers: tuple[Answer, ...]
-    attention: tuple[Attention, ...]
+    attention: tuple[Notice, ...]
     faulty: bool
     possible: float
     points: float | None
@@ -87,7 +88,7 @@ def make_failed_result(assignment: AssignmentInfo, cause: str, message: str = FA
         )
         for question in assignment.questions
     )
-    return Result(assignment.name, questions, "", attention=(Attention("fault", cause),))
+    return Result(assignment.name, questions, "", attention=(Notice("fault", cause),))
 
 
 def pack_result(result: Result, attempt: Attempt) -> Packed:
@@ -109,7 +110,9 @@ def automatic_score(question: QuestionResult) -> float | None:
     return question.doubt.proposed if question.doubt else question.score
 
 
-def describe_answer(question: QuestionResult, cells: Sequence[CellResult], attempt: Attempt) -> Answer:
+def describe_answer(
+    question: QuestionResult, cells: Sequence[CellResult], attempt: Attempt
+) -> Answer:
     own = [cells[index] for index in question.answer_cells if index < len(cells)]
     text = question.answer
     misplaced = question.doubt is not None and question.doubt.cause == "unclaimed_text"
@@ -142,7 +145,7 @@ def describe_answer(question: QuestionResult, cells: Sequence[CellResult], attem
 def _find_inputs(own: Sequence[CellResult], cells: Sequence[CellResult]) -> list[str]:
     """Give the code of the other cells that make or change the names which these cells use."""
     # It brings IPython, which only hand-marked code needs.
-    from autograder.notebooks.program import analyse
+    from autograder.notebooks.code import analyse
 
     others = {cell.number: cell.source for cell in cells if cell.is_code and cell not in own}
     code = {number: analyse(source) for number, source in others.items()}

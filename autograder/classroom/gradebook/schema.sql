@@ -26,6 +26,7 @@ CREATE INDEX aliases_by_person ON aliases (person);
 CREATE TABLE enrolments (
     person TEXT, assignment TEXT, team TEXT, due TEXT, excused INTEGER,
     PRIMARY KEY (person, assignment));
+CREATE INDEX enrolments_in_groups ON enrolments (assignment) WHERE team != '';
 
 CREATE TABLE attempts (id TEXT PRIMARY KEY, student TEXT, json TEXT);
 CREATE INDEX attempts_by_student ON attempts (student, id);
@@ -39,6 +40,7 @@ CREATE TABLE surveys (digest TEXT PRIMARY KEY, course TEXT, json TEXT);
 CREATE TABLE results (
     work TEXT PRIMARY KEY, fingerprint TEXT, faulty INTEGER, unconfined INTEGER,
     possible REAL, points REAL, json TEXT);
+CREATE INDEX results_by_work ON results (work, fingerprint);
 CREATE TABLE cells (work TEXT PRIMARY KEY, data BLOB);
 -- A row for each question of a result, as `results.Answer` describes it.
 CREATE TABLE answers (

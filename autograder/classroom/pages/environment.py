@@ -1,26 +1,60 @@
 """The Jinja environment of every page. Whatever a student wrote is escaped on its way in."""
 
+import re
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from autograder.classroom.pages.render.cells import notebook, some_cells
-from autograder.classroom.pages.render.pictures import svg_picture
-from autograder.classroom.pages.render.prose import markdown
-from autograder.classroom.pages.render.text import python_source
-from autograder.classroom.pages.render.text import with_code as with_code
-from autograder.classroom.results.writing import number
+from autograder.classroom.gradebook.policy import show_time
+from autograder.classroom.gradebook.records import format_number
+from autograder.classroom.pages import render
+from autograder.course.question import Question
+from autograder.disk import replacing
+
+# Every question in a notebook is "your turn", so in a list of questions those words say nothing.
+HEADING = re.compile(r"\A\s*#{1,6}[ \t]+(?:Your Turn: +)?(.+)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Prompt:
+    # Plain text with `code` in backticks. A question with no heading has its name.
+    title: str
+    # Markdown.
+    text: str
+
+
+def prompt_of(question: Question) -> Prompt:
+    heading = HEADING.match(question.prompt)
+    if heading is None:
+        return Prompt(question.name, question.prompt.strip())
+    title, text = heading[1].strip(" \t#*"), question.prompt[heading.end() :].strip()
+    if "$" in title:
+        # Only the text can typeset a formula.
+        return Prompt(question.name, question.prompt.strip())
+    if re.match(r"[a-z]{2,}(?: |$)|a ", title):
+        title = title[0].upper() + title[1:]
+    return Prompt(f"{title} (marked by hand)" if question.part_of else title, text)
+
+
+def count_words(count: float, noun: str) -> str:
+    """Write `1 point` or `2 points`."""
+    return f"{format_number(count)} {noun}{'' if count == 1 else 's'}"
+
 
 FILTERS: dict[str, Any] = {
-    "number": number,
-    "with_code": with_code,
-    "markdown": markdown,
-    "notebook": notebook,
-    "some_cells": some_cells,
-    "svg_picture": svg_picture,
-    "python_source": python_source,
+    "number": format_number,
+    "counted": count_words,
+    "time": show_time,
+    "prompt": prompt_of,
+    "with_code": render.with_code,
+    "markdown": render.markdown,
+    "notebook": render.notebook,
+    "some_cells": render.some_cells,
+    "svg_picture": render.svg_picture,
+    "python_source": render.python_source,
 }
 
 
@@ -41,3 +75,8 @@ def templates() -> Environment:
 def style_sheet() -> str:
     """The colours, cards and notebook styles that all pages share."""
     return templates().get_template("page.css").render()
+
+
+def write_page(path: Path, page: str) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(page.encode(errors="replace"))

@@ -3,19 +3,16 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
 from markupsafe import Markup
 
-from autograder.classroom.pages.environment import templates
-from autograder.classroom.pages.prompts import prompt_of
-from autograder.classroom.pages.render.cells import Allowance, some_cells
-from autograder.classroom.pages.render.prose import markdown
-from autograder.classroom.pages.render.text import python_source
-from autograder.classroom.results.records import AssignmentInfo, FileRecord, Person
-from autograder.classroom.results.sheets import Sheet
-from autograder.classroom.results.writing import replacing_text
+from autograder.classroom.gradebook.records import WHY, AssignmentInfo, Person, Submission, to_json
+from autograder.classroom.gradebook.sheets import Sheet
+from autograder.classroom.pages.environment import templates, write_page
+from autograder.classroom.pages.render import Allowance, markdown, python_source, some_cells
 from autograder.grading.result import CellResult, QuestionResult
 
 
@@ -38,29 +35,34 @@ def prepare() -> None:
 
 
 def render(sheet: Sheet, cells: Sequence[CellResult]) -> str:
-    # An outdated result may be for a question that has since gone.
-    questions = {each.name: each for each in sheet.assignment.questions}
     allowance = Allowance()
 
     def answer(result: QuestionResult) -> Markup:
-        if own := [cells[at] for at in result.answer_cells if at < len(cells)]:
-            return some_cells(own, allowance)
-        question = questions.get(result.name)
-        if not result.answer.strip():
-            return Markup()
-        is_prose = question.is_prose if question else result.written
-        return markdown(result.answer) if is_prose else python_source(result.answer)
+        return render_answer(sheet.assignment, result, cells, allowance)
 
-    prompts = {name: prompt_of(each) for name, each in questions.items()}
     page = templates().get_template("feedback.html")
-    return _first_line(sheet) + page.render(
-        sheet=sheet, cells=cells, prompts=prompts, answer=answer
-    )
+    return _first_line(sheet) + page.render(sheet=sheet, cells=cells, answer=answer, why=WHY)
+
+
+def render_answer(
+    assignment: AssignmentInfo,
+    result: QuestionResult,
+    cells: Sequence[CellResult],
+    allowance: Allowance | None = None,
+) -> Markup:
+    """Render an answer's cells with what they printed and drew. It is empty if there is none."""
+    if own := [cells[at] for at in result.answer_cells if at < len(cells)]:
+        return some_cells(own, allowance)
+    if not result.answer.strip():
+        return Markup()
+    # An old result does not say which cells hold the answer, and its question may have gone.
+    question = assignment.find_question(result.name)
+    is_prose = question.is_prose if question else result.written
+    return markdown(result.answer) if is_prose else python_source(result.answer)
 
 
 def write(folder: Path, sheet: Sheet, page: str) -> None:
-    with replacing_text(page_path(folder, sheet.student, sheet.assignment.name)) as file:
-        file.write(page)
+    write_page(page_path(folder, sheet.student, sheet.assignment.name), page)
 
 
 def is_current(folder: Path, sheet: Sheet) -> bool:
@@ -72,25 +74,27 @@ def is_current(folder: Path, sheet: Sheet) -> bool:
         return False
 
 
-def write_unread(folder: Path, student: Person, records: Sequence[FileRecord]) -> None:
+def write_unread(folder: Path, student: Person, unread: Sequence[Submission]) -> None:
+    """Write the page for a student's unreadable files, or remove it if there are none."""
     path = unread_page_path(folder, student)
-    if not records:
+    if not unread:
         path.unlink(missing_ok=True)
         return
-    page = templates().get_template("not_graded.html").render(student=student, records=records)
-    with replacing_text(path) as file:
-        file.write(f"<!doctype html>\n{page}")
+    page = templates().get_template("not_graded.html").render(student=student, unread=unread)
+    write_page(path, f"<!doctype html>\n{page}")
 
 
 def _first_line(sheet: Sheet) -> str:
-    """A page carries a digest of what it shows, so a missed update is seen and mended later.
+    """Give a digest of what a page shows, by which a missed update is seen and mended later.
 
-    The cells are not in it, since they follow from the submission's digest and fingerprint.
+    The cells are not in it, since they follow from the work and the fingerprint.
     """
-    submission = {**vars(sheet.submission), "path": "", "order": 0}
-    shown = [sheet.student.name, submission, sheet.scores, sheet.result.notes]
-    # A whole number comes back from the store as a float.
-    values = json.loads(json.dumps(shown, default=vars), parse_int=float)
+    attempt = sheet.submission.attempt
+    submission = {**vars(sheet.submission), "attempt": [attempt.work, attempt.file]}
+    scores = [replace(score, etag="") for score in sheet.scores]
+    shown = [sheet.student.name, submission, scores, sheet.result.notes, sheet.fingerprint]
+    # A whole number comes back from the gradebook as a float.
+    values = json.loads(to_json(shown), parse_int=float)
     text = json.dumps([_layout_digest(), _assignment_digest(sheet.assignment), values])
     return f"<!doctype html><!-- {_digest(text.encode())} -->\n"
 
@@ -100,14 +104,14 @@ def _assignment_digest(assignment: AssignmentInfo) -> str:
     prompts = [
         (each.name, each.prompt, each.part_of, each.is_prose) for each in assignment.questions
     ]
-    return _digest(ascii((assignment.title, prompts)).encode())
+    return _digest(ascii((assignment.title, prompts, assignment.without_points)).encode())
 
 
 @cache
 def _layout_digest() -> str:
     """So that an upgrade brings old pages up to date."""
     here = Path(__file__).parent
-    files = sorted([*here.glob("templates/*.*"), *here.glob("render/*.py")])
+    files = sorted([*here.glob("templates/*.*"), here / "render.py"])
     return _digest(b"".join(file.read_bytes() for file in files))
 
 

@@ -117,6 +117,7 @@ def _rest_of(text: str) -> Markup:
 SVG = "image/svg+xml"
 PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", SVG)
 LARGEST_PICTURE = 8 * 2**20
+SVG_TEXT = re.compile(r"(?<=>)[^<>]+(?=<)")
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 
 
@@ -138,8 +139,10 @@ def picture(bundle: Mapping[str, str], alt: str, width: str = "") -> Markup:
     return Markup('<img src="data:%s;base64,%s" alt="%s"%s>') % (kind, Markup(data), alt, size)
 
 
-def svg_picture(svg: str, alt: str = "") -> Markup:
-    return picture({SVG: svg}, alt)
+def svg_picture(svg: str, alt: str = "A plot") -> Markup:
+    """Show a check's plot. The words in it, which are its title and labels, end its alt text."""
+    labels = [unescape(text) for text in SVG_TEXT.findall(svg) if re.search(r"[a-zA-Z]{2}", text)]
+    return picture({SVG: svg}, ". ".join([alt, *labels]))
 
 
 # Formulas

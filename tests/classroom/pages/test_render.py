@@ -7,9 +7,13 @@ from html.parser import HTMLParser
 import pandas as pd
 import pytest
 
-from autograder.classroom.pages.render.cells import MOST_CELLS, notebook, some_cells
-from autograder.classroom.pages.render.prose import markdown
-from autograder.classroom.pages.render.text import terminal_text
+from autograder.classroom.pages.render import (
+    MOST_CELLS,
+    markdown,
+    notebook,
+    some_cells,
+    terminal_text,
+)
 from autograder.grading.result import CellResult, Output
 
 DOT = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="

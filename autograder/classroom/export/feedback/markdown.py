@@ -7,7 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from autograder.classroom.pages.render.pictures import svg_picture
+from autograder.classroom.pages.render import svg_picture
 from autograder.classroom.results.writing import number
 
 CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")

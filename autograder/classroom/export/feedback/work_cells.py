@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from autograder.classroom.pages.render.pictures import PICTURE_TYPES
-from autograder.classroom.pages.render.prose import html_fragment
+from autograder.classroom.pages.render import PICTURE_TYPES, html_fragment
 from autograder.grading.result import CellResult, MimeBundle
 from autograder.notebooks.cells import PACKED_BEGIN, PACKED_END
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autograder.classroom.pages.report.analysis import difficulties, strong_students_fail
+from autograder.classroom.pages.difficulty import difficulties, strong_students_fail
 
 
 def simulate(rng, students, questions, *, spread=1.0, uneven=0.0, first_slope=None):

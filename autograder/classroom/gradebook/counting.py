@@ -1,0 +1,464 @@
+"""Say which of a student's attempts counts, and what its lateness costs."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from typing import TypeVar
+
+from autograder.classroom.gradebook.database import Gradebook
+from autograder.classroom.gradebook.people import find_student
+from autograder.classroom.gradebook.policy import Rules, read_policy
+from autograder.classroom.gradebook.records import (
+    Attempt,
+    Decision,
+    DecisionKind,
+    Person,
+    Reason,
+    Submission,
+    format_number,
+)
+from autograder.classroom.gradebook.results import read_graded
+from autograder.classroom.gradebook.sheets import make_sheets
+from autograder.classroom.gradebook.times import LONGEST, place_in_zone
+from autograder.classroom.lms.downloads import find_lms
+from autograder.classroom.lms.facts import ON_TIME, Lateness, bare, folded
+
+T = TypeVar("T")
+DAY = timedelta(days=1)
+ZERO = timedelta(0)
+UNKNOWN = Lateness(ZERO, None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    """One student's attempts at one assignment, which are their group's if they have one."""
+
+    student: str
+    assignment: str
+    # In the order that they were first seen.
+    attempts: Sequence[Attempt]
+    rules: Rules
+    group: str
+    # This student's due time, and how much later that is than the one that an LMS measures from.
+    # `allowance` is None for an extension of an assignment that has no due time here.
+    due: datetime | None
+    allowance: timedelta | None
+    excused: bool
+    feedback_sent_at: float | None
+
+
+class Term:
+    """The policy as it was last applied, and the TAs' decisions as they are now."""
+
+    def __init__(self, book: Gradebook) -> None:
+        self.book = book
+        self.policy = read_policy(book)
+        decisions = book.decisions("kind IN ('choice', 'verdict', 'time', 'split')")
+        self._decisions = {(it.kind, it.student, it.subject): it for it in decisions}
+        self._splits = [decision for decision in decisions if decision.kind == "split"]
+        self._rules: dict[str, Rules] = {}
+        self._assignments = list(book.assignments())
+
+    def find_decision(self, kind: DecisionKind, student: str, subject: str) -> Decision | None:
+        return self._decisions.get((kind, student, subject))
+
+    def rules(self, assignment: str) -> Rules:
+        """Give an assignment's rules, with the LMS's groups if the policy lists none."""
+        if assignment not in self._rules:
+            rules, groups = self.policy.rules(assignment), defaultdict(list)
+            query = "SELECT team, person FROM enrolments WHERE assignment = ? AND team != ''"
+            for group, member in () if rules.groups else self.book.run(query, (assignment,)):
+                groups[group].append(member)
+            if groups:
+                rules = replace(rules, groups={name: tuple(keys) for name, keys in groups.items()})
+            self._rules[assignment] = rules
+        return self._rules[assignment]
+
+    def find_owner(self, attempt: Attempt) -> str:
+        """Give the student whose own attempt this is, after splits and joins."""
+        split = None if attempt.lms else self.find_decision("split", attempt.student, attempt.place)
+        return find_student(self.book, split.value if split else attempt.student)
+
+    def list_own_attempts(self, student: str) -> list[Attempt]:
+        keys = {person.key for person in self.book.known_as(student)}
+        keys |= {split.student for split in self._splits if split.value in keys}
+        attempts = [attempt for key in sorted(keys) for attempt in self.book.attempts(key)]
+        if not self._splits:
+            return attempts
+        return [attempt for attempt in attempts if self.find_owner(attempt) == student]
+
+    def list_group_mates(self, student: str) -> set[str]:
+        """Give everyone who shares a group with this student, or is a group that has this name."""
+        names, mates = self.book.known_as(student), set()
+        for assignment in self._assignments:
+            rules = self.rules(assignment)
+            for person in names:
+                if group := rules.group_of.get(person.key) or _find_group_named(person, rules):
+                    mates |= self._list_members(rules, group)
+        return mates
+
+    def _list_members(self, rules: Rules, group: str) -> set[str]:
+        """Give the members, and whoever is only the group's name on a folder."""
+        spellings = [name for name, named in rules.group_named.items() if named == group]
+        people = (person for name in spellings for person in self.book.named(name))
+        folders = [person.key for person in people if _find_group_named(person, rules)]
+        return {find_student(self.book, key) for key in (*rules.groups[group], *folders)}
+
+    def list_cases(self, student: str) -> list[Case]:
+        """Give a case for each assignment that has work, in the order of the due times.
+
+        Files that can't be read or placed are a case with no assignment's name.
+        """
+        names = self.book.known_as(student)
+        person = next((name for name in names if name.key == student), None)
+        if person is None:
+            return []
+        own = defaultdict(list)
+        for attempt in _mark_made_good(self.list_own_attempts(student)):
+            own[attempt.assignment].append(attempt)
+        cases = []
+        for assignment in {*own, *self._assignments}:
+            rules, attempts, keys = self.rules(assignment), own[assignment], {student}
+            group = next((rules.group_of[it.key] for it in names if it.key in rules.group_of), "")
+            if group:
+                keys = self._list_members(rules, group)
+                everyones = (attempt for key in keys for attempt in self.list_own_attempts(key))
+                attempts = [attempt for attempt in everyones if attempt.assignment == assignment]
+            if attempts and (group or not _find_group_named(person, rules)):
+                cases.append(self._make_case(student, assignment, attempts, group, keys))
+        return sorted(cases, key=lambda it: (it.due.timestamp() if it.due else math.inf, it.assignment))
+
+    def _make_case(
+        self, student: str, assignment: str, attempts: list[Attempt], group: str, keys: set[str]
+    ) -> Case:
+        """A member's extension or extra time holds for the whole group, and so does feedback."""
+        rules, lms_dues, sent, excused = self.rules(assignment), [], [], False
+        for key in keys:
+            rows = self.book.run(
+                """SELECT due, excused, time FROM people
+                LEFT JOIN enrolments AS e ON e.person = key AND e.assignment = :assignment
+                LEFT JOIN feedback_sent AS f ON f.person = key AND f.assignment = :assignment
+                WHERE student = :key""",
+                {"key": key, "assignment": assignment},
+            )
+            for lms_due, is_excused, time in rows:
+                lms_dues += [datetime.fromisoformat(lms_due)] if lms_due else []
+                sent += [time] if time else []
+                excused |= bool(is_excused) and key == student
+        # An LMS's due time with no zone is on some teacher's clock, and so is no instant.
+        lms_due = max((due for due in lms_dues if due.tzinfo), default=None)
+        usual = max(filter(None, [lms_due, rules.due]), default=None)
+        extra = max(self._look_up(self.policy.extra_time, keys, ""), default=ZERO)
+        dues = self._look_up(rules.extensions, keys, group)
+        if usual and (extra or not dues):
+            dues.append((usual.astimezone(UTC) + extra).astimezone(usual.tzinfo))
+        due, start = max(dues, default=None), lms_due or rules.due
+        allowance: timedelta | None = extra
+        if due:
+            allowance = due.astimezone(UTC) - start.astimezone(UTC) if start else None
+        return Case(
+            student=student,
+            assignment=assignment,
+            attempts=sorted(attempts, key=lambda it: (it.first_seen_at, it.order, it.position, it.id)),
+            rules=rules,
+            group=group,
+            due=due,
+            allowance=allowance,
+            excused=excused,
+            feedback_sent_at=min(sent, default=None),
+        )
+
+    def _look_up(self, given: Mapping[str, T], students: Iterable[str], group: str) -> list[T]:
+        """Give what the policy grants to these students, by any name of theirs, or to their group."""
+        if not given:
+            return []
+        names = {folded(group), *(name for key in students for name in self.list_policy_names(key))}
+        return [value for name, value in given.items() if folded(name) in names]
+
+    def list_policy_names(self, student: str) -> set[str]:
+        """Give all that the policy may call a student, folded: keys, ids and aliases."""
+        people = self.book.known_as(student)
+        names = {name for person in people for name in (person.key, person.lms_id)}
+        return {*map(folded, names), *self.book.aliases(student)} - {""}
+
+    def judge(self, case: Case, slip_days: int) -> list[Submission]:
+        """Give a submission for each attempt. At most one counts.
+
+        `slip_days` are those that the student has left. Under `counts: best` the marks are read,
+        so the attempts must be in the `submissions` table already.
+        """
+        found = [self._time_attempt(case, attempt, slip_days) for attempt in case.attempts]
+        left = [submission for submission in found if not submission.attempt.problem]
+        readable = [submission.attempt for submission in left]
+        choice = self.find_decision("choice", case.group or case.student, case.assignment)
+        chosen = next((it for it in readable if choice and it.id == choice.value), None)
+        lost: dict[str, Reason] = {}
+
+        def keep(test: Callable[[Submission], object], reason: Reason, *, always: bool = False) -> None:
+            """Unless `always`, a test that no attempt passes rules none out."""
+            passing = [it for it in left if it.attempt is chosen or test(it)]
+            if passing or always:
+                lost.update({it.attempt.id: reason for it in left if it not in passing})
+                left[:] = passing
+
+        def read_verdict(submission: Submission) -> str:
+            verdict = self.find_decision("verdict", submission.attempt.student, submission.attempt.id)
+            return verdict.value if verdict else ""
+
+        keep(lambda it: read_verdict(it) != "dismiss", "dismissed", always=True)
+        keep(lambda it: read_verdict(it) or not it.attempt.stray, "stray", always=True)
+        keep(lambda it: not _is_another_groups(it.attempt, case), "other_group", always=True)
+        keep(lambda it: read_verdict(it) or not _came_after_feedback(it, case), "after_feedback", always=True)
+        keep(lambda _: not chosen, "not_chosen")
+        keep(lambda it: not it.past_cut_off, "cut_off")
+        keep(lambda it: not it.attempt.replaced, "replaced")
+        keep(lambda it: it.attempt.worked, "untouched")
+        overruled = _find_overruled([submission.attempt for submission in left])
+        keep(lambda it: it.attempt.id not in overruled, "overruled")
+        if case.rules.counts == "latest on time":
+            keep(lambda it: not it.late, "late")
+        if case.rules.counts == "best" and len(left) > 1:
+            # One that could still be the best comes up for marking, rather than lose unseen.
+            merits = {
+                sheet.submission.attempt.id: (round(sheet.at_most, 6), sheet.total is not None)
+                for sheet in make_sheets(self.book, left)
+            }
+            keep(lambda it: merits[it.attempt.id] == max(merits.values()), "lower")
+        keep(lambda it: not it.attempt.spare, "spare")
+        winner = _find_latest([submission.attempt for submission in left])
+
+        def conclude(submission: Submission) -> Submission:
+            attempt = submission.attempt
+            if attempt.problem:
+                good = attempt.replaced or (winner is not None and is_later(winner, attempt))
+                return replace(submission, reason="made_good" if good else "unreadable", hold="")
+            submission = replace(submission, number=readable.index(attempt) + 1, out_of=len(readable))
+            if attempt is winner:
+                unconfirmed = attempt.draft and not (chosen or read_verdict(submission))
+                return replace(
+                    submission,
+                    counts=True,
+                    reason="chosen" if chosen else _explain_win(set(lost.values()), left),
+                    hold="draft" if unconfirmed else submission.hold,
+                    passed_over=tuple(sorted({it.file for it in readable} - {attempt.file})),
+                )
+            reason = lost.get(attempt.id, "earlier")
+            same = winner and (attempt.digest, attempt.beside) == (winner.digest, winner.beside)
+            # Last week's file again changes no grade, but this week's is then missing.
+            if same and reason != "stray":
+                reason = "same"
+            doubtful = _is_doubtful(attempt, reason, winner, choice)
+            return replace(submission, reason=reason, doubtful=doubtful, hold="")
+
+        return [conclude(submission) for submission in found]
+
+    def _time_attempt(self, case: Case, attempt: Attempt, slip_days: int) -> Submission:
+        """Work out what an attempt's lateness costs. The same work is as late as its first copy."""
+        copies = [other for other in case.attempts if self._is_copy(attempt, other)]
+        is_set = self.find_decision("time", attempt.student, attempt.id)
+        told = [self._read_lateness(case, copy) for copy in ([attempt] if is_set else copies)]
+        time = min((time for time, _ in told if time), default=None)
+        if known := [lateness for _, lateness in told if lateness not in (None, UNKNOWN)]:
+            bounds = [lateness.most for lateness in known if lateness and lateness.most is not None]
+            least = min(lateness.least for lateness in known if lateness)
+            most = min(bounds, default=LONGEST)
+        else:
+            least, most = ZERO, LONGEST if any(lateness for _, lateness in told) else ZERO
+
+        rules = case.rules
+        by_lms = any(find_lms(copy.lms).deducts_for_lateness for copy in copies)
+        exempt = case.excused or (by_lms and not rules.penalise_canvas)
+        (days, cost), (most_days, most_cost) = (
+            _price_lateness(lateness, rules, slip_days, exempt=exempt) for lateness in (least, most)
+        )
+        cap = f", up to {format_number(100 * rules.penalty_cap)}%" if rules.penalty_cap < 1 else ""
+        sure = cost == most_cost or case.excused
+        return Submission(
+            student=case.student,
+            attempt=attempt,
+            hold="" if sure else "time",
+            group=case.group,
+            excused=case.excused,
+            time=time,
+            due=case.due,
+            late=days > 0,
+            days_late=days if days == most_days or not days else None,
+            penalty=cost.penalty if sure else 0,
+            rate=f"{rules.late_penalty}{cap}" if rules.late_penalty.share and not exempt else "",
+            past_cut_off=cost.past_cut_off,
+            slip_days=cost.slip_days,
+            slip_days_left=slip_days - cost.slip_days if self.policy.slip_days else None,
+        )
+
+    def _is_copy(self, attempt: Attempt, other: Attempt) -> bool:
+        """Other files beside the same notebook make other work only if they change its points."""
+        if other is attempt or other.problem or other.digest != attempt.digest:
+            return other is attempt
+        ours, theirs = read_graded(self.book, attempt.work), read_graded(self.book, other.work)
+        return other.beside == attempt.beside or bool(ours and theirs and ours.points == theirs.points)
+
+    def _read_lateness(self, case: Case, attempt: Attempt) -> tuple[datetime | None, Lateness | None]:
+        """Give when an attempt came and how late. A file that was added by hand tells neither."""
+        decided = self.find_decision("time", attempt.student, attempt.id)
+        if decided and decided.value.isdigit():
+            late = timedelta(seconds=int(decided.value))
+            return None, Lateness(late, late)
+        # What an LMS says of a stray's lateness is about the other assignment.
+        lateness = None if attempt.stray else attempt.lateness
+        try:
+            time = datetime.fromisoformat(decided.value) if decided else find_instant(attempt, case.rules)
+        except ValueError:
+            time = None
+        exact = decided or lateness is None or bool(attempt.time and attempt.time.tzinfo)
+        if time and case.due and exact:
+            # A due time includes its minute. UTC keeps a day 24 hours long when the clocks change.
+            late = time.astimezone(UTC).replace(second=0, microsecond=0) - case.due.astimezone(UTC)
+            return time, Lateness(max(late, ZERO), max(late, ZERO))
+        if lateness and case.allowance is None:
+            return time, Lateness(ZERO, lateness.most)
+        if lateness and case.allowance is not None:
+            most = None if lateness.most is None else max(lateness.most - case.allowance, ZERO)
+            return time, Lateness(max(lateness.least - case.allowance, ZERO), most)
+        if attempt.time and not case.due:
+            return time, ON_TIME
+        return time, UNKNOWN if attempt.lms or attempt.time else None
+
+
+def find_instant(attempt: Attempt, rules: Rules) -> datetime | None:
+    """Give when an attempt was handed in, on the course's clock. Raises ValueError."""
+    time = attempt.time
+    if time is None:
+        return None
+    if attempt.zone_name:
+        time = place_in_zone(time.replace(tzinfo=None), attempt.zone_name, rules.due)
+    elif time.tzinfo is None and rules.due and not rules.clock:
+        raise ValueError(
+            "Its time has no zone, and a due time in UTC does not say what the course's clock is. "
+            "Set `zone` in policy.yaml, as in `zone: America/New_York`."
+        )
+    zone = rules.clock or (rules.due.tzinfo if rules.due else None)
+    return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(zone)
+
+
+@dataclass(frozen=True)
+class _Cost:
+    penalty: float = 0
+    slip_days: int = 0
+    past_cut_off: bool = False
+
+
+def _price_lateness(
+    lateness: timedelta, rules: Rules, slip_days: int, *, exempt: bool
+) -> tuple[int, _Cost]:
+    """Give the days begun since the due time, and what they cost."""
+    days = math.ceil(lateness / DAY) if lateness > rules.grace else 0
+    if days and rules.cut_off is not None and lateness > rules.cut_off:
+        return days, _Cost(penalty=1, past_cut_off=True)
+    if exempt:
+        return days, _Cost()
+    used = min(days, slip_days)
+    charged = days - used if rules.late_penalty.per_day else min(days - used, 1)
+    return days, _Cost(min(rules.late_penalty.share * charged, rules.penalty_cap), used)
+
+
+def _find_group_named(person: Person, rules: Rules) -> str:
+    """Give the group that this name stands for, if it is no person's."""
+    if person.key in rules.group_of or find_lms(person.lms).groups_use_a_members_id:
+        return ""
+    return rules.group_named.get(bare(person.name), "")
+
+
+def _is_another_groups(attempt: Attempt, case: Case) -> bool:
+    return bool(case.group) and case.rules.group_named.get(attempt.filed_as, case.group) != case.group
+
+
+def _came_after_feedback(submission: Submission, case: Case) -> bool:
+    """A file that a TA adds by hand is their own doing, and so waits for no one."""
+    attempt, sent = submission.attempt, case.feedback_sent_at
+    if sent is None or attempt.first_seen_at <= sent or not (attempt.lms or attempt.time):
+        return False
+    if submission.time:
+        return submission.time.timestamp() > sent
+    before = [it for it in case.attempts if it.first_seen_at <= sent and not it.problem]
+    return all(is_later(attempt, it) and it.work != attempt.work for it in before)
+
+
+def _mark_made_good(attempts: Sequence[Attempt]) -> list[Attempt]:
+    """Among one student's attempts, mark each unreadable file of no known assignment that is over.
+
+    Such a file is taken as replaced by a later one of its name, or by the student's first notebook.
+    """
+    readable = [attempt for attempt in attempts if not attempt.problem]
+
+    def is_made_good(damaged: Attempt) -> bool:
+        later = [attempt for attempt in readable if is_later(attempt, damaged)]
+        return bool(later) and (later == readable or any(it.file == damaged.file for it in later))
+
+    return [
+        replace(attempt, replaced=True) if not attempt.assignment and is_made_good(attempt) else attempt
+        for attempt in attempts
+    ]
+
+
+def _scale(attempt: Attempt) -> tuple[str, bool, bool]:
+    """Attempts on one scale are compared by the LMS's order, and others by when they were seen."""
+    return attempt.lms, bool(attempt.order), attempt.order[1:] == (0,)
+
+
+def is_later(one: Attempt, other: Attempt) -> bool:
+    if _scale(one) == _scale(other) and one.order != other.order:
+        return one.order > other.order
+    return (one.first_seen_at, not one.lms) > (other.first_seen_at, not other.lms)
+
+
+def _find_latest(attempts: Sequence[Attempt]) -> Attempt | None:
+    ordered = sorted(attempts, key=lambda it: (it.order, it.first_seen_at, it.position, it.id))
+    last = {_scale(attempt): attempt for attempt in ordered}.values()
+    return max(last, key=lambda it: (it.first_seen_at, not it.lms, it.position, it.id), default=None)
+
+
+def _find_overruled(attempts: Sequence[Attempt]) -> set[str]:
+    """Give the LMS's attempts that were known when a file was added by hand, and any before them."""
+    added = max((it.first_seen_at for it in attempts if not it.lms), default=-math.inf)
+    known = [attempt for attempt in attempts if attempt.lms and attempt.first_seen_at <= added]
+    return {
+        attempt.id
+        for attempt in attempts
+        if attempt in known
+        or any(_scale(it) == _scale(attempt) and it.order > attempt.order for it in known)
+    }
+
+
+def _explain_win(reasons: Collection[Reason], left: Sequence[Submission]) -> Reason:
+    if "overruled" in reasons and not any(submission.attempt.lms for submission in left):
+        return "by_hand"
+    if "lower" in reasons:
+        return "best"
+    if "late" in reasons:
+        return "latest_on_time"
+    others = len(left) > 1 or any(it in reasons for it in ("overruled", "replaced", "spare"))
+    return "latest" if others else "only"
+
+
+def _is_doubtful(
+    attempt: Attempt, reason: Reason, winner: Attempt | None, choice: Decision | None
+) -> bool:
+    match reason:
+        case "stray" | "after_feedback":
+            return True
+        case "other_group":
+            return choice is None or attempt.first_seen_at > choice.made
+        case "not_chosen":
+            return choice is not None and attempt.first_seen_at > choice.made
+        case "untouched":
+            return winner is not None and is_later(attempt, winner)
+        case "spare":
+            together = winner is not None and _hand_in(attempt) == _hand_in(winner)
+            return together and not attempt.file.lower().endswith(".py")
+    return False
+
+
+def _hand_in(attempt: Attempt) -> tuple[object, ...]:
+    return attempt.student, attempt.place, attempt.time, attempt.order[1:]

@@ -1,0 +1,184 @@
+"""What a TA can decide about attempts and students. Each is called inside `grades.transaction`.
+
+None of them grades anything, since every readable attempt has its result already, and none of them
+touches a mark, since marks are on the work.
+"""
+
+import re
+import time
+from dataclasses import astuple, replace
+from datetime import datetime, timedelta
+
+from autograder.classroom.gradebook.counting import Term
+from autograder.classroom.gradebook.database import Gradebook
+from autograder.classroom.gradebook.people import enrol_name, find_student, make_placed_key
+from autograder.classroom.gradebook.policy import read_policy
+from autograder.classroom.gradebook.records import Attempt, Decision
+from autograder.classroom.gradebook.times import (
+    find_local_zone,
+    read_length,
+    read_time,
+    show_length,
+    show_time,
+)
+from autograder.errors import UserError
+
+ABOUT_PEOPLE = ("join", "match", "apart", "split", "together")
+
+
+class NeedsConfirmation(UserError):
+    """The TA is to read this, and then ask again with `confirmed`."""
+
+
+def choose_attempt(book: Gradebook, student: str, attempt_id: str) -> None:
+    """Count this attempt from now on, for the student's group too, whatever else is handed in."""
+    own = (found for found in book.submissions(student) if found.attempt.id == attempt_id)
+    if (submission := next(own, None)) is None:
+        raise UserError("This is no longer one of this student's attempts. Look at them again.")
+    attempt = submission.attempt
+    if attempt.problem:
+        raise UserError(f"{attempt.file} can't be graded, so it can't count.")
+    _decide(book, Decision("choice", submission.group or student, attempt.assignment, attempt_id))
+
+
+def give_verdict(book: Gradebook, attempt_id: str, *, accept: bool) -> None:
+    """Accept or dismiss a stray, a draft, or work that came after feedback."""
+    attempt = _find_attempt(book, attempt_id)
+    _decide(book, Decision("verdict", attempt.student, attempt_id, "accept" if accept else "dismiss"))
+
+
+def set_time(book: Gradebook, attempt_id: str, text: str) -> None:
+    """Say when an attempt was handed in: a time, `on time`, or a length such as `2 days late`."""
+    attempt, words = _find_attempt(book, attempt_id), " ".join(text.lower().split())
+    rules = read_policy(book).rules(attempt.assignment)
+    try:
+        if words == "on time" or re.fullmatch(r"(\d[\d.,]* ?[dhmw][a-z]*,? ?)+(late)?", words):
+            late = read_length("0" if words == "on time" else words.removesuffix("late"))
+            value = str(round(late.total_seconds()))
+        else:
+            value = read_time(text, rules.clock or find_local_zone()).isoformat()
+            query = "SELECT 1 FROM submissions WHERE work = ? AND json_extract(json, '$.due') NOT NULL"
+            if not book.fetch_value(query, attempt.work):
+                raise ValueError(f"{attempt.assignment} has no due time to compare that with.")
+    except ValueError as error:
+        raise UserError(f"{error} You can also write `on time` or `2 days late`.") from None
+    _decide(book, Decision("time", attempt.student, attempt_id, value))
+
+
+def join_students(book: Gradebook, student: str, into: str, *, confirmed: bool = False) -> str:
+    """Make two students one, and give the key that stays: `into`, unless only the other is an LMS's."""
+    goes, stays = (_find_known(book, key) for key in (student, into))
+    if goes == stays:
+        raise UserError("These are one student already.")
+    from_lms = [any(person.lms for person in book.known_as(key)) for key in (goes, stays)]
+    if all(from_lms) and not confirmed:
+        raise NeedsConfirmation(
+            f"The LMS knows both `{goes}` and `{stays}`, each by an id of their own, so they may "
+            "well be two people. Joined, they get one grade for each assignment."
+        )
+    if from_lms == [True, False]:
+        goes, stays = stays, goes
+    _decide(book, Decision("join", goes, value=stays))
+    return stays
+
+
+def keep_apart(book: Gradebook, student: str, other: str) -> None:
+    """Say that two students with alike names are two people."""
+    first, second = sorted(_find_known(book, key) for key in (student, other))
+    _decide(book, Decision("apart", first, second))
+
+
+def split_off(book: Gradebook, attempt_id: str) -> None:
+    """Make all that this name has in the attempt's folder or zip the work of a new student."""
+    attempt, term = _find_added_by_hand(book, attempt_id), Term(book)
+    own = term.list_own_attempts(term.find_owner(attempt))
+    if all((other.student, other.place) == (attempt.student, attempt.place) for other in own):
+        raise UserError("All of this student's work came from one place.")
+    key = make_placed_key(book, attempt.student, attempt.place)
+    enrol_name(book, key, attempt.student)
+    book.affected.students.add(term.find_owner(attempt))
+    _decide(book, Decision("split", attempt.student, attempt.place, key))
+
+
+def keep_together(book: Gradebook, attempt_id: str) -> None:
+    """Say that an attempt is from the same person as the others of that name."""
+    attempt = _find_added_by_hand(book, attempt_id)
+    _decide(book, Decision("together", attempt.student, attempt.place))
+
+
+def take_back(book: Gradebook, decision: Decision) -> None:
+    _note_affected(book, decision)
+    query = "DELETE FROM decisions WHERE kind = ? AND student = ? AND subject = ?"
+    book.run(query, astuple(decision)[:3])
+    if decision.kind == "match":
+        # Or else the alias would make it again.
+        first, second = sorted((decision.student, decision.value))
+        _decide(book, Decision("apart", first, second))
+
+
+def decisions_about(book: Gradebook, student: str) -> list[Decision]:
+    """Give the decisions that bear on this student, oldest first, each ready for `take_back`."""
+    query = """WITH names AS (SELECT key FROM people WHERE student = :student),
+        own AS (SELECT * FROM submissions WHERE student = :student)
+        SELECT * FROM decisions WHERE CASE
+            WHEN kind IN ('verdict', 'time') THEN subject IN (SELECT attempt FROM own)
+            WHEN kind = 'choice' THEN student IN names OR (student, subject) IN (SELECT team, assignment FROM own)
+            ELSE student IN names OR value IN names OR (kind = 'apart' AND subject IN names) END
+        ORDER BY made"""
+    return [Decision(*row) for row in book.run(query, {"student": student})]
+
+
+def describe_decision(book: Gradebook, decision: Decision) -> str:
+    student, subject, value = decision.student, decision.subject, decision.value
+    if decision.kind in ("verdict", "time"):
+        attempt = f"An attempt at `{_find_attempt(book, subject).assignment}`"
+        if decision.kind == "verdict":
+            return f"{attempt} was {'accepted' if value == 'accept' else 'not accepted'}."
+        if not value.isdigit():
+            return f"{attempt} was handed in at {show_time(datetime.fromisoformat(value))}."
+        late = timedelta(seconds=int(value))
+        return f"{attempt} was {f'{show_length(late)} late' if late else 'on time'}."
+    return {
+        "choice": f"An attempt at `{subject}` was chosen.",
+        "join": f"The work of `{student}` is that of `{value}`.",
+        "match": f"A list of the class shows that `{student}` is `{value}`.",
+        "apart": f"`{student}` and `{subject}` are two people.",
+        "split": f"The work of `{student}` in `{subject}` is that of another student, `{value}`.",
+        "together": f"The work of `{student}` in `{subject}` is their own.",
+    }[decision.kind]
+
+
+def _decide(book: Gradebook, decision: Decision) -> None:
+    # A clock that was set back must not make it seem older than the attempts that it is about.
+    made = max(time.time(), float(book.setting("last run") or 0))
+    book.save_decision(replace(decision, made=made))
+    _note_affected(book, decision)
+
+
+def _note_affected(book: Gradebook, decision: Decision) -> None:
+    affected = book.affected
+    if decision.kind in ABOUT_PEOPLE:
+        affected.names = True
+        keys = [decision.student, decision.value or decision.subject]
+        affected.students.update(keys, (find_student(book, key) for key in keys))
+    elif attempt := book.attempt(decision.value if decision.kind == "choice" else decision.subject):
+        rows = book.run("SELECT student FROM submissions WHERE work = ?", (attempt.work,))
+        affected.students.update(key for (key,) in rows)
+
+
+def _find_known(book: Gradebook, key: str) -> str:
+    if book.person(key) is None:
+        raise UserError(f"There is no student `{key}`.")
+    return find_student(book, key)
+
+
+def _find_attempt(book: Gradebook, attempt_id: str) -> Attempt:
+    if attempt := book.attempt(attempt_id):
+        return attempt
+    raise UserError("There is no such attempt.")
+
+
+def _find_added_by_hand(book: Gradebook, attempt_id: str) -> Attempt:
+    if (attempt := _find_attempt(book, attempt_id)).lms:
+        raise UserError("The LMS says whose this attempt is. To undo a join, take it back.")
+    return attempt

@@ -1,0 +1,400 @@
+"""Say who is who, without ever taking two students for one.
+
+A person is a name that work or a list came under. Names are one student if a TA has joined them, or
+if an alias shows it. Where neither is so and they look alike, the TA is asked.
+"""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass, replace
+from itertools import combinations, count
+from pathlib import PurePath
+
+from autograder.classroom.gradebook.database import Gradebook
+from autograder.classroom.gradebook.records import Attempt, Decision, Person
+from autograder.classroom.lms.downloads import find_lms
+from autograder.classroom.lms.facts import Identity, bare, folded
+from autograder.classroom.lms.formats import simplify_id
+
+LONGEST_FOLDER_BYTES = 120
+MOST_PAIRED = 30
+# For each assignment, the digests of a student's notebooks.
+Notebooks = dict[str, set[str]]
+
+
+def save_person(book: Gradebook, person: Person) -> None:
+    """Add a person, or bring their name and id up to date. A new one is given a folder."""
+    folder = person.folder or _choose_folder(book, person.key)
+    book.run(
+        """INSERT INTO people (key, name, lms, lms_id, folder, section, folded, bare, student)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+        ON CONFLICT (key) DO UPDATE SET name = excluded.name, bare = excluded.bare,
+            lms = excluded.lms, lms_id = excluded.lms_id""",
+        (*astuple(replace(person, folder=folder)), folded(folder), bare(person.name), person.key),
+    )
+
+
+def _choose_folder(book: Gradebook, key: str) -> str:
+    """Give the key itself, unless some file system would refuse it or take it for another."""
+    safe = re.sub(r'[\x00-\x1f/\\:*?"<>|]|^[. ]|[. ]$', "_", key)
+    safe = safe.encode()[:LONGEST_FOLDER_BYTES].decode(errors="ignore")
+    if safe == key and not book.fetch_value("SELECT 1 FROM people WHERE folded = ?", folded(safe)):
+        return key
+    return f"{safe}-{hashlib.sha256(key.encode()).hexdigest()[:8]}"
+
+
+def enrol_name(book: Gradebook, key: str, name: str = "") -> None:
+    """Add a person who is known by no LMS, unless this key is there."""
+    if book.person(key) is None:
+        save_person(book, Person(key, name or key))
+
+
+def enrol_from_lms(
+    book: Gradebook,
+    identity: Identity,
+    assignments: Collection[str],
+    groups: Collection[str],
+    *,
+    from_list: bool = False,
+) -> str:
+    """Give the key of whoever has this LMS's id, so that a new name is no matter.
+
+    `assignments` are those that it came with, and `groups` are the bare names of the groups.
+    """
+    lms = find_lms(identity.lms)
+    same_id = book.with_id(identity.lms, identity.lms_id) if identity.lms_id else []
+    for known in sorted(same_id, key=lambda person: person.key != identity.key):
+        if lms.ids_per_assignment and known.key != identity.key:
+            same_week = _list_weeks(book, known.key).intersection(assignments)
+            if not same_week or (bare(identity.name) in groups) != (bare(known.name) in groups):
+                continue
+        # A list spells a name better than a download, which may even give the group's.
+        listed = book.fetch_value("SELECT 1 FROM aliases WHERE person = ?", known.key)
+        if from_list or not (listed or bare(identity.name) in groups):
+            save_person(book, replace(known, name=identity.name))
+        return known.key
+    # A file that was emailed under this key may have come before any word from the LMS.
+    key = identity.key
+    while (taken := book.person(key)) and taken.lms:
+        if (taken.lms, taken.lms_id) == (identity.lms, identity.lms_id):
+            break
+        key = f"{key} ({identity.lms})"
+    save_person(book, Person(key, identity.name, identity.lms, identity.lms_id))
+    return key
+
+
+def _list_weeks(book: Gradebook, key: str) -> set[str]:
+    """Give the assignments whose downloads or lists have this person."""
+    listed = book.run("SELECT assignment FROM enrolments WHERE person = ?", (key,))
+    downloaded = {name for attempt in book.attempts(key) for name in attempt.download_for}
+    return downloaded | {name for (name,) in listed}
+
+
+def enrol_list(
+    book: Gradebook,
+    identities: Sequence[Identity],
+    assignments: Collection[str],
+    groups: Collection[str],
+    *,
+    roster: bool,
+) -> list[str]:
+    """Store a list of the class, with its aliases and sections, and give each entry's key."""
+    rows = Counter(alias for identity in set(identities) for alias in _list_aliases(identity))
+    keys = []
+    for identity in identities:
+        aliases = _list_aliases(identity)
+        if identity.lms:
+            key = enrol_from_lms(book, identity, assignments, groups, from_list=True)
+        else:
+            key = _find_listed(book, identity, {alias for alias in aliases if rows[alias] == 1})
+            known = book.person(key)
+            if known is None or (not known.lms and identity.name != identity.key):
+                save_person(book, Person(key, identity.name))
+        book.database.executemany(
+            "INSERT OR IGNORE INTO aliases VALUES (?, ?)", ((alias, key) for alias in aliases)
+        )
+        book.run(
+            """UPDATE people SET on_roster = on_roster OR :roster,
+            section = iif(:section = '', section, :section) WHERE key = :key""",
+            {"key": key, "roster": roster, "section": identity.section},
+        )
+        keys.append(key)
+    return keys
+
+
+def _list_aliases(identity: Identity) -> set[str]:
+    lasting_id = "" if find_lms(identity.lms).ids_per_assignment else identity.lms_id
+    aliases = {simplify_id(alias) for alias in (*identity.aliases, lasting_id)}
+    return {alias for alias in aliases if re.search(r"\w", alias)}
+
+
+def _find_listed(book: Gradebook, identity: Identity, own_aliases: Collection[str]) -> str:
+    """Give the key for a row of a plain list: one that it names, or that an earlier list gave."""
+    for key in (identity.key, *identity.aliases):
+        if book.person(key) and (key == identity.key or not key.isdigit()):
+            return key
+    query = "SELECT key FROM aliases JOIN people ON key = person WHERE alias = ? AND lms = ''"
+    named = (alias for alias in own_aliases if not alias.isdigit())
+    earlier = {key for alias in named for (key,) in book.run(query, (alias,))}
+    return earlier.pop() if len(earlier) == 1 else identity.key
+
+
+def enrol_places(book: Gradebook, name: str, places: Mapping[str, Notebooks]) -> dict[str, str]:
+    """Give the key for each plain folder or zip in which one run found this name.
+
+    Where two of them hold different work on one assignment, nothing says that they are from one
+    person, so each gets a key of its own. A place keeps its key from run to run.
+    """
+    known = book.person(name)
+    if known and (known.lms or book.aliases(name)):
+        return dict.fromkeys(places, name)
+    namesakes = [person.key for person in book.named(name) if person.name == name and not person.lms]
+    earlier = [attempt for key in namesakes for attempt in book.attempts(key)]
+    keys = {attempt.place: attempt.student for attempt in earlier if attempt.place in places}
+    taken: dict[str, Notebooks] = defaultdict(dict)
+    for place in sorted(places, key=lambda place: (place not in keys, place)):
+        notebooks = places[place]
+        if place not in keys:
+            # Whoever has these very files comes first, since their folder may have moved.
+            movers = {a.student for a in earlier if a.digest in notebooks.get(a.assignment, ())}
+            free = (key for key in (*sorted(movers), name) if not _clash(taken[key], notebooks))
+            keys[place] = next(free, None) or make_placed_key(book, name, place)
+        taken[keys[place]] |= notebooks
+        enrol_name(book, keys[place], name)
+    return keys
+
+
+def _clash(theirs: Notebooks, ours: Notebooks) -> bool:
+    return any(not ours[name] <= theirs[name] for name in ours.keys() & theirs.keys())
+
+
+def make_placed_key(book: Gradebook, name: str, place: str) -> str:
+    """Give the first key not in use of `alex (submissions)`, `alex (b-submissions)` and so on."""
+    parts = PurePath(place).parts[1:]
+    for number in count(1):
+        key = f"{name} ({'-'.join(parts[-number:]) if number <= len(parts) else number})"
+        in_use = book.fetch_value(
+            """SELECT EXISTS (SELECT 1 FROM attempts WHERE student = ?1)
+            OR EXISTS (SELECT 1 FROM decisions WHERE ?1 IN (student, subject, value))
+            OR EXISTS (SELECT 1 FROM people WHERE key = ?1 AND (lms != '' OR on_roster OR listed))""",
+            key,
+        )
+        if not in_use:
+            break
+    return key
+
+
+def find_student(book: Gradebook, key: str) -> str:
+    """Give the key that this name's work goes by now."""
+    return str(book.fetch_value("SELECT student FROM people WHERE key = ?", key) or key)
+
+
+def find_by_identity(book: Gradebook, identity: Identity, assignment: str) -> str | None:
+    """Give the student that an entry of an LMS's list is, once that list has been recorded."""
+    query = """SELECT DISTINCT student FROM enrolments JOIN people ON key = person
+        WHERE assignment = ? AND lms = ? AND lms_id = ? AND (lms_id != '' OR key = ?)"""
+    rows = book.run(query, (assignment, identity.lms, identity.lms_id, identity.key)).fetchall()
+    return str(rows[0][0]) if len(rows) == 1 else None
+
+
+class _Students:
+    """The names that are one student so far. Each set goes by the key of one of them."""
+
+    def __init__(self, book: Gradebook) -> None:
+        self.book = book
+        rows = book.run("SELECT key, name, lms, lms_id, on_roster FROM people ORDER BY rowid")
+        self.people: dict[str, Person] = {}
+        # An LMS's name stays before a roster's, and that before a folder's; then the oldest.
+        self.rank: dict[str, tuple[bool, bool, int]] = {}
+        self.on_roster: set[str] = set()
+        for key, name, lms, lms_id, on_roster in rows:
+            self.people[key] = Person(key, name, lms, lms_id)
+            self.rank[key] = (not lms, not on_roster, len(self.rank))
+            if on_roster:
+                self.on_roster.add(key)
+        self.student = {key: key for key in self.people}
+        self.names: dict[str, list[str]] = {}
+        self.apart = {(it.student, it.subject) for it in book.decisions("kind = 'apart'")}
+
+    def list_names(self, key: str) -> list[str]:
+        return self.names.get(self.student[key], [key])
+
+    def join(self, goes: str, stays: str) -> None:
+        stays, moving = self.student[stays], self.list_names(goes)
+        if self.student[goes] != stays:
+            self.names[stays] = [*self.list_names(stays), *moving]
+            self.student.update(dict.fromkeys(moving, stays))
+
+    def match(self, one: str, other: str) -> None:
+        stays, goes = sorted((self.student[one], self.student[other]), key=self.rank.__getitem__)
+        if goes != stays and not self.are_two(goes, stays):
+            self.book.save_decision(Decision("match", goes, value=stays))
+            self.join(goes, stays)
+
+    def are_two(self, one: str, other: str) -> bool:
+        """Whether a TA, an LMS or a list tells these two students apart."""
+        return self.student[one] != self.student[other] and any(
+            self._differ(self.people[first], self.people[second])
+            for first in self.list_names(one)
+            for second in self.list_names(other)
+        )
+
+    def _differ(self, one: Person, other: Person) -> bool:
+        if (min(one.key, other.key), max(one.key, other.key)) in self.apart:
+            return True
+        if one.lms != other.lms:
+            return False
+        if not one.lms:
+            return {one.key, other.key} <= self.on_roster
+        if not (one.lms_id and other.lms_id):
+            return False
+        if find_lms(one.lms).ids_per_assignment:
+            return bool(_list_weeks(self.book, one.key) & _list_weeks(self.book, other.key))
+        return True
+
+
+def join_names(book: Gradebook) -> set[tuple[str, str]]:
+    """Work out which student each name is. Give the pairs that an alias leaves in doubt."""
+    book.run("DELETE FROM decisions WHERE kind = 'match'")
+    students = _Students(book)
+    for join in book.decisions("kind = 'join'"):
+        students.join(join.student, join.value)
+    holders: dict[str, list[str]] = defaultdict(list)
+    for alias, key in book.run("SELECT alias, person FROM aliases"):
+        holders[alias].append(key)
+
+    def may_be(person: Person, alias: str, key: str) -> bool:
+        """Numbers of two kinds can agree by chance, so there the names must bear it out."""
+        other = students.people[key]
+        unnamed = any(it.name in (it.key, it.lms_id) for it in (person, other))
+        return not alias.isdigit() or unnamed or _look_alike(person.name, other.name)
+
+    for alias, keys in holders.items():
+        if len(keys) < MOST_PAIRED and not any(students.are_two(*two) for two in combinations(keys, 2)):
+            for key in keys[1:]:
+                if may_be(students.people[keys[0]], alias, key):
+                    students.match(keys[0], key)
+    listed = {students.student[key] for keys in holders.values() for key in keys}
+    doubts = set()
+    for person in students.people.values() if holders else ():
+        if students.student[person.key] in listed:
+            continue
+        found = {
+            students.student[key]
+            for alias in _guess_aliases(person, holders)
+            for key in holders[alias]
+            if not students.are_two(person.key, key)
+            and (may_be(person, alias, key) or find_lms(person.lms).portable_ids)
+        }
+        if len(found) == 1:
+            students.match(person.key, found.pop())
+        else:
+            doubts |= {(students.student[person.key], key) for key in found}
+    for key, before in book.run("SELECT key, student FROM people").fetchall():
+        if (student := students.student[key]) != before:
+            book.run("UPDATE people SET student = ? WHERE key = ?", (student, key))
+            book.affected.students.update((key, before, student))
+    return doubts
+
+
+def _guess_aliases(person: Person, known: Collection[str]) -> list[str]:
+    """Give the known aliases that a download's id or a folder's name is, or else ends with."""
+    if person.lms and find_lms(person.lms).ids_per_assignment:
+        return []
+    whole = simplify_id(person.lms_id or person.key)
+    if whole in known or person.lms:
+        return [whole] if whole in known else []
+    endings = (whole[gap.end() :] for gap in re.finditer(r"[-_ ]", whole))
+    return [ending for ending in endings if ending in known and not ending.isdigit()]
+
+
+def _look_alike(one: str, other: str) -> bool:
+    """Whether two names are the same but for order, or for a part that one of them lacks."""
+    first, second = (set(re.findall(r"[^\W_]+", folded(name))) for name in (one, other))
+    return sorted(bare(one)) == sorted(bare(other)) or first <= second or second <= first
+
+
+def find_namesakes(book: Gradebook, doubts: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Give the pairs of students who may be one person, until a TA decides."""
+    students = book.students()
+    on_roster = {key for (key,) in book.run("SELECT student FROM people WHERE on_roster")}
+    alike: dict[str, dict[str, Person]] = defaultdict(dict)
+    for student in students.values():
+        for name in (student.name, student.key):
+            alike[bare(name)][student.key] = student
+    pairs = set(doubts)
+    for people in (list(group.values()) for group in alike.values()):
+        # A name that very many have is a file's, such as `hw`, and each pair would be too many.
+        many = ((people[0], other) for other in people[1:])
+        for one, other in many if len(people) > MOST_PAIRED else combinations(people, 2):
+            # An LMS's ids tell its own students apart, and so does a roster.
+            if not (one.lms and other.lms) and not {one.key, other.key} <= on_roster:
+                pairs.add((one.key, other.key))
+    for student in students.values():
+        others = _find_other_weeks(book, student) if student.lms else _find_named_in(book, student)
+        pairs |= {(student.key, other) for other in others if other != student.key}
+    decided = {(it.student, it.subject) for it in book.decisions("kind = 'apart'")}
+    decided |= {_order(it.student, it.value) for it in book.decisions("kind = 'split'")}
+    listed = {_order(*pair) for pair in pairs if students.keys() >= set(pair)}
+    return sorted(listed - decided)
+
+
+def _order(one: str, other: str) -> tuple[str, str]:
+    return min(one, other), max(one, other)
+
+
+def _find_named_in(book: Gradebook, plain: Person) -> Iterator[str]:
+    """Give the LMS's students whose id a plain file has as its name, or whose key it starts with."""
+    if plain.name.isdigit():
+        for key, lms in book.run("SELECT key, lms FROM people WHERE lms_id = ?", (plain.name,)):
+            if not find_lms(lms).ids_per_assignment:
+                yield key
+    for number in re.finditer(r"_\d+(?=\D)", plain.name):
+        if (other := book.person(plain.name[: number.end()])) and other.lms:
+            yield other.key
+
+
+def _find_other_weeks(book: Gradebook, student: Person) -> Iterator[str]:
+    """Where an id holds for one assignment, work on another may belong under a namesake's."""
+    if not find_lms(student.lms).ids_per_assignment:
+        return
+    query = "SELECT assignment FROM submissions WHERE student = ? AND counts"
+    counted = {name for (name,) in book.run(query, (student.key,))}
+    weeks = {name for person in book.known_as(student.key) for name in _list_weeks(book, person.key)}
+    if weeks and (elsewhere := counted - weeks):
+        for other in book.named(student.name):
+            if elsewhere & _list_weeks(book, other.key):
+                yield other.key
+
+
+@dataclass(frozen=True)
+class SharedName:
+    """One plain name with different work on one assignment, from two places and in two runs."""
+
+    student: str
+    attempt: Attempt
+    earlier: Attempt
+
+
+def find_shared_names(book: Gradebook) -> Iterator[SharedName]:
+    """Give the students who may be two people, until a TA decides."""
+    decided = {(it.student, it.subject) for it in book.decisions("kind IN ('together', 'split')")}
+    query = """SELECT key FROM people WHERE lms = '' AND listed AND NOT on_roster
+        AND (SELECT count(*) FROM attempts WHERE attempts.student = key) > 1"""
+    for (student,) in book.run(query).fetchall():
+        split = {it.subject for it in book.decisions("kind = 'split'") if it.student == student}
+        own = [it for it in book.attempts(student) if not it.problem and it.place not in split]
+        first: dict[str, Attempt] = {}
+        digests, asked = set(), set()
+        for attempt in sorted(own, key=lambda attempt: (attempt.first_seen_at, attempt.id)):
+            earlier = first.setdefault(attempt.assignment, attempt)
+            # A folder that has moved brings the same files again.
+            if (attempt.assignment, attempt.digest) in digests:
+                asked.add(attempt.place)
+            digests.add((attempt.assignment, attempt.digest))
+            is_new_place = attempt.place not in (earlier.place, *asked)
+            if is_new_place and (student, attempt.place) not in decided:
+                asked.add(attempt.place)
+                yield SharedName(student, attempt, earlier)

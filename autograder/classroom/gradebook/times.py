@@ -1,0 +1,151 @@
+"""Read and show times, zones and lengths of time as people write them."""
+
+import re
+import warnings
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+import tzlocal
+from dateutil import parser as dates
+
+from autograder.classroom.gradebook.records import format_number
+
+EXAMPLE = "2027-01-15 17:00 -05:00"
+OFFSET = r"(?:UTC|GMT)? ?(?P<sign>[-+\u2212])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?"
+# An offset follows a time of day, or else the day of a bare date would pass for one.
+WITH_ZONE = re.compile(
+    rf"(?P<time>.*(?::\d\d|[ap]m)) ?(?P<offset>{OFFSET}|Z|UTC|GMT)"
+    r"|(?P<rest>.*) (?P<name>[A-Z]+/[A-Z][-+\w/]*|(?-i:[A-Z]{1,3}[SDE]T(\d\w+)?))",
+    re.I,
+)
+LENGTH = re.compile(r"(\d+(?:[.,]\d+)?) ?(weeks?|w|days?|d|hours?|hrs?|h|minutes?|mins?|m)\b[ ,]*")
+UNITS = {"w": "weeks", "d": "days", "h": "hours", "m": "minutes"}
+LONGEST = timedelta(days=1000)
+
+
+def read_zone(text: str) -> tzinfo:
+    """Read an offset or a zone's full name. Raises ValueError, with a sentence for the user."""
+    if text.upper() in ("Z", "UTC", "GMT"):
+        return UTC
+    try:
+        if match := re.fullmatch(OFFSET, text, re.I):
+            offset = timedelta(hours=int(match["hours"]), minutes=int(match["minutes"] or 0))
+            return timezone(offset if match["sign"] == "+" else -offset)
+        return ZoneInfo(text)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"`{text}` is no zone. Write -05:00, or America/New_York.") from None
+
+
+def place_in_zone(clock: datetime, name: str, near: datetime | None) -> datetime:
+    """Give the instant of a clock time in a named zone. Raises ValueError.
+
+    An abbreviation such as PST means different things around the world, so it is read as it is
+    used where `near` has its offset.
+    """
+    if not name.isalpha() or name.upper() in ("Z", "UTC", "GMT"):
+        return clock.replace(tzinfo=read_zone(name))
+    users = _find_users(name.upper(), clock.date())
+    if near:
+        local = [it for it in users if near.astimezone(it[0]).utcoffset() == near.utcoffset()]
+        users = local or users
+    if len(offsets := {offset for _, offset in users}) != 1:
+        raise ValueError(
+            f"`{name}` is not one known zone. Give the offset of the course's clock, as in {EXAMPLE}."
+        )
+    return clock.replace(tzinfo=timezone(offsets.pop()))
+
+
+@cache
+def _find_users(abbreviation: str, day: date) -> list[tuple[ZoneInfo, timedelta]]:
+    """Give the zones that use an abbreviation on some part of this day, each with its offset."""
+    moments = (
+        datetime.combine(day, clock, zone)
+        for zone in _list_zones()
+        for clock in (time.min, time.max)
+    )
+    return [
+        (moment.tzinfo, moment.utcoffset() or timedelta(0))
+        for moment in moments
+        if moment.tzname() == abbreviation and isinstance(moment.tzinfo, ZoneInfo)
+    ]
+
+
+@cache
+def _list_zones() -> list[ZoneInfo]:
+    return [ZoneInfo(name) for name in available_timezones()]
+
+
+def read_time(text: str, zone: tzinfo | None) -> datetime:
+    """Read a time, in `zone` if it names none. A bare date means its last minute.
+
+    Raises ValueError, with a sentence for the user.
+    """
+    clock, named = " ".join(text.split()), ""
+    if match := WITH_ZONE.fullmatch(clock):
+        clock, named = match["time"] or match["rest"], match["offset"] or match["name"]
+    # Readings that differ show a date such as 01/02/2027, or one with a part left out.
+    day_first = not re.match(r"\d{4}", clock)
+    try:
+        with warnings.catch_warnings(action="error"):
+            one = dates.parse(clock, default=datetime(2000, 1, 1))
+            other = dates.parse(clock, default=datetime(2004, 3, 3, 23), dayfirst=day_first)
+    except (ValueError, OverflowError, Warning):
+        raise ValueError(f"`{text}` is not a time. Write it as {EXAMPLE}.") from None
+    if one.date() != other.date() or one.tzinfo:
+        raise ValueError(f"`{text}` could be several times. Write it as {EXAMPLE}.")
+    found = one if one == other else other.replace(minute=59)
+    found = found.replace(second=0, microsecond=0, tzinfo=zone)
+    if named:
+        return place_in_zone(found.replace(tzinfo=None), named, found if zone else None)
+    return found
+
+
+def find_local_zone() -> tzinfo:
+    """Give this machine's zone by its name, so that it knows when the clocks change."""
+    with suppress(KeyError, ValueError, OSError):
+        if name := tzlocal.get_localzone_name():
+            # Plain `UTC` stands for a time that says nothing of the course's own clock.
+            return ZoneInfo("Etc/UTC" if name == "UTC" else name)
+    return datetime.now().astimezone().tzinfo or UTC
+
+
+def show_time(moment: datetime | None) -> str:
+    """Give a time with its offset, as in `2027-01-15 16:58 UTC-05:00`; nothing for None."""
+    if moment is None:
+        return ""
+    offset = f"{moment:%z}"
+    return f"{moment:%Y-%m-%d %H:%M} UTC" + (
+        f"{offset[:3]}:{offset[3:5]}" if moment.utcoffset() else ""
+    )
+
+
+def write_time(moment: datetime) -> str:
+    """Give a time as `read_time` takes it back, with its zone's name if it has one."""
+    if isinstance(moment.tzinfo, ZoneInfo) and "/" in moment.tzinfo.key:
+        return f"{moment:%Y-%m-%d %H:%M} {moment.tzinfo.key}"
+    return show_time(moment)
+
+
+def read_length(text: str) -> timedelta:
+    """Read `15 minutes` or `1 day 12 hours`. A day is 24 hours. Raises ValueError."""
+    words = " ".join(text.lower().split())
+    if words != "0" and (not words or LENGTH.sub("", words)):
+        raise ValueError(f"`{text}` is no length of time. Write `15 minutes`, `6 hours` or `2 days`.")
+    seconds = sum(
+        float(amount.replace(",", ".")) * timedelta(**{UNITS[unit[0]]: 1}).total_seconds()
+        for amount, unit in LENGTH.findall(words)
+    )
+    if seconds > LONGEST.total_seconds():
+        raise ValueError(f"`{text}` is over {LONGEST.days} days.")
+    return timedelta(seconds=seconds)
+
+
+def show_length(length: timedelta) -> str:
+    """Give a length in the largest unit that it is a whole number of."""
+    minutes = length / timedelta(minutes=1)
+    size, unit = next(
+        pair for pair in ((1440, "day"), (60, "hour"), (1, "minute")) if pair[0] == 1 or not minutes % pair[0]
+    )
+    return f"{format_number(minutes / size)} {unit}{'' if minutes == size else 's'}"

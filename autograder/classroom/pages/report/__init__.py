@@ -1,1 +1,0 @@
-"""The class report: what to teach again."""
