@@ -20,6 +20,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -147,7 +148,9 @@ def grade_in_time(
     """None if not even the hurried run finishes."""
     own = assignment.master.limits
     usual = replace(own, memory_mb=min(own.memory_mb, notebook_memory_mb(container)))
-    shorter = {name: min(getattr(own, name), most) for name, most in HURRIED_SECONDS.items()}
+    shorter: dict[str, Any] = {
+        name: min(getattr(own, name), most) for name, most in HURRIED_SECONDS.items()
+    }
     memory = MemoryGuard(container, sandbox)
 
     def under(limits: Limits) -> Result:
@@ -244,7 +247,7 @@ def run(root: Path) -> None:
         _write(root, results.upload_not_graded(str(error)), unscored)
         print(f"{results.NOT_GRADED}: {error}")
         return
-    with nothing_left_running(), Sandbox(private=[root], frugal=True) as sandbox:
+    with nothing_left_running(), Sandbox(private=[root]) as sandbox:
         print(f"Confinement: {sandbox.confinement}", flush=True)
         # Loaded once, and frozen, so that the forks which grade share these pages.
         _ = assignment.checks

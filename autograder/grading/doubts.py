@@ -13,7 +13,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path, PurePath
 
-from autograder.grading.notes import PARSE_ERRORS
+from autograder.grading.notes import OUR_PACKAGES, PARSE_ERRORS
 from autograder.grading.rescues import JudgedAnswer
 from autograder.grading.result import Doubt, DoubtCause, QuestionResult
 from autograder.kit.protocol import Crash
@@ -21,7 +21,6 @@ from autograder.notebooks.answers import defines
 from autograder.notebooks.cells import Cell, Cells
 
 MAX_EVIDENCE_CHARACTERS = 1_000
-OUR_PACKAGES = ("smac", "autograder", "selfcheck")
 REFUSED = (errno.EPERM, errno.EACCES, errno.EXDEV, socket.EAI_AGAIN, socket.EAI_NONAME)
 # Libraries read these to learn about the machine.
 SYSTEM_FOLDERS = ("/proc/self/", "/sys/", "/dev/", "/etc/")
@@ -48,6 +47,11 @@ WORDS: dict[DoubtCause, tuple[str, str]] = {
     "unclaimed_text": (
         "The place for this answer is blank, but you wrote something elsewhere in the notebook.",
         "The answer's place is blank, but the student added text or a picture elsewhere.",
+    ),
+    "unclaimed_code": (
+        "The cell for this answer is as it was handed out, but you added code elsewhere.",
+        "The answer's cell is as it was handed out, but the student added code that no question "
+        "claims.",
     ),
     "weak_tie": (
         "This notebook does not look like a copy of the handout.",

@@ -10,12 +10,16 @@ from autograder.course.formats.adopted import Adopted
 from autograder.grading import follow_through as following
 from autograder.grading.adopted.notebooks import grade_adopted
 from autograder.grading.doubts import doubt, doubt_about, in_doubt
-from autograder.grading.execution import examples_of, first_run
+from autograder.grading.execution import first_run
 from autograder.grading.judging import Rules, judged
-from autograder.grading.notes import cell_results, find_notices, limits_met, notes
 from autograder.grading.rescues import JudgedAnswer, judge_with_rescues
 from autograder.grading.result import QuestionResult, Result
-from autograder.grading.scoring import coded_result, followed_through, with_outputs, written_result
+from autograder.grading.scoring import (
+    build_result,
+    coded_result,
+    followed_through,
+    written_result,
+)
 from autograder.kit.checks import Check
 from autograder.notebooks.cells import Cells, with_linked_pictures
 from autograder.notebooks.recognise import weak_tie
@@ -49,12 +53,15 @@ def grade(
     if isinstance(assignment, Adopted):
         assert only is None and not public_only, "these are for a course's own assignments"
         return grade_adopted(notebook, assignment, sandbox, beside, pictures=pictures)
-    examples = examples_of(assignment, sandbox) if pictures else {}
+    questions = [q for q in assignment.master.questions if only is None or q.name in only]
+    written = {q.name: written_result(q, notebook, assignment) for q in questions if q.written}
+    marked = [index for result in written.values() for index in result.answer_cells]
     script = read_script(notebook, assignment)
-    plain, seed = first_run(script, assignment, sandbox, beside, examples, pictures=pictures)
+    plain, seed = first_run(
+        script, assignment, sandbox, beside, pictures=pictures, marked_cells=marked
+    )
     checks = tuple(_public(assignment.checks)) if public_only else assignment.checks
     rules = Rules(checks, seed, repairs)
-    questions = [q for q in assignment.master.questions if only is None or q.name in only]
     coded = [question for question in questions if not question.written]
     answers, rounds = judge_with_rescues(notebook, plain, coded, partial(judged, rules=rules))
     followed = {}
@@ -64,7 +71,7 @@ def grade(
         unhinted = replace(rules, repairs=False)
         followed = following.follow_through(answers, beside, unhinted, may_run=sealed)
     results = [
-        written_result(q, notebook, assignment)
+        written[q.name]
         if q.written
         else _coded(answers[q.name], followed.get(q.name), notebook, sandbox)
         for q in questions
@@ -72,22 +79,9 @@ def grade(
     if names := weak_tie(notebook, assignment):
         found = doubt("weak_tie", "", f"It defines {', '.join(f'`{n}`' for n in sorted(names))}.")
         results = [r if r.outcome == "not_graded" else in_doubt(r, found) for r in results]
-    # The student sees the last run that a verdict came from, so the page agrees with the score.
-    counted = [each.round for each in answers.values()]
-    shown = max([rounds[0], *counted], key=rounds.index).run
-    cells = cell_results(notebook, shown, [index for r in results for index in r.answer_cells])
-    results = [
-        with_outputs(r, cells) if q.in_code else r for q, r in zip(questions, results, strict=True)
-    ]
-    return Result(
-        assignment.name,
-        tuple(results),
-        str(sandbox.confinement),
-        notes(shown, [each.checkpoints for each in answers.values()]),
-        tuple(find_notices(results, answers, rounds)),
-        cells,
-        tuple(dict.fromkeys(chain(limits_met(rounds), *(f.limits_met for f in followed.values())))),
-    )
+    result = build_result(assignment, notebook, results, answers, rounds, sandbox)
+    met = chain(result.limits_met, *(found.limits_met for found in followed.values()))
+    return replace(result, limits_met=tuple(dict.fromkeys(met)))
 
 
 def _public(checks: Iterable[Check]) -> Iterator[Check]:

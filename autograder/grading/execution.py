@@ -6,54 +6,24 @@ is run again without it, so nothing half-done stays behind, whenever it was stop
 
 import hashlib
 import logging
-import os
-import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from pydantic import TypeAdapter
-
 from autograder.course.assignments import Assignment
 from autograder.course.question import Seeding
-from autograder.disk import replacing
-from autograder.grading.result import Output
+from autograder.errors import MachineError, blaming_the_machine
 from autograder.kit.protocol import Crash, Limit, Stopped
 from autograder.notebooks.cells import same_text
-from autograder.notebooks.code import Identifiers, Statement
-from autograder.notebooks.script import CodeCell, Script, Step, answer_names, read_script
+from autograder.notebooks.code import Statement
+from autograder.notebooks.script import CodeCell, Script, Step
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.host.process import NotebookLost, StudentProcess, garbled, start_process
 from autograder.sandbox.wire.limits import Limits
 from autograder.sandbox.wire.messages import Ending, Order, Outputs, Progress, Remark, Shown
-
-# The outputs of the blank handout's cells that drew something, by their text.
-Examples = dict[str, tuple[Output, ...]]
-# A guess that bears only on speed.
-DRAWS = re.compile(r"\b(?:plt|sns)\.|\.(?:plot|hist|scatter|barh?|boxplot)\b")
-RESTYLES = re.compile(r"rcParams|plt\.rc\(|style\.use|sns\.set")
-
-
-def already_drawn(
-    script: Script, examples: Examples, answers: Identifiers
-) -> dict[CodeCell, tuple[Output, ...]]:
-    drawn, influenced = {}, set(answers)
-    for cell in script.cells:
-        if cell.unchanged and not cell.code.needs & influenced:
-            if example := examples.get(same_text(cell.source)):
-                drawn[cell] = example
-            influenced -= cell.code.binds - answers
-        elif not cell.unchanged and RESTYLES.search(cell.source):
-            break
-        else:
-            for statement in cell.code.statements:
-                if not statement.is_import and not statement.is_grader_call:
-                    influenced |= script.changes(statement)
-    return drawn
-
 
 Rescue = Literal["lost_cells", "markdown", "data_path", "rest_of_cell"]
 
@@ -66,8 +36,11 @@ class Setting:
     start: Callable[[], AbstractContextManager[StudentProcess]]
     # The paths of the assignment's files, then of those that were handed in.
     files: tuple[str, ...]
-    examples: Examples
+    beside: Mapping[str, bytes]
+    # Whether the plots that a TA may look at are drawn.
     pictures: bool
+    # The indexes of the cells that a TA marks.
+    marked_cells: frozenset[int]
 
 
 @dataclass(frozen=True)
@@ -232,8 +205,11 @@ class Execution:
         self.timing = Timing(self.limits)
         self.transcript = Transcript()
         self.dropped = dict(dropped or {})
-        answers = frozenset().union(*answer_names(setting.assignment).values())
-        self.drawn = already_drawn(plan.script, setting.examples, answers)
+        # Cells that use these have their plots drawn: the names that hand-marked code gives, and
+        # those of answers that have fallen short.
+        marked = (cell for cell in plan.script.cells if cell.index in setting.marked_cells)
+        given = {name for cell in marked for name in cell.code.binds}
+        self.drawn_names = given - plan.script.imported
         self.unrendered: set[CodeCell] = set()
         self._outputs = Outputs(self.limits)
         self._last: Place | None = None
@@ -247,7 +223,7 @@ class Execution:
             self._last, self._background, self._position = None, False, 0
             spent = self.timing.spent
             try:
-                with self.setting.start() as process:
+                with blaming_the_machine(), self.setting.start() as process:
                     self._pass(process, watcher)
                 return
             except Enough:
@@ -259,7 +235,7 @@ class Execution:
             except NotebookLost as lost:
                 assert isinstance(lost.__cause__, Stopped)
                 if self._last is None:
-                    raise OSError(f"a process for student code {lost.__cause__.what}") from lost
+                    raise MachineError(f"a new process {lost.__cause__.what}") from lost
                 self._drop(self._last, lost.__cause__)
             except _Dropped:
                 pass
@@ -378,8 +354,10 @@ class Execution:
         return len(transcript.ran_late) > before
 
     def _renders(self, cell: CodeCell) -> bool:
-        spared = cell in self.drawn or cell in self.unrendered or self.timing.ran_out
-        return self.setting.pictures and not spared
+        """Drawing is most of a notebook's cost, so it is done only where a TA may look."""
+        if not self.setting.pictures or cell in self.unrendered or self.timing.ran_out:
+            return False
+        return cell.index in self.setting.marked_cells or bool(cell.code.needs & self.drawn_names)
 
     def _request(
         self,
@@ -395,7 +373,7 @@ class Execution:
         except Stopped as stop:
             if stop.limit is None and place.cell is self.script.cells[0] and place.cell.unchanged:
                 # None of the student's own code has run yet, so this is no reason for a zero.
-                raise RuntimeError(f"the handout's own first cell {stop.what}") from stop
+                raise MachineError(f"the handout's own first cell {stop.what}") from stop
             if blame:
                 self._drop(place, stop)
             raise _Dropped from stop
@@ -431,9 +409,9 @@ def first_run(
     assignment: Assignment,
     sandbox: Sandbox,
     beside: Mapping[str, bytes],
-    examples: Examples,
     *,
     pictures: bool,
+    marked_cells: Iterable[int] = (),
     files: Mapping[str, Path] | None = None,
 ) -> tuple[Execution, str]:
     """The run, not yet started, and the seed that its code gives. `files` replace the master's."""
@@ -442,41 +420,7 @@ def first_run(
     code = "\n".join(same_text(cell.source) for cell in script.cells)
     seed = hashlib.sha256(code.encode()).hexdigest()
     start = partial(start_process, sandbox, master.limits, files, seed, code, beside)
-    setting = Setting(assignment, start, (*files, *beside), examples, pictures)
+    setting = Setting(
+        assignment, start, (*files, *beside), beside, pictures, frozenset(marked_cells)
+    )
     return Execution(setting, Plan(script)), seed
-
-
-STORED = TypeAdapter(Examples)
-
-
-@cache
-def examples_of(assignment: Assignment, sandbox: Sandbox) -> Examples:
-    """Workers share them through the sandbox's folder."""
-    whose = repr((assignment.folder, assignment.name, assignment.fingerprint))
-    path = sandbox.folder / f"examples-{hashlib.sha256(whose.encode()).hexdigest()}.json"
-    if path.exists():
-        return STORED.validate_json(path.read_bytes())
-    examples = _drawn(assignment, sandbox)
-    with replacing(path, writer=os.getpid()) as draft:
-        draft.write_bytes(STORED.dump_json(examples))
-    return examples
-
-
-def _drawn(assignment: Assignment, sandbox: Sandbox) -> Examples:
-    cells = read_script(assignment.handout, assignment).cells
-    last = max((it.number for it in cells if _may_draw(it)), default=0)
-    if not last:
-        return {}
-    run, _ = first_run(Script(cells[:last]), assignment, sandbox, {}, {}, pictures=True)
-    run.run(Watcher())
-    failed = {place.cell for place in (*run.transcript.crashes, *run.dropped)} | run.unrendered
-    return {
-        same_text(cell.source): tuple(Output(it.kind, it.data, it.cut) for it in shown)
-        for cell, shown in run.transcript.outputs.items()
-        if cell not in failed and any("image/png" in it.data for it in shown)
-    }
-
-
-def _may_draw(cell: CodeCell) -> bool:
-    acts = any(not (it.is_import or it.is_definition) for it in cell.code.statements)
-    return acts and bool(DRAWS.search(cell.source))

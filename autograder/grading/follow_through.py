@@ -7,7 +7,6 @@ it met leave this module. Its words, outputs, errors and faults are all thrown a
 import ast
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
@@ -120,11 +119,12 @@ def _shares(
     }
     run = Execution(replace(base.setting, pictures=False), plan, dropped)
     judged = _WithSolutions(run, later, rules, slips)
-    with suppress(OSError):
-        run.run(judged)
+    run.run(judged)
     shares = {}
     for each in later:
         again = JudgedAnswer(each.question, judged)
+        if each.question.name in judged.faults:
+            continue
         if not again.checkpoints.was_judged:
             shares[each.question.name] = 0.0
         # Code that is written for another form of the earlier answer raises only in this run.

@@ -8,6 +8,7 @@ from functools import partial
 
 from autograder.course.check_files import describe_fault
 from autograder.course.question import Question
+from autograder.errors import MachineError
 from autograder.grading.execution import Execution, Restart, Watcher
 from autograder.kit.answers import Judging
 from autograder.kit.checks import Check, run_checks
@@ -23,7 +24,14 @@ def is_answer(verdict: Verdict) -> bool:
 
 
 class Checkpoints:
-    """Positions are indexes of steps; a question is judged after the step."""
+    """When a question is judged, and which of its verdicts counts.
+
+    There are up to three: where the answer was last given, at the last `grader.check` of it, and
+    at the end. The best counts, except that of several choices the last does, since the best would
+    allow a second guess. In an ordinary notebook they are all one, and it is judged once.
+
+    Positions are indexes of steps; a question is judged after the step.
+    """
 
     def __init__(
         self, question: str, names: Identifiers, script: Script, *, at_check_only: bool = False
@@ -240,6 +248,8 @@ class Round(Watcher):
         # A file that a hidden case changed may hold that case, for a later cell to print.
         self._process_lost = probe.lost or (files is not None and files != process.file_states())
         self.limits_met += probe.limits_met
+        if not verdict.passed and is_answer(verdict):
+            self.run.drawn_names |= self.names[question]
         if verdict.cause == "limit":
             self.run.timing.hanging_names |= self.names[question]
         return verdict
@@ -253,7 +263,7 @@ class Round(Watcher):
             if self._questions[question].points and not carried:
                 raise LookupError(f"no check of `{question}` carries points")
             return run_checks([c for c in self._rules.checks if c.question == question], judging)
-        except NotebookLost:
+        except (NotebookLost, MachineError):
             raise
         except (Exception, SystemExit) as error:
             folder = assignment.folder

@@ -12,7 +12,7 @@ from autograder.kit.protocol import Limit
 from autograder.notebooks.answers import is_handed_out
 from autograder.notebooks.cells import Cell, Cells
 from autograder.notebooks.script import CodeCell
-from autograder.sandbox.wire.messages import Remark
+from autograder.sandbox.wire.messages import MAX_PICTURES_A_CELL, UNDRAWN, Remark
 
 MAX_NOTES = 15
 TAKEN_NAMES = frozenset(name for name in dir(builtins) if not name.startswith("_")) | {"grader"}
@@ -31,6 +31,7 @@ RESCUE_NOTES: dict[Rescue, str] = {
     "data_path": "Your path to a data file does not exist here, so the file of that name was used.",
     "rest_of_cell": "An error stopped a cell that was needed, so the rest of that cell was run too.",
 }
+OUR_PACKAGES = ("smac", "autograder", "selfcheck")
 PARSE_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 
 
@@ -130,7 +131,7 @@ def _on_questions(questions: Sequence[Checkpoints], run: Execution) -> Iterator[
             yield f"`{each.question}` works only after a cell below it has run. Move that cell up."
 
 
-NEVER_INSTALLED = {"google"}
+NEVER_INSTALLED = {"google", *OUR_PACKAGES}
 
 
 def find_notices(
@@ -151,6 +152,9 @@ def find_notices(
         for each in results
         if each.doubt and each.doubt.cause == "missing_package"
     }
+    for result in results:
+        if result.written and (package := _missing_package(result.answer_cells, rounds[0].run)):
+            needs[result.name] = package
     for package in sorted(set(needs.values()) - NEVER_INSTALLED):
         held_up = tuple(name for name in needs if needs[name] == package)
         yield Notice("package", f"To allow `{package}`, install it and grade again.", held_up)
@@ -166,14 +170,26 @@ def find_notices(
         yield Notice("limit", f"{place.where.capitalize()} {stop.what}, and was left out.")
 
 
+def _missing_package(indexes: Sequence[int], run: Execution) -> str:
+    """A package that is not installed, and that stopped these cells or one that they need."""
+    own = [cell for cell in run.script.cells if cell.index in indexes]
+    crashes = run.transcript.crashes
+    lacking = {crash.missing_name for place, crash in crashes.items() if place.cell in own}
+    for place, crash in crashes.items():
+        matters = place.cell in own or place.cell.code.binds & lacking
+        if matters and crash.kind == "ModuleNotFoundError":
+            return crash.missing_module.partition(".")[0]
+    return ""
+
+
 def limits_met(rounds: Sequence[Round]) -> tuple[Limit, ...]:
     met = [limit for each in rounds for limit in each.limits_met]
     stops = [stop.limit for each in rounds for stop in each.run.dropped.values()]
     return tuple(dict.fromkeys(filter(None, [*met, *stops])))
 
 
-# For the Markdown of one notebook, with its pasted pictures.
-MAX_MARKDOWN_CHARACTERS = 20_000_000
+# For the Markdown of one notebook, with its pasted and saved pictures.
+MAX_COPIED_CHARACTERS = 20_000_000
 LEFT_OUT = "Cut short: a notebook's text and pictures are kept up to 20 million characters."
 NOT_DRAWN = "Cut short: this cell's plots took too long to draw."
 
@@ -181,33 +197,59 @@ NOT_DRAWN = "Cut short: this cell's plots took too long to draw."
 def cell_results(notebook: Cells, run: Execution, first: Sequence[int]) -> tuple[CellResult, ...]:
     """One for each cell of the notebook. Those at `first` hold answers, and get room first."""
     code = {cell.index: cell for cell in run.script.cells if cell.number}
-    results = {i: _code(cell, notebook[i].id, run) for i, cell in code.items() if i is not None}
-    prose = [i for i in dict.fromkeys([*first, *range(len(notebook))]) if i not in results]
-    results |= zip(prose, _markdown([notebook[i] for i in prose], run), strict=True)
+    results, room = {}, _Room()
+    for index in dict.fromkeys([*first, *range(len(notebook))]):
+        if index in code:
+            results[index] = _describe_code(code[index], notebook[index], run, room)
+        else:
+            results[index] = _describe_markdown(notebook[index], run, room)
     return tuple(results[index] for index in range(len(notebook)))
 
 
-def _code(cell: CodeCell, cell_id: str, run: Execution) -> CellResult:
-    errors = cell_errors(cell, run)[:MAX_NOTES]
-    if cell in run.drawn and not errors:
-        outputs = run.drawn[cell]
-    else:
-        shown = run.transcript.outputs.get(cell, ())
-        outputs = tuple(Output(each.kind, each.data, each.cut) for each in shown)
+class _Room:
+    """What is left for the text and pictures that are copied from a handed-in notebook."""
+
+    def __init__(self) -> None:
+        self._characters = MAX_COPIED_CHARACTERS
+
+    def take(self, *texts: str) -> bool:
+        """Make room for the texts, if there is enough for all of them."""
+        size = sum(map(len, texts))
+        fits = size <= self._characters
+        self._characters -= size if fits else 0
+        return fits
+
+    def cut(self, text: str) -> str:
+        kept = text[: self._characters]
+        self._characters -= len(kept)
+        return kept
+
+
+def _describe_code(cell: CodeCell, saved: Cell, run: Execution, room: _Room) -> CellResult:
+    shown = run.transcript.outputs.get(cell, ())
+    outputs = [Output(output.kind, output.data, output.cut) for output in shown]
+    errors = tuple(cell_errors(cell, run)[:MAX_NOTES])
+    has_picture = any(kind.startswith("image/") for output in shown for kind in output.data)
+    if run.setting.pictures and (errors or not has_picture):
+        pictures = [
+            Output("saved", {kind: content})
+            for kind, content in saved.saved_pictures[:MAX_PICTURES_A_CELL]
+            if room.take(content)
+        ]
+        if pictures:
+            outputs = [output for output in outputs if output.data != UNDRAWN] + pictures
     if cell in run.unrendered:
-        outputs += (Output("stderr", {"text/plain": NOT_DRAWN}),)
-    return CellResult(cell.number, cell.source, outputs, tuple(errors), cell.unchanged, id=cell_id)
+        outputs.append(Output("stderr", {"text/plain": NOT_DRAWN}))
+    return CellResult(cell.number, cell.source, tuple(outputs), errors, cell.unchanged, id=saved.id)
 
 
-def _markdown(cells: Sequence[Cell], run: Execution) -> Iterator[CellResult]:
-    room = MAX_MARKDOWN_CHARACTERS
-    for cell in cells:
-        source, pictures = cell.source[:room], {}
-        room -= len(source)
-        for name, bundle in cell.attachments.items():
-            if (size := len(name) + sum(map(len, [*bundle, *bundle.values()]))) <= room:
-                pictures[name] = bundle
-                room -= size
-        errors = () if (source, pictures) == (cell.source, cell.attachments) else (LEFT_OUT,)
-        unchanged = is_handed_out(cell, run.setting.assignment)
-        yield CellResult(0, source, (), errors, unchanged, False, cell.id, pictures)
+def _describe_markdown(cell: Cell, run: Execution, room: _Room) -> CellResult:
+    source = room.cut(cell.source)
+    pictures = {
+        name: bundle
+        for name, bundle in cell.attachments.items()
+        if room.take(name, *bundle, *bundle.values())
+    }
+    errors = () if (source, pictures) == (cell.source, cell.attachments) else (LEFT_OUT,)
+    unchanged = is_handed_out(cell, run.setting.assignment)
+    return CellResult(0, source, (), errors, unchanged, False, cell.id, pictures)

@@ -21,7 +21,7 @@ from autograder.notebooks.answers import answer_cells, is_handed_out
 from autograder.notebooks.cells import Cells
 from autograder.notebooks.code import ANY_NAME, Identifiers, analyse
 from autograder.notebooks.script import MAX_CELL_CHARACTERS, CodeCell, Script, Step, lost_cells
-from autograder.sandbox.wire.messages import file_meant
+from autograder.sandbox.wire.messages import file_meant, fold_name
 
 FENCED = re.compile(r"^ *```.*\n((?s:.*?))^ *```", re.MULTILINE)
 
@@ -86,10 +86,10 @@ def give_data_files(notebook: Cells, run: Execution, need: Need) -> Plan | None:
         for crash in need.crashes
     )
     # The code may have looked for the file without raising.
-    own = "\n".join(cell.source.lower() for cell in run.script.cells if not cell.unchanged)
+    own = "\n".join(cell.source for cell in run.script.cells if not cell.unchanged).lower()
     elsewhere = any(
-        own.count(PurePath(path).name) > own.count(f'"{path}') + own.count(f"'{path}")
-        for path in map(str.lower, run.setting.assignment.master.files)
+        fold_name(own).count(PurePath(path).name) > own.count(f'"{path}') + own.count(f"'{path}")
+        for path in map(fold_name, run.setting.assignment.master.files)
     )
     return _with(run.plan, "data_path") if missed or elsewhere else None
 

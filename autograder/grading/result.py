@@ -1,12 +1,15 @@
 """What grading one notebook gives. It is plain data, and it is stored as it stands."""
 
+import hashlib
 from dataclasses import dataclass, field
 from typing import Literal
 
 from autograder.kit.protocol import Limit
 from autograder.kit.verdicts import CheckResult
+from autograder.notebooks.code import analyse, find_suppliers
 
 Outcome = Literal["passed", "partial", "failed", "not_attempted", "needs_review", "not_graded"]
+MAX_ANSWER_CHARACTERS = 20_000
 # Content by MIME type, as Jupyter keeps it. Pictures other than SVG are in base64.
 MimeBundle = dict[str, str]
 DoubtCause = Literal[
@@ -15,6 +18,7 @@ DoubtCause = Literal[
     "worked_for_student",
     "incomplete",
     "unclaimed_text",
+    "unclaimed_code",
     "weak_tie",
     "follow_through",
     "container",
@@ -26,12 +30,12 @@ class Doubt:
     """Why a failure may be the grader's. The question is `needs_review` until a TA decides."""
 
     cause: DoubtCause
-    # What doubts of one cause must share to be settled together, such as a package's name.
+    # What doubts of one cause must share to be resolved together, such as a package's name.
     subject: str
     # For the TA: one sentence on the cause, and what was seen. A student can forge the evidence.
     reason: str
     evidence: str
-    # The automatic score, and the feedback that goes with it once the doubt is settled.
+    # The automatic score, and the feedback that goes with it once the doubt is resolved.
     proposed: float
     message: str = ""
 
@@ -61,11 +65,16 @@ class QuestionResult:
     live: bool = False
     # Why its score is above what Otter or nbgrader would give; empty if it is not.
     lenient: str = ""
+    # Equal for wrong answers with the same named mistake or the same wrong results; else empty.
+    mistake: str = ""
+    # For hand-marked code, a digest of the handed-in files that it names; empty if there are none.
+    files_digest: str = ""
 
 
 @dataclass(frozen=True)
 class Output:
-    kind: Literal["stdout", "stderr", "display", "error"]
+    # `saved` is a picture from the notebook as it was handed in, which the grader did not draw.
+    kind: Literal["stdout", "stderr", "display", "error", "saved"]
     data: MimeBundle
     # Whether a limit cut this output short, or left out those after it.
     cut: bool = False
@@ -118,3 +127,29 @@ class Result:
     cells: tuple[CellResult, ...] = ()
     # The limits that stopped any of the student's code.
     limits_met: tuple[Limit, ...] = ()
+
+
+def identify_answer(result: Result, question: QuestionResult) -> str:
+    """A digest of what a TA marks in an answer; empty if there is no such answer.
+
+    It covers all of the words and pictures. For code it covers the cells that the code rests on,
+    and whether it ran, but not its output, which random draws change. It reads only the result,
+    so an answer that an earlier release stored gets the same digest.
+    """
+    if not (question.written and question.answer.strip()):
+        return ""
+    own = [result.cells[index] for index in question.answer_cells]
+    is_whole = len(question.answer) < MAX_ANSWER_CHARACTERS or not own
+    text = question.answer if is_whole else " ".join(cell.source for cell in own)
+    parts: list[object] = [text.split(), question.pictures_digest]
+    if any(cell.is_code for cell in own):
+        above = [cell.source for cell in result.cells[: max(question.answer_cells)] if cell.is_code]
+        needs = [analyse(cell.source).needs for cell in own if cell.is_code]
+        parts = [
+            [line.rstrip() for line in text.split("\n") if line.strip()],
+            [cell.attachments for cell in own if cell.attachments],
+            find_suppliers(above, frozenset().union(*needs)),
+            any(cell.errors for cell in own),
+            question.files_digest,
+        ]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()

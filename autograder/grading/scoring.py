@@ -1,21 +1,45 @@
-"""Turn verdicts and written answers into points and messages."""
+"""Turn verdicts and written answers into points and messages, and put the result together."""
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import PurePath
 
 from autograder.course.assignments import Assignment
 from autograder.course.question import Question
 from autograder.grading.doubts import doubt, in_doubt
+from autograder.grading.execution import Execution
 from autograder.grading.follow_through import FollowThrough
-from autograder.grading.notes import RESCUE_NOTES, cell_errors, syntax_errors
+from autograder.grading.judging import Round
+from autograder.grading.notes import (
+    RESCUE_NOTES,
+    cell_errors,
+    cell_results,
+    find_notices,
+    limits_met,
+    notes,
+    syntax_errors,
+)
 from autograder.grading.rescues import JudgedAnswer
-from autograder.grading.result import CellResult, Outcome, QuestionResult
-from autograder.notebooks.answers import own_writing, pictures_digest, unclaimed_writing
+from autograder.grading.result import (
+    MAX_ANSWER_CHARACTERS,
+    CellResult,
+    DoubtCause,
+    Outcome,
+    QuestionResult,
+    Result,
+)
+from autograder.notebooks.answers import (
+    own_writing,
+    pictures_digest,
+    unclaimed_code,
+    unclaimed_writing,
+)
 from autograder.notebooks.cells import Cells
+from autograder.notebooks.code import find_suppliers
+from autograder.sandbox.host.launcher import Sandbox
 
-MAX_ANSWER_CHARACTERS = 20_000
 # Where an object lies in memory, as the last line of a plot shows it.
 ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 BLANK = "Not attempted: there is no answer in place of the placeholder text."
@@ -40,8 +64,11 @@ def written_result(question: Question, notebook: Cells, assignment: Assignment) 
     if own.text == "":
         message = "Not attempted: the cell is as it was handed out." if question.in_code else BLANK
         result = replace(result, score=0, outcome="not_attempted", message=message)
-        if question.is_prose and (added := unclaimed_writing(notebook, assignment)).text:
-            found = doubt("unclaimed_text", "", added.text)
+        cause: DoubtCause = "unclaimed_code"
+        if not question.in_code or not (added := unclaimed_code(notebook, assignment)).text:
+            cause, added = "unclaimed_text", unclaimed_writing(notebook, assignment)
+        if added.text:
+            found = doubt(cause, "", added.text)
             result = in_doubt(replace(result, answer_cells=added.cells), found)
     digest = pictures_digest(notebook[index] for index in result.answer_cells)
     return replace(result, pictures_digest=digest)
@@ -52,7 +79,12 @@ def with_outputs(result: QuestionResult, cells: Sequence[CellResult]) -> Questio
 
     The digest has two parts: of the pictures and errors, and of everything.
     """
-    shown = [output for index in result.answer_cells for output in cells[index].outputs]
+    shown = [
+        output
+        for index in result.answer_cells
+        for output in cells[index].outputs
+        if output.kind != "saved"
+    ]
     if not (result.written and result.answer and shown):
         return result
     pictures = [data for it in shown for kind, data in it.data.items() if kind.startswith("image/")]
@@ -98,7 +130,11 @@ def coded_result(answer: JudgedAnswer) -> QuestionResult:
     outcome: Outcome = "partial" if verdict.share else "failed"
     message = " ".join([*syntax[:1], failure.message])
     return replace(
-        result, outcome=outcome, message=message, hint=failure.hint, checks=verdict.checks
+        result,
+        outcome=outcome,
+        message=message,
+        hint=failure.hint,
+        checks=verdict.checks,
     )
 
 
@@ -117,3 +153,48 @@ def followed_through(result: QuestionResult, share: float, found: FollowThrough)
         return replace(result, outcome="passed", message=f"This is right, {given}")
     advice = "Mend that first, and then check this answer again."
     return replace(result, outcome="partial", message=f"This is partly right, {given} {advice}")
+
+
+def build_result(
+    assignment: Assignment,
+    notebook: Cells,
+    results: Sequence[QuestionResult],
+    answers: Mapping[str, JudgedAnswer],
+    rounds: Sequence[Round],
+    sandbox: Sandbox,
+) -> Result:
+    """Put the questions' results together with the cells, notes and notices of their runs."""
+    run = shown_round(answers, rounds).run
+    cells = cell_results(notebook, run, [index for each in results for index in each.answer_cells])
+    # An adopted assignment's tests stand in fixed places, and have no checkpoints.
+    checkpoints = [a.checkpoints for name, a in answers.items() if name in a.round.checkpoints]
+    return Result(
+        assignment.name,
+        tuple(_with_files(with_outputs(each, cells), run) for each in results),
+        str(sandbox.confinement),
+        notes(run, checkpoints),
+        tuple(find_notices(results, answers, rounds)),
+        cells,
+        limits_met(rounds),
+    )
+
+
+def shown_round(answers: Mapping[str, JudgedAnswer], rounds: Sequence[Round]) -> Round:
+    """The last round that a verdict came from, so that the page agrees with the score."""
+    return max([rounds[0], *(answer.round for answer in answers.values())], key=rounds.index)
+
+
+def _with_files(result: QuestionResult, run: Execution) -> QuestionResult:
+    """The same code is another answer if it uses another handed-in module or table."""
+    own = [cell for cell in run.script.cells if cell.index in result.answer_cells]
+    if not (result.written and own):
+        return result
+    needs = frozenset().union(*(cell.code.needs for cell in own))
+    suppliers = find_suppliers([cell.source for cell in run.script.cells], needs)
+    code = "\n".join([*suppliers, *(cell.source for cell in own)])
+    named = [
+        hashlib.sha256(content).hexdigest()
+        for path, content in sorted(run.setting.beside.items())
+        if PurePath(path).stem in code and path not in run.setting.assignment.master.files
+    ]
+    return replace(result, files_digest=" ".join(named))

@@ -123,6 +123,29 @@ def unclaimed_writing(notebook: Cells, assignment: Assignment) -> Writing:
     return Writing("\n\n".join(added.values()), tuple(added))
 
 
+def unclaimed_code(notebook: Cells, assignment: Assignment) -> Writing:
+    """The code that a student added, and that is neither an answer nor needed for one."""
+    script, names = read_script(notebook, assignment), answer_names(assignment)
+    needed = script.needed_for(frozenset().union(*names.values())) - script.imported
+    marked = (question for question in assignment.master.questions if question.written)
+    claimed = {index for each in marked for index in own_writing(notebook, assignment, each).cells}
+    handed_out = _handout_text(assignment)[1]
+    added = {}
+    for cell in script.cells:
+        if cell.index is None or cell.index in claimed or cell.unchanged:
+            continue
+        own = [
+            statement
+            for statement in cell.code.statements
+            if not (statement.is_import or statement.is_grader_call or statement.is_stub)
+            and statement.text not in handed_out
+            and not script.changes(statement) & needed
+        ]
+        if (own or cell.code.broken) and not is_handed_out(notebook[cell.index], assignment):
+            added[cell.index] = cell.source
+    return Writing("\n\n".join(added.values()), tuple(added))
+
+
 def _may_hold_writing(source: str, added: str, asked: set[str]) -> bool:
     """Whether a code cell has only words, adds some or a picture, or gives a question's name."""
     code = analyse(source[:MAX_CELL_CHARACTERS])

@@ -40,11 +40,14 @@ class Cell:
     checks_after: tuple[str, ...] = ()
     # Whether it is a piece of a Python script, and no notebook's cell.
     from_script: bool = False
+    # The pictures among its saved outputs, each as its MIME type and its content.
+    saved_pictures: tuple[tuple[str, str], ...] = ()
 
 
 Cells = tuple[Cell, ...]
 
 MAX_SAVED_CHARACTERS = 50_000
+PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
 SAVE_AGAIN = "Hand in the notebook itself, the .ipynb file that Jupyter saves."
 # A single notebook carries its checks and data between these lines. Grading brings its own.
 PACKED_BEGIN = "# @title Run this cell first. It unpacks this notebook's checks and data."
@@ -101,8 +104,10 @@ def _without_feedback(cells: Iterable[Cell]) -> Cells:
 def _cell(cell: dict[str, Any]) -> Cell:
     saved = cell.get("outputs")
     outputs = [each for each in saved if isinstance(each, dict)] if isinstance(saved, list) else []
+    bundles = [_bundle(output.get("data")) for output in outputs]
     texts = (
-        _bundle(each.get("data")).get("text/plain") or _joined(each.get("text")) for each in outputs
+        bundle.get("text/plain") or _joined(output.get("text"))
+        for output, bundle in zip(outputs, bundles, strict=True)
     )
     pasted = cell["attachments"] if isinstance(cell.get("attachments"), dict) else {}
     metadata = _part(cell, "metadata", dict)
@@ -118,6 +123,9 @@ def _cell(cell: dict[str, Any]) -> Cell:
         _joined(_part(metadata, "nbgrader", dict).get("grade_id")),
         "otter_ignore" in _part(metadata, "tags", list) or bool(for_otter.get("ignore")),
         tuple(map(_joined, _part(for_otter, "tests", list))),
+        saved_pictures=tuple(
+            (kind, bundle[kind]) for bundle in bundles for kind in PICTURE_TYPES if kind in bundle
+        ),
     )
 
 
@@ -164,17 +172,16 @@ def _script_cells(data: bytes) -> Cells:
     )
 
 
-KINDS = ("image/png", "image/jpeg", "image/gif")
 ADDRESS = re.compile(r"""(?:\]\( *<?|\bsrc=["'])([^()<>"'\n]{1,255})""")
 
 
 def with_linked_pictures(notebook: Cells, beside: Mapping[str, bytes]) -> Cells:
-    """Each is attached under its address, so it is shown and compared as a pasted one is."""
+    """Attach the handed-in pictures that Markdown cells link to, as if they had been pasted."""
 
     @cache
     def bundle(path: str) -> dict[str, str]:
         kind = mimetypes.guess_type(path)[0] or ""
-        return {kind: base64.b64encode(beside[path]).decode()} if kind in KINDS else {}
+        return {kind: base64.b64encode(beside[path]).decode()} if kind in PICTURE_TYPES else {}
 
     def attached(cell: Cell) -> Cell:
         addresses = (unquote(each.strip()) for each in ADDRESS.findall(cell.source))
@@ -185,6 +192,8 @@ def with_linked_pictures(notebook: Cells, beside: Mapping[str, bytes]) -> Cells:
     return tuple(cell if cell.is_code or not beside else attached(cell) for cell in notebook)
 
 
+# The handout puts an HTML comment on each side of a written answer, in cells that students can't
+# edit. They survive added cells, lost metadata, a reworded master and export as a script.
 PLACEHOLDER = "_Type your answer here, replacing this text._"
 END_MARK = "<!-- END ANSWER -->"
 

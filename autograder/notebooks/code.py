@@ -6,7 +6,7 @@ This says where to judge an answer and whether a rescue could help. It never say
 import ast
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -253,3 +253,19 @@ def _checked_question(call: ast.Call) -> str:
         case ast.Call(ast.Attribute(attr="check"), [ast.Constant(str(question))]):
             return question
     return ""
+
+
+def find_suppliers(sources: Sequence[str], names: Identifiers) -> list[str]:
+    """The statements of these cells that go into the names, without their comments and layout."""
+    statements = [
+        (node, code.by_line[node.lineno])
+        for code in map(analyse, sources)
+        for node in ast.parse(code.python).body
+        if node.lineno in code.by_line
+    ]
+    suppliers = []
+    for node, statement in reversed(statements):
+        if (statement.binds | statement.touches - {"plt", "grader"}) & names:
+            suppliers.append(ast.unparse(node))
+            names |= statement.reads
+    return suppliers

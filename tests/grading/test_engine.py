@@ -4,6 +4,7 @@ import pytest
 
 from autograder.classroom.results.marks import Mark
 from autograder.course.assignments import Course
+from autograder.errors import MachineError
 from autograder.grading.result import CellResult, Output, QuestionResult
 from autograder.grading.scoring import with_outputs
 from autograder.kit.protocol import Stopped
@@ -55,21 +56,6 @@ def test_nothing_that_a_check_does_reaches_the_notebook(sandbox):
     assert (
         graded(sandbox, "gauss_sums", cells).cells[-1].outputs[0].data["text/plain"] == "[100] []\n"
     )
-
-
-def test_an_example_is_drawn_again_only_when_the_student_could_have_changed_it(sandbox):
-    cells = worked("even_loop")
-    at = position(cells, "plt.step")
-
-    def picture(cells):
-        result = graded(sandbox, "even_loop", cells, pictures=True)
-        return next(cell.outputs for cell in result.cells if "plt.step" in cell.source)
-
-    plain = picture(cells)
-    assert len(plain) == 1
-    assert picture([*cells[:at], code("unrelated = 1"), *cells[at:]]) == plain
-    assert picture([*cells[:at], code("prices = [1, 1, 1, 1, 50]"), *cells[at:]]) != plain
-    assert picture([*cells[:at], code("prices.reverse()"), *cells[at:]]) != plain
 
 
 def test_an_example_still_runs_when_an_answer_uses_its_variable(sandbox):
@@ -144,7 +130,7 @@ def test_a_process_that_dies_before_any_student_code_gives_no_zero(sandbox, monk
         raise Stopped("made Python crash or quit", "")
 
     monkeypatch.setattr(StudentProcess, "start_cell", die)
-    with pytest.raises(RuntimeError, match="first cell made Python crash"):
+    with pytest.raises(MachineError, match="first cell made Python crash"):
         graded(sandbox, "gauss_sums", worked("gauss_sums"))
 
 

@@ -1,4 +1,5 @@
 import linecache
+import pickle
 import textwrap
 from functools import cache, partial
 
@@ -11,7 +12,7 @@ from autograder.kit.checks import run_checks
 from autograder.kit.inspection.inspector import Inspector
 from autograder.kit.protocol import Lookup
 from autograder.sandbox.host.process import RemoteProbe
-from autograder.sandbox.wire.codec import decode, decode_from_grader, encode
+from autograder.sandbox.wire.codec import decode, encode, pickle_request
 
 IMPORTS = (
     "import numpy as np, pandas as pd, matplotlib.pyplot as plt; rng = np.random.default_rng(1)"
@@ -36,7 +37,7 @@ class WiredProbe(RemoteProbe):
         return self.inspector.run_test(name, answer)
 
     def _request(self, method, arguments, reply_type):
-        reply = getattr(self.inspector, method)(*decode_from_grader(encode(arguments)))
+        reply = getattr(self.inspector, method)(*pickle.loads(pickle_request(arguments)))
         return adapter(reply_type).validate_python(decode(encode(reply)))
 
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from autograder.course.question import Question
-from autograder.grading.result import Outcome, QuestionResult
-from autograder.grading.scoring import MAX_ANSWER_CHARACTERS, NOT_FOUND, TO_MARK
+from autograder.grading.result import MAX_ANSWER_CHARACTERS, Outcome, QuestionResult
+from autograder.grading.scoring import NOT_FOUND, TO_MARK
 from autograder.notebooks.answers import pictures_digest
 from autograder.submissions.adopted.restoring import Restored
 

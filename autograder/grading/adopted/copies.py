@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from autograder.grading.execution import DRAWS, Execution
+from autograder.grading.execution import Execution
 from autograder.kit.live import CaseRuns, LiveTest, run_cases
 from autograder.kit.protocol import Stopped
 from autograder.notebooks.code import WORD
@@ -19,6 +19,7 @@ from autograder.sandbox.host.process import Link, NotebookLost, StudentProcess
 from autograder.sandbox.wire.messages import Effects
 
 # About what a new fork costs.
+DRAWS = re.compile(r"\b(?:plt|sns)\.|\.(?:plot|hist|scatter|barh?|boxplot)\b")
 QUICK_SECONDS = 0.025
 # A file that a fork writes costs the notebook another run, so it stops short of such cells.
 MAY_WRITE = re.compile(r"^\s*[%!]|\b(?:await|open|dump)\b|\.(?:save|write|to_csv)", re.MULTILINE)

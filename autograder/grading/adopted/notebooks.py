@@ -16,7 +16,7 @@ from autograder.grading.adopted.coded import Judged, judge
 from autograder.grading.adopted.otter_round import OtterRound
 from autograder.grading.adopted.shared_folder import SharingRound, SharingSetting, Written, as_file
 from autograder.grading.doubts import doubt, in_doubt
-from autograder.grading.execution import Execution, examples_of, first_run
+from autograder.grading.execution import Execution, first_run
 from autograder.grading.notes import cell_results, limits_met, notes
 from autograder.grading.notes import find_notices as attention_for
 from autograder.grading.result import CellResult, QuestionResult, Result
@@ -62,7 +62,7 @@ def _grade_otter(
     script = Script(tuple(it for it in cells if not notebook[it.index or 0].ignored))
     # Otter copies its files over the student's, but leaves a folder of theirs as it is.
     files = {n: p for n, p in assignment.master.files.items() if "/" not in n or n not in beside}
-    plain, _ = first_run(script, assignment, sandbox, beside, {}, pictures=pictures, files=files)
+    plain, _ = first_run(script, assignment, sandbox, beside, pictures=pictures, files=files)
     judged = judge(notebook, plain, OtterRound, sandbox.folder)
     return _result(assignment, notebook, judged, list(judged.results.values()), sandbox)
 
@@ -105,14 +105,14 @@ def _grade_source(
     tests = {at: it.question for at, it in enumerate(restored.origins) if it and it.role == "test"}
     cells = read_script(restored.cells, source).cells
     script = Script(tuple(replace(it, test=tests.get(it.index or 0, "")) for it in cells))
-    # What an earlier notebook wrote may be what an example draws.
-    examples = examples_of(source, sandbox) if pictures and not written.shown else {}
+    by_hand = (hand_marked(each, restored) for each in source.master.questions if each.written)
+    marked = [index for result in by_hand for index in result.answer_cells]
 
     def among(left: Files) -> Execution:
         files = {name: path for name, path in source.master.files.items() if name not in left}
         folder = {**beside, **left}
         run, _ = first_run(
-            script, source, sandbox, folder, examples, pictures=pictures, files=files
+            script, source, sandbox, folder, pictures=pictures, marked_cells=marked, files=files
         )
         return run
 

@@ -148,9 +148,9 @@ class Guards:
 
             self._files = FileRules(private, confinement.landlock)
 
-    def apply(self, scratch: Path) -> None:
+    def apply(self, scratch: Path, readable: Iterable[str] = ()) -> None:
         if self.confinement.landlock:
-            self._files.apply(scratch)
+            self._files.apply(scratch, readable)
             self._drop_capabilities()
         if self.confinement.other_user:
             self._become_other_user(scratch)

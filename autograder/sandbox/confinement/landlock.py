@@ -3,6 +3,7 @@
 import fcntl
 import os
 import resource
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from py_landlock import (
@@ -28,6 +29,7 @@ class FileRules:
 
     def __init__(self, private: list[Path], version: int) -> None:
         roots, known = library_roots(), abi.ABIVersion(version)
+        self._private = private
         self._handled = RulesetAttr(
             abi.get_supported_fs(known),
             abi.get_supported_net(known),
@@ -46,16 +48,23 @@ class FileRules:
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
         self._rules = [(_hold_open(path), access) for path, access in rules]
 
-    def apply(self, scratch: Path) -> None:
+    def apply(self, scratch: Path, readable: Iterable[str]) -> None:
         """In a fork, which leaves it to the template to hold the libraries open."""
         ruleset = create_ruleset(self._handled)
-        for descriptor, access in self._rules:
+        for descriptor, access in [*self._rules, *self._rules_to_read(readable)]:
             add_rule(ruleset, PathBeneathAttr(access, descriptor))
             os.close(descriptor)
         add_rule(ruleset, PathBeneathAttr(self._in_scratch, _hold_open(scratch)))
         set_no_new_privs()
         restrict_self(ruleset, None)
         os.close(ruleset)
+
+    def _rules_to_read(self, folders: Iterable[str]) -> Iterator[tuple[int, int]]:
+        """For the folders that an assignment shares, less what is private in them."""
+        roots = [Path(folder).resolve() for folder in folders if Path(folder).exists()]
+        for path in readable_paths(roots, self._private) if roots else ():
+            listing = AccessFs.READ_DIR if path.is_dir() else AccessFs(0)
+            yield _hold_open(path), int(AccessFs.READ_FILE | listing)
 
 
 def _hold_open(path: Path) -> int:

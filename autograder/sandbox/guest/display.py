@@ -15,7 +15,14 @@ from matplotlib.transforms import Bbox
 from PIL import Image
 
 from autograder.sandbox.wire.limits import Limits
-from autograder.sandbox.wire.messages import MAX_PICTURE_BYTES, Ending, OutputKind, Outputs, Shown
+from autograder.sandbox.wire.messages import (
+    MAX_PICTURE_BYTES,
+    UNDRAWN,
+    Ending,
+    OutputKind,
+    Outputs,
+    Shown,
+)
 
 DOTS_PER_INCH = 90
 MAX_PIXELS_ACROSS = 1400
@@ -46,6 +53,14 @@ def png(figure: Any) -> str:
         if file.tell() <= MAX_PICTURE_BYTES:
             return base64.b64encode(file.getvalue()).decode()
         image = image.reduce(2)
+
+
+def _alt_text(figure: Any) -> str:
+    parts = [figure.get_suptitle()]
+    for axes in figure.axes:
+        x, y = axes.get_xlabel(), axes.get_ylabel()
+        parts += [axes.get_title(), x and f"x axis: {x}", y and f"y axis: {y}"]
+    return " ".join(f"{part.rstrip('.')}." for part in parts if part)
 
 
 def _span(has_ink: Any) -> slice:
@@ -99,18 +114,21 @@ class Screen:
         ending, self.so_far = self.so_far, Ending()
         return ending
 
-    def picture(self, figure: Any) -> str | None:
-        if not self.renders or not (figure.axes or figure.lines):
-            return None
+    def describe_figure(self, figure: Any, **_: object) -> dict[str, str]:
+        """A figure's MIME bundle: its picture, and its title and labels for those who can't see it."""
+        if not (figure.axes or figure.lines):
+            return {}
+        if not self.renders:
+            return dict(UNDRAWN)
+        if self.outputs.picture_room <= 0 and not self._clear_next:
+            self._picture_left_out = True
+            return {}
         try:
-            if self.outputs.picture_room > 0 or self._clear_next:
-                return png(figure)
+            return {"image/png": png(figure), "text/alt": _alt_text(figure)}
         except Exception as error:
             # A label that Matplotlib can't typeset costs the picture, and nothing else.
             self.show("stderr", {"text/plain": f"This plot could not be drawn: {error}\n"})
-            return None
-        self._picture_left_out = True
-        return None
+            return {}
 
     def show_figures(self) -> None:
         """As Jupyter's inline backend does: a figure is shown once, and then closed."""

@@ -49,8 +49,7 @@ HARMLESS = (
 
 def run_student_process(connection: socket.socket, guards: Guards, shell: Shell) -> None:
     channel = Channel(connection)
-    number, _, (scratch, limit_values, seed) = channel.receive()
-    limits = Limits(**limit_values)
+    number, _, (scratch, limits, seed) = channel.receive()
     with Path(os.devnull).open("r+b") as nothing:
         for descriptor in (0, 1, 2):
             os.dup2(nothing.fileno(), descriptor)
@@ -71,6 +70,10 @@ def run_student_process(connection: socket.socket, guards: Guards, shell: Shell)
     runner.server.serve()
 
 
+class _NoFork(OSError):
+    """The machine has no room for another process, which is not the student's doing."""
+
+
 class _Server:
     """Answers numbered requests with the methods of `target`."""
 
@@ -87,7 +90,10 @@ class _Server:
             if method == "go_on":
                 order: Order = arguments[0]
                 return order
-            self.reply(getattr(self._target, method)(*arguments))
+            try:
+                self.reply(getattr(self._target, method)(*arguments))
+            except _NoFork as error:
+                self._channel.send([self._number, "failed", error.errno])
 
     def reply(self, content: Any) -> None:
         if getpid() != self._pid:
@@ -103,7 +109,7 @@ class _Runner:
         self._shell = shell
         self._kernel = shell.kernel
         self._scratch = Path.cwd()
-        self._copy = 0
+        self._fork = 0
         self._cases = Cases(shell)
         self._crash: Crash | None = None
         # Given up after a MemoryError, to leave room for reporting it.
@@ -137,16 +143,20 @@ class _Runner:
     def find_data(self, paths: list[str]) -> None:
         redirect_missing_paths(self._kernel, paths)
 
-    def put_in_place(self, source: str, names: list[str]) -> None:
-        with suppress(Exception):
+    def put_in_place(self, source: str, names: list[str]) -> list[Crash]:
+        """Gives the error that kept the code from running to its end, if there is one."""
+        try:
             code = compile(source, self._kernel.compile.cache(source), "exec")
             put_in_place(code, names, self._shell.namespace, self._scratch)
+        except Exception as error:
+            return [explain(error, self._shell.namespace)]
+        return []
 
     def seed_next_cell(self, seed: int, variable: str) -> None:
         seed_cell(seed, variable, self._shell.namespace)
 
-    def run_case(self, code: dict[str, Any], is_first: bool) -> CaseRun:
-        return self._cases.run(CaseCode(**code), is_first)
+    def run_case(self, code: CaseCode, is_first: bool) -> CaseRun:
+        return self._cases.run(code, is_first)
 
     def peek(self, name: str) -> list[Lookup]:
         value = self._shell.namespace.get(name)
@@ -155,25 +165,28 @@ class _Runner:
         )
         return [Inspector(self._shell.namespace, 0).look_up(name)] if harmless else []
 
-    def fork_copy(self, seed: str) -> None:
+    def fork_for_checks(self, seed: str) -> None:
         """With no seed, the copy's random numbers go on from the notebook's."""
         state = None if seed else _python_state()
         with self._new_connection() as connection:
-            self._copy = fork()
-            if self._copy == 0:
+            try:
+                self._fork = fork()
+            except OSError as error:
+                raise _NoFork(*error.args) from error
+            if self._fork == 0:
                 if state:
                     _set_python_state(state)
                 self._serve_checks(connection, seed)
 
-    def become_copy(self, seed: str) -> None:
+    def serve_in_place(self, seed: str) -> None:
         """A fork would lack this process's threads, so the process itself is given up."""
         connection = self._new_connection()
         self.server.reply(None)
         self._serve_checks(connection, seed)
 
-    def bury_copy(self) -> None:
+    def reap_fork(self) -> None:
         with suppress(ChildProcessError):
-            waitpid(self._copy, 0)
+            waitpid(self._fork, 0)
 
     def _new_connection(self) -> socket.socket:
         self._channel.send([0, "ready", None])
@@ -187,7 +200,7 @@ class _Runner:
             if seed:
                 reseed(seed, self._shell.namespace)
             channel = Channel(connection)
-            _Server(channel, _Copy(self._shell, channel)).serve()
+            _Server(channel, _CheckProcess(self._shell, channel)).serve()
         finally:
             _exit(1)
 
@@ -223,7 +236,7 @@ def _background() -> bool:
     return threading.active_count() > 1 or signal.getitimer(signal.ITIMER_REAL)[0] > 0
 
 
-class _Copy(Inspector):
+class _CheckProcess(Inspector):
     """The throwaway process in which one question is checked."""
 
     def __init__(self, shell: Shell, channel: Channel) -> None:
@@ -231,11 +244,11 @@ class _Copy(Inspector):
         self._channel = channel
         self._live_cases = Cases(shell)
         shell.screen.renders = False
-        # No one sees a copy's tables.
+        # No one sees the tables of a check.
         shell.kernel.display_formatter.formatters["text/html"].enabled = False
 
-    def run_case(self, code: Any, is_first: bool) -> CaseRun:
-        return self._live_cases.run(CaseCode(**code), is_first)
+    def run_case(self, code: CaseCode, is_first: bool) -> CaseRun:
+        return self._live_cases.run(code, is_first)
 
     def seed_next_cell(self, seed: int, variable: str) -> None:
         seed_cell(seed, variable, self.namespace)
@@ -277,7 +290,7 @@ def confine(guards: Guards, scratch: Path, limits: Limits) -> None:
         with suppress(OSError):
             Path("/proc/self/oom_score_adj").write_text(FIRST_TO_END)
     memory = claimed_bytes(psutil.Process())
-    guards.apply(scratch)
+    guards.apply(scratch, limits.readable_folders)
     _set_limits(limits, memory)
     if guards.confinement.seccomp:
         accept_attributes_in(scratch)

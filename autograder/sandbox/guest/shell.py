@@ -15,10 +15,9 @@ import logging
 import re
 import subprocess
 import sys
-import threading
 import warnings
-from collections.abc import Callable, Coroutine, Iterable
-from contextlib import nullcontext, redirect_stdout, suppress
+from collections.abc import Callable, Coroutine
+from contextlib import redirect_stdout
 from typing import Any, NoReturn
 
 from IPython.core.compilerop import CachingCompiler
@@ -73,6 +72,7 @@ class Kernel(InteractiveShell):
     on_error: Callable[[BaseException], None]
     # Whether the latest statement raised.
     failed = False
+    _error_shown = False
     _pause: Callable[[int], Order] | None = None
     _loop: asyncio.AbstractEventLoop | None = None
 
@@ -81,7 +81,6 @@ class Kernel(InteractiveShell):
         if self._loop is None:
             self._loop = asyncio.new_event_loop()
             asyncio.set_event_loop(self._loop)
-            self.loop_runner = self._run_in_loop
         self.compile.cell_number, self._pause = number, pause
         # In Jupyter an event loop is always running, so any cell can start a task.
         asyncio._set_running_loop(self._loop)
@@ -90,6 +89,30 @@ class Kernel(InteractiveShell):
         finally:
             asyncio._set_running_loop(None)
             self._pause = None
+
+    def run_cell(  # type: ignore[override]
+        self, raw_cell: str, store_history: bool = False, silent: bool = False, **_: Any
+    ) -> Any:
+        """Run a cell as ipykernel does. IPython's own method would keep every printed line."""
+        python, error, result = raw_cell, None, None
+        try:
+            python = self.transform_cell(raw_cell)
+        except Exception:
+            error = sys.exc_info()
+        facts: Any = {"transformed_cell": python, "preprocessing_exc_tuple": error}
+        cell = self.run_cell_async(raw_cell, store_history, silent, **facts)
+        try:
+            if self.should_run_async(raw_cell, **facts):
+                result = self._run_in_loop(cell)
+            else:
+                cell.send(None)
+        except StopIteration as end:
+            result = end.value
+        except BaseException:
+            self.showtraceback()
+        self.events.trigger("post_execute")
+        self.events.trigger("post_run_cell", result)
+        return result
 
     def _run_in_loop(self, cell: Coroutine[Any, Any, Any]) -> Any:
         assert self._loop is not None
@@ -122,7 +145,11 @@ class Kernel(InteractiveShell):
                 break
             if order == "run":
                 shows = interactivity if node is nodelist[-1] or interactivity == "all" else "none"
+                self._error_shown = False
                 self.failed = bool(await run([node], cell_name, shows, compiler, result))
+                # Student code can take over the showing of errors.
+                if self.failed and not self._error_shown:
+                    self.on_error(result.error_in_exec or result.error_before_exec)
                 raised = raised or self.failed
         return raised
 
@@ -146,10 +173,9 @@ class Kernel(InteractiveShell):
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         """Only the error's own line is kept: IPython takes longer over a traceback than a run."""
-        try:
-            error = self._get_exc_info(exc_tuple)[1]
-        except ValueError:
+        if (error := exc_tuple[1] if exc_tuple else sys.exception()) is None:
             return
+        self._error_shown = True
         self.on_error(error)
         if isinstance(error, UsageError):
             self.show_usage_error(error)
@@ -170,14 +196,6 @@ class Kernel(InteractiveShell):
 
     def enable_gui(self, gui: Any = None) -> None:
         pass
-
-    # IPython's history would keep every printed line and format every traceback.
-
-    def _tee(self, channel: Any) -> Any:
-        return nullcontext()
-
-    def _format_exception_for_storage(self, *_: Any, **__: Any) -> Any:
-        return {}
 
 
 INSTALL = re.compile(r"\b(pip3?|conda|mamba|uv|apt|apt-get)\b.*\b(install|add)\b")
@@ -240,23 +258,6 @@ def _exit(code: object = None) -> NoReturn:
     raise SystemExit(code)
 
 
-def load_large_libraries(names: Iterable[str]) -> str:
-    """Stops at a module that leaves a Python thread running, and gives its name.
-
-    A fork would lack that thread. Those that native code starts at import only tidy up memory.
-    """
-    for name in names:
-        # A notebook that needs one that fails will meet the error itself.
-        with suppress(Exception, SystemExit):
-            importlib.import_module(name)
-        if threading.active_count() > 1:
-            return name
-    if pandas := sys.modules.get("pandas"):
-        kernel: Any = Kernel.instance()
-        kernel.display_formatter.format(pandas.DataFrame({"a": [1.0], "b": ["b"]}))
-    return ""
-
-
 class Shell:
     def __init__(self) -> None:
         for name in PRELOADED:
@@ -264,6 +265,8 @@ class Shell:
         self.kernel: Any = Kernel.instance(
             config=Config({"HistoryManager": {"enabled": False}}),
             colors="nocolor",
+            # Its history formats every traceback, which no one sees.
+            xmode="Minimal",
             compiler_class=Compiler,
             input_transformer_manager=Transformer(),
             displayhook_class=ResultHook,
@@ -279,7 +282,7 @@ class Shell:
         replace_magics(kernel)
         kernel.ask_exit = self.namespace["exit"] = self.namespace["quit"] = _exit
         kernel.set_hook("show_in_pager", lambda *_, **__: None)
-        kernel.display_formatter.formatters["image/png"].for_type(Figure, self.screen.picture)
+        kernel.display_formatter.mimebundle_formatter.for_type(Figure, self.screen.describe_figure)
         vars(builtins)["get_ipython"] = kernel.get_ipython
         sys.breakpointhook = lambda *_, **__: None
         # A function, not a method: Matplotlib sets attributes on it.
@@ -288,6 +291,12 @@ class Shell:
         # `%autoreload` would complain that it can't read the grader's own modules.
         logging.getLogger("autoreload").disabled = True
         warnings.filterwarnings("ignore", "To exit: use|FigureCanvasAgg is non-interactive")
+
+    def warm_up_tables(self) -> None:
+        """Do once what showing a notebook's first table would, and forget what imports printed."""
+        if pandas := sys.modules.get("pandas"):
+            self.kernel.display_formatter.format(pandas.DataFrame({"a": [1.0], "b": ["b"]}))
+        self.screen.take()
 
     def _warm_up(self) -> None:
         """Do once what every notebook's first cell, first plot and first error would."""

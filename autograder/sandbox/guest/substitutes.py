@@ -75,16 +75,23 @@ class _Scope(dict[str, Any]):
         own = {each.argval for each in dis.get_instructions(code) if each.opname == "STORE_NAME"}
         lent = self._notebook.keys() - vars(builtins).keys() - own - {"__builtins__"}
         self.update({name: self._notebook[name] for name in lent})
-        with suppress(Exception):
+        try:
             exec(code, self)
-        for name in lent:
-            self.pop(name, None)
+        finally:
+            for name in lent:
+                self.pop(name, None)
 
 
 def put_in_place(code: CodeType, names: list[str], notebook: dict[str, Any], folder: Path) -> None:
     """Only `names` change: in the notebook, and in a module from `folder` that defined one."""
     scope = _Scope(notebook)
-    scope.run(code)
+    try:
+        scope.run(code)
+    finally:
+        _replace_names(scope, names, notebook, folder)
+
+
+def _replace_names(scope: _Scope, names: list[str], notebook: dict[str, Any], folder: Path) -> None:
     for name in scope.keys() & names:
         solution, own = scope[name], None
         with suppress(Exception):

@@ -1,12 +1,12 @@
 """The template process: import the libraries once, then fork a process for each submission.
 
-It never imports `smac` or a check, and it never sees a submission. A fork costs twice as much with
-pandas and SciPy loaded, so they are in a second template, which loads each when it is first asked for.
+It never imports `smac` or a check, and it never sees a submission. Large libraries make each fork
+dearer, so it loads one only when it is first asked to.
 """
 
 import ctypes
 import gc
-import json
+import importlib
 import os
 import select
 import shutil
@@ -14,7 +14,10 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import traceback
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
@@ -23,22 +26,23 @@ from autograder.errors import UserError
 from autograder.sandbox.confinement.guards import Confinement, Guards, prove
 from autograder.sandbox.confinement.stand_ins import relay_signal, send_signals_through
 from autograder.sandbox.guest.runner import prepare_libraries, run_student_process
-from autograder.sandbox.guest.shell import Shell, load_large_libraries
+from autograder.sandbox.guest.shell import Shell
 from autograder.sandbox.wire.limits import release_library_pages
-from autograder.sandbox.wire.messages import WANTS_NOTHING, WARM_LIST, modules_in
 
 PR_SET_CHILD_SUBREAPER = 36
 TIDY_MILLISECONDS = 20
+# These are known to leave no thread running when they are imported.
+SAFE_TO_LOAD = ("matplotlib", "numpy", "pandas", "scipy", "seaborn", "sklearn", "statsmodels")
 
 
-def serve(control: int, confinement: dict[str, Any], private: list[str], frugal: bool) -> NoReturn:
+def serve(control: int, confinement: dict[str, Any], private: list[str]) -> NoReturn:
     folder = Path.cwd()
     try:
         guards = Guards(Confinement(**confinement), [Path(path) for path in private])
         prove(guards, folder)
         prepare_libraries(guards)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-        _Template(socket.socket(fileno=control), folder, guards, Shell(), loads=frugal).serve()
+        _Template(socket.socket(fileno=control), folder, guards, Shell()).serve()
     except UserError as refusal:
         sys.stderr.write(f"{refusal}\n")
     except Exception:
@@ -49,33 +53,23 @@ def serve(control: int, confinement: dict[str, Any], private: list[str], frugal:
 
 
 class _Template:
-    def __init__(
-        self,
-        control: socket.socket,
-        folder: Path,
-        guards: Guards,
-        shell: Shell,
-        loads: bool,
-    ) -> None:
+    def __init__(self, control: socket.socket, folder: Path, guards: Guards, shell: Shell) -> None:
         self.control = control
         self.folder = folder
         self.guards = guards
         self.shell = shell
-        # Whether it loads large libraries itself. A second template copies most of its pages.
-        self.loads = loads
         self.leases: dict[int, tuple[socket.socket, int]] = {}
         # Pipes on which submissions ask for signals to be sent, each with its process group.
         self.relays: dict[int, int] = {}
         self.dying: set[int] = set()
         self.tried: set[str] = set()
         self.poller = select.poll()
-        self.large: tuple[socket.socket, int] | None = None
 
     def serve(self) -> None:
         if sys.platform == "linux":
             # Orphans come here, so that their end can be waited for.
             ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-        _settle()
+        _freeze_heap()
         self.poller.register(self.control, select.POLLIN)
         try:
             while self._handle_events():
@@ -84,9 +78,6 @@ class _Template:
             for lease in list(self.leases):
                 self._end(lease)
             self._tidy(0)
-            if self.large:
-                self.large[0].close()
-                os.waitpid(self.large[1], 0)
 
     def _handle_events(self) -> bool:
         for descriptor, _ in self.poller.poll(TIDY_MILLISECONDS if self.dying else None):
@@ -100,19 +91,31 @@ class _Template:
             if not request:
                 return False
             channel, lease = (socket.socket(fileno=each) for each in descriptors)
-            if request == WANTS_NOTHING or self.loads:
-                self._load(modules_in(request))
+            try:
+                with lease.makefile() as modules:
+                    self._load(modules.readline().split())
                 self._fork(channel, lease)
-            else:
-                self._pass_on(request, channel, lease)
+            except OSError as error:
+                with channel, lease, suppress(ConnectionError):
+                    lease.send(str(error).encode())
         return True
 
     def _load(self, modules: list[str]) -> None:
-        if missing := [name for name in modules if name not in self.tried]:
-            self.tried.update(missing)
-            gc.disable()
-            load_large_libraries(missing)
-            _settle()
+        by_package = defaultdict(list)
+        for name in modules:
+            if name not in self.tried:
+                by_package[name.partition(".")[0]].append(name)
+        if not by_package:
+            return
+        self.tried.update(modules)
+        gc.disable()
+        for package, names in sorted(
+            by_package.items(), key=lambda item: item[0] not in SAFE_TO_LOAD
+        ):
+            if package in SAFE_TO_LOAD or _loads_cleanly(names):
+                _import_all(names)
+        self.shell.warm_up_tables()
+        _freeze_heap()
 
     def _relay(self, pipe: int) -> None:
         if not relay_signal(pipe, self.relays[pipe]):
@@ -120,41 +123,8 @@ class _Template:
             self.poller.unregister(pipe)
             os.close(pipe)
 
-    def _pass_on(self, request: bytes, channel: socket.socket, lease: socket.socket) -> None:
-        with channel, lease:
-            if self.large is None:
-                ours, theirs = socket.socketpair()
-                with theirs:
-                    if (pid := os.fork()) == 0:
-                        try:
-                            self._close_inherited(ours, channel, lease)
-                            self._load_warm_list()
-                            shared = self.folder, self.guards, self.shell
-                            _Template(theirs, *shared, loads=True).serve()
-                        finally:
-                            os._exit(0)
-                self.large = ours, pid
-            socket.send_fds(self.large[0], [request], [channel.fileno(), lease.fileno()])
-
-    def _load_warm_list(self) -> None:
-        """Returns in a process that has them. Loading can't be undone, so each try is a fork."""
-        if not (self.folder / WARM_LIST).exists():
-            return
-        names = json.loads((self.folder / WARM_LIST).read_bytes())
-        while names and (pid := os.fork()):
-            code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-            if code == 0:
-                os._exit(0)
-            # The code says which one started a thread. After a crash, none is loaded.
-            culprit = names[code - 1].partition(".")[0] if 0 < code <= len(names) else None
-            names = [name for name in names if culprit and name.partition(".")[0] != culprit]
-        if name := load_large_libraries(names):
-            os._exit(names.index(name) + 1)
-        self.shell.screen.take()
-
-    def _close_inherited(self, *others: socket.socket) -> None:
-        held = [*self.leases.values(), *filter(None, [self.large])]
-        for each in (self.control, *others, *(connection for connection, _ in held)):
+    def _close_inherited(self, lease: socket.socket) -> None:
+        for each in (self.control, lease, *(other for other, _ in self.leases.values())):
             each.close()
         for pipe in self.relays:
             os.close(pipe)
@@ -202,8 +172,25 @@ class _Template:
                 _remove(self.folder / str(group))
 
 
-def _settle() -> None:
-    """After imports. The collector never writes to frozen objects, so forks share their pages."""
+def _import_all(modules: Iterable[str]) -> None:
+    for name in modules:
+        # A notebook that needs one that fails will meet the error itself.
+        with suppress(Exception, SystemExit):
+            importlib.import_module(name)
+
+
+def _loads_cleanly(modules: list[str]) -> bool:
+    """Try in a fork whether they crash or leave a thread running, which a fork would lack."""
+    if (pid := os.fork()) == 0:
+        try:
+            _import_all(modules)
+        finally:
+            os._exit(threading.active_count() > 1)
+    return os.waitpid(pid, 0)[1] == 0
+
+
+def _freeze_heap() -> None:
+    """The collector never writes to frozen objects, so forks share their pages."""
     gc.freeze()
     gc.enable()
     release_library_pages()

@@ -14,16 +14,23 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Self
 
-from autograder.errors import UserError
+from autograder.errors import MachineError, UserError
 from autograder.sandbox.confinement.guards import Confinement, choose_confinement
 from autograder.sandbox.wire.limits import CORES
-from autograder.sandbox.wire.messages import WANTS_NOTHING, WANTS_WARM_LIST, WARM_LIST, request_for
 
 log = logging.getLogger(__name__)
 BOOT = (
     "import gc, json, sys; gc.disable(); settings = json.load(sys.stdin); sys.path[:] = settings.pop('path'); "
     "from autograder.sandbox.guest.template import serve; serve(**settings)"
 )
+_PANDAS, _SCIPY = ("pandas.plotting._matplotlib",), ("scipy.stats", "scipy.optimize")
+# What the template loads once some code names a package. Each makes every later fork dearer.
+LARGE_LIBRARIES = {
+    "pandas": _PANDAS,
+    "scipy": _SCIPY,
+    "seaborn": (*_PANDAS, *_SCIPY, "seaborn"),
+    "statsmodels": (*_PANDAS, *_SCIPY),
+}
 
 
 def clean_environment(folder: Path) -> dict[str, str]:
@@ -67,8 +74,7 @@ def _import_path() -> list[str]:
 class Sandbox:
     """Entering returns at once, while the template warms up. Forked workers may share it.
 
-    `private` lists what student code must not read even if it lies among the libraries. `frugal`
-    saves memory where one notebook is graded, at a cost in time that a class would notice.
+    `private` lists what student code must not read even if it lies among the libraries.
     """
 
     def __init__(
@@ -77,12 +83,10 @@ class Sandbox:
         *,
         unconfined: bool = False,
         confinement: Confinement | None = None,
-        frugal: bool = False,
     ) -> None:
         if not hasattr(os, "fork"):
             raise UserError("Grading and building need Linux or macOS. On Windows, use WSL2.")
-        self._frugal = frugal
-        self._warmed: frozenset[str] = frozenset()
+        self._warmed: Sequence[str] = ()
         self._private = [Path(path).resolve() for path in private]
         self.confinement = confinement or (
             Confinement() if unconfined else choose_confinement(self._private)
@@ -109,7 +113,6 @@ class Sandbox:
             settings = {
                 "path": _import_path(),
                 "control": theirs.fileno(),
-                "frugal": self._frugal,
                 "confinement": asdict(self.confinement),
                 "private": [str(path) for path in (*self._private, self.folder)],
             }
@@ -128,32 +131,30 @@ class Sandbox:
 
     @property
     def group(self) -> int:
-        """The process group of the templates, which no student's process is in."""
+        """The process group of the template, which no student's process is in."""
         return self._template.pid
 
     def warm(self, modules: Sequence[str]) -> None:
-        """Before the first fork, choose the large libraries: at most 250 trusted modules."""
-        (self.folder / WARM_LIST).write_text(json.dumps(modules))
-        self._warmed = frozenset(module.partition(".")[0] for module in modules)
-
-    def _request_for(self, code: str) -> bytes:
-        if not self._warmed:
-            return request_for(code)
-        return WANTS_WARM_LIST if any(name in code for name in self._warmed) else WANTS_NOTHING
+        """Have the template also load these modules, which must be trusted."""
+        self._warmed = modules
 
     def fork(self, code: str) -> tuple[int, socket.socket, socket.socket]:
         """A new process for this code: its id, its channel, and a lease whose closing ends it."""
         (channel, their_channel), (lease, their_lease) = socket.socketpair(), socket.socketpair()
-        request, reply = self._request_for(code), b""
+        named = [each for name, large in LARGE_LIBRARIES.items() if name in code for each in large]
+        reply = b""
         with suppress(ConnectionError):
             with their_channel, their_lease:
+                lease.sendall(" ".join([*named, *self._warmed]).encode() + b"\n")
                 socket.send_fds(
-                    self._control, [request], [their_channel.fileno(), their_lease.fileno()]
+                    self._control, [b"+"], [their_channel.fileno(), their_lease.fileno()]
                 )
-            reply = lease.recv(32)
-        if not reply:
-            channel.close()
-            lease.close()
-            log = os.pread(self._log.fileno(), 100_000, 0).decode(errors="replace")[-2000:]
-            raise UserError(f"The process that runs student code has stopped.\n{log.strip()}")
-        return int(reply), channel, lease
+            reply = lease.recv(200)
+        if reply.isdigit():
+            return int(reply), channel, lease
+        channel.close()
+        lease.close()
+        if reply:
+            raise MachineError(f"a process could not be started: {reply.decode()}")
+        log = os.pread(self._log.fileno(), 100_000, 0).decode(errors="replace")[-2000:]
+        raise UserError(f"The process that runs student code has stopped.\n{log.strip()}")

@@ -7,7 +7,6 @@ import signal
 import socket
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -15,7 +14,7 @@ from typing import Any, TypeVar, cast
 import psutil
 from pydantic import TypeAdapter, ValidationError
 
-from autograder.errors import UserError
+from autograder.errors import MachineError, UserError, blaming_the_machine
 from autograder.kit.plain import holds_keys
 from autograder.kit.protocol import (
     Arguments,
@@ -38,7 +37,6 @@ from autograder.kit.protocol import (
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.host.watchdog import Watchdog, over_disk, over_memory
 from autograder.sandbox.wire.codec import BadMessage, WatchedChannel
-from autograder.sandbox.wire.exact import Exact
 from autograder.sandbox.wire.limits import Limits
 from autograder.sandbox.wire.messages import Effects, Order, Progress
 
@@ -46,6 +44,10 @@ T = TypeVar("T")
 HOUSEKEEPING_SECONDS = 10
 # A student's test asks for one value at a time.
 MAX_QUESTIONS = 20_000
+# A full or broken disk, or no room for another process or open file. No limit of ours gives these.
+MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EAGAIN, errno.ENFILE)
+# What a handed-in file's path can be to blame for.
+PATH_ERRORS = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.EILSEQ)
 
 
 def garbled() -> Stopped:
@@ -78,6 +80,8 @@ class Link:
                         return cast(T, _adapter(reply_type).validate_python(reply))
                     case [int(), str("ask" | "ready"), question] if on_question:
                         on_question(question)
+                    case [int(), "failed", int(code)] if code in errno.errorcode:
+                        raise MachineError(f"a process could not be started: {os.strerror(code)}")
                     case _:
                         raise garbled()
             what = f"made more than {MAX_QUESTIONS:,} calls, the limit for a test"
@@ -135,7 +139,8 @@ class StudentProcess:
         """Run code that gives `names`, and leaves the notebook's other names as they were."""
         seconds = self.limits.statement_seconds
         self.watchdog.allow(seconds, out_of_time(seconds, "one statement"))
-        self._link.request("put_in_place", (source, sorted(names)), type(None))
+        for crash in self._link.request("put_in_place", (source, sorted(names)), list[Crash]):
+            self.stop_if_over_limit(crash)
 
     def seed_next_cell(self, seed: int, variable: str, link: Link | None = None) -> None:
         self.watchdog.allow(HOUSEKEEPING_SECONDS, garbled())
@@ -152,7 +157,7 @@ class StudentProcess:
         """In the notebook's own process or, given its link, in a copy."""
         seconds = seconds or self.limits.statement_seconds
         self.watchdog.allow(seconds, out_of_time(seconds, "one case"))
-        run = (link or self._link).request("run_case", (asdict(code), is_first), CaseRun)
+        run = (link or self._link).request("run_case", (code, is_first), CaseRun)
         self.stop_if_over_limit(run.crash)
         return run
 
@@ -205,7 +210,9 @@ class StudentProcess:
         return found[0] if found else None
 
     def stop_if_over_limit(self, crash: Crash | None) -> None:
-        """The kernel enforces two of the limits, and they show as exceptions."""
+        """The kernel enforces two of the limits, and they show as exceptions. So do its faults."""
+        if crash and crash.errno in MACHINE_ERRORS:
+            raise MachineError(f"the machine failed: {os.strerror(crash.errno or 0)}")
         if crash and crash.kind.endswith("MemoryError"):
             raise over_memory(self.limits)
         if crash and crash.errno == errno.EFBIG:
@@ -216,7 +223,8 @@ class StudentProcess:
         return self._itself(seed) if self.judged_in_place else self._fork(seed)
 
     def _connect(self, method: str, seed: str) -> socket.socket:
-        ours, theirs = socket.socketpair()
+        with blaming_the_machine():
+            ours, theirs = socket.socketpair()
 
         def hand_over(_: object) -> None:
             with suppress(BlockingIOError):
@@ -230,7 +238,7 @@ class StudentProcess:
 
     @contextmanager
     def _itself(self, seed: str) -> Iterator[Link]:
-        with self._connect("become_copy", seed) as connection:
+        with self._connect("serve_in_place", seed) as connection:
             yield Link(connection, self.watchdog)
         _signal({-self._pid}, signal.SIGKILL)
         raise Stopped("was used up by a check", "")
@@ -240,7 +248,7 @@ class StudentProcess:
         """The notebook is held still meanwhile, and what the fork made goes."""
         watchdog, files = self.watchdog, self._files()
         before = watchdog.members()
-        with self._connect("fork_copy", seed) as ours:
+        with self._connect("fork_for_checks", seed) as ours:
             watchdog.paused = before
             _signal(before, signal.SIGSTOP)
             try:
@@ -251,7 +259,7 @@ class StudentProcess:
                 _signal(watchdog.members() - before, signal.SIGKILL)
                 _signal({-self._pid}, signal.SIGCONT)
                 watchdog.paused = set()
-        self._housekeeping("bury_copy", ())
+        self._housekeeping("reap_fork", ())
         for name in self._files() - files:
             with suppress(OSError):
                 (self.scratch / name).unlink()
@@ -277,12 +285,17 @@ def _signal(pids: set[int], number: int) -> None:
 
 
 def _add_file(scratch: Path, name: str, content: bytes) -> None:
+    """Write a handed-in file, unless its path is taken, impossible, or leads out of the folder."""
     path = scratch / name
-    if ".." not in path.parts and path.is_relative_to(scratch):
-        with suppress(OSError, ValueError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("xb") as file:
-                file.write(content)
+    if ".." in path.parts or not path.is_relative_to(scratch) or "\0" in name:
+        return
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(content)
+    except OSError as error:
+        if error.errno not in PATH_ERRORS:
+            raise
 
 
 @contextmanager
@@ -314,7 +327,7 @@ def start_process(
         watchdog.allow(HOUSEKEEPING_SECONDS, garbled())
         link = Link(connection, watchdog)
         try:
-            refusal = link.request("start", (str(scratch), asdict(limits), seed), str)
+            refusal = link.request("start", (str(scratch), limits, seed), str)
         except Stopped as stop:
             refusal = f"it {stop.what}"
         if refusal:
@@ -327,16 +340,19 @@ class NotebookLost(Exception):
 
 
 class RemoteProbe:
-    """A copy that passes a limit or crashes is replaced by a new one when it is next needed."""
+    """Puts a check's questions to a throwaway fork of the student's process.
+
+    A fork that passes a limit or crashes is replaced by a new one when it is next needed.
+    """
 
     def __init__(self, process: StudentProcess, seed: str) -> None:
-        # Set when the notebook's process did not survive a copy.
+        # Set when the notebook's process did not survive a check.
         self.lost = False
         self.limits_met: list[Limit | None] = []
         self._process = process
         self._seed = seed
         self._started = process.watchdog.seconds
-        self._copy = ExitStack()
+        self._fork = ExitStack()
         self._link: Link | None = None
 
     @property
@@ -346,7 +362,7 @@ class RemoteProbe:
     def look_up(self, name: str) -> Lookup:
         if self._link is None and not self.lost:
             try:
-                # What has to be kept can be kept only in the copy.
+                # What has to be kept can be kept only in the fork.
                 if (found := self._process.peek(name)) and not holds_keys(found.value):
                     return found
             except Stopped as stop:
@@ -354,22 +370,22 @@ class RemoteProbe:
         return self._request("look_up", (name,), Lookup)
 
     def call(self, name: str, arguments: Arguments, times: int) -> Calls:
-        calls = self._request("call", (name, Exact(arguments), times), Calls)
+        calls = self._request("call", (name, arguments, times), Calls)
         if len(calls.values) > times or not (calls.values or calls.crash):
             raise garbled()
         return calls
 
     def observe(self, name: str, arguments: Arguments, report_arguments: bool) -> Observed:
-        return self._request("observe", (name, Exact(arguments), report_arguments), Observed)
+        return self._request("observe", (name, arguments, report_arguments), Observed)
 
     def reach(self, name: str, part: Any, is_item: bool) -> Lookup:
-        return self._request("reach", (name, Exact(part), is_item), Lookup)
+        return self._request("reach", (name, part, is_item), Lookup)
 
     def page(self, key: str, start: int, rows: int) -> Page:
         return self._request("page", (key, start, rows), Page)
 
     def count_draws(self, name: str, arguments: Arguments, enough: int) -> Draws:
-        return self._request("count_draws", (name, Exact(arguments), enough), Draws)
+        return self._request("count_draws", (name, arguments, enough), Draws)
 
     def slips(self, name: str) -> dict[str, str]:
         return self._request("slips", (name,), dict[str, str])
@@ -378,10 +394,10 @@ class RemoteProbe:
         return self._request("variants", (name,), list[Variant])
 
     def trace(self, name: str, arguments: Arguments) -> Trace:
-        return self._request("trace", (name, Exact(arguments)), Trace)
+        return self._request("trace", (name, arguments), Trace)
 
     def draw(self, name: str, arguments: Arguments) -> Drawing:
-        return self._request("draw", (name, Exact(arguments)), Drawing)
+        return self._request("draw", (name, arguments), Drawing)
 
     def run_case(self, code: CaseCode, is_first: bool) -> CaseRun:
         if is_first:
@@ -389,7 +405,7 @@ class RemoteProbe:
             self._seed = ""
             if not self._process.judged_in_place:
                 self.close()
-        return self._request("run_case", (asdict(code), is_first), CaseRun)
+        return self._request("run_case", (code, is_first), CaseRun)
 
     def run_test(self, name: str, answer: Callable[[Arguments], Any]) -> TestRun:
         def reply(arguments: Any) -> None:
@@ -402,7 +418,7 @@ class RemoteProbe:
     def close(self) -> None:
         self._link = None
         try:
-            self._copy.close()
+            self._fork.close()
         except Stopped:
             self.lost = True
 
@@ -417,7 +433,7 @@ class RemoteProbe:
             raise garbled()
         if self._link is None:
             try:
-                self._link = self._copy.enter_context(self._process.copy(self._seed))
+                self._link = self._fork.enter_context(self._process.copy(self._seed))
             except Stopped as stop:
                 raise NotebookLost from stop
         limits = self._process.limits

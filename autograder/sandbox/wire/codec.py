@@ -1,19 +1,25 @@
-"""Messages over a socket, as JSON. Decoding trusts nothing: it is bounded, and builds only plain data."""
+"""Whole messages over a socket, each with its length in front.
+
+The grader is trusted, so its requests are pickles, and a check's arguments keep their types.
+Replies are JSON. Decoding them trusts nothing: it is bounded, and builds only plain data.
+"""
 
 import base64
 import dataclasses
+import io
 import json
 import math
+import pickle
 import select
 import socket
 import sys
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from autograder.kit.plain import BLANK, MAX_ITEMS, STANDARD_DTYPES, Opaque, index_of, table_of
-from autograder.sandbox.wire.exact import Exact, pack, unpack
 
 MAX_BYTES = 16 * 2**20
 MAX_DEPTH = 24
@@ -22,10 +28,30 @@ MAX_SEPARATORS = 10 * MAX_ITEMS
 DTYPES = {"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f8", "c16", "M8[us]", "m8[us]"}
 SCALARS = (type(None), bool, int, float)
 CELLS = frozenset((*SCALARS, str, complex, np.datetime64, np.timedelta64))
+# Whose functions and classes a request may name.
+LIBRARIES = {*sys.stdlib_module_names, "numpy", "pandas", "pyarrow", "dateutil", "pytz"}
+SHARED_MODULES = ("autograder.kit.protocol", "autograder.kit.plain", "autograder.sandbox.wire")
 
 
 class BadMessage(Exception):
     pass
+
+
+class _RequestPickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """A pickle holds only the name of a function or a class, so the guest must have it too."""
+        if isinstance(value, type | FunctionType):
+            module = value.__module__
+            if module.partition(".")[0] not in LIBRARIES and not module.startswith(SHARED_MODULES):
+                raise TypeError(f"`{value.__name__}` is not plain data, so it can't be an argument")
+        return NotImplemented
+
+
+def pickle_request(message: Any) -> bytes:
+    file = io.BytesIO()
+    # Later protocols keep a read-only array read-only.
+    _RequestPickler(file, protocol=4).dump(message)
+    return file.getvalue()
 
 
 def encode(message: Any) -> bytes:
@@ -36,14 +62,9 @@ def decode(data: bytes) -> Any:
     if len(data) > MAX_BYTES or sum(map(data.count, (b",", b"[", b"{"))) > MAX_SEPARATORS:
         raise BadMessage("too large")
     try:
-        return _from_json(json.loads(data.decode("ascii")), 0, _build)
+        return _from_json(json.loads(data.decode("ascii")), 0)
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise BadMessage(str(error)[:200]) from None
-
-
-def decode_from_grader(data: bytes) -> Any:
-    """The grader is trusted, so its messages have no bounds, and may hold exact values."""
-    return _from_json(json.loads(data), -sys.getrecursionlimit(), _build_trusted)
 
 
 def _to_json(value: Any) -> Any:
@@ -56,8 +77,6 @@ def _to_json(value: Any) -> Any:
         return {"dict": [_to_json([*value]), _to_json([*value.values()])]}
     if isinstance(value, set):
         return {"set": _to_json(list(value))}
-    if isinstance(value, Exact):
-        return {"exact": json.dumps(pack(value.value))}
     if isinstance(value, Opaque):
         return {"opaque": [value.description, value.key, value.rows]}
     if dataclasses.is_dataclass(value):
@@ -88,14 +107,14 @@ def _to_json(value: Any) -> Any:
     raise TypeError(f"a {type(value).__name__} is not plain data, so it can't be sent")
 
 
-def _from_json(value: Any, depth: int, build: Callable[[str, Any], Any]) -> Any:
+def _from_json(value: Any, depth: int) -> Any:
     if depth > MAX_DEPTH:
         raise ValueError("nested too deeply")
     if isinstance(value, list):
         return [
             item
             if type(item) in SCALARS or (type(item) is str and item.isascii())
-            else _from_json(item, depth + 1, build)
+            else _from_json(item, depth + 1)
             for item in value
         ]
     if isinstance(value, str):
@@ -103,11 +122,7 @@ def _from_json(value: Any, depth: int, build: Callable[[str, Any], Any]) -> Any:
     if not isinstance(value, dict):
         return value
     ((kind, content),) = value.items()
-    return build(kind, _from_json(content, depth + 1, build))
-
-
-def _build_trusted(kind: str, content: Any) -> Any:
-    return unpack(json.loads(content)) if kind == "exact" else _build(kind, content)
+    return _build(kind, _from_json(content, depth + 1))
 
 
 def _build(kind: str, content: Any) -> Any:
@@ -179,14 +194,16 @@ class Channel:
         self.connection = connection
 
     def send(self, message: Any) -> None:
-        data = encode(message)
+        self._write(encode(message))
+
+    def _write(self, data: bytes) -> None:
         unsent = memoryview(len(data).to_bytes(HEADER_BYTES) + data)
         while unsent:
             self._wait(select.POLLOUT)
             unsent = unsent[self.connection.send(unsent) :]
 
     def receive(self) -> Any:
-        return decode_from_grader(self._read(int.from_bytes(self._read(HEADER_BYTES))))
+        return pickle.loads(self._read(int.from_bytes(self._read(HEADER_BYTES))))
 
     def _read(self, length: int) -> bytes:
         data = bytearray()
@@ -210,6 +227,9 @@ class WatchedChannel(Channel):
         connection.setblocking(False)
         self._watch = watch
         self._poller = select.poll()
+
+    def send(self, message: Any) -> None:
+        self._write(pickle_request(message))
 
     def receive(self) -> Any:
         length = int.from_bytes(self._read(HEADER_BYTES))

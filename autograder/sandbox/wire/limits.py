@@ -34,6 +34,8 @@ class Limits:
     cells: int = 2_000
     zip_files: int = 1_000
     zip_mb: float = 200
+    # Absolute paths of folders that student code may read, such as one of shared data.
+    readable_folders: tuple[str, ...] = ()
 
 
 def claimed_bytes(process: psutil.Process) -> int:

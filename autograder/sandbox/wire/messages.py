@@ -1,6 +1,7 @@
 """What both ends of the channel must agree on."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath, PureWindowsPath
@@ -12,6 +13,9 @@ from autograder.sandbox.wire.limits import Limits
 OutputKind = Literal["stdout", "stderr", "display", "error"]
 PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
 MARKUP_TYPES = ("text/html", "text/markdown", "text/latex")
+# What stands in the place of a plot that was not drawn.
+UNDRAWN = {"text/plain": "(A plot, which grading did not need to draw.)"}
+MAX_ALT_CHARACTERS = 300
 MAX_PICTURE_BYTES = 300_000
 MAX_PICTURE_CHARACTERS = MAX_PICTURE_BYTES * 4 // 3
 MAX_OUTPUTS_A_CELL = 200
@@ -95,6 +99,8 @@ class Outputs:
                     kept[kind] = content
                     self.picture_room -= 1
             elif kind not in MARKUP_TYPES:
+                if kind == "text/alt":
+                    kept[kind] = content[:MAX_ALT_CHARACTERS]
                 continue
             cut = cut or len(kept.get(kind, "")) < len(content)
         return kept, cut
@@ -158,32 +164,14 @@ class Progress:
 COPY_MARK = re.compile(r"^copy of |( ?\(\d+\)|( -)? copy( \d+)?)+(?=\.\w+$)")
 
 
+def fold_name(name: str) -> str:
+    """One spelling for names that differ in case, or in a Mac's way of writing an accent."""
+    return unicodedata.normalize("NFC", name).lower()
+
+
 def file_meant(missing: str | PurePath, paths: Iterable[str]) -> str | None:
     """The first of `paths` with the same name or, failing that, the name before it was copied."""
-    by_name = {PurePath(path).name.lower(): path for path in reversed([*paths])}
+    by_name = {fold_name(PurePath(path).name): path for path in reversed([*paths])}
     # Windows' rules split at either kind of slash.
-    name = PureWindowsPath(missing).name.lower()
+    name = fold_name(PureWindowsPath(missing).name)
     return by_name.get(name) or by_name.get(COPY_MARK.sub("", name[:255]))
-
-
-_PANDAS, _SCIPY = ("pandas.plotting._matplotlib",), ("scipy.stats", "scipy.optimize")
-# What to load for code that names a package.
-LARGE_LIBRARIES = {
-    "pandas": _PANDAS,
-    "scipy": _SCIPY,
-    "seaborn": (*_PANDAS, *_SCIPY, "seaborn"),
-    "statsmodels": (*_PANDAS, *_SCIPY),
-}
-# In the sandbox's folder: the modules to load in place of those, as a JSON list.
-WARM_LIST = "warm.json"
-# A request for a process is one byte, with a bit for each of those packages, and one for that list.
-WANTS_NOTHING, WANTS_WARM_LIST = b"\x00", b"\x80"
-
-
-def request_for(code: str) -> bytes:
-    return bytes([sum(1 << bit for bit, name in enumerate(LARGE_LIBRARIES) if name in code)])
-
-
-def modules_in(request: bytes) -> list[str]:
-    wanted = (each for bit, each in enumerate(LARGE_LIBRARIES.values()) if request[0] >> bit & 1)
-    return [module for each in wanted for module in each]

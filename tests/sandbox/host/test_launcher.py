@@ -10,6 +10,6 @@ def test_a_large_library_is_loaded_once_some_code_names_it():
             return [it for it in names if not process.run_cell(f"import sys; sys.modules[{it!r}]")]
 
     with Sandbox() as sandbox:
+        assert loaded("import numpy") == []
         assert loaded("import pandas") == ["pandas"]
         assert loaded("from scipy import stats") == ["pandas", "scipy.stats"]
-        assert loaded("import numpy") == []

@@ -1,4 +1,5 @@
 import datetime
+import pickle
 from collections import Counter
 from fractions import Fraction
 
@@ -6,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autograder.sandbox.wire.codec import decode_from_grader, encode
-from autograder.sandbox.wire.exact import Exact
+import smac
+from autograder.sandbox.wire.codec import pickle_request
 
 DAYS = pd.date_range("2001-01-01", periods=3, name="day")
 TABLE = pd.DataFrame(
@@ -26,13 +27,14 @@ TABLE = pd.DataFrame(
 
 
 def sent(value):
-    return decode_from_grader(encode(Exact(value)))
+    return pickle.loads(pickle_request(value))
 
 
 @pytest.mark.parametrize(
     "value",
     [
         [(1, 2), {3}, {(4, 5): frozenset()}, range(2, 9, 3), b"raw", 1j, Fraction(1, 3), 10**30],
+        Counter("aab"),
         [datetime.date(2001, 2, 3), datetime.datetime(2001, 2, 3, 4), datetime.timedelta(1, 2)],
         [np.int8(1), np.array([["a"], ["bc"]]), np.datetime64("2001-02"), np.array([None, 1])],
         [pd.Timestamp("2001-02-03"), pd.Timedelta(hours=1), pd.NA, pd.NaT, float("nan")],
@@ -50,10 +52,11 @@ def test_a_table_keeps_its_labels_and_dtypes(table):
     pd.testing.assert_series_equal(sent(table["text"]), table["text"])
 
 
-def test_a_kind_of_dict_arrives_as_a_dict():
-    assert sent(Counter("aab")) == {"a": 2, "b": 1}
+class Own:
+    """A class of a check file's."""
 
 
-def test_a_function_is_never_sent():
+@pytest.mark.parametrize("value", [smac.gauss_sum, sent, lambda: 1, Own, Own()])
+def test_a_function_or_class_of_the_course_is_never_sent(value):
     with pytest.raises(TypeError, match="not plain data"):
-        sent([len])
+        sent([value])
