@@ -35,6 +35,10 @@ WORDS: dict[DoubtCause, tuple[str, str]] = {
         "This answer does something that grading does not allow, such as using the network.",
         "The confinement refused something that the answer does.",
     ),
+    "unreadable_file": (
+        "Your notebook reads a file that grading can't reach.",
+        "The notebook reads `{subject}`, which is missing here or which the confinement refuses.",
+    ),
     "worked_for_student": (
         "Your saved notebook shows this answer working, but it does not work in grading.",
         "The saved notebook shows this answer working, and here it fails. The cause may be another "

@@ -15,6 +15,7 @@ MimeBundle = dict[str, str]
 DoubtCause = Literal[
     "missing_package",
     "confinement",
+    "unreadable_file",
     "worked_for_student",
     "incomplete",
     "unclaimed_text",

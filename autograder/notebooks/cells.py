@@ -47,6 +47,7 @@ class Cell:
 Cells = tuple[Cell, ...]
 
 MAX_SAVED_CHARACTERS = 50_000
+SKIPPING_TAGS = ("otter_ignore", "skip-execution")
 PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
 SAVE_AGAIN = "Hand in the notebook itself, the .ipynb file that Jupyter saves."
 # A single notebook carries its checks and data between these lines. Grading brings its own.
@@ -111,7 +112,7 @@ def _cell(cell: dict[str, Any]) -> Cell:
     )
     pasted = cell["attachments"] if isinstance(cell.get("attachments"), dict) else {}
     metadata = _part(cell, "metadata", dict)
-    for_otter = _part(metadata, "otter", dict)
+    for_otter, tags = _part(metadata, "otter", dict), _part(metadata, "tags", list)
     return Cell(
         _text(cell.get("source")),
         cell.get("cell_type") == "code",
@@ -121,7 +122,7 @@ def _cell(cell: dict[str, Any]) -> Cell:
         "".join(_joined(each.get("ename")) for each in outputs)[:80],
         {_joined(name): _bundle(bundle) for name, bundle in pasted.items()},
         _joined(_part(metadata, "nbgrader", dict).get("grade_id")),
-        "otter_ignore" in _part(metadata, "tags", list) or bool(for_otter.get("ignore")),
+        any(tag in tags for tag in SKIPPING_TAGS) or bool(for_otter.get("ignore")),
         tuple(map(_joined, _part(for_otter, "tests", list))),
         saved_pictures=tuple(
             (kind, bundle[kind]) for bundle in bundles for kind in PICTURE_TYPES if kind in bundle

@@ -157,7 +157,9 @@ def in_jupyter(sources, assignment, folder):
 
 def in_plain_run(sources, assignment, sandbox):
     script = read_script(tuple(map(code, sources)), assignment)
-    run, _ = first_run(script, assignment, sandbox, {}, {}, pictures=True)
+    run, _ = first_run(
+        script, assignment, sandbox, {}, pictures=True, marked_cells=range(len(sources))
+    )
     run.run(Watcher())
     outputs = (run.transcript.outputs[cell] for cell in run.script.cells)
     return [comparable((each.kind, each.data) for each in shown) for shown in outputs]
