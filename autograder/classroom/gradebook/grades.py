@@ -280,8 +280,12 @@ def remember_grades(book: Gradebook, assignment: str, students: Iterable[str] | 
     for student in [None] if students is None else students:
         for sheet in read_sheets(book, student=student, assignment=assignment):
             if sheet.fingerprint:
-                values = (sheet.student.key, assignment, to_json(_describe_grade(sheet)))
-                book.run("INSERT OR IGNORE INTO earlier_grades VALUES (?, ?, ?)", values)
+                remember_grade(book, sheet)
+
+
+def remember_grade(book: Gradebook, sheet: Sheet) -> None:
+    values = (sheet.student.key, sheet.assignment.name, to_json(_describe_grade(sheet)))
+    book.run("INSERT OR IGNORE INTO earlier_grades VALUES (?, ?, ?)", values)
 
 
 def _log_changes(book: Gradebook) -> None:

@@ -65,8 +65,8 @@ class Grades(GradebookFile):
             for index, match in self.match_headings(COLUMN)
         ]
 
-    def find_own_id(self, student: Identity) -> str:
-        return _find_student_number(student.name)
+    def find_own_id(self, name: str, lms_id: str) -> str:
+        return _find_student_number(name)
 
     def read_enrolment(self, row: Row) -> Enrolment:
         ids = tuple(

@@ -95,7 +95,7 @@ def read_class_list(path: Path) -> list[Enrolment]:
         enrolments = [entry for row in table.rows if (entry := _read_enrolment(table, row))]
     if not enrolments:
         raise UserError(f"{path} has no students.")
-    _check_groups(path, enrolments)
+    check_groups(path, enrolments)
     return list(dict.fromkeys(enrolments))
 
 
@@ -121,7 +121,7 @@ def _read_enrolment(table: Table, row: Row) -> Enrolment | None:
     return None
 
 
-def _check_groups(path: Path, enrolments: Sequence[Enrolment]) -> None:
+def check_groups(path: Path, enrolments: Sequence[Enrolment]) -> None:
     """Refuse a student in two groups, and two groups that a download would name alike."""
     group_of: dict[str, str] = {}
     spelt: dict[str, str] = {}

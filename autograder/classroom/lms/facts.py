@@ -124,3 +124,9 @@ def bare(name: str) -> str:
 def spell_as_downloads(name: str) -> set[str]:
     """Give what a download may make of a person's or a group's name, in `bare` form."""
     return {bare(name), bare(html.escape(name, quote=False))}
+
+
+def look_alike(one: str, other: str) -> bool:
+    """Say whether two names are the same but for order, or for a part that one of them lacks."""
+    first, second = (set(re.findall(r"[^\W_]+", folded(name))) for name in (one, other))
+    return sorted(bare(one)) == sorted(bare(other)) or first <= second or second <= first

@@ -15,7 +15,7 @@ from typing import ClassVar
 
 from dateutil import parser as dates
 
-from autograder.classroom.lms.facts import Enrolment, Identity, Label, Lms, folded
+from autograder.classroom.lms.facts import Enrolment, Label, Lms, folded
 from autograder.errors import UserError
 from autograder.notebooks.files import JUNK, File
 
@@ -233,6 +233,11 @@ class GradebookFile:
     def read_aliases(self, row: Row) -> tuple[str, ...]:
         return tuple(self.table.read_cells(row, *self.id_headings[1:]))
 
+    def read_grade(self, row: Row, column: Column) -> str:
+        """Give a cell's grade as it is written, or nothing if it has none."""
+        text = row.cells[column.index]
+        return "" if text.casefold() in self.blanks else text
+
     def describe(self, row: Row) -> str:
         """Name a row's student for the TA."""
         return f"{self.read_name(row)} ({self.table.read_cell(row, *self.id_headings)})".strip()
@@ -244,9 +249,9 @@ class GradebookFile:
         self.table.require_utf8()
         return [self.read_enrolment(row) for row in self.students]
 
-    def find_own_id(self, student: Identity) -> str:
+    def find_own_id(self, name: str, lms_id: str) -> str:
         """Give what a student from this LMS's download has under the first of `id_headings`."""
-        return student.lms_id
+        return lms_id
 
     def is_closed(self, row: Row, column: Column) -> bool:
         """Say whether a student can get no grade in this column."""

@@ -107,6 +107,9 @@ class Worksheet(GradebookFile):
         student = Identity(key, name, LMS.name, lms_id, self.read_aliases(row))
         return Enrolment(student, self.table.read_cell(row, "Group"), self._read_status(row))
 
+    def find_own_id(self, name: str, lms_id: str) -> str:
+        return lms_id.rpartition("_")[2]
+
     def _read_status(self, row: Row) -> Status | None:
         if not (text := " ".join(self.table.read_cell(row, "Status").split())):
             return None

@@ -35,6 +35,8 @@ HEADERS = {
     # A page that opens ours in a window can't reach into it, even from the same origin.
     "Cross-Origin-Opener-Policy": "noopener-allow-popups",
     "Referrer-Policy": "same-origin",
+    # By this an open page tells the review's replies from a proxy's.
+    "X-Review": "smac",
 }
 
 

@@ -1,64 +1,178 @@
-"""The Flask application: its templates, its guard and how errors are told."""
+"""Put the review's pages together as a Flask application, and serve it."""
 
+import logging
+import os
+import socket
+import time
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from datetime import timedelta
 from pathlib import Path
-from urllib.parse import unquote
+from typing import Any
+from urllib.parse import urlsplit
 
-from flask import Flask, Response, g, jsonify, render_template, request
-from jinja2 import StrictUndefined
-from pydantic import ValidationError
-from werkzeug.exceptions import HTTPException
+import waitress
+from flask import Flask, g, render_template, request, session
+from flask.sessions import SecureCookieSessionInterface
+from flask.typing import ResponseReturnValue
+from jinja2 import ChoiceLoader, FileSystemLoader, StrictUndefined
+from werkzeug.exceptions import HTTPException, InternalServerError
 
-from autograder.classroom.copies.screen import blueprint as copies
-from autograder.classroom.pages.anonymous import code_name
-from autograder.classroom.pages.environment import FILTERS
-from autograder.classroom.review.board.board import Board
-from autograder.classroom.review.guard import cookie_name, guard
+from autograder.classroom.copies import screen as copies
+from autograder.classroom.gradebook.database import open_gradebook
+from autograder.classroom.gradebook.marks import Conflict
+from autograder.classroom.gradebook.records import make_digest
+from autograder.classroom.pages import environment
+from autograder.classroom.pages.names import code_name
+from autograder.classroom.review import access, layout, marking, overview, students
 from autograder.classroom.review.names import NameFilter
-from autograder.classroom.review.publisher import Publisher
-from autograder.classroom.review.views import attempts, marking, overview, schemes, students
-from autograder.classroom.review.views.common import MARKER_COOKIE
+from autograder.classroom.review.publisher import BackgroundPublisher, Publisher
 from autograder.errors import UserError
 
+BLUEPRINTS = (overview.views, marking.views, students.views, copies.views, access.views)
+# The links at the top of every page.
+MENU = {
+    "students.table": "Students",
+    "copies.pairs": "Likely copies",
+    "overview.report": "Class report",
+}
+# A view that takes uploads sets a higher `request.max_content_length` for itself.
 LARGEST_REQUEST = 2**20
+THREADS = 8
+# A browser keeps up to six open.
+MOST_CONNECTIONS = 500
 
 
-def make_app(folder: Path, token: str, publisher: Publisher, *, hide_names: bool = False) -> Flask:
-    app = Flask(__name__)
-    app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
+class Site(Flask):
+    def url_for(self, endpoint: str, /, **values: Any) -> str:
+        """Give a relative address, so that it works under any path of a proxy."""
+        return "." + super().url_for(endpoint, **values).removeprefix(request.script_root)
+
+    def dispatch_request(self) -> ResponseReturnValue:
+        """Run a view with the gradebook open. A page sees all of it at one moment."""
+        if request.endpoint == "static":
+            return super().dispatch_request()
+        with (
+            open_gradebook(self.config["FOLDER"]) as book,
+            book.reading() if request.method == "GET" else nullcontext(),
+        ):
+            g.book = book
+            g.names = NameFilter(book, self.config["HIDE_NAMES"] or session.get("names") == "hidden")
+            g.section = session.get("section", "")
+            if g.section and g.section not in layout.list_sections():
+                g.section = ""
+            g.polling = request.headers.get("HX-Trigger") == "poll"
+            g.live_parts = []
+            g.publisher = self.extensions["publisher"]
+            return super().dispatch_request()
+
+
+class CookieForThisPath(SecureCookieSessionInterface):
+    def get_cookie_path(self, app: Flask) -> str:
+        """With no path, a browser keeps the cookie for the one under which it sees the review."""
+        return ""
+
+
+def make_app(
+    folder: Path, publisher: Publisher | None = None, *, url: str = "", hide_names: bool = False
+) -> Flask:
+    """`url` is the review's address behind a proxy, and ends with a slash."""
+    app = Site(__name__)
+    links = access.Links(folder)
+    app.extensions.update(links=links, publisher=publisher or Publisher(folder))
+    app.secret_key = links.read().cookie_key
+    app.session_interface = CookieForThisPath()
+    app.config.update(
+        FOLDER=folder,
+        PUBLIC_URL=url,
+        HIDE_NAMES=hide_names,
+        MENU=MENU,
+        STARTED=int(time.time()),
+        MAX_CONTENT_LENGTH=LARGEST_REQUEST,
+        # Cookies ignore ports, and two reviews may be open at once.
+        SESSION_COOKIE_NAME=f"smac-{make_digest(app.secret_key)[:8]}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=url.startswith("https:"),
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=timedelta(days=180),
+    )
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters.update(FILTERS, code_name=code_name)
-    guard(app, token)
-    for module in (overview, marking, schemes, students, attempts):
-        app.register_blueprint(module.views)
-    app.register_blueprint(copies)
-    board = Board(folder, publisher)
-
-    @app.before_request
-    def prepare() -> None:
-        g.folder, g.publisher, g.board, g.always_hidden = folder, publisher, board, hide_names
-        chosen = request.cookies.get(cookie_name("names")) == "hidden"
-        g.names = board.hiding if hide_names or chosen else NameFilter(hidden=False)
-        # Taken before the page is made, so that a change meanwhile is not missed.
-        g.version = board.version
-        g.marker = unquote(request.cookies.get(MARKER_COOKIE, ""))
-
-    @app.errorhandler(HTTPException)
-    def refused(error: HTTPException) -> tuple[Response | str, int]:
-        return _told(error.description or error.name), error.code or 500
-
-    @app.errorhandler(UserError)
-    def mendable(error: UserError) -> tuple[Response | str, int]:
-        return _told(str(error)), 400
-
-    @app.errorhandler(ValidationError)
-    def malformed(error: ValidationError) -> tuple[Response | str, int]:
-        first = error.errors()[0]
-        return _told(f"{' '.join(map(str, first['loc']))}: {first['msg']}."), 400
-
+    shared = FileSystemLoader(Path(environment.__file__).with_name("templates"))
+    app.jinja_env.loader = ChoiceLoader([app.create_global_jinja_loader(), shared])
+    app.jinja_env.filters.update(environment.FILTERS, code_name=code_name, digest=make_digest)
+    app.jinja_env.globals.update(here=layout.here, live=layout.live, list_sections=layout.list_sections)
+    app.before_request(access.admit)
+    app.after_request(access.restrict)
+    for blueprint in BLUEPRINTS:
+        app.register_blueprint(blueprint)
+    app.register_error_handler(HTTPException, _refuse)
+    app.register_error_handler(UserError, _refuse)
     return app
 
 
-def _told(message: str) -> Response | str:
-    if request.method == "POST":
-        return jsonify(error=message)
-    return render_template("error.html", message=message)
+def _refuse(error: HTTPException | UserError) -> tuple[str, int]:
+    if isinstance(error, InternalServerError):
+        message, status = "The review failed to do that. Its terminal says why.", 500
+    elif isinstance(error, HTTPException):
+        message, status = error.description or error.name, error.code or 500
+    else:
+        message, status = str(error), 409 if isinstance(error, Conflict | layout.Refusal) else 400
+    choice = error.choice if isinstance(error, layout.Refusal) else None
+    from_page = "HX-Request" in request.headers
+    return render_template("refusal.html", message=message, choice=choice, from_page=from_page), status
+
+
+def serve(
+    folder: Path,
+    announce: Callable[[str], None],
+    *,
+    host: str,
+    port: int,
+    url: str = "",
+    hide_names: bool = False,
+) -> None:
+    """Serve until Ctrl+C. `announce` is given the owner's link, once that works."""
+    url = _check_url(url)
+    with open_gradebook(folder):
+        links = access.Links(folder)
+    with _listen(host, port, links) as listener, BackgroundPublisher(folder) as publisher:
+        app = make_app(folder, publisher, url=url, hide_names=hide_names)
+        # It warns whenever a request has to wait, which would bury the link.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        with suppress(KeyboardInterrupt):
+            address = url or f"http://127.0.0.1:{listener.getsockname()[1]}/"
+            announce(f"{address}?token={links.owner.token}")
+            waitress.serve(
+                app,
+                sockets=[listener],
+                threads=THREADS,
+                connection_limit=MOST_CONNECTIONS,
+                asyncore_use_poll=True,
+                # A proxy may pass its path on, or take it off.
+                url_prefix=urlsplit(url).path.rstrip("/"),
+            )
+
+
+def _check_url(url: str) -> str:
+    if not url:
+        return ""
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and not (parts.query or parts.fragment):
+            return parts.geturl().rstrip("/") + "/"
+    raise UserError("--url needs the whole address, such as https://example.edu/marking/.")
+
+
+def _listen(host: str, port: int, links: access.Links) -> socket.socket:
+    """With no port given, take that of the last review if it is free, so that links go on working."""
+    with links.changing() as team:
+        for wanted in [port] if port else [team.port, 0]:
+            try:
+                listener = socket.create_server((host, wanted))
+            except OSError as error:
+                cause = os.strerror(error.errno) if error.errno and error.errno > 0 else str(error)
+            else:
+                if port or not team.port:
+                    team.port = listener.getsockname()[1]
+                return listener
+    raise UserError(f"Port {port} can't be used on {host}: {cause}. Choose another, or leave out --port.")
