@@ -1,113 +1,260 @@
-"""Bring the tables, pages and report of a results folder up to date with its store and marks."""
+"""Write a results folder's tables, pages and report, and harm no file that smac did not write."""
 
+import csv
+import hashlib
+import json
 import logging
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import astuple
+from heapq import merge
+from itertools import count
 from pathlib import Path
 
-from autograder.classroom.own_files import sparing_others_files
+from filelock import FileLock
+
+from autograder.classroom.gradebook import database
+from autograder.classroom.gradebook.database import Affected, Gradebook
+from autograder.classroom.gradebook.grades import transaction
+from autograder.classroom.gradebook.records import Submission, format_number
+from autograder.classroom.gradebook.results import read_cells
+from autograder.classroom.gradebook.sheets import Sheet, read_sheet, read_sheets
+from autograder.classroom.gradebook.times import show_time
 from autograder.classroom.pages import feedback
-from autograder.classroom.pages.report.page import write_report
-from autograder.classroom.pages.report.tally import Tally
-from autograder.classroom.results.records import FileRecord
-from autograder.classroom.results.sheets import Sheet, sheets
-from autograder.classroom.results.store import Store
-from autograder.classroom.results.writing import CsvValues, publishing, write_csv
-from autograder.classroom.term.changes import gradebook_cell
+from autograder.classroom.pages.report import Tally, write_report
+from autograder.classroom.workers import WorkerFailure, in_workers
+from autograder.disk import replacing
+from autograder.errors import UserError
+from autograder.grading.result import CellResult
 
 log = logging.getLogger(__name__)
+PUBLISHED = ("scores.csv", "gradebook.csv", "files.csv", "changes.csv", "report.html")
+DIGESTS = ".written.json"
+LOCK = ".publish.lock"
 SCORE_COLUMNS = ("student", "assignment", "question", "score", "possible", "outcome", "message")
 FILE_COLUMNS = (
-    *("student", "name", "lms_id", "file", "status", "assignment"),
-    *("submitted", "late", "reason", "path"),
-)
+    "student", "name", "lms_id", "file", "status", "assignment", "submitted", "late", "reason", "path",
+)  # fmt: skip
 CHANGE_COLUMNS = ("when", "student", "assignment", "before", "after", "why")
-# By student, then by assignment. The empty name has the files that are no known assignment's.
-Totals = dict[str, dict[str, str | float]]
+FORMULA = re.compile(r"[\t\r]|\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
+# Fewer pages than this are written sooner than workers could start.
+FEWEST_FOR_WORKERS = 8
+CsvValues = Sequence[str | float | None]
+# By student and assignment: the total, the word for what holds it up, and whether it is late.
+Totals = dict[tuple[str, str], tuple[float | None, str, bool]]
 
 
-def publish(store: Store, *students: str) -> list[Path]:
+@contextmanager
+def change_grades(book: Gradebook) -> Iterator[Affected]:
+    """Make one change, log it, and bring the tables and pages up to date."""
+    with transaction(book) as affected:
+        yield affected
+    publish(book)
+
+
+def publish(book: Gradebook, *students: str, jobs: int = 1) -> list[Path]:
     """Rewrite the tables and report, and the changed pages of these students, or else of all.
 
-    Gives the files of the TA's that had to be moved out of the way.
+    Give the files of the TA's that had to be moved out of the way. With several `jobs` it forks.
     """
-    log.info("Writing the tables and pages in %s", store.folder)
-    with publishing(store.folder), sparing_others_files(store.folder) as moved:
-        unread: dict[str, list[FileRecord]] = defaultdict(list)
-        for record in store.files():
-            if record.status == "not_graded":
-                unread[record.student].append(record)
-        totals: Totals = defaultdict(dict, {key: {} for key in store.students()})
-        tally = Tally(store.students(unlisted=True).values())
+    folder, only = book.folder, set(students)
+    log.info("Writing the tables and pages in %s", folder)
+    with FileLock(folder / LOCK, poll_interval=0.002), _sparing_others_files(folder) as moved:
+        with book.reading():
+            unread: dict[str, list[Submission]] = defaultdict(list)
+            for submission in book.submissions(where="reason = 'unreadable'"):
+                unread[submission.student].append(submission)
+            totals: Totals = {}
+            tally, outdated = Tally(book), []
 
-        def score_rows() -> Iterator[CsvValues]:
-            for sheet in sheets(store):
-                key = sheet.student.key
-                tally.add(sheet)
-                totals[key][sheet.assignment.name] = gradebook_cell(sheet)
-                if (not students or key in students) and not feedback.is_current(
-                    store.folder, sheet
-                ):
-                    page = feedback.render(sheet, store.cells(sheet.submission))
-                    feedback.write(store.folder, sheet, page)
-                yield from _score_rows(sheet)
-            for key, records in unread.items():
-                for record in records:
-                    yield key, "", "", None, None, "not_graded", f"{record.file}: {record.reason}"
+            def list_score_rows() -> Iterator[CsvValues]:
+                for sheet in read_sheets(book):
+                    key = (sheet.student.key, sheet.assignment.name)
+                    tally.add(sheet)
+                    totals[key] = (sheet.total, sheet.status, sheet.submission.late)
+                    if (not only or key[0] in only) and not feedback.is_current(folder, sheet):
+                        outdated.append(key)
+                    yield from _list_sheet_rows(sheet)
+                for student, submissions in unread.items():
+                    for attempt in (submission.attempt for submission in submissions):
+                        message = f"{attempt.file}: {attempt.problem}"
+                        yield student, "", "", None, None, "not_graded", message
 
-        write_csv(store.folder / "scores.csv", SCORE_COLUMNS, score_rows())
-        _tidy_pages(store, students, totals, unread)
-        _write_gradebook(store, totals, unread)
-        write_csv(store.folder / "files.csv", FILE_COLUMNS, _file_rows(store))
-        if changes := [*map(astuple, store.changes())]:
-            write_csv(store.folder / "changes.csv", CHANGE_COLUMNS, changes)
-        write_report(store.folder, tally)
+            write_csv(folder / "scores.csv", SCORE_COLUMNS, list_score_rows())
+            _write_pages(book, outdated, jobs)
+            _tidy_pages(book, only, totals, unread)
+            _write_gradebook(book, totals, unread)
+            write_csv(folder / "files.csv", FILE_COLUMNS, _list_file_rows(book))
+            if any(book.changes()):
+                write_csv(folder / "changes.csv", CHANGE_COLUMNS, map(astuple, book.changes()))
+            write_report(folder, tally)
+        _store_totals(book, totals)
     return moved
 
 
-def _score_rows(sheet: Sheet) -> Iterator[CsvValues]:
+def _list_sheet_rows(sheet: Sheet) -> Iterator[CsvValues]:
     whose = (sheet.student.key, sheet.assignment.name)
-    for each in sheet.scores:
-        question = each.automatic
-        yield *whose, question.name, each.score, question.possible, each.outcome, each.message
+    for score in sheet.scores:
+        question = score.automatic
+        yield *whose, question.name, score.score, question.possible, score.outcome, score.message
     if (unscaled := sheet.unscaled) != (sheet.earned, sheet.possible):
         more = None if sheet.total is None else sheet.earned - unscaled[0]
         message = "The autograder's settings scale the total."
         yield *whose, "(scale)", more, sheet.possible - unscaled[1], "scaled", message
     if sheet.deduction:
         message = f"Late work loses {sheet.submission.penalty:.0%} of the possible points."
+        if sheet.submission.past_cut_off:
+            message = "Work that comes after the cut-off earns nothing."
         yield *whose, "(late)", -sheet.deduction, 0, "late", message
+    if hold := sheet.submission.hold:
+        message = "Course staff have yet to decide on this attempt."
+        yield *whose, f"({hold})", None, 0, "needs_review", message
+
+
+def _write_pages(book: Gradebook, keys: Sequence[tuple[str, str]], jobs: int) -> None:
+    def read(task: int) -> tuple[Sheet, Sequence[CellResult]]:
+        sheet = read_sheet(book, *keys[task])
+        assert sheet is not None
+        return sheet, read_cells(book, sheet.submission.attempt)
+
+    def write(page: tuple[Sheet, Sequence[CellResult]]) -> None:
+        feedback.write(book.folder, page[0], feedback.render(*page))
+
+    if jobs == 1 or len(keys) < FEWEST_FOR_WORKERS:
+        for task in range(len(keys)):
+            write(read(task))
+        return
+    feedback.prepare()
+    with closing(in_workers(write, len(keys), jobs, read)) as outcomes:
+        for task, outcome in outcomes:
+            if isinstance(outcome, WorkerFailure):
+                write(read(task))
 
 
 def _tidy_pages(
-    store: Store, only: Collection[str], totals: Totals, unread: Mapping[str, list[FileRecord]]
+    book: Gradebook, only: Collection[str], totals: Totals, unread: Mapping[str, list[Submission]]
 ) -> None:
     """A page must not outlast its sheet, since the work may have proved to be someone else's."""
-    names = store.assignments().keys()
-    for key, student in store.students(unlisted=True).items():
+    names = list(book.assignments())
+    for key, person in book.people().items():
         if not only or key in only:
-            feedback.write_unread(store.folder, student, unread.get(key, []))
-            for name in names - totals.get(key, {}).keys():
-                feedback.page_path(store.folder, student, name).unlink(missing_ok=True)
+            feedback.write_unread(book.folder, person, unread.get(key, []))
+            for name in names:
+                if (key, name) not in totals:
+                    feedback.page_path(book.folder, person, name).unlink(missing_ok=True)
 
 
-def _write_gradebook(store: Store, totals: Totals, unread: Mapping[str, list[FileRecord]]) -> None:
+def _write_gradebook(book: Gradebook, totals: Totals, unread: Mapping[str, list[Submission]]) -> None:
     """A file that can't be read or placed may be any assignment that its student has no grade for."""
-    names = list(store.assignments()) or ["unknown"]
-    for key, records in unread.items():
-        for record in records:
-            for name in [record.assignment] if record.assignment else names:
-                totals[key].setdefault(name, "not_graded")
-    rows = ([key, *map(cells.get, names)] for key, cells in totals.items())
-    write_csv(store.folder / "gradebook.csv", ["student", *names], rows)
+    names = sorted(book.assignments()) or ["unknown"]
+    for student, submissions in unread.items():
+        for submission in submissions:
+            for name in [submission.attempt.assignment] if submission.attempt.assignment else names:
+                totals.setdefault((student, name), (None, "not_graded", False))
+
+    def make_row(student: str) -> CsvValues:
+        cells = (totals.get((student, name), (None, "", False)) for name in names)
+        return [student, *(status or total for total, status, _ in cells)]
+
+    write_csv(book.folder / "gradebook.csv", ["student", *names], map(make_row, book.students()))
 
 
-def _file_rows(store: Store) -> Iterator[CsvValues]:
-    students = store.students(unlisted=True)
-    for each in store.files():
-        student = students.get(each.student)
-        who = (student.key, student.name, student.lms_id) if student else ("", "", "")
-        assignment = "" if each.status == "not_graded" else each.assignment
-        when = (each.submitted, "late" if each.late else "")
-        yield *who, each.file, each.status, assignment, *when, each.reason, each.path
+def _store_totals(book: Gradebook, totals: Totals) -> None:
+    stored = {row[:2]: row[2:] for row in book.run("SELECT * FROM totals")}
+    changed = [(*key, *total) for key, total in totals.items() if stored.pop(key, None) != total]
+    if changed or stored:
+        with transaction(book):
+            book.database.executemany("REPLACE INTO totals VALUES (?, ?, ?, ?, ?)", changed)
+            query = "DELETE FROM totals WHERE student = ? AND assignment = ?"
+            book.database.executemany(query, stored)
+
+
+def _list_file_rows(book: Gradebook) -> Iterator[CsvValues]:
+    people = book.people()
+
+    def list_attempts() -> Iterator[tuple[str, CsvValues]]:
+        for submission in book.submissions():
+            attempt, status, why = submission.attempt, "not_used", submission.why
+            assignment = attempt.assignment
+            if submission.counts:
+                plain = submission.reason == "only" and not submission.hold
+                status, why = "graded", "" if plain else why
+            elif submission.reason == "unreadable":
+                status, why, assignment = "not_graded", attempt.problem, ""
+            when = (show_time(submission.time), "late" if submission.late else "")
+            yield submission.student, (attempt.file, status, assignment, *when, why, attempt.path)
+
+    def list_others() -> Iterator[tuple[str, CsvValues]]:
+        for file in book.other_files():
+            status = "graded" if file.assignment else "not_used"
+            yield file.student, (file.file, status, file.assignment, "", "", file.reason, file.path)
+
+    for key, cells in merge(list_attempts(), list_others(), key=lambda row: row[0]):
+        person = people.get(key)
+        yield key, *((person.name, person.lms_id) if person else ("", "")), *cells
+
+
+def write_csv(path: Path, header: CsvValues, rows: Iterable[CsvValues]) -> None:
+    """Write a table whole or not at all, so that no text in it can run as a formula."""
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(_make_cell, header))
+        writer.writerows(map(_make_cell, row) for row in rows)
+
+
+def _make_cell(value: str | float | None) -> str:
+    """A leading apostrophe makes a spreadsheet take a would-be formula as text."""
+    if not isinstance(value, str):
+        return "" if value is None else format_number(value)
+    text = value.replace("\0", "")
+    return f"'{text}" if FORMULA.match(text) else text
+
+
+def holds_results(folder: Path) -> bool:
+    return all((folder / name).exists() for name in (database.FILE_NAME, LOCK))
+
+
+def claim_folder(folder: Path) -> None:
+    """Make a results folder, unless that could cost someone a file."""
+    if not (folder / database.FILE_NAME).exists():
+        for path in (*(folder / name for name in PUBLISHED), *folder.glob("feedback/*")):
+            if path.exists() and (folder / LOCK).exists():
+                raise UserError(
+                    f"{folder} has lost its {database.FILE_NAME}, with any marks, so nothing was "
+                    "changed. Put back a copy from your backup, or grade into another folder."
+                )
+            if path.exists():
+                raise UserError(
+                    f"{path} was not written by smac, and could be overwritten. "
+                    "Give --out another folder."
+                )
+    folder.mkdir(parents=True, exist_ok=True)
+
+
+@contextmanager
+def _sparing_others_files(folder: Path) -> Iterator[list[Path]]:
+    """Around writing the tables: one that was saved over since is moved aside, to the path given."""
+    record, moved = folder / DIGESTS, []
+    # With no record, as after a kill in the middle of writing, the files are taken to be ours.
+    if record.exists():
+        written = json.loads(record.read_bytes() or "{}")
+        for name, digest in _digest_published(folder).items():
+            if written.get(name) != digest:
+                path = folder / name
+                options = (path.with_stem(f"{path.stem} (yours {number})") for number in count(1))
+                moved.append(path.rename(next(free for free in options if not free.exists())))
+        record.unlink()
+    yield moved
+    with replacing(record) as draft:
+        draft.write_text(json.dumps(_digest_published(folder)))
+
+
+def _digest_published(folder: Path) -> dict[str, str]:
+    digests = {}
+    for name in PUBLISHED:
+        if (folder / name).is_file():
+            with (folder / name).open("rb") as file:
+                digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return digests

@@ -41,11 +41,17 @@ def available_cores() -> int:
 
 
 def in_workers(
-    work: Callable[[Any], T], count: int, jobs: int, prepare: Callable[[int], object] = int
+    work: Callable[[Any], T],
+    count: int,
+    jobs: int,
+    prepare: Callable[[int], object] = int,
+    *,
+    extra_workers: bool = False,
 ) -> Generator[tuple[int, T | WorkerFailure], None, None]:
     """`work(0)` to `work(count - 1)`, as they finish. Closing the iterator ends the workers.
 
     With `prepare`, which runs in this process, a worker gets `prepare(task)` for the number.
+    With `extra_workers`, a few more than `jobs` may run while some tasks stall.
     A UserError or OSError would strike every task alike, so it is raised here instead.
     """
     busy: dict[object, _Worker] = {}
@@ -56,7 +62,7 @@ def in_workers(
         while started < count or busy or finished:
             now = time.monotonic()
             slow = sum(now - worker.since > PATIENCE_SECONDS for worker in busy.values())
-            while started < count and len(busy) < jobs + min(slow, EXTRA_WORKERS):
+            while started < count and len(busy) < jobs + min(slow, EXTRA_WORKERS * extra_workers):
                 given = prepare(started)
                 worker = idle.pop() if idle else _start(work)
                 worker.task, worker.since, busy[worker.pipe] = started, now, worker

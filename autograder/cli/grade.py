@@ -3,12 +3,15 @@
 import gc
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.common import console, current_course, errors, plain_errors
+from autograder.cli.common import console, errors, plain_errors
 from autograder.errors import UserError
+
+if TYPE_CHECKING:
+    from autograder.classroom.run import Request
 
 
 def grade(
@@ -20,6 +23,10 @@ def grade(
             "is brought up to date.",
         ),
     ] = None,
+    assignment: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Take in and grade only this one. It may be repeated."),
+    ] = None,
     autograder: Annotated[
         list[Path] | None,
         typer.Option(
@@ -30,18 +37,26 @@ def grade(
             "nbgrader source/NAME folder. It may be repeated, and is remembered in --out.",
         ),
     ] = None,
+    forget: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Forget the --autograder of this assignment."),
+    ] = None,
+    course: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The course that grades --out from now on."),
+    ] = None,
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="Where results go. Earlier ones there are kept.")
     ] = Path("results"),
     jobs: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, help="Notebooks at a time.", show_default="all cores"),
+        typer.Option(metavar="N", min=1, help="The most notebooks at a time.", show_default="all cores"),
     ] = None,
     due: Annotated[
         str | None,
         typer.Option(
             metavar="'YYYY-MM-DD HH:MM -05:00'",
-            help="The due time of these paths' assignments, local if it has no zone. It is "
+            help="The due time of these paths' assignment, local if it has no zone. It is "
             "remembered in policy.yaml.",
         ),
     ] = None,
@@ -53,65 +68,90 @@ def grade(
             "member gets the group's grade. It is remembered in policy.yaml.",
         ),
     ] = None,
+    roster: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="The LMS's gradebook or worksheet, or any CSV of students. It gives names and "
+            "sections, and shows who handed in nothing. It is remembered in --out.",
+        ),
+    ] = None,
     unconfined: Annotated[
         bool,
         typer.Option("--unconfined", help="Run students' code with all your rights. Unsafe."),
     ] = False,
 ) -> None:
     """Grade a class, and write its scores, gradebook and feedback pages."""
+    with plain_errors():
+        prepare_to_grade()
+        from autograder.classroom.gradebook.times import find_local_zone, read_time
+        from autograder.classroom.run import Request
+
+        if due is not None:
+            try:
+                read_time(due, find_local_zone())
+            except ValueError as error:
+                raise typer.BadParameter(str(error), param_hint="--due") from None
+        request = Request(
+            out=out,
+            paths=paths or (),
+            assignments=assignment or (),
+            due=due or "",
+            groups=groups,
+            roster=roster,
+            course=course,
+            autograders=autograder or (),
+            forget=forget or (),
+            jobs=jobs,
+            unconfined=unconfined,
+        )
+        run_grading(request)
+
+
+def prepare_to_grade() -> None:
+    """Set this process up for grading. Call it before NumPy is imported."""
+    if not hasattr(os, "fork"):
+        raise UserError("Grading needs Linux. On Windows, run it inside WSL2.")
     # Workers already fill the cores, and a process with threads is not safe to fork.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # Imports make many objects and little garbage; at its usual rate the collector slows them.
     gc.set_threshold(50_000)
-    with plain_errors():
-        if not hasattr(os, "fork"):
-            raise UserError("Grading needs Linux. On Windows, run it inside WSL2.")
-        from rich.progress import MofNCompleteColumn, Progress
 
-        from autograder.classroom.plan import PolicyOptions
-        from autograder.classroom.results.store import open_store
-        from autograder.classroom.run import Options, grade_class
-        from autograder.classroom.term.policy.groups import read_groups
-        from autograder.classroom.term.policy.times import read_time
-        from autograder.classroom.workers import available_cores
-        from autograder.cli.summary import print_summary
 
-        if due is not None:
-            try:
-                read_time(due, None)
-            except ValueError as error:
-                raise typer.BadParameter(str(error), param_hint="--due") from None
-        course = current_course(or_packaged=True)
-        settings = PolicyOptions(due or "", tuple(read_groups(groups)) if groups else ())
-        options = Options(
-            out, jobs or available_cores(), unconfined, settings, tuple(autograder or ())
-        )
-        # No refreshing thread and no redirected streams, since workers fork under the bar.
-        bar = Progress(
-            *Progress.get_default_columns(),
-            MofNCompleteColumn(),
-            console=errors,
-            auto_refresh=False,
-            transient=True,
-            redirect_stdout=False,
-            redirect_stderr=False,
-            disable=not errors.is_terminal,
-        )
-        task = bar.add_task("Reading", total=None)
+def run_grading(request: "Request") -> None:
+    """Grade under a progress bar, and print the summary."""
+    from rich.progress import MofNCompleteColumn, Progress
 
-        def show(done: int, total: int) -> None:
-            redraw = done % max(1, total // 500) == 0
-            bar.update(task, description="Grading", completed=done, total=total, refresh=redraw)
+    from autograder.classroom.gradebook.database import open_gradebook
+    from autograder.classroom.run import grade_class
+    from autograder.cli.summary import print_summary
 
-        def say_waiting() -> None:
-            errors.print(f"Waiting for another `smac grade` to finish with {out}.")
+    # No refreshing thread and no redirected streams, since workers fork under the bar.
+    bar = Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=errors,
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+        disable=not errors.is_terminal,
+    )
+    task = bar.add_task("Reading", total=None)
 
-        try:
-            with bar:
-                run = grade_class(paths or [], course, options, show, say_waiting)
-        except KeyboardInterrupt:
-            errors.print("Stopped. Finished results are kept; the same command does the rest.")
-            raise typer.Exit(130) from None
-        console.print(f"Notebooks graded: {run.graded}. Unchanged: {run.reused}.\n")
-        with open_store(out) as store:
-            print_summary(store, run, console)
+    def show(done: int, total: int) -> None:
+        redraw = done % max(1, total // 500) == 0
+        bar.update(task, description="Grading", completed=done, total=total, refresh=redraw)
+
+    def say_waiting() -> None:
+        errors.print(f"Waiting for another `smac grade` to finish with {request.out}.")
+
+    try:
+        with bar:
+            run = grade_class(request, show, say_waiting)
+    except KeyboardInterrupt:
+        errors.print("Stopped. Finished results are kept; the same command does the rest.")
+        raise typer.Exit(130) from None
+    console.print(f"Notebooks graded: {run.graded}. Unchanged: {run.reused}.\n")
+    with open_gradebook(request.out) as book:
+        print_summary(book, run, console)

@@ -9,11 +9,15 @@ from pathlib import Path
 from flask import Blueprint, abort, g, render_template
 from markupsafe import Markup
 
-from autograder.classroom.copies.pairs import Match, Pair, likely_copies
-from autograder.classroom.copies.phrases import split_by_sharing
-from autograder.classroom.copies.traces import CopyTrace
-from autograder.classroom.pages.anonymous import code_name
-from autograder.classroom.pages.prompts import prompt_of
+from autograder.classroom.copies.pairs import (
+    CopyTrace,
+    Match,
+    Pair,
+    likely_copies,
+    split_by_sharing,
+)
+from autograder.classroom.pages.environment import prompt_of
+from autograder.classroom.pages.names import code_name
 from autograder.classroom.pages.render import some_cells
 from autograder.classroom.results.sheets import Sheet, sheets
 from autograder.classroom.results.store import Store, open_store

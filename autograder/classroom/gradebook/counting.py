@@ -130,6 +130,13 @@ class Term:
                 cases.append(self._make_case(student, assignment, attempts, group, keys))
         return sorted(cases, key=lambda it: (it.due.timestamp() if it.due else math.inf, it.assignment))
 
+    def find_due(self, student: str, assignment: str) -> datetime | None:
+        """Give a student's own due time, whether or not they have handed anything in."""
+        rules, names = self.rules(assignment), self.book.known_as(student)
+        group = next((rules.group_of[it.key] for it in names if it.key in rules.group_of), "")
+        keys = self._list_members(rules, group) if group else {student}
+        return self._make_case(student, assignment, [], group, keys).due
+
     def _make_case(
         self, student: str, assignment: str, attempts: list[Attempt], group: str, keys: set[str]
     ) -> Case:

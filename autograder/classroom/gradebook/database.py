@@ -120,10 +120,10 @@ class Gradebook:
         """In the course's order, with the points that a TA has given."""
         query = """SELECT name, json,
             (SELECT json_group_object(question, points) FROM points WHERE assignment = name)
-            FROM assignments ORDER BY position, name"""
+            FROM assignments ORDER BY position, rtrim(name, '0123456789'), length(name), name"""
         return {name: _read_assignment(text, points) for name, text, points in self.run(query)}
 
-    def save_assignment(self, info: AssignmentInfo, position: int = 0) -> None:
+    def save_assignment(self, info: AssignmentInfo, position: float = 0) -> None:
         self.run("REPLACE INTO assignments VALUES (?, ?, ?)", (info.name, position, to_json(info)))
 
     def attempts(self, key: str | None = None) -> Iterator[Attempt]:

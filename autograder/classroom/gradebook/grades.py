@@ -41,7 +41,7 @@ def transaction(book: Gradebook) -> Iterator[Affected]:
     affected = book.affected = Affected()
     try:
         yield affected
-        recount(book)
+        _recount(book)
         _log_changes(book)
         book.run("COMMIT")
     except BaseException:
@@ -80,16 +80,21 @@ def record_result(
 
 
 def record_enrolments(
-    book: Gradebook, assignment: str, enrolments: Sequence[Enrolment], *, roster: bool = False
+    book: Gradebook,
+    assignment: str,
+    enrolments: Sequence[Enrolment],
+    *,
+    roster: bool = False,
+    weeks: Collection[str] = (),
 ) -> list[str]:
     """Store what a list of the class says, and give each entry's key.
 
     For an assignment that includes groups and each student's status. Everyone on a `roster` has
-    a row in the tables, even with no work.
+    a row in the tables, even with no work. `weeks` are further assignments whose ids the list has.
     """
-    groups = {name for entry in enrolments for name in spell_as_downloads(entry.group) if name}
+    groups = {name for entry in enrolments for name in spell_as_downloads(entry.group)} - {""}
     identities = [entry.student for entry in enrolments]
-    keys = enrol_list(book, identities, [assignment], groups, roster=roster)
+    keys = enrol_list(book, identities, [assignment, *weeks], groups, roster=roster)
     book.affected.everyone = True
     if not assignment:
         return keys
@@ -166,8 +171,8 @@ def _write_scores(
     )
 
 
-def recount(book: Gradebook) -> None:
-    """Work out the submissions again for everyone whom the open transaction has affected so far."""
+def _recount(book: Gradebook) -> None:
+    """Work out the submissions again for everyone whom the transaction has affected."""
     affected, policy = book.affected, read_policy(book)
     by_best = {name for name in affected.rescored if policy.rules(name).counts == "best"}
     if not (affected.everyone or affected.students or affected.names or by_best):

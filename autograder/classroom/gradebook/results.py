@@ -207,6 +207,14 @@ def store_result(
         book.run("INSERT INTO result_notices VALUES (?, ?, ?, ?)", values)
 
 
+def copy_result(book: Gradebook, work: str, to: str) -> None:
+    """Give other work this result, unless it has one."""
+    if read_graded(book, to) is None:
+        for table in ("results", "cells", "answers", "result_notices"):
+            for _, *rest in book.run(f"SELECT * FROM {table} WHERE work = ?", (work,)).fetchall():
+                book.run(f"INSERT INTO {table} VALUES (?{', ?' * len(rest)})", (to, *rest))
+
+
 def read_graded(book: Gradebook, work: str) -> Graded | None:
     query = "SELECT fingerprint, faulty, unconfined, possible, points FROM results WHERE work = ?"
     row = book.run(query, (work,)).fetchone()

@@ -5,7 +5,7 @@
 -- The folder's course and autograders, the policy as it was last applied, and the like.
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
-CREATE TABLE assignments (name TEXT PRIMARY KEY, position INTEGER NOT NULL DEFAULT 0, json TEXT);
+CREATE TABLE assignments (name TEXT PRIMARY KEY, position REAL NOT NULL DEFAULT 0, json TEXT);
 -- The points that a TA gave a question which came without any.
 CREATE TABLE points (assignment TEXT, question TEXT, points REAL, PRIMARY KEY (assignment, question));
 -- Where an assignment is in an LMS. `json` is the LMS module's own.

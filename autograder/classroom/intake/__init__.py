@@ -1,1 +1,1 @@
-"""Paths and downloads in, each student's notebooks out."""
+"""Paths and downloads in, stored attempts out. Which of them counts is decided elsewhere."""

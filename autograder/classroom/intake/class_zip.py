@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import NamedTemporaryFile
 from typing import IO
 
-from autograder.classroom.lms.labels import FEEDBACK_COMMENT
+from autograder.classroom.lms.downloads import FEEDBACK_COMMENT
 from autograder.course.assignments import Course
 from autograder.notebooks.files import JUNK, MEANT_TO_BE_GRADED, File, choose, members, survey
 from autograder.sandbox.wire.limits import MEGABYTE, Limits

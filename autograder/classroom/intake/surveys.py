@@ -1,22 +1,24 @@
-"""Find out what each hand-in holds, and store its bytes, unless the store has seen it."""
+"""Find out what each hand-in holds, and store its bytes, unless the gradebook has seen it."""
 
 import hashlib
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from pathlib import PurePosixPath
 
+from autograder.classroom.gradebook.database import Gradebook
+from autograder.classroom.gradebook.grades import transaction
+from autograder.classroom.gradebook.records import from_json, make_digest, to_json
+from autograder.classroom.gradebook.results import Blobs, add_blob, add_files, save_blobs
 from autograder.classroom.intake.hand_ins import HandIn
-from autograder.classroom.results.archive import Blobs, add_blob, add_files
-from autograder.classroom.results.store import Store
-from autograder.classroom.results.stored_json import from_json, to_json
 from autograder.classroom.workers import WorkerFailure, in_workers
-from autograder.course.assignments import PACKAGE, Course
-from autograder.course.formats.adopted import Adopted
+from autograder.course.assignments import Course
+from autograder.errors import UserError
 from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.files import File, Finding, failures, file_of, files_beside, survey
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
@@ -24,54 +26,76 @@ from autograder.sandbox.wire.limits import MEGABYTE, Limits
 # No notebook reads these, and next week's beside this week's must not make a new attempt of it.
 NOT_FOR_THE_NOTEBOOK = re.compile(r"\.(ipynb(\.json|\.txt)?|pdf|docx)$", re.I)
 NAMES_ITS_ASSIGNMENT = re.compile(rb"""\bNotebook\(\\?["']([\w-]+)""")
+# A hand-in with what its files are. That is None if its folder is for an assignment that this run
+# does not have.
+Surveyed = tuple[HandIn, list[Finding] | None]
 
 
 def survey_all(
     hand_ins: Sequence[HandIn],
     course: Course,
-    store: Store,
+    book: Gradebook,
     jobs: int,
     on_new: Callable[[], object],
-) -> list[list[Finding]]:
-    """The findings of each hand-in. `on_new` is called as soon as one proves to be new."""
-    version = _course_digest(course)
-    findings: list[list[Finding]] = [[] for _ in hand_ins]
-    digests: dict[int, str | None] = {}
+) -> list[Surveyed]:
+    """Survey every hand-in. `on_new` is called as soon as one proves to be new."""
+    version, find_course = _digest_course(course), _narrow_course(hand_ins, course)
+    findings: list[list[Finding] | None] = [None for _ in hand_ins]
+    new: list[tuple[int, Course, str | None]] = []
     for index, hand_in in enumerate(hand_ins):
-        if hand_in.student is None:
+        if hand_in.student is None or (own_course := find_course(hand_in)) is None:
             continue
-        digest = _digest(hand_in)
-        if digest and (known := store.archive.survey(digest, version)):
+        digest = _digest_hand_in(hand_in, own_course)
+        query = "SELECT json FROM surveys WHERE digest = ? AND course = ?"
+        if known := book.fetch_value(query, digest, version):
             findings[index] = from_json(list[Finding], known)
         else:
-            digests[index] = digest
+            new.append((index, own_course, digest))
             on_new()
-    new = list(digests)
-    if not new:
-        return findings
-    # The plan needs the reader of masters too: load it and its schema once, not in every worker.
-    if not all(isinstance(each, Adopted) for each in course.assignments.values()):
+    if new and course.own:
+        # The run needs the reader of masters too: load it and its schema once, not in every worker.
         import_module("jupytext").reads("x", fmt="md")
 
     def work(task: int) -> tuple[list[Finding], Blobs]:
-        return _survey_and_pack(hand_ins[new[task]].files, course)
+        index, own_course, _ = new[task]
+        return _survey_and_pack(hand_ins[index].files, own_course)
 
     with closing(in_workers(work, len(new), jobs)) as outcomes:
         for task, outcome in outcomes:
-            index = new[task]
+            index, _, digest = new[task]
             if isinstance(outcome, WorkerFailure):
                 reason = f"The grader failed while reading this file: {outcome.cause}."
                 files = enumerate(hand_ins[index].files)
-                findings[index] = [
-                    Finding(file.name, (at,), "damaged", reason) for at, file in files
-                ]
+                findings[index] = [Finding(file.name, (at,), "damaged", reason) for at, file in files]
                 continue
             findings[index], blobs = outcome
-            store.archive.save_blobs(blobs)
-            if digest := digests[index]:
-                store.archive.save_survey(digest, version, to_json(findings[index]))
-            store.commit()
-    return findings
+            with transaction(book):
+                save_blobs(book, blobs)
+                if digest:
+                    values = (digest, version, to_json(findings[index]))
+                    book.run("REPLACE INTO surveys VALUES (?, ?, ?)", values)
+    return list(zip(hand_ins, findings, strict=True))
+
+
+def _narrow_course(hand_ins: Sequence[HandIn], course: Course) -> Callable[[HandIn], Course | None]:
+    """Give a function for the assignments that a hand-in may be for.
+
+    A folder that is named for an assignment outranks any likeness of cells. Only where no folder
+    has a known name are they some other names for the course's own, which its handouts tell apart.
+    """
+    names: dict[str, set[str]] = defaultdict(set)
+    for hand_in in hand_ins:
+        names[hand_in.download].add(hand_in.folder_name)
+    only, own = cache(course.only), Course(course.root) if course.has_own else None
+
+    def find_course(hand_in: HandIn) -> Course | None:
+        if not (name := hand_in.folder_name):
+            return course
+        if name in course.assignments:
+            return only(name)
+        return own if names[hand_in.download].isdisjoint(course.assignments) else None
+
+    return find_course
 
 
 def _survey_and_pack(files: Sequence[File], course: Course) -> tuple[list[Finding], Blobs]:
@@ -83,7 +107,7 @@ def _survey_and_pack(files: Sequence[File], course: Course) -> tuple[list[Findin
             if add_blob(blobs, data) != finding.digest:
                 raise Unreadable("it changed meanwhile, so grade it again")
             beside = files_beside(files, finding, skip=partial(_is_not_for, data))
-            beside |= dict(_other_parts(files, finding, findings)) if finding.part else {}
+            beside |= dict(_list_other_parts(files, finding, findings)) if finding.part else {}
             findings[index] = replace(finding, beside=add_files(blobs, beside))
         elif finding in failed and finding.trail:
             with suppress(Unreadable):
@@ -93,22 +117,20 @@ def _survey_and_pack(files: Sequence[File], course: Course) -> tuple[list[Findin
 
 def _is_not_for(notebook: bytes, name: str) -> bool:
     """Another notebook is needed only if this one runs it."""
-    own = re.escape(os.fsencode(PurePosixPath(name).name))
-    return bool(NOT_FOR_THE_NOTEBOOK.search(name)) and not re.search(
-        rb"%run .{0,255}" + own, notebook
-    )
+    runs_it = rb"%run .{0,255}" + re.escape(os.fsencode(PurePosixPath(name).name))
+    return bool(NOT_FOR_THE_NOTEBOOK.search(name)) and not re.search(runs_it, notebook)
 
 
-def _other_parts(
+def _list_other_parts(
     files: Sequence[File], first: Finding, findings: Sequence[Finding]
 ) -> Iterator[tuple[str, bytes]]:
-    """The assignment's other notebooks, under the source's names. A damaged one is no blank one."""
+    """Give the assignment's other notebooks by the source's names. A damaged one is no blank one."""
     folder = PurePosixPath(first.name).parent
-    for each in sorted(findings, key=lambda each: each.kind == "part"):
-        path = PurePosixPath(each.name)
-        if each.kind == "part" and each.assignment == first.assignment:
-            yield f"{each.part}.ipynb", file_of(files, each).read()
-        elif each.kind == "damaged" and path.parent == folder and path.suffix == ".ipynb":
+    for finding in sorted(findings, key=lambda finding: finding.kind == "part"):
+        path = PurePosixPath(finding.name)
+        if finding.kind == "part" and finding.assignment == first.assignment:
+            yield f"{finding.part}.ipynb", file_of(files, finding).read()
+        elif finding.kind == "damaged" and path.parent == folder and path.suffix == ".ipynb":
             yield path.name, b""
 
 
@@ -122,8 +144,8 @@ def _pack_failure(file: File, finding: Finding, course: Course, blobs: Blobs) ->
     return replace(finding, digest=add_blob(blobs, data), assignment=finding.assignment or guess)
 
 
-def _digest(hand_in: HandIn) -> str | None:
-    """Of the names and the bytes; None for a hand-in that is too large or can't be read."""
+def _digest_hand_in(hand_in: HandIn, course: Course) -> str | None:
+    """Digest the names and bytes. Give None for a hand-in that is too large or can't be read."""
     if sum(file.size for file in hand_in.files) > Limits().file_mb * MEGABYTE:
         return None
     try:
@@ -133,18 +155,14 @@ def _digest(hand_in: HandIn) -> str | None:
         ]
     except Unreadable:
         return None
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+    return hashlib.sha256(ascii((parts, list(course.assignments))).encode()).hexdigest()
 
 
-def _course_digest(course: Course) -> str:
-    """Changes with whatever could change a finding: handouts, masters' limits, and the reader."""
-    paths = [*PACKAGE.rglob("*.py")]
-    digest = hashlib.sha256()
-    for each in course.assignments.values():
-        if isinstance(each, Adopted):
-            digest.update(f"{each.name}/{each.digest}".encode())
-        else:
-            paths += [each.handout_path, *each.folder.glob(f"{each.name}.*")]
-    for path in sorted(filter(lambda path: path.is_file(), paths)):
-        digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
-    return digest.hexdigest()
+def _digest_course(course: Course) -> str:
+    """Give a text that changes with whatever could change a finding."""
+    fingerprints = []
+    for assignment in course.assignments.values():
+        # Another week's files may be in the middle of an edit.
+        with suppress(UserError, OSError):
+            fingerprints.append((assignment.name, assignment.fingerprint))
+    return make_digest(fingerprints)

@@ -25,7 +25,9 @@ from autograder.classroom.lms.facts import bare
 from autograder.classroom.lms.feedback import make_group_sheet, make_notebook, make_page
 from autograder.classroom.lms.formats import BOM, Column, GradebookFile, Row, read_number, simplify
 from autograder.classroom.lms.sending import Entry, Slot, Target, Work
-from autograder.classroom.publish import FORMULA, PUBLISHED, change_grades
+from autograder.classroom.own_files import PUBLISHED
+from autograder.classroom.publish import change_grades
+from autograder.classroom.results.writing import FORMULA
 from autograder.disk import replacing_own
 from autograder.errors import UserError
 
@@ -130,7 +132,9 @@ def _plan(book: Gradebook, file: GradebookFile, options: ExportOptions) -> Expor
     assignments = list(book.assignments().values())
     if options.assignment:
         assignments = [matching.name_assignment(assignments, options.assignment)]
-    works = {assignment.name: sending.list_work(book, assignment.name) for assignment in assignments}
+    works = {
+        assignment.name: sending.list_work(book, assignment.name) for assignment in assignments
+    }
     newer: set[Row] = set()
     if not file.is_for_one_assignment:
         assignments = [one for one in assignments if _has_rows(file, works[one.name])]
@@ -183,11 +187,15 @@ def _record_worksheet(book: Gradebook, file: GradebookFile, assignment: str) -> 
     enrolments = dict(zip(file.students, file.list_enrolments(), strict=True))
     check_groups(file.path, list(enrolments.values()))
     # The groups must be known before a row can be tied to a team's work.
-    grades.record_enrolments(book, assignment, [replace(one, status=None) for one in enrolments.values()])
+    grades.record_enrolments(
+        book, assignment, [replace(one, status=None) for one in enrolments.values()]
+    )
     grades.recount(book)
     matches = matching.match_rows(file, sending.list_work(book, assignment))
     newer = matching.find_newer_work(file, matches, assignment)
-    grades.record_enrolments(book, assignment, [enrolments[row] for row in enrolments if row not in newer])
+    grades.record_enrolments(
+        book, assignment, [enrolments[row] for row in enrolments if row not in newer]
+    )
     grades.recount(book)
     return newer
 
@@ -328,14 +336,20 @@ def _write_files(book: Gradebook, planned: Export, options: ExportOptions) -> No
         for path, columns in uploads.items():
             _write_upload(drafts[path], file, columns)
             names = ", ".join(filled.assignment.name for filled in columns)
-            notes.append(f"Wrote {path}, for {names}." if names else f"No grade changes: {path} has no students.")
+            notes.append(
+                f"Wrote {path}, for {names}."
+                if names
+                else f"No grade changes: {path} has no students."
+            )
         for path, filled in zips.items():
             count = _write_zip(drafts[path], book, file, filled)
             notes.append(f"Wrote {path}. Feedback files in it: {count}.")
         for filled in planned.columns:
             sending.record_sent(book, filled.target, filled.entries.values())
     if len(uploads) > 1:
-        notes.append(f"Upload all {len(uploads)} files of grades. In one, a blank would erase a grade.")
+        notes.append(
+            f"Upload all {len(uploads)} files of grades. In one, a blank would erase a grade."
+        )
     for filled in planned.columns:
         notes += _advise(file, filled)
     notes += file.advise()
@@ -363,7 +377,9 @@ def _name_zips(planned: Export, options: ExportOptions) -> dict[Path, FilledColu
     wanted = [filled for filled in columns if options.feedback_zip or _takes_feedback(file, filled)]
     if len(columns) == 1:
         return {path: filled for filled in wanted}
-    return {path.with_name(f"{path.stem}-{filled.assignment.name}.zip"): filled for filled in wanted}
+    return {
+        path.with_name(f"{path.stem}-{filled.assignment.name}.zip"): filled for filled in wanted
+    }
 
 
 def _takes_feedback(file: GradebookFile, filled: FilledColumn) -> bool:
@@ -475,7 +491,13 @@ def _address_on_canvas(book: Gradebook, work: Work, assignment: str) -> str:
         # A stray is a file of the Canvas assignment that it was handed in to, not of its own.
         came_here = assignment in (attempt.download_for or [attempt.assignment or assignment])
         # An anonymous download has no ids.
-        if came_here and sender and attempt.lms == canvas.LMS.name and attempt.order and sender.lms_id.isdigit():
+        if (
+            came_here
+            and sender
+            and attempt.lms == canvas.LMS.name
+            and attempt.order
+            and sender.lms_id.isdigit()
+        ):
             files[attempt] = sender.lms_id
 
     def rank(attempt: Attempt) -> tuple[object, ...]:

@@ -8,8 +8,8 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from autograder.classroom.gradebook.policy import show_time
 from autograder.classroom.gradebook.records import format_number
+from autograder.classroom.gradebook.times import show_time
 from autograder.classroom.pages import render
 from autograder.course.question import Question
 from autograder.disk import replacing

@@ -5,9 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.classroom.copies.pairs import likely_copies
-from autograder.classroom.copies.phrases import split_by_sharing
-from autograder.classroom.copies.traces import HANDED_OUT_ID
+from autograder.classroom.copies.pairs import HANDED_OUT_ID, likely_copies, split_by_sharing
 from autograder.grading.result import CellResult
 from autograder.notebooks.cells import read_notebook
 from tests.classroom.copies.made_up_class import (

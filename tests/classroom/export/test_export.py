@@ -5,11 +5,11 @@ from decimal import Decimal
 from zipfile import ZipFile
 
 import pytest
+from autograder.classroom.export.numbers import read_number, scaled
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.classroom.export.numbers import read_number, scaled
-from autograder.classroom.lms.table import read_table
+from autograder.classroom.lms.formats import read_table
 from autograder.classroom.results.records import Person
 from autograder.grading.result import Doubt
 from tests.classroom.review.made_up import (

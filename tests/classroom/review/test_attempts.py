@@ -2,12 +2,12 @@
 
 import pytest
 from playwright.sync_api import expect
+from tests.classroom.term.conftest import Folder
 
-from autograder.classroom.pages.anonymous import code_name
+from autograder.classroom.pages.names import code_name
 from autograder.course.assignments import Course
 from tests.classroom.review.conftest import follow
 from tests.classroom.review.made_up import mark, plain
-from tests.classroom.term.conftest import Folder
 
 pytestmark = pytest.mark.slow
 

@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
+from autograder.classroom.review.board import queues
+from autograder.classroom.review.server import serving
 
-from autograder.classroom.pages.anonymous import code_name
+from autograder.classroom.pages.names import code_name
 from autograder.classroom.results.store import open_store
 from autograder.classroom.review.app import make_app
-from autograder.classroom.review.board import queues
 from autograder.classroom.review.publisher import Publisher
-from autograder.classroom.review.server import serving
 from autograder.classroom.term.settle import settle
 from autograder.errors import UserError
 from autograder.grading.result import CellResult, Doubt, Output
