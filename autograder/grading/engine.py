@@ -69,7 +69,7 @@ def grade(
         # A solution must not get out: by the network, or in a file that a later notebook reads.
         sealed = sandbox.confinement.seccomp and (sandbox.confinement.landlock > 0 or alone)
         unhinted = replace(rules, repairs=False)
-        followed = following.follow_through(answers, beside, unhinted, may_run=sealed)
+        followed = following.follow_through(answers, unhinted, may_run=sealed)
     results = [
         written[q.name]
         if q.written

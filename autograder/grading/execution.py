@@ -29,6 +29,26 @@ Rescue = Literal["lost_cells", "markdown", "data_path", "rest_of_cell"]
 
 
 @dataclass(frozen=True)
+class Place:
+    """The statement that starts on a line. Line 0 is the cell as a whole, before any has run."""
+
+    cell: CodeCell
+    line: int
+
+    @classmethod
+    def of(cls, step: Step) -> "Place":
+        return cls(step.cell, step.statement.line)
+
+    @property
+    def where(self) -> str:
+        return f"cell {self.cell.number}, line {self.line or 1}"
+
+    @property
+    def text(self) -> str:
+        return "".join(self.cell.source.split("\n")[max(self.line, 1) - 1 :][:1]).strip()[:120]
+
+
+@dataclass(frozen=True)
 class Setting:
     """What all the runs of one notebook share."""
 
@@ -51,26 +71,7 @@ class Plan:
     rescues: tuple[Rescue, ...] = ()
     # Cells that go on past an error, and whose statements may wait for a later cell.
     finish: frozenset[CodeCell] = frozenset()
-
-
-@dataclass(frozen=True)
-class Place:
-    """The statement that starts on a line. Line 0 is the cell as a whole, before any has run."""
-
-    cell: CodeCell
-    line: int
-
-    @classmethod
-    def of(cls, step: Step) -> "Place":
-        return cls(step.cell, step.statement.line)
-
-    @property
-    def where(self) -> str:
-        return f"cell {self.cell.number}, line {self.line or 1}"
-
-    @property
-    def text(self) -> str:
-        return "".join(self.cell.source.split("\n")[max(self.line, 1) - 1 :][:1]).strip()[:120]
+    skip: frozenset[Place] = frozenset()
 
 
 @dataclass
@@ -328,7 +329,8 @@ class Execution:
             self.transcript.failed_at.setdefault(place.cell, place.line)
         if (failed or place in self.dropped) and place.cell not in self.plan.finish:
             return "stop"
-        if place in self.dropped or only not in (None, place.line) or not self.timing.allows(place):
+        left_out = place in self.dropped or place in self.plan.skip
+        if left_out or only not in (None, place.line) or not self.timing.allows(place):
             return "skip"
         self._last = place
         return "run"

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from autograder.course.assignments import Assignment
-from autograder.grading.execution import Enough, Execution
+from autograder.grading.execution import Enough, Execution, Place
 from autograder.grading.judging import Round, Rules
 from autograder.grading.notes import limits_met
 from autograder.grading.rescues import JudgedAnswer
@@ -19,46 +19,115 @@ from autograder.kit.protocol import Limit, Stopped
 from autograder.notebooks.answers import answer_cells, defines
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.code import ANY_NAME, WORD, Code, Identifiers, analyse
-from autograder.notebooks.script import CodeCell, Script, read_script
+from autograder.notebooks.script import CodeCell, Script, Step, read_script
 from autograder.sandbox.host.process import StudentProcess
 
 
 @dataclass(frozen=True)
 class FollowThrough:
-    # The earlier questions whose wrong answers this one uses.
-    earlier: tuple[str, ...]
+    # The earlier questions whose wrong answers this one uses, and that were replaced.
+    earlier: tuple[str, ...] = ()
     # None if the run could not be made safely, or the answer's code does not fit the solution.
-    share: float | None
-    limits_met: tuple[Limit, ...]
+    share: float | None = 0
+    limits_met: tuple[Limit, ...] = ()
+    # The practice questions whose slips this answer is the first to pay for.
+    borne: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Slip:
+    """A wrong answer to put the solution in place of, and what else of it to undo."""
+
+    answer: JudgedAnswer
+    # The student's own statements that changed given data on the way to the answer.
+    spoiling: frozenset[Step] = frozenset()
+    # The student's other names that may hold the same value as the answer.
+    aliases: Identifiers = frozenset()
+
+    @property
+    def names(self) -> Identifiers:
+        """All the names by which it can reach a later answer."""
+        changed = (self.answer.run.script.changes(step.statement) for step in self.spoiling)
+        return self.answer.names.union(self.aliases, *changed)
 
 
 def follow_through(
-    answers: Mapping[str, JudgedAnswer], beside: Mapping[str, bytes], rules: Rules, *, may_run: bool
+    answers: Mapping[str, JudgedAnswer], rules: Rules, *, may_run: bool
 ) -> dict[str, FollowThrough]:
-    """`answers` are in the master's order. Questions that use the same slips share a run."""
-    groups: defaultdict[tuple[JudgedAnswer, ...], list[JudgedAnswer]] = defaultdict(list)
-    wrong: list[JudgedAnswer] = []
-    uses: dict[JudgedAnswer, Identifiers] = {}
-    for each in answers.values():
-        if each.verdict.passed or each.is_faulty or not each.is_attempted:
-            continue
-        modules = _own_modules(each, beside)
-        uses[each] = each.uses | modules.needed_for(each.uses)
-        if each.is_open and (slips := _slips_behind(each, uses[each], wrong)):
-            groups[slips].append(each)
-        if each.cells or answer_cells(modules, each.names):
-            wrong.append(each)
+    """Judge again each answer that rests on an earlier slip. `answers` are in the master's order.
+
+    A practice answer has no points to lose, so its slip stays in place for the first graded answer
+    that fails with it.
+    """
+    uses = {
+        answer: answer.uses | _own_modules(answer).needed_for(answer.uses)
+        for answer in answers.values()
+        if answer.is_attempted and not (answer.verdict.passed or answer.is_faulty)
+    }
+    # Answers that rest on the same slips share a run.
+    by_name: defaultdict[tuple[_Slip, ...], list[JudgedAnswer]] = defaultdict(list)
+    by_effect: defaultdict[tuple[_Slip, ...], list[JudgedAnswer]] = defaultdict(list)
     found = {}
-    for slips, later in groups.items():
-        shares, met = _shares(slips, later, rules) if may_run else ({}, ())
-        for each in later:
-            used = tuple(slip.question.name for slip in slips if slip.names & uses[each])
-            found[each.question.name] = FollowThrough(used, shares.get(each.question.name), met)
-    return found
+    slips: list[_Slip] = []
+    unpaid: set[_Slip] = set()
+    for answer, used in uses.items():
+        borne = [s for s in slips if s in unpaid and s.names & used and answer.question.points]
+        unpaid.difference_update(borne)
+        found[answer] = FollowThrough(
+            borne=_questions_behind(used, [_Slip(s.answer) for s in borne])
+        )
+        paid = [slip for slip in slips if slip not in borne]
+        if answer.is_open:
+            plain = _slips_behind(answer, used, [_Slip(slip.answer) for slip in paid])
+            by_name[plain].append(answer)
+            if any((slip.names - slip.answer.names) & used for slip in paid):
+                by_effect[_slips_behind(answer, used, paid)].append(answer)
+        if answer.cells or answer_cells(_own_modules(answer), answer.names):
+            slips.append(_trace_slip(answer))
+            if not answer.question.points:
+                unpaid.add(slips[-1])
+    for group, later in by_name.items():
+        if group:
+            shares, met = _shares(group, later, rules) if may_run else ({}, ())
+            for answer in later:
+                earlier = _questions_behind(uses[answer], group)
+                found[answer] = FollowThrough(earlier, shares.get(answer), met, found[answer].borne)
+    # That a slip had such an effect is a guess, which counts only if undoing it gains points.
+    for group, later in by_effect.items():
+        if may_run and group and (short := [each for each in later if found[each].share != 1]):
+            for answer, share in _shares(group, short, rules)[0].items():
+                if share > max(found[answer].share or 0, answer.verdict.share):
+                    earlier = _questions_behind(uses[answer], group)
+                    found[answer] = replace(found[answer], earlier=earlier, share=share)
+    return {answer.question.name: each for answer, each in found.items()}
 
 
-def _own_modules(answer: JudgedAnswer, beside: Mapping[str, bytes]) -> Script:
+def _questions_behind(used: Identifiers, slips: Sequence[_Slip]) -> tuple[str, ...]:
+    return tuple(slip.answer.question.name for slip in slips if slip.names & used)
+
+
+def _trace_slip(answer: JudgedAnswer) -> _Slip:
+    """Find what a wrong answer did to the given data, and which other names may hold it."""
+    script = answer.run.script
+    last = answer.round.last_position(answer.question.name)
+    all_answers = frozenset().union(*answer.round.names.values())
+    given, own, aliases, spoiling = set[str](), set[str](), set[str](), set[Step]()
+    for step in script.steps[: None if last is None else last + 1]:
+        statement = step.statement
+        if step.cell.unchanged:
+            given |= statement.binds - script.imported - all_answers
+        elif script.changes(statement) & given & answer.uses:
+            spoiling.add(step)
+        else:
+            own |= statement.binds - script.imported - all_answers
+        if statement.binds & answer.names and not statement.is_definition:
+            aliases |= (statement.reads | statement.binds) & own
+    return _Slip(answer, frozenset(spoiling), frozenset(aliases))
+
+
+def _own_modules(answer: JudgedAnswer) -> Script:
     """The code that was handed in beside the notebook, and that the notebook names."""
+    beside = answer.run.setting.beside
     if not (paths := [path for path in beside if path.endswith(".py")]):
         return Script(())
     words = {word for cell in answer.run.script.cells for word in WORD.findall(cell.source)}
@@ -86,50 +155,55 @@ def _with_imports(assignment: Assignment, solution: Sequence[Code]) -> str:
 
 
 def _slips_behind(
-    answer: JudgedAnswer, used: Identifiers, wrong: Sequence[JudgedAnswer]
-) -> tuple[JudgedAnswer, ...]:
-    """The wrong answers that this one uses, and those that their solutions use in turn."""
-    slips: list[JudgedAnswer] = []
-    for slip in reversed(wrong):
-        if slip.names & used and not slip.names & answer.names:
+    answer: JudgedAnswer, used: Identifiers, earlier: Sequence[_Slip]
+) -> tuple[_Slip, ...]:
+    """The slips that this answer uses, and those that their solutions use in turn."""
+    slips: list[_Slip] = []
+    for slip in reversed(earlier):
+        if slip.names & used and not slip.answer.names & answer.names:
             slips.insert(0, slip)
-            for code in _solution(slip.round.assignment, slip.question.name):
+            for code in _solution(answer.round.assignment, slip.answer.question.name):
                 used |= answer.run.script.needed_for(code.needs)
     return tuple(slips)
 
 
 def _shares(
-    slips: Sequence[JudgedAnswer], later: Sequence[JudgedAnswer], rules: Rules
-) -> tuple[dict[str, float], tuple[Limit, ...]]:
+    slips: Sequence[_Slip], later: Sequence[JudgedAnswer], rules: Rules
+) -> tuple[dict[JudgedAnswer, float], tuple[Limit, ...]]:
+    """What each later answer earns without the slips, if it can be judged so."""
+    wrong = [slip.answer for slip in slips]
     # Each rescue keeps those before it, so the fullest plan suits all of these questions.
-    runs = [each.run for each in (*slips, *later)]
+    runs = [answer.run for answer in (*wrong, *later)]
     base = max(runs, key=lambda run: (len(run.plan.rescues), len(run.plan.finish)))
-    replaced = frozenset().union(*(slip.names for slip in slips))
-    script = base.script
+    replaced = frozenset().union(*(answer.names for answer in wrong))
+    skipped = frozenset(Place.of(step) for slip in slips for step in slip.spoiling)
     # A slip that raises must not keep the rest of its cell from running.
-    failed = {cell for slip in slips for cell in slip.cells if cell in base.transcript.failed_at}
-    plan = replace(base.plan, finish=base.plan.finish | failed)
+    failed = {
+        cell for answer in wrong for cell in answer.cells if cell in base.transcript.failed_at
+    }
+    finish = base.plan.finish | failed | {place.cell for place in skipped}
     # What hung on a wrong answer may well finish on the solution.
     dropped = {
         place: stop
         for place, stop in base.dropped.items()
         if (statement := place.cell.code.by_line.get(place.line)) is None
         or statement.binds & replaced
-        or not script.needed_for(statement.reads) & replaced
+        or not base.script.needed_for(statement.reads) & replaced
     }
+    plan = replace(base.plan, finish=finish, skip=skipped)
     run = Execution(replace(base.setting, pictures=False), plan, dropped)
     judged = _WithSolutions(run, later, rules, slips)
     run.run(judged)
     shares = {}
-    for each in later:
-        again = JudgedAnswer(each.question, judged)
-        if each.question.name in judged.faults:
+    for answer in later:
+        again = JudgedAnswer(answer.question, judged)
+        if answer.question.name in judged.faults:
             continue
         if not again.checkpoints.was_judged:
-            shares[each.question.name] = 0.0
+            shares[answer] = 0.0
         # Code that is written for another form of the earlier answer raises only in this run.
-        elif again.verdict.passed or each.errors or not again.errors:
-            shares[each.question.name] = again.verdict.share
+        elif again.verdict.passed or answer.errors or not again.errors:
+            shares[answer] = again.verdict.share
     return shares, limits_met([judged])
 
 
@@ -141,7 +215,7 @@ class _WithSolutions(Round):
         run: Execution,
         later: Sequence[JudgedAnswer],
         rules: Rules,
-        slips: Sequence[JudgedAnswer],
+        slips: Sequence[_Slip],
     ) -> None:
         super().__init__(run, [each.question for each in later], rules)
         self._slips = slips
@@ -152,10 +226,10 @@ class _WithSolutions(Round):
         statement, gives = step.statement, step.cell.code.binds
         for slip in self._slips:
             # A change in place is part of the slip only within the slip's own cell.
-            in_own_cell = gives & slip.names and not gives & self._later
+            in_own_cell = gives & slip.answer.names and not gives & self._later
             changed = self.run.script.changes(statement) if in_own_cell else statement.binds
             # A star import or a `%run` gives the names that stand in no cell.
-            if changed & slip.names or (ANY_NAME in changed and not slip.cells):
+            if changed & slip.answer.names or (ANY_NAME in changed and not slip.answer.cells):
                 self._put_in_place(process, slip)
         super().after_step(process, position)
         if all(each.is_final for each in self.checkpoints.values()):
@@ -163,12 +237,14 @@ class _WithSolutions(Round):
 
     def after_cell(self, process: StudentProcess, cell: CodeCell) -> None:
         for slip in self._slips:
-            if any(defines(part, slip.names) for part in cell.code.broken):
+            if any(defines(part, slip.answer.names) for part in cell.code.broken):
                 self._put_in_place(process, slip)
 
-    def _put_in_place(self, process: StudentProcess, slip: JudgedAnswer) -> None:
-        source = _with_imports(self.assignment, _solution(self.assignment, slip.question.name))
+    def _put_in_place(self, process: StudentProcess, slip: _Slip) -> None:
+        source = _with_imports(
+            self.assignment, _solution(self.assignment, slip.answer.question.name)
+        )
         try:
-            process.put_in_place(source, slip.names)
+            process.put_in_place(source, slip.answer.names, slip.aliases)
         except Stopped:
             raise Enough from None

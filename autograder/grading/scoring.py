@@ -140,14 +140,19 @@ def coded_result(answer: JudgedAnswer) -> QuestionResult:
 
 def followed_through(result: QuestionResult, share: float, found: FollowThrough) -> QuestionResult:
     """`share` is what the answer earned without it. Every word here is fixed, or from that run."""
-    earlier = " and ".join(f"`{name}`" for name in found.earlier)
     if not found.share or found.share <= share:
-        first = f"This answer uses your {earlier}, which is not right yet, so mend that first."
-        if found.share is not None and not found.limits_met:
+        if not (used := " and ".join(f"`{name}`" for name in (*found.borne, *found.earlier))):
+            return result
+        first = f"This answer uses your {used}, which is not right yet, so mend that first."
+        if found.borne:
+            first += " A slip in a practice answer counts in the first graded answer that uses it."
+        elif found.share is not None and not found.limits_met:
             first += " That alone gains no points here, so this answer may have a slip too."
         return replace(result, message=f"{first} {result.message}")
     # What the checks said of the answer was said of the earlier slip too, and may mislead.
-    result = replace(result, score=round(result.possible * found.share, 4), hint="", checks=())
+    score = round(result.possible * found.share, 4)
+    result = replace(result, score=score, hint="", checks=(), mistake="")
+    earlier = " and ".join(f"`{name}`" for name in found.earlier)
     given = f"given your earlier answer to {earlier}: a slip there costs points only once."
     if found.share == 1:
         return replace(result, outcome="passed", message=f"This is right, {given}")

@@ -131,3 +131,43 @@ def test_where_the_network_is_open_the_ta_is_asked(sandbox, runs):
     answer = question(result, "sum_of_squares")
     assert (answer.score, answer.doubt.cause, answer.doubt.proposed) == (None, "follow_through", 0)
     assert runs == [()]
+
+
+MEANS = "def bootstrap_means(values, reps):\n    return np.array([np.mean(resample(values)) for _ in range(reps)])"
+GAPS = (
+    "def median_gaps(control, treated, reps):\n    return np.array("
+    "[np.median(resample(treated)) - np.median(resample(control)) for _ in range(reps)])"
+)
+
+
+def test_the_first_graded_answer_bears_a_practice_slip_and_later_ones_follow_through(sandbox):
+    five = "def resample(values):\n    return rng.choice(values, size=5)"
+    cells = worked("bootstrap", resample=five, bootstrap_means=MEANS, median_gaps=GAPS)
+    only = ["resample", "bootstrap_means", "median_gaps"]
+    result = graded(sandbox, "bootstrap", cells, only=only, repairs=False)
+    assert set(lost(result)) == {"resample", "bootstrap_means"}
+    assert "uses your `resample`" in question(result, "bootstrap_means").message
+    assert "right, given your earlier answer" in question(result, "median_gaps").message
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        "temperatures = temperatures[temperatures > 18]\nwarm_days = temperatures",
+        "temperatures[temperatures < 18] = 0\nwarm_days = temperatures",
+    ],
+)
+@pytest.mark.parametrize(("ddof", "also_lost"), [(1, []), (0, ["temperature_sd"])])
+def test_a_slip_that_changed_the_given_data_costs_once(sandbox, slip, ddof, also_lost):
+    spread = f"temperature_sd = np.std(temperatures, ddof={ddof})"
+    cells = worked("first_steps", warm_days=slip, temperature_sd=spread)
+    result = graded(sandbox, "first_steps", cells, only=["warm_days", "temperature_sd"])
+    assert list(lost(result)) == ["warm_days", *also_lost]
+    assert also_lost == [] or "warm_days" not in question(result, "temperature_sd").message
+
+
+@pytest.mark.parametrize("kept", ["gauss_sum = total", "gauss_sum = total = total"])
+def test_a_slip_is_followed_under_another_name(sandbox, kept):
+    cells = notebook(f"def total(n):\n    return n\n{kept}", THROUGH.replace("gauss_sum", "total"))
+    result = graded(sandbox, "gauss_sums", cells, only=["gauss_sum", "sum_of_squares"])
+    assert lost(result) == {"gauss_sum": "failed"}

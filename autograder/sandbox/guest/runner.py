@@ -143,11 +143,11 @@ class _Runner:
     def find_data(self, paths: list[str]) -> None:
         redirect_missing_paths(self._kernel, paths)
 
-    def put_in_place(self, source: str, names: list[str]) -> list[Crash]:
+    def put_in_place(self, source: str, names: list[str], aliases: list[str]) -> list[Crash]:
         """Gives the error that kept the code from running to its end, if there is one."""
         try:
             code = compile(source, self._kernel.compile.cache(source), "exec")
-            put_in_place(code, names, self._shell.namespace, self._scratch)
+            put_in_place(code, names, aliases, self._shell.namespace, self._scratch)
         except Exception as error:
             return [explain(error, self._shell.namespace)]
         return []

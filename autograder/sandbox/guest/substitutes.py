@@ -82,25 +82,37 @@ class _Scope(dict[str, Any]):
                 self.pop(name, None)
 
 
-def put_in_place(code: CodeType, names: list[str], notebook: dict[str, Any], folder: Path) -> None:
-    """Only `names` change: in the notebook, and in a module from `folder` that defined one."""
+def put_in_place(
+    code: CodeType, names: list[str], aliases: list[str], notebook: dict[str, Any], folder: Path
+) -> None:
+    """Give `names` the values that the code makes, and likewise `aliases` that equal one of them."""
     scope = _Scope(notebook)
     try:
         scope.run(code)
     finally:
-        _replace_names(scope, names, notebook, folder)
+        for name in scope.keys() & names:
+            same = [alias for alias in aliases if _hold_the_same(notebook, alias, name)]
+            solution = _fit_solution(scope[name], notebook.get(name), folder)
+            notebook.update(dict.fromkeys([name, *same], solution))
 
 
-def _replace_names(scope: _Scope, names: list[str], notebook: dict[str, Any], folder: Path) -> None:
-    for name in scope.keys() & names:
-        solution, own = scope[name], None
-        with suppress(Exception):
-            own = inspect.unwrap(notebook[name])
-        if isinstance(own, FunctionType) and isinstance(solution, FunctionType):
-            solution = _taking_arguments_of(own, solution)
-            if Path(own.__globals__.get("__file__") or "/").absolute().is_relative_to(folder):
-                own.__globals__[own.__name__] = solution
-        notebook[name] = solution
+def _hold_the_same(notebook: dict[str, Any], first: str, second: str) -> bool:
+    try:
+        one, other = notebook[first], notebook[second]
+        return one is other or np.array_equal(one, other)
+    except Exception:
+        return False
+
+
+def _fit_solution(solution: Any, answer: Any, folder: Path) -> Any:
+    """Make a function fit the student's calls, also those in a module of theirs in `folder`."""
+    with suppress(Exception):
+        answer = inspect.unwrap(answer)
+    if isinstance(answer, FunctionType) and isinstance(solution, FunctionType):
+        solution = _taking_arguments_of(answer, solution)
+        if Path(answer.__globals__.get("__file__") or "/").absolute().is_relative_to(folder):
+            answer.__globals__[answer.__name__] = solution
+    return solution
 
 
 def _taking_arguments_of(own: FunctionType, solution: FunctionType) -> Any:

@@ -135,11 +135,12 @@ class StudentProcess:
         """From now on, give these files to missing paths that end in their names."""
         self._housekeeping("find_data", ([str(self.scratch / name) for name in names],))
 
-    def put_in_place(self, source: str, names: Iterable[str]) -> None:
-        """Run code that gives `names`, and leaves the notebook's other names as they were."""
+    def put_in_place(self, source: str, names: Iterable[str], aliases: Iterable[str] = ()) -> None:
+        """Run code that gives `names`. Of other names, only `aliases` with the same value change."""
         seconds = self.limits.statement_seconds
         self.watchdog.allow(seconds, out_of_time(seconds, "one statement"))
-        for crash in self._link.request("put_in_place", (source, sorted(names)), list[Crash]):
+        arguments = source, sorted(names), sorted(aliases)
+        for crash in self._link.request("put_in_place", arguments, list[Crash]):
             self.stop_if_over_limit(crash)
 
     def seed_next_cell(self, seed: int, variable: str, link: Link | None = None) -> None:

@@ -99,7 +99,7 @@ class Outputs:
                     kept[kind] = content
                     self.picture_room -= 1
             elif kind not in MARKUP_TYPES:
-                if kind == "text/alt":
+                if kind == "text/alt" and content:
                     kept[kind] = content[:MAX_ALT_CHARACTERS]
                 continue
             cut = cut or len(kept.get(kind, "")) < len(content)
