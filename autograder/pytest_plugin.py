@@ -79,7 +79,7 @@ class AnswersFile(pytest.File):
         # First, so that it warms up during the imports.
         sandbox = _sandbox(self.config)
         from autograder.authoring.answer_trials import try_answer
-        from autograder.classroom.workers import WorkerFailure, available_cores, in_workers
+        from autograder.workers import WorkerFailure, available_cores, in_workers
 
         items = [
             it for it in self.session.items if isinstance(it, AnswerItem) and it.parent is self

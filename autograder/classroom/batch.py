@@ -17,7 +17,6 @@ from autograder.classroom.results.records import Attempt, Person, Submission
 from autograder.classroom.results.sheets import make_sheet, not_graded
 from autograder.classroom.results.store import Store
 from autograder.classroom.results.writing import publishing
-from autograder.classroom.workers import WorkerFailure, in_workers
 from autograder.course.assignments import Course
 from autograder.disk import Files
 from autograder.errors import UserError
@@ -26,6 +25,7 @@ from autograder.grading.result import Result
 from autograder.notebooks.cells import Unreadable, read_notebook
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.wire.limits import release_free_heap, release_library_pages
+from autograder.workers import WorkerFailure, in_workers
 
 log = logging.getLogger(__name__)
 # A worker gives back its free memory after this many notebooks.

@@ -9,13 +9,13 @@ from autograder.classroom.adopting import adopted_in, sample
 from autograder.classroom.plan import Waiting
 from autograder.classroom.results.attention import CAUTIONS, cautions
 from autograder.classroom.results.store import Store
-from autograder.classroom.workers import WorkerFailure, in_workers
 from autograder.course.assignments import Course
 from autograder.course.formats.adopted import NbgraderAssignment
 from autograder.grading.engine import grade
 from autograder.grading.result import Result
 from autograder.notebooks.cells import read_notebook
 from autograder.sandbox.host.launcher import Sandbox
+from autograder.workers import WorkerFailure, in_workers
 
 log = logging.getLogger(__name__)
 # `otter assign` puts this above each question that is to be marked from a PDF.

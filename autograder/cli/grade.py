@@ -73,8 +73,8 @@ def grade(
         from autograder.classroom.run import Options, grade_class
         from autograder.classroom.term.policy.groups import read_groups
         from autograder.classroom.term.policy.times import read_time
-        from autograder.classroom.workers import available_cores
         from autograder.cli.summary import print_summary
+        from autograder.workers import available_cores
 
         if due is not None:
             try:

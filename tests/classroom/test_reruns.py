@@ -20,7 +20,7 @@ from tests.support import eventually
 # The run grades one notebook and then waits, so it is stopped there however late the signal is.
 GRADES_ONE = """
 import signal, time
-from autograder.classroom import workers
+from autograder import workers
 from autograder.grading import engine
 # A shell's background job, as pytest may be, passes on an ignored SIGINT.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -14,12 +14,12 @@ from autograder.classroom.intake.hand_ins import HandIn
 from autograder.classroom.results.archive import Blobs, add_blob, add_files
 from autograder.classroom.results.store import Store
 from autograder.classroom.results.stored_json import from_json, to_json
-from autograder.classroom.workers import WorkerFailure, in_workers
 from autograder.course.assignments import PACKAGE, Course
 from autograder.course.formats.adopted import Adopted
 from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.files import File, Finding, failures, file_of, files_beside, survey
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
+from autograder.workers import WorkerFailure, in_workers
 
 # No notebook reads these, and next week's beside this week's must not make a new attempt of it.
 NOT_FOR_THE_NOTEBOOK = re.compile(r"\.(ipynb(\.json|\.txt)?|pdf|docx)$", re.I)

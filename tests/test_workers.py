@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from autograder.classroom import workers
-from autograder.classroom.workers import WorkerFailure, in_workers
+from autograder import workers
+from autograder.workers import WorkerFailure, in_workers
 
 
 def test_a_worker_that_dies_or_raises_costs_only_its_task():
@@ -37,6 +37,6 @@ def test_a_worker_with_nothing_left_to_do_is_ended():
 
 
 def test_a_worker_is_replaced_after_many_tasks(monkeypatch):
-    monkeypatch.setattr("autograder.classroom.workers.MOST_TASKS", 3)
+    monkeypatch.setattr("autograder.workers.MOST_TASKS", 3)
     pids = [pid for _, pid in in_workers(lambda _: os.getpid(), 7, 1)]
     assert [pids.count(pid) for pid in dict.fromkeys(pids)] == [3, 3, 1]
