@@ -6,11 +6,19 @@ This says where to judge an answer and whether a rescue could help. It never say
 import ast
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from autograder.kit.names import is_blank, is_stub
+from autograder.kit.names import (
+    find_bound,
+    find_changed,
+    find_free,
+    is_blank,
+    is_stub,
+    root_name,
+    walk_scope,
+)
 
 MAX_BROKEN_PARTS = 12
 # Cell magics that only wrap ordinary code.
@@ -99,8 +107,6 @@ def _statement_around(lines: list[str], line: int) -> tuple[int, int]:
 Identifiers = frozenset[str]
 # Among the names that a statement binds, this stands for any name at all.
 ANY_NAME = "*"
-SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 WORD = re.compile(r"[^\W\d]\w*")
 LONGEST_CACHED = 4_000
 
@@ -159,28 +165,22 @@ _cached_analysis = lru_cache(maxsize=1024)(_analyse)
 
 
 def _statement(node: ast.stmt, lines: list[str]) -> Statement:
-    own = list(_in_scope([node]))
-    binds, reads = _bound(own), _free([node])
+    own = list(walk_scope([node]))
+    binds, reads = find_bound([node]), find_free([node])
     binds |= {name for n in ast.walk(node) if isinstance(n, ast.Global) for name in n.names}
     if reads & {"exec", "eval", "globals", "get_ipython"}:
         # A magic's code is in a string, and may use or give any name in it.
         binds.add(ANY_NAME)
         texts = (n.value for n in ast.walk(node) if isinstance(n, ast.Constant))
         reads |= {name for text in texts if isinstance(text, str) for name in WORD.findall(text)}
-    reads -= _bound(_in_scope(n.target for n in own if isinstance(n, ast.For)))
+    reads -= find_bound(n.target for n in own if isinstance(n, ast.For))
     calls = [n for n in own if isinstance(n, ast.Call)]
-    changed = [
-        n.value.func for n in own if isinstance(n, ast.Expr) and isinstance(n.value, ast.Call)
-    ]
-    changed += [
-        n for n in own if isinstance(n, ast.expr) and isinstance(getattr(n, "ctx", None), ast.Store)
-    ]
     return Statement(
         node.lineno,
         lines[node.lineno - 1].strip()[:120],
         frozenset(binds),
         frozenset(reads),
-        frozenset(_root(n) for n in changed if isinstance(n, ast.Attribute | ast.Subscript)),
+        frozenset(find_changed([node])),
         frozenset(filter(None, map(_checked_question, calls))),
         is_definition=isinstance(node, ast.FunctionDef) and not node.decorator_list,
         is_import=isinstance(node, ast.Import | ast.ImportFrom),
@@ -189,7 +189,7 @@ def _statement(node: ast.stmt, lines: list[str]) -> Statement:
         else is_blank(getattr(node, "value", None)),
         is_grader_call=isinstance(node, ast.Expr)
         and isinstance(node.value, ast.Call)
-        and _root(node.value) == "grader",
+        and root_name(node.value) == "grader",
         is_endless=_is_endless(node),
     )
 
@@ -198,54 +198,6 @@ def _is_endless(node: ast.stmt) -> bool:
     """A `while True` with no `break` can end only in an error."""
     always = isinstance(node, ast.While) and isinstance(node.test, ast.Constant) and node.test.value
     return bool(always) and not any(isinstance(part, ast.Break) for part in ast.walk(node))
-
-
-def _in_scope(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """The nodes and their parts, without the insides of functions and comprehensions."""
-    for node in nodes:
-        yield node
-        if not isinstance(node, SCOPES + COMPREHENSIONS):
-            yield from _in_scope(ast.iter_child_nodes(node))
-
-
-def _bound(nodes: Iterable[ast.AST]) -> set[str]:
-    names = set()
-    for node in nodes:
-        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-            names.add(node.id)
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            names.add(node.name)
-        elif isinstance(node, ast.alias):
-            names.add(node.asname or node.name.split(".")[0])
-        elif isinstance(node, ast.arg):
-            names.add(node.arg)
-    return names
-
-
-def _free(nodes: Iterable[ast.AST]) -> set[str]:
-    """The outside names that the nodes use, now or when a function among them is called."""
-    names = set()
-    for node in _in_scope(nodes):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-            names.add(node.id)
-        elif isinstance(node, ast.AugAssign):
-            names.add(_root(node.target))
-        elif isinstance(node, ast.Global):
-            names.update(node.names)
-        elif isinstance(node, SCOPES + COMPREHENSIONS):
-            parts = list(ast.iter_child_nodes(node))
-            inside = list(_in_scope(parts))
-            declared = {name for n in inside if isinstance(n, ast.Global) for name in n.names}
-            names |= _free(parts) - (_bound(inside) - declared)
-            # A default, as in `rng=rng`, is read outside the function.
-            names |= _free(getattr(getattr(node, "args", None), "defaults", []))
-    return names
-
-
-def _root(node: ast.expr) -> str:
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
-        node = node.func if isinstance(node, ast.Call) else node.value
-    return node.id if isinstance(node, ast.Name) else ""
 
 
 def _checked_question(call: ast.Call) -> str:
