@@ -18,7 +18,7 @@ from autograder.sandbox.host.launcher import Sandbox
 # Each command's slowest import, made here once so that no fork makes it again.
 WORKFLOWS = {
     "grade": ["autograder.classroom.run", "autograder.classroom.batch", "autograder.cli.summary"],
-    "export": ["autograder.classroom.export.run"],
+    "export": ["autograder.classroom.lms.export"],
     "build": ["autograder.authoring.build"],
     "audit": ["autograder.authoring.audit.run"],
     "bundle": ["autograder.gradescope.bundle"],

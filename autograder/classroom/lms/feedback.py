@@ -17,10 +17,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from autograder.classroom.gradebook.database import Gradebook
-from autograder.classroom.gradebook.times import show_time
 from autograder.classroom.gradebook.records import format_number
 from autograder.classroom.gradebook.results import read_cells, read_file
 from autograder.classroom.gradebook.sheets import Score, Sheet, make_score
+from autograder.classroom.gradebook.times import show_time
 from autograder.classroom.pages import feedback
 from autograder.classroom.pages.environment import prompt_of
 from autograder.classroom.pages.render import PICTURE_TYPES, html_fragment, svg_picture
@@ -173,7 +173,11 @@ def _convert_cell(cell: CellResult) -> Json:
 def _convert_outputs(cell: CellResult) -> Iterator[Json]:
     for output in cell.outputs:
         if output.kind == "display":
-            yield {"output_type": "display_data", "data": _drop_scripts(output.data), "metadata": {}}
+            yield {
+                "output_type": "display_data",
+                "data": _drop_scripts(output.data),
+                "metadata": {},
+            }
         # `errors` says the same as an error's output, in plainer words.
         elif not (output.kind == "error" and cell.errors):
             stream = "stdout" if output.kind == "stdout" else "stderr"

@@ -57,7 +57,11 @@ def match_rows(file: GradebookFile, works: Sequence[Work]) -> Matches:
     claimants = Counter(row for _, claimed in claims for row in claimed)
     matches = Matches({}, [], [])
     for work, claimed in claims:
-        if len(claimed) == 1 and claimants[claimed[0]] == 1 and _is_in_group(file, claimed[0], work):
+        if (
+            len(claimed) == 1
+            and claimants[claimed[0]] == 1
+            and _is_in_group(file, claimed[0], work)
+        ):
             matches.work[claimed[0]] = work
         elif claimed:
             matches.ambiguous.append((work, claimed))
@@ -146,7 +150,8 @@ def name_column(file: GradebookFile, name: str) -> Column:
     found = [column for column in columns if column.heading == name] or [
         column
         for column in columns
-        if simplify(name) in (simplify(column.heading), simplify(column.title), column.number or None)
+        if simplify(name)
+        in (simplify(column.heading), simplify(column.title), column.number or None)
     ]
     if len(found) != 1:
         raise UserError(f"--column must name one of these:{_list_headings(found or columns)}")
@@ -215,10 +220,14 @@ def match_worksheet(
     by_id, by_team, by_alias = [], [], []
     for name, own in works.items():
         assignment = book.assignments()[name]
-        senders = [people[attempt.student] for work in own for attempt in list_handed_in(file, work, name)]
+        senders = [
+            people[attempt.student] for work in own for attempt in list_handed_in(file, work, name)
+        ]
         if any(rows.find_own_rows(senders).values()):
             by_id.append(assignment)
-        elif any(bare(person.name) in teams for person in [*senders, *(work.student for work in own)]):
+        elif any(
+            bare(person.name) in teams for person in [*senders, *(work.student for work in own)]
+        ):
             by_team.append(assignment)
         elif not senders and match_rows(file, own).work:
             by_alias.append(assignment)

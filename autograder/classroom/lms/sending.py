@@ -12,9 +12,9 @@ from typing import Literal
 
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.policy import read_policy
-from autograder.classroom.gradebook.times import show_time
 from autograder.classroom.gradebook.records import AssignmentInfo, Person, Submission
 from autograder.classroom.gradebook.sheets import Sheet, read_sheets
+from autograder.classroom.gradebook.times import show_time
 from autograder.classroom.lms.formats import read_number
 
 HUNDREDTH = Decimal("0.01")
@@ -287,7 +287,9 @@ def _find_sent(book: Gradebook, target: Target, slot: Slot) -> int | None:
     if (grade := read_number(slot.current)) is None:
         return None
     values = (target.lms, target.assignment, target.heading, slot.student_id, _spell(grade))
-    row: int | None = book.fetch_value(f"SELECT rowid FROM sent WHERE {CELL} AND grade = ?", *values)
+    row: int | None = book.fetch_value(
+        f"SELECT rowid FROM sent WHERE {CELL} AND grade = ?", *values
+    )
     return row
 
 

@@ -1,0 +1,142 @@
+"""A round trip through Moodle. The worksheets are what Moodle 4.5.6 wrote for a made-up class."""
+
+import csv
+import io
+import os
+import zipfile
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from tests.classroom.driver import moodle
+from tests.classroom.small_course import as_bytes
+
+# Each folder of the first download, with the day in December and the hour of its upload.
+UPLOADS = {
+    "Ann Lee_6": (27, 17, 0),
+    "José Núñez-Çelik_3": (31, 16, 50),
+    "Alex Kim_2": (28, 16, 0),
+    "Alex Kim_4": (30, 17, 0),
+    "Zoë OBrien_1": (26, 17, 0),
+    "明 李_10": (27, 17, 0),
+}
+PENALTY = "late_penalty: 10% per day"
+
+
+def worksheet(name):
+    return (Path(__file__).with_name("moodle") / f"{name}.csv").read_bytes().decode()
+
+
+def download(folder, uploads=UPLOADS, week="hw1"):
+    path = folder.top / f"{week}.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        for who, time in uploads.items():
+            entry = zipfile.ZipInfo(moodle(who), (2026, 12, *time, 0))
+            archive.writestr(entry, as_bytes(folder.work(8, week=week)))
+    return path
+
+
+def rows(upload):
+    found = csv.DictReader(io.StringIO(upload.removeprefix("\ufeff")))
+    return {int(row["Identifier"].split()[1]): row for row in found}
+
+
+def grades(upload):
+    return {number: float(row["Grade"]) for number, row in rows(upload).items()}
+
+
+def test_export_takes_lateness_extensions_and_drafts_from_the_worksheet(folder, export, feedback):
+    folder.policy(PENALTY)
+    folder.grade(download(folder))
+    upload = export(worksheet("first"))
+    assert grades(upload) == {6: 80, 3: 50, 2: 70, 4: 80, 1: 80}
+    assert list(rows(upload)[6]) == ["Identifier", "Full name", "Grade", "Last modified (grade)"]
+    assert "until you accept it in `smac review` (1) 明 李" in folder.said
+    assert sorted(name.split("_")[1] for name in feedback()) == ["1", "2", "3", "4", "6"]
+    assert folder.totals()["José Núñez-Çelik_3"] == 5
+    assert ("José Núñez-Çelik_3", 8, 5) in folder.changes()
+
+    # José has been given more time, Alex's attempt is reopened, and Zoë has handed in again, late.
+    assert grades(export(worksheet("later"), "--replace")) == {6: 80, 3: 70, 4: 80, 1: 80}
+    assert "`smac review` (2) Alex Kim (Participant 2)" in folder.said
+
+
+def test_a_worksheet_never_makes_an_earlier_download_s_work_late(folder, export):
+    folder.policy(PENALTY)
+    folder.grade(download(folder))
+    assert 1 not in grades(export(worksheet("later"), "--replace"))
+    assert "newer work; download it, and grade it with the worksheet (1) Zoë" in folder.said
+    assert folder.totals()["Zoë OBrien_1"] == 8
+
+
+def test_grade_reads_the_worksheet_and_joins_weeks_by_email(folder, export):
+    folder.policy(PENALTY)
+    totals = folder.grade(download(folder), folder.file("Grades-1.csv", worksheet("first")))
+    assert [totals[who] for who in UPLOADS] == [8, 5, 7, 8, 8, "needs_review"]
+    # The next week's worksheet has the same addresses, and must not get this week's grades.
+    assert export(worksheet("los-angeles"), "--replace") is None
+    second = download(folder, dict.fromkeys(["Ann Lee_12", "Alex Kim_17"], (27, 17, 0)), "hw2")
+    folder.grade(second, folder.file("Grades-2.csv", worksheet("los-angeles")))
+    assert folder.totals("hw2") == {"Ann Lee_6": 8, "Alex Kim_4": 8}
+    assert grades(export(worksheet("los-angeles"), "--replace")) == {12: 8, 17: 8}
+
+
+def test_a_regrade_is_not_older_than_the_grade_whatever_the_teacher_s_zone(folder):
+    folder.grade(download(folder, {"Ann Lee_12": (27, 17, 0)}))
+    given, out = folder.file("Grades.csv", worksheet("los-angeles")), folder.top / "out.csv"
+    # The grade was given at 08:56 UTC. What changes after the download must stay protected.
+    for downloaded, written in ((2, 9), "2027-01-02 09:00"), ((9, 9), "2027-01-02 12:56"):
+        seconds = datetime(2027, 1, *downloaded, tzinfo=UTC).timestamp()
+        os.utime(given, (seconds, seconds))
+        folder.smac("export", folder.out, "--gradebook", given, "--out", out, "--replace")
+        assert rows(out.read_text())[12]["Last modified (grade)"] == f"{written} +00:00"
+
+
+def test_lateness_that_moodle_rounds_across_a_day_is_asked_for(folder, export):
+    folder.policy(PENALTY)
+    folder.grade(download(folder))
+    assert 3 not in grades(export(worksheet("first").replace("2 days 23 hours", "2 days")))
+    assert "set the time in `smac review` (1) José" in folder.said
+
+
+def test_an_anonymous_assignment(folder, export, feedback):
+    folder.grade(download(folder, dict.fromkeys(["Participant_32", "Participant_38"], (27, 17, 0))))
+    assert grades(export(worksheet("anonymous"))) == {38: 80, 32: 80}
+    assert "Participant_32_assignsubmission_file_/hw1-feedback.html" in feedback()
+
+
+@pytest.fixture
+def teams(folder):
+    """The second team's id is that of a participant in the first."""
+    points = {"Team A_1": 8, "Ramp;D team 2_24": 2, "Default group": 5}
+    folder.grade(folder.zip("teams.zip", {moodle(who): folder.work(points[who]) for who in points}))
+    return folder
+
+
+def test_a_team_s_grade_goes_to_its_members_and_its_page_to_the_group_s_id(teams, export, feedback):
+    assert grades(export(worksheet("teams"))) == {21: 80, 24: 80, 28: 20, 27: 20, 26: 50, 29: 50}
+    pages = {name.split("_")[1]: page for name, page in feedback().items()}
+    assert {number: b"Team A" in page for number, page in pages.items()} == {"1": True, "24": False}
+    assert "Dan Damaged (Participant 29): Moodle has no place" in teams.said
+    before = teams.totals()
+    assert teams.grade(teams.top / "out-feedback.zip", code=None) == before
+
+
+def test_a_team_s_grade_stays_out_of_a_worksheet_that_may_not_be_its_own(teams, export):
+    this_week = worksheet("teams")
+    assert export(this_week.replace(",Group,", ",Department,")) is None
+    assert "needs its column `Group`" in teams.said
+    assert export(this_week, name="Grades-STAT1-Week 9-77.csv") is None
+    assert "--assignment hw1" in teams.said
+    assert grades(export(this_week, "--assignment", "hw1"))[21] == 80
+    assert export(this_week.replace("Participant ", "Participant 9")) is None
+    assert "another worksheet before" in teams.said
+
+
+def test_work_from_plain_folders_needs_the_worksheet_s_name_or_the_option(folder, export):
+    files = {f"ann@example.invalid/hw{n}.ipynb": folder.work(n, week=f"hw{n}") for n in (1, 2)}
+    folder.grade(folder.plain("in", files))
+    assert export(worksheet("first")) is None
+    assert "Say with --assignment" in folder.said
+    assert grades(export(worksheet("first"), name="Grades-S1-Title of hw2--412.csv")) == {6: 20}
