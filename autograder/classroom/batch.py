@@ -20,7 +20,6 @@ from autograder.classroom.gradebook.results import (
     read_beside,
     read_file,
 )
-from autograder.classroom.workers import WorkerFailure, in_workers
 from autograder.course.assignments import AdoptedAssignment, Course
 from autograder.disk import Files
 from autograder.errors import UserError
@@ -28,8 +27,9 @@ from autograder.grading.adopted import try_solution
 from autograder.grading.engine import grade
 from autograder.grading.result import Result
 from autograder.notebooks.cells import Unreadable, read_notebook
-from autograder.sandbox.confinement.footprint import release_free_heap, release_library_pages
 from autograder.sandbox.host.launcher import Sandbox
+from autograder.sandbox.wire.limits import release_free_heap, release_library_pages
+from autograder.workers import WorkerFailure, in_workers
 
 log = logging.getLogger(__name__)
 # A worker gives back its free memory after this many notebooks.
@@ -107,7 +107,9 @@ def grade_attempts(
                 log.info("%r: %r", attempt.work, cause)
                 outcome = pack_result(make_failed_result(info, cause), attempt)
             with transaction(book):
-                record_result(book, attempt.work, outcome, fingerprint=info.fingerprint, unconfined=unconfined)
+                record_result(
+                    book, attempt.work, outcome, fingerprint=info.fingerprint, unconfined=unconfined
+                )
             on_progress(done, len(waiting))
     for name in sorted(names & course.adopted.keys()):
         # They stand until a run grades that assignment again.
@@ -128,7 +130,9 @@ def _load_checks(course: Course, names: set[str]) -> dict[str, str]:
     return broken
 
 
-def _find_broken_tests(book: Gradebook, assignment: AdoptedAssignment, sandbox: Sandbox) -> Iterator[str]:
+def _find_broken_tests(
+    book: Gradebook, assignment: AdoptedAssignment, sandbox: Sandbox
+) -> Iterator[str]:
     """The source's own solution is tried only if there is a test that earned no one a point."""
     query = "SELECT DISTINCT question FROM scores WHERE assignment = ? AND automatic > 0"
     unearned = {it.name for it in assignment.master.questions if it.points and not it.written}

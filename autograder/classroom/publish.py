@@ -24,10 +24,10 @@ from autograder.classroom.gradebook.sheets import Sheet, read_sheet, read_sheets
 from autograder.classroom.gradebook.times import show_time
 from autograder.classroom.pages import feedback
 from autograder.classroom.pages.report import Tally, write_report
-from autograder.classroom.workers import WorkerFailure, in_workers
 from autograder.disk import replacing
 from autograder.errors import UserError
 from autograder.grading.result import CellResult
+from autograder.workers import WorkerFailure, in_workers
 
 log = logging.getLogger(__name__)
 PUBLISHED = ("scores.csv", "gradebook.csv", "files.csv", "changes.csv", "report.html")
@@ -146,7 +146,9 @@ def _tidy_pages(
                     feedback.page_path(book.folder, person, name).unlink(missing_ok=True)
 
 
-def _write_gradebook(book: Gradebook, totals: Totals, unread: Mapping[str, list[Submission]]) -> None:
+def _write_gradebook(
+    book: Gradebook, totals: Totals, unread: Mapping[str, list[Submission]]
+) -> None:
     """A file that can't be read or placed may be any assignment that its student has no grade for."""
     names = sorted(book.assignments()) or ["unknown"]
     for student, submissions in unread.items():
@@ -198,7 +200,10 @@ def _list_file_rows(book: Gradebook) -> Iterator[CsvValues]:
 
 def write_csv(path: Path, header: CsvValues, rows: Iterable[CsvValues]) -> None:
     """Write a table whole or not at all, so that no text in it can run as a formula."""
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+    with (
+        replacing(path) as draft,
+        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
         writer = csv.writer(file)
         writer.writerow(map(_make_cell, header))
         writer.writerows(map(_make_cell, row) for row in rows)

@@ -44,14 +44,15 @@ from autograder.classroom.intake.surveys import Surveyed, survey_all
 from autograder.classroom.lms.downloads import find_lms, is_worksheet, read_class_list
 from autograder.classroom.lms.facts import Enrolment, Label, spell_as_downloads
 from autograder.classroom.publish import claim_folder, publish
-from autograder.classroom.workers import available_cores
-from autograder.course.adopted import read_autograder, read_autograders
 from autograder.course.assignments import Assignment, Course, find_course, packaged_course
-from autograder.course.support import is_installed, libraries_to_load, package_of
+from autograder.course.formats.courses import read_autograder, read_autograders
+from autograder.course.formats.python_names import package_of
+from autograder.course.support import is_installed, libraries_to_load
 from autograder.errors import UserError
 from autograder.notebooks.cells import Cells, Unreadable, read_notebook
 from autograder.notebooks.files import file_at
 from autograder.sandbox.host.launcher import Sandbox
+from autograder.workers import available_cores
 
 log = logging.getLogger(__name__)
 MOST_SAMPLED = 15
@@ -159,14 +160,26 @@ def grade_class(
                 pulled = {path.parent for it in request.deliveries for _, path in it.files.values()}
                 sources = (assignment.folder for assignment in course.adopted.values())
                 lists_given = filter(None, (request.groups, request.roster))
-                places = (course.root, out, scratch, *request.paths, *lists_given, *pulled, *sources)
+                places = (
+                    course.root,
+                    out,
+                    scratch,
+                    *request.paths,
+                    *lists_given,
+                    *pulled,
+                    *sources,
+                )
                 private = [place.resolve() for place in places if place.exists()]
-                return while_grading.enter_context(Sandbox(private=private, unconfined=request.unconfined))
+                return while_grading.enter_context(
+                    Sandbox(private=private, unconfined=request.unconfined)
+                )
 
             # Starting the sandbox at the first new file lets it warm up while the rest are read.
             surveyed = survey_all(hand_ins, course, book, jobs, on_new=start_sandbox)
             with transaction(book):
-                course, given, policy_text = _store_facts(book, request, lists, course, surveyed, run)
+                course, given, policy_text = _store_facts(
+                    book, request, lists, course, surveyed, run
+                )
                 # For a large class these would be much to hold all through the grading.
                 del hand_ins, surveyed
                 close_zips()
@@ -365,18 +378,24 @@ def _store_facts(
         if attempt.time and not attempt.time.tzinfo and not attempt.lateness:
             timed[attempt.assignment, attempt.zone_name] = attempt
     for name, number in sorted(intake.left_out.items()):
-        run.notes.append(f"Hand-ins for {name}, which this run is not for, were left out: {number}.")
+        run.notes.append(
+            f"Hand-ins for {name}, which this run is not for, were left out: {number}."
+        )
     course = _save_assignments(book, request, course, found - {""})
     _remember_course(book, request, course)
 
-    meant = sorted(request.assignments or worked or found - {""} or (() if surveyed else book.assignments()))
+    meant = sorted(
+        request.assignments or worked or found - {""} or (() if surveyed else book.assignments())
+    )
     changes = _record_lists(book, request, lists, meant, has_work=bool(surveyed))
     for name in meant if request.due else ():
         try:
             due = read_time(request.due, policy.rules(name).zone)
         except ValueError as error:
             raise UserError(f"--due: {error}") from None
-        changes[name]["due"] = write_time(due if due.tzinfo else due.replace(tzinfo=find_local_zone()))
+        changes[name]["due"] = write_time(
+            due if due.tzinfo else due.replace(tzinfo=find_local_zone())
+        )
     text = edit_policy(read_policy_file(book), changes)
     apply_policy(book, text)
     _check_zones(read_policy(book), timed.values())
@@ -441,7 +460,11 @@ def _save_assignments(book: Gradebook, request: Request, course: Course, found: 
     names = found | set(request.assignments or stored)
     adopted = dict(course.adopted)
     for name in names & adopted.keys():
-        ids = [attempt.id for attempt in book.attempts() if attempt.assignment == name and attempt.worked]
+        ids = [
+            attempt.id
+            for attempt in book.attempts()
+            if attempt.assignment == name and attempt.worked
+        ]
         adopted[name] = adopted[name].as_handed_out([cells for cells, _ in _read_sample(book, ids)])
     course = replace(course, adopted=adopted)
     for name in sorted(names & course.assignments.keys()):
@@ -507,7 +530,9 @@ def _list_waiting(
     return list(waiting.values())
 
 
-def _list_libraries(book: Gradebook, course: Course, waiting: Sequence[tuple[str, str]]) -> list[str]:
+def _list_libraries(
+    book: Gradebook, course: Course, waiting: Sequence[tuple[str, str]]
+) -> list[str]:
     """Give the modules to load once for the class, if an adopted assignment is among its work."""
     names = {assignment for _, assignment in waiting}
     if not names & course.adopted.keys():
@@ -539,7 +564,9 @@ def scratch_folder() -> Iterator[Path]:
     """Make a private folder that is removed at the end of the block, or just after a kill."""
     folder = tempfile.mkdtemp(prefix="smac-zips-")
     # In a session of its own, a Ctrl-C or a closed terminal passes it by.
-    with subprocess.Popen([*CLEANER, folder], stdin=subprocess.PIPE, start_new_session=True) as shell:
+    with subprocess.Popen(
+        [*CLEANER, folder], stdin=subprocess.PIPE, start_new_session=True
+    ) as shell:
         try:
             yield Path(folder)
         finally:

@@ -11,7 +11,7 @@ import pytest
 from autograder.authoring import output
 from autograder.authoring.answers import solved
 from autograder.authoring.build import build
-from autograder.classroom.results.stored_json import to_json
+from autograder.classroom.gradebook.records import to_json
 from autograder.course.assignments import Course
 from autograder.errors import UserError
 from autograder.gradescope.bundle import write_bundles

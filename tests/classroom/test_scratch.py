@@ -3,7 +3,7 @@ import signal
 import subprocess
 import sys
 
-from autograder.classroom.scratch import scratch_folder
+from autograder.classroom.run import scratch_folder
 
 KILLED = """
 import os, signal

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.classroom.results.marks import Mark
+from autograder.classroom.gradebook.sheets import Mark
 from autograder.course.assignments import Course
 from autograder.errors import MachineError
 from autograder.grading.result import CellResult, Output, QuestionResult

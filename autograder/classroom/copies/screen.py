@@ -1,33 +1,23 @@
-"""The review's screens of likely copies. Nothing is compared until one of them is opened."""
+"""The review's pages of likely copies. Nothing is compared until one of them is opened."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
-from pathlib import Path
 
-from flask import Blueprint, abort, g, render_template
+from flask import Blueprint, abort, current_app, g, render_template, request
 from markupsafe import Markup
 
-from autograder.classroom.copies.pairs import (
-    CopyTrace,
-    Match,
-    Pair,
-    likely_copies,
-    split_by_sharing,
-)
+from autograder.classroom.copies.pairs import CopyTrace, Match, Pair, likely_copies, split_by_sharing
+from autograder.classroom.gradebook.results import read_cells
+from autograder.classroom.gradebook.sheets import Sheet, read_sheet, read_sheets
 from autograder.classroom.pages.environment import prompt_of
 from autograder.classroom.pages.names import code_name
 from autograder.classroom.pages.render import some_cells
-from autograder.classroom.results.sheets import Sheet, sheets
-from autograder.classroom.results.store import Store, open_store
-from autograder.classroom.review.views.common import paging
+from autograder.classroom.review.layout import find_assignment, get_book, read_paging
 from autograder.grading.result import CellResult
 
-blueprint = Blueprint(
-    "copies", __name__, url_prefix="/copies", template_folder="templates", static_folder="static"
-)
-NOT_HERE = "These results have no such assignment, or no such pair among its likely copies."
+views = Blueprint("copies", __name__, template_folder="templates")
+NOT_HERE = "This pair is not among the likely copies."
 # By the two students' code names, with the strongest evidence first.
 PairsByCodes = dict[frozenset[str], Pair]
 
@@ -61,33 +51,28 @@ class Side:
         )
 
 
-@blueprint.get("")
-@blueprint.get("/<assignment>")
-def pairs(assignment: str = "") -> str:
-    with open_store(g.folder) as store:
-        assignments = store.assignments()
-        if not assignment and len(assignments) == 1:
-            (assignment,) = assignments
-        info = (assignments.get(assignment) or abort(404, NOT_HERE)) if assignment else None
-        found = _found(assignment) if info else {}
-        page = paging(len(found))
-        shown = list(islice(found.values(), page.start, page.stop))
-        listed = {key for pair in shown for key in (pair.first, pair.second)}
-        labels = {key: g.names.label(store.student(key)) for key in listed}
+@views.get("/copies")
+def pairs() -> str:
+    assignments = list(get_book().assignments().values())
+    info = assignments[0] if len(assignments) == 1 else None
+    if "assignment" in request.args:
+        info = find_assignment()
+    found = _find_pairs(info.name) if info else {}
+    page = read_paging(len(found))
     rows = [
-        (sorted((code_name(key), labels[key]) for key in (pair.first, pair.second)), pair)
-        for pair in shown
+        (sorted((code_name(key), g.names.label(key)) for key in (pair.first, pair.second)), pair)
+        for pair in islice(found.values(), page.start, page.stop)
     ]
     return render_template(
-        "copies/pairs.html", assignments=assignments.values(), assignment=info, rows=rows, page=page
+        "copies/pairs.html", assignments=assignments, assignment=info, rows=rows, page=page
     )
 
 
-@blueprint.get("/<assignment>/<left>/<right>")
-def side_by_side(assignment: str, left: str, right: str) -> str:
-    with open_store(g.folder) as store:
-        pair = _found(assignment).get(frozenset((left, right))) or abort(404, NOT_HERE)
-        sides = [_side(store, assignment, key) for key in (pair.first, pair.second)]
+@views.get("/pair")
+def side_by_side() -> str:
+    info, left, right = find_assignment(), request.args["left"], request.args["right"]
+    pair = _find_pairs(info.name).get(frozenset((left, right))) or abort(404, NOT_HERE)
+    sides = [_read_side(info.name, key) for key in (pair.first, pair.second)]
     order = 1 if sides[0].id == left else -1
 
     def halves(match: Match) -> list[tuple[Side, CopyTrace, list[tuple[str, bool]]]]:
@@ -98,7 +83,6 @@ def side_by_side(assignment: str, left: str, right: str) -> str:
             for at, (side, trace) in enumerate(both)
         ][::order]
 
-    info = sides[0].sheet.assignment
     return render_template(
         "copies/side_by_side.html",
         assignment=info,
@@ -109,23 +93,23 @@ def side_by_side(assignment: str, left: str, right: str) -> str:
     )
 
 
-def _side(store: Store, assignment: str, key: str) -> Side:
-    (sheet,) = sheets(store, student=key, assignment=assignment)
-    cells = g.names.cells(sheet, store.cells(sheet.submission))
-    return Side(code_name(key), g.names.label(sheet.student), sheet, cells)
+def _read_side(assignment: str, key: str) -> Side:
+    sheet = read_sheet(get_book(), key, assignment) or abort(404, NOT_HERE)
+    return Side(code_name(key), g.names.label(key), sheet, g.names.cells(sheet))
 
 
-def _found(assignment: str) -> PairsByCodes:
-    return _compared(g.folder, assignment, (g.board, g.board.results_version()))
-
-
-@lru_cache(maxsize=8)
-def _compared(folder: Path, assignment: str, version: object) -> PairsByCodes:
-    """`version` changes when the results do, and so has the class compared afresh."""
-    with open_store(folder) as store:
-        found = likely_copies(
-            (each, store.cells(each.submission)) for each in sheets(store, assignment=assignment)
-        )
-    coded = {frozenset(map(code_name, (each.first, each.second))): each for each in found}
-    # With names hidden, the alphabet's order must not show.
-    return dict(sorted(coded.items(), key=lambda item: (-item[1].weight, sorted(item[0]))))
+def _find_pairs(assignment: str) -> PairsByCodes:
+    """Compare the class afresh only if other work counts now, or it was graded anew."""
+    book = get_book()
+    query = """SELECT group_concat(student || team || work || fingerprint || faulty)
+        FROM submissions JOIN results USING (work) WHERE assignment = ? AND counts"""
+    version = hash(book.fetch_value(query, assignment))
+    kept: dict[str, tuple[int, PairsByCodes]] = current_app.extensions.setdefault("copies", {})
+    if assignment not in kept or kept[assignment][0] != version:
+        sheets = read_sheets(book, assignment=assignment)
+        found = likely_copies((sheet, read_cells(book, sheet.submission.attempt)) for sheet in sheets)
+        coded = {frozenset(map(code_name, (pair.first, pair.second))): pair for pair in found}
+        # With names hidden, the alphabet's order must not show.
+        ordered = sorted(coded.items(), key=lambda item: (-item[1].weight, sorted(item[0])))
+        kept[assignment] = version, dict(ordered)
+    return kept[assignment][1]

@@ -155,7 +155,6 @@ def refresh_scores(
 def _write_scores(
     book: Gradebook, assignment: str, question: str | None, students: Collection[str]
 ) -> None:
-    # The `+` keeps SQLite from reading the whole assignment for a few students.
     where = "student IN (SELECT value FROM json_each(:students)) AND assignment = :assignment"
     values = {"students": json.dumps(list(students)), "assignment": assignment, "question": question}
     if question is None:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from autograder.classroom.gradebook.database import Gradebook
-from autograder.classroom.gradebook.grades import refresh_scores
+from autograder.classroom.gradebook.grades import refresh_scores, remember_grades
 from autograder.classroom.gradebook.records import make_digest, make_storable, to_json
 from autograder.classroom.gradebook.results import automatic_score
 from autograder.classroom.gradebook.sheets import (
@@ -22,7 +22,6 @@ from autograder.classroom.gradebook.sheets import (
     parse_mark,
     read_sheet,
 )
-from autograder.classroom.term.changes import remember_grades
 from autograder.course.question import Question
 from autograder.errors import UserError
 from autograder.grading.result import QuestionResult
@@ -86,7 +85,7 @@ def give_mark(
             iif(s.team != '' AND EXISTS (SELECT 1 FROM submissions AS member
                 WHERE member.work = s.work AND member.counts AND member.student NOT IN marked),
                 s.student, ''),
-            a.content, a.source, :possible, a.automatic, :answer,
+            a.content, :possible, a.automatic, :answer,
             :score, :comment, :ticks, :look, :marker, :time
         FROM marked CROSS JOIN submissions AS s
             ON s.student = marked.value AND s.assignment = :assignment AND +s.counts

@@ -15,7 +15,7 @@ from pathlib import PurePath
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.records import Attempt, Decision, Person
 from autograder.classroom.lms.downloads import find_lms
-from autograder.classroom.lms.facts import Identity, bare, folded
+from autograder.classroom.lms.facts import Identity, bare, folded, look_alike
 from autograder.classroom.lms.formats import simplify_id
 
 LONGEST_FOLDER_BYTES = 120
@@ -269,7 +269,7 @@ def join_names(book: Gradebook) -> set[tuple[str, str]]:
         """Numbers of two kinds can agree by chance, so there the names must bear it out."""
         other = students.people[key]
         unnamed = any(it.name in (it.key, it.lms_id) for it in (person, other))
-        return not alias.isdigit() or unnamed or _look_alike(person.name, other.name)
+        return not alias.isdigit() or unnamed or look_alike(person.name, other.name)
 
     for alias, keys in holders.items():
         if len(keys) < MOST_PAIRED and not any(students.are_two(*two) for two in combinations(keys, 2)):
@@ -308,12 +308,6 @@ def _guess_aliases(person: Person, known: Collection[str]) -> list[str]:
         return [whole] if whole in known else []
     endings = (whole[gap.end() :] for gap in re.finditer(r"[-_ ]", whole))
     return [ending for ending in endings if ending in known and not ending.isdigit()]
-
-
-def _look_alike(one: str, other: str) -> bool:
-    """Whether two names are the same but for order, or for a part that one of them lacks."""
-    first, second = (set(re.findall(r"[^\W_]+", folded(name))) for name in (one, other))
-    return sorted(bare(one)) == sorted(bare(other)) or first <= second or second <= first
 
 
 def find_namesakes(book: Gradebook, doubts: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:

@@ -17,16 +17,13 @@ from autograder.classroom.gradebook.records import (
     to_json,
 )
 from autograder.disk import Files
-from autograder.grading.result import CellResult, QuestionResult, Result
+from autograder.grading.result import CellResult, QuestionResult, Result, identify_answer
 from autograder.grading.result import Notice
 
 # Compressed bytes, by the digest of the bytes themselves.
 Blobs = dict[str, bytes]
 FAST_COMPRESSION = 3
-# A result cuts an answer's text at this length. Its cells hold the rest.
-LONGEST_ANSWER = 20_000
 OPENS_BLOCK = re.compile(r"^[ \t]*(?:def|class|for|while|if|with|try)\b.*:[ \t]*(?:#.*)?$", re.M)
-SEEDS = re.compile(r"\b(seed|default_rng|RandomState)\(\s*\d*\s*\)")
 FAILED = "The grader could not finish this notebook. This is not a zero; the staff have been told."
 
 
@@ -42,10 +39,9 @@ class Answer:
     written: bool
     # Whether a mark is for the answer itself, and so holds in any notebook with that answer.
     stands_alone: bool
-    # Equal for answers with the same text and pictures. Any other answer is known by its notebook.
+    # Equal for answers with the same words and pictures, or the same code.
+    # Any other answer is known by its notebook.
     content: str
-    # For hand-marked code, equal while the code is the same, whatever random numbers it drew.
-    source: str
     mistake: str | None
     doubt_cause: str | None
     doubt_subject: str | None
@@ -98,7 +94,7 @@ def pack_result(result: Result, attempt: Attempt) -> Packed:
     return Packed(
         result=to_json(replace(result, cells=())),
         cells=zlib.compress(to_json(result.cells).encode(), FAST_COMPRESSION),
-        answers=tuple(describe_answer(question, result.cells, attempt) for question in questions),
+        answers=tuple(describe_answer(question, result, attempt) for question in questions),
         attention=result.attention,
         faulty=unscored or any(item.kind == "fault" for item in result.attention),
         possible=sum(question.possible for question in questions if not question.bonus),
@@ -110,64 +106,32 @@ def automatic_score(question: QuestionResult) -> float | None:
     return question.doubt.proposed if question.doubt else question.score
 
 
-def describe_answer(
-    question: QuestionResult, cells: Sequence[CellResult], attempt: Attempt
-) -> Answer:
-    own = [cells[index] for index in question.answer_cells if index < len(cells)]
-    text = question.answer
-    misplaced = question.doubt is not None and question.doubt.cause == "unclaimed_text"
-    if own and (misplaced or len(text) >= LONGEST_ANSWER):
-        text = "\n\n".join(cell.source for cell in own)
-    stands_alone = question.written and bool(text.strip())
-    if stands_alone:
-        content = source = make_digest(remove_spacing(text), question.pictures_digest)
-        if own and all(cell.is_code for cell in own):
-            errors = sum(output.kind == "error" for cell in own for output in cell.outputs)
-            inputs = _find_inputs(own, cells)
-            source = make_digest(remove_spacing(text), inputs, errors, attempt.beside)
+def describe_answer(question: QuestionResult, result: Result, attempt: Attempt) -> Answer:
+    own = [result.cells[index] for index in question.answer_cells]
+    marked = question
+    if question.doubt and question.doubt.cause == "unclaimed_text":
+        # What the TA reads is the text that was found elsewhere.
+        marked = replace(question, answer="\n\n".join(cell.source for cell in own))
+    # Earlier versions stored no digest of the files that code reads, so all the files stand for it.
+    identity = identify_answer(result, replace(marked, files_digest=""))
+    if not identity:
+        content = make_digest(attempt.digest, attempt.parts)
+    elif any(cell.is_code for cell in own):
+        content = make_digest(identity, attempt.beside)
     else:
-        content = source = make_digest(attempt.digest, attempt.parts)
+        content = make_digest(identity, remove_spacing(marked.answer))
     return Answer(
         question=question.name,
         possible=question.possible,
         automatic=automatic_score(question),
         outcome=question.outcome,
         written=question.written,
-        stands_alone=stands_alone,
+        stands_alone=bool(identity),
         content=content,
-        source=source,
-        mistake=make_storable(getattr(question, "mistake", "")) or None,
+        mistake=make_storable(question.mistake) or None,
         doubt_cause=question.doubt.cause if question.doubt else None,
         doubt_subject=make_storable(question.doubt.subject) if question.doubt else None,
     )
-
-
-def _find_inputs(own: Sequence[CellResult], cells: Sequence[CellResult]) -> list[str]:
-    """Give the code of the other cells that make or change the names which these cells use."""
-    # It brings IPython, which only hand-marked code needs.
-    from autograder.notebooks.code import analyse
-
-    others = {cell.number: cell.source for cell in cells if cell.is_code and cell not in own}
-    code = {number: analyse(source) for number, source in others.items()}
-    needed = {name for cell in own for name in analyse(cell.source).needs}
-    # A call such as `np.random.rand()` changes no object of the student's.
-    imported = {
-        name
-        for cell in code.values()
-        for statement in cell.statements
-        if statement.is_import
-        for name in statement.binds
-    }
-    found: set[int] = set()
-    while new := {
-        number
-        for number, cell in code.items()
-        if number not in found
-        and any((line.binds | line.touches) & (needed - imported) for line in cell.statements)
-    }:
-        found |= new
-        needed.update(*(code[number].needs for number in new))
-    return [remove_spacing(SEEDS.sub(r"\1()", others[number])) for number in sorted(found)]
 
 
 def remove_spacing(answer: str) -> str:
@@ -198,7 +162,7 @@ def store_result(
     book.run("REPLACE INTO cells VALUES (?, ?)", (work, packed.cells))
     book.run("DELETE FROM answers WHERE work = ?", (work,))
     book.database.executemany(
-        "REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         ((work, *astuple(answer)) for answer in packed.answers),
     )
     book.run("DELETE FROM result_notices WHERE work = ?", (work,))

@@ -45,19 +45,19 @@ CREATE TABLE cells (work TEXT PRIMARY KEY, data BLOB);
 -- A row for each question of a result, as `results.Answer` describes it.
 CREATE TABLE answers (
     work TEXT, question TEXT, possible REAL, automatic REAL, outcome TEXT, written INTEGER,
-    stands_alone INTEGER, content TEXT, source TEXT, mistake TEXT, doubt_cause TEXT,
+    stands_alone INTEGER, content TEXT, mistake TEXT, doubt_cause TEXT,
     doubt_subject TEXT, PRIMARY KEY (work, question)) WITHOUT ROWID;
 -- A result's `attention`. `questions` is a JSON list.
 CREATE TABLE result_notices (work TEXT, kind TEXT, text TEXT, questions TEXT);
 CREATE INDEX result_notices_by_work ON result_notices (work);
 
--- Only ever added to. A NULL score takes a mark back. `content`, `source`, `possible`, `automatic`
+-- Only ever added to. A NULL score takes a mark back. `content`, `possible`, `automatic`
 -- and `answer` are those of the answer that was marked. `person` is empty unless the mark is for
 -- one member of a group. `ticks` is a JSON list, and `time` is in seconds since 1970, or else 0.
 -- `look` is equal for marks that say the same.
 CREATE TABLE marks (
     id INTEGER PRIMARY KEY, attempt TEXT, question TEXT, person TEXT,
-    content TEXT, source TEXT, possible REAL, automatic REAL, answer TEXT,
+    content TEXT, possible REAL, automatic REAL, answer TEXT,
     score REAL, comment TEXT, ticks TEXT, look TEXT, marker TEXT, time REAL);
 CREATE INDEX marks_by_attempt ON marks (attempt, question);
 -- `master` is [text, points] as the master last had them, and NULL for an item that a TA added.
@@ -114,8 +114,7 @@ CREATE INDEX submissions_to_look_at ON submissions (student)
 CREATE VIEW possible_marks AS
 SELECT s.student, s.attempt, s.assignment, a.question, m.id,
     m.attempt = s.attempt AS on_this_attempt, m.time < s.since AS came_before,
-    (m.content = a.content OR m.source = a.source)
-        AND m.possible = coalesce(p.points, a.possible)
+    m.content = a.content AND m.possible = coalesce(p.points, a.possible)
         AND (a.stands_alone OR m.automatic IS a.automatic OR m.score IS a.automatic) AS fits
 FROM submissions AS s
 CROSS JOIN submissions AS own ON own.student = s.student AND own.assignment = s.assignment

@@ -16,12 +16,12 @@ from autograder.classroom.gradebook.grades import transaction
 from autograder.classroom.gradebook.records import from_json, make_digest, to_json
 from autograder.classroom.gradebook.results import Blobs, add_blob, add_files, save_blobs
 from autograder.classroom.intake.hand_ins import HandIn
-from autograder.classroom.workers import WorkerFailure, in_workers
 from autograder.course.assignments import Course
 from autograder.errors import UserError
 from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.files import File, Finding, failures, file_of, files_beside, survey
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
+from autograder.workers import WorkerFailure, in_workers
 
 # No notebook reads these, and next week's beside this week's must not make a new attempt of it.
 NOT_FOR_THE_NOTEBOOK = re.compile(r"\.(ipynb(\.json|\.txt)?|pdf|docx)$", re.I)
@@ -66,7 +66,9 @@ def survey_all(
             if isinstance(outcome, WorkerFailure):
                 reason = f"The grader failed while reading this file: {outcome.cause}."
                 files = enumerate(hand_ins[index].files)
-                findings[index] = [Finding(file.name, (at,), "damaged", reason) for at, file in files]
+                findings[index] = [
+                    Finding(file.name, (at,), "damaged", reason) for at, file in files
+                ]
                 continue
             findings[index], blobs = outcome
             with transaction(book):

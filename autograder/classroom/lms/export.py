@@ -25,9 +25,7 @@ from autograder.classroom.lms.facts import bare
 from autograder.classroom.lms.feedback import make_group_sheet, make_notebook, make_page
 from autograder.classroom.lms.formats import BOM, Column, GradebookFile, Row, read_number, simplify
 from autograder.classroom.lms.sending import Entry, Slot, Target, Work
-from autograder.classroom.own_files import PUBLISHED
-from autograder.classroom.publish import change_grades
-from autograder.classroom.results.writing import FORMULA
+from autograder.classroom.publish import FORMULA, PUBLISHED, change_grades
 from autograder.disk import replacing_own
 from autograder.errors import UserError
 
@@ -376,7 +374,7 @@ def _name_zips(planned: Export, options: ExportOptions) -> dict[Path, FilledColu
     path = options.feedback_zip or options.out.with_name(f"{options.out.stem}-feedback.zip")
     wanted = [filled for filled in columns if options.feedback_zip or _takes_feedback(file, filled)]
     if len(columns) == 1:
-        return {path: filled for filled in wanted}
+        return {path: wanted[0]} if wanted else {}
     return {
         path.with_name(f"{path.stem}-{filled.assignment.name}.zip"): filled for filled in wanted
     }

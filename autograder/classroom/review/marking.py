@@ -15,6 +15,7 @@ from flask import Blueprint, Response, abort, current_app, g, render_template, r
 
 from autograder.classroom.gradebook.marks import (
     Conflict,
+    Item,
     Rubric,
     forget_comment,
     give_mark,
@@ -96,7 +97,7 @@ class Cause:
         if subject and g.names.hidden:
             sheet = read_sheet(get_book(), self.student, self.assignment)
             subject = g.names.hider(sheet)(subject) if sheet else ""
-        words = dict[Any, str](DOUBTS).get(self.cause, self.cause)
+        words = DOUBTS.get(self.cause, self.cause)
         return f"{words}: `{subject}`" if subject else words
 
 
@@ -240,7 +241,7 @@ class MarkForm:
         return self.score.automatic.name
 
     @cached_property
-    def items(self) -> list[Any]:
+    def items(self) -> list[Item]:
         return Rubric(get_book(), self.sheet.assignment.name, self.question).items()
 
     @cached_property
@@ -307,8 +308,11 @@ def save_mark(*, together: bool) -> None:
             raise Refusal("This answer has changed, so your mark was not saved.", look_again)
         if request.form["rubric"] != tags["rubric"]:
             raise Refusal("The rubric has changed, so your mark was not saved.", look_again)
-        score, met = (None, None) if request.form.get("take_back") else _read_score(form)
-        comment = "" if score is None else _read_words("comment")
+        score, met, comment = None, None, ""
+        if request.form.get("keep") and now.mark:
+            score, comment = now.mark.score, now.mark.comment
+        elif not request.form.get("take_back"):
+            (score, met), comment = _read_score(form), _read_words("comment")
         if not _has_seen_mark(form) and not _says_the_same(now, score, comment):
             words = "Take it back all the same" if score is None else "Save mine in its place"
             raise Refusal(

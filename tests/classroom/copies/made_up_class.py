@@ -9,9 +9,10 @@ import re
 import time
 from dataclasses import dataclass, replace
 
-from autograder.classroom.copies.pairs import likely_copies
-from autograder.classroom.results.records import AssignmentInfo, Person, Submission
 from autograder.classroom.results.sheets import make_sheet
+
+from autograder.classroom.copies.pairs import likely_copies
+from autograder.classroom.gradebook.records import AssignmentInfo, Person, Submission
 from autograder.course.question import Question
 from autograder.grading.result import CellResult, QuestionResult, Result
 

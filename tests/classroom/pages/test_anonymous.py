@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import pytest
-
 from autograder.classroom.pages.anonymous import name_hider
 from autograder.classroom.pages.spellings import spellings
 from autograder.classroom.results.attention import Concern
-from autograder.classroom.results.records import Submission
 from autograder.classroom.results.store import open_store
+
+from autograder.classroom.gradebook.records import Submission
 from autograder.classroom.review.names import NameFilter
 from autograder.grading.result import CellResult, Output
 from tests.classroom.review.made_up import (

@@ -5,11 +5,11 @@ import re
 from dataclasses import replace
 
 import pytest
-
-from autograder.classroom.pages import feedback
-from autograder.classroom.results.marks.mark import Mark, Tick
-from autograder.classroom.results.records import AssignmentInfo, Submission
 from autograder.classroom.results.sheets import make_sheet
+
+from autograder.classroom.gradebook.records import AssignmentInfo, Submission
+from autograder.classroom.gradebook.sheets import Mark, Tick
+from autograder.classroom.pages import feedback
 from autograder.course.question import Question
 from autograder.grading.result import CellResult, Doubt, Output, Result
 from autograder.kit.verdicts import CheckResult

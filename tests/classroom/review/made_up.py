@@ -5,13 +5,14 @@ import io
 import time
 from dataclasses import replace
 
-from autograder.classroom.results.records import AssignmentInfo, Attempt, Person
 from autograder.classroom.results.sheets import sheets
 from autograder.classroom.results.store import open_store, pack
 from autograder.classroom.term.settle import settle
+from tests.classroom.results.marking import save_mark
+
+from autograder.classroom.gradebook.records import AssignmentInfo, Attempt, Person
 from autograder.course.question import Question, RubricItem
 from autograder.grading.result import QuestionResult, Result
-from tests.classroom.results.marking import save_mark
 
 WHY = Question(
     "why",

@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from autograder.classroom.results.stored_json import to_json
+from autograder.classroom.gradebook.records import to_json
 from tests.grading.adopted import otter_lab
 from tests.grading.adopted.made_up import (
     OTTER_SET_UP,

@@ -104,7 +104,7 @@ function press(event) {
   }
   if (/^[\d.,]$/.test(key) && score && target !== score) score.focus(), score.select();
   const control = all("[data-key]").find((element) => element.dataset.key.split(" ").includes(key));
-  if (control?.matches("textarea")) control.focus();
+  if (control?.matches("textarea, [type=search]")) control.focus();
   else if (!repeat) control?.click();
   return Boolean(control);
 }

@@ -5,14 +5,14 @@ import sys
 
 import numpy as np
 import pytest
-
-from autograder.classroom.publish import publish
-from autograder.classroom.results.marks import Tick
-from autograder.classroom.results.records import AssignmentInfo
 from autograder.classroom.results.store import open_store
+from tests.classroom.results.marking import save_mark
+
+from autograder.classroom.gradebook.records import AssignmentInfo
+from autograder.classroom.gradebook.sheets import Tick
+from autograder.classroom.publish import publish
 from autograder.course.question import Question
 from tests.classroom.pages.report.simulation import coverage, false_alarms, power, simulate
-from tests.classroom.results.marking import save_mark
 from tests.classroom.review.made_up import (
     WHY,
     canvas,

@@ -1,0 +1,243 @@
+"""Take version 0.2.0 and today's through the same random term, and compare their tables.
+
+    uv run python -m benchmarks.old_against_new [FIRST_SEED [LAST_SEED [STEPS]]]
+
+Each step is done to three folders: one that the release keeps, one that today's version keeps, and
+one that today's version takes over from the release halfway. A term stops at its first difference,
+which is printed with the steps that led to it. All students are made up.
+"""
+
+import random
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from benchmarks.released import ReleasedReview, install_release
+from tests.classroom.driver import Folder, Refused, as_number, blackboard, canvas, write_weeks
+
+NAMES = ("ann", "bob", "cat", "dan")
+WEEKS = ("hw1", "hw2")
+WORDS = ("", "It is the mean.", "As for a die.", "I do not know.")
+SCORE_COLUMNS = ("score", "possible", "outcome")
+
+
+@dataclass
+class Step:
+    """A command, or else an action in the review. What it gives is compared too."""
+
+    words: str
+    action: Callable
+    in_review: bool = False
+
+
+@dataclass
+class Term:
+    """Makes up steps that fit what the release's folder now holds."""
+
+    old: Folder
+    chance: random.Random
+    lms: str
+    day: int = 0
+    # For each week and name, the last file that they gave the LMS.
+    latest: dict = field(default_factory=dict)
+    downloads: list = field(default_factory=list)
+    rules: dict = field(default_factory=dict)
+    exported: dict = field(default_factory=dict)
+
+    def make_steps(self) -> Iterator[Step]:
+        yield self.download()
+        commands = [self.download, self.download, self.email, self.repeat, self.policy, self.export]
+        actions = [self.mark] * 4 + [self.override] * 2 + [self.decide] * 4 + [self.join, self.rubric]
+        while True:
+            for _ in range(self.chance.randrange(1, 6)):
+                yield self.chance.choice(actions)()
+            yield self.chance.choice(commands)()
+
+    def make_work(self, week: str) -> tuple[str, dict]:
+        points, words = self.chance.randrange(2, 9), self.chance.choice(WORDS)
+        if self.chance.random() < 0.1:
+            return f"{week} in doubt {words!r}", self.old.in_doubt(words, week)
+        return f"{week} {points} {words!r}", self.old.work(points, words, week)
+
+    def download(self) -> Step:
+        self.day += 1
+        week, told = self.chance.choice(WEEKS), []
+        latest = self.latest.setdefault(week, {})
+        for number, name in enumerate(NAMES, start=1):
+            if name not in latest or self.chance.random() < 0.4:
+                is_stray = number == len(NAMES) and self.chance.random() < 0.3
+                what, work = self.make_work(WEEKS[week == "hw1"] if is_stray else week)
+                file = week + blackboard(name, f"{self.day:02}-09-00")
+                if self.lms == "canvas":
+                    late = "LATE_" * (self.day > 2)
+                    file = canvas(f"{name}_{late}{number}", 10 * self.day + number)
+                latest[name] = file, work
+                told.append(f"{name} {what}")
+        path = self.old.zip(f"{self.day}.zip", dict(latest.values()), self.day)
+        self.downloads.append(path)
+        return Step(f"grade {path.name}: {'; '.join(told)}", lambda folder: folder.grade(path))
+
+    def email(self) -> Step:
+        self.day += 1
+        name = self.chance.choice([self.key(self.chance.choice(NAMES)), "alex", "alex", "sam"])
+        what, work = self.make_work(self.chance.choice(WEEKS))
+        path = self.old.plain(f"mail{self.day}", {f"{name}.ipynb": work})
+        return Step(f"grade {path.name}: {name} {what}", lambda folder: folder.grade(path))
+
+    def repeat(self) -> Step:
+        path = self.chance.choice(self.downloads)
+        return Step(f"grade {path.name} again", lambda folder: folder.grade(path))
+
+    def key(self, name: str) -> str:
+        return f"{name}_{NAMES.index(name) + 1}" if self.lms == "canvas" else name
+
+    def policy(self) -> Step:
+        ann, bob = self.key("ann"), self.key("bob")
+        choices = {
+            "counts": ["latest", "best", "latest on time"],
+            "late_penalty": ["none", "10%", "10% per day"],
+            "assignments": [
+                "{hw1: {due: 2026-03-02 17:00 -05:00}}",
+                f"{{hw1: {{due: 2026-03-01 17:00 -05:00}}, hw2: {{groups: {{A: [{ann}, {bob}]}}}}}}",
+            ],
+        }
+        for setting in self.chance.sample(sorted(choices), 2):
+            self.rules[setting] = self.chance.choice(choices[setting])
+        text = "".join(f"{setting}: {value}\n" for setting, value in self.rules.items())
+        return Step(f"policy {self.rules}", lambda folder: (folder.policy(text), folder.grade()))
+
+    def export(self) -> Step:
+        """The LMS's gradebook has what the release last exported."""
+        week = self.chance.choice(sorted(self.latest))
+        held = dict(self.exported.setdefault(week, {}))
+        column, key = f"{week} [Total Pts: 10 Score] |7", "Username"
+        text = f"Last Name,First Name,Username,{column}\n"
+        text += "".join(f"{name},A,{name},{held.get(name, '')}\n" for name in NAMES)
+        if self.lms == "canvas":
+            column, key = f"{week} (7)", "SIS Login ID"
+            text = f"Student,ID,SIS Login ID,{column}\n    Points Possible,,,10\n"
+            text += "".join(f"{it},{n},{it},{held.get(it, '')}\n" for n, it in enumerate(NAMES, 1))
+
+        def export(folder: Folder) -> dict:
+            rows = folder.export(text, "--assignment", week, code=None)
+            grades = held | {row[key]: as_number(row[column]) for row in rows if row[key] and row[column]}
+            if folder is self.old:
+                self.exported[week] = grades
+            return grades
+
+        return Step(f"export {week}", export)
+
+    def pick_sheet(self) -> tuple[str, str]:
+        sheets = {(row["student"], row["assignment"]) for row in self.old.table("scores")}
+        return self.chance.choice(sorted(sheet for sheet in sheets if sheet[1]))
+
+    def mark(self) -> Step:
+        student, week = self.pick_sheet()
+        given = self.chance.choice([{"met": [0]}, {"met": [1]}, {"met": [0, 1]}, {"score": 0.5}, {}])
+        return self.act("mark", student, f"why_{week}", **given)
+
+    def override(self) -> Step:
+        student, week = self.pick_sheet()
+        score = self.chance.choice([None, 0, 3.5, 7.5])
+        return self.act("mark", student, f"f_{week}", score, "Explained.")
+
+    def decide(self) -> Step:
+        kind = self.chance.choice(["choose", "choose", "accept", "split", "take_back", "take_back"])
+        return self.act("press", self.pick_sheet()[0], kind)
+
+    def join(self) -> Step:
+        plain = [row["student"] for row in self.old.table("gradebook")]
+        other = self.chance.choice([key for key in plain if key[:3] not in NAMES] or plain)
+        return self.act("join", self.key(self.chance.choice(NAMES)), other, confirm=True)
+
+    def rubric(self) -> Step:
+        question, place = f"why_{self.pick_sheet()[1]}", self.chance.randrange(2)
+        return self.act("edit_item", question, place, points=self.chance.choice([0.25, 0.5, 1.5]))
+
+    def act(self, method: str, *arguments: object, **options: object) -> Step:
+        def act(review: object) -> str:
+            try:
+                getattr(review, method)(*arguments, **options)
+            except (Refused, LookupError):
+                return "refused"
+            return "done"
+
+        return Step(f"{method} {arguments} {options or ''}", act, in_review=True)
+
+
+def read_tables(folder: Folder) -> dict:
+    """Give each cell that a grade is in, by where it stands."""
+    cells: dict = {}
+    for row in folder.table("scores"):
+        cells[row["student"], row["assignment"], row["question"]] = [row[it] for it in SCORE_COLUMNS]
+    for week in WEEKS:
+        cells |= {(student, week, "total"): total for student, total in folder.totals(week).items()}
+    for row in folder.table("files"):
+        if row["status"] == "graded":
+            cells[row["student"], row["assignment"], "file"] = Path(row["path"]).name, row["late"]
+    return cells
+
+
+def compare_tables(old: Folder, new: Folder) -> list[str]:
+    before, now = read_tables(old), read_tables(new)
+    return [
+        f"{new.name}: {place} was {before.get(place)} and is {now.get(place)}"
+        for place in sorted(before.keys() | now.keys())
+        if before.get(place) != now.get(place)
+    ]
+
+
+def try_term(course: Path, top: Path, seed: int, length: int) -> list[str]:
+    """Give the steps of one term up to its first differences, and those; nothing if it has none."""
+    chance = random.Random(seed)
+    old = Folder(course, top, "old", program=install_release(), visitor=ReleasedReview)
+    folders = [old, Folder(course, top, "new")]
+    term, told = Term(old, chance, chance.choice(["canvas", "blackboard"])), []
+    steps = term.make_steps()
+    step = next(steps)
+    while len(told) < length:
+        with ExitStack() as stack:
+            in_review = step.in_review
+            users = [stack.enter_context(it.review()) if in_review else it for it in folders]
+            # The actions of one sitting are all chosen by the tables as they were before it.
+            sitting = [step]
+            while in_review and (step := next(steps)).in_review:
+                sitting.append(step)
+            for action in sitting:
+                told.append(action.words)
+                outcomes = [action.action(user) for user in users]
+                if in_review and outcomes[0] == "refused":
+                    told[-1] += " (refused)"
+                if outcomes.count(outcomes[0]) < len(outcomes) and (in_review or "export" in action.words):
+                    return [*told, f"The outcomes differ: {outcomes}"]
+        if len(told) >= length // 2 and len(folders) == 2:
+            told.append("upgrade")
+            folders.append(replace(folders[1], name="upgraded"))
+            shutil.copytree(old.out, folders[2].out)
+            folders[2].grade()
+        if differences := [line for new in folders[1:] for line in compare_tables(old, new)]:
+            return [*told, *differences]
+        if not in_review:
+            step = next(steps)
+    return []
+
+
+def main(first: int = 0, last: int | None = None, length: int = 30) -> int:
+    differing = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        top = Path(scratch)
+        course = write_weeks(top / "course")
+        Folder(course, top, program=install_release()).smac("build")
+        for seed in range(first, (first if last is None else last) + 1):
+            lines = try_term(course, top / str(seed), seed, length)
+            print(f"Seed {seed}:", *(lines or ["the same"]), sep="\n  ", flush=True)
+            differing += bool(lines)
+    return differing
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))

@@ -1,0 +1,42 @@
+"""A roster ties names to students, and shows who handed in nothing. All students are made up."""
+
+import pytest
+
+from tests.classroom.driver import NAMES, canvas, moodle
+
+ROSTER = """Name,Username,ID,Email,Section
+Ann Lee,ann-lee,11,ann@example.edu,A
+Bob Lee,lee,12,bob@example.edu,B
+Cat Poe,cpoe,13,cat@example.edu,B
+"""
+
+
+@pytest.mark.parametrize("roster_first", [True, False])
+def test_any_name_in_a_row_is_that_student_whenever_the_roster_comes(folder, roster_first):
+    names = {"lab01-cpoe": 1, "BOB@example.edu": 2, "lab01-11": 3, "lab01-ann-lee": 4}
+    work = folder.plain("in", {f"{name}/hw.ipynb": folder.work(n) for name, n in names.items()})
+    if not roster_first:
+        folder.grade(work)
+    totals = folder.grade(work, "--roster", folder.file("roster.csv", ROSTER))
+    assert {row["name"] for row in folder.table("files")} >= {"Cat Poe", "Bob Lee"}
+    assert (totals["cpoe"], totals["lab01-11"], totals["lab01-ann-lee"], len(totals)) == (1, 3, 4, 4)
+    assert folder.listed("nothing handed in") == "ann-lee (hw1)"
+    assert folder.listed("not on the roster") == "lab01-11, lab01-ann-lee"
+    assert "`ann-lee`" in folder.listed(NAMES)
+
+
+def test_a_number_names_an_lmss_student_only_if_the_name_agrees(folder):
+    files = {canvas("leeann_11", 1): folder.work(1), canvas("moedan_12", 2): folder.work(2)}
+    folder.policy("extra_time: {ann@example.edu: 1 day}")
+    totals = folder.grade(folder.zip("submissions.zip", files), "--roster", folder.file("r.csv", ROSTER))
+    assert totals == {"leeann_11": 1, "moedan_12": 2}
+    assert (folder.listed("nothing handed in"), folder.listed("policy")) == ("cpoe, lee (hw1)", "")
+
+
+def test_an_email_address_makes_one_student_of_two_weeks_in_moodle(folder):
+    headings = "Identifier,Full name,Email address,Status,Grade,Maximum grade,Last modified (grade)\n"
+    for number, week in (1, "hw1"), (7, "hw2"):
+        row = f"Participant {number},Ann,ann@example.edu,Submitted for grading -  - ,,10,-\n"
+        download = folder.zip(f"{week}.zip", {moodle(f"Ann_{number}"): folder.work(number, week=week)})
+        folder.grade(download, "--roster", folder.file(f"{week}.csv", headings + row))
+    assert folder.table("gradebook") == [{"student": "Ann_1", "hw1": "1", "hw2": "7"}]
