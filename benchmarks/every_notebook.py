@@ -6,8 +6,8 @@ from collections import defaultdict
 from datetime import datetime
 from pathlib import Path
 
-from autograder.classroom.results.sheets import sheets
-from autograder.classroom.results.store import open_store
+from autograder.classroom.gradebook.database import open_gradebook
+from autograder.classroom.gradebook.sheets import read_sheets
 from autograder.course.assignments import Course
 from benchmarks import peers
 from benchmarks.made_up_class import notebook_with, save
@@ -73,7 +73,7 @@ def _seconds_taken(log: str, results: Path) -> dict[str, list[float]]:
 
 def _lost(results: Path) -> str:
     """Every style is right throughout. An answer that fails early would flatter the time."""
-    with open_store(results) as store:
-        judged = [score.automatic for sheet in sheets(store) for score in sheet.scores]
+    with open_gradebook(results) as book:
+        judged = [score.automatic for sheet in read_sheets(book) for score in sheet.scores]
     coded = [each for each in judged if not each.written]
     return ", ".join(sorted({f"`{each.name}`" for each in coded if each.outcome != "passed"}))

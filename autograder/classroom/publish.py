@@ -224,12 +224,13 @@ def holds_results(folder: Path) -> bool:
 def claim_folder(folder: Path) -> None:
     """Make a results folder, unless that could cost someone a file."""
     if not (folder / database.FILE_NAME).exists():
+        # Earlier versions kept the marks in a file of their own.
+        if (folder / LOCK).exists() or (folder / "marks.sqlite").exists():
+            raise UserError(
+                f"{folder / database.FILE_NAME} is missing, so nothing was changed. Put back a "
+                "copy from your backup, or grade into another folder."
+            )
         for path in (*(folder / name for name in PUBLISHED), *folder.glob("feedback/*")):
-            if path.exists() and (folder / LOCK).exists():
-                raise UserError(
-                    f"{folder} has lost its {database.FILE_NAME}, with any marks, so nothing was "
-                    "changed. Put back a copy from your backup, or grade into another folder."
-                )
             if path.exists():
                 raise UserError(
                     f"{path} was not written by smac, and could be overwritten. "

@@ -41,7 +41,7 @@ def transaction(book: Gradebook) -> Iterator[Affected]:
     affected = book.affected = Affected()
     try:
         yield affected
-        _recount(book)
+        recount(book)
         _log_changes(book)
         book.run("COMMIT")
     except BaseException:
@@ -170,7 +170,7 @@ def _write_scores(
     )
 
 
-def _recount(book: Gradebook) -> None:
+def recount(book: Gradebook) -> None:
     """Work out the submissions again for everyone whom the transaction has affected."""
     affected, policy = book.affected, read_policy(book)
     by_best = {name for name in affected.rescored if policy.rules(name).counts == "best"}
