@@ -1,21 +1,47 @@
-"""Remember slow work on a course, for as long as nothing behind it changes."""
+"""Digests that say whether anything has changed, and a cache of slow work that goes by them."""
 
 import hashlib
 import logging
 import os
-from collections.abc import Iterable
+import sys
+import sysconfig
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import TypeAdapter
 
-from autograder.course.assignments import Assignment, software_fingerprint
 from autograder.disk import paths_under, replacing
 
 log = logging.getLogger(__name__)
+PACKAGE = Path(__file__).parents[1]
 FOLDER = ".smac-cache"
 T = TypeVar("T")
+
+
+def digest(parts: Iterable[str | bytes]) -> str:
+    encoded = (os.fsencode(part) for part in parts)
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in encoded)).hexdigest()
+
+
+def digest_files(files: Mapping[str, Path]) -> str:
+    """Digest the files' names and contents, wherever on disk they lie."""
+    parts: list[str | bytes] = []
+    for name, path in sorted(files.items()):
+        with path.open("rb") as file:
+            parts += [name, hashlib.file_digest(file, "sha256").digest()]
+    return digest(parts)
+
+
+@cache
+def software_fingerprint() -> str:
+    """Digest the grader, `smac`, and the versions of Python and of every installed package."""
+    installed = Path(sysconfig.get_path("purelib")).glob("*.dist-info")
+    code = [*paths_under(PACKAGE, skip=["packaged_course"]), *paths_under(PACKAGE.parent / "smac")]
+    files = {path.relative_to(PACKAGE.parent).as_posix(): path for path in code}
+    return digest([digest_files(files), sys.version, *sorted(path.name for path in installed)])
 
 
 @dataclass(frozen=True)
@@ -49,19 +75,3 @@ class Slot:
     def _seal(self, data: bytes) -> str:
         """It covers the value too, so a damaged file counts as none."""
         return digest([self.name, self.key, software_fingerprint(), data])
-
-
-def digest(parts: Iterable[str | bytes]) -> str:
-    each = (hashlib.sha256(p.encode() if isinstance(p, str) else p).digest() for p in parts)
-    return hashlib.sha256(b"".join(each)).hexdigest()
-
-
-def sources(assignment: Assignment) -> dict[Path, bytes]:
-    """Its folder's files, and those in `solutions/` that any assignment's checks might read."""
-    beside = sorted(assignment.folder.parent.iterdir())
-    shared = [p for p in beside if p.is_file() and p.name != "syllabus.md"]
-    shared += [p for each in beside if each.name.startswith("_") for p in paths_under(each)]
-    # Listing a folder does not follow the links to folders inside it.
-    linked = [p for p in assignment.folder.rglob("*") if p.is_symlink() and p.is_dir()]
-    own = [p for folder in (assignment.folder, *linked) for p in paths_under(folder)]
-    return {path: path.read_bytes() for path in (*own, *shared) if "__pycache__" not in path.parts}

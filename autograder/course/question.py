@@ -57,6 +57,8 @@ class Question:
     in_code: bool = False
     # For the hand-marked part of a question that also has checks: that question's name.
     part_of: str = ""
+    # Otter's zip does not say what a manual question is worth. `points` is 0 until a TA does.
+    points_unknown: bool = False
 
     @property
     def is_prose(self) -> bool:

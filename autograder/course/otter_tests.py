@@ -1,10 +1,10 @@
-"""Read one of Otter's test files, in the OK format or as functions that raise."""
+"""Read Otter's settings for grading, and its tests: in the OK format, or functions that raise."""
 
 import ast
 import builtins
 import doctest
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import replace
 from functools import cache
@@ -14,24 +14,97 @@ from textwrap import dedent
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from autograder.course.formats.python_names import LIBRARY_NAMES, names_used
+from pydantic import BaseModel, ConfigDict, Field
+
+from autograder.course.question import Scale, Seeding
 from autograder.errors import UserError
 from autograder.kit.live import Case, LiveTest
 from autograder.kit.protocol import CaseCode, DeclaredCase
 from autograder.notebooks.code import Identifiers, analyse
 
 SETTINGS = frozenset({"OK_FORMAT", "test", "name", "points", "all_or_nothing"})
+# These say what Otter shows, logs and uploads, or where it runs. None can change a score.
+IDLE_KEYS = frozenset(
+    {
+        *("show_stdout", "show_hidden", "show_all_public", "force_public_test_summary", "logo"),
+        *("print_summary", "print_score", "log_level", "serialized_variables", "zips"),
+        *("pdf", "token", "course_id", "assignment_id", "filtering", "pagebreaks", "pdf_via_html"),
+        *("warn_missing_pdf", "submit_blank_pdf_on_export_failure", "use_submission_pdf"),
+        *("autograder_dir", "miniconda_path", "channel_priority_strict"),
+    }
+)
+# Tests use these, but they are no question's answer.
+LIBRARY_NAMES = frozenset(
+    {
+        *("np", "numpy", "pd", "pandas", "bpd", "plt", "plots", "sns", "sm", "scipy", "stats"),
+        *("math", "random", "re", "os", "sys", "hashlib", "Table", "make_array", "get_ipython"),
+        *dir(builtins),
+    }
+)
+
+
+class OtterConfig(BaseModel):
+    """The keys of `otter_config.json`, or of a master's `generate`, that bear on a score."""
+
+    model_config = ConfigDict(defer_build=True, allow_inf_nan=False, extra="allow")
+
+    assignment_name: str | None = None
+    lang: str = "python"
+    plugins: list[str | dict[str, Any]] | None = None
+    grade_from_log: bool = False
+    debug: bool = False
+    seed: int | None = Field(None, ge=0, lt=2**32)
+    seed_variable: str | None = None
+    points_possible: float | None = Field(None, ge=0)
+    score_threshold: float | None = None
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(self.points_possible, self.score_threshold)
+
+    @property
+    def seeding(self) -> Seeding | None:
+        return None if self.seed is None else Seeding(self.seed, self.seed_variable or "")
+
+    @property
+    def refusal(self) -> str:
+        """What we can't honour and the remedy, to follow the assignment's name; empty if nothing."""
+        if self.lang.lower() != "python":
+            language = "R" if self.lang.lower() == "r" else f"the language `{self.lang}`"
+            return f"is for {language}, and smac runs only Python. Grade it with Otter."
+        if self.plugins:
+            plugins = [each if isinstance(each, str) else ", ".join(each) for each in self.plugins]
+            return (
+                f"uses the plugin {', '.join(plugins)}, which may change scores, and smac runs no "
+                "plugin. Take `plugins` out of its config, or grade it with Otter."
+            )
+        if self.grade_from_log:
+            return (
+                "sets `grade_from_log`, and smac never unpickles a student's log. Take that out of "
+                "its config to have the notebooks run, or grade it with Otter."
+            )
+        if self.debug:
+            return (
+                "sets `debug`, with which Otter gives up at a notebook's first error. Take that out "
+                "of its config."
+            )
+        if unknown := sorted(set(self.model_extra or ()) - IDLE_KEYS):
+            return (
+                f"sets `{unknown[0]}`, which smac does not know and which may change scores. Take "
+                "that out of its config, or grade it with Otter."
+            )
+        return ""
 
 
 def read_test(source: str, where: str) -> tuple[str, LiveTest]:
-    """The test's name, and the test."""
+    """Read a test file. Gives the test's name too."""
     try:
         tree = ast.parse(source)
-        found = _declarations(tree)
+        found = _run_declarations(tree)
         # Files from before Otter 4 have no OK_FORMAT.
         if found.get("OK_FORMAT", "test" in found):
-            return ok_test(found["test"])
-        return str(found["name"]), _function_test(tree, found)
+            return _read_ok_test(found["test"])
+        return str(found["name"]), _read_function_test(tree, found)
     except Exception as error:  # the file is a program, and may raise anything
         cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise UserError(
@@ -40,7 +113,7 @@ def read_test(source: str, where: str) -> tuple[str, LiveTest]:
         ) from error
 
 
-def ok_test(spec: dict[str, Any]) -> tuple[str, LiveTest]:
+def _read_ok_test(spec: dict[str, Any]) -> tuple[str, LiveTest]:
     suite, *others = spec["suites"]
     if others or suite.get("type", "doctest") != "doctest":
         raise ValueError("Otter runs only one suite, of doctests")
@@ -58,8 +131,8 @@ def ok_test(spec: dict[str, Any]) -> tuple[str, LiveTest]:
     return str(spec["name"]), live_test(cases, spec)
 
 
-def _function_test(tree: ast.Module, found: dict[str, Any]) -> LiveTest:
-    """Each case's source is kept apart, so that a public one runs with no hidden one in reach."""
+def _read_function_test(tree: ast.Module, found: dict[str, Any]) -> LiveTest:
+    """Keep each case's source apart, so that a public one runs with no hidden one in reach."""
     declared = {key: value for key, value in found.items() if isinstance(value, DeclaredCase)}
     functions = [n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name in declared]
     setup = "\n".join(ast.unparse(node) for node in tree.body if node not in functions)
@@ -73,7 +146,7 @@ def _function_test(tree: ast.Module, found: dict[str, Any]) -> LiveTest:
 
 def live_test(declared: list[tuple[DeclaredCase, CaseCode]], settings: dict[str, Any]) -> LiveTest:
     unresolved = [each for each, _ in declared]
-    resolved = _otter_rules().TestFile.resolve_test_file_points(settings.get("points"), unresolved)
+    resolved = _load_otter_rules().TestFile.resolve_test_file_points(settings.get("points"), unresolved)
     cases = []
     for number, (each, (_, code)) in enumerate(zip(resolved, declared, strict=True), start=1):
         words = (str(text or "") for text in (each.success_message, each.failure_message))
@@ -83,12 +156,12 @@ def live_test(declared: list[tuple[DeclaredCase, CaseCode]], settings: dict[str,
         # A name may give a hidden case away.
         cases.append(replace(case, title=f"Hidden case {number}") if case.hidden else case)
     test = LiveTest(tuple(cases), bool(settings.get("all_or_nothing")))
-    return replace(test, names=tuple(sorted(_names_tested(test))))
+    return replace(test, names=tuple(sorted(_find_tested_names(test))))
 
 
 @cache
-def _otter_rules() -> ModuleType:
-    """Otter's own module for points, without the rest of Otter, which takes seconds to import."""
+def _load_otter_rules() -> ModuleType:
+    """Load Otter's module for points alone, since all of Otter takes seconds to import."""
     package = find_spec("otter")
     assert package and package.origin
     path = Path(package.origin).parent / "test_files" / "abstract_test.py"
@@ -99,11 +172,11 @@ def _otter_rules() -> ModuleType:
     return module
 
 
-def _declarations(tree: ast.Module) -> dict[str, Any]:
+def _run_declarations(tree: ast.Module) -> dict[str, Any]:
     """Run only what declares the test. The rest may need the student's folder, or their module."""
     wanted, kept = set(SETTINGS), list[ast.stmt]()
     for node in reversed(tree.body):
-        outline = _without_body(node) if "test_case" in (text := ast.unparse(node)) else node
+        outline = _strip_body(node) if "test_case" in (text := ast.unparse(node)) else node
         (statement,) = analyse(ast.unparse(outline)).statements
         if "test_case" in text or (statement.binds | statement.touches) & wanted:
             kept.insert(0, outline)
@@ -113,7 +186,7 @@ def _declarations(tree: ast.Module) -> dict[str, Any]:
     return found
 
 
-def _without_body(node: ast.stmt) -> ast.stmt:
+def _strip_body(node: ast.stmt) -> ast.stmt:
     if isinstance(node, ast.FunctionDef) and node.decorator_list:
         node = deepcopy(node)
         node.body = [ast.Pass()]
@@ -128,7 +201,7 @@ def _import(name: str, *arguments: Any) -> Any:
     return otter
 
 
-def python_of(test: LiveTest) -> Iterator[str]:
+def list_python(test: LiveTest) -> Iterator[str]:
     for case in test.cases:
         if case.code.kind == "doctest":
             examples = doctest.DocTestParser().get_examples(case.code.source)
@@ -137,10 +210,10 @@ def python_of(test: LiveTest) -> Iterator[str]:
             yield f"{case.code.setup}\n{case.code.source}"
 
 
-def _names_tested(test: LiveTest) -> Identifiers:
-    """The notebook's names that a test uses."""
+def _find_tested_names(test: LiveTest) -> Identifiers:
+    """Find the notebook's names that a test uses."""
     if all(case.code.kind == "doctest" for case in test.cases):
-        return names_used(python_of(test))
+        return find_used_names(list_python(test))
     names = set()
     functions = {case.code.function for case in test.cases}
     for node in (n for case in test.cases for n in ast.walk(ast.parse(case.code.source))):
@@ -150,3 +223,8 @@ def _names_tested(test: LiveTest) -> Identifiers:
             case ast.Subscript(ast.Name("env"), ast.Constant(str(name))):
                 names.add(name)
     return frozenset(names) - LIBRARY_NAMES
+
+
+def find_used_names(sources: Iterable[str]) -> Identifiers:
+    """Find the names that this code takes from the notebook."""
+    return frozenset(name for source in sources for name in analyse(source).needs) - LIBRARY_NAMES

@@ -1,17 +1,14 @@
-"""Tell whose format an autograder is in, and make a course that holds several."""
+"""Read what `--autograder` names, whether it is Otter's or nbgrader's."""
 
 import logging
 import tempfile
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
-from autograder.course.assignments import Assignment, Course
-from autograder.course.formats.adopted import Adopted
-from autograder.course.formats.nbgrader import read_nbgrader
-from autograder.course.formats.otter import CONFIG, read_otter
+from autograder.course.assignments import AdoptedAssignment
+from autograder.course.nbgrader import read_nbgrader
+from autograder.course.otter import CONFIG, read_otter
 from autograder.disk import LITTER
 from autograder.errors import UserError
 
@@ -19,24 +16,12 @@ log = logging.getLogger(__name__)
 MAX_UNPACKED_BYTES = 4 * 2**30
 
 
-@dataclass(frozen=True)
-class AdoptedCourse(Course):
-    adopted: tuple[Adopted, ...]
-    # Whether `root` is a course of our own, whose assignments count too.
-    has_own: bool
-
-    @cached_property
-    def assignments(self) -> dict[str, Assignment]:
-        own = Course(self.root).assignments if self.has_own else {}
-        return own | {each.name: each for each in self.adopted}
-
-
-def read_autograders(paths: Sequence[Path], scratch: Path) -> list[Adopted]:
-    """Zips are unpacked in `scratch`, which must last as long as the assignments are used."""
-    found: dict[str, Adopted] = {}
+def read_autograders(paths: Sequence[Path], scratch: Path) -> list[AdoptedAssignment]:
+    """Read each one. Zips are unpacked in `scratch`, which must outlast the assignments."""
+    found: dict[str, AdoptedAssignment] = {}
     for path in dict.fromkeys(path.resolve() for path in paths):
         new = read_autograder(path, scratch)
-        if (old := found.setdefault(new.name, new)).digest != new.digest:
+        if (old := found.setdefault(new.name, new)).source_digest != new.source_digest:
             raise UserError(
                 f"{old.folder} and {new.folder} are both the assignment `{new.name}`. Give one of "
                 "them, or rename one."
@@ -45,7 +30,7 @@ def read_autograders(paths: Sequence[Path], scratch: Path) -> list[Adopted]:
     return list(found.values())
 
 
-def read_autograder(path: Path, scratch: Path) -> Adopted:
+def read_autograder(path: Path, scratch: Path) -> AdoptedAssignment:
     if not path.exists():
         raise UserError(f"{path} does not exist.")
     if not path.is_dir():
@@ -59,7 +44,7 @@ def read_autograder(path: Path, scratch: Path) -> Adopted:
             return read_autograder(zips[0], scratch)
         if (folder / CONFIG).is_file():
             return read_otter(folder, folder)
-    has_nbgrader_cells = any(b'"grade_id"' in it.read_bytes() for it in path.glob("*.ipynb"))
+    has_nbgrader_cells = any(b'"grade_id"' in file.read_bytes() for file in path.glob("*.ipynb"))
     is_otter = (path / "tests").is_dir() and not has_nbgrader_cells
     return read_otter(path, path) if is_otter else read_nbgrader(path)
 
@@ -79,5 +64,5 @@ def _unpack(path: Path, scratch: Path) -> Path:
             "or nbgrader's source/NAME folder."
         ) from error
     # Zipping a folder by hand puts that folder around everything.
-    inside = [each for each in folder.iterdir() if each.name not in LITTER]
+    inside = [entry for entry in folder.iterdir() if entry.name not in LITTER]
     return inside[0] if len(inside) == 1 and (inside[0] / "tests").is_dir() else folder

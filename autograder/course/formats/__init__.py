@@ -1,1 +1,0 @@
-"""Read assignments that were made for Otter or nbgrader, as they are."""

@@ -1,1 +1,0 @@
-"""Read a submission against an assignment that was made for Otter or nbgrader."""
