@@ -58,8 +58,7 @@ def _sandbox(config: pytest.Config) -> "Sandbox":
 
 class AnswersFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        from autograder.course.assignments import Course
-        from autograder.course.check_files import load_module
+        from autograder.course.assignments import Course, load_module
 
         folder = self.path.parent
         assignment = Course(folder.parents[1]).assignments[folder.name]

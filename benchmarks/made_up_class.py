@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.authoring.answers import solved
-from autograder.course.assignments import Assignment, Course
-from autograder.course.check_files import load_module
+from autograder.course.assignments import Assignment, Course, load_module
 
 CORE = ["fib_diffs", "gauss_sums", "even_loop", "proportion_heads", "estimate_pi"]
 # For each question: the model solution, another right answer from answers.py, a wrong one.

@@ -13,8 +13,7 @@ from pathlib import Path
 
 from autograder.authoring.answers import solved
 from autograder.authoring.audit.run import audit
-from autograder.course.assignments import Assignment, Course
-from autograder.course.check_files import load_module
+from autograder.course.assignments import Assignment, Course, load_module
 from autograder.grading.engine import grade
 from autograder.sandbox.host.launcher import Sandbox
 

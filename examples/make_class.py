@@ -7,8 +7,7 @@ import nbformat
 from nbformat.v4 import new_code_cell
 
 from autograder.authoring.answers import solved
-from autograder.course.assignments import Course
-from autograder.course.check_files import load_module
+from autograder.course.assignments import Course, load_module
 
 HERE = Path(__file__).parent
 COURSE = Course(HERE.parent)

@@ -18,8 +18,8 @@ from autograder.authoring.lint.order import order_problems
 from autograder.authoring.output import about
 from autograder.authoring.student_files import assignment_files, kit_files, syllabus
 from autograder.authoring.trial import trial_problems
-from autograder.course.assignments import Assignment, Course
-from autograder.course.cache import Slot, digest, sources
+from autograder.course.assignments import Assignment, Course, sources
+from autograder.course.cache import Slot, digest
 from autograder.disk import Files
 from autograder.errors import UserError
 from autograder.notebooks.cells import cells_of

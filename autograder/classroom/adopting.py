@@ -11,16 +11,14 @@ from pathlib import Path
 
 from autograder.classroom.plan import Waiting
 from autograder.classroom.results.store import FILE_NAME, Store, open_store
+from autograder.course.adopted import read_autograder, read_autograders
 from autograder.course.assignments import Course
-from autograder.course.formats.adopted import Adopted, OtterAssignment
+from autograder.course.formats.adopted import Adopted
 from autograder.course.formats.common import with_helpers_imports
-from autograder.course.formats.courses import AdoptedCourse, read_autograder, read_autograders
-from autograder.course.formats.python_names import (
-    imports_in,
-    modules_among,
-    modules_named_in,
-    package_of,
-)
+from autograder.course.formats.courses import AdoptedCourse
+from autograder.course.formats.python_names import imports_in, modules_among, modules_named_in
+from autograder.course.otter import OtterAssignment
+from autograder.course.support import package_of
 from autograder.errors import UserError
 from autograder.notebooks.cells import Cells, Unreadable, read_notebook
 

@@ -11,7 +11,7 @@ from autograder.classroom.results.attention import CAUTIONS, cautions
 from autograder.classroom.results.store import Store
 from autograder.classroom.workers import WorkerFailure, in_workers
 from autograder.course.assignments import Course
-from autograder.course.formats.adopted import NbgraderAssignment
+from autograder.course.nbgrader import NbgraderAssignment
 from autograder.grading.engine import grade
 from autograder.grading.result import Result
 from autograder.notebooks.cells import read_notebook

@@ -17,12 +17,11 @@ from autograder.course.cache import PACKAGE, digest, digest_files, software_fing
 from autograder.course.master import Master, read_master
 from autograder.disk import paths_under
 from autograder.errors import UserError
-from autograder.notebooks.cells import Cells, cells_of
-from autograder.notebooks.program import ANY_NAME, Identifiers, analyse
-from autograder.notebooks.written import answer_cell_id
+from autograder.notebooks.cells import Cells, answer_cell_id, cells_of
+from autograder.notebooks.code import ANY_NAME, Identifiers, analyse
 
 if TYPE_CHECKING:
-    from autograder.kit.core.checks import Check
+    from autograder.kit.checks import Check
 
 Tool = Literal["smac", "Otter", "nbgrader"]
 # A notebook's likeness to an adopted assignment runs from 0 to 1. Below SURE, it may be another
@@ -50,7 +49,7 @@ class Assignment:
     @cached_property
     def checks(self) -> "tuple[Check, ...]":
         """The master's tests, as checks."""
-        from autograder.kit.core.checks import live_check
+        from autograder.kit.checks import live_check
 
         return tuple(live_check(question, test) for question, test in self.master.tests.items())
 
@@ -101,7 +100,9 @@ class OwnAssignment(Assignment):
     @cached_property
     def source_digest(self) -> str:  # type: ignore[override]
         solutions = self.folder.parent
-        files = {path.relative_to(solutions).as_posix(): path for path in _list_sources(self.folder)}
+        files = {
+            path.relative_to(solutions).as_posix(): path for path in _list_sources(self.folder)
+        }
         return digest([digest_files(files), software_fingerprint()])
 
     @cached_property
@@ -266,7 +267,7 @@ def load_module(folder: Path, name: str) -> ModuleType:
 
 
 def load_checks(folder: Path) -> "tuple[Check, ...]":
-    from autograder.kit.core.checks import checks_in
+    from autograder.kit.checks import checks_in
 
     return tuple(
         check

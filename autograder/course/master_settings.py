@@ -10,8 +10,6 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationError, create_model
 
-from autograder.course.formats.otter_config import OtterConfig
-from autograder.course.formats.otter_tests import live_test
 from autograder.course.master_cells import (
     Amount,
     MasterCell,
@@ -20,6 +18,7 @@ from autograder.course.master_cells import (
     error_at,
     read_settings,
 )
+from autograder.course.otter_tests import OtterConfig, live_test
 from autograder.course.question import Question, RubricItem, Seeding
 from autograder.disk import LITTER, paths_under
 from autograder.errors import UserError

@@ -14,12 +14,21 @@ from autograder.course.master import Master
 from autograder.course.nbgrader_config import NbgraderConfig, read_config
 from autograder.course.otter_tests import find_used_names
 from autograder.course.question import Question
-from autograder.course.support import LIMITS, digest_sources, find_imports, find_written_modules, list_support_files, package_of, read_limits, read_modules
+from autograder.course.support import (
+    LIMITS,
+    digest_sources,
+    find_imports,
+    find_written_modules,
+    list_support_files,
+    package_of,
+    read_limits,
+    read_modules,
+)
 from autograder.errors import UserError
-from autograder.kit.core.live import Case, LiveTest
-from autograder.kit.protocol.live import CaseCode
+from autograder.kit.live import Case, LiveTest
+from autograder.kit.protocol import CaseCode
 from autograder.notebooks.cells import Cell, Cells, cells_of, same_text
-from autograder.notebooks.program import WORD, Identifiers, analyse
+from autograder.notebooks.code import WORD, Identifiers, analyse
 
 AUTOTEST = re.compile(r"^\s*#+ *(HASHED )?AUTOTEST\b", re.MULTILINE)
 HAS_POINTS = re.compile(rb'"(grade|task)":\s*true')
@@ -207,7 +216,9 @@ def read_nbgrader(folder: Path) -> NbgraderAssignment:
     whole = max(seconds, LIMITS.notebook_seconds)
     defaults = replace(LIMITS, statement_seconds=seconds, notebook_seconds=whole)
     limits = read_limits(folder, files, defaults)
-    master = Master(path=folder, title=folder.name, cells=(), questions=(), limits=limits, files=files)
+    master = Master(
+        path=folder, title=folder.name, cells=(), questions=(), limits=limits, files=files
+    )
     source_digest = digest_sources(everything, config, limits)
     paths = sorted(path for path in folder.glob("*.ipynb") if not path.name.startswith("."))
     sources = [_read_notebook(path, config, master, source_digest) for path in paths]

@@ -15,11 +15,18 @@ from autograder.course.cache import digest
 from autograder.course.master import Master
 from autograder.course.otter_tests import OtterConfig, list_python, read_test
 from autograder.course.question import Question
-from autograder.course.support import digest_sources, find_imports, list_support_files, listed_as, read_limits, read_modules
+from autograder.course.support import (
+    digest_sources,
+    find_imports,
+    list_support_files,
+    listed_as,
+    read_limits,
+    read_modules,
+)
 from autograder.errors import UserError
 from autograder.notebooks.cells import Cells
+from autograder.notebooks.code import ANY_NAME, WORD, Identifiers, analyse
 from autograder.notebooks.manual import ManualPart, find_manual_parts, name_prompt
-from autograder.notebooks.program import ANY_NAME, WORD, Identifiers, analyse
 
 CONFIG = "otter_config.json"
 # `otter assign` writes `lab01-autograder_2027_01_15T09_30_00_123456.zip`.
@@ -170,7 +177,9 @@ def _find_support_files(folder: Path) -> dict[str, Path]:
         return list_support_files(folder / "files")
     # In the folder that `otter assign` writes, they lie beside the solution.
     own = re.compile(rf"tests/.*|{CONFIG}|.*\.ipynb|.*-sol\.pdf")
-    return {name: path for name, path in list_support_files(folder).items() if not own.fullmatch(name)}
+    return {
+        name: path for name, path in list_support_files(folder).items() if not own.fullmatch(name)
+    }
 
 
 def _sort_key(path: Path) -> list[str]:

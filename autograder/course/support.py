@@ -18,8 +18,7 @@ from autograder.course.master_cells import MasterCell, error_at, read_settings
 from autograder.course.master_settings import LimitSettings
 from autograder.errors import UserError
 from autograder.notebooks.cells import Cells
-from autograder.notebooks.program import Identifiers, analyse
-from autograder.notebooks.syntax import parse_cell
+from autograder.notebooks.code import Identifiers, analyse, parse_cell
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
 
 LIMITS_FILE = "smac-limits.yaml"

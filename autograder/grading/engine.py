@@ -8,7 +8,7 @@ from itertools import chain
 from autograder.course.assignments import Assignment
 from autograder.course.formats.adopted import Adopted
 from autograder.grading import follow_through as following
-from autograder.grading.adopted.notebooks import grade_adopted
+from autograder.grading.adopted import grade_adopted
 from autograder.grading.doubts import doubt, doubt_about, in_doubt
 from autograder.grading.execution import first_run
 from autograder.grading.judging import Rules, judged

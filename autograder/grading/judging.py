@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
-from autograder.course.check_files import describe_fault
+from autograder.course.assignments import describe_fault
 from autograder.course.question import Question
 from autograder.errors import MachineError
 from autograder.grading.execution import Execution, Restart, Watcher

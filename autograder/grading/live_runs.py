@@ -25,8 +25,7 @@ from autograder.kit.protocol import CaseRun, Stopped, out_of_time
 from autograder.kit.verdicts import Verdict
 from autograder.notebooks.code import analyse
 from autograder.notebooks.script import CodeCell, Script
-from autograder.sandbox.host.probe import NotebookLost
-from autograder.sandbox.host.process import StudentProcess
+from autograder.sandbox.host.process import NotebookLost, StudentProcess
 from autograder.sandbox.wire.limits import MEGABYTE
 
 log = logging.getLogger(__name__)
@@ -84,7 +83,9 @@ class LiveRound(Round):
         # A test may ask for what only drawing sets, such as a plot's colours.
         tested = frozenset().union(*self.names.values())
         cells, setting = self.run.script.cells, self.run.setting
-        drawn = {c.index for c in cells if c.index is not None and (c.test or c.code.binds & tested)}
+        drawn = {
+            c.index for c in cells if c.index is not None and (c.test or c.code.binds & tested)
+        }
         marked = setting.marked_cells if setting.pictures and not self.is_exact else frozenset()
         self.run.setting = replace(setting, pictures=True, marked_cells=marked | drawn)
         self.run.run(self)
@@ -167,7 +168,9 @@ class OtterRound(LiveRound):
     def _needed_a_later_cell(self, question: str, position: int) -> bool:
         verdict, steps = self.verdict(question), self.run.script.steps
         late = {place.cell for place in self.run.transcript.ran_late}
-        later = [step.statement for i, step in enumerate(steps) if i > position or step.cell in late]
+        later = [
+            step.statement for i, step in enumerate(steps) if i > position or step.cell in late
+        ]
         given = {name for statement in later if not statement.is_stub for name in statement.binds}
         return not verdict.passed and verdict.missing_name in given
 

@@ -19,7 +19,8 @@ from pathlib import Path, PureWindowsPath
 from typing import IO, Literal
 
 from autograder.course.assignments import Course
-from autograder.course.formats.adopted import Adopted, NbgraderAssignment
+from autograder.course.formats.adopted import Adopted
+from autograder.course.nbgrader import NbgraderAssignment
 from autograder.disk import LITTER, Files
 from autograder.notebooks.answers import attempted
 from autograder.notebooks.cells import SAVE_AGAIN, Cells, Unreadable, read_notebook

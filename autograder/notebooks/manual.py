@@ -9,8 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from autograder.notebooks.cells import Cell, Cells, same_text
-from autograder.notebooks.written import own_words
+from autograder.notebooks.cells import Cell, Cells, own_words, same_text
 
 BEGIN = "<!-- BEGIN QUESTION -->"
 END = "<!-- END QUESTION -->"
@@ -74,7 +73,9 @@ def find_manual_answer(
     for _, start, end, found_start, found_end in SequenceMatcher(None, names, found).get_opcodes():
         # Equally many unlike prompts in the same place have been reworded.
         if start <= number < end and end - start == found_end - found_start:
-            return _list_filled_cells(notebook, parts[found_start + number - start], prompts[number])
+            return _list_filled_cells(
+                notebook, parts[found_start + number - start], prompts[number]
+            )
     return None
 
 

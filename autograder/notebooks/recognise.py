@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from autograder.course.assignments import Assignment, Course
+from autograder.course.assignments import POSSIBLE, SURE, Assignment, Course
 from autograder.course.formats.adopted import Adopted
 from autograder.notebooks.cells import Cells, same_text
-from autograder.submissions.adopted.matching import POSSIBLE, SURE, likeness
+from autograder.submissions.adopted.matching import likeness
 
 CHECKED = re.compile(r"""\.check\(\s*["']([\w.-]+)["']""")
 DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)

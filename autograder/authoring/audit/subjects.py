@@ -10,9 +10,8 @@ from autograder.authoring.answers import solved
 from autograder.authoring.audit.changes import tidy
 from autograder.authoring.audit.findings import MODEL
 from autograder.authoring.audit.marks import MARKS_FILE
-from autograder.course.assignments import Assignment
-from autograder.course.cache import Slot, digest, sources
-from autograder.course.check_files import load_module
+from autograder.course.assignments import Assignment, load_module, sources
+from autograder.course.cache import Slot, digest
 from autograder.course.master_cells import read_cells
 from autograder.errors import UserError
 from autograder.notebooks.cells import Cell, Cells, answer_cell_id

@@ -12,7 +12,7 @@ from typing import Any
 from unittest.mock import MagicMock, patch
 
 import autograder.kit
-from autograder.course.check_files import load_module
+from autograder.course.assignments import load_module
 from autograder.kit.checks import checks_in
 from autograder.kit.verdicts import Mistake
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from autograder.authoring.public.literals import Literals, Unwritable
 from autograder.authoring.public.rehearsal import Use, uses_of
-from autograder.course.check_files import describe_fault
+from autograder.course.assignments import describe_fault
 from autograder.errors import UserError
 from autograder.kit.answers import argument_lists
 from autograder.kit.protocol import invoke

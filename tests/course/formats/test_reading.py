@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from autograder.course.formats.courses import read_autograder, read_autograders
+from autograder.course.adopted import read_autograder, read_autograders
 from autograder.errors import UserError
 from tests.grading.adopted import nbgrader_lab, otter_lab
 from tests.grading.adopted.made_up import (

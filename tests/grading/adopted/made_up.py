@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from autograder.course.formats.courses import read_autograder
+from autograder.course.adopted import read_autograder
 from autograder.disk import zipped
 from autograder.grading.engine import grade
 from autograder.notebooks.cells import cells_of

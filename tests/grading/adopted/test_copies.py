@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.grading.adopted import copies
-from autograder.grading.adopted.rounds import LiveRound
+from autograder.grading.live_runs import LiveRound
 from autograder.sandbox.host.process import StudentProcess
 from tests.grading.adopted.made_up import (
     OTTER_SET_UP,

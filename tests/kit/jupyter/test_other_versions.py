@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from autograder.authoring.answers import KnownAnswer
-from autograder.course.check_files import load_module
+from autograder.course.assignments import load_module
 from autograder.notebooks.cells import answer_cell_id
 from tests.support import COURSE, ROOT, worked
 
