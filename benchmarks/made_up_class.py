@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.authoring.answers import solved
-from autograder.course.assignments import Assignment, Course, load_module
+from autograder.course.assignments import Course, OwnAssignment, load_module
 
 CORE = ["fib_diffs", "gauss_sums", "even_loop", "proportion_heads", "estimate_pi"]
 # For each question: the model solution, another right answer from answers.py, a wrong one.
@@ -15,7 +15,7 @@ MIX = {"model": 0.45, "right": 0.35, "wrong": 0.20}
 HANGS = "infinite-loop"
 
 
-def notebook_with(assignment: Assignment, answers: dict[str, str], mark: str) -> dict[str, Any]:
+def notebook_with(assignment: OwnAssignment, answers: dict[str, str], mark: str) -> dict[str, Any]:
     """`mark` goes into every answer, so that no two submissions share one."""
     notebook: dict[str, Any] = json.loads(assignment.handout_path.read_bytes())
     for cell, filled in zip(notebook["cells"], solved(assignment, answers), strict=True):

@@ -66,7 +66,7 @@ FILE_NAMES = {"gauss_sums": "hw (1).ipynb", "even_loop": "even_loop.ipynb.txt"}
 
 
 def answers_of(student: str, name: str) -> dict[str, str]:
-    assignment = COURSE.assignments[name]
+    assignment = COURSE.own[name]
     known = load_module(assignment.folder, "answers").ANSWERS
     chosen = {a.question: a.source for a in known if LABELS[student].get(a.question) == a.label}
     if (student, name) == ("accidents", "fib_diffs"):
@@ -75,7 +75,7 @@ def answers_of(student: str, name: str) -> dict[str, str]:
 
 
 def notebook_text(student: str, name: str) -> str:
-    assignment = COURSE.assignments[name]
+    assignment = COURSE.own[name]
     notebook = nbformat.read(assignment.handout_path, as_version=4)
     cells = solved(assignment, answers_of(student, name))
     if student == "unfinished":

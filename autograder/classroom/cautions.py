@@ -9,11 +9,8 @@ from autograder.classroom.adopting import adopted_in, sample
 from autograder.classroom.plan import Waiting
 from autograder.classroom.results.attention import CAUTIONS, cautions
 from autograder.classroom.results.store import Store
-from autograder.course.assignments import Course
-from autograder.course.nbgrader import NbgraderAssignment
-from autograder.grading.engine import grade
-from autograder.grading.result import Result
-from autograder.notebooks.cells import read_notebook
+from autograder.course.assignments import Assignment, Course
+from autograder.grading.adopted import try_solution
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.workers import WorkerFailure, in_workers
 
@@ -30,7 +27,7 @@ def note_cautions(
     for each in adopted_in(course):
         if not (own := [it for it in graded if it.assignment == each.name]):
             continue
-        if isinstance(each, NbgraderAssignment):
+        if each.tool == "nbgrader":
             noted[each.name] = [*_broken_tests(each, store, sandbox)]
         else:
             noted[each.name] = [*_manual_questions(own, store)]
@@ -51,7 +48,7 @@ def _manual_questions(graded: Sequence[Waiting], store: Store) -> Iterator[str]:
         )
 
 
-def _broken_tests(assignment: NbgraderAssignment, store: Store, sandbox: Sandbox) -> Iterator[str]:
+def _broken_tests(assignment: Assignment, store: Store, sandbox: Sandbox) -> Iterator[str]:
     """The source's own solution is tried only if there is a test that earned no one a point."""
     unearned = {it.name for it in assignment.master.questions if it.points and not it.written}
     for _, stored in store.results(assignment=assignment.name):
@@ -59,17 +56,11 @@ def _broken_tests(assignment: NbgraderAssignment, store: Store, sandbox: Sandbox
         if not unearned:
             return
     log.info("No one passes %s, so the source's solution is tried", ", ".join(sorted(unearned)))
-    ((_, result),) = in_workers(lambda _: _solution_result(assignment, sandbox), 1, 1)
-    for each in () if isinstance(result, WorkerFailure) else result.questions:
+    ((_, result),) = in_workers(lambda _: try_solution(assignment, sandbox), 1, 1)
+    for each in () if result is None or isinstance(result, WorkerFailure) else result.questions:
         if each.name in unearned and not each.score and each.outcome != "not_attempted":
             cause = each.doubt.message if each.doubt else each.message
             yield (
                 f"No one passes `{each.name}`, and nor does the source's own solution. Mend the "
                 f"source or install the versions that it was written for. {cause}"
             )
-
-
-def _solution_result(assignment: NbgraderAssignment, sandbox: Sandbox) -> Result:
-    files = {it.handout_path.name: it.handout_path.read_bytes() for it in assignment.notebooks}
-    first = read_notebook(*next(iter(files.items())))
-    return grade(first, assignment, sandbox, beside=files, pictures=False)

@@ -92,7 +92,11 @@ def _limit(name: str, kind: object) -> Any:
 LimitSettings: Any = create_model(
     "LimitSettings",
     __base__=Settings,
-    **{each.name: _limit(each.name, each.type) for each in fields(Limits)},
+    **{
+        each.name: _limit(each.name, each.type)
+        for each in fields(Limits)
+        if each.type in (int, float)
+    },
 )
 
 

@@ -67,7 +67,7 @@ class OtterAssignment(AdoptedAssignment):
         return max(likeness, SURE * (self.name in NAMED.findall(text)))
 
     def count_attempted(self, notebook: Cells) -> int:
-        is_stub = {}
+        is_stub: dict[str, bool] = {}
         for cell in notebook:
             if cell.is_code and len(cell.source) <= LONGEST_READ_CELL:
                 for statement in analyse(cell.source).statements:

@@ -146,7 +146,9 @@ def _read_function_test(tree: ast.Module, found: dict[str, Any]) -> LiveTest:
 
 def live_test(declared: list[tuple[DeclaredCase, CaseCode]], settings: dict[str, Any]) -> LiveTest:
     unresolved = [each for each, _ in declared]
-    resolved = _load_otter_rules().TestFile.resolve_test_file_points(settings.get("points"), unresolved)
+    resolved = _load_otter_rules().TestFile.resolve_test_file_points(
+        settings.get("points"), unresolved
+    )
     cases = []
     for number, (each, (_, code)) in enumerate(zip(resolved, declared, strict=True), start=1):
         words = (str(text or "") for text in (each.success_message, each.failure_message))

@@ -1,7 +1,6 @@
 """What an Otter or nbgrader assignment needs around it: its files, limits and libraries."""
 
 import ast
-import builtins
 import re
 import sys
 from collections import Counter
@@ -18,7 +17,7 @@ from autograder.course.master_cells import MasterCell, error_at, read_settings
 from autograder.course.master_settings import LimitSettings
 from autograder.errors import UserError
 from autograder.notebooks.cells import Cells
-from autograder.notebooks.code import Identifiers, analyse, parse_cell
+from autograder.notebooks.code import Identifiers, parse_cell
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
 
 LIMITS_FILE = "smac-limits.yaml"

@@ -15,7 +15,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from wheel.wheelfile import WheelFile
 
-from autograder.course.assignments import PACKAGE, Assignment, Course
+from autograder.course.cache import PACKAGE
+from autograder.course.assignments import Course, OwnAssignment
 from autograder.disk import Files, files_under, paths_under, replacing_own, zipped
 from autograder.errors import UserError
 from autograder.gradescope import results
@@ -43,7 +44,7 @@ OTTER_SET_UP = ("setup.sh", "run_autograder", "run_otter.py", "environment.yml")
 
 def write_bundles(
     course: Course, names: list[str] | None, out: Path, container: Container
-) -> dict[Path, Assignment]:
+) -> dict[Path, OwnAssignment]:
     """Nothing is written unless every zip could be made."""
     if out.resolve().is_relative_to((course.root / "assignments").resolve()):
         raise UserError(
@@ -83,11 +84,11 @@ def _runner_files() -> Files:
 
 def _handouts(course: Course) -> Files:
     """All of them, so that another week's notebook is recognised and not given zeros."""
-    paths = [each.handout_path for each in course.assignments.values()]
+    paths = [each.handout_path for each in course.own.values()]
     return {f"{COURSE_FOLDER}/assignments/{p.name}": p.read_bytes() for p in paths if p.is_file()}
 
 
-def _assignment_files(assignment: Assignment, container: Container) -> Files:
+def _assignment_files(assignment: OwnAssignment, container: Container) -> Files:
     questions = assignment.master.questions
     _ = assignment.handout
     scored = {check.question for check in assignment.checks if check.share}
@@ -122,7 +123,7 @@ IMPORT = re.compile(r"^\s*(?:from\s+(\w+)[\w.]*\s+import|import\s+(.+))", re.MUL
 _providers = cache(packages_distributions)
 
 
-def pinned_requirements(assignment: Assignment) -> str:
+def pinned_requirements(assignment: OwnAssignment) -> str:
     """What only Linux needs has no version on a Mac, and is left for the installer to choose."""
     pins: dict[str, str] = {}
     seen: set[Requirement] = set()
@@ -149,7 +150,7 @@ def pinned_requirements(assignment: Assignment) -> str:
     return "".join(f"{pins[name]}\n" for name in sorted(pins))
 
 
-def _imported_by(assignment: Assignment) -> list[str]:
+def _imported_by(assignment: OwnAssignment) -> list[str]:
     """The installed distributions behind the imports of the master, its checks and its modules."""
     sources = [cell.source for cell in assignment.master.cells if cell.kind == "code"]
     tests = assignment.master.tests.values()

@@ -24,7 +24,7 @@ from typing import Any
 
 import psutil
 
-from autograder.course.assignments import Assignment
+from autograder.course.assignments import OwnAssignment
 from autograder.course.master import Master
 from autograder.disk import replacing
 from autograder.gradescope import results
@@ -128,7 +128,7 @@ class Deadlines:
 
 
 @dataclass(frozen=True)
-class _Limited(Assignment):
+class _Limited(OwnAssignment):
     limits: Limits
 
     @cached_property
@@ -138,7 +138,7 @@ class _Limited(Assignment):
 
 def grade_in_time(
     upload: Upload,
-    assignment: Assignment,
+    assignment: OwnAssignment,
     sandbox: Sandbox,
     container: Container,
     deadlines: Deadlines,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from autograder.course.assignments import Assignment, Course
+from autograder.course.assignments import Course, OwnAssignment
 from autograder.disk import Files
 from autograder.notebooks.cells import SAVE_AGAIN, Cells, Unreadable
 from autograder.notebooks.files import (
@@ -47,15 +47,15 @@ class Handouts(Course):
     """Every handout of the course, which is enough to recognise a notebook but not to grade it."""
 
     @cached_property
-    def assignments(self) -> dict[str, Assignment]:
+    def own(self) -> dict[str, OwnAssignment]:
         paths = sorted((self.root / "assignments").glob("*.ipynb"))
-        return {p.stem: Assignment(p.stem, self.root / "solutions" / p.stem, p) for p in paths}
+        return {p.stem: OwnAssignment(p.stem, self.root / "solutions" / p.stem, p) for p in paths}
 
 
 @dataclass(frozen=True)
 class Contents:
     # The one assignment whose master and checks are in the zip, and a course of it alone.
-    assignment: Assignment
+    assignment: OwnAssignment
     course: Course
     handouts: Handouts
     container: Container
@@ -64,7 +64,7 @@ class Contents:
 def read_contents(source: Path) -> Contents:
     settings = SETTINGS.validate_json((source / SETTINGS_FILE).read_bytes())
     course = Course(source / COURSE_FOLDER)
-    assignment = course.assignments[settings.assignment]
+    assignment = course.own[settings.assignment]
     return Contents(assignment, course, Handouts(course.root), settings.container)
 
 

@@ -19,7 +19,15 @@ from autograder.grading.execution import Execution, first_run
 from autograder.grading.live_runs import LiveRound, NbgraderRound, OtterRound
 from autograder.grading.notes import RESCUE_NOTES
 from autograder.grading.rescues import JudgedAnswer, judge_with_rescues
-from autograder.grading.result import MAX_ANSWER_CHARACTERS, CellResult, Doubt, Notice, Outcome, QuestionResult, Result
+from autograder.grading.result import (
+    MAX_ANSWER_CHARACTERS,
+    CellResult,
+    Doubt,
+    Notice,
+    Outcome,
+    QuestionResult,
+    Result,
+)
 from autograder.grading.scoring import NOT_FOUND, TO_MARK, build_result, coded_result, shown_round
 from autograder.kit.live import verdict_of
 from autograder.kit.protocol import Accident, CaseRun, Crash
@@ -96,7 +104,9 @@ def _grade_otter(
         notebook = (Cell(code, is_code=True),)
     prompts = [question.prompt for question in manual]
     by_hand = {
-        question.name: _hand_to_ta(question, notebook, find_manual_answer(notebook, prompts, number))
+        question.name: _hand_to_ta(
+            question, notebook, find_manual_answer(notebook, prompts, number)
+        )
         for number, question in enumerate(manual)
     }
     cells = read_script(notebook, assignment).cells
@@ -173,7 +183,9 @@ def _judge_sources(
             start_exact=None if written == written_exactly else exact.setting.start,
         )
         judged = _judge(source, restored.cells, plain, make_round, by_hand)
-        if numbers := [str(cell.number) for cell in script.cells if cell.index in restored.put_back]:
+        if numbers := [
+            str(cell.number) for cell in script.cells if cell.index in restored.put_back
+        ]:
             note = "Tests and locked cells are as your instructor wrote them."
             judged = replace(judged, notes=(f"{note} Put back: cell {', '.join(numbers)}.",))
         yield judged
@@ -195,7 +207,7 @@ def _read_restored_script(restored: Restored, source: SourceNotebook) -> Script:
 
 def _write_code(notebook: Cells) -> bytes:
     """Write a notebook's code as a file, for another notebook to `%run`."""
-    blank = {"cell_type": "code", "metadata": {}, "outputs": (), "execution_count": None}
+    blank: dict[str, object] = {"cell_type": "code", "metadata": {}, "outputs": (), "execution_count": None}
     cells = [{**blank, "source": cell.source} for cell in notebook if cell.is_code]
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
 
@@ -316,7 +328,7 @@ def _doubt_file(answer: JudgedAnswer, notebook: Cells, sandbox: Sandbox) -> Doub
         if is_outside or ".." in path.parts or (saved and saved.run_order):
             # A path in the scratch folder differs from run to run.
             name = crash.filename if is_outside or not path.is_absolute() else path.name
-            return doubt("unreadable_file", name or crash.message, f"The code {crash}")
+            return doubt("unreadable_file", name or crash.text, f"The code {crash}")
     return None
 
 
@@ -326,7 +338,9 @@ def _doubt_saved_pass(answer: JudgedAnswer, counted: LiveRound, notebook: Cells)
     if not answer.cells or name not in counted.failed_publicly:
         return None
     passed = re.compile(rf"^{re.escape(name)} results: All test cases passed!", re.MULTILINE)
-    answered = max((notebook[c.index].run_order for c in answer.cells if c.index is not None), default=0)
+    answered = max(
+        (notebook[c.index].run_order for c in answer.cells if c.index is not None), default=0
+    )
     for cell in answer.run.script.cells:
         if cell.index is None:
             continue
@@ -341,7 +355,10 @@ def _doubt_saved_pass(answer: JudgedAnswer, counted: LiveRound, notebook: Cells)
 
 def _doubt_if_unlike(result: Result, notebook: Cells, assignment: AdoptedAssignment) -> Result:
     """Doubt all of a notebook that looks unlike the assignment, unless it passes a test."""
-    if any(question.score for question in result.questions) or assignment.likeness(notebook) >= SURE:
+    if (
+        any(question.score for question in result.questions)
+        or assignment.likeness(notebook) >= SURE
+    ):
         return result
     found = doubt("weak_tie", "", "It has few of the assignment's names, and passes no test.")
     doubted = (q if q.outcome == "not_graded" else in_doubt(q, found) for q in result.questions)
@@ -358,9 +375,9 @@ def _blame_the_source(
         if _doubt_file(answer, judged.cells, sandbox):
             continue
         for crash in _find_instructors_errors(answer):
-            if (name, crash.kind, crash.message) in _find_solutions_errors(assignment, sandbox):
+            if (name, crash.kind, crash.text) in _find_solutions_errors(assignment, sandbox):
                 answer.round.faults[name] = (
-                    f"the source's own solution fails here too, with {crash.kind}: {crash.message}. "
+                    f"the source's own solution fails here too, with {crash.kind}: {crash.text}. "
                     "Mend the source, or install the versions that it was written for."
                 )
 
@@ -386,7 +403,7 @@ def _find_solutions_errors(
     files = _read_solution(assignment)
     handed_in = {name.removesuffix(".ipynb"): read_notebook(name, files[name]) for name in files}
     return {
-        (name, crash.kind, crash.message)
+        (name, crash.kind, crash.text)
         for judged in _judge_sources(assignment, handed_in, sandbox, files, pictures=False)
         for name, answer in judged.answers.items()
         if not (answer.verdict.passed or _is_unanswered(answer))
@@ -455,7 +472,9 @@ def _score_absent(source: SourceNotebook, *, damaged: bool) -> Result:
     score = None if damaged else 0
     outcome: Outcome = "not_graded" if damaged else "not_attempted"
     results = [
-        QuestionResult(question.name, question.points, score, outcome, text, written=question.written)
+        QuestionResult(
+            question.name, question.points, score, outcome, text, written=question.written
+        )
         for question in source.master.questions
     ]
     return Result(source.name, tuple(results), "", attention=(Notice("lost_notebook", text),))

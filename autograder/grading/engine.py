@@ -6,7 +6,6 @@ from functools import partial
 from itertools import chain
 
 from autograder.course.assignments import Assignment
-from autograder.course.formats.adopted import Adopted
 from autograder.grading import follow_through as following
 from autograder.grading.adopted import grade_adopted
 from autograder.grading.doubts import doubt, doubt_about, in_doubt
@@ -50,7 +49,7 @@ def grade(
     """
     beside = beside or {}
     notebook = with_linked_pictures(notebook, beside)
-    if isinstance(assignment, Adopted):
+    if assignment.tool != "smac":
         assert only is None and not public_only, "these are for a course's own assignments"
         return grade_adopted(notebook, assignment, sandbox, beside, pictures=pictures)
     questions = [q for q in assignment.master.questions if only is None or q.name in only]

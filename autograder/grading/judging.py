@@ -15,7 +15,7 @@ from autograder.kit.checks import Check, run_checks
 from autograder.kit.protocol import Limit
 from autograder.kit.verdicts import Verdict
 from autograder.notebooks.code import ANY_NAME, Identifiers
-from autograder.notebooks.script import Script, Step, answer_names
+from autograder.notebooks.script import Script, Step
 from autograder.sandbox.host.process import NotebookLost, RemoteProbe, StudentProcess
 
 
@@ -179,7 +179,7 @@ class Round(Watcher):
     def __init__(self, run: Execution, questions: Iterable[Question], rules: Rules) -> None:
         self.run = run
         self.assignment = run.setting.assignment
-        self.names = answer_names(self.assignment)
+        self.names = self.assignment.answer_names
         self._questions = {question.name: question for question in questions}
         # Otter's tests are written for one place, and later cells often reuse their names.
         tests = {n for n, test in self.assignment.master.tests.items() if test.public_part.cases}

@@ -8,7 +8,6 @@ from functools import cache
 from urllib.parse import unquote
 
 from autograder.course.assignments import Assignment
-from autograder.course.formats.adopted import Adopted
 from autograder.course.question import Question
 from autograder.notebooks.cells import (
     Cell,
@@ -22,14 +21,13 @@ from autograder.notebooks.cells import (
     written_answer,
 )
 from autograder.notebooks.code import BrokenPart, Identifiers, analyse
+from autograder.notebooks.manual import find_manual_answer, find_manual_parts
 from autograder.notebooks.script import (
     MAX_CELL_CHARACTERS,
     CodeCell,
     Script,
-    answer_names,
     read_script,
 )
-from autograder.submissions.adopted import matching
 
 INLINE_PICTURE = re.compile(r"data:image/[\w+.-]{1,20};base64,([\w+/=]+)")
 # A comment, a string, or the body of a magic that shows its text.
@@ -72,6 +70,8 @@ class Writing:
 
 def own_writing(notebook: Cells, assignment: Assignment, question: Question) -> Writing:
     """The handout's own prompt or stub counts as no answer."""
+    if find_manual_parts(notebook) and not any(cell.id.startswith("answer-") for cell in notebook):
+        return _own_manual_part(notebook, assignment, question)
     if question.in_code:
         return _own_code(notebook, assignment, question)
     text = written_answer(notebook, question.name)
@@ -79,13 +79,21 @@ def own_writing(notebook: Cells, assignment: Assignment, question: Question) -> 
     return Writing(text, tuple(answer_indexes(notebook, question.name)))
 
 
+def _own_manual_part(notebook: Cells, assignment: Assignment, question: Question) -> Writing:
+    """Find the answer in a handout that `otter assign` made of the same master."""
+    manual = [other for other in assignment.master.questions if other.written]
+    filled = find_manual_answer(notebook, [q.prompt for q in manual], manual.index(question))
+    if filled is None:
+        return Writing(None, ())
+    own = tuple(index for index in filled if not is_handed_out(notebook[index], assignment))
+    return Writing("\n\n".join(notebook[index].source for index in own), own)
+
+
 def _own_code(notebook: Cells, assignment: Assignment, question: Question) -> Writing:
     """The answer's cells, those added right below them, and any other that gives its names."""
     cell_id = answer_cell_id(question.asked_as)
     stubs = {same_text(c.source) for c in assignment.handout if c.id.split("--")[0] == cell_id}
-    giving = answer_cells(
-        read_script(notebook, assignment), answer_names(assignment)[question.name]
-    )
+    giving = answer_cells(read_script(notebook, assignment), assignment.answer_names[question.name])
     places, inside = {cell.index for cell in giving if cell.index is not None}, False
     for index, cell in enumerate(notebook):
         added = not is_handed_out(cell, assignment) and not cell.id.startswith("answer-")
@@ -125,7 +133,7 @@ def unclaimed_writing(notebook: Cells, assignment: Assignment) -> Writing:
 
 def unclaimed_code(notebook: Cells, assignment: Assignment) -> Writing:
     """The code that a student added, and that is neither an answer nor needed for one."""
-    script, names = read_script(notebook, assignment), answer_names(assignment)
+    script, names = read_script(notebook, assignment), assignment.answer_names
     needed = script.needed_for(frozenset().union(*names.values())) - script.imported
     marked = (question for question in assignment.master.questions if question.written)
     claimed = {index for each in marked for index in own_writing(notebook, assignment, each).cells}
@@ -169,9 +177,7 @@ def pictures_digest(cells: Iterable[Cell]) -> str:
 
 def attempted(notebook: Cells, assignment: Assignment) -> int:
     """How many questions have an answer of the student's own."""
-    if isinstance(assignment, Adopted):
-        return matching.attempted(notebook, assignment)
-    script, names = read_script(notebook, assignment), answer_names(assignment)
+    script, names = read_script(notebook, assignment), assignment.answer_names
     return sum(
         bool(
             own_writing(notebook, assignment, q).text

@@ -19,14 +19,11 @@ from pathlib import Path, PureWindowsPath
 from typing import IO, Literal
 
 from autograder.course.assignments import Course
-from autograder.course.formats.adopted import Adopted
-from autograder.course.nbgrader import NbgraderAssignment
 from autograder.disk import LITTER, Files
 from autograder.notebooks.answers import attempted
 from autograder.notebooks.cells import SAVE_AGAIN, Cells, Unreadable, read_notebook
 from autograder.notebooks.recognise import assignments_in
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
-from autograder.submissions.adopted.matching import is_ungraded_part, source_of
 
 UTF8_NAME = 0x800
 
@@ -198,9 +195,8 @@ def survey(files: Sequence[File], course: Course) -> list[Finding]:
 
 def _without_modules(findings: Sequence[Finding], course: Course) -> list[Finding]:
     """Otter grades a script only where there is no notebook, which may well import it."""
-    adopted = {name for name, each in course.assignments.items() if isinstance(each, Adopted)}
     scripts = [it for it in findings if it.name.lower().endswith(".py")]
-    with_notebook = adopted & {it.assignment for it in findings if it not in scripts}
+    with_notebook = course.adopted.keys() & {it.assignment for it in findings if it not in scripts}
     return [
         Finding(it.name, it.trail, "other")
         if it in scripts and it.assignment in with_notebook
@@ -333,8 +329,8 @@ def _examine(
         return
     notebook = read_notebook(name, data)
     _hold_to_course({"cells": len(notebook)}, course)
-    for each in course.assignments.values():
-        if isinstance(each, NbgraderAssignment) and is_ungraded_part(notebook, each):
+    for each in course.adopted.values():
+        if each.is_ungraded_part(notebook):
             yield Finding(
                 name, trail, "reading", f"This notebook of {each.name} has no graded cell."
             )
@@ -352,12 +348,19 @@ def _examine(
     for assignment in assignments:
         if excess := _excess(amounts, [assignment.master.limits]):
             yield Finding(name, trail, "damaged", excess, assignment.name)
-        else:
-            done, digest = attempted(notebook, assignment), hashlib.sha256(data).hexdigest()
-            found = Finding(name, trail, "notebook", "", assignment.name, done, digest)
-            if isinstance(assignment, NbgraderAssignment):
-                found = replace(found, part=source_of(notebook, assignment).name)
-            yield found
+            continue
+        adopted = course.adopted.get(assignment.name)
+        yield Finding(
+            name,
+            trail,
+            "notebook",
+            assignment=assignment.name,
+            attempted=adopted.count_attempted(notebook)
+            if adopted
+            else attempted(notebook, assignment),
+            digest=hashlib.sha256(data).hexdigest(),
+            part=adopted.part_of(notebook) if adopted else "",
+        )
 
 
 def _hold_to_course(amounts: dict[str, float], course: Course) -> None:

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from autograder.course.assignments import POSSIBLE, SURE, Assignment, Course
-from autograder.course.formats.adopted import Adopted
 from autograder.notebooks.cells import Cells, same_text
-from autograder.submissions.adopted.matching import likeness
 
 CHECKED = re.compile(r"""\.check\(\s*["']([\w.-]+)["']""")
 DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
@@ -38,8 +36,7 @@ def _traits(notebook: Cells) -> _Traits:
 
 @cache
 def _handouts(course: Course) -> dict[str, _Traits]:
-    ours = (each for each in course.assignments.values() if not isinstance(each, Adopted))
-    built = [each for each in ours if each.handout_path.is_file()]
+    built = [each for each in course.own.values() if each.handout_path.is_file()]
     traits = {each.name: _own_traits(each) for each in built}
     # A cell that several handouts share, such as the imports, says nothing.
     return {
@@ -55,8 +52,7 @@ def _handouts(course: Course) -> dict[str, _Traits]:
 
 def assignments_in(notebook: Cells, course: Course) -> list[Assignment]:
     """Every assignment that the notebook is to be graded for, the likeliest first."""
-    adopted = (each for each in course.assignments.values() if isinstance(each, Adopted))
-    likenesses = {each: likeness(notebook, each) for each in adopted}
+    likenesses = {adopted: adopted.likeness(notebook) for adopted in course.adopted.values()}
     likeliest = sorted(likenesses, key=lambda each: -likenesses[each])[:1]
     best = None if max(likenesses.values(), default=0) >= SURE else recognise(notebook, course)
     if best is None:

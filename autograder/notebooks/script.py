@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from autograder.course.assignments import Assignment
-from autograder.course.formats.adopted import Adopted
-from autograder.notebooks.cells import Cells, answer_cell_id, same_text
+from autograder.notebooks.cells import Cells, same_text
 from autograder.notebooks.code import ANY_NAME, BrokenPart, Code, Identifiers, Statement, analyse
 
 MAX_CELL_CHARACTERS = 200_000
@@ -76,27 +75,6 @@ class Script:
 
 
 @cache
-def answer_names(assignment: Assignment) -> dict[str, Identifiers]:
-    """For each question answered in code, the names that its stub leaves for the student to fill."""
-    if isinstance(assignment, Adopted):
-        return assignment.names
-    names = {}
-    for question in assignment.master.questions:
-        if not question.is_prose:
-            cells = [
-                c
-                for c in assignment.handout
-                if c.id.split("--")[0] == answer_cell_id(question.asked_as)
-            ]
-            statements = [s for cell in cells for s in analyse(cell.source).statements]
-            bound = frozenset(name for s in statements for name in s.binds) - {ANY_NAME}
-            blank = frozenset(name for s in statements if s.is_stub for name in s.binds)
-            own = frozenset([question.asked_as])
-            names[question.name] = own if question.asked_as in bound else blank or bound or own
-    return names
-
-
-@cache
 def _handout_cells(assignment: Assignment) -> dict[str, CodeCell]:
     sources = [cell.source for cell in assignment.handout if cell.is_code]
     return {same_text(source): CodeCell(0, source, analyse(source), True) for source in sources}
@@ -127,7 +105,7 @@ def read_script(notebook: Cells, assignment: Assignment) -> Script:
 def lost_cells(cells: Iterable[CodeCell], assignment: Assignment) -> list[CodeCell]:
     """The handout's cells that give what the submission uses before it has it, such as `np`."""
     cells = list(cells)
-    answers = frozenset().union(*answer_names(assignment).values())
+    answers = frozenset().union(*assignment.answer_names.values())
     present = {same_text(cell.source) for cell in cells if cell.unchanged}
     bound, wanted = set[str](), set[str]()
     for cell in cells:

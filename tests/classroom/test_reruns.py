@@ -141,10 +141,10 @@ import sys
 from pathlib import Path
 from autograder.classroom import batch
 from autograder.classroom import run
-from autograder.course import assignments as course
+from autograder.course import assignments as course, cache
 
 def graded():
-    course.software_fingerprint.cache_clear()
+    cache.software_fingerprint.cache_clear()
     options = run.Options(Path({str(tmp_path / "out")!r}), jobs=1)
     paths = [Path({str(folder)!r})]
     return run.grade_class(paths, course.Course(Path.cwd()), options, max, print).graded

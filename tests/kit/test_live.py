@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.course.formats.otter_tests import read_test
+from autograder.course.otter_tests import read_test
 from autograder.kit import expect
 from autograder.kit.checks import live_check
 from tests.grading.adopted.made_up import hidden, ok_test, public

@@ -5,7 +5,7 @@ from functools import cache
 
 from autograder.authoring.audit.findings import ChangedAnswer, Fate, Tried
 from autograder.authoring.audit.subjects import Subject
-from autograder.course.assignments import Assignment
+from autograder.course.assignments import OwnAssignment
 from autograder.grading.engine import grade
 from autograder.grading.result import Result
 from autograder.kit.protocol import Limit
@@ -18,12 +18,12 @@ PATIENCE = 3
 
 
 @dataclass(frozen=True)
-class _Timed(Assignment):
+class _Timed(OwnAssignment):
     seconds: float
 
 
 @cache
-def with_time_limit(assignment: Assignment, seconds: float) -> Assignment:
+def with_time_limit(assignment: OwnAssignment, seconds: float) -> OwnAssignment:
     """The time for a whole question stays, since it sets how many random draws are judged."""
     timed = _Timed(assignment.name, assignment.folder, assignment.handout_path, seconds)
     limits = replace(assignment.master.limits, call_seconds=seconds, statement_seconds=seconds)
@@ -33,7 +33,7 @@ def with_time_limit(assignment: Assignment, seconds: float) -> Assignment:
 
 def graded(
     notebook: Cells,
-    assignment: Assignment,
+    assignment: OwnAssignment,
     sandbox: Sandbox,
     only: list[str],
     *,

@@ -10,7 +10,7 @@ from autograder.authoring.answers import solved
 from autograder.authoring.audit.changes import tidy
 from autograder.authoring.audit.findings import MODEL
 from autograder.authoring.audit.marks import MARKS_FILE
-from autograder.course.assignments import Assignment, load_module, sources
+from autograder.course.assignments import OwnAssignment, load_module, sources
 from autograder.course.cache import Slot, digest
 from autograder.course.master_cells import read_cells
 from autograder.errors import UserError
@@ -20,7 +20,7 @@ from autograder.notebooks.code import ANY_NAME, analyse
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    assignment: Assignment
+    assignment: OwnAssignment
     question: str
     # The code cells above its answer, with the model solutions in them.
     above: Cells
@@ -90,7 +90,7 @@ def _without_other_checks(path: Path, question: str) -> bytes:
     return "\n".join(ast.dump(node) for node in tree.body if not is_of_another(node)).encode()
 
 
-def subjects(assignment: Assignment, only: list[str] | None) -> Iterator[Subject]:
+def subjects(assignment: OwnAssignment, only: list[str] | None) -> Iterator[Subject]:
     """The questions whose points come from checks."""
     cells = [cell for cell in solved(assignment) if cell.is_code]
     has_answers = (assignment.folder / "answers.py").is_file()

@@ -14,8 +14,8 @@ from autograder.classroom.intake.hand_ins import HandIn
 from autograder.classroom.results.archive import Blobs, add_blob, add_files
 from autograder.classroom.results.store import Store
 from autograder.classroom.results.stored_json import from_json, to_json
-from autograder.course.assignments import PACKAGE, Course
-from autograder.course.formats.adopted import Adopted
+from autograder.course.assignments import Course
+from autograder.course.cache import digest as digest_of
 from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.files import File, Finding, failures, file_of, files_beside, survey
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
@@ -50,7 +50,7 @@ def survey_all(
     if not new:
         return findings
     # The plan needs the reader of masters too: load it and its schema once, not in every worker.
-    if not all(isinstance(each, Adopted) for each in course.assignments.values()):
+    if course.own:
         import_module("jupytext").reads("x", fmt="md")
 
     def work(task: int) -> tuple[list[Finding], Blobs]:
@@ -138,13 +138,4 @@ def _digest(hand_in: HandIn) -> str | None:
 
 def _course_digest(course: Course) -> str:
     """Changes with whatever could change a finding: handouts, masters' limits, and the reader."""
-    paths = [*PACKAGE.rglob("*.py")]
-    digest = hashlib.sha256()
-    for each in course.assignments.values():
-        if isinstance(each, Adopted):
-            digest.update(f"{each.name}/{each.digest}".encode())
-        else:
-            paths += [each.handout_path, *each.folder.glob(f"{each.name}.*")]
-    for path in sorted(filter(lambda path: path.is_file(), paths)):
-        digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
-    return digest.hexdigest()
+    return digest_of(f"{name}/{each.fingerprint}" for name, each in course.assignments.items())

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from autograder.classroom.results.stored_json import to_json
-from autograder.grading.adopted.shared_folder import read_own
+from autograder.grading.live_runs import read_written_files
 from tests.grading.adopted import nbgrader_lab as lab
 from tests.grading.adopted.made_up import (
     SECRET,
@@ -101,14 +101,12 @@ def test_no_later_cell_can_show_a_hidden_test(source, sandbox):
     assert SECRET not in to_json(result)
 
 
-def test_hidden_tests_that_leave_nothing_behind_need_one_run(graded, caplog):
-    cells = [
-        answer("a", "size = 2"),
-        *(asserting(it, "", 1, "due = 2\nassert size == due") for it in "bc"),
-    ]
+@pytest.mark.parametrize(("hidden_lines", "runs"), [("", 1), ("assert size == 2", 2)])
+def test_only_hidden_tests_need_a_second_run(graded, caplog, hidden_lines, runs):
+    cells = [answer("a", "size = 2"), asserting("b", "assert size", 1, hidden_lines)]
     with caplog.at_level(logging.DEBUG, "autograder.grading"):
-        assert scores(graded(cells)) == {"b": 1, "c": 1}
-    assert caplog.text.count("Running the notebook") == 1
+        assert scores(graded(cells)) == {"b": 1}
+    assert caplog.text.count("Running the notebook") == runs
 
 
 @pytest.mark.parametrize("is_hidden", [False, True])
@@ -241,21 +239,4 @@ def test_no_link_brings_an_outside_file_to_a_later_notebook(tmp_path):
     (scratch / "folder").symlink_to(outside)
     os.mkfifo(scratch / "pipe")
     paths = {f"{scratch}/{name}" for name in ("a", "soft", "hard", "folder", "folder/a", "pipe")}
-    assert read_own(scratch, paths, 100) == {"a": b"scratch"}
-
-
-def test_an_example_is_drawn_once_unless_the_student_changes_what_it_shows(tmp_path, sandbox):
-    example = "import matplotlib.pyplot as plt\nplt.plot(rng.random(3) * scale);"
-    cells = [
-        "import numpy as np\nrng, scale = np.random.default_rng(), 1",
-        answer("a", "size = 2"),
-        example,
-        asserting("b", "assert size == 2"),
-    ]
-    folder = write_notebook(tmp_path / "source" / "lab" / "only.ipynb", cells).parent
-    results = [
-        result_of(handed_in(cells, a=code), folder, sandbox)
-        for code in ("size = 1", "size = 1 + 1", "size = scale = 2")
-    ]
-    first, second, own = (each.cells[2].outputs[0].data["image/png"] for each in results)
-    assert first == second != own
+    assert read_written_files(scratch, paths, 100) == {"a": b"scratch"}

@@ -72,28 +72,16 @@ def test_a_public_function_has_no_hidden_one_in_reach(graded):
     assert SECRET not in to_json(result)
 
 
-@pytest.mark.parametrize(
-    ("first", "between", "runs_again"),
-    [
-        (">>> len(items)\n0", "", False),
-        (">>> random.seed(1)", "", False),
-        (">>> random.seed(1)", "draw = random.random()", True),
-        (">>> add()", "", True),
-    ],
-)
-def test_the_notebook_runs_again_only_if_a_later_test_could_notice(
-    graded, caplog, first, between, runs_again
-):
-    set_up = "import random\nitems, draw = [], 0.13\ndef add():\n    items.append(1)"
-    second = f">>> round(draw, 2), len(items)\n(0.13, {int('add' in first)})"
+@pytest.mark.parametrize(("case", "runs"), [(public, 1), (hidden, 2)])
+def test_only_hidden_tests_need_a_second_run(graded, caplog, case, runs):
     with caplog.at_level(logging.DEBUG, "autograder.grading"):
         result = graded(
-            [set_up, "grader.check('q1')", between, "grader.check('q2')"],
-            q1=ok_test("q1", hidden(first)),
-            q2=ok_test("q2", hidden(second)),
+            ["import random", "grader.check('q1')", "draw = random.random()", "grader.check('q2')"],
+            q1=ok_test("q1", case(">>> random.seed(1)")),
+            q2=ok_test("q2", case(">>> round(draw, 2)\n0.13")),
         )
     assert scores(result) == {"q1": 1, "q2": 1}
-    assert caplog.text.count("Running the notebook") == 1 + runs_again
+    assert caplog.text.count("Running the notebook") == runs
 
 
 def test_a_notebook_with_threads_keeps_them_for_its_tests(graded):

@@ -1,10 +1,7 @@
-"""A fork that runs on through later cells saves time, and gives the scores of new forks."""
+"""A later cell or test sees all that a hidden test did, as under the original tools."""
 
 import pytest
 
-from autograder.grading.adopted import copies
-from autograder.grading.live_runs import LiveRound
-from autograder.sandbox.host.process import StudentProcess
 from tests.grading.adopted.made_up import (
     OTTER_SET_UP,
     answer,
@@ -19,8 +16,6 @@ from tests.grading.adopted.made_up import (
     write_otter,
 )
 
-# No fork runs on through a cell that may open a file.
-NEW_FORK = "opener = open"
 # Each is some cells, with a hidden test after each, and the scores that the original tools give.
 LABS = {
     "a name that changes": ([("x = 1", "x == 1"), ("x = 2", "x == 2"), ("x = 3", "x == 2")], "110"),
@@ -60,12 +55,12 @@ LABS = {
     "a logger's level": (
         [
             ("import logging", "not logging.getLogger('lab').setLevel(10)"),
-            (NEW_FORK, "logging.getLogger('lab').level == 10"),
+            ("pass", "logging.getLogger('lab').level == 10"),
         ],
         "11",
     ),
     "a submodule": (
-        [("import wsgiref", "wsgiref; import wsgiref.util"), (NEW_FORK, "wsgiref.util")],
+        [("import wsgiref", "wsgiref; import wsgiref.util"), ("pass", "wsgiref.util")],
         "11",
     ),
     "a library's setting": (
@@ -76,15 +71,6 @@ LABS = {
         "11",
     ),
 }
-
-
-@pytest.fixture
-def forks(monkeypatch):
-    made, copy = [], StudentProcess.copy
-    monkeypatch.setattr(StudentProcess, "copy", lambda *a, **k: made.append(1) or copy(*a, **k))
-    # So that a slow machine takes the same path.
-    monkeypatch.setattr(copies, "QUICK_SECONDS", 20)
-    return made
 
 
 @pytest.fixture(params=["nbgrader", "otter"])
@@ -111,7 +97,7 @@ def digits(result):
 
 
 @pytest.mark.parametrize("name", LABS)
-def test_the_scores_are_the_original_tools(graded, forks, name):
+def test_the_scores_are_the_original_tools(graded, name):
     lab, expected = LABS[name]
     result = graded(lab)
     assert digits(result) == expected
@@ -139,34 +125,15 @@ TRACES = {
     ),
     "eval": (f"{COUNTS}def f(): eval('seen.append(1)')", "f()", "seen"),
     "the environment": ("import os", "os.environ.update(A='1')", "os.getenv('A')"),
-    "a patched library": ("import math", "setattr(math, 'tau', 6)", "math.tau == 6"),
+    "a patched library": (
+        "import numpy as np",
+        "setattr(np.linalg, 'norm', 7)",
+        "np.linalg.norm == 7",
+    ),
 }
 
 
 @pytest.mark.parametrize("name", TRACES)
-def test_what_a_test_leaves_reaches_a_test_that_no_fork_runs_on_to(graded, name):
+def test_what_a_test_leaves_reaches_the_next(graded, name):
     code, does, sees = TRACES[name]
     assert digits(graded([(code, f"[{does}]"), ("open", sees)])) == "11"
-
-
-def test_ordinary_classes_and_late_imports_need_no_second_run(graded, monkeypatch):
-    monkeypatch.setattr(LiveRound, "take_scores", lambda *_: pytest.fail("It ran again."))
-    code = "import abc, numpy as np\nclass A(abc.ABC):\n    _n = 1\n    def n(self): return A._n"
-    lab = [(code, "np.testing.assert_equal(A().n(), 1) is None"), ("x = 2", "x"), ("x = 3", "x")]
-    assert digits(graded(lab)) == "111"
-
-
-def test_quick_cells_need_one_fork(graded, forks):
-    assert digits(graded(LABS["a name that changes"][0])) == "110"
-    assert len(forks) == 1
-
-
-def test_a_slow_cell_gets_a_new_fork_and_the_same_unseeded_numbers(graded, forks, monkeypatch):
-    draw = "import time\ntime.sleep(0.3)\nbits = np.random.default_rng().integers(2, size=8)"
-    lab = [("import numpy as np", "np"), (draw, "bits[0]")]
-    lab += [("pass", f"bits[{at}]") for at in range(1, 8)]
-    ran_on = graded(lab)
-    assert len(forks) == 1
-    monkeypatch.setattr(copies, "QUICK_SECONDS", 0.001)
-    assert graded(lab) == ran_on
-    assert len(forks) > 2
