@@ -158,10 +158,6 @@ class Grades(GradebookFile):
         aliases = self.read_aliases(row)
         return Enrolment(identify(self.read_name(row), self.read_id(row), aliases, section))
 
-    def list_enrolments(self) -> list[Enrolment]:
-        everyone = super().list_enrolments()
-        return [entry for entry in everyone if entry.student.name not in TEST_STUDENT]
-
     def is_closed(self, row: Row, column: Column) -> bool:
         return row.cells[column.index].upper() in ("EX", "N/A")
 

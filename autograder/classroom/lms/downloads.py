@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence, Set
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.classroom.lms import blackboard, brightspace, canvas, gradescope, moodle, nbgrader
@@ -24,12 +25,10 @@ SECTION = ("section", "sections", "sectionname")
 NAME = ("name", "fullname", "studentname")
 NAME_PARTS = ("firstname", "givenname", "lastname", "surname", "familyname")
 KEY = ("student", "member", "loginid", "username", "userid", "id")
-# Any other column that names one student, such as `Student ID`, `E-mail` or `GitHub`.
+# The heading of any other column that names one student, such as `NetID`, `E-mail` or `GitHub`.
 ALIAS = re.compile(
-    r"(?!.*(group|team|section|course))"
-    r"(.*(identifier|mail|mailaddress|username|login|github|handle)|user"
-    r"|(student|matriculation|id)(number|no)"
-    r"|(|student|user|login|net|s|u|sis|sisuser|sislogin|github|university|campus|school)id)"
+    r"(?!.*(group|team|section|course|class|phone|paid|valid)).*"
+    r"(id|identifier|number|studentno|mail|mailaddress|user|username|login|github|handle)"
 )
 
 
@@ -90,9 +89,10 @@ def read_class_list(path: Path) -> list[Enrolment]:
     book = _recognise_gradebook(table)
     # A TA's own list may have the same first headings as an LMS's, but it has no grades.
     if book and (book.is_for_one_assignment or book.find_columns() or table.has("SIS Login ID")):
-        enrolments = book.list_enrolments()
+        enrolments = [_add_own_columns(book, row) for row in book.students]
     else:
         enrolments = [entry for row in table.rows if (entry := _read_enrolment(table, row))]
+    enrolments = [entry for entry in enrolments if entry.student.name not in canvas.TEST_STUDENT]
     if not enrolments:
         raise UserError(f"{path} has no students.")
     check_groups(path, enrolments)
@@ -100,16 +100,29 @@ def read_class_list(path: Path) -> list[Enrolment]:
 
 
 def _name_students(headings: Set[str]) -> bool:
-    known = {*KEY, *NAME, *NAME_PARTS, "canvasuserid", "orgdefinedid"}
+    known = {*KEY, *NAME, *NAME_PARTS}
     return any(heading in known or ALIAS.fullmatch(heading) for heading in headings)
 
 
+def _read_aliases(table: Table, row: Row) -> tuple[str, ...]:
+    others = sorted(filter(ALIAS.fullmatch, table.indexes))
+    return tuple(dict.fromkeys(table.read_cells(row, *KEY, *others)))
+
+
+def _add_own_columns(book: GradebookFile, row: Row) -> Enrolment:
+    """Read a gradebook's row, with any ids or group that a TA has added to it."""
+    entry, table = book.read_enrolment(row), book.table
+    known = {*table.read_cells(row, *book.id_headings, *book.name_headings)}
+    added = [alias for alias in _read_aliases(table, row) if alias not in known]
+    student = replace(entry.student, aliases=(*entry.student.aliases, *added))
+    return replace(entry, student=student, group=table.read_cell(row, *GROUP))
+
+
 def _read_enrolment(table: Table, row: Row) -> Enrolment | None:
-    others = [heading for heading in table.indexes if ALIAS.fullmatch(heading)]
-    aliases = tuple(dict.fromkeys(table.read_cells(row, *KEY, *others)))
+    aliases = _read_aliases(table, row)
     name = table.read_cell(row, *NAME) or " ".join(table.read_cells(row, *NAME_PARTS))
     group, section = table.read_cell(row, *GROUP), table.read_cell(row, *SECTION)
-    key = aliases[0] if aliases else name
+    key = min(aliases, key=str.isdigit, default=name)
     if user_id := table.read_cell(row, canvas.USER_ID):
         return Enrolment(
             canvas.identify(name or key, simplify_id(user_id), aliases, section), group

@@ -182,7 +182,8 @@ def _has_rows(file: GradebookFile, works: Sequence[Work]) -> bool:
 
 def _record_worksheet(book: Gradebook, file: GradebookFile, assignment: str) -> set[Row]:
     """Record a worksheet's facts, but for the times of work that we may lack. Give those rows."""
-    enrolments = dict(zip(file.students, file.list_enrolments(), strict=True))
+    file.table.require_utf8()
+    enrolments = {row: file.read_enrolment(row) for row in file.students}
     check_groups(file.path, list(enrolments.values()))
     # The groups must be known before a row can be tied to a team's work.
     grades.record_enrolments(

@@ -209,7 +209,7 @@ class GradebookFile:
 
     def __init__(self, table: Table) -> None:
         self.table, self.path = table, table.path
-        self.students = [row for row in table.rows if self.read_id(row)]
+        self.students = [row for row in table.rows if self.is_student(row)]
 
     @staticmethod
     def fits(headings: Set[str]) -> bool:
@@ -223,6 +223,9 @@ class GradebookFile:
     def match_headings(self, pattern: re.Pattern[str]) -> list[tuple[int, re.Match[str]]]:
         matches = enumerate(map(pattern.fullmatch, self.table.headings))
         return [(index, match) for index, match in matches if match]
+
+    def is_student(self, row: Row) -> bool:
+        return bool(self.read_id(row))
 
     def read_id(self, row: Row) -> str:
         return simplify_id(self.table.read_cell(row, *self.id_headings))
@@ -244,10 +247,6 @@ class GradebookFile:
 
     def read_enrolment(self, row: Row) -> Enrolment:
         raise NotImplementedError
-
-    def list_enrolments(self) -> list[Enrolment]:
-        self.table.require_utf8()
-        return [self.read_enrolment(row) for row in self.students]
 
     def find_own_id(self, name: str, lms_id: str) -> str:
         """Give what a student from this LMS's download has under the first of `id_headings`."""

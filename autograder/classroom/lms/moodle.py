@@ -98,6 +98,9 @@ class Worksheet(GradebookFile):
         heading = self.table.headings[index]
         return [Column(index, heading, heading, points - {""}, "grade")]
 
+    def is_student(self, row: Row) -> bool:
+        return self.read_id(row).isdigit()
+
     def read_enrolment(self, row: Row) -> Enrolment:
         # Under anonymous marking there is no name, and the download has this word in its place.
         name = self.read_name(row) or "Participant"
