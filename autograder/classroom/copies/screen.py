@@ -7,7 +7,13 @@ from itertools import islice
 from flask import Blueprint, abort, current_app, g, render_template, request
 from markupsafe import Markup
 
-from autograder.classroom.copies.pairs import CopyTrace, Match, Pair, likely_copies, split_by_sharing
+from autograder.classroom.copies.pairs import (
+    CopyTrace,
+    Match,
+    Pair,
+    likely_copies,
+    split_by_sharing,
+)
 from autograder.classroom.gradebook.results import read_cells
 from autograder.classroom.gradebook.sheets import Sheet, read_sheet, read_sheets
 from autograder.classroom.pages.environment import prompt_of
@@ -107,7 +113,9 @@ def _find_pairs(assignment: str) -> PairsByCodes:
     kept: dict[str, tuple[int, PairsByCodes]] = current_app.extensions.setdefault("copies", {})
     if assignment not in kept or kept[assignment][0] != version:
         sheets = read_sheets(book, assignment=assignment)
-        found = likely_copies((sheet, read_cells(book, sheet.submission.attempt)) for sheet in sheets)
+        found = likely_copies(
+            (sheet, read_cells(book, sheet.submission.attempt)) for sheet in sheets
+        )
         coded = {frozenset(map(code_name, (pair.first, pair.second))): pair for pair in found}
         # With names hidden, the alphabet's order must not show.
         ordered = sorted(coded.items(), key=lambda item: (-item[1].weight, sorted(item[0])))

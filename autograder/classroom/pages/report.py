@@ -18,7 +18,13 @@ from autograder.classroom.gradebook.records import AssignmentInfo, Person, Submi
 from autograder.classroom.gradebook.sheets import Score, Sheet
 from autograder.classroom.pages.environment import templates, write_page
 from autograder.classroom.pages.names import Spellings, make_hider, read_spellings, spell_names
-from autograder.classroom.pages.render import lift_pictures, markdown, notice, python_source, with_code
+from autograder.classroom.pages.render import (
+    lift_pictures,
+    markdown,
+    notice,
+    python_source,
+    with_code,
+)
 from autograder.course.question import Question
 
 FILE_NAME = "report.html"
@@ -214,7 +220,9 @@ def distribution(tally: AssignmentTally) -> Distribution | None:
         if top / (size * 10**power) < MOST_BARS
     )
     counts = Counter(math.floor(round(score / step, 6)) for score in scores)
-    bars = [(format_number(at * step), counts[at]) for at in range(math.floor(round(top / step, 6)) + 1)]
+    bars = [
+        (format_number(at * step), counts[at]) for at in range(math.floor(round(top / step, 6)) + 1)
+    ]
     middle = statistics.fmean(scores), statistics.median(scores)
     return Distribution(coded_only, possible, len(scores), *middle, step, bars)
 
@@ -318,19 +326,27 @@ def write_report(folder: Path, tally: Tally) -> None:
     questions = [question for counted in assignments for question in counted.questions.values()]
     items = sorted(read_items(folder, questions), key=lambda item: -item.difficulty)
     latest = _find_latest(assignments)
-    text = templates().get_template(FILE_NAME).render(
-        assignments=assignments,
-        latest=latest,
-        commonest_mistakes=_list_commonest_mistakes(latest) if latest else [],
-        items=items,
-        reach=math.ceil(max((abs(item.difficulty) + Z_95 * item.sd for item in items), default=0)),
-        z=Z_95,
-        fewest_students=FEWEST_STUDENTS,
-        fewest_questions=FEWEST_QUESTIONS,
-        distribution=distribution,
-        commonest=_commonest,
-        questions={(counted.assignment, counted.question.name): counted for counted in questions},
-        examples=Quoter(tally.names),
+    text = (
+        templates()
+        .get_template(FILE_NAME)
+        .render(
+            assignments=assignments,
+            latest=latest,
+            commonest_mistakes=_list_commonest_mistakes(latest) if latest else [],
+            items=items,
+            reach=math.ceil(
+                max((abs(item.difficulty) + Z_95 * item.sd for item in items), default=0)
+            ),
+            z=Z_95,
+            fewest_students=FEWEST_STUDENTS,
+            fewest_questions=FEWEST_QUESTIONS,
+            distribution=distribution,
+            commonest=_commonest,
+            questions={
+                (counted.assignment, counted.question.name): counted for counted in questions
+            },
+            examples=Quoter(tally.names),
+        )
     )
     write_page(folder / FILE_NAME, f"<!doctype html>\n{text}")
 

@@ -84,7 +84,9 @@ class Links:
         except FileNotFoundError:
             return Team(links=[Link(name=_find_login_name(), is_owner=True)])
         except ValidationError:
-            raise UserError(f"{self._path} is damaged. Delete it, and invite markers again.") from None
+            raise UserError(
+                f"{self._path} is damaged. Delete it, and invite markers again."
+            ) from None
 
     def find(self, token: str) -> Link | None:
         for link in self.read().links:
@@ -140,7 +142,9 @@ def admit() -> Response | None:
 def _check_host() -> None:
     public = urlsplit(current_app.config["PUBLIC_URL"])
     if urlsplit(request.host_url).hostname not in (*LOOPBACK_NAMES, public.hostname or "localhost"):
-        abort(403, "This review has another address. Behind a proxy, start it with `--url ADDRESS`.")
+        abort(
+            403, "This review has another address. Behind a proxy, start it with `--url ADDRESS`."
+        )
     origin = request.headers.get("Origin")
     if origin and origin.partition("://")[2] not in {request.host, public.netloc} - {""}:
         abort(403, "This review takes no requests from other sites.")
@@ -163,7 +167,9 @@ def _check_sender(link: Link) -> None:
 def restrict(response: Response) -> Response:
     response.headers.setdefault("Content-Security-Policy", POLICY.format(nonce=g.get("nonce", "")))
     response.headers.update(HEADERS)
-    is_static = request.endpoint in ("static", "overview.shared_style") and response.status_code < 400
+    is_static = (
+        request.endpoint in ("static", "overview.shared_style") and response.status_code < 400
+    )
     response.headers["Cache-Control"] = "private, max-age=86400" if is_static else "no-store"
     return response
 

@@ -57,7 +57,9 @@ class Site(Flask):
             book.reading() if request.method == "GET" else nullcontext(),
         ):
             g.book = book
-            g.names = NameFilter(book, self.config["HIDE_NAMES"] or session.get("names") == "hidden")
+            g.names = NameFilter(
+                book, self.config["HIDE_NAMES"] or session.get("names") == "hidden"
+            )
             g.section = session.get("section", "")
             if g.section and g.section not in layout.list_sections():
                 g.section = ""
@@ -100,7 +102,9 @@ def make_app(
     shared = FileSystemLoader(Path(environment.__file__).with_name("templates"))
     app.jinja_env.loader = ChoiceLoader([app.create_global_jinja_loader(), shared])
     app.jinja_env.filters.update(environment.FILTERS, code_name=code_name, digest=make_digest)
-    app.jinja_env.globals.update(here=layout.here, live=layout.live, list_sections=layout.list_sections)
+    app.jinja_env.globals.update(
+        here=layout.here, live=layout.live, list_sections=layout.list_sections
+    )
     app.before_request(access.admit)
     app.after_request(access.restrict)
     for blueprint in BLUEPRINTS:
@@ -119,7 +123,9 @@ def _refuse(error: HTTPException | UserError) -> tuple[str, int]:
         message, status = str(error), 409 if isinstance(error, Conflict | layout.Refusal) else 400
     choice = error.choice if isinstance(error, layout.Refusal) else None
     from_page = "HX-Request" in request.headers
-    return render_template("refusal.html", message=message, choice=choice, from_page=from_page), status
+    return render_template(
+        "refusal.html", message=message, choice=choice, from_page=from_page
+    ), status
 
 
 def serve(
@@ -158,7 +164,11 @@ def _check_url(url: str) -> str:
         return ""
     with suppress(ValueError):
         parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and not (parts.query or parts.fragment):
+        if (
+            parts.scheme in ("http", "https")
+            and parts.hostname
+            and not (parts.query or parts.fragment)
+        ):
             return parts.geturl().rstrip("/") + "/"
     raise UserError("--url needs the whole address, such as https://example.edu/marking/.")
 
@@ -175,4 +185,6 @@ def _listen(host: str, port: int, links: access.Links) -> socket.socket:
                 if port or not team.port:
                     team.port = listener.getsockname()[1]
                 return listener
-    raise UserError(f"Port {port} can't be used on {host}: {cause}. Choose another, or leave out --port.")
+    raise UserError(
+        f"Port {port} can't be used on {host}: {cause}. Choose another, or leave out --port."
+    )

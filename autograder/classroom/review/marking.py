@@ -11,7 +11,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from flask import Blueprint, Response, abort, current_app, g, render_template, request, session, url_for
+from flask import (
+    Blueprint,
+    Response,
+    abort,
+    current_app,
+    g,
+    render_template,
+    request,
+    session,
+    url_for,
+)
 
 from autograder.classroom.gradebook.marks import (
     Conflict,
@@ -164,6 +174,12 @@ class Queue:
         own = {"assignment": entry.assignment, "question": entry.question, "doubt": self.doubt}
         return url_for("marking.mark", id=code_name(entry.student), **own, **more)
 
+    @staticmethod
+    def next_address(**more: Any) -> str:
+        """Give the address that leads to the next answer without a score."""
+        own = {name: request.args.get(name) for name in ("assignment", "question", "doubt")}
+        return url_for("marking.next_answer", **own, **more)
+
     def hand_out(self, after: int | None) -> int | None:
         """Hold the next answer that waits and that no one else has open, and give its position."""
         start, holds = 0 if after is None else after + 1, get_holds()
@@ -265,7 +281,11 @@ class MarkForm:
         automatic = None if self._stands_alone else automatic_score(result)
         answer = make_digest(self._row[0], automatic)
         rubric = make_digest(result.possible, [(item.id, item.points) for item in self.items])
-        return {"answer": answer, "rubric": rubric, "seen": f"{answer} {make_digest(self.score.etag)}"}
+        return {
+            "answer": answer,
+            "rubric": rubric,
+            "seen": f"{answer} {make_digest(self.score.etag)}",
+        }
 
     @property
     def why_stale(self) -> str:
@@ -454,17 +474,7 @@ def save() -> Response:
     save_mark(together=True)
     if request.form.get("take_back"):
         return done(here())
-    asked = request.args
-    return done(
-        url_for(
-            ".next_answer",
-            assignment=asked["assignment"],
-            question=asked["question"],
-            doubt=asked.get("doubt"),
-            after=request.form.get("position"),
-            last=here(last=None),
-        )
-    )
+    return done(Queue.next_address(after=request.form.get("position"), last=here(last=None)))
 
 
 @views.post("/settle")
@@ -551,7 +561,9 @@ def _change_item(rubric: Rubric, number: int) -> None:
     if request.form.get("remove"):
         rubric.remove_item(number)
     else:
-        rubric.change_item(number, _read_words("text"), _read_points(), seen=(item.text, item.points))
+        rubric.change_item(
+            number, _read_words("text"), _read_points(), seen=(item.text, item.points)
+        )
 
 
 def _change_comment(assignment: str, question: str, number: int) -> None:

@@ -112,7 +112,9 @@ def _hide_in_cell(cell: CellResult, hide: Hider) -> CellResult:
     return replace(
         cell,
         source=source if cell.unchanged else hide(source),
-        outputs=tuple(replace(each, data=_hide_in_bundle(each.data, hide)) for each in cell.outputs),
+        outputs=tuple(
+            replace(each, data=_hide_in_bundle(each.data, hide)) for each in cell.outputs
+        ),
         errors=tuple(map(hide, cell.errors)),
         attachments=attachments,
     )

@@ -92,7 +92,9 @@ def link_notice(notice: Notice) -> str:
     if not notice.student:
         return ""
     if notice.kind in (*ABOUT_A_RESULT, "missing"):
-        return url_for("students.student", id=code_name(notice.student), assignment=notice.assignment)
+        return url_for(
+            "students.student", id=code_name(notice.student), assignment=notice.assignment
+        )
     return url_for("students.attempts", id=code_name(notice.student))
 
 
@@ -113,7 +115,9 @@ def report() -> Response:
 @views.post("/view")
 def choose_view() -> Response:
     """Choose a section, or whether names are hidden, for this browser."""
-    session.update({name: request.form[name] for name in ("section", "names") if name in request.form})
+    session.update(
+        {name: request.form[name] for name in ("section", "names") if name in request.form}
+    )
     return done(read_back(url_for(".home")))
 
 

@@ -94,11 +94,17 @@ class Standings:
         query = """SELECT assignment, total, status, s.late FROM submissions AS s
             LEFT JOIN totals USING (student, assignment) WHERE student = ? AND +counts"""
         counted = {
-            name: Cell(total, "not graded" if status == "not_graded" else "waiting" * (total is None), late)
+            name: Cell(
+                total, "not graded" if status == "not_graded" else "waiting" * (total is None), late
+            )
             for name, total, status, late in self._book.run(query, (key,))
         }
-        cells = {name: counted.get(name) or self.explain_gap(key, name) for name in self.assignments}
-        settled = [name for name, cell in cells.items() if cell.total is not None or cell.is_missing]
+        cells = {
+            name: counted.get(name) or self.explain_gap(key, name) for name in self.assignments
+        }
+        settled = [
+            name for name, cell in cells.items() if cell.total is not None or cell.is_missing
+        ]
         total = sum(cell.total or 0 for cell in cells.values())
         return Row(person, cells, total, sum(self.assignments[name].points for name in settled))
 
@@ -106,12 +112,16 @@ class Standings:
         """Say why a student has no attempt that counts."""
         query = "SELECT reason FROM submissions WHERE student = ? AND assignment = ?"
         reasons = {reason for (reason,) in self._book.run(query, (key, assignment))}
-        case = self._term.make_empty_case(key, assignment)
-        if case.excused:
+        query = """SELECT 1 FROM people JOIN enrolments ON person = key
+            WHERE student = ? AND assignment = ? AND excused"""
+        if self._book.fetch_value(query, key, assignment):
             return Cell(state="excused")
         if reasons:
-            return Cell(state="unreadable" if reasons <= {"unreadable", "made_good"} else "not counted")
-        is_due = case.due <= datetime.now(UTC) if case.due else assignment in self.due
+            return Cell(
+                state="unreadable" if reasons <= {"unreadable", "made_good"} else "not counted"
+            )
+        due = self._term.find_due(key, assignment)
+        is_due = due <= datetime.now(UTC) if due else assignment in self.due
         return Cell(state="missing" if is_due else "not due")
 
     def read_sort_values(self, column: str) -> dict[str, float]:
@@ -166,7 +176,9 @@ def table() -> str:
     keys, page = _list_students(standings)
     if "assignment" not in request.args:
         rows = [standings.read_row(key) for key in keys]
-        return render_template("class.html", assignments=standings.assignments, rows=rows, page=page)
+        return render_template(
+            "class.html", assignments=standings.assignments, rows=rows, page=page
+        )
     info, book = find_assignment(), get_book()
     counted = (each for key in keys for each in book.submissions(key, info.name, where="+counts"))
     sheets = {sheet.student.key: sheet for sheet in make_sheets(book, counted)}
@@ -255,7 +267,9 @@ def notebook() -> str:
 def attempts() -> str:
     person, book = find_student(), get_book()
     assignments = book.assignments()
-    by_assignment: dict[str, list[Submission]] = defaultdict(list, {name: [] for name in assignments})
+    by_assignment: dict[str, list[Submission]] = defaultdict(
+        list, {name: [] for name in assignments}
+    )
     for submission in book.submissions(person.key):
         by_assignment[submission.attempt.assignment].append(submission)
     own = [submission.attempt for listed in by_assignment.values() for submission in listed]
@@ -319,7 +333,9 @@ def _join(person: Person) -> None:
     if book.person(typed) and typed != person.key:
         named = {typed}
     if len(named) > 1:
-        raise UserError(f"Several students have that name. Type one of: {', '.join(sorted(named))}.")
+        raise UserError(
+            f"Several students have that name. Type one of: {', '.join(sorted(named))}."
+        )
     try:
         confirmed = bool(request.form.get("confirmed"))
         decisions.join_students(book, min(named, default=typed), person.key, confirmed=confirmed)
@@ -329,10 +345,8 @@ def _join(person: Person) -> None:
 
 def _find_submission(person: Person, code: str) -> Submission:
     """An attempt's id may hold a name, so pages know it by its digest."""
-    for submission in get_book().submissions(person.key):
-        if make_digest(submission.attempt.id) == code:
-            return submission
-    abort(404, "This is no longer one of this student's attempts.")
+    own = {make_digest(found.attempt.id): found for found in get_book().submissions(person.key)}
+    return own.get(code) or abort(404, "This is no longer one of this student's attempts.")
 
 
 def _name_decision(decision: Decision) -> str:

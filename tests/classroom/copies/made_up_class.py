@@ -9,12 +9,11 @@ import re
 import time
 from dataclasses import dataclass, replace
 
-from autograder.classroom.results.sheets import make_sheet
-
 from autograder.classroom.copies.pairs import likely_copies
-from autograder.classroom.gradebook.records import AssignmentInfo, Person, Submission
+from autograder.classroom.gradebook.records import AssignmentInfo, Person
 from autograder.course.question import Question
-from autograder.grading.result import CellResult, QuestionResult, Result
+from autograder.grading.result import CellResult, QuestionResult
+from tests.classroom.review.made_up import unstored_sheet
 
 ASKED = "Explain in your own words why the share of heads settles down as the number of flips grows, although the count of heads strays further from half."
 LECTURE = "The law of large numbers says that the average of many independent draws comes as close as we like to the expected value, with a probability that tends to one."
@@ -170,13 +169,7 @@ def graded(student, work, **submitted):
             )
         )
         cells.append(CellResult(0, text, is_code=False, id=f"answer-{name}"))
-    submission = Submission(
-        student.key, "coins", "coins.ipynb", f"in/{student.key}", student.key, "1", **submitted
-    )
-    return make_sheet(student, INFO, submission, Result("coins", tuple(results), ""), {}), (
-        *cells,
-        *work.added,
-    )
+    return unstored_sheet(student, INFO, results, **submitted), (*cells, *work.added)
 
 
 def listed(works):

@@ -1,16 +1,14 @@
-"""The review's screens of likely copies."""
+"""The review's pages of likely copies."""
 
 import re
-from dataclasses import replace
 
 import pytest
 
-from autograder.classroom.results.store import open_store, pack
-from autograder.classroom.review.app import make_app
-from autograder.classroom.review.publisher import Publisher
 from tests.classroom.copies.made_up_class import INFO, graded
 from tests.classroom.copies.test_pairs import BLANK, OWN, saying
+from tests.classroom.review import made_up
 from tests.classroom.review.made_up import moodle
+from tests.classroom.review.visitor import Visitor
 
 GRETA, NOOR, IDA = (
     moodle("Greta Holmber", 4101),
@@ -20,17 +18,10 @@ GRETA, NOOR, IDA = (
 SIGNED = f"{OWN} <script>alert(1)</script> By Greta Holmber."
 
 
-def hand_in(folder, works):
-    with open_store(folder, create=True) as store:
-        store.save_assignment(INFO)
-        for student, work in works.items():
-            sheet, cells = graded(store.enrol(student), work)
-            submission = replace(sheet.submission, digest=str(hash(work.written)))
-            store.save_submission(submission)
-            store.save_result(
-                submission, pack(replace(sheet.result, cells=cells)), unconfined=False
-            )
-        store.commit()
+def hand_in(folder, works, place=""):
+    for student, work in works.items():
+        sheet, cells = graded(student, work)
+        made_up.hand_in(folder, {student: sheet.result.questions}, INFO, place=place, cells=cells)
 
 
 @pytest.fixture
@@ -41,13 +32,12 @@ def folder(tmp_path):
 
 def visit(folder, **options):
     """The list, and the screen of each pair in it."""
-    with Publisher(folder, patience=None) as publisher:
-        client = make_app(folder, "secret", publisher, **options).test_client()
-        listing = client.get("/copies?token=secret").text
-        pairs = [client.get(path) for path in re.findall(r'href="(/copies/coins/[\w/]+)"', listing)]
-        assert all(page.status_code == 200 for page in pairs)
-        assert client.get("/copies/coins/a/b").status_code == 404
-    return listing, [page.text for page in pairs]
+    visitor = Visitor.of(folder, **options)
+    listing = visitor.open("copies")
+    pairs = [visitor.open(link["href"]) for link in listing.soup.select("a.copies-row")]
+    assert all(page.status == 200 for page in pairs)
+    assert visitor.open("pair", assignment="coins", left="a", right="b").status == 404
+    return listing.html, [page.html for page in pairs]
 
 
 def test_a_pair_is_shown_side_by_side_with_what_it_shares(folder):
@@ -63,9 +53,8 @@ def test_hidden_names_stay_hidden_in_the_other_students_copy_too(folder):
     assert "By [name" in pair
 
 
-def test_the_list_follows_a_regrade(folder):
-    with Publisher(folder, patience=None) as publisher:
-        client = make_app(folder, "secret", publisher).test_client()
-        assert "1 pair" in client.get("/copies?token=secret").text
-        hand_in(folder, {NOOR: BLANK})
-        assert "no pairs" in client.get("/copies").text
+def test_the_list_follows_a_new_attempt(folder):
+    visitor = Visitor.of(folder)
+    assert "1 pair" in visitor.open("copies").text()
+    hand_in(folder, {NOOR: BLANK}, place="again")
+    assert "no pairs" in visitor.open("copies").text()

@@ -3,17 +3,17 @@
 import html
 import re
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
-from autograder.classroom.results.sheets import make_sheet
 
-from autograder.classroom.gradebook.records import AssignmentInfo, Submission
+from autograder.classroom.gradebook.records import AssignmentInfo
 from autograder.classroom.gradebook.sheets import Mark, Tick
 from autograder.classroom.pages import feedback
 from autograder.course.question import Question
-from autograder.grading.result import CellResult, Doubt, Output, Result
+from autograder.grading.result import CellResult, Doubt, Output
 from autograder.kit.verdicts import CheckResult
-from tests.classroom.review.made_up import WHY, coded, hand_in, plain, sheet_of, written
+from tests.classroom.review.made_up import WHY, coded, plain, unstored_sheet, written
 
 TOTAL = Question(
     "total",
@@ -25,14 +25,24 @@ TOTAL = Question(
 )
 INFO = AssignmentInfo("sums", "Sums", (TOTAL, WHY), "1")
 TICKS = (Tick(0, "Names the rule.", 1.5, True), Tick(1, "Gives an example.", 0.5, False))
-MARK = Mark(1.5, "Close.", "So.", 2, 1, ticks=TICKS, marker="Marker Name")
+MARK = Mark(
+    id=1,
+    score=1.5,
+    comment="Close.",
+    ticks=TICKS,
+    marker="Marker Name",
+    time="",
+    attempt="",
+    content="",
+    answer="So.",
+    possible=2,
+    automatic=None,
+)
+DUE = datetime.fromisoformat("2027-01-15 17:00-05:00")
 
 
 def sheet(*results, info=INFO, mark=None, **submitted):
-    submission = Submission("al", "sums", "al.ipynb", "in/al.ipynb", "", "1", **submitted)
-    return make_sheet(
-        plain("al"), info, submission, Result("sums", results, ""), {"why": mark} if mark else {}
-    )
+    return unstored_sheet(plain("al"), info, results, {"why": mark}, **submitted)
 
 
 def words(page):
@@ -87,9 +97,8 @@ def test_a_settled_doubt_no_longer_promises_a_look():
         doubt=doubt,
         checks=(check,),
     )
-    waiting = sheet(result)
-    marks = {"total": Mark(1, "", result.answer, 4, 1, automatic=1)}
-    settled = make_sheet(waiting.student, INFO, waiting.submission, waiting.result, marks)
+    marks = {"total": replace(MARK, score=1, comment="", ticks=(), possible=4)}
+    settled = unstored_sheet(plain("al"), INFO, [result], marks)
     text = words(feedback.render(settled, []))
     assert "1 / 4" in text and text.count("Gave 45.") == 1
     assert "will look" not in text and "not a zero" not in text
@@ -101,11 +110,28 @@ def test_bonus_and_practice_questions_add_nothing_to_what_is_possible():
     assert "5 / 4" in text and "Bonus 1 / 1 bonus" in text and "Practice no points" in text
 
 
-def test_lateness_is_shown_with_its_zone_and_its_cost():
-    times = {"submitted": "2027-01-15 18:00 UTC-05:00", "due": "2027-01-15 17:00 UTC-05:00"}
-    text = words(feedback.render(sheet(coded(4), late=True, penalty=0.25, **times), []))
+def test_the_attempt_and_its_lateness_are_shown_with_the_days_the_rate_and_the_slip_days():
+    late = {"late": True, "days_late": 3, "penalty": 0.25, "rate": "12.5% per day"}
+    slip = {"slip_days": 1, "slip_days_left": 0}
+    attempt = {"number": 2, "out_of": 3, "reason": "best", "time": DUE.replace(day=18), "due": DUE}
+    text = words(feedback.render(sheet(coded(4), **late, **slip, **attempt), []))
     assert "3 / 4 4 earned, less 1 for lateness" in text
-    assert all(time in text for time in times.values())
+    assert "attempt 2 of 3, handed in 2027-01-18 17:00 UTC-05:00" in text
+    assert "It was due 2027-01-15 17:00 UTC-05:00. It is the best attempt" in text
+    assert "3 days late. It used 1 slip day. The penalty is 12.5% per day, so it loses 25%" in text
+    assert "0 slip days left" in text
+
+
+def test_a_plots_alt_text_has_its_title_and_axis_labels():
+    drawn = {"image/png": "AAAA", "text/alt": 'Waits. x axis: "minutes".'}
+    svg = "<svg><text>flips(10)</text><text>0.5</text><text>Your results</text></svg>"
+    check = CheckResult("Fair.", False, "failed", "Biased.", picture=svg)
+    cells = [CellResult(13, "plot()", (Output("display", drawn),))]
+    page = feedback.render(sheet(replace(coded(0), checks=(check,))), cells)
+    assert list(map(html.unescape, re.findall(r'alt="(.*?)"', page))) == [
+        "What this check saw. flips(10). Your results",
+        'Waits. x axis: "minutes".',
+    ]
 
 
 CHANGES = {
@@ -114,7 +140,7 @@ CHANGES = {
     "item": {"mark": replace(MARK, ticks=(replace(TICKS[0], text="Reworded."), TICKS[1]))},
     "comment": {"mark": replace(MARK, comment="Reworded.")},
     "penalty": {"penalty": 0.1},
-    "due": {"due": "2027-01-15 17:00 UTC"},
+    "due": {"due": DUE},
 }
 
 
@@ -125,14 +151,3 @@ def test_a_page_is_out_of_date_once_anything_in_it_changes(tmp_path, change):
     assert feedback.is_current(tmp_path, before)
     after = sheet(coded(4), written("So."), **{"mark": MARK, **CHANGES[change]})
     assert not feedback.is_current(tmp_path, after)
-
-
-def test_a_page_written_while_grading_is_current_for_the_stored_result(tmp_path):
-    results = (coded(4), written(""))
-    hand_in(tmp_path, {plain("al"): results})
-    stored = sheet_of(tmp_path, plain("al"))
-    fresh = make_sheet(
-        stored.student, stored.assignment, stored.submission, Result("sums", results, ""), {}
-    )
-    feedback.write(tmp_path, fresh, feedback.render(fresh, []))
-    assert feedback.is_current(tmp_path, stored)

@@ -2,12 +2,10 @@
 
 import pytest
 
-from autograder.classroom.publish import publish
-from autograder.classroom.results.store import open_store
 from autograder.grading.result import CellResult, Output
 from tests.classroom.pages.test_render import DOT, HOSTILE
 from tests.classroom.review.conftest import browser  # noqa: F401
-from tests.classroom.review.made_up import coded, hand_in, mark, plain, written
+from tests.classroom.review.made_up import coded, hand_in, mark, plain, write_tables, written
 
 WIDE = "| " + "a_long_heading | " * 20 + "\n|" + "---|" * 20 + "\n\n$$" + "x + " * 80 + "y$$"
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><script>alert(1)</script></svg>'
@@ -31,8 +29,7 @@ def folder(tmp_path_factory):
         folder, {plain("al"): [coded(0, hint="Add.", answer="z" * 300), written(WIDE)]}, cells=cells
     )
     mark(folder, plain("al"), 1, "Too wide.")
-    with open_store(folder) as store:
-        publish(store)
+    write_tables(folder)
     return folder
 
 

@@ -1,19 +1,45 @@
 import shutil
-import socket
+import subprocess
+import threading
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from werkzeug.serving import make_server
 
-from autograder.classroom.review.app import make_app
-from autograder.classroom.review.publisher import Publisher
-from autograder.classroom.review.server import LOOPBACK, running
+from tests.classroom.review.made_up import coded, hand_in, moodle, written
+from tests.classroom.review.visitor import Visitor
+from tests.support import SMAC
 
 # Long enough for a busy machine. A test that passes never waits it out.
 PATIENCE_MS = 120_000
 expect.set_options(timeout=PATIENCE_MS)
+ADA, BO, CY = moodle("Adaeze Okoro", 4101), moodle("Bo Lindqvist", 4102), moodle("Cy Marr", 4103)
+WHY_QUEUE = "next?assignment=sums&question=why"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Three made-up students, of whom two gave the same answer."""
+    answers = {ADA: "It adds up.", BO: "It  adds\nup.", CY: "No idea."}
+    hand_in(tmp_path, {who: [coded(1), written(text)] for who, text in answers.items()})
+    return tmp_path
+
+
+@pytest.fixture
+def owner(folder):
+    return Visitor.of(folder)
+
+
+@pytest.fixture
+def tess(owner):
+    return owner.invite("Tess")
+
+
+@pytest.fixture
+def uma(owner):
+    return owner.invite("Uma")
 
 
 @pytest.fixture(scope="module")
@@ -25,9 +51,9 @@ def browser():
 
 
 @contextmanager
-def profile(browser):
+def profile(browser, **options):
     """A browser profile, in which a script's error or a refusal by the page's policy fails."""
-    context, errors = browser.new_context(viewport={"width": 1280, "height": 800}), []
+    context, errors = browser.new_context(viewport={"width": 1280, "height": 800}, **options), []
     context.set_default_timeout(PATIENCE_MS)
     context.on("weberror", lambda error: errors.append(error.error))
     context.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))
@@ -36,42 +62,47 @@ def profile(browser):
     assert not errors
 
 
-def follow(link):
-    """Wait for the whole page: its buttons can be seen before its script is there to hear them."""
-    path = link.evaluate("link => link.pathname")
-    link.click()
-    link.page.wait_for_url(lambda url: urlsplit(url).path == path)
+@contextmanager
+def loading(page):
+    """Wait for the next page, since keys that are pressed before it is there are dropped."""
+    with page.expect_event("load"):
+        yield
+
+
+def poll(page):
+    """Have a page ask for its live parts now, and not in a few seconds."""
+    page.evaluate("htmx.ajax('GET', poll.getAttribute('hx-get'), {source: poll, swap: 'none'})")
+
+
+@contextmanager
+def reviewing(folder, *options):
+    """Run the real command, and give the link that it prints."""
+    command = [SMAC, "review", folder, "--no-browser", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield next(line.strip() for line in process.stdout if "?token=" in line)
+        finally:
+            process.terminate()
+            process.communicate()
 
 
 @pytest.fixture
-def window(browser):
-    with profile(browser) as context:
-        yield context
-
-
-@pytest.fixture
-def results(tmp_path):
-    return tmp_path
-
-
-@pytest.fixture
-def marker(browser, results):
-    """Serves the results, and opens a page of it in a named marker's own browser profile."""
+def marker(browser, owner):
+    """Serves the results, and opens a page with a named marker's link, in a profile of their own."""
+    server = make_server("127.0.0.1", 0, owner.app, threaded=True)
+    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
     with ExitStack() as stack:
+        stack.callback(server.shutdown)
 
         @cache
-        def address():
-            listener = stack.enter_context(socket.create_server((LOOPBACK, 0)))
-            publisher = stack.enter_context(Publisher(results))
-            stack.enter_context(running(make_app(results, "secret", publisher), listener))
-            return f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+        def sign_in(name):
+            owner.invite(name)
+            return owner.app.extensions["links"].read().links[-1].token
 
-        def opened(name, path="/mark/sums/why"):
-            start = address()
-            context = stack.enter_context(profile(browser))
-            context.request.post(f"{start}/marker?token=secret", data={"name": name})
-            page = context.new_page()
-            page.goto(f"{start}{path}?token=secret")
+        def opened(name, address=WHY_QUEUE, **options):
+            page = stack.enter_context(profile(browser, **options)).new_page()
+            start = f"http://127.0.0.1:{server.port}/{address.lstrip('./')}"
+            page.goto(f"{start}{'&' if '?' in address else '?'}token={sign_in(name)}")
             return page
 
         yield opened

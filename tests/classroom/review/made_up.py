@@ -1,16 +1,24 @@
-"""Made-up results folders, written straight to the store, and the files that an LMS gives a TA."""
+"""Made-up results folders, written straight to the gradebook, and the files that an LMS gives."""
 
 import csv
 import io
 import time
 from dataclasses import replace
 
-from autograder.classroom.results.sheets import sheets
-from autograder.classroom.results.store import open_store, pack
-from autograder.classroom.term.settle import settle
-from tests.classroom.results.marking import save_mark
-
-from autograder.classroom.gradebook.records import AssignmentInfo, Attempt, Person
+from autograder.classroom.gradebook.database import open_gradebook
+from autograder.classroom.gradebook.grades import (
+    apply_policy,
+    record_result,
+    refresh_scores,
+    transaction,
+)
+from autograder.classroom.gradebook.marks import Rubric, give_mark
+from autograder.classroom.gradebook.people import save_person
+from autograder.classroom.gradebook.records import AssignmentInfo, Attempt, Person, Submission
+from autograder.classroom.gradebook.results import pack_result
+from autograder.classroom.gradebook.sheets import Sheet, add_up_ticks, make_score, read_sheet
+from autograder.classroom.lms.facts import LATE_BY_AN_UNKNOWN_AMOUNT
+from autograder.classroom.publish import publish
 from autograder.course.question import Question, RubricItem
 from autograder.grading.result import QuestionResult, Result
 
@@ -50,58 +58,88 @@ def written(text):
     return QuestionResult("why", 2, None, "needs_review", "", written=True, answer=text or "")
 
 
-def hand_in(folder, work, assignment=SUMS, late=(), place=None, download_for=(), **extras):
-    """Store each student's question results, as `smac grade` would.
+def made_up_attempt(student, name, place="", **facts):
+    file = f"{student.key}-{name}.ipynb"
+    usual = {"file": file, "path": f"in/{file}", "digest": f"{student.key} {place}"}
+    return Attempt(
+        id=f"{student.key}-{name}-{place}",
+        student=student.key,
+        assignment=name,
+        place=place or name,
+        lms=student.lms,
+        first_seen_at=time.time(),
+        **usual | facts,
+    )
+
+
+def hand_in(folder, work, assignment=SUMS, late=(), place="", facts=None, position=0, **extras):
+    """Store each student's question results, as `smac grade` would before it writes the tables.
 
     Results for a student and a `place` that were stored before are those of a regrade. Another
-    place makes another, later attempt.
+    place makes another, later attempt. `facts` are the attempt's, and `extras` the result's.
     """
     folder.mkdir(exist_ok=True)
     name = assignment.name
-    with open_store(folder, create=True) as store:
-        store.save_assignment(assignment)
+    with open_gradebook(folder, create=True) as book, transaction(book) as affected:
+        book.save_assignment(assignment, position)
+        for question in assignment.questions:
+            Rubric(book, name, question.name).follow_master(question)
         for student, questions in work.items():
-            key = store.enrol(student).key
-            file = f"{key}-{name}.ipynb"
-            attempt = Attempt(
-                *(f"{key}-{name}-{place}", key, name, file, f"in/{file}", place or name),
-                digest=place or "",
-                lms=student.lms,
-                late=student in late,
-                seen=time.time(),
-                download_for=download_for,
-            )
-            store.archive.save_attempt(attempt)
-            result = Result(name, tuple(questions), "", **extras)
-            store.archive.save_result(attempt.work, "1", pack(result), unconfined=False)
-        settle(store)
-        store.commit()
+            save_person(book, student)
+            lateness = {"lateness": LATE_BY_AN_UNKNOWN_AMOUNT} if student in late else {}
+            attempt = made_up_attempt(student, name, place, **lateness | (facts or {}))
+            book.save_attempt(book.attempt(attempt.id) or attempt)
+            packed = pack_result(Result(name, tuple(questions), "", **extras), attempt)
+            fingerprint = assignment.fingerprint
+            record_result(book, attempt.work, packed, fingerprint=fingerprint, unconfined=False)
+        refresh_scores(book, name)
+        affected.everyone = True
 
 
 def hand_in_unreadable(folder, student, assignment="sums"):
-    with open_store(folder) as store:
-        key = store.enrol(student).key
+    with open_gradebook(folder) as book, transaction(book) as affected:
+        save_person(book, student)
         file = f"{student.name}.pdf"
-        names = (f"{key}-pdf", key, assignment, file, file, assignment, "")
-        store.archive.save_attempt(
-            Attempt(*names, problem="A PDF.", lms=student.lms, seen=time.time())
-        )
-        settle(store)
-        store.commit()
+        book.save_attempt(made_up_attempt(student, assignment, "pdf", file=file, problem="A PDF."))
+        affected.everyone = True
 
 
-def sheet_of(folder, student):
-    with open_store(folder) as store:
-        (sheet,) = sheets(store, student=student.key)
-    return sheet
+def set_policy(folder, text):
+    with open_gradebook(folder) as book, transaction(book):
+        apply_policy(book, text)
 
 
-def mark(folder, student, points, comment="", question=1):
+def write_tables(folder):
+    with open_gradebook(folder, create=True) as book:
+        publish(book)
+
+
+def sheet_of(folder, student, assignment=None):
+    with open_gradebook(folder) as book:
+        name = assignment or next(book.submissions(student.key, where="counts")).attempt.assignment
+        return read_sheet(book, student.key, name)
+
+
+def mark(folder, student, points=None, comment="", question=1, met=None, marker=""):
+    """`met` has the positions of the ticked items, which then give the points."""
     sheet = sheet_of(folder, student)
     score = sheet.scores[question]
-    where = (folder, student.key, sheet.assignment.name, score.automatic)
-    seen = {"attempt": sheet.submission.attempt, "revision": score.revision}
-    save_mark(*where, score=points, comment=comment, **seen)
+    where = (sheet.assignment.name, score.automatic.name)
+    with open_gradebook(folder) as book, transaction(book):
+        if met is not None:
+            rubric = Rubric(book, *where)
+            met = [rubric.items()[position].id for position in met]
+            points = add_up_ticks(rubric.make_ticks(met), score.automatic.possible)
+        given = {"score": points, "comment": comment, "met": met, "marker": marker}
+        give_mark(book, student.key, *where, etag=score.etag, **given)
+
+
+def unstored_sheet(student, info, results, marks=None, **submitted):
+    """A sheet that is in no gradebook. `marks` are by question."""
+    attempt = made_up_attempt(student, info.name)
+    submission = Submission(student=student.key, attempt=attempt, **{"reason": "only"} | submitted)
+    scores = tuple(make_score(result, (marks or {}).get(result.name)) for result in results)
+    return Sheet(student, info, submission, Result(info.name, tuple(results), ""), scores, "1")
 
 
 def renamed(name, title):

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import pytest
+from autograder.classroom.results.marks import open_marks
 from playwright.sync_api import expect
 
-from autograder.classroom.results.marks import open_marks
 from autograder.course.question import Question
 from autograder.grading.result import CellResult, Doubt, Output
 from tests.classroom.copies.made_up_class import INFO

@@ -24,7 +24,10 @@ class Visitor:
 
     def open(self, address, **query):
         asked = {"query_string": query} if query else {}
-        return Page(self, self.client.get(rooted(address), follow_redirects=True, **asked))
+        return self.receive(self.client.get(rooted(address), **asked))
+
+    def receive(self, response):
+        return self.open(response.location) if response.status_code == 303 else Page(self, response)
 
     def student(self, label, assignment):
         return self.open("students", assignment=assignment, search=label).follow(label)
@@ -73,12 +76,9 @@ class Form:
         """The page that comes next. A refusal is one too, with its reason in `#refusal`."""
         fields = MultiDict()
         for field in self.tag.select("input[name], textarea[name]"):
-            if field.get("type") != "checkbox" or field.has_attr("checked"):
+            if field.get("type") not in ("checkbox", "radio") or field.has_attr("checked"):
                 fields.add(field["name"], field.get("value", field.get_text()))
         for name, value in typed.items():
             fields.setlist(name, value if isinstance(value, list) else [value])
-        client = self.visitor.client
-        response = client.post(rooted(self.tag["action"]), data=fields)
-        if response.status_code == 303:
-            return self.visitor.open(response.location)
-        return Page(self.visitor, response)
+        response = self.visitor.client.post(rooted(self.tag["action"]), data=fields)
+        return self.visitor.receive(response)

@@ -5,14 +5,11 @@ import sys
 
 import numpy as np
 import pytest
-from autograder.classroom.results.store import open_store
-from tests.classroom.results.marking import save_mark
 
 from autograder.classroom.gradebook.records import AssignmentInfo
-from autograder.classroom.gradebook.sheets import Tick
-from autograder.classroom.publish import publish
 from autograder.course.question import Question
-from tests.classroom.pages.report.simulation import coverage, false_alarms, power, simulate
+from autograder.grading.result import QuestionResult
+from tests.classroom.pages.simulation import coverage, false_alarms, power, simulate
 from tests.classroom.review.made_up import (
     WHY,
     canvas,
@@ -22,14 +19,14 @@ from tests.classroom.review.made_up import (
     mark,
     moodle,
     plain,
-    sheet_of,
+    renamed,
+    write_tables,
     written,
 )
 
 
 def report(folder):
-    with open_store(folder, create=True) as store:
-        publish(store)
+    write_tables(folder)
     return (folder / "report.html").read_text(encoding="utf-8")
 
 
@@ -91,6 +88,23 @@ def test_unmarked_answers_are_not_zeros_and_marks_are_followed(tmp_path):
     assert "lost points 1 Say why. 1 point lost Example So." in after
 
 
+def test_blank_answers_lose_points_and_the_top_mistakes_are_this_weeks_graded_ones(tmp_path):
+    people = students(10)
+    hand_in(tmp_path, {who: [coded(0, hint="Old slip."), written("")] for who in people})
+    questions = (Question("warm_up", 0, False, ""), WHY)
+    second = AssignmentInfo("algebra", "Algebra", questions, "1")
+    practice = QuestionResult("warm_up", 0, 0, "failed", "Practice slip.", "Practice slip.")
+    texts = zip(people, [""] * 8 + ["So."] * 2, strict=True)
+    hand_in(tmp_path, {who: [practice, written(text)] for who, text in texts}, second, position=1)
+    early = {people[0]: [coded(0, hint="Early slip."), written("")]}
+    hand_in(tmp_path, early, renamed("next", "Next week"), position=2)
+    text = words(report(tmp_path))
+    top = text.split("The commonest mistakes in Algebra")[1].split("Gauss's Sums, Part 1 sums ·")[0]
+    assert "8 why algebra · 100% of its answers Left blank." in top and "slip" not in top
+    assert "why 16 points lost" in text
+    assert "Gauss's Sums, Part 1 · Algebra · Next week" in text
+
+
 def test_it_is_one_file_with_no_script_and_no_names(tmp_path):
     hostile = "<script>alert(1)</script><img src=//x> # by Okoro"
     result = coded(0, message=hostile, hint=hostile, answer=hostile)
@@ -103,11 +117,8 @@ def test_it_is_one_file_with_no_script_and_no_names(tmp_path):
 def test_lost_points_are_counted_by_rubric_item_and_without_a_comment(tmp_path):
     people = students(5)
     hand_in(tmp_path, {who: [coded(4), written("So.")] for who in people})
-    for who, met in zip(people, [(False, True), (False, False), (True, True)], strict=False):
-        ticks = [Tick(at, item.text, item.points, met[at]) for at, item in enumerate(WHY.rubric)]
-        answer = sheet_of(tmp_path, who).scores[1].automatic
-        score = sum(tick.points for tick in ticks if tick.met)
-        save_mark(tmp_path, who.key, "sums", answer, score=score, ticks=ticks, revision=0)
+    for who, met in zip(people, [[1], [], [0, 1]], strict=False):
+        mark(tmp_path, who, met=met)
     mark(tmp_path, people[3], 1)
     mark(tmp_path, people[4], 0, "Off the point.")
     text = words(report(tmp_path))
@@ -175,9 +186,9 @@ def test_the_model_is_fitted_again_only_when_an_answer_changes(tmp_path):
     hand_in_answers(tmp_path, np.tile([[1, 0, 0], [1, 1, 0]], (20, 1)))
     first = report(tmp_path)
     script = (
-        "import sys, pathlib; from autograder.classroom import publish\n"
-        "from autograder.classroom.results import store\n"
-        "with store.open_store(pathlib.Path(sys.argv[1])) as opened: publish.publish(opened)\n"
+        "import sys, pathlib; from autograder.classroom.review.publisher import Publisher\n"
+        "publisher = Publisher(pathlib.Path(sys.argv[1])); publisher.follow()\n"
+        "assert not publisher.problem\n"
         "assert not {'scipy', 'pandas', 'matplotlib', 'smac'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", script, tmp_path], check=True)

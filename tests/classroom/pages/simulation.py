@@ -1,4 +1,4 @@
-"""How often the report's flags and intervals are right: `python -m tests.classroom.pages.report.simulation`."""
+"""How often the report's flags and intervals are right: `python -m tests.classroom.pages.simulation`."""
 
 import numpy as np
 

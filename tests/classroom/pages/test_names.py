@@ -1,15 +1,11 @@
 """Hidden names. All the people here are made up."""
 
+import re
 from dataclasses import replace
 
 import pytest
-from autograder.classroom.pages.anonymous import name_hider
-from autograder.classroom.pages.spellings import spellings
-from autograder.classroom.results.attention import Concern
-from autograder.classroom.results.store import open_store
 
-from autograder.classroom.gradebook.records import Submission
-from autograder.classroom.review.names import NameFilter
+from autograder.classroom.pages.names import code_name, make_hider, spell_names
 from autograder.grading.result import CellResult, Output
 from tests.classroom.review.made_up import (
     SUMS,
@@ -19,9 +15,10 @@ from tests.classroom.review.made_up import (
     mark,
     moodle,
     plain,
-    sheet_of,
+    unstored_sheet,
     written,
 )
+from tests.classroom.review.visitor import Visitor
 
 GRETA = [
     canvas("holmbergreta", 4101),
@@ -33,11 +30,10 @@ GRETA = [
 ]
 
 
-def hidden(student, text, classmates=(), assignment=SUMS, **options):
-    submission = Submission(student.key, "sums", "sums.ipynb", "in/sums.ipynb", "", "")
-    return name_hider(student, submission, assignment, spellings(tuple(classmates)), **options)(
-        text
-    )
+def hidden(student, text, classmates=(), assignment=SUMS, aliases=(), **options):
+    submission = unstored_sheet(student, assignment, []).submission
+    own, others = spell_names([student]), spell_names(classmates, aliases)
+    return make_hider(own, others, submission, assignment, **options)(text)
 
 
 @pytest.mark.parametrize("student", GRETA, ids=lambda student: student.key)
@@ -145,16 +141,35 @@ def test_what_staff_wrote_is_left_alone(tmp_path):
         cells=cells,
     )
     mark(tmp_path, greta, 1, "No. We asked why, Greta.")
-    with open_store(tmp_path) as store:
-        page = NameFilter(True, tmp_path).feedback_page(store, sheet_of(tmp_path, greta))
+    visitor = Visitor.of(tmp_path, hide_names=True)
+    page = visitor.open("feedback", id=code_name(greta.key), assignment="sums").html
     assert "No. We asked why, Greta." in page and "Greta's paradox" in page
     assert page.count("Greta") == 2
     assert 'base64,AAAA" alt="[name].png"' in page
     assert "Holmber" not in page and "Aziz" not in page
 
 
-@pytest.mark.parametrize("kind", ["unreadable", "files", "names", "stray", "policy"])
-def test_a_concern_that_quotes_files_waits_until_names_are_shown(tmp_path, kind):
-    hand_in(tmp_path, {plain("al"): [coded(4), written("")]})
-    concern = Concern(kind, "al", "sums", "in/gh77.ipynb")
-    assert "gh77" not in NameFilter(True).concern(concern, sheet_of(tmp_path, plain("al")))
+@pytest.mark.parametrize(
+    "make", [moodle, lambda name, n: canvas("".join(name.lower().split()[::-1]), n)]
+)
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Noor Aziz", "Noor thinks that it settles."),
+        ("Noor Aziz", "It settles. Noor, who sits by me, agrees."),
+        ("Bo Lindqvist", "# Bo wrote this loop"),
+        ("Bo Lindqvist", "# worked with bo"),
+        ("Will Holmber", "Will helped me"),
+        ("Max Holmber", "# Max and I did this"),
+    ],
+)
+def test_a_classmates_first_name_is_hidden_at_the_start_and_however_short(make, name, text):
+    assert hidden(plain("x"), text, [make(name, 7)]) == re.sub(
+        name.split()[0], "[name]", text, flags=re.I
+    )
+
+
+def test_the_user_names_and_numbers_of_a_roster_are_hidden():
+    aliases = ["nz77", "qwertyuser@example.org", "20270012"]
+    text = "nz77 and qwertyuser (20270012) had 77"
+    assert hidden(plain("x"), text, aliases=aliases) == "[name] and [name] ([name]) had 77"
