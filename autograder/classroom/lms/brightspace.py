@@ -19,7 +19,7 @@ from autograder.notebooks.files import File
 
 LMS = Lms("brightspace", "Brightspace")
 NAME = re.compile(
-    r"(?:^|/)(?P<id>\d+)-\d+ ?- (?P<name>[^/]+?) ?- (?P<day>[^/]*?\b\d{4}\b[^/]*?),? "
+    r"(?:^|/)(?P<id>\d+)-\d+ ?- (?P<name>[^/]+?) ?- (?P<day>(?:(?!- )[^/])*?\b\d{4}\b[^/]*?),? "
     r"(?P<hour>\d\d?)[_:.]?(?P<minute>\d\d)(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?"
     r"(?:/| ?- )(?P<file>.*)",
     re.S,

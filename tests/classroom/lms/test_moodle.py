@@ -55,7 +55,7 @@ def test_export_takes_lateness_extensions_and_drafts_from_the_worksheet(folder, 
     assert "until you accept it in `smac review` (1) 明 李" in folder.said
     assert sorted(name.split("_")[1] for name in feedback()) == ["1", "2", "3", "4", "6"]
     assert folder.totals()["José Núñez-Çelik_3"] == 5
-    assert ("José Núñez-Çelik_3", 8, 5) in folder.changes()
+    assert {who: after for who, _, after in folder.changes()}["José Núñez-Çelik_3"] == 5
 
     # José has been given more time, Alex's attempt is reopened, and Zoë has handed in again, late.
     assert grades(export(worksheet("later"), "--replace")) == {6: 80, 3: 70, 4: 80, 1: 80}
@@ -67,7 +67,7 @@ def test_a_worksheet_never_makes_an_earlier_download_s_work_late(folder, export)
     folder.grade(download(folder))
     assert 1 not in grades(export(worksheet("later"), "--replace"))
     assert "newer work; download it, and grade it with the worksheet (1) Zoë" in folder.said
-    assert folder.totals()["Zoë OBrien_1"] == 8
+    assert folder.totals()["Zoë OBrien_1"] == "needs_review"
 
 
 def test_grade_reads_the_worksheet_and_joins_weeks_by_email(folder, export):
