@@ -108,7 +108,9 @@ def _list_sheet_rows(sheet: Sheet) -> Iterator[CsvValues]:
         if sheet.submission.past_cut_off:
             message = "Work that comes after the cut-off earns nothing."
         yield *whose, "(late)", -sheet.deduction, 0, "late", message
-    if hold := sheet.submission.hold:
+    if (hold := sheet.submission.hold) == "time":
+        yield *whose, "(late)", None, 0, "late", "Any penalty waits for the time of handing in."
+    elif hold:
         message = "Course staff have yet to decide on this attempt."
         yield *whose, f"({hold})", None, 0, "needs_review", message
 
