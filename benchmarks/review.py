@@ -4,10 +4,9 @@ Each class has a real `smac review`. A mark is saved before every round of pages
 being written in the background all the while. The classes are made up.
 """
 
-import json
+import html
 import re
 import statistics
-import subprocess
 import tempfile
 import time
 from collections import defaultdict
@@ -16,16 +15,16 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from http.client import HTTPConnection
 from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
-from autograder.classroom.publish import publish
-from autograder.classroom.results.marks import open_marks
-from autograder.classroom.results.store import open_store
-from autograder.grading.result import CellResult, Doubt
-from autograder.grading.result import Notice as Attention
-from benchmarks.timing import SMAC, Rows
-from tests.classroom.review.made_up import coded, hand_in, plain, written
+from autograder.classroom.gradebook.database import open_gradebook
+from autograder.classroom.gradebook.grades import transaction
+from autograder.classroom.gradebook.marks import give_mark
+from autograder.classroom.pages.names import code_name
+from autograder.grading.result import CellResult, Doubt, Notice
+from benchmarks.timing import Rows
+from tests.classroom.review.conftest import reviewing
+from tests.classroom.review.made_up import coded, hand_in, plain, write_tables, written
 
 CELLS = tuple(CellResult(at, f"total = sum(range({at}))\nprint(total)") for at in range(1, 21))
 DOUBT = Doubt("missing_package", "seaborn", "It is not installed.", "import seaborn", 0)
@@ -44,87 +43,78 @@ def write_results(folder: Path, size: int) -> None:
         who: [DOUBTFUL if at % 10 == 1 else coded(at % 5), answer]
         for at, (who, answer) in enumerate(answers.items())
     }
-    hand_in(folder, work, cells=CELLS, attention=(Attention("limit", "It ran out of time."),))
-    with open_marks(folder, write=True) as book:
-        for who, answer in list(answers.items())[::3]:
-            if answer.answer != SHARED:
-                book.give((who.key, "sums"), answer, attempt="", score=1, revision=0)
+    hand_in(folder, work, cells=CELLS, attention=(Notice("limit", "It ran out of time."),))
+    with open_gradebook(folder) as book, transaction(book):
+        query = "SELECT student, etag FROM scores WHERE question = 'why' ORDER BY student"
+        for student, etag in book.run(query).fetchall()[::3]:
+            if not student.endswith("0"):
+                give_mark(book, student, "sums", "why", etag=etag, score=1)
+    write_tables(folder)
 
 
 class Marker:
-    """Asks as a page does, and keeps how long each kind of request took."""
+    """Asks as a browser does, and keeps how long each kind of request took."""
 
     def __init__(self, connection: HTTPConnection, token: str) -> None:
         self.seconds: dict[str, list[float]] = defaultdict(list)
-        self._connection, self._token = connection, token
+        self._connection, self._headers = connection, {}
+        self.ask("", f"./?{token}")
 
-    def ask(self, what: str, path: str, body: object = None) -> str:
-        headers = {"Content-Type": "application/json", "Cookie": "smac-marker=Tess"}
-        address = f"{path}{'&' if '?' in path else '?'}{self._token}"
+    def ask(self, what: str, address: str, form: dict[str, str] | None = None) -> str:
+        """Give the page, or the address that the reply leads to."""
+        headers = self._headers | {"Content-Type": "application/x-www-form-urlencoded"}
         start = time.perf_counter()
-        self._connection.request(
-            "POST" if body else "GET", address, json.dumps(body) if body else None, headers
-        )
+        self._connection.request("POST" if form else "GET", address[1:], urlencode(form or {}), headers)
         response = self._connection.getresponse()
         text = response.read().decode()
         self.seconds[what].append(time.perf_counter() - start)
-        assert response.status == 200, text
-        return text
+        assert response.status in (200, 303), text
+        if cookie := response.getheader("Set-Cookie"):
+            self._headers = {"Cookie": cookie.partition(";")[0]}
+        return response.getheader("Location") or text
 
-    def save(self, what: str, answer: dict[str, Any], score: float) -> None:
-        mark = {**answer, "score": score, "comment": "Say why.", "together": True}
-        assert json.loads(self.ask(what, "/marks", mark))["saved"]
+    def save(self, what: str, address: str, score: float) -> str:
+        page = self.ask("The marking page", address).partition('id="marking"')[2]
+        fields = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', page))
+        return self.ask(what, address, fields | {"score": str(score), "comment": "Say why."})
 
-    def look(self, what: str, page: str, move: str | int) -> dict[str, Any]:
-        queue = re.findall(r'id="queue" data-id="(\w+)"', page)[0]
-        reply = self.ask(what, f"/queues/{queue}", {"tab": "one", "move": move})
-        return dict(json.loads(reply)["answer"])
-
-    def one_round(self, turn: int) -> None:
-        page = self.ask("The marking page", "/mark/sums/why")
-        answer = self.look("The next answer", page, turn + 1)
-        self.save("Saving a mark", answer, 2)
-        doubts = re.findall(r"/doubts/\w+", self.ask("The overview", "/"))[0]
-        self.look("The next doubt", self.ask("A cause of doubts", doubts), "unmarked")
-        self.ask("The list of students", "/students/sums?page=3")
-        self.ask("Searching that list", "/students/sums?search=d")
-        own = f"/students/sums/{answer['student']}"
-        self.ask("A student's page", own)
-        self.ask("The whole notebook", f"{own}/notebook/why")
-        self.ask("Their feedback", f"{own}/feedback")
-        self.ask("Their attempts", f"/attempts/{answer['student']}")
-        self.ask("What needs attention", "/attention/limit?page=2")
-        self.ask("The likely copies, again", "/copies/sums")
-        self.ask("The report", "/report")
-
-    def mark_shared(self, turn: int) -> None:
-        answer = self.look("", self.ask("", "/mark/sums/why"), 0)
-        self.save("Saving one mark for a tenth of the class", answer, turn % 2)
+    def one_round(self, answer: str) -> str:
+        """Mark an answer and open each kind of page. Give the address of the next answer."""
+        following = self.ask("Finding the next answer", self.save("Saving a mark", answer, 2))
+        doubts = re.findall(r'"(\./next\?doubt=\w+)"', self.ask("The overview", "./"))[0]
+        self.ask("A doubt", self.ask("Finding the next doubt", html.unescape(doubts)))
+        self.ask("The class, by total", "./students?sort=total&page=3")
+        self.ask("Searching the class", "./students?search=d")
+        self.ask("An assignment's table", "./students?assignment=sums&page=3")
+        own = urlsplit(answer).query
+        self.ask("A student's page", f"./student?{own}")
+        self.ask("The whole notebook", f"./notebook?{own}")
+        self.ask("Their feedback", f"./feedback?{own}")
+        self.ask("Their attempts", f"./attempts?{own}")
+        self.ask("What needs attention", "./notices?kind=limit&page=2")
+        self.ask("The likely copies, again", "./copies")
+        self.ask("The report", "./report")
+        return following
 
 
 @contextmanager
-def reviewing(folder: Path, options: list[str]) -> Iterator[Marker]:
+def marking(folder: Path, options: list[str]) -> Iterator[Marker]:
     start = time.perf_counter()
-    command = [str(SMAC), "review", str(folder), "--no-browser", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            url = urlsplit(next(line.strip() for line in server.stdout if "http://" in line))
-            with closing(HTTPConnection(url.netloc)) as connection:
-                marker = Marker(connection, url.query)
-                marker.seconds["Starting `smac review`"].append(time.perf_counter() - start)
-                yield marker
-        finally:
-            server.terminate()
+    with reviewing(folder, *options) as link, closing(HTTPConnection(urlsplit(link).netloc)) as connection:
+        marker = Marker(connection, urlsplit(link).query)
+        marker.seconds["Starting `smac review`"].append(time.perf_counter() - start)
+        yield marker
 
 
 def time_rounds(folder: Path, rounds: int, options: list[str]) -> dict[str, list[float]]:
-    with reviewing(folder, options) as marker:
-        marker.ask("Comparing the class for likely copies", "/copies/sums")
+    with marking(folder, options) as marker:
+        marker.ask("Comparing the class for likely copies", "./copies")
+        answer = marker.ask("", "./next?assignment=sums&question=why&after=0")
+        shared = f"./mark?assignment=sums&question=why&id={code_name('made-up-00000')}"
         for turn in range(rounds):
-            marker.one_round(turn)
+            answer = marker.one_round(answer)
             if turn % 3 == 0:
-                marker.mark_shared(turn)
+                marker.save("Saving one mark for a tenth of the class", shared, turn % 2)
     return marker.seconds
 
 
@@ -134,8 +124,6 @@ def review(large: int, rounds: int, options: list[str]) -> Rows:
     with tempfile.TemporaryDirectory() as scratch:
         for size in seconds:
             write_results(Path(scratch, str(size)), size)
-            with open_store(Path(scratch, str(size))) as store:
-                publish(store)
         # The classes take turns, so that a change in the machine's speed strikes both.
         for size in [small, large] * SITTINGS:
             found = time_rounds(Path(scratch, str(size)), -(-rounds // SITTINGS), options)

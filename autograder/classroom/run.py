@@ -44,10 +44,9 @@ from autograder.classroom.intake.surveys import Surveyed, survey_all
 from autograder.classroom.lms.downloads import find_lms, is_worksheet, read_class_list
 from autograder.classroom.lms.facts import Enrolment, Label, spell_as_downloads
 from autograder.classroom.publish import claim_folder, publish
+from autograder.course.adopted import read_autograder, read_autograders
 from autograder.course.assignments import Assignment, Course, find_course, packaged_course
-from autograder.course.formats.courses import read_autograder, read_autograders
-from autograder.course.formats.python_names import package_of
-from autograder.course.support import is_installed, libraries_to_load
+from autograder.course.support import is_installed, libraries_to_load, package_of
 from autograder.errors import UserError
 from autograder.notebooks.cells import Cells, Unreadable, read_notebook
 from autograder.notebooks.files import file_at
@@ -399,9 +398,9 @@ def _store_facts(
     text = edit_policy(read_policy_file(book), changes)
     apply_policy(book, text)
     _check_zones(read_policy(book), timed.values())
-    for entries, roster in ((lists.groups, False), (lists.roster, True), (lists.worksheets, False)):
-        if any(entry.status for entry in entries):
-            record_enrolments(book, meant[0], entries, roster=roster)
+    for listed in (lists.groups, lists.roster, lists.worksheets):
+        if any(entry.status for entry in listed):
+            record_enrolments(book, meant[0], listed, roster=listed is lists.roster)
     for delivery in request.deliveries:
         assignment = addresses.get(delivery.url, "")
         book.run(

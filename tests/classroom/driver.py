@@ -241,7 +241,7 @@ class Folder:
         arguments = ["review", str(self.out), "--no-browser", *options]
         reading, writing = os.pipe()
         if not self.program:
-            import_module("autograder.classroom.review.server")
+            import_module("autograder.classroom.review.app")
         server = multiprocessing.get_context("fork").Process(
             target=self._serve, args=(arguments, writing)
         )
@@ -254,7 +254,7 @@ class Folder:
                 server.terminate()
                 printed = output.read()
                 server.join()
-        assert server.exitcode == 0 and "Traceback" not in printed, printed
+                assert server.exitcode == 0 and "Traceback" not in printed, printed
 
     def _serve(self, arguments, output):
         os.chdir(self.course)
@@ -348,7 +348,7 @@ class Review:
                 address = link["href"]
                 if found := re.search(r"(?:student|attempts)\?(?:.*&)?id=(\w+)", address):
                     self.ids[text_of(link)] = found[1]
-                elif re.match(r"/?(students|attention)\b", address) and address not in pages:
+                elif re.match(r"\./(students|notices)\b", address) and address not in pages:
                     pages.append(address)
         return self.ids[student]
 

@@ -6,13 +6,8 @@ import zipfile
 
 import pytest
 
-from autograder.classroom.results.sheets import sheets
-from autograder.classroom.results.store import open_store
-from autograder.classroom.review.app import make_app
-from autograder.classroom.review.publisher import Publisher
 from autograder.disk import paths_under, zipped
-from tests.classroom.review.asking import look, save
-from tests.classroom.review.made_up import canvas_gradebook
+from tests.classroom.driver import Folder
 from tests.grading.adopted import nbgrader_lab
 from tests.grading.adopted.made_up import (
     OTTER_SET_UP,
@@ -46,13 +41,6 @@ def grade(folder, *arguments):
     done = smac("grade", *arguments, "--jobs", 1, cwd=folder)
     assert done.returncode == 0, done.stderr
     return done.stdout
-
-
-def marking_client(folder, publisher):
-    client = make_app(folder / "results", "secret", publisher).test_client()
-    client.get("/?token=secret")
-    client.post("/marker", json={"name": "Tess"})
-    return client
 
 
 @pytest.fixture(scope="module")
@@ -106,26 +94,18 @@ def test_no_page_holds_a_hidden_test(term):
 
 
 def test_a_hand_marked_cell_is_marked_in_review(term):
-    path = "/mark/lab/first/why"
-    with Publisher(term / "results") as publisher:
-        client = marking_client(term, publisher)
-        assert "It is the model answer." in client.get(path).text
-        assert client.post(f"{path}/rubric", json={"text": "Right", "points": 2}).status_code == 200
-        answer = look(client, path=path)["answer"]
-        assert (
-            client.get(f"/students/lab/{answer['student']}/notebook/first/why").status_code == 200
-        )
-        assert save(client, answer, 1.5).status_code == 200
-    with open_store(term / "results") as store:
-        given = [it.score for sheet in sheets(store) for it in sheet.scores if it.mark]
-    assert set(given) == {1.5}
+    with Folder(term, term).review() as review:
+        assert "It is the model answer." in review.text("/mark", assignment="lab", question="first/why")
+        review.add_item("first/why", "Says why.", 1.5, "lab")
+        review.mark("right", "first/why", met=[0], assignment="lab")
+    assert rows(term, "lab")["right", "why"] == "1.5"
 
 
 def test_canvas_gets_the_scaled_total_and_feedback_with_no_hidden_test(term):
-    (term / "book.csv").write_text(canvas_gradebook([("Ann", 1), ("Bob", 2)], "costs"))
+    (term / "book.csv").write_text("Student,ID,costs (7)\n    Points Possible,,20\nAnn,1,\nBob,2,\n")
     done = smac("export", "results", "--gradebook", "book.csv", "--out", "upload.csv", cwd=term)
     assert done.returncode == 0, done.stderr
-    assert "u1,A,20" in (term / "upload.csv").read_text()
+    assert "Ann,1,20" in (term / "upload.csv").read_text()
     with zipfile.ZipFile(term / "upload-feedback.zip") as archive:
         feedback = "".join(
             archive.read(it).decode() for it in archive.namelist() if it.endswith(".ipynb")
@@ -188,13 +168,29 @@ def test_a_mark_on_a_task_does_not_outlast_a_change_to_a_later_notebook(tmp_path
         write_notebook(tmp_path / "source" / "lab" / f"{name}.ipynb", cells)
         write_notebook(own / f"{name}.ipynb", cells)
     grade(tmp_path, "submitted", "-a", "source/lab")
-    with Publisher(tmp_path / "results") as publisher:
-        client = marking_client(tmp_path, publisher)
-        shown = look(client, path="/mark/lab/second/tidy")["answer"]
-        assert save(client, shown, 1).status_code == 200
+    with Folder(tmp_path, tmp_path).review() as review:
+        review.mark("ann", "second/tidy", 1, assignment="lab")
     (own / "notes.txt").write_text("No notebook has changed.")
     grade(tmp_path, "submitted")
     assert rows(tmp_path, "lab")["ann", "tidy"] == "1"
     write_notebook(own / "second.ipynb", [answer("work", "size = 2"), task])
     grade(tmp_path, "submitted")
     assert rows(tmp_path, "lab")["ann", "tidy"] == ""
+
+
+def test_a_test_that_the_sources_own_solution_fails_is_told_until_it_is_mended(tmp_path):
+    source = [
+        answer("size", "size = 3"),
+        asserting("old", "import numpy as np\nassert np.float(size) == 3"),
+        asserting("hard", "assert size == 3"),
+    ]
+    write_notebook(tmp_path / "source" / "lab" / "lab.ipynb", source)
+    write_notebook(tmp_path / "in" / "ann" / "lab.ipynb", handed_in(source, size="size = 2"))
+    said = " ".join(grade(tmp_path, "in", "-a", "source/lab").split())
+    assert "No one passes `lab/old`, and nor does the source's own solution" in said
+    assert "lab/hard" not in said
+    with Folder(tmp_path, tmp_path).review("--hide-names") as review:
+        assert "No one passes" in review.text()
+    source[1] = asserting("old", "assert float(size) == 3")
+    write_notebook(tmp_path / "source" / "lab" / "lab.ipynb", source)
+    assert "No one passes" not in grade(tmp_path)

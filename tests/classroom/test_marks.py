@@ -234,18 +234,20 @@ def test_marks_follow_the_masters_points_and_wait_when_the_questions_own_change(
     assert ticked.grade() == {"ann": WAITS, "bob": WAITS}
 
 
-@pytest.mark.parametrize(("same", "totals"), [("yes", {"ann": 5.5, "bob": 4.5}), ("no", None)])
-def test_the_marks_on_a_reworded_item_wait_until_a_ta_says_whether_it_is_the_same(ticked, same, totals):
+@pytest.mark.parametrize("is_same", [True, False])
+def test_the_marks_on_a_reworded_item_wait_until_a_ta_says_whether_it_is_the_same(ticked, is_same):
     ticked.edit("hw1/hw1.md", "1, text: Names the mean.", "1.5, text: States the standard error.")
     ticked.edit("hw1/hw1.md", "1, text: Gives", "0.5, text: Gives")
     assert ticked.grade()["ann"] == WAITS
     with ticked.review() as review:
         (form,) = review.rubric_forms("why_hw1", "same")
         assert RUBRIC[0] in text_of(form.parent)
-        review.submit(form, same=same)
+        words = "States the standard error." if is_same else "none of these"
+        (choice,) = (label.input for label in form.select("label") if words in text_of(label))
+        review.submit(form, **{choice["name"]: choice["value"]})
         assert not review.rubric_forms("why_hw1", "same")
-    if totals:
-        assert ticked.grade() == totals and "States the standard error." in ticked.page("ann")
+    if is_same:
+        assert ticked.grade() == {"ann": 5.5, "bob": 4.5} and "States the standard error." in ticked.page("ann")
     else:
         assert ticked.grade()["ann"] == WAITS
 

@@ -6,16 +6,18 @@ import shutil
 import signal
 import subprocess
 import sys
+import zipfile
 from contextlib import suppress
 
 import psutil
 import pytest
 
-from autograder.classroom.results.sheets import sheets
-from autograder.classroom.results.store import open_store
+from autograder.classroom.gradebook.database import open_gradebook
+from autograder.classroom.gradebook.sheets import read_sheets
 from autograder.course.assignments import PACKAGE
+from tests.classroom.driver import canvas, canvas_gradebook
 from tests.classroom.small_course import read_csv, smac, start_smac, worked, write_files
-from tests.support import eventually
+from tests.support import eventually, replace_in
 
 # The run grades one notebook and then waits, so it is stopped there however late the signal is.
 GRADES_ONE = """
@@ -31,13 +33,13 @@ engine.grade = lambda *arguments, **options: next(steps)(*arguments, **options)
 # The limit on a file's size stands in for a full disk, for the grader but not for its sandbox.
 FULL_DISK = """
 import resource
-from autograder.classroom.results.archive import Archive
-save_result = Archive.save_result
-def fill_the_disk(archive, *arguments, **options):
-    save_result(archive, *arguments, **options)
-    archive._run("COMMIT")
-    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, resource.RLIM_INFINITY))
-Archive.save_result = fill_the_disk
+from autograder.classroom import batch
+record_result, calls = batch.record_result, []
+def fill_the_disk(*arguments, **options):
+    if calls:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, resource.RLIM_INFINITY))
+    calls.append(record_result(*arguments, **options))
+batch.record_result = fill_the_disk
 """
 DYING_WORKER = """
 import os
@@ -54,10 +56,10 @@ def counts(output):
 
 
 def finished(out):
-    if not (out / "feedback").exists():
+    if not (out / "results.sqlite").exists():
         return []
-    with open_store(out) as store:
-        return [sheet for sheet in sheets(store) if sheet.total is not None]
+    with open_gradebook(out) as book:
+        return [sheet for sheet in read_sheets(book) if sheet.total is not None]
 
 
 def is_gone(process):
@@ -130,44 +132,70 @@ def test_only_what_changed_or_had_a_fault_is_graded_again(small_course, tmp_path
     assert "<b>4</b> / 4" in (out / "feedback/bo/doubling.html").read_text()
 
 
-def test_a_result_is_not_reused_once_anything_behind_it_changes(small_course, tmp_path):
+def test_a_result_is_not_reused_once_any_file_of_its_assignment_changes(small_course, tmp_path):
+    root = shutil.copytree(small_course, tmp_path / "course")
+    folder = write_files(tmp_path / "in", {"al.ipynb": worked(root, "tripling")})
+    arguments = ("grade", folder, "--out", tmp_path / "out")
+    assert [counts(smac(root, *arguments)) for _ in range(2)] == [(1, 0), (0, 1)]
+    for name, old, new in [
+        ("public.py", "[5]", "[6]"),
+        ("data/sizes.csv", "1", "2"),
+        ("tripling.md", "cells: 3000", "cells: 3001"),
+    ]:
+        replace_in(root / "solutions/tripling" / name, old, new)
+        assert counts(smac(root, *arguments)) == (1, 0)
+
+
+@pytest.mark.slow
+def test_a_result_is_not_reused_once_the_grader_or_the_library_changes(small_course, tmp_path):
     root = shutil.copytree(small_course, tmp_path / "course")
     for package in (PACKAGE, PACKAGE.parent / "smac"):
         shutil.copytree(package, root / "packages" / package.name)
-    folder = write_files(tmp_path / "in", {"al.ipynb": worked(root, "tripling")})
-    # One process, which forgets what it has read before each run, and grades nothing but the first.
-    program = f"""
-import sys
-from pathlib import Path
-from autograder.classroom import batch
-from autograder.classroom import run
-from autograder.course import assignments as course, cache
+    folder = write_files(tmp_path / "in", {"al.ipynb": worked(root)})
 
-def graded():
-    cache.software_fingerprint.cache_clear()
-    options = run.Options(Path({str(tmp_path / "out")!r}), jobs=1)
-    paths = [Path({str(folder)!r})]
-    return run.grade_class(paths, course.Course(Path.cwd()), options, max, print).graded
+    def grade():
+        return counts(smac(root, "grade", folder, "--out", tmp_path / "out", before="pass"))
 
-print(graded(), graded())
-batch.grade_all = lambda *arguments, **options: None
-run.Sandbox = lambda **options: __import__("contextlib").nullcontext()
-for name, old, new in [
-    ("solutions/tripling/public.py", "[5]", "[6]"),
-    ("solutions/tripling/hidden.py", "99", "98"),
-    ("solutions/tripling/data/sizes.csv", "1", "2"),
-    ("solutions/tripling/tripling.md", "cells: 3000", "cells: 3001"),
-    ("packages/smac/datasets.py", "import", "import "),
-    ("packages/autograder/grading/engine.py", "import", "import "),
-]:
-    text = Path(name).read_text()
-    Path(name).write_text(text.replace(old, new))
-    changed = graded()
-    Path(name).write_text(text)
-    print(changed, graded())
-sys.exit()
-"""
-    assert smac(root, before=program).splitlines() == ["1 0"] * 7
+    assert [grade(), grade()] == [(1, 0), (0, 1)]
+    for name in ("smac/datasets.py", "autograder/grading/engine.py"):
+        replace_in(root / "packages" / name, "import ", "import  ")
+        assert grade() == (1, 0)
+
+
+def test_an_unconfined_run_takes_only_what_it_is_given_and_its_results_are_not_reused(folder):
+    folder = folder.with_own_course()
+    work = folder.plain("in", {"ann.ipynb": folder.work(7), "bob.ipynb": folder.work(7)})
+    folder.grade(work)
+    folder.edit("hw1/hidden.py", "[14], on=[7]", "[2], on=[1]")
+    assert folder.grade(work / "ann.ipynb", "--unconfined") == {"ann": 8, "bob": 7}
+    assert folder.grade() == {"ann": 8, "bob": 8} and counts(folder.said) == (2, 0)
+
+
+def test_a_regrade_that_is_stopped_leaves_each_old_result_until_its_new_one_is_there(folder):
+    folder = folder.with_own_course()
+    folder.grade(folder.plain("in", {"ann.ipynb": folder.work(7), "bob.ipynb": folder.work(7)}))
+    folder.edit("hw1/hidden.py", "[14], on=[7]", "[2], on=[1]")
+    arguments = ("grade", "--out", folder.out, "--jobs", 1)
+    process = start_smac(folder.course, *arguments, before=GRADES_ONE, start_new_session=True)
+    assert eventually(lambda: any(sheet.total == 8 for sheet in finished(folder.out)))
+    os.killpg(process.pid, signal.SIGINT)
+    process.communicate(timeout=240)
+    assert sorted(folder.totals().values()) == [7, 8]
+    assert folder.grade() == {"ann": 8, "bob": 8}
+    assert sorted(folder.changes()) == [("ann", 7, 8), ("bob", 7, 8)]
+
+
+def test_after_a_killed_run_export_sends_nothing_for_those_with_no_score(folder):
+    files = {canvas(student, 10): folder.work(7) for student in ("ann_1", "bob_2")}
+    arguments = ("grade", folder.zip("submissions.zip", files), "--out", folder.out, "--jobs", 1)
+    process = start_smac(folder.course, *arguments, before=GRADES_ONE, start_new_session=True)
+    assert eventually(lambda: finished(folder.out))
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate(timeout=240)
+    rows = folder.export(canvas_gradebook("ann", "bob"), "--assignment", "hw1")
+    assert [row["hw1 (1)"] for row in rows if row["ID"] and row["hw1 (1)"]] == ["7.00"]
+    with zipfile.ZipFile(*folder.top.glob("*-feedback.zip")) as archive:
+        assert len(archive.namelist()) == 1
 
 
 def test_scores_are_the_same_whatever_the_number_of_jobs(small_course, tmp_path):

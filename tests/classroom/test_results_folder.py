@@ -105,4 +105,4 @@ def test_a_remembered_autograder_can_be_replaced_or_forgotten(folder):
     assert folder.grade(folder.top / "submitted", "-a", write_lab("old", 1)) == {"ann": 1}
     assert folder.grade("-a", write_lab("new", 2)) == folder.grade() == {"ann": 2}
     own = folder.file("bob.ipynb", folder.work(6))
-    assert folder.grade(own, "--forget-autograder", "hw1")["bob"] == 6
+    assert folder.grade(own, "--forget", "hw1")["bob"] == 6

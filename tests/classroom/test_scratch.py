@@ -7,7 +7,7 @@ from autograder.classroom.run import scratch_folder
 
 KILLED = """
 import os, signal
-from autograder.classroom.scratch import scratch_folder
+from autograder.classroom.run import scratch_folder
 with scratch_folder() as folder:
     (folder / "ann.zip").write_text("Her work.")
     print(folder, flush=True)

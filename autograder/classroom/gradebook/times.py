@@ -145,7 +145,5 @@ def read_length(text: str) -> timedelta:
 def show_length(length: timedelta) -> str:
     """Give a length in the largest unit that it is a whole number of."""
     minutes = length / timedelta(minutes=1)
-    size, unit = next(
-        pair for pair in ((1440, "day"), (60, "hour"), (1, "minute")) if pair[0] == 1 or not minutes % pair[0]
-    )
+    size, unit = (1, "minute") if minutes % 60 else (60, "hour") if minutes % 1440 else (1440, "day")
     return f"{format_number(minutes / size)} {unit}{'' if minutes == size else 's'}"

@@ -50,7 +50,6 @@ from autograder.classroom.gradebook.records import (
     to_json,
 )
 from autograder.classroom.gradebook.results import (
-    LONGEST_ANSWER,
     automatic_score,
     describe_answer,
     pack_result,
@@ -74,6 +73,8 @@ KEPT_SETTINGS = ("policy", "autograders", "cautions", "last run")
 UP_TO_A_DAY_LATE = Lateness(timedelta(minutes=1), timedelta(days=1))
 # Format 1 did not say when it saw a file. A copy that it passed over is taken as earlier than this.
 SEEN_IN_FORMAT_1 = 2.0
+# Format 2 compared only this many characters of an answer.
+LONGEST_COMPARED = 20_000
 
 # An open connection for each old file that is there, by its stem.
 OldFiles = Mapping[str, sqlite3.Connection]
@@ -105,13 +106,7 @@ def upgrade_folder(folder: Path) -> None:
         for stem in paths.keys() - {"results"}:
             paths[stem].unlink()
     if changed:
-        log.warning("The upgrade of %s changed %d grades. changes.csv lists them.", folder, changed)
-
-
-def refuse_lone_old_files(folder: Path) -> None:
-    """Raise UserError if a folder without `results.sqlite` has the other files of an old one."""
-    if any((folder / f"{stem}.sqlite").exists() for stem in OLD_FORMATS):
-        raise _make_refusal(folder / FILE_NAME, "is missing")
+        log.warning("%s was upgraded, and changes.csv has %d new lines to read.", folder, changed)
 
 
 def _make_refusal(path: Path, trouble: str) -> UserError:
@@ -163,7 +158,7 @@ def _back_up(path: Path, backup: Path) -> None:
 
 
 def _build_file(folder: Path, draft: Path, old: OldFiles) -> int:
-    """Write the new file, and give the number of grades in it that differ from the old ones."""
+    """Write the new file, and give the number of lines that this adds to the log of changes."""
     draft.unlink(missing_ok=True)
     with closing(connect(draft)) as database:
         # A draft that is cut short is thrown away, so it needs no journal.
@@ -444,7 +439,7 @@ def _place_mark(book: Gradebook, key: str, assignment: str, question: str, mark:
         _add_mark(book, attempt, question, mark, person=key if for_one else "")
     elif attempt_id := _find_others_attempt(book, assignment, mark):
         # The work has since left this student. It took its last mark along, so this is only history.
-        _insert_mark(book, attempt_id, question, mark, person="", content="", source="")
+        _insert_mark(book, attempt_id, question, mark, person="", content="")
 
 
 def _find_others_attempt(book: Gradebook, assignment: str, mark: OldMark) -> str | None:
@@ -459,36 +454,35 @@ def _add_mark(book: Gradebook, attempt: Attempt, name: str, mark: OldMark, *, pe
     question = _find_question(book, attempt, name)
     is_override = question and not question.written and mark.is_on(attempt)
     if question and (is_override or mark.is_about(question, attempt)):
-        query = "SELECT content, source FROM answers WHERE work = ? AND question = ?"
-        content, source = book.run(query, (attempt.work, name)).fetchone()
+        query = "SELECT content FROM answers WHERE work = ? AND question = ?"
+        content = book.fetch_value(query, attempt.work, name)
     elif question and question.written and mark.answer.strip():
-        then = replace(question, answer=mark.answer, pictures_digest=mark.pictures or "")
-        content = source = describe_answer(then, (), attempt).content
+        then = replace(
+            question,
+            answer=mark.answer,
+            pictures_digest=mark.pictures or "",
+            answer_cells=(),
+            doubt=None,
+        )
+        content = describe_answer(then, Result(attempt.assignment, (then,), ""), attempt).content
     else:
-        content = source = ""
-    _insert_mark(book, attempt.id, name, mark, person=person, content=content, source=source)
+        content = ""
+    _insert_mark(book, attempt.id, name, mark, person=person, content=content)
 
 
 def _insert_mark(
-    book: Gradebook,
-    attempt_id: str,
-    question: str,
-    mark: OldMark,
-    *,
-    person: str,
-    content: str,
-    source: str,
+    book: Gradebook, attempt_id: str, question: str, mark: OldMark, *, person: str, content: str
 ) -> None:
     """A mark that was handed on with its work was written into the history again. It is added once."""
     time = datetime.fromisoformat(mark.time).timestamp() if mark.time else 0
     values = {"attempt": attempt_id, "question": question, "person": person, "content": content}
     book.run(
-        """INSERT INTO marks SELECT NULL, :attempt, :question, :person, :content, :source,
+        """INSERT INTO marks SELECT NULL, :attempt, :question, :person, :content,
             :possible, :automatic, :answer, :score, :comment, :ticks, :look, :marker, :time
         WHERE (:person, :content, :look, :ticks, :marker, :time) IS NOT (
             SELECT person, content, look, ticks, marker, time FROM marks
             WHERE attempt = :attempt AND question = :question ORDER BY id DESC LIMIT 1)""",
-        vars(mark) | values | {"source": source, "look": mark.look, "time": time},
+        vars(mark) | values | {"look": mark.look, "time": time},
     )
 
 
@@ -532,8 +526,7 @@ def _correct_marks(book: Gradebook) -> None:
                 if not submission.counts or (last and last[0].score is not None):
                     continue
                 mark = _make_taking_back(question, attempt)
-            # Format 2 compared only the start of a long answer.
-            elif not mark.is_on(attempt) and len(mark.answer) >= LONGEST_ANSWER:
+            elif not mark.is_on(attempt) and len(mark.answer) >= LONGEST_COMPARED:
                 continue
             if today.get(question.name) != (None if mark.score is None else mark.look):
                 person = student if submission.group else ""

@@ -53,6 +53,8 @@ OWN_WORDS = (
 MOST_TRIED = 100
 # These say nothing about the zip that was being opened.
 MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENOMEM)
+# What the files of one hand-in share: the student, the download, the time and the assignment.
+_Sender = tuple[Identity | None, str, datetime | None, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -258,14 +260,14 @@ def sort_files(
     holders = {label.folder for label in labels.values()}
     holders |= {hand_in.place.removeprefix(f"{place}/") for hand_in in inner}
     around = {name[: at + 1] for name in holders for at in range(len(name)) if name[at] == "/"}
-    own: dict[tuple[Identity | None, str, datetime | None, str], list[tuple[File, Label]]] = {}
+    own: dict[_Sender, list[tuple[File, Label]]] = {}
     labelled = [
         (file, labels.get(file.name) or _label_plain(file.name, wrapper, around, bool(holders)))
         for file in files
     ]
     # Receipts come last, since one with nothing beside it is all that the student handed in.
     for file, label in sorted(labelled, key=lambda pair: not pair[1].name):
-        keys = [(student, label.folder, label.time, label.assignment) for student in label.students]
+        keys: list[_Sender] = [(student, label.folder, label.time, label.assignment) for student in label.students]
         if not label.name:
             keys = [key for key in keys if key not in own][:1]
         for key in keys or [(None, "", None, "")]:

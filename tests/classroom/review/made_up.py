@@ -104,6 +104,13 @@ def hand_in_unreadable(folder, student, assignment="sums"):
         affected.everyone = True
 
 
+def hand_in_unregraded(folder, student, place):
+    """Store a new attempt that a run has yet to grade."""
+    with open_gradebook(folder) as book, transaction(book) as affected:
+        book.save_attempt(made_up_attempt(student, "sums", place))
+        affected.everyone = True
+
+
 def set_policy(folder, text):
     with open_gradebook(folder) as book, transaction(book):
         apply_policy(book, text)

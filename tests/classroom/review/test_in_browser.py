@@ -1,259 +1,198 @@
-"""The marking page in Chromium, with one marker and with two. The class is made up."""
+"""Marking in Chromium: keys, drafts, and what an open page learns. All students are made up."""
 
 from dataclasses import replace
 
-import pytest
-from autograder.classroom.results.marks import open_marks
 from playwright.sync_api import expect
 
-from autograder.course.question import Question
-from autograder.grading.result import CellResult, Doubt, Output
-from tests.classroom.copies.made_up_class import INFO
-from tests.classroom.copies.test_pairs import BLANK, saying
-from tests.classroom.copies.test_screen import GRETA, IDA, NOOR, SIGNED
-from tests.classroom.copies.test_screen import hand_in as hand_in_copies
-from tests.classroom.review.conftest import follow
-from tests.classroom.review.made_up import SUMS, coded, hand_in, mark, plain, sheet_of, written
-
-STUDENTS = [plain(name) for name in ("ann", "ben", "cal")]
-HOSTILE = "</script><script>top.ran = 1</script><img src=x onerror='top.ran = 1'> **bold** $x^2$"
-PNG = (
-    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk"
-    "+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+from autograder.classroom.pages.names import code_name
+from autograder.grading.result import CellResult, Output
+from tests.classroom.pages.test_render import DOT, HOSTILE
+from tests.classroom.review.conftest import ADA, BO, CY, loading, poll
+from tests.classroom.review.made_up import (
+    coded,
+    hand_in,
+    hand_in_unregraded,
+    mark,
+    plain,
+    sheet_of,
+    written,
 )
+from tests.classroom.review.test_marking import DOUBTFUL, marks
+
+CYS_ANSWER = f"mark?assignment=sums&question=why&id={code_name(CY.key)}"
 
 
-@pytest.fixture(autouse=True)
-def answers(tmp_path):
-    """Each student's answer is their name."""
-    hand_in(tmp_path, {who: [coded(0), written(who.key)] for who in STUDENTS})
+def press(page, keys):
+    """Type keys of which the last opens another page."""
+    with loading(page):
+        page.keyboard.type(keys)
 
 
-def shown(page, marked=0):
-    expect(page.locator("#progress")).to_contain_text(f"{marked} of ")
-    return plain(page.inner_text("#members a"))
-
-
-def why(folder, student):
-    return sheet_of(folder, student).scores[1]
-
-
-def test_a_question_is_marked_by_keyboard_alone(marker, tmp_path):
+def test_a_question_is_marked_by_keyboard_alone(marker, folder):
     page = marker("Tess")
-    first = shown(page)
-    page.keyboard.type("wcName the rule, quickly.\n")
-    second = shown(page, 1)
-    page.keyboard.type("a\n")
-    third = shown(page, 2)
-    page.keyboard.type("3\n")
-    expect(page.locator("#problem")).to_have_text("Give a score from 0 to 2.")
-    page.keyboard.type("1,25\nbb1\n")
-    expect(page.locator("#position")).to_have_text("Answer 2 of 3")
-    expect(page.locator("#history")).to_contain_text("after 1 earlier")
-    expect(page.locator("#finished")).to_be_visible()
-    marks = [why(tmp_path, who).mark for who in (first, second, third)]
-    comment = "Name the rule, quickly."
-    assert [(m.score, m.comment) for m in marks] == [(0.5, comment), (1, comment), (1.25, "")]
-    # A typed score that no ticks explain leaves none behind.
-    assert [[tick.met for tick in m.ticks] for m in marks] == [[False, True], [], []]
-    assert "token" not in page.url
+    page.keyboard.type("qw")
+    expect(page.get_by_label("Score")).to_have_attribute("placeholder", "2")
+    press(page, "wcWhich numbers?\n")
+    expect(page.locator(".work")).to_have_text("No idea.")
+    press(page, "a\n")
+    expect(page.locator("h1")).to_have_text("Every answer to this question is marked")
+    assert [sheet_of(folder, who).scores[1].comment for who in (BO, CY)] == ["Which numbers?"] * 2
+    press(page, "b")
+    expect(page.get_by_label("Names the rule.")).to_be_checked()
+    press(page, "0.25\n")
+    assert marks(folder) == [1.5, 1.5, 0.25]
 
 
-@pytest.mark.slow
-def test_ticks_come_back_and_marks_follow_a_changed_item_or_comment(marker, tmp_path):
-    tess = marker("Tess")
-    student = shown(tess)
-    tess.keyboard.type("qcGive one.\n")
-    shown(tess, 1)
-    tess.reload()
-    shown(tess, 1)
-    tess.keyboard.press("k")
-    expect(tess.locator("[aria-pressed=true]")).to_contain_text("Names the rule.")
-
-    uma = marker("Uma")
-    uma.get_by_label("Edit: Names the rule.").click()
-    uma.get_by_label("Words").fill("States the rule.")
-    uma.get_by_label("Points").fill("1")
-    uma.keyboard.press("Enter")
-    uma.get_by_label("Edit: Give one.").click()
-    uma.get_by_label("Words").fill("Give an example.")
-    uma.keyboard.press("Enter")
-    expect(uma.locator("#wording")).to_be_hidden()
-    uma.keyboard.type("+Draws it.")
-    uma.keyboard.press("Tab")
-    uma.keyboard.type("0.5\n")
-    expect(tess.locator("#rubric .choice")).to_have_count(3)
-    expect(tess.locator("#score")).to_have_value("1")
-    expect(tess.locator("#comments .choice")).to_have_text("aGive an example.1")
-    score = why(tmp_path, student)
-    told = ([each.text for each in score.met], [each.text for each in score.missed], score.comment)
-    assert told == (["States the rule."], ["Gives an example."], "Give an example.")
-
-
-@pytest.mark.parametrize(
-    ("key", "markers"),
-    [("Enter", ["Uma", "Tess"]), pytest.param("Escape", ["Tess"], marks=pytest.mark.slow)],
-)
-def test_two_markers_get_different_answers_and_bury_no_mark(marker, tmp_path, key, markers):
-    tess = marker("Tess")
-    student = shown(tess)
-    uma = marker("Uma")
-    assert shown(uma) != student
-    uma.keyboard.press("k")
-    expect(uma.locator("#holder")).to_have_text("Tess has this answer open.")
-    uma.keyboard.type("1cFrom Uma.")
-    tess.keyboard.type("2cFrom Tess.\n")
-    expect(uma.locator("#holder")).to_have_text("Tess marked it 2 / 2 (“From Tess.”).")
-    uma.keyboard.press("Enter")
-    expect(uma.locator("#problem")).to_contain_text("Not saved. Tess marked it 2 / 2")
-    expect(uma.locator("#comment")).to_have_value("From Uma.")
-    uma.keyboard.press(key)
-    expect(uma.locator("#saving")).to_have_text("All saved")
-    with open_marks(tmp_path) as book:
-        assert [each.marker for each in book.history((student.key, "sums", "why"))] == markers
-
-
-@pytest.mark.slow
-def test_open_pages_learn_of_a_regrade_and_of_a_mark(marker, tmp_path):
-    tess, uma = marker("Tess"), marker("Uma", "/")
-    student = shown(tess)
-    tess.keyboard.type("2\n")
-    expect(uma.locator("h1")).to_have_text("2 answers to mark")
-    tess.keyboard.press("b")
-    expect(tess.locator("#answer")).to_have_text(student.key)
-    hand_in(tmp_path, {student: [coded(0), written("A second thought.")]})
-    expect(tess.locator("#answer")).to_have_text("A second thought.")
-    expect(tess.locator("#earlier")).to_contain_text("2 / 2 by Tess no longer counts")
-    expect(uma.locator("#concern-stale_mark")).to_be_visible()
-    tess.keyboard.type("1\n")
-    expect(uma.locator("#concern-stale_mark")).to_have_count(0)
-
-
-@pytest.mark.slow
-def test_a_mark_that_could_not_be_sent_stays_and_the_banner_goes(marker, tmp_path):
+def test_a_comments_key_keeps_what_was_just_typed(marker, folder):
     page = marker("Tess")
-    student = shown(page)
-    page.route("**/*", lambda route: route.abort())
-    page.keyboard.type("2cKeep this.\n")
-    expect(page.locator("#problem")).to_contain_text("Not saved.")
-    expect(page.locator("#warning")).to_contain_text("not running")
-    page.unroute("**/*")
-    expect(page.locator("#warning")).to_be_hidden()
-    page.keyboard.press("Enter")
-    expect(page.locator("#saving")).to_have_text("All saved")
-    assert why(tmp_path, student).comment == "Keep this."
-
-
-@pytest.mark.slow
-def test_an_override_shows_a_conflict_and_is_shown_again_after_a_regrade(marker, tmp_path):
-    page = marker("Tess")
-    student = shown(page)
-    page.goto(page.locator("#members a").evaluate("link => link.href"))
-    page.get_by_label("Score for total").fill("4")
-    page.get_by_label("Reason for total").fill("Mine.")
-    mark(tmp_path, student, 3, "Theirs.", question=0)
-    page.keyboard.press("Enter")
-    expect(page.locator(".problem").first).to_contain_text("marked it 3 / 4 (“Theirs.”)")
-    page.keyboard.press("Enter")
-    expect(page.frame_locator("iframe").locator("body")).to_contain_text("Mine.")
-    hand_in(tmp_path, {student: [coded(2), written(student.key)]})
-    expect(page.locator(".earlier").first).to_contain_text("has gone from 0 to 2")
-    assert sheet_of(tmp_path, student).scores[0].score is None
-    page.get_by_role("button", name="Keep it").click()
-    expect(page.locator(".earlier").first).to_be_hidden()
-    assert sheet_of(tmp_path, student).earned == 4
-
-
-def test_one_key_accepts_a_doubt_and_a_shared_cause_is_settled_once(marker, tmp_path):
-    def doubted(package, proposed):
-        doubt = Doubt("missing_package", package, "Not here.", f"import {package}", proposed)
-        return [replace(coded(0), score=None, outcome="needs_review", doubt=doubt), written("")]
-
-    dee = plain("dee")
-    hand_in(tmp_path, {who: doubted("seaborn", at) for at, who in enumerate(STUDENTS)})
-    hand_in(tmp_path, {dee: doubted("torch", 1)})
-    page = marker("Tess", "/")
-    page.locator(".task", has_text="seaborn").get_by_role("link", name="Settle").click()
-    first = shown(page)
-    expect(page.locator(".doubt")).to_contain_text("import seaborn")
-    page.keyboard.press("Enter")
-    shown(page, 1)
-    assert [who for who in STUDENTS if sheet_of(tmp_path, who).total is not None] == [first]
-    page.keyboard.type("a\n")
-    expect(page.locator("#finished")).to_be_visible()
-    assert [sheet_of(tmp_path, who).total for who in (*STUDENTS, dee)] == [0, 1, 2, None]
-
-
-def test_the_marker_sees_code_what_it_drew_and_the_whole_notebook(marker, tmp_path):
-    plots = replace(SUMS, name="plots", questions=(Question("why", 2, True, "", in_code=True),))
-    drawn = CellResult(1, "plt.plot(xs)", (Output("display", {"image/png": PNG}),))
-    before = [CellResult(0, f"Paragraph {at}.", is_code=False) for at in range(40)]
-    work = {
-        who: [replace(written(drawn.source), answer_cells=(40,), pictures_digest=digest)]
-        for who, digest in zip(STUDENTS, "aab", strict=True)
-    }
-    hand_in(tmp_path, work, plots, cells=(*before, drawn))
-    page = marker("Tess", "/mark/plots/why")
-    expect(page.locator("#position")).to_have_text("Answer 1 of 2, from 2 students")
-    expect(page.locator("#answer .source")).to_have_text("plt.plot(xs)")
-    expect(page.locator("#answer img")).to_have_js_property("naturalWidth", 1)
-    page.keyboard.press("o")
-    expect(page.locator("#notebook .nb-marked")).to_be_in_viewport()
-    expect(page.locator("#notebook .nb-cell")).to_have_count(41)
-    page.keyboard.type("o2\n")
-    expect(page.locator("#progress")).to_have_text("2 of 3 marked")
-
-
-def test_students_html_never_runs_and_names_can_be_hidden(marker, tmp_path):
-    work = [coded(0, message=HOSTILE), written(HOSTILE)]
-    cells = (CellResult(1, HOSTILE, (Output("stdout", {"text/plain": HOSTILE}),)),)
-    hand_in(tmp_path, dict.fromkeys([*STUDENTS, plain("<i>dee")], work), cells=cells)
-    page = marker("<b>Tess")
-    expect(page.locator("#members")).to_contain_text("<i>dee")
-    expect(page.locator(".prose strong")).to_have_text("why")
-    page.keyboard.press("o")
-    expect(page.locator("#notebook .nb-output")).to_have_text(HOSTILE)
-    assert page.locator("main [onerror], main script, main i, nav b").count() == 0
-    assert page.evaluate("window.ran") is None
-
+    press(page, "1cSay why.\n")
+    page.keyboard.type("0.5cIn your words")
     page.keyboard.press("Escape")
-    page.get_by_role("switch").click()
-    expect(page.locator("#members a").first).to_contain_text("Student ")
-    page.goto(page.locator("#members a").first.evaluate("link => link.href"))
-    expect(page.frame_locator("iframe").locator("body")).to_contain_text(HOSTILE)
-    assert page.evaluate("window.ran") is None
-    page.goto(page.locator("iframe").evaluate("frame => frame.src"))
-    assert page.evaluate("window.origin") == "null"
+    press(page, "a\n")
+    score = sheet_of(folder, CY).scores[1]
+    assert (score.score, score.comment) == (0.5, "In your words\nSay why.")
 
 
-@pytest.mark.slow
-def test_an_attempt_that_may_be_better_comes_up_once_the_other_is_marked(marker, tmp_path):
-    (tmp_path / "policy.yaml").write_text("counts: best")
-    ann = STUDENTS[0]
-    hand_in(tmp_path, {ann: [coded(1), written("Again.")]}, place="later")
-    for other in STUDENTS[1:]:
-        mark(tmp_path, other, 1)
+def test_a_draft_waits_while_the_marker_looks_elsewhere(marker, folder):
     page = marker("Tess")
-    expect(page.locator("main")).to_contain_text("Again.")
-    page.keyboard.type("0\n")
-    expect(page.locator("#earlier")).to_contain_text("Again.")
-    page.keyboard.type("0.5\n")
-    expect(page.locator("#finished")).to_be_visible()
-    assert [each.score for each in sheet_of(tmp_path, ann).scores] == [1, 0]
-    expect(page.locator("#history summary")).to_contain_text(": 0 / 2")
+    page.keyboard.type("qcHalf a thought")
+    page.keyboard.press("Escape")
+    for there, back in ("o", "o"), ("j", "k"):
+        press(page, there)
+        expect(page.locator("#unsaved")).to_contain_text("why, answer 1")
+        press(page, back)
+        expect(page.get_by_label("Comment for why")).to_have_value("Half a thought")
+    press(page, "x")
+    expect(page.get_by_label("Names the rule.")).not_to_be_checked()
+    assert marks(folder) == [None] * 3
 
 
-@pytest.mark.slow
-def test_likely_copies_are_opened_side_by_side_and_lose_their_names(marker, tmp_path):
-    hand_in_copies(tmp_path, {GRETA: saying(SIGNED), NOOR: saying(SIGNED), IDA: BLANK})
+def test_an_answer_that_is_being_regraded_stays_on_screen_with_its_draft(marker, folder):
+    page = marker("Tess", CYS_ANSWER)
+    page.keyboard.type("1cFor Cy")
+    hand_in_unregraded(folder, CY, "again")
+    expect(page.locator("#news")).to_contain_text("being graded again")
+    page.keyboard.type(" alone\n")
+    expect(page.locator("#refusal")).to_contain_text("Your mark is not saved")
+    expect(page.locator(".work")).to_have_text("No idea.")
+    hand_in(folder, {CY: [coded(1), written("Now I see it.")]}, place="again")
+    poll(page)
+    expect(page.locator("#news")).to_contain_text("This answer has changed.")
+    page.keyboard.press("Enter")
+    expect(page.locator("#refusal")).to_contain_text("This answer has changed")
+    assert marks(folder) == [None] * 3
+    with loading(page):
+        page.locator("#news a").click()
+    expect(page.locator(".work")).to_have_text("Now I see it.")
+    press(page, "\n")
+    assert (marks(folder), sheet_of(folder, CY).scores[1].comment) == ([None, None, 1], "For Cy alone")
+
+
+def test_keys_pressed_while_a_mark_is_on_its_way_reach_no_ones_mark(marker, folder):
+    page, held = marker("Tess"), []
+    page.route("**/mark?*", lambda route: held.append(route) if route.request.method == "POST" else route.continue_())
+    with page.expect_request(lambda request: request.method == "POST"):
+        page.keyboard.type("1\n")
+    page.keyboard.type("2cMore\n")
+    with loading(page):
+        held[0].continue_()
+    expect(page.get_by_label("Score")).to_have_value("")
+    assert (len(held), marks(folder)) == (1, [1, 1, None])
+
+
+def test_a_conflict_on_a_long_answer_is_in_plain_sight_and_enter_does_not_override_it(marker, folder):
+    hand_in(folder, {CY: [coded(1), written("A paragraph.\n\n" * 60 + "The end.")]})
+    page = marker("Tess", CYS_ANSWER)
+    assert page.locator(".work").evaluate("box => box.scrollHeight == box.clientHeight")
+    page.get_by_text("The end.").scroll_into_view_if_needed()
+    expect(page.get_by_label("Score")).to_be_in_viewport()
+    mark(folder, CY, 2, marker="Uma")
+    page.keyboard.type("1")
+    for _ in range(2):
+        with page.expect_response(lambda response: response.status == 409):
+            page.keyboard.press("Enter")
+        expect(page.get_by_text("Uma has marked this answer 2 / 2")).to_be_in_viewport(ratio=1)
+        expect(page.locator("#marking.htmx-request")).to_have_count(0)
+    assert marks(folder)[2] == 2
+    press(page, "!")
+    assert marks(folder)[2] == 1
+    expect(page.locator("#unsaved")).to_be_hidden()
+
+
+def test_a_draft_that_is_taken_up_later_buries_no_mark(marker, folder):
+    page = marker("Tess", CYS_ANSWER)
+    press(page, "1o")
+    mark(folder, CY, 2, marker="Uma")
+    press(page, "o")
+    page.keyboard.press("Enter")
+    expect(page.locator("#refusal")).to_contain_text("Uma has marked")
+
+
+def test_a_mark_that_could_not_be_sent_stays_and_the_banner_goes(marker, folder):
+    page = marker("Tess")
+    page.context.set_offline(True)
+    page.keyboard.type("1\n")
+    expect(page.locator("#away")).to_be_visible()
+    page.context.set_offline(False)
+    poll(page)
+    expect(page.locator("#away")).to_be_hidden()
+    press(page, "\n")
+    assert marks(folder) == [1, 1, None]
+
+
+def test_an_open_page_follows_marks_and_keeps_the_focus(marker, folder):
     page = marker("Tess", "/")
-    follow(page.get_by_role("link", name="Likely copies"))
-    page.locator("main").get_by_role("link", name=INFO.title).click()
-    follow(page.get_by_role("link", name="Noor Aziz"))
-    shared = page.locator("mark", has_text="My grandmother")
-    expect(shared).to_have_count(2)
-    left, right = (each.bounding_box() for each in shared.all())
-    assert left["y"] == right["y"] and left["x"] + left["width"] < right["x"]
-    page.get_by_role("switch").click()
-    expect(page.locator("h1")).to_contain_text("Student ")
-    assert "Holmber" not in page.content() and "Aziz" not in page.content()
+    page.get_by_role("link", name="Mark", exact=True).focus()
+    mark(folder, CY, 2)
+    poll(page)
+    expect(page.locator("h1")).to_have_text("2 answers to mark")
+    expect(page.get_by_role("link", name="Mark", exact=True)).to_be_focused()
+
+
+def test_an_override_keeps_the_draft_of_another_question(marker, folder):
+    page = marker("Tess", f"student?assignment=sums&id={code_name(CY.key)}")
+    page.get_by_label("Comment for why").fill("Not done yet")
+    page.get_by_label("Score for total").fill("4")
+    page.get_by_label("Reason for total").fill("Explained it in the lab.")
+    press(page, "\n")
+    expect(page.frame_locator("iframe").locator("body")).to_contain_text("Explained it in the lab.")
+    expect(page.get_by_label("Comment for why")).to_have_value("Not done yet")
+
+
+def test_enter_accepts_a_doubts_proposed_score(marker, folder):
+    hand_in(folder, {ADA: [DOUBTFUL, written("")]})
+    page = marker("Tess", "/")
+    with loading(page):
+        page.get_by_role("link", name="Settle").click()
+    press(page, "\n")
+    assert sheet_of(folder, ADA).total == 1
+
+
+def test_a_join_of_two_lms_students_is_confirmed(marker, folder):
+    page = marker("Tess", f"attempts?id={code_name(ADA.key)}")
+    page.get_by_label("this other name").fill(CY.key)
+    page.keyboard.press("Enter")
+    with loading(page):
+        page.get_by_role("button", name="Join them").click()
+    expect(page.locator(".attempt")).to_have_count(2)
+
+
+def test_a_students_html_never_runs_or_sends_anything(marker, folder):
+    acting = '<div hx-post="./invite" hx-trigger="load" data-key="q" data-comment="x" id="refusal">So.</div>'
+    texts = [acting, *(text.encode(errors="replace").decode() for text in HOSTILE)]
+    cells = [CellResult(0, text, is_code=False) for text in texts]
+    cells.append(CellResult(1, "show()", tuple(Output("display", {"text/html": it}) for it in texts)))
+    cells.append(CellResult(2, "plot()", (Output("saved", {"image/png": DOT}),)))
+    author = plain('<img src=x onerror="alert(1)">')
+    answer = replace(written(acting), answer_cells=tuple(range(len(cells))))
+    hand_in(folder, {author: [coded(1, message=acting), answer]}, cells=tuple(cells))
+    # Without the page's own policy, this tests the renderer and the templates alone.
+    page, events = marker("Tess", "/", bypass_csp=True), []
+    page.on("dialog", lambda dialog: events.append(dialog.dismiss()))
+    page.on("request", lambda it: (it.method != "GET" or "127.0.0.1" not in it.url) and events.append(it.url))
+    start, own = page.url, f"assignment=sums&question=why&id={code_name(author.key)}"
+    for address in ("students?", "student?", "attempts?", "notebook?", "mark?"):
+        page.goto(start + address + own)
+        assert page.locator(".nb-cell :is([hx-post], [data-key], [id], form, script)").count() == 0
+    expect(page.locator(".work")).to_contain_text("This picture was saved in the notebook.")
+    assert events == []

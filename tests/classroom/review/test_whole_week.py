@@ -2,17 +2,15 @@
 
 import csv
 import re
-import subprocess
-from contextlib import contextmanager
 from itertools import product
 from zipfile import ZipFile
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.classroom.review.conftest import follow
+from tests.classroom.review.conftest import loading, profile, reviewing
 from tests.classroom.review.made_up import canvas_gradebook, moodle_worksheet
-from tests.support import COURSE, SMAC, notebook_text, smac, worked
+from tests.support import COURSE, notebook_text, smac, worked
 
 pytestmark = pytest.mark.slow
 FIRST = ["Ada", "Bo", "Chidi", "Dara", "Émile", "Fay", "Gus", "Hana", "Ivo", "Jun"]
@@ -51,43 +49,35 @@ def download(path, lms):
             archive.writestr(name, texts[number % len(WRITTEN), number % len(CODE)])
 
 
-@contextmanager
-def reviewing(results):
-    command = [SMAC, "review", results, "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield next(line.strip() for line in process.stdout if "http://" in line)
-        finally:
-            process.kill()  # as in a crash: the marks must be there all the same
-
-
 def mark_everything(page):
-    page.get_by_role("link", name="Mark", exact=True).click()
-    page.get_by_label("Your name").fill("Tess")
-    page.keyboard.press("Enter")
-    expect(page.locator("#score")).to_be_focused()
+    with loading(page):
+        page.get_by_role("link", name="Mark", exact=True).click()
     keys = {text: pressed for text, pressed, _ in WRITTEN}
     for marked in range(0, 160, 40):
         expect(page.locator("#progress")).to_have_text(f"{marked} of 160 marked")
         expect(page.locator("#position")).to_contain_text("from 40 students")
-        page.keyboard.type(keys.pop(page.inner_text("#answer").strip()) + "\n")
-    expect(page.locator("#finished")).to_be_visible()
+        with loading(page):
+            page.keyboard.type(keys.pop(page.inner_text(".work").strip()) + "\n")
+    expect(page.locator("h1")).to_have_text("Every answer to this question is marked")
 
 
 def override(page, number):
-    follow(page.get_by_role("link", name=COURSE.assignments["fib_diffs"].master.title))
-    page.get_by_label("Find a student").fill(str(number))
-    page.keyboard.press("Enter")
-    page.wait_for_url("**/students/fib_diffs/*")
+    with loading(page):
+        page.get_by_role("link", name="Students", exact=True).click()
+    with loading(page):
+        page.keyboard.type(f"/{number}\n")
+    with loading(page):
+        page.locator("tbody td a").click()
     page.get_by_label("Score for fib_length").fill("1")
     page.get_by_label("Reason for fib_length").fill("Explained it in the lab.")
-    page.keyboard.press("Enter")
+    with loading(page):
+        page.keyboard.press("Enter")
     feedback = page.frame_locator("iframe").locator("body")
     expect(feedback).to_contain_text("Explained it in the lab.")
 
 
 @pytest.mark.parametrize("lms", ["canvas", "moodle"])
-def test_from_the_download_to_the_filled_gradebook(lms, tmp_path, window):
+def test_from_the_download_to_the_filled_gradebook(lms, tmp_path, browser):
     results, given, filled = tmp_path / "results", tmp_path / "given.csv", tmp_path / "filled.csv"
     download(tmp_path / "submissions.zip", lms)
     people = [(f"{first} {last}", number) for first, last, number in [*PEOPLE, ABSENT]]
@@ -103,7 +93,7 @@ def test_from_the_download_to_the_filled_gradebook(lms, tmp_path, window):
     assert (early.returncode, filled.exists()) == (1, False)
     assert "160 answers are left to mark" in early.stderr
 
-    with reviewing(results) as url:
+    with reviewing(results) as url, profile(browser) as window:
         page = window.new_page()
         page.goto(url)
         mark_everything(page)

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from autograder.classroom.results.stored_json import to_json
+from autograder.classroom.gradebook.records import to_json
 from autograder.grading.live_runs import read_written_files
 from tests.grading.adopted import nbgrader_lab as lab
 from tests.grading.adopted.made_up import (
