@@ -13,6 +13,7 @@ import typer
 from autograder.course.assignments import PACKAGE, Course, packaged_course
 from benchmarks import commands, core_notebooks, large_classes
 from benchmarks.every_notebook import every_notebook
+from benchmarks.existing import existing_labs
 from benchmarks.review import review
 from benchmarks.styles import STYLES
 
@@ -45,6 +46,8 @@ def main(
                 every_notebook(course, each, notebook or [], copies) for each in style or STYLES
             ),
             "core": core_notebooks.beside_otter(course, size, sample),
+            "thirty": core_notebooks.class_of_30(course, assignment),
+            "existing": existing_labs(course.root / "labs", min(size, 100), min(sample, 10)),
             "nbgrader": core_notebooks.beside_nbgrader(course, size, sample),
             "cores": core_notebooks.cores(course, size),
             "accidents": large_classes.accidents(course, size),

@@ -1,11 +1,19 @@
-"""Time a mixed class of the five core notebooks beside the peers and the floor."""
+"""Time a mixed class of the five core notebooks beside the peers."""
 
 import statistics
 
 from autograder.course.assignments import Course
+from autograder.sandbox.host.launcher import Sandbox
 from benchmarks import peers
-from benchmarks.made_up_class import CORE, submissions, write_class
-from benchmarks.timing import Rows, Timing, floor, grade, timed
+from benchmarks.made_up_class import (
+    CORE,
+    run_and_save,
+    save,
+    submissions,
+    with_outputs,
+    write_class,
+)
+from benchmarks.timing import Rows, Timing, grade, timed
 
 
 def _against(theirs: list[Timing], count: int, ours: Timing, size: int) -> str:
@@ -28,8 +36,25 @@ def beside_otter(course: Course, size: int, sample_size: int) -> Rows:
     yield f"`smac grade`, one core, {size:,} core notebooks", _each(ours, size)
     yield f"**`otter run`, the first {sample_size}**", _against(otter, sample_size, ours, size)
     yield "Points given by Otter", f"{peers.otter_share(root / 'otter'):.0%}"
-    few = write_class(root / "core-sample", course, min(size, 5 * len(CORE)))
-    yield "The floor", f"{floor(course, few):.3f} s of CPU"
+
+
+def class_of_30(course: Course, name: str) -> Rows:
+    """One week's notebooks, run and saved. Otter grades a few, since each takes it as long."""
+    assignment, root = course.assignments[name], course.root
+    own = (work for work in submissions(course, 30 * len(CORE)) if work[1] == name)
+    with Sandbox() as sandbox:
+        work = [
+            (student, name, with_outputs(notebook, run_and_save(notebook, assignment, sandbox)))
+            for student, _, notebook in own
+        ]
+    for student, _, notebook in work:
+        save(root / "thirty" / student / f"{name}.ipynb", notebook)
+    runs = peers.otter_commands(root / "otter-thirty", course, work[:4])
+    otter = [timed(run, root, 1) for run in runs[:2]]
+    ours = grade(course, root / "thirty", "out-thirty", 1)
+    otter += [timed(run, root, 1) for run in runs[2:]]
+    yield f"`smac grade`, one core, 30 of `{name}`, start-up included", str(ours)
+    yield "**`otter run`, for each of them**", _against(otter, len(otter), ours, len(work))
 
 
 def beside_nbgrader(course: Course, size: int, sample_size: int) -> Rows:

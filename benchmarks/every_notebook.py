@@ -1,79 +1,80 @@
-"""Time every notebook of the course in one style of answer, beside `otter run` and the floor."""
+"""Time every notebook of the course in one style of answer, saved and bare, beside `otter run`."""
 
 import re
 import statistics
 from collections import defaultdict
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 
-from autograder.classroom.results.sheets import sheets
-from autograder.classroom.results.store import open_store
 from autograder.course.assignments import Course
+from autograder.sandbox.host.launcher import Sandbox
 from benchmarks import peers
-from benchmarks.made_up_class import notebook_with, save
+from benchmarks.made_up_class import notebook_with, run_and_save, save, with_outputs
 from benchmarks.styles import answers_in
-from benchmarks.timing import SMAC, Rows, floor, timed
+from benchmarks.timing import SMAC, Rows, Timing, timed
+from tests.support import read_scores
 
-STARTED = re.compile(r"^(\S+ \S+) .* Grading '.*(made-up-[\d-]+).*' as (\w+)$", re.MULTILINE)
+STARTED = re.compile(r"^(\S+ \S+) .* Grading .* as (\w+)$", re.MULTILINE)
 
 
 def every_notebook(course: Course, style: str, names: list[str], copies: int) -> Rows:
+    """Otter runs one saved copy of each notebook. It runs every cell again, saved or not."""
     answers = answers_in(style, course)
     names, label = names or list(answers), Path(style).stem
-    root = course.root / f"style-{label}"
-    work = [
-        (f"made-up-{at:02}-{copy:04}", name, notebook_with(assignment, answers[name], str(copy)))
-        for at, (name, assignment) in enumerate((name, course.assignments[name]) for name in names)
-        for copy in range(copies)
-    ]
-    for student, name, notebook in work:
-        save(root / "class" / student / f"{name}.ipynb", notebook)
-    firsts = work[::copies]
-    for student, name, notebook in firsts:
-        save(root / "firsts" / student / f"{name}.ipynb", notebook)
+    root, firsts = course.root / f"style-{label}", []
+    with Sandbox() as sandbox:
+        for at, name in enumerate(names):
+            assignment = course.assignments[name]
+            class_ = [notebook_with(assignment, answers[name], str(n)) for n in range(copies)]
+            outputs = run_and_save(class_[0], assignment, sandbox)
+            for number, notebook in enumerate(class_):
+                path = f"made-up-{at:02}-{number:04}/{name}.ipynb"
+                save(root / "bare" / path, notebook)
+                save(root / "saved" / path, with_outputs(notebook, outputs))
+            firsts.append(("made-up", name, with_outputs(class_[0], outputs)))
     runs = peers.otter_commands(root / "otter", course, firsts)
-    ours = timed([SMAC, "-v", "grade", root / "class", "--out", root / "out"], root, cores=1)
-    otter = {name: timed(run, root, cores=1) for name, run in zip(names, runs, strict=True)}
 
-    ratios, taken = {}, _seconds_taken(ours.output, root / "out")
-    for name in names:
-        each = statistics.median(taken[name])
-        ratios[name] = otter[name].seconds / each
-        against = f"`otter run` takes {otter[name].seconds:.1f} s, {ratios[name]:.1f} times as long"
-        yield f"{label}: `{name}`, start-up aside", f"{each:.2f} s; {against}"
+    def grade(kind: str) -> Timing:
+        return timed([SMAC, "-v", "grade", kind, "--out", f"out-{kind}"], root, cores=1)
+
+    # Otter goes between the two, since a machine's speed drifts.
+    saved = grade("saved")
+    otter = {name: timed(run, root, cores=1) for name, run in zip(names, runs, strict=True)}
+    for kind, ours in (("saved", saved), ("bare", grade("bare"))):
+        yield from _compare(f"{label}, {kind}", ours, otter, copies)
+        yield f"{label}, {kind}: answers that lost points", _lost(root / f"out-{kind}") or "none"
+    yield f"{label}: points given by Otter", f"{peers.otter_share(root / 'otter'):.0%}"
+
+
+def _compare(label: str, ours: Timing, otter: dict[str, Timing], copies: int) -> Rows:
     theirs = statistics.mean(run.seconds for run in otter.values())
     their_cpu = statistics.mean(run.cpu_seconds for run in otter.values())
-    each, cpu = ours.seconds / len(work), ours.cpu_seconds / len(work)
+    each, cpu = (total / len(otter) / copies for total in (ours.seconds, ours.cpu_seconds))
     yield (
-        f"**{label}: {len(names)} notebooks, {copies} of each, start-up included**",
-        f"{each:.2f} s against {theirs:.1f} s: {theirs / each:.1f} times faster. "
-        f"In CPU time, {cpu:.2f} s against {their_cpu:.1f} s: {their_cpu / cpu:.1f} times",
+        f"**{label}: {len(otter)} notebooks, {copies} of each, start-up included**",
+        f"{each:.2f} s against {theirs:.1f} s: {theirs / each:.1f} times faster "
+        f"({their_cpu / cpu:.1f} in CPU time)",
     )
-    steady = statistics.mean(statistics.median(each) for each in taken.values())
-    yield (
-        f"{label}: the same, start-up aside",
-        f"{steady:.2f} s: {theirs / steady:.1f} times faster",
-    )
-    worst = min(ratios, key=ratios.__getitem__)
-    yield f"**{label}: the worst, `{worst}`**", f"{ratios[worst]:.1f} times faster"
-    cells = floor(course, root / "firsts")
-    yield f"{label}: the floor", f"{cells:.2f} s of CPU: {their_cpu / cells:.1f} times faster"
-    yield f"{label}: points given by Otter", f"{peers.otter_share(root / 'otter'):.0%}"
-    yield f"{label}: answers that lost points", _lost(root / "out") or "none"
+    taken = _seconds_taken(ours.output)
+    steady = statistics.mean(taken.values())
+    yield f"{label}: start-up aside", f"{steady:.2f} s: {theirs / steady:.1f} times faster"
+    ratios = {name: run.seconds / taken[name] for name, run in otter.items()}
+    worst = (f"`{name}` {ratios[name]:.1f}" for name in sorted(ratios, key=ratios.__getitem__)[:3])
+    yield f"**{label}: the worst notebooks, start-up aside**", f"{', '.join(worst)} times faster"
 
 
-def _seconds_taken(log: str, results: Path) -> dict[str, list[float]]:
-    """By assignment: from each notebook's start, as the log has it, to its feedback page."""
+def _seconds_taken(log: str) -> dict[str, float]:
+    """By assignment, the median time from one notebook's start to the next one's."""
+    starts = [(datetime.fromisoformat(time), name) for time, name in STARTED.findall(log)]
     taken = defaultdict(list)
-    for time, student, name in STARTED.findall(log):
-        written = (results / "feedback" / student / f"{name}.html").stat().st_mtime
-        taken[name].append(written - datetime.fromisoformat(time).timestamp())
-    return taken
+    for (start, name), (end, _) in pairwise(starts):
+        taken[name].append((end - start).total_seconds())
+    return {name: statistics.median(seconds) for name, seconds in taken.items()}
 
 
 def _lost(results: Path) -> str:
     """Every style is right throughout. An answer that fails early would flatter the time."""
-    with open_store(results) as store:
-        judged = [score.automatic for sheet in sheets(store) for score in sheet.scores]
-    coded = [each for each in judged if not each.written]
-    return ", ".join(sorted({f"`{each.name}`" for each in coded if each.outcome != "passed"}))
+    rows = read_scores(results)
+    lost = {row["question"] for row in rows if row["outcome"] not in ("passed", "needs_review")}
+    return ", ".join(f"`{question}`" for question in sorted(lost))

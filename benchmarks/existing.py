@@ -1,4 +1,4 @@
-"""Time an Otter lab and an nbgrader lab beside their own tools: `uv run python -m benchmarks.existing`.
+"""Time an Otter lab and an nbgrader lab beside their own tools.
 
 The lab and its class are made up. Everything runs on one core. The original tools grade only a few
 of the notebooks, since each takes them about as long as any other.
@@ -7,20 +7,15 @@ of the notebooks, since each takes them about as long as any other.
 import json
 import random
 import sqlite3
-import sys
-import tempfile
-from collections.abc import Iterator
 from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import typer
-
 from benchmarks.peers import NBGRADER, environment
-from benchmarks.timing import SMAC, timed
+from benchmarks.timing import SMAC, Rows, timed
 from tests.grading.adopted import made_up
-from tests.support import ROOT, read_scores
+from tests.support import read_scores
 
 SET_UP = """import numpy as np
 import pandas as pd
@@ -97,15 +92,15 @@ def otter_cells(student: int) -> list[Any]:
     return cells
 
 
-def nbgrader_cells(given: list[str], own_plot: bool) -> list[Any]:
-    cells: list[Any] = [SET_UP, made_up.answer("plot", "# YOUR CODE HERE") if own_plot else PLOT]
+def nbgrader_cells(given: list[str]) -> list[Any]:
+    cells: list[Any] = [SET_UP, made_up.answer("plot", "# YOUR CODE HERE")]
     for number, (_, _, public, hidden) in enumerate(QUESTIONS):
         test = made_up.asserting(f"q{number}", f"assert {public}", 1, f"assert {hidden}")
         cells += [made_up.answer(f"a{number}", given[number]), test]
     return cells
 
 
-def write_labs(folder: Path, size: int, sample: int, own_plot: bool = False) -> None:
+def write_labs(folder: Path, size: int, sample: int) -> None:
     tests = {
         f"q{n}": made_up.ok_test(
             f"q{n}", made_up.public(f">>> assert {public}"), made_up.hidden(f">>> assert {hidden}")
@@ -113,15 +108,13 @@ def write_labs(folder: Path, size: int, sample: int, own_plot: bool = False) -> 
         for n, (_, _, public, hidden) in enumerate(QUESTIONS)
     }
     made_up.write_otter(folder / "lab.zip", tests, {"trips.csv": trips()}, seed=1)
-    source = nbgrader_cells([right for right, _, _, _ in QUESTIONS], own_plot)
+    source = nbgrader_cells([right for right, _, _, _ in QUESTIONS])
     made_up.write_notebook(folder / "source/lab/lab.ipynb", source)
-    for place in ("source/lab", "."):
-        (folder / place / "trips.csv").write_text(trips())
+    (folder / "source/lab/trips.csv").write_text(trips())
     for student in range(size):
         name = f"made-up-{student:03}"
-        cells = made_up.handed_in(nbgrader_cells(answers(student), own_plot), plot=PLOT)
+        cells = made_up.handed_in(nbgrader_cells(answers(student)), plot=PLOT)
         made_up.write_notebook(folder / f"otter/{name}/lab.ipynb", otter_cells(student))
-        made_up.write_notebook(folder / f"alone/{name}/lab.ipynb", cells)
         for tree in ("nbgrader", "submitted")[: 1 + (student < sample)]:
             made_up.write_notebook(folder / f"{tree}/{name}/lab/lab.ipynb", cells)
 
@@ -147,10 +140,9 @@ def with_nbgrader(folder: Path, sample: int) -> tuple[float, dict[str, float]]:
         return (seconds - start) / sample, dict(gradebook.execute(AUTOMATIC_TOTALS))
 
 
-def rows(folder: Path, size: int, sample: int, own_plot: bool) -> Iterator[str]:
-    write_labs(folder, size, sample, own_plot)
-    floor = [sys.executable, ROOT / "benchmarks" / "floor.py", "alone"]
-    yield f"| The cells alone | {float(timed(floor, folder, 1).output.split()[-1]):.3f} s | | |"
+def existing_labs(folder: Path, size: int, sample: int) -> Rows:
+    folder.mkdir()
+    write_labs(folder, size, sample)
     for tool, autograder, original in (
         ("otter", "lab.zip", with_otter),
         ("nbgrader", "source/lab", with_nbgrader),
@@ -163,19 +155,5 @@ def rows(folder: Path, size: int, sample: int, own_plot: bool) -> Iterator[str]:
             own = sum(float(row["score"]) for row in scores if row["student"] == student)
             if own != total:
                 raise RuntimeError(f"{student} has {own} here, and {total} from {tool}.")
-        yield f"| For {tool} | {ours:.3f} s | {theirs:.2f} s | {theirs / ours:.0f} times |"
-
-
-def main(size: int = 100, sample: int = 10, own_plot: bool = False) -> None:
-    """Grade a class of `size`, and have the original tools grade `sample` of them.
-
-    With `own_plot`, the nbgrader lab's plot is each student's answer, and not a given example.
-    """
-    print("| Lab | smac, a notebook | Its own tool | Faster by |\n|---|--:|--:|--:|")
-    with tempfile.TemporaryDirectory(prefix="smac-existing-") as folder:
-        for row in rows(Path(folder), size, min(sample, size), own_plot):
-            print(row, flush=True)
-
-
-if __name__ == "__main__":
-    typer.run(main)
+        figure = f"{ours:.3f} s against {theirs:.2f} s: {theirs / ours:.1f} times faster"
+        yield f"**An existing {tool} lab, {size} notebooks, start-up included**", figure

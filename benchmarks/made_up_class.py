@@ -1,5 +1,6 @@
 """A made-up class of distinct submissions to the five core notebooks."""
 
+import copy
 import json
 import random
 from collections.abc import Iterator
@@ -9,6 +10,10 @@ from typing import Any
 from autograder.authoring.answers import solved
 from autograder.course.assignments import Assignment, Course
 from autograder.course.check_files import load_module
+from autograder.grading.execution import Watcher, first_run
+from autograder.notebooks.cells import cells_of
+from autograder.notebooks.script import read_script
+from autograder.sandbox.host.launcher import Sandbox
 
 CORE = ["fib_diffs", "gauss_sums", "even_loop", "proportion_heads", "estimate_pi"]
 # For each question: the model solution, another right answer from answers.py, a wrong one.
@@ -22,6 +27,29 @@ def notebook_with(assignment: Assignment, answers: dict[str, str], mark: str) ->
     for cell, filled in zip(notebook["cells"], solved(assignment, answers), strict=True):
         is_answer = filled.id.startswith("answer-")
         cell["source"] = filled.source + (f"\n# {mark}" if is_answer and filled.is_code else "")
+    return notebook
+
+
+def run_and_save(notebook: Any, assignment: Assignment, sandbox: Sandbox) -> list[Any]:
+    """The outputs that a student who ran the whole notebook would save, for each code cell."""
+    cells = cells_of(notebook)
+    script, everything = read_script(cells, assignment), range(len(cells))
+    run, _ = first_run(script, assignment, sandbox, {}, pictures=True, marked_cells=everything)
+    run.run(Watcher())
+    return [
+        [
+            {"output_type": "display_data", "data": output.data, "metadata": {}}
+            for output in run.transcript.outputs.get(cell, ())
+        ]
+        for cell in script.cells
+    ]
+
+
+def with_outputs(notebook: Any, outputs: list[Any]) -> Any:
+    notebook = copy.deepcopy(notebook)
+    code = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    for number, (cell, shown) in enumerate(zip(code, outputs, strict=True), start=1):
+        cell.update(outputs=shown, execution_count=number)
     return notebook
 
 

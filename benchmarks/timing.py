@@ -17,7 +17,6 @@ from autograder.course.assignments import Course
 from autograder.sandbox.wire.limits import MEGABYTE
 
 SMAC = Path(sys.executable).with_name("smac")
-FLOOR = Path(__file__).with_name("floor.py")
 # What was timed, and the figure.
 Rows = Iterator[tuple[str, str]]
 
@@ -41,7 +40,7 @@ def _children_cpu_seconds() -> float:
 
 
 def _grader_mb(pid: int) -> float:
-    """The grader, its workers and the templates together, with shared pages counted once."""
+    """The grader, its workers and the template together, with shared pages counted once."""
     grader = psutil.Process(pid)
     # Students' processes have sessions of their own.
     sessions = {os.getsid(child.pid) for child in grader.children()}
@@ -88,10 +87,3 @@ def grade(
     course: Course, path: Path, out: str | Path, cores: int, watch_every: float = 0
 ) -> Timing:
     return timed([SMAC, "grade", path, "--out", out], course.root, cores, watch_every)
-
-
-def floor(course: Course, folder: Path) -> float:
-    """CPU seconds for the cells of one of this class's notebooks."""
-    # The handouts' data lies beside them.
-    run = timed([sys.executable, FLOOR, folder], course.root / "assignments", 1)
-    return float(run.output.split()[-1])
