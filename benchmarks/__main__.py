@@ -31,7 +31,7 @@ def main(
     ] = None,
     copies: Annotated[int, typer.Option(min=2, help="Of each notebook, in `course`.")] = 25,
     size: Annotated[int, typer.Option(min=5, help="Notebooks in an ordinary class.")] = 500,
-    sample: Annotated[int, typer.Option(min=5, help="How many of those the peers grade.")] = 25,
+    sample: Annotated[int, typer.Option(min=1, help="How many of those the peers grade.")] = 25,
     large: Annotated[int, typer.Option(min=50, help="Notebooks in `term`.")] = 15_000,
     students: Annotated[int, typer.Option(min=200, help="Students in `review`.")] = 5_000,
     rounds: Annotated[int, typer.Option(min=1, help="Rounds of pages in `review`.")] = 40,
