@@ -15,8 +15,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from wheel.wheelfile import WheelFile
 
-from autograder.course.cache import PACKAGE
 from autograder.course.assignments import Course, OwnAssignment
+from autograder.course.cache import PACKAGE
 from autograder.disk import Files, files_under, paths_under, replacing_own, zipped
 from autograder.errors import UserError
 from autograder.gradescope import results

@@ -132,7 +132,7 @@ class _Limited(OwnAssignment):
     limits: Limits
 
     @cached_property
-    def master(self) -> Master:
+    def master(self) -> Master:  # type: ignore[override]
         return replace(super().master, limits=self.limits)
 
 

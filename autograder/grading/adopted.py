@@ -207,7 +207,12 @@ def _read_restored_script(restored: Restored, source: SourceNotebook) -> Script:
 
 def _write_code(notebook: Cells) -> bytes:
     """Write a notebook's code as a file, for another notebook to `%run`."""
-    blank: dict[str, object] = {"cell_type": "code", "metadata": {}, "outputs": (), "execution_count": None}
+    blank: dict[str, object] = {
+        "cell_type": "code",
+        "metadata": {},
+        "outputs": (),
+        "execution_count": None,
+    }
     cells = [{**blank, "source": cell.source} for cell in notebook if cell.is_code]
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
 

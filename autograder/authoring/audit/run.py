@@ -19,7 +19,7 @@ from autograder.authoring.audit.grading import bench_for
 from autograder.authoring.audit.marks import fits, read_marks, stale
 from autograder.authoring.audit.subjects import Subject, subjects
 from autograder.authoring.audit.typed_in import typed_functions, typed_values
-from autograder.course.assignments import Assignment
+from autograder.course.assignments import OwnAssignment
 from autograder.course.cache import Slot
 from autograder.errors import UserError
 from autograder.sandbox.host.launcher import Sandbox
@@ -42,7 +42,7 @@ class _Job(Generic[T]):
 
 
 def audit(
-    assignments: Sequence[Assignment],
+    assignments: Sequence[OwnAssignment],
     questions: list[str] | None = None,
     progress: OnProgress = lambda *_: None,
 ) -> list[Audit]:
@@ -104,7 +104,7 @@ def _trials(
 
 
 def _summed_up(
-    assignment: Assignment, outcomes: list[list[Tried] | str], questions: list[str] | None
+    assignment: OwnAssignment, outcomes: list[list[Tried] | str], questions: list[str] | None
 ) -> Audit:
     tried = [each for outcome in outcomes if not isinstance(outcome, str) for each in outcome]
     problems = [outcome for outcome in outcomes if isinstance(outcome, str)]
