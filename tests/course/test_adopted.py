@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from autograder.course.adopted import read_autograder, read_autograders
+from autograder.course.otter_tests import IDLE_KEYS, OtterConfig
 from autograder.errors import UserError
 from tests.grading.adopted import nbgrader_lab, otter_lab
 from tests.grading.adopted.made_up import (
@@ -49,6 +50,8 @@ def test_an_older_autograder_is_named_for_its_notebook_and_needs_no_ok_format(tm
         (TEST, {"lang": "r"}, "is for R.*Grade it with Otter"),
         (TEST, {"plugins": [{"course.Late": {}}]}, "plugin course.Late.*Take `plugins` out"),
         (TEST, {"grade_from_log": True}, "`grade_from_log`"),
+        (TEST, {"debug": True}, "`debug`"),
+        (TEST, {"public_multiplier": 0.5}, "`public_multiplier`, which smac does not know"),
         (TEST, {"seed": "many"}, "otter_config.json: `seed`"),
         ("test = {", {}, "tests/q1.py can't be read"),
         ("OK_FORMAT = False", {}, "it has no 'name'"),
@@ -128,3 +131,73 @@ def test_what_cannot_be_honoured_of_nbgraders_is_refused(tmp_path, cells, langua
     (tmp_path / "one.ipynb").write_text(json.dumps(saved))
     with pytest.raises(UserError, match=words):
         read_autograder(tmp_path, tmp_path)
+
+
+def read_with_config(folder, config):
+    (folder / "nbgrader_config.py").write_text(config)
+    source = write_notebook(folder / "source/lab/one.ipynb", [asserting("a", "")]).parent
+    return read_autograder(source, folder)
+
+
+@pytest.mark.parametrize(
+    ("config", "words"),
+    [
+        ("c.LateSubmissionPlugin.penalty_method = 'zero'", "penalty_method.*`late_penalty`"),
+        ("c.AssignLatePenalties.plugin_class = 'late.Mine'", "plugin_class.*`late_penalty`"),
+        ("c.Autograde.autograde_preprocessors.append(Mine)", "`Autograde.autograde_preprocessors`"),
+        ("c.Execute.extra_arguments = ['--pylab']", ":1: `Execute.extra_arguments`"),
+        ("settings = get_config()\nsettings.Novel.thing = 1", ":2: `Novel.thing`"),
+        ("if True:\n    c.Execute.timeout = 5", "`Execute.timeout` to a plain value"),
+        ("c.Execute.timeout = 5 * minute", "`Execute.timeout` to a plain value"),
+        ("c.Execute.timeout = 'long'", "`Execute.timeout`: .*number"),
+        ("c.IgnorePattern.pattern = '('", "`IgnorePattern.pattern`"),
+        ("c['Execute']['timeout'] = 5", "Execute"),
+        ("import os\nos.environ['MODE'] = 'strict'", ":2: `environ`"),
+        ("load_subconfig('other.py')", "`load_subconfig`"),
+    ],
+)
+def test_a_setting_of_nbgraders_that_is_not_honoured_is_refused_by_name(tmp_path, config, words):
+    with pytest.raises(UserError, match=words):
+        read_with_config(tmp_path, config)
+
+
+def test_settings_that_change_no_score_are_passed_over(tmp_path):
+    config = (
+        "import os\nc = get_config()\nc.CourseDirectory.course_id = os.environ['COURSE']\n"
+        "c.Exchange.root = '/srv/exchange'\nc.LateSubmissionPlugin.penalty_method = 'none'\n"
+        "c.Execute.timeout = 5\nc.ExecutePreprocessor.timeout = 7\nc.Execute.iopub_timeout = 9"
+    )
+    assert read_with_config(tmp_path, config).master.limits.statement_seconds == 5
+
+
+def test_every_key_of_otters_is_known():
+    from otter.run.run_autograder.autograder_config import AutograderConfig
+
+    keys = set(AutograderConfig.__annotations__) - {"otter_run"}
+    assert keys <= IDLE_KEYS | OtterConfig.model_fields.keys()
+
+
+@pytest.mark.parametrize("name", ["smac-limits.yaml", "smac-limits.YAML", "SMAC-limits.yml"])
+def test_the_limits_file_may_be_spelt_either_way(tmp_path, name):
+    (tmp_path / name).write_text("memory_mb: 100")
+    found = read_autograder(write_otter(tmp_path / "lab.zip", {"q1": TEST}), tmp_path)
+    assert found.master.limits.memory_mb == 100
+
+
+def test_an_assignments_own_files_count_against_no_limit(tmp_path):
+    bare = read_autograder(write_otter(tmp_path / "lab.zip", {"q1": TEST}), tmp_path).master.limits
+    path = write_otter(tmp_path / "lab.zip", {"q1": TEST}, {"a": "", "b": "x" * 2**20})
+    full = read_autograder(path, tmp_path).master.limits
+    assert (full.zip_files, full.disk_files) == (bare.zip_files + 2, bare.disk_files + 2)
+    assert (full.zip_mb, full.disk_mb) == (bare.zip_mb + 1, bare.disk_mb + 1)
+
+
+def test_a_readable_folder_must_exist_and_its_files_are_part_of_the_key(tmp_path):
+    path = write_otter(tmp_path / "lab.zip", {"q1": TEST})
+    (tmp_path / "smac-limits.yaml").write_text("readable_folders: [shared]")
+    with pytest.raises(UserError, match="yaml:1: there is no folder"):
+        read_autograder(path, tmp_path)
+    (tmp_path / "shared").mkdir()
+    before = read_autograder(path, tmp_path).fingerprint
+    (tmp_path / "shared" / "new.csv").write_text("1")
+    assert read_autograder(path, tmp_path).fingerprint != before
