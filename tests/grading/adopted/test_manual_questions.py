@@ -5,15 +5,15 @@ import subprocess
 import sys
 
 import pytest
+
 from autograder.authoring import output
 from autograder.authoring.build import build
-from autograder.course.assignments import Course
-from tests.authoring import otter_master
-
 from autograder.course.adopted import read_autograder
+from autograder.course.assignments import Course
 from autograder.grading.engine import grade
 from autograder.notebooks.cells import PLACEHOLDER, cells_of
 from autograder.notebooks.manual import BEGIN, END
+from tests.authoring import otter_master
 from tests.grading.adopted.made_up import (
     OTTER_SET_UP,
     cell,
@@ -78,13 +78,18 @@ def test_an_answer_typed_into_the_prompt_is_found(from_zip, sandbox):
 
 
 @pytest.mark.slow
-def test_a_handout_that_otter_assign_made_is_marked_from_the_zip_and_from_the_master(tmp_path, sandbox):
+def test_a_handout_that_otter_assign_made_is_marked_from_the_zip_and_from_the_master(
+    tmp_path, sandbox
+):
     def manual(name, prompt, solution):
         first, _, *rest = otter_master.question(f"name: {name}\nmanual: true", solution)
         return [first, cell(prompt, "markdown"), *rest]
 
     cells = [
-        cell("# ASSIGNMENT CONFIG\ngenerate: true\nexport_cell: false\nshow_question_points: true", "raw"),
+        cell(
+            "# ASSIGNMENT CONFIG\ngenerate: true\nexport_cell: false\nshow_question_points: true",
+            "raw",
+        ),
         *otter_master.question("name: q1", "total = 6  # SOLUTION", "assert total == 6"),
         *manual("why", "Why is it six?", cell("It just is.", "markdown")),
         *manual("show", "Show the total.", "print(total)  # SOLUTION"),
