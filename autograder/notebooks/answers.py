@@ -21,7 +21,7 @@ from autograder.notebooks.cells import (
     written_answer,
 )
 from autograder.notebooks.code import BrokenPart, Identifiers, analyse
-from autograder.notebooks.manual import find_manual_answer, find_manual_parts
+from autograder.notebooks.manual import find_manual_answer, find_manual_parts, strip_marks
 from autograder.notebooks.script import (
     MAX_CELL_CHARACTERS,
     CodeCell,
@@ -119,12 +119,15 @@ def is_handed_out(cell: Cell, assignment: Assignment) -> bool:
 def unclaimed_writing(notebook: Cells, assignment: Assignment) -> Writing:
     """The text and pictures that a student added outside every answer's place."""
     claimed, lines = claimed_indexes(notebook), _handout_text(assignment)[1]
+    claimed |= {index for part in find_manual_parts(notebook) for index in part.indexes}
     asked = {question.name for question in assignment.master.questions if question.is_prose}
     added = {}
     for index, cell in enumerate(notebook):
         if index in claimed or is_handed_out(cell, assignment):
             continue
-        new = [line for line in same_text(cell.source).split("\n") if line not in lines]
+        new = [
+            line for line in same_text(strip_marks(cell.source)).split("\n") if line not in lines
+        ]
         text = own_words("\n".join(new))
         if text and (not cell.is_code or _may_hold_writing(cell.source, text, asked)):
             added[index] = text

@@ -14,8 +14,8 @@ from autograder.notebooks.cells import Cell, Cells, own_words, same_text
 BEGIN = "<!-- BEGIN QUESTION -->"
 END = "<!-- END QUESTION -->"
 ONLY_A_CHECK = re.compile(r"grader\.check\([^()]*\)")
-# `show_question_points` adds this line to a prompt.
-POINTS_LINE = re.compile(r"^_Points:_ .*", re.MULTILINE)
+# The comments, and the line that `show_question_points` adds to a prompt.
+MARKS = re.compile(rf"{BEGIN}|{END}|^_Points:_ [\d.]+$", re.MULTILINE)
 WORDS_IN_A_NAME = 5
 
 
@@ -50,13 +50,18 @@ def _is_only_a_check(cell: Cell) -> bool:
     return cell.is_code and bool(ONLY_A_CHECK.fullmatch(cell.source.strip()))
 
 
+def strip_marks(text: str) -> str:
+    """Take out what `otter assign` added to a cell of the master."""
+    return MARKS.sub("", text)
+
+
 def name_prompt(prompt: str) -> str:
     """Name a question by its first words.
 
     >>> name_prompt("**Question 2.1.** Why does the chart rise?")
     'question_2_1_why_does'
     """
-    words = re.findall(r"[^\W_]+", POINTS_LINE.sub("", prompt[:1000]).lower())
+    words = re.findall(r"[^\W_]+", strip_marks(prompt[:1000]).lower())
     return "_".join(words[:WORDS_IN_A_NAME])[:40] or "manual"
 
 
@@ -81,7 +86,7 @@ def find_manual_answer(
 
 def _list_filled_cells(notebook: Cells, part: ManualPart, prompt: str) -> tuple[int, ...]:
     def is_filled(text: str) -> bool:
-        lines = same_text(own_words(POINTS_LINE.sub("", text))).splitlines()
+        lines = same_text(own_words(strip_marks(text))).splitlines()
         return not {"...", *same_text(prompt).splitlines()}.issuperset(lines)
 
     # Some editors let a student type into the prompt's own cell.
