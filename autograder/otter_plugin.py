@@ -24,7 +24,7 @@ class SmacPlugin(AbstractOtterPlugin):  # type: ignore[misc]
         root = Path(config.autograder_dir).resolve()
         upload_folder = self._move_upload_away(root)
 
-        from autograder.errors import UserError
+        from autograder.errors import MachineError, UserError
         from autograder.gradescope.upload import read_contents, read_upload
         from autograder.grading.engine import grade
         from autograder.notebooks.cells import Unreadable
@@ -42,7 +42,7 @@ class SmacPlugin(AbstractOtterPlugin):  # type: ignore[misc]
                     pictures=False,
                     alone=True,
                 )
-        except (Unreadable, UserError) as error:
+        except (Unreadable, UserError, MachineError) as error:
             # Otter's results have no empty score, and zeros would look earned.
             raise OtterRuntimeError(f"Not graded. {error}") from None
         self._upload_notes = upload.notes

@@ -41,11 +41,17 @@ def available_cores() -> int:
 
 
 def in_workers(
-    work: Callable[[Any], T], count: int, jobs: int, prepare: Callable[[int], object] = int
+    work: Callable[[Any], T],
+    count: int,
+    jobs: int,
+    prepare: Callable[[int], object] = int,
+    *,
+    watch: Callable[[], float] = lambda: 0.5,
 ) -> Generator[tuple[int, T | WorkerFailure], None, None]:
     """`work(0)` to `work(count - 1)`, as they finish. Closing the iterator ends the workers.
 
     With `prepare`, which runs in this process, a worker gets `prepare(task)` for the number.
+    `watch` is called while tasks run, and gives the seconds until its next call.
     A UserError or OSError would strike every task alike, so it is raised here instead.
     """
     busy: dict[object, _Worker] = {}
@@ -68,7 +74,7 @@ def in_workers(
             # Only now, so that no worker waits while the caller stores its last result.
             yield from finished
             finished = []
-            for pipe in wait([worker.pipe for worker in busy.values()], 0.5) if busy else ():
+            for pipe in wait([worker.pipe for worker in busy.values()], watch()) if busy else ():
                 outcome = _receive(busy[pipe])
                 worker = busy.pop(pipe)
                 worker.done += 1

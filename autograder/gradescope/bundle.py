@@ -15,7 +15,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from wheel.wheelfile import WheelFile
 
-from autograder.course.assignments import PACKAGE, Assignment, Course
+from autograder.course.assignments import Course, OwnAssignment
+from autograder.course.cache import PACKAGE
 from autograder.disk import Files, files_under, paths_under, replacing_own, zipped
 from autograder.errors import UserError
 from autograder.gradescope import results
@@ -39,11 +40,20 @@ OTTER_CONFIG = {
 }
 # Otter's own set-up, which would install Miniforge and Chromium.
 OTTER_SET_UP = ("setup.sh", "run_autograder", "run_otter.py", "environment.yml")
+# Right answers import these, whether the master does or not.
+FOR_STUDENTS = ("matplotlib", "numpy", "pandas", "scipy", "seaborn", "statsmodels")
+ENGINE = ("ipython", "jupytext", "nbformat", "psutil", "pydantic", "pyyaml")
+CONFINEMENT = ("py-landlock", "pyseccomp")
+LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"}
+IMPORT = re.compile(r"^\s*(?:from\s+(\w+)[\w.]*\s+import|import\s+(.+))", re.MULTILINE)
+_providers = cache(packages_distributions)
+DISTRIBUTION = "smac-autograder"
+WHEEL = b"Wheel-Version: 1.0\nGenerator: smac\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
 def write_bundles(
     course: Course, names: list[str] | None, out: Path, container: Container
-) -> dict[Path, Assignment]:
+) -> dict[Path, OwnAssignment]:
     """Nothing is written unless every zip could be made."""
     if out.resolve().is_relative_to((course.root / "assignments").resolve()):
         raise UserError(
@@ -83,11 +93,11 @@ def _runner_files() -> Files:
 
 def _handouts(course: Course) -> Files:
     """All of them, so that another week's notebook is recognised and not given zeros."""
-    paths = [each.handout_path for each in course.assignments.values()]
+    paths = [each.handout_path for each in course.own.values()]
     return {f"{COURSE_FOLDER}/assignments/{p.name}": p.read_bytes() for p in paths if p.is_file()}
 
 
-def _assignment_files(assignment: Assignment, container: Container) -> Files:
+def _assignment_files(assignment: OwnAssignment, container: Container) -> Files:
     questions = assignment.master.questions
     _ = assignment.handout
     scored = {check.question for check in assignment.checks if check.share}
@@ -112,17 +122,7 @@ def _assignment_files(assignment: Assignment, container: Container) -> Files:
     }
 
 
-# Right answers import these, whether the master does or not.
-FOR_STUDENTS = ("matplotlib", "numpy", "pandas", "scipy", "seaborn", "statsmodels")
-ENGINE = ("ipython", "jupytext", "nbformat", "psutil", "pydantic", "pyyaml")
-CONFINEMENT = ("py-landlock", "pyseccomp")
-LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"}
-IMPORT = re.compile(r"^\s*(?:from\s+(\w+)[\w.]*\s+import|import\s+(.+))", re.MULTILINE)
-
-_providers = cache(packages_distributions)
-
-
-def pinned_requirements(assignment: Assignment) -> str:
+def pinned_requirements(assignment: OwnAssignment) -> str:
     """What only Linux needs has no version on a Mac, and is left for the installer to choose."""
     pins: dict[str, str] = {}
     seen: set[Requirement] = set()
@@ -149,7 +149,7 @@ def pinned_requirements(assignment: Assignment) -> str:
     return "".join(f"{pins[name]}\n" for name in sorted(pins))
 
 
-def _imported_by(assignment: Assignment) -> list[str]:
+def _imported_by(assignment: OwnAssignment) -> list[str]:
     """The installed distributions behind the imports of the master, its checks and its modules."""
     sources = [cell.source for cell in assignment.master.cells if cell.kind == "code"]
     tests = assignment.master.tests.values()
@@ -164,10 +164,6 @@ def _imported_by(assignment: Assignment) -> list[str]:
     # On a package index, these two names are strangers' packages.
     modules -= {"smac", "autograder"}
     return [name for module in modules for name in _providers().get(module, ())]
-
-
-DISTRIBUTION = "smac-autograder"
-WHEEL = b"Wheel-Version: 1.0\nGenerator: smac\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
 class _RepeatableWheel(WheelFile):  # type: ignore[misc]

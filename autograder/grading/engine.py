@@ -6,9 +6,8 @@ from functools import partial
 from itertools import chain
 
 from autograder.course.assignments import Assignment
-from autograder.course.formats.adopted import Adopted
 from autograder.grading import follow_through as following
-from autograder.grading.adopted.notebooks import grade_adopted
+from autograder.grading.adopted import grade_adopted
 from autograder.grading.doubts import doubt, doubt_about, in_doubt
 from autograder.grading.execution import first_run
 from autograder.grading.judging import Rules, judged
@@ -43,14 +42,14 @@ def grade(
     """Grade every question, or `only` some. `beside` has the files handed in with the notebook.
 
     With `public_only`, no hidden check and no solution runs, so nothing in the result can come
-    from one; its checks' statuses count, not its scores. Without `pictures`, no plot is rendered.
+    from one; its checks' statuses count, not its scores. Without `pictures`, the result holds none.
     Follow-through looks only at the questions that are graded. `alone` says that no student
     code runs on this machine afterwards, as in a container that grades one submission. Without
     `repairs`, no hint is looked for by trying small changes to a wrong answer.
     """
     beside = beside or {}
     notebook = with_linked_pictures(notebook, beside)
-    if isinstance(assignment, Adopted):
+    if assignment.tool != "smac":
         assert only is None and not public_only, "these are for a course's own assignments"
         return grade_adopted(notebook, assignment, sandbox, beside, pictures=pictures)
     questions = [q for q in assignment.master.questions if only is None or q.name in only]

@@ -26,6 +26,12 @@ from autograder.sandbox.wire.limits import Limits
 from autograder.sandbox.wire.messages import Ending, Order, Outputs, Progress, Remark, Shown
 
 Rescue = Literal["lost_cells", "markdown", "data_path", "rest_of_cell"]
+# Past the notebook's limit, each statement still gets this share of its own.
+GRACE_SHARE = 1 / 30
+log = logging.getLogger(__name__)
+# Each new start counts as this long, so that the notebook's time limit also bounds their number.
+RESTART_SECONDS = 0.5
+LATE_ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -97,10 +103,6 @@ class Transcript:
                 yield step
 
 
-# Past the notebook's limit, each statement still gets this share of its own.
-GRACE_SHARE = 1 / 30
-
-
 class Timing:
     def __init__(self, limits: Limits) -> None:
         self.spent = 0.0
@@ -154,12 +156,6 @@ def _statement_at(place: Place) -> Statement | None:
 
 def _is_cheap(statement: Statement) -> bool:
     return statement.is_definition or statement.is_import
-
-
-log = logging.getLogger(__name__)
-# Each new start counts as this long, so that the notebook's time limit also bounds their number.
-RESTART_SECONDS = 0.5
-LATE_ROUNDS = 3
 
 
 class Restart(Exception):
@@ -299,14 +295,7 @@ class Execution:
         # Without its broken parts, and without a wrapper such as `%%time` that makes it one piece.
         source = cell.code.python if finishes else cell.source
         render = only is None and self._renders(cell)
-        first = None
-        # In plain Python, the first statement is known before IPython has read the cell.
-        if source == cell.code.python and cell.code.statements:
-            head = Place(cell, cell.code.statements[0].line)
-            if self._order(head, only, failed=False) == "run":
-                place, first = head, (head.line, self.timing.limit(head))
-        start = partial(process.start_cell, cell.number, source, render, first)
-        progress = self._request(process, place, start)
+        progress = self._request(process, place, process.start_cell, cell.number, source, render)
         pauses = 0
         while progress.before == "statement":
             if (pauses := pauses + 1) > len(source):
