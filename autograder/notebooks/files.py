@@ -26,6 +26,16 @@ from autograder.notebooks.recognise import assignments_in
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
 
 UTF8_NAME = 0x800
+JUNK = re.compile(rf"(^|/)({'|'.join(map(re.escape, LITTER))}|selfcheck|\._[^/]*)(/|$)")
+MEANT_TO_BE_GRADED = re.compile(r"(^|/)(?!Untitled)[^/]*\.(ipynb(\.json|\.txt)?|zip)$", re.I)
+MAY_BE_ZIP = re.compile(r"(\.zip|\.ipynb|(^|/)[^./]*)$", re.I)
+DEEPEST_ZIP = 4
+EXCESSES = {
+    "file_mb": "The file is larger than the limit of {:g} MB. Clear its outputs and save it again.",
+    "cells": "The notebook has more cells than the limit of {:g}. Delete those you don't need.",
+    "zip_files": "There are more files than the limit of {:g}. Hand in only the notebook.",
+    "zip_mb": "The zip holds more than the limit of {:g} MB. Hand in only the notebook.",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +61,7 @@ class File:
 
 
 def printable(name: str) -> str:
-    """A file name can hold bytes that are not text; escaping them keeps two such names apart."""
+    """Escape the bytes of a file's name that are not text, which keeps two such names apart."""
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
@@ -72,29 +82,29 @@ def _open(path: str) -> IO[bytes]:
 
 
 def files_in(folder: Path, skip: Callable[[Path], bool] = lambda path: False) -> list[File]:
-    """All that a folder holds, oldest first. Links are listed, and never followed."""
+    """List all that a folder holds, oldest first. Links are listed, and never followed."""
     files, pending = [], [(path, path.name) for path in folder.iterdir()]
     while pending:
         path, name = pending.pop()
         is_folder = stat.S_ISDIR(path.lstat().st_mode)
         if is_folder and skip(path):
             continue
-        inside = _listing(path) if is_folder else []
-        pending += [(each, f"{name}/{each.name}") for each in inside]
+        inside = _list_folder(path) if is_folder else []
+        pending += [(entry, f"{name}/{entry.name}") for entry in inside]
         if not inside:
             files.append(file_at(path, f"{name}/" if is_folder else name))
     return oldest_first(files)
 
 
-def _listing(folder: Path) -> list[Path]:
-    """Nothing for a folder that can't be read, which then costs only the student whose it is."""
+def _list_folder(folder: Path) -> list[Path]:
+    """List a folder. One that can't be read counts as empty, and costs only its own student."""
     try:
         return [path for path in folder.iterdir() if path.lstat()]
     except OSError:
         return []
 
 
-def _member_name(info: zipfile.ZipInfo) -> str:
+def _decode_name(info: zipfile.ZipInfo) -> str:
     """A Mac writes UTF-8 without the flag that says so, and keeps accents apart from letters."""
     name = info.filename
     if not info.flag_bits & UTF8_NAME:
@@ -106,7 +116,7 @@ def _member_name(info: zipfile.ZipInfo) -> str:
 def members(archive: zipfile.ZipFile, opener: Callable[[zipfile.ZipInfo], IO[bytes]]) -> list[File]:
     files = []
     for info in archive.infolist():
-        name, refusal = _member_name(info), ""
+        name, refusal = _decode_name(info), ""
         if leaves_its_folder(name):
             refusal = "The file's path leads out of its folder."
         elif name.endswith("/"):
@@ -142,18 +152,6 @@ def unzip(data: bytes) -> list[File]:
     return files
 
 
-JUNK = re.compile(rf"(^|/)({'|'.join(map(re.escape, LITTER))}|selfcheck|\._[^/]*)(/|$)")
-MEANT_TO_BE_GRADED = re.compile(r"(^|/)(?!Untitled)[^/]*\.(ipynb(\.json|\.txt)?|zip)$", re.I)
-MAY_BE_ZIP = re.compile(r"(\.zip|\.ipynb|(^|/)[^./]*)$", re.I)
-DEEPEST_ZIP = 4
-EXCESSES = {
-    "file_mb": "The file is larger than the limit of {:g} MB. Clear its outputs and save it again.",
-    "cells": "The notebook has more cells than the limit of {:g}. Delete those you don't need.",
-    "zip_files": "There are more files than the limit of {:g}. Hand in only the notebook.",
-    "zip_mb": "The zip holds more than the limit of {:g} MB. Hand in only the notebook.",
-}
-
-
 @dataclass(frozen=True)
 class Finding:
     # A zip counts as a folder: `work.zip/hw/notebook.ipynb`.
@@ -182,55 +180,51 @@ class Finding:
 
 
 def survey(files: Sequence[File], course: Course) -> list[Finding]:
-    """What each of one student's files is. Give the files oldest first."""
+    """Find out what each of one student's files is. Give the files oldest first."""
     used = {"zip_files": float(len(files)), "zip_mb": 0.0}
     try:
-        _hold_to_course(used, course)
+        _check_course_limits(used, course)
     except Unreadable as error:
         return [Finding(f"all {len(files)} files", (), "damaged", str(error))]
-    findings = _join_parts(_without_modules([*_survey(files, "", (), used, course)], course))
+    findings = _join_parts(_pass_over_scripts([*_survey(files, "", (), used, course)], course))
     missing = [name for name in course.assignments if name not in choose(findings)]
-    return [_as_lost_work(finding, missing) for finding in findings]
+    return [_flag_printout(finding, missing) for finding in findings]
 
 
-def _without_modules(findings: Sequence[Finding], course: Course) -> list[Finding]:
-    """Otter grades a script only where there is no notebook, which may well import it."""
-    scripts = [it for it in findings if it.name.lower().endswith(".py")]
-    with_notebook = course.adopted.keys() & {it.assignment for it in findings if it not in scripts}
-    return [
-        Finding(it.name, it.trail, "other")
-        if it in scripts and it.assignment in with_notebook
-        else it
-        for it in findings
+def _pass_over_scripts(findings: Sequence[Finding], course: Course) -> list[Finding]:
+    """Take a script beside an adopted notebook for a module, as Otter does."""
+    scripts = [found for found in findings if found.name.lower().endswith(".py")]
+    with_notebook = {found.assignment for found in findings if found not in scripts}
+    modules = [
+        found for found in scripts if found.assignment in with_notebook & course.adopted.keys()
     ]
+    return [Finding(f.name, f.trail, "other") if f in modules else f for f in findings]
 
 
 def _join_parts(findings: list[Finding]) -> list[Finding]:
-    """An assignment's notebooks are one attempt, with the fullest copy of each."""
-    for name in {it.assignment for it in findings if it.part}:
-        copies = [it for it in findings if it.part and it.assignment == name]
-        best = {it.part: it for it in sorted(copies, key=lambda it: it.merit)}
+    """Make one attempt of an assignment's notebooks, with the fullest copy of each."""
+    for name in {found.assignment for found in findings if found.part}:
+        copies = [found for found in findings if found.part and found.assignment == name]
+        best = {copy.part: copy for copy in sorted(copies, key=lambda copy: copy.merit)}
         if len(best) == 1:
             continue
-        first = best[min(best)]
-        others = "".join(best[part].digest for part in sorted(best)[1:])
-        for each in copies:
-            if each is first:
-                done = sum(it.attempted for it in best.values())
-                new = replace(
-                    each, attempted=done, parts=hashlib.sha256(others.encode()).hexdigest()
-                )
-            elif each is best[each.part]:
-                new = replace(each, kind="part", reason=f"Graded together with {first.name}.")
+        first, *others = (best[part] for part in sorted(best))
+        for copy in copies:
+            if copy is first:
+                digests = "".join(other.digest for other in others).encode()
+                done = sum(chosen.attempted for chosen in best.values())
+                new = replace(copy, attempted=done, parts=hashlib.sha256(digests).hexdigest())
+            elif copy in others:
+                new = replace(copy, kind="part", reason=f"Graded together with {first.name}.")
             else:
-                reason = f"A fuller or newer copy, {best[each.part].name}, was graded."
-                new = Finding(each.name, each.trail, "part", reason)
-            findings[findings.index(each)] = new
+                reason = f"A fuller or newer copy, {best[copy.part].name}, was graded."
+                new = Finding(copy.name, copy.trail, "part", reason)
+            findings[findings.index(copy)] = new
     return findings
 
 
-def _as_lost_work(finding: Finding, missing: Sequence[str]) -> Finding:
-    """A printout named for an assignment whose notebook is not there was meant as that work."""
+def _flag_printout(finding: Finding, missing: Sequence[str]) -> Finding:
+    """Report a printout that is named for an assignment whose notebook is missing."""
     stem, _, suffix = finding.name.lower().rpartition("/")[2].rpartition(".")
     meant = [name for name in missing if name.lower() in re.sub(r"[ -]", "_", stem)]
     if finding.kind == "other" and suffix in ("pdf", "html", "docx") and meant:
@@ -239,26 +233,26 @@ def _as_lost_work(finding: Finding, missing: Sequence[str]) -> Finding:
 
 
 def choose(findings: Sequence[Finding]) -> dict[str, Finding]:
-    """The notebook to grade for each assignment."""
+    """Choose the notebook to grade for each assignment."""
     notebooks = [finding for finding in findings if finding.kind == "notebook"]
-    return {each.assignment: each for each in sorted(notebooks, key=lambda each: each.merit)}
+    return {found.assignment: found for found in sorted(notebooks, key=lambda found: found.merit)}
 
 
 def failures(findings: Sequence[Finding]) -> list[Finding]:
-    """The files to report as not graded: the damaged ones, and at least one if none is usable."""
+    """List the files to report as not graded: the damaged, and at least one if none is usable."""
     damaged = [finding for finding in findings if finding.kind == "damaged"]
     if damaged or choose(findings):
         return damaged
     likeliest = ("foreign", "reading", "other", "zip", "junk")
-    return sorted(findings, key=lambda each: (likeliest.index(each.kind), each.name))[:1]
+    return sorted(findings, key=lambda found: (likeliest.index(found.kind), found.name))[:1]
 
 
 def file_of(files: Sequence[File], finding: Finding) -> File:
-    return _siblings(files, finding)[finding.trail[-1]]
+    return _list_siblings(files, finding)[finding.trail[-1]]
 
 
-def _siblings(files: Sequence[File], finding: Finding) -> Sequence[File]:
-    """The files of the innermost zip that holds a finding, or else the student's own."""
+def _list_siblings(files: Sequence[File], finding: Finding) -> Sequence[File]:
+    """List the files of the innermost zip that holds a finding, or else the student's own."""
     for index in finding.trail[:-1]:
         files = unzip(files[index].read())
     return files
@@ -275,8 +269,8 @@ def load(files: Sequence[File], finding: Finding) -> Cells:
 def files_beside(
     files: Sequence[File], finding: Finding, skip: Callable[[str], object] = lambda name: False
 ) -> Files:
-    """The modules and data in a notebook's folder and below it, by their paths from there."""
-    files = _siblings(files, finding)
+    """Read the modules and data in a notebook's folder and below it, by their paths from there."""
+    files = _list_siblings(files, finding)
     folder = "".join(files[finding.trail[-1]].name.rpartition("/")[:2])
     beside, room = {}, Limits().zip_mb * MEGABYTE
     for file in sorted(files, key=lambda file: file.size):
@@ -314,7 +308,7 @@ def _examine(
     file: File, name: str, trail: tuple[int, ...], used: dict[str, float], course: Course
 ) -> Iterator[Finding]:
     called_zip = name.lower().endswith(".zip")
-    _hold_to_course({"zip_mb" if called_zip else "file_mb": file.size / MEGABYTE}, course)
+    _check_course_limits({"zip_mb" if called_zip else "file_mb": file.size / MEGABYTE}, course)
     data = file.read()
     if data.startswith(b"PK") and MAY_BE_ZIP.search(name):
         if len(trail) > DEEPEST_ZIP:
@@ -323,17 +317,16 @@ def _examine(
         del data
         used["zip_files"] += len(inside)
         used["zip_mb"] += sum(member.size for member in inside) / MEGABYTE
-        _hold_to_course(used, course)
+        _check_course_limits(used, course)
         yield Finding(name, trail, "zip", f"The zip holds no notebook. {SAVE_AGAIN}")
         yield from _survey(inside, f"{name}/", trail, used, course)
         return
     notebook = read_notebook(name, data)
-    _hold_to_course({"cells": len(notebook)}, course)
-    for each in course.adopted.values():
-        if each.is_ungraded_part(notebook):
-            yield Finding(
-                name, trail, "reading", f"This notebook of {each.name} has no graded cell."
-            )
+    _check_course_limits({"cells": len(notebook)}, course)
+    for source in course.adopted.values():
+        if source.is_ungraded_part(notebook):
+            reason = f"This notebook of {source.name} has no graded cell."
+            yield Finding(name, trail, "reading", reason)
             return
     assignments = assignments_in(notebook, course)
     if not assignments:
@@ -346,32 +339,31 @@ def _examine(
         return
     amounts = {**used, "file_mb": len(data) / MEGABYTE, "cells": len(notebook)}
     for assignment in assignments:
-        if excess := _excess(amounts, [assignment.master.limits]):
+        if excess := _describe_excess(amounts, [assignment.master.limits]):
             yield Finding(name, trail, "damaged", excess, assignment.name)
             continue
         adopted = course.adopted.get(assignment.name)
+        done = adopted.count_attempted(notebook) if adopted else attempted(notebook, assignment)
         yield Finding(
             name,
             trail,
             "notebook",
             assignment=assignment.name,
-            attempted=adopted.count_attempted(notebook)
-            if adopted
-            else attempted(notebook, assignment),
+            attempted=done,
             digest=hashlib.sha256(data).hexdigest(),
             part=adopted.part_of(notebook) if adopted else "",
         )
 
 
-def _hold_to_course(amounts: dict[str, float], course: Course) -> None:
-    """Until a file's assignment is known, it gets the most that any assignment allows."""
-    if _excess(amounts, [Limits()]):
+def _check_course_limits(amounts: dict[str, float], course: Course) -> None:
+    """Refuse a file of unknown assignment that passes the limits of every assignment."""
+    if _describe_excess(amounts, [Limits()]):
         allowed = [assignment.master.limits for assignment in course.assignments.values()]
-        if excess := _excess(amounts, allowed):
+        if excess := _describe_excess(amounts, allowed):
             raise Unreadable(excess)
 
 
-def _excess(amounts: dict[str, float], allowed: Sequence[Limits]) -> str:
+def _describe_excess(amounts: dict[str, float], allowed: Sequence[Limits]) -> str:
     for name, amount in amounts.items():
         if amount > (limit := max(getattr(limits, name) for limits in allowed)):
             return EXCESSES[name].format(limit)

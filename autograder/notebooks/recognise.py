@@ -24,7 +24,7 @@ class _Traits:
     named: frozenset[str]
 
 
-def _traits(notebook: Cells) -> _Traits:
+def _read_traits(notebook: Cells) -> _Traits:
     code = "\n".join(cell.source for cell in notebook if cell.is_code)
     return _Traits(
         frozenset(same_text(cell.source) for cell in notebook if len(cell.source) > 60),
@@ -35,9 +35,9 @@ def _traits(notebook: Cells) -> _Traits:
 
 
 @cache
-def _handouts(course: Course) -> dict[str, _Traits]:
-    built = [each for each in course.own.values() if each.handout_path.is_file()]
-    traits = {each.name: _own_traits(each) for each in built}
+def _read_handouts(course: Course) -> dict[str, _Traits]:
+    built = [own for own in course.own.values() if own.handout_path.is_file()]
+    traits = {own.name: _read_handout_traits(own) for own in built}
     # A cell that several handouts share, such as the imports, says nothing.
     return {
         name: _Traits(
@@ -51,19 +51,19 @@ def _handouts(course: Course) -> dict[str, _Traits]:
 
 
 def assignments_in(notebook: Cells, course: Course) -> list[Assignment]:
-    """Every assignment that the notebook is to be graded for, the likeliest first."""
+    """List every assignment that the notebook is to be graded for, the likeliest first."""
     likenesses = {adopted: adopted.likeness(notebook) for adopted in course.adopted.values()}
-    likeliest = sorted(likenesses, key=lambda each: -likenesses[each])[:1]
+    likeliest = sorted(likenesses, key=lambda adopted: -likenesses[adopted])[:1]
     best = None if max(likenesses.values(), default=0) >= SURE else recognise(notebook, course)
     if best is None:
-        return [each for each in likeliest if likenesses[each] >= POSSIBLE]
-    seen, handouts = _traits(notebook), _handouts(course)
+        return [adopted for adopted in likeliest if likenesses[adopted] >= POSSIBLE]
+    seen, handouts = _read_traits(notebook), _read_handouts(course)
     taken = handouts[best.name].checked
 
     def is_there_too(name: str, own: _Traits) -> bool:
         """A function and a cell or two, copied from last week's work, do not hand that in again."""
-        has_cells = _most_of(own.cells, seen.cells)
-        has_checks = _most_of(own.checked - taken, seen.checked)
+        has_cells = _has_most_of(own.cells, seen.cells)
+        has_checks = _has_most_of(own.checked - taken, seen.checked)
         has_answers = bool(seen.defined & own.checked - taken)
         return has_cells or (has_answers and (has_checks or name in seen.named))
 
@@ -71,13 +71,13 @@ def assignments_in(notebook: Cells, course: Course) -> list[Assignment]:
     return [best, *(course.assignments[name] for name in others if name != best.name)]
 
 
-def _most_of(whole: frozenset[str], seen: frozenset[str]) -> bool:
+def _has_most_of(whole: frozenset[str], seen: frozenset[str]) -> bool:
     return len(whole & seen) >= max(2, len(whole) / 2)
 
 
 def weak_tie(notebook: Cells, assignment: Assignment) -> frozenset[str]:
-    """The names that the notebook shares with the assignment, if nothing else ties the two."""
-    seen, own = _traits(notebook), _own_traits(assignment)
+    """Give the names that the notebook shares with the assignment, if nothing else ties them."""
+    seen, own = _read_traits(notebook), _read_handout_traits(assignment)
     names = seen.defined & own.checked
     ids = {cell.id for cell in assignment.handout if cell.id.startswith("answer-")}
     signs = (
@@ -91,19 +91,19 @@ def weak_tie(notebook: Cells, assignment: Assignment) -> frozenset[str]:
 
 
 @cache
-def _own_traits(assignment: Assignment) -> _Traits:
-    return _traits(assignment.handout)
+def _read_handout_traits(assignment: Assignment) -> _Traits:
+    return _read_traits(assignment.handout)
 
 
 def recognise(notebook: Cells, course: Course) -> Assignment | None:
-    """The assignment with most in common with the notebook, if any has enough."""
-    seen = _traits(notebook)
+    """Find the assignment with most in common with the notebook, if any has enough."""
+    seen = _read_traits(notebook)
     evidence = {
         name: 3 * len(seen.defined & handout.checked)
         + 2 * len(seen.checked & handout.checked)
         + len(seen.cells & handout.cells)
         + 3 * (name in seen.named)
-        for name, handout in _handouts(course).items()
+        for name, handout in _read_handouts(course).items()
     }
     best = max(evidence, key=lambda name: evidence[name], default=None)
     return course.assignments[best] if best and evidence[best] >= ENOUGH_EVIDENCE else None
