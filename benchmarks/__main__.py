@@ -13,6 +13,7 @@ import typer
 from autograder.course.assignments import PACKAGE, Course, packaged_course
 from benchmarks import commands, core_notebooks, large_classes
 from benchmarks.every_notebook import every_notebook
+from benchmarks.existing import existing_labs
 from benchmarks.review import review
 from benchmarks.styles import STYLES
 
@@ -30,7 +31,7 @@ def main(
     ] = None,
     copies: Annotated[int, typer.Option(min=2, help="Of each notebook, in `course`.")] = 25,
     size: Annotated[int, typer.Option(min=5, help="Notebooks in an ordinary class.")] = 500,
-    sample: Annotated[int, typer.Option(min=5, help="How many of those the peers grade.")] = 25,
+    sample: Annotated[int, typer.Option(min=1, help="How many of those the peers grade.")] = 25,
     large: Annotated[int, typer.Option(min=50, help="Notebooks in `term`.")] = 15_000,
     students: Annotated[int, typer.Option(min=200, help="Students in `review`.")] = 5_000,
     rounds: Annotated[int, typer.Option(min=1, help="Rounds of pages in `review`.")] = 40,
@@ -45,6 +46,8 @@ def main(
                 every_notebook(course, each, notebook or [], copies) for each in style or STYLES
             ),
             "core": core_notebooks.beside_otter(course, size, sample),
+            "thirty": core_notebooks.class_of_30(course, assignment),
+            "existing": existing_labs(course.root / "labs", min(size, 100), min(sample, 10)),
             "nbgrader": core_notebooks.beside_nbgrader(course, size, sample),
             "cores": core_notebooks.cores(course, size),
             "accidents": large_classes.accidents(course, size),

@@ -4,12 +4,10 @@ import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import PurePath
 
 from autograder.course.assignments import Assignment
 from autograder.course.question import Question
 from autograder.grading.doubts import doubt, in_doubt
-from autograder.grading.execution import Execution
 from autograder.grading.follow_through import FollowThrough
 from autograder.grading.judging import Round
 from autograder.grading.notes import (
@@ -37,7 +35,6 @@ from autograder.notebooks.answers import (
     unclaimed_writing,
 )
 from autograder.notebooks.cells import Cells
-from autograder.notebooks.code import find_suppliers
 from autograder.sandbox.host.launcher import Sandbox
 
 # Where an object lies in memory, as the last line of a plot shows it.
@@ -175,7 +172,7 @@ def build_result(
     checkpoints = [a.checkpoints for name, a in answers.items() if name in a.round.checkpoints]
     return Result(
         assignment.name,
-        tuple(_with_files(with_outputs(each, cells), run) for each in results),
+        tuple(with_outputs(each, cells) for each in results),
         str(sandbox.confinement),
         notes(run, checkpoints),
         tuple(find_notices(results, answers, rounds)),
@@ -187,19 +184,3 @@ def build_result(
 def shown_round(answers: Mapping[str, JudgedAnswer], rounds: Sequence[Round]) -> Round:
     """The last round that a verdict came from, so that the page agrees with the score."""
     return max([rounds[0], *(answer.round for answer in answers.values())], key=rounds.index)
-
-
-def _with_files(result: QuestionResult, run: Execution) -> QuestionResult:
-    """The same code is another answer if it uses another handed-in module or table."""
-    own = [cell for cell in run.script.cells if cell.index in result.answer_cells]
-    if not (result.written and own):
-        return result
-    needs = frozenset().union(*(cell.code.needs for cell in own))
-    suppliers = find_suppliers([cell.source for cell in run.script.cells], needs)
-    code = "\n".join([*suppliers, *(cell.source for cell in own)])
-    named = [
-        hashlib.sha256(content).hexdigest()
-        for path, content in sorted(run.setting.beside.items())
-        if PurePath(path).stem in code and path not in run.setting.assignment.master.files
-    ]
-    return replace(result, files_digest=" ".join(named))

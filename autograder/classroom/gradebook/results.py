@@ -112,11 +112,11 @@ def describe_answer(question: QuestionResult, result: Result, attempt: Attempt) 
     if question.doubt and question.doubt.cause == "unclaimed_text":
         # What the TA reads is the text that was found elsewhere.
         marked = replace(question, answer="\n\n".join(cell.source for cell in own))
-    # Earlier versions stored no digest of the files that code reads, so all the files stand for it.
-    identity = identify_answer(result, replace(marked, files_digest=""))
+    identity = identify_answer(result, marked)
     if not identity:
         content = make_digest(attempt.digest, attempt.parts)
     elif any(cell.is_code for cell in own):
+        # Code may read the files beside it.
         content = make_digest(identity, attempt.beside)
     else:
         content = make_digest(identity, remove_spacing(marked.answer))
