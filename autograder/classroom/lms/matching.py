@@ -113,10 +113,10 @@ def _list_other_ids(work: Work) -> list[str]:
 
 
 def _have_one_name(in_row: str, in_download: str) -> bool:
-    # Under anonymous marking a row has no name, and a folder has this word.
-    is_anonymous = not in_row or in_download == "Participant"
-    is_same = bare(in_download) in spell_as_downloads(in_row)
-    return is_anonymous or is_same or look_alike(in_row, in_download)
+    # Under anonymous marking a folder has this word, and a row has no name.
+    if in_download == "Participant" or not in_row:
+        return in_download == "Participant"
+    return bare(in_download) in spell_as_downloads(in_row) or look_alike(in_row, in_download)
 
 
 def _is_in_group(file: GradebookFile, row: Row, work: Work) -> bool:
@@ -223,7 +223,9 @@ def match_worksheet(
         senders = [
             people[attempt.student] for work in own for attempt in list_handed_in(file, work, name)
         ]
-        if any(rows.find_own_rows(senders).values()):
+        query = "SELECT person FROM enrolments WHERE assignment = ?"
+        enrolled = [people[key] for (key,) in book.run(query, (name,))]
+        if any(rows.find_own_rows([*senders, *enrolled]).values()):
             by_id.append(assignment)
         elif any(
             bare(person.name) in teams for person in [*senders, *(work.student for work in own)]
