@@ -64,7 +64,9 @@ class Marker:
         """Give the page, or the address that the reply leads to."""
         headers = self._headers | {"Content-Type": "application/x-www-form-urlencoded"}
         start = time.perf_counter()
-        self._connection.request("POST" if form else "GET", address[1:], urlencode(form or {}), headers)
+        self._connection.request(
+            "POST" if form else "GET", address[1:], urlencode(form or {}), headers
+        )
         response = self._connection.getresponse()
         text = response.read().decode()
         self.seconds[what].append(time.perf_counter() - start)
@@ -100,7 +102,10 @@ class Marker:
 @contextmanager
 def marking(folder: Path, options: list[str]) -> Iterator[Marker]:
     start = time.perf_counter()
-    with reviewing(folder, *options) as link, closing(HTTPConnection(urlsplit(link).netloc)) as connection:
+    with (
+        reviewing(folder, *options) as link,
+        closing(HTTPConnection(urlsplit(link).netloc)) as connection,
+    ):
         marker = Marker(connection, urlsplit(link).query)
         marker.seconds["Starting `smac review`"].append(time.perf_counter() - start)
         yield marker

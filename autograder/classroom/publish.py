@@ -17,6 +17,7 @@ from filelock import FileLock
 
 from autograder.classroom.gradebook import database
 from autograder.classroom.gradebook.database import Affected, Gradebook
+from autograder.classroom.gradebook.gaps import Gaps
 from autograder.classroom.gradebook.grades import transaction
 from autograder.classroom.gradebook.records import Submission, format_number
 from autograder.classroom.gradebook.results import read_cells
@@ -139,13 +140,14 @@ def _tidy_pages(
     book: Gradebook, only: Collection[str], totals: Totals, unread: Mapping[str, list[Submission]]
 ) -> None:
     """A page must not outlast its sheet, since the work may have proved to be someone else's."""
-    names = list(book.assignments())
+    names, students, gaps = list(book.assignments()), book.students(), Gaps(book)
     for key, person in book.people().items():
         if not only or key in only:
-            feedback.write_unread(book.folder, person, unread.get(key, []))
-            for name in names:
-                if (key, name) not in totals:
-                    feedback.page_path(book.folder, person, name).unlink(missing_ok=True)
+            lacking = [name for name in names if (key, name) not in totals]
+            for name in lacking:
+                feedback.page_path(book.folder, person, name).unlink(missing_ok=True)
+            explained = [gaps.explain(key, name) for name in lacking if key in students]
+            feedback.write_unread(book.folder, person, unread.get(key, []), explained)
 
 
 def _write_gradebook(

@@ -41,7 +41,9 @@ def print_summary(book: Gradebook, run: Run, console: Console) -> None:
                 row.earned += score.score
                 row.possible += score.automatic.possible
     if rows:
-        console.print(_make_table({name: rows[name] for name in book.assignments() if name in rows}))
+        console.print(
+            _make_table({name: rows[name] for name in book.assignments() if name in rows})
+        )
     if run.changes:
         console.print(f"\nGrades that changed ({len(run.changes)})", style="bold yellow")
         _print_changes(run.changes, console)

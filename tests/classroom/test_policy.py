@@ -108,12 +108,12 @@ def test_a_list_of_groups_is_read_as_it_is_saved(term, text):
 @pytest.mark.parametrize(
     ("data", "said"),
     [
-        (b"a,b\n1,2", "needs the headings"),
-        (b"group,student\nA,ann\nB,ann", "line 3: ann is in A and in B"),
-        (b"group,student\nA-1,ann\nA 1,bob", "line 3: a download can't tell A 1 from A-1"),
+        (b"a,b\n1,2", "needs a row of headings"),
+        (b"group,student\nA,ann\nB,ann", "ann is in A and in B"),
+        (b"group,student\nA-1,ann\nA 1,bob", "a download can't tell A 1 from A-1"),
         (b"group,student\nA,", "line 2: the member of A is not named"),
         (b"group,student\n,ann", "nobody in a group"),
-        (b"PK\x03\x04\xff", "CSV UTF-8"),
+        (b"PK\x03\x04\xff", "needs a row of headings"),
     ],
 )
 def test_a_list_that_is_unclear_is_refused(term, data, said):
@@ -163,7 +163,12 @@ def test_canvas_is_not_penalised_twice_unless_the_policy_asks(folder):
         "late_penalty: 10%\npenalise_canvas: yes\n"
         "assignments: {hw1: {extensions: {2: 2026-03-09 12:00 UTC}}}"
     )
-    assert folder.grade() == {"ann_1": 4, "bob_2": 5} and not folder.listed(POLICY)
+    # Canvas does not say how late Bob was, and so whether his extension covers it.
+    assert folder.grade() == {"ann_1": 4, "bob_2": "needs_review"}
+    assert "penalise_canvas" not in folder.said
+    with folder.review() as review:
+        review.press("bob_2", "time", time="on time")
+    assert folder.totals() == {"ann_1": 4, "bob_2": 5}
 
 
 def test_a_late_day_has_24_hours_when_the_clocks_change(folder):
@@ -213,11 +218,11 @@ def test_a_due_time_reaches_only_the_assignment_that_it_is_meant_for(folder):
     folder.policy("late_penalty: 50%")
     first = {blackboard("ann", "03-09-00"): folder.work(8)}
     # Next week's untouched handout is no work.
-    both = folder.plain("all", first | {"next" + blackboard("ann", "03-09-00"): folder.handout("hw2")})
+    both = folder.plain("all", first | {blackboard("ann", "03-10-00"): folder.handout("hw2")})
     assert folder.grade(both, "--due", DUE) == {"ann": 3}
     assert "hw2" not in (folder.out / "policy.yaml").read_text()
 
-    folder.plain("all", {"next" + blackboard("ann", "10-09-00"): folder.work(7, week="hw2")})
+    folder.plain("all", {blackboard("ann", "10-09-00"): folder.work(7, week="hw2")})
     next_week = "--due", "2026-03-09 17:00 -05:00"
     assert folder.grade(both, *next_week, code=1) == {"ann": 3} and "--assignment" in folder.said
     assert folder.grade(both, *next_week, "--assignment", "hw2") == {"ann": 3}

@@ -128,7 +128,9 @@ class Term:
                 attempts = [attempt for attempt in everyones if attempt.assignment == assignment]
             if attempts and (group or not _find_group_named(person, rules)):
                 cases.append(self._make_case(student, assignment, attempts, group, keys))
-        return sorted(cases, key=lambda it: (it.due.timestamp() if it.due else math.inf, it.assignment))
+        return sorted(
+            cases, key=lambda it: (it.due.timestamp() if it.due else math.inf, it.assignment)
+        )
 
     def find_due(self, student: str, assignment: str) -> datetime | None:
         """Give a student's own due time, whether or not they have handed anything in."""
@@ -168,7 +170,9 @@ class Term:
         return Case(
             student=student,
             assignment=assignment,
-            attempts=sorted(attempts, key=lambda it: (it.first_seen_at, it.order, it.position, it.id)),
+            attempts=sorted(
+                attempts, key=lambda it: (it.first_seen_at, it.order, it.position, it.id)
+            ),
             rules=rules,
             group=group,
             due=due,
@@ -203,7 +207,9 @@ class Term:
         chosen = next((it for it in readable if choice and it.id == choice.value), None)
         lost: dict[str, Reason] = {}
 
-        def keep(test: Callable[[Submission], object], reason: Reason, *, always: bool = False) -> None:
+        def keep(
+            test: Callable[[Submission], object], reason: Reason, *, always: bool = False
+        ) -> None:
             """Unless `always`, a test that no attempt passes rules none out."""
             passing = [it for it in left if it.attempt is chosen or test(it)]
             if passing or always:
@@ -211,13 +217,19 @@ class Term:
                 left[:] = passing
 
         def read_verdict(submission: Submission) -> str:
-            verdict = self.find_decision("verdict", submission.attempt.student, submission.attempt.id)
+            verdict = self.find_decision(
+                "verdict", submission.attempt.student, submission.attempt.id
+            )
             return verdict.value if verdict else ""
 
         keep(lambda it: read_verdict(it) != "dismiss", "dismissed", always=True)
         keep(lambda it: read_verdict(it) or not it.attempt.stray, "stray", always=True)
         keep(lambda it: not _is_another_groups(it.attempt, case), "other_group", always=True)
-        keep(lambda it: read_verdict(it) or not _came_after_feedback(it, case), "after_feedback", always=True)
+        keep(
+            lambda it: read_verdict(it) or not _came_after_feedback(it, case),
+            "after_feedback",
+            always=True,
+        )
         keep(lambda _: not chosen, "not_chosen")
         keep(lambda it: not it.past_cut_off, "cut_off")
         keep(lambda it: not it.attempt.replaced, "replaced")
@@ -241,7 +253,9 @@ class Term:
             if attempt.problem:
                 good = attempt.replaced or (winner is not None and is_later(winner, attempt))
                 return replace(submission, reason="made_good" if good else "unreadable", hold="")
-            submission = replace(submission, number=readable.index(attempt) + 1, out_of=len(readable))
+            submission = replace(
+                submission, number=readable.index(attempt) + 1, out_of=len(readable)
+            )
             if attempt is winner:
                 unconfirmed = attempt.draft and not (chosen or read_verdict(submission))
                 return replace(
@@ -304,9 +318,13 @@ class Term:
         if other is attempt or other.problem or other.digest != attempt.digest:
             return other is attempt
         ours, theirs = read_graded(self.book, attempt.work), read_graded(self.book, other.work)
-        return other.beside == attempt.beside or bool(ours and theirs and ours.points == theirs.points)
+        return other.beside == attempt.beside or bool(
+            ours and theirs and ours.points == theirs.points
+        )
 
-    def _read_lateness(self, case: Case, attempt: Attempt) -> tuple[datetime | None, Lateness | None]:
+    def _read_lateness(
+        self, case: Case, attempt: Attempt
+    ) -> tuple[datetime | None, Lateness | None]:
         """Give when an attempt came and how late. A file that was added by hand tells neither."""
         decided = self.find_decision("time", attempt.student, attempt.id)
         if decided and decided.value.isdigit():
@@ -315,7 +333,11 @@ class Term:
         # What an LMS says of a stray's lateness is about the other assignment.
         lateness = None if attempt.stray else attempt.lateness
         try:
-            time = datetime.fromisoformat(decided.value) if decided else find_instant(attempt, case.rules)
+            time = (
+                datetime.fromisoformat(decided.value)
+                if decided
+                else find_instant(attempt, case.rules)
+            )
         except ValueError:
             time = None
         exact = decided or lateness is None or bool(attempt.time and attempt.time.tzinfo)
@@ -378,7 +400,9 @@ def _find_group_named(person: Person, rules: Rules) -> str:
 
 
 def _is_another_groups(attempt: Attempt, case: Case) -> bool:
-    return bool(case.group) and case.rules.group_named.get(attempt.filed_as, case.group) != case.group
+    return (
+        bool(case.group) and case.rules.group_named.get(attempt.filed_as, case.group) != case.group
+    )
 
 
 def _came_after_feedback(submission: Submission, case: Case) -> bool:
@@ -404,7 +428,9 @@ def _mark_made_good(attempts: Sequence[Attempt]) -> list[Attempt]:
         return bool(later) and (later == readable or any(it.file == damaged.file for it in later))
 
     return [
-        replace(attempt, replaced=True) if not attempt.assignment and is_made_good(attempt) else attempt
+        replace(attempt, replaced=True)
+        if not attempt.assignment and is_made_good(attempt)
+        else attempt
         for attempt in attempts
     ]
 
@@ -423,7 +449,9 @@ def is_later(one: Attempt, other: Attempt) -> bool:
 def _find_latest(attempts: Sequence[Attempt]) -> Attempt | None:
     ordered = sorted(attempts, key=lambda it: (it.order, it.first_seen_at, it.position, it.id))
     last = {_scale(attempt): attempt for attempt in ordered}.values()
-    return max(last, key=lambda it: (it.first_seen_at, not it.lms, it.position, it.id), default=None)
+    return max(
+        last, key=lambda it: (it.first_seen_at, not it.lms, it.position, it.id), default=None
+    )
 
 
 def _find_overruled(attempts: Sequence[Attempt]) -> set[str]:

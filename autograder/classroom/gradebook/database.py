@@ -129,7 +129,9 @@ class Gradebook:
     def attempts(self, key: str | None = None) -> Iterator[Attempt]:
         """Those that came under this person's name, or all of them."""
         where = "1" if key is None else "student = :key"
-        rows = self.run(f"SELECT json FROM attempts WHERE {where} ORDER BY student, id", {"key": key})
+        rows = self.run(
+            f"SELECT json FROM attempts WHERE {where} ORDER BY student, id", {"key": key}
+        )
         return (from_json(Attempt, text) for (text,) in rows)
 
     def attempt(self, attempt_id: str) -> Attempt | None:
@@ -150,7 +152,9 @@ class Gradebook:
         self.run("REPLACE INTO other_files VALUES (?, ?, ?)", values)
 
     def drop_other_file(self, file: OtherFile) -> None:
-        self.run("DELETE FROM other_files WHERE student = ? AND path = ?", (file.student, file.path))
+        self.run(
+            "DELETE FROM other_files WHERE student = ? AND path = ?", (file.student, file.path)
+        )
 
     def submissions(
         self, student: str | None = None, assignment: str | None = None, *, where: str = "1"

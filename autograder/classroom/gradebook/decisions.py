@@ -44,7 +44,9 @@ def choose_attempt(book: Gradebook, student: str, attempt_id: str) -> None:
 def give_verdict(book: Gradebook, attempt_id: str, *, accept: bool) -> None:
     """Accept or dismiss a stray, a draft, or work that came after feedback."""
     attempt = _find_attempt(book, attempt_id)
-    _decide(book, Decision("verdict", attempt.student, attempt_id, "accept" if accept else "dismiss"))
+    _decide(
+        book, Decision("verdict", attempt.student, attempt_id, "accept" if accept else "dismiss")
+    )
 
 
 def set_time(book: Gradebook, attempt_id: str, text: str) -> None:
@@ -57,7 +59,9 @@ def set_time(book: Gradebook, attempt_id: str, text: str) -> None:
             value = str(round(late.total_seconds()))
         else:
             value = read_time(text, rules.clock or find_local_zone()).isoformat()
-            query = "SELECT 1 FROM submissions WHERE work = ? AND json_extract(json, '$.due') NOT NULL"
+            query = (
+                "SELECT 1 FROM submissions WHERE work = ? AND json_extract(json, '$.due') NOT NULL"
+            )
             if not book.fetch_value(query, attempt.work):
                 raise ValueError(f"{attempt.assignment} has no due time to compare that with.")
     except ValueError as error:
@@ -122,7 +126,8 @@ def decisions_about(book: Gradebook, student: str) -> list[Decision]:
         own AS (SELECT * FROM submissions WHERE student = :student)
         SELECT * FROM decisions WHERE CASE
             WHEN kind IN ('verdict', 'time') THEN subject IN (SELECT attempt FROM own)
-            WHEN kind = 'choice' THEN student IN names OR (student, subject) IN (SELECT team, assignment FROM own)
+            WHEN kind = 'choice' THEN student IN names
+                OR (student, subject) IN (SELECT team, assignment FROM own)
             ELSE student IN names OR value IN names OR (kind = 'apart' AND subject IN names) END
         ORDER BY made"""
     return [Decision(*row) for row in book.run(query, {"student": student})]

@@ -14,9 +14,9 @@ from autograder.classroom.gradebook.people import enrol_list, enrol_name, find_s
 from autograder.classroom.gradebook.policy import read_policy, read_policy_file
 from autograder.classroom.gradebook.records import (
     HOLDS,
-    Hold,
     Attempt,
     Change,
+    Hold,
     Submission,
     format_number,
     from_json,
@@ -156,7 +156,11 @@ def _write_scores(
     book: Gradebook, assignment: str, question: str | None, students: Collection[str]
 ) -> None:
     where = "student IN (SELECT value FROM json_each(:students)) AND assignment = :assignment"
-    values = {"students": json.dumps(list(students)), "assignment": assignment, "question": question}
+    values = {
+        "students": json.dumps(list(students)),
+        "assignment": assignment,
+        "question": question,
+    }
     if question is None:
         book.run(f"DELETE FROM scores WHERE {where}", values)
     else:
@@ -238,7 +242,11 @@ def _recount_student(term: Term, student: str, by_marking: Collection[str]) -> N
 
 
 def _basis(submissions: Iterable[Submission]) -> list[tuple[object, ...]]:
-    return [(it.attempt.id, it.attempt.work, it.penalty, it.hold, it.reason) for it in submissions if it.counts]
+    return [
+        (it.attempt.id, it.attempt.work, it.penalty, it.hold, it.reason)
+        for it in submissions
+        if it.counts
+    ]
 
 
 def _save_submissions(book: Gradebook, case: Case, submissions: Iterable[Submission]) -> None:
@@ -279,7 +287,9 @@ def _describe_grade(sheet: Sheet) -> Grade:
     )
 
 
-def remember_grades(book: Gradebook, assignment: str, students: Iterable[str] | None = None) -> None:
+def remember_grades(
+    book: Gradebook, assignment: str, students: Iterable[str] | None = None
+) -> None:
     """Note grades that are about to change, for the log. The first note of each is the one kept."""
     for student in [None] if students is None else students:
         for sheet in read_sheets(book, student=student, assignment=assignment):
@@ -331,7 +341,9 @@ def _explain_attempt(book: Gradebook, student: str, assignment: str) -> str:
 def _list_other_reasons(before: Grade, after: Grade, cause: str) -> Iterator[str]:
     if after.work == before.work:
         names = before.scores | after.scores
-        changed = [f"`{it}`" for it in names if before.scores.get(it, -1) != after.scores.get(it, -1)]
+        changed = [
+            f"`{it}`" for it in names if before.scores.get(it, -1) != after.scores.get(it, -1)
+        ]
         if changed:
             cause = cause or "The same notebook was graded again"
             yield f"{cause}, which changed {', '.join(changed)}."

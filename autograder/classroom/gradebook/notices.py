@@ -100,14 +100,18 @@ def _list_attempt_notices(book: Gradebook, student: str | None) -> Iterator[Noti
             yield Notice("unreadable", key, "", text, attempt.id)
         elif hold := submission.hold:
             advice = find_lms(attempt.lms).how_to_get_times if hold == "time" else ""
-            yield Notice(hold, key, attempt.assignment, f"{HOLDS[hold]} {advice}".strip(), attempt.id)
+            yield Notice(
+                hold, key, attempt.assignment, f"{HOLDS[hold]} {advice}".strip(), attempt.id
+            )
         else:
             kind = submission.reason if submission.needs_verdict else "files"
             text = f"{attempt.file}: {submission.why}"
             yield Notice(kind, key, attempt.assignment, text, attempt.id)
 
 
-def _list_score_notices(book: Gradebook, own: str, values: dict[str, str | None]) -> Iterator[Notice]:
+def _list_score_notices(
+    book: Gradebook, own: str, values: dict[str, str | None]
+) -> Iterator[Notice]:
     # One about some questions is over once they all have a score.
     query = f"""SELECT kind, s.student, s.assignment, text FROM result_notices
         JOIN submissions AS s USING (work) WHERE {own} AND +counts AND (questions = '[]' OR EXISTS (
@@ -119,7 +123,9 @@ def _list_score_notices(book: Gradebook, own: str, values: dict[str, str | None]
         WHERE {own} AND doubt_cause IS NOT NULL AND waiting"""
     for student, assignment, cause, subject in book.run(query, values):
         words = DOUBTS.get(cause, cause)
-        yield Notice("doubt", student, assignment, f"{words}: `{subject}`." if subject else f"{words}.")
+        yield Notice(
+            "doubt", student, assignment, f"{words}: `{subject}`." if subject else f"{words}."
+        )
     query = f"SELECT student, assignment, question FROM scores AS s WHERE {own} AND stale"
     for student, assignment, name in book.run(query, values):
         yield Notice("stale_mark", student, assignment, f"`{name}` needs marking again.", name)
@@ -151,7 +157,9 @@ def refresh_class_notices(term: Term, alias_doubts: Iterable[tuple[str, str]]) -
     notices += _list_roster_notices(book)
     notices += (Notice("policy", "", name, text) for name, text in _list_oversights(term))
     book.run("DELETE FROM class_notices")
-    book.database.executemany("INSERT INTO class_notices VALUES (?, ?, ?, ?, ?)", map(astuple, notices))
+    book.database.executemany(
+        "INSERT INTO class_notices VALUES (?, ?, ?, ?, ?)", map(astuple, notices)
+    )
 
 
 def _list_roster_notices(book: Gradebook) -> Iterator[Notice]:
@@ -174,7 +182,9 @@ def _list_oversights(term: Term) -> Iterator[tuple[str, str]]:
     book, policy = term.book, term.policy
     known: set[str] = set()
     if policy.extra_time or any(rules.extensions for rules in policy.assignments.values()):
-        names = book.run("SELECT key FROM people UNION SELECT lms_id FROM people UNION SELECT alias FROM aliases")
+        names = book.run(
+            "SELECT key FROM people UNION SELECT lms_id FROM people UNION SELECT alias FROM aliases"
+        )
         known = {folded(name) for (name,) in names}
     for name in policy.extra_time:
         if folded(name) not in known:
@@ -187,7 +197,10 @@ def _list_oversights(term: Term) -> Iterator[tuple[str, str]]:
         query = "SELECT student FROM submissions WHERE assignment = ? AND counts AND team = ''"
         if rules.groups and (alone := sorted(key for (key,) in book.run(query, (assignment,)))):
             more = f" and {len(alone) - MOST_NAMES} more" if len(alone) > MOST_NAMES else ""
-            yield assignment, f"In no group, so graded alone: {', '.join(alone[:MOST_NAMES])}{more}."
+            yield (
+                assignment,
+                f"In no group, so graded alone: {', '.join(alone[:MOST_NAMES])}{more}.",
+            )
         if not (rules.due or rules.late_penalty.share or rules.cut_off):
             continue
         texts = set()
@@ -196,7 +209,9 @@ def _list_oversights(term: Term) -> Iterator[tuple[str, str]]:
             if attempt.time and not (submission.due or attempt.lateness):
                 texts.add("It has no due time, so none of its work is late. Give one with --due.")
             elif lms.how_to_get_times and not (attempt.time or attempt.lateness or submission.time):
-                texts.add(f"{lms.title}'s download does not say what is late. {lms.how_to_get_times}")
+                texts.add(
+                    f"{lms.title}'s download does not say what is late. {lms.how_to_get_times}"
+                )
             elif submission.late and rules.late_penalty.share and not submission.rate:
                 texts.add(
                     f"Late work from {lms.title or 'the LMS'} lost no points, since its own late "

@@ -150,7 +150,9 @@ def enrol_places(book: Gradebook, name: str, places: Mapping[str, Notebooks]) ->
     known = book.person(name)
     if known and (known.lms or book.aliases(name)):
         return dict.fromkeys(places, name)
-    namesakes = [person.key for person in book.named(name) if person.name == name and not person.lms]
+    namesakes = [
+        person.key for person in book.named(name) if person.name == name and not person.lms
+    ]
     earlier = [attempt for key in namesakes for attempt in book.attempts(key)]
     keys = {attempt.place: attempt.student for attempt in earlier if attempt.place in places}
     taken: dict[str, Notebooks] = defaultdict(dict)
@@ -272,7 +274,9 @@ def join_names(book: Gradebook) -> set[tuple[str, str]]:
         return not alias.isdigit() or unnamed or look_alike(person.name, other.name)
 
     for alias, keys in holders.items():
-        if len(keys) < MOST_PAIRED and not any(students.are_two(*two) for two in combinations(keys, 2)):
+        if len(keys) < MOST_PAIRED and not any(
+            students.are_two(*two) for two in combinations(keys, 2)
+        ):
             for key in keys[1:]:
                 if may_be(students.people[keys[0]], alias, key):
                     students.match(keys[0], key)
@@ -356,7 +360,9 @@ def _find_other_weeks(book: Gradebook, student: Person) -> Iterator[str]:
         return
     query = "SELECT assignment FROM submissions WHERE student = ? AND counts"
     counted = {name for (name,) in book.run(query, (student.key,))}
-    weeks = {name for person in book.known_as(student.key) for name in _list_weeks(book, person.key)}
+    weeks = {
+        name for person in book.known_as(student.key) for name in _list_weeks(book, person.key)
+    }
     if weeks and (elsewhere := counted - weeks):
         for other in book.named(student.name):
             if elsewhere & _list_weeks(book, other.key):

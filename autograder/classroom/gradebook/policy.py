@@ -162,7 +162,9 @@ def edit_policy(text: str, changes: Mapping[str, Mapping[str, object]]) -> str:
     # YAML's writer knows nothing of comments, so they move to the top, each with its line.
     lines = [line.strip() for line in text.splitlines() if COMMENT.search(line)]
     comments = "".join(f"{line}\n" if line[0] == "#" else f"# {line}\n" for line in lines)
-    return comments + "\n" + yaml.dump(after, None, _PlainDumper, sort_keys=False, allow_unicode=True)
+    return (
+        comments + "\n" + yaml.dump(after, None, _PlainDumper, sort_keys=False, allow_unicode=True)
+    )
 
 
 def write_policy(book: Gradebook, changes: Mapping[str, Mapping[str, object]]) -> None:
@@ -275,8 +277,12 @@ def _read_rules(node: yaml.Node, default: Rules) -> Rules:
     rules = _add_shared(settings, default)
     due = _read_moment(settings["due"], rules.zone) if "due" in settings else None
     zone = rules.zone or (due.tzinfo if due else None)
-    extensions = {who: _read_moment(time, zone) for who, time in _entries(settings.get("extensions"))}
-    return replace(rules, due=due, extensions=extensions, groups=_read_groups(settings.get("groups")))
+    extensions = {
+        who: _read_moment(time, zone) for who, time in _entries(settings.get("extensions"))
+    }
+    return replace(
+        rules, due=due, extensions=extensions, groups=_read_groups(settings.get("groups"))
+    )
 
 
 def _read_groups(node: yaml.Node | None) -> dict[str, tuple[str, ...]]:

@@ -203,7 +203,9 @@ class Submission:
 
     @property
     def why(self) -> str:
-        return " ".join(filter(None, [WHY[self.reason], self.attempt.problem, HOLDS.get(self.hold)]))
+        return " ".join(
+            filter(None, [WHY[self.reason], self.attempt.problem, HOLDS.get(self.hold)])
+        )
 
     @property
     def needs_verdict(self) -> bool:

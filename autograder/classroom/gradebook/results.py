@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import astuple, dataclass, replace
 
 from autograder.classroom.gradebook.database import Gradebook
@@ -17,8 +17,7 @@ from autograder.classroom.gradebook.records import (
     to_json,
 )
 from autograder.disk import Files
-from autograder.grading.result import CellResult, QuestionResult, Result, identify_answer
-from autograder.grading.result import Notice
+from autograder.grading.result import CellResult, Notice, QuestionResult, Result, identify_answer
 
 # Compressed bytes, by the digest of the bytes themselves.
 Blobs = dict[str, bytes]

@@ -269,7 +269,9 @@ def make_score(
 
 def _word_mark(question: QuestionResult, mark: Mark) -> str:
     if question.written:
-        lost = [f"Missed ({format_number(tick.points)}): {tick.text}" for tick in _list_missed(mark)]
+        lost = [
+            f"Missed ({format_number(tick.points)}): {tick.text}" for tick in _list_missed(mark)
+        ]
         return " ".join(["Marked by course staff.", *lost, mark.comment]).strip()
     if mark.comment:
         return f"Score set by course staff: {mark.comment}"
@@ -292,7 +294,9 @@ def add_up_ticks(ticks: Sequence[Tick], possible: float) -> float:
 
 def parse_mark(row: Sequence[Any]) -> Mark:
     """Make a mark, as it was given, from a row of `MARKS`."""
-    mark_id, score, comment, ticks, marker, time, attempt, content, answer, possible, automatic = row
+    mark_id, score, comment, ticks, marker, time, attempt, content, answer, possible, automatic = (
+        row
+    )
     when = datetime.fromtimestamp(time).astimezone().isoformat(timespec="seconds") if time else ""
     return Mark(
         id=mark_id,
@@ -349,7 +353,9 @@ def _apply_edits(mark: Mark, edits: _Edits) -> Mark:
         if mark.comment == old and mark.id <= last_mark:
             mark = replace(mark, comment=new)
     ticks = tuple(
-        Tick(*edits.items[tick.item], met=tick.met) for tick in mark.ticks if tick.item in edits.items
+        Tick(*edits.items[tick.item], met=tick.met)
+        for tick in mark.ticks
+        if tick.item in edits.items
     )
     if ticks == mark.ticks:
         return mark

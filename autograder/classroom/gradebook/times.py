@@ -132,7 +132,9 @@ def read_length(text: str) -> timedelta:
     """Read `15 minutes` or `1 day 12 hours`. A day is 24 hours. Raises ValueError."""
     words = " ".join(text.lower().split())
     if words != "0" and (not words or LENGTH.sub("", words)):
-        raise ValueError(f"`{text}` is no length of time. Write `15 minutes`, `6 hours` or `2 days`.")
+        raise ValueError(
+            f"`{text}` is no length of time. Write `15 minutes`, `6 hours` or `2 days`."
+        )
     seconds = sum(
         float(amount.replace(",", ".")) * timedelta(**{UNITS[unit[0]]: 1}).total_seconds()
         for amount, unit in LENGTH.findall(words)
@@ -145,5 +147,7 @@ def read_length(text: str) -> timedelta:
 def show_length(length: timedelta) -> str:
     """Give a length in the largest unit that it is a whole number of."""
     minutes = length / timedelta(minutes=1)
-    size, unit = (1, "minute") if minutes % 60 else (60, "hour") if minutes % 1440 else (1440, "day")
+    size, unit = (
+        (1, "minute") if minutes % 60 else (60, "hour") if minutes % 1440 else (1440, "day")
+    )
     return f"{format_number(minutes / size)} {unit}{'' if minutes == size else 's'}"

@@ -217,7 +217,9 @@ def _copy_decisions(book: Gradebook, decisions: sqlite3.Connection) -> None:
     for kind, student, subject, value, made in decisions.execute("SELECT * FROM decisions"):
         if kind == "split":
             enrol_name(book, value, student)
-        book.save_decision(Decision("verdict" if kind == "stray" else kind, student, subject, value, made))
+        book.save_decision(
+            Decision("verdict" if kind == "stray" else kind, student, subject, value, made)
+        )
 
 
 # Attempts and their results ------------------------------------------------------------------------
@@ -513,7 +515,9 @@ def _correct_marks(book: Gradebook) -> None:
     for submission in book.submissions():
         student, attempt = submission.student, submission.attempt
         query = "SELECT question FROM old_marks WHERE student IN (?, ?) AND assignment = ?"
-        marked = {name for (name,) in book.run(query, (student, attempt.student, attempt.assignment))}
+        marked = {
+            name for (name,) in book.run(query, (student, attempt.student, attempt.assignment))
+        }
         query = """SELECT question, look, stale FROM marked_answers
             WHERE student = ? AND assignment = ? AND attempt = ? AND mark IS NOT NULL"""
         rows = book.run(query, (student, attempt.assignment, attempt.id))

@@ -73,7 +73,9 @@ def take_in(surveyed: Sequence[Surveyed], intake: Intake) -> Iterator[Attempt]:
         else:
             for source in hand_in.sources:
                 path = f"{hand_in.place}/{source}"
-                book.save_other_file(OtherFile(student="", file=source, path=path, reason=ABOUT_THE_DOWNLOAD))
+                book.save_other_file(
+                    OtherFile(student="", file=source, path=path, reason=ABOUT_THE_DOWNLOAD)
+                )
     downloads = _describe_downloads(usable)
     downloads |= {place: Download(WHOLE_CLASS, (name,)) for place, name in intake.known_for.items()}
     keys = _enrol_students(usable, downloads, intake)
@@ -114,7 +116,9 @@ def _describe_downloads(surveyed: Sequence[tuple[HandIn, list[Finding]]]) -> dic
         for finding in _list_work(findings):
             assert hand_in.student is not None
             students.setdefault(hand_in.student.key, set()).add(finding.assignment)
-            numbers[hand_in.download, finding.assignment].append(hand_in.labels[_index(finding)].number)
+            numbers[hand_in.download, finding.assignment].append(
+                hand_in.labels[_index(finding)].number
+            )
     downloads = {}
     for place, students in handed.items():
         counts = Counter(name for names in students.values() for name in names)
@@ -140,7 +144,9 @@ def _list_work(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _enrol_students(
-    surveyed: Sequence[tuple[HandIn, list[Finding]]], downloads: Mapping[str, Download], intake: Intake
+    surveyed: Sequence[tuple[HandIn, list[Finding]]],
+    downloads: Mapping[str, Download],
+    intake: Intake,
 ) -> list[str]:
     """Give each hand-in's key. The LMS's students come first, since a plain file may name one."""
     book, keys = intake.book, {}
@@ -149,7 +155,9 @@ def _enrol_students(
     for student, (hand_in, findings) in zip(students, surveyed, strict=True):
         if student.lms:
             download_for = downloads[hand_in.download].assignments
-            keys[student, hand_in.download] = enrol_from_lms(book, student, download_for, intake.groups)
+            keys[student, hand_in.download] = enrol_from_lms(
+                book, student, download_for, intake.groups
+            )
         else:
             notebooks = plain[student.key].setdefault(hand_in.download, {})
             for finding in _list_work(findings):
@@ -183,7 +191,11 @@ def _list_files(
             )
             continue
         download_for = meant_for.get(finding, download.assignments)
-        copies = [it for it in work if (it.assignment, meant_for[it]) == (finding.assignment, download_for)]
+        copies = [
+            it
+            for it in work
+            if (it.assignment, meant_for[it]) == (finding.assignment, download_for)
+        ]
         yield Attempt(
             id="",
             student=key,
@@ -274,7 +286,9 @@ def _merge(book: Gradebook, key: str, found: Sequence[Attempt]) -> list[Attempt]
         elif old := next((old for old in known.values() if _lacks_these_bytes(old, new)), None):
             copy_result(book, old.work, new.work)
             lateness = old.lateness or new.lateness
-            merged = replace(new, id=old.id, first_seen_at=old.first_seen_at, position=0, lateness=lateness)
+            merged = replace(
+                new, id=old.id, first_seen_at=old.first_seen_at, position=0, lateness=lateness
+            )
         else:
             attempt_id = make_digest(*_identify(new), new.order[:1])[:16]
             merged = replace(new, id=attempt_id, first_seen_at=_date(new, stored.values(), others))
@@ -285,7 +299,9 @@ def _merge(book: Gradebook, key: str, found: Sequence[Attempt]) -> list[Attempt]
         ids.append(merged.id)
     for attempt in known.values():
         gone = attempt.id not in ids and any(_takes_the_place(new, attempt) for new in found)
-        if (updated := replace(attempt, replaced=True) if gone else attempt) != stored.get(attempt.id):
+        if (updated := replace(attempt, replaced=True) if gone else attempt) != stored.get(
+            attempt.id
+        ):
             book.save_attempt(updated)
     return [known[attempt_id] for attempt_id in dict.fromkeys(ids)]
 

@@ -172,7 +172,10 @@ class _Search:
             return []
         try:
             if nested:
-                with file.open() as inner, NamedTemporaryFile(dir=self.scratch, delete=False) as copy:
+                with (
+                    file.open() as inner,
+                    NamedTemporaryFile(dir=self.scratch, delete=False) as copy,
+                ):
                     shutil.copyfileobj(inner, copy)
                 path = Path(copy.name)
             return members(_open_zip(path, os.getpid()), partial(_open_member, path))
@@ -193,7 +196,9 @@ class _Search:
         for file in files:
             if MEANT_TO_BE_GRADED.search(file.name) and not JUNK.search(file.name):
                 first, slash, _ = file.name.removeprefix(wrapper).partition("/")
-                if name := not_names.sub("", (first if slash else PurePosixPath(first).stem).lower()):
+                if name := not_names.sub(
+                    "", (first if slash else PurePosixPath(first).stem).lower()
+                ):
                     entries[name].append(file)
         if len(entries) < fewest:
             return False
@@ -267,7 +272,9 @@ def sort_files(
     ]
     # Receipts come last, since one with nothing beside it is all that the student handed in.
     for file, label in sorted(labelled, key=lambda pair: not pair[1].name):
-        keys: list[_Sender] = [(student, label.folder, label.time, label.assignment) for student in label.students]
+        keys: list[_Sender] = [
+            (student, label.folder, label.time, label.assignment) for student in label.students
+        ]
         if not label.name:
             keys = [key for key in keys if key not in own][:1]
         for key in keys or [(None, "", None, "")]:

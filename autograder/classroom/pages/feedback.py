@@ -9,6 +9,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from autograder.classroom.gradebook.gaps import Gap
 from autograder.classroom.gradebook.records import WHY, AssignmentInfo, Person, Submission, to_json
 from autograder.classroom.gradebook.sheets import Sheet
 from autograder.classroom.pages.environment import templates, write_page
@@ -21,7 +22,7 @@ def page_path(folder: Path, student: Person, assignment: str) -> Path:
 
 
 def unread_page_path(folder: Path, student: Person) -> Path:
-    """The page for files that could not be read, and so belong to no assignment."""
+    """Give the path of the page for files that could not be read, and for missing work."""
     return page_path(folder, student, "not-graded")
 
 
@@ -74,14 +75,17 @@ def is_current(folder: Path, sheet: Sheet) -> bool:
         return False
 
 
-def write_unread(folder: Path, student: Person, unread: Sequence[Submission]) -> None:
-    """Write the page for a student's unreadable files, or remove it if there are none."""
+def write_unread(
+    folder: Path, student: Person, unread: Sequence[Submission], gaps: Sequence[Gap] = ()
+) -> None:
+    """Write the page for a student's unreadable files and missing work, or else remove it."""
     path = unread_page_path(folder, student)
-    if not unread:
+    owed = [gap for gap in gaps if gap.is_owed and gap.state != "unreadable"]
+    if not (unread or owed):
         path.unlink(missing_ok=True)
         return
-    page = templates().get_template("not_graded.html").render(student=student, unread=unread)
-    write_page(path, f"<!doctype html>\n{page}")
+    page = templates().get_template("not_graded.html")
+    write_page(path, "<!doctype html>\n" + page.render(student=student, unread=unread, gaps=owed))
 
 
 def _first_line(sheet: Sheet) -> str:

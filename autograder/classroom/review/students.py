@@ -4,13 +4,12 @@ import json
 import unicodedata
 from collections import defaultdict
 from dataclasses import astuple, dataclass
-from datetime import UTC, datetime
 from functools import cache
 
 from flask import Blueprint, Response, abort, g, render_template, request, url_for
 
 from autograder.classroom.gradebook import decisions
-from autograder.classroom.gradebook.counting import Term
+from autograder.classroom.gradebook.gaps import Gaps
 from autograder.classroom.gradebook.marks import Conflict
 from autograder.classroom.gradebook.notices import read_notices
 from autograder.classroom.gradebook.people import find_student as find_joined
@@ -48,20 +47,27 @@ views = Blueprint("students", __name__)
 
 # Tables
 
+# For each column, every student's value to sort by. It is 0 for one who is not listed.
+SORT_VALUES = {
+    "total": "SELECT student, total(total) FROM totals GROUP BY student",
+    "late": "SELECT student, count(*) FROM totals WHERE late GROUP BY student",
+    "missing": """SELECT student, -count(*) FROM submissions
+        WHERE counts AND assignment IN (SELECT value FROM json_each(:due)) GROUP BY student""",
+    # No total comes before a total of 0.
+    "assignment": """SELECT student, total + 1 FROM totals
+        WHERE 'of ' || assignment = :column AND total NOT NULL""",
+}
+
 
 @dataclass(frozen=True)
 class Cell:
     """Where one student stands on one assignment."""
 
     total: float | None = None
-    # In place of a total: `waiting`, `not graded`, `unreadable`, `not counted`, `missing`,
-    # `excused` or `not due`.
+    # What is shown if there is no total.
     state: str = ""
     late: bool = False
-
-    @property
-    def is_missing(self) -> bool:
-        return self.state in ("missing", "unreadable", "not counted")
+    is_missing: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,74 +79,28 @@ class Row:
     possible: float
 
 
-class Standings:
-    """Reads where students stand, for those who are on screen."""
-
-    def __init__(self) -> None:
-        self._book, self._term = get_book(), Term(get_book())
-        self.assignments = self._book.assignments()
-        self.due = [name for name in self.assignments if self._is_due(name)]
-
-    def _is_due(self, assignment: str) -> bool:
-        """With no due time, an assignment is due once half of the class has handed it in."""
-        if due := self._term.policy.rules(assignment).due:
-            return due <= datetime.now(UTC)
-        query = """SELECT 2 * count(*) >= (SELECT count(*) FROM people WHERE listed)
-            FROM submissions WHERE assignment = ? AND counts"""
-        return bool(self._book.fetch_value(query, assignment))
-
-    def read_row(self, key: str) -> Row:
-        person = self._book.person(key) or abort(404, NOT_HERE)
-        query = """SELECT assignment, total, status, s.late FROM submissions AS s
-            LEFT JOIN totals USING (student, assignment) WHERE student = ? AND +counts"""
-        counted = {
-            name: Cell(
-                total, "not graded" if status == "not_graded" else "waiting" * (total is None), late
-            )
-            for name, total, status, late in self._book.run(query, (key,))
-        }
-        cells = {
-            name: counted.get(name) or self.explain_gap(key, name) for name in self.assignments
-        }
-        settled = [
-            name for name, cell in cells.items() if cell.total is not None or cell.is_missing
-        ]
-        total = sum(cell.total or 0 for cell in cells.values())
-        return Row(person, cells, total, sum(self.assignments[name].points for name in settled))
-
-    def explain_gap(self, key: str, assignment: str) -> Cell:
-        """Say why a student has no attempt that counts."""
-        query = "SELECT reason FROM submissions WHERE student = ? AND assignment = ?"
-        reasons = {reason for (reason,) in self._book.run(query, (key, assignment))}
-        query = """SELECT 1 FROM people JOIN enrolments ON person = key
-            WHERE student = ? AND assignment = ? AND excused"""
-        if self._book.fetch_value(query, key, assignment):
-            return Cell(state="excused")
-        if reasons:
-            return Cell(
-                state="unreadable" if reasons <= {"unreadable", "made_good"} else "not counted"
-            )
-        due = self._term.find_due(key, assignment)
-        is_due = due <= datetime.now(UTC) if due else assignment in self.due
-        return Cell(state="missing" if is_due else "not due")
-
-    def read_sort_values(self, column: str) -> dict[str, float]:
-        """Give the whole class's values in a column, as the last written totals have them."""
-        values = {"due": json.dumps(self.due), "column": column}
-        is_due = "assignment IN (SELECT value FROM json_each(:due))"
-        sums = {
-            "total": "total(total)",
-            "late": "total(late)",
-            "missing": f"-total({is_due})",
-        }
-        if column in sums:
-            query = f"SELECT student, {sums[column]} FROM totals GROUP BY student"
+def _read_row(key: str, assignments: dict[str, AssignmentInfo], gaps: Gaps) -> Row:
+    query = """SELECT assignment, total, status, s.late FROM submissions AS s
+        LEFT JOIN totals USING (student, assignment) WHERE student = ? AND +counts"""
+    counted = {row[0]: row[1:] for row in get_book().run(query, (key,))}
+    cells = {}
+    for name in assignments:
+        if name in counted:
+            total, status, late = counted[name]
+            cells[name] = Cell(total, "not graded" if status == "not_graded" else "waiting", late)
         else:
-            query = "SELECT student, total FROM totals WHERE 'of ' || assignment = :column AND total NOT NULL"
-        return dict(self._book.run(query, values).fetchall())
+            gap = gaps.explain(key, name)
+            cells[name] = Cell(state=gap.state, is_missing=gap.is_owed)
+    settled = [name for name, cell in cells.items() if cell.total is not None or cell.is_missing]
+    return Row(
+        person=get_book().person(key) or abort(404, NOT_HERE),
+        cells=cells,
+        total=sum(cell.total or 0 for cell in cells.values()),
+        possible=sum(assignments[name].points for name in settled),
+    )
 
 
-def _list_students(standings: Standings) -> tuple[list[str], Paging]:
+def _list_students(gaps: Gaps) -> tuple[list[str], Paging]:
     """Give the keys on the page that the address asks for, with its search and its order."""
     query = "SELECT key, name FROM people WHERE listed AND :section IN ('', section)"
     people = get_book().run(query, {"section": g.section})
@@ -153,10 +113,9 @@ def _list_students(standings: Standings) -> tuple[list[str], Paging]:
         keys = [key for key in keys if word in labels[key]]
     column, descending = request.args.get("sort", "name"), "descending" in request.args
     if column != "name":
-        values = standings.read_sort_values(column)
-        # No total at all comes before a total of 0.
-        lowest = 0 if column in ("missing", "late", "total") else -1
-        keys.sort(key=lambda key: values.get(key, lowest), reverse=descending)
+        asked = {"due": json.dumps(gaps.due), "column": column}
+        values = dict(get_book().run(SORT_VALUES.get(column, SORT_VALUES["assignment"]), asked))
+        keys.sort(key=lambda key: values.get(key, 0), reverse=descending)
     elif descending:
         keys.reverse()
     page = read_paging(len(keys))
@@ -172,14 +131,13 @@ def _make_searchable(text: str) -> str:
 @views.get("/students")
 def table() -> str:
     """Show students by assignments or, for one assignment, by questions."""
-    standings = Standings()
-    keys, page = _list_students(standings)
+    book, gaps = get_book(), Gaps(get_book())
+    keys, page = _list_students(gaps)
     if "assignment" not in request.args:
-        rows = [standings.read_row(key) for key in keys]
-        return render_template(
-            "class.html", assignments=standings.assignments, rows=rows, page=page
-        )
-    info, book = find_assignment(), get_book()
+        assignments = book.assignments()
+        rows = [_read_row(key, assignments, gaps) for key in keys]
+        return render_template("class.html", assignments=assignments, rows=rows, page=page)
+    info = find_assignment()
     counted = (each for key in keys for each in book.submissions(key, info.name, where="+counts"))
     sheets = {sheet.student.key: sheet for sheet in make_sheets(book, counted)}
     return render_template(
@@ -187,7 +145,7 @@ def table() -> str:
         assignment=info,
         people=[book.person(key) for key in keys],
         sheets=sheets,
-        gaps={key: standings.explain_gap(key, info.name) for key in keys if key not in sheets},
+        gaps={key: gaps.explain(key, info.name) for key in keys if key not in sheets},
         page=page,
     )
 
@@ -200,7 +158,10 @@ def student() -> str:
     person, info, book = find_student(), find_assignment(), get_book()
     sheet = read_sheet(book, person.key, info.name)
     if sheet is None:
-        return _render_gap(person, info)
+        gap = Gaps(book).explain(person.key, info.name)
+        return render_template(
+            "no_work.html", key=person.key, assignment=info, gap=gap, reasons=WHY
+        )
     shown = g.names.sheet(sheet)
     notices = [
         notice
@@ -215,19 +176,6 @@ def student() -> str:
         notices=notices,
         reasons=WHY,
     )
-
-
-def _render_gap(person: Person, info: AssignmentInfo) -> str:
-    """Say what a student handed in for an assignment at which no attempt of theirs counts."""
-    instead = [
-        submission
-        for submission in get_book().submissions(person.key)
-        if submission.attempt.assignment in ("", info.name)
-        or info.name in submission.attempt.download_for
-    ]
-    cell = Standings().explain_gap(person.key, info.name)
-    page = {"key": person.key, "assignment": info, "cell": cell, "instead": instead, "reasons": WHY}
-    return render_template("no_work.html", **page)
 
 
 @views.post("/student")

@@ -93,7 +93,7 @@ def test_hostile_content_is_inert(source):
             "table",
             "code",
         } or re.fullmatch("math|m[inos]|mrow|mtext|mstyle", tag)
-        assert attributes.keys() <= {"class", "src", "alt", "href", "rel", "display"}
+        assert attributes.keys() <= {"class", "src", "alt", "href", "rel", "display", "tabindex"}
         assert re.match("nb-|source|line|n$", attributes.get("class", "nb-"))
         assert attributes.get("src", "data:image/").startswith("data:image/")
         assert attributes.get("href", "https://").startswith("https://")
@@ -130,7 +130,10 @@ def test_outputs_are_shown_in_order_each_in_its_richest_form():
 
 def test_terminal_text_keeps_colours_and_the_end_of_a_progress_bar():
     html = terminal_text("10%\r100%\r\n\x1b[1;31m<bad>\x1b[0m \x1b[38;5;31mok\x1b[2K")
-    assert html == '<pre>\n100%\n<span class="ansi-1 ansi-bold">&lt;bad&gt;</span> ok</pre>'
+    assert (
+        html
+        == '<pre tabindex="0">\n100%\n<span class="ansi-1 ansi-bold">&lt;bad&gt;</span> ok</pre>'
+    )
 
 
 def test_markdown_that_grading_cut_short_says_so():

@@ -50,10 +50,16 @@ def fill(folder):
     twins = [replace(plain(name), section="Monday") for name in ("Eli", "Fay")]
     mark(folder, ADA, met=[0], comment="Give an example.", marker="Uma")
     mark(folder, CY, 0)
-    work = {CY: [wrong, written(WIDE)], BO: [DOUBTFUL, written("")], plain("Cy Marr"): [coded(4), written("")]}
+    work = {
+        CY: [wrong, written(WIDE)],
+        BO: [DOUBTFUL, written("")],
+        plain("Cy Marr"): [coded(4), written("")],
+    }
     work |= {who: [wrong, written(OWN)] for who in twins}
     limit = (Notice("limit", "It ran out of time."),)
-    hand_in(folder, work, place="again", late=[CY], cells=CELLS, attention=limit, notes=("A note.",))
+    hand_in(
+        folder, work, place="again", late=[CY], cells=CELLS, attention=limit, notes=("A note.",)
+    )
     hand_in(folder, {ADA: [coded(4), written("")]}, renamed("algebra", "Algebra"), position=1)
     rubric = (RubricItem(1, "States the law."), WHY.rubric[1])
     hand_in(folder, {}, replace(SUMS, questions=(SUMS.questions[0], replace(WHY, rubric=rubric))))
@@ -71,11 +77,15 @@ def list_kinds_of_page(owner):
     own = f"assignment=sums&question=why&id={code_name(CY.key)}"
     more = [f"{path}?{own}" for path in ("mark", "student", "notebook", "attempts")]
     more += ["doubts", "notices?kind=limit", "next?doubt=none", "copies?assignment=sums", "nowhere"]
-    return [address for (path, _), address in kinds.items() if path not in ("./feedback", "./report")] + more
+    return [
+        address for (path, _), address in kinds.items() if path not in ("./feedback", "./report")
+    ] + more
 
 
 @pytest.mark.parametrize(("width", "colours"), [(1280, "light"), (360, "dark")])
-def test_no_page_has_a_serious_finding_or_is_wider_than_the_window(marker, owner, folder, width, colours):
+def test_no_page_has_a_serious_finding_or_is_wider_than_the_window(
+    marker, owner, folder, width, colours
+):
     fill(folder)
     page = marker("Tess", "/", bypass_csp=True, color_scheme=colours)
     page.set_viewport_size({"width": width, "height": 800})
@@ -87,7 +97,9 @@ def test_no_page_has_a_serious_finding_or_is_wider_than_the_window(marker, owner
     findings, axe = [], Axe()
     for address in [*addresses, *((folder / file).as_uri() for file in files)]:
         page.goto(address)
-        for found in axe.run(page, options={"iframes": False, "resultTypes": ["violations"]}).response["violations"]:
+        for found in axe.run(
+            page, options={"iframes": False, "resultTypes": ["violations"]}
+        ).response["violations"]:
             if found["impact"] in ("serious", "critical"):
                 findings.append((address, found["id"], found["nodes"][0]["html"]))
         if page.evaluate("document.documentElement.scrollWidth") > width:

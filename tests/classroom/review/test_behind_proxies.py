@@ -90,11 +90,15 @@ def work_as_a_team(owner, tess, link, folder):
 
 @pytest.mark.parametrize("rules", RULES)
 def test_behind_nginx_with_tls_under_a_path(browser, folder, tmp_path_factory, rules):
-    nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin") or pytest.skip("No nginx.")
+    nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin") or pytest.skip(
+        "No nginx."
+    )
     home, outer, inner = tmp_path_factory.mktemp("nginx"), free_port(), free_port()
     certify = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out certificate.pem"
     subprocess.run(certify.split(), cwd=home, check=True, capture_output=True)
-    (home / "nginx.conf").write_text(NGINX.format(port=outer, rules=RULES[rules].format(port=inner)))
+    (home / "nginx.conf").write_text(
+        NGINX.format(port=outer, rules=RULES[rules].format(port=inner))
+    )
     url = f"https://localhost:{outer}/stats/marking"
     with (
         running([nginx, "-p", home, "-c", "nginx.conf", "-e", "stderr"], outer),
@@ -119,8 +123,19 @@ def test_behind_nginx_with_tls_under_a_path(browser, folder, tmp_path_factory, r
 def test_behind_jupyter_server_proxy(browser, folder, tmp_path_factory):
     home, outer, inner = tmp_path_factory.mktemp("jupyter"), free_port(), free_port()
     base = f"http://127.0.0.1:{outer}/user/olu/"
-    jupyter = [sys.executable, "-m", "jupyter_server", "--allow-root", "--no-browser", "--ip=127.0.0.1"]
-    jupyter += [f"--port={outer}", "--ServerApp.base_url=/user/olu/", "--IdentityProvider.token=made-up"]
+    jupyter = [
+        sys.executable,
+        "-m",
+        "jupyter_server",
+        "--allow-root",
+        "--no-browser",
+        "--ip=127.0.0.1",
+    ]
+    jupyter += [
+        f"--port={outer}",
+        "--ServerApp.base_url=/user/olu/",
+        "--IdentityProvider.token=made-up",
+    ]
     private = {f"JUPYTER_{kind}_DIR": str(home) for kind in ("CONFIG", "DATA", "RUNTIME")}
     with (
         running(jupyter, outer, cwd=home, env=os.environ | private),

@@ -85,12 +85,18 @@ def test_an_answer_that_is_being_regraded_stays_on_screen_with_its_draft(marker,
         page.locator("#news a").click()
     expect(page.locator(".work")).to_have_text("Now I see it.")
     press(page, "\n")
-    assert (marks(folder), sheet_of(folder, CY).scores[1].comment) == ([None, None, 1], "For Cy alone")
+    assert (marks(folder), sheet_of(folder, CY).scores[1].comment) == (
+        [None, None, 1],
+        "For Cy alone",
+    )
 
 
 def test_keys_pressed_while_a_mark_is_on_its_way_reach_no_ones_mark(marker, folder):
     page, held = marker("Tess"), []
-    page.route("**/mark?*", lambda route: held.append(route) if route.request.method == "POST" else route.continue_())
+    page.route(
+        "**/mark?*",
+        lambda route: held.append(route) if route.request.method == "POST" else route.continue_(),
+    )
     with page.expect_request(lambda request: request.method == "POST"):
         page.keyboard.type("1\n")
     page.keyboard.type("2cMore\n")
@@ -100,7 +106,9 @@ def test_keys_pressed_while_a_mark_is_on_its_way_reach_no_ones_mark(marker, fold
     assert (len(held), marks(folder)) == (1, [1, 1, None])
 
 
-def test_a_conflict_on_a_long_answer_is_in_plain_sight_and_enter_does_not_override_it(marker, folder):
+def test_a_conflict_on_a_long_answer_is_in_plain_sight_and_enter_does_not_override_it(
+    marker, folder
+):
     hand_in(folder, {CY: [coded(1), written("A paragraph.\n\n" * 60 + "The end.")]})
     page = marker("Tess", CYS_ANSWER)
     assert page.locator(".work").evaluate("box => box.scrollHeight == box.clientHeight")
@@ -181,7 +189,9 @@ def test_a_students_html_never_runs_or_sends_anything(marker, folder):
     acting = '<div hx-post="./invite" hx-trigger="load" data-key="q" data-comment="x" id="refusal">So.</div>'
     texts = [acting, *(text.encode(errors="replace").decode() for text in HOSTILE)]
     cells = [CellResult(0, text, is_code=False) for text in texts]
-    cells.append(CellResult(1, "show()", tuple(Output("display", {"text/html": it}) for it in texts)))
+    cells.append(
+        CellResult(1, "show()", tuple(Output("display", {"text/html": it}) for it in texts))
+    )
     cells.append(CellResult(2, "plot()", (Output("saved", {"image/png": DOT}),)))
     author = plain('<img src=x onerror="alert(1)">')
     answer = replace(written(acting), answer_cells=tuple(range(len(cells))))
@@ -189,7 +199,10 @@ def test_a_students_html_never_runs_or_sends_anything(marker, folder):
     # Without the page's own policy, this tests the renderer and the templates alone.
     page, events = marker("Tess", "/", bypass_csp=True), []
     page.on("dialog", lambda dialog: events.append(dialog.dismiss()))
-    page.on("request", lambda it: (it.method != "GET" or "127.0.0.1" not in it.url) and events.append(it.url))
+    page.on(
+        "request",
+        lambda it: (it.method != "GET" or "127.0.0.1" not in it.url) and events.append(it.url),
+    )
     start, own = page.url, f"assignment=sums&question=why&id={code_name(author.key)}"
     for address in ("students?", "student?", "attempts?", "notebook?", "mark?"):
         page.goto(start + address + own)

@@ -76,6 +76,14 @@ def test_a_student_without_work_is_in_the_table_and_has_a_page_that_says_why(tes
         "is the notebook of another assignment, algebra" in tess.student(stray.key, "sums").text()
     )
     assert "Nothing is handed in" in tess.student(ADA.key, "algebra").text()
+    hand_in(folder, {plain("fay"): [coded(4), written("")]}, other)
+    write_tables(folder)
+    pages = {
+        path.parent.name: path.read_text() for path in folder.glob("feedback/*/not-graded.html")
+    }
+    assert pages.keys() == {DI.key, stray.key, "fay"}
+    assert "A PDF." in pages[DI.key] and "is the notebook of another assignment" in pages[stray.key]
+    assert "We have no notebook of yours" in pages["fay"]
 
 
 def test_a_student_is_found_by_a_name_that_is_not_in_their_key(tess, folder):
