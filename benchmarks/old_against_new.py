@@ -51,7 +51,9 @@ class Term:
     def make_steps(self) -> Iterator[Step]:
         yield self.download()
         commands = [self.download, self.download, self.email, self.repeat, self.policy, self.export]
-        actions = [self.mark] * 4 + [self.override] * 2 + [self.decide] * 4 + [self.join, self.rubric]
+        actions = (
+            [self.mark] * 4 + [self.override] * 2 + [self.decide] * 4 + [self.join, self.rubric]
+        )
         while True:
             for _ in range(self.chance.randrange(1, 6)):
                 yield self.chance.choice(actions)()
@@ -124,7 +126,9 @@ class Term:
 
         def export(folder: Folder) -> dict:
             rows = folder.export(text, "--assignment", week, code=None)
-            grades = held | {row[key]: as_number(row[column]) for row in rows if row[key] and row[column]}
+            grades = held | {
+                row[key]: as_number(row[column]) for row in rows if row[key] and row[column]
+            }
             if folder is self.old:
                 self.exported[week] = grades
             return grades
@@ -137,7 +141,9 @@ class Term:
 
     def mark(self) -> Step:
         student, week = self.pick_sheet()
-        given = self.chance.choice([{"met": [0]}, {"met": [1]}, {"met": [0, 1]}, {"score": 0.5}, {}])
+        given = self.chance.choice(
+            [{"met": [0]}, {"met": [1]}, {"met": [0, 1]}, {"score": 0.5}, {}]
+        )
         return self.act("mark", student, f"why_{week}", **given)
 
     def override(self) -> Step:
@@ -173,7 +179,9 @@ def read_tables(folder: Folder) -> dict:
     """Give each cell that a grade is in, by where it stands."""
     cells: dict = {}
     for row in folder.table("scores"):
-        cells[row["student"], row["assignment"], row["question"]] = [row[it] for it in SCORE_COLUMNS]
+        cells[row["student"], row["assignment"], row["question"]] = [
+            row[it] for it in SCORE_COLUMNS
+        ]
     for week in WEEKS:
         cells |= {(student, week, "total"): total for student, total in folder.totals(week).items()}
     for row in folder.table("files"):
@@ -212,7 +220,9 @@ def try_term(course: Path, top: Path, seed: int, length: int) -> list[str]:
                 outcomes = [action.action(user) for user in users]
                 if in_review and outcomes[0] == "refused":
                     told[-1] += " (refused)"
-                if outcomes.count(outcomes[0]) < len(outcomes) and (in_review or "export" in action.words):
+                if outcomes.count(outcomes[0]) < len(outcomes) and (
+                    in_review or "export" in action.words
+                ):
                     return [*told, f"The outcomes differ: {outcomes}"]
         if len(told) >= length // 2 and len(folders) == 2:
             told.append("upgrade")

@@ -368,7 +368,7 @@ def _store_facts(
         groups=groups,
         known_for=addresses,
     )
-    given, found, worked, timed = set(), set(), set(), {}
+    given, found, worked = set(), set(), set()
     for attempt in take_in(surveyed, intake):
         given.add(attempt.id)
         found.add(attempt.assignment)
@@ -376,8 +376,6 @@ def _store_facts(
             worked.add(attempt.assignment)
         if len(attempt.download_for) == 1:
             addresses.setdefault(attempt.place, attempt.download_for[0])
-        if attempt.time and not attempt.time.tzinfo and not attempt.lateness:
-            timed[attempt.assignment, attempt.zone_name] = attempt
     for name, number in sorted(intake.left_out.items()):
         run.notes.append(
             f"Hand-ins for {name}, which this run is not for, were left out: {number}."
@@ -403,7 +401,7 @@ def _store_facts(
             changes[name]["penalise_canvas"] = True
     text = edit_policy(read_policy_file(book), changes)
     apply_policy(book, text)
-    _check_zones(read_policy(book), timed.values())
+    _check_zones(book)
     for listed in (lists.groups, lists.roster, lists.worksheets):
         if any(entry.status for entry in listed):
             record_enrolments(book, meant[0], listed, roster=listed is lists.roster)
@@ -449,11 +447,12 @@ def _record_lists(
     return changes
 
 
-def _check_zones(policy: Policy, attempts: Collection[Attempt]) -> None:
+def _check_zones(book: Gradebook) -> None:
     """Refuse a time that is to be compared with a due time, and whose zone is not understood."""
-    for attempt in attempts:
+    policy = read_policy(book)
+    for attempt in book.attempts():
         try:
-            if (rules := policy.rules(attempt.assignment)).due:
+            if (rules := policy.rules(attempt.assignment)).due and not attempt.lateness:
                 find_instant(attempt, rules)
         except ValueError as error:
             raise UserError(f"{attempt.path}: {error} Nothing was changed.") from None

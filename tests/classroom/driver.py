@@ -353,7 +353,9 @@ class Review:
         return self.ids[student]
 
     def mark_form(self, student, question, assignment=""):
-        page = self.get("/student", id=self.id_of(student), assignment=assignment or week_of(question))
+        page = self.get(
+            "/student", id=self.id_of(student), assignment=assignment or week_of(question)
+        )
         return page.select_one(f'form[data-question="{question}"]')
 
     def mark(self, student, question, score=None, comment="", *, met=None, assignment=""):

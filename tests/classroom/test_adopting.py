@@ -95,14 +95,18 @@ def test_no_page_holds_a_hidden_test(term):
 
 def test_a_hand_marked_cell_is_marked_in_review(term):
     with Folder(term, term).review() as review:
-        assert "It is the model answer." in review.text("/mark", assignment="lab", question="first/why")
+        assert "It is the model answer." in review.text(
+            "/mark", assignment="lab", question="first/why"
+        )
         review.add_item("first/why", "Says why.", 1.5, "lab")
         review.mark("right", "first/why", met=[0], assignment="lab")
     assert rows(term, "lab")["right", "why"] == "1.5"
 
 
 def test_canvas_gets_the_scaled_total_and_feedback_with_no_hidden_test(term):
-    (term / "book.csv").write_text("Student,ID,costs (7)\n    Points Possible,,20\nAnn,1,\nBob,2,\n")
+    (term / "book.csv").write_text(
+        "Student,ID,costs (7)\n    Points Possible,,20\nAnn,1,\nBob,2,\n"
+    )
     done = smac("export", "results", "--gradebook", "book.csv", "--out", "upload.csv", cwd=term)
     assert done.returncode == 0, done.stderr
     assert "Ann,1,20" in (term / "upload.csv").read_text()

@@ -46,7 +46,9 @@ def test_an_attempt_is_judged_by_the_largest_download_that_holds_it(folder):
     stray, next_week = {canvas(BOB, 202): folder.work(1)}, folder.work(5, week="hw2")
     early = folder.zip("early.zip", stray)
     assert folder.grade(download(folder, 1, bob_2=folder.work(8)), early) == {BOB: 1}
-    full = folder.zip("full.zip", stray | {canvas(ANN, 201): next_week, canvas(CAT, 203): next_week})
+    full = folder.zip(
+        "full.zip", stray | {canvas(ANN, 201): next_week, canvas(CAT, 203): next_week}
+    )
     assert folder.grade(full) == {BOB: 8} and "bob_2: 1 to 8" in folder.listed(CHANGED)
     assert folder.grade(early) == {BOB: 8}
 
@@ -175,4 +177,6 @@ def test_the_order_and_repeats_of_downloads_change_no_grade(folder, lms, counts)
         assert {(it["student"][:3], it["assignment"]): int(it["score"]) for it in coded} == expected
     assert grade("backwards", [[each] for each in reversed(downloads)]) == at_once
     shuffled = chance.sample(downloads * 2, k=2 * len(downloads))
-    assert grade("shuffled", [shuffled[at : at + 3] for at in range(0, len(shuffled), 3)]) == at_once
+    assert (
+        grade("shuffled", [shuffled[at : at + 3] for at in range(0, len(shuffled), 3)]) == at_once
+    )

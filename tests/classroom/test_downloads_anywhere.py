@@ -64,7 +64,10 @@ def test_a_damaged_notebook_is_not_graded_in_the_gradebook(folder):
 
 def test_the_files_that_came_with_a_notebook_are_beside_it(folder):
     helpers = folder.handout() | {"cells": [code_cell("def helper():\n    return 1")]}
-    running = {"work.ipynb": folder.work(code="%run helpers.ipynb\nassert helper()"), "helpers.ipynb": helpers}
+    running = {
+        "work.ipynb": folder.work(code="%run helpers.ipynb\nassert helper()"),
+        "helpers.ipynb": helpers,
+    }
     files = {
         "al_1_10_work.zip": zipped(running),
         # Canvas numbers a file whose name it has seen before.

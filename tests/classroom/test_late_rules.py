@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.classroom.driver import blackboard, canvas, canvas_gradebook, moodle
+from autograder.classroom.gradebook.database import open_gradebook
+from autograder.classroom.gradebook.grades import record_feedback, transaction
+from tests.classroom.driver import blackboard, canvas, moodle
 
 DUES = """zone: America/New_York
 late_penalty: 10% per day
@@ -46,7 +48,9 @@ def test_slip_days_are_spent_in_the_order_of_the_due_times(folder):
     assert "10% per day" in folder.page("ann") and "slip day" in folder.page("ann")
 
 
-@pytest.mark.parametrize("rule", ["grace: soon", "cut_off: 2", "penalty_cap: 130%", "slip_days: 1.5"])
+@pytest.mark.parametrize(
+    "rule", ["grace: soon", "cut_off: 2", "penalty_cap: 130%", "slip_days: 1.5"]
+)
 def test_a_rule_that_is_not_understood_is_refused(folder, rule):
     folder.policy(rule)
     folder.grade(folder.file("ann.ipynb", folder.work()), code=1)
@@ -79,7 +83,8 @@ def test_a_worksheet_gives_lateness_and_holds_a_draft_back(folder):
 
 def test_work_that_comes_after_full_feedback_waits_and_a_first_hand_in_does_not(folder):
     folder.grade(folder.zip("1.zip", {canvas("ann_1", 10): folder.work(3)}))
-    folder.export(canvas_gradebook("ann", "bob"))
+    with open_gradebook(folder.out) as book, transaction(book):
+        record_feedback(book, "hw1", ["ann_1"])
     later = {canvas("ann_1", 20): folder.work(8), canvas("bob_2", 21): folder.work(7)}
     assert folder.grade(folder.zip("2.zip", later)) == {"ann_1": 3, "bob_2": 7}
     assert "ann_1" in folder.listed("after full feedback")

@@ -118,12 +118,17 @@ def test_a_mark_on_a_misplaced_answer_holds_while_its_words_do(folder):
         return notebook | {"cells": [added, *notebook["cells"]]}
 
     words = "The number is the mean of all the throws, as for a die."
-    assert set(hand_in(folder, ann=misplaced(4, words), bob=misplaced(4, words)).values()) == {WAITS}
+    assert set(hand_in(folder, ann=misplaced(4, words), bob=misplaced(4, words)).values()) == {
+        WAITS
+    }
     with folder.review() as review:
         for student in ("ann", "bob"):
             review.mark(student, "why_hw1", 2, "Found it above.")
     other = "I have changed my mind, and now think that it is the median."
-    assert hand_in(folder, ann=misplaced(5, words), bob=misplaced(5, other)) == {"ann": 7, "bob": WAITS}
+    assert hand_in(folder, ann=misplaced(5, words), bob=misplaced(5, other)) == {
+        "ann": 7,
+        "bob": WAITS,
+    }
 
 
 def test_each_attempt_keeps_its_marks_and_overrides(folder):
@@ -172,7 +177,9 @@ def test_an_override_leaves_with_the_work_that_is_split_off(folder):
 def test_only_attempts_that_could_still_be_the_best_come_up_for_marking(folder):
     folder.policy("counts: best")
     for number, points in enumerate((3, 4, 1)):
-        files = {canvas(who, number + 1): folder.work(points, f"Try {number}.") for who in ("a_1", "b_2")}
+        files = {
+            canvas(who, number + 1): folder.work(points, f"Try {number}.") for who in ("a_1", "b_2")
+        }
         folder.zip(f"downloads/{number}.zip", files)
     folder.grade(folder.top / "downloads")
     with folder.review() as review:
@@ -199,7 +206,9 @@ def test_an_override_or_a_settled_doubt_counts_towards_the_best_attempt(folder):
 
 def test_an_override_waits_when_its_attempt_or_score_changes_unless_the_check_now_agrees(folder):
     folder = folder.with_own_course()
-    hand_in(folder, **dict.fromkeys(("agrees", "differs", "again"), folder.work(7)), same=folder.work(8))
+    hand_in(
+        folder, **dict.fromkeys(("agrees", "differs", "again"), folder.work(7)), same=folder.work(8)
+    )
     with folder.review() as review:
         for student, score in {"agrees": 8, "differs": 7.5, "again": 7.5, "same": 3}.items():
             review.mark(student, "f_hw1", score, "Explained.")
@@ -247,7 +256,10 @@ def test_the_marks_on_a_reworded_item_wait_until_a_ta_says_whether_it_is_the_sam
         review.submit(form, **{choice["name"]: choice["value"]})
         assert not review.rubric_forms("why_hw1", "same")
     if is_same:
-        assert ticked.grade() == {"ann": 5.5, "bob": 4.5} and "States the standard error." in ticked.page("ann")
+        assert ticked.grade() == {
+            "ann": 5.5,
+            "bob": 4.5,
+        } and "States the standard error." in ticked.page("ann")
     else:
         assert ticked.grade()["ann"] == WAITS
 

@@ -110,7 +110,10 @@ def test_an_emailed_file_that_nearly_has_a_students_key_is_asked_about(folder):
 def test_an_emailed_file_under_another_weeks_moodle_key_is_asked_about(folder):
     weeks = {"Ann_1": "hw1", "Ann_11": "hw2"}
     folder.grade(
-        *(folder.zip(f"{it}.zip", {moodle(key): folder.work(4, week=it)}) for key, it in weeks.items())
+        *(
+            folder.zip(f"{it}.zip", {moodle(key): folder.work(4, week=it)})
+            for key, it in weeks.items()
+        )
     )
     assert not folder.listed(NAMES)
     folder.grade(folder.plain("mail", {"Ann_11.ipynb": folder.work(8)}))
@@ -123,7 +126,9 @@ def test_an_emailed_file_under_another_weeks_moodle_key_is_asked_about(folder):
 def test_a_moodle_team_is_not_the_participant_with_its_number(folder):
     folder.grade(folder.zip("1.zip", {moodle("Bob_12"): folder.work(1)}))
     folder.grade(folder.zip("2.zip", {moodle("Team A_12"): folder.work(2, week="hw2")}))
-    assert folder.grade(folder.zip("3.zip", {moodle("Robert_12"): folder.work(3)}, 2)) == {"Bob_12": 3}
+    assert folder.grade(folder.zip("3.zip", {moodle("Robert_12"): folder.work(3)}, 2)) == {
+        "Bob_12": 3
+    }
     assert folder.totals("hw2") == {"Team A_12": 2}
 
 

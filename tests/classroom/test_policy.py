@@ -14,7 +14,9 @@ def graded(weeks, tmp_path_factory):
     folder = Folder(weeks, tmp_path_factory.mktemp("policy"))
     ann = {"01-09-00": 6, "02-17-00": 4, "02-17-01": 7, "04-09-00": 5}
     files = {blackboard("ann", time): folder.work(points) for time, points in ann.items()}
-    folder.grade(folder.zip("download.zip", files | {blackboard("bob", "03-09-00"): folder.work(8)}))
+    folder.grade(
+        folder.zip("download.zip", files | {blackboard("bob", "03-09-00"): folder.work(8)})
+    )
     return folder
 
 
@@ -141,7 +143,9 @@ def test_the_due_time_is_remembered_and_an_edit_of_the_policy_is_reported(term):
 
 
 @pytest.mark.parametrize("command", ["export", "review"])
-def test_a_policy_that_another_command_applies_reaches_the_tables_the_page_and_the_log(term, command):
+def test_a_policy_that_another_command_applies_reaches_the_tables_the_page_and_the_log(
+    term, command
+):
     term.policy(f"late_penalty: 50%\nassignments: {{hw1: {{due: {DUE}}}}}")
     if command == "export":
         column = "hw1 [Total Pts: 10 Score] |77"

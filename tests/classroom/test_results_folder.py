@@ -16,7 +16,9 @@ from tests.support import eventually
 def graded(weeks, tmp_path_factory):
     """Both students are made up."""
     folder = Folder(weeks, tmp_path_factory.mktemp("folder"))
-    folder.grade(folder.plain("in", {"ann.ipynb": folder.work(7), "bob.ipynb": folder.work(5, "So.")}))
+    folder.grade(
+        folder.plain("in", {"ann.ipynb": folder.work(7), "bob.ipynb": folder.work(5, "So.")})
+    )
     return folder
 
 
@@ -50,7 +52,9 @@ def test_a_database_that_is_unsound_is_refused_and_nothing_is_overwritten(term, 
         with closing(sqlite3.connect(path)) as database:
             database.execute("PRAGMA user_version = 99")
     else:
-        path.write_bytes({"cut short": path.read_bytes()[:20_000], "overwritten": b"Notes."}.get(harm, b""))
+        path.write_bytes(
+            {"cut short": path.read_bytes()[:20_000], "overwritten": b"Notes."}.get(harm, b"")
+        )
     before = snapshot(term)
     term.grade(term.file("cat.ipynb", term.work(1)), code=1)
     assert ("newer smac" if harm == "newer" else "results.sqlite") in term.said

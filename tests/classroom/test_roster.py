@@ -19,7 +19,12 @@ def test_any_name_in_a_row_is_that_student_whenever_the_roster_comes(folder, ros
         folder.grade(work)
     totals = folder.grade(work, "--roster", folder.file("roster.csv", ROSTER))
     assert {row["name"] for row in folder.table("files")} >= {"Cat Poe", "Bob Lee"}
-    assert (totals["cpoe"], totals["lab01-11"], totals["lab01-ann-lee"], len(totals)) == (1, 3, 4, 4)
+    assert (totals["cpoe"], totals["lab01-11"], totals["lab01-ann-lee"], len(totals)) == (
+        1,
+        3,
+        4,
+        4,
+    )
     assert folder.listed("nothing handed in") == "ann-lee (hw1)"
     assert folder.listed("not on the roster") == "lab01-11, lab01-ann-lee"
     assert "`ann-lee`" in folder.listed(NAMES)
@@ -28,15 +33,21 @@ def test_any_name_in_a_row_is_that_student_whenever_the_roster_comes(folder, ros
 def test_a_number_names_an_lmss_student_only_if_the_name_agrees(folder):
     files = {canvas("leeann_11", 1): folder.work(1), canvas("moedan_12", 2): folder.work(2)}
     folder.policy("extra_time: {ann@example.edu: 1 day}")
-    totals = folder.grade(folder.zip("submissions.zip", files), "--roster", folder.file("r.csv", ROSTER))
+    totals = folder.grade(
+        folder.zip("submissions.zip", files), "--roster", folder.file("r.csv", ROSTER)
+    )
     assert totals == {"leeann_11": 1, "moedan_12": 2}
     assert (folder.listed("nothing handed in"), folder.listed("policy")) == ("cpoe, lee (hw1)", "")
 
 
 def test_an_email_address_makes_one_student_of_two_weeks_in_moodle(folder):
-    headings = "Identifier,Full name,Email address,Status,Grade,Maximum grade,Last modified (grade)\n"
+    headings = (
+        "Identifier,Full name,Email address,Status,Grade,Maximum grade,Last modified (grade)\n"
+    )
     for number, week in (1, "hw1"), (7, "hw2"):
         row = f"Participant {number},Ann,ann@example.edu,Submitted for grading -  - ,,10,-\n"
-        download = folder.zip(f"{week}.zip", {moodle(f"Ann_{number}"): folder.work(number, week=week)})
+        download = folder.zip(
+            f"{week}.zip", {moodle(f"Ann_{number}"): folder.work(number, week=week)}
+        )
         folder.grade(download, "--roster", folder.file(f"{week}.csv", headings + row))
     assert folder.table("gradebook") == [{"student": "Ann_1", "hw1": "1", "hw2": "7"}]

@@ -28,7 +28,9 @@ def read_grades(folder):
         row if "ourse staff" in row["message"] and row["score"] else row | {"message": ""}
         for row in folder.table("scores")
     ]
-    files = {(row["student"], row["path"], row["status"], row["late"]) for row in folder.table("files")}
+    files = {
+        (row["student"], row["path"], row["status"], row["late"]) for row in folder.table("files")
+    }
     return scores, folder.table("gradebook"), files
 
 
@@ -63,7 +65,9 @@ def test_the_tables_are_the_same_after_the_upgrade_and_after_a_regrade(term, nam
     due = [("ann", 7, 8), ("cat", 7, 6), ("dan", 7, 6), ("eve", 7, 5)] if name == "groups" else []
     assert term.changes()[len(logged) :] == due
     assert take_grades(term) == expected
-    term.grade(*(["-a", term.top / "source/lab", "-a", term.top / "costs.zip"] * (name == "adopted")))
+    term.grade(
+        *(["-a", term.top / "source/lab", "-a", term.top / "costs.zip"] * (name == "adopted"))
+    )
     assert "Notebooks graded: 0" not in term.said
     assert read_grades(term) == expected
 
@@ -80,7 +84,9 @@ def test_marks_on_other_attempts_and_the_history_and_rubric_arrive(term):
     with term.review() as review:
         history = review.text("/student", id=review.id_of("dan_4"), assignment="hw1")
         assert all(words in history for words in ("Tess", "First thought.", "Uma", "Très bien"))
-        assert "Give an example too." in review.text("/rubric", assignment="hw1", question="why_hw1")
+        assert "Give an example too." in review.text(
+            "/rubric", assignment="hw1", question="why_hw1"
+        )
         for student in ("fay_6", "gus_7", "lou_12"):
             review.press(student, "choose")
         # The ticks are on the rubric's items, and not only a sum.
@@ -105,7 +111,11 @@ def test_each_decision_holds_and_can_be_taken_back(term):
     totals = term.grade()
     moved = {student: totals[student] for student in ("alex", "kim", "kim_10", "ida_9", "bob_2")}
     assert moved == {"alex": 5.5, "kim": 10, "kim_10": 2.25, "ida_9": 2, "bob_2": 9.5}
-    assert "ann_1" in term.listed(STRAYS) and "sam" in term.listed(NAMES) and "jo_11" in term.listed(NAMES)
+    assert (
+        "ann_1" in term.listed(STRAYS)
+        and "sam" in term.listed(NAMES)
+        and "jo_11" in term.listed(NAMES)
+    )
 
 
 def test_the_same_downloads_again_are_no_new_attempts(term):
@@ -116,11 +126,15 @@ def test_the_same_downloads_again_are_no_new_attempts(term):
 
 def test_an_export_knows_the_grades_that_the_old_version_exported(term):
     # Ann has 7 from that export. Bob's grade was since changed in the LMS.
-    gradebook = "Student,ID,SIS Login ID,hw1 (1)\n    Points Possible,,,10\nAnn,1,ann,7\nBob,2,bob,3\n"
+    gradebook = (
+        "Student,ID,SIS Login ID,hw1 (1)\n    Points Possible,,,10\nAnn,1,ann,7\nBob,2,bob,3\n"
+    )
     with term.review() as review:
         review.mark("lou_12", "why_hw1", 1)
     rows = term.export(gradebook, "--assignment", "hw1")
-    assert {row["ID"]: row["hw1 (1)"] for row in rows if row["ID"] and row["hw1 (1)"] not in ("", "3")} == {"1": "8.50"}
+    assert {
+        row["ID"]: row["hw1 (1)"] for row in rows if row["ID"] and row["hw1 (1)"] not in ("", "3")
+    } == {"1": "8.50"}
 
 
 def test_a_grade_that_the_upgrade_changes_is_logged(term):
@@ -129,6 +143,19 @@ def test_a_grade_that_the_upgrade_changes_is_logged(term):
     term.policy(policy.replace("10% per day", "20% per day"))
     term.grade()
     assert ("bob", 4, 3) in term.changes() and "changes.csv" in term.said
+
+
+@pytest.mark.parametrize(
+    ("extensions", "total"), [("{}", 6.75), ("{dan_4: 2026-03-09 12:00 UTC}", 7.75)]
+)
+def test_canvass_late_work_is_still_one_day_late_and_excused_by_any_extension(
+    term, extensions, total
+):
+    rules = f"assignments: {{hw1: {{extensions: {extensions}}}}}"
+    term.policy(f"late_penalty: 10% per day\npenalise_canvas: yes\n{rules}")
+    with term.review():
+        pass
+    assert term.totals()["dan_4"] == total
 
 
 @pytest.mark.parametrize(

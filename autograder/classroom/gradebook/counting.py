@@ -295,7 +295,8 @@ class Term:
             _price_lateness(lateness, rules, slip_days, exempt=exempt) for lateness in (least, most)
         )
         cap = f", up to {format_number(100 * rules.penalty_cap)}%" if rules.penalty_cap < 1 else ""
-        sure = cost == most_cost or case.excused
+        decides_which = rules.counts == "latest on time" and len(copies) < len(case.attempts)
+        sure = case.excused or (cost == most_cost and not (decides_which and most_days > days == 0))
         return Submission(
             student=case.student,
             attempt=attempt,

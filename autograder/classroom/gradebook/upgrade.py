@@ -194,6 +194,7 @@ def _copy_everything(book: Gradebook, old: OldFiles) -> None:
     apply_policy(book)
     # The marks were kept by student, so it must first be known whose each attempt is.
     recount(book)
+    _keep_excuses(book)
     book.run(
         """CREATE TEMP TABLE old_marks (student, assignment, question, json,
         PRIMARY KEY (student, assignment, question))"""
@@ -220,6 +221,14 @@ def _copy_decisions(book: Gradebook, decisions: sqlite3.Connection) -> None:
         book.save_decision(
             Decision("verdict" if kind == "stray" else kind, student, subject, value, made)
         )
+
+
+def _keep_excuses(book: Gradebook) -> None:
+    """Any extension excused work that an LMS only flagged as late, where today a TA is asked."""
+    for submission in book.submissions(where="hold = 'time'"):
+        attempt = submission.attempt
+        if attempt.lateness == UP_TO_A_DAY_LATE and not (attempt.time or attempt.stray):
+            book.save_decision(Decision("time", attempt.student, attempt.id, "0"))
 
 
 # Attempts and their results ------------------------------------------------------------------------

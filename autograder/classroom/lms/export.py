@@ -177,6 +177,9 @@ def _has_rows(file: GradebookFile, works: Sequence[Work]) -> bool:
 def _record_worksheet(book: Gradebook, file: GradebookFile, assignment: str) -> set[Row]:
     """Record a worksheet's facts, but for the times of work that we may lack. Give those rows."""
     file.table.require_utf8()
+    query = "SELECT 1 FROM enrolments WHERE assignment = ? AND team != ''"
+    if book.fetch_value(query, assignment) and not file.table.has("Group"):
+        raise UserError(f"{assignment} is for teams, so {file.path} needs its column `Group`.")
     enrolments = {row: file.read_enrolment(row) for row in file.students}
     check_groups(file.path, list(enrolments.values()))
     # The groups must be known before a row can be tied to a team's work.

@@ -131,6 +131,8 @@ def test_a_team_s_grade_stays_out_of_a_worksheet_that_may_not_be_its_own(teams, 
     assert "--assignment hw1" in teams.said
     assert grades(export(this_week, "--assignment", "hw1"))[21] == 80
     assert grades(export(this_week, name="Grades-STAT1-Week 9-77.csv"))[21] == 80
+    assert export(this_week.replace(",Group,", ",Department,")) is None
+    assert "is for teams" in teams.said
     assert export(this_week.replace("Participant ", "Participant 9")) is None
     assert "another worksheet before" in teams.said
 
