@@ -77,8 +77,8 @@ def grade_adopted(
     files = [
         Notice(
             "fault",
-            f"Notebooks can't read `{path}` here. If it is the course's, list its folder under "
-            f"`readable_folders` in {LIMITS_FILE}, and grade again.",
+            f"Notebooks can't read `{path}` here. If it is the course's, put it among the "
+            f"assignment's files or list its folder under `readable_folders` in {LIMITS_FILE}.",
             tuple(name for name in unread if unread[name] == path),
         )
         for path in sorted(set(unread.values()))
@@ -329,10 +329,9 @@ def _doubt_file(answer: JudgedAnswer, notebook: Cells, sandbox: Sandbox) -> Doub
         if crash.kind not in FILE_ERRORS or (saved and saved.saved_error == crash.kind):
             continue
         path = PurePath(crash.filename)
-        is_outside = path.is_absolute() and not path.is_relative_to(sandbox.folder)
-        if is_outside or ".." in path.parts or (saved and saved.run_order):
-            # A path in the scratch folder differs from run to run.
-            name = crash.filename if is_outside or not path.is_absolute() else path.name
+        if path.is_absolute() or ".." in path.parts or (saved and saved.run_order):
+            # `~` is the scratch folder, whose path differs from run to run.
+            name = path.name if path.is_relative_to(sandbox.folder) else crash.filename
             return doubt("unreadable_file", name or crash.text, f"The code {crash}")
     return None
 

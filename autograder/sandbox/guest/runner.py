@@ -27,8 +27,7 @@ from autograder.kit.protocol import Arguments, CaseCode, CaseRun, Crash, Lookup
 from autograder.sandbox.confinement.guards import Confinement, Guards
 from autograder.sandbox.confinement.stand_ins import accept_attributes_in, adapt_libraries
 from autograder.sandbox.guest.display import Stream, open_figures
-from autograder.sandbox.guest.live.cases import Cases
-from autograder.sandbox.guest.live.graders import take_checks
+from autograder.sandbox.guest.live import Cases, take_checks
 from autograder.sandbox.guest.seeds import renew_entropy, reseed, seed_cell
 from autograder.sandbox.guest.shell import Shell
 from autograder.sandbox.guest.substitutes import put_in_place, redirect_missing_paths
@@ -112,7 +111,7 @@ class _Runner:
         self._kernel = shell.kernel
         self._scratch = Path.cwd()
         self._fork = 0
-        self._cases = Cases(shell)
+        self._cases = Cases(shell.namespace, shell.screen)
         self._crash: Crash | None = None
         # Given up after a MemoryError, to leave room for reporting it.
         self._reserve = mmap.mmap(-1, RESERVE_BYTES)
@@ -235,7 +234,7 @@ class _CheckProcess(Inspector):
     def __init__(self, shell: Shell, channel: Channel) -> None:
         super().__init__(shell.namespace, CHECK_RECURSION_LIMIT)
         self._channel = channel
-        self._live_cases = Cases(shell)
+        self._live_cases = Cases(shell.namespace, shell.screen)
         shell.screen.renders = False
         # No one sees the tables of a check.
         shell.kernel.display_formatter.formatters["text/html"].enabled = False

@@ -31,7 +31,7 @@ from traitlets.config import Config
 
 from autograder.kit.error_hints import hint_for
 from autograder.sandbox.guest.display import CellPublisher, ResultHook, Screen, Stream
-from autograder.sandbox.guest.live.graders import install_graders
+from autograder.sandbox.guest.live import install_graders
 from autograder.sandbox.wire.messages import Order, Remark
 
 BLANK_LINES = re.compile(r"(?:[ \t]*\n)*")

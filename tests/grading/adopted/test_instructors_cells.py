@@ -50,6 +50,11 @@ def test_a_shared_file_is_named_and_can_be_allowed(graded, tmp_path, exists):
     assert scores(graded(given, f"readable_folders: [{path.parent}]")) == {"q1": 1}
 
 
+def test_a_file_in_the_home_folder_is_named(graded):
+    result = graded("import os\nvalues = open(os.path.expanduser('~/shared/six.txt')).read()")
+    assert result.questions[0].doubt.subject == "six.txt"
+
+
 def test_a_mistyped_file_that_failed_for_the_student_too_is_just_wrong(graded):
     error = {"output_type": "error", "ename": "FileNotFoundError"}
     given = cell("values = [int(line) for line in open('/no/such.txt')]")
