@@ -27,8 +27,8 @@ from .protocol import (
     Stopped,
     with_leaves,
 )
-from .verdicts import Failure, Mistake, Pattern, hint_for_crash
-from .wording import QUOTED_WIDTH, brief_crash, brief_hint, count, one_line, show, show_call
+from .verdicts import Facts, Failure, Mistake, Mistakes, Raises
+from .wording import QUOTED_WIDTH, brief_crash, count, one_line, show, show_call
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class Plot:
     call: str
     panels: list[Panel]
     has_strays: bool
-    # Gives a hint from the function's code, such as an argument that it never uses.
-    slip: Callable[..., str]
+    # The function that drew it, if one did.
+    answer: "Answer | None" = None
     # The figures on which a check has found the data that it asked for.
     data_figures: set[int] = field(default_factory=set)
 
@@ -58,7 +58,11 @@ class Plot:
             has = count(len(places), "panel")
             raise Failure(f"{self.call} has {has} with data, so there is no panel {number}.")
         panels = [each for each in self.panels if (each.figure, each.place) == places[number - 1]]
-        return Plot(f"{self.call} (panel {number})", panels, self.has_strays, self.slip)
+        return Plot(f"{self.call} (panel {number})", panels, self.has_strays, self.answer)
+
+    def fail(self, problem: str, hint: str = "", fitting: Mistakes = ()) -> NoReturn:
+        """Fail for data that is not shown, with the known mistakes that are shown instead."""
+        raise Failure(problem, hint, answer=self.answer, symptom="plot", facts=Facts(fitting))
 
     def note_data(self, shows_it: Callable[["Plot"], bool]) -> bool:
         """Whether some figure shows the data. Such figures are where additions must be."""
@@ -75,8 +79,37 @@ class Plot:
 FALSE_FAIL_BOUND = 1e-9
 
 
+@dataclass(frozen=True)
+class Suspicion:
+    """A known mistake that an answer may have, and where a check listed it."""
+
+    mistake: Mistake
+    verb: str
+    name: str
+
+
+@dataclass
+class Tally:
+    """What the judges note as they go, for the verdict and for their own budgets."""
+
+    random_tests: int = 0
+    calls: int = 0
+    has_choice: bool = False
+    order_assumed: bool = False
+    # The names whose form was checked, and those whose value was.
+    form_checked: set[str] = field(default_factory=set)
+    value_checked: set[str] = field(default_factory=set)
+    few_draws: list[str] = field(default_factory=list)
+    # The mistakes with credit that a wrong result fits.
+    suspicions: list[Suspicion] = field(default_factory=list)
+    # The plain results that calls have given the running check, each with its call's wording.
+    returned: list[tuple[Any, str]] = field(default_factory=list)
+
+
 @dataclass
 class Judging:
+    """What the checks of one question share."""
+
     probe: Probe
     seed: int
     # Time for sampling random functions, and the time after which one call is stopped.
@@ -85,34 +118,32 @@ class Judging:
     alpha: float = FALSE_FAIL_BOUND
     # Whether small changes to a wrong answer are tried, to find a hint.
     repairs: bool = True
-    # In a trial of such a change, all that matters is whether it passes.
-    is_trial: bool = False
-    # Whether a check has failed that later ones take for granted.
-    requirement_failed: bool = False
-    # Public checks are quick; hidden ones have the full power.
+    # Whether the running check is public, and so quick. Hidden ones have the full power.
     public: bool = False
-    random_tests: int = 0
-    calls_made: int = 0
-    judged_a_choice: bool = False
-    order_assumed: bool = False
-    # A typed answer that may be right but says too little, such as a date without its year.
-    incomplete: str = ""
-    # The names whose form was checked, and those whose value was.
-    form_checked: set[str] = field(default_factory=set)
-    value_checked: set[str] = field(default_factory=set)
-    few_draws: list[str] = field(default_factory=list)
+    # Whether the checks are run again on a variant of the answer, or with a mistake as the right one.
+    is_trial: bool = False
+    assumed: Suspicion | None = None
     found: dict[str, Lookup] = field(default_factory=dict)
     plots: dict[tuple[str, bytes], Plot] = field(default_factory=dict)
-    # The plain results that calls have given the running check, each with its call's wording.
-    returned: list[tuple[Any, str]] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
+
+    @property
+    def is_first_run(self) -> bool:
+        """Whether a failure will be shown. In any other run, all that matters is that it fails."""
+        return not (self.is_trial or self.assumed)
 
     def next_alpha(self) -> float:
         """The shares 1/2, 1/6, 1/12, ... add up to 1, however many tests there are."""
-        self.random_tests += 1
-        return self.alpha / (self.random_tests * (self.random_tests + 1))
+        self.tally.random_tests += 1
+        return self.alpha / (self.tally.random_tests * (self.tally.random_tests + 1))
 
     def call_that_gave(self, value: Any) -> str:
-        return next((call for result, call in reversed(self.returned) if result is value), "")
+        return next((call for result, call in reversed(self.tally.returned) if result is value), "")
+
+    def start_again(self, **changes: Any) -> "Judging":
+        """Make one for another run of the same checks, with a new allowance of time."""
+        seconds = self.probe.seconds + self.draw_seconds
+        return replace(self, draw_seconds=seconds, tally=Tally(), **changes)
 
 
 # So that `expect` can tell which call a plain result came from.
@@ -199,10 +230,6 @@ def _joined(parts: list[Any]) -> Any:
     return [item for part in parts for item in part]
 
 
-# Slips that explain one symptom only, and so are given only when they are asked for.
-OTHER_SYMPTOMS = ("seed", "endless", "weak_assert", "one_line")
-
-
 @dataclass(frozen=True)
 class Answer:
     # How messages name it: `total`, `model.coef_` or `Stack().size`.
@@ -272,13 +299,13 @@ class Answer:
             if not drawing.panels:
                 hint = "Do the drawing inside the function, on a figure that is made there too."
                 raise Failure(f"{call} drew nothing.", hint)
-            self.judging.plots[key] = Plot(call, drawing.panels, drawing.has_strays, self.slip)
+            self.judging.plots[key] = Plot(call, drawing.panels, drawing.has_strays, self)
         return self.judging.plots[key]
 
     def calls(self, arguments: Arguments, times: int = 1) -> Calls:
         with self.running(lambda: show_call(self.name, arguments)) as probe:
             made = probe.call(self.key, arguments, times)
-        self.judging.calls_made += len(made.values)
+        self.judging.tally.calls += len(made.values)
         return made
 
     def observe(self, arguments: Arguments, *, report_arguments: bool = False) -> Observed:
@@ -297,14 +324,11 @@ class Answer:
         return calls.values
 
     def returned_nothing(self, call: str, printed: str) -> NoReturn:
+        problem, hint = f"{call} returned nothing.", ""
         if line := one_line(printed):
+            problem = f"{call} printed {line} but returned nothing."
             hint = "Use `return`: `print` shows a value, but does not hand it back."
-            raise Failure(f"{call} printed {line} but returned nothing.", hint)
-        hint = self.slip("early_return", "blank", "gives_none", "discarded") or (
-            "End the function with `return` and a value, whichever way its `if`s go. "
-            "Methods such as `sort` and `append` give `None`."
-        )
-        raise Failure(f"{call} returned nothing.", hint)
+        raise Failure(problem, hint, answer=self, symptom="nothing", facts=Facts())
 
     @contextmanager
     def running(self, call: Any) -> Iterator[Probe]:
@@ -322,41 +346,23 @@ class Answer:
         try:
             yield self.judging.probe
         except Stopped as stop:
-            hint = (self.slip("endless") if stop.limit is Limit.TIME else "") or stop.advice
-            wording = doing() if callable(doing) else doing
-            raise Failure(f"{wording} {stop.what}.", hint, "limit", limit=stop.limit) from stop
+            problem = f"{doing() if callable(doing) else doing} {stop.what}."
+            searched = self if stop.limit is Limit.TIME else None
+            raise Failure(
+                problem, stop.advice, "limit", answer=searched, symptom="endless", limit=stop.limit
+            ) from stop
 
     def quoted(self, crash: Crash) -> Crash:
         """What may be shown of a crash. In a hidden check it could be made of the hidden inputs."""
         return crash if self.judging.public else brief_crash(crash)
 
-    def crashed(self, call: str, crash: Crash, mistakes: Sequence[Mistake] = ()) -> NoReturn:
+    def crashed(self, call: str, crash: Crash, mistakes: Mistakes = ()) -> NoReturn:
         shown = self.quoted(crash)
-        hint = self.slip("quoted") or hint_for_crash(shown, mistakes) or self.slip()
-        if crash.missing_name or crash.missing_module or crash.kind == "UnboundLocalError":
-            raise Failure(f"{call} {shown}", hint, crash=crash)
-        # The notebook's data seldom fit what a check hands in, whatever the error then says.
-        if slip := self.slip("notebook_value"):
-            raise Failure(f"{call} {shown}", slip, crash=crash)
-        raise Failure(f"{call} {shown}", hint, crash=crash, is_vague=True)
-
-    def plausible(self, mistakes: Sequence[Mistake]) -> Sequence[Mistake]:
-        """A pattern is written for answers that meet the requirements, and misreads any other."""
-        if self.judging.requirement_failed:
-            return [each for each in mistakes if not isinstance(each.wrong, Pattern)]
-        return mistakes
-
-    def slip(self, *kinds: str) -> str:
-        """A hint from the code itself: for one of `kinds`, or else for any slip that fits."""
-        if self.judging.is_trial:
-            return ""
-        try:
-            found = self.judging.probe.slips(self.key)
-        except Stopped:
-            return ""
-        wanted = kinds or [kind for kind in found if kind not in OTHER_SYMPTOMS]
-        hint = next((found[kind] for kind in wanted if kind in found), "")
-        return hint if self.judging.public else brief_hint(hint)
+        raising = (mistake for mistake in mistakes if isinstance(mistake.wrong, Raises))
+        facts = Facts([mistake for mistake in raising if mistake.wrong.kind == crash.kind])
+        raise Failure(
+            f"{call} {shown}", shown.hint, answer=self, symptom="crash", facts=facts, crash=crash
+        )
 
     def look_up(self) -> Lookup:
         if not self.found and self.name not in self.judging.found:
@@ -419,7 +425,7 @@ class Handle:
     @property
     def value(self) -> Any:
         """As plain data."""
-        return self._answer.value
+        return _equal_to_tuples(self._answer.value)
 
     def plot(self, /, *by_position: Any, **by_name: Any) -> Plot:
         """What one call draws."""
@@ -466,6 +472,22 @@ class Handle:
         return f"`{self._answer.name}`"
 
 
+class _Items(list[Any]):
+    """A list that equals a tuple of the same items, since plain data does not tell them apart."""
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(list(other) if isinstance(other, tuple) else other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+def _equal_to_tuples(data: Any) -> Any:
+    if type(data) is list and len(data) <= MAX_NAMED_PARTS:
+        return _Items(map(_equal_to_tuples, data))
+    return data
+
+
 def _received(data: Any, name: str, judging: Judging, key: str = "") -> Any:
     """A call's result for the check: plain data, with a handle in place of each object in it."""
     if isinstance(data, Opaque) and not data.rows:
@@ -479,12 +501,13 @@ def _received(data: Any, name: str, judging: Judging, key: str = "") -> Any:
         }
     if key and not isinstance(data, list):
         return handle
-    result = _Fields(data, handle) if key else data
-    judging.returned.append((result, name))
-    return result
+    if isinstance(data, list):
+        data = _Fields(data, handle) if key else _Items(data)
+    judging.tally.returned.append((data, name))
+    return data
 
 
-class _Fields(list[Any]):
+class _Fields(_Items):
     """The items of a named tuple or a kind of list, whose attributes can be reached too."""
 
     def __init__(self, items: list[Any], handle: Handle) -> None:

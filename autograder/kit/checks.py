@@ -1,18 +1,21 @@
 """Declare checks, and run those of one question."""
 
+import hashlib
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from types import ModuleType
 
 from .answers import RUNNING, Judging, Student
+from .hints.explainers import Case, Retry, digest_results, explain_failure, identify_mistake
 from .live import LiveTest, run_cases, verdict_of
-from .plain import holds_keys
-from .protocol import Stopped
-from .verdicts import Cause, CheckResult, Failure, Verdict
-from .wording import QUOTED_WIDTH, brief_hint, show
+from .verdicts import WRONG_KIND, Cause, CheckResult, Failure, Mistake, Verdict
+from .wording import QUOTED_WIDTH, show
 
 Body = Callable[[Student], None]
+# An answer with one of these symptoms has no results for later checks to look at.
+NO_RESULT = ("crash", "nothing")
 
 
 @dataclass(frozen=True)
@@ -54,10 +57,7 @@ def check(question: str, *, weight: float | None = None) -> Callable[[Body], Che
 
 
 def live_check(question: str, test: LiveTest, weight: float = 1) -> Check:
-    """An Otter test as a check, whose cases share its weight as they share the test's points.
-
-    Put it after a question's other checks, whose words would come from a process that has seen it.
-    """
+    """An Otter test as a check, whose cases share its weight as they share the test's points."""
     return Check(question, "The question's tests", lambda _: None, weight, live=test)
 
 
@@ -66,114 +66,111 @@ def checks_in(module: ModuleType, *, public: bool) -> list[Check]:
     return [replace(c, public=public) for c in declared if c.body.__module__ == module.__name__]
 
 
+@dataclass
+class _Run:
+    """How one check came out."""
+
+    check: Check
+    share: float
+    failure: Failure | None = None
+    # What the student sees: one line or, for a live test, one for each case.
+    results: Sequence[CheckResult] = ()
+
+
 def run_checks(checks: Iterable[Check], judging: Judging) -> Verdict:
-    """Run one question's checks in order. Any exception but a Failure is a fault in a check."""
-    results: list[CheckResult] = []
-    failures: list[Failure] = []
-    shares: list[tuple[Check, float]] = []
-    # Each failure that the student is shown, by its check's position.
-    shown: dict[int, Failure] = {}
-    checks, required_failed, stop = list(checks), False, False
-    for each in checks:
-        if each.live and not (stop or required_failed):
-            live = verdict_of(each.live, run_cases(each.live, judging.probe.run_case))
-            results += live.checks
-            shares.append((each, live.share))
-            failures += _as_failures(live)
-            stop = live.cause == "limit"
-            continue
-        result, share = CheckResult(each.title, each.public, "skipped"), 0.0
-        if stop:
-            pass
-        elif failure := _failure_of(each, judging):
-            unusable = failure.cause in ("absent", "stub")
-            is_repeat = unusable and any(seen.problem == failure.problem for seen in failures)
-            # Behind a failed requirement, checks run only to find a hint that it lacked.
-            if (failure.hint or not required_failed) and not is_repeat:
-                words = failure.problem, failure.hint, failure.picture
-                result = CheckResult(each.title, each.public, "failed", *words)
-                shown[len(results)] = failure
-            failures.append(failure)
-            share = failure.share
-            required_failed = required_failed or not (each.share or share)
-            judging.requirement_failed = required_failed
-            stop = failure.cause == "limit" or (
-                required_failed and (unusable or bool(failure.hint))
-            )
-        elif not required_failed:
-            result, share = replace(result, status="passed"), 1
-        results.append(replace(result, order_assumed=judging.order_assumed))
-        judging.order_assumed = False
-        shares.append((each, share))
-    if shown:
-        _complete_hint(results, shown, checks, failures, judging)
-    earned = 0.0 if required_failed else _earned(shares)
+    """Run one question's checks in order. Any exception but a Failure is a fault in a check.
+
+    The score is settled first, so that it never depends on the search for a hint.
+    """
+    checks = sorted(checks, key=lambda check: check.live is not None)
+    own = [check for check in checks if not check.live]
+    runs = _run_until_stopped(own, judging)
+    behind = _run_behind(own[len(runs) :], runs, judging)
+    credit, credited = _find_credit(own, _share_points(runs, own), judging)
+    key = _add_hints(runs, behind, credited, own, judging)
+    # A live test is in the student's process, so no words may come from there after it.
+    if not any(map(_stops, runs)):
+        runs += _run_until_stopped(checks[len(runs) :], judging)
+    earned, tally = _share_points(runs, checks), judging.tally
+    failures = [run.failure for run in runs if run.failure]
+    skipped = [CheckResult(check.title, check.public, "skipped") for check in checks[len(runs) :]]
     return Verdict(
-        tuple(results),
-        earned,
-        _cause(failures, earned),
-        tuple(judging.few_draws),
-        is_choice=judging.judged_a_choice and not required_failed and not stop,
-        incomplete=judging.incomplete,
-        form_only=bool(judging.form_checked - judging.value_checked),
-        crash=next((each.crash for each in failures if each.crash), None),
-        limit=next((each.limit for each in failures if each.limit), None),
-        missing_name=next((each.missing_name for each in failures if each.missing_name), ""),
+        tuple([result for run in runs for result in run.results] + skipped),
+        max(earned, credit),
+        _find_cause(failures, earned),
+        tuple(tally.few_draws),
+        is_choice=tally.has_choice and not any(map(_stops, runs)),
+        form_only=bool(tally.form_checked - tally.value_checked),
+        crash=next((f.crash for f in failures if f.crash), None),
+        limit=next((f.limit for f in failures + behind if f.limit), None),
+        missing_name=next((f.missing_name for f in failures if f.missing_name), ""),
+        incomplete=next((f.incomplete for f in failures + behind if f.incomplete), ""),
+        mistake="" if any(run.check.live and run.failure for run in runs) else key,
     )
 
 
-def _complete_hint(
-    results: list[CheckResult],
-    shown: dict[int, Failure],
-    checks: list[Check],
-    failures: list[Failure],
-    judging: Judging,
-) -> None:
-    """Where no check knew the slip, look for it in the code. The score is settled by now."""
-    place = next((at for at, failure in shown.items() if failure.hint), min(shown))
-    failure, found = shown[place], ""
-    is_open = all(f.is_vague for f in shown.values()) and all(f.cause == "wrong" for f in failures)
-    # A quick test of chance passes variants that are only near, so it must not outvote an error.
-    if is_open and not (failure.crash and failure.hint and judging.random_tests):
-        found = _repair(checks, min(shown), judging)
-    advice = "" if failure.hint or found else failure.advice
-    problem, hint = f"{failure.problem} {advice}".strip(), f"{failure.hint} {found}".strip()
-    results[place] = replace(results[place], problem=problem, hint=hint)
+def _is_refusal(run: _Run) -> bool:
+    """Whether a requirement has failed, so that the question scores 0."""
+    return run.failure is not None and not (run.check.share or run.share)
 
 
-def _repair(checks: list[Check], first_failed: int, judging: Judging) -> str:
-    # A live test is in the student's process, so no more words may come from there.
-    if not judging.repairs or len(judging.found) != 1 or any(each.live for each in checks):
-        return ""
-    ((name, found),) = judging.found.items()
-    if found.kind == "function":
-        # The calls of a hidden check would tell the variants which of their guesses is right.
-        tried = [each for each in checks if each.public]
-        can_tell = checks[first_failed].public and not judging.plots
-    else:
-        tried = checks
-        is_plain = not (judging.judged_a_choice or holds_keys(found.value))
-        can_tell = is_plain and name in judging.value_checked
-
-    def failure_of(trial: Judging) -> Failure | None:
-        try:
-            return next(filter(None, (_failure_of(each, trial) for each in tried)), None)
-        except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError):
-            # A check that breaks on a variant has judged the answer itself well enough.
-            return Failure("")
-
-    return repair_hint(name, judging, failure_of) if can_tell else ""
+def _stops(run: _Run) -> bool:
+    return _is_refusal(run) or (run.failure is not None and run.failure.cause == "limit")
 
 
-def _as_failures(verdict: Verdict) -> list[Failure]:
-    if not (verdict.cause and (failed := verdict.failure)):
+def _run_until_stopped(checks: list[Check], judging: Judging) -> list[_Run]:
+    runs = []
+    for check in checks:
+        runs.append(run := _run_check(check, judging))
+        if _stops(run):
+            break
+    return runs
+
+
+def _run_behind(checks: list[Check], runs: list[_Run], judging: Judging) -> list[Failure]:
+    """Run the checks behind a failed requirement, since one of them may know the mistake."""
+    refusal, failures = runs[-1].failure if runs else None, list[Failure]()
+    if not refusal or refusal.cause != "wrong" or refusal.symptom in NO_RESULT:
         return []
-    words, crash, name = (failed.problem, failed.hint), verdict.crash, verdict.missing_name
-    return [Failure(*words, verdict.cause, crash=crash, limit=verdict.limit, missing_name=name)]
+    for check in checks:
+        # Such a check may take for granted what the requirement found wanting.
+        with suppress(*WRONG_KIND):
+            if failure := _run_check(check, judging).failure:
+                failures.append(failure)
+                if failure.cause == "limit":
+                    break
+    return failures
 
 
-def _failure_of(check: Check, judging: Judging) -> Failure | None:
-    judging.public, judging.returned = check.public, []
+def _run_check(check: Check, judging: Judging) -> _Run:
+    if check.live:
+        return _run_live_test(check, check.live, judging)
+    judging.public, judging.tally.returned, judging.tally.order_assumed = check.public, [], False
+    failure = _find_failure(check, judging)
+    result = CheckResult(
+        check.title,
+        check.public,
+        "failed" if failure else "passed",
+        order_assumed=judging.tally.order_assumed,
+    )
+    return _Run(check, failure.share if failure else 1, failure, [result])
+
+
+def _run_live_test(check: Check, test: LiveTest, judging: Judging) -> _Run:
+    verdict, failure = verdict_of(test, run_cases(test, judging.probe.run_case)), None
+    if verdict.cause and (failed := verdict.failure):
+        failure = Failure(
+            failed.problem,
+            failed.hint,
+            verdict.cause,
+            crash=verdict.crash,
+            limit=verdict.limit,
+            missing_name=verdict.missing_name,
+        )
+    return _Run(check, verdict.share, failure, verdict.checks)
+
+
+def _find_failure(check: Check, judging: Judging) -> Failure | None:
     token = RUNNING.set(judging)
     try:
         check.body(Student(judging))
@@ -183,17 +180,19 @@ def _failure_of(check: Check, judging: Judging) -> Failure | None:
         # The check wanted an object, and the student's function gave plain data.
         if not (error.name and (call := judging.call_that_gave(error.obj))):
             raise
-        return Failure(
-            f"`{call}` gave {show(error.obj, 6, QUOTED_WIDTH)}, which has no `{error.name}`."
-        )
+        gave = show(error.obj, width=QUOTED_WIDTH)
+        return Failure(f"`{call}` gave {gave}, which has no `{error.name}`.")
     finally:
         RUNNING.reset(token)
     return None
 
 
-def _earned(shares: list[tuple[Check, float]]) -> float:
-    """Students can read public checks, so those earn nothing, and can only cost their weight."""
-    weighted = [(check, share) for check, share in shares if check.share]
+def _share_points(runs: list[_Run], checks: list[Check]) -> float:
+    """Work out the share earned. Students can read public checks, so those can only cost points."""
+    if any(map(_is_refusal, runs)):
+        return 0.0
+    shares = [run.share for run in runs] + [0] * (len(checks) - len(runs))
+    weighted = [(check, share) for check, share in zip(checks, shares, strict=True) if check.share]
     earning = [(check, share) for check, share in weighted if not check.public] or weighted
     if not earning:
         return 0.0
@@ -201,52 +200,84 @@ def _earned(shares: list[tuple[Check, float]]) -> float:
     lost = sum(c.share * (1 - share) for c, share in weighted if (c, share) not in earning)
     kept = 1 - lost / sum(c.share for c, _ in weighted)
     # A requirement on several values that is met in part allows that part.
-    return min([earned * kept, *(share for c, share in shares if not c.share and share)])
+    return min([earned * kept, *(run.share for run in runs if not run.check.share and run.share)])
 
 
-def _cause(failures: list[Failure], earned: float) -> Cause | None:
+def _find_cause(failures: list[Failure], earned: float) -> Cause | None:
     if not failures:
         return None
     return "wrong" if earned and failures[0].cause in ("absent", "stub") else failures[0].cause
 
 
-# Variants are tried until they have had this many calls, so that a hint does not hang on the clock.
-MOST_CALLS = 1500
-# What a function that calls itself without end counts as.
-ENDLESS_CALLS = 300
-# Only a slow function meets this limit first.
-REPAIR_SECONDS = 1.0
-# A variant earns nothing, so the tests of chance may refuse a right one far more readily.
-TRIAL_ALPHA = 1e-3
+def _find_credit(
+    checks: list[Check], earned: float, judging: Judging
+) -> tuple[float, Mistake | None]:
+    """Find the mistake that earns most. With it taken as right, every hidden check must pass."""
+    if all(check.public for check in checks):
+        return 0, None
+    suspicions = judging.tally.suspicions
+    for suspicion in sorted(suspicions, key=lambda suspicion: -suspicion.mistake.credit):
+        if suspicion.mistake.credit <= earned:
+            break
+        again, runs = judging.start_again(assumed=suspicion), []
+        # A wrong function or law need have no meaning for the calls of another check.
+        with suppress(*WRONG_KIND):
+            for check in checks:
+                run = _run_check(check, again)
+                if run.failure and not (check.public and check.share):
+                    break
+                runs.append(run)
+        if len(runs) == len(checks):
+            return suspicion.mistake.credit * _share_points(runs, checks), suspicion.mistake
+    return 0, None
 
 
-def repair_hint(
-    name: str, judging: Judging, failure_of: Callable[[Judging], Failure | None]
+def _add_hints(
+    runs: list[_Run],
+    behind: list[Failure],
+    credited: Mistake | None,
+    checks: list[Check],
+    judging: Judging,
 ) -> str:
-    """The hint of the first variant that passes. `failure_of` runs the checks on one."""
-    probe, kind = judging.probe, judging.found[name].kind
-    deadline, calls = probe.seconds + REPAIR_SECONDS, 0
-    try:
-        variants = probe.variants(name)
-    except Stopped:
-        return ""
-    for variant in variants:
-        if calls > MOST_CALLS or (calls and probe.seconds > deadline):
-            break
-        if variant.found.kind != kind or holds_keys(variant.found.value):
+    """Put each failure into words, and give the key of the answer's mistake."""
+    later = [Case(failure, judging, credited) for failure in behind]
+    told, signs = set[str](), list[str]()
+    for run in runs:
+        if not (failure := run.failure):
             continue
-        seconds = probe.seconds + judging.draw_seconds, judging.call_seconds
-        trial = Judging(probe, judging.seed, *seconds, TRIAL_ALPHA, is_trial=True)
-        trial.found[name] = variant.found
-        if (failure := failure_of(trial)) is None:
-            # The first variant is the code as it stands. It has no slips, and gives no hint.
-            slips = [brief_hint(each) for each in variant.slips[:2]]
-            if len(slips) == 2:
-                return f"There are two slips. First: {slips[0]} Second: {slips[1]}"
-            return "".join(slips)
-        calls += trial.calls_made or kind == "function"
-        if failure.crash and failure.crash.kind == "RecursionError":
-            calls += ENDLESS_CALLS
-        if failure.cause == "limit":
-            break
-    return ""
+        retry = _plan_retry(run.check, checks, judging) if not told else None
+        case = Case(failure, judging, credited, retry, later if run is runs[-1] else [])
+        (result,) = run.results
+        if failure.cause in ("absent", "stub") and failure.problem in told:
+            result = replace(result, status="skipped")
+        else:
+            problem, hint, picture = explain_failure(case)
+            result = replace(result, problem=problem, hint=hint, picture=picture)
+        run.results = [result]
+        told.add(failure.problem)
+        signs.append(identify_mistake(case))
+    if credited:
+        signs = [credited.hint]
+    elif signs and all(signs):
+        signs += [digest_results(case.failure) for case in later]
+    else:
+        return ""
+    return hashlib.sha256(repr(signs).encode()).hexdigest()[:16]
+
+
+def _plan_retry(failed: Check, checks: list[Check], judging: Judging) -> Retry | None:
+    """Give a function that runs the checks on a variant of the answer, if that can tell anything."""
+    if any(found.kind == "function" for found in judging.found.values()):
+        # The calls of a hidden check would tell the variants which of their guesses is right.
+        checks = [check for check in checks if check.public]
+    if not judging.repairs or failed not in checks or judging.plots or judging.tally.has_choice:
+        return None
+
+    def retry(trial: Judging) -> Failure | None:
+        try:
+            return next(filter(None, (_run_check(check, trial).failure for check in checks)), None)
+        except WRONG_KIND:
+            # A check that breaks on a variant has judged the answer itself well enough.
+            return Failure("")
+
+    return retry

@@ -1,4 +1,8 @@
-"""The small changes to code that make or undo a beginner's slip."""
+"""Small changes to code, each of which makes a beginner's slip or undoes one.
+
+The audit makes wrong answers from a right one with `mutate_node`. The search for a hint tries all
+of `find_mutations` on a wrong answer, to see whether one of them mends it.
+"""
 
 import ast
 import copy
@@ -6,61 +10,80 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
+
+from .names import called, find_bound, list_parameters
 
 Node = TypeVar("Node", bound=ast.AST)
+Kind = Literal["operator", "order", "constant", "bound", "drop", "name", "brackets", "step"]
 # What stands in the place of some nodes. A statement may become several, or none.
 Changes = Mapping[ast.AST, ast.AST | list[ast.stmt]]
 # The name by which changed code reaches NumPy, which the notebook need not have imported.
 NUMPY = "__numpy"
 
-
-@dataclass(frozen=True)
-class Tweak:
-    # The code that the student should look at.
-    part: ast.expr | ast.stmt
-    # What is wrong with it. This names the kind of slip, and leaves the cure to the student.
-    flaw: str
-    changes: Changes
-    # Whether the slip is so usual that it is also tried together with a second one.
-    is_usual: bool = False
-
-
-def replacing(part: ast.expr | ast.stmt, new: ast.AST, flaw: str, is_usual: bool = False) -> Tweak:
-    return Tweak(part, flaw, {part: new}, is_usual)
-
-
-def parameters_of(tree: ast.stmt) -> list[str]:
-    return [each.arg for each in tree.args.args] if isinstance(tree, ast.FunctionDef) else []
-
-
-def variable(name: str) -> ast.Name:
-    return ast.Name(name, ast.Load())
-
-
-def of_numpy(name: str) -> ast.Attribute:
-    return ast.Attribute(variable(NUMPY), name, ast.Load())
-
-
-def altered(node: Node, **fields: Any) -> Node:
-    twin = copy.copy(node)
-    vars(twin).update(fields)
-    return twin
-
-
-def rebuilt(node: Any, changes: Changes) -> Any:
-    """A new tree with the changes made. What replaces a node may hold that very node."""
-    if isinstance(node, list):
-        items = (rebuilt(item, changes) for item in node)
-        return [each for item in items for each in (item if isinstance(item, list) else [item])]
-    if not isinstance(node, ast.AST):
-        return node
-    if node in changes:
-        return rebuilt(changes[node], {old: new for old, new in changes.items() if old is not node})
-    return type(node)(**{name: rebuilt(value, changes) for name, value in ast.iter_fields(node)})
-
-
-SIGNS: dict[type[ast.AST], tuple[str, int]] = {
+OPERATORS: dict[type, tuple[type, ...]] = {
+    ast.Add: (ast.Sub,),
+    ast.Sub: (ast.Add,),
+    ast.Mult: (ast.Div, ast.Add),
+    ast.Div: (ast.Mult, ast.FloorDiv),
+    ast.FloorDiv: (ast.Div,),
+    ast.Mod: (ast.FloorDiv,),
+    ast.Pow: (ast.Mult,),
+    ast.BitAnd: (ast.BitOr,),
+    ast.BitOr: (ast.BitAnd,),
+    ast.And: (ast.Or,),
+    ast.Or: (ast.And,),
+    ast.Lt: (ast.LtE, ast.Gt),
+    ast.LtE: (ast.Lt, ast.GtE),
+    ast.Gt: (ast.GtE, ast.Lt),
+    ast.GtE: (ast.Gt, ast.LtE),
+    ast.Eq: (ast.NotEq,),
+    ast.NotEq: (ast.Eq,),
+    ast.In: (ast.NotIn,),
+    ast.NotIn: (ast.In,),
+    ast.Is: (ast.IsNot,),
+    ast.IsNot: (ast.Is,),
+}
+# Further operators that a wrong one may have been meant as.
+MEANT_OPERATORS: dict[type, tuple[type, ...]] = {
+    ast.Add: (ast.Mult,),
+    ast.Mult: (ast.Pow,),
+    ast.Div: (ast.Mod,),
+    ast.FloorDiv: (ast.Mod,),
+    ast.Lt: (ast.GtE, ast.Eq),
+    ast.LtE: (ast.Gt, ast.Eq),
+    ast.Gt: (ast.LtE, ast.Eq),
+    ast.GtE: (ast.Lt, ast.Eq),
+    ast.Eq: (ast.GtE, ast.LtE),
+}
+OPPOSITES = (
+    {"min", "max"},
+    {"argmin", "argmax"},
+    {"idxmin", "idxmax"},
+    {"any", "all"},
+    {"floor", "ceil"},
+    {"std", "var"},
+    {"cdf", "sf"},
+    {"mean", "median"},
+)
+# Further functions that one of the same group may have been meant as.
+LOOKALIKES = (
+    ("mean", "sum", "median", "max", "min"),
+    ("prod", "sum", "cumsum", "count"),
+    ("idxmin", "idxmax", "argmin", "argmax", "min", "max"),
+    ("sf", "cdf", "pmf", "pdf", "ppf"),
+    ("log", "log10", "exp"),
+    ("loc", "iloc"),
+)
+# Calls that a student may forget, or add in error.
+FORGOTTEN = {"abs", "sorted", "sqrt", "copy", "dropna", "strip", "lower", "upper", "sort_values"}
+NEEDLESS = {"round", "int", "sort", "log", "exp"}
+# Calls whose arguments are bounds, and those whose arguments may come in any order.
+RANGES = {"range", "arange", "randint", "randrange", "integers"}
+ANY_ORDER = {"min", "max", "minimum", "maximum", "hypot", "add", "multiply", "print", "isinstance"}
+DEPENDS_ON_ORDER = (ast.Sub, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)
+# Each sign of arithmetic, and how tightly it binds.
+SIGNS: dict[type, tuple[str, int]] = {
     ast.Add: ("+", 1),
     ast.Sub: ("-", 1),
     ast.Mult: ("*", 2),
@@ -70,88 +93,6 @@ SIGNS: dict[type[ast.AST], tuple[str, int]] = {
     ast.Pow: ("**", 3),
 }
 MOST_TERMS = 7
-MISSING = "brackets are missing, so Python works it out in another order than you mean"
-
-
-def in_arithmetic(tree: ast.AST) -> Iterator[Tweak]:
-    inner: set[ast.AST] = set()
-    for node in ast.walk(tree):
-        if node in inner or not (isinstance(node, ast.BinOp) and type(node.op) in SIGNS):
-            continue
-        row = _row(node, inner)
-        terms = range(0, len(row), 2)
-        if len(terms) > MOST_TERMS:
-            continue
-        spans = [*itertools.combinations(terms, 2)]
-        pairs = [(a, b) for a, b in itertools.combinations(spans, 2) if a[1] < b[0]]
-        seen = {ast.dump(node)}
-        for chosen in [*zip(spans, strict=True), *pairs]:
-            words = [each if isinstance(each, str) else f"({ast.unparse(each)})" for each in row]
-            for first, last in chosen:
-                words[first], words[last] = f"({words[first]}", f"{words[last]})"
-            new = ast.parse(" ".join(words), mode="eval").body
-            if (dump := ast.dump(new)) not in seen:
-                seen.add(dump)
-                yield replacing(node, new, MISSING)
-        for opened in (each for each in row if isinstance(each, ast.BinOp)):
-            words = [
-                ast.unparse(opened)
-                if e is opened
-                else e
-                if isinstance(e, str)
-                else f"({ast.unparse(e)})"
-                for e in row
-            ]
-            new = ast.parse(" ".join(words), mode="eval").body
-            yield replacing(node, new, "a pair of brackets holds together what should be apart")
-
-
-def _row(node: ast.BinOp, inner: set[ast.AST]) -> list[ast.expr | str]:
-    """Terms and signs by turns, as they are written. What needs brackets is one term."""
-    sign, rank = SIGNS[type(node.op)]
-
-    def side(part: ast.expr, comes_first: bool) -> list[ast.expr | str]:
-        if (
-            isinstance(part, ast.BinOp)
-            and SIGNS.get(type(part.op), ("", 0))[1] + comes_first > rank
-        ):
-            inner.add(part)
-            return _row(part, inner)
-        return [part]
-
-    # Powers alone are worked out from the right.
-    return [*side(node.left, sign != "**"), sign, *side(node.right, sign == "**")]
-
-
-def of_calls(tree: ast.AST) -> Iterator[Tweak]:
-    """`f(a) + b` for `f(a + b)`, and the other way round."""
-    for node in ast.walk(tree):
-        match node:
-            case ast.BinOp(ast.Call() as call) | ast.Compare(ast.Call() as call):
-                # Arithmetic inside `len` changes no length, so it could pass only by accident.
-                for last in call.args[-1:] if called(call) != "len" else []:
-                    new = altered(call, args=[*call.args[:-1], altered(node, left=last)])
-                    flaw = f"the bracket of `{called(call)}` closes too early"
-                    yield replacing(node, new, flaw, True)
-            case ast.BinOp(_, _, ast.Constant(int())):
-                yield from _into_the_position(node)
-            case ast.Call(_, [ast.BinOp(left) | ast.Compare(left) as inside]):
-                moved = altered(inside, left=altered(node, args=[left]))
-                yield replacing(node, moved, f"the bracket of `{called(node)}` closes too late")
-
-
-def _into_the_position(node: ast.BinOp) -> Iterator[Tweak]:
-    """`x[i] - 1` for `x[i - 1]`."""
-    last = node.left.right if isinstance(node.left, ast.BinOp) else node.left
-    if isinstance(last, ast.Subscript) and isinstance(last.slice, ast.Name):
-        changes = {node: node.left, last: altered(last, slice=altered(node, left=last.slice))}
-        yield Tweak(node, "a square bracket closes too early", dict(changes.items()))
-
-
-def called(call: ast.Call) -> str:
-    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", "the call"))
-
-
 SUMMARIES = {
     "size": "its items have yet to be counted",
     "sum": "its items have yet to be added up",
@@ -160,298 +101,381 @@ SUMMARIES = {
 METHODS = (*SUMMARIES, "median", "std", "min", "max", "idxmin", "idxmax", "argmin", "argmax")
 
 
-def indentation(tree: ast.stmt) -> Iterator[Tweak]:
+@dataclass(frozen=True)
+class Mutation:
+    kind: Kind
+    # The code that a student should look at.
+    part: ast.AST
+    # What is wrong with it. This names the kind of slip, and leaves the cure to the student.
+    flaw: str
+    changes: Changes
+
+
+def apply_changes(node: Any, changes: Changes) -> Any:
+    """Make a new tree with the changes. What replaces a node may hold that very node."""
+    if isinstance(node, list):
+        items = (apply_changes(item, changes) for item in node)
+        return [part for item in items for part in (item if isinstance(item, list) else [item])]
+    if not isinstance(node, ast.AST):
+        return node
+    if node in changes:
+        others = {old: new for old, new in changes.items() if old is not node}
+        return apply_changes(changes[node], others)
+    fields = {name: apply_changes(value, changes) for name, value in ast.iter_fields(node)}
+    return type(node)(**fields)
+
+
+def altered(node: Node, **fields: Any) -> Node:
+    """Copy a node, with other values in some of its fields."""
+    twin = copy.copy(node)
+    vars(twin).update(fields)
+    return twin
+
+
+def _replace(kind: Kind, node: ast.AST, new: ast.AST, flaw: str) -> Mutation:
+    return Mutation(kind, node, flaw, {node: new})
+
+
+def _variable(name: str) -> ast.Name:
+    return ast.Name(name, ast.Load())
+
+
+def _call_numpy(function: str, argument: ast.expr) -> ast.Call:
+    return ast.Call(ast.Attribute(_variable(NUMPY), function, ast.Load()), [argument], [])
+
+
+def mutate_node(node: ast.AST) -> Iterator[Mutation]:
+    """Yield the slips that can be made at one node. Each replaces that node alone."""
+    yield from _swap_operator(node, OPERATORS)
+    match node:
+        case ast.BinOp(left, sign, right) if isinstance(sign, DEPENDS_ON_ORDER):
+            turned = altered(node, left=right, right=left)
+            yield _replace("order", node, turned, "its two sides are the wrong way round")
+        case ast.UnaryOp(operand=operand):
+            yield _replace("operator", node, operand, "the sign in front does not belong there")
+        case ast.Constant(value):
+            for other in _list_near_values(value):
+                yield _replace("constant", node, ast.Constant(other), f"`{value}` is not right")
+        case ast.Slice():
+            for end in ("lower", "upper"):
+                for moved in _move_by_one(getattr(node, end)):
+                    new = altered(node, **{end: moved})
+                    yield _replace("bound", node, new, "one of its ends is off by one")
+        case ast.Call():
+            yield from _mutate_call(node)
+        case ast.arguments(args=[first, second, *rest]) if first.arg != "self":
+            swapped = altered(node, args=[second, first, *rest])
+            yield _replace("order", node, swapped, "two parameters have changed places")
+
+
+def _swap_operator(node: ast.AST, table: Mapping[type, tuple[type, ...]]) -> Iterator[Mutation]:
+    match node:
+        case ast.BinOp(op=sign) | ast.AugAssign(op=sign) | ast.BoolOp(op=sign):
+            wrong = f" than `{SIGNS[type(sign)][0]}`" if type(sign) in SIGNS else ""
+            flaw = f"it needs another sign{wrong}" if wrong else "it joins its sides the wrong way"
+            for other in table.get(type(sign), ()):
+                yield _replace("operator", node, altered(node, op=other()), flaw)
+        case ast.Compare(ops=signs):
+            for index, comparison in enumerate(signs):
+                for other in table.get(type(comparison), ()):
+                    new = altered(node, ops=[*signs[:index], other(), *signs[index + 1 :]])
+                    yield _replace("operator", node, new, "it needs another comparison sign")
+
+
+def _list_near_values(value: object) -> list[Any]:
+    match value:
+        case bool():
+            return [not value]
+        case int():
+            return [value + 1, value - 1]
+        case float():
+            return [float(f"{value * 1.1:.6g}") or 0.1]
+        case "a" | "b" | "c" | "d":
+            return [letter for letter in "abcd" if letter != value]
+    return []
+
+
+def _move_by_one(bound: ast.expr | None) -> list[ast.expr]:
+    """Give a bound plus and minus 1. One that ends in a number is changed as a constant."""
+    if bound is None or isinstance(getattr(bound, "right", bound), ast.Constant | ast.Starred):
+        return []
+    return [ast.BinOp(bound, sign, ast.Constant(1)) for sign in (ast.Add(), ast.Sub())]
+
+
+def _mutate_call(call: ast.Call) -> Iterator[Mutation]:
+    name, arguments = called(call), call.args
+    field = "attr" if isinstance(call.func, ast.Attribute) else "id"
+    for (other,) in (pair - {name} for pair in OPPOSITES if name in pair):
+        new = altered(call, func=altered(call.func, **{field: other}))
+        yield _replace("operator", call, new, f"`{name}` is not what you need there")
+    if name in FORGOTTEN:
+        yield from _drop_call(call)
+    if name in RANGES:
+        for index, bound in enumerate(arguments[:2]):
+            for moved in _move_by_one(bound):
+                new = altered(call, args=[*arguments[:index], moved, *arguments[index + 1 :]])
+                yield _replace("bound", call, new, f"`{ast.unparse(bound)}` is off by one")
+    if len(arguments) > 1 and name not in ANY_ORDER:
+        new = altered(call, args=[arguments[1], arguments[0], *arguments[2:]])
+        yield _replace("order", call, new, "two of its arguments have changed places")
+
+
+def _drop_call(call: ast.Call) -> Iterator[Mutation]:
+    flaw = f"`{called(call)}` does not belong there"
+    if call.args and not isinstance(call.args[0], ast.Constant):
+        yield _replace("drop", call, call.args[0], flaw)
+    elif isinstance(call.func, ast.Attribute):
+        yield _replace("drop", call, call.func.value, flaw)
+
+
+def find_mutations(
+    tree: ast.stmt, namespace: Mapping[str, Any], columns: Sequence[str]
+) -> list[list[Mutation]]:
+    """Find the changes that may mend a statement: a list for each slip, the likeliest first.
+
+    `columns` are those of the notebook's table.
+    """
+    nodes = list(ast.walk(tree))
+    single = [mutation for node in nodes for mutation in mutate_node(node)]
+    slips = (
+        (mutation for mutation in single if mutation.kind in ("operator", "bound", "drop")),
+        _free_numbers(tree),
+        _swap_columns(tree, columns),
+        *((m for node in nodes for m in rule(node)) for rule in (_move_bracket, _swap_function)),
+        _move_counts(tree),
+        (mutation for mutation in single if mutation.kind == "order"),
+        _regroup_arithmetic(tree),
+        (mutation for node in nodes for mutation in _drop_step(node)),
+        (mutation for node in nodes for mutation in _swap_operator(node, MEANT_OPERATORS)),
+        _move_lines(tree),
+        _swap_variables(tree, namespace),
+        _add_step(tree),
+    )
+    # Only what has a line can be pointed at.
+    return [[m for m in mutations if hasattr(m.part, "lineno")] for mutations in slips]
+
+
+def _walk_children(tree: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
+    """Yield each node, with the larger piece of code by which a hint would point at it."""
     for parent in ast.walk(tree):
-        body = getattr(parent, "body", None)
-        for index, block in enumerate(body if isinstance(body, list) else []):
+        is_short = isinstance(parent, ast.expr | ast.Assign | ast.AugAssign)
+        for node in ast.iter_child_nodes(parent):
+            yield node, parent if is_short else node
+
+
+def _free_numbers(tree: ast.stmt) -> Iterator[Mutation]:
+    """Put a parameter or a loop's variable where a number was typed."""
+    places = defaultdict[object, dict[ast.AST, ast.AST]](dict)
+    for node, part in _walk_children(tree):
+        # Any large number of decimals would do, and is not what the rounding needs.
+        is_number = isinstance(node, ast.Constant) and type(node.value) in (int, float)
+        if is_number and not called(part).endswith("round"):
+            places[ast.unparse(node)][node] = part
+    loops = [node for node in ast.walk(tree) if isinstance(node, ast.For | ast.comprehension)]
+    counters = sorted(find_bound(loop.target for loop in loops) - {"_"})
+    for (number, parts), name in itertools.product(
+        places.items(), dict.fromkeys([*list_parameters(tree), *counters])
+    ):
+        # The smallest numbers are part of most formulas.
+        if number in ("0", "1", "2"):
+            continue
+        flaw = f"the {number} is fixed, but should come from what your function is given"
+        first = next(iter(parts.values()))
+        yield Mutation("name", first, flaw, dict.fromkeys(parts, _variable(name)))
+        if len(parts) > 1:
+            yield from (Mutation("name", p, flaw, {n: _variable(name)}) for n, p in parts.items())
+
+
+def _swap_columns(tree: ast.stmt, columns: Sequence[str]) -> Iterator[Mutation]:
+    for node, part in _walk_children(tree):
+        field = "value" if isinstance(node, ast.Constant) else "attr"
+        if isinstance(node, ast.Constant | ast.Attribute) and getattr(node, field) in columns:
+            column = getattr(node, field)
+            flaw = f"the column `{column}` does not belong there"
+            for other in (name for name in columns if name != column):
+                changes: Changes = {node: altered(node, **{field: other})}
+                yield Mutation("name", part if field == "value" else node, flaw, changes)
+
+
+def _swap_variables(tree: ast.stmt, namespace: Mapping[str, Any]) -> Iterator[Mutation]:
+    """Put one of the function's variables, or a like one of the notebook's, in another's place."""
+    is_function = isinstance(tree, ast.FunctionDef)
+    own = sorted(find_bound(ast.iter_child_nodes(tree)) - {"_"}) if is_function else []
+    uses = defaultdict[str, dict[ast.AST, ast.AST]](dict)
+    for node, part in _walk_children(tree):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            uses[node.id][node] = part
+    for name, parts in uses.items():
+        kind, flaw = type(namespace.get(name)), f"it needs another variable in place of `{name}`"
+        if name in own:
+            for (node, part), other in itertools.product(parts.items(), own):
+                if other != name:
+                    yield Mutation("name", part, flaw, {node: _variable(other)})
+        elif kind in (int, float, list) or hasattr(kind, "__array__"):
+            alike = [n for n, value in namespace.items() if type(value) is kind and n[0] != "_"]
+            for other in (other for other in own or alike if other != name):
+                first = next(iter(parts.values()))
+                yield Mutation("name", first, flaw, dict.fromkeys(parts, _variable(other)))
+
+
+def _swap_function(node: ast.AST) -> Iterator[Mutation]:
+    match node:
+        case ast.Attribute(_, name):
+            others = (other for group in LOOKALIKES if name in group for other in group)
+            for other in dict.fromkeys(other for other in others if other != name):
+                flaw = f"`{name}` is not what you need there"
+                yield _replace("name", node, altered(node, attr=other), flaw)
+        case ast.Call(ast.Name("len" | "sum" as name), [values], []):
+            for other in ("sum", "mean"):
+                flaw = f"`{name}` is not what you need there"
+                yield _replace("name", node, _call_numpy(other, values), flaw)
+        case ast.BinOp(_, ast.BitXor()):
+            # `**` binds more tightly than `^`, so the text is read afresh.
+            new = ast.parse(ast.unparse(node).replace("^", "**"), mode="eval").body
+            yield _replace("operator", node, new, "in Python `^` is not a power, which is `**`")
+
+
+def _move_counts(tree: ast.stmt) -> Iterator[Mutation]:
+    """Move by one the numbers that count: a range's ends, a position, or a total's start."""
+    for node in ast.walk(tree):
+        counts: list[ast.expr | None] = []
+        match node:
+            case ast.Call(_, arguments) if called(node) in (*RANGES, "sf", "cdf"):
+                counts = [*arguments]
+            case ast.Subscript(_, ast.Slice(lower, upper)):
+                counts = [lower, upper]
+            case ast.Subscript(_, ast.BinOp() | ast.UnaryOp() | ast.Constant(int()) as position):
+                counts = [position]
+            case ast.Assign(_, ast.Constant(int()) as start) if node is not tree:
+                counts = [start]
+        for count, sign in itertools.product(filter(None, counts), (ast.Add, ast.Sub)):
+            moved = ast.BinOp(count, sign(), ast.Constant(1))
+            yield Mutation("bound", node, f"`{ast.unparse(count)}` is off by one", {count: moved})
+        match node:
+            case ast.Call(_, [stop]) if called(node) in ("range", "arange"):
+                ends = [ast.Constant(1), ast.BinOp(stop, ast.Add(), ast.Constant(1))]
+                flaw = "it counts from 0, not from 1"
+                yield _replace("bound", node, altered(node, args=ends), flaw)
+
+
+def _move_bracket(node: ast.AST) -> Iterator[Mutation]:
+    """Turn `f(a) + b` into `f(a + b)`, and the other way round."""
+    match node:
+        # Arithmetic inside `len` changes no length, so it could pass only by accident.
+        case ast.BinOp(ast.Call(_, [*first, last]) as call) | ast.Compare(
+            ast.Call(_, [*first, last]) as call
+        ) if called(call) != "len":
+            new = altered(call, args=[*first, altered(node, left=last)])
+            flaw = f"the bracket of `{called(call)}` closes too early"
+            yield _replace("brackets", node, new, flaw)
+        case ast.Call(_, [ast.BinOp(left) | ast.Compare(left) as inside]):
+            moved = altered(inside, left=altered(node, args=[left]))
+            flaw = f"the bracket of `{called(node)}` closes too late"
+            yield _replace("brackets", node, moved, flaw)
+
+
+def _regroup_arithmetic(tree: ast.stmt) -> Iterator[Mutation]:
+    """Add one or two pairs of brackets to a formula, or take one away."""
+    inner: set[ast.AST] = set()
+    for node in ast.walk(tree):
+        if node in inner or not (isinstance(node, ast.BinOp) and type(node.op) in SIGNS):
+            continue
+        row = _flatten_formula(node, inner)
+        if len(terms := range(0, len(row), 2)) > MOST_TERMS:
+            continue
+        words = [word if isinstance(word, str) else f"({ast.unparse(word)})" for word in row]
+        spans = list(itertools.combinations(terms, 2))
+        pairs = [(a, b) for a, b in itertools.combinations(spans, 2) if a[1] < b[0]]
+        rewritten: list[tuple[list[str], str]] = []
+        for chosen in [*([span] for span in spans), *pairs]:
+            grouped = list(words)
+            for first, last in chosen:
+                grouped[first], grouped[last] = f"({grouped[first]}", f"{grouped[last]})"
+            flaw = "brackets are missing, so Python works it out in another order than you mean"
+            rewritten.append((grouped, flaw))
+        for index in (index for index in terms if isinstance(row[index], ast.BinOp)):
+            opened = [*words[:index], words[index][1:-1], *words[index + 1 :]]
+            rewritten.append((opened, "a pair of brackets holds together what should be apart"))
+        seen = {ast.dump(node)}
+        for new_words, flaw in rewritten:
+            new = ast.parse(" ".join(new_words), mode="eval").body
+            if ast.dump(new) not in seen:
+                seen.add(ast.dump(new))
+                yield _replace("brackets", node, new, flaw)
+
+
+def _flatten_formula(node: ast.BinOp, inner: set[ast.AST]) -> list[ast.expr | str]:
+    """List terms and signs by turns, as they are written. What needs brackets is one term."""
+    sign, rank = SIGNS[type(node.op)]
+
+    def flatten_side(side: ast.expr, comes_first: bool) -> list[ast.expr | str]:
+        if not isinstance(side, ast.BinOp) or type(side.op) not in SIGNS:
+            return [side]
+        if SIGNS[type(side.op)][1] + comes_first <= rank:
+            return [side]
+        inner.add(side)
+        return _flatten_formula(side, inner)
+
+    # Powers alone are worked out from the right.
+    return [*flatten_side(node.left, sign != "**"), sign, *flatten_side(node.right, sign == "**")]
+
+
+def _move_lines(tree: ast.stmt) -> Iterator[Mutation]:
+    """Move a line into a loop or an `if`, out of one, or down within a loop."""
+    for parent in ast.walk(tree):
+        body = parent.body if isinstance(parent, ast.FunctionDef | ast.For | ast.While) else []
+        for index, block in enumerate(body):
             if not isinstance(block, ast.For | ast.While | ast.If) or block.orelse:
                 continue
             what = "`if`" if isinstance(block, ast.If) else "loop"
             first, last = block.body[0], block.body[-1]
             if first is not last:
                 flaw = f"it is inside the {what}, and belongs after it"
-                yield Tweak(last, flaw, {last: [], block: [block, altered(last)]})
+                yield Mutation("order", last, flaw, {last: [], block: [block, altered(last)]})
                 flaw = f"it is inside the {what}, and belongs above it"
-                yield Tweak(first, flaw, {first: [], block: [altered(first), block]})
-            assert isinstance(body, list)
+                yield Mutation("order", first, flaw, {first: [], block: [altered(first), block]})
             flaw = f"it is outside the {what}, and belongs inside"
             for after in body[index + 1 : index + 2]:
-                yield Tweak(after, flaw, {after: [], last: [last, altered(after)]})
+                yield Mutation("order", after, flaw, {after: [], last: [last, altered(after)]})
             for before in body[:index][-1:]:
-                yield Tweak(before, flaw, {before: [], first: [altered(before), first]})
+                yield Mutation("order", before, flaw, {before: [], first: [altered(before), first]})
+        if isinstance(parent, ast.For | ast.While):
+            for line, following in itertools.pairwise(body):
+                changes: Changes = {line: [], following: [following, altered(line)]}
+                yield Mutation("order", line, "it comes too early in the loop", changes)
 
 
-def order(tree: ast.stmt) -> Iterator[Tweak]:
-    for loop in ast.walk(tree):
-        if isinstance(loop, ast.For | ast.While):
-            for first, second in itertools.pairwise(loop.body):
-                flaw = "it comes too early in the loop"
-                yield Tweak(first, flaw, {first: [], second: [second, altered(first)]})
+def _drop_step(node: ast.AST) -> Iterator[Mutation]:
+    match node:
+        case ast.BinOp(left, _, right):
+            for kept in (left, right):
+                yield _replace("drop", node, kept, "it has a step too many")
+        case ast.Call() if called(node) in NEEDLESS:
+            yield from _drop_call(node)
+        case ast.Subscript(whole, ast.Slice(), ast.Load()):
+            yield _replace("drop", node, whole, "it leaves out items that should count")
 
 
-def notation(tree: ast.stmt) -> Iterator[Tweak]:
+def _add_step(tree: ast.stmt) -> Iterator[Mutation]:
     callees = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
     for node in ast.walk(tree):
-        match node:
-            case ast.For(_, ast.Tuple(ends) | ast.List(ends) as items) if len(ends) in (2, 3):
-                flaw = "that is just these few items, and not the `range` between them"
-                yield replacing(items, ast.Call(variable("range"), ends, []), flaw)
-            case ast.For(_, ast.Call(ast.Name("range"), [ast.Call(ast.Name("len"), [items])])):
-                yield replacing(node.iter, items, "that gives the positions, and not the items")
-            case ast.Call(ast.Name("range"), [ast.Name() as items]):
-                yield replacing(
-                    node, items, "a loop can take the items themselves, with no `range`"
-                )
-            case ast.Subscript(whole, ast.Tuple([start, end]) | ast.List([start, end]) as pair):
-                flaw = "a stretch of items is written with a colon"
-                yield Tweak(node, flaw, {pair: ast.Slice(start, end, None)})
-                flaw = "a row and a column are picked with `.loc`"
-                yield Tweak(node, flaw, {whole: ast.Attribute(whole, "loc", ast.Load())})
-            case ast.List([item], ast.Load()):
-                yield replacing(node, item, "its square brackets wrap it in a list of one item")
-            case ast.Assign(_, ast.ListComp() as items) | ast.Return(ast.ListComp() as items):
-                flaw = "that is a list, and you need one item out of it"
-                drawn = ast.Attribute(of_numpy("random"), "choice", ast.Load())
-                yield replacing(items, ast.Call(drawn, [items], []), flaw)
-            case ast.Attribute(_, name) if name in METHODS and node not in callees:
-                flaw = f"`{name}` is a method, and needs brackets after it"
-                yield replacing(node, ast.Call(node, [], []), flaw)
-
-
-def missing(tree: ast.stmt) -> Iterator[Tweak]:
-    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute) and node.attr in METHODS and node not in callees:
+            flaw = f"`{node.attr}` is a method, and needs brackets after it"
+            yield _replace("step", node, ast.Call(node, [], []), flaw)
         value = node.value if isinstance(node, ast.Return | ast.Assign) else None
         if value is None or isinstance(value, ast.Constant | ast.List):
             continue
         steps: list[tuple[ast.expr, str]] = [
             # The other steps make a new array too, and must not get the credit for that.
-            (ast.Call(of_numpy("array"), [value], []), "it needs to be an array of its own"),
+            (_call_numpy("array", value), "it needs to be an array of its own"),
             (ast.BinOp(value, ast.Pow(), ast.Constant(0.5)), "a square root is missing"),
             (ast.BinOp(value, ast.Pow(), ast.Constant(2)), "a square is missing"),
             (ast.BinOp(ast.Constant(1), ast.Sub(), value), "it gives the opposite share"),
-            (ast.Call(of_numpy("abs"), [value], []), "only the size should count, not the sign"),
+            (_call_numpy("abs", value), "only the size should count, not the sign"),
         ]
         if isinstance(node, ast.Return) or node is tree:
-            steps += [(ast.Call(of_numpy(f), [value], []), flaw) for f, flaw in SUMMARIES.items()]
-            flaw = "it has yet to be divided by something"
-            steps += [(ast.BinOp(value, ast.Div(), variable(n)), flaw) for n in parameters_of(tree)]
-        yield from (replacing(value, new, flaw) for new, flaw in steps)
-
-
-def surplus(tree: ast.stmt) -> Iterator[Tweak]:
-    for node in ast.walk(tree):
-        match node:
-            case ast.BinOp(left, _, right):
-                for kept in (left, right):
-                    yield replacing(node, kept, "it has a step too many")
-            case ast.Subscript(_, ast.Compare() as test, ast.Load()):
-                yield replacing(
-                    node, test, "that keeps the items, where you need the True and False"
-                )
-            case ast.Subscript(whole, ast.Slice(), ast.Load()):
-                yield replacing(node, whole, "it leaves out items that should count")
-
-
-COMPARISONS = (ast.GtE, ast.LtE, ast.Gt, ast.Lt, ast.Eq, ast.NotEq)
-OPERATORS: dict[type[ast.AST], tuple[type[ast.operator], ...]] = {
-    ast.Add: (ast.Sub, ast.Mult),
-    ast.Sub: (ast.Add,),
-    ast.Mult: (ast.Div, ast.Add),
-    ast.Div: (ast.Mult, ast.FloorDiv),
-    ast.FloorDiv: (ast.Div, ast.Mod),
-    ast.Mod: (ast.FloorDiv,),
-    ast.Pow: (ast.Mult,),
-}
-LOOKALIKES = (
-    ("mean", "sum", "median", "max", "min"),
-    ("std", "var"),
-    ("count", "sum"),
-    ("prod", "sum", "cumsum"),
-    ("idxmin", "idxmax", "min", "max"),
-    ("argmin", "argmax", "min", "max"),
-    ("sf", "cdf", "pmf"),
-    ("cdf", "pdf", "ppf"),
-    ("log", "log10", "exp"),
-    ("any", "all"),
-    ("loc", "iloc"),
-)
-# Their arguments are the ends of a range, where one too many or too few is usual.
-COUNTING = ("range", "arange", "integers", "randint", "sf", "cdf")
-
-
-def edits_of(
-    tree: ast.stmt, namespace: dict[str, Any], columns: Sequence[str]
-) -> list[list[Tweak]]:
-    """A list for each kind of slip. `columns` are those of the notebook's tables."""
-    kinds = (
-        _comparisons(tree),
-        _fixed_numbers(tree, smallest=False),
-        _columns(tree, columns),
-        of_calls(tree),
-        _off_by_one(tree),
-        _orders(tree),
-        in_arithmetic(tree),
-        surplus(tree),
-        _operators(tree),
-        _functions(tree),
-        indentation(tree),
-        notation(tree),
-        _names(tree, namespace),
-        missing(tree),
-        order(tree),
-        _fixed_numbers(tree, smallest=True),
-    )
-    return [list(kind) for kind in kinds]
-
-
-def _comparisons(tree: ast.stmt) -> Iterator[Tweak]:
-    for node in ast.walk(tree):
-        match node:
-            case ast.Compare(_, [sign]) if isinstance(sign, COMPARISONS):
-                for other in (each for each in COMPARISONS if not isinstance(sign, each)):
-                    new = altered(node, ops=[other()])
-                    yield replacing(node, new, "it needs another comparison sign", True)
-            case ast.BoolOp(ast.Or()):
-                flaw = "`or` is true as soon as one of its sides is"
-                yield replacing(node, altered(node, op=ast.And()), flaw)
-            case ast.BoolOp():
-                flaw = "`and` is true only if both of its sides are"
-                yield replacing(node, altered(node, op=ast.Or()), flaw)
-
-
-def _fixed_numbers(tree: ast.stmt, *, smallest: bool) -> Iterator[Tweak]:
-    places = defaultdict[object, list[tuple[ast.Constant, ast.expr | ast.stmt]]](list)
-    for parent in ast.walk(tree):
-        # Any large number of decimals would do, and is not what the rounding needs.
-        if isinstance(parent, ast.Call) and ast.unparse(parent.func).endswith("round"):
-            continue
-        for node in ast.iter_child_nodes(parent):
-            if isinstance(node, ast.Constant) and type(node.value) in (int, float):
-                places[node.value].append((node, parent if isinstance(parent, ast.expr) else node))
-    loops = (each for each in ast.walk(tree) if isinstance(each, ast.For | ast.comprehension))
-    counters = [each.target.id for each in loops if isinstance(each.target, ast.Name)]
-    names = dict.fromkeys([*parameters_of(tree), *counters])
-    for (number, found), name in itertools.product(places.items(), names):
-        # The smallest numbers are part of most formulas, so they are tried last and singly.
-        if (number in (0, 1, 2)) != smallest or name == "_":
-            continue
-        flaw = f"the {number} is fixed, but should come from what your function is given"
-        if not smallest:
-            yield Tweak(found[0][1], flaw, {node: variable(name) for node, _ in found}, True)
-        for node, part in found if smallest or len(found) > 1 else []:
-            yield Tweak(part, flaw, {node: variable(name)})
-
-
-def _columns(tree: ast.stmt, columns: Sequence[str]) -> Iterator[Tweak]:
-    picks = {node.slice: node for node in ast.walk(tree) if isinstance(node, ast.Subscript)}
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Constant | ast.Attribute):
-            field = "value" if isinstance(node, ast.Constant) else "attr"
-            if (column := getattr(node, field)) in columns:
-                for other in (each for each in columns if each != column):
-                    flaw = f"the column `{column}` does not belong there"
-                    changes: Changes = {node: altered(node, **{field: other})}
-                    yield Tweak(picks.get(node, node), flaw, changes, True)
-
-
-def _off_by_one(tree: ast.stmt) -> Iterator[Tweak]:
-    for node in ast.walk(tree):
-        ends: list[ast.expr | None] = []
-        match node:
-            case ast.Call(_, arguments) if called(node) in COUNTING:
-                ends = [*arguments]
-            case ast.Subscript(_, ast.Slice(lower, upper)):
-                ends = [lower, upper]
-            case ast.Subscript(_, ast.BinOp() | ast.UnaryOp() | ast.Constant(int()) as position):
-                ends = [position]
-            case ast.Assign(_, ast.Constant(int()) as start) if node is not tree:
-                ends = [start]
-        for end, sign in itertools.product(filter(None, ends), (ast.Add, ast.Sub)):
-            assert isinstance(node, ast.expr | ast.stmt)
-            flaw = f"`{ast.unparse(end)}` is off by one"
-            yield Tweak(node, flaw, {end: ast.BinOp(end, sign(), ast.Constant(1))})
-        match node:
-            case ast.Call(_, [stop]) if called(node) in ("range", "arange"):
-                both = [ast.Constant(1), ast.BinOp(stop, ast.Add(), ast.Constant(1))]
-                yield replacing(node, altered(node, args=both), "it counts from 0, not from 1")
-
-
-def _orders(tree: ast.stmt) -> Iterator[Tweak]:
-    for node in ast.walk(tree):
-        match node:
-            case ast.BinOp(left, ast.Sub() | ast.Div() | ast.FloorDiv() | ast.Mod(), right) | (
-                ast.BinOp(ast.Constant(2) as left, ast.Pow(), right)
-            ):
-                new = altered(node, left=right, right=left)
-                yield replacing(node, new, "its two sides are the wrong way round")
-            case ast.Subscript(_, ast.Slice(lower, upper) as ends) if lower or upper:
-                turned = altered(ends, lower=upper, upper=lower)
-                yield Tweak(node, "its start and its end have changed places", {ends: turned})
-            case ast.Call() | ast.List():
-                items = node.elts if isinstance(node, ast.List) else [*node.args]
-                items = items + [each.value for each in getattr(node, "keywords", [])]
-                what = "items" if isinstance(node, ast.List) else "arguments"
-                for one, other in itertools.combinations(items if len(items) < 5 else [], 2):
-                    changes: Changes = {one: altered(other), other: altered(one)}
-                    yield Tweak(
-                        node, f"two of its {what} have changed places", changes, what == "items"
-                    )
-
-
-def _operators(tree: ast.stmt) -> Iterator[Tweak]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.BinOp | ast.AugAssign):
-            for other in OPERATORS.get(type(node.op), ()):
-                flaw = f"it needs another sign than `{SIGNS[type(node.op)][0]}`"
-                yield replacing(node, altered(node, op=other()), flaw, other is ast.Sub)
-        match node:
-            case ast.UnaryOp(ast.USub(), size):
-                yield replacing(node, size, "the minus sign does not belong there")
-            case ast.BinOp(_, ast.BitXor()):
-                new = ast.parse(ast.unparse(node).replace("^", "**"), mode="eval").body
-                yield replacing(node, new, "in Python a power is `**`, and not `^`", True)
-            case ast.BinOp(_, ast.Mult(), ast.Constant(2 | 0.5)):
-                new = altered(node, op=ast.Pow())
-                yield replacing(node, new, "`*` multiplies, and `**` makes a power", True)
-
-
-def _functions(tree: ast.stmt) -> Iterator[Tweak]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Attribute):
-            others = (name for names in LOOKALIKES if node.attr in names for name in names)
-            for other in dict.fromkeys(each for each in others if each != node.attr):
-                flaw = f"`{node.attr}` is not what you need there"
-                yield replacing(node, altered(node, attr=other), flaw, other == "mean")
-        elif isinstance(node, ast.Call) and len(node.args) == 1 and not node.keywords:
-            if called(node) in ("sqrt", "abs", "round", "int", "sorted", "sort", "log", "exp"):
-                yield replacing(node, node.args[0], f"`{called(node)}` does not belong there")
-                square = ast.BinOp(node.args[0], ast.Pow(), ast.Constant(2))
-                if called(node) == "sqrt":
-                    yield replacing(node, square, "`sqrt` takes a root, and does not square")
-            elif called(node) in ("len", "sum", "mean"):
-                for other in ("sum", "mean"):
-                    new = altered(node, func=of_numpy(other))
-                    if other != called(node):
-                        yield replacing(node, new, f"`{called(node)}` is not what you need there")
-
-
-def _names(tree: ast.stmt, namespace: dict[str, Any]) -> Iterator[Tweak]:
-    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
-    stored = (node.id for node in names if isinstance(node.ctx, ast.Store) and node.id != "_")
-    is_function = isinstance(tree, ast.FunctionDef)
-    own = dict.fromkeys([*parameters_of(tree), *stored] if is_function else [])
-    read = [node for node in names if isinstance(node.ctx, ast.Load)]
-    for name in dict.fromkeys(node.id for node in read if node.id not in own):
-        kind, uses = type(namespace.get(name)), [node for node in read if node.id == name]
-        if kind in (int, float, list) or hasattr(kind, "__array__"):
-            alike = [n for n, value in namespace.items() if type(value) is kind and n[0] != "_"]
-            for other in (each for each in own or alike if each != name):
-                flaw = "that place needs another variable"
-                yield Tweak(uses[0], flaw, dict.fromkeys(uses, variable(other)))
-    for parent in ast.walk(tree):
-        for node in ast.iter_child_nodes(parent):
-            if node in read and isinstance(node, ast.Name) and node.id in own:
-                part = parent if isinstance(parent, ast.expr | ast.AugAssign) else node
-                for other in (each for each in own if each != node.id):
-                    flaw = f"it needs another variable in place of `{node.id}`"
-                    yield Tweak(part, flaw, {node: variable(other)})
+            steps += [(_call_numpy(name, value), flaw) for name, flaw in SUMMARIES.items()]
+            for name in list_parameters(tree):
+                divided = ast.BinOp(value, ast.Div(), _variable(name))
+                steps.append((divided, "it has yet to be divided by something"))
+        yield from (_replace("step", value, new, flaw) for new, flaw in steps)

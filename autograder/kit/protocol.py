@@ -40,8 +40,10 @@ def invoke(function: Callable[..., Any], arguments: Arguments, **more: Any) -> A
 
 def with_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
     """The same lists, tuples and dicts, with `change` applied to everything else in them."""
-    if type(value) in (list, tuple):
-        return type(value)(with_leaves(item, change) for item in value)
+    if isinstance(value, list):
+        return [with_leaves(item, change) for item in value]
+    if type(value) is tuple:
+        return tuple(with_leaves(item, change) for item in value)
     if type(value) is dict:
         return {key: with_leaves(item, change) for key, item in value.items()}
     if type(value) is Keywords:
@@ -181,8 +183,8 @@ class Lookup:
 class Variant:
     """An answer with a small change to its code."""
 
-    # A hint for each slip that the change would undo.
-    slips: list[str]
+    # Names the slip that the change would undo. The code as it stands has none.
+    hint: str
     found: Lookup
 
 

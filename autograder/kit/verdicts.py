@@ -1,49 +1,64 @@
 """What checks conclude, and the mistakes that they know."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, NoReturn
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 import numpy as np
 
 from .protocol import Arguments, Crash, Limit, invoke
 
+if TYPE_CHECKING:
+    from .answers import Answer
+
 # absent: no such name, or the wrong kind of thing under it. stub: the `...` is still there.
 Cause = Literal["wrong", "absent", "stub", "limit"]
 
 
-class Failure(Exception):
-    """An answer fell short. `hint` names the mistake, and is empty when none is known."""
+# How an answer went wrong, as far as that tells which slips in its code can be the cause.
+Symptom = Literal["result", "constant", "crash", "nothing", "endless", "plot", "weak_test"]
+LONGEST_MESSAGE = 1000
+# What an instructor's function raises on a result of a kind that it was not written for.
+WRONG_KIND = (TypeError, ValueError, LookupError, ArithmeticError, AttributeError)
 
-    def __init__(
-        self,
-        problem: str,
-        hint: str = "",
-        cause: Cause = "wrong",
-        *,
-        share: float = 0,
-        picture: str = "",
-        crash: Crash | None = None,
-        limit: Limit | None = None,
-        missing_name: str = "",
-        is_vague: bool = False,
-        advice: str = "",
-    ) -> None:
-        super().__init__(problem)
+
+class Facts:
+    """What a judge found out about a wrong answer. The explainers make a hint of it."""
+
+    def __init__(self, fitting: "Mistakes" = ()) -> None:
+        self._fitting = list(fitting)
+
+    def find_mistakes(self) -> list["Mistake"]:
+        """Find the check's known mistakes that the answer fits, the nearest first."""
+        return self._fitting
+
+
+@dataclass(eq=False)
+class Failure(Exception):
+    """An answer fell short."""
+
+    problem: str
+    # What the check or its judge can tell by itself. A surer cause takes its place.
+    hint: str = ""
+    cause: Cause = "wrong"
+    _: KW_ONLY
+    # The answer whose code can be searched for slips, and what to search for.
+    answer: "Answer | None" = None
+    symptom: Symptom = "result"
+    facts: Facts | None = None
+    # For several values that were judged one by one: the part that was earned, and what was not.
+    share: float = 0
+    parts: Sequence["Failure"] = ()
+    crash: Crash | None = None
+    limit: Limit | None = None
+    missing_name: str = ""
+    # A typed answer that may be right but says too little, such as a date without its year.
+    incomplete: str = ""
+
+    def __post_init__(self) -> None:
         # Both can quote the student's process, which may say anything at any length.
-        self.problem = problem[:1000]
-        self.hint = hint[:1000]
-        self.cause: Cause = cause
-        # The part of the check that the answer did earn.
-        self.share = share
-        self.picture = picture
-        self.crash = crash
-        self.limit = limit
-        self.missing_name = missing_name
-        # Whether the hint, if there is one, leaves open where the slip is.
-        self.is_vague = is_vague or not hint
-        # What to try, if no hint is found at all.
-        self.advice = advice
+        self.problem, self.hint = self.problem[:LONGEST_MESSAGE], self.hint[:LONGEST_MESSAGE]
+        super().__init__(self.problem)
 
 
 def fail(problem: str, hint: str = "") -> NoReturn:
@@ -88,6 +103,9 @@ class Verdict:
     missing_name: str = ""
     # A typed answer that may be right but says too little to be judged, in words for a TA.
     incomplete: str = ""
+    # The same for answers with the same known mistake or the same wrong results, in any run.
+    # Empty where nothing shows that two answers are wrong in the same way.
+    mistake: str = ""
 
     @property
     def passed(self) -> bool:
@@ -102,10 +120,19 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Mistake:
-    """`wrong` takes the place of the right answer: a value, a function, outputs or a law."""
+    """`wrong` takes the place of the right answer: a value, a function, outputs or a law.
+
+    An answer with just this mistake earns the share `credit` of the question. Mistakes with the
+    same hint count as one, so a hidden check can list a public one again for its own inputs.
+    """
 
     wrong: Any
     hint: str
+    credit: float = 0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.credit < 1:
+            raise ValueError("`credit` is a share of the question, from 0 to below 1")
 
     @staticmethod
     def when(test: Callable[..., Any], hint: str) -> "Mistake":
@@ -133,16 +160,10 @@ class Pattern:
         try:
             with np.errstate(all="ignore"):
                 return bool(invoke(self.test, (result, *arguments)))
-        except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError):
-            # The result is of a kind that the pattern was not written for.
+        except WRONG_KIND:
             return False
 
 
 @dataclass(frozen=True)
 class Raises:
     kind: str
-
-
-def hint_for_crash(crash: Crash, mistakes: Iterable[Mistake]) -> str:
-    raised = (each for each in mistakes if isinstance(each.wrong, Raises))
-    return next((each.hint for each in raised if each.wrong.kind == crash.kind), crash.hint)

@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import binom
 
 from autograder.kit import Mistake, Scaled, check, expect
-from autograder.kit import checks as repair
+from autograder.kit.hints import explainers as repair
 from autograder.kit.checks import Check
 
 TABLE = pd.DataFrame({"day": [1, 2, 3, 4], "ill": [8, 4, 2, 11], "dead": [3, 9, 7, 5]})

@@ -1,4 +1,8 @@
-"""Once results are wrong, find the mistake behind them."""
+"""Put into words why an answer failed.
+
+The judges find facts. Each explainer below either makes a hint of them or passes, and the first
+hint is the only one. `EXPLAINERS` lists them from certain causes to guesses.
+"""
 
 import itertools
 import math
@@ -6,250 +10,433 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..judges.compare import (
-    SEQUENCE,
-    Difference,
-    Labelled,
-    Standard,
-    as_number,
-    items_of,
-    lacks_year,
-    loosely,
-)
-from ..plain import BLANK, Opaque
-from ..protocol import Arguments
-from ..verdicts import Mistake, Pattern
-from ..wording import show
+from ..answers import Judging
+from ..judges.compare import SEQUENCE, Standard, as_number, lacks_year, loosely
+from ..judges.results import MAX_REPORTED, WrongResults, gather_numbers
+from ..judges.sampling import WrongDraws, WrongForm, describe_repeats
+from ..plain import BLANK, Opaque, holds_keys
+from ..protocol import Stopped
+from ..verdicts import Failure, Mistake, Pattern, Symptom
+from ..wording import brief_hint, show
+from .fitting import draw_more, find_closest_mistake
+from .picture import draw_picture
 
-SIGN = "Check what is subtracted from what."
+# Runs the checks on a variant of the answer, and gives the first failure.
+Retry = Callable[[Judging], Failure | None]
+
+# For each symptom, the slips in the code that are sure to be a cause of it.
+CERTAIN_SLIPS: dict[Symptom, tuple[str, ...]] = {
+    "result": ("blank", "misread"),
+    "constant": ("blank", "seed", "misread"),
+    "crash": ("blank", "misread", "notebook_value", "gives_none"),
+    "nothing": ("blank", "early_return", "gives_none"),
+    "endless": ("endless",),
+    "plot": ("blank", "misread", "one_line", "notebook_value", "ignores_argument"),
+    "weak_test": ("weak_assert",),
+}
+# These spoil almost any result, but right code can look the same.
+LIKELY_SLIPS = (
+    *("notebook_value", "early_return", "gives_none", "overwritten", "whole_for_item"),
+    *("counted_twice", "repeated", "remembers", "discarded"),
+)
+# Variants are tried until they have had this many calls, so that a hint does not hang on the clock.
+MOST_CALLS = 1500
+# What a function that calls itself without end counts as.
+ENDLESS_CALLS = 300
+# Only a slow function meets this limit first.
+REPAIR_SECONDS = 1.0
+# A variant earns nothing, so the tests of chance may refuse a right one far more readily.
+TRIAL_ALPHA = 1e-3
 # Slips that any calculation can have, by the factor that they put on its result.
 FACTORS = {
-    -1: f"The sign is reversed. {SIGN}",
-    100: "It is 100 times too large. Give a share, not a percentage.",
-    0.01: "It is 100 times too small. Give a percentage, not a share.",
+    -1: "The size is right but the sign is not. Check what is subtracted from what.",
+    100: "That is a percentage, 100 times too large. Give a share, from 0 to 1.",
 }
-OTHER_LABELS = "Your values stand under the wrong labels. Check where the labels come from."
+ROUNDED = "That is the right value, rounded. Leave it unrounded."
+NAN = "`nan` means not a number. It comes from a missing value, 0 / 0 or a negative number's root."
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
+BY_HAND = (
+    "Work this case out by hand, and `print` each step of your function to see where they part."
+)
+LOOK_AT_DRAWS = "`print` the random draws of one small call, and follow them through by hand."
 
 
 @dataclass(frozen=True)
-class Attempts:
-    """The student's results beside the right ones. A stored value is one result, of no arguments."""
+class Case:
+    """A failure, and all that can be brought to bear on it."""
 
-    got: list[Any]
-    right: list[Any]
-    calls: list[Arguments]
-    standard: Standard
-    # What a mistake gives for the same calls, or None if it has no result for one of them.
-    outputs_of: Callable[[Mistake], list[Any] | None]
+    failure: Failure
+    judging: Judging
+    # The mistake for which the answer has earned credit.
+    credited: Mistake | None = None
+    retry: Retry | None = None
+    # The failures of the checks behind it, if it is that of a requirement.
+    later: Sequence["Case"] = ()
 
-    def match(self, outputs: Sequence[Any]) -> bool:
-        return not any(map(self.standard.difference, self.got, outputs))
+    @cached_property
+    def results(self) -> WrongResults | None:
+        return self.failure.facts if isinstance(self.failure.facts, WrongResults) else None
+
+    @cached_property
+    def draws(self) -> WrongDraws | None:
+        """With some calls at every size, since one mistake shows differently at each."""
+        if not isinstance(draws := self.failure.facts, WrongDraws):
+            return None
+        for sample in draws.samples:
+            draw_more(sample, 10 if sample is draws.samples[-1] or sample.reading.length else 60)
+        return draws
+
+    @cached_property
+    def is_constant(self) -> bool:
+        return self.draws is not None and all(sample.repeats for sample in self.draws.seen)
+
+    @cached_property
+    def slips(self) -> dict[str, str]:
+        if not (answer := self.failure.answer) or answer.look_up().kind != "function":
+            return {}
+        try:
+            return self.judging.probe.slips(answer.key)
+        except Stopped:
+            return {}
+
+    def find_slip(self, *kinds: str) -> str:
+        return brief_hint(next((self.slips[kind] for kind in kinds if kind in self.slips), ""))
+
+    @cached_property
+    def mistake(self) -> Mistake | None:
+        """The check's known mistake that the answer has."""
+        if not (facts := self.failure.facts):
+            return None
+        if self.credited and self.credited.hint in [m.hint for m in facts.find_mistakes()]:
+            return self.credited
+        if self.draws:
+            return find_closest_mistake(self.draws)
+        return next(iter(facts.find_mistakes()), None)
 
 
-def known_mistake(attempts: Attempts, mistakes: Sequence[Mistake]) -> str:
-    """The nearest example that gives every result, two that do together, or else a pattern."""
-    form_only = attempts.standard.form_only
-    attempts = replace(attempts, standard=replace(attempts.standard, form_only=False))
-    examples = [(m, attempts.outputs_of(m)) for m in mistakes if m.is_example]
-    fitting = [(m, outputs) for m, outputs in examples if outputs and attempts.match(outputs)]
-    if fitting:
-        return min(fitting, key=lambda each: _distance(attempts.got, each[1]))[0].hint
-    if not form_only and (both := _two_slips(attempts, examples)):
-        return both
-    rows = zip(attempts.got, attempts.right, attempts.calls, strict=True)
-    wrong = [
-        (got, call)
-        for got, right, call in rows
-        if form_only or attempts.standard.difference(got, right)
-    ]
-    patterns = (each for each in mistakes if isinstance(each.wrong, Pattern))
-    return next((m.hint for m in patterns if all(m.wrong.fits(*row) for row in wrong)), "")
+def name_certain_slip(case: Case) -> str:
+    crash, symptom = case.failure.crash, case.failure.symptom
+    if crash and (crash.missing_name or crash.missing_module or crash.kind == "UnboundLocalError"):
+        return ""
+    # A seed can leave one size constant and not another, where each has its own way.
+    repeats = case.draws and any(s.repeats and s.calls[0].size > 3 for s in case.draws.seen)
+    return case.find_slip(*CERTAIN_SLIPS["constant" if case.is_constant or repeats else symptom])
 
 
-def numbers_in(results: Sequence[Any] | None) -> Any:
-    """All the numbers in the results, in one row; None if they hold anything else."""
-    try:
-        arrays = [np.ravel(each) for each in results or ()]
-        is_numeric = all(each.dtype.kind in "iuf" for each in arrays)
-        return np.concatenate(arrays).astype(float) if is_numeric else None
-    except (ValueError, TypeError):
-        return None
+def name_known_mistake(case: Case) -> str:
+    mistakes = (each.mistake for each in (case, *case.later))
+    return next((mistake.hint for mistake in mistakes if mistake), "")
 
 
-def _distance(got: list[Any], outputs: list[Any]) -> float:
-    ours, theirs = numbers_in(outputs), numbers_in(got)
-    if ours is None or theirs is None or ours.shape != theirs.shape:
-        return 0
-    # Rounding must not decide between two mistakes that give the same.
-    with np.errstate(all="ignore"):
-        return float(np.nansum(np.abs(ours - theirs)[~np.isclose(ours, theirs, 1e-6, 0)]))
+def pass_on_finding(case: Case) -> str:
+    """Give what the check, its judge or the error's own text can tell."""
+    failure = case.failure
+    if not (failure.hint and failure.crash) or failure.crash.missing_name:
+        return failure.hint
+    # An error's meaning leaves open where the slip is. A quick test of chance would pass variants
+    # that are only near, so it must not outvote the error.
+    is_random = case.judging.tally.random_tests
+    place = case.find_slip("whole_for_item") or ("" if is_random else point_at_slip(case))
+    return f"{failure.hint} {place}".strip()
 
 
-def _two_slips(attempts: Attempts, examples: list[tuple[Mistake, list[Any] | None]]) -> str:
-    """Two mistakes whose effects, multiplied or added, give just these results."""
-    got, right = numbers_in(attempts.got), numbers_in(attempts.right)
+def name_two_mistakes(case: Case) -> str:
+    """Name two mistakes whose effects, multiplied or added, give just these results."""
+    if not (results := case.results) or results.standard.form_only:
+        return ""
+    got, right = gather_numbers(results.got), gather_numbers(results.right)
     if got is None or right is None or got.shape != right.shape or not np.isfinite(got).all():
         return ""
-    known = [(m.hint, numbers_in(outputs)) for m, outputs in examples]
-    known = [(hint, each) for hint, each in known if each is not None and each.shape == got.shape]
+    known = [(mistake.hint, gather_numbers(outputs)) for mistake, outputs in results.examples]
+    known = [(hint, wrong) for hint, wrong in known if np.shape(wrong) == got.shape]
     usual = [(hint, right * factor) for factor, hint in FACTORS.items()]
     # Some pair of many will hit a round number by chance, so a fit needs enough digits.
-    digits = sum(map(_digits_of, np.unique(got)[:20].tolist()))
-    if digits < 5 or any(np.allclose(got, each, 1e-6, 0) for _, each in usual):
+    digits = sum(map(_count_digits, np.unique(got)[:20].tolist()))
+    if digits < 5 or any(np.allclose(got, wrong, 1e-6, 0) for _, wrong in usual):
         return ""
     pairs = [*itertools.combinations(known, 2)] if digits >= 8 else []
     with np.errstate(all="ignore"):
         for (first, one), (second, other) in [*pairs, *itertools.product(known, usual)]:
             both = (one * other / right, one + other - right)
-            if first != second and any(np.allclose(got, each, 1e-6, 0) for each in both):
+            if first != second and any(np.allclose(got, wrong, 1e-6, 0) for wrong in both):
                 return f"There are two slips. First: {first} Second: {second}"
     return ""
 
 
-def _digits_of(number: float) -> int:
-    """How many it takes to write it: 1/3 has two, and not the six that are shown."""
+def _count_digits(number: float) -> int:
+    """Count those that it takes to write it: 1/3 has two, and not the six that are shown."""
     fraction, decimals = Fraction(number).limit_denominator(100), f"{number:.6g}".strip("-0.")
     is_simple = fraction.denominator > 1 and math.isclose(fraction, number)
     return min(len(decimals), len(str(abs(fraction))) - 1) if is_simple else len(decimals)
 
 
-def nearly_right_hint(attempts: Attempts) -> str:
-    """For the right values under other labels, or with more beside them."""
-    first = attempts.got[0]
-    if all(isinstance(each, Labelled) for each in attempts.got):
-        bare = [each.reset_index(drop=True) for each in attempts.got]
-        return OTHER_LABELS if replace(attempts, got=bare).match(attempts.right) else ""
-    if isinstance(first, dict):
-        places = {key: f"Its entry {show(key, width=30)}" for key in list(first)[:5]}
-    elif isinstance(first, list) and 1 < len(first) <= len(ORDINALS):
-        places = {i: f"Its {ORDINALS[i]} item" for i in range(len(first))}
-    else:
+def name_likely_slip(case: Case) -> str:
+    return case.find_slip(*LIKELY_SLIPS)
+
+
+def name_pattern(case: Case) -> str:
+    """Give the hint of the first `Mistake.when` that fits, or of a random function's constant."""
+    if case.results:
+        return next((mistake.hint for mistake in case.results.find_patterns()), "")
+    if not (draws := case.draws):
         return ""
-    for key, words in places.items():
-        try:
-            if replace(attempts, got=[each[key] for each in attempts.got]).match(attempts.right):
-                return f"That holds separate items. {words} is the answer: give that alone."
-        except (TypeError, LookupError):
+    for mistake in draws.mistakes:
+        if isinstance(mistake.wrong, Pattern):
+            fits = [mistake.wrong.fits(sample.values, sample.arguments) for sample in draws.seen]
+        elif mistake.is_example and not callable(mistake.wrong):
+            fits = [np.allclose(sample.values, mistake.wrong, 1e-3) for sample in draws.seen]
+        else:
             continue
+        if all(fits):
+            return mistake.hint
     return ""
 
 
-def usual_hint(found: Difference) -> str:
-    """Slips that show in any question's values."""
-    got, expected = found.got, as_number(found.expected)
+def name_ignored_argument(case: Case) -> str:
+    return case.find_slip("ignores_argument")
+
+
+def pick_out_answer(case: Case) -> str:
+    """Say which item is the answer, where it comes along with others."""
+    results, facts = case.results, case.failure.facts
+    first = results.got[0] if results else facts.got if isinstance(facts, WrongForm) else None
+    if isinstance(first, dict):
+        places = {key: f"Its entry {show(key, width=30)}" for key in list(first)[:5]}
+    elif isinstance(first, list) and 1 < len(first) <= len(ORDINALS):
+        places = {index: f"Its {ORDINALS[index]} item" for index in range(len(first))}
+    else:
+        return ""
+
+    def is_answer(key: Any) -> bool:
+        if not results:
+            # Of a random result, only the kind is known.
+            return isinstance(facts, WrongForm) and type(first[key]) is type(facts.example) is float
+        try:
+            return replace(results, got=[got[key] for got in results.got]).match(results.right)
+        except (TypeError, LookupError):
+            return False
+
+    keys = [key for key in places if is_answer(key)]
+    if len(keys) != 1 or (results and results.standard.form_only):
+        return ""
+    return f"That holds separate items. {places[keys[0]]} is the answer: give that alone."
+
+
+def _find_mismatch(case: Case) -> tuple[Any, Any] | None:
+    """Give the first part of the result that is wrong, and what should stand there."""
+    if isinstance(facts := case.failure.facts, WrongForm):
+        return facts.got, facts.example
+    difference = case.results.difference if case.results else None
+    return (difference.got, difference.expected) if difference else None
+
+
+def name_wrong_kind(case: Case) -> str:
+    if not (mismatch := _find_mismatch(case)):
+        return ""
+    got, expected = mismatch
     if got is BLANK:
         return "There is still a `...` to fill in."
     if got is None:
         return "`None` is what `print` gives, and any function without `return`. Keep the value itself."
     if isinstance(got, Opaque) and got.description == "a function":
         return "To get a function's result, call it: put brackets after its name."
-    if isinstance(got, Opaque) and got.description.endswith("GroupBy`"):
-        return "`groupby` only forms the groups. Say what you want of each, such as `.mean()`."
-    if isinstance(got, pd.DataFrame) and isinstance(found.expected, pd.DataFrame):
-        lacking = {loosely(str(name)) for name in found.expected if name not in got}
-        if near := [name for name in got if loosely(str(name)) in lacking]:
-            return f"Yours is called {show(near[0], width=30)}. Letter case and spaces count."
-    if found.kind == "order":
-        return "The values and their labels are right. Read again how they should be sorted."
-    if isinstance(found.expected, np.datetime64) and lacks_year(got):
+    if isinstance(expected, np.datetime64) and lacks_year(got):
         return 'Please write the date again with its year in full, as in "2001-12-31".'
-    if isinstance(got, str) and isinstance(found.expected, str):
-        alike = loosely(got) == loosely(found.expected)
-        return "The texts differ only in letter case or spaces, and those count." if alike else ""
-    if isinstance(found.expected, set) and isinstance(got, SEQUENCE):
-        return "`set(...)` makes a set of these items."
-    if found.kind == "type" and isinstance(found.expected, SEQUENCE):
-        is_number = as_number(got) is not None
-        return "That is one number. Collect all of the results, and keep them." if is_number else ""
-    if expected is None:
-        return ""
-    if expected != expected:
-        return "A value that is missing should stay missing, as `nan`." if found.path else ""
-    if isinstance(got, str) and re.search(r"\d", got):
+    if isinstance(got, str) and isinstance(expected, str) and loosely(got) == loosely(expected):
+        return "The texts differ only in letter case, spaces or line breaks, and those count."
+    if isinstance(got, str) and type(expected) in (int, float) and re.search(r"\d", got):
         return "That is text. Give the number itself, without quotes, `str` or an f-string."
-    if isinstance(got, str):
-        return "That is text. Have Python work out the number, and give that in place of words."
-    if isinstance(got, list) and len(got) == 2 and _with_a_comma(got, expected):
-        return "A comma makes two numbers. Write no commas in a number, and decimals with a point."
-    if found.kind == "type" and isinstance(got, (*SEQUENCE, pd.DataFrame)) and not found.path:
-        return "That holds separate items. Boil them down to the one number that is asked for."
-    return _about_a_number(as_number(got), expected) if found.kind == "value" else ""
-
-
-def _with_a_comma(pair: list[Any], expected: Any) -> bool:
-    """Whether two whole numbers read as the expected one, as 1,000 and 0,5 do."""
-    if not all(type(each) is int and abs(each) < 10**15 for each in pair) or pair[1] < 0:
-        return False
-    return expected in (float(f"{pair[0]}{pair[1]:03}"), float(f"{pair[0]}.{pair[1]}"))
-
-
-def _about_a_number(got: Any, expected: Any) -> str:
-    if type(got) not in (int, float) or type(expected) not in (int, float):
-        return ""
-    if got != got:
-        return "`nan` means not a number. It comes from a missing value, 0 / 0 or a negative number's root."
-    if max(abs(got), abs(expected)) > 1e300:
-        return ""
-    if Standard().difference(-got, expected) is None:
-        return f"The size is right but the sign is not. {SIGN}"
-    if 0 < expected < 1 and Standard().difference(got / 100, expected) is None:
-        return FACTORS[100]
-    if got and any(got == round(expected, digits) for digits in range(1, 7)):
-        return "That is the right value, rounded. Leave it unrounded."
     return ""
 
 
-# Fewer different results than this fit one of the rules by chance.
-FEWEST_RESULTS = 3
+def name_near_miss(case: Case) -> str:
+    """Name what turns every right result into the student's: rounding, a sign or a percentage."""
+    if case.draws:
+        return _name_near_draws(case.draws)
+    if not (results := case.results) or results.standard.form_only:
+        return ""
+    got, right = gather_numbers(results.got), gather_numbers(results.right)
+    if got is None or right is None or got.shape != right.shape or not got.any():
+        return ""
+    if (np.isnan(got) & ~np.isnan(right)).any():
+        return NAN
+    with np.errstate(all="ignore"):
+        if Standard().difference(got, right) is None:
+            return ""
+        for factor, hint in FACTORS.items():
+            is_share = factor != 100 or np.abs(right).max() <= 1
+            if is_share and np.allclose(got, right * factor, 1e-6, 0):
+                return hint
+        is_rounded = any(np.allclose(got, right.round(digits), 1e-12, 0) for digits in range(1, 7))
+    return ROUNDED if is_rounded else ""
 
 
-def relation_hint(attempts: Attempts) -> str:
-    """Only for a function, whose message shows a right result anyway."""
-    if hint := _part_of_the_items(attempts):
-        return hint
-    got, right = numbers_in(attempts.got), numbers_in(attempts.right)
-    if got is None or right is None or got.shape != right.shape:
+def _name_near_draws(draws: WrongDraws) -> str:
+    pairs = [(s.values, law) for s, law in zip(draws.samples, draws.laws, strict=False) if s.calls]
+    if any(np.isnan(sample.values).any() for sample in draws.seen):
+        return NAN
+    if all(sample.repeats for sample in draws.seen):
         return ""
-    if not np.isfinite([got, right]).all() or min(len(set(got)), len(set(right))) < FEWEST_RESULTS:
+    if not all(np.isfinite(values).all() for values, _ in pairs):
         return ""
-    if np.allclose(got, right, 1e-9, 0):
+    if not any(law.impossible(values).any() for values, law in pairs):
+        return ""
+    for digits in range(1, 7):
+        if all(np.allclose(v, np.round(law.nearest(v), digits), 0, 1e-12) for v, law in pairs):
+            return "Your result is rounded. Return it unrounded."
+    is_percentage = any(values.max() > 1 for values, _ in pairs) and all(
+        0 <= law.ends[0] <= law.ends[1] <= 1
+        and abs(values.mean() / 100 - law.mean) <= 4 * law.sd / len(values) ** 0.5 + 0.005
+        for values, law in pairs
+    )
+    return FACTORS[100] if is_percentage else ""
+
+
+def point_at_slip(case: Case) -> str:
+    """Try the checks on the student's own code with one small change, and point at what passes."""
+    judging, answer, probe = case.judging, case.failure.answer, case.judging.probe
+    names = [answer.name] if answer and answer.name in judging.found else list(judging.found)
+    if not case.retry or case.failure.cause != "wrong" or len(names) != 1:
+        return ""
+    (name,) = names
+    found = judging.found[name]
+    is_judged_value = name in judging.tally.value_checked and not holds_keys(found.value)
+    if found.kind != "function" and not is_judged_value:
+        return ""
+    deadline, calls = probe.seconds + REPAIR_SECONDS, 0
+    try:
+        variants = probe.variants(name)
+    except Stopped:
+        return ""
+    for variant in variants:
+        if calls > MOST_CALLS or (calls and probe.seconds > deadline):
+            break
+        if variant.found.kind != found.kind or holds_keys(variant.found.value):
+            continue
+        names_found = {**judging.found, name: variant.found}
+        trial = judging.start_again(is_trial=True, alpha=TRIAL_ALPHA, found=names_found)
+        if (failure := case.retry(trial)) is None:
+            # The first variant is the code as it stands, and has no hint.
+            return brief_hint(variant.hint)
+        calls += trial.tally.calls or found.kind == "function"
+        if failure.crash and failure.crash.kind == "RecursionError":
+            calls += ENDLESS_CALLS
+        if failure.cause == "limit":
+            break
+    return ""
+
+
+def name_common_factor(case: Case) -> str:
+    """Say by what factor all results are off. Results of one call, or only two, prove nothing."""
+    if not (results := case.results) or len({show(result) for result in results.right}) < 3:
+        return ""
+    got, right = gather_numbers(results.got), gather_numbers(results.right)
+    if got is None or right is None or got.shape != right.shape or not got.any():
         return ""
     largest = np.abs(right).argmax()
     with np.errstate(all="ignore"):
-        factor, gap = got[largest] / right[largest], got[largest] - right[largest]
-        times = f"{show(factor, 4)} times" if abs(factor) > 1 else f"1/{show(1 / factor, 4)} of"
-        rules = [
-            (-right, "has the wrong sign"),
-            (1 - right, "is 1 minus the right one, so you work out the opposite"),
-            (right**2, "is the square of the right one"),
-            (np.sqrt(right), "is the square root of the right one"),
-            (1 / right, "is 1 divided by the right one, so a division is upside down"),
-            (np.abs(right), "has lost its sign"),
-            (right * factor, f"is {times} the right one"),
-            (right + gap, f"is {show(abs(gap), 4)} too {'large' if gap > 0 else 'small'}"),
-        ]
-        fitting = (words for values, words in rules if np.allclose(got, values, 1e-9, 0))
-        return next((f"Each of your results {words}." for words in fitting), "")
+        factor = got[largest] / right[largest]
+        if np.isclose(factor, 1) or not np.allclose(got, right * factor, 1e-9, 0):
+            return ""
+    times = f"{show(factor, 4)} times" if abs(factor) > 1 else f"1/{show(1 / factor, 4)} of"
+    return f"Each of your results is {times} the right one."
 
 
-def _part_of_the_items(attempts: Attempts) -> str:
-    if not all(isinstance(each, SEQUENCE) for each in attempts.right):
+def describe_symptom(case: Case) -> str:
+    """Say what an answer with this symptom lacks, whatever the cause."""
+    if case.failure.symptom == "nothing":
+        return (
+            "End the function with `return` and a value, whichever way its `if`s go. "
+            "Methods such as `sort` and `append` give `None`."
+        )
+    if case.draws and case.is_constant and not case.draws.refused.reading.summary:
+        return (
+            "The result never changes. The function must make new random draws on each call, and "
+            "its result must depend on them: `print` each step to see where they get lost."
+        )
+    got, expected = _find_mismatch(case) or (None, None)
+    if as_number(got) is not None and isinstance(expected, SEQUENCE):
+        return "That is one number. Collect all of the results, and keep them."
+    is_several = isinstance(got, (*SEQUENCE, pd.DataFrame)) and as_number(got) is None
+    if is_several and type(expected) in (int, float):
+        return "That holds separate items. Boil them down to the one number that is asked for."
+    return ""
+
+
+def pass_on_later_finding(case: Case) -> str:
+    """Give what a check behind the failed requirement can tell, such as a rule that is broken."""
+    failures = (later.failure for later in case.later if later.failure.cause == "wrong")
+    return next((f"{failure.problem} {failure.hint}" for failure in failures if failure.hint), "")
+
+
+EXPLAINERS: tuple[Callable[[Case], str], ...] = (
+    name_certain_slip,
+    name_known_mistake,
+    pass_on_finding,
+    name_two_mistakes,
+    name_likely_slip,
+    name_pattern,
+    pick_out_answer,
+    name_wrong_kind,
+    name_near_miss,
+    name_ignored_argument,
+    point_at_slip,
+    name_common_factor,
+    describe_symptom,
+    pass_on_later_finding,
+)
+
+
+def find_hint(case: Case) -> str:
+    if parts := case.failure.parts[:MAX_REPORTED]:
+        hints = (find_hint(replace(case, failure=part, later=())) for part in parts)
+        return " ".join(dict.fromkeys(filter(None, hints)))
+    if case.failure.cause in ("absent", "stub"):
+        return case.failure.hint
+    return next(filter(None, (explain(case) for explain in EXPLAINERS)), "")
+
+
+def explain_failure(case: Case) -> tuple[str, str, str]:
+    """Give the problem, the hint and the picture that a student sees."""
+    problem, hint = case.failure.problem, find_hint(case)
+    if case.draws:
+        problem = describe_repeats(case.draws.seen[-1]) if case.is_constant else problem
+        return problem if hint else f"{problem} {LOOK_AT_DRAWS}", hint, draw_picture(case.draws)
+    # Only a call with a few numbers can be worked out by hand.
+    is_small = case.results and all(case.results.calls) and " more" not in problem
+    is_workable = is_small and "a table of" not in problem
+    return f"{problem} {BY_HAND}" if is_workable and not hint else problem, hint, ""
+
+
+def identify_mistake(case: Case) -> str:
+    """Give a text that is the same for answers that are wrong in the same way, if that is known."""
+    if case.failure.cause != "wrong":
         return ""
-    parts = [
-        (slice(0), "That is empty. `append` each result to the list that you return."),
-        (slice(1, None), "The first item is missing. Check where you start."),
-        (slice(-1), "The last item is missing. Check where you stop."),
-        (slice(1), "That is only the first item. Keep one from each pass, and return them all."),
-        (slice(-1, None), "That is only the last item. Keep one from each pass of the loop."),
-        (slice(None, None, -1), "The items are right, but they run backwards."),
-    ]
-    fitting = (
-        hint for part, hint in parts if attempts.match([items_of(r)[part] for r in attempts.right])
-    )
-    return next(fitting, "")
+    if case.failure.parts:
+        signs = [identify_mistake(replace(case, failure=part)) for part in case.failure.parts]
+        return repr(signs) if all(signs) else ""
+    return case.mistake.hint if case.mistake else digest_results(case.failure)
+
+
+def digest_results(failure: Failure) -> str:
+    """Spell out the wrong results to six digits. A failure with no facts is all in its words."""
+    if isinstance(failure.facts, WrongResults) and failure.answer:
+        return f"{failure.answer.name}: {_spell_out(failure.facts.got)}"
+    return "" if failure.facts else failure.problem
+
+
+def _spell_out(value: Any) -> str:
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return str(value.iloc[:1000].to_csv(float_format="%.6g")) + str(len(value))
+    if isinstance(value, list | np.ndarray):
+        return f"{[_spell_out(item) for item in value[:1000]]}{len(value)}"
+    if isinstance(value, dict | set):
+        items = value.items() if isinstance(value, dict) else dict.fromkeys(value).items()
+        return str(sorted(f"{key!r}: {_spell_out(item)}" for key, item in items))
+    return value if isinstance(value, str) else show(value)

@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..judges.evidence import Floats, Law
-from ..judges.sampling import Sample
+from ..judges.evidence import Floats
+from ..judges.sampling import Sample, WrongDraws
 from ..wording import count, show
 
 WIDTH, HEIGHT = 420, 150
@@ -23,12 +23,12 @@ DRAWS, DRAW_SECONDS = 200, 0.05
 LARGEST = 1e150
 
 
-def against_law(sample: Sample, law: Law) -> str:
-    step = abs(law.scale) if law.discrete else 0.0
-    return _picture(sample, law.quantiles(0.001, 0.999), step, law.chances)
-
-
-def against_simulation(sample: Sample, right: Floats) -> str:
+def draw_picture(draws: WrongDraws) -> str:
+    sample, right = draws.refused, draws.pilot
+    if right is None:
+        law = draws.laws[draws.samples.index(sample)]
+        step = abs(law.scale) if law.discrete else 0.0
+        return _picture(sample, law.quantiles(0.001, 0.999), step, law.chances)
     step = 1.0 if np.array_equal(right, np.round(right)) else 0.0
     ends = np.array([right.min(), right.max()])
     return _picture(sample, ends, step, lambda edges: np.histogram(right, edges)[0] / len(right))

@@ -1,6 +1,5 @@
 """Explain an exception in a beginner's terms, from the student's own line."""
 
-import ast
 import builtins
 import difflib
 import errno
@@ -17,16 +16,9 @@ from typing import Any
 import numpy as np
 
 from ..error_hints import hint_for
+from ..names import find_read
 from ..protocol import Crash
-from .slips import names_in, slips_in
 from .source import Namespace, cell_that_assigns, definition, place
-
-# Slips in the code, each with the words of the errors that it causes.
-CAUSES = {
-    "gives_none": "NoneType|None",
-    "whole_for_item": "'list'|concatenate list|truth value|sequence",
-    "decimal_comma": "tuple|sequence|unpack",
-}
 
 
 def explain(error: BaseException, namespace: Namespace) -> Crash:
@@ -53,8 +45,7 @@ def explain(error: BaseException, namespace: Namespace) -> Crash:
     elif isinstance(error, TypeError) and "object is not callable" in crash.text:
         hint = _not_a_function(line, where, frame)
     else:
-        hint = _slip_behind(crash, [each for each, _ in own]) or _missing_column(error, line, frame)
-        hint = hint or _notebook_array(crash, line, frame)
+        hint = _missing_column(error, line, frame) or _hidden_by_variable(error, line, frame)
         hint = hint or hint_for(crash.kind, crash.text, line[:300]) or _misspelt_attribute(error)
     return replace(crash, where=where, line=line[:120], hint=hint)
 
@@ -89,23 +80,14 @@ def _text(error: BaseException) -> str:
         return ""
 
 
-def _slip_behind(crash: Crash, frames: list[FrameType]) -> str:
-    kinds = [kind for kind, words in CAUSES.items() if re.search(words, crash.text)]
-    # The innermost few: a function that calls itself without end has thousands.
-    for code in (frame.f_code for frame in frames[-5:] if kinds):
-        for kind, part, sentence in slips_in(node) if (node := definition(code)) else ():
-            if kind in kinds:
-                return sentence.replace("HERE", place(code.co_filename, part.lineno))
-    return ""
-
-
-def _notebook_array(crash: Crash, line: str, frame: FrameType) -> str:
-    if "could not be broadcast" not in crash.text and "shape mismatch" not in crash.text:
-        return ""
-    for name in re.findall(r"(?<![\w.])\w+", line):
-        # Outside a function, every name is among the locals.
-        if name not in frame.f_locals and type(frame.f_globals.get(name)) is np.ndarray:
-            return f"`{name}` is the notebook's, with its own length. Work from what the function is given."
+def _hidden_by_variable(error: BaseException, line: str, frame: FrameType) -> str:
+    """Explain a line such as `resample = resample(values)` inside a function."""
+    for name in (
+        re.findall(r"(?<![\w.])(\w+)\s*\(", line) if type(error) is UnboundLocalError else ()
+    ):
+        if name in frame.f_code.co_varnames and name not in frame.f_locals:
+            cause = f"Your function also has a variable called `{name}`, which hides the function"
+            return f"{cause} `{name}`. Give the variable another name."
     return ""
 
 
@@ -235,7 +217,7 @@ def unknown_name_hint(name: str, line: str, frame: FrameType) -> str:
         return f'{unknown} If you mean the letter, put it in quotes: `"{name}"`.'
     if (function := definition(frame.f_code)) and function.args.args:
         given = [each.arg for each in function.args.args]
-        if unused := [each for each in given if each not in names_in(function, ast.Load)]:
+        if unused := [each for each in given if each not in find_read(function)]:
             return f"{unknown} Your function is given `{unused[0]}`, and never uses it."
         listed = ", ".join(f"`{each}`" for each in given[:6])
         return f"{unknown} Work it out above this line, from what the function is given: {listed}."

@@ -41,7 +41,7 @@ from .randomness import count_draws
 from .slips import find_slips
 from .source import Namespace, Objects
 from .tracing import trace_call
-from .variants import variants_of
+from .variants import make_variants
 
 # A batch of calls reports back this often, so that the caller can watch its budget.
 BATCH_SECONDS = 0.25
@@ -214,7 +214,7 @@ class Inspector:
         made, flattener = list[Variant](), Flattener(self._objects.keep)
         deadline = time.process_time() + BATCH_SECONDS
         with self._quietly():
-            for slips, make in variants_of(name, self.namespace):
+            for hint, make in make_variants(name, self.namespace):
                 with suppress(*STUDENT_ERRORS):
                     value = make()
                     found = (
@@ -222,7 +222,7 @@ class Inspector:
                         if callable(value)
                         else Lookup("value", flattener.plain(value))
                     )
-                    made.append(Variant(slips, found))
+                    made.append(Variant(hint, found))
                 if not made or time.process_time() > deadline or flattener.items > MAX_ITEMS / 4:
                     break
         return made

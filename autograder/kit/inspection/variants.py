@@ -20,7 +20,8 @@ from typing import Any
 
 import numpy as np
 
-from ..mutations import NUMPY, Changes, Tweak, edits_of, parameters_of, rebuilt
+from ..mutations import NUMPY, Changes, Mutation, apply_changes, find_mutations
+from ..names import find_bound, list_parameters
 from .source import Namespace, cell_label, own_function, parse, place, with_helpers
 
 MOST_VARIANTS = 300
@@ -31,8 +32,8 @@ QUOTED_WIDTH = 40
 PlacedStatements = list[tuple[str, ast.stmt]]
 
 
-def variants_of(name: str, namespace: Namespace) -> Iterator[tuple[list[str], Callable[[], Any]]]:
-    """The slips that each undoes, and a function that makes it. The first is the code as it stands."""
+def make_variants(name: str, namespace: Namespace) -> Iterator[tuple[str, Callable[[], Any]]]:
+    """Yield the hint of each, and a function that makes it. The first is the code as it stands."""
     is_function = callable(namespace.get(name))
     own = _functions([name], namespace) if is_function else _cell_that_stores(name)
     helpers = [] if is_function else _functions(_names_in(own), namespace)
@@ -53,10 +54,10 @@ def variants_of(name: str, namespace: Namespace) -> Iterator[tuple[list[str], Ca
     ):
         return
     make = partial(_function if is_function else _value, name, statements, namespace)
-    yield [], partial(make, {})
+    yield "", partial(make, {})
     usable = (each for each in _changes(own, namespace) if is_usable(each[1]))
-    for slips, changes in itertools.islice(usable, MOST_VARIANTS):
-        yield slips, partial(make, changes)
+    for hint, changes in itertools.islice(usable, MOST_VARIANTS):
+        yield hint, partial(make, changes)
 
 
 def _names_in(code: PlacedStatements) -> set[str]:
@@ -76,7 +77,7 @@ def _cell_that_stores(name: str) -> PlacedStatements:
             continue
         body = parse("".join(linecache.getlines(filename))).body
         code: PlacedStatements = [(filename, each) for each in body if not _only_shows(each)]
-        while code and not any(_stores(node, name) for node in ast.walk(code[-1][1])):
+        while code and name not in find_bound([code[-1][1]]):
             code.pop()
         if code:
             return code
@@ -87,24 +88,13 @@ def _only_shows(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and ast.unparse(statement).startswith("print(")
 
 
-def _stores(node: ast.AST, name: str) -> bool:
-    return isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store)
-
-
-def _changes(code: PlacedStatements, namespace: Namespace) -> Iterator[tuple[list[str], Changes]]:
-    """Single edits, kind by kind, and then pairs of the usual ones."""
+def _changes(code: PlacedStatements, namespace: Namespace) -> Iterator[tuple[str, Changes]]:
+    """Yield each mutation's hint and changes, slip by slip over all of the statements."""
     columns = _columns(code, namespace)
-    kinds = [
-        [[(file, edit) for edit in kind] for kind in edits_of(statement, namespace, columns)]
-        for file, statement in code
-    ]
-    edits = [each for same_kind in zip(*kinds, strict=True) for kind in same_kind for each in kind]
-    for file, edit in edits:
-        yield [_pointer(file, edit)], edit.changes
-    usual = [(_pointer(file, edit), edit.changes) for file, edit in edits if edit.is_usual]
-    for (first, one), (second, other) in itertools.combinations(usual, 2):
-        if not one.keys() & other.keys():
-            yield [first, second], {**one, **other}
+    found = [find_mutations(statement, namespace, columns) for _, statement in code]
+    for same_slip in zip(*found, strict=True):
+        for (filename, _), mutations in zip(code, same_slip, strict=True):
+            yield from ((_point_at(filename, mutation), mutation.changes) for mutation in mutations)
 
 
 def _columns(code: PlacedStatements, namespace: Namespace) -> list[str]:
@@ -118,21 +108,21 @@ def _columns(code: PlacedStatements, namespace: Namespace) -> list[str]:
     return max(small, key=lambda header: len(words.intersection(header)), default=[])
 
 
-def _pointer(filename: str, edit: Tweak) -> str:
-    code = ast.unparse(edit.part).partition("\n")[0]
+def _point_at(filename: str, mutation: Mutation) -> str:
+    code = ast.unparse(mutation.part).partition("\n")[0]
     if len(code) > QUOTED_WIDTH:
         half = (QUOTED_WIDTH - 3) // 2
         code = f"{code[:half]}...{code[-half:]}"
-    return f"Look at `{code}` in {place(filename, edit.part.lineno)}: {edit.flaw}."
+    return f"Look at `{code}` in {place(filename, vars(mutation.part)['lineno'])}: {mutation.flaw}."
 
 
 def _drops_a_parameter(function: ast.stmt, changed: ast.stmt) -> bool:
-    unread = set(parameters_of(function)) - _names_in([("", changed)])
+    unread = set(list_parameters(function)) - _names_in([("", changed)])
     return bool(unread and unread & _names_in([("", function)]))
 
 
 def _value(name: str, statements: list[ast.stmt], namespace: Namespace, changes: Changes) -> Any:
-    return Contained(rebuilt(statements, changes), namespace).names[name]
+    return Contained(apply_changes(statements, changes), namespace).names[name]
 
 
 def _function(name: str, statements: list[ast.stmt], namespace: Namespace, changes: Changes) -> Any:
@@ -140,7 +130,7 @@ def _function(name: str, statements: list[ast.stmt], namespace: Namespace, chang
 
     @cache
     def made() -> Contained:
-        changed = rebuilt(statements, changes)
+        changed = apply_changes(statements, changes)
         # Such a variant passes only where the few calls happen to hide what it ignores.
         if any(map(_drops_a_parameter, statements, changed)):
             raise ValueError("the changed code ignores an argument")

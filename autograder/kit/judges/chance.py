@@ -8,14 +8,19 @@ from typing import Any
 import numpy as np
 
 from ..answers import Answer
-from ..hints.fitting import closest_simulation, diagnose
-from ..hints.picture import against_law, against_simulation
 from ..plain import plain
 from ..protocol import Arguments, Limit, Stopped
 from ..verdicts import Failure, Mistake
 from ..wording import count
 from .evidence import Bets, Floats, Law, law_for, rules_out_shift
-from .sampling import Reading, Sample, describe_flaw, describe_impossible, describe_repeats
+from .sampling import (
+    Reading,
+    Sample,
+    WrongDraws,
+    describe_flaw,
+    describe_impossible,
+    describe_repeats,
+)
 
 # A binomial probability that is off by this much is missed once in 1 / MISS_CHANCE gradings.
 PROBABILITY_ERROR = 0.007
@@ -142,12 +147,9 @@ def _sample_in_stages(
             if not (too_slow := slow and isinstance(stop, Stopped) and stop.limit is Limit.TIME):
                 raise
         slow = slow or sample.seconds > len(sample.calls) * judging.call_seconds / 500
-        if (
-            len(sample.calls) < min(ENOUGH_CALLS, ENOUGH_OF_THE_PLAN * plan.calls)
-            and not judging.public
-        ):
+        if len(sample.calls) < min(ENOUGH_CALLS, ENOUGH_OF_THE_PLAN * plan.calls):
             made = f"{count(len(sample.calls), 'call')} of the {plan.calls:,} planned"
-            judging.few_draws.append(f"{sample.call} was so slow that it got {made}.")
+            judging.tally.few_draws.append(f"{sample.call} was so slow that it got {made}.")
         if too_slow:
             return
 
@@ -185,11 +187,7 @@ def judge_distribution(
             if bets[index].reach(alpha):
                 problem = describe_flaw(sample, bets[index].flaw, law.mean, law.sd)
         if problem:
-            if answer.judging.is_trial:
-                raise Failure(problem)
-            failure = diagnose(problem, samples, laws, mistakes)
-            failure.picture = against_law(sample, law)
-            raise failure
+            raise Failure(problem, answer=answer, facts=WrongDraws(samples, sample, mistakes, laws))
         shift = plans[index].shift
         return not shift or rules_out_shift(law, sample.values, shift, MISS_CHANCE)
 
@@ -204,7 +202,7 @@ def judge_against_simulation(
     draws: int | None,
     mistakes: Sequence[Mistake],
 ) -> None:
-    rng = np.random.default_rng([answer.judging.seed, answer.judging.random_tests])
+    rng = np.random.default_rng([answer.judging.seed, answer.judging.tally.random_tests])
     alpha = answer.judging.next_alpha() / len(calls)
     samples = [Sample(answer, arguments, reading, mistakes) for arguments in calls]
     seconds, bets = _budget(answer) / len(calls), [Bets() for _ in calls]
@@ -235,12 +233,7 @@ def judge_against_simulation(
             )
         else:
             problem = f"{sample.call} gave a result with `nan` or `inf` in it."
-        if answer.judging.is_trial:
-            raise Failure(problem)
-        failure = diagnose(problem, samples, [], [m for m in mistakes if not m.is_example])
-        if hint := closest_simulation(sample, mistakes, simulated):
-            failure = Failure(failure.problem, hint)
-        failure.picture = against_simulation(sample, pilot)
-        raise failure
+        facts = WrongDraws(samples, sample, mistakes, simulated=simulated, pilot=pilot)
+        raise Failure(problem, answer=answer, facts=facts)
 
     _sample_in_stages(samples, plans, weigh)

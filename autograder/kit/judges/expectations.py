@@ -1,21 +1,85 @@
 """`expect(...)`: everything that a check can demand."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, overload
 
-from ..answers import RUNNING, Answer, Handle, Plot, Student, answer_of, argument_lists
+from ..answers import (
+    RUNNING,
+    Answer,
+    Handle,
+    Plot,
+    Student,
+    Suspicion,
+    answer_of,
+    argument_lists,
+)
 from ..protocol import Arguments, Lookup, invoke, split, with_leaves
-from ..verdicts import Mistake, Mistakes
+from ..verdicts import Failure, Mistakes
 from . import chance, plots, results, rules
 from .compare import Standard
 from .sampling import Reading, Summary
+
+# Judges an answer against what is right, and is told the known mistakes.
+Judge = Callable[[Any, Mistakes], None]
+
+
+def _judge_with_credit(verb: str, name: str, judge: Judge, right: Any, mistakes: Mistakes) -> None:
+    """Judge an answer, and note the mistakes with credit that a wrong one may have.
+
+    When the checks are run again for such a mistake, it takes the place of what is right.
+    """
+    judging = RUNNING.get()
+    if judging and judging.assumed:
+        _judge_as_assumed(judging.assumed, judging.public, (verb, name), judge, right, mistakes)
+        return
+    try:
+        judge(right, mistakes)
+    except Failure as failure:
+        if judging and failure.facts and any(mistake.credit for mistake in mistakes):
+            fitting = (mistake for mistake in failure.facts.find_mistakes() if mistake.credit)
+            judging.tally.suspicions += [Suspicion(mistake, verb, name) for mistake in fitting]
+        raise
+
+
+def _judge_as_assumed(
+    assumed: Suspicion,
+    is_public: bool,
+    place: tuple[str, str],
+    judge: Judge,
+    right: Any,
+    mistakes: Mistakes,
+) -> None:
+    stand_ins = [m.wrong for m in mistakes if m.is_example and m.hint == assumed.mistake.hint]
+    if not stand_ins and place == (assumed.verb, assumed.name):
+        if is_public:
+            # The mistake is a hidden check's own, and may have no meaning for these calls.
+            return
+        stand_ins = [assumed.mistake.wrong] if callable(assumed.mistake.wrong) else []
+    *others, last = stand_ins or [right]
+    for stand_in in others:
+        with suppress(Failure):
+            judge(stand_in, ())
+            return
+    judge(last, ())
+
+
+def _judge_value(answer: Answer, right: Any, standard: Standard, mistakes: Mistakes) -> None:
+    def judge(right: Any, mistakes: Mistakes) -> None:
+        results.judge_value(answer, right, standard, mistakes)
+
+    _judge_with_credit("value", answer.name, judge, right, mistakes)
 
 
 @dataclass(frozen=True)
 class PlotExpectation:
     plot: Plot
+
+    def _judge(self, verb: str, judge: Judge, right: Any, mistakes: Mistakes) -> None:
+        name = self.plot.answer.name if self.plot.answer else ""
+        _judge_with_credit(verb, name, judge, right, mistakes)
 
     def to_show(
         self,
@@ -26,15 +90,19 @@ class PlotExpectation:
         mistakes: Mistakes = (),
     ) -> None:
         """These points, among any others. A mistake is a pair `(x, y)`."""
-        plots.judge_data(self.plot, x, y, styles, mistakes)
+        self._judge("to_show", partial(plots.judge_points, self.plot, styles), (x, y), mistakes)
 
     def to_show_line(self, intercept: float, slope: float, *, mistakes: Mistakes = ()) -> None:
         """A straight line of any length. A mistake is a pair `(intercept, slope)`."""
-        plots.judge_line(self.plot, intercept, slope, mistakes)
+        self._judge(
+            "to_show_line", partial(plots.judge_line, self.plot), (intercept, slope), mistakes
+        )
 
     def to_show_histogram(self, sample: Any, *, edges: Any = None, mistakes: Mistakes = ()) -> None:
         """With any bins, unless their `edges` are given."""
-        plots.judge_histogram(self.plot, sample, edges, mistakes)
+        self._judge(
+            "to_show_histogram", partial(plots.judge_histogram, self.plot, edges), sample, mistakes
+        )
 
     def to_show_boxes(self, samples: Mapping[Any, Any] | Sequence[Any]) -> None:
         """A box for each sample. In a dict, the keys are the labels that the boxes must have."""
@@ -42,7 +110,7 @@ class PlotExpectation:
 
     def to_colour(self, x: Any, y: Any, *, by: Any, mistakes: Mistakes = ()) -> None:
         """These points, with one colour for each value in `by`. A mistake is another `by`."""
-        plots.judge_colours(self.plot, x, y, by, mistakes)
+        self._judge("to_colour", partial(plots.judge_colours, self.plot, x, y), by, mistakes)
 
     def to_mark(self, *, x: Any = None, y: Any = None, mistakes: Mistakes = ()) -> None:
         """A vertical line at `x`, a horizontal one at `y`, or both. A mistake is another place."""
@@ -50,11 +118,11 @@ class PlotExpectation:
             raise ValueError("to_mark needs `x` or `y`")
         for axis, value in (("x", x), ("y", y)):
             if value is not None:
-                plots.judge_mark(self.plot, axis, value, mistakes)
+                self._judge("to_mark", partial(plots.judge_mark, self.plot, axis), value, mistakes)
 
     def to_shade(self, area: float, *, within: float, mistakes: Mistakes = ()) -> None:
         """A mistake is another area."""
-        plots.judge_shading(self.plot, area, within, mistakes)
+        self._judge("to_shade", partial(plots.judge_shading, self.plot, within), area, mistakes)
 
     def to_use_scale(self, *, x: str = "linear", y: str = "linear") -> None:
         plots.judge_scale(self.plot, x, y)
@@ -83,6 +151,9 @@ class EachExpectation:
 
     part: Callable[[Any], Answer]
 
+    def _judge_part(self, key: Any, right: Any, standard: Standard, mistakes: Mistakes) -> None:
+        _judge_value(self.part(key), right, standard, mistakes)
+
     def to_equal(
         self,
         right: Several,
@@ -90,7 +161,7 @@ class EachExpectation:
         within: float | Mapping[Any, float] | None = None,
         mistakes: Mapping[Any, Mistakes] | None = None,
     ) -> None:
-        results.judge_each(self.part, right, Standard(), within, mistakes or {})
+        results.judge_each(self._judge_part, right, Standard(), within, mistakes or {})
 
     def to_look_like(
         self,
@@ -99,7 +170,9 @@ class EachExpectation:
         within: float | Mapping[Any, float] | None = None,
         mistakes: Mapping[Any, Mistakes] | None = None,
     ) -> None:
-        results.judge_each(self.part, example, Standard(form_only=True), within, mistakes or {})
+        results.judge_each(
+            self._judge_part, example, Standard(form_only=True), within, mistakes or {}
+        )
 
 
 @dataclass(frozen=True)
@@ -112,6 +185,9 @@ class AnswerExpectation:
     """In `on`, list the smallest call first; a tuple or a `Call` holds the arguments of one call."""
 
     answer: Answer
+
+    def _judge(self, verb: str, judge: Judge, right: Any, mistakes: Mistakes) -> None:
+        _judge_with_credit(verb, self.answer.name, judge, right, mistakes)
 
     @property
     def each(self) -> EachExpectation:
@@ -128,7 +204,7 @@ class AnswerExpectation:
         mistakes: Mistakes = (),
     ) -> None:
         """A value: a number, text, date, span of time, list, array, set, dict or table."""
-        results.judge_value(self.answer, right, Standard(within, exact, ordered), mistakes)
+        _judge_value(self.answer, right, Standard(within, exact, ordered), mistakes)
 
     def to_look_like(
         self,
@@ -140,14 +216,14 @@ class AnswerExpectation:
     ) -> None:
         """A value of the type and shape of `example` that is none of the mistakes."""
         standard = Standard(within, ordered=ordered, form_only=True)
-        results.judge_value(self.answer, example, standard, mistakes)
+        _judge_value(self.answer, example, standard, mistakes)
 
     def to_be_one_of(self, *options: str) -> None:
         """A choice among the options, right or wrong."""
         results.judge_options(self.answer, options)
 
     def to_choose(self, right: str, *, mistakes: Mistakes = ()) -> None:
-        results.judge_choice(self.answer, right, mistakes)
+        self._judge("to_choose", partial(results.judge_choice, self.answer), right, mistakes)
 
     def to_match(
         self,
@@ -160,14 +236,19 @@ class AnswerExpectation:
         mistakes: Mistakes = (),
     ) -> None:
         """A function with the results of a reference function, or with the listed results."""
-        standard = Standard(within, exact, ordered)
-        results.judge_function(self.answer, right, argument_lists(on), standard, mistakes)
+        calls, standard = argument_lists(on), Standard(within, exact, ordered)
+
+        def judge(right: Any, mistakes: Mistakes) -> None:
+            results.judge_function(self.answer, right, calls, standard, mistakes)
+
+        self._judge("to_match", judge, right, mistakes)
 
     def to_print(
         self, right: results.Reference, *, on: Iterable[Any], mistakes: Mistakes = ()
     ) -> None:
         """A function that prints what a reference function prints, or the listed texts."""
-        results.judge_printed(self.answer, right, argument_lists(on), mistakes)
+        judge = partial(results.judge_printed, self.answer, argument_lists(on))
+        self._judge("to_print", judge, right, mistakes)
 
     def to_raise(self, kind: type[BaseException] | str, *, on: Iterable[Any]) -> None:
         """Give the name of an exception that the student defines."""
@@ -197,8 +278,12 @@ class AnswerExpectation:
         caught: in the probability for a binomial law (0.007 unless given), in the mean for any other.
         """
         calls = argument_lists(on)
-        law, reading, mistakes = _for_sampling(calls, law, length, summary, mistakes)
-        chance.judge_distribution(self.answer, law, calls, reading, draws, mistakes, error)
+
+        def judge(law: Any, mistakes: Mistakes) -> None:
+            law, reading, mistakes = _for_sampling(calls, law, length, summary, mistakes)
+            chance.judge_distribution(self.answer, law, calls, reading, draws, mistakes, error)
+
+        self._judge("to_follow", judge, law, mistakes)
 
     def to_resemble(
         self,
@@ -212,8 +297,12 @@ class AnswerExpectation:
     ) -> None:
         """As `to_follow`, where the only reference is a simulation: `simulate(*arguments, rng=)`."""
         calls = argument_lists(on)
-        simulate, reading, mistakes = _for_sampling(calls, simulate, length, summary, mistakes)
-        chance.judge_against_simulation(self.answer, simulate, calls, reading, draws, mistakes)
+
+        def judge(simulate: Any, mistakes: Mistakes) -> None:
+            simulate, reading, mistakes = _for_sampling(calls, simulate, length, summary, mistakes)
+            chance.judge_against_simulation(self.answer, simulate, calls, reading, draws, mistakes)
+
+        self._judge("to_resemble", judge, simulate, mistakes)
 
     def to_draw(self, at_least: Callable[..., int], *, on: Iterable[Any], hint: str) -> None:
         """A function that draws `at_least(*arguments)` random numbers, and takes no short cut."""
@@ -259,7 +348,7 @@ def _for_sampling(
         return (lambda *given, **more: invoke(function, given, **more)) if is_function else function
 
     reading = Reading(adapted(length), summary and Summary(summary.name, adapted(summary.of)))
-    return adapted(reference), reading, [Mistake(adapted(m.wrong), m.hint) for m in mistakes]
+    return adapted(reference), reading, [replace(m, wrong=adapted(m.wrong)) for m in mistakes]
 
 
 @overload

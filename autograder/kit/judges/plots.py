@@ -14,7 +14,7 @@ from dateutil import parser
 
 from ..answers import Plot
 from ..protocol import BASE, COLOUR, MAX_MARKS, WIDTH, Box, Panel, PlotAxis, PlotLayer, X, Y
-from ..verdicts import Failure, Mistake
+from ..verdicts import Facts, Failure, Mistake, Mistakes
 from ..wording import count, show
 from .evidence import Floats
 
@@ -219,9 +219,8 @@ def _share(plot: Plot, x: Any, y: Any, styles: Sequence[str], any_way: bool = Fa
     return best
 
 
-def judge_data(
-    plot: Plot, x: Any, y: Any, styles: Sequence[Style], mistakes: Sequence[Mistake]
-) -> None:
+def judge_points(plot: Plot, styles: Sequence[Style], points: Any, mistakes: Mistakes) -> None:
+    x, y = points
     if plot.note_data(lambda one: _share(one, x, y, styles) == 1):
         return
     if _share(plot, x, y, styles, any_way=True) == 1:
@@ -234,21 +233,22 @@ def judge_data(
         raise Failure(
             f"{plot.call} draws the right data in another style.", f"Draw it as {wanted}."
         )
-    known = [*mistakes, Mistake((y, x), "The axes are swapped. The horizontal values come first.")]
-    is_named = any(axis.names for panel in plot.panels for axis in (panel.x, panel.y))
-    known.append(Mistake((np.arange(len(y)), y), OTHER_NAMES if is_named else NO_X_VALUES))
-    examples = [each for each in known if each.is_example]
-    fitting = [each for each in examples if _share(plot, *each.wrong, STYLES, True) == 1]  # type: ignore[call-arg]
-    # The mistake that accounts for the most points, unless more of the right ones are there.
     shown = round(_share(plot, x, y, STYLES, any_way=True) * len(x))
-    best = max(fitting, key=lambda each: len(each.wrong[0]), default=None)
-    hint = best.hint if best and len(best.wrong[0]) >= shown else ""
-    problem = f"{plot.call} does not show the points x = {show(x)}, y = {show(y)}."
-    if not hint and shown >= len(x) / 2:
+
+    def is_drawn(other_x: Any, other_y: Any) -> bool:
+        """Whether these points are all there, and no fewer of them than of the right ones."""
+        return len(other_x) >= shown and _share(plot, other_x, other_y, STYLES, any_way=True) == 1
+
+    fitting = [mistake for mistake in mistakes if mistake.is_example and is_drawn(*mistake.wrong)]
+    problem, hint = f"{plot.call} does not show the points x = {show(x)}, y = {show(y)}.", ""
+    if is_drawn(y, x):
+        hint = "The axes are swapped. The horizontal values come first."
+    elif is_drawn(np.arange(len(y)), y):
+        is_named = any(axis.names for panel in plot.panels for axis in (panel.x, panel.y))
+        hint = OTHER_NAMES if is_named else NO_X_VALUES
+    elif shown >= len(x) / 2 and not fitting:
         problem += f" It shows {shown:,} of them. Look for what leaves the others out."
-    elif not hint:
-        problem += " Compare your plot with the values that the function is given."
-    raise Failure(problem, hint or plot.slip())
+    plot.fail(problem, hint, sorted(fitting, key=lambda mistake: -len(mistake.wrong[0])))
 
 
 def _colourings(plot: Plot, x: Any, y: Any) -> Iterator[Floats]:
@@ -275,7 +275,7 @@ def judge_colours(plot: Plot, x: Any, y: Any, groups: Any, mistakes: Sequence[Mi
     if coloured(groups):
         return
     if not colourings:
-        judge_data(plot, x, y, STYLES, [])
+        judge_points(plot, STYLES, (x, y), [])
     wanted = len(set(np.asarray(groups)[keep].tolist()))
     used = max((len(set(each)) for each in colourings), default=1)
     if used == wanted:
@@ -286,8 +286,8 @@ def judge_colours(plot: Plot, x: Any, y: Any, groups: Any, mistakes: Sequence[Mi
         usual = "Each colour draws all of the points, so the last hides the rest. Pick each group's rows."
     else:
         usual = "Give each group one colour of its own, for instance by drawing them one by one."
-    hint = next((each.hint for each in mistakes if coloured(each.wrong)), usual)
-    raise Failure(f"The colours in {plot.call} do not tell the groups apart.", hint)
+    fitting = [mistake for mistake in mistakes if coloured(mistake.wrong)]
+    plot.fail(f"The colours in {plot.call} do not tell the groups apart.", usual, fitting)
 
 
 MAX_BAR_SETS = 40
@@ -361,7 +361,7 @@ def _has_edges(rows: Floats, edges: Any) -> bool:
     return len(rows) == len(middles) and np.allclose(rows[:, X], middles, 0, 1e-6 * np.ptp(at))
 
 
-def judge_histogram(plot: Plot, values: Any, edges: Any, mistakes: Sequence[Mistake]) -> None:
+def judge_histogram(plot: Plot, edges: Any, values: Any, mistakes: Sequence[Mistake]) -> None:
     sample = _sample(values)
 
     def counting(shown: Plot, ordered: Floats) -> Iterator[tuple[Floats, bool]]:
@@ -382,18 +382,15 @@ def judge_histogram(plot: Plot, values: Any, edges: Any, mistakes: Sequence[Mist
     if not any(rows[:, WIDTH].any() or len(rows) > 2 for rows in sets):
         raise Failure(f"{plot.call} has no bars.", "A histogram is drawn by `plt.hist`.")
     problem = f"The bars of {plot.call} do not count how often the values occur."
-    # Bars of other data can happen to hold all of these values in one.
-    if slip := plot.slip("notebook_value"):
-        raise Failure(problem, slip)
     for rows, seen in counting(plot, sample):
         if not seen:
             raise Failure(f"{plot.call} draws the histogram, but not all of it shows.", OUT_OF_VIEW)
         if not _has_edges(rows, edges):
             problem = f"The bins of {plot.call} should have the edges {show(edges)}."
             raise Failure(problem, "Give `plt.hist` those edges as its `bins`.")
-        raise Failure(problem, "All the values fall in one bar. Use narrower bins.")
-    known = (each.hint for each in mistakes if any(counting(plot, _sample(each.wrong))))
-    raise Failure(problem, next(known, "") or _about_the_bins(max(sets, key=len), sample))
+        plot.fail(problem, "All the values fall in one bar. Use narrower bins.")
+    fitting = [mistake for mistake in mistakes if any(counting(plot, _sample(mistake.wrong)))]
+    plot.fail(problem, _about_the_bins(max(sets, key=len), sample), fitting)
 
 
 def _about_the_bins(rows: Floats, sample: Floats) -> str:
@@ -405,7 +402,7 @@ def _about_the_bins(rows: Floats, sample: Floats) -> str:
             f"Your bins run from {show(low, 3)} to {show(high, 3)}, but the values from "
             f"{show(sample[0], 3)} to {show(sample[-1], 3)}. What lies outside the bins is left out."
         )
-    return "The bars count something else. Pass the values that the function is given, unchanged."
+    return "The bars count something else. Check which values you pass, and pass them unchanged."
 
 
 def _is_box_of(box: Box, values: Any) -> bool:
@@ -455,7 +452,7 @@ def judge_boxes(plot: Plot, samples: Mapping[Any, Any] | Sequence[Any]) -> None:
             "spreads its boxes over several figures",
             "",
         )
-        raise Failure(f"{plot.call} {problem}.", hint)
+        plot.fail(f"{plot.call} {problem}.", hint)
 
 
 # Fewer bars or stems than this read as marks of their own, and not as shading.
@@ -471,11 +468,22 @@ TWO_ENDS = (
 )
 
 
-def _demand(plot: Plot, met: Callable[[Panel], bool], problem: str, hint: str) -> None:
-    """An addition counts only on a figure that holds the data."""
-    if not any(map(met, plot.data_panels)):
-        elsewhere = plot.has_strays or any(map(met, plot.panels))
-        raise Failure(problem, ELSEWHERE if elsewhere else hint)
+def _demand(
+    plot: Plot,
+    met: Callable[[Panel], bool],
+    problem: str,
+    hint: str,
+    fitting: Mistakes | None = None,
+) -> None:
+    """Fail unless an addition is on a figure that holds the data.
+
+    `fitting` is given where the addition can be wrong in many ways, and not merely be missing.
+    """
+    if any(map(met, plot.data_panels)):
+        return
+    if plot.has_strays or any(map(met, plot.panels)):
+        raise Failure(problem, ELSEWHERE)
+    raise Failure(problem, hint, facts=None if fitting is None else Facts(fitting))
 
 
 def _has_line(panel: Panel, intercept: float, slope: float, hidden_too: bool = False) -> bool:
@@ -490,17 +498,21 @@ def _has_line(panel: Panel, intercept: float, slope: float, hidden_too: bool = F
     return False
 
 
-def judge_line(plot: Plot, intercept: float, slope: float, mistakes: Sequence[Mistake]) -> None:
+def judge_line(plot: Plot, wanted: tuple[float, float], mistakes: Mistakes) -> None:
+    intercept, slope = wanted
     if any(_has_line(panel, intercept, slope) for panel in plot.data_panels):
         return
-    known = [Mistake((intercept, slope), OUT_OF_VIEW), *mistakes]
-    hints = (
-        m.hint for m in known for p in plot.panels if _has_line(p, m.wrong[0], m.wrong[1], True)
-    )
+
+    def is_drawn(line: tuple[float, float]) -> bool:
+        return any(_has_line(panel, *line, hidden_too=True) for panel in plot.panels)
+
     line = f"intercept {show(intercept)} and slope {show(slope)}"
     problem = f"{plot.call} has no straight line with {line}."
-    hint = next(hints, "") or f"{_line_drawn(plot)} {TWO_ENDS}".strip()
-    _demand(plot, lambda panel: _has_line(panel, intercept, slope), problem, hint)
+    hint = (
+        OUT_OF_VIEW if is_drawn((intercept, slope)) else f"{_line_drawn(plot)} {TWO_ENDS}".strip()
+    )
+    fitting = [mistake for mistake in mistakes if is_drawn(mistake.wrong)]
+    _demand(plot, lambda panel: _has_line(panel, intercept, slope), problem, hint, fitting)
 
 
 def _line_drawn(plot: Plot) -> str:
@@ -529,33 +541,32 @@ def judge_mark(plot: Plot, name: str, value: Any, mistakes: Sequence[Mistake]) -
     kind, command = ("vertical", "axvline") if name == "x" else ("horizontal", "axhline")
     if any(map(marked, plot.data_panels)):
         return
+    problem = f"{plot.call} has no {kind} line at {name} = {show(value)}."
     if any(marked(panel, hidden_too=True) for panel in plot.panels):
         hint = OUT_OF_VIEW
     elif drawn := [at for panel in plot.panels for at in lines(panel)]:
-        slip = plot.slip("one_line", "notebook_value", "ignores_argument")
-        known = (m.hint for m in mistakes if any(marked(p, True, m.wrong) for p in plot.panels))
+        fitting = [m for m in mistakes if any(marked(p, True, m.wrong) for p in plot.panels)]
         at = show(drawn[0] if len(drawn) == 1 else drawn, 3, 40)
-        hint = next(known, "") if not slip else ""
-        hint = hint or f"Your line is somewhere else: at {at}. {slip}".strip()
+        plot.fail(problem, f"Your line is somewhere else: at {at}.", fitting)
     elif any(panel.vertical_lines or panel.horizontal_lines for panel in plot.panels):
         hint = f"Your line runs the other way. `plt.{command}` draws a {kind} one."
     else:
         hint = f"`plt.{command}` draws one."
-    _demand(plot, marked, f"{plot.call} has no {kind} line at {name} = {show(value)}.", hint)
+    _demand(plot, marked, problem, hint)
 
 
-def judge_shading(plot: Plot, area: float, within: float, mistakes: Sequence[Mistake]) -> None:
+def judge_shading(plot: Plot, within: float, area: float, mistakes: Sequence[Mistake]) -> None:
     if areas := [each for each in map(_shaded_area, plot.data_panels) if each is not None]:
         problem = f"{plot.call} shades an area of {show(areas[0], 3)}, not {show(area, 3)}."
-        known = (each.hint for each in mistakes if abs(each.wrong - areas[0]) <= within)
-        hint = next(known, SHADING)
+        hint, fitting = SHADING, [m for m in mistakes if abs(m.wrong - areas[0]) <= within]
     else:
+        fitting = []
         problem, hint = f"{plot.call} has no shaded region.", "`plt.fill_between` shades one."
 
     def is_right(panel: Panel) -> bool:
         return (shaded := _shaded_area(panel)) is not None and abs(shaded - area) <= within
 
-    _demand(plot, is_right, problem, hint)
+    _demand(plot, is_right, problem, hint, fitting)
 
 
 def _shaded_area(panel: Panel) -> float | None:
@@ -568,22 +579,17 @@ def _shaded_area(panel: Panel) -> float | None:
     return float(np.median(np.diff(places)) * np.abs(strips[:, Y]).sum())
 
 
-def _demand_words(plot: Plot, met: Callable[[Panel], bool], problem: str, hint: str) -> None:
-    if not any(map(met, plot.data_panels)):
-        _demand(plot, met, problem, plot.slip("plot_words") or hint)
-
-
 def judge_scale(plot: Plot, x: str, y: str) -> None:
     axis, scale = ("x", x) if plot.data_panels[0].x.scale != x else ("y", y)
     problem = f"The {axis} axis of {plot.call} should have a {scale} scale."
     hint = f'`plt.{axis}scale("{scale}")` sets it.'
-    _demand_words(plot, lambda panel: (panel.x.scale, panel.y.scale) == (x, y), problem, hint)
+    _demand(plot, lambda panel: (panel.x.scale, panel.y.scale) == (x, y), problem, hint)
 
 
 def judge_label(plot: Plot, axis: str) -> None:
     hint = f'Say what the axis shows, with `plt.{axis}label("...")`.'
     problem = f"The {axis} axis of {plot.call} has no label."
-    _demand_words(plot, lambda panel: bool(getattr(panel, axis).label.strip()), problem, hint)
+    _demand(plot, lambda panel: bool(getattr(panel, axis).label.strip()), problem, hint)
     if all(getattr(panel, axis).is_off for panel in plot.data_panels):
         raise Failure(f"The labels of {plot.call} don't show.", "Leave the axes switched on.")
 
@@ -597,7 +603,7 @@ def _says(text: str, words: Any) -> bool:
 
 def judge_title(plot: Plot, words: Sequence[Any]) -> None:
     hint = 'Say what the plot shows, with `plt.title("...")`.'
-    _demand_words(plot, lambda panel: bool(panel.title), f"{plot.call} has no title.", hint)
+    _demand(plot, lambda panel: bool(panel.title), f"{plot.call} has no title.", hint)
     for each in words:
         if not any(_says(panel.title, each) for panel in plot.data_panels):
             raise Failure(f"The title of {plot.call} should say {show(each)}.")
@@ -605,7 +611,7 @@ def judge_title(plot: Plot, words: Sequence[Any]) -> None:
 
 def judge_legend(plot: Plot, entries: Sequence[Any]) -> None:
     hint = "A legend needs both a `label=` on what you draw and a `plt.legend()` after it."
-    _demand_words(plot, lambda panel: bool(panel.legend), f"{plot.call} has no legend.", hint)
+    _demand(plot, lambda panel: bool(panel.legend), f"{plot.call} has no legend.", hint)
     listed = [text for panel in plot.data_panels for text in panel.legend]
     for each in entries:
         if not any(_says(text, each) for text in listed):

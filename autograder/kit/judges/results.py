@@ -3,9 +3,9 @@
 import copy
 import io
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import redirect_stdout
-from dataclasses import replace
-from functools import cache
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import zip_longest
 from typing import Any
 
@@ -13,10 +13,9 @@ import numpy as np
 import pandas as pd
 
 from ..answers import Answer, longest
-from ..hints.explainers import Attempts, known_mistake, nearly_right_hint, relation_hint, usual_hint
 from ..plain import BLANK, Opaque, holds_keys, plain_in_full
 from ..protocol import MAX_PRINTED_CHARACTERS, Arguments, Lookup, invoke, split
-from ..verdicts import Cause, Failure, Mistake
+from ..verdicts import Cause, Facts, Failure, Mistake, Mistakes, Pattern
 from ..wording import QUOTED_WIDTH, count, one_line, show, show_call
 from .compare import (
     NEEDS_YEAR,
@@ -25,15 +24,11 @@ from .compare import (
     as_number,
     items_of,
     leaves_order_open,
-    loosely,
 )
 
 Reference = Callable[..., Any] | Sequence[Any]
 # A mistake is recognised by this many of the calls, from the first wrong one on.
 CALLS_TO_DIAGNOSE = 12
-BY_HAND = (
-    "Work this case out by hand, and `print` each step of your function to see where they part."
-)
 
 
 def outputs(reference: Reference, calls: list[Arguments]) -> Callable[[int], Any]:
@@ -45,15 +40,79 @@ def outputs(reference: Reference, calls: list[Arguments]) -> Callable[[int], Any
     return lambda index: plain_in_full(reference[index])
 
 
+@dataclass(frozen=True)
+class WrongResults(Facts):
+    """The student's results beside the right ones. A stored value is one result, of no arguments."""
+
+    got: list[Any]
+    right: list[Any]
+    calls: list[Arguments]
+    standard: Standard
+    # The first one. A value of the right form that is a known mistake has none.
+    difference: Difference | None
+    mistakes: Mistakes
+    # What a mistake's `wrong` gives for the same calls.
+    outputs_of: Callable[[Any], list[Any]]
+
+    def match(self, outputs: Sequence[Any]) -> bool:
+        return not any(map(replace(self.standard, form_only=False).difference, self.got, outputs))
+
+    @cached_property
+    def examples(self) -> list[tuple[Mistake, list[Any]]]:
+        """Each mistake that has a result for every call, with those results."""
+        examples = []
+        for mistake in (mistake for mistake in self.mistakes if mistake.is_example):
+            # A wrong function may well fail on some inputs; the student's did not.
+            with suppress(ArithmeticError, LookupError, ValueError), np.errstate(all="ignore"):
+                examples.append((mistake, self.outputs_of(mistake.wrong)))
+        return examples
+
+    def find_mistakes(self) -> list[Mistake]:
+        fitting = [(mistake, outputs) for mistake, outputs in self.examples if self.match(outputs)]
+        fitting.sort(key=lambda example: _measure_distance(self.got, example[1]))
+        return [mistake for mistake, _ in fitting]
+
+    def find_patterns(self) -> list[Mistake]:
+        """Find the patterns that are true of every wrong result."""
+        wrong = [
+            (got, call)
+            for got, right, call in zip(self.got, self.right, self.calls, strict=True)
+            if self.standard.form_only or self.standard.difference(got, right)
+        ]
+        patterns = (mistake for mistake in self.mistakes if isinstance(mistake.wrong, Pattern))
+        return [mistake for mistake in patterns if all(mistake.wrong.fits(*row) for row in wrong)]
+
+
+def gather_numbers(results: Sequence[Any]) -> Any:
+    """Put all the numbers of the results in one row. Gives None if they hold anything else."""
+    try:
+        arrays = [np.ravel(result) for result in results]
+        is_numeric = all(array.dtype.kind in "iuf" for array in arrays)
+        return np.concatenate(arrays).astype(float) if is_numeric else None
+    except (ValueError, TypeError):
+        return None
+
+
+def _measure_distance(got: list[Any], outputs: list[Any]) -> float:
+    ours, theirs = gather_numbers(outputs), gather_numbers(got)
+    if ours is None or theirs is None or ours.shape != theirs.shape:
+        return 0
+    # Rounding must not decide between two mistakes that give the same.
+    with np.errstate(all="ignore"):
+        return float(np.nansum(np.abs(ours - theirs)[~np.isclose(ours, theirs, 1e-6, 0)]))
+
+
 def judge_function(
     answer: Answer,
     reference: Reference,
     calls: list[Arguments],
     standard: Standard,
-    mistakes: Sequence[Mistake],
+    mistakes: Mistakes,
 ) -> None:
-    right = outputs(reference, calls)
-    examples = {id(each): outputs(each.wrong, calls) for each in mistakes if each.is_example}
+    right, tally = outputs(reference, calls), answer.judging.tally
+    for mistake in (mistake for mistake in mistakes if mistake.is_example):
+        # A list of the wrong length is the check's fault, whatever the answer.
+        outputs(mistake.wrong, calls)
 
     def result(index: int) -> Any:
         made = answer.calls(calls[index])
@@ -66,32 +125,26 @@ def judge_function(
     results: dict[int, Any] = {}
     for index in range(len(calls)):
         results[index] = result(index)
-        answer.judging.order_assumed |= standard.ordered is None and leaves_order_open(right(index))
-        if found := standard.difference(results[index], right(index)):
+        tally.order_assumed |= standard.ordered is None and leaves_order_open(right(index))
+        if difference := standard.difference(results[index], right(index)):
             break
     else:
         return
-    if answer.judging.is_trial:
+    if not answer.judging.is_first_run:
         raise Failure("")
-    problem = wrong_result(
-        show_call(answer.name, calls[index]), results[index], right(index), found
-    )
-    # These slips are certain and have a line, so they say more than a matching mistake does.
-    if slip := answer.slip("blank", "equals_plus", "quoted", "misread", "decimal_comma"):
-        raise Failure(problem, slip)
+    call = show_call(answer.name, calls[index])
+    problem = describe_wrong_result(call, results[index], right(index), difference)
     results |= _further_results(result, range(index + 1, len(calls))[:CALLS_TO_DIAGNOSE])
-    attempts = Attempts(
-        list(results.values()),
-        [right(i) for i in results],
-        [calls[i] for i in results],
-        standard,
-        lambda mistake: _all_of(examples[id(mistake)], list(results)),
+    facts = WrongResults(
+        got=list(results.values()),
+        right=[right(i) for i in results],
+        calls=[calls[i] for i in results],
+        standard=standard,
+        difference=difference,
+        mistakes=mistakes,
+        outputs_of=lambda wrong: list(map(outputs(wrong, calls), results)),
     )
-    hint = known_mistake(attempts, answer.plausible(mistakes)) or nearly_right_hint(attempts)
-    if hint := hint or answer.slip():
-        raise Failure(problem, hint)
-    hint = _on_every_call(attempts, found) or relation_hint(attempts)
-    raise Failure(problem, hint, is_vague=True, advice=BY_HAND)
+    raise Failure(problem, answer=answer, facts=facts)
 
 
 def _further_results(result: Callable[[int], Any], indexes: range) -> dict[int, Any]:
@@ -105,27 +158,7 @@ def _further_results(result: Callable[[int], Any], indexes: range) -> dict[int, 
     return results
 
 
-def _all_of(output: Callable[[int], Any], indexes: list[int]) -> list[Any] | None:
-    try:
-        with np.errstate(all="ignore"):
-            return [output(index) for index in indexes]
-    except (ArithmeticError, LookupError, ValueError):
-        # A wrong function may well fail on some inputs; the student's did not.
-        return None
-
-
-def _on_every_call(attempts: Attempts, found: Difference) -> str:
-    """A number can be another's negative by chance, so such a hint must fit each wrong result."""
-    hint = usual_hint(found)
-    if found.kind != "value" or type(found.got) not in (int, float) or found.got != found.got:
-        return hint
-    differences = map(attempts.standard.difference, attempts.got, attempts.right)
-    # A result of 0 fits any such hint.
-    telling = (d for d in differences if d and as_number(d.got) != 0)
-    return hint if all(usual_hint(d) == hint for d in telling) else ""
-
-
-def wrong_result(call: str, got: Any, expected: Any, found: Difference) -> str:
+def describe_wrong_result(call: str, got: Any, expected: Any, found: Difference) -> str:
     digits = 15 if show(found.got) == show(found.expected) else 6
     gave = f"{call} gave {show(got, digits, QUOTED_WIDTH)}"
     short = "..." not in (right := show(expected, digits)) and "a table" not in right
@@ -151,52 +184,66 @@ def parting(got: str, expected: str) -> str:
     return f"has {theirs} in place of {ours}{f', from character {start + 1:,}' if start else ''}"
 
 
-def judge_value(
-    answer: Answer, right: Any, standard: Standard, mistakes: Sequence[Mistake]
-) -> None:
-    """The message never holds the right value of a variable: it would be the whole answer."""
-    judging, expected = answer.judging, plain_in_full(right)
+def judge_value(answer: Answer, right: Any, standard: Standard, mistakes: Mistakes) -> None:
+    """Judge a stored value, or the result of a call that the check made."""
+    judging, tally, expected = answer.judging, answer.judging.tally, plain_in_full(right)
+    if judging.public and not answer.from_call and any(mistake.credit for mistake in mistakes):
+        raise ValueError(
+            "a stored value's `credit` can stand only in hidden.py: students can read public.py, "
+            "and could type that value in"
+        )
     got = answer.value_up_to(longest(expected))
-    (judging.form_checked if standard.form_only else judging.value_checked).add(answer.name)
+    (tally.form_checked if standard.form_only else tally.value_checked).add(answer.name)
     if standard.ordered is None and not standard.form_only:
-        judging.order_assumed |= leaves_order_open(expected)
+        tally.order_assumed |= leaves_order_open(expected)
     if standard.exact is None and answer.from_call:
         standard = replace(standard, exact=True)
     if judging.is_trial and isinstance(expected, int | float):
         # Of many variants, one would come near a number by chance.
         standard = replace(standard, within=1e-6 * abs(expected))
-    found = standard.difference(got, expected)
-    if found and judging.is_trial:
+    difference = standard.difference(got, expected)
+    facts = WrongResults(
+        got=[got],
+        right=[expected],
+        calls=[()],
+        standard=standard,
+        difference=difference,
+        mistakes=mistakes,
+        outputs_of=lambda wrong: [plain_in_full(wrong)],
+    )
+    if not difference and not (
+        standard.form_only and (facts.find_mistakes() or facts.find_patterns())
+    ):
+        return
+    if not judging.is_first_run:
         raise Failure("")
-    if found is None and not standard.form_only:
-        return
-    attempts = Attempts([got], [expected], [()], standard, lambda m: [plain_in_full(m.wrong)])
-    hint = known_mistake(attempts, answer.plausible(mistakes))
-    problem = f"`{answer.name}` is {show(got, width=QUOTED_WIDTH)}"
-    if found is None:
-        if hint:
-            raise Failure(f"{problem}, which is not right.", hint)
-        return
-    if found.demand == NEEDS_YEAR and not answer.from_call:
-        judging.incomplete = f"{problem}."
-    if answer.from_call and not standard.form_only:
-        problem = wrong_result(f"`{answer.name}`", got, expected, found)
-    elif found.kind != "value":
-        problem += f"; {f'its {found.path}' if found.path else 'it'} should {found.demand}."
-    elif found.path:
-        problem += f"; its {found.path} is not right."
+    stored = f"`{answer.name}` is {show(got, width=QUOTED_WIDTH)}"
+    if difference and answer.from_call and not standard.form_only:
+        problem = describe_wrong_result(f"`{answer.name}`", got, expected, difference)
     else:
-        # A student can run a public check at will, and would close in on the value.
-        problem += f", which is {'not right' if judging.public else _direction(found)}."
-    hint = hint or ("" if standard.form_only else nearly_right_hint(attempts))
-    raise Failure(problem, hint or usual_hint(found), is_vague=not hint)
+        problem = stored + _describe_wrong_value(difference, judging.public)
+    lacks_year = difference and difference.demand == NEEDS_YEAR and not answer.from_call
+    raise Failure(
+        problem, answer=answer, facts=facts, incomplete=f"{stored}." if lacks_year else ""
+    )
 
 
-def _direction(found: Difference) -> str:
-    got, expected = as_number(found.got), found.expected
-    if type(got) in (int, float) and type(expected) in (int, float) and got == got:
-        return "too large" if got > expected else "too small"
-    return "not right"
+def _describe_wrong_value(difference: Difference | None, is_public: bool) -> str:
+    """End a sentence on a stored value. It never holds the right one, which is the whole answer."""
+    if difference is None:
+        return ", which is not right."
+    if difference.kind != "value":
+        return (
+            f"; {f'its {difference.path}' if difference.path else 'it'} should {difference.demand}."
+        )
+    if difference.path:
+        return f"; its {difference.path} is not right."
+    got, expected = as_number(difference.got), difference.expected
+    are_numbers = type(got) in (int, float) and type(expected) in (int, float) and got == got
+    # A student can run a public check at will, and would close in on the value.
+    if is_public or not are_numbers:
+        return ", which is not right."
+    return f", which is too {'large' if got > expected else 'small'}."
 
 
 def chosen(answer: Answer) -> str:
@@ -209,18 +256,19 @@ def chosen(answer: Answer) -> str:
 
 
 def judge_options(answer: Answer, options: Sequence[str]) -> None:
-    answer.judging.form_checked.add(answer.name)
+    answer.judging.tally.form_checked.add(answer.name)
     if chosen(answer) not in [option.casefold() for option in options]:
         listed = ", ".join(f'"{option}"' for option in options)
         raise Failure(f"`{answer.name}` is {show(answer.value)}; it should be one of {listed}.")
 
 
 def judge_choice(answer: Answer, right: str, mistakes: Sequence[Mistake]) -> None:
-    answer.judging.judged_a_choice = True
-    answer.judging.value_checked.add(answer.name)
+    answer.judging.tally.has_choice = True
+    answer.judging.tally.value_checked.add(answer.name)
     if (choice := chosen(answer)) != right.casefold():
-        hint = next((each.hint for each in mistakes if each.wrong.casefold() == choice), "")
-        raise Failure(f"Your choice, {show(choice)}, is not the right one.", hint)
+        fitting = [mistake for mistake in mistakes if mistake.wrong.casefold() == choice]
+        problem = f"Your choice, {show(choice)}, is not the right one."
+        raise Failure(problem, facts=Facts(fitting) if fitting else None)
 
 
 MAX_REPORTED = 3
@@ -250,12 +298,13 @@ def _letters(key: Any) -> str:
 
 
 def judge_each(
-    part: Callable[[Any], Answer],
+    judge_part: Callable[[Any, Any, Standard, Mistakes], None],
     right: Mapping[Any, Any] | Sequence[Any],
     standard: Standard,
     within: float | Mapping[Any, float] | None,
     mistakes: Mapping[Any, Sequence[Mistake]],
 ) -> None:
+    """Judge several values one by one, so that each earns its part of the check."""
     values = dict(right.items() if isinstance(right, Mapping | pd.Series) else enumerate(right))
     tolerances = within if isinstance(within, Mapping) else dict.fromkeys(values, within)
     if not values or (unknown := [key for key in (*mistakes, *tolerances) if key not in values]):
@@ -264,7 +313,7 @@ def judge_each(
     for key, value in values.items():
         try:
             own = replace(standard, within=tolerances.get(key))
-            judge_value(part(key), value, own, mistakes.get(key, ()))
+            judge_part(key, value, own, mistakes.get(key, ()))
         except Failure as failure:
             if failure.cause == "limit":
                 raise
@@ -276,12 +325,12 @@ def judge_each(
     cause: Cause = "wrong" if share or len(causes) > 1 else failures[0].cause
     problems = list(dict.fromkeys(each.problem for each in failures))
     more = f" {len(problems) - MAX_REPORTED} more are not right." * (len(problems) > MAX_REPORTED)
-    hints = dict.fromkeys(each.hint for each in failures[:MAX_REPORTED] if each.hint)
     raise Failure(
         " ".join(problems[:MAX_REPORTED]) + more,
-        " ".join(hints),
-        cause,
+        cause=cause,
         share=share,
+        parts=failures,
+        incomplete=next((each.incomplete for each in failures if each.incomplete), ""),
         missing_name=next((each.missing_name for each in failures if each.missing_name), ""),
     )
 
@@ -293,7 +342,7 @@ def judge_raises(answer: Answer, arguments: Arguments, kind: type[BaseException]
         return
     if seen.crash:
         problem = f"{call} {answer.quoted(seen.crash)} It should raise {name}."
-        raise Failure(problem, crash=seen.crash)
+        raise Failure(problem, facts=Facts(), crash=seen.crash)
     did = (
         "returned nothing" if seen.result is None else f"gave {show(seen.result, 6, QUOTED_WIDTH)}"
     )
@@ -323,7 +372,7 @@ def _texts(reference: Reference, calls: list[Arguments]) -> list[str]:
 
 
 def judge_printed(
-    answer: Answer, reference: Reference, calls: list[Arguments], mistakes: Sequence[Mistake]
+    answer: Answer, calls: list[Arguments], reference: Reference, mistakes: Mistakes
 ) -> None:
     right, got, wrong = _texts(reference, calls), list[str](), None
     if max(map(len, right)) > MAX_PRINTED_CHARACTERS // 2:
@@ -339,20 +388,20 @@ def judge_printed(
     if not wrong:
         return
     (index, result), made = wrong, len(got)
-    attempts = Attempts(
-        got,
-        right[:made],
-        calls[:made],
-        Standard(exact=True),
-        lambda m: _texts(m.wrong, calls)[:made],
+    call, standard = show_call(answer.name, calls[index]), Standard(exact=True)
+    facts = WrongResults(
+        got=got,
+        right=right[:made],
+        calls=calls[:made],
+        standard=standard,
+        difference=standard.difference(got[index], right[index]),
+        mistakes=mistakes,
+        outputs_of=lambda wrong: _texts(wrong, calls)[:made],
     )
-    hint = known_mistake(attempts, answer.plausible(mistakes))
-    if not got[index] and result is not None:
-        hint = "`return` hands a value back, but shows nothing. Use `print`."
-    elif not hint and loosely(got[index]) == loosely(right[index]):
-        hint = "The texts differ only in letter case, spaces or line breaks, and those count."
-    call = show_call(answer.name, calls[index])
-    raise Failure(f"{call} {_first_wrong_line(got[index], right[index])}.", hint)
+    returns_it = not got[index] and result is not None
+    hint = "`return` hands a value back, but shows nothing. Use `print`." if returns_it else ""
+    problem = f"{call} {_first_wrong_line(got[index], right[index])}."
+    raise Failure(problem, hint, answer=answer, facts=facts)
 
 
 def _first_wrong_line(got: str, right: str) -> str:

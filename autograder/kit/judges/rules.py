@@ -45,10 +45,9 @@ def judge_loop(answer: Answer, arguments: Arguments) -> None:
         raise Failure(
             problem, f"This question asks for a loop, not a formula or recursion. {advice}"
         )
-    # A wrong result may come from a total that the slip keeps from growing.
-    if not (trace.accumulated or answer.judging.requirement_failed):
+    if not trace.accumulated:
         problem = f"{call} ran a loop, but its result does not come from a total built up there."
-        raise Failure(problem, f"The loop itself must do the adding, not a formula. {advice}")
+        raise Failure(problem, f"The loop itself must do the adding. {advice}")
 
 
 def judge_avoids(answer: Answer, arguments: Arguments, names: Sequence[str], hint: str) -> None:
@@ -139,5 +138,5 @@ def judge_test(answer: Answer, right: Candidate, mistakes: Sequence[Mistake]) ->
         raise Failure(f"{name} lets every wrong function through.", hint)
     for mistake in mistakes:
         if id(mistake) in missed:
-            hint = answer.slip("weak_assert", "unreached") or mistake.hint
-            raise Failure(f"{name} lets a wrong function through.", hint)
+            problem = f"{name} lets a wrong function through."
+            raise Failure(problem, mistake.hint, answer=answer, symptom="weak_test")

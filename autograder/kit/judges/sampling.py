@@ -1,6 +1,7 @@
 """Draw from a student's random function, within a budget of time."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -8,15 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..answers import Answer
-from ..plain import Opaque
+from ..answers import FALSE_FAIL_BOUND, Answer
 from ..protocol import Arguments
-from ..verdicts import Failure, Mistake
+from ..verdicts import WRONG_KIND, Facts, Failure, Mistake, Mistakes
 from ..wording import count, show, show_call
 from .compare import SEQUENCE, as_number
-from .evidence import Flaw, Floats, Law
-
-PLACES = ("first", "second", "third", "fourth", "fifth")
+from .evidence import Bets, Flaw, Floats, Law, law_for
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ class Reading:
         if self.length is None and self.summary is None:
             number = as_number(result)
             if not _is_real(number):
-                raise _wrong_form(result, name, arguments, "be one number")
+                raise _wrong_form(result, name, arguments, "be one number", 0.0)
             return np.array([number], dtype=float)
         if self.length is not None:
             result = _array(result, name, arguments, self.length(*arguments))
@@ -50,63 +48,32 @@ class Reading:
         try:
             with np.errstate(all="ignore"):
                 return np.array([self.summary.of(result, *arguments)], dtype=float)
-        except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError) as error:
+        except WRONG_KIND as error:
             if self.length is not None:
                 raise
-            raise _wrong_form(result, name, arguments, "have the form that is asked for") from error
+            raise _wrong_form(
+                result, name, arguments, "have the form that is asked for", None
+            ) from error
 
 
 def _is_real(number: Any) -> bool:
     return type(number) is float or (type(number) in (int, bool) and abs(number) < 1e300)
 
 
-def _extras_hint(result: Any) -> str:
-    """For the number that is asked for, returned along with things of another kind."""
-    if not isinstance(result, list) or not 1 < len(result) <= len(PLACES):
-        return ""
-    for kinds in (float,), (float, int):
-        numbers = [index for index, item in enumerate(result) if type(item) in kinds]
-        if len(numbers) == 1:
-            return f"That holds {len(result)} things. Return only the {PLACES[numbers[0]]}, the number."
-    return ""
+@dataclass(frozen=True)
+class WrongForm(Facts):
+    """A random function's result, beside an example of the form that it should have."""
+
+    got: Any
+    example: Any
+
+    def find_mistakes(self) -> list[Mistake]:
+        return []
 
 
-def _length_hint(got: int, length: int) -> str:
-    if got == 0:
-        return "That is empty. Add a result to it on each repeat."
-    if got == 1:
-        return "That is only one result. Keep one from each repeat, and `return` after the loop."
-    if got == length - 1:
-        return "That is one too few. Check your loop's ends: `range(1, n)` has only n - 1 items."
-    if got == length + 1:
-        return "That is one too many. Start from an empty list, and check your loop's ends."
-    return ""
-
-
-def _wrong_form(
-    result: Any, name: str, arguments: Arguments, demand: str, length: int = 0
-) -> Failure:
-    hint = "That is text. Return the number itself." if isinstance(result, str) else ""
-    if isinstance(result, Opaque) and result.description == "a function":
-        hint = "To get a function's result, call it: put brackets after its name."
-    elif isinstance(result, SEQUENCE) and demand == "be one number":
-        hint = _extras_hint(result) or (
-            "That holds separate items. Boil them down to the one number that is asked for."
-        )
-    elif isinstance(result, SEQUENCE) and "array" in demand:
-        if any(isinstance(item, SEQUENCE) for item in result[:1]):
-            hint = (
-                "That is a whole table of numbers. Boil each row down to one number, or pick one."
-            )
-        elif len(result) in [each for each in arguments if isinstance(each, int)]:
-            hint = "Its length is another of the arguments. Check which count is which, and any `axis`."
-        elif len(result) != length:
-            hint = _length_hint(len(result), length)
-    elif isinstance(result, int | float) and "array" in demand:
-        hint = "That is one number. Collect a result from each repeat, and return them all."
-    return Failure(
-        f"{show_call(name, arguments)} gave {show(result)}; the result should {demand}.", hint
-    )
+def _wrong_form(result: Any, name: str, arguments: Arguments, demand: str, example: Any) -> Failure:
+    problem = f"{show_call(name, arguments)} gave {show(result)}; the result should {demand}."
+    return Failure(problem, facts=WrongForm(result, example))
 
 
 def _array(result: Any, name: str, arguments: Arguments, length: int) -> Floats:
@@ -114,14 +81,15 @@ def _array(result: Any, name: str, arguments: Arguments, length: int) -> Floats:
     if isinstance(result, pd.DataFrame) and result.shape[1] == 1:
         result = result.iloc[:, 0]
     if not isinstance(result, SEQUENCE) or len(result) != length:
-        raise _wrong_form(result, name, arguments, demand, length)
+        has = f", not {len(result):,}" if isinstance(result, SEQUENCE) else ""
+        raise _wrong_form(result, name, arguments, demand + has, [0.0])
     if not (isinstance(result, np.ndarray) and result.ndim == 1 and result.dtype.kind in "biuf"):
         numbers = [
             as_number(item)
             for item in (result.tolist() if isinstance(result, pd.Series) else result)
         ]
         if not all(map(_is_real, numbers)):
-            raise _wrong_form(result, name, arguments, demand, length)
+            raise _wrong_form(result, name, arguments, demand, [0.0])
         result = numbers
     return np.asarray(result, dtype=float)
 
@@ -169,9 +137,59 @@ class Sample:
                     self.reading.draws(r, self.answer.name, self.arguments) for r in results
                 ]
             except Failure as failure:
-                slip = self.answer.slip()
-                raise Failure(failure.problem, slip or failure.hint, is_vague=not slip) from None
+                failure.answer = self.answer
+                raise
         return np.concatenate([np.zeros(0), *self.calls[before:]])
+
+
+@dataclass(frozen=True)
+class WrongDraws(Facts):
+    """A random function's results, which do not fall as they should."""
+
+    # One for each call in `on`, and the one that was refused.
+    samples: list[Sample]
+    refused: Sample
+    mistakes: Mistakes
+    # The law of each sample or, where there is none, how to simulate, and a right simulation.
+    laws: Sequence[Law] = ()
+    simulated: Callable[[Callable[..., Any], Arguments, int], Floats] | None = None
+    pilot: Floats | None = None
+
+    @property
+    def seen(self) -> list[Sample]:
+        return [sample for sample in self.samples if sample.calls]
+
+    @property
+    def rivals(self) -> list[Mistake]:
+        """The mistakes that are a law or a simulation."""
+        return [m for m in self.mistakes if m.is_example and callable(m.wrong)]
+
+    def find_mistakes(self) -> list[Mistake]:
+        """Find those that the draws so far don't rule out. A true one all but never is."""
+        if self.simulated:
+            return self.rivals
+        bound = -math.log(FALSE_FAIL_BOUND)
+        return [mistake for mistake in self.rivals if stands(mistake, self.seen, bound)]
+
+
+def list_laws(mistake: Mistake, samples: list[Sample]) -> Iterator[tuple[Sample, Law]]:
+    for sample in samples:
+        # A wrong law may have no meaning for some arguments.
+        with suppress(ArithmeticError, ValueError):
+            yield sample, law_for(mistake.wrong, sample.arguments)
+
+
+def stands(mistake: Mistake, samples: list[Sample], bound: float) -> bool:
+    """Whether the evidence against a mistake's law, as a logarithm, stays below the bound."""
+    evidence = []
+    for sample, law in list_laws(mistake, samples):
+        if law.impossible(sample.values).any():
+            return False
+        bets = Bets()
+        bets.against_law(law, sample.values)
+        evidence.append(bets.evidence)
+    # A good fit at one size must not make up for a poor one at another.
+    return bool(evidence) and max(*evidence, sum(evidence)) < bound
 
 
 def _subject(sample: Sample) -> str:
@@ -200,11 +218,12 @@ def describe_impossible(sample: Sample, law: Law, value: float) -> str:
 
 
 def describe_repeats(sample: Sample) -> str:
-    first = sample.calls[0]
-    result = (
-        "the same result" if sample.reading.length or sample.reading.summary else show(first[0])
+    first = show(sample.calls[0][0])
+    if summary := sample.reading.summary:
+        return f"{sample.call} gave {first} as {summary.name} on every call."
+    return (
+        f"{sample.call} gave {'the same result' if sample.reading.length else first} on every call."
     )
-    return f"{sample.call} gave {result} on every call."
 
 
 def describe_flaw(sample: Sample, flaw: Flaw, mean: float, sd: float) -> str:

@@ -5,7 +5,7 @@ import ast
 import pytest
 
 from autograder.kit import expect
-from autograder.kit.inspection.slips import slips_in
+from autograder.kit.inspection.slips import list_slips
 
 LOOP = "out = []\nfor _ in range(n):\n    m = rng.poisson(3)\n"
 # The kind, a body with that slip, and a body without it.
@@ -54,7 +54,7 @@ SLIPS = [
 
 def kinds(body):
     source = "def f(x, n):\n" + "".join(f"    {line}\n" for line in body.splitlines())
-    return [kind for kind, _, _ in slips_in(ast.parse(source).body[0])]
+    return [kind for kind, _, _ in list_slips(ast.parse(source).body[0])]
 
 
 @pytest.mark.parametrize(("kind", "wrong", "right"), SLIPS)

@@ -7,7 +7,6 @@ from scipy import stats
 
 from autograder.kit import Mistake, Scaled, expect
 from autograder.kit.answers import Answer, Judging
-from autograder.kit.hints.fitting import WRONG_CHANCE
 from autograder.kit.judges.chance import judge_distribution
 from autograder.kit.judges.sampling import Reading
 from autograder.kit.verdicts import Failure
@@ -51,7 +50,7 @@ def counted(student):
         (simulated_spread, "rng.normal(66, 2)", "sd 2"),
         (simulated_spread, "rng.normal(66, 0.8)", ""),
         (heads, "rng.binomial(n, 0.7) / n", "bent"),
-        (heads, "rng.binomial(n, 0.72) / n", WRONG_CHANCE),
+        (heads, "rng.binomial(n, 0.72) / n", ""),
         (heads, "round(100 * rng.binomial(n, 0.5) / n, 1)", "That is a percentage. Return a share, from 0 to 1."),
         (heads, "rng.binomial(n, 0.5) / n, np.ones(n), 'H'", "That holds 3 things. Return only the first, the number."),
         (heads, "n, rng.binomial(n, 0.5) / n", "That holds 2 things. Return only the second, the number."),
