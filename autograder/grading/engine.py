@@ -6,9 +6,8 @@ from functools import partial
 from itertools import chain
 
 from autograder.course.assignments import Assignment
-from autograder.course.formats.adopted import Adopted
 from autograder.grading import follow_through as following
-from autograder.grading.adopted.notebooks import grade_adopted
+from autograder.grading.adopted import grade_adopted
 from autograder.grading.doubts import doubt, doubt_about, in_doubt
 from autograder.grading.execution import first_run
 from autograder.grading.judging import Rules, judged
@@ -50,7 +49,7 @@ def grade(
     """
     beside = beside or {}
     notebook = with_linked_pictures(notebook, beside)
-    if isinstance(assignment, Adopted):
+    if assignment.tool != "smac":
         assert only is None and not public_only, "these are for a course's own assignments"
         return grade_adopted(notebook, assignment, sandbox, beside, pictures=pictures)
     questions = [q for q in assignment.master.questions if only is None or q.name in only]
@@ -69,7 +68,7 @@ def grade(
         # A solution must not get out: by the network, or in a file that a later notebook reads.
         sealed = sandbox.confinement.seccomp and (sandbox.confinement.landlock > 0 or alone)
         unhinted = replace(rules, repairs=False)
-        followed = following.follow_through(answers, beside, unhinted, may_run=sealed)
+        followed = following.follow_through(answers, unhinted, may_run=sealed)
     results = [
         written[q.name]
         if q.written

@@ -20,7 +20,7 @@ from tests.support import eventually
 # The run grades one notebook and then waits, so it is stopped there however late the signal is.
 GRADES_ONE = """
 import signal, time
-from autograder.classroom import workers
+from autograder import workers
 from autograder.grading import engine
 # A shell's background job, as pytest may be, passes on an ignored SIGINT.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -141,10 +141,10 @@ import sys
 from pathlib import Path
 from autograder.classroom import batch
 from autograder.classroom import run
-from autograder.course import assignments as course
+from autograder.course import assignments as course, cache
 
 def graded():
-    course.software_fingerprint.cache_clear()
+    cache.software_fingerprint.cache_clear()
     options = run.Options(Path({str(tmp_path / "out")!r}), jobs=1)
     paths = [Path({str(folder)!r})]
     return run.grade_class(paths, course.Course(Path.cwd()), options, max, print).graded
