@@ -155,7 +155,7 @@ def mutate_node(node: ast.AST) -> Iterator[Mutation]:
             yield _replace("operator", node, operand, "the sign in front does not belong there")
         case ast.Constant(value):
             for other in _list_near_values(value):
-                yield _replace("constant", node, ast.Constant(other), f"`{value}` is not right")
+                yield _replace("constant", node, ast.Constant(other), "it is not the right value")
         case ast.Slice():
             for end in ("lower", "upper"):
                 for moved in _move_by_one(getattr(node, end)):
@@ -241,7 +241,8 @@ def find_mutations(
         (mutation for mutation in single if mutation.kind in ("operator", "bound", "drop")),
         _free_numbers(tree),
         _swap_columns(tree, columns),
-        *((m for node in nodes for m in rule(node)) for rule in (_move_bracket, _swap_function)),
+        (mutation for node in nodes for mutation in _move_bracket(node)),
+        (mutation for node in nodes for mutation in _swap_function(node)),
         _move_counts(tree),
         (mutation for mutation in single if mutation.kind == "order"),
         _regroup_arithmetic(tree),

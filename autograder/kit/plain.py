@@ -130,7 +130,7 @@ class Flattener:
 
     def _column(self, column: Any) -> Any:
         self._spend(len(column))
-        array = np.asarray(_by_the_clock(column))
+        array = np.asarray(_in_utc(column))
         if array.dtype.kind in PLAIN_ARRAY_KINDS:
             return _standard_array(array)
         cells = [item if type(item) in (str, float) else _cell(item) for item in array.tolist()]
@@ -202,9 +202,10 @@ def _from_polars(value: Any) -> Any:
     return value.to_numpy() if type(value).__name__ == "Series" else value
 
 
-def _by_the_clock(column: Any) -> Any:
+def _in_utc(column: Any) -> Any:
+    """Times with a zone are instants, which plain data holds as their time in UTC."""
     has_zone = getattr(column.dtype, "tz", None) is not None
-    return getattr(column, "dt", column).tz_localize(None) if has_zone else column
+    return getattr(column, "dt", column).tz_convert(None) if has_zone else column
 
 
 def _pageable(value: Any) -> str:
@@ -240,8 +241,8 @@ def _scalar(value: Any) -> Any:
         return float(value)
     if isinstance(value, numbers.Complex):
         return complex(value)
-    if isinstance(value, datetime.datetime):
-        value = value.replace(tzinfo=None)
+    if isinstance(value, datetime.datetime) and value.tzinfo:
+        value = value.astimezone(datetime.timezone.utc).replace(tzinfo=None)
     if isinstance(value, datetime.date | np.datetime64):
         return np.datetime64(value).astype("M8[us]")
     return None

@@ -91,6 +91,8 @@ class PlotAxis:
     # Where pandas counts dates in periods, the period, such as "M".
     period: str
     is_off: bool
+    # Whether its numbers are days, as Matplotlib counts dates.
+    has_dates: bool = False
 
 
 @dataclass(frozen=True)

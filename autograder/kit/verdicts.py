@@ -16,7 +16,7 @@ Cause = Literal["wrong", "absent", "stub", "limit"]
 
 
 # How an answer went wrong, as far as that tells which slips in its code can be the cause.
-Symptom = Literal["result", "constant", "crash", "nothing", "endless", "plot", "weak_test"]
+Symptom = Literal["result", "constant", "crash", "nothing", "endless", "plot", "mark", "weak_test"]
 LONGEST_MESSAGE = 1000
 # What an instructor's function raises on a result of a kind that it was not written for.
 WRONG_KIND = (TypeError, ValueError, LookupError, ArithmeticError, AttributeError)

@@ -29,7 +29,7 @@ def public(body, weight=None):
         ([(0, passing), (1, passing), (3, failing)], 0.25, "passed passed failed"),
         ([(0, hinting), (1, passing)], 0, "failed skipped"),
         ([(1, passing), (0, hinting)], 0, "passed failed"),
-        ([(0, failing), (1, passing), (1, hinting)], 0, "failed skipped failed"),
+        ([(0, failing), (1, passing), (1, hinting)], 0, "failed skipped skipped"),
     ],
 )
 def test_weights_share_the_points_and_requirements_guard_them(judge, checks, share, statuses):

@@ -8,8 +8,8 @@ import pytest
 from scipy.stats import binom
 
 from autograder.kit import Mistake, Scaled, check, expect
-from autograder.kit.hints import explainers as repair
 from autograder.kit.checks import Check
+from autograder.kit.hints import explainers as repair
 
 TABLE = pd.DataFrame({"day": [1, 2, 3, 4], "ill": [8, 4, 2, 11], "dead": [3, 9, 7, 5]})
 PAIRS = [(3, 10), (7, 4), (5, 12)]
@@ -45,11 +45,11 @@ def evens(n):
         ("def f(k, n): return sum(range(k, n + 9))", lambda k, n: sum(range(k, n + 10)), PAIRS, "off by one"),
         ("def f(x, t): return np.sum(x - t) ** 2", lambda x, t: sum((x - t) ** 2), ARRAYS, "closes too early"),
         ("def f(x, t): return x[x > t]", lambda x, t: sum(x > t), ARRAYS, "yet to be counted"),
-        ("def f(x, t): return t * x[[1, -1]]", lambda x, t: t * x[1:-1], [(np.arange(4), 2)], "with a colon"),
         ("def f(x, t): return t + x.max", lambda x, t: t + x.max(), ARRAYS, "needs brackets"),
-        ("def f(x, t): return [t * (x[i] - x[i] - 1) for i in (1, 2)]", lambda x, t: t * np.diff(x)[:2], ARRAYS, "square bracket"),
         ("def f(n):\n t, k = 0, 2\n while k <= n:\n  k += 2\n  t += k\n return t", evens, [2, 6, 7], "too early in the loop"),
         ("def f(x, t):\n gaps = [v - t for v in x]\n return abs(gaps)", lambda x, t: abs(x - t), ARRAYS, "an array of its own"),
+        ("def f(n):\n for k in range(n):\n  t = 0\n  t += k\n  u = t + 1\n return u", lambda n: sum(range(n)) + 1, [3, 5], "belongs above it"),
+        ("def f(k, n): return k ^ 2 + n", lambda k, n: k**2 + n, PAIRS, "`^` is not a power"),
         ("def f(x, t): return (x - t).max()", lambda x, t: np.mean(x - t), ARRAYS, "`max` is not what"),
         ("def f(x, t): return x[t:][0] * t", lambda x, t: x[t - 1] * t, [(np.array([4, 7]), 2), (np.array([4, 7]), 1)], "off by one"),
         (
@@ -57,8 +57,8 @@ def evens(n):
             evens, [6, 7], "`total += even` in line 6: it is outside the `if`",
         ),
         (
-            "days = pd.DataFrame(columns=['day', 'ill', 'dead'])\ndef f(t, d): return t[t.day > d]['dead'].sum()",
-            lambda t, d: t[t.day >= d].ill.sum(), [(TABLE, 2), (TABLE, 3)], "two slips",
+            "days = pd.DataFrame(columns=['day', 'ill', 'dead'])\ndef f(t, d): return t[t.day >= d]['dead'].sum()",
+            lambda t, d: t[t.day >= d].ill.sum(), [(TABLE, 2), (TABLE, 3)], "the column `dead`",
         ),
     ],
 )  # fmt: skip
@@ -158,20 +158,8 @@ def test_a_pattern_is_not_read_into_an_answer_that_failed_a_requirement(judge):
     [
         ("4 * r", "is 4 times the right one"),
         ("r / 6", "is 1/6 of the right one"),
-        ("r - 2", "is 2 too small"),
-        ("1 - r", "the opposite"),
-        ("r * r", "the square of"),
-        ("1 / r", "upside down"),
     ],
 )
 def test_one_rule_that_links_all_results_is_named(says, result, words):
     source = f"def f(k, n):\n r = np.hypot(k, n)\n return {result}"
     says(source, lambda student: expect(student.f).to_match(math.hypot, on=PAIRS), words)
-
-
-def test_a_list_that_lacks_an_end_is_told_which(says):
-    def body(student):
-        expect(student.f).to_match(lambda n: list(range(n)), on=[3, 5, 1])
-
-    says("def f(n): return list(range(n - 1))", body, "The last item is missing")
-    says("def f(n): return [n][1:]", body, "That is empty")

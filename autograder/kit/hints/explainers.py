@@ -37,7 +37,8 @@ CERTAIN_SLIPS: dict[Symptom, tuple[str, ...]] = {
     "crash": ("blank", "misread", "notebook_value", "gives_none"),
     "nothing": ("blank", "early_return", "gives_none"),
     "endless": ("endless",),
-    "plot": ("blank", "misread", "one_line", "notebook_value", "ignores_argument"),
+    "plot": ("blank", "misread", "notebook_value"),
+    "mark": ("blank", "one_line", "notebook_value", "ignores_argument"),
     "weak_test": ("weak_assert",),
 }
 # These spoil almost any result, but right code can look the same.
@@ -182,8 +183,10 @@ def name_likely_slip(case: Case) -> str:
 
 def name_pattern(case: Case) -> str:
     """Give the hint of the first `Mistake.when` that fits, or of a random function's constant."""
-    if case.results:
-        return next((mistake.hint for mistake in case.results.find_patterns()), "")
+    if results := case.results:
+        # What is true of a function's one result may well be chance.
+        is_telling = not any(results.calls) or len(results.calls) > 1
+        return next((mistake.hint for mistake in results.find_patterns() if is_telling), "")
     if not (draws := case.draws):
         return ""
     for mistake in draws.mistakes:

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib import collections, patches, pyplot, ticker
-from matplotlib._pylab_helpers import Gcf
 from matplotlib.axes import Axes
-from matplotlib.category import StrCategoryFormatter
+from matplotlib.category import StrCategoryConverter, StrCategoryFormatter, UnitData
 from matplotlib.colors import to_rgba_array
 from matplotlib.container import BarContainer
+from matplotlib.dates import DateLocator
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
@@ -24,27 +24,43 @@ from ..protocol import MAX_MARKS, Box, Drawing, Panel, PlotAxis, PlotLayer
 def new_figures() -> Iterator[list[Figure]]:
     """Collect the figures that are made, also those that get closed, and show none of them."""
     made: list[Figure] = []
-    start, show, open_before = Figure.__init__, pyplot.show, Gcf.figs.copy()
+    start, show = Figure.__init__, pyplot.show
 
     def start_and_record(figure: Figure, *args: Any, **kwargs: Any) -> None:
         start(figure, *args, **kwargs)
         made.append(figure)
 
-    Gcf.figs.clear()
     Figure.__init__ = start_and_record  # type: ignore[method-assign,assignment]
     pyplot.show = lambda *args, **kwargs: None
     try:
-        yield made
+        with _set_aside_open_figures():
+            yield made
     finally:
         Figure.__init__, pyplot.show = start, show  # type: ignore[method-assign]
-        Gcf.destroy_all()
-        Gcf.figs.update(open_before)
+
+
+@contextmanager
+def _set_aside_open_figures() -> Iterator[None]:
+    """Keep the figures that are open from being drawn on or closed, and close all new ones."""
+    registry = {}
+    if pyplot.get_fignums():
+        # pyplot has no public way to take a figure back. Between cells, one is seldom open.
+        from matplotlib._pylab_helpers import Gcf
+
+        registry = Gcf.figs
+    open_before = dict(registry)
+    registry.clear()
+    try:
+        yield
+    finally:
+        pyplot.close("all")
+        registry.update(open_before)
 
 
 def close_surplus_figures(made: list[Figure]) -> None:
     """One may stay for the next call to draw on, since making its axes is most of a plot's cost."""
     if len(made) > 1:
-        Gcf.destroy_all()
+        pyplot.close("all")
         made.clear()
 
 
@@ -62,7 +78,7 @@ class ShownFigures:
             if number not in self._panels:
                 self._panels[number] = describe(figure, number, self.box_plots)
                 self._changes[number] = _contents(figure)
-        Gcf.destroy_all()
+        pyplot.close("all")
 
     def drawing(self, returned: object) -> Drawing:
         # Jupyter shows a figure that is returned, wherever it was made.
@@ -125,7 +141,8 @@ def describe(figure: Any, number: int, box_plots: list[dict[str, Any]]) -> list[
     panels, holds_data = [], False
     for axes in drawn[:MAX_PANELS]:
         panels.append(panel := _empty_panel(axes, number))
-        holds_data |= add_marks(panel, axes, box_plots)
+        # What a 3D plot's artists hold is only its projection.
+        holds_data |= axes.name == "3d" or add_marks(panel, axes, box_plots)
     return panels if holds_data or number == 0 else []
 
 
@@ -165,7 +182,8 @@ def _axis(axis: Any, limits: tuple[float, float], shared_label: str) -> PlotAxis
     label = (axis.get_label_text() or shared_label)[:MAX_WORDS]
     low, high = sorted(map(float, limits))
     names, is_off = _names(axis)[:MAX_NAMES], not axis.axes.axison
-    return PlotAxis(label, _scale(axis), low, high, names, _period(axis), is_off)
+    has_dates = isinstance(axis.get_major_locator(), DateLocator)
+    return PlotAxis(label, _scale(axis), low, high, names, _period(axis), is_off, has_dates)
 
 
 def _scale(axis: Any) -> str:
@@ -188,8 +206,11 @@ def _period(axis: Any) -> str:
 
 def _names(axis: Any) -> list[tuple[float, str]]:
     formatter, names = axis.get_major_formatter(), {}
-    if categories := getattr(axis.units, "_mapping", None):
-        names = {float(position): str(name) for name, position in categories.items()}
+    if isinstance(axis.units, UnitData):
+        # All categories, also those whose ticks were thinned out.
+        ticks: Any = StrCategoryConverter.axisinfo(axis.units, axis)
+        places = ticks.majloc()
+        names = dict(zip(map(float, places), ticks.majfmt.format_ticks(places), strict=True))
     named = ticker.FixedFormatter | ticker.FuncFormatter | StrCategoryFormatter
     if isinstance(formatter, named):
         positions = np.asarray(axis.get_majorticklocs()).tolist()

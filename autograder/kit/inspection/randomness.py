@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from ..names import find_bound
 from ..plain import plain
 from .source import Namespace, definition
 
@@ -29,7 +30,6 @@ SEED_NUMBERS = 20
 SEEDING = frozenset({"Generator", "RandomState", "Random", "random_state", "seed", "manual_seed"})
 MAX_NEW_GENERATORS = 50
 _default_rng = np.random.default_rng
-_GLOBAL_NUMPY = np.random.mtrand._rand
 _GLOBAL_PYTHON = random.random.__self__  # type: ignore[attr-defined]
 
 
@@ -79,12 +79,14 @@ def _set_state(source: Any, state: Any) -> None:
 def _sources(namespace: Namespace) -> list[Any]:
     """The generators within a few steps of the notebook's names."""
     found: dict[int, Any] = {}
-    level = [_GLOBAL_NUMPY, _GLOBAL_PYTHON, *namespace.values()]
+    level = [np.random.get_bit_generator(), _GLOBAL_PYTHON, *namespace.values()]
     for _ in range(3):
         following: list[Any] = []
         for value in level:
             if isinstance(value, np.random.Generator | np.random.RandomState):
-                value = value._bit_generator  # type: ignore[union-attr]
+                # A RandomState has no public name for its bit generator.
+                parts = gc.get_referents(value)
+                value = next(part for part in parts if isinstance(part, np.random.BitGenerator))
             if isinstance(value, np.random.BitGenerator) or type(value) is random.Random:
                 found[id(value)] = value
             elif isinstance(value, FunctionType):
@@ -211,9 +213,7 @@ def unused_lines(function: ast.FunctionDef, numbers: Collection[str]) -> set[int
     """`numbers` are the names that hold a number, which no call can change."""
     if any(isinstance(node, ast.Global | ast.Nonlocal | ast.Yield) for node in ast.walk(function)):
         return set()
-    own = {node.id for node in ast.walk(function) if _is_stored(node) and type(node) is ast.Name}
-    own |= {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
-    changeable = own - set(numbers)
+    changeable = find_bound(ast.iter_child_nodes(function)) - set(numbers)
     unused = list(_statements(function.body))
     needed: set[str] = set()
     kept: set[int] = set()

@@ -4,7 +4,7 @@ import cmath
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -129,7 +129,9 @@ def _dates(value: Any) -> list[Any]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             either = (False,) if re.match(r"\s*\d{4}", value) else (False, True)
-            return [pd.to_datetime(value, dayfirst=each).tz_localize(None) for each in either]
+            return [
+                pd.to_datetime(value, dayfirst=each, utc=True).tz_convert(None) for each in either
+            ]
     except (ValueError, OverflowError):
         return []
 
@@ -155,31 +157,11 @@ def label_key(label: Any) -> Any:
     return None if label is pd.NaT or label != label else label
 
 
-def _is_positions(index: Any) -> bool:
-    return index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
-
-
-def _is_named(index: Any) -> bool:
-    return bool(index.dtype.kind not in "iu" or index.name is not None)
-
-
 def _has_labels(value: Any) -> bool:
-    """The row numbers that filtering or sorting leaves on a table or its column are not labels."""
-    is_column = isinstance(value, pd.DataFrame) or value.name is not None
-    return _is_named(value.index) or not (is_column or _is_positions(value.index))
-
-
-def go_by_labels(got: Any, expected: Any) -> bool:
-    if not (isinstance(got, Labelled) and isinstance(expected, Labelled)):
+    """Whether it is a table or a Series with labels. Unnamed whole numbers are only row numbers."""
+    if not isinstance(value, Labelled):
         return False
-    if _has_labels(got) and _has_labels(expected):
-        return True
-    if not (got.index.dtype.kind in "iu" and expected.index.dtype.kind in "iu"):
-        return False
-    # The same numbers on both sides name the same rows, unless they merely count them.
-    numbers = expected.index.sort_values()
-    merely_count = _is_positions(numbers) and not (_is_named(got.index) or _is_named(numbers))
-    return not merely_count and numbers.equals(got.index.sort_values())
+    return bool(value.index.dtype.kind not in "iu" or value.index.name is not None)
 
 
 def with_labels_of(expected: Any, got: Any) -> Any:
@@ -220,20 +202,23 @@ def _spellings(index: Any) -> list[Any]:
 
 
 def _with_index(expected: Any, got: Any) -> Any:
+    """Move `got`'s labels from its keys or columns to its index, or back, as `expected` has them."""
     if isinstance(got, dict) and isinstance(expected, pd.Series) and got and _has_labels(expected):
-        return pd.Series(list(got.values()), pd.Index(list(got)), object)
-    if isinstance(got, pd.DataFrame) and isinstance(expected, Labelled):
-        names = list(expected.index.names)
-        if names == [None] and isinstance(expected, pd.Series) and _has_labels(expected):
-            # The labels have no name to look for, so a table of two columns has them first.
-            names = (
-                list(got.columns[:1]) if got.shape[1] == 2 and not _is_named(got.index) else names
-            )
-        if list(got.index.names) != names and all(name in got.columns for name in names):
-            return got.set_index(
-                names, drop=isinstance(expected, pd.Series) and got.shape[1] > len(names)
-            )
-    return got
+        series = pd.Series(list(got.values()), pd.Index(list(got)), object)
+        return series.rename_axis(expected.index.name) if series.index.nlevels == 1 else series
+    if not (isinstance(got, pd.DataFrame) and isinstance(expected, Labelled)):
+        return got
+    names = list(expected.index.names)
+    if not _has_labels(expected):
+        wanted = getattr(expected, "columns", ())
+        are_columns = all(name in wanted and name not in got.columns for name in got.index.names)
+        return got.reset_index() if are_columns else got
+    if names == [None] and isinstance(expected, pd.Series):
+        # The labels have no name to look for, so a table of two columns has them first.
+        names = list(got.columns[:1]) if got.shape[1] == 2 and not _has_labels(got) else names
+    if list(got.index.names) == names or not all(name in got.columns for name in names):
+        return got
+    return got.set_index(names, drop=isinstance(expected, pd.Series) and got.shape[1] > len(names))
 
 
 def as_one_column(table: pd.DataFrame) -> Any:
@@ -249,12 +234,19 @@ def is_simply_sorted(expected: Any) -> bool:
     return bool(expected.attrs.get(IN_OWN_ORDER) or known.is_monotonic_increasing)
 
 
+def _is_sorted_by_values(expected: Any) -> bool:
+    if not isinstance(expected, pd.Series):
+        return False
+    known = expected.dropna()
+    return bool(known.is_monotonic_increasing or known.is_monotonic_decreasing)
+
+
 def leaves_order_open(expected: Any) -> bool:
     """Whether there are labels in it, from which the meaning of its order has to be guessed."""
     if isinstance(expected, list | dict):
         items = expected.values() if isinstance(expected, dict) else expected
         return any(map(leaves_order_open, items))
-    return isinstance(expected, Labelled) and len(expected) > 1 and _has_labels(expected)
+    return _has_labels(expected) and len(expected) > 1
 
 
 def numbered_labels(index: Any) -> dict[tuple[Any, int], int]:
@@ -291,6 +283,9 @@ def sorting_key(item: Any, exact: bool) -> tuple[int, Any]:
 SEQUENCE = (list, np.ndarray, pd.Series)
 
 
+Order = bool | str | Sequence[Any] | None
+
+
 @dataclass(frozen=True)
 class Difference:
     kind: Literal["type", "shape", "order", "value"]
@@ -310,16 +305,24 @@ class Standard:
     # Whether letter case and spaces count. By default they do in arrays and tables, which no one types.
     exact: bool | None = None
     # By default order counts, unless the expected labels are simply sorted.
-    ordered: bool | None = None
+    # Names of columns mean that the rows are sorted by those, and tied rows may come in any order.
+    ordered: Order = None
     form_only: bool = False
+    extra_columns: bool = False
+    # Whether the value stands in an array or a table, where text is not a date or a span of time.
+    in_table: bool = False
 
     def difference(self, got: Any, expected: Any) -> Difference | None:
         """The first way in which `got` differs. Both are plain data."""
         if isinstance(expected, (pd.DataFrame, dict, set, *SEQUENCE)):
-            is_computed = isinstance(got, np.ndarray | Labelled) and self.exact is None
-            standard = replace(self, exact=True) if is_computed else self
+            standard = self
+            if isinstance(got, np.ndarray | Labelled):
+                standard = replace(self, exact=self.exact is not False, in_table=True)
             found = standard._in_container(with_labels_of(expected, got), expected)
             return replace(found, got=got, expected=expected) if found and not found.path else found
+        if self.in_table and isinstance(got, str) and isinstance(expected, TIME):
+            kind = "a date" if isinstance(expected, np.datetime64) else "a span of time"
+            return Difference("type", f"be {kind}, and not text", got=got, expected=expected)
         if isinstance(expected, (str, *TIME)):
             got = only_item(got)
         if demand := wrong_type(got, expected):
@@ -330,7 +333,7 @@ class Standard:
     def _first(self, parts: Iterable[tuple[str, Any, Any]]) -> Difference | None:
         for place, got, expected in parts:
             if found := self.difference(got, expected):
-                return replace(found, path=f"{place}, {found.path}" if found.path else place)
+                return _within(place, found)
         return None
 
     def _in_container(self, got: Any, expected: Any) -> Difference | None:
@@ -346,6 +349,9 @@ class Standard:
                 return Difference("type", "be a table (a DataFrame)")
             if missing := [name for name in expected.columns if name not in got.columns]:
                 return Difference("shape", f"have a column called {show(missing[0])}")
+            allowed = {*expected.columns, *expected.index.names}
+            if not self.extra_columns and (extra := [n for n in got.columns if n not in allowed]):
+                return Difference("shape", f"not have the column {show(extra[0], width=30)}")
         elif isinstance(got, pd.DataFrame):
             if isinstance(expected, pd.Series) and got.shape[1] != 1:
                 return Difference("shape", f"have one column of values, not {got.shape[1]:,}")
@@ -355,7 +361,14 @@ class Standard:
         elif not isinstance(got, SEQUENCE):
             kind = "a Series" if isinstance(expected, pd.Series) else "a list or an array"
             return Difference("type", f"be {kind}")
-        if go_by_labels(got, expected):
+        if self.form_only and len(expected) == 0:
+            # An example with no rows leaves their number open.
+            return None
+        if isinstance(self.ordered, Sequence) and isinstance(expected, Labelled):
+            keys = [self.ordered] if isinstance(self.ordered, str) else self.ordered
+            found = replace(self, ordered=False)._in_container(got, expected)
+            return found or self._order(not self._is_sorted_alike(got, expected, keys))
+        if _has_labels(got) and _has_labels(expected):
             return self._by_labels(got, expected)
         if len(got) != len(expected):
             if isinstance(expected, pd.DataFrame):
@@ -387,7 +400,7 @@ class Standard:
         if extra := [key for key in got if key not in expected]:
             return Difference("shape", f"not have the key {show(extra[0], width=30)}")
         found = self._first((f"entry {show(key)}", got[key], expected[key]) for key in expected)
-        return found or self._order(bool(self.ordered) and list(got) != list(expected))
+        return found or self._order(self.ordered is True and list(got) != list(expected))
 
     def _by_labels(self, got: Any, expected: Any) -> Difference | None:
         if got.index.equals(expected.index):
@@ -399,8 +412,28 @@ class Standard:
             return Difference("shape", f"not have the extra label {show(extra[0], width=30)}")
         positions = [theirs[key] for key in ours]
         counts = not is_simply_sorted(expected) if self.ordered is None else self.ordered
-        found = self._row_by_row(got.iloc[positions], expected, expected.index)
-        return found or self._order(counts and positions != sorted(positions))
+        if found := self._row_by_row(got.iloc[positions], expected, expected.index):
+            return found
+        # In a Series that is sorted by its values, tied ones may come in any order.
+        if _is_sorted_by_values(expected) and self._is_sorted_alike(got, expected, [expected.name]):
+            return None
+        return self._order(bool(counts) and positions != sorted(positions))
+
+    def _is_sorted_alike(self, got: Any, expected: Any, keys: Sequence[Any]) -> bool:
+        """Whether the two, which have the same rows, run through these columns in one order."""
+        for key in keys:
+            if key in expected.index.names and _has_labels(expected) and key is not None:
+                level = expected.index.names.index(key)
+                if not _has_labels(got):
+                    continue
+                pair = [side.index.get_level_values(level) for side in (got, expected)]
+            elif isinstance(expected, pd.Series):
+                pair = [got, expected]
+            else:
+                pair = [got[key], expected[key]]
+            if self._row_by_row(*(np.asarray(column) for column in pair)):
+                return False
+        return True
 
     def _order(self, is_wrong: bool) -> Difference | None:
         wrong = is_wrong and not self.form_only
@@ -437,8 +470,17 @@ class Standard:
             is_nested_table = isinstance(pair[1], Labelled)
             if found := (self if is_nested_table else within_row).difference(*pair):
                 place = f"position {row}" if index is None else f"row {show(index[row])}"
-                return replace(found, path=f"{place}, {found.path}" if found.path else place)
+                return _within(place, found)
         return None
+
+
+def _within(place: str, found: Difference) -> Difference:
+    """Add an outer place to a difference's path. Two positions read as a row and a column."""
+    if place.startswith("position") and re.fullmatch(r"position \d+", found.path):
+        path = f"{place.replace('position', 'row')}, {found.path.replace('position', 'column')}"
+    else:
+        path = f"{place}, {found.path}" if found.path else place
+    return replace(found, path=path)
 
 
 def _as_lists(member: Any) -> Any:

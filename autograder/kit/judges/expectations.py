@@ -19,7 +19,7 @@ from ..answers import (
 from ..protocol import Arguments, Lookup, invoke, split, with_leaves
 from ..verdicts import Failure, Mistakes
 from . import chance, plots, results, rules
-from .compare import Standard
+from .compare import Order, Standard
 from .sampling import Reading, Summary
 
 # Judges an answer against what is right, and is told the known mistakes.
@@ -200,22 +200,29 @@ class AnswerExpectation:
         *,
         within: float | None = None,
         exact: bool | None = None,
-        ordered: bool | None = None,
+        ordered: Order = None,
+        extra_columns: bool = False,
         mistakes: Mistakes = (),
     ) -> None:
         """A value: a number, text, date, span of time, list, array, set, dict or table."""
-        _judge_value(self.answer, right, Standard(within, exact, ordered), mistakes)
+        _judge_value(
+            self.answer,
+            right,
+            Standard(within, exact, ordered, extra_columns=extra_columns),
+            mistakes,
+        )
 
     def to_look_like(
         self,
         example: Any,
         *,
         within: float | None = None,
-        ordered: bool | None = None,
+        ordered: Order = None,
+        extra_columns: bool = False,
         mistakes: Mistakes = (),
     ) -> None:
         """A value of the type and shape of `example` that is none of the mistakes."""
-        standard = Standard(within, ordered=ordered, form_only=True)
+        standard = Standard(within, ordered=ordered, form_only=True, extra_columns=extra_columns)
         _judge_value(self.answer, example, standard, mistakes)
 
     def to_be_one_of(self, *options: str) -> None:
@@ -232,11 +239,15 @@ class AnswerExpectation:
         on: Iterable[Any],
         within: float | None = None,
         exact: bool = True,
-        ordered: bool | None = None,
+        ordered: Order = None,
+        extra_columns: bool = False,
         mistakes: Mistakes = (),
     ) -> None:
         """A function with the results of a reference function, or with the listed results."""
-        calls, standard = argument_lists(on), Standard(within, exact, ordered)
+        calls, standard = (
+            argument_lists(on),
+            Standard(within, exact, ordered, extra_columns=extra_columns),
+        )
 
         def judge(right: Any, mistakes: Mistakes) -> None:
             results.judge_function(self.answer, right, calls, standard, mistakes)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -42,9 +43,16 @@ def coordinates(values: Any) -> Floats:
     return np.asarray(array, dtype=float)
 
 
+def _are_years(array: Any) -> bool:
+    return array.dtype.kind in "iuf" and bool(np.isin(array, range(1000, 3000)).all())
+
+
 def placings(values: Any, axis: PlotAxis) -> Iterator[tuple[Floats, bool]]:
     """Each way in which the values can stand on this axis, and whether it is by their names."""
     array = np.asarray(values)
+    if (axis.period or axis.has_dates) and _are_years(array):
+        # A year may be drawn as its first day.
+        array = (array.astype(int) - 1970).astype("M8[Y]").astype("M8[s]")
     if axis.period and (dates := _as_dates(array)) is not None:
         with suppress(ValueError, TypeError):
             yield np.asarray(dates.to_period(axis.period).asi8, float), False
@@ -234,10 +242,15 @@ def judge_points(plot: Plot, styles: Sequence[Style], points: Any, mistakes: Mis
             f"{plot.call} draws the right data in another style.", f"Draw it as {wanted}."
         )
     shown = round(_share(plot, x, y, STYLES, any_way=True) * len(x))
+    layers = [layer for panel in plot.panels for layer in _list_data_layers(panel)]
+    drawn = len({(at, height) for layer in layers for at, height in layer.rows[:, :2].tolist()})
 
     def is_drawn(other_x: Any, other_y: Any) -> bool:
-        """Whether these points are all there, and no fewer of them than of the right ones."""
-        return len(other_x) >= shown and _share(plot, other_x, other_y, STYLES, any_way=True) == 1
+        """Whether these points are all there, and account for the plot as the right ones don't."""
+        return (
+            len(other_x) >= max(shown, min(drawn, len(x)))
+            and _share(plot, other_x, other_y, STYLES, any_way=True) == 1
+        )
 
     fitting = [mistake for mistake in mistakes if mistake.is_example and is_drawn(*mistake.wrong)]
     problem, hint = f"{plot.call} does not show the points x = {show(x)}, y = {show(y)}.", ""
@@ -405,9 +418,13 @@ def _about_the_bins(rows: Floats, sample: Floats) -> str:
     return "The bars count something else. Check which values you pass, and pass them unchanged."
 
 
-def _is_box_of(box: Box, values: Any) -> bool:
-    quartiles = np.percentile(_sample(values), [25, 50, 75])
-    return np.allclose(box.quartiles, quartiles, 0, TOLERANCE * np.abs(quartiles).max())
+def _is_box_of(panel: Panel, box: Box, values: Any) -> bool:
+    sample = _sample(values)
+    ways = [np.percentile(sample, [25, 50, 75])]
+    if axes_of(panel, box.sideways)[1].scale == "log" and sample[0] > 0:
+        # On a log scale, seaborn takes the quartiles of the logarithms.
+        ways.append(np.exp(np.percentile(np.log(sample), [25, 50, 75])))
+    return any(np.allclose(box.quartiles, way, 0, TOLERANCE * np.abs(way).max()) for way in ways)
 
 
 def _box_problem(plot: Plot, samples: Mapping[Any, Any] | Sequence[Any]) -> tuple[str, str] | None:
@@ -417,7 +434,9 @@ def _box_problem(plot: Plot, samples: Mapping[Any, Any] | Sequence[Any]) -> tupl
     named = isinstance(samples, Mapping)
     for label, values in samples.items() if isinstance(samples, Mapping) else enumerate(samples, 1):
         group = show(label) if named else f"sample {label}"
-        if not (fitting := [(panel, box) for panel, box in boxes if _is_box_of(box, values)]):
+        if not (
+            fitting := [(panel, box) for panel, box in boxes if _is_box_of(panel, box, values)]
+        ):
             gaps = any(np.isnan(box.quartiles).any() for _, box in boxes)
             hint = (
                 "A missing value leaves its box empty. Drop missing values first." if gaps else ""
@@ -547,7 +566,8 @@ def judge_mark(plot: Plot, name: str, value: Any, mistakes: Sequence[Mistake]) -
     elif drawn := [at for panel in plot.panels for at in lines(panel)]:
         fitting = [m for m in mistakes if any(marked(p, True, m.wrong) for p in plot.panels)]
         at = show(drawn[0] if len(drawn) == 1 else drawn, 3, 40)
-        plot.fail(problem, f"Your line is somewhere else: at {at}.", fitting)
+        hint = f"Your line is somewhere else: at {at}."
+        raise Failure(problem, hint, answer=plot.answer, symptom="mark", facts=Facts(fitting))
     elif any(panel.vertical_lines or panel.horizontal_lines for panel in plot.panels):
         hint = f"Your line runs the other way. `plt.{command}` draws a {kind} one."
     else:
@@ -625,3 +645,221 @@ def judge_panels(plot: Plot, number: int) -> None:
         hint = "Those are separate figures. One `plt.subplots` call makes panels in one figure."
         problem = f"{plot.call} has {count(most, 'panel')} with data; it should have {number}."
         raise Failure(problem, hint if len(figures) == number else "")
+
+
+# What a plot must show to be the same as another: each judges one of the other's sets of marks.
+Demand = Callable[[Plot], None]
+# A line of up to this many points beside bars is an error bar or its cap.
+LONGEST_ERROR_BAR = 8
+# The styles that may stand for each kind of mark.
+SAME_STYLES: dict[str, list[Style]] = {
+    "points": ["points"],
+    "line": ["line"],
+    "bars": ["bars", "stems"],
+}
+
+
+def why_unreadable(panels: Sequence[Panel]) -> str:
+    """Say why no plot can be judged against this one, in words that follow "the solution"."""
+    if not panels:
+        return "draws nothing"
+    if not all(_list_demands(panel) for panel in panels):
+        return (
+            "draws a kind of plot whose data can't be read, such as a pie, a heat map or a violin"
+        )
+    return ""
+
+
+def judge_same_plot(plot: Plot, solution: Sequence[Panel]) -> None:
+    """Demand the data that the solution's plot shows, and labels on the axes that it labels."""
+    if reason := why_unreadable(solution):
+        raise ValueError(f"the solution {reason}")
+    for panel in solution:
+        for demand in _list_demands(panel):
+            demand(plot)
+    _refuse_surplus(plot, solution)
+    is_turned = _lies_flat(solution) != _lies_flat(plot.data_panels)
+    for axis, other in ("xy", "yx"):
+        if any(getattr(panel, axis).label.strip() for panel in solution):
+            judge_label(plot, other if is_turned else axis)
+
+
+def _lies_flat(panels: Sequence[Panel]) -> bool:
+    bars = [layer for panel in panels for layer in panel.layers if layer.kind == "bars"]
+    boxes = [box for panel in panels for box in panel.boxes]
+    return any(layer.sideways for layer in bars) or any(box.sideways for box in boxes)
+
+
+def _list_demands(panel: Panel) -> list[Demand]:
+    if panel.boxes:
+        return [partial(judge_boxes, samples=_read_boxes(panel))]
+    layers = _list_data_layers(panel)
+    demands: list[Demand] = []
+    for layer in layers:
+        if _is_binned(layer, panel):
+            demands.append(partial(_judge_same_histogram, solution=layer.rows))
+        elif layer.kind == "line" and len(layers) > 1 and (line := _fit_line(layer.rows, panel)):
+            demands.append(partial(judge_line, wanted=line, mistakes=()))
+        else:
+            demands.append(partial(_judge_same_points, layer=layer, panel=panel, others=layers))
+    guides = (layer.rows[:, :2].T for layer in panel.layers if layer.kind == "line")
+    for x, y in (guide for guide in guides if demands and guide.shape == (2, 2)):
+        # A guide runs from edge to edge, as an error bar does not.
+        if x[0] == x[1] and np.allclose(sorted(y), (panel.y.low, panel.y.high)):
+            demands.append(partial(judge_mark, name="x", value=x[0], mistakes=()))
+        elif y[0] == y[1] and np.allclose(sorted(x), (panel.x.low, panel.x.high)):
+            demands.append(partial(judge_mark, name="y", value=y[0], mistakes=()))
+    return demands
+
+
+def _list_data_layers(panel: Panel) -> list[PlotLayer]:
+    """List the layers that hold data, without guides, error bars and the outlines of shading."""
+    layers = [replace(layer, rows=finite(layer.rows)) for layer in panel.layers]
+    bars = [layer for layer in layers if layer.kind == "bars" and layer.rows[:, Y].any()]
+    if any(_is_binned(layer, panel) for layer in bars):
+        # A curve over a histogram is each library's own estimate.
+        return bars
+    lines = [
+        layer
+        for layer in layers
+        if layer.kind == "line"
+        and len(layer.rows) > (LONGEST_ERROR_BAR if bars else 1)
+        and (len(layer.rows) > 2 or np.ptp(layer.rows[:, :2], axis=0).all())
+    ]
+    points = [layer for layer in layers if layer.kind == "points" and len(layer.rows)]
+    if not (bars or lines or points):
+        return [layer for layer in layers if layer.kind == "steps" and len(layer.rows) > 2][:1]
+    # What a violin has besides its shape is no plot of the data.
+    return [] if panel.shaded and not (bars or lines) else [*bars, *points, *lines]
+
+
+def _is_binned(layer: PlotLayer, panel: Panel) -> bool:
+    """Whether these are bars that touch, on an axis of numbers."""
+    if layer.kind not in ("bars", "steps") or len(layer.rows) < 2:
+        return False
+    centre, width = layer.rows[:, X], layer.rows[:, WIDTH]
+    touch = np.allclose(np.diff(centre), (width[1:] + width[:-1]) / 2, 1e-6, 0)
+    return touch and not _has_categories(centre, axes_of(panel, layer.sideways)[0])
+
+
+def _fit_line(rows: Floats, panel: Panel) -> tuple[float, float] | None:
+    """Give the intercept and slope of points that lie on one straight line over plain numbers."""
+    x, y = rows[:, :2].T
+    if np.ptp(x) == 0 or panel.x.period or panel.x.has_dates or _has_categories(x, panel.x):
+        return None
+    slope, intercept = map(float, np.polyfit(x, y, 1))
+    return (
+        (intercept, slope) if np.allclose(y, intercept + slope * x, 0, 1e-9 * np.ptp(y)) else None
+    )
+
+
+def _has_categories(positions: Floats, axis: PlotAxis) -> bool:
+    """Whether each mark stands beside a name at a whole number, as categories are laid out."""
+    named = [position for position, _ in axis.names]
+    is_numbered = bool(named) and named == list(range(len(named))) and not axis.period
+    return is_numbered and bool(np.isin(positions.round(), named).all())
+
+
+def _read_axis(positions: Floats, axis: PlotAxis) -> list[Any]:
+    """Turn places on an axis back into numbers, dates or names. A period has two readings."""
+    if axis.period:
+        periods = pd.PeriodIndex.from_ordinals(positions.round().astype(int), freq=axis.period)
+        return [periods.to_timestamp(), periods.to_timestamp(how="end").normalize()]
+    if axis.has_dates:
+        return [np.datetime64(0, "s") + (positions * 86_400_000).round().astype("m8[ms]")]
+    if not _has_categories(positions, axis):
+        return [positions]
+    names = np.array([name for _, name in axis.names], object)[positions.round().astype(int)]
+    keys = [_name_key(name) for name in names]
+    return [np.array(keys) if all(isinstance(key, float) for key in keys) else names]
+
+
+def _read_boxes(panel: Panel) -> dict[Any, Any] | list[Any]:
+    """Make up a sample with each box's quartiles, under its name where names tell boxes apart."""
+    samples = [np.repeat(box.quartiles, [2, 1, 2]) for box in panel.boxes]
+    names = dict(axes_of(panel, panel.boxes[0].sideways)[0].names)
+    labels = [names.get(round(box.position), "") for box in panel.boxes]
+    are_counted = labels == [str(number) for number in range(1, len(labels) + 1)]
+    if are_counted or not all(labels) or len(set(labels)) < max(len(labels), 2):
+        return samples
+    return dict(zip(labels, samples, strict=True))
+
+
+def _judge_same_points(plot: Plot, layer: PlotLayer, panel: Panel, others: list[PlotLayer]) -> None:
+    rows = layer.rows[:: len(layer.rows) // (MAX_MARKS // 4) + 1]
+    if layer.kind == "bars":
+        # Libraries differ in whether they draw a bar of no length.
+        rows = rows[rows[:, Y] != 0]
+    # A line with markers may be drawn as either.
+    twins = (other for other in others if np.array_equal(other.rows[:, :2], layer.rows[:, :2]))
+    styles = list(dict.fromkeys(s for twin in twins for s in SAME_STYLES.get(twin.kind, STYLES)))
+    along, across = axes_of(panel, layer.sideways)
+    y = rows[:, Y] if layer.kind == "bars" else _read_axis(rows[:, Y], across)[0]
+    readings = _read_axis(rows[:, X], along)
+    x = next((x for x in readings if _share(plot, x, y, styles) == 1), readings[0])
+    judge_points(plot, styles, (np.asarray(x), np.asarray(y)), ())
+
+
+def _refuse_surplus(plot: Plot, solution: Sequence[Panel]) -> None:
+    """Fail a plot that has more marks than the solution's, as one of unfiltered rows does."""
+
+    def gather(panels: Sequence[Panel], kind: str) -> Floats:
+        layers = [
+            layer
+            for panel in panels
+            for layer in _list_data_layers(panel)
+            if layer.kind == kind and not (panel.boxes or _is_binned(layer, panel))
+        ]
+        rows = np.concatenate([np.zeros((0, 5)), *(layer.rows for layer in layers)])
+        return np.asarray(rows[rows[:, Y] != 0, :2] if kind == "bars" else rows[:, :2])
+
+    wanted = {kind: len(gather(solution, kind)) for kind in SAME_STYLES}
+    # A fitted line may have any number of points, so lines count only where they are the data.
+    for kind in ("points", "bars") if wanted["points"] or wanted["bars"] else ("line",):
+        drawn = len(np.unique(gather(plot.data_panels, kind), axis=0))
+        if 0 < wanted[kind] < drawn:
+            noun = "bar" if kind == "bars" else "point"
+            plot.fail(f"{plot.call} shows {count(drawn, noun)}, where {wanted[kind]:,} belong.")
+
+
+def _judge_same_histogram(plot: Plot, solution: Floats) -> None:
+    def is_right(shown: Plot) -> bool:
+        sets = (rows for panel in shown.panels for rows, seen in _bar_sets(panel) if seen)
+        return any(_count_the_same(rows, solution) for rows in sets)
+
+    if plot.note_data(is_right):
+        return
+    if not any(rows[:, WIDTH].any() for panel in plot.panels for rows, _ in _bar_sets(panel)):
+        raise Failure(f"{plot.call} has no bars.", "A histogram is drawn by `plt.hist`.")
+    plot.fail(f"The bars of {plot.call} do not count all of the values that are asked for.")
+
+
+def _count_the_same(bars: Floats, solution: Floats) -> bool:
+    """Whether two histograms can be of one sample, whatever their bins."""
+    if np.count_nonzero(bars[:, Y]) < min(3, np.count_nonzero(solution[:, Y])) or len(bars) < 2:
+        return False
+    (edges, shares, total), (own_edges, own_shares, own_total) = map(_accumulate, (bars, solution))
+    if total and own_total and total != own_total:
+        return False
+    margin = TOLERANCE * np.abs(own_edges).max()
+    if len(edges) == len(own_edges) and np.allclose(edges, own_edges, 0, margin):
+        return np.allclose(shares, own_shares, 0, 1e-9)
+    # The share below an edge lies between the solution's shares at the edges on either side.
+    padded = np.concatenate([[0], own_shares, [1]])
+    least = padded[np.searchsorted(own_edges, edges - margin)]
+    most = padded[np.searchsorted(own_edges, edges + margin) + 1]
+    return bool(np.all((least - 1e-9 <= shares) & (shares <= most + 1e-9)))
+
+
+def _accumulate(bars: Floats) -> tuple[Floats, Floats, int]:
+    """Give a histogram's edges, the share below each, and its number of values if it shows counts."""
+    centre, height, width = bars[:, :3].T
+    low, high = _span(bars)
+    edges = np.concatenate(
+        [[low], (centre + width / 2 + np.roll(centre - width / 2, -1))[:-1] / 2, [high]]
+    )
+    is_counted = np.array_equal(height, height.round())
+    is_density = not is_counted and np.isclose(height @ np.diff(edges), 1)
+    mass = height * np.diff(edges) if is_density else height
+    shares = np.concatenate([[0], np.cumsum(mass)]) / mass.sum()
+    return edges, shares, int(height.sum()) if is_counted else 0

@@ -192,7 +192,8 @@ def judge_value(answer: Answer, right: Any, standard: Standard, mistakes: Mistak
             "a stored value's `credit` can stand only in hidden.py: students can read public.py, "
             "and could type that value in"
         )
-    got = answer.value_up_to(longest(expected))
+    # An example may leave the number of rows open.
+    got = answer.value if standard.form_only else answer.value_up_to(longest(expected))
     (tally.form_checked if standard.form_only else tally.value_checked).add(answer.name)
     if standard.ordered is None and not standard.form_only:
         tally.order_assumed |= leaves_order_open(expected)

@@ -55,10 +55,13 @@ def tasks_in(module: ModuleType) -> dict[str, Task]:
     }
 
 
-State = Literal["passed", "form", "outdated", "failed", "waiting", "by_hand", "hint", "fault"]
+State = Literal[
+    "passed", "form", "slow", "outdated", "failed", "waiting", "by_hand", "hint", "fault"
+]
 LOOKS: dict[State, tuple[str, str]] = {
     "passed": ("✓", "0,158,115"),
     "form": ("◐", "0,114,178"),
+    "slow": ("◐", "0,114,178"),
     "outdated": ("△", "191,125,0"),
     "failed": ("✗", "213,94,0"),
     "waiting": ("○", "128,128,128"),
@@ -184,6 +187,7 @@ class RequestedHint:
 
 BY_HAND = "A TA will also look at this answer."
 NOT_JUDGED = "Only its form was checked. Whether it is right is settled in grading."
+TOO_SLOW = "If it ends, it may well be right: grading allows it more time."
 OUTDATED = (
     "It uses something that newer libraries have removed, or soon will, so it may fail in grading."
 )
@@ -192,6 +196,7 @@ LEFT: dict[State, tuple[str, str]] = {
     "outdated": ("may fail with newer libraries", "may fail with newer libraries"),
     "failed": ("is not right yet", "are not right yet"),
     "waiting": ("is not attempted yet", "are not attempted yet"),
+    "slow": ("is too slow to check here", "are too slow to check here"),
     "fault": ("could not be checked", "could not be checked"),
     "form": (
         "has the right form, and is judged only in grading",
@@ -213,7 +218,12 @@ def by_hand_card(task: Task) -> Card:
 
 
 def answer_card(
-    task: Task, verdict: Verdict, runs: Sequence[CellRun], names: Collection[str], outdated: str
+    task: Task,
+    verdict: Verdict,
+    runs: Sequence[CellRun],
+    names: Collection[str],
+    outdated: str,
+    is_slow: bool,
 ) -> Card:
     """`runs` are those that the answer comes from, and `names` those that it is made of."""
     untouched = verdict.cause == "stub"
@@ -239,6 +249,10 @@ def answer_card(
     judged = f"Judged as you ran it in {cell_numbers(runs)}."
     notes += [judged] if runs else []
     notes += [BY_HAND] if task.code_by_hand else []
+    failed = [check for check in verdict.checks if check.status == "failed"]
+    if (is_slow and len(failed) == 1) or (verdict.passed and verdict.few_draws):
+        said = [check.message for check in failed] or verdict.few_draws[-1:]
+        return Card(task.name, "slow", "too slow to check here.", notes=(*said, TOO_SLOW, *notes))
     if not verdict.passed:
         return Card(task.name, "failed", "not right yet.", verdict.checks, tuple(notes))
     if outdated := outdated or next((run.outdated for run in runs if run.outdated), ""):

@@ -1,6 +1,5 @@
 """The `grader` of a handout. It runs the public checks in the student's own kernel."""
 
-import ast
 import importlib
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,8 +18,8 @@ from ..checks import run_checks
 from ..inspection.crashes import explain
 from ..inspection.inspector import STUDENT_ERRORS, Inspector
 from ..inspection.source import Namespace, parse, with_helpers
-from ..names import is_stub
-from ..protocol import Stopped
+from ..names import find_read, is_stub
+from ..protocol import Limit, Stopped
 from .alarm import time_limit
 from .cards import (
     Card,
@@ -82,7 +81,7 @@ class Notebook:
         lines = summary(tasks, cards)
         # Run All goes on past a given cell that fails, so its error is easily missed.
         told = {*self._earlier, *self._waiting, *(r for rs in self._judged.values() for r in rs)}
-        if errors := [run for run in self._log.runs if run.crash and run not in told]:
+        if errors := [run for run in self._log.find_passed_errors() if run not in told]:
             lines.append(f"There was also an error in {cell_numbers(errors[-5:])}.")
         return Feedback(tuple(map(_brief, cards)), tuple(lines))
 
@@ -131,7 +130,11 @@ class Notebook:
             helpers = with_helpers(self._namespace.get(name), self._namespace)
             names |= {getattr(node, "name", name) for _, node in helpers}
         runs = self._judged[task.name] = self._log.behind(task.name, names)
-        return answer_card(task, verdict, runs, names, "".join(outdated))
+        # A loop that can't end is wrong. Any other code that runs out of time may only be slow.
+        may_end = verdict.limit is Limit.TIME and not any(
+            "endless" in probe.slips(name) for name in names
+        )
+        return answer_card(task, verdict, runs, names, "".join(outdated), may_end)
 
     def _after_error(self, run: CellRun, result: Any) -> None:
         """Say so when a cell fails only because an answer that it uses is not written yet."""
@@ -205,20 +208,16 @@ def _not_drawn(error: BaseException, show: Show, namespace: Namespace, n: int) -
     return Card("picture", "waiting", f"not drawn. Drawing it {crash} {crash.hint}".strip())
 
 
-def _names_used(node: ast.AST) -> list[str]:
-    return [n.id for n in ast.walk(node) if isinstance(n, ast.Name) and type(n.ctx) is ast.Load]
-
-
 def unfinished_in_function(function: Any, namespace: Namespace) -> list[str]:
     found = []
     for _, node in with_helpers(function, namespace):
         found += [getattr(node, "name", "")] if is_stub(node) else []
-        found += _blank(_names_used(node), namespace)
+        found += _blank(sorted(find_read(node)), namespace)
     return found
 
 
 def unfinished_in_cell(source: str, namespace: Namespace) -> list[str]:
-    names = _names_used(parse(source))
+    names = sorted(find_read(parse(source)))
     inside = (unfinished_in_function(namespace.get(name), namespace) for name in names)
     return list(dict.fromkeys([*_blank(names, namespace), *(n for each in inside for n in each)]))
 

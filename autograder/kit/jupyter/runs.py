@@ -3,7 +3,6 @@
 A cell that fails leaves the old answer in memory, so the values alone don't tell the truth.
 """
 
-import ast
 import linecache
 import re
 import traceback
@@ -12,12 +11,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from types import EllipsisType
 from typing import Any
 
 from numpy.exceptions import VisibleDeprecationWarning
 
 from ..inspection.crashes import explain
 from ..inspection.source import cell_label, parse, place
+from ..names import find_bound, find_stored_into
 from ..protocol import Crash
 
 TIMED = re.compile(r"^%time +", re.MULTILINE)
@@ -44,30 +45,17 @@ class CellRun:
     outdated: str = ""
     # Names that only an earlier text of this cell set. They stay in memory until a restart.
     dropped: frozenset[str] = frozenset()
+    # Whether Run All would go on past an error in it.
+    may_fail: bool = False
 
     def holds_answer_to(self, question: str) -> bool:
         return self.cell_id.split("--")[0] == f"answer-{question}".replace(".", "-")
 
 
-def _names_set_by(node: ast.AST) -> set[str]:
-    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        return {node.name}
-    if isinstance(node, ast.alias):
-        return {node.asname or node.name}
-    if isinstance(node, ast.comprehension):
-        return set()
-    if isinstance(getattr(node, "ctx", None), ast.Store):
-        while isinstance(node, ast.Subscript | ast.Attribute):
-            node = node.value
-        if isinstance(node, ast.Name):
-            return {node.id}
-    return {name for child in ast.iter_child_nodes(node) for name in _names_set_by(child)}
-
-
 def _names_set(source: str, from_line: int = 0) -> frozenset[str]:
     if statements := parse(TIMED.sub("", source)).body:
-        rest = (each for each in statements if (each.end_lineno or 0) >= from_line)
-        return frozenset(name for each in rest for name in _names_set_by(each))
+        rest = [statement for statement in statements if (statement.end_lineno or 0) >= from_line]
+        return frozenset(find_bound(rest) | find_stored_into(rest))
     targets = (" ".join(groups) for groups in SETS_NAMES.findall(source))
     return frozenset(re.findall(r"\w+", " ".join(targets)))
 
@@ -78,6 +66,7 @@ class RunLog:
     def __init__(self, shell: Any) -> None:
         self._shell = shell
         self._heard: list[str] = []
+        self._deleted: set[str] = set()
         self._stop_listening: Callable[[], None] = lambda: None
         # Told of each failed run, with IPython's result.
         self.on_error: Callable[[CellRun, Any], None] = lambda run, result: None
@@ -86,6 +75,9 @@ class RunLog:
         if shell is not None:
             shell.events.register("pre_run_cell", self._begin)
             shell.events.register("post_run_cell", self._end)
+            # An unanswered cell would show the word "Ellipsis".
+            as_text = shell.display_formatter.formatters["text/plain"]
+            as_text.for_type(EllipsisType, lambda value, printer, cycle: printer.text("..."))
 
     def behind(self, question: str, names: Iterable[str]) -> list[CellRun]:
         """The runs that an answer comes from: its own cells, and the last to set each name."""
@@ -99,7 +91,17 @@ class RunLog:
     def _last_to_set(self) -> dict[str, CellRun]:
         return {name: run for run in self.runs for name in run.names | run.dropped}
 
+    def find_passed_errors(self) -> list[CellRun]:
+        """Find the cells that failed without stopping Run All, and are still in the notebook."""
+        failed = (run for run in self.runs if run.crash and run.may_fail)
+        return [run for run in failed if run.cell_id not in self._deleted]
+
+    def _request(self) -> dict[str, Any]:
+        """Give the message by which the notebook asked for the running cell, if there is one."""
+        return getattr(self._shell, "get_parent", dict)() or {}
+
     def _begin(self, info: Any) -> None:
+        self._deleted.update(self._request().get("metadata", {}).get("deletedCells", ()))
         self._stop_listening()
         self._heard = []
         # Python keeps quiet about a warning that it has given for the same line number before.
@@ -123,6 +125,7 @@ class RunLog:
             self._unset_by(error, names) if error else frozenset(),
             "".join(self._heard),
             its_own - names,
+            may_fail=not self._request().get("content", {}).get("stop_on_error", True),
         )
         self.runs = [*(each for each in self.runs if each not in before), run]
         if error:

@@ -38,7 +38,7 @@ DEMANDS = {
         ("random", "def f(x, *, by): return rng.normal(x, by)", None),
         ("random", "def f(x, *, by): return rng.normal(100 * x, by)", "`f(2, by=3)`"),
         ("text", "def f(x): return x.strip().upper()", None),
-        ("text", "def f(x): return x", "only in letter case or spaces"),
+        ("text", "def f(x): return x", "only in letter case"),
         ("loose text", "def f(x): return x", None),
         ("long text", "def f(x): return x + 'end'", None),
         ("long text", "def f(x): return x + 'and'", "from character 4,981"),

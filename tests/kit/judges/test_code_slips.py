@@ -27,13 +27,19 @@ def test_a_misreading_is_named(says, body, words):
     says(f"def f(x, least):\n    {body}\nages = np.array([30, 40])", check, words)
 
 
-def test_a_test_that_does_nothing_outranks_a_law_that_fits(says):
-    unmoved = Mistake(lambda mean: norm(0), "Anything.")
-
+def test_a_certain_slip_outranks_a_mistake_that_fits(says):
     def check(student):
-        expect(student.f).to_follow(norm, on=[9], mistakes=[unmoved])
+        every = Mistake([1, 1], "Every item counts. Use `&`.")
+        expect(student.f).to_match([0.5, 0], on=[np.array([1, 5]), np.array([9])], mistakes=[every])
 
-    says("def f(mean):\n m = 0\n m == mean\n return np.random.normal(m)", check, "only compares")
+    source = "def f(x):\n hits = (x > 2) & (x < 7)\n return len(hits) / len(x)"
+    assert "&" not in says(source, check, "counts the False items too").failure.hint
+
+
+def test_a_helper_that_is_not_written_yet_is_the_cause(says):
+    source = "def half(x):\n ...\ndef f(x):\n out = []\n out.append(half(x) + 1)\n return out"
+    verdict = says(source, lambda s: expect(s.f).to_match([[2]], on=[2]), "`half` (line 1)")
+    assert "append" not in verdict.failure.hint
 
 
 def test_the_notebooks_data_outranks_a_loose_pattern_in_random_results(says):

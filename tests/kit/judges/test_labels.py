@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autograder.kit import expect
+from autograder.kit import expect, fail
 
 BIRDS = pd.DataFrame(
     {"kind": ["wren", "crow", "owl", "crow"], "nest": [1, 0, 2, 1], "mass": [9.0, 500, 300, 400]}
@@ -39,8 +39,7 @@ TABLE = "t.groupby('kind').agg({'mass': ['min', 'max']})"
         (BOTH, f"({BOTH} + 1).to_dict()", None, "it should give"),
         (BOTH, "t.groupby(['nest', 'kind']).mass.sum()", None, None),
         (BY_MONTH, f"{BY_MONTH}.to_timestamp()[::-1]", None, None),
-        (BY_MONTH, f"{BY_MONTH}.shift(1, 'M').to_timestamp()", None, "wrong labels"),
-        (MEANS, f"{MEANS}.set_axis(['wren', 'crow', 'owl'])", None, "wrong labels"),
+        (BY_MONTH, f"{BY_MONTH}.shift(1, 'M').to_timestamp()", None, "have a row with the label"),
         (f"{BY_MONTH}.to_timestamp().tz_localize('UTC')", BY_MONTH, None, None),
         (
             f"{BY_MONTH}.to_timestamp()",
@@ -50,8 +49,8 @@ TABLE = "t.groupby('kind').agg({'mass': ['min', 'max']})"
         ),
         (BY_BAND, BY_BAND.replace("350", "350.0"), None, None),
         ("[[1], [1, 1]]", "(r.append(1) or r for r in [[]] * 2)", None, "have 1 item"),
-        (BY_BAND, BY_BAND.replace("350", "360"), None, "wrong labels"),
-        ("t.kind.where(t.nest > 0)", "t.kind.where(t.nest > 0, 'nan')", None, "stay missing"),
+        (BY_BAND, BY_BAND.replace("350", "360"), None, "have a row with the label"),
+        ("t.kind.where(t.nest > 0)", "t.kind.where(t.nest > 0, 'nan')", None, "it should give"),
         (TABLE, f"{TABLE}[::-1]", None, None),
         (TABLE, f"{TABLE}.set_axis(['owl', 'crow', 'wren'])", None, "row 'crow'"),
         ("t.set_index('kind').sort_index()", "t.set_index('kind')", None, None),
@@ -63,6 +62,38 @@ TABLE = "t.groupby('kind').agg({'mass': ['min', 'max']})"
         ("t.sort_values('mass')", "t.sort_values('mass', ignore_index=True)", None, None),
         ("t.sort_values('mass')", "t", None, "position 1"),
         ("t.mass.sort_values(ignore_index=True)", "t.mass", None, "it should give"),
+        ("t[t.mass > 99]", "t[t.mass > 99].sort_values('mass')", None, "position 0"),
+        (
+            "t[t.mass > 99]",
+            "t[t.mass > 99].sort_values('mass', ignore_index=True)",
+            None,
+            "position 0",
+        ),
+        ("t.drop(columns='nest')", "t", None, "not have the column 'nest'"),
+        (f"{MEANS}.reset_index()", f"{MEANS}.to_frame()", None, None),
+        # Tied rows may come in any order.
+        ("t.sort_values('nest')", "t[::-1].sort_values('nest', kind='stable')", "nest", None),
+        ("t.sort_values('nest')", "t.sort_values('mass')", "nest", "another order"),
+        (
+            "t.sort_values(['kind', 'nest'])",
+            "t.iloc[[3, 1, 2, 0]]",
+            ["kind", "nest"],
+            "another order",
+        ),
+        (
+            "t.sort_values('nest')",
+            "t.sort_values('nest').assign(mass=t.mass.to_numpy())",
+            "nest",
+            "column",
+        ),
+        ("t.kind.value_counts()", "t.kind.value_counts()[['crow', 'owl', 'wren']]", True, None),
+        ("t.kind.value_counts()", "t.kind.value_counts()[['crow', 'wren', 'owl']]", True, None),
+        (
+            "t.kind.value_counts()",
+            "t.kind.value_counts()[['owl', 'crow', 'wren']]",
+            True,
+            "another order",
+        ),
         ("t", "t[::-1].reset_index(drop=True)", False, None),
         ("t", "t.assign(mass=t.mass[::-1].to_numpy())", False, "column 'mass'"),
         ("[[1, 2], [3, 4]]", "[(3, 4), (1, 2)]", False, None),
@@ -117,3 +148,50 @@ def test_a_missing_value_has_the_form_of_any_column(says):
     example = pd.DataFrame({"city": ["a", "b"]})
     source = "t = pd.DataFrame({'city': ['Rome', np.nan]})"
     says(source, lambda s: expect(s.t).to_look_like(example), None)
+
+
+def test_extra_columns_can_be_allowed(says):
+    def check(student):
+        expect(student.f).to_match([BIRDS[["mass"]]], on=[BIRDS], extra_columns=True)
+
+    says("def f(t): return t", check, None)
+
+
+@pytest.mark.parametrize(
+    ("right", "got", "words"),
+    [
+        ("pd.DataFrame({'a': pd.to_datetime(['2024-01-05'])})", "pd.DataFrame({'a': ['2024-01-05']})", "not text"),
+        ("pd.Series(pd.to_timedelta(['3 days']))", "pd.Series(['3 days'])", "not text"),
+        ("pd.DataFrame({'a': [5]})", "pd.DataFrame({'a': ['5']})", "be one number"),
+        ("[pd.Timestamp('2024-01-05')]", "['2024-01-05']", None),
+        ("NOON", "NOON.tz_convert('Asia/Tokyo')", None),
+        ("NOON", "NOON.tz_localize(None).tz_localize('Asia/Tokyo')", "not right"),
+        ("NOON", "'2027-01-15 17:00 UTC'", None),
+        ("pd.Series([NOON])", "pd.Series([NOON]).dt.tz_convert('Asia/Tokyo')", None),
+        ("pd.Series([NOON])", "pd.Series([NOON]).dt.tz_localize(None)", "not right"),
+    ],
+)  # fmt: skip
+def test_text_is_no_date_in_a_table_and_zoned_times_are_instants(says, right, got, words):
+    noon = "pd.Timestamp('2027-01-15 12:00', tz='America/New_York')"
+    right, got = right.replace("NOON", noon), got.replace("NOON", noon)
+    says(f"x = {got}", lambda s: expect(s.x).to_equal(eval(right)), words)
+
+
+@pytest.mark.parametrize(
+    ("got", "words"), [("{'mass': range(7)}", None), ("{'kg': [1]}", "'mass'")]
+)
+def test_an_example_with_no_rows_leaves_their_number_open(says, got, words):
+    example = BIRDS[["mass"]][:0]
+    says(f"x = pd.DataFrame({got})", lambda s: expect(s.x).to_look_like(example), words)
+
+
+def test_a_shape_equals_a_tuple(says):
+    def check(student):
+        if (
+            student.x.shape.value != (2, 3)
+            or student.x.shape != (2, 3)
+            or student.x.shape == (3, 2)
+        ):
+            fail("Not equal.")
+
+    says("x = np.ones((2, 3))", check, None)

@@ -29,6 +29,7 @@ DEMANDS = {
     "text dates": lambda plot: expect(plot).to_show(
         [str(day)[:10] for day in DAYS], Y.astype(object)
     ),
+    "years": lambda plot: expect(plot).to_show([1718, 1720, 1756, 1803], Y),
     "months": lambda plot: expect(plot).to_show(MONTHS, Y),
     "names": lambda plot: expect(plot).to_show(NAMES, Y, styles=["bars"]),
     "colours": lambda plot: expect(plot).to_colour(X, Y, by=X > 3),
@@ -47,6 +48,14 @@ CASES = [
     ("data", "plt.subplots(1, 2)[1][1].scatter(x[::-1], y[::-1])", None),
     ("data", "pd.Series(y, x).plot()", None),
     ("data", "pd.Series(y, x).plot.bar()", None),
+    ("years", "plt.plot(pd.to_datetime(['1718', '1720', '1756', '1803'], format='%Y'), y)", None),
+    (
+        "years",
+        "plt.plot(pd.to_datetime(['1718', '1720', '1756', '1804'], format='%Y'), y)",
+        "3 of them",
+    ),
+    ("mistaken", "plt.scatter(x[:2], y[:2]); plt.scatter(x[2:], -y[2:])", "It shows 2 of them"),
+    ("boxes", "import seaborn; seaborn.boxplot({'low': a, 'high': b}, log_scale=True)", None),
     ("data", "plt.stem(x, y)", None),
     ("data", "plt.vlines(x, 0, y)", None),
     ("data", "plt.bar(x, y)", None),
@@ -208,3 +217,14 @@ def test_a_figure_from_outside_shows_only_if_it_is_returned(says, returned, word
         f"def f(x, y):\n    axes.plot(x, y)\n    return {returned}"
     )
     says(source, lambda s: expect(s.f.plot(X, Y)).to_show(X, Y), words)
+
+
+def test_figures_that_are_open_stay_as_they_were(says):
+    figure = pyplot.figure()
+    says(
+        "def f(x, y): plt.plot(x, y); plt.close('all')",
+        lambda s: expect(s.f.plot(X, Y)).to_show(X, Y),
+        None,
+    )
+    assert (pyplot.get_fignums(), figure.axes) == ([figure.number], [])
+    pyplot.close(figure)

@@ -121,8 +121,8 @@ def test_a_rule_about_calls_goes_by_what_is_called(judge, body, passes):
     ("result", "words"),
     [
         ("t.copy", "brackets after"),
-        ("t.groupby('mass')", "only forms the groups"),
-        ("t.rename(columns=str.title)", "Yours is called 'Mass'"),
+        ("t.groupby('mass')", "DataFrameGroupBy"),
+        ("t.rename(columns=str.title)", "a column called 'mass'"),
     ],
 )
 def test_slips_with_a_table_are_named(says, result, words):

@@ -178,3 +178,33 @@ def test_the_summary_does_not_say_that_a_written_answer_is_there(run):
     text = run('grader = selfcheck.Notebook("virginis")', "grader.check_all()").text
     assert "can't see whether you have" in text
     assert "Look for yourself that you have answered" in text
+
+
+@pytest.mark.parametrize(
+    ("loop", "start"),
+    [
+        ("for _ in range(10**12): n += 0", "◐ gauss_sum: too slow to check here"),
+        ("while n: pass", "✗"),
+    ],
+)
+def test_a_slow_answer_is_not_called_wrong_unless_it_cannot_end(run, loop, start):
+    run("import selfcheck.kit.jupyter.notebook as notebook\nnotebook.CALL_SECONDS = 0.2")
+    assert run(f"def gauss_sum(n):\n    {loop}\n    return n", CHECK).text.startswith(start)
+
+
+def test_check_all_names_no_error_that_stopped_the_run_or_whose_cell_is_gone(run, kernel):
+    def send(code, stop_on_error, **metadata):
+        content = {"code": code, "silent": False, "stop_on_error": stop_on_error}
+        message = kernel.client.session.msg("execute_request", content, metadata=metadata)
+        kernel.client.shell_channel.send(message)
+        kernel.client.get_shell_msg(timeout=300)
+
+    send("1 / 0", True, cellId="seen")
+    send("2 / 0", False, cellId="gone")
+    assert "also an error in cell [" in run("grader.check_all()").text
+    send("pass", True, deletedCells=["gone"])
+    assert "also an error" not in run("grader.check_all()").text
+
+
+def test_an_unanswered_cell_shows_its_dots(run):
+    assert run("...").text == "..."

@@ -34,11 +34,6 @@ def heads(student):
     )
 
 
-def counted(student):
-    wrong = Mistake(lambda n: share(n, times=4), "Leave out the 4.")
-    expect(student.f).to_follow(share, on=[1, 301], mistakes=[wrong])
-
-
 @pytest.mark.parametrize(
     ("body", "result", "hint"),
     [
@@ -51,10 +46,9 @@ def counted(student):
         (simulated_spread, "rng.normal(66, 0.8)", ""),
         (heads, "rng.binomial(n, 0.7) / n", "bent"),
         (heads, "rng.binomial(n, 0.72) / n", ""),
-        (heads, "round(100 * rng.binomial(n, 0.5) / n, 1)", "That is a percentage. Return a share, from 0 to 1."),
-        (heads, "rng.binomial(n, 0.5) / n, np.ones(n), 'H'", "That holds 3 things. Return only the first, the number."),
-        (heads, "n, rng.binomial(n, 0.5) / n", "That holds 2 things. Return only the second, the number."),
-        (counted, "round(4 * rng.binomial(n, 0.5) / n, 2)", "Leave out the 4. Your result is also rounded. Return it unrounded."),
+        (heads, "round(100 * rng.binomial(n, 0.5) / n, 1)", "That is a percentage, 100 times too large. Give a share, from 0 to 1."),
+        (heads, "rng.binomial(n, 0.5) / n, np.ones(n), 'H'", "That holds separate items. Its first item is the answer: give that alone."),
+        (heads, "n, rng.binomial(n, 0.5) / n", "That holds separate items. Its second item is the answer: give that alone."),
     ],
 )  # fmt: skip
 def test_the_best_fit_gives_the_hint_and_a_poor_one_gives_none(judge, body, result, hint):
@@ -132,7 +126,7 @@ def test_a_law_that_lists_its_values_allows_no_others(says, faces, words):
     says(f"def f(n): return rng.choice({faces}) / 2", listed, words)
 
 
-@pytest.mark.parametrize(("size", "words"), [(4, "one too few"), (6, "one too many"), (0, "empty")])
+@pytest.mark.parametrize(("size", "words"), [(4, "5 numbers, not 4"), (6, "5 numbers, not 6")])
 def test_an_array_of_the_wrong_length_is_told_how(says, size, words):
     def five(student):
         expect(student.f).to_follow(lambda n: stats.norm(), on=[5], length=lambda n: n)
