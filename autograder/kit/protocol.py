@@ -185,8 +185,8 @@ class Lookup:
 class Variant:
     """An answer with a small change to its code."""
 
-    # Names the slip that the change would undo. The code as it stands has none.
-    hint: str
+    # A hint for each slip that the change would undo.
+    hints: list[str]
     found: Lookup
 
 

@@ -57,8 +57,8 @@ def evens(n):
             evens, [6, 7], "`total += even` in line 6: it is outside the `if`",
         ),
         (
-            "days = pd.DataFrame(columns=['day', 'ill', 'dead'])\ndef f(t, d): return t[t.day >= d]['dead'].sum()",
-            lambda t, d: t[t.day >= d].ill.sum(), [(TABLE, 2), (TABLE, 3)], "the column `dead`",
+            "days = pd.DataFrame(columns=['day', 'ill', 'dead'])\ndef f(t, d): return t[t.day > d]['dead'].sum()",
+            lambda t, d: t[t.day >= d].ill.sum(), [(TABLE, 2), (TABLE, 3)], "two slips",
         ),
     ],
 )  # fmt: skip
@@ -147,7 +147,7 @@ def test_a_pattern_is_not_read_into_an_answer_that_failed_a_requirement(judge):
 
     def later(student):
         loose = Mistake.when(lambda *_: True, "It fails for large numbers only.")
-        expect(student.f).to_match(math.hypot, on=[(300, 400)], mistakes=[loose])
+        expect(student.f).to_match(math.hypot, on=[(300, 400), (500, 1200)], mistakes=[loose])
 
     assert not judge("def f(k, n): return k * n % 3", required, later).failure.hint
     assert "large" in judge("def f(k, n): return np.hypot(k, n) % 99", required, later).failure.hint

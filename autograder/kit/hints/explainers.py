@@ -34,7 +34,7 @@ Retry = Callable[[Judging], Failure | None]
 CERTAIN_SLIPS: dict[Symptom, tuple[str, ...]] = {
     "result": ("blank", "misread"),
     "constant": ("blank", "seed", "misread"),
-    "crash": ("blank", "misread", "notebook_value", "gives_none"),
+    "crash": ("blank", "misread", "notebook_value", "gives_none", "whole_for_item"),
     "nothing": ("blank", "early_return", "gives_none"),
     "endless": ("endless",),
     "plot": ("blank", "misread", "notebook_value"),
@@ -59,6 +59,7 @@ FACTORS = {
     -1: "The size is right but the sign is not. Check what is subtracted from what.",
     100: "That is a percentage, 100 times too large. Give a share, from 0 to 1.",
 }
+TWO_SLIPS = "There are two slips. First: {} Second: {}"
 ROUNDED = "That is the right value, rounded. Leave it unrounded."
 NAN = "`nan` means not a number. It comes from a missing value, 0 / 0 or a negative number's root."
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
@@ -117,7 +118,9 @@ class Case:
         if self.credited and self.credited.hint in [m.hint for m in facts.find_mistakes()]:
             return self.credited
         if self.draws:
-            return find_closest_mistake(self.draws)
+            # A law that has one likeliest value can stand for results that never change.
+            is_guess = self.is_constant and name_pattern(self)
+            return None if is_guess else find_closest_mistake(self.draws)
         return next(iter(facts.find_mistakes()), None)
 
 
@@ -142,8 +145,7 @@ def pass_on_finding(case: Case) -> str:
         return failure.hint
     # An error's meaning leaves open where the slip is. A quick test of chance would pass variants
     # that are only near, so it must not outvote the error.
-    is_random = case.judging.tally.random_tests
-    place = case.find_slip("whole_for_item") or ("" if is_random else point_at_slip(case))
+    place = "" if case.judging.tally.random_tests else point_at_slip(case)
     return f"{failure.hint} {place}".strip()
 
 
@@ -166,7 +168,7 @@ def name_two_mistakes(case: Case) -> str:
         for (first, one), (second, other) in [*pairs, *itertools.product(known, usual)]:
             both = (one * other / right, one + other - right)
             if first != second and any(np.allclose(got, wrong, 1e-6, 0) for wrong in both):
-                return f"There are two slips. First: {first} Second: {second}"
+                return TWO_SLIPS.format(first, second)
     return ""
 
 
@@ -326,7 +328,8 @@ def point_at_slip(case: Case) -> str:
         trial = judging.start_again(is_trial=True, alpha=TRIAL_ALPHA, found=names_found)
         if (failure := case.retry(trial)) is None:
             # The first variant is the code as it stands, and has no hint.
-            return brief_hint(variant.hint)
+            hints = [brief_hint(hint) for hint in variant.hints[:2]]
+            return TWO_SLIPS.format(*hints) if len(hints) == 2 else "".join(hints)
         calls += trial.tally.calls or found.kind == "function"
         if failure.crash and failure.crash.kind == "RecursionError":
             calls += ENDLESS_CALLS

@@ -42,7 +42,7 @@ def new_figures() -> Iterator[list[Figure]]:
 @contextmanager
 def _set_aside_open_figures() -> Iterator[None]:
     """Keep the figures that are open from being drawn on or closed, and close all new ones."""
-    registry = {}
+    registry: dict[int, Any] = {}
     if pyplot.get_fignums():
         # pyplot has no public way to take a figure back. Between cells, one is seldom open.
         from matplotlib._pylab_helpers import Gcf

@@ -214,7 +214,7 @@ class Inspector:
         made, flattener = list[Variant](), Flattener(self._objects.keep)
         deadline = time.process_time() + BATCH_SECONDS
         with self._quietly():
-            for hint, make in make_variants(name, self.namespace):
+            for hints, make in make_variants(name, self.namespace):
                 with suppress(*STUDENT_ERRORS):
                     value = make()
                     found = (
@@ -222,7 +222,7 @@ class Inspector:
                         if callable(value)
                         else Lookup("value", flattener.plain(value))
                     )
-                    made.append(Variant(hint, found))
+                    made.append(Variant(hints, found))
                 if not made or time.process_time() > deadline or flattener.items > MAX_ITEMS / 4:
                     break
         return made

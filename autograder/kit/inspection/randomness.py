@@ -79,7 +79,8 @@ def _set_state(source: Any, state: Any) -> None:
 def _sources(namespace: Namespace) -> list[Any]:
     """The generators within a few steps of the notebook's names."""
     found: dict[int, Any] = {}
-    level = [np.random.get_bit_generator(), _GLOBAL_PYTHON, *namespace.values()]
+    global_numpy = np.random.get_bit_generator()  # type: ignore[attr-defined]
+    level = [global_numpy, _GLOBAL_PYTHON, *namespace.values()]
     for _ in range(3):
         following: list[Any] = []
         for value in level:

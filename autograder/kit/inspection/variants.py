@@ -25,6 +25,8 @@ from ..names import find_bound, list_parameters
 from .source import Namespace, cell_label, own_function, parse, place, with_helpers
 
 MOST_VARIANTS = 300
+# So many of the likeliest slips are also tried two at a time.
+PAIRED_SLIPS = 4
 MOST_NODES = 600
 MOST_COLUMNS = 12
 QUOTED_WIDTH = 40
@@ -32,8 +34,8 @@ QUOTED_WIDTH = 40
 PlacedStatements = list[tuple[str, ast.stmt]]
 
 
-def make_variants(name: str, namespace: Namespace) -> Iterator[tuple[str, Callable[[], Any]]]:
-    """Yield the hint of each, and a function that makes it. The first is the code as it stands."""
+def make_variants(name: str, namespace: Namespace) -> Iterator[tuple[list[str], Callable[[], Any]]]:
+    """Yield the hints of each, and a function that makes it. The first is the code as it stands."""
     is_function = callable(namespace.get(name))
     own = _functions([name], namespace) if is_function else _cell_that_stores(name)
     helpers = [] if is_function else _functions(_names_in(own), namespace)
@@ -54,10 +56,10 @@ def make_variants(name: str, namespace: Namespace) -> Iterator[tuple[str, Callab
     ):
         return
     make = partial(_function if is_function else _value, name, statements, namespace)
-    yield "", partial(make, {})
+    yield [], partial(make, {})
     usable = (each for each in _changes(own, namespace) if is_usable(each[1]))
-    for hint, changes in itertools.islice(usable, MOST_VARIANTS):
-        yield hint, partial(make, changes)
+    for hints, changes in itertools.islice(usable, MOST_VARIANTS):
+        yield hints, partial(make, changes)
 
 
 def _names_in(code: PlacedStatements) -> set[str]:
@@ -88,13 +90,20 @@ def _only_shows(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and ast.unparse(statement).startswith("print(")
 
 
-def _changes(code: PlacedStatements, namespace: Namespace) -> Iterator[tuple[str, Changes]]:
-    """Yield each mutation's hint and changes, slip by slip over all of the statements."""
+def _changes(code: PlacedStatements, namespace: Namespace) -> Iterator[tuple[list[str], Changes]]:
+    """Yield single mutations, slip by slip over all of the statements, and then pairs."""
     columns = _columns(code, namespace)
     found = [find_mutations(statement, namespace, columns) for _, statement in code]
-    for same_slip in zip(*found, strict=True):
+    paired = []
+    for rank, same_slip in enumerate(zip(*found, strict=True)):
         for (filename, _), mutations in zip(code, same_slip, strict=True):
-            yield from ((_point_at(filename, mutation), mutation.changes) for mutation in mutations)
+            for mutation in mutations:
+                yield [hint := _point_at(filename, mutation)], mutation.changes
+                if rank < PAIRED_SLIPS:
+                    paired.append((hint, mutation.changes))
+    for (first, one), (second, other) in itertools.combinations(paired, 2):
+        if not one.keys() & other.keys():
+            yield [first, second], {**one, **other}
 
 
 def _columns(code: PlacedStatements, namespace: Namespace) -> list[str]:

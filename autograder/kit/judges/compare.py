@@ -204,8 +204,10 @@ def _spellings(index: Any) -> list[Any]:
 def _with_index(expected: Any, got: Any) -> Any:
     """Move `got`'s labels from its keys or columns to its index, or back, as `expected` has them."""
     if isinstance(got, dict) and isinstance(expected, pd.Series) and got and _has_labels(expected):
-        series = pd.Series(list(got.values()), pd.Index(list(got)), object)
-        return series.rename_axis(expected.index.name) if series.index.nlevels == 1 else series
+        index = pd.Index(list(got))
+        # Keys are labels even if they are whole numbers.
+        index.name = expected.index.name
+        return pd.Series(list(got.values()), index, object)
     if not (isinstance(got, pd.DataFrame) and isinstance(expected, Labelled)):
         return got
     names = list(expected.index.names)

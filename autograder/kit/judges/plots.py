@@ -836,7 +836,8 @@ def _judge_same_histogram(plot: Plot, solution: Floats) -> None:
 
 def _count_the_same(bars: Floats, solution: Floats) -> bool:
     """Whether two histograms can be of one sample, whatever their bins."""
-    if np.count_nonzero(bars[:, Y]) < min(3, np.count_nonzero(solution[:, Y])) or len(bars) < 2:
+    filled, own_filled = (int(np.count_nonzero(rows[:, Y])) for rows in (bars, solution))
+    if filled < min(3, own_filled) or len(bars) < 2:
         return False
     (edges, shares, total), (own_edges, own_shares, own_total) = map(_accumulate, (bars, solution))
     if total and own_total and total != own_total:

@@ -32,7 +32,7 @@ TABLE = "t.groupby('kind').agg({'mass': ['min', 'max']})"
         (f"{MEANS}.sort_values()", MEANS, False, None),
         (BY_BAND, f"{BY_BAND}[::-1]", None, None),
         (BY_NEST, f"{BY_NEST}[::-1]", None, None),
-        (BY_NEST, f"{BY_NEST}.set_axis([2, 1, 0])", None, "it should give"),
+        (BY_NEST, f"{BY_NEST}.set_axis({BY_NEST}.index[::-1])", None, "it should give"),
         (BOTH, f"{BOTH}[::-1]", None, None),
         (BOTH, f"{BOTH}.set_axis({BOTH}.index[::-1])", None, "it should give"),
         (BOTH, f"{BOTH}[::-1].to_dict()", None, None),

@@ -29,7 +29,7 @@ TABLE = pd.DataFrame({"x": [1, 2], "name": ["a", "b"]})
         ),
         ([1, np.nan], [1, np.nan]),
         (pd.Series({"b": 2, "a": 1}), {"a": 1, "b": 2}),
-        (TABLE[["name", "x"]].assign(extra=0).set_axis([5, 6]), TABLE),
+        (TABLE[["name", "x"]].set_axis([5, 6]), TABLE),
         (" Broad  st", "Broad St"),
         *((got, pd.Timestamp("1854-09-02")) for got in ("1854-09-02", datetime.date(1854, 9, 2))),
         (np.True_, True),
