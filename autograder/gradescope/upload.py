@@ -24,6 +24,7 @@ from autograder.notebooks.recognise import assignments_in
 
 SETTINGS_FILE = "smac.json"
 COURSE_FOLDER = "course"
+MAX_FILES_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -66,9 +67,6 @@ def read_contents(source: Path) -> Contents:
     course = Course(source / COURSE_FOLDER)
     assignment = course.own[settings.assignment]
     return Contents(assignment, course, Handouts(course.root), settings.container)
-
-
-MAX_FILES_NAMED = 10
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,11 @@ RESCUE_NOTES: dict[Rescue, str] = {
 }
 OUR_PACKAGES = ("smac", "autograder", "selfcheck")
 PARSE_ERRORS = ("SyntaxError", "IndentationError", "TabError")
+NEVER_INSTALLED = {"google", *OUR_PACKAGES}
+# For the Markdown of one notebook, with its pasted and saved pictures.
+MAX_COPIED_CHARACTERS = 20_000_000
+LEFT_OUT = "Cut short: a notebook's text and pictures are kept up to 20 million characters."
+NOT_DRAWN = "Cut short: this cell's plots took too long to draw."
 
 
 def _cite(place: Place) -> str:
@@ -131,9 +136,6 @@ def _on_questions(questions: Sequence[Checkpoints], run: Execution) -> Iterator[
             yield f"`{each.question}` works only after a cell below it has run. Move that cell up."
 
 
-NEVER_INSTALLED = {"google", *OUR_PACKAGES}
-
-
 def find_notices(
     results: Sequence[QuestionResult], answers: Mapping[str, JudgedAnswer], rounds: Sequence[Round]
 ) -> Iterator[Notice]:
@@ -186,12 +188,6 @@ def limits_met(rounds: Sequence[Round]) -> tuple[Limit, ...]:
     met = [limit for each in rounds for limit in each.limits_met]
     stops = [stop.limit for each in rounds for stop in each.run.dropped.values()]
     return tuple(dict.fromkeys(filter(None, [*met, *stops])))
-
-
-# For the Markdown of one notebook, with its pasted and saved pictures.
-MAX_COPIED_CHARACTERS = 20_000_000
-LEFT_OUT = "Cut short: a notebook's text and pictures are kept up to 20 million characters."
-NOT_DRAWN = "Cut short: this cell's plots took too long to draw."
 
 
 def cell_results(notebook: Cells, run: Execution, first: Sequence[int]) -> tuple[CellResult, ...]:

@@ -29,6 +29,12 @@ EXPORTED_WRAPPER = re.compile(
 )
 BARE_MAGIC = re.compile(r"^(?=(?:pip3?|conda|cd|ls|matplotlib) +[\w\"'./~-])", re.MULTILINE)
 STARTS_STATEMENT = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[^\s#)\]}]")
+Identifiers = frozenset[str]
+# Among the names that a statement binds, this stands for any name at all.
+ANY_NAME = "*"
+WORD = re.compile(r"[^\W\d]\w*")
+MAKES_GENERATOR = re.compile(r"\w+ = [\w.]*(default_rng|RandomState|Random)\([^()]*\)")
+LONGEST_CACHED = 4_000
 
 
 @dataclass(frozen=True)
@@ -102,13 +108,6 @@ def _statement_around(lines: list[str], line: int) -> tuple[int, int]:
     starts = [index for index, text in enumerate(lines) if STARTS_STATEMENT.match(text)]
     start = max((index for index in starts if index < line), default=0)
     return start, min((index for index in starts if index >= line), default=len(lines))
-
-
-Identifiers = frozenset[str]
-# Among the names that a statement binds, this stands for any name at all.
-ANY_NAME = "*"
-WORD = re.compile(r"[^\W\d]\w*")
-LONGEST_CACHED = 4_000
 
 
 @dataclass(frozen=True)
@@ -208,16 +207,26 @@ def _checked_question(call: ast.Call) -> str:
 
 
 def find_suppliers(sources: Sequence[str], names: Identifiers) -> list[str]:
-    """The statements of these cells that go into the names, without their comments and layout."""
+    """The statements of these cells that go into the names, without their comments and layout.
+
+    Seeding or drawing from a random generator is left out, and so is any other call on a module.
+    """
     statements = [
-        (node, code.by_line[node.lineno])
+        (ast.unparse(node), code.by_line[node.lineno])
         for code in map(analyse, sources)
         for node in ast.parse(code.python).body
         if node.lineno in code.by_line
     ]
+    ignored = {
+        name
+        for text, statement in statements
+        if statement.is_import or MAKES_GENERATOR.fullmatch(text)
+        for name in statement.binds
+    }
     suppliers = []
-    for node, statement in reversed(statements):
-        if (statement.binds | statement.touches - {"plt", "grader"}) & names:
-            suppliers.append(ast.unparse(node))
+    for text, statement in reversed(statements):
+        changes = statement.binds | (statement.touches - ignored)
+        if changes & names and not MAKES_GENERATOR.fullmatch(text):
+            suppliers.append(text)
             names |= statement.reads
     return suppliers

@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from autograder.course.assignments import Course
+from autograder.errors import MachineError
 from autograder.gradescope import results, run
 from autograder.gradescope.run import OUT_OF_MEMORY, OUT_OF_TIME, Deadlines, grade_in_time
 from autograder.gradescope.upload import Container, Upload
@@ -95,3 +96,9 @@ def test_a_fault_in_a_check_is_not_a_zero(sandbox, tmp_path):
     tests = scored(sandbox, worked("gauss_sums"), course=Course(course))
     assert "oops" not in str(tests)
     assert_only_gauss_sum_is_held_up(tests, "A check of this question broke.", "NOT GRADED", 0)
+
+
+def test_a_fault_of_the_machine_gives_no_score(sandbox):
+    full_disk = "def gauss_sum(n):\n    raise OSError(28, 'No space left on device')"
+    with pytest.raises(MachineError, match="No space left"):
+        scored(sandbox, worked("gauss_sums", gauss_sum=full_disk))

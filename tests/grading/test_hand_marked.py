@@ -96,15 +96,15 @@ def test_saved_pictures_are_read_from_a_notebook():
 
 
 def test_code_is_the_same_answer_until_it_or_what_it_rests_on_changes(sandbox):
-    def identity(*added, beside=None):
-        drawn = "print(np.random.default_rng().random(size), open('mine.txt').read())"
-        cells = project(drawn, *added)
-        return identify_answer(*marked(sandbox, cells, beside=beside or {"mine.txt": b"1"}))
+    def identity(*added):
+        drawn = "print(rng.random(size), np.random.rand())"
+        cells = project(drawn, "rng = np.random.default_rng(1)", *added)
+        return identify_answer(*marked(sandbox, cells))
 
     first = identity("size = 3")
     assert identity("size = 3  # three", "unrelated = 1") == first
+    assert identity("size = 3", "np.random.seed(1)", "rng = np.random.default_rng(2)") == first
     assert identity("size = 4") != first
-    assert identity("size = 3", beside={"mine.txt": b"2"}) != first
 
 
 def test_words_after_a_long_pasted_picture_are_part_of_the_answer(sandbox):

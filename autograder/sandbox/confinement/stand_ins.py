@@ -19,6 +19,7 @@ from typing import Any
 
 SEMAPHORE_BYTES = 64
 _libc = ctypes.CDLL(None, use_errno=True)
+REQUEST = struct.Struct("ii")
 
 
 class _UnnamedSemaphore(_multiprocessing.SemLock):  # type: ignore[misc]
@@ -67,9 +68,6 @@ def _ignored_in(scratch: Path, change: Callable[..., None]) -> Callable[..., Non
             raise PermissionError(errno.EPERM, os.strerror(errno.EPERM), os.fspath(path))
 
     return stand_in
-
-
-REQUEST = struct.Struct("ii")
 
 
 def send_signals_through(pipe: int) -> None:

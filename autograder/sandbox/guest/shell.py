@@ -11,7 +11,6 @@ import asyncio
 import builtins
 import contextvars
 import importlib
-import logging
 import re
 import subprocess
 import sys
@@ -39,6 +38,13 @@ BLANK_LINES = re.compile(r"(?:[ \t]*\n)*")
 MAX_ERROR_CHARACTERS = 2_000
 # Every magic, shell command, request for help and automatic call has one of these.
 ESCAPE = re.compile(r"[%!?]|^\s*[,;/]")
+INSTALL = re.compile(r"\b(pip3?|conda|mamba|uv|apt|apt-get)\b.*\b(install|add)\b")
+INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
+# These need a screen or a keyboard. The last five come with Jupyter's kernel, not with IPython.
+IDLE = ("matplotlib", "gui", "debug", "pdb", "autosave", "clear", "less", "more", "man")
+TIMEIT_OPTIONS = re.compile(r"(\s*-([nrpv]\s*\w+|[tcqo]+)(?=\s|$))*")
+SHELL_OUTPUT_BYTES = 100_000
+PRELOADED = ("numpy.random", "numpy.ma", "IPython.display", "statistics", "fractions", "secrets")
 
 
 class Transformer(TransformerManager):
@@ -198,14 +204,6 @@ class Kernel(InteractiveShell):
         pass
 
 
-INSTALL = re.compile(r"\b(pip3?|conda|mamba|uv|apt|apt-get)\b.*\b(install|add)\b")
-INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
-# These need a screen or a keyboard. The last five come with Jupyter's kernel, not with IPython.
-IDLE = ("matplotlib", "gui", "debug", "pdb", "autosave", "clear", "less", "more", "man")
-TIMEIT_OPTIONS = re.compile(r"(\s*-([nrpv]\s*\w+|[tcqo]+)(?=\s|$))*")
-SHELL_OUTPUT_BYTES = 100_000
-
-
 def replace_magics(shell: Any) -> None:
     timeit = shell.find_line_magic("timeit")
 
@@ -251,9 +249,6 @@ def replace_magics(shell: Any) -> None:
         shell.register_magic_function(lambda line: None, magic_name=name)
 
 
-PRELOADED = ("numpy.random", "numpy.ma", "IPython.display", "statistics", "fractions", "secrets")
-
-
 def _exit(code: object = None) -> NoReturn:
     raise SystemExit(code)
 
@@ -288,8 +283,6 @@ class Shell:
         # A function, not a method: Matplotlib sets attributes on it.
         pyplot.show = lambda *args, **kwargs: self.screen.show_figures()
         install_graders()
-        # `%autoreload` would complain that it can't read the grader's own modules.
-        logging.getLogger("autoreload").disabled = True
         warnings.filterwarnings("ignore", "To exit: use|FigureCanvasAgg is non-interactive")
 
     def warm_up_tables(self) -> None:
