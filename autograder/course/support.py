@@ -9,7 +9,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from autograder.course.assignments import AdoptedAssignment, list_files
 from autograder.course.cache import digest, digest_files, software_fingerprint
@@ -44,6 +44,9 @@ LISTED_AS = {
 
 
 class LimitsFile(LimitSettings):  # type: ignore[misc]
+    # A number may stand in quotes.
+    model_config = ConfigDict(strict=False)
+
     readable_folders: list[str] = Field(
         [], description="`readable_folders` takes a list, such as `[/srv/data]`."
     )

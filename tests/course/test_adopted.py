@@ -178,8 +178,8 @@ def test_every_key_of_otters_is_known():
 
 
 @pytest.mark.parametrize("name", ["smac-limits.yaml", "smac-limits.YAML", "SMAC-limits.yml"])
-def test_the_limits_file_may_be_spelt_either_way(tmp_path, name):
-    (tmp_path / name).write_text("memory_mb: 100")
+def test_the_limits_file_may_have_any_letter_case_and_quoted_numbers(tmp_path, name):
+    (tmp_path / name).write_text("memory_mb: '100'")
     found = read_autograder(write_otter(tmp_path / "lab.zip", {"q1": TEST}), tmp_path)
     assert found.master.limits.memory_mb == 100
 
