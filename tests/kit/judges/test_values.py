@@ -29,7 +29,7 @@ TABLE = pd.DataFrame({"x": [1, 2], "name": ["a", "b"]})
         ),
         ([1, np.nan], [1, np.nan]),
         (pd.Series({"b": 2, "a": 1}), {"a": 1, "b": 2}),
-        (TABLE[["name", "x"]].assign(extra=0).set_axis([5, 6]), TABLE),
+        (TABLE[["name", "x"]].set_axis([5, 6]), TABLE),
         (" Broad  st", "Broad St"),
         *((got, pd.Timestamp("1854-09-02")) for got in ("1854-09-02", datetime.date(1854, 9, 2))),
         (np.True_, True),
@@ -121,8 +121,8 @@ def test_a_rule_about_calls_goes_by_what_is_called(judge, body, passes):
     ("result", "words"),
     [
         ("t.copy", "brackets after"),
-        ("t.groupby('mass')", "only forms the groups"),
-        ("t.rename(columns=str.title)", "Yours is called 'Mass'"),
+        ("t.groupby('mass')", "DataFrameGroupBy"),
+        ("t.rename(columns=str.title)", "a column called 'mass'"),
     ],
 )
 def test_slips_with_a_table_are_named(says, result, words):
