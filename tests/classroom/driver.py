@@ -398,7 +398,7 @@ class Review:
         try:
             self.press(student, "join", other=other)
         except Refused as refusal:
-            if not (confirm and (form := refusal.page.select_one("form:has([name=confirm])"))):
+            if not (confirm and (form := refusal.page.select_one("form[data-kind=confirm]"))):
                 raise
             self.submit(form)
 

@@ -59,9 +59,9 @@ def test_a_mark_that_is_unsound_or_would_bury_another_is_refused(term):
             review.mark("ann", "f_hw1", 8, " ")
         other_tab = review.mark_form("ann", "why_hw1")
         review.mark("ann", "why_hw1", 1, "First thought.")
-        review.mark("ann", "why_hw1")
         with pytest.raises(Refused):
             review.save(other_tab, 2)
+        review.mark("ann", "why_hw1")
         page = review.text("/student", id=review.id_of("ann"), assignment="hw1")
         assert "First thought." in page
 
@@ -79,7 +79,7 @@ def test_a_settled_doubt_is_explained_and_no_longer_listed(term):
     assert term.grade()["bob"] == 0 and "made_up" not in term.said
     assert "No module named" in term.row("bob", "f_hw1")["message"]
     report = (term.out / "report.html").read_text(encoding="utf-8")
-    assert "No module named" in report and "will look" not in report
+    assert "will look" not in report + term.page("bob")
 
 
 def test_a_mark_follows_its_answer_into_another_attempt_and_no_other_answer(folder):

@@ -167,7 +167,6 @@ def _build_file(folder: Path, draft: Path, old: OldFiles) -> int:
         book = Gradebook(folder, database)
         try:
             with transaction(book) as affected:
-                affected.everyone = True
                 affected.cause = "The folder was upgraded"
                 _copy_everything(book, old)
         except (ValueError, KeyError, zlib.error) as error:
@@ -193,7 +192,9 @@ def _copy_everything(book: Gradebook, old: OldFiles) -> None:
         _copy_table(book, old["exports"], "grades", "sent")
     apply_policy(book)
     # The marks were kept by student, so it must first be known whose each attempt is.
+    book.affected.everyone = True
     recount(book)
+    book.affected.everyone = False
     _keep_excuses(book)
     book.run(
         """CREATE TEMP TABLE old_marks (student, assignment, question, json,
@@ -202,6 +203,7 @@ def _copy_everything(book: Gradebook, old: OldFiles) -> None:
     if "marks" in old:
         _copy_marks(book, old["marks"])
     _remember_old_grades(book, results)
+    book.affected.marked.update(key for (key,) in book.run("SELECT student FROM earlier_grades"))
     for assignment in book.assignments():
         refresh_scores(book, assignment)
 
@@ -229,6 +231,7 @@ def _keep_excuses(book: Gradebook) -> None:
         attempt = submission.attempt
         if attempt.lateness == UP_TO_A_DAY_LATE and not (attempt.time or attempt.stray):
             book.save_decision(Decision("time", attempt.student, attempt.id, "0"))
+            book.affected.students.add(submission.student)
 
 
 # Attempts and their results ------------------------------------------------------------------------
