@@ -20,6 +20,7 @@ from werkzeug.exceptions import HTTPException, InternalServerError
 
 from autograder.classroom.copies import screen as copies
 from autograder.classroom.gradebook.database import open_gradebook
+from autograder.classroom.gradebook.grades import apply_policy, transaction
 from autograder.classroom.gradebook.marks import Conflict
 from autograder.classroom.gradebook.records import make_digest
 from autograder.classroom.pages import environment
@@ -139,8 +140,9 @@ def serve(
 ) -> None:
     """Serve until Ctrl+C. `announce` is given the owner's link, once that works."""
     url = _check_url(url)
-    with open_gradebook(folder):
-        links = access.Links(folder)
+    with open_gradebook(folder) as book, transaction(book):
+        apply_policy(book)
+    links = access.Links(folder)
     with _listen(host, port, links) as listener, BackgroundPublisher(folder) as publisher:
         app = make_app(folder, publisher, url=url, hide_names=hide_names)
         # It warns whenever a request has to wait, which would bury the link.
