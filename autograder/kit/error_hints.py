@@ -2,140 +2,15 @@
 
 import re
 
-# The patterns are part of `error_hints.HINTS`, and their order counts.
-LIBRARY_HINTS = {
-    # Random draws.
-    r"Generator' object has no attribute 'randint'": "With `rng`, that is `rng.integers`.",
-    r"Generator' object has no attribute 'rand'": "With `rng`, that is `rng.random`.",
-    r"Generator' object has no attribute '(randn|gauss)'": "With `rng`, that is `rng.normal`.",
-    r"Generator' object has no attribute '(choices|sample)'": "With `rng`, that is `rng.choice`.",
-    r"module '(numpy\.)?random' has no attribute '(integers|normal|binomial|poisson)'": (
-        "That belongs to the notebook's `rng`. Write `rng.` in front of it instead."
-    ),
-    r"^TypeError.*(Random\.\w+\(\)|random\(\) takes no).*⏎.*(?<!\.)\brandom\.": (
-        "Python's `random` makes one draw at a time. For many at once, use `rng` with `size=`."
-    ),
-    r"(?i:probabilities do not sum to 1)": "The chances in `p` must add up to 1.",
-    r"(?i:probabilities are not non-negative)": "A chance in `p` is below 0. The opposite of p is `1 - p`.",
-    r"larger sample than population": "With `replace=False` there are not that many to draw.",
-    r"from an empty sequence|a cannot be empty": (
-        "The list to choose from is empty. `print` what it is made from: is an item missing there? "
-        "`range(a, b)` leaves `b` out."
-    ),
-    r"a must be a (sequence or an integer|positive integer)|'a' (must|cannot)": (
-        "Give `choice` the things to choose from in one list, in square brackets."
-    ),
-    r"Cannot cast (array data|scalar).*⏎.*binomial\(": (
-        "`binomial` takes the number of tries first, which is a whole number, and then the chance."
-    ),
-    r"low >= high|high <= 0": "`integers(a, b)` leaves `b` out, so `b` must be larger than `a`.",
-    r"high - low < 0": "`uniform` takes the low end, the high end, and then the number of draws.",
-    r"scale < 0": "The second argument is a standard deviation, and it came out below 0.",
-    r"p < 0, p > 1": (
-        "A chance must be from 0 to 1. Check the order of the arguments, and the value: log-odds "
-        "need `expit` first."
-    ),
-    # Arguments.
-    r"normal\(\) got an unexpected keyword": (
-        "`normal` calls the mean `loc`, and the sd `scale`. Or give them in that order, with no names."
-    ),
-    r"dropna\(\) takes": "Give the columns by name, in a list: `dropna(subset=[...])`.",
-    r"polyfit\(\) missing": "`np.polyfit` also needs the degree, which is 1 for a straight line.",
-    r"[vh]lines\(\) missing": (
-        "Those lines need three arguments: where they stand, where they start and where they end."
-    ),
-    r"^TypeError[^⏎]*missing \d required positional argument": (
-        "That call has too few arguments. Compare it with the function's `def` line, or an example."
-    ),
-    r"^TypeError[^⏎]*got an unexpected keyword argument": (
-        "That function has no argument of this name. Check the spelling, and that the name stands "
-        "inside the right function's brackets."
-    ),
-    r"(agg function failed|does not support operation 'mean').*⏎.*groupby\([^()]*\)\.\w+\(": (
-        "That works on every column, and some hold text. Pick your column first, in square brackets."
-    ),
-    # NumPy.
-    r"flexible type|not compatible with add\.reduce|StrDType|dtype\('<U|string dtype|dtype 'str'"
-    r"|^TypeError[^⏎]*('(int|float)' and '(numpy\.)?str_?'|'(numpy\.)?str_?' and '(int|float)'"
-    r"|concatenate str|convert string)": (
-        "Numbers and text are mixed here, and letters can't be added up. To count one letter, "
-        'compare first, as in `flips == "H"`. A number is written without quotes.'
-    ),
-    r"truth value of an? (array|Series).*⏎.*\bax[vh]line\(": (
-        "That draws one line, so it needs one number, and it was given a whole array."
-    ),
-    r"truth value of an? (array|Series).*⏎.*[<>=] *[\w.]+ *[&|] *[\w.]+ *[<>=!]": (
-        "`&` and `|` are worked out before `<` and `==`. Put brackets round each comparison."
-    ),
-    r"truth value of an? (array|Series|DataFrame)": (
-        "`if`, `and`, `or` and `a < x < b` take one value, not a whole array. Use a loop, or join "
-        "comparisons as in `(a < x) & (x < b)`."
-    ),
-    r"(only (length-1|size-1|0-dimensional) arrays|cannot convert the series).*⏎.*\bmath\.": (
-        "`math` works on one number at a time. For an array, use the function of `np`."
-    ),
-    r"only (length-1|size-1|0-dimensional) arrays|cannot convert the series": (
-        "This needs one number, and it was given an array. Pick an item, as in `x[0]`."
-    ),
-    r"Cannot cast ufunc .* output": (
-        "An array of whole numbers can't turn into decimals in place. Write `x = x - y`, not `x -= y`."
-    ),
-    r"inhomogeneous shape": "Each row of an array must have as many items as the others.",
-    r"negative integer powers": "Make the number a float first, as in `2.0 ** -k`.",
-    r"operands could not be broadcast.*⏎.*[\w)\]] *- *\w": (
-        "Arithmetic pairs two arrays item by item, and these have different lengths. `print` each. "
-        "If you mean one number, such as a mean or a slope, work that out or pick it first."
-    ),
-    r"could not be broadcast|must have same first dimension|must be the same size|same length"
-    r"|boolean index did not match|shape mismatch": (
-        "These two arrays have different lengths. Print the `len` of each."
-    ),
-    r"Cannot interpret '\d+' as a data type.*⏎.*\barray\(\d+, *\d+\)": (
-        "To count from one number to another, use `np.arange`. `np.array` takes a list: `[1, 2]`."
-    ),
-    r"Cannot interpret '.*' as a data type|array\(\) takes from|only integer scalar arrays.*⏎.*concat": (
-        "Put the values in one list, in square brackets: `np.array([1, 2])`, `np.zeros([2, 3])`."
-    ),
-    r"^AxisError.*⏎.*axis": "The array has fewer axes than that. They are counted from 0.",
-    r"^AxisError.*⏎.*\b(std|var)\(.*, *1\)": "Give that 1 by its name: `ddof=1`.",
-    r"^AxisError": "The second argument here is an axis. Put all the numbers in one array.",
-    r"ndarray' object has no attribute 'append'": "An array can't grow. Start from a list, `[]`.",
-    r"no attribute '(len|length)'": "For the number of items, write `len(x)`.",
-    r"'numpy' has no attribute 'product'": "In NumPy, that is `np.prod`.",
-    r"ndarray' object has no attribute 'count'": "To count, add up a comparison: `np.sum(x == 1)`.",
-    r"'(list|range|tuple)' object has no attribute '(mean|sum|std|var|max|min|size|shape)'": (
-        "Only an array has that. Turn this into one with `np.array`."
-    ),
-    # Matplotlib.
-    r"`bins` must": "The second argument of `plt.hist` is its bins: their number, or their edges in order.",
-    # pandas.
-    r"Invalid comparison between dtype=datetime|^TypeError[^⏎]*'Timestamp'": (
-        'Dates go with dates. Make one with `pd.Timestamp("2020-12-31")`.'
-    ),
-    r"^KeyError: \(": "To pick several columns, put them in a list: `table[[a, b]]`.",
-    r"^KeyError: (np\.int\d+\()?-?\d": (
-        "Nothing has that label. In a table or a column, pick by position with `.iloc[...]`."
-    ),
-    r"^KeyError": "No column or key has that name. Check its spelling and its capital letters.",
-}
-
-
 PYTHON_2 = "That is Python 2."
 # The first pattern that is found in "Kind: text ⏎ the student's line" gives the hint.
 HINTS = {
     # A cell that is not Python.
     r"^SyntaxError.*⏎.*\bprint\s+[^\s(=]": f"{PYTHON_2} Write `print(...)`, with brackets.",
-    r"^SyntaxError.*⏎.*<>": f"{PYTHON_2} Write `!=` for not equal.",
-    r"^SyntaxError.*⏎ *except [\w.]+, *\w+:": f"{PYTHON_2} Write `except Error as name:`.",
     r"^SyntaxError.*⏎ *else +if\b": "Python writes `else if` as `elif`.",
     r"^SyntaxError.*⏎.*(&&|\|\|)": "Python writes `&&` as `and`, and `||` as `or`.",
     r"^SyntaxError.*⏎.*=[<>]": "The `=` comes second: write `>=` or `<=`.",
     r"^SyntaxError.*⏎ *assert\b[^,]*?(?<![=<>!])=(?!=)[^()]*$": "To compare, write `==`, not `=`.",
-    r"""^SyntaxError.*⏎.*\{ *["']\w+["'] *=""": "In a dict, a colon stands between a key and its value.",
-    r"^SyntaxError.*positional argument follows": (
-        "After an argument with a name, the rest need names too. Several values for one name go "
-        "in a list, in square brackets."
-    ),
     r"^SyntaxError.*forgot a comma": "Two things stand side by side. Is a `*` or a comma missing?",
     r"^SyntaxError.*expected ':'": "A line that starts a `def`, `if`, `else` or loop ends in a colon.",
     r"^SyntaxError.*meant '=='.*⏎ *(if|elif|while|assert)\b": "To compare, write `==`, not `=`.",
@@ -152,9 +27,6 @@ HINTS = {
     r"^SyntaxError.*'return' outside": "Indent the `return`, so that it is inside the function.",
     r"^IndentationError: expected": "Indent the lines under a `:` by four more spaces.",
     r"^(Indentation|Tab)Error": "Lines of one block must start with the same number of spaces.",
-    # Python 2.
-    r"no attribute 'has_key'": f"{PYTHON_2} Write `key in table`.",
-    r"no attribute 'iter(items|keys|values)'": f"{PYTHON_2} Leave out the `iter` in that name.",
     r"^TypeError[^⏎]*'(map|filter|zip|generator|dict_\w+)'|^TypeError[^⏎]*\+: 'range'": (
         "That is not a list, as it was in Python 2. Put `list(...)` round it."
     ),
@@ -193,37 +65,19 @@ HINTS = {
     r"""^TypeError.*not supported between.*'str'.*⏎.*\[ *["']\w+["'] *[<>]""": (
         'That compares the name of the column. Compare the column itself: `table[table["a"] > 1]`.'
     ),
-    r"a and p must have same size|has no len.*⏎.*choice\(.*\bp *=": (
-        "`p` needs one chance for each of the things to choose from, in a list."
-    ),
     r"^TypeError.*'(numpy.)?(int|float)\d*' (object is not (iterable|subs)|has no len)|to scalar var": (
         "That is one number, and this line treats it as a list of them."
     ),
-    r"indices must be integers[^⏎]*not tuple.*⏎.*\] *\[": "Put a comma between one list and the next.",
     r"'tuple' object has no attribute '(hist|plot|scatter|bar|set\w*|ax[vh]line)'": (
         "`plt.subplots()` gives two things. Take both: `fig, ax = plt.subplots()`."
-    ),
-    r"tuple indices must be integers[^⏎]*not (str|list)|'tuple' object has no attribute 'dropna'": (
-        "That is a pair, not a row or a table. `iterrows` and `groupby` give a label too, so their "
-        "loop needs two names: `for label, part in ...`."
     ),
     r"string indices must be integers": (
         "That is text, not a row. A loop over a table goes through the names of its columns. For "
         "its rows, use `.iterrows()`."
     ),
-    r"list indices must be integers[^⏎]*not str": (
-        "A list has positions, not labels. For labels, start from a dict, `{}`."
-    ),
-    r"'dict' object has no attribute 'append'": "To add to a dict, write `results[label] = value`.",
     r"list assignment index out of range": "The list has no such position yet. Add to it with `.append`.",
     r"bad operand type for (abs\(\)|unary -): 'list'": (
         "A list can't do arithmetic item by item. Turn it into an array with `np.array`."
-    ),
-    r"only integer scalar arrays.*⏎.*\brange\((?!len)": (
-        "`range` needs one number, and it was given an array. Its number of items is `len(...)`."
-    ),
-    r"setting an array element with a sequence.*⏎[^=]*\] *=": (
-        "One position holds one number, and this line gives it several."
     ),
     r"^TypeError[^⏎]*('list' and '|' and 'list'|sequence by non-int|concatenate list|pow\(\): 'range')": (
         "A list can't do arithmetic item by item. Turn it into an array with `np.array`."
@@ -241,16 +95,82 @@ HINTS = {
     r"^TypeError: [A-Z]\w*\(\) takes no arguments": (
         "The class has no `__init__`. That name has two underscores on each side."
     ),
-    **LIBRARY_HINTS,
-    # Any other error of its kind.
-    r"^IndexError[^⏎]*is 1-dimensional.*⏎.*\[-?\d+, *-?\d+": (
-        "To pick several items, put their positions in a list of their own: `x[[0, 5]]`."
+    # Random draws.
+    r"Generator' object has no attribute 'randint'": "With `rng`, that is `rng.integers`.",
+    r"Generator' object has no attribute 'rand'": "With `rng`, that is `rng.random`.",
+    r"Generator' object has no attribute '(randn|gauss)'": "With `rng`, that is `rng.normal`.",
+    r"Generator' object has no attribute '(choices|sample)'": "With `rng`, that is `rng.choice`.",
+    r"module '(numpy\.)?random' has no attribute '(integers|normal|binomial|poisson)'": (
+        "That belongs to the notebook's `rng`. Write `rng.` in front of it instead."
     ),
-    r"^IndexError[^⏎]*too many indices": "The array has fewer axes than the brackets ask for.",
-    r"^IndexError": "That position is past the end. Positions run from 0 to the length minus 1.",
+    r"(?i:probabilities are not non-negative)": "A chance in `p` is below 0. The opposite of p is `1 - p`.",
+    r"from an empty sequence|a cannot be empty": (
+        "The list to choose from is empty. `print` what it is made from: is an item missing there? "
+        "`range(a, b)` leaves `b` out."
+    ),
+    r"a must be a (sequence or an integer|positive integer)|'a' (must|cannot)": (
+        "Give `choice` the things to choose from in one list, in square brackets."
+    ),
+    r"low >= high|high <= 0": "`integers(a, b)` leaves `b` out, so `b` must be larger than `a`.",
+    r"high - low < 0": "`uniform` takes the low end, the high end, and then the number of draws.",
+    r"scale < 0": "The second argument is a standard deviation, and it came out below 0.",
+    r"p < 0, p > 1": (
+        "A chance must be from 0 to 1. Check the order of the arguments, and the value: log-odds "
+        "need `expit` first."
+    ),
+    # Arguments.
+    r"(agg function failed|does not support operation 'mean').*⏎.*groupby\([^()]*\)\.\w+\(": (
+        "That works on every column, and some hold text. Pick your column first, in square brackets."
+    ),
+    # NumPy.
+    r"flexible type|not compatible with add\.reduce|StrDType|dtype\('<U|string dtype|dtype 'str'"
+    r"|^TypeError[^⏎]*('(int|float)' and '(numpy\.)?str_?'|'(numpy\.)?str_?' and '(int|float)'"
+    r"|concatenate str|convert string)": (
+        "Numbers and text are mixed here, and letters can't be added up. To count one letter, "
+        'compare first, as in `flips == "H"`. A number is written without quotes.'
+    ),
+    r"truth value of an? (array|Series).*⏎.*\bax[vh]line\(": (
+        "That draws one line, so it needs one number, and it was given a whole array."
+    ),
+    r"truth value of an? (array|Series).*⏎.*[<>=] *[\w.]+ *[&|] *[\w.]+ *[<>=!]": (
+        "`&` and `|` are worked out before `<` and `==`. Put brackets round each comparison."
+    ),
+    r"truth value of an? (array|Series|DataFrame)": (
+        "`if`, `and`, `or` and `a < x < b` take one value, not a whole array. Use a loop, or join "
+        "comparisons as in `(a < x) & (x < b)`."
+    ),
+    r"(only (length-1|size-1|0-dimensional) arrays|cannot convert the series).*⏎.*\bmath\.": (
+        "`math` works on one number at a time. For an array, use the function of `np`."
+    ),
+    r"only (length-1|size-1|0-dimensional) arrays|cannot convert the series": (
+        "This needs one number, and it was given an array. Pick an item, as in `x[0]`."
+    ),
+    r"Cannot cast ufunc .* output": (
+        "An array of whole numbers can't turn into decimals in place. Write `x = x - y`, not `x -= y`."
+    ),
+    r"could not be broadcast|must have same first dimension|must be the same size|same length"
+    r"|boolean index did not match|shape mismatch": (
+        "These two arrays have different lengths. Print the `len` of each."
+    ),
+    r"Cannot interpret '.*' as a data type|array\(\) takes from|only integer scalar arrays.*⏎.*concat": (
+        "Put the values in one list, in square brackets: `np.array([1, 2])`, `np.zeros([2, 3])`."
+    ),
+    r"ndarray' object has no attribute 'append'": "An array can't grow. Start from a list, `[]`.",
+    r"no attribute '(len|length)'": "For the number of items, write `len(x)`.",
+    r"'(list|range|tuple)' object has no attribute '(mean|sum|std|var|max|min|size|shape)'": (
+        "Only an array has that. Turn this into one with `np.array`."
+    ),
+    # Matplotlib.
+    # pandas.
+    r"^KeyError: \(": "To pick several columns, put them in a list: `table[[a, b]]`.",
+    r"^KeyError: (np\.int\d+\()?-?\d": (
+        "Nothing has that label. In a table or a column, pick by position with `.iloc[...]`."
+    ),
+    r"^KeyError": "No column or key has that name. Check its spelling and its capital letters.",
+    # Any other error of its kind.
+    r"^IndexError[^⏎]*out of (range|bounds)": "That position is past the end. Positions run from 0 to the length minus 1.",
     r"^UnboundLocalError": (
-        "This line was reached before the function gave that variable a value. Set it at the top "
-        "of the function, outside any `if` or loop."
+        "This line was reached before the function gave that variable a value."
     ),
     r"^ZeroDivisionError": "What you divide by is 0 here. `print` it, and see where it comes from.",
     r"^RecursionError": "The function calls itself without end. Check the case that stops it.",

@@ -37,9 +37,9 @@ def total(student: Student) -> None:
             Mistake(45, "That is the sum of the positions 0 to 9. Add the numbers in `fib10`."),
             Mistake(FIB10[:-1].sum(), "The last number is missing. Add up the whole array."),
             Mistake(143, "That goes on to 55, but `fib10` starts at 0 and ends at 34."),
-            Mistake(FIB10.mean(), "That is the mean. `np.sum` adds the numbers up."),
-            Mistake(len(FIB10), "That is the number of items. `np.sum` adds them up."),
-            Mistake(0, "That is the product. `np.sum` adds."),
+            Mistake(FIB10.mean(), "That is the mean. Add the numbers up."),
+            Mistake(len(FIB10), "That is the number of items. Add them up."),
+            Mistake(0, "That is the product. A sum adds the numbers."),
         ],
     )
 
@@ -47,7 +47,7 @@ def total(student: Student) -> None:
 @check("fib_product")
 def product(student: Student) -> None:
     """The product of `fib10`."""
-    added = Mistake(FIB10.sum(), "That is the sum. `np.prod` multiplies.")
+    added = Mistake(FIB10.sum(), "That is the sum. A product multiplies the numbers.")
     no_first = Mistake(FIB10[1:].prod(), "You left out the first number. Multiply all of them.")
     expect(student.fib_product).to_equal(FIB10.prod(), mistakes=[added, no_first])
 

@@ -43,7 +43,8 @@ def length_is_a_number(student: Student) -> None:
     """`fib_length` is one number."""
     last_item = Mistake(34, "That is the last item, not the number of items.")
     shape = Mistake.when(
-        lambda got: len(got) == 1, "That is a list of one number, as `shape` gives. Use `len`."
+        lambda got: len(got) == 1,
+        "That is a list of one number, as `shape` gives. Give the number itself.",
     )
     expect(student.fib_length).to_look_like(1, mistakes=[last_item, shape])
 

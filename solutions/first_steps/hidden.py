@@ -70,9 +70,9 @@ def sample_sd(student: Student) -> None:
             Mistake(sd**2, "That is the variance. The sd is its square root."),
             Mistake(
                 TEMPERATURES.var(),
-                "That is a variance, divided by n. Use `ddof=1`, and take the square root.",
+                "That is a variance, divided by n. Divide by n - 1, and take the square root.",
             ),
-            Mistake(TEMPERATURES.std(ddof=2), "That divides by n - 2. Use `ddof=1`."),
+            Mistake(TEMPERATURES.std(ddof=2), "That divides by n - 2, not by n - 1."),
             Mistake(sd**2 / 2, "`* 0.5` halves. For a square root, write `** 0.5` or `np.sqrt`."),
             Mistake(
                 np.abs(TEMPERATURES - TEMPERATURES.mean()).mean(),
@@ -84,7 +84,7 @@ def sample_sd(student: Student) -> None:
                 (TEMPERATURES.var() - 1) ** 0.5, "Put brackets round n - 1 before you divide by it."
             ),
             Mistake(sd * 6**0.5, "The division by n - 1 is missing."),
-            Mistake(TEMPERATURES.std() - 1, "The 1 comes off n, not off the sd. Use `ddof=1`."),
+            Mistake(TEMPERATURES.std() - 1, "The 1 comes off n, not off the sd."),
         ],
     )
 

@@ -75,7 +75,7 @@ def some_temperatures(student: Student) -> None:
             ),
             Mistake.when(
                 lambda got: set(np.ravel(got)) == {True, False},
-                "That says which days are warm. Put it inside `temperatures[...]` to keep them.",
+                "That says which days are warm. Use it to pick the temperatures of those days.",
             ),
             Mistake.when(
                 lambda got: len(got) == 7 and 14 in got,
@@ -90,7 +90,7 @@ def some_temperatures(student: Student) -> None:
                 lambda got: min(got) < 18, "You kept a day below 18 °C. Check the number."
             ),
             Mistake.when(
-                lambda got: set(got) == {18}, "`==` keeps exactly 18. For at least 18, use `>=`."
+                lambda got: set(got) == {18}, "`==` keeps exactly 18. Warmer days count too."
             ),
             Mistake.when(
                 lambda got: isinstance(got, int),
@@ -98,7 +98,7 @@ def some_temperatures(student: Student) -> None:
             ),
             Mistake.when(
                 lambda got: min(got) > 18,
-                "A day of exactly 18 °C counts too. Use `>=`, with 18 itself.",
+                "A day of exactly 18 °C counts too. Check your comparison.",
             ),
         ],
     )
@@ -112,7 +112,7 @@ def sd_is_a_number(student: Student) -> None:
         within=0.005,
         mistakes=[
             Mistake(3.9175, "That divides by n. Add `ddof=1` for the sample sd."),
-            Mistake(float("inf"), "`ddof` is what comes off n, and not n itself. Use `ddof=1`."),
+            Mistake(float("inf"), "`ddof` is what comes off n, and not n itself."),
             Mistake(1.8708, "That is the sd of `die`. Use `temperatures`."),
             Mistake(19.2857, "That is the mean. The sd comes from `np.std`."),
             Mistake.when(

@@ -60,7 +60,7 @@ UNFAIR_DICE = [
     ),
     Mistake.when(
         uneven_faces,
-        "Your die is not fair: some faces come up more often than others. Use `rng.integers`.",
+        "Your die is not fair: some faces come up more often than others.",
     ),
 ]
 TOTAL = Summary("the total of all the rolls", lambda means, sizes: means @ sizes)

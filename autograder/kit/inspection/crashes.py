@@ -122,8 +122,6 @@ def _misspelt_attribute(error: BaseException) -> str:
     is_data = isinstance(error.obj, list | float | int) or hasattr(type(error.obj), "__array__")
     if is_data and error.name != "append" and callable(vars(np).get(error.name)):
         return f"`{error.name}` is a function of NumPy here. Write `np.{error.name}(...)` round the values."
-    if not close and {"_init_", "__init_", "_init__", "__init"}.intersection(names):
-        return "Python never ran the class's `__init__`: it needs two underscores on each side."
     return f"Did you mean `{close[:60]}`?" if close and close != error.name else ""
 
 
@@ -181,8 +179,9 @@ HOMES = {
     "matplotlib.pyplot": "plt",
     "pandas": "pd",
 }
-PYTHON_2_NAMES = {"xrange": "range", "raw_input": "input", "long": "int", "unicode": "str"}
-OTHER_LANGUAGES = {"true": "True", "false": "False", "null": "None", "length": "len"}
+
+
+OTHER_SPELLINGS = {"true": "True", "false": "False", "null": "None"}
 
 
 def similar_name(name: str, names: Iterable[object]) -> str:
@@ -199,22 +198,26 @@ def unknown_name_hint(name: str, line: str, frame: FrameType) -> str:
         return f"Run `{USUAL_IMPORTS[name]}` first."
     if opened and (name in PACKAGES or name in sys.stdlib_module_names):
         return f"Run `import {name}` first."
-    if called and name in PYTHON_2_NAMES:
-        return f"`{name}` is from Python 2. Write `{PYTHON_2_NAMES[name]}`."
-    if name.lower() in OTHER_LANGUAGES and called == (name == "length"):
-        return f"Python writes `{name}` as `{OTHER_LANGUAGES[name.lower()]}`."
-    if called and name == "copy":
-        return "To copy an array or a table, write `.copy()` after its name."
+    if name == "xrange":
+        return "`xrange` is from Python 2. Write `range`."
+    if name.lower() in OTHER_SPELLINGS:
+        return f"Python writes `{name}` as `{OTHER_SPELLINGS[name.lower()]}`."
     if (called or opened or name == "pi") and (hint := _import_hint(name, frame)):
         return hint
     unknown = f"Nothing is called `{name}` at that point."
-    if not (called or opened) and _is_meant_as_text(name, line, frame):
+    pandas, values = (
+        sys.modules.get("pandas"),
+        [*frame.f_globals.values(), *frame.f_locals.values()],
+    )
+    is_column = pandas and any(
+        type(value) is pandas.DataFrame and name in value for value in values
+    )
+    # A column's name, or the letter of a choice.
+    if (is_column and not (called or opened)) or re.fullmatch(r"\w+\s*=\s*[a-z]", line):
         return f'{unknown} If you mean the word itself, put it in quotes: `"{name}"`.'
     known = [*frame.f_globals, *frame.f_locals, *(frame.f_builtins if called else ())]
     if close := similar_name(name, known):
         return f"{unknown} Did you mean `{close}`? If not, give it a value first."
-    if len(name) == 1 and re.fullmatch(rf"\w+\s*=\s*{name}", line):
-        return f'{unknown} If you mean the letter, put it in quotes: `"{name}"`.'
     if (function := definition(frame.f_code)) and function.args.args:
         given = [each.arg for each in function.args.args]
         if unused := [each for each in given if each not in find_read(function)]:
@@ -222,21 +225,6 @@ def unknown_name_hint(name: str, line: str, frame: FrameType) -> str:
         listed = ", ".join(f"`{each}`" for each in given[:6])
         return f"{unknown} Work it out above this line, from what the function is given: {listed}."
     return f"{unknown} Run the cell that sets it, or give it a value above this line."
-
-
-def _is_meant_as_text(name: str, line: str, frame: FrameType) -> bool:
-    """Whether it is a column's name, a dict's key, or stands where a plot wants a word."""
-    word = re.escape(name)
-    if re.search(
-        rf"((label|title|scale)\(|(color|label|kind) *= *){word}\b|[{{,] *{word} *:", line
-    ):
-        return True
-    pandas = sys.modules.get("pandas")
-    values = [*frame.f_globals.values(), *frame.f_locals.values()]
-    is_column = pandas and any(type(v) is pandas.DataFrame and name in v for v in values)
-    return bool(
-        is_column and re.search(rf"(\[|groupby\(|sort_values\(|\[.*, *){word} *[\]),]", line)
-    )
 
 
 def _import_hint(name: str, frame: FrameType) -> str:
