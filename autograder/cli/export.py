@@ -5,12 +5,8 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.common import console, plain_errors
+from autograder.cli.common import make_printable, plain_errors, print_list, say
 from autograder.errors import UserError
-
-# These lists ask nothing of the TA, so they are cut short. The others name everyone.
-MAY_BE_CUT = ("absent", "closed", "outdated", "deducted", "late")
-MOST_NAMES = 20
 
 
 def export(
@@ -19,7 +15,7 @@ def export(
         Path,
         typer.Option(metavar="FILE", help="The LMS's gradebook, or Moodle's grading worksheet."),
     ],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The filled copy, to upload.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The file of grades to upload.")],
     assignment: Annotated[
         str | None, typer.Option(metavar="NAME", help="Export only this assignment.")
     ] = None,
@@ -40,45 +36,49 @@ def export(
     replace: Annotated[
         bool, typer.Option("--replace", help="Also replace grades that smac did not export.")
     ] = False,
+    individual_grades: Annotated[
+        bool,
+        typer.Option(
+            "--individual-grades", help="The LMS grades the members of a group one by one."
+        ),
+    ] = False,
 ) -> None:
     """Fill the LMS's own gradebook file with the scores, and zip the feedback, ready to upload."""
-    from autograder.classroom.export import run
-    from autograder.classroom.export.fill import REMARKS
+    from autograder.classroom.lms import export as exporting
+    from autograder.classroom.lms.sending import FOR_INFORMATION
 
     with plain_errors():
         if points is not None and not 0 < points < 1e9:
             raise UserError("--points must be a number above 0.")
-        options = run.ExportOptions(
-            gradebook, out, assignment, column, points, feedback_zip, replace
+        options = exporting.ExportOptions(
+            gradebook=gradebook,
+            out=out,
+            assignment=assignment,
+            column=column,
+            points=points,
+            feedback_zip=feedback_zip,
+            replace=replace,
+            individual_grades=individual_grades,
         )
         try:
-            exported = run.export(folder, options)
+            exported = exporting.export(folder, options)
         except UserError as error:
-            raise UserError("\n".join(map(_printable, str(error).split("\n")))) from None
-    for each in exported.filled:
-        _say(
-            f"{each.assignment.name} ({each.assignment.points:g} points) is in the column "
-            f"`{each.column.heading}` ({float(each.points):g} points). Grades: {each.grades}.",
+            raise UserError("\n".join(map(make_printable, str(error).split("\n")))) from None
+    changes = [
+        f"{change.student}, {change.assignment}: {change.before} to {change.after}. {change.why}"
+        for change in exported.changes
+    ]
+    print_list("Grades that changed in the results folder", changes)
+    for filled in exported.columns:
+        unchanged = sum(entry.action == "same" for entry in filled.entries.values())
+        say(
+            f"{filled.assignment.name} ({filled.assignment.points:g} points) is in the column "
+            f"`{filled.column.heading}` ({float(filled.target.points):g} points). "
+            f"Grades: {len(filled.rows_sent)}. Already there: {unchanged}.",
             "bold",
         )
-        for kind, heading in REMARKS.items():
-            if names := each.remarks[kind]:
-                _say(f"\n{heading} ({len(names)})", "bold yellow")
-                shown = names[:MOST_NAMES] if kind in MAY_BE_CUT else names
-                for name in shown:
-                    _say(f"  {name}")
-                if len(names) > len(shown):
-                    _say(f"  and {len(names) - len(shown)} more")
-        _say("")
+        say("")
+        for heading, lines in filled.remarks.items():
+            print_list(heading, lines, is_cut=heading in FOR_INFORMATION)
     for note in exported.notes:
-        _say(note)
-
-
-def _say(text: str, style: str | None = None) -> None:
-    opening = "\n" if text.startswith("\n") else ""
-    console.print(opening + _printable(text.removeprefix("\n")), style=style)
-
-
-def _printable(text: str) -> str:
-    """A student's name must not reach the terminal as control codes."""
-    return "".join(each if each.isprintable() else "?" for each in text)
+        say(note)
