@@ -168,7 +168,9 @@ HINTS = {
     ),
     r"^KeyError": "No column or key has that name. Check its spelling and its capital letters.",
     # Any other error of its kind.
-    r"^IndexError[^⏎]*out of (range|bounds)": "That position is past the end. Positions run from 0 to the length minus 1.",
+    r"^IndexError[^⏎]*out of (range|bounds)": (
+        "That position is past the end. Positions run from 0 to the length minus 1."
+    ),
     r"^UnboundLocalError": (
         "This line was reached before the function gave that variable a value."
     ),
