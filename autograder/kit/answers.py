@@ -43,7 +43,7 @@ class Plot:
 
     @property
     def places(self) -> list[tuple[int, tuple[float, float]]]:
-        """In reading order."""
+        """The places of the panels, in reading order."""
         return sorted({(panel.figure, panel.place) for panel in self.panels})
 
     @property
@@ -51,13 +51,15 @@ class Plot:
         return [panel for panel in self.panels if panel.figure in self.data_figures] or self.panels
 
     def panel(self, number: int) -> "Plot":
-        """One panel alone. They are counted from 1, in reading order."""
+        """Give one panel alone. They are counted from 1, in reading order."""
         if number < 1:
             raise ValueError("panels are counted from 1")
         if number > len(places := self.places):
             has = count(len(places), "panel")
             raise Failure(f"{self.call} has {has} with data, so there is no panel {number}.")
-        panels = [each for each in self.panels if (each.figure, each.place) == places[number - 1]]
+        panels = [
+            panel for panel in self.panels if (panel.figure, panel.place) == places[number - 1]
+        ]
         return Plot(f"{self.call} (panel {number})", panels, self.has_strays, self.answer)
 
     def fail(self, problem: str, hint: str = "", fitting: Mistakes = ()) -> NoReturn:
@@ -133,7 +135,7 @@ class Judging:
         return not (self.is_trial or self.assumed)
 
     def next_alpha(self) -> float:
-        """The shares 1/2, 1/6, 1/12, ... add up to 1, however many tests there are."""
+        """Give the next test its share of the bound. 1/2, 1/6, 1/12, ... add up to 1, however many tests there are."""
         self.tally.random_tests += 1
         return self.alpha / (self.tally.random_tests * (self.tally.random_tests + 1))
 
@@ -160,7 +162,7 @@ class _TooMuch(Exception):
 
 
 def longest(data: Any) -> int:
-    """The greatest length of anything in some plain data."""
+    """Give the greatest length of anything in some plain data."""
     if isinstance(data, list | dict):
         items = data.values() if isinstance(data, dict) else data
         return max([len(data), *(longest(i) for i in items if type(i) not in (int, float))])
@@ -176,7 +178,7 @@ class Pages:
         self._pages = self._bytes = 0
 
     def fill_in(self, data: Any, depth: int = 0) -> Any:
-        """`data`, with each part that was left out read in, unless it has more rows than wanted."""
+        """Read in each part of `data` that was left out, unless it has more rows than wanted."""
         if depth > MAX_DEPTH:
             return data
         if type(data) is list:
@@ -267,7 +269,7 @@ class Answer:
             return Pages(probe, rows).fill_in(data)
 
     def part(self, part: Any, *, is_item: bool) -> "Answer":
-        """An attribute or an item, as it is now."""
+        """Give an attribute or an item, as it is now."""
         whole = self.look_up()
         name = f"{self.name}[{show(part)}]" if is_item else f"{self.name}.{part}"
         with self._within_limits(f"Reading `{name}`") as probe:
@@ -315,7 +317,7 @@ class Answer:
     def results(
         self, arguments: Arguments, times: int = 1, mistakes: Sequence[Mistake] = ()
     ) -> list[Any]:
-        """One or more results. A call that raises or returns nothing fails the check."""
+        """Give one or more results. A call that raises or returns nothing fails the check."""
         calls = self.calls(arguments, times)
         if calls.crash:
             self.crashed(show_call(self.name, arguments), calls.crash, mistakes)
@@ -353,7 +355,7 @@ class Answer:
             ) from stop
 
     def quoted(self, crash: Crash) -> Crash:
-        """What may be shown of a crash. In a hidden check it could be made of the hidden inputs."""
+        """Give what may be shown of a crash. In a hidden check it could be made of the hidden inputs."""
         return crash if self.judging.public else brief_crash(crash)
 
     def crashed(self, call: str, crash: Crash, mistakes: Mistakes = ()) -> NoReturn:
@@ -403,10 +405,14 @@ def _as_argument(value: Any) -> Any:
 
 
 def argument_lists(on: Iterable[Any]) -> list[Arguments]:
-    """In `on`, a tuple is a call's several arguments, and anything else is its only one."""
+    """Read `on`: a tuple is a call's several arguments, and anything else is its only one."""
     calls = [
-        each if isinstance(each, Call) else Call(*each) if isinstance(each, tuple) else Call(each)
-        for each in on
+        given
+        if isinstance(given, Call)
+        else Call(*given)
+        if isinstance(given, tuple)
+        else Call(given)
+        for given in on
     ]
     if not calls:
         raise ValueError("`on` lists no calls")
@@ -428,11 +434,11 @@ class Handle:
         return _equal_to_tuples(self._answer.value)
 
     def plot(self, /, *by_position: Any, **by_name: Any) -> Plot:
-        """What one call draws."""
+        """Give what one call draws."""
         return self._answer.plot(Call(*by_position, **by_name).arguments)
 
     def attribute(self, name: str) -> "Handle":
-        """For the names that a handle has itself, such as `value` and `__len__`."""
+        """Reach an attribute, even one whose name a handle has itself, such as `value` and `__len__`."""
         return Handle(self._answer.part(name, is_item=False))
 
     def __getattr__(self, name: str) -> "Handle":
@@ -489,7 +495,7 @@ def _equal_to_tuples(data: Any) -> Any:
 
 
 def _received(data: Any, name: str, judging: Judging, key: str = "") -> Any:
-    """A call's result for the check: plain data, with a handle in place of each object in it."""
+    """Give a call's result for the check: plain data, with a handle in place of each object in it."""
     if isinstance(data, Opaque) and not data.rows:
         key = key or data.key
     handle = Handle(Answer(name, judging, Lookup("value", data, key), from_call=True))

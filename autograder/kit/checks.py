@@ -57,7 +57,7 @@ def check(question: str, *, weight: float | None = None) -> Callable[[Body], Che
 
 
 def live_check(question: str, test: LiveTest, weight: float = 1) -> Check:
-    """An Otter test as a check, whose cases share its weight as they share the test's points."""
+    """Give an Otter test as a check, whose cases share its weight as they share the test's points."""
     return Check(question, "The question's tests", lambda _: None, weight, live=test)
 
 

@@ -138,7 +138,7 @@ class Flattener:
         return np.array(cells, dtype=object)
 
     def _label(self, key: Any, depth: int = 0) -> Any:
-        """A key, a member of a set or a name: one cell, or a tuple of them."""
+        """Give a key, a member of a set or a name: one cell, or a tuple of them."""
         if isinstance(key, tuple) and depth < 2:
             return tuple(self._label(part, depth + 1) for part in key)
         label = _cell(key)
@@ -209,7 +209,7 @@ def _in_utc(column: Any) -> Any:
 
 
 def _pageable(value: Any) -> str:
-    """Words for a value that can be cut into pages, with a place for its length."""
+    """Give words for a value that can be cut into pages, with a place for its length."""
     pd = _pandas()
     if pd and isinstance(value, pd.DataFrame):
         return "a table of {:,} rows"

@@ -161,7 +161,7 @@ class Crash:
     filename: str = ""
 
     def __post_init__(self) -> None:
-        if sum(len(str(each)) for each in vars(self).values()) > MAX_REPORT_CHARACTERS:
+        if sum(len(str(text)) for text in vars(self).values()) > MAX_REPORT_CHARACTERS:
             raise ValueError("longer than any true report")
 
     def __str__(self) -> str:

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Any, Literal, NoReturn
+from typing import Any, Literal, NoReturn, Protocol
 
 import numpy as np
 
-from .protocol import Arguments, Crash, Limit, invoke
-
-if TYPE_CHECKING:
-    from .answers import Answer
+from .protocol import Arguments, Crash, Limit, Lookup, invoke
 
 # absent: no such name, or the wrong kind of thing under it. stub: the `...` is still there.
 Cause = Literal["wrong", "absent", "stub", "limit"]
@@ -20,6 +17,18 @@ Symptom = Literal["result", "constant", "crash", "nothing", "endless", "plot", "
 LONGEST_MESSAGE = 1000
 # What an instructor's function raises on a result of a kind that it was not written for.
 WRONG_KIND = (TypeError, ValueError, LookupError, ArithmeticError, AttributeError)
+
+
+class Subject(Protocol):
+    """The answer that a failure is about."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def key(self) -> str: ...
+
+    def look_up(self) -> Lookup: ...
 
 
 class Facts:
@@ -43,7 +52,7 @@ class Failure(Exception):
     cause: Cause = "wrong"
     _: KW_ONLY
     # The answer whose code can be searched for slips, and what to search for.
-    answer: "Answer | None" = None
+    answer: Subject | None = None
     symptom: Symptom = "result"
     facts: Facts | None = None
     # For several values that were judged one by one: the part that was earned, and what was not.
@@ -136,12 +145,12 @@ class Mistake:
 
     @staticmethod
     def when(test: Callable[..., Any], hint: str) -> "Mistake":
-        """A mistake that shows as a pattern. `test` gets the result, then the call's arguments."""
+        """Give a mistake that shows as a pattern. `test` gets the result, then the call's arguments."""
         return Mistake(Pattern(test), hint)
 
     @staticmethod
     def raising(kind: type[BaseException], hint: str) -> "Mistake":
-        """A mistake that shows as an exception."""
+        """Give a mistake that shows as an exception."""
         return Mistake(Raises(kind.__name__), hint)
 
     @property

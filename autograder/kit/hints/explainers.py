@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from ..answers import Judging
-from ..judges.compare import SEQUENCE, Standard, as_number, lacks_year, loosely
+from ..judges.compare import SEQUENCE, Standard, as_number, fold_text, lacks_year
 from ..judges.results import MAX_REPORTED, WrongResults, gather_numbers
 from ..judges.sampling import WrongDraws, WrongForm, describe_repeats
 from ..plain import BLANK, Opaque, holds_keys
@@ -134,7 +134,7 @@ def name_certain_slip(case: Case) -> str:
 
 
 def name_known_mistake(case: Case) -> str:
-    mistakes = (each.mistake for each in (case, *case.later))
+    mistakes = (other.mistake for other in (case, *case.later))
     return next((mistake.hint for mistake in mistakes if mistake), "")
 
 
@@ -253,7 +253,7 @@ def name_wrong_kind(case: Case) -> str:
         return "To get a function's result, call it: put brackets after its name."
     if isinstance(expected, np.datetime64) and lacks_year(got):
         return 'Please write the date again with its year in full, as in "2001-12-31".'
-    if isinstance(got, str) and isinstance(expected, str) and loosely(got) == loosely(expected):
+    if isinstance(got, str) and isinstance(expected, str) and fold_text(got) == fold_text(expected):
         return "The texts differ only in letter case, spaces or line breaks, and those count."
     if isinstance(got, str) and type(expected) in (int, float) and re.search(r"\d", got):
         return "That is text. Give the number itself, without quotes, `str` or an f-string."

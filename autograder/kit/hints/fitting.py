@@ -38,13 +38,13 @@ def _draw_until(sample: Sample, draws: int) -> None:
 
 
 def _likelihoods(rivals: list[Mistake], samples: list[Sample]) -> list[float]:
-    laws = [dict(list_laws(each, samples)) for each in rivals]
-    shared = [sample for sample in samples if all(sample in each for each in laws)]
-    return [sum(each[s].log_likelihood(s.values) for s in shared) for each in laws]
+    laws = [dict(list_laws(rival, samples)) for rival in rivals]
+    shared = [sample for sample in samples if all(sample in law for law in laws)]
+    return [sum(law[s].log_likelihood(s.values) for s in shared) for law in laws]
 
 
 def _find_closest_law(mistakes: Sequence[Mistake], samples: list[Sample]) -> Mistake | None:
-    rivals = [each for each in mistakes if stands(each, samples, RULED_OUT)]
+    rivals = [mistake for mistake in mistakes if stands(mistake, samples, RULED_OUT)]
     if not rivals:
         return None
     trials = max((law.trials for _, law in list_laws(rivals[0], samples[-1:])), default=0)
@@ -52,12 +52,12 @@ def _find_closest_law(mistakes: Sequence[Mistake], samples: list[Sample]) -> Mis
     most = MOST_DRAWS * draws // DRAWS_TO_TRUST
     while True:
         _draw_until(samples[-1], draws)
-        if not (rivals := [each for each in rivals if stands(each, samples, RULED_OUT)]):
+        if not (rivals := [rival for rival in rivals if stands(rival, samples, RULED_OUT)]):
             return None
         fits = _likelihoods(rivals, samples)
         best = int(np.argmax(fits))
         # A rival that ties is the same law at these sizes, and no number of draws will part them.
-        close = any(1e-3 < fits[best] - each < CLEAR_LEAD for each in fits)
+        close = any(1e-3 < fits[best] - fit < CLEAR_LEAD for fit in fits)
         if not close or draws >= most or samples[-1].values.size < draws:
             return next(
                 m for m, fit in zip(rivals, fits, strict=True) if not fits[best] - fit > 1e-3

@@ -30,9 +30,9 @@ class CaseRunner:
         values = [
             self._namespace.get(name) for name in set(re.findall(r"(?<![\w.])[^\W\d]\w*", source))
         ]
-        functions = (each for each in values if isinstance(each, FunctionType))
+        functions = (value for value in values if isinstance(value, FunctionType))
         is_unattempted = Objects(self._namespace).is_unattempted
-        return any(each is ... for each in values) or any(map(is_unattempted, functions))
+        return any(value is ... for value in values) or any(map(is_unattempted, functions))
 
     def _run(self, code: CaseCode) -> CaseRun:
         if code.kind == "doctest":

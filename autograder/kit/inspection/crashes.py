@@ -18,11 +18,11 @@ import numpy as np
 from ..error_hints import hint_for
 from ..names import find_read
 from ..protocol import Crash
-from .source import Namespace, cell_that_assigns, definition, place
+from .source import Namespace, definition, find_assigning_cell, place
 
 
 def explain(error: BaseException, namespace: Namespace) -> Crash:
-    crash = _facts(error)
+    crash = _read_error(error)
     own = [
         step for step in traceback.walk_tb(error.__traceback__) if step[0].f_globals is namespace
     ]
@@ -41,31 +41,33 @@ def explain(error: BaseException, namespace: Namespace) -> Crash:
     where = place(frame.f_code.co_filename, number)
     line = linecache.getline(frame.f_code.co_filename, number).strip()
     if type(error) is NameError and crash.missing_name:
-        hint = unknown_name_hint(crash.missing_name, line, frame)
+        hint = explain_unknown_name(crash.missing_name, line, frame)
     elif isinstance(error, TypeError) and "object is not callable" in crash.text:
-        hint = _not_a_function(line, where, frame)
+        hint = _explain_not_callable(line, where, frame)
     else:
-        hint = _missing_column(error, line, frame) or _hidden_by_variable(error, line, frame)
-        hint = hint or hint_for(crash.kind, crash.text, line[:300]) or _misspelt_attribute(error)
+        hint = _explain_missing_column(error, line, frame) or _explain_hidden_function(
+            error, line, frame
+        )
+        hint = hint or hint_for(crash.kind, crash.text, line[:300]) or _explain_attribute(error)
     return replace(crash, where=where, line=line[:120], hint=hint)
 
 
-def _facts(error: BaseException) -> Crash:
+def _read_error(error: BaseException) -> Crash:
     """What the exception says, or one behind it: libraries wrap errors in others of their own."""
     chain = [error]
     while len(chain) < 10 and (behind := chain[-1].__cause__ or chain[-1].__context__):
         chain.append(behind)
 
     def first(kind: type[BaseException], attribute: str) -> Any:
-        found = (getattr(each, attribute, None) for each in chain if isinstance(each, kind))
-        return next((each for each in found if each is not None), "")
+        found = (getattr(link, attribute, None) for link in chain if isinstance(link, kind))
+        return next((value for value in found if value is not None), "")
 
     number = first(OSError, "errno")
     if type(number) is not int:
         number = errno.ENOENT if any(isinstance(e, FileNotFoundError) for e in chain) else None
     return Crash(
         type(error).__name__.lstrip("_")[:80],
-        _text(error),
+        _read_text(error),
         missing_module=str(first(ImportError, "name"))[:100],
         missing_name=str(first(NameError, "name"))[:100],
         errno=number,
@@ -73,14 +75,14 @@ def _facts(error: BaseException) -> Crash:
     )
 
 
-def _text(error: BaseException) -> str:
+def _read_text(error: BaseException) -> str:
     try:
         return str(error).strip().split("\n")[0][:200]
     except Exception:
         return ""
 
 
-def _hidden_by_variable(error: BaseException, line: str, frame: FrameType) -> str:
+def _explain_hidden_function(error: BaseException, line: str, frame: FrameType) -> str:
     """Explain a line such as `resample = resample(values)` inside a function."""
     for name in (
         re.findall(r"(?<![\w.])(\w+)\s*\(", line) if type(error) is UnboundLocalError else ()
@@ -91,7 +93,7 @@ def _hidden_by_variable(error: BaseException, line: str, frame: FrameType) -> st
     return ""
 
 
-def _missing_column(error: BaseException, line: str, frame: FrameType) -> str:
+def _explain_missing_column(error: BaseException, line: str, frame: FrameType) -> str:
     pandas = sys.modules.get("pandas")
     if not (pandas and type(error) is KeyError and error.args and type(error.args[0]) is str):
         return ""
@@ -105,18 +107,18 @@ def _missing_column(error: BaseException, line: str, frame: FrameType) -> str:
             lacks = f"`{name}` has no column `{key}`"
             if other := [n for n in frame.f_locals if n in tables and key in tables[n]]:
                 return f"{lacks}, though `{other[0]}` has."
-            starts = [each for each in tables[name] if str(each).startswith(key)]
-            if close := similar_name(key, tables[name]) or next(iter(starts), ""):
+            starts = [table for table in tables[name] if str(table).startswith(key)]
+            if close := find_similar_name(key, tables[name]) or next(iter(starts), ""):
                 return f"{lacks}. Did you mean `{str(close)[:40]}`?"
     return ""
 
 
-def _misspelt_attribute(error: BaseException) -> str:
+def _explain_attribute(error: BaseException) -> str:
     if not isinstance(error, AttributeError) or not isinstance(error.name, str):
         return ""
     try:
         names = dir(error.obj)
-        close = similar_name(error.name, names)
+        close = find_similar_name(error.name, names)
     except Exception:  # the object may be the student's own
         return ""
     is_data = isinstance(error.obj, list | float | int) or hasattr(type(error.obj), "__array__")
@@ -125,7 +127,7 @@ def _misspelt_attribute(error: BaseException) -> str:
     return f"Did you mean `{close[:60]}`?" if close and close != error.name else ""
 
 
-def _not_a_function(line: str, where: str, frame: FrameType) -> str:
+def _explain_not_callable(line: str, where: str, frame: FrameType) -> str:
     local = {} if frame.f_locals is frame.f_globals else frame.f_locals
     for name in re.findall(r"(?<![\w.])([A-Za-z_][\w.]*)\s*\(", line):
         first, *rest = name.split(".")
@@ -136,10 +138,10 @@ def _not_a_function(line: str, where: str, frame: FrameType) -> str:
             continue
         if isinstance(value, ModuleType):
             return f"`{name}` is a module. Call one of its functions: `{name}.name(...)`."
-        if rest and not cell_that_assigns(name):
+        if rest and not find_assigning_cell(name):
             return f"`{name}` is a value, not a function. Leave out the brackets."
         if rest or hasattr(builtins, name):
-            culprit = "your function" if name in local else cell_that_assigns(name) or "a cell"
+            culprit = "your function" if name in local else find_assigning_cell(name) or "a cell"
             return (
                 f"{culprit.capitalize()} uses `{name}` as a variable name, so `{name}(...)` in "
                 f"{where} no longer works. Rename the variable, and restart the kernel."
@@ -184,13 +186,13 @@ HOMES = {
 OTHER_SPELLINGS = {"true": "True", "false": "False", "null": "None"}
 
 
-def similar_name(name: str, names: Iterable[object]) -> str:
+def find_similar_name(name: str, names: Iterable[object]) -> str:
     spellings = {known.lower(): known for known in names if isinstance(known, str)}
     close = difflib.get_close_matches(name.lower(), spellings, n=1, cutoff=0.75)
     return spellings[close[0]] if close else ""
 
 
-def unknown_name_hint(name: str, line: str, frame: FrameType) -> str:
+def explain_unknown_name(name: str, line: str, frame: FrameType) -> str:
     """A word such as `size` is a missing import only where the line uses it as one."""
     following = re.findall(rf"(?<![\w.]){re.escape(name)}\b\s*([(.]?)", line)
     called, opened = "(" in following, "." in following
@@ -202,7 +204,7 @@ def unknown_name_hint(name: str, line: str, frame: FrameType) -> str:
         return "`xrange` is from Python 2. Write `range`."
     if name.lower() in OTHER_SPELLINGS:
         return f"Python writes `{name}` as `{OTHER_SPELLINGS[name.lower()]}`."
-    if (called or opened or name == "pi") and (hint := _import_hint(name, frame)):
+    if (called or opened or name == "pi") and (hint := _suggest_import(name, frame)):
         return hint
     unknown = f"Nothing is called `{name}` at that point."
     pandas, values = (
@@ -216,18 +218,18 @@ def unknown_name_hint(name: str, line: str, frame: FrameType) -> str:
     if (is_column and not (called or opened)) or re.fullmatch(r"\w+\s*=\s*[a-z]", line):
         return f'{unknown} If you mean the word itself, put it in quotes: `"{name}"`.'
     known = [*frame.f_globals, *frame.f_locals, *(frame.f_builtins if called else ())]
-    if close := similar_name(name, known):
+    if close := find_similar_name(name, known):
         return f"{unknown} Did you mean `{close}`? If not, give it a value first."
     if (function := definition(frame.f_code)) and function.args.args:
-        given = [each.arg for each in function.args.args]
-        if unused := [each for each in given if each not in find_read(function)]:
+        given = [argument.arg for argument in function.args.args]
+        if unused := [parameter for parameter in given if parameter not in find_read(function)]:
             return f"{unknown} Your function is given `{unused[0]}`, and never uses it."
-        listed = ", ".join(f"`{each}`" for each in given[:6])
+        listed = ", ".join(f"`{parameter}`" for parameter in given[:6])
         return f"{unknown} Work it out above this line, from what the function is given: {listed}."
     return f"{unknown} Run the cell that sets it, or give it a value above this line."
 
 
-def _import_hint(name: str, frame: FrameType) -> str:
+def _suggest_import(name: str, frame: FrameType) -> str:
     for home, short in HOMES.items():
         # Loading a large library only to word a hint would take too long.
         module = sys.modules.get(home) if short else importlib.import_module(home)

@@ -58,7 +58,7 @@ def _set_aside_open_figures() -> Iterator[None]:
 
 
 def close_surplus_figures(made: list[Figure]) -> None:
-    """One may stay for the next call to draw on, since making its axes is most of a plot's cost."""
+    """Close the figures if there are several. One may stay, since its axes are slow to make."""
     if len(made) > 1:
         pyplot.close("all")
         made.clear()
@@ -87,8 +87,8 @@ class ShownFigures:
         late = any(_contents(self._made[n]) != was for n, was in self._changes.items())
         self.show()
         empty = [self._made[number] for number, panels in self._panels.items() if not panels]
-        strays = any(any(each) for figure in empty for each in _contents(figure))
-        panels = [panel for each in self._panels.values() for panel in each]
+        strays = any(any(contents) for figure in empty for contents in _contents(figure))
+        panels = [panel for of_figure in self._panels.values() for panel in of_figure]
         return Drawing(within_bounds(panels), has_strays=late or strays)
 
 
@@ -107,7 +107,7 @@ def _contents(figure: Figure) -> list[Any]:
 
 @contextmanager
 def watching_figures(made: list[Figure]) -> Iterator[ShownFigures]:
-    """Use it inside `new_figures`."""
+    """Describe each figure as it is shown. Use it inside `new_figures`."""
     shown, show, draw_boxes = ShownFigures(made), pyplot.show, Axes.bxp
 
     # pyplot, pandas and seaborn all draw box plots with this method.
@@ -132,7 +132,7 @@ MAX_WORDS = 200
 
 
 def describe(figure: Any, number: int, box_plots: list[dict[str, Any]]) -> list[Panel]:
-    """Nothing, for a figure that holds no data but only labels or guide lines."""
+    """Describe a figure's panels. One that holds only labels or guide lines has none."""
     drawn = [
         axes
         for axes in figure.axes
@@ -152,7 +152,7 @@ def within_bounds(panels: list[Panel]) -> list[Panel]:
     for panel in panels[:MAX_PANELS]:
         kept = []
         # Outlines are guesses at bars, so real marks go first.
-        for layer in sorted(panel.layers, key=lambda each: each.kind == "steps"):
+        for layer in sorted(panel.layers, key=lambda layer: layer.kind == "steps"):
             rows = layer.rows[: marks if layers > 0 else 0]
             kept += [replace(layer, rows=rows[i : i + piece]) for i in range(0, len(rows), piece)]
             marks, layers = marks - len(rows), layers - 1
@@ -164,8 +164,8 @@ def _empty_panel(axes: Any, number: int) -> Panel:
     figure = axes.get_figure()
     axes.apply_aspect()
     titles = [axes.get_title(side) for side in ("left", "center", "right")]
-    legends = [*(each for each in axes.get_children() if type(each) is Legend), *figure.legends]
-    entries = [text for each in legends if each.get_visible() for text in each.get_texts()]
+    legends = [*(child for child in axes.get_children() if type(child) is Legend), *figure.legends]
+    entries = [text for legend in legends if legend.get_visible() for text in legend.get_texts()]
     corner = axes.get_position(original=True)
     return Panel(
         number,
@@ -187,7 +187,7 @@ def _axis(axis: Any, limits: tuple[float, float], shared_label: str) -> PlotAxis
 
 
 def _scale(axis: Any) -> str:
-    """Seaborn's objects give even the usual scales as functions."""
+    """Name an axis's scale. Seaborn's objects give even the usual scales as functions."""
     if (name := str(axis.get_scale())) != "function":
         return name
     with np.errstate(all="ignore"):
@@ -224,9 +224,9 @@ MAX_STEPS = 2_000
 
 
 def add_marks(panel: Panel, axes: Any, box_plots: list[dict[str, Any]]) -> bool:
-    """Says whether any of them is placed by data, as a guide line is not."""
+    """Add the marks of some axes to their panel, and say whether any is more than a guide line."""
     lines, groups, shapes = (
-        [each for each in artists if each.get_visible() and np.any(each.get_alpha() != 0)]
+        [artist for artist in artists if artist.get_visible() and np.any(artist.get_alpha() != 0)]
         for artists in (axes.lines, axes.collections, axes.patches)
     )
     for line in lines:
@@ -238,7 +238,9 @@ def add_marks(panel: Panel, axes: Any, box_plots: list[dict[str, Any]]) -> bool:
         for box, median in zip(parts["boxes"], parts["medians"], strict=False):
             if median.axes is axes:
                 _add_box(panel, box.get_path().vertices[:-1], median.get_xydata())
-    by_data = [each.get_transform().contains_branch(axes.transData) for each in (*lines, *shapes)]
+    by_data = [
+        artist.get_transform().contains_branch(axes.transData) for artist in (*lines, *shapes)
+    ]
     return bool(groups or axes.images or any(by_data))
 
 
@@ -314,8 +316,8 @@ def _add_collection(panel: Panel, axes: Any, collection: Any) -> None:
             _add_layer(panel, "points", xy[shows], np.resize(colours, (len(xy), 4))[shows])
     elif isinstance(collection, collections.LineCollection | collections.PolyCollection):
         transform = collection.get_transform()
-        paths = [each.vertices for each in collection.get_paths() if np.size(each.vertices)]
-        outlines = [_in_data_units(axes, transform, each) for each in paths]
+        paths = [path.vertices for path in collection.get_paths() if np.size(path.vertices)]
+        outlines = [_in_data_units(axes, transform, path) for path in paths]
         if isinstance(collection, collections.LineCollection):
             _add_stems(panel, outlines, collection.get_edgecolor())
             for segment in outlines[:MAX_GUIDES]:
@@ -327,8 +329,8 @@ def _add_collection(panel: Panel, axes: Any, collection: Any) -> None:
 
 
 def _can_be_seen(axes: Any, points: Any, count: int) -> Any:
-    """Which have a size, and a face or an edge that stands out from an empty background."""
-    others = (each for each in axes.collections if type(each) is not type(points))
+    """Mark the points that have a size, and a face or an edge that stands out from an empty background."""
+    others = (collection for collection in axes.collections if type(collection) is not type(points))
     is_empty = not (axes.images or axes.patches or any(others))
     stands_out = np.zeros(count, bool)
     for colours in (points.get_facecolor(), points.get_edgecolor()):
@@ -345,7 +347,7 @@ def _add_shading(panel: Panel, outline: Any) -> None:
 
 
 def _add_steps(panel: Panel, outline: Any, colour: Any) -> None:
-    """An outline that only climbs and runs may be a histogram, upright or on its side."""
+    """Add the bars that an outline encloses, if it only climbs and runs as a histogram does."""
     moves = np.diff(outline, axis=0) != 0
     # The move that closes a shape may be slanted.
     if not 3 <= len(moves) <= 4 * MAX_STEPS or moves.all(axis=1).sum() > 1:
@@ -361,8 +363,8 @@ def _add_steps(panel: Panel, outline: Any, colour: Any) -> None:
 
 
 def _add_patches(panel: Panel, axes: Any, shapes: list[Any]) -> None:
-    containers = [each for each in axes.containers if isinstance(each, BarContainer)]
-    owners = {id(bar): each for each in containers for bar in each}
+    containers = [container for container in axes.containers if isinstance(container, BarContainer)]
+    owners = {id(bar): container for container in containers for bar in container}
     bar_sets: dict[int, list[Any]] = {}
     for patch in shapes:
         if isinstance(patch, patches.Rectangle):

@@ -35,7 +35,7 @@ from ..protocol import (
     split,
 )
 from .cases import CaseRunner
-from .crashes import explain, similar_name
+from .crashes import explain, find_similar_name
 from .figures import close_surplus_figures, new_figures, watching_figures
 from .randomness import count_draws
 from .slips import find_slips
@@ -133,7 +133,7 @@ class Inspector:
 
     def look_up(self, name: str) -> Lookup:
         if name not in self.namespace:
-            return Lookup("missing", similar_name(name, self.namespace))
+            return Lookup("missing", find_similar_name(name, self.namespace))
         value = self.namespace[name]
         if isinstance(value, Iterator) and type(value).__module__ == self.namespace.get("__name__"):
             return Lookup("value", Opaque("an object"))
@@ -157,7 +157,7 @@ class Inspector:
                 if crash.where or not isinstance(error, AttributeError | LookupError | TypeError):
                     return Lookup("missing", crash=crash)
                 names = {} if is_item else dict.fromkeys(dir(owner))
-                return Lookup("missing", similar_name(str(part), names))
+                return Lookup("missing", find_similar_name(str(part), names))
 
     def page(self, key: str, start: int, rows: int) -> Page:
         return self._objects.page(key, start, rows)
@@ -179,8 +179,8 @@ class Inspector:
             by_position, by_name = split(given) if report_arguments else ((), {})
             values = [*by_position, *by_name.values()]
             # The arguments share one message's room.
-            each = Flattener(self._objects.keep, MAX_ITEMS // (4 * len(values) or 1))
-            return Observed(data, key, printed.text, [each.plain(value) for value in values])
+            flattener = Flattener(self._objects.keep, MAX_ITEMS // (4 * len(values) or 1))
+            return Observed(data, key, printed.text, [flattener.plain(value) for value in values])
 
     def count_draws(self, name: str, arguments: Arguments, enough: int) -> Draws:
         with self._quietly():
@@ -245,7 +245,7 @@ class Inspector:
         def candidate(*arguments: Any, **by_name: Any) -> Any:
             nonlocal calls
             calls += 1
-            value = answer(tuple(plain(each) for each in (*arguments, *by_name.values())))
+            value = answer(tuple(plain(argument) for argument in (*arguments, *by_name.values())))
             if value is None:
                 raise ValueError("the function under test has no value for this input")
             return value

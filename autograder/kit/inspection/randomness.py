@@ -34,15 +34,15 @@ _GLOBAL_PYTHON = random.random.__self__  # type: ignore[attr-defined]
 
 
 def count_draws(call: Callable[[], Any], namespace: Namespace, enough: int) -> int | None:
-    """How many numbers the call drew, if that is surely fewer than `enough`."""
-    sources = _sources(namespace)
+    """Count the numbers that the call drew, if that is surely fewer than `enough`."""
+    sources = _find_generators(namespace)
     before = [copy.deepcopy(source) for source in sources]
     seed, watcher = random.Random().getrandbits(64), _Watcher(namespace, sources)
     with _recording_new_generators(namespace, seed) as made, watcher.watching(made):
         result = repr(plain(call()))
     pairs = [*zip(before, sources, strict=True), *made]
     width = min((NARROW_DRAWS.get(name, 64) for name in watcher.names), default=64)
-    drawn = sum(_bits_used(start, now, enough * width) for start, now in pairs) // width
+    drawn = sum(_count_bits_used(start, now, enough * width) for start, now in pairs) // width
     # A few numbers may be the seed of a generator that can't be seen, a library's or their own.
     may_seed = watcher.names & SEEDING or watcher.lines >= enough / 2
     if (
@@ -76,8 +76,8 @@ def _set_state(source: Any, state: Any) -> None:
         source.state = state
 
 
-def _sources(namespace: Namespace) -> list[Any]:
-    """The generators within a few steps of the notebook's names."""
+def _find_generators(namespace: Namespace) -> list[Any]:
+    """Find the generators within a few steps of the notebook's names."""
     found: dict[int, Any] = {}
     global_numpy = np.random.get_bit_generator()  # type: ignore[attr-defined]
     level = [global_numpy, _GLOBAL_PYTHON, *namespace.values()]
@@ -125,20 +125,20 @@ def _recording_new_generators(namespace: Namespace, seed: int) -> Iterator[list[
             scope[name] = _default_rng
 
 
-def _bits_used(start: Any, now: Any, most: int) -> int:
-    """Where the generator's next words stand in the stream that it began with; `most` if beyond."""
+def _count_bits_used(start: Any, now: Any, most: int) -> int:
+    """Find where the generator's next words stand in the stream that it began with; `most` if beyond."""
     width = 32 if isinstance(start, random.Random | np.random.MT19937) else 64
-    following = _next_words(now, 2)
+    following = _peek_words(now, 2)
     # Most generators have not moved, or hardly, and a short look finds those.
     for length in (SEED_NUMBERS, most // width):
-        stream = _next_words(start, length + 2)
+        stream = _peek_words(start, length + 2)
         places = np.flatnonzero((stream[:-1] == following[0]) & (stream[1:] == following[1]))
         if places.size:
             return int(places[0]) * width
     return most
 
 
-def _next_words(source: Any, count: int) -> Any:
+def _peek_words(source: Any, count: int) -> Any:
     twin = copy.deepcopy(source)
     if isinstance(twin, random.Random):
         return np.frombuffer(twin.randbytes(4 * count), "<u4")
@@ -183,12 +183,12 @@ class _Watcher:
                 name for name, value in frame.f_locals.items() if type(value) in (int, float)
             ]
             is_def = isinstance(node, ast.FunctionDef)
-            self._unused[id(code)] = unused_lines(node, numbers) if is_def else set()  # type: ignore[arg-type]
+            self._unused[id(code)] = find_unused_lines(node, numbers) if is_def else set()  # type: ignore[arg-type]
             # A function may have been imported under another name.
             known = [getattr(self._namespace.get(name), "__name__", "") for name in code.co_names]
-            keywords = [name for each in code.co_consts if type(each) is tuple for name in each]
+            keywords = [name for const in code.co_consts if type(const) is tuple for name in const]
             named = (*code.co_names, *code.co_consts, *keywords, *known)
-            self.names.update(each for each in named if isinstance(each, str))
+            self.names.update(word for word in named if isinstance(word, str))
         is_unused = event == "line" and frame.f_lineno in self._unused[id(frame.f_code)]
         if is_unused and self._diverted_in is None:
             self._diverted_in, self.has_diverted = frame, True
@@ -210,21 +210,23 @@ BLOCKS = (ast.For, ast.While, ast.If)
 PLAIN = (*BLOCKS, ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.Pass)
 
 
-def unused_lines(function: ast.FunctionDef, numbers: Collection[str]) -> set[int]:
-    """`numbers` are the names that hold a number, which no call can change."""
+def find_unused_lines(function: ast.FunctionDef, numbers: Collection[str]) -> set[int]:
+    """Find the lines whose values never reach the result. `numbers` are names that hold one."""
     if any(isinstance(node, ast.Global | ast.Nonlocal | ast.Yield) for node in ast.walk(function)):
         return set()
     changeable = find_bound(ast.iter_child_nodes(function)) - set(numbers)
     unused = list(_statements(function.body))
     needed: set[str] = set()
     kept: set[int] = set()
-    while used := [each for each in unused if _matters(each, needed, changeable)]:
+    while used := [
+        line_of_code for line_of_code in unused if _matters(line_of_code, needed, changeable)
+    ]:
         for statement in used:
             unused.remove(statement)
             for part in _own_parts(statement):
                 needed |= _names(part)
                 kept |= _lines(part) | {statement.lineno}
-    return {line for each in unused for line in _lines(each)} - kept
+    return {line for line_of_code in unused for line in _lines(line_of_code)} - kept
 
 
 def _statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:

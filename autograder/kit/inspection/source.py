@@ -22,7 +22,7 @@ Definition = ast.FunctionDef | ast.Lambda
 
 
 def cell_label(filename: str) -> str:
-    """'cell 7' for the file name of a cell, and nothing for any other file."""
+    """Give 'cell 7' for the file name of a cell, and nothing for any other file."""
     from IPython.core.getipython import get_ipython
 
     shell: Any = get_ipython()
@@ -44,8 +44,8 @@ def place(filename: str, line: int) -> str:
     return f"{cell}, line {line}" if cell else f"line {line}"
 
 
-def cell_that_assigns(name: str) -> str:
-    """The last cell run that stores something under `name`."""
+def find_assigning_cell(name: str) -> str:
+    """Find the last cell run that stores something under `name`."""
     escaped = re.escape(name)
     assigns = re.compile(rf"^\s*(\w+\s*,\s*)*{escaped}\s*(,[\w\s,]*)?=(?!=)|^\s*for {escaped} in")
     for filename in reversed(list(linecache.cache)):
@@ -56,7 +56,7 @@ def cell_that_assigns(name: str) -> str:
 
 @lru_cache(maxsize=256)
 def parse(text: str) -> ast.Module:
-    """A cell's syntax tree, which is empty if the cell is not Python."""
+    """Give a cell's syntax tree, which is empty if the cell is not Python."""
     try:
         with warnings.catch_warnings():
             # Running the cell has given these already.
@@ -78,13 +78,13 @@ def definition(code: CodeType) -> Definition | None:
 
 
 def own_function(value: Any, namespace: Namespace) -> FunctionType | None:
-    """The function that the student wrote, from under any decorators."""
+    """Give the function that the student wrote, from under any decorators."""
     inner = inspect.unwrap(value) if callable(value) else None
     return inner if isinstance(inner, FunctionType) and inner.__globals__ is namespace else None
 
 
 def with_helpers(value: Any, namespace: Namespace) -> Iterator[tuple[str, Definition]]:
-    """The file name and syntax tree of a function, then of the student's functions it names."""
+    """Yield the file name and syntax tree of a function, then of the student's functions it names."""
     waiting, seen = [value], set()
     while waiting:
         function = own_function(waiting.pop(0), namespace)
@@ -111,7 +111,7 @@ class Objects:
         return self._kept[key] if key in self._kept else self._namespace.get(key)
 
     def changeable(self, key: str) -> Any:
-        """A copy of what the notebook stores, so that a check's method calls don't change it."""
+        """Give a copy of what the notebook stores, so that a check's method calls don't change it."""
         value = self.find(key)
         if key not in self._kept and key not in self._copies and not isinstance(value, ModuleType):
             self._copies[key] = value
@@ -121,7 +121,7 @@ class Objects:
         return self._copies.get(key, value)
 
     def fresh(self, arguments: Arguments) -> Arguments:
-        """A call's own copy of its arguments, with the student's objects in place of handles."""
+        """Give a call's own copy of its arguments, with the student's objects in place of handles."""
 
         def own(value: Any) -> Any:
             if type(value) in (int, float, str):
@@ -131,7 +131,7 @@ class Objects:
         return tuple(with_leaves(arguments, own))
 
     def page(self, key: str, start: int, rows: int) -> Page:
-        """As many of these rows as fit in one message."""
+        """Give as many of these rows as fit in one message."""
         value = self.find(key)
         while True:
             part = _rows(value, start, start + rows)
@@ -149,14 +149,14 @@ class Objects:
         members = vars(value)
         if self._is_blank_method(members.get("__init__")):
             return True
-        if methods := [each for each in members.values() if isinstance(each, FunctionType)]:
+        if methods := [member for member in members.values() if isinstance(member, FunctionType)]:
             return all(map(self._stub, methods))
         return value.__bases__ == (object,) and all(
             name.startswith("__") and name not in ("__new__", "__init__") for name in members
         )
 
     def _is_blank_method(self, value: Any) -> bool:
-        """A finished class may have a method that only says `pass`."""
+        """Whether a method still has its `...`. In a finished class, one may only say `pass`."""
         node = self._stub(value)
         return node is not None and any(map(is_blank, ast.walk(node)))
 

@@ -72,9 +72,11 @@ def _alike(first: Any, second: Any) -> bool:
 
 @contextmanager
 def _forgetting(namespace: Namespace) -> Iterator[None]:
-    """A function that remembers its results must do the work each time, and keep no nudged one."""
+    """Yield a function that remembers its results must do the work each time, and keep no nudged one."""
     values = [value for name, value in namespace.items() if not name.startswith("_")]
-    values += [each for f in values if type(f) is FunctionType for each in f.__defaults__ or ()]
+    values += [
+        default for f in values if type(f) is FunctionType for default in f.__defaults__ or ()
+    ]
     memos = [(value, value.copy()) for value in values if type(value) is dict]
     caches = [value for value in values if type(value) is type(_loops)]
     for cache in caches:
@@ -91,11 +93,13 @@ def _forgetting(namespace: Namespace) -> Iterator[None]:
 
 @lru_cache(maxsize=64)
 def _loops(code: CodeType) -> list[tuple[int, int]]:
-    """The stretches of bytecode that a jump back repeats. Unlike source, it is always at hand."""
+    """Give the stretches of bytecode that a jump back repeats. Unlike source, it is always at hand."""
     if code.co_name.startswith("<"):
         return []
-    jumps = [each for each in dis.get_instructions(code) if each.opcode in JUMPS]
-    back = [each for each in jumps if each.argval <= each.offset]
+    jumps = [
+        instruction for instruction in dis.get_instructions(code) if instruction.opcode in JUMPS
+    ]
+    back = [jump for jump in jumps if jump.argval <= jump.offset]
     return [(jump.argval, jump.offset) for jump in back if "NO_INTERRUPT" not in jump.opname]
 
 

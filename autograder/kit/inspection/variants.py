@@ -37,48 +37,55 @@ PlacedStatements = list[tuple[str, ast.stmt]]
 def make_variants(name: str, namespace: Namespace) -> Iterator[tuple[list[str], Callable[[], Any]]]:
     """Yield the hints of each, and a function that makes it. The first is the code as it stands."""
     is_function = callable(namespace.get(name))
-    own = _functions([name], namespace) if is_function else _cell_that_stores(name)
-    helpers = [] if is_function else _functions(_names_in(own), namespace)
+    own = _find_functions([name], namespace) if is_function else _find_storing_cell(name)
+    helpers = [] if is_function else _find_functions(_list_names(own), namespace)
     statements = [statement for _, statement in (*helpers, *own)]
 
     def is_usable(changes: Changes) -> bool:
         added = {new.id for new in changes.values() if isinstance(new, ast.Name)}
-        return all(is_harmless(each, namespace) for each in added - names)
+        return all(is_harmless(new_name, namespace) for new_name in added - names)
 
-    names = _names_in([*helpers, *own])
+    names = _list_names([*helpers, *own])
     defined = {getattr(statement, "name", "") for statement in statements}
     if not (
         own
         and (name in defined or not is_function)
-        and sum(1 for each in statements for _ in ast.walk(each)) <= MOST_NODES
+        and sum(1 for statement in statements for _ in ast.walk(statement)) <= MOST_NODES
         and only_calculates(statements)
-        and all(is_harmless(each, namespace) for each in names - defined)
+        and all(is_harmless(used, namespace) for used in names - defined)
     ):
         return
-    make = partial(_function if is_function else _value, name, statements, namespace)
+    make = partial(_make_function if is_function else _make_value, name, statements, namespace)
     yield [], partial(make, {})
-    usable = (each for each in _changes(own, namespace) if is_usable(each[1]))
+    usable = (change for change in _list_changes(own, namespace) if is_usable(change[1]))
     for hints, changes in itertools.islice(usable, MOST_VARIANTS):
         yield hints, partial(make, changes)
 
 
-def _names_in(code: PlacedStatements) -> set[str]:
-    return {node.id for _, each in code for node in ast.walk(each) if isinstance(node, ast.Name)}
+def _list_names(code: PlacedStatements) -> set[str]:
+    return {
+        node.id
+        for _, statement in code
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Name)
+    }
 
 
-def _functions(names: list[str] | set[str], namespace: Namespace) -> PlacedStatements:
+def _find_functions(names: list[str] | set[str], namespace: Namespace) -> PlacedStatements:
     own = [name for name in sorted(names) if own_function(namespace.get(name), namespace)]
-    found = (each for name in own for each in with_helpers(namespace[name], namespace))
+    found = (placed for name in own for placed in with_helpers(namespace[name], namespace))
     return [(file, node) for file, node in dict.fromkeys(found) if type(node) is ast.FunctionDef]
 
 
-def _cell_that_stores(name: str) -> PlacedStatements:
-    """The assignments of the last cell that stores `name`, up to the one that does."""
+def _find_storing_cell(name: str) -> PlacedStatements:
+    """Find the assignments of the last cell that stores `name`, up to the one that does."""
     for filename in reversed(list(linecache.cache)):
         if not cell_label(filename):
             continue
         body = parse("".join(linecache.getlines(filename))).body
-        code: PlacedStatements = [(filename, each) for each in body if not _only_shows(each)]
+        code: PlacedStatements = [
+            (filename, statement) for statement in body if not _only_shows(statement)
+        ]
         while code and name not in find_bound([code[-1][1]]):
             code.pop()
         if code:
@@ -90,9 +97,11 @@ def _only_shows(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and ast.unparse(statement).startswith("print(")
 
 
-def _changes(code: PlacedStatements, namespace: Namespace) -> Iterator[tuple[list[str], Changes]]:
+def _list_changes(
+    code: PlacedStatements, namespace: Namespace
+) -> Iterator[tuple[list[str], Changes]]:
     """Yield single mutations, slip by slip over all of the statements, and then pairs."""
-    columns = _columns(code, namespace)
+    columns = _find_columns(code, namespace)
     found = [find_mutations(statement, namespace, columns) for _, statement in code]
     paired = []
     for rank, same_slip in enumerate(zip(*found, strict=True)):
@@ -106,14 +115,14 @@ def _changes(code: PlacedStatements, namespace: Namespace) -> Iterator[tuple[lis
             yield [first, second], {**one, **other}
 
 
-def _columns(code: PlacedStatements, namespace: Namespace) -> list[str]:
-    """Those of the notebook's table that has most of the columns which the code names."""
+def _find_columns(code: PlacedStatements, namespace: Namespace) -> list[str]:
+    """Find the columns of the notebook's table that has most of the columns which the code names."""
     nodes = [node for _, statement in code for node in ast.walk(statement)]
     words = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
     words |= {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
     tables = [value for value in namespace.values() if type(value).__name__ == "DataFrame"]
-    headers = [[each for each in table.columns if type(each) is str] for table in tables]
-    small = (each for each in headers if len(each) <= MOST_COLUMNS)
+    headers = [[column for column in table.columns if type(column) is str] for table in tables]
+    small = (header for header in headers if len(header) <= MOST_COLUMNS)
     return max(small, key=lambda header: len(words.intersection(header)), default=[])
 
 
@@ -126,24 +135,28 @@ def _point_at(filename: str, mutation: Mutation) -> str:
 
 
 def _drops_a_parameter(function: ast.stmt, changed: ast.stmt) -> bool:
-    unread = set(list_parameters(function)) - _names_in([("", changed)])
-    return bool(unread and unread & _names_in([("", function)]))
+    unread = set(list_parameters(function)) - _list_names([("", changed)])
+    return bool(unread and unread & _list_names([("", function)]))
 
 
-def _value(name: str, statements: list[ast.stmt], namespace: Namespace, changes: Changes) -> Any:
-    return Contained(apply_changes(statements, changes), namespace).names[name]
+def _make_value(
+    name: str, statements: list[ast.stmt], namespace: Namespace, changes: Changes
+) -> Any:
+    return ContainedCode(apply_changes(statements, changes), namespace).names[name]
 
 
-def _function(name: str, statements: list[ast.stmt], namespace: Namespace, changes: Changes) -> Any:
+def _make_function(
+    name: str, statements: list[ast.stmt], namespace: Namespace, changes: Changes
+) -> Any:
     """It is compiled at its first call, since most variants are never called."""
 
     @cache
-    def made() -> Contained:
+    def made() -> ContainedCode:
         changed = apply_changes(statements, changes)
         # Such a variant passes only where the few calls happen to hide what it ignores.
         if any(map(_drops_a_parameter, statements, changed)):
             raise ValueError("the changed code ignores an argument")
-        return Contained(changed, namespace)
+        return ContainedCode(changed, namespace)
 
     def variant(*by_position: Any, **by_name: Any) -> Any:
         made().start()
@@ -182,10 +195,10 @@ def only_calculates(statements: Iterable[ast.stmt]) -> bool:
         match node:
             case ast.Attribute(_, name, use) if OTHER_WORK.match(name) or type(use) is not ast.Load:
                 return False
-            case ast.Import(names) if not all(_is_calculating(each.name) for each in names):
+            case ast.Import(names) if not all(_is_calculating(name.name) for name in names):
                 return False
             case ast.ImportFrom(module, names) if not _is_calculating(module or "") or any(
-                OTHER_WORK.match(each.name) for each in names
+                OTHER_WORK.match(name.name) for name in names
             ):
                 return False
             case ast.With() | ast.ClassDef() | ast.Await():
@@ -221,7 +234,7 @@ def _is_small_data(value: Any, depth: int = 0) -> bool:
     return _is_calculating(type(value).__module__) and size <= MOST_ITEMS
 
 
-class Contained:
+class ContainedCode:
     """Statements with names of their own. `start` gives them a new allowance of steps."""
 
     def __init__(self, statements: list[ast.stmt], namespace: Namespace) -> None:
@@ -241,7 +254,7 @@ class Contained:
         self._steps = 0
 
     def _bounded(self, value: Any, largest: int) -> Any:
-        if type(value) is tuple and all(isinstance(each, numbers.Integral) for each in value):
+        if type(value) is tuple and all(isinstance(other, numbers.Integral) for other in value):
             too_large = math.prod(map(int, value)) > MOST_ITEMS
         elif isinstance(value, int | np.integer):
             too_large = abs(int(value)) > largest
@@ -265,7 +278,7 @@ def _add_bounds(module: ast.Module) -> None:
     for node in list(ast.walk(module)):
         match node:
             case ast.Call():
-                node.args = [bounded(each) for each in node.args]
+                node.args = [bounded(argument) for argument in node.args]
             case ast.keyword():
                 node.value = bounded(node.value)
             case ast.BinOp(_, ast.Pow()):

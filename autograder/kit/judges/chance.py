@@ -89,7 +89,7 @@ def _plans(
         return [_plan_for(error, sample, law, seconds / len(samples)) for sample, law in pairs]
     if draws or not most or reading.length:
         sizes = [_calls_for(draws, answer, reading, sample.arguments) for sample in samples]
-        return [_Plan(each, seconds / len(samples)) for each in sizes]
+        return [_Plan(size, seconds / len(samples)) for size in sizes]
     error = error or (PUBLIC_PROBABILITY_ERROR if answer.judging.public else PROBABILITY_ERROR)
     largest = sum(law.trials == most for law in laws)
     plans = []
@@ -206,7 +206,7 @@ def judge_against_simulation(
     alpha = answer.judging.next_alpha() / len(calls)
     samples = [Sample(answer, arguments, reading, mistakes) for arguments in calls]
     seconds, bets = _budget(answer) / len(calls), [Bets() for _ in calls]
-    plans = [_Plan(_calls_for(draws, answer, reading, each), seconds) for each in calls]
+    plans = [_Plan(_calls_for(draws, answer, reading, call), seconds) for call in calls]
     pilots: dict[int, Floats] = {}
 
     def simulated(function: Callable[..., Any], arguments: Arguments, size: int) -> Floats:

@@ -22,26 +22,26 @@ NEEDS_YEAR = "have the year too"
 TIME = (np.datetime64, np.timedelta64)
 
 
-def items_of(sequence: Any) -> list[Any]:
+def list_items(sequence: Any) -> list[Any]:
     if isinstance(sequence, list):
         return sequence
     array = np.asarray(sequence)
     return list(array) if array.dtype.kind in "Mm" or array.ndim > 1 else array.tolist()
 
 
-def only_item(value: Any) -> Any:
+def unwrap_single(value: Any) -> Any:
     one = isinstance(value, np.ndarray | pd.Series) and value.size == 1
-    return items_of(np.ravel(value))[0] if one else value
+    return list_items(np.ravel(value))[0] if one else value
 
 
 def as_number(value: Any) -> Any:
-    """A number, also from an array of one; None for anything else."""
-    value = only_item(value)
+    """Give a number, also from an array of one; None for anything else."""
+    value = unwrap_single(value)
     return value if isinstance(value, NUMBER) else None
 
 
 def close(got: complex, expected: complex, within: float | None = None) -> bool:
-    """Forgives rounding. A whole number must be hit, so that an off-by-one never hides in it."""
+    """Whether two numbers are equal but for rounding. No off-by-one can hide in a whole number."""
     if got == expected or (got != got and expected != expected):
         return True
     try:
@@ -58,8 +58,8 @@ def close(got: complex, expected: complex, within: float | None = None) -> bool:
     return gap <= max(RELATIVE_TOLERANCE * size, ABSOLUTE_TOLERANCE)
 
 
-def surely_same(got: Any, expected: Any, within: float | None) -> Any:
-    """For two arrays of one shape, where no closer look is needed."""
+def mark_surely_same(got: Any, expected: Any, within: float | None) -> Any:
+    """Mark where two arrays of one shape are so alike that no closer look is needed."""
     kinds = got.dtype.kind + expected.dtype.kind
     if set(kinds) <= set("biuf") and (within is not None or kinds[1] == "f"):
         bound = RELATIVE_TOLERANCE * np.abs(expected) if within is None else within
@@ -72,8 +72,8 @@ def surely_same(got: Any, expected: Any, within: float | None) -> Any:
     return same | (pd.isna(got) & pd.isna(expected))
 
 
-def wrong_type(got: Any, expected: Any) -> str:
-    """Words that follow "it should", or none if `got` is of the right kind."""
+def describe_wrong_type(got: Any, expected: Any) -> str:
+    """Give words that follow "it should", or none if `got` is of the right kind."""
     if isinstance(expected, bool) and as_number(got) not in (0, 1):
         return "be True or False"
     if isinstance(expected, NUMBER) and as_number(got) is None and expected == expected:
@@ -82,30 +82,30 @@ def wrong_type(got: Any, expected: Any) -> str:
         return "be text in quotes"
     if isinstance(expected, np.datetime64) and lacks_year(got):
         return NEEDS_YEAR
-    if isinstance(expected, np.datetime64) and not _dates(got):
+    if isinstance(expected, np.datetime64) and not _read_dates(got):
         return "be a date"
-    if isinstance(expected, np.timedelta64) and _span(got) is None:
+    if isinstance(expected, np.timedelta64) and _read_span(got) is None:
         return "be a span of time"
     return ""
 
 
-def same_scalar(got: Any, expected: Any, within: float | None, exact: bool) -> bool:
+def is_same_scalar(got: Any, expected: Any, within: float | None, exact: bool) -> bool:
     if isinstance(expected, np.timedelta64):
-        gap = abs(_span(got).total_seconds() - pd.Timedelta(expected).total_seconds())
+        gap = abs(_read_span(got).total_seconds() - pd.Timedelta(expected).total_seconds())
         return bool(gap <= (2e-6 if within is None else within))
     if isinstance(expected, NUMBER):
         number = float("nan") if got is None else as_number(got)
         return number is not None and close(number, expected, within)
     if isinstance(expected, str):
-        return bool(got == expected) if exact else loosely(got) == loosely(expected)
+        return bool(got == expected) if exact else fold_text(got) == fold_text(expected)
     if isinstance(expected, np.datetime64):
-        return pd.Timestamp(expected) in _dates(got)
+        return pd.Timestamp(expected) in _read_dates(got)
     if expected is None:
         return got is None
     raise TypeError(f"a check can't compare with {show(expected)}; give it plain data")
 
 
-def loosely(text: str) -> str:
+def fold_text(text: str) -> str:
     return " ".join(text.split()).casefold()
 
 
@@ -119,8 +119,8 @@ def lacks_year(value: Any) -> bool:
         return False
 
 
-def _dates(value: Any) -> list[Any]:
-    """What it can mean: "2/9/1854" is a day in September or in February."""
+def _read_dates(value: Any) -> list[Any]:
+    """List the dates that it can mean: "2/9/1854" is a day in September or in February."""
     try:
         if isinstance(value, np.datetime64):
             return [pd.Timestamp(value)]
@@ -130,14 +130,15 @@ def _dates(value: Any) -> list[Any]:
             warnings.simplefilter("ignore")
             either = (False,) if re.match(r"\s*\d{4}", value) else (False, True)
             return [
-                pd.to_datetime(value, dayfirst=each, utc=True).tz_convert(None) for each in either
+                pd.to_datetime(value, dayfirst=day_first, utc=True).tz_convert(None)
+                for day_first in either
             ]
     except (ValueError, OverflowError):
         return []
 
 
-def _span(value: Any) -> Any:
-    """Also from text with a unit, such as "3 days"."""
+def _read_span(value: Any) -> Any:
+    """Read a span of time, also from text with a unit, such as "3 days"."""
     has_unit = isinstance(value, str) and len(value) < 60 and re.search(r"[a-z:]", value)
     try:
         return pd.Timedelta(value) if has_unit or isinstance(value, np.timedelta64) else None
@@ -148,10 +149,10 @@ def _span(value: Any) -> Any:
 Labelled = pd.Series | pd.DataFrame
 
 
-def label_key(label: Any) -> Any:
-    """Equal for labels that mean the same."""
+def make_label_key(label: Any) -> Any:
+    """Make a key that is equal for labels that mean the same."""
     if isinstance(label, tuple):
-        return tuple(map(label_key, label))
+        return tuple(map(make_label_key, label))
     if isinstance(label, np.datetime64 | np.timedelta64):
         label = pd.Index([label])[0]
     return None if label is pd.NaT or label != label else label
@@ -164,9 +165,9 @@ def _has_labels(value: Any) -> bool:
     return bool(value.index.dtype.kind not in "iu" or value.index.name is not None)
 
 
-def with_labels_of(expected: Any, got: Any) -> Any:
-    """`got` labelled as `expected` is, where it holds its labels as keys or in columns."""
-    got = _with_index(expected, got)
+def relabel_like(expected: Any, got: Any) -> Any:
+    """Label `got` as `expected` is, where it holds its labels as keys or in columns."""
+    got = _move_labels(expected, got)
     if not (isinstance(got, Labelled) and isinstance(expected, Labelled)):
         return got
     # Spelling out the dates of a long table is slow.
@@ -175,8 +176,8 @@ def with_labels_of(expected: Any, got: Any) -> Any:
     names: Any = list(expected.index.names)
     if len(set(names)) == got.index.nlevels == len(names) > 1 and {*got.index.names} == {*names}:
         return got.reorder_levels(names)
-    own_spellings = _spellings(got.index)
-    for spelling in _spellings(expected.index):
+    own_spellings = _spell_dates(got.index)
+    for spelling in _spell_dates(expected.index):
         if _is_spelt(got.index, spelling):
             return got.rename(index=dict(zip(spelling, expected.index, strict=True)))
         # A month may be labelled by its first day or by its last.
@@ -193,15 +194,15 @@ def _is_spelt(index: Any, spelling: Any) -> bool:
     return bool(index.nlevels == 1 and index.dtype.kind == "O" and index.isin(spelling).all())
 
 
-def _spellings(index: Any) -> list[Any]:
-    """Labels that are whole days or months, as text. A period arrives as such text too."""
+def _spell_dates(index: Any) -> list[Any]:
+    """Spell labels that are whole days or months as text. A period arrives as such text too."""
     if not isinstance(index, pd.DatetimeIndex) or not index.is_normalized:
         return []
     are_months = index.is_month_start.all() or index.is_month_end.all()
     return [index.strftime(form) for form in ("%Y-%m-%d", "%Y-%m")[: 1 + are_months]]
 
 
-def _with_index(expected: Any, got: Any) -> Any:
+def _move_labels(expected: Any, got: Any) -> Any:
     """Move `got`'s labels from its keys or columns to its index, or back, as `expected` has them."""
     if isinstance(got, dict) and isinstance(expected, pd.Series) and got and _has_labels(expected):
         index = pd.Index(list(got))
@@ -224,7 +225,7 @@ def _with_index(expected: Any, got: Any) -> Any:
 
 
 def as_one_column(table: pd.DataFrame) -> Any:
-    """A table's only column, or its second labelled by its first, as `as_index=False` leaves them."""
+    """Give a table's only column, or its second labelled by its first, as `as_index=False` leaves them."""
     if table.shape[1] == 2 and not _has_labels(table) and not table.iloc[:, 0].duplicated().any():
         return table.iloc[:, 1].set_axis(table.iloc[:, 0])
     return table.iloc[:, 0] if table.shape[1] == 1 else table
@@ -251,34 +252,34 @@ def leaves_order_open(expected: Any) -> bool:
     return _has_labels(expected) and len(expected) > 1
 
 
-def numbered_labels(index: Any) -> dict[tuple[Any, int], int]:
-    """Each row's position, by its label and by how often that label has come up."""
+def number_labels(index: Any) -> dict[tuple[Any, int], int]:
+    """Give each row's position, by its label and by how often that label has come up."""
     seen: Counter[Any] = Counter()
     positions = {}
-    for position, label in enumerate(map(label_key, index)):
+    for position, label in enumerate(map(make_label_key, index)):
         seen[label] += 1
         positions[label, seen[label]] = position
     return positions
 
 
-def sorted_rows(table: pd.DataFrame, columns: list[Any]) -> pd.DataFrame:
-    """In an order that depends on the values alone."""
+def sort_rows(table: pd.DataFrame, columns: list[Any]) -> pd.DataFrame:
+    """Sort the rows into an order that depends on the values alone."""
     arrays = [table[name].to_numpy() for name in columns]
     # Decimals differ by rounding, so they decide last, and first by their leading digits.
     exact = [a.astype(str) if a.dtype.hasobject else a for a in arrays if a.dtype.kind not in "iuf"]
-    numbers = [each for each in arrays if each.dtype.kind in "iuf"]
+    numbers = [array for array in arrays if array.dtype.kind in "iuf"]
     with np.errstate(over="ignore"):
-        keys = [*exact, *(each.astype("f4") for each in numbers), *numbers]
+        keys = [*exact, *(number.astype("f4") for number in numbers), *numbers]
     return table.iloc[np.lexsort(keys[::-1])] if keys else table
 
 
-def sorting_key(item: Any, exact: bool) -> tuple[int, Any]:
+def make_sorting_key(item: Any, exact: bool) -> tuple[int, Any]:
     if isinstance(item, int | float | np.integer | np.floating) and item == item:
         return 0, item
     if isinstance(item, list | tuple | np.ndarray):
-        return 1, [sorting_key(part, exact) for part in item]
+        return 1, [make_sorting_key(part, exact) for part in item]
     if isinstance(item, dict):
-        return 1, sorted(sorting_key(entry, exact) for entry in item.items())
+        return 1, sorted(make_sorting_key(entry, exact) for entry in item.items())
     return 2, str(item) if exact else " ".join(str(item).split()).casefold()
 
 
@@ -315,37 +316,37 @@ class Standard:
     in_table: bool = False
 
     def difference(self, got: Any, expected: Any) -> Difference | None:
-        """The first way in which `got` differs. Both are plain data."""
+        """Give the first way in which `got` differs. Both are plain data."""
         if isinstance(expected, (pd.DataFrame, dict, set, *SEQUENCE)):
             standard = self
             if isinstance(got, np.ndarray | Labelled):
                 standard = replace(self, exact=self.exact is not False, in_table=True)
-            found = standard._in_container(with_labels_of(expected, got), expected)
+            found = standard._compare_containers(relabel_like(expected, got), expected)
             return replace(found, got=got, expected=expected) if found and not found.path else found
         if self.in_table and isinstance(got, str) and isinstance(expected, TIME):
             kind = "a date" if isinstance(expected, np.datetime64) else "a span of time"
             return Difference("type", f"be {kind}, and not text", got=got, expected=expected)
         if isinstance(expected, (str, *TIME)):
-            got = only_item(got)
-        if demand := wrong_type(got, expected):
+            got = unwrap_single(got)
+        if demand := describe_wrong_type(got, expected):
             return Difference("type", demand, got=got, expected=expected)
-        same = self.form_only or same_scalar(got, expected, self.within, bool(self.exact))
+        same = self.form_only or is_same_scalar(got, expected, self.within, bool(self.exact))
         return None if same else Difference("value", got=got, expected=expected)
 
-    def _first(self, parts: Iterable[tuple[str, Any, Any]]) -> Difference | None:
+    def _compare_parts(self, parts: Iterable[tuple[str, Any, Any]]) -> Difference | None:
         for place, got, expected in parts:
             if found := self.difference(got, expected):
-                return _within(place, found)
+                return _prefix_path(place, found)
         return None
 
-    def _in_container(self, got: Any, expected: Any) -> Difference | None:
+    def _compare_containers(self, got: Any, expected: Any) -> Difference | None:
         if isinstance(got, Opaque) and got.rows:
             noun = "row" if isinstance(expected, pd.DataFrame) else "item"
             return Difference("shape", f"have {count(len(expected), noun)}")
         if isinstance(expected, set):
-            return self._in_set(got, expected)
+            return self._compare_sets(got, expected)
         if isinstance(expected, dict):
-            return self._in_dict(got, expected)
+            return self._compare_dicts(got, expected)
         if isinstance(expected, pd.DataFrame):
             if not isinstance(got, pd.DataFrame):
                 return Difference("type", "be a table (a DataFrame)")
@@ -368,58 +369,60 @@ class Standard:
             return None
         if isinstance(self.ordered, Sequence) and isinstance(expected, Labelled):
             keys = [self.ordered] if isinstance(self.ordered, str) else self.ordered
-            found = replace(self, ordered=False)._in_container(got, expected)
-            return found or self._order(not self._is_sorted_alike(got, expected, keys))
+            found = replace(self, ordered=False)._compare_containers(got, expected)
+            return found or self._report_order(not self._is_sorted_alike(got, expected, keys))
         if _has_labels(got) and _has_labels(expected):
-            return self._by_labels(got, expected)
+            return self._compare_by_labels(got, expected)
         if len(got) != len(expected):
             if isinstance(expected, pd.DataFrame):
                 return Difference("shape", f"have {count(len(expected), 'row')}")
             return Difference("shape", f"have {count(len(expected), 'item')}, not {len(got):,}")
         if self.ordered is False:
-            got, expected = self._sorted(got, expected), self._sorted(expected, expected)
-        return self._row_by_row(got, expected, None)
+            got, expected = self._sort(got, expected), self._sort(expected, expected)
+        return self._compare_rows(got, expected, None)
 
-    def _in_set(self, got: Any, expected: set[Any]) -> Difference | None:
+    def _compare_sets(self, got: Any, expected: set[Any]) -> Difference | None:
         if not isinstance(got, set):
             return Difference("type", "be a set")
         if len(got) != len(expected):
             return Difference("shape", f"have {count(len(expected), 'member')}, not {len(got):,}")
-        members = [[_as_lists(member) for member in each] for each in (got, expected)]
-        found = replace(self, ordered=True)._row_by_row(*(self._sorted(m, m) for m in members))
+        members = [[_as_lists(member) for member in side] for side in (got, expected)]
+        found = replace(self, ordered=True)._compare_rows(*(self._sort(m, m) for m in members))
         return found and Difference("value")
 
-    def _in_dict(self, got: Any, expected: dict[Any, Any]) -> Difference | None:
+    def _compare_dicts(self, got: Any, expected: dict[Any, Any]) -> Difference | None:
         if isinstance(got, pd.DataFrame) and not any(name in expected for name in got.columns):
             got = as_one_column(got)
         if isinstance(got, pd.Series):
-            got = dict(zip(got.index, items_of(got), strict=True))
+            got = dict(zip(got.index, list_items(got), strict=True))
         if not isinstance(got, dict):
             return Difference("type", "be a dict")
-        got, expected = ({label_key(k): v for k, v in d.items()} for d in (got, expected))
+        got, expected = ({make_label_key(k): v for k, v in d.items()} for d in (got, expected))
         if missing := [key for key in expected if key not in got]:
             return Difference("shape", f"have the key {show(missing[0])}")
         if extra := [key for key in got if key not in expected]:
             return Difference("shape", f"not have the key {show(extra[0], width=30)}")
-        found = self._first((f"entry {show(key)}", got[key], expected[key]) for key in expected)
-        return found or self._order(self.ordered is True and list(got) != list(expected))
+        found = self._compare_parts(
+            (f"entry {show(key)}", got[key], expected[key]) for key in expected
+        )
+        return found or self._report_order(self.ordered is True and list(got) != list(expected))
 
-    def _by_labels(self, got: Any, expected: Any) -> Difference | None:
+    def _compare_by_labels(self, got: Any, expected: Any) -> Difference | None:
         if got.index.equals(expected.index):
-            return self._row_by_row(got, expected, expected.index)
-        theirs, ours = (numbered_labels(each.index) for each in (got, expected))
+            return self._compare_rows(got, expected, expected.index)
+        theirs, ours = (number_labels(side.index) for side in (got, expected))
         if missing := [label for label, times in ours if (label, times) not in theirs]:
             return Difference("shape", f"have a row with the label {show(missing[0])}")
         if extra := [label for label, times in theirs if (label, times) not in ours]:
             return Difference("shape", f"not have the extra label {show(extra[0], width=30)}")
         positions = [theirs[key] for key in ours]
         counts = not is_simply_sorted(expected) if self.ordered is None else self.ordered
-        if found := self._row_by_row(got.iloc[positions], expected, expected.index):
+        if found := self._compare_rows(got.iloc[positions], expected, expected.index):
             return found
         # In a Series that is sorted by its values, tied ones may come in any order.
         if _is_sorted_by_values(expected) and self._is_sorted_alike(got, expected, [expected.name]):
             return None
-        return self._order(bool(counts) and positions != sorted(positions))
+        return self._report_order(bool(counts) and positions != sorted(positions))
 
     def _is_sorted_alike(self, got: Any, expected: Any, keys: Sequence[Any]) -> bool:
         """Whether the two, which have the same rows, run through these columns in one order."""
@@ -433,38 +436,38 @@ class Standard:
                 pair = [got, expected]
             else:
                 pair = [got[key], expected[key]]
-            if self._row_by_row(*(np.asarray(column) for column in pair)):
+            if self._compare_rows(*(np.asarray(column) for column in pair)):
                 return False
         return True
 
-    def _order(self, is_wrong: bool) -> Difference | None:
+    def _report_order(self, is_wrong: bool) -> Difference | None:
         wrong = is_wrong and not self.form_only
         return Difference("order", "be in another order") if wrong else None
 
-    def _sorted(self, value: Any, expected: Any) -> Any:
+    def _sort(self, value: Any, expected: Any) -> Any:
         if isinstance(expected, pd.DataFrame):
-            return sorted_rows(value, list(expected.columns))
-        return sorted(items_of(value), key=lambda item: sorting_key(item, bool(self.exact)))
+            return sort_rows(value, list(expected.columns))
+        return sorted(list_items(value), key=lambda item: make_sorting_key(item, bool(self.exact)))
 
-    def _row_by_row(self, got: Any, expected: Any, index: Any = None) -> Difference | None:
-        """The two have one length. `index` holds the labels by which messages name the rows."""
+    def _compare_rows(self, got: Any, expected: Any, index: Any = None) -> Difference | None:
+        """Compare two things of one length, row by row. `index` holds the labels by which messages name the rows."""
         if isinstance(expected, pd.DataFrame):
             for name in expected.columns:
-                if found := self._row_by_row(got[name], expected[name], index):
+                if found := self._compare_rows(got[name], expected[name], index):
                     return replace(found, path=f"column {show(name)}, {found.path}")
             return None
         rows: Any = range(len(expected))
         if not isinstance(got, list) and not isinstance(expected, list):
             got, expected = np.asarray(got), np.asarray(expected)
             if got.shape == expected.shape:
-                same = surely_same(got, expected, self.within)
+                same = mark_surely_same(got, expected, self.within)
                 if self.form_only and {got.dtype.kind, expected.dtype.kind} <= set("iuf"):
                     return None
                 rows = np.flatnonzero(~same.all(axis=tuple(range(1, same.ndim))))
         # Order is free among the rows, not within each.
         within_row = replace(self, ordered=None) if self.ordered is False else self
         for row in rows:
-            pair = items_of(got[row : row + 1])[0], items_of(expected[row : row + 1])[0]
+            pair = list_items(got[row : row + 1])[0], list_items(expected[row : row + 1])[0]
             if type(pair[0]) is type(pair[1]) in (int, float, str) and pair[0] == pair[1]:
                 continue
             if self.form_only and type(pair[0]) is float and pair[0] != pair[0]:
@@ -472,11 +475,11 @@ class Standard:
             is_nested_table = isinstance(pair[1], Labelled)
             if found := (self if is_nested_table else within_row).difference(*pair):
                 place = f"position {row}" if index is None else f"row {show(index[row])}"
-                return _within(place, found)
+                return _prefix_path(place, found)
         return None
 
 
-def _within(place: str, found: Difference) -> Difference:
+def _prefix_path(place: str, found: Difference) -> Difference:
     """Add an outer place to a difference's path. Two positions read as a row and a column."""
     if place.startswith("position") and re.fullmatch(r"position \d+", found.path):
         path = f"{place.replace('position', 'row')}, {found.path.replace('position', 'column')}"

@@ -119,7 +119,7 @@ def _cached_law(source: Callable[..., Any], arguments: tuple[Any, ...]) -> Law:
 
 
 def law_for(source: Callable[..., Any], arguments: tuple[Any, ...]) -> Law:
-    simple = all(isinstance(each, int | float | str) for each in arguments)
+    simple = all(isinstance(argument, int | float | str) for argument in arguments)
     return _cached_law(source, arguments) if simple else Law(source(*arguments))
 
 

@@ -192,7 +192,7 @@ class AnswerExpectation:
     @property
     def each(self) -> EachExpectation:
         """The entries of a dict, Series or list, for part credit."""
-        return EachExpectation(partial(results.entry_of, self.answer))
+        return EachExpectation(partial(results.pick_entry, self.answer))
 
     def to_equal(
         self,
@@ -291,7 +291,7 @@ class AnswerExpectation:
         calls = argument_lists(on)
 
         def judge(law: Any, mistakes: Mistakes) -> None:
-            law, reading, mistakes = _for_sampling(calls, law, length, summary, mistakes)
+            law, reading, mistakes = _adapt_to_sampling(calls, law, length, summary, mistakes)
             chance.judge_distribution(self.answer, law, calls, reading, draws, mistakes, error)
 
         self._judge("to_follow", judge, law, mistakes)
@@ -310,7 +310,9 @@ class AnswerExpectation:
         calls = argument_lists(on)
 
         def judge(simulate: Any, mistakes: Mistakes) -> None:
-            simulate, reading, mistakes = _for_sampling(calls, simulate, length, summary, mistakes)
+            simulate, reading, mistakes = _adapt_to_sampling(
+                calls, simulate, length, summary, mistakes
+            )
             chance.judge_against_simulation(self.answer, simulate, calls, reading, draws, mistakes)
 
         self._judge("to_resemble", judge, simulate, mistakes)
@@ -343,7 +345,7 @@ class AnswerExpectation:
         rules.judge_test(self.answer, right, mistakes)
 
 
-def _for_sampling(
+def _adapt_to_sampling(
     calls: list[Arguments],
     reference: Callable[..., Any],
     length: Callable[..., int] | None,

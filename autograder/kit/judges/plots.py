@@ -26,7 +26,7 @@ DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
 
 
 def _as_dates(array: Any) -> Any:
-    """The values as dates, if they are dates or spell them; otherwise None."""
+    """Give the values as dates, if they are dates or spell them; otherwise None."""
     if (kind := pd.api.types.infer_dtype(array)) == "period":
         return pd.PeriodIndex(array).to_timestamp()
     if kind in ("datetime64", "datetime", "date", "string"):
@@ -36,7 +36,7 @@ def _as_dates(array: Any) -> Any:
 
 
 def coordinates(values: Any) -> Floats:
-    """Numbers and dates as Matplotlib places them."""
+    """Turn numbers and dates into places, as Matplotlib does."""
     array = np.ravel(values)
     if (dates := _as_dates(array)) is not None:
         return np.asarray((dates - pd.Timestamp(0).as_unit("s")) / pd.Timedelta(days=1))
@@ -47,8 +47,8 @@ def _are_years(array: Any) -> bool:
     return array.dtype.kind in "iuf" and bool(np.isin(array, range(1000, 3000)).all())
 
 
-def placings(values: Any, axis: PlotAxis) -> Iterator[tuple[Floats, bool]]:
-    """Each way in which the values can stand on this axis, and whether it is by their names."""
+def list_placings(values: Any, axis: PlotAxis) -> Iterator[tuple[Floats, bool]]:
+    """List each way in which the values can stand on this axis, and whether it is by their names."""
     array = np.asarray(values)
     if (axis.period or axis.has_dates) and _are_years(array):
         # A year may be drawn as its first day.
@@ -62,7 +62,7 @@ def placings(values: Any, axis: PlotAxis) -> Iterator[tuple[Floats, bool]]:
     if not axis.names:
         return
     codes, distinct = pd.factorize(array)
-    for found in _named_positions(distinct, axis.names):
+    for found in _find_named_positions(distinct, axis.names):
         # A long axis labels only some of its bars, and the others follow in order.
         offsets = {position - i for i, position in enumerate(found) if position is not None}
         if len(offsets) == 1 and len(found) - found.count(None) >= 2:
@@ -71,8 +71,10 @@ def placings(values: Any, axis: PlotAxis) -> Iterator[tuple[Floats, bool]]:
             yield np.array(found, float)[codes], True
 
 
-def _named_positions(values: Any, names: list[tuple[float, str]]) -> Iterator[list[float | None]]:
-    """The position of each value's label, with the labels read as text or numbers, then as dates."""
+def _find_named_positions(
+    values: Any, names: list[tuple[float, str]]
+) -> Iterator[list[float | None]]:
+    """Find the position of each value's label, with the labels read as text or numbers, then as dates."""
     by_name = {_name_key(name): position for position, name in names}
     yield [by_name.get(_name_key(value)) for value in values]
     if (dates := _as_dates(values)) is None:
@@ -91,9 +93,11 @@ def _name_key(name: Any) -> float | str:
 
 
 def _date_key(name: str, day_first: bool) -> DateKey:
-    """The year, month, day and time in a label, with None for what it leaves out, as "Sep 6" does."""
+    """Give the year, month, day and time in a label, with None for what it leaves out, as "Sep 6" does."""
     try:
-        one, other = (parser.parse(name, default=each, dayfirst=day_first) for each in DEFAULTS)
+        one, other = (
+            parser.parse(name, default=default, dayfirst=day_first) for default in DEFAULTS
+        )
     except (ValueError, OverflowError):
         return ()
     pairs = zip(one.timetuple()[:3], other.timetuple()[:3], strict=True)
@@ -101,7 +105,7 @@ def _date_key(name: str, day_first: bool) -> DateKey:
 
 
 def _date_keys(date: Any) -> Iterator[DateKey]:
-    """The labels that can stand for a date, the fullest first."""
+    """Yield the labels that can stand for a date, the fullest first."""
     year, month, day = date.year, date.month, date.day
     for parts in (
         (year, month, day),
@@ -118,21 +122,21 @@ def within_limits(values: Any, axis: PlotAxis, reach: Any = 0.0) -> Any:
     return (axis.low - margin <= values) & (values <= axis.high + margin)
 
 
-def axes_of(panel: Panel, sideways: bool) -> tuple[PlotAxis, PlotAxis]:
-    """The axis along which marks stand, and the one that measures them."""
+def orient_axes(panel: Panel, sideways: bool) -> tuple[PlotAxis, PlotAxis]:
+    """Give the axis along which marks stand, and the one that measures them."""
     return (panel.y, panel.x) if sideways else (panel.x, panel.y)
 
 
 def in_view(rows: Floats, panel: Panel, sideways: bool) -> Any:
-    along, across = axes_of(panel, sideways)
+    along, across = orient_axes(panel, sideways)
     tips = within_limits(rows[:, Y] + rows[:, BASE], across)
     is_empty_bar = (rows[:, WIDTH] > 0) & (rows[:, Y] == 0)
     return within_limits(rows[:, X], along, rows[:, WIDTH] * 0.499) & (tips | is_empty_bar)
 
 
-def rows_of(panel: Panel, kinds: Sequence[str], sideways: bool) -> Floats:
-    layers = [each for each in panel.layers if each.kind in kinds and each.sideways == sideways]
-    return finite(np.concatenate([np.zeros((0, 5)), *(each.rows for each in layers)]))
+def gather_rows(panel: Panel, kinds: Sequence[str], sideways: bool) -> Floats:
+    layers = [layer for layer in panel.layers if layer.kind in kinds and layer.sideways == sideways]
+    return finite(np.concatenate([np.zeros((0, 5)), *(layer.rows for layer in layers)]))
 
 
 def finite(rows: Floats) -> Floats:
@@ -147,32 +151,36 @@ OTHER_NAMES = "The values stand at the wrong labels. Take both from one table, i
 OUT_OF_VIEW = "The limits of the axes hide some of it. Widen them, or leave them unset."
 
 
-def _ways(panel: Panel, x: Any, y: Any, styles: Sequence[str]) -> Iterator[tuple[Floats, Any, Any]]:
-    """The rows of marks, which are in view, and for each point the last row drawn at it or -1."""
+def _locate_points(
+    panel: Panel, x: Any, y: Any, styles: Sequence[str]
+) -> Iterator[tuple[Floats, Any, Any]]:
+    """Yield the rows of marks, which are in view, and for each point the last row drawn at it or -1."""
     kinds = [*styles, *(["steps"] if "bars" in styles else [])]
     # Bars on their side may be asked for by category and length, or as they lie.
     for sideways, first, second in ((False, x, y), (True, x, y), (True, y, x)):
-        if not len(rows := rows_of(panel, kinds, sideways)):
+        if not len(rows := gather_rows(panel, kinds, sideways)):
             continue
-        along, across = axes_of(panel, sideways)
+        along, across = orient_axes(panel, sideways)
         seen = in_view(rows, panel, sideways)
-        for xs, by_name in placings(first, along):
-            for ys, _ in placings(second, across):
+        for xs, by_name in list_placings(first, along):
+            for ys, _ in list_placings(second, across):
                 drawn = rows[:, :2].copy()
                 if by_name:
                     # Grouped bars and jittered points stand beside their label.
-                    drawn[:, X] = _at_labels(rows, xs, along)
-                found = _last_at(np.column_stack([xs, ys]), drawn)
+                    drawn[:, X] = _snap_to_labels(rows, xs, along)
+                found = _find_last_marks(np.column_stack([xs, ys]), drawn)
                 if (found < 0).any() and rows[:, WIDTH].any():
                     # With `align="edge"`, a bar starts at its value.
                     drawn[:, X] = rows[:, X] - rows[:, WIDTH] / 2
-                    if ((at_edges := _last_at(np.column_stack([xs, ys]), drawn)) >= 0).all():
+                    if (
+                        (at_edges := _find_last_marks(np.column_stack([xs, ys]), drawn)) >= 0
+                    ).all():
                         found = at_edges
                 yield rows, seen, found
 
 
-def _at_labels(rows: Floats, wanted: Floats, axis: PlotAxis) -> Floats:
-    """Each mark's place, if it is moved to the label that it stands beside."""
+def _snap_to_labels(rows: Floats, wanted: Floats, axis: PlotAxis) -> Floats:
+    """Give each mark's place, if it is moved to the label that it stands beside."""
     named, at = np.array([position for position, _ in axis.names]), rows[:, X]
     rounded = at.round() if np.all(named == named.round()) else at
     places = np.union1d(named, wanted)
@@ -181,7 +189,7 @@ def _at_labels(rows: Floats, wanted: Floats, axis: PlotAxis) -> Floats:
     return np.where((rows[:, WIDTH] > 0) & (np.abs(at - nearest) <= reach), nearest, rounded)
 
 
-def _last_at(wanted: Floats, drawn: Floats) -> Any:
+def _find_last_marks(wanted: Floats, drawn: Floats) -> Any:
     unit = np.maximum(np.abs(wanted).max(axis=0, initial=0), 1e-12)
     # Where marks lie on one another, the last one is the one that shows.
     distinct, first = np.unique(drawn[::-1], axis=0, return_index=True)
@@ -191,7 +199,7 @@ def _last_at(wanted: Floats, drawn: Floats) -> Any:
     return last[near].max(axis=1)
 
 
-def _drawable(x: Any, y: Any) -> Any:
+def _mark_drawable(x: Any, y: Any) -> Any:
     if len(x) != len(y) or len(x) > MAX_MARKS // 4:
         raise ValueError(f"x and y must have one length, of at most {MAX_MARKS // 4:,}")
     return ~(pd.isna(np.asarray(x)) | pd.isna(np.asarray(y)))
@@ -212,15 +220,17 @@ def _zigzags(layer: PlotLayer, points: int) -> bool:
     )
 
 
-def _share(plot: Plot, x: Any, y: Any, styles: Sequence[str], any_way: bool = False) -> float:
-    """The largest share of the points that one panel shows: in view, and joined in their order."""
-    keep = _drawable(x, y)
+def _measure_share(
+    plot: Plot, x: Any, y: Any, styles: Sequence[str], any_way: bool = False
+) -> float:
+    """Give the largest share of the points that one panel shows: in view, and joined in their order."""
+    keep = _mark_drawable(x, y)
     x, y = np.asarray(x)[keep], np.asarray(y)[keep]
     best = 0.0
     for panel in plot.panels:
         if not any_way and _rises(x):
             panel = replace(panel, layers=[e for e in panel.layers if not _zigzags(e, len(x))])
-        for _, seen, found in _ways(panel, x, y, styles):
+        for _, seen, found in _locate_points(panel, x, y, styles):
             best = max(best, float(np.mean((found >= 0) & (seen[found] | any_way))))
             if best == 1:
                 return best
@@ -229,19 +239,19 @@ def _share(plot: Plot, x: Any, y: Any, styles: Sequence[str], any_way: bool = Fa
 
 def judge_points(plot: Plot, styles: Sequence[Style], points: Any, mistakes: Mistakes) -> None:
     x, y = points
-    if plot.note_data(lambda one: _share(one, x, y, styles) == 1):
+    if plot.note_data(lambda one: _measure_share(one, x, y, styles) == 1):
         return
-    if _share(plot, x, y, styles, any_way=True) == 1:
+    if _measure_share(plot, x, y, styles, any_way=True) == 1:
         if _rises(x) and any(_zigzags(e, len(x)) for panel in plot.panels for e in panel.layers):
             hint = "A line joins the points in the order that they come in. Sort them by x first."
             raise Failure(f"The line in {plot.call} goes back and forth.", hint)
         raise Failure(f"{plot.call} draws the right data, but not all of it shows.", OUT_OF_VIEW)
-    if _share(plot, x, y, STYLES, any_way=True) == 1:
+    if _measure_share(plot, x, y, STYLES, any_way=True) == 1:
         wanted = " or ".join(STYLE_WORDS[style] for style in styles)
         raise Failure(
             f"{plot.call} draws the right data in another style.", f"Draw it as {wanted}."
         )
-    shown = round(_share(plot, x, y, STYLES, any_way=True) * len(x))
+    shown = round(_measure_share(plot, x, y, STYLES, any_way=True) * len(x))
     layers = [layer for panel in plot.panels for layer in _list_data_layers(panel)]
     drawn = len({(at, height) for layer in layers for at, height in layer.rows[:, :2].tolist()})
 
@@ -249,7 +259,7 @@ def judge_points(plot: Plot, styles: Sequence[Style], points: Any, mistakes: Mis
         """Whether these points are all there, and account for the plot as the right ones don't."""
         return (
             len(other_x) >= max(shown, min(drawn, len(x)))
-            and _share(plot, other_x, other_y, STYLES, any_way=True) == 1
+            and _measure_share(plot, other_x, other_y, STYLES, any_way=True) == 1
         )
 
     fitting = [mistake for mistake in mistakes if mistake.is_example and is_drawn(*mistake.wrong)]
@@ -264,38 +274,38 @@ def judge_points(plot: Plot, styles: Sequence[Style], points: Any, mistakes: Mis
     plot.fail(problem, hint, sorted(fitting, key=lambda mistake: -len(mistake.wrong[0])))
 
 
-def _colourings(plot: Plot, x: Any, y: Any) -> Iterator[Floats]:
+def _list_colourings(plot: Plot, x: Any, y: Any) -> Iterator[Floats]:
     for panel in plot.panels:
         for styles in (["points"], ["bars"], ["stems"], ["line"]):
-            for rows, _, found in _ways(panel, x, y, styles):
+            for rows, _, found in _locate_points(panel, x, y, styles):
                 if (found >= 0).all():
                     yield rows[found, COLOUR]
 
 
-def _drawn_over(plot: Plot, points: int) -> bool:
+def _is_drawn_over(plot: Plot, points: int) -> bool:
     layers = (layer for panel in plot.panels for layer in panel.layers)
     return len({layer.rows[0, COLOUR] for layer in layers if len(layer.rows) == points > 0}) > 1
 
 
 def judge_colours(plot: Plot, x: Any, y: Any, groups: Any, mistakes: Sequence[Mistake]) -> None:
-    keep = _drawable(x, y)
-    colourings = list(_colourings(plot, np.asarray(x)[keep], np.asarray(y)[keep]))
+    keep = _mark_drawable(x, y)
+    colourings = list(_list_colourings(plot, np.asarray(x)[keep], np.asarray(y)[keep]))
 
     def coloured(by: Any) -> bool:
         codes = pd.factorize(np.asarray(by)[keep])[0]
-        return any(np.array_equal(codes, pd.factorize(each)[0]) for each in colourings)
+        return any(np.array_equal(codes, pd.factorize(colouring)[0]) for colouring in colourings)
 
     if coloured(groups):
         return
     if not colourings:
         judge_points(plot, STYLES, (x, y), [])
     wanted = len(set(np.asarray(groups)[keep].tolist()))
-    used = max((len(set(each)) for each in colourings), default=1)
+    used = max((len(set(colouring)) for colouring in colourings), default=1)
     if used == wanted:
         usual = "Some marks have another group's colour. Check the condition that picks the colour."
     elif used > wanted:
         usual = f"There are {used:,} colours for {count(wanted, 'group')}. Colour by the group."
-    elif used == 1 and _drawn_over(plot, len(colourings[0])):
+    elif used == 1 and _is_drawn_over(plot, len(colourings[0])):
         usual = "Each colour draws all of the points, so the last hides the rest. Pick each group's rows."
     else:
         usual = "Give each group one colour of its own, for instance by drawing them one by one."
@@ -306,30 +316,30 @@ def judge_colours(plot: Plot, x: Any, y: Any, groups: Any, mistakes: Sequence[Mi
 MAX_BAR_SETS = 40
 
 
-def _sample(values: Any) -> Floats:
+def _sort_sample(values: Any) -> Floats:
     numbers = coordinates(values)
     return np.sort(numbers[np.isfinite(numbers)])
 
 
-def _bar_sets(panel: Panel) -> Iterator[tuple[Floats, bool]]:
-    """Each set of bars that could be one histogram, from left to right, and whether it is in view."""
+def _list_bar_sets(panel: Panel) -> Iterator[tuple[Floats, bool]]:
+    """List each set of bars that could be one histogram, from left to right, and whether it is in view."""
     for sideways in (False, True):
-        layers = [each for each in panel.layers if each.sideways == sideways]
-        sets = [finite(each.rows) for each in layers if each.kind in ("bars", "steps")]
+        layers = [layer for layer in panel.layers if layer.sideways == sideways]
+        sets = [finite(layer.rows) for layer in layers if layer.kind in ("bars", "steps")]
         del sets[MAX_BAR_SETS:]
         for kind in ("bars", "stems", "steps"):
-            rows = rows_of(panel, [kind], sideways)
+            rows = gather_rows(panel, [kind], sideways)
             # A second histogram, or a marker line, has another colour.
             colours = np.unique(rows[:, COLOUR])[:10]
-            sets += [_skyline(rows), *(rows[rows[:, COLOUR] == colour] for colour in colours)]
+            sets += [_merge_bars(rows), *(rows[rows[:, COLOUR] == colour] for colour in colours)]
         for rows in sets:
             if len(rows):
                 seen = in_view(rows, panel, sideways) | (rows[:, Y] == 0)
                 yield rows[np.argsort(rows[:, X])], bool(seen.all())
 
 
-def _skyline(rows: Floats) -> Floats:
-    """Bars that are stacked, or laid over one another, as single bars up to the highest top."""
+def _merge_bars(rows: Floats) -> Floats:
+    """Merge bars that are stacked, or laid over one another, into single bars up to the highest top."""
     tops = rows.copy()
     tops[:, Y], tops[:, BASE] = rows[:, Y] + rows[:, BASE], 0
     tops = tops[np.argsort(-tops[:, Y])]
@@ -337,7 +347,7 @@ def _skyline(rows: Floats) -> Floats:
     return np.asarray(tops[np.unique(places, return_index=True)[1]])
 
 
-def _span(rows: Floats) -> tuple[float, float]:
+def _measure_span(rows: Floats) -> tuple[float, float]:
     centre, width = rows[:, X], rows[:, WIDTH]
     gaps = np.diff(centre)
     if np.allclose(gaps, (width[1:] + width[:-1]) / 2):
@@ -348,14 +358,14 @@ def _span(rows: Floats) -> tuple[float, float]:
 
 
 def _is_histogram(rows: Floats, ordered: Floats) -> bool:
-    """Any bins will do, as counts or densities, with values on an edge counted on either side."""
+    """Whether the bars count the sample: with any bins, as counts or densities, with values on an edge counted on either side."""
     if not len(ordered) or len(rows) < min(3, 1 + int(np.count_nonzero(np.diff(ordered)))):
         return False
     centre, height, width = rows[:, :3].T
     margin = TOLERANCE * (np.abs(ordered).max() + 1e-9)
     fewest = np.searchsorted(ordered, (centre + width / 2)[:-1] - margin)
     most = np.searchsorted(ordered, (centre - width / 2)[1:] + margin)
-    low, high = _span(rows)
+    low, high = _measure_span(rows)
     if ordered[0] < low - margin or ordered[-1] > high + margin:
         return False
     for mass in (height, height * width):
@@ -375,11 +385,11 @@ def _has_edges(rows: Floats, edges: Any) -> bool:
 
 
 def judge_histogram(plot: Plot, edges: Any, values: Any, mistakes: Sequence[Mistake]) -> None:
-    sample = _sample(values)
+    sample = _sort_sample(values)
 
     def counting(shown: Plot, ordered: Floats) -> Iterator[tuple[Floats, bool]]:
-        sets = (each for panel in shown.panels for each in _bar_sets(panel))
-        return (each for each in sets if _is_histogram(each[0], ordered))
+        sets = (bars for panel in shown.panels for bars in _list_bar_sets(panel))
+        return (bars for bars in sets if _is_histogram(bars[0], ordered))
 
     def is_right(shown: Plot) -> bool:
         # All in one bar says nothing of a sample that varies.
@@ -391,7 +401,7 @@ def judge_histogram(plot: Plot, edges: Any, values: Any, mistakes: Sequence[Mist
     alike = edges is not None or np.ptp(sample) == 0
     if plot.note_data(is_right):
         return
-    sets = [rows for panel in plot.panels for rows, _ in _bar_sets(panel)]
+    sets = [rows for panel in plot.panels for rows, _ in _list_bar_sets(panel)]
     if not any(rows[:, WIDTH].any() or len(rows) > 2 for rows in sets):
         raise Failure(f"{plot.call} has no bars.", "A histogram is drawn by `plt.hist`.")
     problem = f"The bars of {plot.call} do not count how often the values occur."
@@ -402,12 +412,12 @@ def judge_histogram(plot: Plot, edges: Any, values: Any, mistakes: Sequence[Mist
             problem = f"The bins of {plot.call} should have the edges {show(edges)}."
             raise Failure(problem, "Give `plt.hist` those edges as its `bins`.")
         plot.fail(problem, "All the values fall in one bar. Use narrower bins.")
-    fitting = [mistake for mistake in mistakes if any(counting(plot, _sample(mistake.wrong)))]
-    plot.fail(problem, _about_the_bins(max(sets, key=len), sample), fitting)
+    fitting = [mistake for mistake in mistakes if any(counting(plot, _sort_sample(mistake.wrong)))]
+    plot.fail(problem, _describe_bins(max(sets, key=len), sample), fitting)
 
 
-def _about_the_bins(rows: Floats, sample: Floats) -> str:
-    low, high = np.round(_span(rows), 12) + 0.0
+def _describe_bins(rows: Floats, sample: Floats) -> str:
+    low, high = np.round(_measure_span(rows), 12) + 0.0
     if len(rows) < 3:
         return f"A histogram of {count(len(rows), 'bar')} hides the shape. Use more bins."
     if _is_histogram(rows, sample[(low <= sample) & (sample <= high)]) or not rows[:, Y].any():
@@ -419,15 +429,17 @@ def _about_the_bins(rows: Floats, sample: Floats) -> str:
 
 
 def _is_box_of(panel: Panel, box: Box, values: Any) -> bool:
-    sample = _sample(values)
+    sample = _sort_sample(values)
     ways = [np.percentile(sample, [25, 50, 75])]
-    if axes_of(panel, box.sideways)[1].scale == "log" and sample[0] > 0:
+    if orient_axes(panel, box.sideways)[1].scale == "log" and sample[0] > 0:
         # On a log scale, seaborn takes the quartiles of the logarithms.
         ways.append(np.exp(np.percentile(np.log(sample), [25, 50, 75])))
     return any(np.allclose(box.quartiles, way, 0, TOLERANCE * np.abs(way).max()) for way in ways)
 
 
-def _box_problem(plot: Plot, samples: Mapping[Any, Any] | Sequence[Any]) -> tuple[str, str] | None:
+def _find_box_problem(
+    plot: Plot, samples: Mapping[Any, Any] | Sequence[Any]
+) -> tuple[str, str] | None:
     boxes = [(panel, box) for panel in plot.panels for box in panel.boxes]
     if not boxes:
         return "has no box plot", "`plt.boxplot` draws one."
@@ -442,14 +454,14 @@ def _box_problem(plot: Plot, samples: Mapping[Any, Any] | Sequence[Any]) -> tupl
                 "A missing value leaves its box empty. Drop missing values first." if gaps else ""
             )
             return f"has no box with the median and quartiles of {group}", hint
-        if named and not (fitting := [each for each in fitting if _is_under(label, *each)]):
+        if named and not (fitting := [pair for pair in fitting if _is_under(label, *pair)]):
             return (
                 f"does not label the box of {group} with its name",
                 "Label each box with its own group.",
             )
         if not any(
-            within_limits(np.array(box.quartiles), axes_of(panel, box.sideways)[1]).all()
-            and within_limits(box.position, axes_of(panel, box.sideways)[0])
+            within_limits(np.array(box.quartiles), orient_axes(panel, box.sideways)[1]).all()
+            and within_limits(box.position, orient_axes(panel, box.sideways)[0])
             for panel, box in fitting
         ):
             return f"draws the box of {group}, but not all of it shows", OUT_OF_VIEW
@@ -457,7 +469,7 @@ def _box_problem(plot: Plot, samples: Mapping[Any, Any] | Sequence[Any]) -> tupl
 
 
 def _is_under(label: Any, panel: Panel, box: Box) -> bool:
-    ways = placings([label], axes_of(panel, box.sideways)[0])
+    ways = list_placings([label], orient_axes(panel, box.sideways)[0])
     at_name = any(by_name and abs(at[0] - box.position) < 0.5 for at, by_name in ways)
     # A box in a panel of its own may be named by the title.
     return at_name or (len(panel.boxes) == 1 and str(label).casefold() in panel.title.casefold())
@@ -466,8 +478,8 @@ def _is_under(label: Any, panel: Panel, box: Box) -> bool:
 def judge_boxes(plot: Plot, samples: Mapping[Any, Any] | Sequence[Any]) -> None:
     if not isinstance(samples, Mapping) and np.ndim(next(iter(samples))) == 0:
         samples = [samples]
-    if not plot.note_data(lambda one: _box_problem(one, samples) is None):
-        problem, hint = _box_problem(plot, samples) or (
+    if not plot.note_data(lambda one: _find_box_problem(one, samples) is None):
+        problem, hint = _find_box_problem(plot, samples) or (
             "spreads its boxes over several figures",
             "",
         )
@@ -528,15 +540,17 @@ def judge_line(plot: Plot, wanted: tuple[float, float], mistakes: Mistakes) -> N
     line = f"intercept {show(intercept)} and slope {show(slope)}"
     problem = f"{plot.call} has no straight line with {line}."
     hint = (
-        OUT_OF_VIEW if is_drawn((intercept, slope)) else f"{_line_drawn(plot)} {TWO_ENDS}".strip()
+        OUT_OF_VIEW
+        if is_drawn((intercept, slope))
+        else f"{_describe_line(plot)} {TWO_ENDS}".strip()
     )
     fitting = [mistake for mistake in mistakes if is_drawn(mistake.wrong)]
     _demand(plot, lambda panel: _has_line(panel, intercept, slope), problem, hint, fitting)
 
 
-def _line_drawn(plot: Plot) -> str:
-    """What the line is instead, if the plot has just one."""
-    layers = [each for panel in plot.data_panels for each in panel.layers if each.kind == "line"]
+def _describe_line(plot: Plot) -> str:
+    """Say what the line is instead, if the plot has just one."""
+    layers = [layer for panel in plot.data_panels for layer in panel.layers if layer.kind == "line"]
     if len(layers) != 1 or len(rows := finite(layers[0].rows)[:, :2]) < 2:
         return ""
     if len(rows) == 2:
@@ -554,7 +568,7 @@ def judge_mark(plot: Plot, name: str, value: Any, mistakes: Sequence[Mistake]) -
         return any(
             np.isclose(lines(panel), at, TOLERANCE, 1e-9).any()
             and (hidden_too or within_limits(at[0], axis))
-            for at, _ in placings([value], axis)
+            for at, _ in list_placings([value], axis)
         )
 
     kind, command = ("vertical", "axvline") if name == "x" else ("horizontal", "axhline")
@@ -576,7 +590,9 @@ def judge_mark(plot: Plot, name: str, value: Any, mistakes: Sequence[Mistake]) -
 
 
 def judge_shading(plot: Plot, within: float, area: float, mistakes: Sequence[Mistake]) -> None:
-    if areas := [each for each in map(_shaded_area, plot.data_panels) if each is not None]:
+    if areas := [
+        shaded for shaded in map(_measure_shading, plot.data_panels) if shaded is not None
+    ]:
         problem = f"{plot.call} shades an area of {show(areas[0], 3)}, not {show(area, 3)}."
         hint, fitting = SHADING, [m for m in mistakes if abs(m.wrong - areas[0]) <= within]
     else:
@@ -584,16 +600,16 @@ def judge_shading(plot: Plot, within: float, area: float, mistakes: Sequence[Mis
         problem, hint = f"{plot.call} has no shaded region.", "`plt.fill_between` shades one."
 
     def is_right(panel: Panel) -> bool:
-        return (shaded := _shaded_area(panel)) is not None and abs(shaded - area) <= within
+        return (shaded := _measure_shading(panel)) is not None and abs(shaded - area) <= within
 
     _demand(plot, is_right, problem, hint, fitting)
 
 
-def _shaded_area(panel: Panel) -> float | None:
-    """That of the filled regions or, for want of one, of many thin bars or stems."""
+def _measure_shading(panel: Panel) -> float | None:
+    """Measure the area of the filled regions or, for want of one, of many thin bars or stems."""
     if panel.shaded:
         return sum(panel.shaded)
-    strips = rows_of(panel, ["bars", "stems"], sideways=False)
+    strips = gather_rows(panel, ["bars", "stems"], sideways=False)
     if len(places := np.unique(strips[:, X])) < FEWEST_STRIPS:
         return None
     return float(np.median(np.diff(places)) * np.abs(strips[:, Y]).sum())
@@ -624,18 +640,18 @@ def _says(text: str, words: Any) -> bool:
 def judge_title(plot: Plot, words: Sequence[Any]) -> None:
     hint = 'Say what the plot shows, with `plt.title("...")`.'
     _demand(plot, lambda panel: bool(panel.title), f"{plot.call} has no title.", hint)
-    for each in words:
-        if not any(_says(panel.title, each) for panel in plot.data_panels):
-            raise Failure(f"The title of {plot.call} should say {show(each)}.")
+    for word in words:
+        if not any(_says(panel.title, word) for panel in plot.data_panels):
+            raise Failure(f"The title of {plot.call} should say {show(word)}.")
 
 
 def judge_legend(plot: Plot, entries: Sequence[Any]) -> None:
     hint = "A legend needs both a `label=` on what you draw and a `plt.legend()` after it."
     _demand(plot, lambda panel: bool(panel.legend), f"{plot.call} has no legend.", hint)
     listed = [text for panel in plot.data_panels for text in panel.legend]
-    for each in entries:
-        if not any(_says(text, each) for text in listed):
-            raise Failure(f"The legend of {plot.call} has no entry for {show(each)}.")
+    for entry in entries:
+        if not any(_says(text, entry) for text in listed):
+            raise Failure(f"The legend of {plot.call} has no entry for {show(entry)}.")
 
 
 def judge_panels(plot: Plot, number: int) -> None:
@@ -739,7 +755,7 @@ def _is_binned(layer: PlotLayer, panel: Panel) -> bool:
         return False
     centre, width = layer.rows[:, X], layer.rows[:, WIDTH]
     touch = np.allclose(np.diff(centre), (width[1:] + width[:-1]) / 2, 1e-6, 0)
-    return touch and not _has_categories(centre, axes_of(panel, layer.sideways)[0])
+    return touch and not _has_categories(centre, orient_axes(panel, layer.sideways)[0])
 
 
 def _fit_line(rows: Floats, panel: Panel) -> tuple[float, float] | None:
@@ -777,7 +793,7 @@ def _read_axis(positions: Floats, axis: PlotAxis) -> list[Any]:
 def _read_boxes(panel: Panel) -> dict[Any, Any] | list[Any]:
     """Make up a sample with each box's quartiles, under its name where names tell boxes apart."""
     samples = [np.repeat(box.quartiles, [2, 1, 2]) for box in panel.boxes]
-    names = dict(axes_of(panel, panel.boxes[0].sideways)[0].names)
+    names = dict(orient_axes(panel, panel.boxes[0].sideways)[0].names)
     labels = [names.get(round(box.position), "") for box in panel.boxes]
     are_counted = labels == [str(number) for number in range(1, len(labels) + 1)]
     if are_counted or not all(labels) or len(set(labels)) < max(len(labels), 2):
@@ -793,10 +809,10 @@ def _judge_same_points(plot: Plot, layer: PlotLayer, panel: Panel, others: list[
     # A line with markers may be drawn as either.
     twins = (other for other in others if np.array_equal(other.rows[:, :2], layer.rows[:, :2]))
     styles = list(dict.fromkeys(s for twin in twins for s in SAME_STYLES.get(twin.kind, STYLES)))
-    along, across = axes_of(panel, layer.sideways)
+    along, across = orient_axes(panel, layer.sideways)
     y = rows[:, Y] if layer.kind == "bars" else _read_axis(rows[:, Y], across)[0]
     readings = _read_axis(rows[:, X], along)
-    x = next((x for x in readings if _share(plot, x, y, styles) == 1), readings[0])
+    x = next((x for x in readings if _measure_share(plot, x, y, styles) == 1), readings[0])
     judge_points(plot, styles, (np.asarray(x), np.asarray(y)), ())
 
 
@@ -824,12 +840,12 @@ def _refuse_surplus(plot: Plot, solution: Sequence[Panel]) -> None:
 
 def _judge_same_histogram(plot: Plot, solution: Floats) -> None:
     def is_right(shown: Plot) -> bool:
-        sets = (rows for panel in shown.panels for rows, seen in _bar_sets(panel) if seen)
+        sets = (rows for panel in shown.panels for rows, seen in _list_bar_sets(panel) if seen)
         return any(_count_the_same(rows, solution) for rows in sets)
 
     if plot.note_data(is_right):
         return
-    if not any(rows[:, WIDTH].any() for panel in plot.panels for rows, _ in _bar_sets(panel)):
+    if not any(rows[:, WIDTH].any() for panel in plot.panels for rows, _ in _list_bar_sets(panel)):
         raise Failure(f"{plot.call} has no bars.", "A histogram is drawn by `plt.hist`.")
     plot.fail(f"The bars of {plot.call} do not count all of the values that are asked for.")
 
@@ -855,7 +871,7 @@ def _count_the_same(bars: Floats, solution: Floats) -> bool:
 def _accumulate(bars: Floats) -> tuple[Floats, Floats, int]:
     """Give a histogram's edges, the share below each, and its number of values if it shows counts."""
     centre, height, width = bars[:, :3].T
-    low, high = _span(bars)
+    low, high = _measure_span(bars)
     edges = np.concatenate(
         [[low], (centre + width / 2 + np.roll(centre - width / 2, -1))[:-1] / 2, [high]]
     )

@@ -22,8 +22,8 @@ from .compare import (
     Difference,
     Standard,
     as_number,
-    items_of,
     leaves_order_open,
+    list_items,
 )
 
 Reference = Callable[..., Any] | Sequence[Any]
@@ -134,7 +134,7 @@ def judge_function(
         raise Failure("")
     call = show_call(answer.name, calls[index])
     problem = describe_wrong_result(call, results[index], right(index), difference)
-    results |= _further_results(result, range(index + 1, len(calls))[:CALLS_TO_DIAGNOSE])
+    results |= _collect_results(result, range(index + 1, len(calls))[:CALLS_TO_DIAGNOSE])
     facts = WrongResults(
         got=list(results.values()),
         right=[right(i) for i in results],
@@ -147,7 +147,7 @@ def judge_function(
     raise Failure(problem, answer=answer, facts=facts)
 
 
-def _further_results(result: Callable[[int], Any], indexes: range) -> dict[int, Any]:
+def _collect_results(result: Callable[[int], Any], indexes: range) -> dict[int, Any]:
     results = {}
     for index in indexes:
         try:
@@ -169,14 +169,14 @@ def describe_wrong_result(call: str, got: Any, expected: Any, found: Difference)
         return f"{gave}; it should give {right}."
     if isinstance(found.got, str) and isinstance(found.expected, str) and len(found.expected) > 25:
         where = f" at its {found.path}" if found.path else ""
-        return f"{call} gave text{where} that {parting(found.got, found.expected)}."
+        return f"{call} gave text{where} that {describe_parting(found.got, found.expected)}."
     if not found.path:
         return f"{gave}; it should give {right}."
     theirs = show(found.got, digits, 30)
     return f"{gave}; its {found.path} is {theirs}, not {show(found.expected, digits)}."
 
 
-def parting(got: str, expected: str) -> str:
+def describe_parting(got: str, expected: str) -> str:
     """Where two texts first differ."""
     differing = (i for i, pair in enumerate(zip(got, expected, strict=False)) if pair[0] != pair[1])
     start = max(next(differing, min(len(got), len(expected))) - 20, 0)
@@ -248,7 +248,7 @@ def _describe_wrong_value(difference: Difference | None, is_public: bool) -> str
 
 
 def chosen(answer: Answer) -> str:
-    """A choice as people write it: "b", "B", "(b)" and "b." are the same."""
+    """Give a choice as people write it: "b", "B", "(b)" and "b." are the same."""
     got = answer.value
     if not isinstance(got, str):
         problem = f"`{answer.name}` is {show(got)}; it should be one choice, as text."
@@ -275,26 +275,26 @@ def judge_choice(answer: Answer, right: str, mistakes: Sequence[Mistake]) -> Non
 MAX_REPORTED = 3
 
 
-def entry_of(whole: Answer, key: Any) -> Answer:
+def pick_entry(whole: Answer, key: Any) -> Answer:
     value = whole.value
     if isinstance(value, np.ndarray | list):
-        value = dict(enumerate(items_of(value)))
+        value = dict(enumerate(list_items(value)))
     elif isinstance(value, pd.Series):
-        value = dict(zip(value.index, items_of(value), strict=True))
+        value = dict(zip(value.index, list_items(value), strict=True))
     if not isinstance(value, dict | pd.DataFrame):
         problem = (
             f"`{whole.name}` is {show(value, width=QUOTED_WIDTH)}; it should hold several values."
         )
         raise Failure(problem)
     if key not in value:
-        near = [each for each in value if _letters(each) == _letters(key)]
+        near = [other for other in value if _keep_letters(other) == _keep_letters(key)]
         hint = f"Yours is called {show(near[0], width=30)}. Spell it as given." if near else ""
         raise Failure(f"`{whole.name}` has no entry {show(key)}.", hint)
     found = Lookup("stub" if value[key] is BLANK else "value", value[key])
     return replace(whole, name=f"{whole.name}[{show(key)}]", found=found)
 
 
-def _letters(key: Any) -> str:
+def _keep_letters(key: Any) -> str:
     return "".join(filter(str.isalnum, str(key).casefold()))
 
 
@@ -322,17 +322,19 @@ def judge_each(
     if not failures:
         return
     share = 1 - len(failures) / len(values)
-    causes = {each.cause for each in failures}
+    causes = {failure.cause for failure in failures}
     cause: Cause = "wrong" if share or len(causes) > 1 else failures[0].cause
-    problems = list(dict.fromkeys(each.problem for each in failures))
+    problems = list(dict.fromkeys(failure.problem for failure in failures))
     more = f" {len(problems) - MAX_REPORTED} more are not right." * (len(problems) > MAX_REPORTED)
     raise Failure(
         " ".join(problems[:MAX_REPORTED]) + more,
         cause=cause,
         share=share,
         parts=failures,
-        incomplete=next((each.incomplete for each in failures if each.incomplete), ""),
-        missing_name=next((each.missing_name for each in failures if each.missing_name), ""),
+        incomplete=next((failure.incomplete for failure in failures if failure.incomplete), ""),
+        missing_name=next(
+            (failure.missing_name for failure in failures if failure.missing_name), ""
+        ),
     )
 
 
@@ -361,9 +363,9 @@ def _tidy(printed: str) -> str:
     return "\n".join(line.rstrip() for line in printed.rstrip().splitlines())
 
 
-def _texts(reference: Reference, calls: list[Arguments]) -> list[str]:
+def _collect_printed(reference: Reference, calls: list[Arguments]) -> list[str]:
     if not callable(reference):
-        return [_tidy(str(each)) for each in map(outputs(reference, calls), range(len(calls)))]
+        return [_tidy(str(text)) for text in map(outputs(reference, calls), range(len(calls)))]
     texts = []
     for arguments in calls:
         with redirect_stdout(io.StringIO()) as printed:
@@ -375,7 +377,7 @@ def _texts(reference: Reference, calls: list[Arguments]) -> list[str]:
 def judge_printed(
     answer: Answer, calls: list[Arguments], reference: Reference, mistakes: Mistakes
 ) -> None:
-    right, got, wrong = _texts(reference, calls), list[str](), None
+    right, got, wrong = _collect_printed(reference, calls), list[str](), None
     if max(map(len, right)) > MAX_PRINTED_CHARACTERS // 2:
         raise ValueError(f"to_print compares at most {MAX_PRINTED_CHARACTERS // 2:,} characters")
     for index, arguments in enumerate(calls):
@@ -397,15 +399,15 @@ def judge_printed(
         standard=standard,
         difference=standard.difference(got[index], right[index]),
         mistakes=mistakes,
-        outputs_of=lambda wrong: _texts(wrong, calls)[:made],
+        outputs_of=lambda wrong: _collect_printed(wrong, calls)[:made],
     )
     returns_it = not got[index] and result is not None
     hint = "`return` hands a value back, but shows nothing. Use `print`." if returns_it else ""
-    problem = f"{call} {_first_wrong_line(got[index], right[index])}."
+    problem = f"{call} {_describe_wrong_line(got[index], right[index])}."
     raise Failure(problem, hint, answer=answer, facts=facts)
 
 
-def _first_wrong_line(got: str, right: str) -> str:
+def _describe_wrong_line(got: str, right: str) -> str:
     pairs = enumerate(zip_longest(got.splitlines(), right.splitlines()), 1)
     number, (theirs, ours) = next((n, pair) for n, pair in pairs if pair[0] != pair[1])
     if theirs is None:
@@ -415,7 +417,7 @@ def _first_wrong_line(got: str, right: str) -> str:
         return (
             f"printed {show(theirs)} as line {number}; it should print {count(number - 1, 'line')}"
         )
-    return f"printed a line {number} that {parting(theirs, ours)}"
+    return f"printed a line {number} that {describe_parting(theirs, ours)}"
 
 
 def judge_unchanged(answer: Answer, arguments: Arguments) -> None:
@@ -426,14 +428,14 @@ def judge_unchanged(answer: Answer, arguments: Arguments) -> None:
     given = {f"argument {i}": value for i, value in enumerate(by_position, 1)}
     given |= {f"argument `{name}`": value for name, value in by_name.items()}
     for (place, before), after in zip_longest(given.items(), seen.arguments[: len(given)]):
-        if not _identical(plain_in_full(before), answer.in_full(after)):
+        if not _is_identical(plain_in_full(before), answer.in_full(after)):
             hint = (
                 "The caller still needs it as it was. Make your changes to a copy, and return that."
             )
             raise Failure(f"{call} changed its {place}.", hint)
 
 
-def _identical(before: Any, after: Any) -> bool:
+def _is_identical(before: Any, after: Any) -> bool:
     if isinstance(before, Opaque):
         raise TypeError("to_keep_arguments takes plain data as arguments, and no handles")
     if type(before) is not type(after):
@@ -445,7 +447,7 @@ def _identical(before: Any, after: Any) -> bool:
             pd.Index(after.ravel())
         )
     if isinstance(before, dict):
-        return list(before) == list(after) and _identical([*before.values()], [*after.values()])
+        return list(before) == list(after) and _is_identical([*before.values()], [*after.values()])
     if isinstance(before, list):
-        return len(before) == len(after) and all(map(_identical, before, after))
+        return len(before) == len(after) and all(map(_is_identical, before, after))
     return bool(before == after or (before != before and after != after))

@@ -78,7 +78,7 @@ Candidate = Callable[..., Any] | Mapping[Any, Any]
 LARGEST_INPUT = 10**12
 
 
-def _run(answer: Answer, candidate: Candidate) -> tuple[TestRun, bool]:
+def _run_test(answer: Answer, candidate: Candidate) -> tuple[TestRun, bool]:
     """Also says whether the candidate had every value that the test asked for."""
     complete = True
 
@@ -86,7 +86,10 @@ def _run(answer: Answer, candidate: Candidate) -> tuple[TestRun, bool]:
         nonlocal complete
         whole = [int(a) if isinstance(a, float) and a.is_integer() else a for a in arguments]
         try:
-            if any(isinstance(each, int | float) and abs(each) > LARGEST_INPUT for each in whole):
+            if any(
+                isinstance(argument, int | float) and abs(argument) > LARGEST_INPUT
+                for argument in whole
+            ):
                 raise ValueError
             if callable(candidate):
                 return plain(candidate(*whole))
@@ -99,7 +102,7 @@ def _run(answer: Answer, candidate: Candidate) -> tuple[TestRun, bool]:
         return probe.run_test(answer.key, value_for), complete
 
 
-def _accepted(run: TestRun) -> bool:
+def _is_accepted(run: TestRun) -> bool:
     if run.crash:
         return False
     if isinstance(run.returned, SEQUENCE):
@@ -113,7 +116,7 @@ def judge_test(answer: Answer, right: Candidate, mistakes: Sequence[Mistake]) ->
     # In a shuffled order, a test can't pass by counting how often it has been run.
     trials = [None, None, *mistakes]
     random.Random(answer.judging.seed).shuffle(trials)
-    runs = [(trial, *_run(answer, trial.wrong if trial else right)) for trial in trials]
+    runs = [(trial, *_run_test(answer, trial.wrong if trial else right)) for trial in trials]
     name = f"`{answer.name}`"
     for trial, run, complete in runs:
         if trial or (not complete and not callable(right)):
@@ -123,7 +126,7 @@ def judge_test(answer: Answer, right: Candidate, mistakes: Sequence[Mistake]) ->
         if not run.calls:
             hint = "Call the function that your test is given, by the name in its `def` line."
             raise Failure(f"{name} never calls the function that it should test.", hint)
-        if not _accepted(run):
+        if not _is_accepted(run):
             how = (
                 answer.quoted(run.crash)
                 if run.crash
@@ -131,7 +134,7 @@ def judge_test(answer: Answer, right: Candidate, mistakes: Sequence[Mistake]) ->
             )
             hint = "One of the values that your test expects is wrong. Work it out again by hand."
             raise Failure(f"{name} rejects a right function: it {how}", hint)
-    missed = {id(trial): run for trial, run, _ in runs if trial and _accepted(run)}
+    missed = {id(trial): run for trial, run, _ in runs if trial and _is_accepted(run)}
     only_printed = [run for run in missed.values() if run.printed and run.returned is None]
     if len(only_printed) == len(mistakes):
         hint = "Printing a verdict is not enough. Use `assert`, or return True or False."

@@ -39,10 +39,10 @@ class Reading:
         if self.length is None and self.summary is None:
             number = as_number(result)
             if not _is_real(number):
-                raise _wrong_form(result, name, arguments, "be one number", 0.0)
+                raise _refuse_form(result, name, arguments, "be one number", 0.0)
             return np.array([number], dtype=float)
         if self.length is not None:
-            result = _array(result, name, arguments, self.length(*arguments))
+            result = _read_array(result, name, arguments, self.length(*arguments))
         if self.summary is None:
             return np.asarray(result)
         try:
@@ -51,7 +51,7 @@ class Reading:
         except WRONG_KIND as error:
             if self.length is not None:
                 raise
-            raise _wrong_form(
+            raise _refuse_form(
                 result, name, arguments, "have the form that is asked for", None
             ) from error
 
@@ -71,25 +71,27 @@ class WrongForm(Facts):
         return []
 
 
-def _wrong_form(result: Any, name: str, arguments: Arguments, demand: str, example: Any) -> Failure:
+def _refuse_form(
+    result: Any, name: str, arguments: Arguments, demand: str, example: Any
+) -> Failure:
     problem = f"{show_call(name, arguments)} gave {show(result)}; the result should {demand}."
     return Failure(problem, facts=WrongForm(result, example))
 
 
-def _array(result: Any, name: str, arguments: Arguments, length: int) -> Floats:
+def _read_array(result: Any, name: str, arguments: Arguments, length: int) -> Floats:
     demand = f"be an array of {count(length, 'number')}"
     if isinstance(result, pd.DataFrame) and result.shape[1] == 1:
         result = result.iloc[:, 0]
     if not isinstance(result, SEQUENCE) or len(result) != length:
         has = f", not {len(result):,}" if isinstance(result, SEQUENCE) else ""
-        raise _wrong_form(result, name, arguments, demand + has, [0.0])
+        raise _refuse_form(result, name, arguments, demand + has, [0.0])
     if not (isinstance(result, np.ndarray) and result.ndim == 1 and result.dtype.kind in "biuf"):
         numbers = [
             as_number(item)
             for item in (result.tolist() if isinstance(result, pd.Series) else result)
         ]
         if not all(map(_is_real, numbers)):
-            raise _wrong_form(result, name, arguments, demand, [0.0])
+            raise _refuse_form(result, name, arguments, demand, [0.0])
         result = numbers
     return np.asarray(result, dtype=float)
 
@@ -121,7 +123,7 @@ class Sample:
         return len(self.calls) > 1 and all(np.array_equal(c, self.calls[0]) for c in self.calls)
 
     def grow_to_explain(self, calls: int, seconds: float) -> None:
-        """The function has failed already, so a new failure only ends the drawing."""
+        """Give the function has failed already, so a new failure only ends the drawing."""
         with suppress(Failure):
             self.grow(calls, self.seconds + seconds)
 
@@ -192,7 +194,7 @@ def stands(mistake: Mistake, samples: list[Sample], bound: float) -> bool:
     return bool(evidence) and max(*evidence, sum(evidence)) < bound
 
 
-def _subject(sample: Sample) -> str:
+def _name_subject(sample: Sample) -> str:
     if summary := sample.reading.summary:
         return f"{summary.name} of {sample.call}"
     return f"the items of {sample.call}" if sample.reading.length else sample.call
@@ -204,7 +206,7 @@ def describe_impossible(sample: Sample, law: Law, value: float) -> str:
         demand = f"it must be {show(low)}"
     elif np.isfinite(value) and law.discrete and low <= value <= high:
         lowest = law.lowest_values(4)
-        possible = ", ".join(show(each, 4) for each in lowest[:3]) + " and so on" * (
+        possible = ", ".join(show(low_value, 4) for low_value in lowest[:3]) + " and so on" * (
             len(lowest) > 3
         )
         demand = f"the only possible values are {possible}"
@@ -228,7 +230,7 @@ def describe_repeats(sample: Sample) -> str:
 
 def describe_flaw(sample: Sample, flaw: Flaw, mean: float, sd: float) -> str:
     values = sample.values
-    start = f"Over {count(len(sample.calls), 'call')}, {_subject(sample)}"
+    start = f"Over {count(len(sample.calls), 'call')}, {_name_subject(sample)}"
     if flaw in ("high", "low"):
         return f"{start} averaged {show(values.mean(), 4)}; it should average {show(mean, 4)}."
     with np.errstate(over="ignore"):

@@ -58,7 +58,7 @@ def _ring_from_a_thread(seconds: float) -> Callable[[], None]:
 
 @lru_cache(maxsize=256)
 def _jumps_on_the_spot(code: CodeType) -> bool:
-    """Before Python 3.12, `while True: pass` never counts as a new line."""
+    """Whether it has a loop like `while True: pass`, which before 3.12 starts no new line."""
     return any("JUMP" in op.opname and op.argval == op.offset for op in dis.get_instructions(code))
 
 

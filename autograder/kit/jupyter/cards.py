@@ -33,7 +33,7 @@ class Task:
         return "practice" if self.practice else "bonus" if self.bonus else ""
 
 
-def tasks_in(module: ModuleType) -> dict[str, Task]:
+def read_tasks(module: ModuleType) -> dict[str, Task]:
     checks = checks_in(module, public=True)
     checks += [live_check(name, test) for name, test in getattr(module, "TESTS", {}).items()]
 
@@ -44,7 +44,7 @@ def tasks_in(module: ModuleType) -> dict[str, Task]:
     return {
         name: Task(
             name,
-            tuple(each for each in checks if each.question == name),
+            tuple(check for check in checks if check.question == name),
             bool(written),
             code_by_hand=name in table("CODE_BY_HAND"),
             practice=name in table("PRACTICE"),
@@ -88,7 +88,7 @@ class Card:
 
 
 def _sign(check: CheckResult, card: Card) -> str:
-    """A tick stands only in a card whose answer was judged, and is right so far."""
+    """Choose a check's sign. A tick stands only in a card whose answer was judged, and is right so far."""
     if check.status == "passed":
         return "✓" if card.state == "passed" else "•"
     return "✗" if check.status == "failed" else "–"
@@ -101,13 +101,13 @@ def _inline(text: str) -> str:
 
 
 def _row(sign: str, sign_style: str, body: str, style: str = "") -> str:
-    """A sign in the margin, and text that wraps clear of it."""
+    """Give a sign in the margin, and text that wraps clear of it."""
     margin = f'<span style="flex:0 0 1.5em;text-align:center;{sign_style}">{sign}</span>'
     text = f'<div style="min-width:0;overflow-wrap:anywhere">{body}</div>'
     return f'<div style="display:flex;gap:.6em;align-items:start;{style}">{margin}{text}</div>'
 
 
-def _check_html(check: CheckResult, card: Card) -> str:
+def _render_check(check: CheckResult, card: Card) -> str:
     body = _inline(check.title)
     if check.status == "skipped":
         return _row(_sign(check, card), "", body, "margin-top:.35em;opacity:.65")
@@ -131,11 +131,11 @@ def _headline(card: Card) -> str:
     return f"{card.headline} ({card.label})" if card.label else card.headline
 
 
-def _card_html(card: Card) -> str:
+def _render_card(card: Card) -> str:
     sign, colour = LOOKS[card.state]
     badge = f"background:rgb({colour});color:white;border-radius:50%;font-weight:bold"
     lines = [_row(sign, badge, f"<b>{html.escape(card.question)}</b>: {_inline(_headline(card))}")]
-    lines += [_check_html(check, card) for check in card.checks]
+    lines += [_render_check(check, card) for check in card.checks]
     faint = "" if card.state == "outdated" else ";opacity:.8"
     for note in card.notes:
         lines.append(_row("", "", _inline(note), f"margin-top:.2em;white-space:pre-wrap{faint}"))
@@ -146,7 +146,7 @@ def _card_html(card: Card) -> str:
     return f'<div class="smac-verdict" style="{style}">{"".join(lines)}</div>'
 
 
-def _card_text(card: Card) -> str:
+def _write_card(card: Card) -> str:
     # Grading reads this line in a saved notebook, to see whether the answer passed for the student.
     lines = [f"{LOOKS[card.state][0]} {card.question}: {_headline(card)}"]
     for check in card.checks:
@@ -163,11 +163,11 @@ class Feedback:
     summary: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
-        return "\n".join([*map(_card_text, self.cards), *self.summary]).strip()
+        return "\n".join([*map(_write_card, self.cards), *self.summary]).strip()
 
     def _repr_html_(self) -> str:
         lines = [f'<p style="margin:.5em 0 .3em"><b>{_inline(x)}</b></p>' for x in self.summary]
-        return "".join([*map(_card_html, self.cards), *lines])
+        return "".join([*map(_render_card, self.cards), *lines])
 
 
 @dataclass(frozen=True, repr=False)
@@ -205,11 +205,11 @@ LEFT: dict[State, tuple[str, str]] = {
 }
 
 
-def cell_numbers(runs: Sequence[CellRun]) -> str:
+def name_cells(runs: Sequence[CellRun]) -> str:
     return f"cell{'s' * (len(runs) > 1)} {', '.join(f'[{run.number}]' for run in runs)}"
 
 
-def by_hand_card(task: Task) -> Card:
+def make_by_hand_card(task: Task) -> Card:
     if task.code_by_hand:
         headline = "a TA will look at your code and what it shows. It is not checked here."
     else:
@@ -217,7 +217,7 @@ def by_hand_card(task: Task) -> Card:
     return Card(task.name, "by_hand", headline)
 
 
-def answer_card(
+def make_answer_card(
     task: Task,
     verdict: Verdict,
     runs: Sequence[CellRun],
@@ -233,7 +233,7 @@ def answer_card(
             continue
         # The error does no harm if it came after the answer, from a line that tries it out.
         if run.unset.intersection(names) or not run.names.intersection(names):
-            return _crash_card(task, run)
+            return _make_crash_card(task, run)
         notes.append(f"Further down, cell [{run.number}] {run.crash} {run.crash.hint}".strip())
     for run in runs:
         if left_over := sorted(run.dropped.intersection(names) - {verdict.missing_name}):
@@ -246,7 +246,7 @@ def answer_card(
     if untouched:
         note = "Replace the `...` with your answer, run that cell, then run this check again."
         return Card(task.name, "waiting", "not attempted yet.", notes=(note,), routine=note)
-    judged = f"Judged as you ran it in {cell_numbers(runs)}."
+    judged = f"Judged as you ran it in {name_cells(runs)}."
     notes += [judged] if runs else []
     notes += [BY_HAND] if task.code_by_hand else []
     failed = [check for check in verdict.checks if check.status == "failed"]
@@ -273,7 +273,7 @@ def _tripped_on_the_stub(run: CellRun, names: Collection[str]) -> bool:
     return bool((run.names - run.unset).intersection(names))
 
 
-def _crash_card(task: Task, run: CellRun) -> Card:
+def _make_crash_card(task: Task, run: CellRun) -> Card:
     assert run.crash
     error = CheckResult("Its cell runs.", True, "failed", f"It {run.crash}", run.crash.hint)
     headline = f"not judged, because cell [{run.number}] stopped with an error."
@@ -282,7 +282,7 @@ def _crash_card(task: Task, run: CellRun) -> Card:
 
 
 def summary(tasks: Sequence[Task], cards: Sequence[Card]) -> list[str]:
-    """Practice and bonus questions are counted apart, since no one has to do them."""
+    """Count the answers by state. Practice and bonus questions are counted apart."""
     lines = []
     for label in ("", "bonus", "practice"):
         states = Counter(

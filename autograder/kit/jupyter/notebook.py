@@ -26,11 +26,11 @@ from .cards import (
     Feedback,
     RequestedHint,
     Task,
-    answer_card,
-    by_hand_card,
-    cell_numbers,
+    make_answer_card,
+    make_by_hand_card,
+    name_cells,
+    read_tasks,
     summary,
-    tasks_in,
 )
 from .runs import CellRun, listening, run_log
 
@@ -48,7 +48,7 @@ SAME_AGAIN = (
 
 class Notebook:
     def __init__(self, assignment: str) -> None:
-        self._tasks = tasks_in(importlib.import_module(f"selfcheck.public.{assignment}"))
+        self._tasks = read_tasks(importlib.import_module(f"selfcheck.public.{assignment}"))
         self._namespace = sys._getframe(1).f_globals
         self._log = run_log(get_ipython())
         self._log.on_error = self._after_error
@@ -82,8 +82,8 @@ class Notebook:
         # Run All goes on past a given cell that fails, so its error is easily missed.
         told = {*self._earlier, *self._waiting, *(r for rs in self._judged.values() for r in rs)}
         if errors := [run for run in self._log.find_passed_errors() if run not in told]:
-            lines.append(f"There was also an error in {cell_numbers(errors[-5:])}.")
-        return Feedback(tuple(map(_brief, cards)), tuple(lines))
+            lines.append(f"There was also an error in {name_cells(errors[-5:])}.")
+        return Feedback(tuple(map(_shorten_card, cards)), tuple(lines))
 
     def hint(self, question: str) -> Feedback | RequestedHint:
         """Show a question's hint. It costs nothing."""
@@ -105,7 +105,7 @@ class Notebook:
         return Feedback((Card(question, "fault", "no such question.", notes=(note,)),))
 
     def _card(self, task: Task) -> Card:
-        card = by_hand_card(task) if task.written else self._judge(task)
+        card = make_by_hand_card(task) if task.written else self._judge(task)
         return replace(card, label=task.label)
 
     def _judge(self, task: Task) -> Card:
@@ -125,7 +125,7 @@ class Notebook:
             note = f"Please tell your instructor: {type(error).__name__}: {error}"
             headline = "the check itself broke, not your answer."
             return Card(task.name, "fault", headline, notes=(note,))
-        names = set(judging.found).union(*(each.live.names for each in task.checks if each.live))
+        names = set(judging.found).union(*(check.live.names for check in task.checks if check.live))
         for name in sorted(names):
             helpers = with_helpers(self._namespace.get(name), self._namespace)
             names |= {getattr(node, "name", name) for _, node in helpers}
@@ -134,7 +134,7 @@ class Notebook:
         may_end = verdict.limit is Limit.TIME and not any(
             "endless" in probe.slips(name) for name in names
         )
-        return answer_card(task, verdict, runs, names, "".join(outdated), may_end)
+        return make_answer_card(task, verdict, runs, names, "".join(outdated), may_end)
 
     def _after_error(self, run: CellRun, result: Any) -> None:
         """Say so when a cell fails only because an answer that it uses is not written yet."""
@@ -142,10 +142,12 @@ class Notebook:
             return
         if missing := run.crash.missing_name:
             # Most are the student's own typos. The rest were to be set by a cell that waits.
-            waits = (answers for each, answers in self._waiting.items() if missing in each.unset)
+            waits = (
+                answers for waiting, answers in self._waiting.items() if missing in waiting.unset
+            )
             wanted = next(waits, [])
         else:
-            wanted = unfinished_in_cell(run.source, self._namespace)
+            wanted = find_stubs_in_cell(run.source, self._namespace)
         if wanted:
             self._waiting[run] = wanted
             listed = ", ".join(f"`{name}`" for name in wanted)
@@ -156,8 +158,8 @@ class Notebook:
             result.error_in_exec = None
 
 
-def _brief(card: Card) -> Card:
-    """In a list of all answers, only what is left to mend needs detail."""
+def _shorten_card(card: Card) -> Card:
+    """Leave out a card's detail, unless something is left to mend."""
     if card.state in ("passed", "form", "waiting"):
         notes = tuple(note for note in card.notes if note != card.routine)
         return replace(card, checks=(), notes=notes)
@@ -179,7 +181,7 @@ def show_slider(show: Show, values: Sequence[int], start: int, namespace: Namesp
 
 
 def _draw(show: Show, namespace: Namespace, n: int) -> None:
-    """The picture is for fun, so nothing that goes wrong here may stop "Run All Cells"."""
+    """Draw the picture for one value. Nothing that goes wrong here may stop "Run All Cells"."""
     before, show_figures = set(pyplot.get_fignums()), pyplot.show
     # A `plt.show()` in the student's function would end the figure before it has its title.
     pyplot.show = lambda *args, **kwargs: None
@@ -189,26 +191,26 @@ def _draw(show: Show, namespace: Namespace, n: int) -> None:
     except (Stopped, *STUDENT_ERRORS) as error:
         for number in set(pyplot.get_fignums()) - before:
             pyplot.close(number)
-        display(Feedback((_not_drawn(error, show, namespace, n),)))
+        display(Feedback((_explain_not_drawn(error, show, namespace, n),)))
     else:
         show_figures()
     finally:
         pyplot.show = show_figures
 
 
-def _not_drawn(error: BaseException, show: Show, namespace: Namespace, n: int) -> Card:
+def _explain_not_drawn(error: BaseException, show: Show, namespace: Namespace, n: int) -> Card:
     if isinstance(error, Stopped):
         headline = f"not drawn, since it takes more than {PICTURE_SECONDS:g} s for {n:,}."
         note = "Choose a smaller number. A right answer can be this slow: its check has the say."
         return Card("picture", "waiting", headline, notes=(note,))
-    if unfinished_in_function(show, namespace):
+    if find_stubs_in_function(show, namespace):
         headline = "not drawn. It uses your answers above, so finish those first."
         return Card("picture", "waiting", headline)
     crash = explain(error, namespace)
     return Card("picture", "waiting", f"not drawn. Drawing it {crash} {crash.hint}".strip())
 
 
-def unfinished_in_function(function: Any, namespace: Namespace) -> list[str]:
+def find_stubs_in_function(function: Any, namespace: Namespace) -> list[str]:
     found = []
     for _, node in with_helpers(function, namespace):
         found += [getattr(node, "name", "")] if is_stub(node) else []
@@ -216,10 +218,10 @@ def unfinished_in_function(function: Any, namespace: Namespace) -> list[str]:
     return found
 
 
-def unfinished_in_cell(source: str, namespace: Namespace) -> list[str]:
+def find_stubs_in_cell(source: str, namespace: Namespace) -> list[str]:
     names = sorted(find_read(parse(source)))
-    inside = (unfinished_in_function(namespace.get(name), namespace) for name in names)
-    return list(dict.fromkeys([*_blank(names, namespace), *(n for each in inside for n in each)]))
+    inside = (find_stubs_in_function(namespace.get(name), namespace) for name in names)
+    return list(dict.fromkeys([*_blank(names, namespace), *(n for found in inside for n in found)]))
 
 
 def _blank(names: Iterable[str], namespace: Namespace) -> list[str]:

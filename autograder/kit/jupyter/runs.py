@@ -80,7 +80,7 @@ class RunLog:
             as_text.for_type(EllipsisType, lambda value, printer, cycle: printer.text("..."))
 
     def behind(self, question: str, names: Iterable[str]) -> list[CellRun]:
-        """The runs that an answer comes from: its own cells, and the last to set each name."""
+        """Give the runs that an answer comes from: its own cells, and the last to set each name."""
         last = self._last_to_set()
         setters = {last[name].number for name in names if name in last}
         own = [run for run in self.runs if run.holds_answer_to(question)]
@@ -127,7 +127,7 @@ class RunLog:
             its_own - names,
             may_fail=not self._request().get("content", {}).get("stop_on_error", True),
         )
-        self.runs = [*(each for each in self.runs if each not in before), run]
+        self.runs = [*(run for run in self.runs if run not in before), run]
         if error:
             self.on_error(run, result)
 
@@ -141,7 +141,7 @@ class RunLog:
 
 @cache
 def run_log(shell: Any) -> RunLog:
-    """One for a kernel, however often the first cell is run."""
+    """Give the kernel's one log, however often the first cell is run."""
     return RunLog(shell)
 
 
