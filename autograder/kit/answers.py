@@ -135,7 +135,7 @@ class Judging:
         return not (self.is_trial or self.assumed)
 
     def next_alpha(self) -> float:
-        """Give the next test its share of the bound. 1/2, 1/6, 1/12, ... add up to 1, however many tests there are."""
+        """Give the next test its share of the bound. The shares 1/2, 1/6, 1/12, ... add up to 1."""
         self.tally.random_tests += 1
         return self.alpha / (self.tally.random_tests * (self.tally.random_tests + 1))
 

@@ -138,7 +138,7 @@ class Flattener:
         return np.array(cells, dtype=object)
 
     def _label(self, key: Any, depth: int = 0) -> Any:
-        """Give a key, a member of a set or a name: one cell, or a tuple of them."""
+        """Copy a key, a member of a set or a name, as one cell or a tuple of them."""
         if isinstance(key, tuple) and depth < 2:
             return tuple(self._label(part, depth + 1) for part in key)
         label = _cell(key)

@@ -145,12 +145,12 @@ class Mistake:
 
     @staticmethod
     def when(test: Callable[..., Any], hint: str) -> "Mistake":
-        """Give a mistake that shows as a pattern. `test` gets the result, then the call's arguments."""
+        """Make a mistake that shows as a pattern. `test` gets the result, then the call's arguments."""
         return Mistake(Pattern(test), hint)
 
     @staticmethod
     def raising(kind: type[BaseException], hint: str) -> "Mistake":
-        """Give a mistake that shows as an exception."""
+        """Make a mistake that shows as an exception."""
         return Mistake(Raises(kind.__name__), hint)
 
     @property

@@ -67,7 +67,7 @@ def one_line(text: str, width: int = LINE_WIDTH) -> str:
 
 
 def brief_hint(hint: str) -> str:
-    """Give a hint that was made in the student's process, where it may quote their names and code."""
+    """Shorten a hint that was made in the student's process, where it may quote their names and code."""
     return one_line(re.sub(r"`([^`]*)`", lambda code: f"`{_clip(code[1], 40)}`", hint), HINT_WIDTH)
 
 

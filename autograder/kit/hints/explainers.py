@@ -8,6 +8,7 @@ import itertools
 import math
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -100,12 +101,11 @@ class Case:
 
     @cached_property
     def slips(self) -> dict[str, str]:
-        if not (answer := self.failure.answer) or answer.look_up().kind != "function":
-            return {}
-        try:
-            return self.judging.probe.slips(answer.key)
-        except Stopped:
-            return {}
+        answer = self.failure.answer
+        with suppress(Stopped, Failure):
+            if answer and answer.look_up().kind == "function":
+                return self.judging.probe.slips(answer.key)
+        return {}
 
     def find_slip(self, *kinds: str) -> str:
         return brief_hint(next((self.slips[kind] for kind in kinds if kind in self.slips), ""))
@@ -434,7 +434,7 @@ def digest_results(failure: Failure) -> str:
     """Spell out the wrong results to six digits. A failure with no facts is all in its words."""
     if isinstance(failure.facts, WrongResults) and failure.answer:
         return f"{failure.answer.name}: {_spell_out(failure.facts.got)}"
-    return "" if failure.facts else failure.problem
+    return "" if failure.facts else f"{failure.problem} {failure.hint}"
 
 
 def _spell_out(value: Any) -> str:

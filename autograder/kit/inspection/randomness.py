@@ -87,7 +87,7 @@ def _find_generators(namespace: Namespace) -> list[Any]:
             if isinstance(value, np.random.Generator | np.random.RandomState):
                 # A RandomState has no public name for its bit generator.
                 parts = gc.get_referents(value)
-                value = next(part for part in parts if isinstance(part, np.random.BitGenerator))
+                value = next((p for p in parts if isinstance(p, np.random.BitGenerator)), None)
             if isinstance(value, np.random.BitGenerator) or type(value) is random.Random:
                 found[id(value)] = value
             elif isinstance(value, FunctionType):

@@ -72,7 +72,7 @@ def _alike(first: Any, second: Any) -> bool:
 
 @contextmanager
 def _forgetting(namespace: Namespace) -> Iterator[None]:
-    """Yield a function that remembers its results must do the work each time, and keep no nudged one."""
+    """Empty all caches, so that a function does its work each time and keeps no nudged result."""
     values = [value for name, value in namespace.items() if not name.startswith("_")]
     values += [
         default for f in values if type(f) is FunctionType for default in f.__defaults__ or ()

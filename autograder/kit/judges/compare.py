@@ -420,7 +420,7 @@ class Standard:
         if found := self._compare_rows(got.iloc[positions], expected, expected.index):
             return found
         # In a Series that is sorted by its values, tied ones may come in any order.
-        if _is_sorted_by_values(expected) and self._is_sorted_alike(got, expected, [expected.name]):
+        if _is_sorted_by_values(expected) and not self._compare_rows(got, expected):
             return None
         return self._report_order(bool(counts) and positions != sorted(positions))
 
@@ -450,7 +450,7 @@ class Standard:
         return sorted(list_items(value), key=lambda item: make_sorting_key(item, bool(self.exact)))
 
     def _compare_rows(self, got: Any, expected: Any, index: Any = None) -> Difference | None:
-        """Compare two things of one length, row by row. `index` holds the labels by which messages name the rows."""
+        """Compare two things of one length. Messages name the rows by the labels in `index`."""
         if isinstance(expected, pd.DataFrame):
             for name in expected.columns:
                 if found := self._compare_rows(got[name], expected[name], index):

@@ -38,7 +38,8 @@ def _judge_with_credit(verb: str, name: str, judge: Judge, right: Any, mistakes:
     try:
         judge(right, mistakes)
     except Failure as failure:
-        if judging and failure.facts and any(mistake.credit for mistake in mistakes):
+        has_credit = any(mistake.credit for mistake in mistakes)
+        if judging and not judging.is_trial and failure.facts and has_credit:
             fitting = (mistake for mistake in failure.facts.find_mistakes() if mistake.credit)
             judging.tally.suspicions += [Suspicion(mistake, verb, name) for mistake in fitting]
         raise

@@ -358,7 +358,7 @@ def _measure_span(rows: Floats) -> tuple[float, float]:
 
 
 def _is_histogram(rows: Floats, ordered: Floats) -> bool:
-    """Whether the bars count the sample: with any bins, as counts or densities, with values on an edge counted on either side."""
+    """Whether the bars count the sample, in any bins. A value on an edge may go to either side."""
     if not len(ordered) or len(rows) < min(3, 1 + int(np.count_nonzero(np.diff(ordered)))):
         return False
     centre, height, width = rows[:, :3].T

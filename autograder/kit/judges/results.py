@@ -2,7 +2,7 @@
 
 import copy
 import io
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Sized
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -192,8 +192,9 @@ def judge_value(answer: Answer, right: Any, standard: Standard, mistakes: Mistak
             "a stored value's `credit` can stand only in hidden.py: students can read public.py, "
             "and could type that value in"
         )
-    # An example may leave the number of rows open.
-    got = answer.value if standard.form_only else answer.value_up_to(longest(expected))
+    # An example with no rows leaves their number open.
+    is_open = standard.form_only and isinstance(expected, Sized) and len(expected) == 0
+    got = answer.value if is_open else answer.value_up_to(longest(expected))
     (tally.form_checked if standard.form_only else tally.value_checked).add(answer.name)
     if standard.ordered is None and not standard.form_only:
         tally.order_assumed |= leaves_order_open(expected)

@@ -123,7 +123,7 @@ class Sample:
         return len(self.calls) > 1 and all(np.array_equal(c, self.calls[0]) for c in self.calls)
 
     def grow_to_explain(self, calls: int, seconds: float) -> None:
-        """Give the function has failed already, so a new failure only ends the drawing."""
+        """Draw more from a function that has failed already. A new failure only ends the drawing."""
         with suppress(Failure):
             self.grow(calls, self.seconds + seconds)
 
