@@ -13,7 +13,7 @@ from autograder.authoring.answers import KnownAnswer
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
-    from autograder.authoring.answer_trials import AnswerTrial
+    from autograder.authoring.trials import AnswerTrial
     from autograder.course.assignments import Assignment
     from autograder.sandbox.host.launcher import Sandbox
 
@@ -78,7 +78,7 @@ class AnswersFile(pytest.File):
         """The selected answers, tried on all cores. One that is missing here is tried alone."""
         # First, so that it warms up during the imports.
         sandbox = _sandbox(self.config)
-        from autograder.authoring.answer_trials import try_answer
+        from autograder.authoring.trials import try_answer
         from autograder.workers import WorkerFailure, available_cores, in_workers
 
         items = [
@@ -113,7 +113,7 @@ class AnswerItem(pytest.Item):
         assert isinstance(self.parent, AnswersFile)
         trial = self.parent.tried_together.pop(self, None)
         if trial is None:
-            from autograder.authoring.answer_trials import try_answer
+            from autograder.authoring.trials import try_answer
 
             trial = try_answer(self.answer, self.assignment, _sandbox(self.config))
         self.add_report_section("call", "feedback", trial.feedback)

@@ -15,7 +15,7 @@ from urllib.parse import unquote
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
 
-from autograder.authoring.lint.leaks import stub_problems
+from autograder.authoring.lint_master import stub_problems
 from autograder.course.master import Master
 from autograder.course.master_cells import MasterCell
 from autograder.course.question import Question

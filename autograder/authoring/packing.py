@@ -1,16 +1,64 @@
-"""Handouts packed for one week, as a zip, or each as a notebook that needs no file beside it."""
+"""What a build writes outside `assignments/` when asked: a zip, single notebooks and solutions."""
 
 import base64
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import nbformat
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
+from autograder.authoring.answers import solutions
 from autograder.authoring.handout import SET_UP
-from autograder.authoring.student_files import assignment_files, kit_files, syllabus
+from autograder.authoring.student_files import assignment_files, kit_files, save, syllabus
 from autograder.course.assignments import Assignment, Course
 from autograder.disk import Files, zipped
 from autograder.errors import UserError
 from autograder.notebooks.cells import PACKED_BEGIN, PACKED_END
+
+
+@dataclass(frozen=True)
+class Extras:
+    zip_file: Path | None = None
+    standalone: Path | None = None
+    solutions: Path | None = None
+
+
+def refuse_bad_places(course: Course, extras: Extras) -> None:
+    if extras.zip_file and extras.zip_file.suffix != ".zip":
+        raise UserError(f"--zip takes a file name that ends in .zip, not `{extras.zip_file}`.")
+    reserved = {"assignments": "what students get", "solutions": "masters and checks"}
+    for path in filter(None, (extras.zip_file, extras.standalone, extras.solutions)):
+        for name, purpose in reserved.items():
+            if _is_inside(path, course.root / name):
+                raise UserError(
+                    f"{path} is in {name}/, which is for {purpose}. Name another place."
+                )
+    if extras.solutions and extras.standalone and _is_inside(extras.solutions, extras.standalone):
+        raise UserError(f"{extras.standalone} is for students. Put the solutions somewhere else.")
+
+
+def _is_inside(path: Path, folder: Path) -> bool:
+    # Some disks, such as a Mac's, take `Assignments` for `assignments`.
+    return Path(str(path.resolve()).lower()).is_relative_to(str(folder.resolve()).lower())
+
+
+def extra_files(
+    course: Course, assignments: list[Assignment], built: Files, extras: Extras
+) -> Iterator[tuple[Path, bytes]]:
+    if extras.zip_file:
+        yield extras.zip_file, week_zip(course, assignments, built, extras.zip_file.stem)
+    for each in assignments:
+        if extras.standalone:
+            yield extras.standalone / each.handout_path.name, standalone(each, built)
+        if extras.solutions:
+            yield extras.solutions / f"{each.name}_solution.ipynb", solution_notebook(each, built)
+
 
 # It leaves no name behind, and replaces no file that is there already.
 UNPACK = """def _unpack(packed):
@@ -63,4 +111,33 @@ def standalone(assignment: Assignment, built: Files) -> bytes:
             f"{assignment.master.path}:1: its data is too large to pack into a notebook. "
             "Hand it out with --zip."
         )
+    return f"{nbformat.writes(notebook)}\n".encode()
+
+
+KERNEL_OPTIONS = [
+    # A saved slider shows nothing, so have the picture that stands in for it.
+    "--IPKernelApp.exec_lines=__import__('sys').modules['ipywidgets'] = None",
+    "--IPKernelApp.log_level=ERROR",
+    "--HistoryManager.enabled=False",
+]
+
+
+def solution_notebook(assignment: Assignment, built: Files) -> bytes:
+    notebook: Any = nbformat.reads(built[assignment.handout_path.name].decode(), as_version=4)
+    sources = solutions(assignment)
+    for cell in notebook.cells:
+        cell.source = sources.get(cell.id, cell.source)
+    # With no folders to search, the kernel is this Python and not one that the user has set up.
+    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    seconds = round(assignment.master.limits.notebook_seconds)
+    client = NotebookClient(
+        notebook, kernel, timeout=seconds, record_timing=False, extra_arguments=KERNEL_OPTIONS
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        save(Path(folder), built)
+        try:
+            client.execute(cwd=folder, cleanup_kc=True)
+        except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
+            problem = f"{assignment.master.path}:1: the solution does not run in Jupyter. {error}"
+            raise UserError(problem) from error
     return f"{nbformat.writes(notebook)}\n".encode()

@@ -69,7 +69,7 @@ def kit_files() -> Files:
 def assignment_files(assignment: Assignment) -> Files:
     """Its public checks and its data."""
     # It loads pandas, which `smac new` and `smac init` can do without.
-    from autograder.authoring.public.students_copy import students_copy
+    from autograder.authoring.public_checks import students_copy
 
     source = students_copy(assignment.folder / "public.py")
     source += _question_tables(assignment.master.questions) + _public_tests(assignment.master)

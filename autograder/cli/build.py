@@ -38,7 +38,7 @@ def build(
     """Write the students' notebooks in assignments/ from the masters in solutions/."""
     with plain_errors():
         from autograder.authoring import output
-        from autograder.authoring.extras import Extras, extra_files, refuse_bad_places
+        from autograder.authoring.packing import Extras, extra_files, refuse_bad_places
         from autograder.sandbox.host.launcher import Sandbox
 
         course, extras = current_course(), Extras(zip_file, standalone, solutions)

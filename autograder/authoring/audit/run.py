@@ -1,159 +1,329 @@
-"""Audit assignments on all cores, and do again only what an edit may have changed."""
+"""Grade an assignment's mutants and known mistakes on all cores, and say what became of each."""
 
-import logging
-import multiprocessing
-import os
-import signal
+import copy
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, Generic, TypeVar
+from functools import cache, partial
+from pathlib import Path
+from typing import Literal
 
 from pydantic import TypeAdapter
 
-from autograder.authoring.audit.changes import changes
-from autograder.authoring.audit.evidence import SeenCalls, compared, seen_calls
-from autograder.authoring.audit.findings import MODEL, Audit, ChangedAnswer, Tried
-from autograder.authoring.audit.grading import bench_for
-from autograder.authoring.audit.marks import fits, read_marks, stale
-from autograder.authoring.audit.subjects import Subject, subjects
-from autograder.authoring.audit.typed_in import typed_functions, typed_values
-from autograder.course.assignments import Assignment
+from autograder.authoring.audit.comparing import Comparison
+from autograder.authoring.audit.mutants import (
+    Mutant,
+    make_lazy_functions,
+    make_mutants,
+    make_typed_values,
+)
+from autograder.authoring.audit.subjects import (
+    MODEL,
+    Subject,
+    find_subjects,
+    make_judging,
+    record_demands,
+)
+from autograder.authoring.trials import open_sandbox
+from autograder.course.assignments import OwnAssignment
 from autograder.course.cache import Slot
 from autograder.errors import UserError
+from autograder.grading.engine import grade
+from autograder.grading.result import QuestionResult, Result
+from autograder.kit.checks import run_checks
+from autograder.kit.inspection.inspector import Inspector
+from autograder.kit.protocol import Limit
+from autograder.kit.verdicts import CheckResult
 from autograder.sandbox.host.launcher import Sandbox
+from autograder.workers import WorkerFailure, available_cores, in_workers
 
-log = logging.getLogger(__name__)
-T = TypeVar("T")
-# Told how many changed answers have been graded, and how many there are.
+Outcome = Literal[
+    # It gets points that it should not.
+    "hole",
+    # It gets full points, and no difference from its original could be found.
+    "same",
+    # It passes the student's check, and then loses points.
+    "surprise",
+    # A known mistake that passes the student's check, and then loses everything.
+    "false_tick",
+    "caught",
+    # It ran much longer than its original, and was stopped.
+    "stopped",
+    # It made a check raise, so a student would be left without a grade.
+    "fault",
+]
+HARMLESS_FILE = "harmless.txt"
+# Time limits to try on a right answer. Its mutants get a few times the first that is enough.
+SHORT_LIMITS = (0.1, 0.5, 2)
+PATIENCE = 3
+# These work nothing out, so they are holes if they get any points.
+EARN_NOTHING = ("typed_in", "idle")
+# Told how many wrong answers have been graded, and how many there are.
 OnProgress = Callable[[int, int], None]
-CALLS = TypeAdapter(SeenCalls)
-# Text says why a right answer's changes could not be tried.
-TRIALS: TypeAdapter[list[Tried] | str] = TypeAdapter(list[Tried] | str)
 
 
 @dataclass(frozen=True)
-class _Job(Generic[T]):
+class Trial:
+    question: str
+    # That of the answer which the mutant was made from.
+    label: str
+    mutant: Mutant
+    outcome: Outcome
+    # One sentence: where it differs from its original, or what the student would read.
+    detail: str = ""
+    has_hint: bool = False
+
+    def write_line(self, label: str = "") -> str:
+        """Write its line for `harmless.txt`, which survives edits to any other line of code."""
+        mutant = self.mutant
+        repeat = f" ({mutant.repeat})" if mutant.repeat > 1 else ""
+        return f"{self.question}/{label or self.label}: {mutant.before} => {mutant.after}{repeat}"
+
+    def fits_line(self, line: str) -> bool:
+        # Code may hold a `#` of its own, so the reason is whatever follows the line's start.
+        own_lines = ("".join(self.write_line(label).split()) for label in (self.label, "*"))
+        return any(f"{''.join(line.split())}#".startswith(f"{own}#") for own in own_lines)
+
+
+@dataclass(frozen=True)
+class Audit:
+    assignment: str
+    trials: tuple[Trial, ...]
+    # Those that get points and are listed as harmless, and lines that fit none, with their places.
+    harmless: tuple[Trial, ...]
+    stale_lines: tuple[str, ...]
+    # Why a right answer could not be audited.
+    problems: tuple[str, ...]
+
+    def select(self, *outcomes: Outcome) -> list[Trial]:
+        return [trial for trial in self.trials if trial.outcome in outcomes]
+
+    @property
+    def is_clean(self) -> bool:
+        return not (self.problems or self.select("hole", "fault"))
+
+
+# Text says why a job's wrong answers could not be tried.
+JobResult = list[Trial] | str
+STORED: TypeAdapter[JobResult] = TypeAdapter(JobResult)
+
+
+@dataclass(frozen=True)
+class _Job:
     subject: Subject
-    slot: Slot
-    work: Callable[[Sandbox], T]
-    size: int = 1
+    name: str
+    size: int
+    work: Callable[[Sandbox], JobResult]
+
+    @property
+    def slot(self) -> Slot:
+        assignment = self.subject.assignment
+        name = f"audit {assignment.name} {self.subject.question} {self.name}"
+        return Slot(assignment.folder.parents[1], name, assignment.fingerprint)
 
 
 def audit(
-    assignments: Sequence[Assignment],
+    assignments: Sequence[OwnAssignment],
     questions: list[str] | None = None,
     progress: OnProgress = lambda *_: None,
+    *,
+    known_only: bool = False,
 ) -> list[Audit]:
-    """Audit these questions of the assignments, or all of theirs."""
-    for assignment in assignments:
-        # Once here, and not in each worker.
-        log.info("Auditing %s, with %d checks", assignment.name, len(assignment.checks))
-    asked = [each for assignment in assignments for each in subjects(assignment, questions)]
-    if unknown := sorted(set(questions or ()) - {each.question for each in asked}):
+    """Audit these questions of the assignments, or all. With `known_only`, make no mutants."""
+    subjects = [s for assignment in assignments for s in find_subjects(assignment, questions)]
+    if unknown := sorted(set(questions or ()) - {subject.question for subject in subjects}):
         raise UserError(f"There is no question `{unknown[0]}` here that checks give points for.")
-    looks = [_Job(each, each.slot("calls"), partial(seen_calls, each)) for each in asked]
-    calls = dict(_done(looks, CALLS, partial(Sandbox, unconfined=True)))
-    jobs = [job for look in looks for job in _jobs(look.subject, calls[look])]
-    outcomes, done, total = {}, 0, sum(job.size for job in jobs)
-    progress(done, total)
-    for job, outcome in _done(jobs, TRIALS, _confined_if_possible):
-        outcomes[job] = outcome
+    jobs = [job for subject in subjects for job in _plan_jobs(subject, known_only)]
+    results, done, total = {}, 0, sum(job.size for job in jobs)
+    for job, result in _run_jobs(jobs):
+        results[job] = result
         progress(done := done + job.size, total)
-    return [
-        _summed_up(each, [outcomes[j] for j in jobs if j.subject.assignment is each], questions)
-        for each in assignments
+    audits = []
+    for assignment in assignments:
+        own = [results[job] for job in jobs if job.subject.assignment is assignment]
+        names = {question.name for question in assignment.master.questions}
+        skipped = names if known_only else names - set(questions or names)
+        audits.append(_sum_up(assignment, own, skipped))
+    return audits
+
+
+def _plan_jobs(subject: Subject, known_only: bool) -> Iterator[_Job]:
+    yield _Job(subject, "known", len(subject.wrong_answers), partial(_try_known, subject))
+    seen = set(subject.right_answers.values())
+    for label, source in () if known_only else subject.right_answers.items():
+        made = make_mutants(source, subject.names, subject.names_above)
+        mutants = [mutant for mutant in made if mutant.source not in seen]
+        seen |= {mutant.source for mutant in mutants}
+        work = partial(_try_mutants, subject, label, mutants)
+        yield _Job(subject, f"answer {label}", len(mutants), work)
+
+
+def _run_jobs(jobs: list[_Job]) -> Iterator[tuple[_Job, JobResult]]:
+    """Yield each job with its result: first those that are remembered, then as they finish."""
+    left = []
+    for job in jobs:
+        if (remembered := job.slot.read(STORED)) is None:
+            left.append(job)
+        else:
+            yield job, remembered
+    if not left:
+        return
+    with open_sandbox() as sandbox:
+        for job in left:
+            # Loaded once here, for the workers to inherit.
+            job.subject.list_checks(sandbox)
+        finished = in_workers(lambda at: left[at].work(sandbox), len(left), available_cores())
+        with closing(finished):
+            for at, result in finished:
+                job = left[at]
+                if isinstance(result, WorkerFailure):
+                    yield job, f"{job.subject.question} could not be audited: {result.cause}"
+                else:
+                    job.slot.write(STORED, result)
+                    yield job, result
+
+
+@dataclass(frozen=True)
+class _Grader:
+    """The quickest way that was found to grade one right answer, for its mutants to use."""
+
+    subject: Subject
+    label: str
+    sandbox: Sandbox
+    whole: bool
+    # None for the assignment's own limits.
+    seconds: float | None
+
+    def grade(self, source: str) -> Result:
+        subject, assignment = self.subject, self.subject.assignment
+        original = subject.right_answers[self.label]
+        notebook = subject.make_notebook(source, whole=self.whole, also_for=[original])
+        timed = _limit_time(assignment, self.seconds) if self.seconds else assignment
+        # A repair would only undo the audit's own slip, which says nothing about the hints.
+        only = [subject.question]
+        return grade(notebook, timed, self.sandbox, only=only, pictures=False, repairs=False)
+
+    def try_mutant(self, mutant: Mutant) -> Trial:
+        result = self.grade(mutant.source)
+        (question,) = result.questions
+        outcome: Outcome = "caught"
+        detail = question.message
+        if question.outcome == "not_graded":
+            outcome = "fault"
+            detail = " ".join(notice.text for notice in result.attention if notice.kind == "fault")
+        elif question.outcome == "passed" or (mutant.kind in EARN_NOTHING and question.score):
+            outcome, detail = "hole", f"It gets {question.score:g} of {question.possible:g} points."
+        elif Limit.TIME in result.limits_met:
+            outcome = "stopped"
+        elif mutant.kind != "typed_in" and self.gets_tick(question):
+            outcome = "surprise"
+        return Trial(question.name, self.label, mutant, outcome, detail, bool(question.hint))
+
+    def gets_tick(self, question: QuestionResult) -> bool:
+        """Say whether the student's check calls it right. Of a value, that tells only the form."""
+        calls = record_demands(self.subject, self.sandbox).calls
+        return bool(calls) and _passes_public_checks(question.checks)
+
+
+def _passes_public_checks(checks: Sequence[CheckResult]) -> bool:
+    return {check.status for check in checks if check.public} == {"passed"}
+
+
+@cache
+def _limit_time(assignment: OwnAssignment, seconds: float) -> OwnAssignment:
+    """Shorten the limits, but for a whole question's, which sets how many draws are judged."""
+    timed = copy.copy(assignment)
+    limits = replace(assignment.master.limits, call_seconds=seconds, statement_seconds=seconds)
+    vars(timed)["master"] = replace(assignment.master, limits=limits)
+    return timed
+
+
+def _find_grader(subject: Subject, label: str, sandbox: Sandbox) -> _Grader | str:
+    """Find the quickest way to grade a right answer, or say why it does not pass."""
+    real = subject.assignment.master.limits.call_seconds
+    for whole in (False, True):
+        for seconds in (*(limit for limit in SHORT_LIMITS if limit * PATIENCE < real), None):
+            grader = _Grader(subject, label, sandbox, whole, seconds)
+            result = grader.grade(subject.right_answers[label])
+            # A cell that fails here may be one that lacks what was left out.
+            is_sound = whole or not any(cell.errors for cell in result.cells)
+            if result.questions[0].outcome == "passed" and is_sound and not result.limits_met:
+                return replace(grader, seconds=seconds and seconds * PATIENCE)
+            if Limit.TIME not in result.limits_met:
+                break
+    if result.questions[0].outcome == "passed":
+        return grader
+    return f"{subject.question}/{label} should be right, but is not. {result.questions[0].message}"
+
+
+def _try_mutants(
+    subject: Subject, label: str, mutants: list[Mutant], sandbox: Sandbox
+) -> JobResult:
+    if isinstance(grader := _find_grader(subject, label, sandbox), str):
+        return grader
+    trials = [grader.try_mutant(mutant) for mutant in mutants]
+    calls = record_demands(subject, sandbox).calls
+    with Comparison(subject, label, calls, sandbox) as comparison:
+        for at, trial in enumerate(trials):
+            if trial.outcome == "hole":
+                is_same, detail = comparison.compare(trial.mutant)
+                outcome: Outcome = "same" if is_same else "hole"
+                trials[at] = replace(trial, outcome=outcome, detail=detail or trial.detail)
+    if label == MODEL:
+        model, public = subject.right_answers[MODEL], subject.assignment.folder / "public.py"
+        lazy = [*make_lazy_functions(model, calls), *make_typed_values(model, subject.names, public)]
+        trials += [grader.try_mutant(mutant) for mutant in lazy]
+    return trials
+
+
+def _try_known(subject: Subject, sandbox: Sandbox) -> JobResult:
+    """Find the known wrong answers and mistakes that get a tick, and then lose everything."""
+    demands = record_demands(subject, sandbox)
+    if not demands.calls:
+        return []
+    if isinstance(grader := _find_grader(subject, MODEL, sandbox), str):
+        return grader
+    trials = []
+    for answer in subject.wrong_answers:
+        (question,) = grader.grade(answer.source).questions
+        if grader.gets_tick(question) and question.score == 0:
+            mutant = Mutant("known", answer.source, "", "")
+            label = f"the wrong answer `{answer.label}`"
+            trials.append(Trial(subject.question, label, mutant, "false_tick", question.message))
+    for mistake in {mistake.hint: mistake for mistake in demands.mistakes}.values():
+        # A mistake is the instructor's own function, so it runs here and needs no sandbox.
+        probe = Inspector({mistake.name: mistake.function}, recursion_limit=0)
+        verdict = run_checks(subject.list_checks(sandbox), make_judging(subject, probe))
+        if _passes_public_checks(verdict.checks) and not verdict.share:
+            mutant, label = Mutant("known", "", "", ""), "a mistake in hidden.py"
+            trials.append(Trial(subject.question, label, mutant, "false_tick", mistake.hint))
+    return trials
+
+
+def _sum_up(assignment: OwnAssignment, results: list[JobResult], skipped: set[str]) -> Audit:
+    """Set the harmless mutants apart. Lines about `skipped` questions are never stale."""
+    trials = [trial for result in results if not isinstance(result, str) for trial in result]
+    problems = tuple(dict.fromkeys(result for result in results if isinstance(result, str)))
+    lines = read_harmless_lines(assignment.folder)
+    kept = [trial for trial in trials if trial.outcome in ("hole", "same")]
+    harmless = [trial for trial in kept if any(map(trial.fits_line, lines.values()))]
+    stale = [
+        f"{place}: {line}"
+        for place, line in lines.items()
+        if line.partition("/")[0] not in skipped and not any(t.fits_line(line) for t in kept)
     ]
-
-
-def _confined_if_possible() -> Sandbox:
-    try:
-        return Sandbox()
-    except UserError:
-        # These answers are the instructor's own code, but for one slip each.
-        return Sandbox(unconfined=True)
-
-
-def _jobs(subject: Subject, calls: SeenCalls) -> Iterator[_Job[list[Tried] | str]]:
-    answers, known = subject.right_answers, subject.known
-    seen = set(answers.values())
-    for label, source in answers.items():
-        made = list(changes(source, subject.names, known))
-        if label == MODEL:
-            made += typed_functions(source, calls.public)
-            made += typed_values(source, subject.names, subject.assignment.folder / "public.py")
-        new = [change for change in made if change.source not in seen]
-        seen |= {change.source for change in new}
-        slot = subject.slot(f"answer {label}", repr(new), *answers.values())
-        yield _Job(subject, slot, partial(_trials, subject, label, new, calls), len(new))
-
-
-def _trials(
-    subject: Subject, label: str, made: list[ChangedAnswer], calls: SeenCalls, sandbox: Sandbox
-) -> list[Tried] | str:
-    if isinstance(bench := bench_for(subject, label, sandbox), str):
-        return bench
-    tried = [bench.attempt(change) for change in made]
-    if not calls.every:
-        # The student's check never says whether a value is right.
-        tried = [replace(t, fate="caught") if t.fate == "surprise" else t for t in tried]
-    holes = [t for t in tried if t.fate == "hole" and t.change.kind not in ("typed_in", "fixed")]
-    looked_at = dict(zip(holes, compared(holes, bench, calls), strict=True))
-    return [looked_at.get(each, each) for each in tried]
-
-
-def _summed_up(
-    assignment: Assignment, outcomes: list[list[Tried] | str], questions: list[str] | None
-) -> Audit:
-    tried = [each for outcome in outcomes if not isinstance(outcome, str) for each in outcome]
-    problems = [outcome for outcome in outcomes if isinstance(outcome, str)]
-    marks, kept = read_marks(assignment.folder), [t for t in tried if t.fate in ("hole", "same")]
-    harmless = [each for each in kept if any(fits(line, each) for line in marks.values())]
-    skipped = [q.name for q in assignment.master.questions if questions and q.name not in questions]
     return Audit(
         assignment.name,
-        tuple(each for each in tried if each not in harmless),
-        tuple(harmless),
-        () if problems else tuple(stale(marks, kept, skipped)),
-        tuple(problems),
+        trials=tuple(trial for trial in trials if trial not in harmless),
+        harmless=tuple(harmless),
+        stale_lines=() if problems else tuple(stale),
+        problems=problems,
     )
 
 
-def _done(
-    jobs: list[_Job[T]], kind: TypeAdapter[T], new_sandbox: Callable[[], Sandbox]
-) -> Iterator[tuple[_Job[T], T]]:
-    """Each job with its outcome: first those that are remembered, then the rest as they finish."""
-    left = []
-    for job in jobs:
-        if (outcome := job.slot.read(kind)) is None:
-            left.append(job)
-        else:
-            yield job, outcome
-    if not left:
-        return
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with new_sandbox() as sandbox:
-        fork = multiprocessing.get_context("fork")
-        pool = ProcessPoolExecutor(min(cores or 1, len(left)), fork, _adopt, (left, sandbox))
-        try:
-            futures = {pool.submit(_work, index): job for index, job in enumerate(left)}
-            for future in as_completed(futures):
-                futures[future].slot.write(kind, future.result())
-                yield futures[future], future.result()
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-
-# A worker inherits its jobs by the fork, since checks can't be pickled.
-_inherited: list[Callable[[], Any]] = []
-
-
-def _adopt(jobs: list[_Job[Any]], sandbox: Sandbox) -> None:
-    # Ctrl-C ends a worker at once and with no traceback.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    _inherited[:] = [partial(job.work, sandbox) for job in jobs]
-
-
-def _work(index: int) -> Any:
-    return _inherited[index]()
+def read_harmless_lines(folder: Path) -> dict[str, str]:
+    """Read each line of `harmless.txt` that names a mutant, by its place."""
+    path = folder / HARMLESS_FILE
+    text = path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+    lines = enumerate(map(str.strip, text.splitlines()), start=1)
+    return {f"{path}:{n}": line for n, line in lines if line and not line.startswith("#")}

@@ -1,27 +1,38 @@
-"""One question as the audit sees it: its right answers, and the least notebook that can grade it."""
+"""A question as the audit sees it: its right answers, and what its checks ask of them."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
-from pathlib import Path
+from functools import cache, wraps
+from typing import Any
+from unittest.mock import patch
 
-from autograder.authoring.answers import solved
-from autograder.authoring.audit.changes import tidy
-from autograder.authoring.audit.findings import MODEL
-from autograder.authoring.audit.marks import MARKS_FILE
-from autograder.course.assignments import Assignment
-from autograder.course.cache import Slot, digest, sources
-from autograder.course.check_files import load_module
-from autograder.course.master_cells import read_cells
+import numpy as np
+
+from autograder.authoring.answers import KnownAnswer, load_known_answers, solved
+from autograder.authoring.trials import select_needed_cells
+from autograder.course.assignments import OwnAssignment
 from autograder.errors import UserError
+from autograder.grading.solution import open_notebook
+from autograder.kit.answers import Judging
+from autograder.kit.checks import Check, run_checks
+from autograder.kit.judges.evidence import Scaled
+from autograder.kit.judges.expectations import AnswerExpectation
+from autograder.kit.protocol import Arguments, Calls, Drawing, Kept, Observed, with_leaves
 from autograder.notebooks.cells import Cell, Cells, answer_cell_id
-from autograder.notebooks.code import ANY_NAME, analyse
+from autograder.notebooks.code import ANY_NAME, analyse, parse_cell
+from autograder.sandbox.host.launcher import Sandbox
+from autograder.sandbox.host.process import RemoteProbe, StudentProcess
+
+# The label of the master's own solution, among those of the right answers.
+MODEL = "model"
+MOST_CALLS = 100
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    assignment: Assignment
+    assignment: OwnAssignment
     question: str
     # The code cells above its answer, with the model solutions in them.
     above: Cells
@@ -30,101 +41,182 @@ class Subject:
     names: tuple[str, ...]
     # Tidy code by label, with the model solution first.
     right_answers: dict[str, str]
+    wrong_answers: tuple[KnownAnswer, ...]
 
     @property
-    def known(self) -> set[str]:
+    def names_above(self) -> set[str]:
         return {name for cell in self.above for name in analyse(cell.source).binds}
 
-    def notebook(self, answer: str, *, whole: bool, also_for: Iterable[str] = ()) -> Cells:
-        """The answer, below all the cells above it or only those that it and `also_for` need."""
+    def make_notebook(self, answer: str, *, whole: bool, also_for: Iterable[str] = ()) -> Cells:
+        """Put the answer below all the cells above it, or only those that it and `also_for` need."""
         needed = {name for code in (answer, *also_for) for name in analyse(code).needs}
-        above = self.above if whole else cells_giving(needed, self.above)
+        above = self.above if whole else select_needed_cells(needed, self.above)
         return (*above, replace(self.answer_cell, source=answer))
 
-    def slot(self, name: str, *inputs: str) -> Slot:
-        where = f"audit {self.assignment.name} {self.question} {name}"
-        return Slot(self.assignment.folder.parents[1], where, digest([self._basis, *inputs]))
-
-    @cached_property
-    def _basis(self) -> str:
-        """Changes with whatever could change a verdict, and not with another question's checks."""
-        master, folder = self.assignment.master, self.assignment.folder
-        files = sources(self.assignment)
-        for path in (master.path, folder / "answers.py", folder / MARKS_FILE):
-            files.pop(path, None)
-        for path in files.keys() & {folder / "public.py", folder / "hidden.py"}:
-            files[path] = _without_other_checks(path, self.question)
-        return digest(
-            [
-                *(part for path, data in files.items() for part in (str(path), data)),
-                *(cell.source for cell in read_cells(master.path) if cell.kind != "markdown"),
-                *(cell.source for cell in self.assignment.handout if cell.is_code),
-            ]
-        )
+    def list_checks(self, sandbox: Sandbox) -> list[Check]:
+        return [check for check in self.assignment.checks if check.question == self.question]
 
 
-def cells_giving(names: Iterable[str], cells: Cells) -> Cells:
-    """Those of these code cells that go into the names."""
-    needed, kept = set(names), list[Cell]()
-    statements = [s for cell in cells for s in analyse(cell.source).statements]
-    modules = {name for each in statements if each.is_import for name in each.binds}
-    for cell in reversed(cells):
-        code = analyse(cell.source)
-        # A call such as `plt.plot(...)` leaves its module as it was.
-        changed = {name for each in code.statements for name in each.touches} - modules
-        if (code.binds | changed) & {*needed, ANY_NAME}:
-            kept.insert(0, cell)
-            needed |= code.needs
-    return tuple(kept)
-
-
-def _without_other_checks(path: Path, question: str) -> bytes:
-    tree = ast.parse(path.read_bytes())
-    used = {getattr(node, "attr", getattr(node, "id", "")) for node in ast.walk(tree)}
-
-    def is_of_another(node: ast.stmt) -> bool:
-        match node:
-            case ast.FunctionDef(decorator_list=[ast.Call(ast.Name("check"), [ast.Constant(of)])]):
-                return of != question and node.name not in used
-        return False
-
-    return "\n".join(ast.dump(node) for node in tree.body if not is_of_another(node)).encode()
-
-
-def subjects(assignment: Assignment, only: list[str] | None) -> Iterator[Subject]:
-    """The questions whose points come from checks."""
+def find_subjects(assignment: OwnAssignment, only: list[str] | None) -> Iterator[Subject]:
+    """Yield the questions whose points come from checks."""
     cells = [cell for cell in solved(assignment) if cell.is_code]
     has_answers = (assignment.folder / "answers.py").is_file()
-    known = getattr(load_module(assignment.folder, "answers"), "ANSWERS", []) if has_answers else []
+    all_known = load_known_answers(assignment.folder) if has_answers else []
     for question in assignment.master.questions:
         if question.written or not question.points or (only and question.name not in only):
             continue
-        own = [c for c in cells if c.id.split("--")[0] == answer_cell_id(question.name)]
+        own = [cell for cell in cells if cell.id.split("--")[0] == answer_cell_id(question.name)]
         if not own:
             raise UserError(f"{assignment.handout_path} lacks `{question.name}`. Run `smac build`.")
         first, last = cells.index(own[0]), cells.index(own[-1])
-        answers = {MODEL: "\n".join(cell.source for cell in cells[first : last + 1])}
-        for each in known:
-            if each.is_right and each.question == question.name:
-                again = "'" * sum(label.rstrip("'") == each.label for label in answers)
-                answers[each.label + again] = each.source
-        stubs = [cell for cell in assignment.handout if cell.id in {each.id for each in own}]
+        known = [answer for answer in all_known if answer.question == question.name]
+        right = {MODEL: "\n".join(cell.source for cell in cells[first : last + 1])}
+        for answer in (answer for answer in known if answer.is_right):
+            repeats = sum(label.rstrip("'") == answer.label for label in right)
+            right[answer.label + "'" * repeats] = answer.source
+        stubs = [stub for stub in assignment.handout if stub.id in {cell.id for cell in own}]
         yield Subject(
             assignment,
             question.name,
-            tuple(cell for cell in cells[:first] if not _is_for_the_students_check(cell)),
-            own[0],
-            _blanks(stubs, answers[MODEL]),
-            {label: tidy(source) for label, source in answers.items()},
+            above=tuple(cell for cell in cells[:first] if not _is_for_the_students_check(cell)),
+            answer_cell=own[0],
+            names=_find_blank_names(stubs, right[MODEL]),
+            right_answers={label: tidy_code(source) for label, source in right.items()},
+            wrong_answers=tuple(answer for answer in known if not answer.is_right),
         )
+
+
+def tidy_code(source: str) -> str:
+    """Drop the comments and use one layout, so that `harmless.txt` survives a reformatting."""
+    return ast.unparse(parse_cell(source)[1])
 
 
 def _is_for_the_students_check(cell: Cell) -> bool:
     return "from selfcheck import" in cell.source or cell.source.startswith("grader.")
 
 
-def _blanks(stubs: list[Cell], model: str) -> tuple[str, ...]:
-    parts = [ast.unparse(node) for cell in stubs for node in ast.parse(tidy(cell.source)).body]
+def _find_blank_names(stubs: list[Cell], model: str) -> tuple[str, ...]:
+    parts = [ast.unparse(node) for cell in stubs for node in parse_cell(cell.source)[1].body]
     blank = {name for part in parts if "..." in part for name in analyse(part).binds}
-    given = {name for s in analyse(model).statements if not s.is_import for name in s.binds}
+    statements = (statement for statement in analyse(model).statements if not statement.is_import)
+    given = {name for statement in statements for name in statement.binds}
     return tuple(sorted((blank & given) or given - {ANY_NAME}))
+
+
+@dataclass(frozen=True)
+class CheckedCall:
+    """A call that a check made of the model solution, with its result as plain data."""
+
+    name: str
+    arguments: Arguments
+    result: Any
+    is_public: bool
+    is_plot: bool = False
+
+
+@dataclass(frozen=True)
+class MistakenFunction:
+    """A function that makes a mistake which a hidden check knows by name."""
+
+    name: str
+    function: Callable[..., Any]
+    hint: str
+
+
+@dataclass(frozen=True)
+class Demands:
+    """What a question's checks ask of its functions."""
+
+    calls: list[CheckedCall]
+    mistakes: list[MistakenFunction]
+
+
+class _RecordingProbe(RemoteProbe):
+    def __init__(self, process: StudentProcess, names: Iterable[str]) -> None:
+        super().__init__(process, "audit")
+        self.names = set(names)
+        self.is_public = True
+        self.calls: dict[tuple[bool, str, str], CheckedCall] = {}
+
+    def call(self, name: str, arguments: Arguments, times: int) -> Calls:
+        made = super().call(name, arguments, times)
+        self._record(name, arguments, next(iter(made.values), None))
+        return made
+
+    def observe(self, name: str, arguments: Arguments, report_arguments: bool) -> Observed:
+        seen = super().observe(name, arguments, report_arguments)
+        self._record(name, arguments, seen.result)
+        return seen
+
+    def draw(self, name: str, arguments: Arguments) -> Drawing:
+        self._record(name, arguments, None, is_plot=True)
+        return super().draw(name, arguments)
+
+    def _record(self, name: str, arguments: Arguments, result: Any, is_plot: bool = False) -> None:
+        leaves: list[Any] = []
+        with_leaves(arguments, leaves.append)
+        # An object that the answer made can't be handed to another answer.
+        is_portable = not any(isinstance(leaf, Kept) for leaf in leaves)
+        made = sum(call.name == name for call in self.calls.values())
+        if name in self.names and is_portable and made < MOST_CALLS:
+            call = CheckedCall(name, arguments, result, self.is_public, is_plot)
+            self.calls.setdefault((self.is_public, name, repr(arguments)), call)
+
+
+@cache
+def record_demands(subject: Subject, sandbox: Sandbox) -> Demands:
+    """Run the checks on the model solution, and record their calls and their hidden mistakes."""
+    cells = subject.make_notebook(subject.right_answers[MODEL], whole=True)
+    checks = subject.list_checks(sandbox)
+    with open_notebook(subject.assignment, sandbox, [cell.source for cell in cells]) as process:
+        probe = _RecordingProbe(process, subject.names)
+        run_checks([check for check in checks if check.public], make_judging(subject, probe))
+        probe.is_public = False
+        with _collect_mistakes() as mistakes:
+            run_checks([c for c in checks if not c.public], make_judging(subject, probe))
+        probe.close()
+    return Demands(list(probe.calls.values()), mistakes)
+
+
+def make_judging(subject: Subject, probe: Any) -> Judging:
+    limits = subject.assignment.master.limits
+    return Judging(probe, 0, limits.question_seconds / 2, limits.call_seconds, repairs=False)
+
+
+@contextmanager
+def _collect_mistakes() -> Iterator[list[MistakenFunction]]:
+    """Collect the mistakes that the checks hand to `expect`, where one can stand as an answer."""
+    found: list[MistakenFunction] = []
+
+    def collecting(verb: Callable[..., None]) -> Callable[..., None]:
+        @wraps(verb)
+        def collect(expectation: AnswerExpectation, *arguments: Any, **options: Any) -> None:
+            for mistake in options.get("mistakes", ()):
+                if function := _as_function(verb.__name__, mistake.wrong, options):
+                    found.append(MistakenFunction(expectation.answer.name, function, mistake.hint))
+            verb(expectation, *arguments, **options)
+
+        return collect
+
+    with ExitStack() as patches:
+        for name in ("to_match", "to_print", "to_follow", "to_resemble"):
+            verb = collecting(getattr(AnswerExpectation, name))
+            patches.enter_context(patch.object(AnswerExpectation, name, verb))
+        yield found
+
+
+def _as_function(verb: str, wrong: Any, options: dict[str, Any]) -> Callable[..., Any] | None:
+    """Give a function that makes this mistake. Patterns, listed results and summaries have none."""
+    if not callable(wrong) or (verb == "to_follow" and options.get("summary")):
+        return None
+
+    def simulate(*arguments: Any, **by_name: Any) -> Any:
+        return wrong(*arguments, **by_name, rng=np.random.default_rng())
+
+    def draw_from_law(*arguments: Any, **by_name: Any) -> Any:
+        law, length = wrong(*arguments, **by_name), options.get("length")
+        law = law if hasattr(law, "counts") else Scaled(law, 1)
+        size = length(*arguments, **by_name) if length else None
+        return getattr(law, "shift", 0) + law.scale * law.counts.rvs(size=size)
+
+    return {"to_resemble": simulate, "to_follow": draw_from_law}.get(verb, wrong)

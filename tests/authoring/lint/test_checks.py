@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.authoring.lint.checks import check_problems
+from autograder.authoring.lint_checks import check_problems
 
 PUBLIC, HIDDEN = "public.py", "hidden.py"
 LAST = "mistakes=[the_ends])"

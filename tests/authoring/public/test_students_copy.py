@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autograder.authoring.public.literals import Literals
-from autograder.authoring.public.students_copy import students_copy
+from autograder.authoring.public_checks import Literals, students_copy
 from autograder.errors import UserError
 from autograder.kit.judges.compare import difference
 from autograder.kit.plain import plain

@@ -1,10 +1,10 @@
-"""Find mistakes in an assignment's checks that would otherwise pass in silence."""
+"""Find mistakes in an assignment's check files, without running them."""
 
 import ast
 from collections.abc import Iterator
 from pathlib import Path
 
-from autograder.authoring.public.students_copy import is_reference_import
+from autograder.authoring.public_checks import is_reference_import
 from autograder.course.assignments import Assignment
 
 STAFF_ONLY = ("smac", "autograder", "hidden", "reference", "answers", "solutions")

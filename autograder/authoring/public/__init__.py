@@ -1,1 +1,0 @@
-"""The copy of `public.py` that students get, with numbers in place of reference functions."""

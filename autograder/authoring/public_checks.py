@@ -1,0 +1,318 @@
+"""Write the students' copy of `public.py`, with results in place of the functions that give them."""
+
+import ast
+import copy
+import io
+import re
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+import numpy as np
+from autograder.course.check_files import describe_fault
+from autograder.errors import UserError
+from autograder.kit.answers import argument_lists
+from autograder.kit.protocol import invoke
+import contextlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from types import ModuleType
+from unittest.mock import MagicMock, patch
+import autograder.kit
+from autograder.course.check_files import load_module
+from autograder.kit.checks import checks_in
+from autograder.kit.verdicts import Mistake
+import datetime
+import math
+import numbers
+from collections.abc import Iterable, Mapping, Set
+from decimal import Decimal
+import pandas as pd
+
+KIT_IMPORT = re.compile(r"\bfrom\s+autograder\.kit\s+import\b")
+# The last digits of a float differ between machines, and the same sources must build the same bytes.
+STEADY_DIGITS, ALL_DIGITS = 12, 17
+MOST_CHARACTERS = 100_000
+ONLY_FOR_RESULTS = (
+    "students get public.py, so `{name}` can stand only in a function that gives results for "
+    "`to_match` or `to_print`: its first argument, or that of one of its mistakes."
+)
+_Replacement = tuple[ast.expr | ast.stmt, str]
+
+
+def students_copy(path: Path) -> str:
+    source = path.read_text(encoding="utf-8-sig") if path.is_file() else ""
+    tree = ast.parse(source)
+    if imports := [node for node in tree.body if is_reference_import(node)]:
+        source = _edited(source, _edits(tree, imports, path))
+    return KIT_IMPORT.sub("from selfcheck import", source)
+
+
+def is_reference_import(node: ast.AST) -> bool:
+    """Whether it imports only `reference.py` or `smac`, or names from them."""
+    match node:
+        case ast.ImportFrom(module=None, level=1, names=[ast.alias("reference")]):
+            return True
+        case ast.ImportFrom(module=str(module), level=level, names=names):
+            source = (level, module.split(".")[0])
+            return source in ((1, "reference"), (0, "smac")) and names[0].name != "*"
+        case ast.Import(names):
+            return all(alias.name.split(".")[0] == "smac" for alias in names)
+    return False
+
+
+def _edits(tree: ast.Module, imports: list[Any], path: Path) -> list[_Replacement]:
+    secret = {(a.asname or a.name).split(".")[0] for node in imports for a in node.names}
+
+    def secrets_in(node: ast.AST) -> list[ast.Name]:
+        return [n for n in ast.walk(node) if isinstance(n, ast.Name) and n.id in secret]
+
+    def misplaced(name: ast.Name) -> UserError:
+        return UserError(f"{path}:{name.lineno}: {ONLY_FOR_RESULTS.format(name=name.id)}")
+
+    places = [p for p in _result_places(tree) if secrets_in(p) or isinstance(p, ast.Lambda)]
+    if stray := [n for n in secrets_in(tree) if not any(n in secrets_in(p) for p in places)]:
+        raise misplaced(stray[0])
+    edits, modules = list[_Replacement](), set[str]()
+    # Twice, so that anything random in the calls or the results shows.
+    runs = zip(places, uses_of(places, tree, path), uses_of(places, tree, path), strict=True)
+    for place, first, second in runs:
+        uses, where = [*first, *second], f"{path}:{place.lineno}"
+        if not uses or not callable(uses[0].function):
+            if secrets_in(place):
+                raise misplaced(secrets_in(place)[0])
+            continue
+        texts = {_written(use, modules, path, where) for use in uses}
+        if len(texts) > 1:
+            raise UserError(
+                f"{where}: the build writes one list of results here, but they vary. Use this "
+                "function with one `on`, and with nothing random."
+            )
+        edits.append((place, texts.pop()))
+    needed = "\n".join(f"import {name}" for name in sorted(modules))
+    return [*edits, (imports[0], needed), *((node, "") for node in imports[1:])]
+
+
+def _result_places(node: ast.AST) -> Iterator[ast.expr]:
+    """The first argument of each `to_match(...)`, `to_print(...)` and `Mistake(...)`."""
+    first = None
+    match node:
+        case ast.Call(
+            ast.Attribute(attr="to_match" | "to_print") | ast.Name("Mistake"), args, keywords
+        ):
+            named = (each.value for each in keywords if each.arg in ("right", "wrong"))
+            if first := next(iter([*args, *named]), None):
+                yield first
+    for child in ast.iter_child_nodes(node):
+        if child is not first:
+            yield from _result_places(child)
+
+
+def _written(use: Use, modules: set[str], path: Path, where: str) -> str:
+    literals = Literals(STEADY_DIGITS if use.within is None else ALL_DIGITS)
+    try:
+        text = literals.write([_result(use, call) for call in argument_lists(use.on)])
+    except Unwritable as error:
+        raise UserError(f"{where}: a result of type `{error}` can't be written out.") from None
+    except Exception as error:
+        raise UserError(describe_fault(error, path.parent, path)) from error
+    if len(text) > MOST_CHARACTERS:
+        raise UserError(f"{where}: these results are too long to write out. Use smaller calls.")
+    modules |= literals.modules
+    return text
+
+
+def _result(use: Use, call: Any) -> Any:
+    try:
+        with np.errstate(all="ignore"), redirect_stdout(io.StringIO()) as printed:
+            result = invoke(use.function, copy.deepcopy(call))
+    except (ArithmeticError, LookupError, ValueError):
+        if not use.is_mistake:
+            raise
+        # A wrong function may well fail on some calls. No result equals this one.
+        return ...
+    if use.prints:
+        return printed.getvalue() or ("" if result is None else str(result))
+    return result
+
+
+def _edited(source: str, edits: list[_Replacement]) -> str:
+    # The parser counts columns in bytes.
+    lines = source.encode().splitlines(keepends=True)
+    for node, text in sorted(edits, key=lambda e: (e[0].lineno, e[0].col_offset), reverse=True):
+        first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
+        line = lines[first][: node.col_offset] + text.encode() + lines[last][node.end_col_offset :]
+        lines[first : last + 1] = [line] if line.strip() else []
+    return b"".join(lines).decode()
+
+
+
+
+@dataclass(frozen=True)
+class Use:
+    """One `to_match` or `to_print` that a function stands in, as the right results or as a mistake."""
+
+    function: Any
+    on: list[Any]
+    within: float | None
+    is_mistake: bool
+    prints: bool
+
+
+@dataclass(frozen=True)
+class _Tagged:
+    place: int
+    function: Any
+
+
+class _Recorder:
+    """Stands in for what `expect` gives."""
+
+    def __init__(self) -> None:
+        self.uses = defaultdict[int, list[Use]](list)
+        self.misused = set[int]()
+
+    def to_match(
+        self,
+        right: Any,
+        *,
+        on: Iterable[Any],
+        within: float | None = None,
+        mistakes: Sequence[Mistake] = (),
+        prints: bool = False,
+        **_: Any,
+    ) -> None:
+        calls = copy.deepcopy(list(on))
+        for index, each in enumerate([right, *(mistake.wrong for mistake in mistakes)]):
+            if isinstance(each, _Tagged):
+                self.uses[each.place].append(Use(each.function, calls, within, index > 0, prints))
+
+    def to_print(self, right: Any, **options: Any) -> None:
+        self.to_match(right, prints=True, **options)
+
+    def __getattr__(self, verb: str) -> Any:
+        def other_verb(*_: Any, mistakes: Sequence[Mistake] = (), **__: Any) -> None:
+            self.misused |= {m.wrong.place for m in mistakes if isinstance(m.wrong, _Tagged)}
+
+        return other_verb
+
+
+class _Rehearsed(ast.NodeTransformer):
+    """Tags each place, and lets a check go on past a line that needs a real answer."""
+
+    def __init__(self, places: list[ast.expr]) -> None:
+        self.places = places
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.expr) and node in self.places:
+            number = ast.Constant(self.places.index(node))
+            return ast.copy_location(
+                ast.Call(ast.Name("_tag", ast.Load()), [number, node], []), node
+            )
+        self.generic_visit(node)
+        if isinstance(node, ast.FunctionDef):
+            guard = ast.withitem(ast.Name("_going_on", ast.Load()))
+            node.body = [ast.copy_location(ast.With([guard], [each]), each) for each in node.body]
+        return node
+
+
+def uses_of(places: list[ast.expr], tree: ast.Module, path: Path) -> list[list[Use]]:
+    """The uses of each of `places`, which are in `tree`; none if another verb has it too."""
+    tree, places = copy.deepcopy((tree, places))
+    tree = ast.fix_missing_locations(_Rehearsed(places).visit(tree))
+    recorder, module = _Recorder(), ModuleType("public")
+    module.__package__ = load_module(path.parent, "public").__package__
+    vars(module).update(_tag=_Tagged, _going_on=contextlib.suppress(Exception))
+    with patch.object(autograder.kit, "expect", lambda _: recorder):
+        exec(compile(tree, path, "exec"), vars(module))
+        for check in checks_in(module, public=True):
+            check.body(MagicMock())
+    return [[] if n in recorder.misused else recorder.uses[n] for n in range(len(places))]
+
+
+
+
+class Unwritable(Exception):
+    """The value is not plain data; the text names its type."""
+
+
+class Literals:
+    """Floats keep `digits` digits. `modules` collects what the text needs to have imported."""
+
+    def __init__(self, digits: int) -> None:
+        self.digits = digits
+        self.modules: set[str] = set()
+
+    def write(self, value: Any) -> str:
+        match value:
+            case pd.DataFrame():
+                columns = self.write({name: list(column) for name, column in value.items()})
+                return self._call("pandas.DataFrame", columns, *self._index(value.index))
+            case pd.Series():
+                return self._call(
+                    "pandas.Series", self.write(list(value)), *self._index(value.index)
+                )
+            case np.ndarray() if value.ndim == 0:
+                return self.write(value[()])
+            case np.ndarray() if value.ndim > 1:
+                return self._call("numpy.array", self.write([list(row) for row in value]))
+            case Mapping():
+                pairs = (f"{self.write(key)}: {self.write(item)}" for key, item in value.items())
+                return f"{{{', '.join(pairs)}}}"
+            case Set():
+                # A set's own order changes from one run of Python to the next.
+                return f"{{{', '.join(sorted(map(self.write, value)))}}}" if value else "set()"
+            case tuple():
+                return f"({self._items(value)}{',' * (len(value) == 1)})"
+            case Iterable() if not isinstance(value, str | bytes):
+                return f"[{self._items(value)}]"
+        return self._scalar(value)
+
+    def _scalar(self, value: Any) -> str:
+        match value:
+            case _ if value is pd.NA or value is pd.NaT:
+                return self.write(math.nan)
+            case _ if value is Ellipsis:
+                return "..."
+            case None | bytes():
+                return repr(value)
+            case str():
+                return repr(str(value))
+            case bool() | np.bool_():
+                return repr(bool(value))
+            case datetime.date() | np.datetime64():
+                return self._call("pandas.Timestamp", repr(str(pd.Timestamp(value))))
+            case datetime.timedelta() | np.timedelta64():
+                return self._call("pandas.Timedelta", repr(str(pd.Timedelta(value))))
+            case pd.Interval():
+                return self._call(
+                    "pandas.Interval", self._items([value.left, value.right, value.closed])
+                )
+            case pd.Period():
+                return self._call("pandas.Period", self._items([str(value), value.freqstr]))
+            case numbers.Integral():
+                return repr(int(value))
+            case numbers.Real() | Decimal():
+                number = float(f"{float(value):.{self.digits}g}")
+                return repr(number) if math.isfinite(number) else f'float("{number}")'
+            case numbers.Complex():
+                return f"complex({self._items([value.real, value.imag])})"
+        raise Unwritable(type(value).__name__)
+
+    def _items(self, values: Iterable[Any]) -> str:
+        return ", ".join(map(self.write, values))
+
+    def _index(self, index: Any) -> list[str]:
+        if isinstance(index, pd.RangeIndex) and (index.start, index.step) == (0, 1):
+            return []
+        labels = [self.write(list(index))]
+        if any(name is not None for name in index.names):
+            labels.append(
+                f"name={self.write(tuple(index.names) if index.nlevels > 1 else index.name)}"
+            )
+        return [f"index={self._call('pandas.Index', *labels)}"]
+
+    def _call(self, function: str, *arguments: str) -> str:
+        self.modules.add(function.partition(".")[0])
+        return f"{function}({', '.join(arguments)})"
