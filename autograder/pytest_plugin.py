@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from autograder.authoring.answers import KnownAnswer
+from autograder.authoring.answers import KnownAnswer, load_known_answers
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
     from autograder.authoring.trials import AnswerTrial
-    from autograder.course.assignments import Assignment
+    from autograder.course.assignments import OwnAssignment
     from autograder.sandbox.host.launcher import Sandbox
 
 
@@ -45,26 +45,21 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 @cache
 def _sandbox(config: pytest.Config) -> "Sandbox":
-    from autograder.sandbox.host.launcher import Sandbox
+    from autograder.authoring.trials import open_sandbox
 
-    try:
-        sandbox = Sandbox()
-    except UserError:
-        # These answers are the instructor's own code.
-        sandbox = Sandbox(unconfined=True)
+    sandbox = open_sandbox()
     config.add_cleanup(sandbox.__exit__)
     return sandbox.__enter__()
 
 
 class AnswersFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        from autograder.course.assignments import Course
-        from autograder.course.check_files import load_module
+        from autograder.course.assignments import Course, load_module
 
         folder = self.path.parent
         assignment = Course(folder.parents[1]).assignments[folder.name]
         try:
-            answers = getattr(load_module(folder, "answers"), "ANSWERS", None)
+            answers = load_known_answers(folder)
         except UserError as error:
             raise self.CollectError(str(error)) from None
         if not answers:
@@ -101,7 +96,7 @@ class AnswersFile(pytest.File):
 
 
 class AnswerItem(pytest.Item):
-    def __init__(self, *, assignment: "Assignment", answer: KnownAnswer, **node: Any) -> None:
+    def __init__(self, *, assignment: "OwnAssignment", answer: KnownAnswer, **node: Any) -> None:
         super().__init__(**node)
         self.assignment = assignment
         self.answer = answer

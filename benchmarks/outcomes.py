@@ -13,8 +13,7 @@ from pathlib import Path
 
 from autograder.authoring.answers import solved
 from autograder.authoring.audit.run import audit
-from autograder.course.assignments import Assignment, Course
-from autograder.course.check_files import load_module
+from autograder.course.assignments import Assignment, Course, load_module
 from autograder.grading.engine import grade
 from autograder.sandbox.host.launcher import Sandbox
 
@@ -41,10 +40,11 @@ def grade_mutants(assignment: Assignment) -> Record:
     """Audit an assignment, and give the outcome of each mutant by its line."""
     (report,) = audit([assignment])
     record: Record = {}
-    for trial in (*report.tried, *report.harmless):
-        change = trial.change
+    for trial in (*report.trials, *report.harmless):
+        if (change := trial.mutant).kind == "known":
+            continue
         name = f"{trial.question} {trial.label}: {change.before} => {change.after} #{change.repeat}"
-        record[name] = {"outcome": trial.fate, "has_hint": trial.has_hint}
+        record[name] = {"outcome": trial.outcome, "has_hint": trial.has_hint}
     return record
 
 

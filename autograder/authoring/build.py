@@ -22,8 +22,8 @@ from autograder.authoring.lint_master import (
 )
 from autograder.authoring.student_files import assignment_files, kit_files, syllabus
 from autograder.authoring.trials import order_problems, trial_problems
-from autograder.course.assignments import Assignment, Course
-from autograder.course.cache import Slot, digest, sources
+from autograder.course.assignments import OwnAssignment, Course
+from autograder.course.cache import Slot
 from autograder.disk import Files
 from autograder.errors import UserError
 from autograder.notebooks.cells import cells_of
@@ -51,7 +51,7 @@ def build(
     course: Course,
     names: list[str] | None,
     sandbox: Sandbox,
-    on_built: Callable[[Assignment], None] = lambda _: None,
+    on_built: Callable[[OwnAssignment], None] = lambda _: None,
     *,
     remember: bool = False,
 ) -> Files:
@@ -94,12 +94,12 @@ def build(
     return files
 
 
-def _slot(course: Course, assignment: Assignment) -> Slot:
-    parts = (part for path, data in sources(assignment).items() for part in (str(path), data))
-    return Slot(course.root, f"build {assignment.name}", digest(parts))
+def _slot(course: Course, assignment: OwnAssignment) -> Slot:
+    # A copy reads the files afresh, so a change during the build shows.
+    return Slot(course.root, f"build {assignment.name}", replace(assignment).source_digest)
 
 
-def _build_one(assignment: Assignment, sandbox: Sandbox) -> Built:
+def _build_one(assignment: OwnAssignment, sandbox: Sandbox) -> Built:
     log.info("Building %s", assignment.name)
     with tempfile.TemporaryDirectory() as stage:
         staged = replace(assignment, handout_path=Path(stage, assignment.handout_path.name))
@@ -126,7 +126,7 @@ def _refuse(problems: list[str]) -> None:
         raise UserError("\n".join(problems))
 
 
-def _add(files: Files, new: Files, assignment: Assignment) -> None:
+def _add(files: Files, new: Files, assignment: OwnAssignment) -> None:
     for name, data in new.items():
         if files.setdefault(name, data) != data:
             raise UserError(

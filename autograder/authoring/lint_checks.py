@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.authoring.public_checks import is_reference_import
-from autograder.course.assignments import Assignment
+from autograder.course.assignments import OwnAssignment
 
 STAFF_ONLY = ("smac", "autograder", "hidden", "reference", "answers", "solutions")
 CHECK_FILES = ("public.py", "hidden.py")
 COMPARISONS = ("isclose", "allclose", "array_equal", "equals")
 
 
-def check_problems(assignment: Assignment) -> Iterator[str]:
+def check_problems(assignment: OwnAssignment) -> Iterator[str]:
     checks = [check for check in assignment.checks if not check.live]
     for path in sorted(assignment.folder.glob("*.py")):
         if path.name not in assignment.master.files | assignment.master.grading_files:

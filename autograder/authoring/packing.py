@@ -13,10 +13,10 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
-from autograder.authoring.answers import solutions
+from autograder.authoring.answers import find_solutions
 from autograder.authoring.handout import SET_UP
 from autograder.authoring.student_files import assignment_files, kit_files, save, syllabus
-from autograder.course.assignments import Assignment, Course
+from autograder.course.assignments import OwnAssignment, Course
 from autograder.disk import Files, zipped
 from autograder.errors import UserError
 from autograder.notebooks.cells import PACKED_BEGIN, PACKED_END
@@ -49,7 +49,7 @@ def _is_inside(path: Path, folder: Path) -> bool:
 
 
 def extra_files(
-    course: Course, assignments: list[Assignment], built: Files, extras: Extras
+    course: Course, assignments: list[OwnAssignment], built: Files, extras: Extras
 ) -> Iterator[tuple[Path, bytes]]:
     if extras.zip_file:
         yield extras.zip_file, week_zip(course, assignments, built, extras.zip_file.stem)
@@ -84,12 +84,12 @@ LARGEST_PACKED_CHARACTERS = 2_000_000
 FOLDED = {"cellView": "form"}
 
 
-def _beside(assignment: Assignment, built: Files) -> Files:
+def _beside(assignment: OwnAssignment, built: Files) -> Files:
     """What its notebook needs, in the bytes that the build tested."""
     return {name: built[name] for name in kit_files() | assignment_files(assignment)}
 
 
-def week_zip(course: Course, assignments: list[Assignment], built: Files, folder: str) -> bytes:
+def week_zip(course: Course, assignments: list[OwnAssignment], built: Files, folder: str) -> bytes:
     """These assignments and nothing of the others, inside one folder."""
     notebooks = {each.name: built[each.handout_path.name] for each in assignments}
     files = {"README.md": syllabus(course, notebooks)}
@@ -98,7 +98,7 @@ def week_zip(course: Course, assignments: list[Assignment], built: Files, folder
     return zipped({f"{folder}/{name}": data for name, data in files.items()})
 
 
-def standalone(assignment: Assignment, built: Files) -> bytes:
+def standalone(assignment: OwnAssignment, built: Files) -> bytes:
     """The handout, with its checks and data packed into the top of its set-up cell."""
     notebook: Any = nbformat.reads(built[assignment.handout_path.name].decode(), as_version=4)
     set_up = next(c for c in notebook.cells if c.source == SET_UP.format(name=assignment.name))
@@ -122,9 +122,9 @@ KERNEL_OPTIONS = [
 ]
 
 
-def solution_notebook(assignment: Assignment, built: Files) -> bytes:
+def solution_notebook(assignment: OwnAssignment, built: Files) -> bytes:
     notebook: Any = nbformat.reads(built[assignment.handout_path.name].decode(), as_version=4)
-    sources = solutions(assignment)
+    sources = find_solutions(assignment)
     for cell in notebook.cells:
         cell.source = sources.get(cell.id, cell.source)
     # With no folders to search, the kernel is this Python and not one that the user has set up.

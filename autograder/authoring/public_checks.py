@@ -269,6 +269,9 @@ class Literals:
                 return f"[{self._items(value)}]"
         return self._scalar(value)
 
+    def write_imports(self) -> str:
+        return "\n".join(f"import {name}" for name in sorted(self.modules))
+
     def _scalar(self, value: Any) -> str:
         match value:
             case _ if value is pd.NA or value is pd.NaT:

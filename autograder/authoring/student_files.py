@@ -10,7 +10,7 @@ from pprint import pformat
 import jinja2
 
 import autograder.kit
-from autograder.course.assignments import Assignment, Course
+from autograder.course.assignments import OwnAssignment, Course
 from autograder.course.master import Master
 from autograder.course.question import Question
 from autograder.disk import Files, files_under
@@ -66,7 +66,7 @@ def kit_files() -> Files:
     }
 
 
-def assignment_files(assignment: Assignment) -> Files:
+def assignment_files(assignment: OwnAssignment) -> Files:
     """Its public checks and its data."""
     # It loads pandas, which `smac new` and `smac init` can do without.
     from autograder.authoring.public_checks import students_copy

@@ -5,12 +5,15 @@ import re
 from collections.abc import Iterator
 from autograder.authoring.answers import solved
 from autograder.authoring.handout import Handout
-from autograder.course.assignments import Assignment
+from autograder.course.assignments import OwnAssignment
 from autograder.grading.engine import grade
 from autograder.sandbox.host.launcher import Sandbox
 from dataclasses import dataclass
 from autograder.authoring.answers import KnownAnswer, solved
-from autograder.authoring.audit.subjects import cells_giving
+from collections.abc import Iterable
+from autograder.errors import UserError
+from autograder.notebooks.cells import Cell
+from autograder.notebooks.code import ANY_NAME
 from autograder.notebooks.cells import Cells, answer_cell_id
 from autograder.notebooks.code import analyse
 
@@ -18,7 +21,7 @@ log = logging.getLogger(__name__)
 PLACE = re.compile(r"[Cc]ell (\d+), line (\d+)")
 
 
-def trial_problems(assignment: Assignment, handout: Handout, sandbox: Sandbox) -> Iterator[str]:
+def trial_problems(assignment: OwnAssignment, handout: Handout, sandbox: Sandbox) -> Iterator[str]:
     where = {question.name: question.where for question in assignment.master.questions}
     solution = grade(solved(assignment, keep_lines=True), assignment, sandbox)
     blank = grade(assignment.handout, assignment, sandbox, pictures=False)
@@ -70,7 +73,7 @@ def trial_problems(assignment: Assignment, handout: Handout, sandbox: Sandbox) -
 SORTS = re.compile(r"\b(sort\w*|argsort|nlargest|nsmallest|most_common)\s*\(|\bsort\s*=\s*True")
 
 
-def order_problems(assignment: Assignment, sandbox: Sandbox) -> Iterator[str]:
+def order_problems(assignment: OwnAssignment, sandbox: Sandbox) -> Iterator[str]:
     """Sorted labels may come from a `groupby` and mean nothing, or be what the question asks for."""
     questions = assignment.master.questions
     sorting = [q.name for q in questions if not q.written and SORTS.search(q.model_answer)]
@@ -97,7 +100,7 @@ class AnswerTrial:
     problem: str
 
 
-def try_answer(answer: KnownAnswer, assignment: Assignment, sandbox: Sandbox) -> AnswerTrial:
+def try_answer(answer: KnownAnswer, assignment: OwnAssignment, sandbox: Sandbox) -> AnswerTrial:
     """First below only the cells that it needs, which is quicker, and then in the whole handout."""
     notebook = solved(assignment, {answer.question: answer.source})
     sources = [cell.source for cell in notebook]
@@ -121,11 +124,34 @@ def _needed(notebook: Cells, question: str) -> Cells:
         # A function may be given a table, and pandas is ready only where the notebook names it.
         imports = (s for cell in above for s in analyse(cell.source).statements if s.is_import)
         needs.update(*(each.binds for each in imports))
-    return (*cells_giving(needs, above), *code[first:])
+    return (*select_needed_cells(needs, above), *code[first:])
+
+
+def select_needed_cells(names: Iterable[str], cells: Cells) -> Cells:
+    """Select those of these code cells that go into the names."""
+    needed, kept = set(names), list[Cell]()
+    statements = [s for cell in cells for s in analyse(cell.source).statements]
+    modules = {name for statement in statements if statement.is_import for name in statement.binds}
+    for cell in reversed(cells):
+        code = analyse(cell.source)
+        # A call such as `plt.plot(...)` leaves its module as it was.
+        changed = {name for statement in code.statements for name in statement.touches} - modules
+        if (code.binds | changed) & {*needed, ANY_NAME}:
+            kept.insert(0, cell)
+            needed |= code.needs
+    return tuple(kept)
+
+
+def open_sandbox() -> Sandbox:
+    """Make a sandbox for the instructor's own code, which is confined only if that is possible."""
+    try:
+        return Sandbox()
+    except UserError:
+        return Sandbox(unconfined=True)
 
 
 def _graded(
-    notebook: Cells, answer: KnownAnswer, assignment: Assignment, sandbox: Sandbox
+    notebook: Cells, answer: KnownAnswer, assignment: OwnAssignment, sandbox: Sandbox
 ) -> AnswerTrial:
     graded = grade(notebook, assignment, sandbox, only=[answer.question], pictures=False)
     (result,) = graded.questions

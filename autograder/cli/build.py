@@ -37,7 +37,6 @@ def build(
 ) -> None:
     """Write the students' notebooks in assignments/ from the masters in solutions/."""
     with plain_errors():
-        from autograder.authoring import output
         from autograder.authoring.packing import Extras, extra_files, refuse_bad_places
         from autograder.sandbox.host.launcher import Sandbox
 
@@ -59,7 +58,7 @@ def build(
                 lambda each: console.print(f"✓ {each.name}"),
                 remember=not check,
             )
-        changed = output.differences(course, files, whole=not names)
+        changed = building.differences(course, files, whole=not names)
         if check and changed:
             raise UserError(f"assignments/ is out of date: {', '.join(changed)}. Run `smac build`.")
         # Before assignments/, which a failure here must leave as it was.
@@ -68,7 +67,7 @@ def build(
         for path in extra:
             console.print(f"Wrote {path}.")
         if changed:
-            output.write(course, files, changed)
+            building.write(course, files, changed)
             console.print(f"Updated {len(changed)} file{'s' * (len(changed) > 1)} in assignments/.")
         else:
             console.print("assignments/ is up to date.")
