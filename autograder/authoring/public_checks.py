@@ -1,34 +1,33 @@
 """Write the students' copy of `public.py`, with results in place of the functions that give them."""
 
 import ast
-import copy
-import io
-import re
-from collections.abc import Iterator
-from contextlib import redirect_stdout
-from pathlib import Path
-from typing import Any
-import numpy as np
-from autograder.course.check_files import describe_fault
-from autograder.errors import UserError
-from autograder.kit.answers import argument_lists
-from autograder.kit.protocol import invoke
 import contextlib
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from types import ModuleType
-from unittest.mock import MagicMock, patch
-import autograder.kit
-from autograder.course.check_files import load_module
-from autograder.kit.checks import checks_in
-from autograder.kit.verdicts import Mistake
+import copy
 import datetime
+import io
 import math
 import numbers
-from collections.abc import Iterable, Mapping, Set
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import redirect_stdout
+from dataclasses import dataclass
 from decimal import Decimal
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+from unittest.mock import MagicMock, patch
+
+import numpy as np
 import pandas as pd
+
+import autograder.kit
+from autograder.course.assignments import describe_fault, load_module
+from autograder.errors import UserError
+from autograder.kit.answers import argument_lists
+from autograder.kit.checks import checks_in
+from autograder.kit.protocol import invoke
+from autograder.kit.verdicts import Mistake
 
 KIT_IMPORT = re.compile(r"\bfrom\s+autograder\.kit\s+import\b")
 # The last digits of a float differ between machines, and the same sources must build the same bytes.
@@ -147,8 +146,6 @@ def _edited(source: str, edits: list[_Replacement]) -> str:
     return b"".join(lines).decode()
 
 
-
-
 @dataclass(frozen=True)
 class Use:
     """One `to_match` or `to_print` that a function stands in, as the right results or as a mistake."""
@@ -229,8 +226,6 @@ def uses_of(places: list[ast.expr], tree: ast.Module, path: Path) -> list[list[U
         for check in checks_in(module, public=True):
             check.body(MagicMock())
     return [[] if n in recorder.misused else recorder.uses[n] for n in range(len(places))]
-
-
 
 
 class Unwritable(Exception):

@@ -3,10 +3,11 @@
 import ast
 
 import pytest
-
 from autograder.authoring.audit.changes import changes, tidy
 from autograder.authoring.audit.findings import Tried
-from autograder.authoring.audit.marks import fits, mark_for, read_marks
+from autograder.authoring.audit.marks import fits, mark_for
+
+from autograder.classroom.results.marks.book import read_marks
 
 ANSWER = """
 from __future__ import annotations
