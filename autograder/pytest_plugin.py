@@ -54,7 +54,7 @@ def _sandbox(config: pytest.Config) -> "Sandbox":
 
 class AnswersFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        from autograder.course.assignments import Course, load_module
+        from autograder.course.assignments import Course
 
         folder = self.path.parent
         assignment = Course(folder.parents[1]).assignments[folder.name]

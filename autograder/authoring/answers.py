@@ -37,7 +37,10 @@ def load_known_answers(folder: Path) -> list[KnownAnswer]:
 
 
 def find_solutions(
-    assignment: "OwnAssignment", answers: Mapping[str, str] | None = None, *, keep_lines: bool = False
+    assignment: "OwnAssignment",
+    answers: Mapping[str, str] | None = None,
+    *,
+    keep_lines: bool = False,
 ) -> dict[str, str]:
     """Give each answer cell's id its source: the master's solution, or one of `answers`."""
     from autograder.notebooks.cells import answer_cell_id
@@ -56,7 +59,10 @@ def find_solutions(
 
 
 def solved(
-    assignment: "OwnAssignment", answers: Mapping[str, str] | None = None, *, keep_lines: bool = False
+    assignment: "OwnAssignment",
+    answers: Mapping[str, str] | None = None,
+    *,
+    keep_lines: bool = False,
 ) -> "Cells":
     """Give the handout with the master's solutions filled in or, for some questions, `answers`.
 

@@ -22,7 +22,7 @@ from autograder.authoring.lint_master import (
 )
 from autograder.authoring.student_files import assignment_files, kit_files, syllabus
 from autograder.authoring.trials import order_problems, trial_problems
-from autograder.course.assignments import OwnAssignment, Course
+from autograder.course.assignments import Course, OwnAssignment
 from autograder.course.cache import Slot
 from autograder.disk import Files
 from autograder.errors import UserError

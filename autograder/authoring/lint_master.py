@@ -1,21 +1,21 @@
 """Find mistakes and leaks in a master and its files, without running anything."""
 
 import ast
+import difflib
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from itertools import takewhile
+from pathlib import Path
 from urllib.parse import unquote
+
 from autograder.authoring.scaffold import NAME_RULE, is_assignment_name
 from autograder.course.master import Master
 from autograder.course.master_cells import MasterCell
+from autograder.course.master_settings import STAFF_FILES
 from autograder.course.question import Question
 from autograder.notebooks.cells import PLACEHOLDER
 from autograder.notebooks.code import parse_cell
-import difflib
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from pathlib import Path
-from autograder.course.master_settings import STAFF_FILES
 
 STUDENTS_LACK = ("smac", "autograder", "otter")
 GRADER_METHODS = ("check", "check_all", "hint", "slider")
@@ -99,7 +99,6 @@ def _in_prose(cell: MasterCell, master: Master) -> Iterator[str]:
                     f"{cell.where(number)}: students would not get `{name}`. Put it in the "
                     "assignment's folder, and list it under `files`."
                 )
-
 
 
 MARKERS = (
@@ -249,7 +248,6 @@ def copied_solutions(solutions: Mapping[str, str], texts: Mapping[str, str]) -> 
         for name, text in flat.items():
             if solution in text:
                 yield f"{where}: this would leak: the solution also stands in {name}."
-
 
 
 # These show a master or a check file under any name, such as an editor's backup.

@@ -16,7 +16,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from autograder.authoring.answers import find_solutions
 from autograder.authoring.handout import SET_UP
 from autograder.authoring.student_files import assignment_files, kit_files, save, syllabus
-from autograder.course.assignments import OwnAssignment, Course
+from autograder.course.assignments import Course, OwnAssignment
 from autograder.disk import Files, zipped
 from autograder.errors import UserError
 from autograder.notebooks.cells import PACKED_BEGIN, PACKED_END

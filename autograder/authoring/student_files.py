@@ -10,7 +10,7 @@ from pprint import pformat
 import jinja2
 
 import autograder.kit
-from autograder.course.assignments import OwnAssignment, Course
+from autograder.course.assignments import Course, OwnAssignment
 from autograder.course.master import Master
 from autograder.course.question import Question
 from autograder.disk import Files, files_under

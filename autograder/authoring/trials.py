@@ -2,20 +2,17 @@
 
 import logging
 import re
-from collections.abc import Iterator
-from autograder.authoring.answers import solved
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from autograder.authoring.answers import KnownAnswer, solved
 from autograder.authoring.handout import Handout
 from autograder.course.assignments import OwnAssignment
-from autograder.grading.engine import grade
-from autograder.sandbox.host.launcher import Sandbox
-from dataclasses import dataclass
-from autograder.authoring.answers import KnownAnswer, solved
-from collections.abc import Iterable
 from autograder.errors import UserError
-from autograder.notebooks.cells import Cell
-from autograder.notebooks.code import ANY_NAME
-from autograder.notebooks.cells import Cells, answer_cell_id
-from autograder.notebooks.code import analyse
+from autograder.grading.engine import grade
+from autograder.notebooks.cells import Cell, Cells, answer_cell_id
+from autograder.notebooks.code import ANY_NAME, analyse
+from autograder.sandbox.host.launcher import Sandbox
 
 log = logging.getLogger(__name__)
 PLACE = re.compile(r"[Cc]ell (\d+), line (\d+)")
@@ -69,7 +66,6 @@ def trial_problems(assignment: OwnAssignment, handout: Handout, sandbox: Sandbox
             )
 
 
-
 SORTS = re.compile(r"\b(sort\w*|argsort|nlargest|nsmallest|most_common)\s*\(|\bsort\s*=\s*True")
 
 
@@ -89,8 +85,6 @@ def order_problems(assignment: OwnAssignment, sandbox: Sandbox) -> Iterator[str]
                     "not say whether order counts. Add `ordered=True` if the question asks for "
                     "that order, or else `ordered=False`."
                 )
-
-
 
 
 @dataclass(frozen=True)

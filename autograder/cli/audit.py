@@ -143,10 +143,7 @@ def _summarise(audit: "Audit") -> str:
         "stopped as too slow": len(audit.select("stopped")),
         "caught": len(wrong),
     }
-    text = (
-        f"{audit.assignment}: {holes} hole{'s' * (holes != 1)} in "
-        f"{changed:,} changed answers"
-    )
+    text = f"{audit.assignment}: {holes} hole{'s' * (holes != 1)} in {changed:,} changed answers"
     text += "".join(f", {count:,} {words}" for words, count in counts.items() if count)
     if wrong:
         named = sum(trial.has_hint for trial in wrong) / len(wrong)

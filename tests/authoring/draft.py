@@ -66,7 +66,9 @@ class Draft:
 
     def build(self, *names):
         files = self.files(*names)
-        building.write(self.course, files, building.differences(self.course, files, whole=not names))
+        building.write(
+            self.course, files, building.differences(self.course, files, whole=not names)
+        )
         return files
 
     def cells(self):

@@ -271,7 +271,10 @@ def _try_mutants(
                 trials[at] = replace(trial, outcome=outcome, detail=detail or trial.detail)
     if label == MODEL:
         model, public = subject.right_answers[MODEL], subject.assignment.folder / "public.py"
-        lazy = [*make_lazy_functions(model, calls), *make_typed_values(model, subject.names, public)]
+        lazy = [
+            *make_lazy_functions(model, calls),
+            *make_typed_values(model, subject.names, public),
+        ]
         trials += [grader.try_mutant(mutant) for mutant in lazy]
     return trials
 
