@@ -15,7 +15,7 @@ from urllib.parse import unquote
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
 
-from autograder.authoring.lint_master import stub_problems
+from autograder.authoring.lint_master import lint_stub
 from autograder.course.master import Master
 from autograder.course.master_cells import MasterCell
 from autograder.course.question import Question
@@ -54,22 +54,22 @@ class Handout:
 
 
 def make_handout(master: Master) -> Handout:
-    origins = dict(identified_cells(master))
-    cells = _assign(master, list(_cells_for_otter(master, origins)))
+    origins = dict(identify_cells(master))
+    cells = _run_otter_assign(master, list(_write_otter_master(master, origins)))
     for cell in cells:
         if (origin := origins.get(cell.id)) is None:
             continue
-        if cell.cell_type == "code" and (problems := list(stub_problems(origin, cell.source))):
+        if cell.cell_type == "code" and (problems := list(lint_stub(origin, cell.source))):
             raise UserError("\n".join(problems))
         # A picture stays attached to a cell after its link is deleted.
         shown = unquote(cell.source)
         if pictures := {n: p for n, p in origin.attachments.items() if f"attachment:{n}" in shown}:
             cell.attachments = pictures
-    cells = _with_grader(_with_answer_marks(cells, master), master.path.stem)
+    cells = _add_set_up_cell(_add_answer_marks(cells, master), master.path.stem)
     seen = Counter[str]()
     for cell in cells:
         is_answer = cell.id.startswith("answer-")
-        cell.metadata = {"deletable": False} if is_answer else _locks(cell)
+        cell.metadata = {"deletable": False} if is_answer else _choose_locks(cell)
         if not is_answer:
             # From the text, so that a change to one cell leaves the others' ids alone.
             seen[cell.source] += 1
@@ -90,8 +90,8 @@ def make_handout(master: Master) -> Handout:
     return Handout(new_notebook(cells=cells, metadata=metadata), origins)
 
 
-def identified_cells(master: Master) -> Iterator[tuple[str, MasterCell]]:
-    """The master's cells with ids; those that hold an answer keep theirs in the handout."""
+def identify_cells(master: Master) -> Iterator[tuple[str, MasterCell]]:
+    """Give each cell of the master an id. Those that hold an answer keep theirs in the handout."""
     answers = Counter[str]()
     written = {question.name for question in master.questions if question.is_prose}
     for index, cell in enumerate(master.cells):
@@ -107,12 +107,12 @@ def identified_cells(master: Master) -> Iterator[tuple[str, MasterCell]]:
 
 
 def _let_run_all_go_on(cells: list[Any]) -> None:
-    """Given code may fail for want of an answer above it, so it must not keep back the summary.
+    """Tag the given cells, which may fail for want of an answer, so that Run All goes past them.
 
     The student's own cells get no tag: Run All still stops at an error that they made.
     """
     code = [cell for cell in cells if cell.cell_type == "code"]
-    for cell in dropwhile(lambda each: not each.id.startswith("answer-"), code):
+    for cell in dropwhile(lambda cell: not cell.id.startswith("answer-"), code):
         is_own = cell.id.startswith("answer-") and not _runs_given_code(cell.source)
         if not is_own and not cell.source.startswith("grader.check"):
             cell.metadata["tags"] = [GO_ON]
@@ -125,22 +125,22 @@ def _runs_given_code(stub: str) -> bool:
     except SyntaxError:
         return False
     blank: set[str] = set()
-    for each in statements:
-        names = {node.id for node in ast.walk(each) if isinstance(node, ast.Name)}
-        if isinstance(each, ast.FunctionDef):
-            blank.add(each.name)
-        elif is_blank(getattr(each, "value", None)):
+    for statement in statements:
+        names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+        if isinstance(statement, ast.FunctionDef):
+            blank.add(statement.name)
+        elif is_blank(getattr(statement, "value", None)):
             blank |= names
-        elif blank & names or any(map(is_blank, ast.walk(each))):
+        elif blank & names or any(map(is_blank, ast.walk(statement))):
             return True
     return False
 
 
-def _worth(question: Question, master: Master) -> str:
-    """The line below a question's text: its points, who marks it, and how to get its hint."""
-    parts = [each for each in master.questions if each.asked_as == question.name]
-    points = sum(each.points for each in parts)
-    by_hand = sum(each.points for each in parts if each.in_code)
+def _write_points_line(question: Question, master: Master) -> str:
+    """Write the line below a question's text: its points, who marks it, and how to get its hint."""
+    parts = [part for part in master.questions if part.asked_as == question.name]
+    points = sum(part.points for part in parts)
+    by_hand = sum(part.points for part in parts if part.in_code)
     line = f"{points:g} {'bonus ' * question.bonus}point{'' if points == 1 else 's'}"
     if not points:
         line = "Practice: no points"
@@ -151,13 +151,13 @@ def _worth(question: Question, master: Master) -> str:
     return f"*{line.removesuffix('.')}.*{hint}" if hint else f"*{line}*"
 
 
-def _locks(cell: Any) -> dict[str, bool]:
+def _choose_locks(cell: Any) -> dict[str, bool]:
     guarded = "ANSWER" in cell.source or cell.source.startswith("grader.check")
     return dict(LOCKED) if guarded or cell.metadata.get("editable") is False else {}
 
 
-def _cells_for_otter(master: Master, cells: dict[str, MasterCell]) -> Iterator[Any]:
-    yield new_raw_cell(f"{OTTER_CONFIG}\n{_seed_config(master)}")
+def _write_otter_master(master: Master, cells: dict[str, MasterCell]) -> Iterator[Any]:
+    yield new_raw_cell(f"{OTTER_CONFIG}\n{_write_seed_config(master)}")
     questions = {question.name: question for question in master.questions}
     items = list(cells.items())
     for index, (cell_id, cell) in enumerate(items):
@@ -172,8 +172,8 @@ def _cells_for_otter(master: Master, cells: dict[str, MasterCell]) -> Iterator[A
         if cell.block and (before is None or (before.question, before.block) != place):
             yield new_raw_cell(f"# BEGIN {cell.block.upper()}")
         source = cell.source
-        if question and cell is _last_prompt_cell(master, question.name):
-            source += f"\n\n{_worth(question, master)}"
+        if question and cell is _find_last_prompt_cell(master, question.name):
+            source += f"\n\n{_write_points_line(question, master)}"
         new_cell: Any = new_code_cell if cell.kind == "code" else new_markdown_cell
         yield new_cell(source, id=cell_id)
         if cell.block and (after is None or (after.question, after.block) != place):
@@ -184,8 +184,8 @@ def _cells_for_otter(master: Master, cells: dict[str, MasterCell]) -> Iterator[A
             yield new_raw_cell("# END QUESTION")
 
 
-def _seed_config(master: Master) -> str:
-    """With it, Otter takes `# SEED` lines out, and gives students their own value of the seed."""
+def _write_seed_config(master: Master) -> str:
+    """Write the key by which Otter removes `# SEED` lines and gives students their own seed."""
     if (seeding := master.seeding) is None:
         return "generate: false"
     if seeding.students_seed is None:
@@ -194,13 +194,13 @@ def _seed_config(master: Master) -> str:
     return f"seed: {{variable: {seeding.variable}, {values}}}"
 
 
-def _last_prompt_cell(master: Master, question: str) -> MasterCell | None:
+def _find_last_prompt_cell(master: Master, question: str) -> MasterCell | None:
     own = [cell for cell in master.cells if cell.question == question]
     above = list(takewhile(lambda cell: not cell.block, own))
     return next((cell for cell in reversed(above) if cell.kind == "markdown"), None)
 
 
-def _assign(master: Master, cells: list[Any]) -> list[Any]:
+def _run_otter_assign(master: Master, cells: list[Any]) -> list[Any]:
     import otter.assign
 
     with tempfile.TemporaryDirectory() as folder:
@@ -219,7 +219,7 @@ def _assign(master: Master, cells: list[Any]) -> list[Any]:
     return [cell for cell in student.cells if cell.source.strip() or cell.id.startswith("answer-")]
 
 
-def _with_answer_marks(cells: list[Any], master: Master) -> list[Any]:
+def _add_answer_marks(cells: list[Any], master: Master) -> list[Any]:
     written = [question.name for question in master.questions if question.is_prose]
     cells = [*cells, new_markdown_cell(HAND_IN), new_code_cell("grader.check_all()")]
     for name in written:
@@ -238,7 +238,7 @@ def _with_answer_marks(cells: list[Any], master: Master) -> list[Any]:
     return cells
 
 
-def _with_grader(cells: list[Any], name: str) -> list[Any]:
+def _add_set_up_cell(cells: list[Any], name: str) -> list[Any]:
     first_code = next(index for index, cell in enumerate(cells) if cell.cell_type == "code")
     set_up = new_code_cell(SET_UP.format(name=name), metadata=dict(LOCKED))
     return [*cells[:first_code], set_up, *cells[first_code:]]

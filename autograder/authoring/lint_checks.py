@@ -12,14 +12,14 @@ CHECK_FILES = ("public.py", "hidden.py")
 COMPARISONS = ("isclose", "allclose", "array_equal", "equals")
 
 
-def check_problems(assignment: OwnAssignment) -> Iterator[str]:
+def lint_check_files(assignment: OwnAssignment) -> Iterator[str]:
     checks = [check for check in assignment.checks if not check.live]
     for path in sorted(assignment.folder.glob("*.py")):
         if path.name not in assignment.master.files | assignment.master.grading_files:
-            yield from _in_file(path)
+            yield from _lint_file(path)
     if (public := assignment.folder / "public.py").is_file():
         practice = {q.name for q in assignment.master.questions if not q.points}
-        yield from _answers_in(public, practice)
+        yield from _find_public_answers(public, practice)
     for path in sorted(assignment.folder.glob("tests/*.py")):
         yield f"{path}:1: Otter's test files are not run. Put tests in a TESTS block of the master."
     coded = {q.name: q for q in assignment.master.questions if not q.written}
@@ -51,14 +51,14 @@ def check_problems(assignment: OwnAssignment) -> Iterator[str]:
             )
 
 
-def _answers_in(public: Path, practice: set[str]) -> Iterator[str]:
-    """Only a question with no points may have its answer where students can read it."""
+def _find_public_answers(public: Path, practice: set[str]) -> Iterator[str]:
+    """Find answers that students could read. Only a question with no points may have those."""
     for statement in ast.parse(public.read_bytes()).body:
         match statement:
             case ast.FunctionDef(decorator_list=[ast.Call(args=[ast.Constant(name), *_])]):
                 if name in practice:
                     continue
-        results = _call_results(statement)
+        results = _find_call_results(statement)
         for node in ast.walk(statement):
             match node:
                 case ast.Attribute(subject, "to_equal" | "to_choose"):
@@ -70,8 +70,8 @@ def _answers_in(public: Path, practice: set[str]) -> Iterator[str]:
                         )
 
 
-def _call_results(function: ast.stmt) -> set[str]:
-    """The variables that hold what a call gave, such as `account = student.Account(10)`."""
+def _find_call_results(function: ast.stmt) -> set[str]:
+    """Find the variables that hold what a call gave, such as `account = student.Account(10)`."""
     results = set[str]()
     for node in ast.walk(function):
         if isinstance(node, ast.Assign) and _is_from_a_call(node.value, results):
@@ -81,7 +81,7 @@ def _call_results(function: ast.stmt) -> set[str]:
 
 
 def _is_from_a_call(subject: ast.expr, results: set[str]) -> bool:
-    """What one call gives is an example. What the student stored is the answer itself."""
+    """Tell a call's result, which is an example, from a stored value, which is the answer."""
     return any(
         (isinstance(part, ast.Call) and ast.unparse(part.func) not in ("expect", "getattr"))
         or (isinstance(part, ast.Name) and part.id in results)
@@ -100,17 +100,17 @@ def _looks_at_student(check: ast.FunctionDef) -> bool:
     return has_call and any(parameter.arg in names for parameter in check.args.args)
 
 
-def _results(node: ast.AST) -> Iterator[ast.Return | ast.Yield]:
-    """Where a function, and not one inside it, hands back something that is not a demand."""
+def _find_returns(node: ast.AST) -> Iterator[ast.Return | ast.Yield]:
+    """Find where a function, and not one inside it, hands back something that is not a demand."""
     for part in ast.iter_child_nodes(node):
         if isinstance(part, ast.Return | ast.Yield) and part.value:
             if not ast.unparse(part.value).startswith(("expect(", "fail(", "None")):
                 yield part
         elif not isinstance(part, ast.FunctionDef):
-            yield from _results(part)
+            yield from _find_returns(part)
 
 
-def _in_file(path: Path) -> Iterator[str]:
+def _lint_file(path: Path) -> Iterator[str]:
     try:
         tree = ast.parse(path.read_bytes())
     except SyntaxError as error:
@@ -130,15 +130,15 @@ def _in_file(path: Path) -> Iterator[str]:
         elif not _looks_at_student(node):
             yield f"{where}: `{node.name}` demands nothing, so it can't fail."
         else:
-            for given in _results(node):
+            for given in _find_returns(node):
                 yield f"{path}:{given.lineno}: a check's result is not used. Call `fail(...)`."
     for part in ast.walk(tree):
         # The build takes these imports out of the students' copy.
         if not (part in tree.body and is_reference_import(part)):
-            yield from _in_statement(part, path)
+            yield from _lint_statement(part, path)
 
 
-def _in_statement(node: ast.AST, path: Path) -> Iterator[str]:
+def _lint_statement(node: ast.AST, path: Path) -> Iterator[str]:
     match node:
         case ast.Expr(ast.Call(ast.Name("expect")) | ast.Attribute() | ast.Compare()):
             yield f"{path}:{node.lineno}: this line demands nothing. Write `expect(...).to_...(...)`."

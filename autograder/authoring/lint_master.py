@@ -24,13 +24,13 @@ LOCAL_PICTURE = re.compile(r"""(?:!\[[^\]]*\]\(|<img\b[^>]*\bsrc=["'])(?!\w+:)([
 DROPPED_BY_OTTER = re.compile(r"##\s*ignore\s*##|#\s*ignore", re.IGNORECASE)
 
 
-def master_problems(master: Master) -> Iterator[str]:
+def lint_master(master: Master) -> Iterator[str]:
     if not is_assignment_name(master.path.stem):
         yield f"{master.path}:1: {NAME_RULE}."
     for question in master.questions:
         if not question.part_of:
             own = [cell for cell in master.cells if cell.question == question.name]
-            yield from _in_question(question, own, question.name in master.tests)
+            yield from _lint_question(question, own, question.name in master.tests)
     for cell in master.cells:
         if DROPPED_BY_OTTER.match(cell.source):
             yield (
@@ -38,13 +38,13 @@ def master_problems(master: Master) -> Iterator[str]:
                 "the cell out, make it exactly `## Ignore ##`."
             )
         if cell.kind == "code":
-            yield from _imports(cell)
-            yield from _grader_calls(cell, master)
+            yield from _lint_imports(cell)
+            yield from _lint_grader_calls(cell, master)
         elif cell.block != "solution":
-            yield from _in_prose(cell, master)
+            yield from _lint_prose(cell, master)
 
 
-def _in_question(question: Question, cells: list[MasterCell], has_tests: bool) -> Iterator[str]:
+def _lint_question(question: Question, cells: list[MasterCell], has_tests: bool) -> Iterator[str]:
     solution = [cell for cell in cells if cell.block == "solution"]
     has_code = any(cell.kind == "code" for cell in solution)
     if not (question.written or has_code or has_tests):
@@ -64,7 +64,7 @@ def _in_question(question: Question, cells: list[MasterCell], has_tests: bool) -
             yield f"{cell.where()}: the PROMPT block goes above the SOLUTION block."
 
 
-def _imports(cell: MasterCell) -> Iterator[str]:
+def _lint_imports(cell: MasterCell) -> Iterator[str]:
     lines = cell.source.split("\n")
     for node in ast.walk(parse_cell(cell.source)[1]):
         if isinstance(node, ast.Import | ast.ImportFrom):
@@ -75,8 +75,8 @@ def _imports(cell: MasterCell) -> Iterator[str]:
                     yield f"{cell.where(node.lineno)}: students don't have `{name}`. Remove the import."
 
 
-def _grader_calls(cell: MasterCell, master: Master) -> Iterator[str]:
-    """Grading skips these, so the trial would not show that they fail for students."""
+def _lint_grader_calls(cell: MasterCell, master: Master) -> Iterator[str]:
+    """Check the calls of `grader`. Grading skips them, so no trial would show that they fail."""
     questions = {question.name: question for question in master.questions if not question.part_of}
     for node in ast.walk(parse_cell(cell.source)[1]):
         match node:
@@ -89,7 +89,7 @@ def _grader_calls(cell: MasterCell, master: Master) -> Iterator[str]:
                     yield f"{cell.where(node.lineno)}: `{name}` has no `hint` key."
 
 
-def _in_prose(cell: MasterCell, master: Master) -> Iterator[str]:
+def _lint_prose(cell: MasterCell, master: Master) -> Iterator[str]:
     if cell.block is None and cell.source == PLACEHOLDER:
         yield f"{cell.where()}: remove this cell. The build adds the place for the answer."
     for number, line in enumerate(cell.source.split("\n"), start=1):
@@ -134,18 +134,18 @@ def _looks_like_marker(line: str) -> bool:
     )
 
 
-def marker_problems(master: Master) -> Iterator[str]:
+def lint_markers(master: Master) -> Iterator[str]:
     for cell in master.cells:
         if cell.kind == "code":
-            yield from _in_code(cell)
-            yield from _other_markers(cell)
+            yield from _lint_solution_markers(cell)
+            yield from _lint_other_markers(cell)
         elif cell.block != "solution":
             for number, line in enumerate(cell.source.split("\n"), start=1):
                 if IN_PROSE.search(line) or (cell.question and IN_QUESTION_PROSE.match(line)):
                     yield f"{cell.where(number)}: text outside a SOLUTION block goes to students."
 
 
-def _in_code(cell: MasterCell) -> Iterator[str]:
+def _lint_solution_markers(cell: MasterCell) -> Iterator[str]:
     _, tree, broken = parse_cell(cell.source)
     for part in broken:
         yield f"{cell.where(part.line)}: this line {part.error}."
@@ -181,7 +181,7 @@ def _in_code(cell: MasterCell) -> Iterator[str]:
         )
 
 
-def _other_markers(cell: MasterCell) -> Iterator[str]:
+def _lint_other_markers(cell: MasterCell) -> Iterator[str]:
     opened: dict[str, int] = {}
     for number, line in enumerate(cell.source.split("\n"), start=1):
         where = cell.where(number)
@@ -204,8 +204,8 @@ def _other_markers(cell: MasterCell) -> Iterator[str]:
         yield f"{cell.where(number)}: this BEGIN {block} has no END {block}."
 
 
-def stub_problems(origin: MasterCell, stub: str) -> Iterator[str]:
-    """What is wrong with a code cell as Otter left it."""
+def lint_stub(origin: MasterCell, stub: str) -> Iterator[str]:
+    """Say what is wrong with a code cell as Otter left it."""
     remedy = "Put whole statements between `# BEGIN SOLUTION` and `# END SOLUTION`."
     lines = origin.source.split("\n")
     marked = [number for number, line in enumerate(lines, start=1) if _looks_like_marker(line)]
@@ -219,30 +219,34 @@ def stub_problems(origin: MasterCell, stub: str) -> Iterator[str]:
             yield f"{origin.where(number)}: this would leak: `{kept.strip()}` would stay. {remedy}"
 
 
-def _code_only(text: str) -> list[str]:
+def _strip_comments_and_spaces(text: str) -> list[str]:
     lines = (re.sub(r"\s+", "", line.partition("#")[0]) for line in text.split("\n"))
     return [line for line in lines if line]
 
 
-def telling_solutions(master: Master, stubs: Mapping[str, str]) -> dict[str, str]:
-    """By its place, what each solution has that its stub lacks, if that is long enough to tell."""
+def list_telling_solutions(master: Master, stubs: Mapping[str, str]) -> dict[str, str]:
+    """List by place what each solution has that its stub lacks, if that is long enough to tell."""
     found = {}
     for question in master.questions:
         cells = [c for c in master.cells if c.question == question.name and c.block == "solution"]
-        lines = _code_only("\n".join(cell.source for cell in cells))
-        given = Counter(_code_only(stubs.get(question.name, "")))
+        lines = _strip_comments_and_spaces("\n".join(cell.source for cell in cells))
+        given = Counter(_strip_comments_and_spaces(stubs.get(question.name, "")))
         removed = "".join(line.removeprefix("return") for line in lines if not given[line])
         if len(removed) >= SHORTEST_TELLING_SOLUTION:
             found[cells[0].where()] = removed
     return found
 
 
-def copied_solutions(solutions: Mapping[str, str], texts: Mapping[str, str]) -> Iterator[str]:
-    """Telling solutions that stand whole in one of `texts`, the files that students get."""
+def find_copied_solutions(solutions: Mapping[str, str], texts: Mapping[str, str]) -> Iterator[str]:
+    """Find the solutions that stand whole in one of `texts`, the files that students get."""
     flat = {}
     for name, text in texts.items():
         # Once without comments, which may interrupt a copy, and once with, as they may hold one.
-        both = [*_code_only(text), "\n", *_code_only(text.replace("#", ""))]
+        both = [
+            *_strip_comments_and_spaces(text),
+            "\n",
+            *_strip_comments_and_spaces(text.replace("#", "")),
+        ]
         flat[name] = "".join(both).replace("return", "")
     for where, solution in solutions.items():
         for name, text in flat.items():
@@ -258,7 +262,7 @@ STAFF_TEXT = re.compile(
 )
 
 
-def file_problems(master: Master) -> Iterator[str]:
+def lint_listed_files(master: Master) -> Iterator[str]:
     staff = [master.path.with_name(name) for name in STAFF_FILES]
     secrets = {path.read_bytes().strip(): path.name for path in staff if path.is_file()}
     for path in master.files.values():
@@ -272,10 +276,10 @@ def file_problems(master: Master) -> Iterator[str]:
         elif data.strip() and (original := secrets.get(data.strip())):
             yield f"{path}:1: this would leak: it is a copy of {original}."
         elif path.suffix == ".py":
-            yield from _in_module(path, master)
+            yield from _lint_module(path, master)
 
 
-def _in_module(path: Path, master: Master) -> Iterator[str]:
+def _lint_module(path: Path, master: Master) -> Iterator[str]:
     try:
         tree = ast.parse(path.read_bytes())
     except SyntaxError as error:

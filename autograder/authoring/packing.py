@@ -15,7 +15,12 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 
 from autograder.authoring.answers import find_solutions
 from autograder.authoring.handout import SET_UP
-from autograder.authoring.student_files import assignment_files, kit_files, save, syllabus
+from autograder.authoring.student_files import (
+    make_assignment_files,
+    make_kit_files,
+    save,
+    write_syllabus,
+)
 from autograder.course.assignments import Course, OwnAssignment
 from autograder.disk import Files, zipped
 from autograder.errors import UserError
@@ -48,16 +53,22 @@ def _is_inside(path: Path, folder: Path) -> bool:
     return Path(str(path.resolve()).lower()).is_relative_to(str(folder.resolve()).lower())
 
 
-def extra_files(
+def make_extra_files(
     course: Course, assignments: list[OwnAssignment], built: Files, extras: Extras
 ) -> Iterator[tuple[Path, bytes]]:
     if extras.zip_file:
-        yield extras.zip_file, week_zip(course, assignments, built, extras.zip_file.stem)
-    for each in assignments:
+        yield extras.zip_file, pack_zip(course, assignments, built, extras.zip_file.stem)
+    for assignment in assignments:
         if extras.standalone:
-            yield extras.standalone / each.handout_path.name, standalone(each, built)
+            yield (
+                extras.standalone / assignment.handout_path.name,
+                pack_standalone(assignment, built),
+            )
         if extras.solutions:
-            yield extras.solutions / f"{each.name}_solution.ipynb", solution_notebook(each, built)
+            yield (
+                extras.solutions / f"{assignment.name}_solution.ipynb",
+                make_solution_notebook(assignment, built),
+            )
 
 
 # It leaves no name behind, and replaces no file that is there already.
@@ -84,25 +95,27 @@ LARGEST_PACKED_CHARACTERS = 2_000_000
 FOLDED = {"cellView": "form"}
 
 
-def _beside(assignment: OwnAssignment, built: Files) -> Files:
-    """What its notebook needs, in the bytes that the build tested."""
-    return {name: built[name] for name in kit_files() | assignment_files(assignment)}
+def _select_files_beside(assignment: OwnAssignment, built: Files) -> Files:
+    """Select what its notebook needs, in the bytes that the build tested."""
+    return {name: built[name] for name in make_kit_files() | make_assignment_files(assignment)}
 
 
-def week_zip(course: Course, assignments: list[OwnAssignment], built: Files, folder: str) -> bytes:
-    """These assignments and nothing of the others, inside one folder."""
-    notebooks = {each.name: built[each.handout_path.name] for each in assignments}
-    files = {"README.md": syllabus(course, notebooks)}
-    for each in assignments:
-        files |= _beside(each, built) | {each.handout_path.name: notebooks[each.name]}
+def pack_zip(course: Course, assignments: list[OwnAssignment], built: Files, folder: str) -> bytes:
+    """Pack these assignments and nothing of the others, inside one folder."""
+    notebooks = {assignment.name: built[assignment.handout_path.name] for assignment in assignments}
+    files = {"README.md": write_syllabus(course, notebooks)}
+    for assignment in assignments:
+        files |= _select_files_beside(assignment, built) | {
+            assignment.handout_path.name: notebooks[assignment.name]
+        }
     return zipped({f"{folder}/{name}": data for name, data in files.items()})
 
 
-def standalone(assignment: OwnAssignment, built: Files) -> bytes:
-    """The handout, with its checks and data packed into the top of its set-up cell."""
+def pack_standalone(assignment: OwnAssignment, built: Files) -> bytes:
+    """Pack a handout's checks and data into the top of its set-up cell."""
     notebook: Any = nbformat.reads(built[assignment.handout_path.name].decode(), as_version=4)
     set_up = next(c for c in notebook.cells if c.source == SET_UP.format(name=assignment.name))
-    packed = base64.b64encode(zipped(_beside(assignment, built))).decode()
+    packed = base64.b64encode(zipped(_select_files_beside(assignment, built))).decode()
     parts = [PACKED_BEGIN, UNPACK.format(packed=packed), PACKED_END, set_up.source]
     set_up.source = "\n".join(parts)
     set_up.metadata.update(FOLDED)
@@ -122,7 +135,7 @@ KERNEL_OPTIONS = [
 ]
 
 
-def solution_notebook(assignment: OwnAssignment, built: Files) -> bytes:
+def make_solution_notebook(assignment: OwnAssignment, built: Files) -> bytes:
     notebook: Any = nbformat.reads(built[assignment.handout_path.name].decode(), as_version=4)
     sources = find_solutions(assignment)
     for cell in notebook.cells:

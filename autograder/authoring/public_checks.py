@@ -40,11 +40,11 @@ ONLY_FOR_RESULTS = (
 _Replacement = tuple[ast.expr | ast.stmt, str]
 
 
-def students_copy(path: Path) -> str:
+def write_students_copy(path: Path) -> str:
     source = path.read_text(encoding="utf-8-sig") if path.is_file() else ""
     tree = ast.parse(source)
     if imports := [node for node in tree.body if is_reference_import(node)]:
-        source = _edited(source, _edits(tree, imports, path))
+        source = _apply_replacements(source, _plan_replacements(tree, imports, path))
     return KIT_IMPORT.sub("from selfcheck import", source)
 
 
@@ -61,7 +61,7 @@ def is_reference_import(node: ast.AST) -> bool:
     return False
 
 
-def _edits(tree: ast.Module, imports: list[Any], path: Path) -> list[_Replacement]:
+def _plan_replacements(tree: ast.Module, imports: list[Any], path: Path) -> list[_Replacement]:
     secret = {(a.asname or a.name).split(".")[0] for node in imports for a in node.names}
 
     def secrets_in(node: ast.AST) -> list[ast.Name]:
@@ -70,19 +70,19 @@ def _edits(tree: ast.Module, imports: list[Any], path: Path) -> list[_Replacemen
     def misplaced(name: ast.Name) -> UserError:
         return UserError(f"{path}:{name.lineno}: {ONLY_FOR_RESULTS.format(name=name.id)}")
 
-    places = [p for p in _result_places(tree) if secrets_in(p) or isinstance(p, ast.Lambda)]
+    places = [p for p in _find_result_places(tree) if secrets_in(p) or isinstance(p, ast.Lambda)]
     if stray := [n for n in secrets_in(tree) if not any(n in secrets_in(p) for p in places)]:
         raise misplaced(stray[0])
     edits, modules = list[_Replacement](), set[str]()
     # Twice, so that anything random in the calls or the results shows.
-    runs = zip(places, uses_of(places, tree, path), uses_of(places, tree, path), strict=True)
+    runs = zip(places, find_uses(places, tree, path), find_uses(places, tree, path), strict=True)
     for place, first, second in runs:
         uses, where = [*first, *second], f"{path}:{place.lineno}"
         if not uses or not callable(uses[0].function):
             if secrets_in(place):
                 raise misplaced(secrets_in(place)[0])
             continue
-        texts = {_written(use, modules, path, where) for use in uses}
+        texts = {_write_results(use, modules, path, where) for use in uses}
         if len(texts) > 1:
             raise UserError(
                 f"{where}: the build writes one list of results here, but they vary. Use this "
@@ -93,8 +93,8 @@ def _edits(tree: ast.Module, imports: list[Any], path: Path) -> list[_Replacemen
     return [*edits, (imports[0], needed), *((node, "") for node in imports[1:])]
 
 
-def _result_places(node: ast.AST) -> Iterator[ast.expr]:
-    """The first argument of each `to_match(...)`, `to_print(...)` and `Mistake(...)`."""
+def _find_result_places(node: ast.AST) -> Iterator[ast.expr]:
+    """Yield the first argument of each `to_match(...)`, `to_print(...)` and `Mistake(...)`."""
     first = None
     match node:
         case ast.Call(
@@ -105,13 +105,13 @@ def _result_places(node: ast.AST) -> Iterator[ast.expr]:
                 yield first
     for child in ast.iter_child_nodes(node):
         if child is not first:
-            yield from _result_places(child)
+            yield from _find_result_places(child)
 
 
-def _written(use: Use, modules: set[str], path: Path, where: str) -> str:
+def _write_results(use: "Use", modules: set[str], path: Path, where: str) -> str:
     literals = Literals(STEADY_DIGITS if use.within is None else ALL_DIGITS)
     try:
-        text = literals.write([_result(use, call) for call in argument_lists(use.on)])
+        text = literals.write([_call_reference(use, call) for call in argument_lists(use.on)])
     except Unwritable as error:
         raise UserError(f"{where}: a result of type `{error}` can't be written out.") from None
     except Exception as error:
@@ -122,7 +122,7 @@ def _written(use: Use, modules: set[str], path: Path, where: str) -> str:
     return text
 
 
-def _result(use: Use, call: Any) -> Any:
+def _call_reference(use: "Use", call: Any) -> Any:
     try:
         with np.errstate(all="ignore"), redirect_stdout(io.StringIO()) as printed:
             result = invoke(use.function, copy.deepcopy(call))
@@ -136,7 +136,7 @@ def _result(use: Use, call: Any) -> Any:
     return result
 
 
-def _edited(source: str, edits: list[_Replacement]) -> str:
+def _apply_replacements(source: str, edits: list[_Replacement]) -> str:
     # The parser counts columns in bytes.
     lines = source.encode().splitlines(keepends=True)
     for node, text in sorted(edits, key=lambda e: (e[0].lineno, e[0].col_offset), reverse=True):
@@ -214,8 +214,8 @@ class _Rehearsed(ast.NodeTransformer):
         return node
 
 
-def uses_of(places: list[ast.expr], tree: ast.Module, path: Path) -> list[list[Use]]:
-    """The uses of each of `places`, which are in `tree`; none if another verb has it too."""
+def find_uses(places: list[ast.expr], tree: ast.Module, path: Path) -> list[list[Use]]:
+    """Run the checks with no student, to find the uses of each place; none if another verb has it."""
     tree, places = copy.deepcopy((tree, places))
     tree = ast.fix_missing_locations(_Rehearsed(places).visit(tree))
     recorder, module = _Recorder(), ModuleType("public")
@@ -233,7 +233,7 @@ class Unwritable(Exception):
 
 
 class Literals:
-    """Floats keep `digits` digits. `modules` collects what the text needs to have imported."""
+    """Writes values as Python. Floats keep `digits` digits, and `modules` collects the imports."""
 
     def __init__(self, digits: int) -> None:
         self.digits = digits

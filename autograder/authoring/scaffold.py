@@ -17,14 +17,14 @@ NAME_RULE = (
 
 
 def is_assignment_name(name: str) -> bool:
-    """It has to serve as a module's name and as a file's, on any system."""
+    """Say whether it can serve as a module's name and as a file's, on any system."""
     return bool(re.fullmatch(r"[A-Za-z0-9][\w-]*", name, re.ASCII))
 
 
 def start_course(folder: Path, *, empty: bool = False) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"{folder} is not an empty folder. Name a new one.")
-    files = _rendered("course", name=folder.resolve().name)
+    files = _render_starter("course", name=folder.resolve().name)
     files["solutions/syllabus.md"] = files.pop("syllabus.md")
     if not empty:
         for part in ("solutions", "assignments"):
@@ -33,7 +33,7 @@ def start_course(folder: Path, *, empty: bool = False) -> None:
 
 
 def start_assignment(course: Course, name: str) -> Path:
-    """Gives the new master."""
+    """Write a small assignment that works, and give its master."""
     if not is_assignment_name(name):
         raise UserError(f"`{name}` won't do: {NAME_RULE}.")
     folder = course.root / "solutions" / name
@@ -41,13 +41,13 @@ def start_assignment(course: Course, name: str) -> Path:
     for path in folder.parent.iterdir():
         if path.name.lower() == name.lower():
             raise UserError(f"{path} is already there. Choose another name.")
-    files = _rendered("assignment", name=name, title=name.replace("_", " ").capitalize())
+    files = _render_starter("assignment", name=name, title=name.replace("_", " ").capitalize())
     files[f"{name}.md"] = files.pop("master.md")
     save(folder, files)
     return folder / f"{name}.md"
 
 
-def _rendered(kind: str, **values: str) -> Files:
+def _render_starter(kind: str, **values: str) -> Files:
     return {
         path.stem: jinja2.Template(path.read_text("utf-8"), keep_trailing_newline=True)
         .render(values)

@@ -49,8 +49,8 @@ def save(folder: Path, files: Files) -> None:
         (folder / name).write_bytes(data)
 
 
-def kit_files() -> Files:
-    """The kit's source as one zip, and the package that imports it from there."""
+def make_kit_files() -> Files:
+    """Pack the kit's source as one zip, beside the package that imports it from there."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, data in files_under(Path(autograder.kit.__file__).parent, "kit").items():
@@ -66,13 +66,15 @@ def kit_files() -> Files:
     }
 
 
-def assignment_files(assignment: OwnAssignment) -> Files:
-    """Its public checks and its data."""
+def make_assignment_files(assignment: OwnAssignment) -> Files:
+    """Make an assignment's public checks, and collect its data."""
     # It loads pandas, which `smac new` and `smac init` can do without.
-    from autograder.authoring.public_checks import students_copy
+    from autograder.authoring.public_checks import write_students_copy
 
-    source = students_copy(assignment.folder / "public.py")
-    source += _question_tables(assignment.master.questions) + _public_tests(assignment.master)
+    source = write_students_copy(assignment.folder / "public.py")
+    source += _write_question_tables(assignment.master.questions) + _write_public_tests(
+        assignment.master
+    )
     files = {name: path.read_bytes() for name, path in assignment.master.files.items()}
     for name, path in assignment.master.files.items():
         # The credit for a data set goes wherever the data set goes.
@@ -83,31 +85,31 @@ def assignment_files(assignment: OwnAssignment) -> Files:
     return files | {f"selfcheck/public/{assignment.name}.py": source.encode()}
 
 
-def _question_tables(questions: Sequence[Question]) -> str:
-    """What the student's `grader` knows of the questions, as Python."""
-    asked = [each for each in questions if not each.part_of]
-    with_points = {each.asked_as for each in questions if each.points}
+def _write_question_tables(questions: Sequence[Question]) -> str:
+    """Write what the student's `grader` knows of the questions, as Python."""
+    asked = [q for q in questions if not q.part_of]
+    with_points = {q.asked_as for q in questions if q.points}
     tables: dict[str, Mapping[str, object]] = {
-        "IS_WRITTEN": {each.name: each.written for each in asked},
-        "CODE_BY_HAND": {each.asked_as: True for each in questions if each.in_code},
-        "PRACTICE": {each.name: True for each in asked if each.name not in with_points},
-        "BONUS": {each.name: True for each in asked if each.bonus},
-        "HINTS": {each.name: each.hint for each in asked if each.hint},
+        "IS_WRITTEN": {q.name: q.written for q in asked},
+        "CODE_BY_HAND": {q.asked_as: True for q in questions if q.in_code},
+        "PRACTICE": {q.name: True for q in asked if q.name not in with_points},
+        "BONUS": {q.name: True for q in asked if q.bonus},
+        "HINTS": {q.name: q.hint for q in asked if q.hint},
     }
     lines = (f"{name} = {pformat(rows, sort_dicts=False)}" for name, rows in tables.items() if rows)
     return "\n".join(["\n\n# fmt: off", *lines, ""])
 
 
-def _public_tests(master: Master) -> str:
-    """The public cases of the master's test cells, as Python."""
+def _write_public_tests(master: Master) -> str:
+    """Write the public cases of the master's test cells, as Python."""
     parts = {name: test.public_part for name, test in master.tests.items()}
     rows = "".join(f"    {name!r}: {test!r},\n" for name, test in parts.items() if test.cases)
     names = ", ".join(kind.__name__ for kind in TEST_CLASSES)
     return f"from selfcheck import {names}\n\nTESTS = {{\n{rows}}}\n" if rows else ""
 
 
-def syllabus(course: Course, notebooks: Mapping[str, bytes]) -> bytes:
-    """`solutions/syllabus.md`, with a table of the given handouts, which are keyed by name."""
+def write_syllabus(course: Course, notebooks: Mapping[str, bytes]) -> bytes:
+    """Write `solutions/syllabus.md` with a table of the given handouts, which are keyed by name."""
     about = [(name, json.loads(data)["metadata"]["smac"]) for name, data in notebooks.items()]
     about.sort(key=lambda each: (each[1]["order"] is None, each[1]["order"], each[0]))
     path = course.root / "solutions" / "syllabus.md"

@@ -18,7 +18,9 @@ log = logging.getLogger(__name__)
 PLACE = re.compile(r"[Cc]ell (\d+), line (\d+)")
 
 
-def trial_problems(assignment: OwnAssignment, handout: Handout, sandbox: Sandbox) -> Iterator[str]:
+def try_solution_and_blank(
+    assignment: OwnAssignment, handout: Handout, sandbox: Sandbox
+) -> Iterator[str]:
     where = {question.name: question.where for question in assignment.master.questions}
     solution = grade(solved(assignment, keep_lines=True), assignment, sandbox)
     blank = grade(assignment.handout, assignment, sandbox, pictures=False)
@@ -69,8 +71,8 @@ def trial_problems(assignment: OwnAssignment, handout: Handout, sandbox: Sandbox
 SORTS = re.compile(r"\b(sort\w*|argsort|nlargest|nsmallest|most_common)\s*\(|\bsort\s*=\s*True")
 
 
-def order_problems(assignment: OwnAssignment, sandbox: Sandbox) -> Iterator[str]:
-    """Sorted labels may come from a `groupby` and mean nothing, or be what the question asks for."""
+def find_unstated_order(assignment: OwnAssignment, sandbox: Sandbox) -> Iterator[str]:
+    """Find checks that leave a table's order open, for a question whose solution sorts it."""
     questions = assignment.master.questions
     sorting = [q.name for q in questions if not q.written and SORTS.search(q.model_answer)]
     if not sorting:
@@ -95,7 +97,7 @@ class AnswerTrial:
 
 
 def try_answer(answer: KnownAnswer, assignment: OwnAssignment, sandbox: Sandbox) -> AnswerTrial:
-    """First below only the cells that it needs, which is quicker, and then in the whole handout."""
+    """Grade a known answer: first below only the cells that it needs, and then below them all."""
     notebook = solved(assignment, {answer.question: answer.source})
     sources = [cell.source for cell in notebook]
     if (check := f'grader.check("{answer.question}")') not in sources:
@@ -103,13 +105,15 @@ def try_answer(answer: KnownAnswer, assignment: OwnAssignment, sandbox: Sandbox)
     whole = notebook[: sources.index(check) + 1]
     # A wrong answer with no hint to look for could fail only because a cell was left out.
     if answer.is_right or answer.hint:
-        trial = _graded(_needed(whole, answer.question), answer, assignment, sandbox)
+        trial = _grade_answer(
+            _keep_needed_cells(whole, answer.question), answer, assignment, sandbox
+        )
         if not trial.problem:
             return trial
-    return _graded(whole, answer, assignment, sandbox)
+    return _grade_answer(whole, answer, assignment, sandbox)
 
 
-def _needed(notebook: Cells, question: str) -> Cells:
+def _keep_needed_cells(notebook: Cells, question: str) -> Cells:
     code = tuple(cell for cell in notebook if cell.is_code)
     first = next((at for at, cell in enumerate(code) if cell.id == answer_cell_id(question)), 0)
     needs = {name for cell in code[first:] for name in analyse(cell.source).needs}
@@ -144,7 +148,7 @@ def open_sandbox() -> Sandbox:
         return Sandbox(unconfined=True)
 
 
-def _graded(
+def _grade_answer(
     notebook: Cells, answer: KnownAnswer, assignment: OwnAssignment, sandbox: Sandbox
 ) -> AnswerTrial:
     graded = grade(notebook, assignment, sandbox, only=[answer.question], pictures=False)

@@ -37,7 +37,7 @@ def build(
 ) -> None:
     """Write the students' notebooks in assignments/ from the masters in solutions/."""
     with plain_errors():
-        from autograder.authoring.packing import Extras, extra_files, refuse_bad_places
+        from autograder.authoring.packing import Extras, make_extra_files, refuse_bad_places
         from autograder.sandbox.host.launcher import Sandbox
 
         course, extras = current_course(), Extras(zip_file, standalone, solutions)
@@ -58,16 +58,16 @@ def build(
                 lambda each: console.print(f"✓ {each.name}"),
                 remember=not check,
             )
-        changed = building.differences(course, files, whole=not names)
+        changed = building.list_outdated(course, files, whole=not names)
         if check and changed:
             raise UserError(f"assignments/ is out of date: {', '.join(changed)}. Run `smac build`.")
         # Before assignments/, which a failure here must leave as it was.
-        extra = dict(extra_files(course, course.select(names), files, extras))
+        extra = dict(make_extra_files(course, course.select(names), files, extras))
         write_own(extra)
         for path in extra:
             console.print(f"Wrote {path}.")
         if changed:
-            building.write(course, files, changed)
+            building.update_assignments(course, files, changed)
             console.print(f"Updated {len(changed)} file{'s' * (len(changed) > 1)} in assignments/.")
         else:
             console.print("assignments/ is up to date.")

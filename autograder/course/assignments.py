@@ -217,11 +217,6 @@ def find_course(start: Path) -> Course | None:
     return None
 
 
-def sources(assignment: Assignment) -> dict[Path, bytes]:
-    """Read the files behind `source_digest`, for a caller that needs only some of them."""
-    return {path: path.read_bytes() for path in _list_sources(assignment.folder)}
-
-
 def _list_sources(folder: Path) -> list[Path]:
     """List the files that an assignment's checks can read.
 
@@ -229,7 +224,8 @@ def _list_sources(folder: Path) -> list[Path]:
     this code names in a path.
     """
     beside = sorted(path for path in folder.parent.iterdir() if path != folder)
-    paths = list_files(folder)
+    # Only the audit's report reads this one.
+    paths = [path for path in list_files(folder) if path != folder / "harmless.txt"]
     paths += [path for path in beside if path.is_file() and path.name != "syllabus.md"]
     shared = [path for path in beside if path.name.startswith("_") and path.name != "__pycache__"]
     paths += [path for shared_folder in shared for path in list_files(shared_folder)]

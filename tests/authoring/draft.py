@@ -66,8 +66,8 @@ class Draft:
 
     def build(self, *names):
         files = self.files(*names)
-        building.write(
-            self.course, files, building.differences(self.course, files, whole=not names)
+        building.update_assignments(
+            self.course, files, building.list_outdated(self.course, files, whole=not names)
         )
         return files
 

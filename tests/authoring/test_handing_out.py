@@ -13,10 +13,10 @@ import nbformat
 import pytest
 from typer.testing import CliRunner
 
-from autograder.authoring.answers import solutions
-from autograder.authoring.packing import standalone, week_zip
+from autograder.authoring.answers import find_solutions
+from autograder.authoring.packing import pack_standalone, pack_zip
 from autograder.authoring.scaffold import start_assignment
-from autograder.authoring.student_files import kit_files, save
+from autograder.authoring.student_files import make_kit_files, save
 from autograder.cli import app
 from autograder.errors import UserError
 from autograder.grading.engine import grade
@@ -63,7 +63,7 @@ def test_a_weeks_zip_has_nothing_of_other_weeks(released):
 def test_packing_at_another_time_gives_the_same_bytes(released, monkeypatch):
     monkeypatch.setattr("time.time", lambda: 1e9)
     demo, built = released.course.assignments["demo"], snapshot(released.built)
-    again = week_zip(released.course, [demo], built, "week1"), standalone(demo, built)
+    again = pack_zip(released.course, [demo], built, "week1"), pack_standalone(demo, built)
     assert again == tuple(
         (released.root / path).read_bytes() for path in ("out/week1.zip", "single/demo.ipynb")
     )
@@ -77,7 +77,7 @@ def test_a_single_notebook_packs_only_what_students_get(released):
 
 
 def filled_in(path, assignment):
-    notebook, sources = nbformat.read(path, as_version=4), solutions(assignment)
+    notebook, sources = nbformat.read(path, as_version=4), find_solutions(assignment)
     for cell in notebook.cells:
         cell.source = sources.get(cell.id, cell.source)
     return read_notebook("renamed.ipynb", nbformat.writes(notebook).encode())
@@ -85,7 +85,7 @@ def filled_in(path, assignment):
 
 def test_a_single_notebook_works_in_an_empty_folder(released, tmp_path):
     cells = nbformat.read(released.root / "single/demo.ipynb", as_version=4).cells
-    sources = solutions(released.course.assignments["demo"])
+    sources = find_solutions(released.course.assignments["demo"])
     code = [sources.get(cell.id, cell.source) for cell in cells if cell.cell_type == "code"]
     (empty := tmp_path / "empty").mkdir()
     with start_kernel(make_environment(tmp_path / "python"), empty) as kernel:
@@ -111,7 +111,7 @@ def test_a_single_notebook_is_graded_as_the_ordinary_handout_is(released, sandbo
 def test_too_much_data_for_a_single_notebook_is_refused(draft):
     draft.add_data("big.csv", random.Random(0).randbytes(1_600_000).hex())
     with pytest.raises(UserError, match="Hand it out with --zip"):
-        standalone(draft.course.assignments["demo"], draft.files())
+        pack_standalone(draft.course.assignments["demo"], draft.files())
 
 
 def test_a_solution_notebook_is_filled_in_and_run(released):
@@ -164,12 +164,12 @@ def test_a_build_replaces_its_own_output_and_no_other_file(draft, monkeypatch):
 
 
 def test_the_kit_is_two_files_and_serves_public_checks_that_an_older_version_built(tmp_path):
-    assert sorted(kit_files()) == ["selfcheck/__init__.py", "selfcheck/kit.zip"]
+    assert sorted(make_kit_files()) == ["selfcheck/__init__.py", "selfcheck/kit.zip"]
     old = {
         "selfcheck/core/__init__.py": b"raise SystemExit('left over from the old kit')",
         "selfcheck/public/old.py": b"from selfcheck import check, expect\n"
         b"from selfcheck.core.live import Case, LiveTest\n"
         b"from selfcheck.protocol.live import CaseCode\n",
     }
-    save(tmp_path, kit_files() | old)
+    save(tmp_path, make_kit_files() | old)
     subprocess.run([sys.executable, "-c", "import selfcheck.public.old"], cwd=tmp_path, check=True)

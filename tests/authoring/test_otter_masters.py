@@ -48,7 +48,7 @@ print(grader.check("q1"), grader.check("q4"))
 def built(root, sandbox, name="lab"):
     course = Course(root)
     files = build(course, None, sandbox)
-    building.write(course, files, building.differences(course, files, whole=True))
+    building.update_assignments(course, files, building.list_outdated(course, files, whole=True))
     return course.assignments[name], files
 
 

@@ -58,7 +58,7 @@ def test_a_failure_while_writing_puts_the_old_files_back(draft):
     before = draft.build()
     files = {"README.md": b"new", "added.txt": b"new", "demo.ipynb/impossible": b"new"}
     with pytest.raises(FileExistsError):
-        building.write(draft.course, files, list(files))
+        building.update_assignments(draft.course, files, list(files))
     assert snapshot(draft.built) == before
 
 

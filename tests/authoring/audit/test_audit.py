@@ -2,9 +2,9 @@
 
 import pytest
 
-from autograder.authoring.audit import evidence, run
+from autograder.authoring.audit import run
 from autograder.errors import UserError
-from tests.authoring.draft import ANSWER, PROSE
+from tests.authoring.draft import ANSWER
 from tests.support import smac
 
 WEAK = "LISTS = [[1, 2, 9], [2, 6], [4, 8, 6]]  # "
@@ -27,20 +27,19 @@ def test_holes_are_found_marked_and_mended(draft, monkeypatch):
     assert f"\n{FLOORED}\n" in done.stdout
     assert "demo: 2 holes in" in done.stdout
 
-    # Neither marks nor prose change a verdict, so nothing is graded again.
+    # harmless.txt changes no verdict, so nothing is graded again.
     pasted = [line for line in done.stdout.split("\n") if line.startswith("midrange/")]
     (draft.folder / "harmless.txt").write_text("\n".join([*pasted, "midrange/model: a => b"]))
-    draft.edit(PROSE, "Where is the middle?")
     with monkeypatch.context() as patch:
-        patch.setattr(run, "Sandbox", lambda **_: pytest.fail("graded again"))
+        patch.setattr(run, "open_sandbox", lambda: pytest.fail("graded again"))
         (marked,) = run.audit(draft.course.select(None))
     assert (marked.is_clean, len(marked.harmless)) == (True, 2)
-    assert marked.stale_marks == (f"{draft.folder / 'harmless.txt'}:3: midrange/model: a => b",)
+    assert marked.stale_lines == (f"{draft.folder / 'harmless.txt'}:3: midrange/model: a => b",)
 
     draft.edit(WEAK, "LISTS = ", "hidden.py")
     done = smac("audit", "demo", "-q", "midrange", cwd=draft.root)
     assert done.returncode == 0, done.stdout
-    assert done.stdout.count("This mark is stale") == 3
+    assert done.stdout.count("This line is stale") == 3
     assert "pass the student's check, and then lose points" in done.stdout
     assert "demo: 0 holes in" in done.stdout
 
@@ -57,25 +56,34 @@ def test_typing_in_hanging_a_broken_check_and_a_right_answer_that_is_not(draft):
         )
     draft.build()
     (audit,) = run.audit(draft.course.select(None))
-    assert "typed_in" in [each.change.kind for each in audit.of("hole")]
-    assert "pass" in [each.change.after for each in audit.of("stopped")]
-    assert "k += 2" in [each.change.after for each in audit.of("same")]
-    assert all("ZeroDivisionError" in each.detail for each in audit.of("fault"))
-    assert audit.of("fault")
+    assert "typed_in" in [each.mutant.kind for each in audit.select("hole")]
+    assert "pass" in [each.mutant.after for each in audit.select("stopped")]
+    assert "k += 2" in [each.mutant.after for each in audit.select("same")]
+    assert all("ZeroDivisionError" in each.detail for each in audit.select("fault"))
+    assert audit.select("fault")
     assert audit.problems[0].startswith("midrange/numpy should be right, but is not.")
 
 
-@pytest.mark.slow
-def test_a_comparison_that_fails_as_a_whole_says_why(draft, monkeypatch):
-    (draft.folder / "answers.py").unlink()
-    draft.edit("LISTS = ", WEAK, "hidden.py")
+def test_known_mistakes_that_get_a_tick_and_lose_everything_are_listed(draft):
+    with (draft.folder / "hidden.py").open("a") as file:
+        file.write(
+            '\nfrom autograder.kit import Mistake\n@check("midrange", weight=0)\n'
+            'def halves(student):\n    "Halves."\n'
+            '    floors = Mistake(lambda xs: (min(xs) + max(xs)) // 2, "It rounds down.")\n'
+            '    first = Mistake(lambda xs: xs[0], "That is the first.")\n'
+            "    expect(student.midrange).to_match([1.5], on=[[1, 2]], mistakes=[floors, first])\n"
+        )
+    with (draft.folder / "answers.py").open("a") as file:
+        file.write(
+            '\nANSWERS += [wrong("midrange", "floor", "midrange = lambda v: (min(v) + max(v)) // 2")]'
+        )
     draft.build()
-    monkeypatch.setattr(evidence, "COMPARING", ("variations",))  # which has no `compare`
-    (audit,) = run.audit(draft.course.select(None))
-    assert audit.of("hole")
-    for hole in audit.of("hole"):
-        assert "comparison with its original failed" in hole.detail
-        assert "AttributeError" in hole.detail
+    (audit,) = run.audit(draft.course.select(None), known_only=True)
+    assert [(each.outcome, each.label) for each in audit.trials] == [
+        ("false_tick", "the wrong answer `floor`"),
+        ("false_tick", "a mistake in hidden.py"),
+    ]
+    assert audit.trials[1].detail == "It rounds down."
 
 
 def test_an_unknown_question_and_a_missing_handout_are_named(draft):

@@ -1,26 +1,20 @@
 """A change counts as the same as its original only on evidence, and a real difference is found."""
 
-import base64
-import json
-import pickle
-import subprocess
-import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-# In a process of its own, since the comparison sets seeds, timers and the tracer.
-RUN = """
-import json, sys, numpy as np, pandas as pd, matplotlib.pyplot as plt
-from autograder.authoring.audit.guest import chance, comparing
-# Counts end each comparison, never the clock.
-comparing.SECONDS_FOR_A_CHANGE = chance.SECONDS = 1e6
-comparing.CALL_SECONDS = chance.CALL_SECONDS = 5
-comparing.MOST_CALLS = 80
-for task in json.load(sys.stdin):
-    table = pd.DataFrame({"x": [1, 2]})
-    comparing.compare(dict(np=np, plt=plt, rng=np.random.default_rng(), table=table), task)
-"""
+from autograder.authoring.audit import comparing
+from autograder.authoring.audit.mutants import Mutant
+from autograder.authoring.audit.subjects import MODEL, CheckedCall, Subject
+from autograder.notebooks.cells import Cell
+from tests.support import COURSE
+
+ABOVE = Cell(
+    "import numpy as np, pandas as pd, matplotlib.pyplot as plt\ntable = pd.DataFrame({'x': [1, 2]})",
+    is_code=True,
+)
 SCATTER = "def f(x): plt.scatter(x, x, c=x >= 2)"
 GUARDED = "def f(x):\n if x < 0:\n  raise ValueError\n return x"
 # The original, the text to replace and its replacement, one call, and whether they are the same.
@@ -62,37 +56,35 @@ CASES["like neither"] = (*CASES["as the model"][:2], "2", ([2, 1, 3],), False)
 MODELS = dict.fromkeys(("as the model", "like neither"), "def f(xs): return sorted(xs)")
 
 
-def task(name):
-    original, old, new, call, _ = CASES[name]
+def conclude(name, sandbox):
+    original, old, new, arguments, _ = CASES[name]
+    right = {MODEL: MODELS.get(name, original), "own": original}
+    right |= {"guarded": GUARDED} if name == "disputed" else {}
+    above = (ABOVE, replace(ABOVE, source="rng = np.random.default_rng()"))
+    subject = Subject(COURSE.own["gauss_sums"], "f", above, ABOVE, ("f",), right, ())
+    calls = [CheckedCall("f", arguments, None, True, "plt" in original)] if arguments else []
     line = original[: original.index(old)].count("\n") + 1
-    return {
-        "names": ["f"],
-        "original": original,
-        "right_answers": [original, GUARDED]
-        if name == "disputed"
-        else [MODELS.get(name, original)],
-        "calls": [("f", base64.b64encode(pickle.dumps((call, {}))).decode())] if call else [],
-        "changes": [(original.replace(old, new, 1), line, "operator")],
-    }
+    mutant = Mutant("operator", original.replace(old, new, 1), old, new, line)
+    with comparing.Comparison(subject, "own" if name in MODELS else MODEL, calls, sandbox) as made:
+        return made.compare(mutant)
 
 
-@pytest.fixture(scope="module")
-def conclusions():
-    tasks = json.dumps([task(name) for name in CASES])
-    done = subprocess.run([sys.executable, "-c", RUN], input=tasks, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return dict(
-        zip(CASES, (json.loads(line)[1:] for line in done.stdout.splitlines()), strict=True)
-    )
+@pytest.fixture(autouse=True)
+def counts_end_each_comparison(monkeypatch):
+    monkeypatch.setattr(comparing, "SECONDS_FOR_A_MUTANT", 1e6)
+    monkeypatch.setattr(comparing, "CALL_SECONDS", 20)
+    monkeypatch.setattr(comparing, "MOST_CALLS", 40)
 
 
-def test_only_what_is_the_same_is_called_the_same(conclusions):
-    assert {name: each[0] for name, each in conclusions.items()} == {
-        name: case[-1] for name, case in CASES.items()
-    }
+EVIDENCE = {
+    "at a threshold": "It differs on f(0.05): True, not False.",
+    "disputed": "so do right answers",
+    "plot": "in its labels.",
+}
 
 
-def test_the_evidence_is_given(conclusions):
-    assert conclusions["at a threshold"][1] == "It differs on f(0.05): True, not False."
-    assert "so do right answers" in conclusions["disputed"][1]
-    assert conclusions["plot"][1].endswith("in its labels.")
+@pytest.mark.parametrize("name", CASES)
+def test_only_what_is_the_same_is_called_the_same(name, sandbox):
+    is_same, evidence = conclude(name, sandbox)
+    assert is_same == CASES[name][-1], evidence
+    assert EVIDENCE.get(name, "") in evidence

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autograder.authoring.public_checks import Literals, students_copy
+from autograder.authoring.public_checks import Literals, write_students_copy
 from autograder.errors import UserError
 from autograder.kit.judges.compare import difference
 from autograder.kit.plain import plain
@@ -36,7 +36,7 @@ def copied(tmp_path):
         (tmp_path / "reference.py").write_text(REFERENCE)
         text = PUBLIC.format(imports=imports, body="\n    ".join(lines))
         (tmp_path / "public.py").write_text(text, encoding="utf-8")
-        return students_copy(tmp_path / "public.py")
+        return write_students_copy(tmp_path / "public.py")
 
     return copy
 

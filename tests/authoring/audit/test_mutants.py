@@ -4,10 +4,10 @@ import ast
 
 import pytest
 from autograder.authoring.audit.changes import changes, tidy
-from autograder.authoring.audit.findings import Tried
+from autograder.authoring.audit.findings import Trial
 from autograder.authoring.audit.marks import fits, mark_for
 
-from autograder.classroom.results.marks.book import read_marks
+from autograder.classroom.results.marks.book import read_harmless_lines
 
 ANSWER = """
 from __future__ import annotations
@@ -25,7 +25,7 @@ def f(n, p):
 
 
 def made(source=ANSWER, known=()):
-    return list(changes(tidy(source), ["f"], known))
+    return list(make_mutants(tidy_code(source), ["f"], known))
 
 
 @pytest.mark.parametrize(
@@ -63,8 +63,14 @@ def test_changes_that_cannot_matter_are_not_made():
     assert dropped in {(each.before, each.after) for each in made(known=["share"])}
 
 
+def test_a_line_that_only_shows_a_result_is_left_alone():
+    assert {each.before for each in made("f = t.head(2)\nf.head(3)\nprint(1 + 2)")} == {
+        "f = t.head(2)"
+    }
+
+
 def marks(source):
-    return [mark_for(Tried("f", "model", each, "hole")) for each in made(source)]
+    return [Trial("f", "model", each, "hole").write_line() for each in made(source)]
 
 
 def test_a_mark_names_one_change_and_survives_edits_elsewhere():
@@ -76,9 +82,17 @@ def test_a_mark_names_one_change_and_survives_edits_elsewhere():
 def test_a_file_of_marks_is_read_as_people_type_it(tmp_path):
     text = "\ufeff# Why\r\n\r\n  f/*:  total += k-1 => pass  # é\r\nf/model: total = 0 => total = 1"
     (tmp_path / "harmless.txt").write_bytes(text.encode())
-    lines = read_marks(tmp_path).values()
-    tried = [Tried("f", "model", each, "hole") for each in made()]
-    assert [mark_for(each) for each in tried if any(fits(line, each) for line in lines)] == [
+    lines = read_harmless_lines(tmp_path).values()
+    tried = [Trial("f", "model", each, "hole") for each in made()]
+    assert [each.write_line() for each in tried if any(each.fits_line(line) for line in lines)] == [
         "f/model: total = 0 => total = 1",
         "f/model: total += k - 1 => pass",
     ]
+
+
+def test_only_an_example_that_a_student_could_type_is_tried(tmp_path):
+    (public := tmp_path / "public.py").write_text(
+        "expect(student.a).to_look_like(np.zeros(2))\nexpect(student.b).to_look_like(EXAMPLE)"
+    )
+    changes = make_typed_values("a = b = [1, 2]", ["a", "b"], public)
+    assert [change.after for change in changes] == ["a = np.zeros(2)"]
