@@ -4,10 +4,9 @@ import ast
 
 import pytest
 from autograder.authoring.audit.changes import changes, tidy
-from autograder.authoring.audit.findings import Trial
 from autograder.authoring.audit.marks import fits, mark_for
 
-from autograder.classroom.results.marks.book import read_harmless_lines
+from autograder.authoring.audit.run import Trial, read_harmless_lines
 
 ANSWER = """
 from __future__ import annotations
