@@ -3,10 +3,10 @@
 import ast
 
 import pytest
-from autograder.authoring.audit.changes import changes, tidy
-from autograder.authoring.audit.marks import fits, mark_for
 
+from autograder.authoring.audit.mutants import make_mutants, make_typed_values
 from autograder.authoring.audit.run import Trial, read_harmless_lines
+from autograder.authoring.audit.subjects import tidy_code
 
 ANSWER = """
 from __future__ import annotations
