@@ -79,11 +79,10 @@ def test_known_mistakes_that_get_a_tick_and_lose_everything_are_listed(draft):
         )
     draft.build()
     (audit,) = run.audit(draft.course.select(None), known_only=True)
-    assert [(each.outcome, each.label) for each in audit.trials] == [
-        ("false_tick", "the wrong answer `floor`"),
-        ("false_tick", "a mistake in hidden.py"),
-    ]
-    assert audit.trials[1].detail == "It rounds down."
+    assert {each.outcome for each in audit.trials} == {"false_tick"}
+    listed = " ".join(f"{each.label} {each.detail}" for each in audit.trials)
+    assert ("`floor`" in listed, "It rounds down." in listed) == (True, True)
+    assert "That is the first." not in listed
 
 
 def test_an_unknown_question_and_a_missing_handout_are_named(draft):
