@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from autograder.authoring import output
+from autograder.authoring import build as building
 from autograder.authoring.build import build
 from autograder.course.adopted import read_autograder
 from autograder.course.assignments import Course
@@ -103,7 +103,7 @@ def test_a_handout_that_otter_assign_made_is_marked_from_the_zip_and_from_the_ma
     notebook = cells_of(json.loads(text.replace('"..."', '"print(6)"')))
     course = Course(tmp_path)
     files = build(course, None, sandbox)
-    output.write(course, files, output.differences(course, files, whole=True))
+    building.update_assignments(course, files, building.list_outdated(course, files, whole=True))
     from_zip = read_autograder(tmp_path / "dist", tmp_path).as_handed_out([notebook])
     for assignment in (from_zip, course.own["lab"]):
         tested, *marked = grade(notebook, assignment, sandbox).questions
