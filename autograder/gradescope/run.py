@@ -10,7 +10,6 @@ cost a student points, the question goes to a person.
 
 import ctypes
 import gc
-import multiprocessing
 import os
 import signal
 import sys
@@ -27,6 +26,7 @@ import psutil
 from autograder.course.assignments import OwnAssignment
 from autograder.course.master import Master
 from autograder.disk import replacing
+from autograder.errors import MachineError
 from autograder.gradescope import results
 from autograder.gradescope.upload import Container, Upload, read_contents, read_upload
 from autograder.grading.engine import grade
@@ -35,6 +35,7 @@ from autograder.kit.protocol import Limit
 from autograder.notebooks.cells import Unreadable
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.wire.limits import MEGABYTE, Limits, held_bytes, release_library_pages
+from autograder.workers import WorkerFailure, in_workers
 
 # About the most that the grader's own processes take.
 GRADER_MB = 320
@@ -45,6 +46,15 @@ MB_PER_SECOND = 4_000
 SHORTEST_WAIT, LONGEST_WAIT = 0.002, 0.25
 # Where versions 2 and 1 of control groups count the processes ended for lack of memory.
 KILL_COUNTS = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
+PR_SET_CHILD_SUBREAPER = 36
+HURRIED_SECONDS = {"statement_seconds": 2, "call_seconds": 1, "notebook_seconds": 6}
+OUT_OF_TIME = "The notebook was too slow to finish here, so it was run under shorter time limits."
+OUT_OF_MEMORY = "The notebook needed more memory than there is here."
+REASONS = {"time": OUT_OF_TIME, "memory": OUT_OF_MEMORY}
+# Shares of the container's time, by which each run must have ended.
+PUBLIC_SHARES = (0.1, 0.22)
+FULL_SHARES = (0.78, 0.93)
+LAST_SHARE = 0.96
 
 
 def notebook_memory_mb(container: Container) -> int:
@@ -94,9 +104,6 @@ def _kernels_kills() -> list[str]:
     return [line for line in lines if line.startswith("oom_kill ")]
 
 
-PR_SET_CHILD_SUBREAPER = 36
-
-
 @contextmanager
 def nothing_left_running() -> Iterator[None]:
     """Orphans become this process's children, so having no child proves that none is left."""
@@ -111,12 +118,6 @@ def nothing_left_running() -> Iterator[None]:
                         process.kill()
                 while os.waitpid(-1, os.WNOHANG)[0]:
                     pass
-
-
-HURRIED_SECONDS = {"statement_seconds": 2, "call_seconds": 1, "notebook_seconds": 6}
-OUT_OF_TIME = "The notebook was too slow to finish here, so it was run under shorter time limits."
-OUT_OF_MEMORY = "The notebook needed more memory than there is here."
-REASONS = {"time": OUT_OF_TIME, "memory": OUT_OF_MEMORY}
 
 
 @dataclass(frozen=True)
@@ -173,24 +174,22 @@ def grade_in_time(
 
 
 def _run_until(deadline: float, work: Callable[[], Result], memory: MemoryGuard) -> Result | None:
-    """In a fork, which can be ended at any point; the sandbox then ends the student's process."""
-    context = multiprocessing.get_context("fork")
-    ours, theirs = context.Pipe(duplex=False)
-    worker = context.Process(target=lambda: theirs.send(work()), daemon=True)
-    with ours:
-        with theirs:
-            worker.start()
-        try:
-            while time.monotonic() < deadline:
-                if ours.poll(memory.look()):
-                    result: Result = ours.recv()
-                    return result
-            return None
-        except EOFError:
-            return None
-        finally:
-            worker.kill()
-            worker.join()
+    """Work in a fork, which can be ended at any point. None if time or memory ran out."""
+
+    def watch() -> float:
+        if time.monotonic() >= deadline:
+            raise TimeoutError
+        return memory.look()
+
+    try:
+        ((_, outcome),) = in_workers(lambda _: work(), count=1, jobs=1, watch=watch)
+    except TimeoutError:
+        return None
+    if not isinstance(outcome, WorkerFailure):
+        return outcome
+    if memory.ran_short:
+        return None
+    raise MachineError(outcome.cause)
 
 
 def _in_doubt(result: Result, lacking: str) -> Result:
@@ -221,12 +220,6 @@ def rehearse(root: Path) -> None:
     if problems:
         sys.exit("\n".join([f"This image can't grade {assignment.name}.", *problems]))
     print(f"Ready to grade {assignment.name}. Confinement: {result.confinement}")
-
-
-# Shares of the container's time, by which each run must have ended.
-PUBLIC_SHARES = (0.1, 0.22)
-FULL_SHARES = (0.78, 0.93)
-LAST_SHARE = 0.96
 
 
 def run(root: Path) -> None:

@@ -42,7 +42,7 @@ def grade(
     """Grade every question, or `only` some. `beside` has the files handed in with the notebook.
 
     With `public_only`, no hidden check and no solution runs, so nothing in the result can come
-    from one; its checks' statuses count, not its scores. Without `pictures`, no plot is rendered.
+    from one; its checks' statuses count, not its scores. Without `pictures`, the result holds none.
     Follow-through looks only at the questions that are graded. `alone` says that no student
     code runs on this machine afterwards, as in a container that grades one submission. Without
     `repairs`, no hint is looked for by trying small changes to a wrong answer.

@@ -18,6 +18,8 @@ from autograder.notebooks.code import ANY_NAME, Identifiers
 from autograder.notebooks.script import Script, Step
 from autograder.sandbox.host.process import NotebookLost, RemoteProbe, StudentProcess
 
+log = logging.getLogger(__name__)
+
 
 def is_answer(verdict: Verdict) -> bool:
     return verdict.cause not in ("absent", "stub")
@@ -158,9 +160,6 @@ class Checkpoints:
             s for s in steps if not s.statement.is_definition and self.question in s.statement.reads
         )
         return next(calls, None)
-
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,28 @@ from itertools import accumulate
 from typing import Any
 from urllib.parse import unquote
 
+MAX_SAVED_CHARACTERS = 50_000
+SKIPPING_TAGS = ("otter_ignore", "skip-execution")
+PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
+SAVE_AGAIN = "Hand in the notebook itself, the .ipynb file that Jupyter saves."
+# A single notebook carries its checks and data between these lines. Grading brings its own.
+PACKED_BEGIN = "# @title Run this cell first. It unpacks this notebook's checks and data."
+PACKED_END = "# End of the packed files."
+# The first line of each cell that export adds to a notebook, which may be mended and handed in again.
+FEEDBACK_MARK = "<!-- Feedback from course staff. The grader skips this cell. -->"
+OTHER_FORMATS = (
+    (rb"%PDF", "a PDF"),
+    (rb"(\xef\xbb\xbf)?\s*<", "an HTML page"),
+    (rb"PK\x03\x04", "a zip or an Office document"),
+    (rb"\x89PNG|\xff\xd8\xff", "a picture"),
+    (rb"\{\\rtf", "a rich-text document"),
+)
+ADDRESS = re.compile(r"""(?:\]\( *<?|\bsrc=["'])([^()<>"'\n]{1,255})""")
+# The handout puts an HTML comment on each side of a written answer, in cells that students can't
+# edit. They survive added cells, lost metadata, a reworded master and export as a script.
+PLACEHOLDER = "_Type your answer here, replacing this text._"
+END_MARK = "<!-- END ANSWER -->"
+
 
 class Unreadable(Exception):
     """The file is not a notebook; the text says what it is instead."""
@@ -45,23 +67,6 @@ class Cell:
 
 
 Cells = tuple[Cell, ...]
-
-MAX_SAVED_CHARACTERS = 50_000
-SKIPPING_TAGS = ("otter_ignore", "skip-execution")
-PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
-SAVE_AGAIN = "Hand in the notebook itself, the .ipynb file that Jupyter saves."
-# A single notebook carries its checks and data between these lines. Grading brings its own.
-PACKED_BEGIN = "# @title Run this cell first. It unpacks this notebook's checks and data."
-PACKED_END = "# End of the packed files."
-# The first line of each cell that export adds to a notebook, which may be mended and handed in again.
-FEEDBACK_MARK = "<!-- Feedback from course staff. The grader skips this cell. -->"
-OTHER_FORMATS = (
-    (rb"%PDF", "a PDF"),
-    (rb"(\xef\xbb\xbf)?\s*<", "an HTML page"),
-    (rb"PK\x03\x04", "a zip or an Office document"),
-    (rb"\x89PNG|\xff\xd8\xff", "a picture"),
-    (rb"\{\\rtf", "a rich-text document"),
-)
 
 
 def read_notebook(name: str, data: bytes) -> Cells:
@@ -173,9 +178,6 @@ def _script_cells(data: bytes) -> Cells:
     )
 
 
-ADDRESS = re.compile(r"""(?:\]\( *<?|\bsrc=["'])([^()<>"'\n]{1,255})""")
-
-
 def with_linked_pictures(notebook: Cells, beside: Mapping[str, bytes]) -> Cells:
     """Attach the handed-in pictures that Markdown cells link to, as if they had been pasted."""
 
@@ -191,12 +193,6 @@ def with_linked_pictures(notebook: Cells, beside: Mapping[str, bytes]) -> Cells:
         return replace(cell, attachments=linked | cell.attachments) if linked else cell
 
     return tuple(cell if cell.is_code or not beside else attached(cell) for cell in notebook)
-
-
-# The handout puts an HTML comment on each side of a written answer, in cells that students can't
-# edit. They survive added cells, lost metadata, a reworded master and export as a script.
-PLACEHOLDER = "_Type your answer here, replacing this text._"
-END_MARK = "<!-- END ANSWER -->"
 
 
 def begin_mark(question: str) -> str:

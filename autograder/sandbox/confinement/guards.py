@@ -21,6 +21,23 @@ SYSTEM = (
     *("/dev/zero", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
 )
 OWN_PACKAGES = ("smac", "autograder")
+# The versions of Landlock that first govern truncation, and signals.
+TRUNCATION_VERSION = 3
+SIGNAL_SCOPE_VERSION = 6
+FIRST_USER_ID = 50_000
+USER_IDS = 10_000
+CAPABILITY_VERSION = 0x20080522
+CAP_DAC_READ_SEARCH = 2
+PR_SET_NO_NEW_PRIVS = 38
+WAYS_OUT = (
+    "Grade in a Linux container or virtual machine, or on Gradescope. "
+    "`--unconfined` runs the code with all of your own rights."
+)
+LIBRARIES = ("json", "numpy", "IPython")
+ON_ANOTHER_DRIVE = (
+    "Keep Python, its packages and the temporary folder on Linux's own disk, and not on a shared "
+    "drive such as WSL2's /mnt/c."
+)
 
 
 def own_folders() -> list[Path]:
@@ -65,20 +82,6 @@ def readable_paths(roots: list[Path], private: Iterable[Path]) -> list[Path]:
             yield path
 
     return [path for root in roots for path in allowed(root)]
-
-
-# The versions of Landlock that first govern truncation, and signals.
-TRUNCATION_VERSION = 3
-SIGNAL_SCOPE_VERSION = 6
-FIRST_USER_ID = 50_000
-USER_IDS = 10_000
-CAPABILITY_VERSION = 0x20080522
-CAP_DAC_READ_SEARCH = 2
-PR_SET_NO_NEW_PRIVS = 38
-WAYS_OUT = (
-    "Grade in a Linux container or virtual machine, or on Gradescope. "
-    "`--unconfined` runs the code with all of your own rights."
-)
 
 
 @dataclass(frozen=True)
@@ -176,13 +179,6 @@ class Guards:
         os.setgid(user)
         os.setuid(user)
         self._libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-
-
-LIBRARIES = ("json", "numpy", "IPython")
-ON_ANOTHER_DRIVE = (
-    "Keep Python, its packages and the temporary folder on Linux's own disk, and not on a shared "
-    "drive such as WSL2's /mnt/c."
-)
 
 
 def prove(guards: Guards, folder: Path) -> None:

@@ -11,6 +11,7 @@ import sys
 import tempfile
 import threading
 from contextlib import suppress
+from functools import partial
 from os import _exit, chdir, fork, getpid, waitpid
 from pathlib import Path
 from types import EllipsisType, FunctionType, NoneType
@@ -27,18 +28,19 @@ from autograder.sandbox.confinement.guards import Confinement, Guards
 from autograder.sandbox.confinement.stand_ins import accept_attributes_in, adapt_libraries
 from autograder.sandbox.guest.display import Stream, open_figures
 from autograder.sandbox.guest.live.cases import Cases
-from autograder.sandbox.guest.live.effects import Snapshot
 from autograder.sandbox.guest.live.graders import take_checks
 from autograder.sandbox.guest.seeds import renew_entropy, reseed, seed_cell
 from autograder.sandbox.guest.shell import Shell
 from autograder.sandbox.guest.substitutes import put_in_place, redirect_missing_paths
 from autograder.sandbox.wire.codec import Channel
 from autograder.sandbox.wire.limits import CORES, MEGABYTE, MEMORY_HEADROOM, Limits, claimed_bytes
-from autograder.sandbox.wire.messages import Effects, Order, Outputs, Progress, Shown
+from autograder.sandbox.wire.messages import Order, Outputs, Progress, Shown
 
 NOTEBOOK_RECURSION_LIMIT = 3_000
 CHECK_RECURSION_LIMIT = 12_000
 RESERVE_BYTES = 8 * MEGABYTE
+OPEN_FILES = 256
+FIRST_TO_END = "1000"
 _python_state, _set_python_state = random.getstate, random.setstate
 # Values that can be read without running any of the student's code.
 HARMLESS = (
@@ -119,21 +121,12 @@ class _Runner:
         sys.stdout, sys.stderr = Stream(shell.screen, "stdout"), Stream(shell.screen, "stderr")
         sys.setrecursionlimit(NOTEBOOK_RECURSION_LIMIT)
 
-    def start_cell(self, number: int, source: str, render: bool, cleared: int) -> Progress:
-        """The reply comes at the cell's first pause, and each `go_on` gets the next.
-
-        A first statement on the line `cleared` runs with no pause.
-        """
-
-        def pause(line: int) -> Order:
-            nonlocal cleared
-            is_cleared, cleared = line == cleared, 0
-            return "run" if is_cleared else self._pause("statement", line)
-
+    def start_cell(self, number: int, source: str, render: bool) -> Progress:
+        """The reply comes at the cell's first pause, and each `go_on` gets the next."""
         screen = self._shell.screen
         screen.renders = render
         renew_entropy(f"{number}:{source}")
-        self._kernel.run_pausing(number, source, pause)
+        self._kernel.run_pausing(number, source, partial(self._pause, "statement"))
         if open_figures():
             self._pause("figures", 0)
             with suppress(Exception):
@@ -166,7 +159,7 @@ class _Runner:
         return [Inspector(self._shell.namespace, 0).look_up(name)] if harmless else []
 
     def fork_for_checks(self, seed: str) -> None:
-        """With no seed, the copy's random numbers go on from the notebook's."""
+        """With no seed, the fork's random numbers go on from the notebook's."""
         state = None if seed else _python_state()
         with self._new_connection() as connection:
             try:
@@ -250,29 +243,12 @@ class _CheckProcess(Inspector):
     def run_case(self, code: CaseCode, is_first: bool) -> CaseRun:
         return self._live_cases.run(code, is_first)
 
-    def seed_next_cell(self, seed: int, variable: str) -> None:
-        seed_cell(seed, variable, self.namespace)
-
-    def run_unseen(self, number: int, source: str) -> list[str]:
-        self._live_cases.run_cell(number, source)
-        return take_checks()
-
-    def watch_effects(self, names: list[str]) -> None:
-        self._snapshot = Snapshot(self.namespace, names)
-
-    def effects(self) -> Effects:
-        return self._snapshot.effects()
-
     def run_test_by_asking(self, name: str) -> Any:
         def ask(arguments: Arguments) -> Any:
             self._channel.send([0, "ask", arguments])
             return self._channel.receive()
 
         return self.run_test(name, ask)
-
-
-OPEN_FILES = 256
-FIRST_TO_END = "1000"
 
 
 def prepare_libraries(guards: Guards) -> None:
@@ -292,6 +268,10 @@ def confine(guards: Guards, scratch: Path, limits: Limits) -> None:
     memory = claimed_bytes(psutil.Process())
     guards.apply(scratch, limits.readable_folders)
     _set_limits(limits, memory)
+    # The grader's own files can no longer be read, and `%autoreload` would try to.
+    for name, module in sys.modules.items():
+        if name.partition(".")[0] == "autograder":
+            vars(module).pop("__file__", None)
     if guards.confinement.seccomp:
         accept_attributes_in(scratch)
 

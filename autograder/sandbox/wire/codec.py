@@ -31,6 +31,8 @@ CELLS = frozenset((*SCALARS, str, complex, np.datetime64, np.timedelta64))
 # Whose functions and classes a request may name.
 LIBRARIES = {*sys.stdlib_module_names, "numpy", "pandas", "pyarrow", "dateutil", "pytz"}
 SHARED_MODULES = ("autograder.kit.protocol", "autograder.kit.plain", "autograder.sandbox.wire")
+HEADER_BYTES = 4
+TICK_MILLISECONDS = 40
 
 
 class BadMessage(Exception):
@@ -181,10 +183,6 @@ def _array(dtype: str, shape: list[Any], raw: bytes) -> Any:
     if math.prod(max(size, 1) for size in shape) > MAX_ITEMS:
         raise ValueError("too many items")
     return np.frombuffer(raw, dtype=dtype).reshape(shape).copy()
-
-
-HEADER_BYTES = 4
-TICK_MILLISECONDS = 40
 
 
 class Channel:

@@ -22,6 +22,12 @@ MAX_OUTPUTS_A_CELL = 200
 MAX_PICTURES_A_CELL = 30
 # In multiples of a cell's text limit. A table's HTML is several times as long as its text.
 MARKUP_A_CELL, TEXT_A_NOTEBOOK, MARKUP_A_NOTEBOOK = 10, 10, 50
+# What to do with the statement that a cell has paused before. `stop` ends the cell.
+Order = Literal["run", "skip", "stop"]
+# What grading does otherwise than Jupyter, and the student should hear of.
+Remark = Literal["", "install", "timeit"]
+# What browsers, Drive, Windows and macOS add to the name of a second copy.
+COPY_MARK = re.compile(r"^copy of |( ?\(\d+\)|( -)? copy( \d+)?)+(?=\.\w+$)")
 
 
 @dataclass
@@ -106,12 +112,6 @@ class Outputs:
         return kept, cut
 
 
-# What to do with the statement that a cell has paused before. `stop` ends the cell.
-Order = Literal["run", "skip", "stop"]
-# What grading does otherwise than Jupyter, and the student should hear of.
-Remark = Literal["", "install", "timeit"]
-
-
 @dataclass(frozen=True)
 class Ending:
     """What nbgrader reads off a cell that has run."""
@@ -126,18 +126,6 @@ class Ending:
         if self.stderr == "text":
             return CaseRun(False, "The test wrote to `sys.stderr`, which counts as a failure.")
         return CaseRun(True, accident="warning" if self.stderr else "", value=self.value)
-
-
-@dataclass(frozen=True)
-class Effects:
-    """What a test changed in a copy of the notebook."""
-
-    rebound: list[str]
-    # Whether it may have changed an object that the notebook holds.
-    mutated: bool
-    # A checksum of the random generators before the test, and whether it changed them.
-    random_state: int
-    drew: bool
 
 
 @dataclass(frozen=True)
@@ -158,10 +146,6 @@ class Progress:
     ending: Ending | None
     # The names that `grader.check` was given.
     checks_asked: list[str]
-
-
-# What browsers, Drive, Windows and macOS add to the name of a second copy.
-COPY_MARK = re.compile(r"^copy of |( ?\(\d+\)|( -)? copy( \d+)?)+(?=\.\w+$)")
 
 
 def fold_name(name: str) -> str:
