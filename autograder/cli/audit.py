@@ -50,8 +50,10 @@ def audit(
         _print_information(report, show_all=show_all)
         _print_faults(report, assignment)
     for _, report in shown:
-        summary = f"{report.assignment}: {_count_ticks(report)}." if known else _summarise(report)
-        console.print(summary, style="green" if report.is_clean else "red")
+        summary = f"{report.assignment}: {_count_ticks(report)}" if known else _summarise(report)
+        if report.problems:
+            summary += f". Answers that could not be audited: {len(report.problems)}"
+        console.print(f"{summary}.", style="green" if report.is_clean else "red")
     if not assignments:
         console.print("This course has no assignment yet.")
     raise typer.Exit(0 if all(report.is_clean for report in audits) else 1)
@@ -151,6 +153,4 @@ def _summarise(audit: "Audit") -> str:
         text += f" ({named:.0%} with a named hint, {late} only after the student's check)"
     if audit.select("false_tick"):
         text += f". {_count_ticks(audit)}"
-    if audit.problems:
-        text += f". Right answers that could not be audited: {len(audit.problems)}"
-    return f"{text}."
+    return text

@@ -1,13 +1,15 @@
 """Grade an assignment's mutants and known mistakes on all cores, and say what became of each."""
 
 import copy
+import resource
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
+import psutil
 from pydantic import TypeAdapter
 
 from autograder.authoring.audit.comparing import Comparison
@@ -32,9 +34,11 @@ from autograder.grading.engine import grade
 from autograder.grading.result import QuestionResult, Result
 from autograder.kit.checks import run_checks
 from autograder.kit.inspection.inspector import Inspector
+from autograder.kit.jupyter.alarm import time_limit
 from autograder.kit.protocol import Limit
 from autograder.kit.verdicts import CheckResult
 from autograder.sandbox.host.launcher import Sandbox
+from autograder.sandbox.wire.limits import MEGABYTE, claimed_bytes
 from autograder.workers import WorkerFailure, available_cores, in_workers
 
 Outcome = Literal[
@@ -56,6 +60,7 @@ HARMLESS_FILE = "harmless.txt"
 # Time limits to try on a right answer. Its mutants get a few times the first that is enough.
 SHORT_LIMITS = (0.1, 0.5, 2)
 PATIENCE = 3
+MISTAKE_SECONDS, MISTAKE_MB = 4, 500
 # These work nothing out, so they are holes if they get any points.
 EARN_NOTHING = ("typed_in", "idle")
 # Told how many wrong answers have been graded, and how many there are.
@@ -295,12 +300,27 @@ def _try_known(subject: Subject, sandbox: Sandbox) -> JobResult:
             trials.append(Trial(subject.question, label, mutant, "false_tick", question.message))
     for mistake in {mistake.hint: mistake for mistake in demands.mistakes}.values():
         # A mistake is the instructor's own function, so it runs here and needs no sandbox.
-        probe = Inspector({mistake.name: mistake.function}, recursion_limit=0)
+        probe = Inspector({mistake.name: mistake.function}, 0, _limit_mistake)
         verdict = run_checks(subject.list_checks(sandbox), make_judging(subject, probe))
         if _passes_public_checks(verdict.checks) and not verdict.share:
             mutant, label = Mutant("known", "", "", ""), "a mistake in hidden.py"
             trials.append(Trial(subject.question, label, mutant, "false_tick", mistake.hint))
     return trials
+
+
+@contextmanager
+def _limit_mistake() -> Iterator[None]:
+    """Limit time and memory, since a mistake may have been written for small inputs alone."""
+    before = resource.getrlimit(resource.RLIMIT_DATA)
+    # A limit that is already lower stays, and macOS takes none on memory.
+    with suppress(ValueError):
+        most = claimed_bytes(psutil.Process()) + MISTAKE_MB * MEGABYTE
+        resource.setrlimit(resource.RLIMIT_DATA, (most, before[1]))
+    try:
+        with time_limit(MISTAKE_SECONDS):
+            yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, before)
 
 
 def _sum_up(assignment: OwnAssignment, results: list[JobResult], skipped: set[str]) -> Audit:
