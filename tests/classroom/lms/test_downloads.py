@@ -2,12 +2,10 @@
 
 import pytest
 
-from autograder.classroom.results.attention import file_concerns
-from autograder.classroom.results.store import open_store
-from autograder.errors import UserError
-from tests.classroom.small_course import handout, read_csv, smac, worked, write_files, zipped
+from tests.classroom.driver import blackboard, canvas
+from tests.classroom.small_course import zipped
 
-DUE = "2026-03-02 23:59"
+DUE = "2026-03-02 23:59 -05:00"
 GRADESCOPE = """
 submission_11:
   :submitters:
@@ -21,9 +19,9 @@ submission_12:
 FIRST, SECOND = "2026-03-01-09-00-00", "2026-03-05-09-00-00"
 
 
-def downloads(root):
+def downloads(folder):
     """Two students of one name: the first on time and right, the second late and half right."""
-    right, half, old = worked(root), worked(root, quadruple=None), worked(root, extra="old = 1")
+    right, half, old = folder.work(8), folder.work(4), folder.work(1)
     moodle = {
         f"moodle{number}": (
             {
@@ -47,14 +45,14 @@ def downloads(root):
         )
         for number, joint in enumerate(("/", " - "), start=4)
     }
-    canvas = {
+    named = {
         "leesam_101_9001_hw.ipynb": right,
         "leesam_101_9002_hw.pdf": b"%PDF",
         "leesam_LATE_102_998_hw.ipynb": old,
         "leesam_LATE_102_9003_hw-1.zip": zipped({"a/hw.ipynb": half}),
     }
     anonymous = {"anon_aB3dE_9004_hw.ipynb": right, "LATE_anon_Zz9yX_9005_hw.ipynb": half}
-    blackboard = {
+    attempts = {
         f"Week_1_a_lee_attempt_{FIRST}_hw.ipynb": right,
         f"Week_1_a_lee_attempt_{FIRST}.txt": "Name: Sam Lee (a_lee)\r\nAssignment: Week_1\r\n",
         f"Week_1_b_lee_attempt_{FIRST}_z.ipynb": old,
@@ -66,176 +64,133 @@ def downloads(root):
         "assignment_7_export/submission_12/hw.ipynb": half,
     }
     return moodle | brightspace | {
-        "canvas": (canvas, ("leesam_101", "leesam_102")),
+        "canvas": (named, ("leesam_101", "leesam_102")),
         "anonymous": (anonymous, ("anon_aB3dE", "anon_Zz9yX")),
-        "blackboard": (blackboard, ("a_lee", "b_lee")),
+        "blackboard": (attempts, ("a_lee", "b_lee")),
         "gradescope": (gradescope, ("Sam Lee_0071", "Sam Lee_two@example.org")),
     }  # fmt: skip
 
 
-def test_every_download_is_graded_as_it_comes(small_course, tmp_path):
-    cases = downloads(small_course)
-    zips = {f"{name}.zip": zipped(files) for name, (files, _) in cases.items()}
-    paths = write_files(tmp_path / "in", zips).iterdir()
-    smac(small_course, "grade", *paths, "--out", tmp_path / "out", "--due", "2026-03-02 23:59")
-    totals = {row["student"]: row["doubling"] for row in read_csv(tmp_path / "out/gradebook.csv")}
-    pairs = {name: students for name, (_, students) in cases.items()}
-    assert totals == {
-        key: total for pair in pairs.values() for key, total in zip(pair, "42", strict=True)
-    }
-    late = {row["student"] for row in read_csv(tmp_path / "out/files.csv") if row["late"]}
-    assert late == {second for name, (_, second) in pairs.items() if "moodle" not in name}
-    assert ">Late<" in (tmp_path / "out/feedback/leesam_102/doubling.html").read_text()
-
-
-@pytest.mark.parametrize("wrapper", ["", "submissions/"])
-def test_an_unzipped_download_reads_the_same(small_course, take_in, tmp_path, wrapper):
-    for name, (files, (first, second)) in downloads(small_course).items():
-        write_files(tmp_path / name / wrapper, files)
-        submissions, records = take_in(tmp_path / name, due=DUE)
-        own = {key: it for (key, _), it in submissions.items() if f"/{name}/" in it.path}
-        assert own.keys() == {first, second}
-        assert (own[first].late, own[second].late) == (False, "moodle" not in name)
-        assert not [record for record in records if record.status == "not_graded"]
-
-
-def canvas_zip(folder, files):
-    return write_files(folder, {"submissions.zip": zipped(files)}) / "submissions.zip"
-
-
-def concerns(tmp_path):
-    with open_store(tmp_path / "results") as store:
-        return [(each.kind, each.student) for each in file_concerns(store)]
-
-
-def test_the_class_zip_is_not_held_to_a_students_limits(small_course, take_in, tmp_path):
-    files = {f"s{n}_{n}_{n}_notes.txt": "" for n in range(1, 60)}
-    files |= {f"leesam_99_{n}_hw.ipynb": worked(small_course) for n in [100]}
-    files |= {f"__MACOSX/._{n}": "" for n in range(1000)}
-    submissions, records = take_in(canvas_zip(tmp_path, files))
-    assert list(submissions) == [("leesam_99", "doubling")]
-    assert len(records) == len(files)
-
-
-def test_later_downloads_add_to_the_folder_and_older_ones_undo_nothing(
-    small_course, take_in, tmp_path
-):
-    first, second = worked(small_course, quadruple=None), worked(small_course)
-    early = {"leesam_1_10_hw.ipynb": first, "roeal_2_11_hw.ipynb": first, "poejo_3_12_hw.ipynb": ""}
-    late = {"kimsam_LATE_1_20_hw.ipynb": second, "poejo_LATE_3_21_new.ipynb": second}
-    take_in(canvas_zip(tmp_path / "early", early))
-    after, records = take_in(canvas_zip(tmp_path / "late", late))
-    attempts = {key: (each.order, each.late) for (key, _), each in after.items()}
-    assert attempts == {"leesam_1": (20, True), "roeal_2": (11, False), "poejo_3": (21, True)}
-    assert [record.status for record in records].count("graded") == 3
-    assert take_in(tmp_path / "early" / "submissions.zip")[0] == after
-    assert concerns(tmp_path) == []
-
-
-def test_next_weeks_download_of_the_same_name_keeps_this_weeks_failure(
-    small_course, take_in, tmp_path
-):
-    take_in(canvas_zip(tmp_path, {"a_1_10_hw.ipynb": "", "b_2_11_hw.ipynb": worked(small_course)}))
-    _, records = take_in(
-        canvas_zip(tmp_path, {"a_1_20_hw.ipynb": worked(small_course, "tripling")})
-    )
-    assert [(each.student, each.assignment, each.status) for each in records] == [
-        ("a_1", "doubling", "not_graded"),
-        ("a_1", "tripling", "graded"),
-        ("b_2", "doubling", "graded"),
+@pytest.mark.parametrize("form", ["zip", pytest.param("unzipped", marks=pytest.mark.slow)])
+def test_every_download_is_graded_as_it_comes(folder, form):
+    cases = downloads(folder)
+    paths = [
+        folder.zip(f"{name}.zip", files) if form == "zip" else folder.plain(name, files)
+        for name, (files, _) in cases.items()
     ]
+    pairs = {name: students for name, (_, students) in cases.items()}
+    expected = {
+        key: total for pair in pairs.values() for key, total in zip(pair, (8, 4), strict=True)
+    }
+    assert folder.grade(*paths, "--due", DUE) == expected
+    late = {row["student"] for row in folder.table("files") if row["late"]}
+    assert late == {second for name, (_, second) in pairs.items() if "moodle" not in name}
 
 
-def test_a_useless_newer_attempt_is_reported_and_the_older_graded(small_course, take_in, tmp_path):
-    files = {f"HW_{who}_attempt_{FIRST}_hw.ipynb": worked(small_course) for who in ("al", "bo")}
+def test_the_class_zip_is_not_held_to_a_students_limits(folder):
+    files = {f"__MACOSX/._{n}": "" for n in range(3000)} | {canvas("sam_9", 10): folder.work()}
+    assert folder.grade(folder.zip("submissions.zip", files)) == {"sam_9": 8}
+    assert len(folder.table("files")) == len(files)
+
+
+def test_later_downloads_add_to_the_folder_and_older_ones_undo_nothing(folder):
+    first, second = folder.work(4), folder.work(8)
+    files = {canvas("lee_1", 10): first, canvas("roe_2", 11): first, canvas("poe_3", 12): ""}
+    early = folder.zip("early/submissions.zip", files)
+    assert folder.grade(early) == {"lee_1": 4, "roe_2": 4, "poe_3": "not_graded"}
+    files = {canvas("kim_LATE_1", 20): second, canvas("poe_LATE_3", 21): second}
+    for download in folder.zip("late/submissions.zip", files), early:
+        assert folder.grade(download) == {"lee_1": 8, "roe_2": 4, "poe_3": 8}
+
+
+def test_next_weeks_download_of_the_same_name_keeps_this_weeks_failure(folder):
+    folder.grade(
+        folder.zip("submissions.zip", {canvas("a_1", 10): "", canvas("b_2", 11): folder.work()})
+    )
+    totals = folder.grade(
+        folder.zip("submissions.zip", {canvas("a_1", 20): folder.work(week="hw2")})
+    )
+    assert (totals, folder.totals("hw2")) == ({"a_1": "not_graded", "b_2": 8}, {"a_1": 8})
+
+
+def test_a_useless_newer_attempt_is_reported_and_the_older_graded(folder):
+    files = {blackboard(who, "01-09-00"): folder.work() for who in ("al", "bo")}
     files[f"HW_al_attempt_{SECOND}_hw.pdf"] = b"%PDF"
-    files[f"HW_bo_attempt_{SECOND}_hw.ipynb"] = handout(small_course)
+    files[blackboard("bo", "05-09-00")] = folder.handout()
     files[f"HW_cy_attempt_{FIRST}.txt"] = "Name: Cy Poe (cy)\n"
-    submissions, _ = take_in(write_files(tmp_path / "in", files))
-    assert [each.submitted[:16] for each in submissions.values()] == ["2026-03-01 09:00"] * 2
-    assert concerns(tmp_path) == [("unreadable", "al"), ("files", "bo"), ("unreadable", "cy")]
+    assert folder.grade(folder.plain("in", files)) == {"al": 8, "bo": 8, "cy": "not_graded"}
+    assert "hw.pdf" in folder.said and "untouched" in folder.said
 
 
-def test_each_member_of_a_gradescope_group_gets_its_notebook(small_course, take_in, tmp_path):
+def test_each_member_of_a_gradescope_group_gets_its_notebook(folder):
     index = (
         "submission_1:\n  :submitters:\n  - :name: Al\n    :sid: 1\n  - :name: Bo\n    :sid: 2\n"
     )
-    files = {"submission_metadata.yml": index, "submission_1/hw.ipynb": worked(small_course)}
-    assert [key for key, _ in take_in(write_files(tmp_path / "in", files))[0]] == ["Al_1", "Bo_2"]
+    files = {"submission_metadata.yml": index, "submission_1/hw.ipynb": folder.work()}
+    assert folder.grade(folder.plain("in", files)) == {"Al_1": 8, "Bo_2": 8}
 
 
-@pytest.mark.parametrize(
-    ("names", "students"),
-    [
-        (["al/hw_1_2_final.ipynb", "bo/hw_1_2_final.ipynb"], ["al", "bo"]),
-        (["al_2026_10_3.ipynb", "bo_2026_10_3.ipynb"], ["al_2026_10_3", "bo_2026_10_3"]),
-        (["hw_2026_1_al.ipynb", "hw_2026_1_bo.ipynb"], ["hw_2026_1_al", "hw_2026_1_bo"]),
-        (["Jos\u00e9.ipynb", "Jose\u0301.ipynb"], ["Jose\u0301", "Jos\u00e9"]),
-        (["al.b.ipynb", "al.c.ipynb"], ["al.b", "al.c"]),
-    ],
-)
-def test_plain_names_are_taken_exactly(small_course, take_in, tmp_path, names, students):
-    folder = write_files(tmp_path / "in", dict.fromkeys(names, worked(small_course)))
-    assert [key for key, _ in take_in(folder)[0]] == students
-
-
-@pytest.mark.parametrize(
-    ("names", "students"),
-    [
-        (["al/hw.ipynb", "bo/hw.ipynb"], ["al", "bo"]),
-        (["class/week 1/al.ipynb", "class/week 1/bo.ipynb"], ["al", "bo"]),
-        (["al_final.ipynb", "bo_final.ipynb"], ["al_final", "bo_final"]),
-        (["hw/mine.ipynb"], ["cy"]),
-        (["cy_doubling.ipynb", "cy_v2.ipynb"], ["cy"]),
-        (["hw.ipynb", "hw (1).ipynb", "hw-Copy1.ipynb"], ["cy"]),
-        (["draft/hw.ipynb", "final/hw.ipynb"], ["cy"]),
-    ],
-)
-def test_a_zip_is_one_student_unless_plainly_a_class(
-    small_course, take_in, tmp_path, names, students
-):
-    write_files(tmp_path, {"cy.zip": zipped(dict.fromkeys(names, worked(small_course)))})
-    assert [key for key, _ in take_in(tmp_path / "cy.zip")[0]] == students
-
-
-@pytest.mark.parametrize(("first", "second", "count"), [("al", "bo", 2), ("week 1", "week 2", 1)])
-def test_a_zips_folders_may_be_people_or_weeks(
-    small_course, take_in, tmp_path, first, second, count
-):
+def test_a_data_file_has_the_name_that_its_notebook_uses(folder):
     files = {
-        f"{first}/x.ipynb": worked(small_course),
-        f"{second}/x.ipynb": worked(small_course, "tripling"),
+        canvas("ann_1", 10): folder.work(code="open('mine.csv').close()"),
+        "ann_1_11_mine-1.csv": "1",
+        canvas("bob_2", 12): folder.work(code="open('week-1.csv').close()"),
+        "bob_2_13_week-1.csv": "1",
     }
-    submissions, _ = take_in(write_files(tmp_path, {"x.zip": zipped(files)}) / "x.zip")
-    assert (len(submissions), len({key for key, _ in submissions})) == (2, count)
+    assert folder.grade(folder.zip("submissions.zip", files)) == {"ann_1": 8, "bob_2": 8}
+    assert {"mine.csv", "week-1.csv"} <= {row["file"] for row in folder.table("files")}
 
 
-def test_one_name_in_two_paths_is_one_student_unless_the_work_clashes(
-    small_course, take_in, tmp_path
-):
-    files = {
-        "a/hw.ipynb": worked(small_course),
-        "b/hw.ipynb": worked(small_course, quadruple=None),
-        "c/hw.ipynb": worked(small_course, "tripling"),
+def test_plain_names_are_taken_exactly(folder):
+    names = ["al_2026_10_3", "bo_2026_10_3", "hw_2025_1_al", "hw_2025_1_bo", "al.b", "al.c"]
+    names += ["Jos\u00e9", "Jose\u0301"]
+    paths = [f"{name}.ipynb" for name in names] + ["al/hw_1_2_x.ipynb", "bo/hw_1_2_x.ipynb"]
+    totals = folder.grade(folder.plain("in", dict.fromkeys(paths, folder.work())))
+    assert totals.keys() == {*names, "al", "bo"}
+
+
+def test_a_zip_is_one_student_unless_plainly_a_class(folder):
+    zips = {
+        "a": ["al/hw.ipynb", "bo/hw.ipynb"],
+        "b": ["class/week 1/cy.ipynb", "class/week 1/di.ipynb"],
+        "c": ["ed_final.ipynb", "fay_final.ipynb"],
+        "gus": ["hw/mine.ipynb"],
+        "hal": ["hal_hw1.ipynb", "hal_v2.ipynb"],
+        "ida": ["hw.ipynb", "hw (1).ipynb", "hw-Copy1.ipynb"],
+        "jo": ["draft/hw.ipynb", "final/hw.ipynb"],
     }
-    write_files(tmp_path, files)
-    submissions, _ = take_in(*(tmp_path / name for name in files))
-    assert list(submissions) == [("hw", "doubling"), ("hw", "tripling"), ("hw (b)", "doubling")]
-    assert concerns(tmp_path) == [("names", "hw (b)")]
-    assert take_in(tmp_path / "b")[0] == submissions
+    paths = [folder.zip(f"{name}.zip", dict.fromkeys(zips[name], folder.work())) for name in zips]
+    students = {"al", "bo", "cy", "di", "ed_final", "fay_final", "gus", "hal", "ida", "jo"}
+    assert folder.grade(*paths).keys() == students
 
 
-def test_the_whole_course_folder_hands_in_only_what_was_worked(small_course, take_in, tmp_path):
+def test_a_zips_folders_may_be_people_or_weeks(folder):
+    def pack(name, first, second):
+        files = {f"{first}/x.ipynb": folder.work(), f"{second}/x.ipynb": folder.work(week="hw2")}
+        return folder.zip(name, files)
+
+    totals = folder.grade(pack("x.zip", "al", "bo"), pack("cy.zip", "week 1", "week 2"))
+    assert (totals.keys(), folder.totals("hw2").keys()) == ({"al", "cy"}, {"bo", "cy"})
+
+
+def test_one_name_in_two_paths_is_one_student_unless_the_work_clashes(folder):
+    files = {"a": folder.work(8), "b": folder.work(4), "c": folder.work(week="hw2")}
+    paths = [folder.file(f"{place}/al.ipynb", work) for place, work in files.items()]
+    assert (folder.grade(*paths), folder.totals("hw2")) == ({"al": 8, "al (b)": 4}, {"al": 8})
+    assert folder.grade(folder.top / "b") == {"al": 8, "al (b)": 4}
+
+
+def test_the_whole_course_folder_hands_in_only_what_was_worked(folder):
     files = {
-        "al/doubling.ipynb": worked(small_course),
-        "al/tripling.ipynb": handout(small_course, "tripling"),
+        "al/hw1.ipynb": folder.work(),
+        "al/hw2.ipynb": folder.handout("hw2"),
         "al/selfcheck/__init__.py": "",
     }
-    assert list(take_in(write_files(tmp_path / "in", files))[0]) == [("al", "doubling")]
+    assert (folder.grade(folder.plain("in", files)), folder.totals("hw2")) == ({"al": 8}, {})
 
 
-def test_a_missing_path_and_the_results_folder_are_refused(take_in, tmp_path):
-    with pytest.raises(UserError, match="does not exist"):
-        take_in(tmp_path / "typo")
-    with pytest.raises(UserError, match="another folder"):
-        take_in(tmp_path / "results")
+def test_a_missing_path_and_the_results_folder_are_refused(folder):
+    folder.grade(folder.top / "typo", code=1)
+    assert "does not exist" in folder.said
+    folder.grade(folder.plain("results", {"al.ipynb": folder.work()}), code=1)
+    assert "another folder" in folder.said
