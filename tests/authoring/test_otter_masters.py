@@ -8,7 +8,7 @@ import zipfile
 import nbformat
 import pytest
 
-from autograder.authoring import output
+from autograder.authoring import build as building
 from autograder.authoring.answers import solved
 from autograder.authoring.build import build
 from autograder.classroom.gradebook.records import to_json
@@ -48,7 +48,7 @@ print(grader.check("q1"), grader.check("q4"))
 def built(root, sandbox, name="lab"):
     course = Course(root)
     files = build(course, None, sandbox)
-    output.write(course, files, output.differences(course, files, whole=True))
+    building.update_assignments(course, files, building.list_outdated(course, files, whole=True))
     return course.assignments[name], files
 
 
