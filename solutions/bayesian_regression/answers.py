@@ -66,7 +66,7 @@ ANSWERS = [
         def line_log_likelihood(x, y, alpha, beta, sigma):
             return stats.norm.logpdf(y, alpha + beta * x, sigma)
         """,
-        hint="one number",
+        hint="yet to be added up",
     ),
     wrong(
         "line_log_likelihood",

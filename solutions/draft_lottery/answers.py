@@ -135,7 +135,7 @@ ANSWERS = [
             plt.xlabel("Slope")
             plt.ylabel("Shuffles")
         """,
-        hint="somewhere else",
+        hint="is the notebook's",
     ),
     wrong(
         "plot_null_slopes",
@@ -600,7 +600,7 @@ ANSWERS = [
                     k += 1
             return (k + 1) / (reps + 1)
         """,
-        hint="shuffled copy",
+        hint="thrown away",
     ),
     wrong(
         "permutation_p_value",

@@ -607,7 +607,7 @@ ANSWERS = [
                     total += k
             return total
         """,
-        hint="For the remainder",
+        hint="another sign than `/`",
     ),
     wrong(
         "test_sum_evens",

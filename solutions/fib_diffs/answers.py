@@ -322,7 +322,7 @@ ANSWERS = [
         """,
         hint="thrown away",
     ),
-    wrong("fib_length", "shape-as-length", "fib_length = fib10.shape", hint="Use `len`"),
+    wrong("fib_length", "shape-as-length", "fib_length = fib10.shape", hint="as `shape` gives"),
     wrong(
         "fib_diffs",
         "fixed-length",

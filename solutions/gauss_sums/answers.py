@@ -407,7 +407,7 @@ ANSWERS = [
         def sum_of_squares(n):
             return [k * k for k in range(1, n + 1)]
         """,
-        hint="separate items",
+        hint="yet to be added up",
     ),
     wrong(
         "sum_of_squares",

@@ -89,7 +89,7 @@ ANSWERS = [
             plt.xlabel("Size")
             plt.ylabel("Estimate")
         """,
-        hint="somewhere else",
+        hint="never uses `truth`",
     ),
     wrong(
         "plot_convergence",

@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 from ..answers import Judging
-from ..judges.compare import SEQUENCE, Standard, as_number, fold_text, lacks_year
+from ..judges.compare import SEQUENCE, as_number, fold_text, lacks_year
 from ..judges.results import MAX_REPORTED, WrongResults, gather_numbers
 from ..judges.sampling import WrongDraws, WrongForm, describe_repeats
 from ..plain import BLANK, Opaque, holds_keys
@@ -186,8 +186,9 @@ def name_likely_slip(case: Case) -> str:
 def name_pattern(case: Case) -> str:
     """Give the hint of the first `Mistake.when` that fits, or of a random function's constant."""
     if results := case.results:
-        # What is true of a function's one result may well be chance.
-        is_telling = not any(results.calls) or len(results.calls) > 1
+        # What is true of the one number from a function's one call may well be chance.
+        is_one_number = len(results.got) == 1 and as_number(results.got[0]) is not None
+        is_telling = not (is_one_number and any(results.calls))
         return next((mistake.hint for mistake in results.find_patterns() if is_telling), "")
     if not (draws := case.draws):
         return ""
@@ -266,20 +267,27 @@ def name_near_miss(case: Case) -> str:
         return _name_near_draws(case.draws)
     if not (results := case.results) or results.standard.form_only:
         return ""
+    differences = filter(None, map(results.standard.difference, results.got, results.right))
+    pairs = [(as_number(found.got), found.expected) for found in differences]
+    if all(type(got) is float and got != got for got, _ in pairs):
+        return NAN
+    if all(_is_rounded(got, right) for got, right in pairs):
+        return ROUNDED
     got, right = gather_numbers(results.got), gather_numbers(results.right)
     if got is None or right is None or got.shape != right.shape or not got.any():
         return ""
-    if (np.isnan(got) & ~np.isnan(right)).any():
-        return NAN
     with np.errstate(all="ignore"):
-        if Standard().difference(got, right) is None:
-            return ""
         for factor, hint in FACTORS.items():
             is_share = factor != 100 or np.abs(right).max() <= 1
             if is_share and np.allclose(got, right * factor, 1e-6, 0):
                 return hint
-        is_rounded = any(np.allclose(got, right.round(digits), 1e-12, 0) for digits in range(1, 7))
-    return ROUNDED if is_rounded else ""
+    return ""
+
+
+def _is_rounded(got: Any, right: Any) -> bool:
+    if not got or type(right) is not float:
+        return False
+    return any(got == round(right, digits) for digits in range(1, 7))
 
 
 def _name_near_draws(draws: WrongDraws) -> str:

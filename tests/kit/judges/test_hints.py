@@ -95,3 +95,10 @@ def test_only_the_summary_is_said_to_be_constant(says):
 
     verdict = says("def f(x): return rng.permutation(x)", check, "gave 2 as the mean on every call")
     assert "never changes" not in verdict.failure.message
+
+
+def test_rounding_is_seen_inside_a_table(says):
+    def check(student):
+        expect(student.x).to_equal({"a": 1 / 3, "b": 2 / 3})
+
+    says("x = pd.Series({'a': 0.33, 'b': 0.67})", check, "rounded")

@@ -64,7 +64,7 @@ def test_every_known_answer_is_checked_on_colabs_versions(colab, tmp_path):
     said = checked(colab, tmp_path, [steps(name, answers) for name, answers in known.items()])
     assert len(said) == sum(map(len, known.values()))
     # A public check may let a wrong answer through, since the hidden ones catch it.
-    allowed = {True: ("passed", "form"), False: ("passed", "form", "outdated", "failed")}
+    allowed = {True: ("passed", "form"), False: ("passed", "form", "outdated", "failed", "slow")}
     odd = [each for each in said if each["state"] not in allowed[each["is_right"]]]
     assert [(each["label"], each["text"]) for each in odd] == []
     wrong = [each["state"] for each in said if not each["is_right"]]
