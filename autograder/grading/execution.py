@@ -23,7 +23,7 @@ from autograder.notebooks.script import CodeCell, Script, Step
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.host.process import NotebookLost, StudentProcess, garbled, start_process
 from autograder.sandbox.wire.limits import Limits
-from autograder.sandbox.wire.messages import Ending, Order, Outputs, Progress, Remark, Shown
+from autograder.sandbox.wire.messages import Ending, Order, Outputs, Plots, Progress, Remark, Shown
 
 Rescue = Literal["lost_cells", "markdown", "data_path", "rest_of_cell"]
 # Past the notebook's limit, each statement still gets this share of its own.
@@ -294,8 +294,8 @@ class Execution:
             return
         # Without its broken parts, and without a wrapper such as `%%time` that makes it one piece.
         source = cell.code.python if finishes else cell.source
-        render = only is None and self._renders(cell)
-        progress = self._request(process, place, process.start_cell, cell.number, source, render)
+        plots = self._plots_of(cell) if only is None else "build"
+        progress = self._request(process, place, process.start_cell, cell.number, source, plots)
         pauses = 0
         while progress.before == "statement":
             if (pauses := pauses + 1) > len(source):
@@ -307,7 +307,7 @@ class Execution:
             order = self._order(place, only, failed=progress.failed)
             progress = self._request(process, place, process.go_on, order, self.timing.limit(place))
         if progress.before == "figures":
-            progress = self._show_figures(process, place, render=render)
+            progress = self._show_figures(process, place, render=plots == "draw")
         if only is None:
             for each in progress.outputs:
                 self._outputs.add(each.kind, each.data, cut=each.cut)
@@ -344,11 +344,13 @@ class Execution:
                     transcript.ran_late.append(place)
         return len(transcript.ran_late) > before
 
-    def _renders(self, cell: CodeCell) -> bool:
-        """Drawing is most of a notebook's cost, so it is done only where a TA may look."""
+    def _plots_of(self, cell: CodeCell) -> Plots:
+        """Plots are most of a notebook's cost, so they are drawn only where a TA may look."""
         if not self.setting.pictures or cell in self.unrendered or self.timing.ran_out:
-            return False
-        return cell.index in self.setting.marked_cells or bool(cell.code.needs & self.drawn_names)
+            return "build"
+        if cell.index in self.setting.marked_cells or cell.code.needs & self.drawn_names:
+            return "draw"
+        return "omit" if cell.unchanged and self.setting.assignment.tool == "smac" else "build"
 
     def _request(
         self,

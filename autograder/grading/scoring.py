@@ -132,6 +132,7 @@ def coded_result(answer: JudgedAnswer) -> QuestionResult:
         message=message,
         hint=failure.hint,
         checks=verdict.checks,
+        mistake=verdict.mistake,
     )
 
 

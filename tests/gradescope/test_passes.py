@@ -13,10 +13,21 @@ from autograder.gradescope import results, run
 from autograder.gradescope.run import OUT_OF_MEMORY, OUT_OF_TIME, Deadlines, grade_in_time
 from autograder.gradescope.upload import Container, Upload
 from autograder.sandbox.wire.limits import held_bytes
+from tests.grading.notebooks import graded, question
 from tests.support import AMPLE_TIME, COURSE, copy_course, replace_in, worked
 
 ENDLESS = "def gauss_sum(n):\n    while True:\n        pass"
 HUNGRY = "def gauss_sum(n):\n    np.empty(100_000_000)\n    return n * (n + 1) // 2"
+HALF_FOR_STOPPING_EARLY = """
+import smac
+from autograder.kit import Mistake, check, expect
+
+@check("gauss_sum")
+def any_n(student):
+    "Right for any n."
+    early = Mistake(lambda n: smac.gauss_sum(n - 1), "Your sum stops early.", credit=0.5)
+    expect(student.gauss_sum).to_match(smac.gauss_sum, on=[5, 40, 4001], mistakes=[early])
+"""
 PAST, AMPLE = -1, 600
 
 
@@ -102,3 +113,13 @@ def test_a_fault_of_the_machine_gives_no_score(sandbox):
     full_disk = "def gauss_sum(n):\n    raise OSError(28, 'No space left on device')"
     with pytest.raises(MachineError, match="No space left"):
         scored(sandbox, worked("gauss_sums", gauss_sum=full_disk))
+
+
+def test_a_mistake_earns_the_same_credit_as_in_a_class(sandbox, tmp_path):
+    folder = copy_course(tmp_path, ["gauss_sums"])
+    (folder / "solutions/gauss_sums/hidden.py").write_text(HALF_FOR_STOPPING_EARLY)
+    cells = worked("gauss_sums", gauss_sum="def gauss_sum(n):\n    return sum(range(n))")
+    in_class = question(graded(sandbox, "gauss_sums", cells, Course(folder)), "gauss_sum")
+    on_gradescope = scored(sandbox, cells, course=Course(folder))["gauss_sum"]
+    assert (in_class.score, on_gradescope["score"]) == (1.5, 1.5)
+    assert in_class.mistake

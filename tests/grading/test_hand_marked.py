@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.grading.result import identify_answer
+from autograder.grading.result import Output, identify_answer
 from autograder.notebooks.cells import Cell, cells_of
+from autograder.sandbox.wire.messages import UNDRAWN
 from tests.grading.notebooks import WRONG_GAUSS, changed, graded, question
 from tests.support import COURSE, code, worked
 
@@ -115,3 +116,13 @@ def test_words_after_a_long_pasted_picture_are_part_of_the_answer(sandbox):
         return identify_answer(result, question(result, "diff_pattern"))
 
     assert identity("They repeat.") == identity("They  repeat.") != identity("They grow.")
+
+
+def test_an_example_shows_its_saved_picture_or_says_that_it_was_not_drawn(sandbox):
+    def outputs(saved):
+        cells = changed(worked("gauss_sums"), "plt.bar", saved_pictures=saved)
+        result = graded(sandbox, "gauss_sums", cells, only=[], pictures=True)
+        return next(cell.outputs for cell in result.cells if "plt.bar" in cell.source)
+
+    assert outputs(SAVED) == (Output("saved", dict(SAVED)),)
+    assert outputs(()) == (Output("display", UNDRAWN),)
