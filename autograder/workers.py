@@ -46,11 +46,13 @@ def in_workers(
     jobs: int,
     prepare: Callable[[int], object] = int,
     *,
+    extra_workers: bool = False,
     watch: Callable[[], float] = lambda: 0.5,
 ) -> Generator[tuple[int, T | WorkerFailure], None, None]:
     """`work(0)` to `work(count - 1)`, as they finish. Closing the iterator ends the workers.
 
     With `prepare`, which runs in this process, a worker gets `prepare(task)` for the number.
+    With `extra_workers`, a few more than `jobs` may run while some tasks stall.
     `watch` is called while tasks run, and gives the seconds until its next call.
     A UserError or OSError would strike every task alike, so it is raised here instead.
     """
@@ -62,7 +64,7 @@ def in_workers(
         while started < count or busy or finished:
             now = time.monotonic()
             slow = sum(now - worker.since > PATIENCE_SECONDS for worker in busy.values())
-            while started < count and len(busy) < jobs + min(slow, EXTRA_WORKERS):
+            while started < count and len(busy) < jobs + min(slow, EXTRA_WORKERS * extra_workers):
                 given = prepare(started)
                 worker = idle.pop() if idle else _start(work)
                 worker.task, worker.since, busy[worker.pipe] = started, now, worker

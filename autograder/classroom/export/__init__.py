@@ -1,1 +1,0 @@
-"""Fill an LMS's own gradebook file with the scores of a results folder."""

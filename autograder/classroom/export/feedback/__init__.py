@@ -1,1 +1,0 @@
-"""Feedback in the form that an LMS takes back."""
