@@ -1,6 +1,7 @@
 """What grading one notebook gives. It is plain data, and it is stored as it stands."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,6 +11,7 @@ from autograder.notebooks.code import analyse, find_suppliers
 
 Outcome = Literal["passed", "partial", "failed", "not_attempted", "needs_review", "not_graded"]
 MAX_ANSWER_CHARACTERS = 20_000
+OPENS_BLOCK = re.compile(r"^[ \t]*(?:def|class|for|while|if|with|try)\b.*:[ \t]*(?:#.*)?$", re.M)
 # Content by MIME type, as Jupyter keeps it. Pictures other than SVG are in base64.
 MimeBundle = dict[str, str]
 DoubtCause = Literal[
@@ -57,7 +59,7 @@ class QuestionResult:
     answer: str = ""
     # Where the answer stands, as indexes of the result's cells.
     answer_cells: tuple[int, ...] = ()
-    # Equal for answers that hold the same pictures, and empty for those that hold none.
+    # Equal for answers that hold the same pasted pictures, and empty for those that hold none.
     pictures_digest: str = ""
     doubt: Doubt | None = None
     # Its points add to the score, and not to what is possible.
@@ -140,14 +142,32 @@ def identify_answer(result: Result, question: QuestionResult) -> str:
     own = [result.cells[index] for index in question.answer_cells]
     is_whole = len(question.answer) < MAX_ANSWER_CHARACTERS or not own
     text = question.answer if is_whole else " ".join(cell.source for cell in own)
-    parts: list[object] = [text.split(), question.pictures_digest]
+    parts: list[object] = [remove_spacing(text), question.pictures_digest]
     if any(cell.is_code for cell in own):
         above = [cell.source for cell in result.cells[: max(question.answer_cells)] if cell.is_code]
         needs = [analyse(cell.source).needs for cell in own if cell.is_code]
         parts = [
-            [line.rstrip() for line in text.split("\n") if line.strip()],
+            remove_spacing(text),
             [cell.attachments for cell in own if cell.attachments],
             find_suppliers(above, frozenset().union(*needs)),
             any(cell.errors for cell in own),
         ]
     return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def remove_spacing(answer: str) -> str:
+    """Give an answer without its spacing, except for the nesting of code, which is its meaning."""
+    if not OPENS_BLOCK.search(answer):
+        return " ".join(answer.split())
+    lines = [line.expandtabs(4) for line in answer.splitlines() if line.strip()]
+    words, indents = [], [0]
+    for line in lines:
+        indent = len(line) - len(line.lstrip())
+        while indent < indents[-1]:
+            indents.pop()
+            words.append("\N{LEFTWARDS ARROW TO BAR}")
+        if indent > indents[-1]:
+            indents.append(indent)
+            words.append("\N{RIGHTWARDS ARROW TO BAR}")
+        words += line.split()
+    return " ".join(words)

@@ -1,7 +1,5 @@
 """Turn verdicts and written answers into points and messages, and put the result together."""
 
-import hashlib
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -22,7 +20,6 @@ from autograder.grading.notes import (
 from autograder.grading.rescues import JudgedAnswer
 from autograder.grading.result import (
     MAX_ANSWER_CHARACTERS,
-    CellResult,
     DoubtCause,
     Outcome,
     QuestionResult,
@@ -37,8 +34,6 @@ from autograder.notebooks.answers import (
 from autograder.notebooks.cells import Cells
 from autograder.sandbox.host.launcher import Sandbox
 
-# Where an object lies in memory, as the last line of a plot shows it.
-ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 BLANK = "Not attempted: there is no answer in place of the placeholder text."
 TO_MARK = "A TA will read and mark this answer."
 NOT_FOUND = "Your answer could not be found in its place, so a TA will look for it."
@@ -69,28 +64,6 @@ def written_result(question: Question, notebook: Cells, assignment: Assignment) 
             result = in_doubt(replace(result, answer_cells=added.cells), found)
     digest = pictures_digest(notebook[index] for index in result.answer_cells)
     return replace(result, pictures_digest=digest)
-
-
-def with_outputs(result: QuestionResult, cells: Sequence[CellResult]) -> QuestionResult:
-    """Code that a TA marks is also marked by what it shows, which other cells can change.
-
-    The digest has two parts: of the pictures and errors, and of everything.
-    """
-    shown = [
-        output
-        for index in result.answer_cells
-        for output in cells[index].outputs
-        if output.kind != "saved"
-    ]
-    if not (result.written and result.answer and shown):
-        return result
-    pictures = [data for it in shown for kind, data in it.data.items() if kind.startswith("image/")]
-    errors = sum(output.kind == "error" for output in shown)
-    everything = ADDRESS.sub("", repr([output.data for output in shown]))
-    parts = (
-        f"{result.pictures_digest}{each}".encode() for each in ((pictures, errors), everything)
-    )
-    return replace(result, pictures_digest=":".join(hashlib.sha256(it).hexdigest() for it in parts))
 
 
 def coded_result(answer: JudgedAnswer) -> QuestionResult:
@@ -173,7 +146,7 @@ def build_result(
     checkpoints = [a.checkpoints for name, a in answers.items() if name in a.round.checkpoints]
     return Result(
         assignment.name,
-        tuple(with_outputs(each, cells) for each in results),
+        tuple(results),
         str(sandbox.confinement),
         notes(run, checkpoints),
         tuple(find_notices(results, answers, rounds)),

@@ -2,11 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.classroom.gradebook.sheets import Mark
 from autograder.course.assignments import Course
 from autograder.errors import MachineError
-from autograder.grading.result import CellResult, Output, QuestionResult
-from autograder.grading.scoring import with_outputs
 from autograder.kit.protocol import Stopped
 from autograder.notebooks.cells import Cell, answer_cell_id
 from autograder.notebooks.recognise import recognise
@@ -132,34 +129,3 @@ def test_a_process_that_dies_before_any_student_code_gives_no_zero(sandbox, monk
     monkeypatch.setattr(StudentProcess, "start_cell", die)
     with pytest.raises(MachineError, match="first cell made Python crash"):
         graded(sandbox, "gauss_sums", worked("gauss_sums"))
-
-
-def test_hand_marked_code_is_told_apart_by_what_it_shows():
-    answer = QuestionResult("q", 1, None, "needs_review", "", written=True, answer="print(x)")
-
-    def digest(*printed):
-        outputs = tuple(Output("stdout", {"text/plain": text}) for text in printed)
-        cells = [CellResult(1, "print(x)", outputs)]
-        return with_outputs(replace(answer, answer_cells=(0,)), cells).pictures_digest
-
-    assert digest() == ""
-    assert digest("1") == digest("1") != digest("2")
-    assert digest("<Line2D at 0x7fa1>") == digest("<Line2D at 0x7fb2>")
-
-
-@pytest.mark.parametrize(
-    ("attempt", "again", "holds"),
-    [
-        ("same", Output("stdout", {"text/plain": "Time: 10:02"}), True),
-        ("other", Output("stdout", {"text/plain": "Time: 10:02"}), False),
-        ("same", Output("error", {"text/plain": "NameError"}), False),
-        ("same", Output("display", {"image/png": "AAAA"}), False),
-    ],
-)
-def test_a_mark_on_code_outlasts_text_that_differs_from_run_to_run(attempt, again, holds):
-    answer = QuestionResult("q", 1, None, "needs_review", "", written=True, answer="f()")
-    first, second = (
-        with_outputs(replace(answer, answer_cells=(0,)), [CellResult(1, "f()", (output,))])
-        for output in (Output("stdout", {"text/plain": "Time: 10:01"}), again)
-    )
-    assert Mark(1, "", "f()", 1, 1, first.pictures_digest, "same").fits(second, attempt) == holds

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import zlib
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass, replace
@@ -22,7 +21,6 @@ from autograder.grading.result import CellResult, Notice, QuestionResult, Result
 # Compressed bytes, by the digest of the bytes themselves.
 Blobs = dict[str, bytes]
 FAST_COMPRESSION = 3
-OPENS_BLOCK = re.compile(r"^[ \t]*(?:def|class|for|while|if|with|try)\b.*:[ \t]*(?:#.*)?$", re.M)
 FAILED = "The grader could not finish this notebook. This is not a zero; the staff have been told."
 
 
@@ -108,7 +106,7 @@ def automatic_score(question: QuestionResult) -> float | None:
 def describe_answer(question: QuestionResult, result: Result, attempt: Attempt) -> Answer:
     own = [result.cells[index] for index in question.answer_cells]
     marked = question
-    if question.doubt and question.doubt.cause == "unclaimed_text":
+    if question.doubt and question.doubt.cause in ("unclaimed_text", "unclaimed_code"):
         # What the TA reads is the text that was found elsewhere.
         marked = replace(question, answer="\n\n".join(cell.source for cell in own))
     identity = identify_answer(result, marked)
@@ -118,7 +116,7 @@ def describe_answer(question: QuestionResult, result: Result, attempt: Attempt) 
         # Code may read the files beside it.
         content = make_digest(identity, attempt.beside)
     else:
-        content = make_digest(identity, remove_spacing(marked.answer))
+        content = identity
     return Answer(
         question=question.name,
         possible=question.possible,
@@ -131,25 +129,6 @@ def describe_answer(question: QuestionResult, result: Result, attempt: Attempt) 
         doubt_cause=question.doubt.cause if question.doubt else None,
         doubt_subject=make_storable(question.doubt.subject) if question.doubt else None,
     )
-
-
-def remove_spacing(answer: str) -> str:
-    """Give an answer without its spacing, except for the nesting of code, which is its meaning."""
-    answer = make_storable(answer)
-    if not OPENS_BLOCK.search(answer):
-        return " ".join(answer.split())
-    lines = [line.expandtabs(4) for line in answer.splitlines() if line.strip()]
-    words, indents = [], [0]
-    for line in lines:
-        indent = len(line) - len(line.lstrip())
-        while indent < indents[-1]:
-            indents.pop()
-            words.append("\N{LEFTWARDS ARROW TO BAR}")
-        if indent > indents[-1]:
-            indents.append(indent)
-            words.append("\N{RIGHTWARDS ARROW TO BAR}")
-        words += line.split()
-    return " ".join(words)
 
 
 def store_result(

@@ -54,14 +54,13 @@ from autograder.classroom.gradebook.results import (
     describe_answer,
     pack_result,
     read_result,
-    remove_spacing,
     store_result,
 )
 from autograder.classroom.gradebook.sheets import Score, Sheet, Tick
 from autograder.classroom.lms.facts import ON_TIME, Lateness
 from autograder.disk import replacing
 from autograder.errors import UserError
-from autograder.grading.result import CellResult, Output, QuestionResult, Result
+from autograder.grading.result import CellResult, Output, QuestionResult, Result, remove_spacing
 
 log = logging.getLogger(__name__)
 # Each old file, by its stem, with the formats that it may have.
