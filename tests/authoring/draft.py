@@ -6,7 +6,7 @@ import jupytext
 import nbformat
 import pytest
 
-from autograder.authoring import output
+from autograder.authoring import build as building
 from autograder.authoring.build import build
 from autograder.authoring.scaffold import start_assignment
 from autograder.course.assignments import Course
@@ -66,7 +66,9 @@ class Draft:
 
     def build(self, *names):
         files = self.files(*names)
-        output.write(self.course, files, output.differences(self.course, files, whole=not names))
+        building.update_assignments(
+            self.course, files, building.list_outdated(self.course, files, whole=not names)
+        )
         return files
 
     def cells(self):

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from typer.testing import CliRunner
 
-from autograder.authoring import output
+from autograder.authoring import build as building
 from autograder.authoring.answers import solved
 from autograder.authoring.scaffold import start_assignment
 from autograder.cli import app
@@ -58,7 +58,7 @@ def test_a_failure_while_writing_puts_the_old_files_back(draft):
     before = draft.build()
     files = {"README.md": b"new", "added.txt": b"new", "demo.ipynb/impossible": b"new"}
     with pytest.raises(FileExistsError):
-        output.write(draft.course, files, list(files))
+        building.update_assignments(draft.course, files, list(files))
     assert snapshot(draft.built) == before
 
 
