@@ -98,11 +98,13 @@ def _test_file(question: "QuestionResult") -> Any:
     hidden = bool(question.checks)
     cases = [case(name, message, hidden=hidden, passed=passed, points=possible)]
     cases += [
-        case(each.title, each.status, hidden=not each.public, passed=each.status == "passed")
-        for each in question.checks
+        case(check.title, check.status, hidden=not check.public, passed=check.status == "passed")
+        for check in question.checks
     ]
     # Otherwise Otter divides by what is possible, to find the share that was earned.
-    file = OKTestFile(name, name, [each.test_case for each in cases], all_or_nothing=not possible)
+    file = OKTestFile(
+        name, name, [case_result.test_case for case_result in cases], all_or_nothing=not possible
+    )
     file.test_case_results = cases
     file.update_score(score)
     return file

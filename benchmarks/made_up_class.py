@@ -9,7 +9,7 @@ from typing import Any
 
 from autograder.authoring.answers import solved
 from autograder.course.assignments import Assignment, Course, OwnAssignment, load_module
-from autograder.grading.execution import Watcher, first_run
+from autograder.grading.execution import Watcher, prepare_run
 from autograder.notebooks.cells import cells_of
 from autograder.notebooks.script import read_script
 from autograder.sandbox.host.launcher import Sandbox
@@ -33,7 +33,7 @@ def run_and_save(notebook: Any, assignment: Assignment, sandbox: Sandbox) -> lis
     """The outputs that a student who ran the whole notebook would save, for each code cell."""
     cells = cells_of(notebook)
     script, everything = read_script(cells, assignment), range(len(cells))
-    run, _ = first_run(script, assignment, sandbox, {}, pictures=True, marked_cells=everything)
+    run, _ = prepare_run(script, assignment, sandbox, {}, pictures=True, marked_cells=everything)
     run.run(Watcher())
     return [
         [

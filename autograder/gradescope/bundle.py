@@ -1,5 +1,7 @@
 """`smac bundle`: Otter Generate's zip, with our scripts, our wheel and one assignment in it."""
 
+import base64
+import hashlib
 import json
 import re
 import sys
@@ -9,11 +11,9 @@ from contextlib import chdir
 from functools import cache
 from importlib.metadata import PackageNotFoundError, distribution, packages_distributions
 from pathlib import Path
-from zipfile import ZipInfo
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from wheel.wheelfile import WheelFile
 
 from autograder.course.assignments import Course, OwnAssignment
 from autograder.course.cache import PACKAGE
@@ -59,7 +59,7 @@ def write_bundles(
         raise UserError(
             "The zips hold the answers, and students get assignments/. Choose another --out."
         )
-    chosen = {out / f"{each.name}.zip": each for each in course.select(names)}
+    chosen = {out / f"{assignment.name}.zip": assignment for assignment in course.select(names)}
     own = {path: _assignment_files(each, container) for path, each in chosen.items()}
     shared = _otter_files() | _runner_files() | _handouts(course)
     with replacing_own(own) as drafts:
@@ -83,9 +83,9 @@ def _otter_files() -> Files:
 
 
 def _runner_files() -> Files:
-    name, wheel = own_wheel()
+    name, wheel = build_wheel()
     scripts = {
-        each: (SCRIPTS / each).read_text().encode() for each in ("setup.sh", "run_autograder")
+        script: (SCRIPTS / script).read_text().encode() for script in ("setup.sh", "run_autograder")
     }
     python = f"{sys.version_info.major}.{sys.version_info.minor}\n"
     return scripts | {name: wheel, "python-version": python.encode()}
@@ -93,7 +93,7 @@ def _runner_files() -> Files:
 
 def _handouts(course: Course) -> Files:
     """All of them, so that another week's notebook is recognised and not given zeros."""
-    paths = [each.handout_path for each in course.own.values()]
+    paths = [assignment.handout_path for assignment in course.own.values()]
     return {f"{COURSE_FOLDER}/assignments/{p.name}": p.read_bytes() for p in paths if p.is_file()}
 
 
@@ -115,14 +115,14 @@ def _assignment_files(assignment: OwnAssignment, container: Container) -> Files:
     own = files_under(assignment.folder, folder, skip=["answers.py"]) | listed
     return own | {
         SETTINGS_FILE: SETTINGS.dump_json(BundleSettings(assignment.name, container), indent=1),
-        "requirements.txt": pinned_requirements(assignment).encode(),
+        "requirements.txt": pin_requirements(assignment).encode(),
         "not_graded.json": results.results_json(
             visible, results.unscored_tests(questions, results.UNFINISHED)
         ),
     }
 
 
-def pinned_requirements(assignment: OwnAssignment) -> str:
+def pin_requirements(assignment: OwnAssignment) -> str:
     """What only Linux needs has no version on a Mac, and is left for the installer to choose."""
     pins: dict[str, str] = {}
     seen: set[Requirement] = set()
@@ -143,9 +143,9 @@ def pinned_requirements(assignment: OwnAssignment) -> str:
             continue
         pins[name] = f"{name}=={installed.version}"
         places = [LINUX | {"extra": extra} for extra in ("", *wanted.extras)]
-        for each in map(Requirement, installed.requires or ()):
-            if each.marker is None or any(map(each.marker.evaluate, places)):
-                pending.append(each)
+        for dependency in map(Requirement, installed.requires or ()):
+            if dependency.marker is None or any(map(dependency.marker.evaluate, places)):
+                pending.append(dependency)
     return "".join(f"{pins[name]}\n" for name in sorted(pins))
 
 
@@ -166,15 +166,7 @@ def _imported_by(assignment: OwnAssignment) -> list[str]:
     return [name for module in modules for name in _providers().get(module, ())]
 
 
-class _RepeatableWheel(WheelFile):  # type: ignore[misc]
-    def writestr(self, name: str | ZipInfo, data: bytes | str, *_: object) -> None:
-        """With no date, so that the same files always give the same bytes."""
-        entry = ZipInfo(str(name))
-        entry.external_attr = 0o100644 << 16
-        super().writestr(entry, data, self.compression)
-
-
-def own_wheel() -> tuple[str, bytes]:
+def build_wheel() -> tuple[str, bytes]:
     """Its file name and its bytes. The packaged course is left out: a zip brings its own."""
     installed = distribution(DISTRIBUTION)
     stem = f"{DISTRIBUTION.replace('-', '_')}-{installed.version}"
@@ -183,9 +175,12 @@ def own_wheel() -> tuple[str, bytes]:
     files[f"{stem}.dist-info/WHEEL"] = WHEEL
     for name in ("METADATA", "licenses/LICENSE"):
         files[f"{stem}.dist-info/{name}"] = (installed.read_text(name) or "").encode()
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"{stem}-py3-none-any.whl")
-        with _RepeatableWheel(path, "w") as wheel:
-            for name, data in files.items():
-                wheel.writestr(name, data)
-        return path.name, path.read_bytes()
+    record = f"{stem}.dist-info/RECORD"
+    lines = [f"{name},sha256={_hash(data)},{len(data)}\n" for name, data in files.items()]
+    files[record] = "".join([*lines, f"{record},,\n"]).encode()
+    return f"{stem}-py3-none-any.whl", zipped(files)
+
+
+def _hash(data: bytes) -> str:
+    """A file's digest, as a wheel's RECORD spells it."""
+    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")

@@ -44,7 +44,11 @@ def public_tests(upload_notes: Sequence[str], public: Result | None) -> list[Tes
 
 
 def scored_tests(full: Result) -> list[Test]:
-    return [_scored_test(each) for each in full.questions if each.doubt or not each.written]
+    return [
+        _scored_test(question)
+        for question in full.questions
+        if question.doubt or not question.written
+    ]
 
 
 def scaled_total(full: Result, scale: Scale) -> float | None:
@@ -59,7 +63,7 @@ def staff_lines(full: Result) -> list[str]:
         if doubt := question.doubt:
             summary = doubt_summary(question, doubt)
             lines.append(f"{NEEDS_REVIEW}: {question.name}. {summary} {doubt.evidence}".strip())
-    return [*lines, *(each.text for each in full.attention)]
+    return [*lines, *(notice.text for notice in full.attention)]
 
 
 def doubt_summary(question: QuestionResult, doubt: Doubt) -> str:

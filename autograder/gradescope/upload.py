@@ -81,15 +81,19 @@ class Upload:
 def read_upload(folder: Path, contents: Contents) -> Upload:
     """Raises Unreadable, with advice for the student, if no file is this assignment's notebook."""
     files = files_in(folder)
-    findings = [_unless_misplaced(each, files, contents) for each in survey(files, contents.course)]
-    problems = [f"`{each.name}`: {each.reason}" for each in failures(findings)][:MAX_FILES_NAMED]
+    findings = [
+        _unless_misplaced(finding, files, contents) for finding in survey(files, contents.course)
+    ]
+    problems = [f"`{finding.name}`: {finding.reason}" for finding in failures(findings)][
+        :MAX_FILES_NAMED
+    ]
     chosen = choose(findings).get(contents.assignment.name)
     if chosen is None:
         raise Unreadable("\n".join(problems) or f"The upload holds no file. {SAVE_AGAIN}")
     copies = [
-        f"`{each.name}` was passed over: of several copies, the fullest counts."
-        for each in findings
-        if each.kind == "notebook" and each is not chosen
+        f"`{finding.name}` was passed over: of several copies, the fullest counts."
+        for finding in findings
+        if finding.kind == "notebook" and finding is not chosen
     ]
     notes = (f"The notebook that counts is `{chosen.name}`.", *copies[:MAX_FILES_NAMED], *problems)
     return Upload(load(files, chosen), files_beside(files, chosen), notes)
@@ -102,7 +106,7 @@ def _unless_misplaced(finding: Finding, files: Sequence[File], contents: Content
     name = contents.assignment.name
     if finding.kind == "notebook":
         held = assignments_in(load(files, finding), contents.handouts)
-        if name in (each.name for each in held):
+        if name in (assignment.name for assignment in held):
             return finding
     reason = f"This is not this assignment's notebook. Hand in your copy of `{name}.ipynb`."
     return replace(finding, kind="foreign", reason=reason)

@@ -14,8 +14,8 @@ from autograder.course.otter import OtterAssignment
 from autograder.course.question import Question
 from autograder.course.support import LIMITS_FILE
 from autograder.disk import Files
-from autograder.grading.doubts import doubt, doubt_about, in_doubt
-from autograder.grading.execution import Execution, first_run
+from autograder.grading.doubts import doubt, find_doubt, in_doubt
+from autograder.grading.execution import Execution, prepare_run
 from autograder.grading.live_runs import LiveRound, NbgraderRound, OtterRound
 from autograder.grading.notes import RESCUE_NOTES
 from autograder.grading.rescues import JudgedAnswer, judge_with_rescues
@@ -28,7 +28,7 @@ from autograder.grading.result import (
     QuestionResult,
     Result,
 )
-from autograder.grading.scoring import NOT_FOUND, TO_MARK, build_result, coded_result, shown_round
+from autograder.grading.scoring import NOT_FOUND, TO_MARK, build_result, score_code, shown_round
 from autograder.kit.live import verdict_of
 from autograder.kit.protocol import Accident, CaseRun, Crash
 from autograder.notebooks.answers import pictures_digest
@@ -114,7 +114,7 @@ def _grade_otter(
     # Otter copies its files over the student's, but leaves a folder of theirs as it is.
     files = {n: p for n, p in assignment.master.files.items() if "/" not in n or n not in beside}
     marked = [index for result in by_hand.values() for index in result.answer_cells]
-    plain, _ = first_run(
+    plain, _ = prepare_run(
         script, assignment, sandbox, beside, pictures=pictures, marked_cells=marked, files=files
     )
     judged = _judge(assignment, notebook, plain, OtterRound, by_hand)
@@ -166,7 +166,7 @@ def _judge_sources(
         marked = [index for result in by_hand.values() for index in result.answer_cells]
         script = _read_restored_script(restored, source)
         plain, exact = (
-            first_run(
+            prepare_run(
                 script,
                 source,
                 sandbox,
@@ -275,14 +275,14 @@ def _score_test(name: str, judged: JudgedNotebook, sandbox: Sandbox) -> Question
         return result
     found = (
         _doubt_file(answer, notebook, sandbox)
-        or doubt_about(answer, notebook, sandbox.folder)
+        or find_doubt(answer, notebook, sandbox.folder)
         or _doubt_saved_pass(answer, counted, notebook)
     )
     return in_doubt(result, found) if found else result
 
 
 def _word_result(answer: JudgedAnswer) -> QuestionResult:
-    result = coded_result(answer)
+    result = score_code(answer)
     is_blank = result.outcome == "failed" and _is_unanswered(answer)
     if is_blank or result.outcome == "not_attempted":
         return replace(result, outcome="not_attempted", message=UNANSWERED, hint="")

@@ -91,13 +91,15 @@ def in_doubt(result: QuestionResult, found: Doubt) -> QuestionResult:
     )
 
 
-def doubt_about(answer: JudgedAnswer, notebook: Cells, scratch_root: Path) -> Doubt | None:
+def find_doubt(answer: JudgedAnswer, notebook: Cells, scratch_root: Path) -> Doubt | None:
     """For an answer that still falls short after every rescue."""
     doubts = _doubts(answer, notebook)
     if outside := [crash for crash, _ in answer.errors if _reaches_out(crash, scratch_root)]:
         # Saving a new file, such as a plot in /tmp, goes for nothing of anyone's.
         saves = all(crash.filename and not os.path.lexists(crash.filename) for crash in outside)
-        return next((each for each in doubts if saves and each.cause == "worked_for_student"), None)
+        return next(
+            (found for found in doubts if saves and found.cause == "worked_for_student"), None
+        )
     return next(doubts, None)
 
 
@@ -116,13 +118,13 @@ def _doubts(answer: JudgedAnswer, notebook: Cells) -> Iterator[Doubt]:
             yield doubt("missing_package", package, f"The code {crash}")
         elif crash.errno in REFUSED:
             yield doubt("confinement", crash.kind, f"The code {crash}")
-    for each in answer.run.script.cells:
-        saved = None if each.index is None else notebook[each.index]
+    for code_cell in answer.run.script.cells:
+        saved = None if code_cell.index is None else notebook[code_cell.index]
         parsed = saved and saved.run_order and saved.saved_error not in PARSE_ERRORS
-        if parsed and answer.run.did_not_parse(each):
-            for part in each.code.broken:
+        if parsed and answer.run.did_not_parse(code_cell):
+            for part in code_cell.code.broken:
                 if defines(part, answer.uses):
-                    seen = f"Cell {each.number} ran for the student. Here line {part.line}"
+                    seen = f"Cell {code_cell.number} ran for the student. Here line {part.line}"
                     yield doubt("worked_for_student", "syntax", f"{seen} {part.error}.")
     failed = [c for c in answer.verdict.checks if c.public and c.status == "failed"]
     if failed and answer.is_attempted and (line := _saved_pass(answer, notebook)):
@@ -131,9 +133,13 @@ def _doubts(answer: JudgedAnswer, notebook: Cells) -> Iterator[Doubt]:
 
 def _caught_import(answer: JudgedAnswer, crash: Crash, handed_in: set[str]) -> str:
     """The absent package that was to give the missing name, in a `try` that hid its error."""
-    cells = (each for each in answer.run.script.cells if crash.missing_name in each.code.binds)
-    nodes = (node for each in cells for node in ast.walk(ast.parse(each.code.python)))
-    for node in (line for each in nodes if isinstance(each, ast.Try) for line in each.body):
+    cells = (
+        code_cell
+        for code_cell in answer.run.script.cells
+        if crash.missing_name in code_cell.code.binds
+    )
+    nodes = (node for code_cell in cells for node in ast.walk(ast.parse(code_cell.code.python)))
+    for node in (line for block in nodes if isinstance(block, ast.Try) for line in block.body):
         for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
             package = (getattr(node, "module", None) or alias.name).partition(".")[0]
             gives = (alias.asname or alias.name).partition(".")[0] == crash.missing_name
@@ -175,7 +181,11 @@ def _saved_pass(answer: JudgedAnswer, notebook: Cells) -> str:
     if not checked:
         return ""
     cell, found = max(reversed(checked), key=lambda each: each[0].run_order)
-    runs = [notebook[each.index].run_order for each in answer.cells if each.index is not None]
+    runs = [
+        notebook[code_cell.index].run_order
+        for code_cell in answer.cells
+        if code_cell.index is not None
+    ]
     is_same = not cell.run_order or max(runs, default=0) <= cell.run_order
     passed = found[1].startswith(("passes these checks", "has the right form"))
     return found[0] if passed and is_same else ""

@@ -8,16 +8,16 @@ from itertools import chain
 from autograder.course.assignments import Assignment
 from autograder.grading import follow_through as following
 from autograder.grading.adopted import grade_adopted
-from autograder.grading.doubts import doubt, doubt_about, in_doubt
-from autograder.grading.execution import first_run
+from autograder.grading.doubts import doubt, find_doubt, in_doubt
+from autograder.grading.execution import prepare_run
 from autograder.grading.judging import Rules, judged
 from autograder.grading.rescues import JudgedAnswer, judge_with_rescues
 from autograder.grading.result import QuestionResult, Result
 from autograder.grading.scoring import (
+    apply_follow_through,
     build_result,
-    coded_result,
-    followed_through,
-    written_result,
+    find_hand_marked,
+    score_code,
 )
 from autograder.kit.checks import Check
 from autograder.notebooks.cells import Cells, with_linked_pictures
@@ -53,10 +53,10 @@ def grade(
         assert only is None and not public_only, "these are for a course's own assignments"
         return grade_adopted(notebook, assignment, sandbox, beside, pictures=pictures)
     questions = [q for q in assignment.master.questions if only is None or q.name in only]
-    written = {q.name: written_result(q, notebook, assignment) for q in questions if q.written}
+    written = {q.name: find_hand_marked(q, notebook, assignment) for q in questions if q.written}
     marked = [index for result in written.values() for index in result.answer_cells]
     script = read_script(notebook, assignment)
-    plain, seed = first_run(
+    plain, seed = prepare_run(
         script, assignment, sandbox, beside, pictures=pictures, marked_cells=marked
     )
     checks = tuple(_public(assignment.checks)) if public_only else assignment.checks
@@ -97,12 +97,12 @@ def _coded(
     notebook: Cells,
     sandbox: Sandbox,
 ) -> QuestionResult:
-    result = coded_result(answer)
+    result = score_code(answer)
     if followed:
-        result = followed_through(result, answer.verdict.share, followed)
+        result = apply_follow_through(result, answer.verdict.share, followed)
     if result.outcome not in ("failed", "partial"):
         return result
-    found = doubt_about(answer, notebook, sandbox.folder)
+    found = find_doubt(answer, notebook, sandbox.folder)
     if not found and followed and followed.share is None:
         found = doubt("follow_through", followed.earlier[0], result.message)
     return in_doubt(result, found) if found else result

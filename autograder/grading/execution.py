@@ -309,8 +309,8 @@ class Execution:
         if progress.before == "figures":
             progress = self._show_figures(process, place, render=plots == "draw")
         if only is None:
-            for each in progress.outputs:
-                self._outputs.add(each.kind, each.data, cut=each.cut)
+            for output in progress.outputs:
+                self._outputs.add(output.kind, output.data, cut=output.cut)
             self.transcript.outputs[cell] = self._outputs.take()
 
     def _order(self, place: Place, only: int | None, *, failed: bool) -> Order:
@@ -397,7 +397,7 @@ class Execution:
         self._background = progress.background
 
 
-def first_run(
+def prepare_run(
     script: Script,
     assignment: Assignment,
     sandbox: Sandbox,

@@ -94,7 +94,11 @@ def follow_through(
                 found[answer] = FollowThrough(earlier, shares.get(answer), met, found[answer].borne)
     # That a slip had such an effect is a guess, which counts only if undoing it gains points.
     for group, later in by_effect.items():
-        if may_run and group and (short := [each for each in later if found[each].share != 1]):
+        if (
+            may_run
+            and group
+            and (short := [answer for answer in later if found[answer].share != 1])
+        ):
             for answer, share in _shares(group, short, rules)[0].items():
                 if share > max(found[answer].share or 0, answer.verdict.share):
                     earlier = _questions_behind(uses[answer], group)
@@ -217,9 +221,9 @@ class _WithSolutions(Round):
         rules: Rules,
         slips: Sequence[_Slip],
     ) -> None:
-        super().__init__(run, [each.question for each in later], rules)
+        super().__init__(run, [answer.question for answer in later], rules)
         self._slips = slips
-        self._later: Identifiers = frozenset().union(*(each.names for each in later))
+        self._later: Identifiers = frozenset().union(*(answer.names for answer in later))
 
     def after_step(self, process: StudentProcess, position: int) -> None:
         step = self.run.script.steps[position]
@@ -232,7 +236,7 @@ class _WithSolutions(Round):
             if changed & slip.answer.names or (ANY_NAME in changed and not slip.answer.cells):
                 self._put_in_place(process, slip)
         super().after_step(process, position)
-        if all(each.is_final for each in self.checkpoints.values()):
+        if all(checkpoints.is_final for checkpoints in self.checkpoints.values()):
             raise Enough
 
     def after_cell(self, process: StudentProcess, cell: CodeCell) -> None:

@@ -142,7 +142,7 @@ class Checkpoints:
     def verdict(self) -> Verdict:
         if final := self._final or self._choice:
             return final
-        verdicts = [each for each in (self.at_check, self.at_answer, self.at_end) if each]
+        verdicts = [verdict for verdict in (self.at_check, self.at_answer, self.at_end) if verdict]
         return max(verdicts, key=lambda each: (each.share, each.passed, is_answer(each)))
 
     @property
@@ -192,9 +192,9 @@ class Round(Watcher):
         self.limits_met: list[Limit | None] = []
         self._rules = rules
         self._due: defaultdict[int, list[Checkpoints]] = defaultdict(list)
-        for each in self.checkpoints.values():
-            for position in each.positions:
-                self._due[position].append(each)
+        for checkpoints in self.checkpoints.values():
+            for position in checkpoints.positions:
+                self._due[position].append(checkpoints)
         self._process_lost = False
         self._stopped_in_place: set[str] = set()
 
@@ -206,20 +206,24 @@ class Round(Watcher):
         return max(self.checkpoints[question].positions, default=None)
 
     def after_step(self, process: StudentProcess, position: int) -> None:
-        for each in self._due.get(position, ()):
-            each.visit(position, partial(self._judge, process, each.question))
+        for checkpoints in self._due.get(position, ()):
+            checkpoints.visit(position, partial(self._judge, process, checkpoints.question))
             self._restart_if_lost()
 
     def at_end(self, process: StudentProcess) -> None:
         changed = bool(self.run.transcript.ran_late)
-        for each in self.checkpoints.values():
-            answered = each.was_judged and is_answer(each.verdict)
+        for checkpoints in self.checkpoints.values():
+            answered = checkpoints.was_judged and is_answer(checkpoints.verdict)
             # A practice answer has no points to gain, unless it lacked a name from further down.
-            if answered and not self._questions[each.question].points and not each.verdict.crash:
+            if (
+                answered
+                and not self._questions[checkpoints.question].points
+                and not checkpoints.verdict.crash
+            ):
                 continue
             # An answer that is as wrong as before keeps the hint that it has.
-            judge = partial(self._judge, process, each.question, repairs=not answered)
-            each.finish(judge, state_changed=changed)
+            judge = partial(self._judge, process, checkpoints.question, repairs=not answered)
+            checkpoints.finish(judge, state_changed=changed)
             self._restart_if_lost()
 
     def _restart_if_lost(self) -> None:

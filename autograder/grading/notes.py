@@ -88,10 +88,10 @@ def _on_running(run: Execution) -> Iterator[str]:
         # The handout's own cells fail whenever an answer that they use does; that is not news.
         if cell.number and (cell in stopped or not cell.unchanged):
             yield from (f"{error} The cells below still ran." for error in cell_errors(cell, run))
-        printed = [each for each in transcript.outputs.get(cell, ()) if each.kind == "stdout"]
-        if any(each.cut for each in printed):
+        printed = [output for output in transcript.outputs.get(cell, ()) if output.kind == "stdout"]
+        if any(output.cut for output in printed):
             limit = f"{limits.output_characters:,} characters, the output limit"
-            whole = sum(len(each.data.get("text/plain", "")) for each in printed)
+            whole = sum(len(output.data.get("text/plain", "")) for output in printed)
             if whole >= limits.output_characters:
                 yield f"Cell {cell.number} printed more than {limit}. Print less inside loops."
         if not cell.unchanged:
@@ -123,17 +123,22 @@ def _on_names(run: Execution) -> Iterator[str]:
 def _on_questions(questions: Sequence[Checkpoints], run: Execution) -> Iterator[str]:
     # A question that is only a test has no cell in the handout.
     placed = {cell.question for cell in run.setting.assignment.master.cells}
-    lost = [each.question for each in questions if each.check is None and each.question in placed]
+    lost = [
+        checkpoints.question
+        for checkpoints in questions
+        if checkpoints.check is None and checkpoints.question in placed
+    ]
     if unchecked := [f"`{question}`" for question in lost]:
         yield f"There is no `grader.check` cell for {', '.join(unchecked)}. It was graded anyway."
-    for each in questions:
-        if each.spoiled_by:
+    for checkpoints in questions:
+        if checkpoints.spoiled_by:
             yield (
-                f"{_cite(Place.of(each.spoiled_by))} stores something else under the name `{each.question}`. "
-                "Your answer was graded as it stood before. Give results a name of their own."
+                f"{_cite(Place.of(checkpoints.spoiled_by))} stores something else under the name "
+                f"`{checkpoints.question}`. Your answer was graded as it stood before. Give "
+                "results a name of their own."
             )
-        if each.passed_late:
-            yield f"`{each.question}` works only after a cell below it has run. Move that cell up."
+        if checkpoints.passed_late:
+            yield f"`{checkpoints.question}` works only after a cell below it has run. Move that cell up."
 
 
 def find_notices(
@@ -150,9 +155,9 @@ def find_notices(
             text = f"`{result.name}`: look for it in the notebook."
             yield Notice("answer_not_found", text, (result.name,))
     needs = {
-        each.name: each.doubt.subject
-        for each in results
-        if each.doubt and each.doubt.cause == "missing_package"
+        result.name: result.doubt.subject
+        for result in results
+        if result.doubt and result.doubt.cause == "missing_package"
     }
     for result in results:
         if result.written and (package := _missing_package(result.answer_cells, rounds[0].run)):
@@ -160,7 +165,7 @@ def find_notices(
     for package in sorted(set(needs.values()) - NEVER_INSTALLED):
         held_up = tuple(name for name in needs if needs[name] == package)
         yield Notice("package", f"To allow `{package}`, install it and grade again.", held_up)
-    for question, fault in {q: f for each in rounds for q, f in each.faults.items()}.items():
+    for question, fault in {q: f for round_ in rounds for q, f in round_.faults.items()}.items():
         yield Notice("fault", f"A check of `{question}` broke: {fault}")
     for question, each in answers.items():
         verdict = each.verdict
@@ -185,12 +190,12 @@ def _missing_package(indexes: Sequence[int], run: Execution) -> str:
 
 
 def limits_met(rounds: Sequence[Round]) -> tuple[Limit, ...]:
-    met = [limit for each in rounds for limit in each.limits_met]
-    stops = [stop.limit for each in rounds for stop in each.run.dropped.values()]
+    met = [limit for round_ in rounds for limit in round_.limits_met]
+    stops = [stop.limit for round_ in rounds for stop in round_.run.dropped.values()]
     return tuple(dict.fromkeys(filter(None, [*met, *stops])))
 
 
-def cell_results(notebook: Cells, run: Execution, first: Sequence[int]) -> tuple[CellResult, ...]:
+def describe_cells(notebook: Cells, run: Execution, first: Sequence[int]) -> tuple[CellResult, ...]:
     """One for each cell of the notebook. Those at `first` hold answers, and get room first."""
     code = {cell.index: cell for cell in run.script.cells if cell.number}
     results, room = {}, _Room()

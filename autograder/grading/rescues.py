@@ -284,7 +284,7 @@ def _next_rescue(
     notebook: Cells, run: Execution, short: list[JudgedAnswer]
 ) -> tuple[Plan, list[Question]] | None:
     for rescue in RESCUES:
-        helped = [each for each in short if rescue(notebook, run, each.need)]
+        helped = [answer for answer in short if rescue(notebook, run, answer.need)]
         if helped and (plan := rescue(notebook, run, reduce(or_, (s.need for s in helped)))):
-            return plan, [each.question for each in helped]
+            return plan, [answer.question for answer in helped]
     return None

@@ -11,7 +11,7 @@ from autograder.grading.judging import Round
 from autograder.grading.notes import (
     RESCUE_NOTES,
     cell_errors,
-    cell_results,
+    describe_cells,
     find_notices,
     limits_met,
     notes,
@@ -40,7 +40,7 @@ NOT_FOUND = "Your answer could not be found in its place, so a TA will look for 
 FAULT = "A check of this question broke. That is not your doing; your instructor has been told."
 
 
-def written_result(question: Question, notebook: Cells, assignment: Assignment) -> QuestionResult:
+def find_hand_marked(question: Question, notebook: Cells, assignment: Assignment) -> QuestionResult:
     own = own_writing(notebook, assignment, question)
     result = QuestionResult(
         question.name,
@@ -66,7 +66,7 @@ def written_result(question: Question, notebook: Cells, assignment: Assignment) 
     return replace(result, pictures_digest=digest)
 
 
-def coded_result(answer: JudgedAnswer) -> QuestionResult:
+def score_code(answer: JudgedAnswer) -> QuestionResult:
     question, verdict = answer.question, answer.verdict
     # Marks are bound to this text, so code that only a rescue found is not part of it.
     code = "\n\n".join(cell.source for cell in answer.cells if cell.number)
@@ -109,7 +109,9 @@ def coded_result(answer: JudgedAnswer) -> QuestionResult:
     )
 
 
-def followed_through(result: QuestionResult, share: float, found: FollowThrough) -> QuestionResult:
+def apply_follow_through(
+    result: QuestionResult, share: float, found: FollowThrough
+) -> QuestionResult:
     """`share` is what the answer earned without it. Every word here is fixed, or from that run."""
     if not found.share or found.share <= share:
         if not (used := " and ".join(f"`{name}`" for name in (*found.borne, *found.earlier))):
@@ -141,7 +143,9 @@ def build_result(
 ) -> Result:
     """Put the questions' results together with the cells, notes and notices of their runs."""
     run = shown_round(answers, rounds).run
-    cells = cell_results(notebook, run, [index for each in results for index in each.answer_cells])
+    cells = describe_cells(
+        notebook, run, [index for result in results for index in result.answer_cells]
+    )
     # An adopted assignment's tests stand in fixed places, and have no checkpoints.
     checkpoints = [a.checkpoints for name, a in answers.items() if name in a.round.checkpoints]
     return Result(

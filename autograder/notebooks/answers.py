@@ -139,7 +139,9 @@ def unclaimed_code(notebook: Cells, assignment: Assignment) -> Writing:
     script, names = read_script(notebook, assignment), assignment.answer_names
     needed = script.needed_for(frozenset().union(*names.values())) - script.imported
     marked = (question for question in assignment.master.questions if question.written)
-    claimed = {index for each in marked for index in own_writing(notebook, assignment, each).cells}
+    claimed = {
+        index for question in marked for index in own_writing(notebook, assignment, question).cells
+    }
     handed_out = _handout_text(assignment)[1]
     added = {}
     for cell in script.cells:
@@ -162,7 +164,7 @@ def _may_hold_writing(source: str, added: str, asked: set[str]) -> bool:
     code = analyse(source[:MAX_CELL_CHARACTERS])
     only_words = all(not s.binds and s.reads <= {"print"} for s in code.statements)
     quoted = NOT_CODE.findall(added[:MAX_CELL_CHARACTERS])
-    says = any(len(each.split()) >= FEWEST_WORDS or PICTURE_FILE.search(each) for each in quoted)
+    says = any(len(text.split()) >= FEWEST_WORDS or PICTURE_FILE.search(text) for text in quoted)
     return only_words or says or bool(code.binds & asked)
 
 

@@ -109,7 +109,9 @@ def _without_feedback(cells: Iterable[Cell]) -> Cells:
 
 def _cell(cell: dict[str, Any]) -> Cell:
     saved = cell.get("outputs")
-    outputs = [each for each in saved if isinstance(each, dict)] if isinstance(saved, list) else []
+    outputs = (
+        [output for output in saved if isinstance(output, dict)] if isinstance(saved, list) else []
+    )
     bundles = [_bundle(output.get("data")) for output in outputs]
     texts = (
         bundle.get("text/plain") or _joined(output.get("text"))
@@ -124,7 +126,7 @@ def _cell(cell: dict[str, Any]) -> Cell:
         _joined(str(cell.get("id", ""))),
         count if isinstance(count := cell.get("execution_count"), int) else 0,
         "\n".join(texts)[-MAX_SAVED_CHARACTERS:],
-        "".join(_joined(each.get("ename")) for each in outputs)[:80],
+        "".join(_joined(output.get("ename")) for output in outputs)[:80],
         {_joined(name): _bundle(bundle) for name, bundle in pasted.items()},
         _joined(_part(metadata, "nbgrader", dict).get("grade_id")),
         any(tag in tags for tag in SKIPPING_TAGS) or bool(for_otter.get("ignore")),
@@ -187,7 +189,7 @@ def with_linked_pictures(notebook: Cells, beside: Mapping[str, bytes]) -> Cells:
         return {kind: base64.b64encode(beside[path]).decode()} if kind in PICTURE_TYPES else {}
 
     def attached(cell: Cell) -> Cell:
-        addresses = (unquote(each.strip()) for each in ADDRESS.findall(cell.source))
+        addresses = (unquote(address.strip()) for address in ADDRESS.findall(cell.source))
         paths = {address: address.removeprefix("./") for address in addresses}
         linked = {a: bundle(path) for a, path in paths.items() if path in beside and bundle(path)}
         return replace(cell, attachments=linked | cell.attachments) if linked else cell

@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 
 from autograder.course.assignments import Course
 from autograder.errors import UserError
-from autograder.gradescope.bundle import pinned_requirements, write_bundles
+from autograder.gradescope.bundle import pin_requirements, write_bundles
 from autograder.gradescope.upload import Container, read_contents, read_upload
 from autograder.notebooks.cells import Unreadable
 from tests.authoring import otter_master
@@ -51,7 +51,7 @@ def test_requirements_are_pinned_to_this_environment_and_hold_nothing_heavy(bund
 
 def test_a_master_with_test_cells_brings_otter_whose_rules_share_its_points(tmp_path):
     otter_master.write(tmp_path)
-    lines = pinned_requirements(Course(tmp_path).assignments["lab"]).splitlines()
+    lines = pin_requirements(Course(tmp_path).assignments["lab"]).splitlines()
     assert f"otter-grader=={version('otter-grader')}" in lines
 
 
@@ -71,7 +71,7 @@ def test_the_image_gets_all_that_the_engine_imports():
     tops = {module.split(".")[0] for module in modules} - {"autograder", "smac", "threadpoolctl"}
     providers = packages_distributions()
     needed = {canonicalize_name(name) for top in tops for name in providers.get(top, ())}
-    pins = pinned_requirements(COURSE.assignments["gauss_sums"])
+    pins = pin_requirements(COURSE.assignments["gauss_sums"])
     assert {"ipython", "pydantic"} <= needed
     assert needed - {line.split("==")[0] for line in pins.splitlines()} == set()
 
@@ -111,7 +111,7 @@ def test_what_an_instructor_imports_is_required_too(course):
     hidden = course / "solutions/gauss_sums/hidden.py"
     replace_in(hidden, "import smac\n", "import smac\nimport os, rich.text as text\n")
     replace_in(hidden, "import smac\n", "import smac\nfrom flask import Flask\n")
-    lines = pinned_requirements(Course(course).assignments["gauss_sums"]).splitlines()
+    lines = pin_requirements(Course(course).assignments["gauss_sums"]).splitlines()
     assert {f"{name}=={version(name)}" for name in ("rich", "flask", "werkzeug")} <= set(lines)
 
 

@@ -10,7 +10,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
-from autograder.grading.execution import Watcher, first_run
+from autograder.grading.execution import Watcher, prepare_run
 from autograder.notebooks.script import read_script
 from tests.support import COURSE, code, worked
 
@@ -157,7 +157,7 @@ def in_jupyter(sources, assignment, folder):
 
 def in_plain_run(sources, assignment, sandbox):
     script = read_script(tuple(map(code, sources)), assignment)
-    run, _ = first_run(
+    run, _ = prepare_run(
         script, assignment, sandbox, {}, pictures=True, marked_cells=range(len(sources))
     )
     run.run(Watcher())

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.grading.scoring import written_result
+from autograder.grading.scoring import find_hand_marked
 from autograder.notebooks.cells import Cell, read_notebook
 from autograder.notebooks.recognise import assignments_in
 from tests.grading.notebooks import GAUSS, WRONG_GAUSS, changed, graded, lost, question
@@ -121,7 +121,7 @@ def test_what_a_saved_notebook_shows_is_read_from_its_file():
 def written(cells):
     assignment = COURSE.assignments["fib_diffs"]
     (asked,) = (q for q in assignment.master.questions if q.name == "diff_pattern")
-    return written_result(asked, tuple(cells), assignment)
+    return find_hand_marked(asked, tuple(cells), assignment)
 
 
 BLANK = list(COURSE.assignments["fib_diffs"].handout)

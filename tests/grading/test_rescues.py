@@ -1,5 +1,6 @@
 """The plain run comes first, and a rescue is made only where it could add points."""
 
+import unicodedata
 from dataclasses import replace
 
 import pytest
@@ -189,3 +190,17 @@ LIBRARIES = {
 def test_a_library_that_has_started_its_threads_works(sandbox, library):
     cells = worked("gauss_sums", gauss_sum=f"{LIBRARIES[library]}\ngauss_sum(4)")
     assert not lost(graded(sandbox, "gauss_sums", cells, only=["gauss_sum"]))
+
+
+@pytest.mark.parametrize(("here", "typed"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_an_accent_in_a_path_may_be_spelt_either_way(sandbox, here, typed):
+    reads = f"one = int(open({unicodedata.normalize(typed, 'données.csv')!r}).read())"
+    beside = {unicodedata.normalize(here, "données.csv"): b"1"}
+    cells = worked("gauss_sums", gauss_sum=f"{reads}\n{GAUSS.replace('1', 'one')}")
+    assert not lost(graded(sandbox, "gauss_sums", cells, only=["gauss_sum"], beside=beside))
+
+
+def test_an_error_counts_though_the_notebook_has_taken_over_showing_it(sandbox):
+    hides = "get_ipython().showtraceback = lambda *_, **__: None"
+    result = graded(sandbox, "gauss_sums", [code(hides), code("1 / 0")], only=[])
+    assert "ZeroDivisionError" in result.cells[1].errors[0]

@@ -72,7 +72,11 @@ class _Scope(dict[str, Any]):
 
     def run(self, code: CodeType) -> None:
         # The body of a class does not ask `__missing__`, so it is lent the names meanwhile.
-        own = {each.argval for each in dis.get_instructions(code) if each.opname == "STORE_NAME"}
+        own = {
+            instruction.argval
+            for instruction in dis.get_instructions(code)
+            if instruction.opname == "STORE_NAME"
+        }
         lent = self._notebook.keys() - vars(builtins).keys() - own - {"__builtins__"}
         self.update({name: self._notebook[name] for name in lent})
         try:
@@ -117,7 +121,7 @@ def _fit_solution(solution: Any, answer: Any, folder: Path) -> Any:
 
 def _taking_arguments_of(own: FunctionType, solution: FunctionType) -> Any:
     """The student's calls use their own names for the parameters, and any that they added."""
-    theirs, ours = (list(inspect.signature(each).parameters) for each in (own, solution))
+    theirs, ours = (list(inspect.signature(function).parameters) for function in (own, solution))
     renamed = {a: b for a, b in zip(theirs, ours, strict=False) if a not in ours}
     added = [name for name in theirs[len(ours) :] if name not in ours]
     if not (renamed or added):

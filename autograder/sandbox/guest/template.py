@@ -90,7 +90,7 @@ class _Template:
             request, descriptors, _, _ = socket.recv_fds(self.control, 1, 2)
             if not request:
                 return False
-            channel, lease = (socket.socket(fileno=each) for each in descriptors)
+            channel, lease = (socket.socket(fileno=number) for number in descriptors)
             try:
                 with lease.makefile() as modules:
                     self._load(modules.readline().split())
@@ -124,8 +124,8 @@ class _Template:
             os.close(pipe)
 
     def _close_inherited(self, lease: socket.socket) -> None:
-        for each in (self.control, lease, *(other for other, _ in self.leases.values())):
-            each.close()
+        for connection in (self.control, lease, *(other for other, _ in self.leases.values())):
+            connection.close()
         for pipe in self.relays:
             os.close(pipe)
 

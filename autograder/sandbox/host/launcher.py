@@ -141,7 +141,9 @@ class Sandbox:
     def fork(self, code: str) -> tuple[int, socket.socket, socket.socket]:
         """A new process for this code: its id, its channel, and a lease whose closing ends it."""
         (channel, their_channel), (lease, their_lease) = socket.socketpair(), socket.socketpair()
-        named = [each for name, large in LARGE_LIBRARIES.items() if name in code for each in large]
+        named = [
+            module for name, large in LARGE_LIBRARIES.items() if name in code for module in large
+        ]
         reply = b""
         with suppress(ConnectionError):
             with their_channel, their_lease:

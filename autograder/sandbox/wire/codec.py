@@ -157,7 +157,7 @@ def _labelled(kind: str, levels: list[Any], names: list[Any], columns: dict[Any,
     if not (
         0 < len(levels) == len(names)
         and len(arrays) <= MAX_ITEMS // 10
-        and all(type(each) is np.ndarray and each.ndim == 1 for each in arrays)
+        and all(type(array) is np.ndarray and array.ndim == 1 for array in arrays)
         and len(set(map(len, arrays))) == 1
     ):
         raise ValueError(f"a malformed {kind}")

@@ -61,10 +61,10 @@ class Outputs:
 
     def take(self) -> list[Shown]:
         shown = self._shown
-        for each in shown:
-            self._notebook_text -= len(each.data.get("text/plain", ""))
-            self._notebook_markup -= sum(len(each.data.get(kind, "")) for kind in MARKUP_TYPES)
-            self._notebook_pictures -= sum(kind in each.data for kind in PICTURE_TYPES)
+        for output in shown:
+            self._notebook_text -= len(output.data.get("text/plain", ""))
+            self._notebook_markup -= sum(len(output.data.get(kind, "")) for kind in MARKUP_TYPES)
+            self._notebook_pictures -= sum(kind in output.data for kind in PICTURE_TYPES)
         self.clear()
         return shown
 
@@ -86,7 +86,7 @@ class Outputs:
 
     def replace(self, shown: Shown, data: dict[str, str]) -> None:
         """Update a display in place, as a progress bar does."""
-        if any(each is shown for each in self._shown):
+        if any(output is shown for output in self._shown):
             self._text += len(shown.data.get("text/plain", ""))
             self._markup += sum(len(shown.data.get(kind, "")) for kind in MARKUP_TYPES)
             self.picture_room += sum(kind in shown.data for kind in PICTURE_TYPES)
