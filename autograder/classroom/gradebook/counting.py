@@ -222,7 +222,13 @@ class Term:
             )
             return verdict.value if verdict else ""
 
-        keep(lambda it: read_verdict(it) != "dismiss", "dismissed", always=True)
+        def is_dismissed(submission: Submission) -> bool:
+            """A draft that was dismissed may since have been submitted."""
+            attempt = submission.attempt
+            in_question = attempt.stray or attempt.draft or _came_after_feedback(submission, case)
+            return in_question and read_verdict(submission) == "dismiss"
+
+        keep(lambda it: not is_dismissed(it), "dismissed", always=True)
         keep(lambda it: read_verdict(it) or not it.attempt.stray, "stray", always=True)
         keep(lambda it: not _is_another_groups(it.attempt, case), "other_group", always=True)
         keep(

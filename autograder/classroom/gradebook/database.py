@@ -125,6 +125,10 @@ class Gradebook:
 
     def save_assignment(self, info: AssignmentInfo, position: float = 0) -> None:
         self.run("REPLACE INTO assignments VALUES (?, ?, ?)", (info.name, position, to_json(info)))
+        for question in info.questions:
+            if not question.points_unknown:
+                query = "DELETE FROM points WHERE assignment = ? AND question = ?"
+                self.run(query, (info.name, question.name))
 
     def attempts(self, key: str | None = None) -> Iterator[Attempt]:
         """Those that came under this person's name, or all of them."""
@@ -190,11 +194,12 @@ class Gradebook:
 def _read_assignment(text: str, points_text: str) -> AssignmentInfo:
     info, given = from_json(AssignmentInfo, text), from_json(dict[str, float], points_text)
     questions = tuple(
-        replace(question, points=given.get(question.name, question.points))
+        replace(question, points=given[question.name], points_unknown=False)
+        if question.name in given
+        else question
         for question in info.questions
     )
-    left = tuple(name for name in info.without_points if name not in given)
-    return replace(info, questions=questions, without_points=left)
+    return replace(info, questions=questions)
 
 
 @contextmanager

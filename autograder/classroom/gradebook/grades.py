@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -212,23 +213,22 @@ def _widen(term: Term, keys: Collection[str]) -> set[str]:
 def _recount_student(term: Term, student: str, by_marking: Collection[str]) -> None:
     """What changes in the assignments `by_marking` is left out of the log, as marks are."""
     book = term.book
-    stored: dict[str, list[Submission]] = {}
-    for submission in book.submissions(student):
-        stored.setdefault(submission.attempt.assignment, []).append(submission)
+    stored: dict[str, dict[str, str]] = defaultdict(dict)
+    query = "SELECT assignment, attempt, json FROM submissions WHERE student = ? ORDER BY rowid"
+    for assignment, attempt_id, text in book.run(query, (student,)):
+        stored[assignment][attempt_id] = text
     cases, slip_days = term.list_cases(student), term.policy.slip_days
     for case in cases:
-        old = stored.pop(case.assignment, [])
-        same_attempts = [it.attempt.id for it in old] == [it.id for it in case.attempts]
-        if old and case.assignment not in by_marking and not same_attempts:
-            remember_grades(book, case.assignment, [student])
-        if case.rules.counts == "best" and not same_attempts:
+        old = stored.pop(case.assignment, {})
+        to_log = [student] if old and case.assignment not in by_marking else []
+        if case.rules.counts == "best" and list(old) != [attempt.id for attempt in case.attempts]:
+            remember_grades(book, case.assignment, to_log)
             unjudged = [Submission(student=student, attempt=attempt) for attempt in case.attempts]
             _save_submissions(book, case, unjudged)
         new = term.judge(case, slip_days)
         slip_days -= sum(submission.slip_days for submission in new if submission.counts)
-        if not same_attempts or to_json(new) != to_json(old):
-            if same_attempts and case.assignment not in by_marking and _basis(new) != _basis(old):
-                remember_grades(book, case.assignment, [student])
+        if list(map(to_json, new)) != list(old.values()):
+            remember_grades(book, case.assignment, to_log)
             _save_submissions(book, case, new)
             _write_scores(book, case.assignment, None, [student])
     for assignment in stored:
@@ -239,14 +239,6 @@ def _recount_student(term: Term, student: str, by_marking: Collection[str]) -> N
     query = "SELECT 1 FROM people WHERE student = ? AND on_roster"
     listed = bool(cases or book.fetch_value(query, student))
     book.run("UPDATE people SET listed = ?2 WHERE key = ?1 AND listed != ?2", (student, listed))
-
-
-def _basis(submissions: Iterable[Submission]) -> list[tuple[object, ...]]:
-    return [
-        (it.attempt.id, it.attempt.work, it.penalty, it.hold, it.reason)
-        for it in submissions
-        if it.counts
-    ]
 
 
 def _save_submissions(book: Gradebook, case: Case, submissions: Iterable[Submission]) -> None:

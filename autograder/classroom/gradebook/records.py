@@ -41,8 +41,11 @@ class AssignmentInfo:
     questions: tuple[Question, ...]
     fingerprint: str
     scale: Scale = field(default_factory=Scale)
-    # The questions whose points a TA has yet to give. Until then the assignment has no totals.
-    without_points: tuple[str, ...] = ()
+
+    @property
+    def without_points(self) -> tuple[str, ...]:
+        """The questions whose points a TA has yet to give. Until then there are no totals."""
+        return tuple(question.name for question in self.questions if question.points_unknown)
 
     @property
     def points(self) -> float:
