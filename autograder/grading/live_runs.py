@@ -17,7 +17,7 @@ from typing import Self
 from autograder.course.nbgrader import SourceNotebook
 from autograder.course.otter import OtterAssignment
 from autograder.disk import LITTER, Files
-from autograder.grading.execution import Execution, Restart
+from autograder.grading.execution import Execution, Place, Restart
 from autograder.grading.judging import Round, Rules
 from autograder.grading.notes import cell_errors
 from autograder.kit.live import Case, CaseRuns, verdict_of
@@ -72,12 +72,25 @@ class LiveRound(Round):
             self._run_for_scores()
             return self
         self.run.run(self)
+        exact = self._run_exactly()
+        if self._find_new_stops(exact):
+            # The shown run got past these statements, so the machine may be to blame.
+            exact = self._run_exactly()
+        self.run.dropped |= self._find_new_stops(exact)
+        self.take_scores(exact)
+        return self
+
+    def _run_exactly(self) -> Self:
         log.debug("The notebook runs again with its hidden tests")
         exact = self.make_exact_round()
         exact.is_exact = True
         exact._run_for_scores()
-        self.take_scores(exact)
-        return self
+        return exact
+
+    def _find_new_stops(self, exact: Self) -> dict[Place, Stopped]:
+        """Find the statements outside any test that only the exact run had to stop."""
+        stops = exact.run.dropped.items()
+        return {p: stop for p, stop in stops if not p.cell.test and p not in self.run.dropped}
 
     def _run_for_scores(self) -> None:
         # A test may ask for what only drawing sets, such as a plot's colours.

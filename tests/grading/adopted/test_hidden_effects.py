@@ -2,6 +2,8 @@
 
 import pytest
 
+from autograder.kit.protocol import Stopped
+from autograder.sandbox.host.process import StudentProcess
 from tests.grading.adopted.made_up import (
     OTTER_SET_UP,
     answer,
@@ -137,3 +139,25 @@ TRACES = {
 def test_what_a_test_leaves_reaches_the_next(graded, name):
     code, does, sees = TRACES[name]
     assert digits(graded([(code, f"[{does}]"), ("open", sees)])) == "11"
+
+
+def test_a_process_that_dies_once_in_the_exact_run_costs_nothing(graded, monkeypatch):
+    starts, start_cell = [], StudentProcess.start_cell
+
+    def die_the_second_time(process, number, source, *rest):
+        starts.append(source)
+        if source == "y = 2" and starts.count(source) == 2:
+            raise Stopped("made Python crash or quit", "")
+        return start_cell(process, number, source, *rest)
+
+    monkeypatch.setattr(StudentProcess, "start_cell", die_the_second_time)
+    assert digits(graded([("x = 1", "x"), ("y = 2", "y == 2")])) == "11"
+    assert starts.count("y = 2") == 3
+
+
+def test_a_statement_that_only_the_exact_run_stops_is_reported(graded):
+    result = graded(
+        [("import os\nseen = []", "[seen.append(1)]"), ("y = os._exit(1) if seen else 2", "y")]
+    )
+    assert digits(result) == "10"
+    assert any("was left out" in notice.text for notice in result.attention)
