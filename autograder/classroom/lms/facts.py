@@ -1,0 +1,124 @@
+"""The plain facts that every LMS's module gives, from a download, a table or an API.
+
+The gradebook stores these, and knows nothing else of any LMS. A time has a zone only if the LMS
+gave one.
+"""
+
+import html
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+
+@dataclass(frozen=True, slots=True)
+class Lms:
+    """How one LMS differs from the others, as far as grades depend on it."""
+
+    # As it is stored, and as a message spells it.
+    name: str
+    title: str
+    # Whether an id holds for one assignment only. In another it may be someone else's, or a team's.
+    ids_per_assignment: bool = False
+    # Whether its ids are the university's own, so that any gradebook may have them.
+    portable_ids: bool = False
+    # Whether it may have a late policy of its own, so that a penalty of ours would count twice.
+    deducts_for_lateness: bool = False
+    # Whether a group's work comes under the group's name, with the id of one member.
+    groups_use_a_members_id: bool = False
+    # Whether a download runs a name's parts together, as in `hoppergrace`.
+    joins_names: bool = False
+    # What a TA can do where its download does not say whether work is late.
+    how_to_get_times: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """Who an LMS, a roster or a folder's name says that someone is."""
+
+    # What to call them in the tables, if they are new.
+    key: str
+    name: str
+    # The `Lms.name`, and that LMS's id for them. Both are empty for a plain folder or list.
+    lms: str = ""
+    lms_id: str = ""
+    # Whatever else names them alone: email addresses, user names and student numbers.
+    aliases: tuple[str, ...] = ()
+    section: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Lateness:
+    """How late the LMS says that work is, after any extension that it knows of.
+
+    An LMS may round, so this is a range. If its ends earn different grades, only the TA can say.
+    """
+
+    least: timedelta
+    # None if there is no bound.
+    most: timedelta | None
+
+
+ON_TIME = Lateness(timedelta(0), timedelta(0))
+LATE_BY_AN_UNKNOWN_AMOUNT = Lateness(timedelta(minutes=1), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """What an LMS says of one file."""
+
+    # Whose the file is; nobody's if it is about the whole class.
+    students: tuple[Identity, ...]
+    # The name that they gave it; empty for a file that the LMS added, such as a receipt.
+    name: str
+    # The folder that the download starts in: empty, or ending with `/`.
+    folder: str = ""
+    # When it was handed in.
+    time: datetime | None = None
+    # Where there is no time, the LMS's number for the file, which is higher for a later one.
+    number: int = 0
+    # None if the LMS does not say, and it is left to `time` and the due time.
+    lateness: Lateness | None = None
+    # Whether the LMS gives only the latest attempt, so that the files' own times tell the order.
+    ordered_by_file_time: bool = False
+    # The LMS's title for the assignment that it was handed in to. A download does not say.
+    assignment: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """What an LMS says now of one student's part in one assignment. A later one replaces it."""
+
+    # Of their latest attempt in that LMS. Both are None where it does not say, or there is none.
+    time: datetime | None = None
+    lateness: Lateness | None = None
+    # The student's own due time, with any extension.
+    due: datetime | None = None
+    # Whether the latest attempt has not been submitted, or was reopened. It waits for the TA.
+    draft: bool = False
+    excused: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Enrolment:
+    """One student in a list of the class: a roster, a list of groups, a worksheet or an API's."""
+
+    student: Identity
+    group: str = ""
+    # None if the list is not about one assignment.
+    status: Status | None = None
+
+
+def folded(name: str) -> str:
+    """Give a name as a file system that ignores case and Unicode form sees it."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def bare(name: str) -> str:
+    """Give only a name's letters and digits, which is about what a download keeps of it."""
+    return re.sub(r"[\W_]", "", folded(name)) or name
+
+
+def spell_as_downloads(name: str) -> set[str]:
+    """Give what a download may make of a person's or a group's name, in `bare` form."""
+    return {bare(name), bare(html.escape(name, quote=False))}
