@@ -20,10 +20,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import psutil
 
-from autograder.course.assignments import Assignment
+from autograder.course.assignments import OwnAssignment
 from autograder.course.master import Master
 from autograder.disk import replacing
 from autograder.gradescope import results
@@ -127,7 +128,7 @@ class Deadlines:
 
 
 @dataclass(frozen=True)
-class _Limited(Assignment):
+class _Limited(OwnAssignment):
     limits: Limits
 
     @cached_property
@@ -137,7 +138,7 @@ class _Limited(Assignment):
 
 def grade_in_time(
     upload: Upload,
-    assignment: Assignment,
+    assignment: OwnAssignment,
     sandbox: Sandbox,
     container: Container,
     deadlines: Deadlines,
@@ -147,7 +148,9 @@ def grade_in_time(
     """None if not even the hurried run finishes."""
     own = assignment.master.limits
     usual = replace(own, memory_mb=min(own.memory_mb, notebook_memory_mb(container)))
-    shorter = {name: min(getattr(own, name), most) for name, most in HURRIED_SECONDS.items()}
+    shorter: dict[str, Any] = {
+        name: min(getattr(own, name), most) for name, most in HURRIED_SECONDS.items()
+    }
     memory = MemoryGuard(container, sandbox)
 
     def under(limits: Limits) -> Result:
@@ -244,7 +247,7 @@ def run(root: Path) -> None:
         _write(root, results.upload_not_graded(str(error)), unscored)
         print(f"{results.NOT_GRADED}: {error}")
         return
-    with nothing_left_running(), Sandbox(private=[root], frugal=True) as sandbox:
+    with nothing_left_running(), Sandbox(private=[root]) as sandbox:
         print(f"Confinement: {sandbox.confinement}", flush=True)
         # Loaded once, and frozen, so that the forks which grade share these pages.
         _ = assignment.checks

@@ -6,15 +6,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
-from autograder.course.check_files import describe_fault
+from autograder.course.assignments import describe_fault
 from autograder.course.question import Question
+from autograder.errors import MachineError
 from autograder.grading.execution import Execution, Restart, Watcher
 from autograder.kit.answers import Judging
 from autograder.kit.checks import Check, run_checks
 from autograder.kit.protocol import Limit
 from autograder.kit.verdicts import Verdict
 from autograder.notebooks.code import ANY_NAME, Identifiers
-from autograder.notebooks.script import Script, Step, answer_names
+from autograder.notebooks.script import Script, Step
 from autograder.sandbox.host.process import NotebookLost, RemoteProbe, StudentProcess
 
 
@@ -23,7 +24,14 @@ def is_answer(verdict: Verdict) -> bool:
 
 
 class Checkpoints:
-    """Positions are indexes of steps; a question is judged after the step."""
+    """When a question is judged, and which of its verdicts counts.
+
+    There are up to three: where the answer was last given, at the last `grader.check` of it, and
+    at the end. The best counts, except that of several choices the last does, since the best would
+    allow a second guess. In an ordinary notebook they are all one, and it is judged once.
+
+    Positions are indexes of steps; a question is judged after the step.
+    """
 
     def __init__(
         self, question: str, names: Identifiers, script: Script, *, at_check_only: bool = False
@@ -171,7 +179,7 @@ class Round(Watcher):
     def __init__(self, run: Execution, questions: Iterable[Question], rules: Rules) -> None:
         self.run = run
         self.assignment = run.setting.assignment
-        self.names = answer_names(self.assignment)
+        self.names = self.assignment.answer_names
         self._questions = {question.name: question for question in questions}
         # Otter's tests are written for one place, and later cells often reuse their names.
         tests = {n for n, test in self.assignment.master.tests.items() if test.public_part.cases}
@@ -240,6 +248,8 @@ class Round(Watcher):
         # A file that a hidden case changed may hold that case, for a later cell to print.
         self._process_lost = probe.lost or (files is not None and files != process.file_states())
         self.limits_met += probe.limits_met
+        if not verdict.passed and is_answer(verdict):
+            self.run.drawn_names |= self.names[question]
         if verdict.cause == "limit":
             self.run.timing.hanging_names |= self.names[question]
         return verdict
@@ -253,7 +263,7 @@ class Round(Watcher):
             if self._questions[question].points and not carried:
                 raise LookupError(f"no check of `{question}` carries points")
             return run_checks([c for c in self._rules.checks if c.question == question], judging)
-        except NotebookLost:
+        except (NotebookLost, MachineError):
             raise
         except (Exception, SystemExit) as error:
             folder = assignment.folder

@@ -75,13 +75,15 @@ class Label:
     folder: str = ""
     # When it was handed in.
     time: datetime | None = None
+    # The zone of `time` as the LMS wrote it, such as `PST` or `+08`, if that has yet to be read.
+    zone_name: str = ""
     # Where there is no time, the LMS's number for the file, which is higher for a later one.
     number: int = 0
     # None if the LMS does not say, and it is left to `time` and the due time.
     lateness: Lateness | None = None
     # Whether the LMS gives only the latest attempt, so that the files' own times tell the order.
     ordered_by_file_time: bool = False
-    # The LMS's title for the assignment that it was handed in to. A download does not say.
+    # The LMS's name for the assignment that it was handed in to, which few downloads give.
     assignment: str = ""
 
 
@@ -122,3 +124,9 @@ def bare(name: str) -> str:
 def spell_as_downloads(name: str) -> set[str]:
     """Give what a download may make of a person's or a group's name, in `bare` form."""
     return {bare(name), bare(html.escape(name, quote=False))}
+
+
+def look_alike(one: str, other: str) -> bool:
+    """Say whether two names are the same but for order, or for a part that one of them lacks."""
+    first, second = (set(re.findall(r"[^\W_]+", folded(name))) for name in (one, other))
+    return sorted(bare(one)) == sorted(bare(other)) or first <= second or second <= first

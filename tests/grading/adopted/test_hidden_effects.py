@@ -1,0 +1,139 @@
+"""A later cell or test sees all that a hidden test did, as under the original tools."""
+
+import pytest
+
+from tests.grading.adopted.made_up import (
+    OTTER_SET_UP,
+    answer,
+    asserting,
+    handed_in,
+    hidden,
+    ok_test,
+    public,
+    result_of,
+    scores,
+    write_notebook,
+    write_otter,
+)
+
+# Each is some cells, with a hidden test after each, and the scores that the original tools give.
+LABS = {
+    "a name that changes": ([("x = 1", "x == 1"), ("x = 2", "x == 2"), ("x = 3", "x == 2")], "110"),
+    "an error": ([("x = 1", "x == 1"), ("x = 2 + 1 / 0", "x == 2"), ("x = 3", "x == 3")], "101"),
+    "a test that changes a list": ([("x = [1]", "x.pop() == 1"), ("x += [2]", "x == [2]")], "11"),
+    "a figure that is closed": (
+        [
+            ("import matplotlib.pyplot as plt", "plt"),
+            ("plt.figure()", "not plt.get_fignums()"),
+        ],
+        "11",
+    ),
+    "colours that are set in drawing": (
+        [
+            ("from matplotlib.pyplot import scatter", "scatter"),
+            ("dots = scatter([1, 2], [1, 2], c=[0, 1])", "len(dots.get_facecolors()) == 2"),
+            ("x = [1]", "x.pop()"),
+            ("pass", "len(dots.get_facecolors()) == 2"),
+        ],
+        "1111",
+    ),
+    "an open file": (
+        [
+            ("open('a', 'w').write('1\\n2\\n')\nlines = open('a')\nx = 1", "x == 1"),
+            ("first = next(lines)", "first == '1\\n'"),
+            ("print(first)", "x == 1"),
+        ],
+        "111",
+    ),
+    "a file that grows": (
+        [
+            ("import os\ndef add():\n    print(end='a', file=open('a', 'a'))", "add"),
+            ("add()", "os.path.getsize('a') == 1"),
+        ],
+        "11",
+    ),
+    "a logger's level": (
+        [
+            ("import logging", "not logging.getLogger('lab').setLevel(10)"),
+            ("pass", "logging.getLogger('lab').level == 10"),
+        ],
+        "11",
+    ),
+    "a submodule": (
+        [("import wsgiref", "wsgiref; import wsgiref.util"), ("pass", "wsgiref.util")],
+        "11",
+    ),
+    "a library's setting": (
+        [
+            ("import numpy as np", "not np.set_printoptions(precision=1)"),
+            ("text = str(np.array([0.123]))", "text == '[0.1]'"),
+        ],
+        "11",
+    ),
+}
+
+
+@pytest.fixture(params=["nbgrader", "otter"])
+def graded(request, tmp_path, sandbox):
+    def run(lab):
+        cells, tests = [OTTER_SET_UP] * (request.param == "otter"), {}
+        for at, (code, test) in enumerate(lab):
+            if request.param == "otter":
+                cases = public(">>> 1\n1", points=0), hidden(f">>> assert {test}", points=1)
+                tests[f"q{at}"] = ok_test(f"q{at}", *cases)
+                cells += [code, f"grader.check('q{at}')"]
+            else:
+                cells += [answer(f"a{at}", code), asserting(f"q{at}", "", 1, f"assert {test}")]
+        if request.param == "otter":
+            return result_of(cells, write_otter(tmp_path / "lab.zip", tests), sandbox)
+        folder = write_notebook(tmp_path / "source" / "lab" / "only.ipynb", cells).parent
+        return result_of(handed_in(cells), folder, sandbox)
+
+    return run
+
+
+def digits(result):
+    return "".join(f"{score:g}" for score in scores(result).values())
+
+
+@pytest.mark.parametrize("name", LABS)
+def test_the_scores_are_the_original_tools(graded, name):
+    lab, expected = LABS[name]
+    result = graded(lab)
+    assert digits(result) == expected
+    assert not any(cell.errors for cell in result.cells if "1 / 0" not in cell.source)
+
+
+# Each is a cell, what a hidden test then does, and what a later test sees of that.
+COUNTS = "import contextlib, functools\nseen = []\n"
+TRACES = {
+    "a private attribute": (
+        "class A:\n    _n = 0\n    def __init__(self): A._n += 1",
+        "A()",
+        "A._n",
+    ),
+    "a cache": (f"{COUNTS}f = functools.cache(lambda: 1)", "f()", "f.cache_info().misses"),
+    "a decorator": (
+        f"{COUNTS}@contextlib.contextmanager\ndef f(): yield seen.append(1)",
+        "f().__enter__()",
+        "seen",
+    ),
+    "a setter": (
+        f"{COUNTS}class A:\n    x = property(None, lambda self, x: seen.append(x))",
+        "setattr(A(), 'x', 1)",
+        "seen",
+    ),
+    "eval": (f"{COUNTS}def f(): eval('seen.append(1)')", "f()", "seen"),
+    "the environment": ("import os", "os.environ.update(A='1')", "os.getenv('A')"),
+    "a patched library": (
+        "import numpy as np",
+        "setattr(np.linalg, 'norm', 7)",
+        "np.linalg.norm == 7",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", TRACES)
+def test_what_a_test_leaves_reaches_the_next(graded, name):
+    code, does, sees = TRACES[name]
+    assert digits(graded([(code, f"[{does}]"), ("open", sees)])) == "11"
