@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -18,6 +18,7 @@ from autograder.classroom.lms.web import (
     RequestRefused,
     TokenRefused,
     find_origin,
+    map_requests,
 )
 from autograder.errors import UserError
 
@@ -27,11 +28,14 @@ ADDRESS = re.compile(
     r"(?:assignments/|gradebook/speed_grader\?(?:.*&)?assignment_id=)(?P<assignment>\d+)"
 )
 HOW_TO_GET_A_TOKEN = "In Canvas, make one under Account, Settings, New Access Token."
+MOST_READ_ONE_BY_ONE = 30
 Json = dict[str, Any]
 
 
 class CanvasAssignment:
+    lms = "canvas"
     takes_bonus = True
+    why_no_download_ids = ""
 
     def __init__(self, address: str, token: str) -> None:
         ids = ADDRESS.search(address)
@@ -44,15 +48,17 @@ class CanvasAssignment:
         self.address = self._url.replace("/api/v1", "", 1)
         self._settings = self._call("GET", f"{self._url}?override_assignment_dates=false")
         self.title: str = self._settings["name"]
-        self.due = _read_time(self._settings.get("due_at"))
+        self.column = ids["assignment"]
         self.points = float(self._settings.get("points_possible") or 0)
         self.closed = _explain_closed(self._settings)
+        self.spreads_group_grades = not self._settings.get("grade_group_students_individually")
+        self.deducts_for_lateness: bool | None = self._has_late_policy()
+        self.shows_receipts = not self._settings.get("post_manually")
         self._submissions: list[Json] = []
-        self._groups: dict[str, str] = {}
 
     def list_students(self) -> dict[str, Enrolment]:
         self._submissions = self._list(f"{self._url}/submissions", "submission_history")
-        self._groups = dict(self._list_group_members())
+        groups = dict(self._list_group_members())
         sections = {
             section["id"]: section["name"] for section in self._list(f"{self._course}/sections")
         }
@@ -66,7 +72,7 @@ class CanvasAssignment:
             if (user := known.get(submission["user_id"])) is None:
                 continue
             identity = self._identify(user, submission, sections)
-            group = self._groups.get(str(user["id"]), "")
+            group = groups.get(str(user["id"]), "")
             students[str(user["id"])] = Enrolment(identity, group, _read_status(submission))
         return students
 
@@ -80,9 +86,9 @@ class CanvasAssignment:
                 for attachment in attempt.get("attachments") or ():
                     name = canvas.REPEATED_MODULE.sub("", attachment["display_name"])
                     student = enrolment.student
-                    label = Label((student,), name, time=time, number=attachment["id"])
-                    path = f"{student.key}/{attempt['attempt']}/{attachment['id']}/{name}"
-                    files.append(RemoteFile(label, path, attachment["url"], attachment["size"]))
+                    label = Label((student,), name, time=time, number=attempt["attempt"])
+                    hand_in = f"{student.lms_id}/{attempt['attempt']}"
+                    files.append(RemoteFile(label, hand_in, attachment["url"], attachment["size"]))
         return files
 
     def download(self, file: RemoteFile) -> bytes:
@@ -90,9 +96,9 @@ class CanvasAssignment:
 
     def read_grades(self, users: Collection[str]) -> dict[str, LmsGrade]:
         include = "submission_comments"
-        if len(users) == 1:
-            (user,) = users
-            found = [self._call("GET", f"{self._url}/submissions/{user}?include[]={include}")]
+        if len(users) <= MOST_READ_ONE_BY_ONE:
+            urls = [f"{self._url}/submissions/{user}?include[]={include}" for user in users]
+            found = map_requests(partial(self._call, "GET"), urls)
         else:
             found = self._list(f"{self._url}/submissions", include)
         grades = {str(submission["user_id"]): self._read_grade(submission) for submission in found}
@@ -109,6 +115,13 @@ class CanvasAssignment:
             form["comment[file_ids][]"] = self._upload(f"{url}/comments/files", feedback)
         self._call("PUT", url, form)
 
+    def _has_late_policy(self) -> bool:
+        reply = self._connection.request("GET", f"{self._course}/late_policy")
+        if reply.status != 200:
+            # A course that never had one gives 404. If we may not look, it may have one.
+            return reply.status != 404
+        return bool(reply.read_json()["late_policy"]["late_submission_deduction_enabled"])
+
     def _identify(self, user: Json, submission: Json, sections: Mapping[int, str]) -> Identity:
         if self._settings.get("anonymize_students"):
             if not submission.get("anonymous_id"):
@@ -120,21 +133,20 @@ class CanvasAssignment:
             return Identity(key, key, "canvas", key)
         aliases = [user.get(field) for field in ("email", "login_id", "sis_user_id")]
         section_ids = [enrolment["course_section_id"] for enrolment in user.get("enrollments", ())]
-        return replace(
-            canvas.identify(user["sortable_name"], str(user["id"])),
-            aliases=tuple(filter(None, aliases)),
+        return canvas.identify(
+            user["sortable_name"],
+            str(user["id"]),
+            aliases=list(filter(None, aliases)),
             section=", ".join(sorted({sections[id] for id in section_ids if id in sections})),
         )
 
     def _read_grade(self, submission: Json) -> LmsGrade:
         comments = submission.get("submission_comments") or ()
         files = (file for comment in comments for file in comment.get("attachments") or ())
-        is_shared = not self._settings.get("grade_group_students_individually")
         return LmsGrade(
             score=submission.get("entered_score", submission.get("score")),
-            closed="excused" if submission.get("excused") else "",
+            closed=bool(submission.get("excused")),
             feedback_names=frozenset(file["display_name"] for file in files),
-            graded_with=self._groups.get(str(submission["user_id"]), "") if is_shared else "",
         )
 
     def _list_group_members(self) -> Iterator[tuple[str, str]]:

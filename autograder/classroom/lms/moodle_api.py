@@ -4,7 +4,6 @@ import html
 import re
 from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -71,7 +70,11 @@ def _check_answer(answer: Any, connection: Connection) -> Any:
 
 
 class MoodleAssignment:
+    lms = "moodle"
+    column = "grade"
     takes_bonus = False
+    spreads_group_grades = False
+    deducts_for_lateness: bool | None = None
 
     def __init__(self, address: str, token: str) -> None:
         ids = ADDRESS.search(address)
@@ -84,7 +87,8 @@ class MoodleAssignment:
         self._id = module["instance"]
         self._settings = self._read_settings(module)
         self.title = html.unescape(self._settings["name"])
-        self.due = _read_time(self._settings["duedate"])
+        self.shows_receipts = not self._settings["markingworkflow"]
+        self.why_no_download_ids = ""
         self.points = float(self._settings["grade"])
         self.closed = ""
         if self.points <= 0:
@@ -92,6 +96,7 @@ class MoodleAssignment:
         elif any(area.get("method") for area in module.get("advancedgrading", ())):
             self.closed = "it is graded by a rubric or marking guide of Moodle's"
         self._submissions: dict[str, Json] = {}
+        self._locked_users: set[str] | None = None
         # What `read_grades` last saw of each student, which `post` must send again.
         self._scores: dict[str, float] = {}
         self._feedback: dict[str, Json] = {}
@@ -105,8 +110,7 @@ class MoodleAssignment:
             (submission["userid"], submission["groupid"]): submission
             for submission in self._list("mod_assign_get_submissions", "submissions")
         }
-        mappings = self._list("mod_assign_get_user_mappings", "mappings")
-        numbers = {mapping["userid"]: mapping["id"] for mapping in mappings}
+        numbers = self._read_participant_numbers()
         flags = self._read_flags()
         due_times = map_requests(lambda user: self._read_due(user["id"], flags), participants)
         students = {}
@@ -139,8 +143,8 @@ class MoodleAssignment:
             for file in _list_files(_find_plugin(submission, "file")):
                 name = file["filepath"].lstrip("/") + file["filename"]
                 label = Label(identities, name, time=_read_time(time))
-                path = f"{number}/{time}/{name}"
-                files.append(RemoteFile(label, path, file["fileurl"], file["filesize"]))
+                hand_in = f"{number}/{time}"
+                files.append(RemoteFile(label, hand_in, file["fileurl"], file["filesize"]))
         return files
 
     def download(self, file: RemoteFile) -> bytes:
@@ -149,6 +153,8 @@ class MoodleAssignment:
     def read_grades(self, users: Collection[str]) -> dict[str, LmsGrade]:
         grades = self._list("mod_assign_get_grades", "grades")
         self._scores |= {str(row["userid"]): float(row["grade"] or NO_GRADE) for row in grades}
+        if self._locked_users is None:
+            self._locked_users = self._read_locked_users()
         return dict(zip(users, map_requests(self._read_grade, users), strict=True))
 
     def post(self, user: str, score: float | None, feedback: FeedbackFile | None) -> None:
@@ -197,13 +203,22 @@ class MoodleAssignment:
         aliases = [user.get(field) for field in ("email", "username", "idnumber")]
         groups = sorted(html.unescape(group["name"]) for group in user.get("groups", ()))
         return Identity(
-            f"{name}_{number or user['id']}",
+            f"{name}_{number}" if number else f"{name}_u{user['id']}",
             name,
             "moodle",
             str(number or ""),
             aliases=(f"moodle-user:{user['id']}", *filter(None, aliases)),
             section=", ".join(groups),
         )
+
+    def _read_participant_numbers(self) -> dict[int, int]:
+        """Give the numbers by which this assignment's downloads know users, if it has had any."""
+        try:
+            mappings = self._list("mod_assign_get_user_mappings", "mappings")
+        except RequestRefused:
+            self.why_no_download_ids = "that takes the rights of a teacher who can edit the course"
+            return {}
+        return {mapping["userid"]: mapping["id"] for mapping in mappings}
 
     def _read_flags(self) -> dict[int, Json]:
         rows = self._list("mod_assign_get_user_flags", "userflags")
@@ -220,9 +235,8 @@ class MoodleAssignment:
         participant = self._call("mod_assign_get_participant", assignid=self._id, userid=user)
         return _read_time(participant["duedate"])
 
-    @cached_property
-    def _locked_users(self) -> set[str]:
-        """Those whose grade is overridden or locked in the gradebook, where Moodle ignores ours."""
+    def _read_locked_users(self) -> set[str]:
+        """Give those whose grade is overridden or locked in the gradebook, where Moodle ignores ours."""
         report = self._call("gradereport_user_get_grade_items", courseid=self._settings["course"])
         return {
             str(row["userid"])
@@ -247,7 +261,7 @@ class MoodleAssignment:
         score = self._scores.get(user, NO_GRADE)
         return LmsGrade(
             score=None if score < 0 else score,
-            closed="overridden or locked in the gradebook" if user in self._locked_users else "",
+            closed=user in (self._locked_users or ()),
             feedback_names=frozenset(
                 file["filename"] for file in _list_files(_find_plugin(held, "file"))
             ),
@@ -286,10 +300,8 @@ class MoodleAssignment:
 
     def _list(self, function: str, field: str) -> list[Json]:
         answer = self._call(function, **{"assignmentids[0]": self._id})
-        is_forbidden = any(warning["warningcode"] == "1" for warning in answer["warnings"])
-        # Only those who may reveal identities get the mappings, and the others can do without.
-        if is_forbidden and field != "mappings":
-            raise UserError(NO_RIGHT)
+        if any(warning["warningcode"] == "1" for warning in answer["warnings"]):
+            raise RequestRefused(NO_RIGHT)
         return [row for assignment in answer["assignments"] for row in assignment[field]]
 
     def _call(self, function: str, **arguments: object) -> Any:

@@ -12,7 +12,6 @@ import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 from urllib.parse import urljoin, urlsplit
@@ -52,10 +51,14 @@ class RemoteFile:
     """A file that a student handed in, before it is downloaded."""
 
     label: Label
-    # Unique in the assignment, and the same for as long as the file is.
-    path: str
+    # Equal for files that were handed in together, and new each time that anything changes.
+    hand_in: str
     url: str
     size: int
+
+    @property
+    def path(self) -> str:
+        return f"{self.hand_in}/{self.label.name}"
 
 
 @dataclass(frozen=True)
@@ -64,13 +67,11 @@ class LmsGrade:
 
     # As it was entered, before any deduction of the LMS's own.
     score: float | None
-    # Why the LMS takes no grade for them, such as an excuse. Empty if it takes one.
-    closed: str = ""
+    # Whether they are excused, or the grade is locked.
+    closed: bool = False
     feedback_names: frozenset[str] = frozenset()
     # Why no file can be added to their feedback. Empty if one can.
     feedback_closed: str = ""
-    # The group whose members all get any grade that one of them is given.
-    graded_with: str = ""
 
 
 @dataclass(frozen=True)
@@ -84,14 +85,24 @@ class FeedbackFile:
 class LmsAssignment(Protocol):
     """One assignment on an LMS. Students are known by their user ids."""
 
+    lms: str
     # In its one plain spelling.
     address: str
     title: str
-    due: datetime | None
     points: float
+    # What `smac export` calls its column, so that each knows the grades that the other sent.
+    column: str
     # Why it takes no grade in points from us. Empty if it takes one.
     closed: str
     takes_bonus: bool
+    # Whether a grade for one member of a group goes to all of them.
+    spreads_group_grades: bool
+    # Whether the LMS takes a late penalty by itself; None for one that never can.
+    deducts_for_lateness: bool | None
+    # Whether a student sees feedback that comes with no grade.
+    shows_receipts: bool
+    # Why `list_students` could not give the ids that downloads have, if it could not.
+    why_no_download_ids: str
 
     def list_students(self) -> dict[str, Enrolment]: ...
 
