@@ -276,6 +276,7 @@ class Moodle(Lms):
 
 class Canvas(Lms):
     PAGE = 3
+    late_policy = False
 
     @property
     def address(self):
@@ -293,6 +294,8 @@ class Canvas(Lms):
                 return as_json(settings | self.settings)
             case _ if not self.may_grade:
                 return as_json({"status": "unauthorized"}, 401)
+            case ["courses", "2", "late_policy"] if self.late_policy:
+                return as_json({"late_policy": {"late_submission_deduction_enabled": True}})
             case ["courses", "2", "sections"]:
                 return self.page(request, [{"id": s.id, "name": s.section} for s in students])
             case ["courses", "2", "users"]:
