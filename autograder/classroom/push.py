@@ -248,7 +248,9 @@ def _post_batch(
             elif post.file_name:
                 values = (source.lms, plan.assignment, source.address, post.user, post.file_name)
                 book.run("REPLACE INTO sent VALUES (?, ?, ?, ?, ?)", values)
-    return [f"{post.entry.slot.who}: {problems[post.user]}" for post in batch if post.user in problems]
+    return [
+        f"{post.entry.slot.who}: {problems[post.user]}" for post in batch if post.user in problems
+    ]
 
 
 def _find_changed(plan: Plan, batch: Sequence[Post]) -> dict[str, str]:
@@ -307,7 +309,9 @@ def _run_public_checks(
         def check(job: tuple[str, bytes, dict[str, bytes]]) -> Result:
             name, notebook, beside = job
             cells = read_notebook(name, notebook)
-            return grade(cells, assignment, sandbox, beside=beside, public_only=True, pictures=False)
+            return grade(
+                cells, assignment, sandbox, beside=beside, public_only=True, pictures=False
+            )
 
         private = [course.root.resolve(), request.out.resolve()]
         with Sandbox(private=private, unconfined=request.unconfined) as sandbox:

@@ -75,6 +75,8 @@ class Delivery:
     # A hand-in that is stored already may be left out, but only with all its files.
     files: Mapping[str, tuple[Label, Path]]
     enrolments: Sequence[Enrolment] = ()
+    # Whether the LMS takes a late penalty by itself, if it says.
+    deducts_for_lateness: bool | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,7 +137,7 @@ def grade_class(
 
     with ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
-        course = _choose_course(request, scratch, run)
+        course = choose_course(request, scratch, run)
         hand_ins = find_hand_ins(paths, out, course, scratch)
         if paths and not any(hand_in.student for hand_in in hand_ins):
             raise UserError(f"There is nothing to grade in {', '.join(map(str, paths))}.")
@@ -241,7 +243,7 @@ def _grade(
         raise
 
 
-def _choose_course(request: Request, scratch: Path, run: Run) -> Course:
+def choose_course(request: Request, scratch: Path, run: Run) -> Course:
     """Give the folder's course, with the autograders that this run and earlier ones were given."""
     remembered_root, remembered = "", {}
     if (request.out / FILE_NAME).is_file():
@@ -396,6 +398,10 @@ def _store_facts(
         changes[name]["due"] = write_time(
             due if due.tzinfo else due.replace(tzinfo=find_local_zone())
         )
+    for delivery in request.deliveries:
+        # Where the LMS says that it takes no penalty, ours can't be a second one.
+        if delivery.deducts_for_lateness is False and (name := addresses.get(delivery.url)):
+            changes[name]["penalise_canvas"] = True
     text = edit_policy(read_policy_file(book), changes)
     apply_policy(book, text)
     _check_zones(read_policy(book), timed.values())

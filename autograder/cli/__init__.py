@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli import audit, build, bundle, export, grade, init, new, review
+from autograder.cli import audit, build, bundle, export, grade, init, lms, new, review
 
 log = logging.getLogger(__name__)
 app = typer.Typer(
@@ -39,7 +39,9 @@ def start(
 
 
 app.command()(grade.grade)
+app.command()(lms.pull)
 app.command()(review.review)
+app.command()(lms.push)
 app.command()(export.export)
 app.command()(build.build)
 app.command()(audit.audit)

@@ -5,11 +5,8 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.common import console, plain_errors
+from autograder.cli.common import make_printable, plain_errors, print_list, say
 from autograder.errors import UserError
-
-# Of a list that asks nothing of the TA. The others name everyone.
-MOST_NAMES = 20
 
 
 def export(
@@ -48,6 +45,7 @@ def export(
 ) -> None:
     """Fill the LMS's own gradebook file with the scores, and zip the feedback, ready to upload."""
     from autograder.classroom.lms import export as exporting
+    from autograder.classroom.lms.sending import FOR_INFORMATION
 
     with plain_errors():
         if points is not None and not 0 < points < 1e9:
@@ -65,43 +63,22 @@ def export(
         try:
             exported = exporting.export(folder, options)
         except UserError as error:
-            raise UserError("\n".join(map(_make_printable, str(error).split("\n")))) from None
+            raise UserError("\n".join(map(make_printable, str(error).split("\n")))) from None
     changes = [
         f"{change.student}, {change.assignment}: {change.before} to {change.after}. {change.why}"
         for change in exported.changes
     ]
-    _print_list("Grades that changed in the results folder", changes)
+    print_list("Grades that changed in the results folder", changes)
     for filled in exported.columns:
         unchanged = sum(entry.action == "same" for entry in filled.entries.values())
-        _say(
+        say(
             f"{filled.assignment.name} ({filled.assignment.points:g} points) is in the column "
             f"`{filled.column.heading}` ({float(filled.target.points):g} points). "
             f"Grades: {len(filled.rows_sent)}. Already there: {unchanged}.",
             "bold",
         )
-        _say("")
+        say("")
         for heading, lines in filled.remarks.items():
-            _print_list(heading, lines, is_cut=heading in exporting.FOR_INFORMATION)
+            print_list(heading, lines, is_cut=heading in FOR_INFORMATION)
     for note in exported.notes:
-        _say(note)
-
-
-def _print_list(heading: str, lines: list[str], *, is_cut: bool = False) -> None:
-    if not lines:
-        return
-    _say(f"{heading} ({len(lines)})", "bold yellow")
-    shown = lines[:MOST_NAMES] if is_cut else lines
-    for line in shown:
-        _say(f"  {line}")
-    if len(lines) > len(shown):
-        _say(f"  and {len(lines) - len(shown)} more")
-    _say("")
-
-
-def _say(text: str, style: str | None = None) -> None:
-    console.print(_make_printable(text), style=style)
-
-
-def _make_printable(text: str) -> str:
-    """Keep a student's name from reaching the terminal as control codes."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
+        say(note)

@@ -13,6 +13,20 @@ from autograder.errors import UserError
 if TYPE_CHECKING:
     from autograder.classroom.run import Request
 
+Out = Annotated[
+    Path, typer.Option(metavar="DIR", help="Where results go. Earlier ones there are kept.")
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", min=1, help="The most notebooks at a time.", show_default="all cores"
+    ),
+]
+Unconfined = Annotated[
+    bool,
+    typer.Option("--unconfined", help="Run students' code with all your rights. Unsafe."),
+]
+
 
 def grade(
     paths: Annotated[
@@ -45,13 +59,8 @@ def grade(
         Path | None,
         typer.Option(metavar="DIR", help="The course that grades --out from now on."),
     ] = None,
-    out: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where results go. Earlier ones there are kept.")
-    ] = Path("results"),
-    jobs: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, help="The most notebooks at a time.", show_default="all cores"),
-    ] = None,
+    out: Out = Path("results"),
+    jobs: Jobs = None,
     due: Annotated[
         str | None,
         typer.Option(
@@ -76,10 +85,7 @@ def grade(
             "sections, and shows who handed in nothing. It is remembered in --out.",
         ),
     ] = None,
-    unconfined: Annotated[
-        bool,
-        typer.Option("--unconfined", help="Run students' code with all your rights. Unsafe."),
-    ] = False,
+    unconfined: Unconfined = False,
 ) -> None:
     """Grade a class, and write its scores, gradebook and feedback pages."""
     with plain_errors():

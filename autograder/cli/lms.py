@@ -172,6 +172,8 @@ def _print_plan(plan: "Plan") -> None:
     say("")
     new = [f"{entry.slot.who}: {entry.grade}" for entry in plan.entries if entry.action == "new"]
     print_list("Get a grade", new, is_cut=True)
-    print_list("Get a receipt, which says whether their file arrived and runs", receipts, is_cut=True)
+    print_list(
+        "Get a receipt, which says whether their file arrived and runs", receipts, is_cut=True
+    )
     for heading, lines in plan.remarks.items():
         print_list(heading, lines, is_cut=heading in FOR_INFORMATION)

@@ -160,7 +160,9 @@ class CanvasAssignment:
         store, form = ticket["upload_url"], ticket["upload_params"]
         reply = self._connection.request("POST", store, form, file, with_token=False)
         if reply.status >= 400:
-            raise RequestRefused(f"Canvas's file store refused the file, with status {reply.status}.")
+            raise RequestRefused(
+                f"Canvas's file store refused the file, with status {reply.status}."
+            )
         return int(reply.read_json()["id"])
 
     def _list(self, url: str, *include: str, **query: str) -> list[Json]:

@@ -33,13 +33,7 @@ log = logging.getLogger(__name__)
 
 UNMATCHED = "Not in the gradebook, so not exported"
 AMBIGUOUS = "Not exported, because the id or the group leads to no row that is surely theirs"
-CAPPED = "Have a bonus that passes the maximum, which is all that the LMS takes"
-OUTDATED = "Graded before the assignment or the grader changed"
-DEDUCTED = "Late, with the penalty taken"
-LATE = "Late, with no penalty taken"
 NO_FEEDBACK = "Have no feedback of their own in the zip; send their page from the results folder"
-# These lists ask nothing of the TA, so they may be cut short.
-FOR_INFORMATION = (sending.HEADINGS["absent"], sending.HEADINGS["closed"], OUTDATED, DEDUCTED, LATE)
 # A spreadsheet shows these as they are. Moodle writes `-` for no date.
 HARMLESS = re.compile(r"-|[-+][\d.,]+%?")
 # A letter grade, a word such as `complete`, or a percentage.
@@ -253,26 +247,8 @@ def _fill_column(
             for work, rows in matches.ambiguous
         ],
     }
-    remarks |= _list_remarks(target, entries)
+    remarks |= sending.list_remarks(target, entries) | {NO_FEEDBACK: []}
     return FilledColumn(assignment, column, target, dict(zip(slots, entries, strict=True)), remarks)
-
-
-def _list_remarks(target: Target, entries: Sequence[Entry]) -> dict[str, list[str]]:
-    headings = (*sending.HEADINGS.values(), CAPPED, OUTDATED, DEDUCTED, LATE, NO_FEEDBACK)
-    remarks: dict[str, list[str]] = {heading: [] for heading in headings}
-    for entry in entries:
-        if entry.action in sending.HEADINGS:
-            remarks[sending.HEADINGS[entry.action]].append(entry.describe())
-        who, sheet = entry.slot.who, entry.slot.work and entry.slot.work.sheet
-        if entry.is_sent and sheet:
-            earned = sending.scale_grade(sheet.total or 0, sheet.possible, target.points)
-            if earned != entry.grade:
-                remarks[CAPPED].append(f"{who}: {earned}")
-            if sheet.outdated:
-                remarks[OUTDATED].append(who)
-            if sheet.submission.late:
-                remarks[DEDUCTED if sheet.deduction else LATE].append(who)
-    return remarks
 
 
 def _read_points(file: GradebookFile, column: Column) -> Decimal:
@@ -511,7 +487,7 @@ def _address_on_canvas(book: Gradebook, work: Work, assignment: str) -> str:
 
 def _advise(file: GradebookFile, filled: FilledColumn) -> Iterator[str]:
     name, title = filled.assignment.name, file.lms.title
-    if file.lms.deducts_for_lateness and filled.remarks[DEDUCTED]:
+    if file.lms.deducts_for_lateness and filled.remarks[sending.DEDUCTED]:
         yield (
             f"The grades of {name} have the late penalty taken. Check that {title}'s own late "
             "policy is off, or it will deduct again."

@@ -199,7 +199,9 @@ class MoodleAssignment:
     def _identify(self, user: Json, number: int | None) -> Identity:
         name = user["fullname"]
         if self._is_anonymous():
-            return Identity(f"Participant_{user['recordid']}", name, "moodle", str(user["recordid"]))
+            return Identity(
+                f"Participant_{user['recordid']}", name, "moodle", str(user["recordid"])
+            )
         aliases = [user.get(field) for field in ("email", "username", "idnumber")]
         groups = sorted(html.unescape(group["name"]) for group in user.get("groups", ()))
         return Identity(

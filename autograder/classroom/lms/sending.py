@@ -43,6 +43,12 @@ HEADINGS: dict[Action, str] = {
     "replaced": "Had another grade, now replaced",
     "updated": "Changed since they were sent",
 }
+CAPPED = "Have a bonus that passes the maximum, which is all that the LMS takes"
+OUTDATED = "Graded before the assignment or the grader changed"
+DEDUCTED = "Late, with the penalty taken"
+LATE = "Late, with no penalty taken"
+# These lists ask nothing of the TA, so they may be cut short.
+FOR_INFORMATION = (HEADINGS["absent"], HEADINGS["closed"], OUTDATED, DEDUCTED, LATE)
 
 
 @dataclass(frozen=True)
@@ -250,6 +256,25 @@ def _hold_divided_groups(entries: Sequence[Entry]) -> list[Entry]:
         else entry
         for entry in entries
     ]
+
+
+def list_remarks(target: Target, entries: Sequence[Entry]) -> dict[str, list[str]]:
+    """Give lines about students by their heading, in the order that they are told."""
+    headings = (*HEADINGS.values(), CAPPED, OUTDATED, DEDUCTED, LATE)
+    remarks: dict[str, list[str]] = {heading: [] for heading in headings}
+    for entry in entries:
+        if entry.action in HEADINGS:
+            remarks[HEADINGS[entry.action]].append(entry.describe())
+        who, sheet = entry.slot.who, entry.slot.work and entry.slot.work.sheet
+        if entry.is_sent and sheet:
+            earned = scale_grade(sheet.total or 0, sheet.possible, target.points)
+            if earned != entry.grade:
+                remarks[CAPPED].append(f"{who}: {earned}")
+            if sheet.outdated:
+                remarks[OUTDATED].append(who)
+            if sheet.submission.late:
+                remarks[DEDUCTED if sheet.deduction else LATE].append(who)
+    return remarks
 
 
 def scale_grade(earned: float, possible: float, points: Decimal) -> Decimal:

@@ -143,7 +143,9 @@ def find_origin(address: str) -> str:
     if not host or parts.username is not None or "\\" in parts.netloc:
         raise UserError("That is not a web address. Copy the assignment's from your browser.")
     if parts.scheme != "https" and not (parts.scheme == "http" and _is_loopback(host)):
-        raise UserError(f"The address of {host} must start with https://, to keep the token private.")
+        raise UserError(
+            f"The address of {host} must start with https://, to keep the token private."
+        )
     named_port = "" if port in (None, {"https": 443, "http": 80}[parts.scheme]) else f":{port}"
     return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{named_port}"
 
@@ -250,7 +252,9 @@ class Connection:
         except requests.Timeout:
             raise UserError(f"{origin} gave no answer in {REQUEST_SECONDS} seconds.") from None
         except requests.RequestException:
-            raise UserError(f"{origin} can't be reached. Check the address and the network.") from None
+            raise UserError(
+                f"{origin} can't be reached. Check the address and the network."
+            ) from None
 
 
 def _read_body(response: requests.Response, origin: str) -> bytes:

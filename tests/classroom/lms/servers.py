@@ -189,7 +189,9 @@ class Moodle(Lms):
         settings = {"id": 3, "cmid": 7, "course": 2, "name": "Homework 1", "grade": 100}
         settings |= {"duedate": int(self.due.timestamp()), "configs": [files]}
         switches = ("teamsubmission", "blindmarking", "revealidentities", "markingworkflow")
-        return {"courses": [{"assignments": [settings | dict.fromkeys(switches, 0) | self.settings]}]}
+        return {
+            "courses": [{"assignments": [settings | dict.fromkeys(switches, 0) | self.settings]}]
+        }
 
     def mod_assign_list_participants(self, _):
         if not self.may_grade:
@@ -333,7 +335,11 @@ class Canvas(Lms):
 
     def submission(self, s):
         history = [
-            {"attempt": attempt, "submitted_at": time.isoformat(), "attachments": [self.file(number)]}
+            {
+                "attempt": attempt,
+                "submitted_at": time.isoformat(),
+                "attachments": [self.file(number)],
+            }
             for attempt, (time, number) in enumerate(s.attempts, 1)
         ]
         comments = [{"attachments": [{"display_name": name}]} for name, _ in s.feedback]

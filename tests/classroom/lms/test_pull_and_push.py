@@ -267,7 +267,9 @@ def test_a_student_cannot_read_the_token(folder, canvas):
     assert "AssertionError" not in folder.page("ann_1")
 
 
-@pytest.mark.parametrize("address", ["http://lms.invalid/x", "ftp://localhost/x", "lms/x", "https://a@b/"])
+@pytest.mark.parametrize(
+    "address", ["http://lms.invalid/x", "ftp://localhost/x", "lms/x", "https://a@b/"]
+)
 def test_an_address_that_is_not_private_is_refused(address):
     with pytest.raises(UserError, match="https://|not a web address"):
         web.find_origin(address)
