@@ -44,10 +44,9 @@ from autograder.classroom.intake.surveys import Surveyed, survey_all
 from autograder.classroom.lms.downloads import find_lms, is_worksheet, read_class_list
 from autograder.classroom.lms.facts import Enrolment, Label, spell_as_downloads
 from autograder.classroom.publish import claim_folder, publish
+from autograder.course.adopted import read_autograder, read_autograders
 from autograder.course.assignments import Assignment, Course, find_course, packaged_course
-from autograder.course.formats.courses import read_autograder, read_autograders
-from autograder.course.formats.python_names import package_of
-from autograder.course.support import is_installed, libraries_to_load
+from autograder.course.support import is_installed, libraries_to_load, package_of
 from autograder.errors import UserError
 from autograder.notebooks.cells import Cells, Unreadable, read_notebook
 from autograder.notebooks.files import file_at
@@ -369,7 +368,7 @@ def _store_facts(
         groups=groups,
         known_for=addresses,
     )
-    given, found, worked, timed = set(), set(), set(), {}
+    given, found, worked = set(), set(), set()
     for attempt in take_in(surveyed, intake):
         given.add(attempt.id)
         found.add(attempt.assignment)
@@ -377,8 +376,6 @@ def _store_facts(
             worked.add(attempt.assignment)
         if len(attempt.download_for) == 1:
             addresses.setdefault(attempt.place, attempt.download_for[0])
-        if attempt.time and not attempt.time.tzinfo and not attempt.lateness:
-            timed[attempt.assignment, attempt.zone_name] = attempt
     for name, number in sorted(intake.left_out.items()):
         run.notes.append(
             f"Hand-ins for {name}, which this run is not for, were left out: {number}."
@@ -404,10 +401,10 @@ def _store_facts(
             changes[name]["penalise_canvas"] = True
     text = edit_policy(read_policy_file(book), changes)
     apply_policy(book, text)
-    _check_zones(read_policy(book), timed.values())
-    for entries, roster in ((lists.groups, False), (lists.roster, True), (lists.worksheets, False)):
-        if any(entry.status for entry in entries):
-            record_enrolments(book, meant[0], entries, roster=roster)
+    _check_zones(book)
+    for listed in (lists.groups, lists.roster, lists.worksheets):
+        if any(entry.status for entry in listed):
+            record_enrolments(book, meant[0], listed, roster=listed is lists.roster)
     for delivery in request.deliveries:
         assignment = addresses.get(delivery.url, "")
         book.run(
@@ -450,11 +447,12 @@ def _record_lists(
     return changes
 
 
-def _check_zones(policy: Policy, attempts: Collection[Attempt]) -> None:
+def _check_zones(book: Gradebook) -> None:
     """Refuse a time that is to be compared with a due time, and whose zone is not understood."""
-    for attempt in attempts:
+    policy = read_policy(book)
+    for attempt in book.attempts():
         try:
-            if (rules := policy.rules(attempt.assignment)).due:
+            if (rules := policy.rules(attempt.assignment)).due and not attempt.lateness:
                 find_instant(attempt, rules)
         except ValueError as error:
             raise UserError(f"{attempt.path}: {error} Nothing was changed.") from None

@@ -15,8 +15,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from wheel.wheelfile import WheelFile
 
-from autograder.course.cache import PACKAGE
 from autograder.course.assignments import Course, OwnAssignment
+from autograder.course.cache import PACKAGE
 from autograder.disk import Files, files_under, paths_under, replacing_own, zipped
 from autograder.errors import UserError
 from autograder.gradescope import results
@@ -40,6 +40,15 @@ OTTER_CONFIG = {
 }
 # Otter's own set-up, which would install Miniforge and Chromium.
 OTTER_SET_UP = ("setup.sh", "run_autograder", "run_otter.py", "environment.yml")
+# Right answers import these, whether the master does or not.
+FOR_STUDENTS = ("matplotlib", "numpy", "pandas", "scipy", "seaborn", "statsmodels")
+ENGINE = ("ipython", "jupytext", "nbformat", "psutil", "pydantic", "pyyaml")
+CONFINEMENT = ("py-landlock", "pyseccomp")
+LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"}
+IMPORT = re.compile(r"^\s*(?:from\s+(\w+)[\w.]*\s+import|import\s+(.+))", re.MULTILINE)
+_providers = cache(packages_distributions)
+DISTRIBUTION = "smac-autograder"
+WHEEL = b"Wheel-Version: 1.0\nGenerator: smac\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
 def write_bundles(
@@ -113,16 +122,6 @@ def _assignment_files(assignment: OwnAssignment, container: Container) -> Files:
     }
 
 
-# Right answers import these, whether the master does or not.
-FOR_STUDENTS = ("matplotlib", "numpy", "pandas", "scipy", "seaborn", "statsmodels")
-ENGINE = ("ipython", "jupytext", "nbformat", "psutil", "pydantic", "pyyaml")
-CONFINEMENT = ("py-landlock", "pyseccomp")
-LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"}
-IMPORT = re.compile(r"^\s*(?:from\s+(\w+)[\w.]*\s+import|import\s+(.+))", re.MULTILINE)
-
-_providers = cache(packages_distributions)
-
-
 def pinned_requirements(assignment: OwnAssignment) -> str:
     """What only Linux needs has no version on a Mac, and is left for the installer to choose."""
     pins: dict[str, str] = {}
@@ -165,10 +164,6 @@ def _imported_by(assignment: OwnAssignment) -> list[str]:
     # On a package index, these two names are strangers' packages.
     modules -= {"smac", "autograder"}
     return [name for module in modules for name in _providers().get(module, ())]
-
-
-DISTRIBUTION = "smac-autograder"
-WHEEL = b"Wheel-Version: 1.0\nGenerator: smac\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
 class _RepeatableWheel(WheelFile):  # type: ignore[misc]

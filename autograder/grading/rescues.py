@@ -24,6 +24,7 @@ from autograder.notebooks.script import MAX_CELL_CHARACTERS, CodeCell, Script, S
 from autograder.sandbox.wire.messages import file_meant, fold_name
 
 FENCED = re.compile(r"^ *```.*\n((?s:.*?))^ *```", re.MULTILINE)
+MAX_RESCUE_RUNS = 6
 
 
 @dataclass(frozen=True)
@@ -156,9 +157,6 @@ RESCUES: tuple[Callable[[Cells, Execution, Need], Plan | None], ...] = (
     give_data_files,
     finish_cells,
 )
-
-
-MAX_RESCUE_RUNS = 6
 
 
 @dataclass(frozen=True)

@@ -68,8 +68,6 @@ class QuestionResult:
     lenient: str = ""
     # Equal for wrong answers with the same named mistake or the same wrong results; else empty.
     mistake: str = ""
-    # For hand-marked code, a digest of the handed-in files that it names; empty if there are none.
-    files_digest: str = ""
 
 
 @dataclass(frozen=True)
@@ -151,6 +149,5 @@ def identify_answer(result: Result, question: QuestionResult) -> str:
             [cell.attachments for cell in own if cell.attachments],
             find_suppliers(above, frozenset().union(*needs)),
             any(cell.errors for cell in own),
-            question.files_digest,
         ]
     return hashlib.sha256(repr(parts).encode()).hexdigest()

@@ -241,7 +241,7 @@ class Folder:
         arguments = ["review", str(self.out), "--no-browser", *options]
         reading, writing = os.pipe()
         if not self.program:
-            import_module("autograder.classroom.review.server")
+            import_module("autograder.classroom.review.app")
         server = multiprocessing.get_context("fork").Process(
             target=self._serve, args=(arguments, writing)
         )
@@ -254,7 +254,7 @@ class Folder:
                 server.terminate()
                 printed = output.read()
                 server.join()
-        assert server.exitcode == 0 and "Traceback" not in printed, printed
+                assert server.exitcode == 0 and "Traceback" not in printed, printed
 
     def _serve(self, arguments, output):
         os.chdir(self.course)
@@ -348,12 +348,14 @@ class Review:
                 address = link["href"]
                 if found := re.search(r"(?:student|attempts)\?(?:.*&)?id=(\w+)", address):
                     self.ids[text_of(link)] = found[1]
-                elif re.match(r"/?(students|attention)\b", address) and address not in pages:
+                elif re.match(r"\./(students|notices)\b", address) and address not in pages:
                     pages.append(address)
         return self.ids[student]
 
     def mark_form(self, student, question, assignment=""):
-        page = self.get("/student", id=self.id_of(student), assignment=assignment or week_of(question))
+        page = self.get(
+            "/student", id=self.id_of(student), assignment=assignment or week_of(question)
+        )
         return page.select_one(f'form[data-question="{question}"]')
 
     def mark(self, student, question, score=None, comment="", *, met=None, assignment=""):
@@ -396,7 +398,7 @@ class Review:
         try:
             self.press(student, "join", other=other)
         except Refused as refusal:
-            if not (confirm and (form := refusal.page.select_one("form:has([name=confirm])"))):
+            if not (confirm and (form := refusal.page.select_one("form[data-kind=confirm]"))):
                 raise
             self.submit(form)
 

@@ -53,6 +53,8 @@ OWN_WORDS = (
 MOST_TRIED = 100
 # These say nothing about the zip that was being opened.
 MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENOMEM)
+# What the files of one hand-in share: the student, the download, the time and the assignment.
+_Sender = tuple[Identity | None, str, datetime | None, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,7 +172,10 @@ class _Search:
             return []
         try:
             if nested:
-                with file.open() as inner, NamedTemporaryFile(dir=self.scratch, delete=False) as copy:
+                with (
+                    file.open() as inner,
+                    NamedTemporaryFile(dir=self.scratch, delete=False) as copy,
+                ):
                     shutil.copyfileobj(inner, copy)
                 path = Path(copy.name)
             return members(_open_zip(path, os.getpid()), partial(_open_member, path))
@@ -191,7 +196,9 @@ class _Search:
         for file in files:
             if MEANT_TO_BE_GRADED.search(file.name) and not JUNK.search(file.name):
                 first, slash, _ = file.name.removeprefix(wrapper).partition("/")
-                if name := not_names.sub("", (first if slash else PurePosixPath(first).stem).lower()):
+                if name := not_names.sub(
+                    "", (first if slash else PurePosixPath(first).stem).lower()
+                ):
                     entries[name].append(file)
         if len(entries) < fewest:
             return False
@@ -258,14 +265,16 @@ def sort_files(
     holders = {label.folder for label in labels.values()}
     holders |= {hand_in.place.removeprefix(f"{place}/") for hand_in in inner}
     around = {name[: at + 1] for name in holders for at in range(len(name)) if name[at] == "/"}
-    own: dict[tuple[Identity | None, str, datetime | None, str], list[tuple[File, Label]]] = {}
+    own: dict[_Sender, list[tuple[File, Label]]] = {}
     labelled = [
         (file, labels.get(file.name) or _label_plain(file.name, wrapper, around, bool(holders)))
         for file in files
     ]
     # Receipts come last, since one with nothing beside it is all that the student handed in.
     for file, label in sorted(labelled, key=lambda pair: not pair[1].name):
-        keys = [(student, label.folder, label.time, label.assignment) for student in label.students]
+        keys: list[_Sender] = [
+            (student, label.folder, label.time, label.assignment) for student in label.students
+        ]
         if not label.name:
             keys = [key for key in keys if key not in own][:1]
         for key in keys or [(None, "", None, "")]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -14,7 +15,7 @@ from dateutil import parser
 
 from ..answers import Plot
 from ..protocol import BASE, COLOUR, MAX_MARKS, WIDTH, Box, Panel, PlotAxis, PlotLayer, X, Y
-from ..verdicts import Failure, Mistake
+from ..verdicts import Facts, Failure, Mistake, Mistakes
 from ..wording import count, show
 from .evidence import Floats
 
@@ -42,9 +43,16 @@ def coordinates(values: Any) -> Floats:
     return np.asarray(array, dtype=float)
 
 
+def _are_years(array: Any) -> bool:
+    return array.dtype.kind in "iuf" and bool(np.isin(array, range(1000, 3000)).all())
+
+
 def placings(values: Any, axis: PlotAxis) -> Iterator[tuple[Floats, bool]]:
     """Each way in which the values can stand on this axis, and whether it is by their names."""
     array = np.asarray(values)
+    if (axis.period or axis.has_dates) and _are_years(array):
+        # A year may be drawn as its first day.
+        array = (array.astype(int) - 1970).astype("M8[Y]").astype("M8[s]")
     if axis.period and (dates := _as_dates(array)) is not None:
         with suppress(ValueError, TypeError):
             yield np.asarray(dates.to_period(axis.period).asi8, float), False
@@ -219,9 +227,8 @@ def _share(plot: Plot, x: Any, y: Any, styles: Sequence[str], any_way: bool = Fa
     return best
 
 
-def judge_data(
-    plot: Plot, x: Any, y: Any, styles: Sequence[Style], mistakes: Sequence[Mistake]
-) -> None:
+def judge_points(plot: Plot, styles: Sequence[Style], points: Any, mistakes: Mistakes) -> None:
+    x, y = points
     if plot.note_data(lambda one: _share(one, x, y, styles) == 1):
         return
     if _share(plot, x, y, styles, any_way=True) == 1:
@@ -234,21 +241,27 @@ def judge_data(
         raise Failure(
             f"{plot.call} draws the right data in another style.", f"Draw it as {wanted}."
         )
-    known = [*mistakes, Mistake((y, x), "The axes are swapped. The horizontal values come first.")]
-    is_named = any(axis.names for panel in plot.panels for axis in (panel.x, panel.y))
-    known.append(Mistake((np.arange(len(y)), y), OTHER_NAMES if is_named else NO_X_VALUES))
-    examples = [each for each in known if each.is_example]
-    fitting = [each for each in examples if _share(plot, *each.wrong, STYLES, True) == 1]  # type: ignore[call-arg]
-    # The mistake that accounts for the most points, unless more of the right ones are there.
     shown = round(_share(plot, x, y, STYLES, any_way=True) * len(x))
-    best = max(fitting, key=lambda each: len(each.wrong[0]), default=None)
-    hint = best.hint if best and len(best.wrong[0]) >= shown else ""
-    problem = f"{plot.call} does not show the points x = {show(x)}, y = {show(y)}."
-    if not hint and shown >= len(x) / 2:
+    layers = [layer for panel in plot.panels for layer in _list_data_layers(panel)]
+    drawn = len({(at, height) for layer in layers for at, height in layer.rows[:, :2].tolist()})
+
+    def is_drawn(other_x: Any, other_y: Any) -> bool:
+        """Whether these points are all there, and account for the plot as the right ones don't."""
+        return (
+            len(other_x) >= max(shown, min(drawn, len(x)))
+            and _share(plot, other_x, other_y, STYLES, any_way=True) == 1
+        )
+
+    fitting = [mistake for mistake in mistakes if mistake.is_example and is_drawn(*mistake.wrong)]
+    problem, hint = f"{plot.call} does not show the points x = {show(x)}, y = {show(y)}.", ""
+    if is_drawn(y, x):
+        hint = "The axes are swapped. The horizontal values come first."
+    elif is_drawn(np.arange(len(y)), y):
+        is_named = any(axis.names for panel in plot.panels for axis in (panel.x, panel.y))
+        hint = OTHER_NAMES if is_named else NO_X_VALUES
+    elif shown >= len(x) / 2 and not fitting:
         problem += f" It shows {shown:,} of them. Look for what leaves the others out."
-    elif not hint:
-        problem += " Compare your plot with the values that the function is given."
-    raise Failure(problem, hint or plot.slip())
+    plot.fail(problem, hint, sorted(fitting, key=lambda mistake: -len(mistake.wrong[0])))
 
 
 def _colourings(plot: Plot, x: Any, y: Any) -> Iterator[Floats]:
@@ -275,7 +288,7 @@ def judge_colours(plot: Plot, x: Any, y: Any, groups: Any, mistakes: Sequence[Mi
     if coloured(groups):
         return
     if not colourings:
-        judge_data(plot, x, y, STYLES, [])
+        judge_points(plot, STYLES, (x, y), [])
     wanted = len(set(np.asarray(groups)[keep].tolist()))
     used = max((len(set(each)) for each in colourings), default=1)
     if used == wanted:
@@ -286,8 +299,8 @@ def judge_colours(plot: Plot, x: Any, y: Any, groups: Any, mistakes: Sequence[Mi
         usual = "Each colour draws all of the points, so the last hides the rest. Pick each group's rows."
     else:
         usual = "Give each group one colour of its own, for instance by drawing them one by one."
-    hint = next((each.hint for each in mistakes if coloured(each.wrong)), usual)
-    raise Failure(f"The colours in {plot.call} do not tell the groups apart.", hint)
+    fitting = [mistake for mistake in mistakes if coloured(mistake.wrong)]
+    plot.fail(f"The colours in {plot.call} do not tell the groups apart.", usual, fitting)
 
 
 MAX_BAR_SETS = 40
@@ -361,7 +374,7 @@ def _has_edges(rows: Floats, edges: Any) -> bool:
     return len(rows) == len(middles) and np.allclose(rows[:, X], middles, 0, 1e-6 * np.ptp(at))
 
 
-def judge_histogram(plot: Plot, values: Any, edges: Any, mistakes: Sequence[Mistake]) -> None:
+def judge_histogram(plot: Plot, edges: Any, values: Any, mistakes: Sequence[Mistake]) -> None:
     sample = _sample(values)
 
     def counting(shown: Plot, ordered: Floats) -> Iterator[tuple[Floats, bool]]:
@@ -382,18 +395,15 @@ def judge_histogram(plot: Plot, values: Any, edges: Any, mistakes: Sequence[Mist
     if not any(rows[:, WIDTH].any() or len(rows) > 2 for rows in sets):
         raise Failure(f"{plot.call} has no bars.", "A histogram is drawn by `plt.hist`.")
     problem = f"The bars of {plot.call} do not count how often the values occur."
-    # Bars of other data can happen to hold all of these values in one.
-    if slip := plot.slip("notebook_value"):
-        raise Failure(problem, slip)
     for rows, seen in counting(plot, sample):
         if not seen:
             raise Failure(f"{plot.call} draws the histogram, but not all of it shows.", OUT_OF_VIEW)
         if not _has_edges(rows, edges):
             problem = f"The bins of {plot.call} should have the edges {show(edges)}."
             raise Failure(problem, "Give `plt.hist` those edges as its `bins`.")
-        raise Failure(problem, "All the values fall in one bar. Use narrower bins.")
-    known = (each.hint for each in mistakes if any(counting(plot, _sample(each.wrong))))
-    raise Failure(problem, next(known, "") or _about_the_bins(max(sets, key=len), sample))
+        plot.fail(problem, "All the values fall in one bar. Use narrower bins.")
+    fitting = [mistake for mistake in mistakes if any(counting(plot, _sample(mistake.wrong)))]
+    plot.fail(problem, _about_the_bins(max(sets, key=len), sample), fitting)
 
 
 def _about_the_bins(rows: Floats, sample: Floats) -> str:
@@ -405,12 +415,16 @@ def _about_the_bins(rows: Floats, sample: Floats) -> str:
             f"Your bins run from {show(low, 3)} to {show(high, 3)}, but the values from "
             f"{show(sample[0], 3)} to {show(sample[-1], 3)}. What lies outside the bins is left out."
         )
-    return "The bars count something else. Pass the values that the function is given, unchanged."
+    return "The bars count something else. Check which values you pass, and pass them unchanged."
 
 
-def _is_box_of(box: Box, values: Any) -> bool:
-    quartiles = np.percentile(_sample(values), [25, 50, 75])
-    return np.allclose(box.quartiles, quartiles, 0, TOLERANCE * np.abs(quartiles).max())
+def _is_box_of(panel: Panel, box: Box, values: Any) -> bool:
+    sample = _sample(values)
+    ways = [np.percentile(sample, [25, 50, 75])]
+    if axes_of(panel, box.sideways)[1].scale == "log" and sample[0] > 0:
+        # On a log scale, seaborn takes the quartiles of the logarithms.
+        ways.append(np.exp(np.percentile(np.log(sample), [25, 50, 75])))
+    return any(np.allclose(box.quartiles, way, 0, TOLERANCE * np.abs(way).max()) for way in ways)
 
 
 def _box_problem(plot: Plot, samples: Mapping[Any, Any] | Sequence[Any]) -> tuple[str, str] | None:
@@ -420,7 +434,9 @@ def _box_problem(plot: Plot, samples: Mapping[Any, Any] | Sequence[Any]) -> tupl
     named = isinstance(samples, Mapping)
     for label, values in samples.items() if isinstance(samples, Mapping) else enumerate(samples, 1):
         group = show(label) if named else f"sample {label}"
-        if not (fitting := [(panel, box) for panel, box in boxes if _is_box_of(box, values)]):
+        if not (
+            fitting := [(panel, box) for panel, box in boxes if _is_box_of(panel, box, values)]
+        ):
             gaps = any(np.isnan(box.quartiles).any() for _, box in boxes)
             hint = (
                 "A missing value leaves its box empty. Drop missing values first." if gaps else ""
@@ -455,7 +471,7 @@ def judge_boxes(plot: Plot, samples: Mapping[Any, Any] | Sequence[Any]) -> None:
             "spreads its boxes over several figures",
             "",
         )
-        raise Failure(f"{plot.call} {problem}.", hint)
+        plot.fail(f"{plot.call} {problem}.", hint)
 
 
 # Fewer bars or stems than this read as marks of their own, and not as shading.
@@ -471,11 +487,22 @@ TWO_ENDS = (
 )
 
 
-def _demand(plot: Plot, met: Callable[[Panel], bool], problem: str, hint: str) -> None:
-    """An addition counts only on a figure that holds the data."""
-    if not any(map(met, plot.data_panels)):
-        elsewhere = plot.has_strays or any(map(met, plot.panels))
-        raise Failure(problem, ELSEWHERE if elsewhere else hint)
+def _demand(
+    plot: Plot,
+    met: Callable[[Panel], bool],
+    problem: str,
+    hint: str,
+    fitting: Mistakes | None = None,
+) -> None:
+    """Fail unless an addition is on a figure that holds the data.
+
+    `fitting` is given where the addition can be wrong in many ways, and not merely be missing.
+    """
+    if any(map(met, plot.data_panels)):
+        return
+    if plot.has_strays or any(map(met, plot.panels)):
+        raise Failure(problem, ELSEWHERE)
+    raise Failure(problem, hint, facts=None if fitting is None else Facts(fitting))
 
 
 def _has_line(panel: Panel, intercept: float, slope: float, hidden_too: bool = False) -> bool:
@@ -490,17 +517,21 @@ def _has_line(panel: Panel, intercept: float, slope: float, hidden_too: bool = F
     return False
 
 
-def judge_line(plot: Plot, intercept: float, slope: float, mistakes: Sequence[Mistake]) -> None:
+def judge_line(plot: Plot, wanted: tuple[float, float], mistakes: Mistakes) -> None:
+    intercept, slope = wanted
     if any(_has_line(panel, intercept, slope) for panel in plot.data_panels):
         return
-    known = [Mistake((intercept, slope), OUT_OF_VIEW), *mistakes]
-    hints = (
-        m.hint for m in known for p in plot.panels if _has_line(p, m.wrong[0], m.wrong[1], True)
-    )
+
+    def is_drawn(line: tuple[float, float]) -> bool:
+        return any(_has_line(panel, *line, hidden_too=True) for panel in plot.panels)
+
     line = f"intercept {show(intercept)} and slope {show(slope)}"
     problem = f"{plot.call} has no straight line with {line}."
-    hint = next(hints, "") or f"{_line_drawn(plot)} {TWO_ENDS}".strip()
-    _demand(plot, lambda panel: _has_line(panel, intercept, slope), problem, hint)
+    hint = (
+        OUT_OF_VIEW if is_drawn((intercept, slope)) else f"{_line_drawn(plot)} {TWO_ENDS}".strip()
+    )
+    fitting = [mistake for mistake in mistakes if is_drawn(mistake.wrong)]
+    _demand(plot, lambda panel: _has_line(panel, intercept, slope), problem, hint, fitting)
 
 
 def _line_drawn(plot: Plot) -> str:
@@ -529,33 +560,33 @@ def judge_mark(plot: Plot, name: str, value: Any, mistakes: Sequence[Mistake]) -
     kind, command = ("vertical", "axvline") if name == "x" else ("horizontal", "axhline")
     if any(map(marked, plot.data_panels)):
         return
+    problem = f"{plot.call} has no {kind} line at {name} = {show(value)}."
     if any(marked(panel, hidden_too=True) for panel in plot.panels):
         hint = OUT_OF_VIEW
     elif drawn := [at for panel in plot.panels for at in lines(panel)]:
-        slip = plot.slip("one_line", "notebook_value", "ignores_argument")
-        known = (m.hint for m in mistakes if any(marked(p, True, m.wrong) for p in plot.panels))
+        fitting = [m for m in mistakes if any(marked(p, True, m.wrong) for p in plot.panels)]
         at = show(drawn[0] if len(drawn) == 1 else drawn, 3, 40)
-        hint = next(known, "") if not slip else ""
-        hint = hint or f"Your line is somewhere else: at {at}. {slip}".strip()
+        hint = f"Your line is somewhere else: at {at}."
+        raise Failure(problem, hint, answer=plot.answer, symptom="mark", facts=Facts(fitting))
     elif any(panel.vertical_lines or panel.horizontal_lines for panel in plot.panels):
         hint = f"Your line runs the other way. `plt.{command}` draws a {kind} one."
     else:
         hint = f"`plt.{command}` draws one."
-    _demand(plot, marked, f"{plot.call} has no {kind} line at {name} = {show(value)}.", hint)
+    _demand(plot, marked, problem, hint)
 
 
-def judge_shading(plot: Plot, area: float, within: float, mistakes: Sequence[Mistake]) -> None:
+def judge_shading(plot: Plot, within: float, area: float, mistakes: Sequence[Mistake]) -> None:
     if areas := [each for each in map(_shaded_area, plot.data_panels) if each is not None]:
         problem = f"{plot.call} shades an area of {show(areas[0], 3)}, not {show(area, 3)}."
-        known = (each.hint for each in mistakes if abs(each.wrong - areas[0]) <= within)
-        hint = next(known, SHADING)
+        hint, fitting = SHADING, [m for m in mistakes if abs(m.wrong - areas[0]) <= within]
     else:
+        fitting = []
         problem, hint = f"{plot.call} has no shaded region.", "`plt.fill_between` shades one."
 
     def is_right(panel: Panel) -> bool:
         return (shaded := _shaded_area(panel)) is not None and abs(shaded - area) <= within
 
-    _demand(plot, is_right, problem, hint)
+    _demand(plot, is_right, problem, hint, fitting)
 
 
 def _shaded_area(panel: Panel) -> float | None:
@@ -568,22 +599,17 @@ def _shaded_area(panel: Panel) -> float | None:
     return float(np.median(np.diff(places)) * np.abs(strips[:, Y]).sum())
 
 
-def _demand_words(plot: Plot, met: Callable[[Panel], bool], problem: str, hint: str) -> None:
-    if not any(map(met, plot.data_panels)):
-        _demand(plot, met, problem, plot.slip("plot_words") or hint)
-
-
 def judge_scale(plot: Plot, x: str, y: str) -> None:
     axis, scale = ("x", x) if plot.data_panels[0].x.scale != x else ("y", y)
     problem = f"The {axis} axis of {plot.call} should have a {scale} scale."
     hint = f'`plt.{axis}scale("{scale}")` sets it.'
-    _demand_words(plot, lambda panel: (panel.x.scale, panel.y.scale) == (x, y), problem, hint)
+    _demand(plot, lambda panel: (panel.x.scale, panel.y.scale) == (x, y), problem, hint)
 
 
 def judge_label(plot: Plot, axis: str) -> None:
     hint = f'Say what the axis shows, with `plt.{axis}label("...")`.'
     problem = f"The {axis} axis of {plot.call} has no label."
-    _demand_words(plot, lambda panel: bool(getattr(panel, axis).label.strip()), problem, hint)
+    _demand(plot, lambda panel: bool(getattr(panel, axis).label.strip()), problem, hint)
     if all(getattr(panel, axis).is_off for panel in plot.data_panels):
         raise Failure(f"The labels of {plot.call} don't show.", "Leave the axes switched on.")
 
@@ -597,7 +623,7 @@ def _says(text: str, words: Any) -> bool:
 
 def judge_title(plot: Plot, words: Sequence[Any]) -> None:
     hint = 'Say what the plot shows, with `plt.title("...")`.'
-    _demand_words(plot, lambda panel: bool(panel.title), f"{plot.call} has no title.", hint)
+    _demand(plot, lambda panel: bool(panel.title), f"{plot.call} has no title.", hint)
     for each in words:
         if not any(_says(panel.title, each) for panel in plot.data_panels):
             raise Failure(f"The title of {plot.call} should say {show(each)}.")
@@ -605,7 +631,7 @@ def judge_title(plot: Plot, words: Sequence[Any]) -> None:
 
 def judge_legend(plot: Plot, entries: Sequence[Any]) -> None:
     hint = "A legend needs both a `label=` on what you draw and a `plt.legend()` after it."
-    _demand_words(plot, lambda panel: bool(panel.legend), f"{plot.call} has no legend.", hint)
+    _demand(plot, lambda panel: bool(panel.legend), f"{plot.call} has no legend.", hint)
     listed = [text for panel in plot.data_panels for text in panel.legend]
     for each in entries:
         if not any(_says(text, each) for text in listed):
@@ -619,3 +645,222 @@ def judge_panels(plot: Plot, number: int) -> None:
         hint = "Those are separate figures. One `plt.subplots` call makes panels in one figure."
         problem = f"{plot.call} has {count(most, 'panel')} with data; it should have {number}."
         raise Failure(problem, hint if len(figures) == number else "")
+
+
+# What a plot must show to be the same as another: each judges one of the other's sets of marks.
+Demand = Callable[[Plot], None]
+# A line of up to this many points beside bars is an error bar or its cap.
+LONGEST_ERROR_BAR = 8
+# The styles that may stand for each kind of mark.
+SAME_STYLES: dict[str, list[Style]] = {
+    "points": ["points"],
+    "line": ["line"],
+    "bars": ["bars", "stems"],
+}
+
+
+def why_unreadable(panels: Sequence[Panel]) -> str:
+    """Say why no plot can be judged against this one, in words that follow "the solution"."""
+    if not panels:
+        return "draws nothing"
+    if not all(_list_demands(panel) for panel in panels):
+        return (
+            "draws a kind of plot whose data can't be read, such as a pie, a heat map or a violin"
+        )
+    return ""
+
+
+def judge_same_plot(plot: Plot, solution: Sequence[Panel]) -> None:
+    """Demand the data that the solution's plot shows, and labels on the axes that it labels."""
+    if reason := why_unreadable(solution):
+        raise ValueError(f"the solution {reason}")
+    for panel in solution:
+        for demand in _list_demands(panel):
+            demand(plot)
+    _refuse_surplus(plot, solution)
+    is_turned = _lies_flat(solution) != _lies_flat(plot.data_panels)
+    for axis, other in ("xy", "yx"):
+        if any(getattr(panel, axis).label.strip() for panel in solution):
+            judge_label(plot, other if is_turned else axis)
+
+
+def _lies_flat(panels: Sequence[Panel]) -> bool:
+    bars = [layer for panel in panels for layer in panel.layers if layer.kind == "bars"]
+    boxes = [box for panel in panels for box in panel.boxes]
+    return any(layer.sideways for layer in bars) or any(box.sideways for box in boxes)
+
+
+def _list_demands(panel: Panel) -> list[Demand]:
+    if panel.boxes:
+        return [partial(judge_boxes, samples=_read_boxes(panel))]
+    layers = _list_data_layers(panel)
+    demands: list[Demand] = []
+    for layer in layers:
+        if _is_binned(layer, panel):
+            demands.append(partial(_judge_same_histogram, solution=layer.rows))
+        elif layer.kind == "line" and len(layers) > 1 and (line := _fit_line(layer.rows, panel)):
+            demands.append(partial(judge_line, wanted=line, mistakes=()))
+        else:
+            demands.append(partial(_judge_same_points, layer=layer, panel=panel, others=layers))
+    guides = (layer.rows[:, :2].T for layer in panel.layers if layer.kind == "line")
+    for x, y in (guide for guide in guides if demands and guide.shape == (2, 2)):
+        # A guide runs from edge to edge, as an error bar does not.
+        if x[0] == x[1] and np.allclose(sorted(y), (panel.y.low, panel.y.high)):
+            demands.append(partial(judge_mark, name="x", value=x[0], mistakes=()))
+        elif y[0] == y[1] and np.allclose(sorted(x), (panel.x.low, panel.x.high)):
+            demands.append(partial(judge_mark, name="y", value=y[0], mistakes=()))
+    return demands
+
+
+def _list_data_layers(panel: Panel) -> list[PlotLayer]:
+    """List the layers that hold data, without guides, error bars and the outlines of shading."""
+    layers = [replace(layer, rows=finite(layer.rows)) for layer in panel.layers]
+    bars = [layer for layer in layers if layer.kind == "bars" and layer.rows[:, Y].any()]
+    if any(_is_binned(layer, panel) for layer in bars):
+        # A curve over a histogram is each library's own estimate.
+        return bars
+    lines = [
+        layer
+        for layer in layers
+        if layer.kind == "line"
+        and len(layer.rows) > (LONGEST_ERROR_BAR if bars else 1)
+        and (len(layer.rows) > 2 or np.ptp(layer.rows[:, :2], axis=0).all())
+    ]
+    points = [layer for layer in layers if layer.kind == "points" and len(layer.rows)]
+    if not (bars or lines or points):
+        return [layer for layer in layers if layer.kind == "steps" and len(layer.rows) > 2][:1]
+    # What a violin has besides its shape is no plot of the data.
+    return [] if panel.shaded and not (bars or lines) else [*bars, *points, *lines]
+
+
+def _is_binned(layer: PlotLayer, panel: Panel) -> bool:
+    """Whether these are bars that touch, on an axis of numbers."""
+    if layer.kind not in ("bars", "steps") or len(layer.rows) < 2:
+        return False
+    centre, width = layer.rows[:, X], layer.rows[:, WIDTH]
+    touch = np.allclose(np.diff(centre), (width[1:] + width[:-1]) / 2, 1e-6, 0)
+    return touch and not _has_categories(centre, axes_of(panel, layer.sideways)[0])
+
+
+def _fit_line(rows: Floats, panel: Panel) -> tuple[float, float] | None:
+    """Give the intercept and slope of points that lie on one straight line over plain numbers."""
+    x, y = rows[:, :2].T
+    if np.ptp(x) == 0 or panel.x.period or panel.x.has_dates or _has_categories(x, panel.x):
+        return None
+    slope, intercept = map(float, np.polyfit(x, y, 1))
+    return (
+        (intercept, slope) if np.allclose(y, intercept + slope * x, 0, 1e-9 * np.ptp(y)) else None
+    )
+
+
+def _has_categories(positions: Floats, axis: PlotAxis) -> bool:
+    """Whether each mark stands beside a name at a whole number, as categories are laid out."""
+    named = [position for position, _ in axis.names]
+    is_numbered = bool(named) and named == list(range(len(named))) and not axis.period
+    return is_numbered and bool(np.isin(positions.round(), named).all())
+
+
+def _read_axis(positions: Floats, axis: PlotAxis) -> list[Any]:
+    """Turn places on an axis back into numbers, dates or names. A period has two readings."""
+    if axis.period:
+        periods = pd.PeriodIndex.from_ordinals(positions.round().astype(int), freq=axis.period)
+        return [periods.to_timestamp(), periods.to_timestamp(how="end").normalize()]
+    if axis.has_dates:
+        return [np.datetime64(0, "s") + (positions * 86_400_000).round().astype("m8[ms]")]
+    if not _has_categories(positions, axis):
+        return [positions]
+    names = np.array([name for _, name in axis.names], object)[positions.round().astype(int)]
+    keys = [_name_key(name) for name in names]
+    return [np.array(keys) if all(isinstance(key, float) for key in keys) else names]
+
+
+def _read_boxes(panel: Panel) -> dict[Any, Any] | list[Any]:
+    """Make up a sample with each box's quartiles, under its name where names tell boxes apart."""
+    samples = [np.repeat(box.quartiles, [2, 1, 2]) for box in panel.boxes]
+    names = dict(axes_of(panel, panel.boxes[0].sideways)[0].names)
+    labels = [names.get(round(box.position), "") for box in panel.boxes]
+    are_counted = labels == [str(number) for number in range(1, len(labels) + 1)]
+    if are_counted or not all(labels) or len(set(labels)) < max(len(labels), 2):
+        return samples
+    return dict(zip(labels, samples, strict=True))
+
+
+def _judge_same_points(plot: Plot, layer: PlotLayer, panel: Panel, others: list[PlotLayer]) -> None:
+    rows = layer.rows[:: len(layer.rows) // (MAX_MARKS // 4) + 1]
+    if layer.kind == "bars":
+        # Libraries differ in whether they draw a bar of no length.
+        rows = rows[rows[:, Y] != 0]
+    # A line with markers may be drawn as either.
+    twins = (other for other in others if np.array_equal(other.rows[:, :2], layer.rows[:, :2]))
+    styles = list(dict.fromkeys(s for twin in twins for s in SAME_STYLES.get(twin.kind, STYLES)))
+    along, across = axes_of(panel, layer.sideways)
+    y = rows[:, Y] if layer.kind == "bars" else _read_axis(rows[:, Y], across)[0]
+    readings = _read_axis(rows[:, X], along)
+    x = next((x for x in readings if _share(plot, x, y, styles) == 1), readings[0])
+    judge_points(plot, styles, (np.asarray(x), np.asarray(y)), ())
+
+
+def _refuse_surplus(plot: Plot, solution: Sequence[Panel]) -> None:
+    """Fail a plot that has more marks than the solution's, as one of unfiltered rows does."""
+
+    def gather(panels: Sequence[Panel], kind: str) -> Floats:
+        layers = [
+            layer
+            for panel in panels
+            for layer in _list_data_layers(panel)
+            if layer.kind == kind and not (panel.boxes or _is_binned(layer, panel))
+        ]
+        rows = np.concatenate([np.zeros((0, 5)), *(layer.rows for layer in layers)])
+        return np.asarray(rows[rows[:, Y] != 0, :2] if kind == "bars" else rows[:, :2])
+
+    wanted = {kind: len(gather(solution, kind)) for kind in SAME_STYLES}
+    # A fitted line may have any number of points, so lines count only where they are the data.
+    for kind in ("points", "bars") if wanted["points"] or wanted["bars"] else ("line",):
+        drawn = len(np.unique(gather(plot.data_panels, kind), axis=0))
+        if 0 < wanted[kind] < drawn:
+            noun = "bar" if kind == "bars" else "point"
+            plot.fail(f"{plot.call} shows {count(drawn, noun)}, where {wanted[kind]:,} belong.")
+
+
+def _judge_same_histogram(plot: Plot, solution: Floats) -> None:
+    def is_right(shown: Plot) -> bool:
+        sets = (rows for panel in shown.panels for rows, seen in _bar_sets(panel) if seen)
+        return any(_count_the_same(rows, solution) for rows in sets)
+
+    if plot.note_data(is_right):
+        return
+    if not any(rows[:, WIDTH].any() for panel in plot.panels for rows, _ in _bar_sets(panel)):
+        raise Failure(f"{plot.call} has no bars.", "A histogram is drawn by `plt.hist`.")
+    plot.fail(f"The bars of {plot.call} do not count all of the values that are asked for.")
+
+
+def _count_the_same(bars: Floats, solution: Floats) -> bool:
+    """Whether two histograms can be of one sample, whatever their bins."""
+    filled, own_filled = (int(np.count_nonzero(rows[:, Y])) for rows in (bars, solution))
+    if filled < min(3, own_filled) or len(bars) < 2:
+        return False
+    (edges, shares, total), (own_edges, own_shares, own_total) = map(_accumulate, (bars, solution))
+    if total and own_total and total != own_total:
+        return False
+    margin = TOLERANCE * np.abs(own_edges).max()
+    if len(edges) == len(own_edges) and np.allclose(edges, own_edges, 0, margin):
+        return np.allclose(shares, own_shares, 0, 1e-9)
+    # The share below an edge lies between the solution's shares at the edges on either side.
+    padded = np.concatenate([[0], own_shares, [1]])
+    least = padded[np.searchsorted(own_edges, edges - margin)]
+    most = padded[np.searchsorted(own_edges, edges + margin) + 1]
+    return bool(np.all((least - 1e-9 <= shares) & (shares <= most + 1e-9)))
+
+
+def _accumulate(bars: Floats) -> tuple[Floats, Floats, int]:
+    """Give a histogram's edges, the share below each, and its number of values if it shows counts."""
+    centre, height, width = bars[:, :3].T
+    low, high = _span(bars)
+    edges = np.concatenate(
+        [[low], (centre + width / 2 + np.roll(centre - width / 2, -1))[:-1] / 2, [high]]
+    )
+    is_counted = np.array_equal(height, height.round())
+    is_density = not is_counted and np.isclose(height @ np.diff(edges), 1)
+    mass = height * np.diff(edges) if is_density else height
+    shares = np.concatenate([[0], np.cumsum(mass)]) / mass.sum()
+    return edges, shares, int(height.sum()) if is_counted else 0

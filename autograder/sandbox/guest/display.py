@@ -30,6 +30,7 @@ MAX_PIXELS_ACROSS = 1400
 MARGINS = (0.5, 0.6, 1.2, 0.3)
 BORDER = 6
 WHITE = 0xFFFFFFFF
+LONGEST_VALUE = 200
 
 
 def open_figures() -> list[Any]:
@@ -72,9 +73,6 @@ def _span(has_ink: Any) -> slice:
 class _Discard(io.BytesIO):
     def write(self, data: Any) -> int:
         return 0
-
-
-LONGEST_VALUE = 200
 
 
 class Screen:

@@ -38,7 +38,7 @@ from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.host.watchdog import Watchdog, over_disk, over_memory
 from autograder.sandbox.wire.codec import BadMessage, WatchedChannel
 from autograder.sandbox.wire.limits import Limits
-from autograder.sandbox.wire.messages import Effects, Order, Progress
+from autograder.sandbox.wire.messages import Order, Progress
 
 T = TypeVar("T")
 HOUSEKEEPING_SECONDS = 10
@@ -48,13 +48,11 @@ MAX_QUESTIONS = 20_000
 MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EAGAIN, errno.ENFILE)
 # What a handed-in file's path can be to blame for.
 PATH_ERRORS = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.EILSEQ)
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def garbled() -> Stopped:
     return Stopped("disturbed the link to the grader", "Write only to files that you opened.")
-
-
-_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Link:
@@ -99,24 +97,17 @@ class StudentProcess:
     ) -> None:
         self.watchdog = watchdog
         self.limits = limits
-        # Whether `copy` gives up the process itself, in place of a fork.
+        # Whether checks use up the process itself, in place of a fork.
         self.judged_in_place = False
         self._pid = pid
         self._link = link
         self.scratch = scratch
         self._background = False
 
-    def start_cell(
-        self,
-        number: int,
-        source: str,
-        render: bool,
-        first: tuple[int, tuple[float, str]] | None = None,
-    ) -> Progress:
-        """Start a cell. It pauses before its first statement, unless `first` gives that one's line
-        and time limit, which saves a message."""
-        line, time = first or (0, (self.limits.call_seconds, "starting a cell"))
-        return self._run("start_cell", (number, source, render, line), time)
+    def start_cell(self, number: int, source: str, render: bool) -> Progress:
+        """Start a cell, which pauses before its first statement."""
+        time = self.limits.call_seconds, "starting a cell"
+        return self._run("start_cell", (number, source, render), time)
 
     def go_on(self, order: Order, time: tuple[float, str]) -> Progress:
         """Take a paused cell to its next pause, under a time limit and its name."""
@@ -143,33 +134,16 @@ class StudentProcess:
         for crash in self._link.request("put_in_place", arguments, list[Crash]):
             self.stop_if_over_limit(crash)
 
-    def seed_next_cell(self, seed: int, variable: str, link: Link | None = None) -> None:
-        self.watchdog.allow(HOUSEKEEPING_SECONDS, garbled())
-        (link or self._link).request("seed_next_cell", (seed, variable), type(None))
+    def seed_next_cell(self, seed: int, variable: str) -> None:
+        self._housekeeping("seed_next_cell", (seed, variable))
 
-    def run_unseen(self, link: Link, number: int, source: str, seconds: float) -> list[str]:
-        """Run a whole cell in a copy. Gives the names that `grader.check` was asked for."""
-        self.watchdog.allow(seconds, out_of_time(seconds, "one cell"))
-        return link.request("run_unseen", (number, source), list[str])
-
-    def run_case(
-        self, code: CaseCode, is_first: bool, link: Link | None = None, seconds: float | None = None
-    ) -> CaseRun:
-        """In the notebook's own process or, given its link, in a copy."""
-        seconds = seconds or self.limits.statement_seconds
+    def run_case(self, code: CaseCode, is_first: bool) -> CaseRun:
+        """Run one case of a live test in the notebook's own process."""
+        seconds = self.limits.statement_seconds
         self.watchdog.allow(seconds, out_of_time(seconds, "one case"))
-        run = (link or self._link).request("run_case", (code, is_first), CaseRun)
+        run = self._link.request("run_case", (code, is_first), CaseRun)
         self.stop_if_over_limit(run.crash)
         return run
-
-    def watch_effects(self, link: Link, names: Iterable[str]) -> None:
-        """Have a copy note what these names lead to, for `effects` to compare with."""
-        self.watchdog.allow(HOUSEKEEPING_SECONDS, garbled())
-        link.request("watch_effects", (sorted(names),), type(None))
-
-    def effects(self, link: Link) -> Effects:
-        self.watchdog.allow(HOUSEKEEPING_SECONDS, garbled())
-        return link.request("effects", (), Effects)
 
     def file_states(self) -> dict[str, tuple[int, int]]:
         """For all that the scratch folder holds, its size and when it last changed."""
@@ -196,14 +170,6 @@ class StudentProcess:
             return self._background or psutil.Process(self._pid).num_threads() > 1
         return False
 
-    @property
-    def has_open_file(self) -> bool:
-        """Whether it has one of its scratch folder open, or won't say."""
-        with suppress(psutil.Error):
-            paths = (Path(file.path) for file in psutil.Process(self._pid).open_files())
-            return any(path.is_relative_to(self.scratch) for path in paths)
-        return True
-
     def peek(self, name: str) -> Lookup | None:
         """Read a name without a fork, if that runs none of the student's code."""
         self.watchdog.allow(HOUSEKEEPING_SECONDS, garbled())
@@ -219,7 +185,7 @@ class StudentProcess:
         if crash and crash.errno == errno.EFBIG:
             raise over_disk(self.limits)
 
-    def copy(self, seed: str) -> AbstractContextManager[Link]:
+    def open_for_checks(self, seed: str) -> AbstractContextManager[Link]:
         """A process to put a check's questions to. Leaving raises Stopped if this one is spent."""
         return self._itself(seed) if self.judged_in_place else self._fork(seed)
 
@@ -434,7 +400,7 @@ class RemoteProbe:
             raise garbled()
         if self._link is None:
             try:
-                self._link = self._fork.enter_context(self._process.copy(self._seed))
+                self._link = self._fork.enter_context(self._process.open_for_checks(self._seed))
             except Stopped as stop:
                 raise NotebookLost from stop
         limits = self._process.limits

@@ -55,7 +55,7 @@ def test_export_takes_lateness_extensions_and_drafts_from_the_worksheet(folder, 
     assert "until you accept it in `smac review` (1) 明 李" in folder.said
     assert sorted(name.split("_")[1] for name in feedback()) == ["1", "2", "3", "4", "6"]
     assert folder.totals()["José Núñez-Çelik_3"] == 5
-    assert ("José Núñez-Çelik_3", 8, 5) in folder.changes()
+    assert {who: after for who, _, after in folder.changes()}["José Núñez-Çelik_3"] == 5
 
     # José has been given more time, Alex's attempt is reopened, and Zoë has handed in again, late.
     assert grades(export(worksheet("later"), "--replace")) == {6: 80, 3: 70, 4: 80, 1: 80}
@@ -67,7 +67,7 @@ def test_a_worksheet_never_makes_an_earlier_download_s_work_late(folder, export)
     folder.grade(download(folder))
     assert 1 not in grades(export(worksheet("later"), "--replace"))
     assert "newer work; download it, and grade it with the worksheet (1) Zoë" in folder.said
-    assert folder.totals()["Zoë OBrien_1"] == 8
+    assert folder.totals()["Zoë OBrien_1"] == "needs_review"
 
 
 def test_grade_reads_the_worksheet_and_joins_weeks_by_email(folder, export):
@@ -130,6 +130,9 @@ def test_a_team_s_grade_stays_out_of_a_worksheet_that_may_not_be_its_own(teams, 
     assert export(this_week, name="Grades-STAT1-Week 9-77.csv") is None
     assert "--assignment hw1" in teams.said
     assert grades(export(this_week, "--assignment", "hw1"))[21] == 80
+    assert grades(export(this_week, name="Grades-STAT1-Week 9-77.csv"))[21] == 80
+    assert export(this_week.replace(",Group,", ",Department,")) is None
+    assert "is for teams" in teams.said
     assert export(this_week.replace("Participant ", "Participant 9")) is None
     assert "another worksheet before" in teams.said
 
