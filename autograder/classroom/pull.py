@@ -103,12 +103,10 @@ def _list_stored(source: LmsAssignment, folder: Path) -> set[str]:
     if not (folder / FILE_NAME).exists():
         return set()
     with open_gradebook(folder) as book:
-        downloads = (
-            attempt
+        if source.why_no_download_ids and any(
+            attempt.lms == source.lms and not attempt.place.startswith("http")
             for attempt in book.attempts()
-            if attempt.lms == source.lms and not attempt.place.startswith("http")
-        )
-        if source.why_no_download_ids and next(downloads, None):
+        ):
             raise UserError(
                 f"{folder} has work from downloads, and this token can't tell whose it is: "
                 f"{source.why_no_download_ids}."

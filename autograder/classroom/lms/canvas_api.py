@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import unquote_plus, urlencode
 
 from autograder.classroom.lms import canvas
 from autograder.classroom.lms.facts import ON_TIME, Enrolment, Identity, Label, Lateness, Status
@@ -84,7 +84,7 @@ class CanvasAssignment:
             for attempt in submission.get("submission_history") or [submission]:
                 time = _read_time(attempt.get("submitted_at"))
                 for attachment in attempt.get("attachments") or ():
-                    name = canvas.REPEATED_MODULE.sub("", attachment["display_name"])
+                    name = _restore_name(attachment)
                     student = enrolment.student
                     label = Label((student,), name, time=time, number=attempt["attempt"])
                     hand_in = f"{student.lms_id}/{attempt['attempt']}"
@@ -202,6 +202,14 @@ def _explain_closed(settings: Json) -> str:
     if settings.get("moderated_grading"):
         return "its grading is moderated"
     return ""
+
+
+def _restore_name(attachment: Json) -> str:
+    """Take off the number that Canvas adds to a name that it has had before."""
+    shown: str = attachment["display_name"]
+    restored = canvas.REPEAT.sub("", shown)
+    was_renamed = unquote_plus(attachment.get("filename", "")).endswith(restored)
+    return restored if was_renamed or shown.endswith(".py") else shown
 
 
 def _read_time(text: str | None) -> datetime | None:

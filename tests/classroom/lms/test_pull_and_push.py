@@ -40,7 +40,7 @@ def canvas(folder):
 
 
 def run(folder, *arguments, **options):
-    said = folder.smac("-v", *arguments, "--out", folder.out, "--jobs", 1, **options)
+    said = folder.smac(*arguments, "--out", folder.out, "--jobs", 1, **options)
     assert TOKEN not in said
     return said
 
@@ -261,9 +261,9 @@ def test_a_folder_and_its_token_are_for_one_site(folder, canvas):
     assert "Others can read the token" in run(folder, "pull", code=1)
 
 
-def test_a_student_cannot_read_the_token(folder, canvas):
+def test_neither_a_student_nor_the_log_sees_the_token(folder, canvas):
     canvas.enrol("Ann", folder.work(8, code="import os\nassert 'SMAC_TOKEN' not in os.environ"))
-    run(folder, "pull", canvas.address)
+    assert "GET http" in run(folder, "-v", "pull", canvas.address)
     assert "AssertionError" not in folder.page("ann_1")
 
 
