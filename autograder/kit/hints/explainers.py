@@ -8,6 +8,7 @@ import itertools
 import math
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -17,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 from ..answers import Judging
-from ..judges.compare import SEQUENCE, Standard, as_number, lacks_year, loosely
+from ..judges.compare import SEQUENCE, as_number, fold_text, lacks_year
 from ..judges.results import MAX_REPORTED, WrongResults, gather_numbers
 from ..judges.sampling import WrongDraws, WrongForm, describe_repeats
 from ..plain import BLANK, Opaque, holds_keys
@@ -100,12 +101,11 @@ class Case:
 
     @cached_property
     def slips(self) -> dict[str, str]:
-        if not (answer := self.failure.answer) or answer.look_up().kind != "function":
-            return {}
-        try:
-            return self.judging.probe.slips(answer.key)
-        except Stopped:
-            return {}
+        answer = self.failure.answer
+        with suppress(Stopped, Failure):
+            if answer and answer.look_up().kind == "function":
+                return self.judging.probe.slips(answer.key)
+        return {}
 
     def find_slip(self, *kinds: str) -> str:
         return brief_hint(next((self.slips[kind] for kind in kinds if kind in self.slips), ""))
@@ -134,7 +134,7 @@ def name_certain_slip(case: Case) -> str:
 
 
 def name_known_mistake(case: Case) -> str:
-    mistakes = (each.mistake for each in (case, *case.later))
+    mistakes = (other.mistake for other in (case, *case.later))
     return next((mistake.hint for mistake in mistakes if mistake), "")
 
 
@@ -186,8 +186,9 @@ def name_likely_slip(case: Case) -> str:
 def name_pattern(case: Case) -> str:
     """Give the hint of the first `Mistake.when` that fits, or of a random function's constant."""
     if results := case.results:
-        # What is true of a function's one result may well be chance.
-        is_telling = not any(results.calls) or len(results.calls) > 1
+        # What is true of the one number from a function's one call may well be chance.
+        is_one_number = len(results.got) == 1 and as_number(results.got[0]) is not None
+        is_telling = not (is_one_number and any(results.calls))
         return next((mistake.hint for mistake in results.find_patterns() if is_telling), "")
     if not (draws := case.draws):
         return ""
@@ -253,7 +254,7 @@ def name_wrong_kind(case: Case) -> str:
         return "To get a function's result, call it: put brackets after its name."
     if isinstance(expected, np.datetime64) and lacks_year(got):
         return 'Please write the date again with its year in full, as in "2001-12-31".'
-    if isinstance(got, str) and isinstance(expected, str) and loosely(got) == loosely(expected):
+    if isinstance(got, str) and isinstance(expected, str) and fold_text(got) == fold_text(expected):
         return "The texts differ only in letter case, spaces or line breaks, and those count."
     if isinstance(got, str) and type(expected) in (int, float) and re.search(r"\d", got):
         return "That is text. Give the number itself, without quotes, `str` or an f-string."
@@ -266,20 +267,27 @@ def name_near_miss(case: Case) -> str:
         return _name_near_draws(case.draws)
     if not (results := case.results) or results.standard.form_only:
         return ""
+    differences = filter(None, map(results.standard.difference, results.got, results.right))
+    pairs = [(as_number(found.got), found.expected) for found in differences]
+    if all(type(got) is float and got != got for got, _ in pairs):
+        return NAN
+    if all(_is_rounded(got, right) for got, right in pairs):
+        return ROUNDED
     got, right = gather_numbers(results.got), gather_numbers(results.right)
     if got is None or right is None or got.shape != right.shape or not got.any():
         return ""
-    if (np.isnan(got) & ~np.isnan(right)).any():
-        return NAN
     with np.errstate(all="ignore"):
-        if Standard().difference(got, right) is None:
-            return ""
         for factor, hint in FACTORS.items():
             is_share = factor != 100 or np.abs(right).max() <= 1
             if is_share and np.allclose(got, right * factor, 1e-6, 0):
                 return hint
-        is_rounded = any(np.allclose(got, right.round(digits), 1e-12, 0) for digits in range(1, 7))
-    return ROUNDED if is_rounded else ""
+    return ""
+
+
+def _is_rounded(got: Any, right: Any) -> bool:
+    if not got or type(right) is not float:
+        return False
+    return any(got == round(right, digits) for digits in range(1, 7))
 
 
 def _name_near_draws(draws: WrongDraws) -> str:
@@ -434,7 +442,7 @@ def digest_results(failure: Failure) -> str:
     """Spell out the wrong results to six digits. A failure with no facts is all in its words."""
     if isinstance(failure.facts, WrongResults) and failure.answer:
         return f"{failure.answer.name}: {_spell_out(failure.facts.got)}"
-    return "" if failure.facts else failure.problem
+    return "" if failure.facts else f"{failure.problem} {failure.hint}"
 
 
 def _spell_out(value: Any) -> str:
