@@ -397,8 +397,8 @@ def _store_facts(
         )
     for delivery in request.deliveries:
         # Where the LMS says that it takes no penalty, ours can't be a second one.
-        if delivery.deducts_for_lateness is False and (name := addresses.get(delivery.url)):
-            changes[name]["penalise_canvas"] = True
+        if delivery.deducts_for_lateness is False and addresses.get(delivery.url):
+            changes[addresses[delivery.url]]["penalise_canvas"] = True
     text = edit_policy(read_policy_file(book), changes)
     apply_policy(book, text)
     _check_zones(book)

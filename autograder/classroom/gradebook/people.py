@@ -213,7 +213,11 @@ class _Students:
         self.on_roster: set[str] = set()
         for key, name, lms, lms_id, on_roster in rows:
             self.people[key] = Person(key, name, lms, lms_id)
-            self.rank[key] = (not lms, not on_roster, len(self.rank))
+            self.rank[key] = (
+                not lms or find_lms(lms).is_anonymous(lms_id),
+                not on_roster,
+                len(self.rank),
+            )
             if on_roster:
                 self.on_roster.add(key)
         self.student = {key: key for key in self.people}
@@ -252,7 +256,10 @@ class _Students:
             return {one.key, other.key} <= self.on_roster
         if not (one.lms_id and other.lms_id):
             return False
-        if find_lms(one.lms).ids_per_assignment:
+        lms = find_lms(one.lms)
+        if lms.is_anonymous(one.lms_id) != lms.is_anonymous(other.lms_id):
+            return False
+        if lms.ids_per_assignment:
             return bool(_list_weeks(self.book, one.key) & _list_weeks(self.book, other.key))
         return True
 

@@ -30,7 +30,12 @@ from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.files import File
 
 LMS = Lms(
-    "canvas", "Canvas", deducts_for_lateness=True, groups_use_a_members_id=True, joins_names=True
+    "canvas",
+    "Canvas",
+    deducts_for_lateness=True,
+    groups_use_a_members_id=True,
+    joins_names=True,
+    anonymous_prefix="anon_",
 )
 NAME = re.compile(
     r"(?:^|/)(?:(?P<anon_late>LATE_)?(?P<anon>anon_[A-Za-z0-9]{5})"

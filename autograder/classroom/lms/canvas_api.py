@@ -1,5 +1,6 @@
 """One assignment on Canvas, through its REST API."""
 
+import hashlib
 import re
 from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime, timedelta
@@ -123,15 +124,13 @@ class CanvasAssignment:
         return bool(reply.read_json()["late_policy"]["late_submission_deduction_enabled"])
 
     def _identify(self, user: Json, submission: Json, sections: Mapping[int, str]) -> Identity:
+        # Only this assignment's two names for a student share it, so they join once it is revealed.
+        link = f"canvas-user:{user['id']}:{self.column}"
         if self._settings.get("anonymize_students"):
-            if not submission.get("anonymous_id"):
-                raise UserError(
-                    f"{self.title} is graded anonymously, and Canvas gives this token no anonymous "
-                    "ids. Grade its download, or turn off anonymous grading."
-                )
-            key = f"anon_{submission['anonymous_id']}"
-            return Identity(key, key, "canvas", key)
-        aliases = [user.get(field) for field in ("email", "login_id", "sis_user_id")]
+            code = submission.get("anonymous_id") or hashlib.sha256(link.encode()).hexdigest()[:8]
+            key = f"{canvas.LMS.anonymous_prefix}{code}"
+            return Identity(key, key, self.lms, key, aliases=(link,))
+        aliases = [link, *(user.get(field) for field in ("email", "login_id", "sis_user_id"))]
         section_ids = [enrolment["course_section_id"] for enrolment in user.get("enrollments", ())]
         return canvas.identify(
             user["sortable_name"],

@@ -28,8 +28,13 @@ class Lms:
     groups_use_a_members_id: bool = False
     # Whether a download runs a name's parts together, as in `hoppergrace`.
     joins_names: bool = False
+    # What starts an id that hides who someone is. Its owner has a real one too.
+    anonymous_prefix: str = ""
     # What a TA can do where its download does not say whether work is late.
     how_to_get_times: str = ""
+
+    def is_anonymous(self, lms_id: str) -> bool:
+        return bool(self.anonymous_prefix) and lms_id.startswith(self.anonymous_prefix)
 
 
 @dataclass(frozen=True, slots=True)

@@ -271,7 +271,7 @@ def test_neither_a_student_nor_the_log_sees_the_token(folder, canvas):
     "address", ["http://lms.invalid/x", "ftp://localhost/x", "lms/x", "https://a@b/"]
 )
 def test_an_address_that_is_not_private_is_refused(address):
-    with pytest.raises(UserError, match="https://|not a web address"):
+    with pytest.raises(UserError, match=r"https://|not a web address"):
         web.find_origin(address)
 
 
