@@ -1,7 +1,5 @@
 """Turn verdicts and written answers into points and messages, and put the result together."""
 
-import hashlib
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -13,7 +11,7 @@ from autograder.grading.judging import Round
 from autograder.grading.notes import (
     RESCUE_NOTES,
     cell_errors,
-    cell_results,
+    describe_cells,
     find_notices,
     limits_met,
     notes,
@@ -22,7 +20,6 @@ from autograder.grading.notes import (
 from autograder.grading.rescues import JudgedAnswer
 from autograder.grading.result import (
     MAX_ANSWER_CHARACTERS,
-    CellResult,
     DoubtCause,
     Outcome,
     QuestionResult,
@@ -37,15 +34,13 @@ from autograder.notebooks.answers import (
 from autograder.notebooks.cells import Cells
 from autograder.sandbox.host.launcher import Sandbox
 
-# Where an object lies in memory, as the last line of a plot shows it.
-ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 BLANK = "Not attempted: there is no answer in place of the placeholder text."
 TO_MARK = "A TA will read and mark this answer."
 NOT_FOUND = "Your answer could not be found in its place, so a TA will look for it."
 FAULT = "A check of this question broke. That is not your doing; your instructor has been told."
 
 
-def written_result(question: Question, notebook: Cells, assignment: Assignment) -> QuestionResult:
+def find_hand_marked(question: Question, notebook: Cells, assignment: Assignment) -> QuestionResult:
     own = own_writing(notebook, assignment, question)
     result = QuestionResult(
         question.name,
@@ -71,29 +66,7 @@ def written_result(question: Question, notebook: Cells, assignment: Assignment) 
     return replace(result, pictures_digest=digest)
 
 
-def with_outputs(result: QuestionResult, cells: Sequence[CellResult]) -> QuestionResult:
-    """Code that a TA marks is also marked by what it shows, which other cells can change.
-
-    The digest has two parts: of the pictures and errors, and of everything.
-    """
-    shown = [
-        output
-        for index in result.answer_cells
-        for output in cells[index].outputs
-        if output.kind != "saved"
-    ]
-    if not (result.written and result.answer and shown):
-        return result
-    pictures = [data for it in shown for kind, data in it.data.items() if kind.startswith("image/")]
-    errors = sum(output.kind == "error" for output in shown)
-    everything = ADDRESS.sub("", repr([output.data for output in shown]))
-    parts = (
-        f"{result.pictures_digest}{each}".encode() for each in ((pictures, errors), everything)
-    )
-    return replace(result, pictures_digest=":".join(hashlib.sha256(it).hexdigest() for it in parts))
-
-
-def coded_result(answer: JudgedAnswer) -> QuestionResult:
+def score_code(answer: JudgedAnswer) -> QuestionResult:
     question, verdict = answer.question, answer.verdict
     # Marks are bound to this text, so code that only a rescue found is not part of it.
     code = "\n\n".join(cell.source for cell in answer.cells if cell.number)
@@ -132,10 +105,13 @@ def coded_result(answer: JudgedAnswer) -> QuestionResult:
         message=message,
         hint=failure.hint,
         checks=verdict.checks,
+        mistake=verdict.mistake,
     )
 
 
-def followed_through(result: QuestionResult, share: float, found: FollowThrough) -> QuestionResult:
+def apply_follow_through(
+    result: QuestionResult, share: float, found: FollowThrough
+) -> QuestionResult:
     """`share` is what the answer earned without it. Every word here is fixed, or from that run."""
     if not found.share or found.share <= share:
         if not (used := " and ".join(f"`{name}`" for name in (*found.borne, *found.earlier))):
@@ -167,12 +143,14 @@ def build_result(
 ) -> Result:
     """Put the questions' results together with the cells, notes and notices of their runs."""
     run = shown_round(answers, rounds).run
-    cells = cell_results(notebook, run, [index for each in results for index in each.answer_cells])
+    cells = describe_cells(
+        notebook, run, [index for result in results for index in result.answer_cells]
+    )
     # An adopted assignment's tests stand in fixed places, and have no checkpoints.
     checkpoints = [a.checkpoints for name, a in answers.items() if name in a.round.checkpoints]
     return Result(
         assignment.name,
-        tuple(with_outputs(each, cells) for each in results),
+        tuple(results),
         str(sandbox.confinement),
         notes(run, checkpoints),
         tuple(find_notices(results, answers, rounds)),

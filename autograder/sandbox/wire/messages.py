@@ -22,6 +22,8 @@ MAX_OUTPUTS_A_CELL = 200
 MAX_PICTURES_A_CELL = 30
 # In multiples of a cell's text limit. A table's HTML is several times as long as its text.
 MARKUP_A_CELL, TEXT_A_NOTEBOOK, MARKUP_A_NOTEBOOK = 10, 10, 50
+# What to do with a cell's plots: draw them, build them but not draw, or not even build them.
+Plots = Literal["draw", "build", "omit"]
 # What to do with the statement that a cell has paused before. `stop` ends the cell.
 Order = Literal["run", "skip", "stop"]
 # What grading does otherwise than Jupyter, and the student should hear of.
@@ -59,10 +61,10 @@ class Outputs:
 
     def take(self) -> list[Shown]:
         shown = self._shown
-        for each in shown:
-            self._notebook_text -= len(each.data.get("text/plain", ""))
-            self._notebook_markup -= sum(len(each.data.get(kind, "")) for kind in MARKUP_TYPES)
-            self._notebook_pictures -= sum(kind in each.data for kind in PICTURE_TYPES)
+        for output in shown:
+            self._notebook_text -= len(output.data.get("text/plain", ""))
+            self._notebook_markup -= sum(len(output.data.get(kind, "")) for kind in MARKUP_TYPES)
+            self._notebook_pictures -= sum(kind in output.data for kind in PICTURE_TYPES)
         self.clear()
         return shown
 
@@ -84,7 +86,7 @@ class Outputs:
 
     def replace(self, shown: Shown, data: dict[str, str]) -> None:
         """Update a display in place, as a progress bar does."""
-        if any(each is shown for each in self._shown):
+        if any(output is shown for output in self._shown):
             self._text += len(shown.data.get("text/plain", ""))
             self._markup += sum(len(shown.data.get(kind, "")) for kind in MARKUP_TYPES)
             self.picture_room += sum(kind in shown.data for kind in PICTURE_TYPES)
