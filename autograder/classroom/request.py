@@ -21,6 +21,8 @@ class Delivery:
     enrolments: Sequence[Enrolment] = ()
     # Whether the LMS takes a late penalty by itself, if it says.
     deducts_for_lateness: bool | None = None
+    # Whether the LMS hides who is who, so that its list is no roster.
+    is_anonymous: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -308,7 +308,7 @@ def _store_rules(book: Gradebook, request: Request, lists: _ClassLists, found: _
             ON CONFLICT (url) DO UPDATE SET assignment = excluded.assignment""",
             (delivery.url, assignment, delivery.lms),
         )
-        record_enrolments(book, assignment, delivery.enrolments, roster=True)
+        record_enrolments(book, assignment, delivery.enrolments, roster=not delivery.is_anonymous)
     return text
 
 

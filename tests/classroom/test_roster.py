@@ -51,3 +51,29 @@ def test_an_email_address_makes_one_student_of_two_weeks_in_moodle(folder):
         )
         folder.grade(download, "--roster", folder.file(f"{week}.csv", headings + row))
     assert folder.table("gradebook") == [{"student": "Ann_1", "hw1": "1", "hw2": "7"}]
+
+
+def test_two_students_of_one_name_stay_two_and_a_corrected_roster_moves_an_alias(folder):
+    work = folder.plain("in", {"a1/hw.ipynb": folder.work(1), "a2/hw.ipynb": folder.work(2)})
+    roster = "Student,ID,GitHub\nAnn Lee,11,{}\nAnn Lee,12,{}\n".format
+    totals = folder.grade(work, "--roster", folder.file("roster.csv", roster("a1", "a2")))
+    assert totals == {"Ann Lee (11)": 1, "Ann Lee (12)": 2}
+    totals = folder.grade("--roster", folder.file("roster.csv", roster("a2", "a1")))
+    assert totals == {"Ann Lee (11)": 2, "Ann Lee (12)": 1}
+
+
+def test_an_extension_by_moodles_number_is_for_whoever_has_it_that_week(folder):
+    folder.policy(
+        "late_penalty: 50%\nzone: UTC\n"
+        "assignments: {hw2: {due: 2026-03-01, extensions: {1: 2026-03-09}}}"
+    )
+    headings = (
+        "Identifier,Full name,Email address,Status,Grade,Maximum grade,Last modified (grade)\n"
+    )
+    row = "Participant {0},{1},{1}@example.edu,Submitted for grading - 1 hour late -  - ,,10,-\n"
+    for week, names in ("hw1", ("Ann", "Bob")), ("hw2", ("Bob", "Ann")):
+        people = list(enumerate(names, start=1))
+        files = {moodle(f"{name}_{n}"): folder.work(8, week=week) for n, name in people}
+        worksheet = folder.file("w.csv", headings + "".join(row.format(*it) for it in people))
+        folder.grade(folder.zip(f"{week}.zip", files), worksheet)
+    assert folder.totals("hw2") == {"Ann_1": 3, "Bob_2": 8}

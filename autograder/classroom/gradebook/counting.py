@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
 from autograder.classroom.gradebook.database import Gradebook
-from autograder.classroom.gradebook.people import find_student
+from autograder.classroom.gradebook.people import find_student, list_weeks
 from autograder.classroom.gradebook.policy import Rules, read_policy
 from autograder.classroom.gradebook.records import (
     Attempt,
@@ -23,7 +23,8 @@ from autograder.classroom.gradebook.results import read_graded
 from autograder.classroom.gradebook.sheets import make_sheets
 from autograder.classroom.gradebook.times import LONGEST, place_in_zone
 from autograder.classroom.lms.downloads import find_lms
-from autograder.classroom.lms.facts import ON_TIME, Lateness, bare, folded
+from autograder.classroom.lms.facts import ON_TIME, Lateness, bare
+from autograder.classroom.lms.formats import simplify_id
 
 T = TypeVar("T")
 DAY = timedelta(days=1)
@@ -159,8 +160,8 @@ class Term:
         # An LMS's due time with no zone is on some teacher's clock, and so is no instant.
         lms_due = max((due for due in lms_dues if due.tzinfo), default=None)
         usual = max(filter(None, [lms_due, rules.due]), default=None)
-        extra = max(self._look_up(self.policy.extra_time, keys, ""), default=ZERO)
-        dues = self._look_up(rules.extensions, keys, group)
+        extra = max(self._look_up(self.policy.extra_time, keys), default=ZERO)
+        dues = self._look_up(rules.extensions, keys, assignment, group)
         if usual and (extra or not dues):
             dues.append((usual.astimezone(UTC) + extra).astimezone(usual.tzinfo))
         due, start = max(dues, default=None), lms_due or rules.due
@@ -181,18 +182,21 @@ class Term:
             feedback_sent_at=min(sent, default=None),
         )
 
-    def _look_up(self, given: Mapping[str, T], students: Iterable[str], group: str) -> list[T]:
+    def _look_up(
+        self, given: Mapping[str, T], students: Iterable[str], assignment: str = "", group: str = ""
+    ) -> list[T]:
         """Give what the policy grants to these students, by any name of theirs, or to their group."""
-        if not given:
-            return []
-        names = {folded(group), *(name for key in students for name in self.list_policy_names(key))}
-        return [value for name, value in given.items() if folded(name) in names]
-
-    def list_policy_names(self, student: str) -> set[str]:
-        """Give all that the policy may call a student, folded: keys, ids and aliases."""
-        people = self.book.known_as(student)
-        names = {name for person in people for name in (person.key, person.lms_id)}
-        return {*map(folded, names), *self.book.aliases(student)} - {""}
+        names = {group}
+        for student in students if given else ():
+            names.update(self.book.aliases(student))
+            for person in self.book.known_as(student):
+                names.add(person.key)
+                # An id that holds for one assignment is someone else's in another.
+                lasts = not find_lms(person.lms).ids_per_assignment
+                if lasts or assignment in list_weeks(self.book, person.key):
+                    names.add(person.lms_id)
+        names = {simplify_id(name) for name in names if name}
+        return [value for name, value in given.items() if simplify_id(name) in names]
 
     def judge(self, case: Case, slip_days: int) -> list[Submission]:
         """Give a submission for each attempt. At most one counts.

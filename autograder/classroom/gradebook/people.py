@@ -5,6 +5,7 @@ if an alias shows it. Where neither is so and they look alike, the TA is asked.
 """
 
 import hashlib
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -67,7 +68,7 @@ def enrol_from_lms(
     same_id = book.with_id(identity.lms, identity.lms_id) if identity.lms_id else []
     for known in sorted(same_id, key=lambda person: person.key != identity.key):
         if lms.ids_per_assignment and known.key != identity.key:
-            same_week = _list_weeks(book, known.key).intersection(assignments)
+            same_week = list_weeks(book, known.key).intersection(assignments)
             if not same_week or (bare(identity.name) in groups) != (bare(known.name) in groups):
                 continue
         # A list spells a name better than a download, which may even give the group's.
@@ -85,7 +86,7 @@ def enrol_from_lms(
     return key
 
 
-def _list_weeks(book: Gradebook, key: str) -> set[str]:
+def list_weeks(book: Gradebook, key: str) -> set[str]:
     """Give the assignments whose downloads or lists have this person."""
     listed = book.run("SELECT assignment FROM enrolments WHERE person = ?", (key,))
     downloaded = {name for attempt in book.attempts(key) for name in attempt.download_for}
@@ -101,26 +102,34 @@ def enrol_list(
     roster: bool,
 ) -> list[str]:
     """Store a list of the class, with its aliases and sections, and give each entry's key."""
-    rows = Counter(alias for identity in set(identities) for alias in _list_aliases(identity))
+    entries = [(identity, _list_aliases(identity)) for identity in identities]
+    # A student may have a row for each section.
+    rows = Counter(alias for aliases in {frozenset(own) for _, own in entries} for alias in aliases)
     keys = []
-    for identity in identities:
-        aliases = _list_aliases(identity)
+    for identity, aliases in entries:
         if identity.lms:
             key = enrol_from_lms(book, identity, assignments, groups, from_list=True)
         else:
             key = _find_listed(book, identity, {alias for alias in aliases if rows[alias] == 1})
             known = book.person(key)
-            if known is None or (not known.lms and identity.name != identity.key):
+            if known is None or (not known.lms and identity.name != key):
                 save_person(book, Person(key, identity.name))
-        book.database.executemany(
-            "INSERT OR IGNORE INTO aliases VALUES (?, ?)", ((alias, key) for alias in aliases)
-        )
         book.run(
             """UPDATE people SET on_roster = on_roster OR :roster,
             section = iif(:section = '', section, :section) WHERE key = :key""",
             {"key": key, "roster": roster, "section": identity.section},
         )
         keys.append(key)
+    # A corrected list may give an alias to another of its students.
+    book.run(
+        """DELETE FROM aliases WHERE +alias IN (SELECT value FROM json_each(?))
+        AND person IN (SELECT value FROM json_each(?))""",
+        (json.dumps(list(rows)), json.dumps(keys)),
+    )
+    for key, (_, aliases) in zip(keys, entries, strict=True):
+        book.database.executemany(
+            "INSERT OR IGNORE INTO aliases VALUES (?, ?)", ((alias, key) for alias in aliases)
+        )
     return keys
 
 
@@ -130,10 +139,20 @@ def _list_aliases(identity: Identity) -> set[str]:
     return {alias for alias in aliases if re.search(r"\w", alias)}
 
 
-def _find_listed(book: Gradebook, identity: Identity, own_aliases: Collection[str]) -> str:
-    """Give the key for a row of a plain list: one that it names, or that an earlier list gave."""
+def _find_listed(book: Gradebook, identity: Identity, own_aliases: set[str]) -> str:
+    """Give the key for a row of a plain list: one that it names, or that an earlier list gave.
+
+    `own_aliases` are those that no other row has.
+    """
+    first = simplify_id(identity.key)
+    ours, theirs = own_aliases - {first}, set(book.aliases(identity.key)) - {first}
+    # The first column may hold a name, which two students can share.
+    is_others = " " in first and theirs and theirs.isdisjoint(ours)
+    if ours and (is_others or first not in own_aliases):
+        return f"{identity.key} ({min(ours)})"
     for key in (identity.key, *identity.aliases):
-        if book.person(key) and (key == identity.key or not key.isdigit()):
+        is_sure = key == identity.key or (simplify_id(key) in ours and not key.isdigit())
+        if is_sure and book.person(key):
             return key
     query = "SELECT key FROM aliases JOIN people ON key = person WHERE alias = ? AND lms = ''"
     named = (alias for alias in own_aliases if not alias.isdigit())
@@ -260,7 +279,7 @@ class _Students:
         if lms.is_anonymous(one.lms_id) != lms.is_anonymous(other.lms_id):
             return False
         if lms.ids_per_assignment:
-            return bool(_list_weeks(self.book, one.key) & _list_weeks(self.book, other.key))
+            return bool(list_weeks(self.book, one.key) & list_weeks(self.book, other.key))
         return True
 
 
@@ -367,12 +386,10 @@ def _find_other_weeks(book: Gradebook, student: Person) -> Iterator[str]:
         return
     query = "SELECT assignment FROM submissions WHERE student = ? AND counts"
     counted = {name for (name,) in book.run(query, (student.key,))}
-    weeks = {
-        name for person in book.known_as(student.key) for name in _list_weeks(book, person.key)
-    }
+    weeks = {name for person in book.known_as(student.key) for name in list_weeks(book, person.key)}
     if weeks and (elsewhere := counted - weeks):
         for other in book.named(student.name):
-            if elsewhere & _list_weeks(book, other.key):
+            if elsewhere & list_weeks(book, other.key):
                 yield other.key
 
 
