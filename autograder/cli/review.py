@@ -35,7 +35,7 @@ def review(
 
     def announce(link: str) -> None:
         console.print(f"Review {folder} at\n\n  {link}\n")
-        console.print("This link is yours. Invite other markers on the page of your name.")
+        console.print("This link is yours. Invite other markers under Team.")
         console.print("Marks are saved at once. Ctrl+C stops.")
         if browser:
             # In a thread, since a browser in the terminal does not return.

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.records import AssignmentInfo, Person, Submission
+from autograder.classroom.lms.downloads import find_lms
 
 Hider = Callable[[str], str]
 
@@ -99,7 +100,7 @@ def spell_names(people: Iterable[Person], aliases: Iterable[str] = ()) -> Spelli
         whole.update(one[0] + other for one, other in permutations(names, 2) if len(other) > 4)
         # Shorter ones, and those with the initial last, may be everyday words.
         parts.update(_with_initials(names))
-        if len(names) == 1 and (person.lms == "canvas" or len(names[0]) >= SHORTEST_JOINED):
+        if len(names) == 1 and (find_lms(person.lms).joins_names or len(names[0]) >= SHORTEST_JOINED):
             name = names[0]
             joined.append(name)
             whole.add(name)

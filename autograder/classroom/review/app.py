@@ -36,16 +36,18 @@ MENU = {
     "students.table": "Students",
     "copies.pairs": "Likely copies",
     "overview.report": "Class report",
+    "team.team": "Team",
 }
-# A view that takes uploads sets a higher `request.max_content_length` for itself.
+# A view can raise the first for itself, in `request.max_content_length`, up to the second.
 LARGEST_REQUEST = 2**20
+LARGEST_UPLOAD = 2 * 2**20
 THREADS = 8
 # A browser keeps up to six open.
 MOST_CONNECTIONS = 500
 
 
 class Site(Flask):
-    def url_for(self, endpoint: str, /, **values: Any) -> str:
+    def url_for(self, /, endpoint: str, **values: Any) -> str:
         """Give a relative address, so that it works under any path of a proxy."""
         return "." + super().url_for(endpoint, **values).removeprefix(request.script_root)
 
@@ -155,6 +157,7 @@ def serve(
                 sockets=[listener],
                 threads=THREADS,
                 connection_limit=MOST_CONNECTIONS,
+                max_request_body_size=LARGEST_UPLOAD,
                 asyncore_use_poll=True,
                 # A proxy may pass its path on, or take it off.
                 url_prefix=urlsplit(url).path.rstrip("/"),

@@ -114,7 +114,7 @@ def require_owner() -> None:
 def here(**changes: object) -> str:
     """Give this page's address, with its query changed. None takes a parameter out."""
     query: dict[str, Any] = {**request.args.to_dict(), "token": None, **changes}
-    known = {name: value for name, value in query.items() if not name.startswith("_")}
+    known = {name: value for name, value in query.items() if name[:1] != "_" and name != "endpoint"}
     return url_for(request.endpoint or "overview.home", **known)
 
 

@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from flask import (
@@ -171,21 +172,21 @@ class Queue:
 
     def address(self, position: int, **more: Any) -> str:
         entry = self.entries[position % len(self.entries)]
-        own = {"assignment": entry.assignment, "question": entry.question, "doubt": self.doubt}
-        return url_for("marking.mark", id=code_name(entry.student), **own, **more)
+        more.update(assignment=entry.assignment, question=entry.question, doubt=self.doubt)
+        return url_for("marking.mark", id=code_name(entry.student), **more)
 
     @staticmethod
     def next_address(**more: Any) -> str:
         """Give the address that leads to the next answer without a score."""
-        own = {name: request.args.get(name) for name in ("assignment", "question", "doubt")}
-        return url_for("marking.next_answer", **own, **more)
+        more.update({name: request.args.get(name) for name in ("assignment", "question", "doubt")})
+        return url_for("marking.next_answer", **more)
 
     def hand_out(self, after: int | None) -> int | None:
         """Hold the next answer that waits and that no one else has open, and give its position."""
         start, holds = 0 if after is None else after + 1, get_holds()
         with holds.lock:
             held = holds.of_others()
-            for position in (*range(start, len(self.entries)), *range(start)):
+            for position in chain(range(start, len(self.entries)), range(start)):
                 entry = self.entries[position]
                 if entry.waiting and (entry.question, entry.content) not in held:
                     holds.take(entry)

@@ -14,7 +14,6 @@ from autograder.classroom.publish import publish
 from autograder.errors import UserError
 
 RETRY_SECONDS = 2
-NICENESS = 15
 FAILED = "Marks are saved, but the tables and pages can't be updated: {}"
 
 
@@ -105,7 +104,6 @@ class BackgroundPublisher(Publisher):
 
 
 if __name__ == "__main__":
-    os.nice(NICENESS)
     publisher = Publisher(Path(sys.argv[1]))
     with suppress(BrokenPipeError):
         for line in sys.stdin:

@@ -14,7 +14,7 @@ from tests.classroom.review.visitor import Visitor
 from tests.support import SMAC
 
 # Long enough for a busy machine. A test that passes never waits it out.
-PATIENCE_MS = 30_000
+PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 logging.getLogger("werkzeug").setLevel(logging.WARNING)
 ADA, BO, CY = moodle("Adaeze Okoro", 4101), moodle("Bo Lindqvist", 4102), moodle("Cy Marr", 4103)

@@ -66,7 +66,7 @@ def work_as_a_team(owner, tess, link, folder):
     address = link.partition("?")[0]
     owner.goto(link)
     assert owner.url == address
-    click(owner, "link", "Marking as")
+    click(owner, "link", "Team")
     owner.get_by_label("Their name").fill("Tess")
     click(owner, "button", "Make a link")
     assert tess.goto(address).status == 403
@@ -83,7 +83,7 @@ def work_as_a_team(owner, tess, link, folder):
     click(owner, "link", CY.key)
     expect(owner.frame_locator("iframe").locator("body")).to_contain_text("Say why.")
     assert owner.locator("#bar").evaluate("bar => getComputedStyle(bar).display") == "flex"
-    click(owner, "link", "Marking as")
+    click(owner, "link", "Team")
     click(owner, "button", "Withdraw the link of Tess")
     expect(tess.locator("#refusal")).to_contain_text("needs a link that is still valid")
 

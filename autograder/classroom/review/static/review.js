@@ -133,6 +133,9 @@ addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {
 addEventListener("DOMContentLoaded", () => {
   all("form[data-draft]").forEach(restoreDraft);
   showDrafts();
+  // On a phone the focus would bring up a keyboard over the answer.
+  if (matchMedia("(pointer: coarse)").matches) return;
+  $("#marking")?.elements.score.focus({ preventScroll: true });
   $("#marking")?.elements.score.select();
 });
 
