@@ -3,10 +3,11 @@
 import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from autograder.course.assignments import Assignment
+    from autograder.course.assignments import OwnAssignment
     from autograder.notebooks.cells import Cells
 
 
@@ -29,10 +30,19 @@ def wrong(question: str, label: str, source: str, hint: str = "") -> KnownAnswer
     return KnownAnswer(question, label, textwrap.dedent(source).strip(), False, hint)
 
 
-def solutions(
-    assignment: "Assignment", answers: Mapping[str, str] | None = None, *, keep_lines: bool = False
+def load_known_answers(folder: Path) -> list[KnownAnswer]:
+    from autograder.course.assignments import load_module
+
+    return list(getattr(load_module(folder, "answers"), "ANSWERS", []))
+
+
+def find_solutions(
+    assignment: "OwnAssignment",
+    answers: Mapping[str, str] | None = None,
+    *,
+    keep_lines: bool = False,
 ) -> dict[str, str]:
-    """By the id of each answer cell: the master's solution or, for some questions, `answers`."""
+    """Give each answer cell's id its source: the master's solution, or one of `answers`."""
     from autograder.notebooks.cells import answer_cell_id
 
     sources: dict[str, str] = {}
@@ -49,13 +59,16 @@ def solutions(
 
 
 def solved(
-    assignment: "Assignment", answers: Mapping[str, str] | None = None, *, keep_lines: bool = False
+    assignment: "OwnAssignment",
+    answers: Mapping[str, str] | None = None,
+    *,
+    keep_lines: bool = False,
 ) -> "Cells":
-    """The handout with the master's solutions filled in or, for some questions, `answers`.
+    """Give the handout with the master's solutions filled in or, for some questions, `answers`.
 
     With `keep_lines`, a marker leaves a blank line, so that lines count as in the master.
     """
-    sources = solutions(assignment, answers, keep_lines=keep_lines)
+    sources = find_solutions(assignment, answers, keep_lines=keep_lines)
     return tuple(
         replace(cell, source=sources.get(cell.id, cell.source)) for cell in assignment.handout
     )

@@ -38,7 +38,8 @@ def _judge_with_credit(verb: str, name: str, judge: Judge, right: Any, mistakes:
     try:
         judge(right, mistakes)
     except Failure as failure:
-        if judging and failure.facts and any(mistake.credit for mistake in mistakes):
+        has_credit = any(mistake.credit for mistake in mistakes)
+        if judging and not judging.is_trial and failure.facts and has_credit:
             fitting = (mistake for mistake in failure.facts.find_mistakes() if mistake.credit)
             judging.tally.suspicions += [Suspicion(mistake, verb, name) for mistake in fitting]
         raise
@@ -192,7 +193,7 @@ class AnswerExpectation:
     @property
     def each(self) -> EachExpectation:
         """The entries of a dict, Series or list, for part credit."""
-        return EachExpectation(partial(results.entry_of, self.answer))
+        return EachExpectation(partial(results.pick_entry, self.answer))
 
     def to_equal(
         self,
@@ -291,7 +292,7 @@ class AnswerExpectation:
         calls = argument_lists(on)
 
         def judge(law: Any, mistakes: Mistakes) -> None:
-            law, reading, mistakes = _for_sampling(calls, law, length, summary, mistakes)
+            law, reading, mistakes = _adapt_to_sampling(calls, law, length, summary, mistakes)
             chance.judge_distribution(self.answer, law, calls, reading, draws, mistakes, error)
 
         self._judge("to_follow", judge, law, mistakes)
@@ -310,7 +311,9 @@ class AnswerExpectation:
         calls = argument_lists(on)
 
         def judge(simulate: Any, mistakes: Mistakes) -> None:
-            simulate, reading, mistakes = _for_sampling(calls, simulate, length, summary, mistakes)
+            simulate, reading, mistakes = _adapt_to_sampling(
+                calls, simulate, length, summary, mistakes
+            )
             chance.judge_against_simulation(self.answer, simulate, calls, reading, draws, mistakes)
 
         self._judge("to_resemble", judge, simulate, mistakes)
@@ -343,7 +346,7 @@ class AnswerExpectation:
         rules.judge_test(self.answer, right, mistakes)
 
 
-def _for_sampling(
+def _adapt_to_sampling(
     calls: list[Arguments],
     reference: Callable[..., Any],
     length: Callable[..., int] | None,
