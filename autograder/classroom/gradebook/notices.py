@@ -90,7 +90,9 @@ def _list_assignment_notices(book: Gradebook) -> Iterator[Notice]:
 
 
 def _list_attempt_notices(book: Gradebook, student: str | None) -> Iterator[Notice]:
-    to_look_at = "doubtful OR hold != '' OR reason = 'unreadable'"
+    # Without the inner query, SQLite reads every row in order and not the few in the index.
+    to_look_at = """rowid IN (SELECT rowid FROM submissions INDEXED BY submissions_to_look_at
+        WHERE doubtful OR hold != '' OR reason = 'unreadable')"""
     for submission in book.submissions(student, where=to_look_at):
         attempt, key = submission.attempt, submission.student
         if submission.reason == "unreadable":
