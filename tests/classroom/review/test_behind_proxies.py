@@ -8,7 +8,7 @@ import sys
 from contextlib import contextmanager
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from tests.classroom.review.conftest import CY, loading, profile, reviewing
 from tests.classroom.review.made_up import sheet_of
@@ -117,7 +117,8 @@ def test_behind_nginx_with_tls_under_a_path(browser, folder, tmp_path_factory, r
         with first.expect_page() as opened:
             other.evaluate("void (window.review = open('/stats/marking/team'))")
         expect(opened.value.locator("h1")).to_have_text("The team")
-        assert other.evaluate("review.closed && !review.document.querySelector('h1')")
+        with pytest.raises(Error, match="SecurityError"):
+            other.evaluate("review.document.title")
 
 
 def test_behind_jupyter_server_proxy(browser, folder, tmp_path_factory):
