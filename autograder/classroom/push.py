@@ -171,7 +171,9 @@ def _add_receipt(book: Gradebook, plan: Plan, post: Post, status: Status) -> Pos
 
 def _make_feedback(book: Gradebook, entry: Entry) -> bytes:
     assert entry.slot.work and entry.slot.work.sheet, "a grade comes from a sheet"
-    return make_page(book, entry.slot.work.sheet)
+    page = make_page(book, entry.slot.work.sheet)
+    # Its first line names the grader's version, and a change of that alone is not worth a post.
+    return b"<!doctype html>\n" + page.partition(b"\n")[2]
 
 
 def _name_file(kind: str, content: bytes) -> str:

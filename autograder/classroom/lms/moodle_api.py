@@ -35,6 +35,10 @@ ERRORS = {
     "invalidrecord": NO_ASSIGNMENT,
     "invalidrecordunknown": NO_ASSIGNMENT,
     "invalidcoursemodule": NO_ASSIGNMENT,
+    "dmlwriteexception": (
+        "Moodle did not save it, as happens while marking workflow hides a teacher's comment. "
+        "Type this grade in Moodle, and push again after its release."
+    ),
     "invalidlogin": "Moodle does not accept that user name and password.",
     "userisfilteredout": (
         "Moodle hides some students from you. Clear the filters on the assignment's page of "
@@ -100,6 +104,8 @@ class MoodleAssignment:
         # What `read_grades` last saw of each student, which `post` must send again.
         self._scores: dict[str, float] = {}
         self._feedback: dict[str, Json] = {}
+        # Members of teams who never opened the assignment. Moodle's list of grades leaves them out.
+        self._unlisted: set[str] = set()
 
     def list_students(self) -> dict[str, Enrolment]:
         participants = self._list_participants()
@@ -119,6 +125,8 @@ class MoodleAssignment:
             in_team = self._settings["teamsubmission"]
             submission = work.get((0, user.get("groupid", 0)) if in_team else (user["id"], 0), {})
             self._submissions[str(user["id"])] = submission
+            if submission and (user["id"], 0) not in work:
+                self._unlisted.add(str(user["id"]))
             state = submission.get("status")
             status = Status(
                 time=_read_time(submission["timemodified"]) if state == "submitted" else None,
@@ -131,18 +139,20 @@ class MoodleAssignment:
         return students
 
     def list_files(self, students: Mapping[str, Enrolment]) -> list[RemoteFile]:
-        owners: dict[int, list[str]] = {}
-        for user, submission in self._submissions.items():
-            if submission:
-                owners.setdefault(submission["id"], []).append(user)
         files = []
-        for number, users in owners.items():
-            submission = self._submissions[users[0]]
-            identities = tuple(students[user].student for user in users)
+        # Each member of a team has the same submission, which is taken once.
+        owners = {row["id"]: user for user, row in self._submissions.items() if row}
+        for number, user in owners.items():
+            submission, owner = self._submissions[user], students[user].student
+            if team := students[user].group:
+                # As a download names it, so that the two are one team.
+                team_id = str(submission["groupid"] or "")
+                key = f"{team}_{team_id}" if team_id else team
+                owner = Identity(key, team, self.lms, team_id or key)
             time = submission["timemodified"]
             for file in _list_files(_find_plugin(submission, "file")):
                 name = file["filepath"].lstrip("/") + file["filename"]
-                label = Label(identities, name, time=_read_time(time))
+                label = Label((owner,), name, time=_read_time(time))
                 hand_in = f"{number}/{time}"
                 files.append(RemoteFile(label, hand_in, file["fileurl"], file["filesize"]))
         return files
@@ -251,10 +261,14 @@ class MoodleAssignment:
     def _read_grade(self, user: str) -> LmsGrade:
         held: Json = {}
         # Feedback belongs to a row of grades, so a student without one has none.
-        if user in self._scores:
+        if user in self._scores or user in self._unlisted:
             status = self._call("mod_assign_get_submission_status", assignid=self._id, userid=user)
             held = status.get("feedback", {})
+        if "grade" in held:
+            self._scores[user] = float(held["grade"]["grade"] or NO_GRADE)
         self._feedback[user] = held
+        hides_grades = self._settings["markingworkflow"] or self._is_anonymous()
+        may_have_hidden_grade = bool(hides_grades) and user in self._unlisted and not held
         feedback_closed = ""
         if not self._takes_feedback_files():
             feedback_closed = "the assignment's feedback type `Feedback files` is off"
@@ -263,7 +277,7 @@ class MoodleAssignment:
         score = self._scores.get(user, NO_GRADE)
         return LmsGrade(
             score=None if score < 0 else score,
-            closed=user in (self._locked_users or ()),
+            closed=may_have_hidden_grade or user in (self._locked_users or ()),
             feedback_names=frozenset(
                 file["filename"] for file in _list_files(_find_plugin(held, "file"))
             ),

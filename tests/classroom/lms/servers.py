@@ -243,7 +243,8 @@ class Moodle(Lms):
         rows = [
             {"userid": s.id, "grade": f"{-1 if s.score is None else s.score:.5f}"}
             for s in self.students.values()
-            if s.score is not None or s.comment or s.feedback
+            # Moodle lists only those with a submission of their own, which a team's members may lack.
+            if (s.score is not None or s.comment or s.feedback) and not s.group
         ]
         return self.listed("grades", rows)
 
@@ -261,7 +262,8 @@ class Moodle(Lms):
         text = s.comment if form.get("moodlewssettingraw") else f"<div>{s.comment}</div>"
         comments = {"type": "comments", "editorfields": [{"text": text, "format": 1}]}
         files = [(name, content, f"feedback/{s.id}/{name}") for name, content in s.feedback]
-        return {"feedback": {"plugins": [comments, self.plugin(files)]}}
+        grade = {"grade": f"{-1 if s.score is None else s.score:.5f}"}
+        return {"feedback": {"grade": grade, "plugins": [comments, self.plugin(files)]}}
 
     def mod_assign_save_grade(self, form):
         s, grade = self.students[int(form["userid"])], float(form["grade"])
