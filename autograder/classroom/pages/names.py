@@ -100,7 +100,9 @@ def spell_names(people: Iterable[Person], aliases: Iterable[str] = ()) -> Spelli
         whole.update(one[0] + other for one, other in permutations(names, 2) if len(other) > 4)
         # Shorter ones, and those with the initial last, may be everyday words.
         parts.update(_with_initials(names))
-        if len(names) == 1 and (find_lms(person.lms).joins_names or len(names[0]) >= SHORTEST_JOINED):
+        if len(names) == 1 and (
+            find_lms(person.lms).joins_names or len(names[0]) >= SHORTEST_JOINED
+        ):
             name = names[0]
             joined.append(name)
             whole.add(name)

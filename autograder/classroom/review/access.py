@@ -146,8 +146,8 @@ def _check_host() -> None:
             403, "This review has another address. Behind a proxy, start it with `--url ADDRESS`."
         )
     origin = request.headers.get("Origin")
-    if origin and origin.partition("://")[2] not in {request.host, public.netloc} - {""}:
-        abort(403, "This review takes no requests from other sites.")
+    if origin and origin.partition("://")[2] not in {request.host, public.netloc.lower()} - {""}:
+        abort(403, "This came from another site. Behind a proxy, start the review with `--url`.")
 
 
 def _check_sender(link: Link) -> None:
