@@ -55,6 +55,8 @@ ENDLESS_CALLS = 300
 REPAIR_SECONDS = 1.0
 # A variant earns nothing, so the tests of chance may refuse a right one far more readily.
 TRIAL_ALPHA = 1e-3
+# Of many random variants that are only near, one would pass a quick test by luck.
+RANDOM_TRIALS = 4
 # Slips that any calculation can have, by the factor that they put on its result.
 FACTORS = {
     -1: "The size is right but the sign is not. Check what is subtracted from what.",
@@ -333,8 +335,11 @@ def point_at_slip(case: Case) -> str:
         if variant.found.kind != found.kind or holds_keys(variant.found.value):
             continue
         names_found = {**judging.found, name: variant.found}
-        trial = judging.start_again(is_trial=True, alpha=TRIAL_ALPHA, found=names_found)
-        if (failure := case.retry(trial)) is None:
+        for _ in range(RANDOM_TRIALS if judging.tally.random_tests else 1):
+            trial = judging.start_again(is_trial=True, alpha=TRIAL_ALPHA, found=names_found)
+            if failure := case.retry(trial):
+                break
+        if failure is None:
             # The first variant is the code as it stands, and has no hint.
             hints = [brief_hint(hint) for hint in variant.hints[:2]]
             return TWO_SLIPS.format(*hints) if len(hints) == 2 else "".join(hints)
