@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from types import EllipsisType
 from typing import Any
 
 from numpy.exceptions import VisibleDeprecationWarning
@@ -77,7 +76,7 @@ class RunLog:
             shell.events.register("post_run_cell", self._end)
             # An unanswered cell would show the word "Ellipsis".
             as_text = shell.display_formatter.formatters["text/plain"]
-            as_text.for_type(EllipsisType, lambda value, printer, cycle: printer.text("..."))
+            as_text.singleton_printers[id(...)] = lambda value, printer, cycle: printer.text("...")
 
     def behind(self, question: str, names: Iterable[str]) -> list[CellRun]:
         """Give the runs that an answer comes from: its own cells, and the last to set each name."""
