@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .answers import Call, Student
     from .checks import check
+    from .judges.chance import Summary
     from .judges.evidence import Scaled
     from .judges.expectations import expect
-    from .judges.sampling import Summary
     from .jupyter.notebook import Notebook
     from .verdicts import Mistake, fail
 
@@ -20,7 +20,7 @@ _MODULES = {
     "Notebook": "jupyter.notebook",
     "Scaled": "judges.evidence",
     "Student": "answers",
-    "Summary": "judges.sampling",
+    "Summary": "judges.chance",
     "check": "checks",
     "expect": "judges.expectations",
     "fail": "verdicts",

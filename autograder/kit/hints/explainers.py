@@ -18,15 +18,14 @@ import numpy as np
 import pandas as pd
 
 from ..answers import Judging
+from ..judges.chance import WrongDraws, WrongForm, describe_repeats
 from ..judges.compare import SEQUENCE, as_number, fold_text, lacks_year
 from ..judges.results import MAX_REPORTED, WrongResults, gather_numbers
-from ..judges.sampling import WrongDraws, WrongForm, describe_repeats
 from ..plain import BLANK, Opaque, holds_keys
 from ..protocol import Stopped
 from ..verdicts import Failure, Mistake, Pattern, Symptom
 from ..wording import brief_hint, show
-from .fitting import draw_more, find_closest_mistake
-from .picture import draw_picture
+from .draws import draw_more, draw_picture, find_closest_mistake
 
 # Runs the checks on a variant of the answer, and gives the first failure.
 Retry = Callable[[Judging], Failure | None]

@@ -64,7 +64,9 @@ def _find_misreadings(node: ast.AST, function: Definition) -> Iterator[Slip]:
             yield "blank", node, "There is still a `...` to fill in at HERE."
         case ast.Assign(_, ast.UnaryOp(ast.UAdd())):
             yield "misread", node, "`=+` in HERE replaces the value. To add to it, write `+=`."
-        case ast.Call(ast.Name("len"), [values]) if _is_test(values, function):
+        case ast.Call(ast.Name("len"), [values]) if _is_test(
+            values, function
+        ) and _is_only_measured(values, function):
             hint = "`len` in HERE counts the False items too. `np.sum` counts only the True ones."
             yield "misread", node, hint
         case ast.Compare(ast.Name(), _, [ast.Constant("True" | "False")]):
@@ -119,6 +121,12 @@ def _is_test(node: ast.expr, function: Definition) -> bool:
             return isinstance(_resolve(left, function), ast.Compare)
         case value:
             return isinstance(value, ast.Compare)
+
+
+def _is_only_measured(node: ast.expr, function: Definition) -> bool:
+    """Whether only `len` ever gets it, unlike `hits` in the right `sum(hits) / len(hits)`."""
+    uses = [part for part in ast.walk(function) if ast.dump(part) == ast.dump(node)]
+    return len(uses) == ast.unparse(function).count(f"len({ast.unparse(node)})")
 
 
 def _is_collected_list(node: ast.expr) -> bool:
@@ -178,7 +186,8 @@ def _find_in_loop(loop: ast.For | ast.While, function: Definition) -> Iterator[S
     if isinstance(loop, ast.While):
         yield from _find_endless(loop)
     else:
-        yield from _find_overwritten(loop, {name for node in later for name in find_read(node)})
+        used_later = {name for node in later for name in find_read(node)}
+        yield from _find_overwritten(loop, used_later, function)
         yield from _find_whole_for_item(loop)
         yield from _find_counted_twice(loop)
 
@@ -201,14 +210,17 @@ def _find_endless(loop: ast.While) -> Iterator[Slip]:
         yield "endless", loop, hint
 
 
-def _find_overwritten(loop: ast.For, used_later: set[str]) -> Iterator[Slip]:
+def _find_overwritten(loop: ast.For, used_later: set[str], function: Definition) -> Iterator[Slip]:
     """Find a loop that only sets names, none of them from its value in the pass before."""
     stored, fresh = find_bound([loop]), find_bound([loop.target])
     lines = [line for line in loop.body if called(getattr(line, "value", line)) != "print"]
     if len(lines) == 1 and isinstance(lines[0], ast.If) and not lines[0].orelse:
-        lines = lines[0].body
-        if find_read(loop.body[0]) & stored - fresh:
+        if find_read(lines[0]) & stored - fresh:
             return
+        # Keeping the last match is a way to search, but not in a variable that starts as a total.
+        starts = (node for node in ast.walk(function) if isinstance(node, ast.Assign))
+        used_later = used_later & find_bound(n for n in starts if ast.unparse(n.value) == "0")
+        lines = lines[0].body
     for line in lines:
         is_plain = isinstance(line, ast.Assign) and isinstance(line.targets[0], ast.Name)
         if not is_plain or find_read(line) & stored - fresh:
@@ -272,8 +284,8 @@ def _find_notebook_values(function: Definition, namespace: Namespace) -> Iterato
     targets = [t for node in nodes if isinstance(node, ast.Assign) for t in node.targets]
     assigned = [target.id for target in targets if isinstance(target, ast.Name)]
     unused = [name for name in (*parameters, *assigned) if name not in read]
-    uses, text = [node.id for node in nodes if isinstance(node, ast.Name)], ast.unparse(function)
-    measured = [name for name in parameters if 0 < uses.count(name) == text.count(f"len({name})")]
+    given = [ast.Name(name, ast.Load()) for name in parameters if name in read]
+    measured = [name.id for name in given if _is_only_measured(name, function)]
     outer = read - find_bound(nodes)
     for node in nodes:
         if isinstance(node, ast.Name) and node.id in outer and _is_data(namespace.get(node.id)):

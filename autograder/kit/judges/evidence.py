@@ -11,12 +11,12 @@ from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import special
 
 Floats = NDArray[np.float64]
 # Bins an eighth of a standard deviation wide, out to six on each side.
-BIN_EDGES = special.ndtr(np.linspace(-6, 6, 97))
+BIN_EDGES = np.linspace(-6, 6, 97)
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Law:
         self._listed = getattr(self._base, "xk", None)
         low, high = self._base.support()
         self._support = float(low), float(high)
-        self.edges: Floats = np.unique(self._base.ppf(BIN_EDGES))
+        self.edges: Floats = np.unique(self._base.ppf(scipy.special.ndtr(BIN_EDGES)))
         if not np.isfinite(self.edges).all():
             raise ValueError("the law's parameters are not valid")
         if self.discrete and self._base.pmf(self.edges[0]) == 1:
@@ -133,7 +133,7 @@ TAIL = 0.04
 def _scores(probabilities: Floats) -> Floats:
     """A row each for the centre, the spread, the tails and every cut; a column for each bin."""
     middle = np.cumsum(probabilities) - probabilities / 2
-    normal = special.ndtri(np.clip(middle, 1e-12, 1 - 1e-12))
+    normal = scipy.special.ndtri(np.clip(middle, 1e-12, 1 - 1e-12))
     tails = (middle < TAIL) | (middle > 1 - TAIL)
     rows = np.array([normal, normal**2, tails, *(middle > cut for cut in CUTS)])
     rows -= (rows @ probabilities)[:, None]

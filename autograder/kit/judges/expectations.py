@@ -19,8 +19,8 @@ from ..answers import (
 from ..protocol import Arguments, Lookup, invoke, split, with_leaves
 from ..verdicts import Failure, Mistakes
 from . import chance, plots, results, rules
+from .chance import Reading, Summary
 from .compare import Order, Standard
-from .sampling import Reading, Summary
 
 # Judges an answer against what is right, and is told the known mistakes.
 Judge = Callable[[Any, Mistakes], None]

@@ -30,7 +30,9 @@ SLIPS = [
     ("misread", "for k, g in x: n['k'] = g", "for k, g in x: n.append(g['k'])"),
     ("misread", "big = x > n\nreturn len(big)", "return len(x[x > n])"),
     ("misread", "hits = (x > n) & (x < 9)\nreturn len(hits)", "return len({x} & {n})"),
-    ("overwritten", "for v in x:\n if v: m = v\nreturn m", "for v in x:\n if v > m: m = v\nreturn m"),
+    ("overwritten", "m = 0\nfor v in x:\n if v: m = v\nreturn m", "m = 0\nfor v in x:\n if v > m: m = v\nreturn m"),
+    ("overwritten", "for v in x: m = v\nreturn m", "for v in x:\n if v == n: m = v\nreturn m"),
+    ("misread", "hits = x > n\nreturn len(hits) / len(x)", "hits = x > n\nreturn sum(hits) / len(hits)"),
     ("endless", "while n > 1: x += 1", "while n > 1:\n if x.pop(): break"),
     ("repeated", "out = []\nreturn 2 * out", "out = []\nout = np.array(out)\nreturn 2 * out"),
 ]  # fmt: skip

@@ -7,8 +7,7 @@ from scipy import stats
 
 from autograder.kit import Mistake, Scaled, expect
 from autograder.kit.answers import Answer, Judging
-from autograder.kit.judges.chance import judge_distribution
-from autograder.kit.judges.sampling import Reading
+from autograder.kit.judges.chance import Reading, judge_distribution
 from autograder.kit.verdicts import Failure
 from tests.kit.judges.chance.test_false_fails import Simulated, coin
 
