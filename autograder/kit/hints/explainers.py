@@ -18,15 +18,14 @@ import numpy as np
 import pandas as pd
 
 from ..answers import Judging
+from ..judges.chance import WrongDraws, WrongForm, describe_repeats
 from ..judges.compare import SEQUENCE, as_number, fold_text, lacks_year
 from ..judges.results import MAX_REPORTED, WrongResults, gather_numbers
-from ..judges.sampling import WrongDraws, WrongForm, describe_repeats
 from ..plain import BLANK, Opaque, holds_keys
 from ..protocol import Stopped
 from ..verdicts import Failure, Mistake, Pattern, Symptom
 from ..wording import brief_hint, show
-from .fitting import draw_more, find_closest_mistake
-from .picture import draw_picture
+from .draws import draw_more, draw_picture, find_closest_mistake
 
 # Runs the checks on a variant of the answer, and gives the first failure.
 Retry = Callable[[Judging], Failure | None]
@@ -55,6 +54,8 @@ ENDLESS_CALLS = 300
 REPAIR_SECONDS = 1.0
 # A variant earns nothing, so the tests of chance may refuse a right one far more readily.
 TRIAL_ALPHA = 1e-3
+# Of many random variants that are only near, one would pass a quick test by luck.
+RANDOM_TRIALS = 4
 # Slips that any calculation can have, by the factor that they put on its result.
 FACTORS = {
     -1: "The size is right but the sign is not. Check what is subtracted from what.",
@@ -333,8 +334,11 @@ def point_at_slip(case: Case) -> str:
         if variant.found.kind != found.kind or holds_keys(variant.found.value):
             continue
         names_found = {**judging.found, name: variant.found}
-        trial = judging.start_again(is_trial=True, alpha=TRIAL_ALPHA, found=names_found)
-        if (failure := case.retry(trial)) is None:
+        for _ in range(RANDOM_TRIALS if judging.tally.random_tests else 1):
+            trial = judging.start_again(is_trial=True, alpha=TRIAL_ALPHA, found=names_found)
+            if failure := case.retry(trial):
+                break
+        if failure is None:
             # The first variant is the code as it stands, and has no hint.
             hints = [brief_hint(hint) for hint in variant.hints[:2]]
             return TWO_SLIPS.format(*hints) if len(hints) == 2 else "".join(hints)
