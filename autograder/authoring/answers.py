@@ -18,6 +18,7 @@ class KnownAnswer:
     source: str
     is_right: bool
     hint: str = ""
+    share: float | None = None
 
 
 def right(question: str, label: str, source: str) -> KnownAnswer:
@@ -25,9 +26,11 @@ def right(question: str, label: str, source: str) -> KnownAnswer:
     return KnownAnswer(question, label, textwrap.dedent(source).strip(), True)
 
 
-def wrong(question: str, label: str, source: str, hint: str = "") -> KnownAnswer:
-    """An answer that must lose points, with feedback that contains `hint`."""
-    return KnownAnswer(question, label, textwrap.dedent(source).strip(), False, hint)
+def wrong(
+    question: str, label: str, source: str, hint: str = "", share: float | None = None
+) -> KnownAnswer:
+    """An answer that must lose points, with feedback that contains `hint`, and keep `share`."""
+    return KnownAnswer(question, label, textwrap.dedent(source).strip(), False, hint, share)
 
 
 def load_known_answers(folder: Path) -> list[KnownAnswer]:

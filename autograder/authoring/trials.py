@@ -1,6 +1,7 @@
 """Grade the solution, the blank handout and the known answers before any student is graded."""
 
 import logging
+import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -161,4 +162,9 @@ def _grade_answer(
         return AnswerTrial(said, f"a {kind} answer came out as {said}")
     if answer.hint not in result.message:
         return AnswerTrial(said, f"the feedback lacks {answer.hint!r}. It is {said}")
+    if answer.share is not None and not math.isclose(
+        result.score, answer.share * result.possible, abs_tol=0.02
+    ):
+        earned = f"{result.score:g} of {result.possible:g} points"
+        return AnswerTrial(said, f"it earns {earned}, and not the share {answer.share:g}: {said}")
     return AnswerTrial(said, "")

@@ -15,6 +15,7 @@ Cause = Literal["wrong", "absent", "stub", "limit"]
 # How an answer went wrong, as far as that tells which slips in its code can be the cause.
 Symptom = Literal["result", "constant", "crash", "nothing", "endless", "plot", "mark", "weak_test"]
 LONGEST_MESSAGE = 1000
+ROUNDED = "That is the right value, rounded. Leave it unrounded."
 # What an instructor's function raises on a result of a kind that it was not written for.
 WRONG_KIND = (TypeError, ValueError, LookupError, ArithmeticError, AttributeError)
 
@@ -153,9 +154,22 @@ class Mistake:
         """Make a mistake that shows as an exception."""
         return Mistake(Raises(kind.__name__), hint)
 
+    @staticmethod
+    def roundings(right: Any, credit: float) -> list["Mistake"]:
+        """Make the mistakes of rounding a value, or a function's results, to 1 to 4 decimals."""
+        return [Mistake(_round(right, digits), ROUNDED, credit) for digits in range(1, 5)]
+
     @property
     def is_example(self) -> bool:
         return not isinstance(self.wrong, Pattern | Raises)
+
+
+def _round(value: Any, digits: int) -> Any:
+    if callable(value):
+        return lambda *given, **named: _round(value(*given, **named), digits)
+    if isinstance(value, dict):
+        return {key: _round(item, digits) for key, item in value.items()}
+    return np.round(value, digits)
 
 
 Mistakes = Sequence[Mistake]

@@ -66,7 +66,7 @@ ANSWERS = [
         def line_log_likelihood(x, y, alpha, beta, sigma):
             return stats.norm.logpdf(y, alpha + beta * x, sigma)
         """,
-        hint="yet to be added up",
+        hint="Add them up",
     ),
     wrong(
         "line_log_likelihood",
@@ -528,5 +528,38 @@ ANSWERS = [
             plt.xlabel("Value")
             plt.ylabel("Density")
         """,
+    ),
+    wrong(
+        "line_log_likelihood",
+        "log-of-the-product-earns-half",
+        "def line_log_likelihood(x, y, a, b, s): return np.log(np.prod(stats.norm.pdf(y, a + b * x, s)))",
+        hint="rounded to 0",
+        share=0.5,
+    ),
+    wrong(
+        "posterior_weights",
+        "guard-against-zero",
+        "def posterior_weights(p, k): return p * k / (np.sum(p * k) + 1e-10)",
+        share=0.75,
+    ),
+    wrong(
+        "chance_positive",
+        "zero-earns-half",
+        "def chance_positive(values, weights): return weights[values >= 0].sum()",
+        hint="exactly 0",
+        share=0.5,
+    ),
+    wrong(
+        "shade_positive",
+        "standard-shading-earns-half",
+        """
+        def shade_positive(mean, sd):
+            whole, part = np.linspace(mean - 4 * sd, mean + 4 * sd, 200), np.linspace(0, mean + 4 * sd, 200)
+            plt.plot(whole, stats.norm.pdf(whole, mean, sd))
+            plt.fill_between(part, stats.norm.pdf(part))
+            plt.gca().set(xlabel="Value", ylabel="Density")
+        """,
+        hint="half of a bell",
+        share=0.5,
     ),
 ]

@@ -2,6 +2,7 @@ import numpy as np
 from scipy import stats
 
 from autograder.kit import Mistake, Student, check, expect, fail
+from autograder.kit.verdicts import Failure
 
 from . import public, reference
 
@@ -10,7 +11,6 @@ X = RNG.exponential(2, size=1000)
 Y = 3 - 0.7 * X + RNG.normal(0, 2.2, size=1000)
 VALUES = RNG.normal(-0.4, 1, size=60).round(1)
 WEIGHTS = RNG.dirichlet(np.ones(60))
-TOO_TINY = "The product of so many densities is rounded to 0. Take the log of each one, and add."
 
 
 @check("line_log_likelihood")
@@ -24,26 +24,45 @@ def any_line(student: Student) -> None:
             (X, Y, 2.6, -0.5, 1.9),
         ],
         mistakes=[
-            Mistake.when(lambda got, *_: got == -np.inf, TOO_TINY),
-            Mistake.raising(ValueError, TOO_TINY),
+            Mistake.when(lambda got, *_: got == -np.inf, public.TOO_TINY),
+            Mistake.raising(ValueError, public.TOO_TINY),
+            *Mistake.roundings(reference.line_log_likelihood, credit=0.75),
         ],
     )
 
 
-@check("posterior_weights")
+@check("posterior_weights", weight=6)
 def any_candidates(student: Student) -> None:
-    """Right for one candidate, for a prior of 0, and for tiny likelihoods."""
+    """Right for one candidate, and for a prior of 0."""
     expect(student.posterior_weights).to_match(
         reference.posterior_weights,
         on=[
             (np.array([0.4]), np.array([0.03])),
             (np.array([2, 0, 5, 1]), np.array([0.3, 0.9, 0.07, 1.6])),
-            (X[:60], 1e-30 * WEIGHTS),
         ],
+        mistakes=Mistake.roundings(reference.posterior_weights, credit=0.75),
     )
 
 
-@check("shade_positive", weight=3)
+@check("posterior_weights")
+def many_candidates(student: Student) -> None:
+    """Right for many candidates with tiny likelihoods."""
+    expect(student.posterior_weights).to_match(
+        reference.posterior_weights, on=[(X[:60], 1e-30 * WEIGHTS)]
+    )
+
+
+@check("shade_positive", weight=2)
+def other_bell(student: Student) -> None:
+    """The curve or the area is right for another mean and standard deviation."""
+    plot = student.shade_positive.plot(24, 30)
+    try:
+        public.pieces_of_curve(plot, 24, 30)
+    except Failure:
+        expect(plot).to_shade(stats.norm.sf(0, 24, 30), within=0.04)
+
+
+@check("shade_positive")
 def other_curves(student: Student) -> None:
     """The area is right for other means and standard deviations."""
     for mean, sd in [(0.1, 0.2), (4, 1), (24, 30)]:
@@ -64,8 +83,8 @@ def other_curves(student: Student) -> None:
 
 @check("shade_positive")
 def other_ranges(student: Student) -> None:
-    """The curve is right for another mean and standard deviation."""
-    public.points_of_curve(student, 24, 30)
+    """The curve is right, to 4 of those standard deviations on each side."""
+    public.expect_whole_curve(student, 24, 30)
 
 
 @check("chance_positive")
@@ -75,4 +94,5 @@ def any_grid(student: Student) -> None:
     expect(student.chance_positive).to_match(
         reference.chance_positive,
         on=[(np.array([-2, 0]), pair), (np.array([0.001, 3]), pair), (VALUES, WEIGHTS)],
+        mistakes=Mistake.roundings(reference.chance_positive, credit=0.75),
     )

@@ -19,6 +19,7 @@ GRIDS = [
     (np.array([-1, 0.5, 2]), np.array([0.1, 0.3, 0.6])),
     (np.array([0.4, 0, -0.3, 1.5, -2]), np.array([0.1537, 0.2, 0.3463, 0.05, 0.25])),
 ]
+TOO_TINY = "The product of so many densities is rounded to 0. Take the log of each one, and add."
 
 
 @check("chance_fair")
@@ -88,63 +89,100 @@ def two_lines(student: Student) -> None:
             Mistake(
                 lambda *call: np.exp(reference.log_densities(*call)).sum(),
                 "You add the densities. Add their logs, from `logpdf`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda *call: np.exp(reference.line_log_likelihood(*call)),
                 "That is the likelihood itself. Add up the log densities instead.",
+                credit=0.25,
             ),
             Mistake(
                 lambda *call: reference.log_densities(*call).prod(),
                 "Logs are added, not multiplied.",
+                credit=0.5,
             ),
             Mistake(
                 lambda *call: reference.log_densities(*call).mean(),
                 "That is the mean of the log densities. Return their sum.",
+                credit=0.5,
             ),
             Mistake(
                 lambda *call: np.log(np.exp(reference.log_densities(*call)).sum()),
                 "You add the densities and then take the log. Take each log first.",
+                credit=0.5,
             ),
             Mistake(
                 lambda *call: reference.log_densities(*call)[-1],
                 "Only the last point counts. Add up all of them.",
+                credit=0.5,
             ),
             Mistake(
                 lambda *call: reference.line_log_likelihood(*call) / np.log(10),
                 "Use natural logs, from `logpdf` or `np.log`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda x, y, a, b, s: reference.line_log_likelihood(x, y, a, b, s**2),
                 "SciPy wants the standard deviation, so do not square sigma.",
+                credit=0.5,
             ),
             Mistake(
                 lambda x, y, a, b, s: reference.line_log_likelihood(x, y, a, b, 1),
                 "Pass sigma as well, or SciPy takes it to be 1.",
+                credit=0.5,
             ),
             Mistake(
                 lambda x, y, a, b, s: reference.line_log_likelihood(x, y, b, a, s),
                 "alpha is the intercept, and beta is the slope that multiplies x.",
+                credit=0.5,
             ),
             Mistake(
                 lambda x, y, a, b, s: reference.line_log_likelihood(x, y, 0, b, s),
                 "Your predictions leave out the intercept, alpha.",
+                credit=0.5,
             ),
             Mistake(
                 lambda x, y, a, b, s: reference.line_log_likelihood(x, y, a, -b, s),
                 "Add beta times x to the intercept. Do not subtract it.",
+                credit=0.5,
             ),
             Mistake(
                 lambda x, y, a, b, s: reference.line_log_likelihood(y, x, a, b, s),
                 "x and y are swapped. The line predicts y from x.",
+                credit=0.5,
             ),
             Mistake(
                 lambda x, y, a, b, s: reference.line_log_likelihood(x, y, 0, a + b, s),
                 "Only beta multiplies x. Add alpha afterwards.",
+                credit=0.5,
             ),
             Mistake(
                 lambda x, y, a, b, s: reference.line_log_likelihood(x, x, a, b, s),
                 "You score x. Find the density of each y around its prediction.",
+                credit=0.5,
             ),
+            Mistake(
+                lambda *call: reference.log_densities(*call),
+                "That is one log density for each point. Add them up.",
+                credit=0.5,
+            ),
+        ],
+    )
+
+
+@check("line_log_likelihood")
+def many_points(student: Student) -> None:
+    """Right for a thousand points."""
+    expect(student.line_log_likelihood).to_match(
+        reference.line_log_likelihood,
+        on=[(np.linspace(0, 1, 1000), np.ones(1000), 0.5, 0.8, 1.6)],
+        mistakes=[
+            Mistake(
+                lambda *call: np.log(np.exp(reference.line_log_likelihood(*call))),
+                TOO_TINY,
+                credit=0.5,
+            ),
+            Mistake.raising(ValueError, TOO_TINY),
         ],
     )
 
@@ -159,20 +197,27 @@ def few_candidates(student: Student) -> None:
             Mistake(
                 lambda p, k: reference.products(p, k),
                 "Those are the products. Divide them by their total.",
+                credit=0.5,
             ),
             Mistake(
                 lambda p, k: reference.posterior_weights(p + k, k**0),
                 "Multiply the prior by the likelihood. Only logs are added.",
+                credit=0.5,
             ),
             Mistake(
-                lambda p, k: reference.posterior_weights(p**0, k), "That leaves out the prior."
+                lambda p, k: reference.posterior_weights(p**0, k),
+                "That leaves out the prior.",
+                credit=0.25,
             ),
             Mistake(
-                lambda p, k: reference.posterior_weights(p, k**0), "That leaves out the likelihood."
+                lambda p, k: reference.posterior_weights(p, k**0),
+                "That leaves out the likelihood.",
+                credit=0.25,
             ),
             Mistake(
                 lambda p, k: reference.posterior_weights(p, np.exp(k)),
                 "The inputs are not logs, so they need no `np.exp`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda p, k: reference.products(p, k).sum(),
@@ -181,10 +226,12 @@ def few_candidates(student: Student) -> None:
             Mistake(
                 lambda p, k: reference.products(p, k) / k.sum(),
                 "Divide by the total of the products, not of the likelihoods.",
+                credit=0.5,
             ),
             Mistake(
                 lambda p, k: reference.products(p, k) / p.sum(),
                 "Divide by the total of the products, not of the priors.",
+                credit=0.5,
             ),
             Mistake.when(
                 lambda got, p, k: np.shape(got) == p.shape and 0.03 < abs(np.sum(got) - 1) < 90,
@@ -194,19 +241,23 @@ def few_candidates(student: Student) -> None:
             Mistake(
                 lambda p, k: reference.products(p, k) / reference.products(p, k).max(),
                 "Divide by the total of the products, not by the largest.",
+                credit=0.5,
             ),
         ],
     )
 
 
-@check("shade_positive")
+@check("posterior_weights", weight=1)
+def tiny_likelihoods(student: Student) -> None:
+    """Right for tiny likelihoods."""
+    tiny = np.array([3.0, 1.0]), np.array([2e-31, 7e-31])
+    expect(student.posterior_weights).to_match(reference.posterior_weights, on=[tiny])
+
+
+@check("shade_positive", weight=16)
 def shades_the_area(student: Student) -> None:
     """Shades the area to the right of 0 under the normal curve with mean 1 and sd 1."""
     plot = student.shade_positive.plot(1, 1)
-    shaded = [sum(panel.shaded) for panel in plot.panels if panel.shaded]
-    if shaded and all(abs(area - 0.841) > 0.04 for area in shaded) and curves(plot):
-        # A wrong curve explains a wrong area.
-        pieces_of_curve(plot, 1, 1)
     half = (
         "That is half of a bell. Either the shading starts at the mean instead of at 0, or its "
         "heights are worked out without `mean` and `sd`."
@@ -244,8 +295,8 @@ def pieces_of_curve(plot: Any, mean: float, sd: float) -> list[np.ndarray]:
     return pieces
 
 
-def points_of_curve(student: Student, mean: float, sd: float) -> int:
-    """Demands the curve to 4 sds on each side, and gives its number of points."""
+def expect_whole_curve(student: Student, mean: float, sd: float) -> None:
+    """Demands the curve to 4 sds on each side."""
     plot = student.shade_positive.plot(mean, sd)
     z = (np.concatenate(pieces_of_curve(plot, mean, sd)) - mean) / sd
     if z.min() > -3.75 or z.max() < 3.75:
@@ -253,20 +304,21 @@ def points_of_curve(student: Student, mean: float, sd: float) -> int:
             f"The curve of {plot.call} runs from {z.min():.1f} to {z.max():.1f} sds from the mean.",
             "Work out both ends from `mean` and `sd`, so that it reaches 4 sds on each side.",
         )
-    return len(z)
 
 
-@check("shade_positive", weight=1)
-def draws_the_curve(student: Student) -> None:
-    """Draws the curve to 4 standard deviations on each side, with 200 points or more."""
-    if (points := points_of_curve(student, 2, 1.5)) < 200:
+@check("shade_positive", weight=16)
+def reaches_far_enough(student: Student) -> None:
+    """Draws the curve to 4 standard deviations on each side."""
+    expect_whole_curve(student, 2, 1.5)
+
+
+@check("shade_positive", weight=12)
+def is_readable(student: Student) -> None:
+    """Both axes have labels, and the curve has 200 points or more."""
+    plot = student.shade_positive.plot(2, 1.5)
+    expect(plot).to_have_labels()
+    if 0 < (points := sum(len(x) for x, _ in curves(plot))) < 200:
         fail(f"Your curve has {points} points.", "Ask `np.linspace` for 200 or more.")
-
-
-@check("shade_positive", weight=1)
-def has_labels(student: Student) -> None:
-    """Both axes have labels."""
-    expect(student.shade_positive.plot(1, 1)).to_have_labels()
 
 
 @check("chance_positive")
@@ -279,10 +331,12 @@ def small_grids(student: Student) -> None:
             Mistake(
                 lambda v, w: 1 - reference.chance_positive(-v, w),
                 "A value of exactly 0 does not count: use `>`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda v, w: reference.chance_positive(v, w**0 / len(w)),
                 "That counts every candidate equally. Add up their weights.",
+                credit=0.25,
             ),
             Mistake(
                 lambda v, w: reference.chance_positive(v, w**0),
@@ -295,22 +349,27 @@ def small_grids(student: Student) -> None:
             Mistake(
                 lambda v, w: reference.chance_positive(v, v),
                 "You add the values. Add the weights that go with them.",
+                credit=0.25,
             ),
             Mistake(
                 lambda v, w: reference.chance_positive(v, v * w),
                 "Add the weights alone, without multiplying by the values.",
+                credit=0.5,
             ),
             Mistake(
                 lambda v, w: reference.chance_positive(v, w) / reference.chance_positive(v, w**0),
                 "That is the mean of those weights. Return their total.",
+                credit=0.5,
             ),
             Mistake(
                 lambda v, w: reference.chance_positive(-v, w),
                 "That is the weight below 0, not above.",
+                credit=0.5,
             ),
             Mistake(
                 lambda v, w: 1 - reference.chance_positive(v, w),
                 "That is the weight at 0 or below, not above.",
+                credit=0.5,
             ),
             Mistake(
                 lambda v, w: reference.chance_positive(w, w),

@@ -620,7 +620,7 @@ ANSWERS = [
                 gaps.append(np.median(second) - np.median(first))
             return np.abs(gaps)
         """,
-        hint="sign",
+        hint="`abs`",
     ),
     wrong(
         "median_gaps",
@@ -692,5 +692,67 @@ ANSWERS = [
             return np.array(gaps)
         """,
         hint="far too large",
+    ),
+    wrong(
+        "bootstrap_means",
+        "five-earns-half",
+        "def bootstrap_means(values, reps): return rng.choice(values, (reps, 5)).mean(axis=1)",
+        hint="5 values",
+        share=0.5,
+    ),
+    wrong(
+        "bootstrap_means",
+        "shuffle-earns-half",
+        "def bootstrap_means(values, reps): return [rng.permutation(values).mean() for _ in range(reps)]",
+        hint="replacement",
+        share=0.5,
+    ),
+    wrong(
+        "bootstrap_means",
+        "never-draws",
+        "def bootstrap_means(values, reps): return np.full(reps, np.mean(values))",
+        share=0,
+    ),
+    wrong(
+        "percentile_interval",
+        "whole-tail-earns-half",
+        "def percentile_interval(x, level): return np.quantile(x, [1 - level, level])",
+        hint="only half",
+        share=0.5,
+    ),
+    wrong(
+        "share_covering",
+        "strict-earns-half",
+        "def share_covering(lows, highs, t): return np.mean((lows < t) & (t < highs))",
+        hint="exactly at the truth",
+        share=0.5,
+    ),
+    wrong(
+        "median_gaps",
+        "size-of-the-control",
+        """
+        def median_gaps(control, treated, reps):
+            gaps = []
+            for _ in range(reps):
+                a, b = rng.choice(control, len(control)), rng.choice(treated, len(control))
+                gaps.append(np.median(b) - np.median(a))
+            return gaps
+        """,
+        hint="its own size",
+        share=0.5,
+    ),
+    wrong(
+        "median_gaps",
+        "treated-drifts",
+        """
+        def median_gaps(control, treated, reps):
+            gaps = []
+            for _ in range(reps):
+                a, treated = rng.choice(control, len(control)), rng.choice(treated, len(treated))
+                gaps.append(np.median(treated) - np.median(a))
+            return gaps
+        """,
+        hint="last resample",
+        share=0,
     ),
 ]

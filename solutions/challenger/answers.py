@@ -343,4 +343,22 @@ ANSWERS = [
         """,
         hint="in brackets",
     ),
+    wrong(
+        "plot_launches",
+        "line-earns-half",
+        """
+        def plot_launches(temperature, damaged):
+            plt.plot(temperature, damaged)
+            plt.gca().set(xlabel="Temperature", ylabel="Damaged rings")
+        """,
+        hint="separate points",
+        share=0.5,
+    ),
+    wrong(
+        "chance_all_damaged",
+        "mean-earns-half",
+        "def chance_all_damaged(p, weights): return np.mean(p**6 * weights)",
+        hint="not their mean",
+        share=0.5,
+    ),
 ]

@@ -2,7 +2,7 @@ import numpy as np
 
 from autograder.kit import Mistake, Student, check, expect
 
-from . import reference
+from . import public, reference
 
 RNG = np.random.default_rng(19)
 X = RNG.uniform(-15, 9, size=1000)
@@ -12,17 +12,13 @@ CANDIDATES = [
     (np.array([1.0, 0.0, 0.02, 0.6]), np.array([0.1, 0.3, 0.45, 0.15])),
     (RNG.beta(0.8, 2, size=50), RNG.dirichlet(np.ones(50))),
 ]
-TOO_TINY = (
-    "The product of so many probabilities is rounded to 0. Take the log of each one, and add."
-)
 
 
-@check("plot_launches", weight=3)
+@check("plot_launches")
 def other_flights(student: Student) -> None:
     """Other flights are drawn rightly."""
     temperature, damaged = np.array([72, 48, 66, 66, 85, 59, 91]), np.array([0, 6, 2, 0, 1, 4, 0])
-    plot = student.plot_launches.plot(temperature, damaged)
-    expect(plot).to_show(temperature, damaged, styles=["points"])
+    public.expect_flights(student, temperature, damaged)
 
 
 @check("rings_log_likelihood")
@@ -36,8 +32,9 @@ def any_flights(student: Student) -> None:
             (X, COUNTS, -1.1, 0.04),
         ],
         mistakes=[
-            Mistake.when(lambda got, *_: got == -np.inf, TOO_TINY),
-            Mistake.raising(ValueError, TOO_TINY),
+            Mistake.when(lambda got, *_: got == -np.inf, public.TOO_TINY),
+            Mistake.raising(ValueError, public.TOO_TINY),
+            *Mistake.roundings(reference.rings_log_likelihood, credit=0.75),
         ],
     )
 
@@ -46,7 +43,9 @@ def any_flights(student: Student) -> None:
 def all_six(student: Student) -> None:
     """Right for one candidate, for many, and for a p of 0 or 1."""
     expect(student.chance_all_damaged).to_match(
-        lambda p, weights: reference.damage_counts(p, weights)[-1], on=CANDIDATES
+        lambda p, weights: reference.damage_counts(p, weights)[-1],
+        on=CANDIDATES,
+        mistakes=Mistake.roundings(reference.all_of, credit=0.75),
     )
 
 
@@ -54,5 +53,7 @@ def all_six(student: Student) -> None:
 def one_or_more(student: Student) -> None:
     """Right for one candidate, for many, and for a p of 0 or 1."""
     expect(student.chance_any_damaged).to_match(
-        lambda p, weights: 1 - reference.damage_counts(p, weights)[0], on=CANDIDATES
+        lambda p, weights: 1 - reference.damage_counts(p, weights)[0],
+        on=CANDIDATES,
+        mistakes=Mistake.roundings(reference.any_of, credit=0.75),
     )

@@ -477,4 +477,51 @@ ANSWERS = [
         """,
         hint="same number",
     ),
+    wrong(
+        "deadliest_day",
+        "row-of-the-example",
+        'deadliest_day = days.loc[row, "date"]',
+        hint="most attacks",
+        share=0.25,
+    ),
+    wrong(
+        "attacks_from",
+        "after-earns-half",
+        "def attacks_from(table, start): return table[table.date > start].attacks.sum()",
+        hint="counts too",
+        share=0.5,
+    ),
+    wrong(
+        "plot_daily_deaths",
+        "attacks-in-one-half",
+        """
+        def plot_daily_deaths(table, start):
+            before, after = table[table["date"] < start], table[table["date"] >= start]
+            plt.vlines(before["date"], 0, before["deaths"], color="tab:blue")
+            plt.vlines(after["date"], 0, after["attacks"], color="tab:orange")
+            plt.gca().set(xlabel="Date", ylabel="Deaths")
+        """,
+        hint="later days show the attacks",
+        share=0.5,
+    ),
+    wrong(
+        "plot_daily_deaths",
+        "late-colour-earns-half",
+        """
+        def plot_daily_deaths(table, start):
+            before, after = table[table["date"] <= start], table[table["date"] > start]
+            plt.vlines(before["date"], 0, before["deaths"], color="tab:blue")
+            plt.vlines(after["date"], 0, after["deaths"], color="tab:orange")
+            plt.gca().set(xlabel="Date", ylabel="Deaths")
+        """,
+        hint="belongs with the later",
+        share=0.5,
+    ),
+    wrong(
+        "nearest_pump",
+        "farthest-earns-half",
+        "def nearest_pump(table, x, y): return table.pump[np.hypot(table.x - x, table.y - y).idxmax()]",
+        hint="farthest",
+        share=0.5,
+    ),
 ]

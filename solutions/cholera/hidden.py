@@ -5,7 +5,7 @@ import pandas as pd
 
 from autograder.kit import Mistake, Student, check, expect
 
-from . import reference
+from . import public, reference
 
 # A made-up outbreak that crosses a new year, skips days, and has undated rows at either end and inside.
 OUTBREAK = pd.DataFrame(
@@ -49,43 +49,68 @@ for one, other in itertools.pairwise(PUMPS[["x", "y"]].to_numpy()):
 def most_deaths(student: Student) -> None:
     """The date with the most deaths."""
     dates, row = reference.SNOW["date"], reference.SNOW["deaths"].idxmax()
-    late = Mistake(dates[row + 1], "That is one row too far. Use the label from `idxmax` as it is.")
-    fewest = Mistake(
-        dates[reference.SNOW["deaths"].idxmin()], "That day had the fewest deaths. Use `idxmax`."
+    late = Mistake(
+        dates[row + 1], "That is one row too far. Use the label from `idxmax` as it is.", credit=0.5
     )
-    expect(student.deadliest_day).to_equal(dates[row], mistakes=[late, fewest])
+    fewest = Mistake(
+        dates[reference.SNOW["deaths"].idxmin()],
+        "That day had the fewest deaths. Use `idxmax`.",
+        credit=0.25,
+    )
+    expect(student.deadliest_day).to_equal(
+        dates[row],
+        mistakes=[
+            late,
+            fewest,
+            Mistake(dates[reference.SNOW["attacks"].idxmax()], public.MOST_ATTACKS, credit=0.25),
+            Mistake(
+                row,
+                "That is the row's label. Use `.loc` to read the `date` in that row.",
+                credit=0.5,
+            ),
+            Mistake(
+                reference.SNOW["deaths"].max(),
+                "That is the number of deaths. Read the `date` of that row.",
+                credit=0.25,
+            ),
+        ],
+    )
 
 
 @check("attacks_from")
 def other_outbreak(student: Student) -> None:
     """Right for any start, and wherever the undated rows are."""
     starts = ["1849-01-02", "1849-01-09", "1848-12-31", "1848-12-01", "1849-02-01"]
-    expect(student.attacks_from).to_match(
-        reference.attacks_from, on=[(OUTBREAK, start) for start in starts]
+    calls = [(OUTBREAK, start) for start in starts]
+    calls += [(LATER_YEARS, "1854-09-01"), (LATER_YEARS, "1854-10-02")]
+    mask = Mistake(
+        lambda t, start: t.attacks[reference.SNOW.date >= start].sum(),
+        "You compare the dates of `days`. Take them from `table`.",
+        credit=0.5,
     )
-    starts = ["1854-09-01", "1854-10-02"]
-    last_day = "The latest days are missing. Keep every row from `start` on, however late it is."
+    cut_off = [
+        Mistake(
+            lambda t, start, end=end: reference.attacks_from(t[t.date <= end], start),
+            public.LAST_DAYS,
+            credit=0.5,
+        )
+        for end in ("1854-09-30", "1854-12-31", "2000-01-01")
+    ]
     expect(student.attacks_from).to_match(
-        reference.attacks_from,
-        on=[(LATER_YEARS, start) for start in starts],
-        mistakes=[
-            *(
-                Mistake(lambda t, start, end=end: reference.attacks_from(t[:end], start), last_day)
-                for end in (1, 2, 3)
-            ),
-            Mistake(
-                lambda t, start: t[t.date >= start].attacks.unique().sum(),
-                "Days may have the same number of attacks. Each counts, so do not drop repeats.",
-            ),
-        ],
+        reference.attacks_from, on=calls, mistakes=[*cut_off, mask]
     )
+
+
+@check("plot_daily_deaths", weight=3)
+def other_dates(student: Student) -> None:
+    """Another outbreak is drawn rightly."""
+    public.draw_deaths(student, DATED, "1849-01-03")
 
 
 @check("plot_daily_deaths", weight=2)
-def other_dates(student: Student) -> None:
-    """Another outbreak is drawn and coloured rightly, for another `start`."""
-    plot = student.plot_daily_deaths.plot(DATED, "1849-01-03")
-    expect(plot).to_show(DATED["date"], DATED["deaths"], styles=["stems", "bars"])
+def other_colours(student: Student) -> None:
+    """It is coloured rightly, for another `start`."""
+    plot = public.draw_deaths(student, DATED, "1849-01-03")
     fixed = Mistake([0] * len(DATED), "All days have one colour. Compare the dates with `start`.")
     expect(plot).to_colour(
         DATED["date"], DATED["deaths"], by=DATED["date"] >= "1849-01-03", mistakes=[fixed]

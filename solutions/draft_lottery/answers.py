@@ -465,7 +465,7 @@ ANSWERS = [
                     k += 1
             return (k + 1) / (reps + 1)
         """,
-        hint="one-sided",
+        hint="one tail only",
     ),
     wrong(
         "permutation_p_value",
@@ -895,5 +895,65 @@ ANSWERS = [
             plt.ylabel("Shuffles")
         """,
         hint="limits",
+    ),
+    wrong(
+        "shuffled_slopes",
+        "shuffle-unused",
+        """
+        def shuffled_slopes(x, y, reps):
+            slopes = []
+            for _ in range(reps):
+                shuffled = rng.permutation(y)
+                slopes.append(slope_of(x, y))
+            return np.array(slopes)
+        """,
+        hint="observed slope every time",
+        share=0.5,
+    ),
+    wrong(
+        "shuffled_slopes",
+        "never-shuffles",
+        "def shuffled_slopes(x, y, reps): return np.full(reps, slope_of(x, y))",
+        share=0,
+    ),
+    wrong(
+        "shuffled_slopes",
+        "choice-earns-half",
+        "def shuffled_slopes(x, y, reps): return [slope_of(x, rng.choice(y, len(y))) for _ in range(reps)]",
+        hint="replacement",
+        share=0.5,
+    ),
+    wrong(
+        "permutation_p_value",
+        "plain-share-earns-half",
+        """
+        def permutation_p_value(x, y, reps):
+            slopes, seen = shuffled_slopes(x, y, reps), slope_of(x, y)
+            return np.mean(abs(slopes) >= abs(seen))
+        """,
+        hint="k / reps",
+        share=0.5,
+    ),
+    wrong(
+        "permutation_p_value",
+        "no-abs-earns-half",
+        """
+        def permutation_p_value(x, y, reps):
+            slopes, seen = shuffled_slopes(x, y, reps), slope_of(x, y)
+            return (np.sum(abs(slopes) >= seen) + 1) / (reps + 1)
+        """,
+        share=0.5,
+    ),
+    wrong(
+        "plot_null_slopes",
+        "one-side-earns-half",
+        """
+        def plot_null_slopes(slopes, observed):
+            plt.hist(slopes)
+            plt.axvline(observed)
+            plt.gca().set(xlabel="Slope", ylabel="Shuffles")
+        """,
+        hint="one side",
+        share=0.5,
     ),
 ]

@@ -470,4 +470,34 @@ ANSWERS = [
         """,
         hint="both x and y at random",
     ),
+    wrong(
+        "estimate_pi",
+        "share-earns-half",
+        "def estimate_pi(n): return np.mean(rng.random(n) ** 2 + rng.random(n) ** 2 < 1)",
+        hint="by 4",
+        share=0.5,
+    ),
+    wrong(
+        "plot_darts",
+        "one-colour-earns-half",
+        """
+        def plot_darts(x, y):
+            plt.scatter(x, y)
+            plt.gca().set(xlabel="x", ylabel="y")
+        """,
+        hint="colour",
+        share=0.5,
+    ),
+    wrong(
+        "estimate_pi",
+        "returns-after-one-dart",
+        """
+        def estimate_pi(n):
+            hits = 0
+            for _ in range(n):
+                hits += rng.uniform(-1, 1) ** 2 + rng.uniform(-1, 1) ** 2 < 1
+                return 4 * hits / n
+        """,
+        share=0.5,
+    ),
 ]

@@ -10,6 +10,7 @@ ANGLES = np.linspace(0.2, 6.2, 40)
 RADII = np.resize([0.998, 1.002, 0.3, 0.8], 40)
 X = np.append((RADII * np.cos(ANGLES)).clip(-1, 1), [0.95, -0.9, 0.75])
 Y = np.append((RADII * np.sin(ANGLES)).clip(-1, 1), [0.9, 0.7, -0.85])
+INSIDE = np.hypot(X, Y) < 1
 WRONG_AREA = Mistake.when(
     lambda got, n: np.allclose(got * n / 4, np.round(got * n / 4)),
     "Darts land inside with the wrong probability. Draw x and y as decimals from the whole "
@@ -32,12 +33,16 @@ def right_at_every_size(student: Student) -> None:
     )
 
 
-@check("plot_darts", weight=2)
+@check("plot_darts", weight=3)
 def other_darts(student: Student) -> None:
-    """Other darts are drawn and coloured rightly."""
-    plot = student.plot_darts.plot(X, Y)
-    expect(plot).to_show(X, Y, styles=["points"])
-    expect(plot).to_colour(X, Y, by=np.hypot(X, Y) < 1)
+    """Other darts are drawn rightly."""
+    public.draw_darts(student, X, Y, INSIDE)
+
+
+@check("plot_darts", weight=2)
+def other_colours(student: Student) -> None:
+    """They are coloured rightly, even close to the circle."""
+    expect(public.draw_darts(student, X, Y, INSIDE)).to_colour(X, Y, by=INSIDE)
 
 
 @check("darts_needed")

@@ -358,4 +358,18 @@ ANSWERS = [
         """,
         hint="low end",
     ),
+    wrong(
+        "mean_standard_error",
+        "variance-earns-half",
+        "mean_standard_error = 64 / 25",
+        hint="variance of the mean",
+        share=0.5,
+    ),
+    wrong(
+        "doubled_medians",
+        "undoubled-earns-half",
+        "def doubled_medians(gap, n, studies): return np.median(rng.uniform(0, gap, (studies, n)), axis=1)",
+        hint="Double it",
+        share=0.5,
+    ),
 ]

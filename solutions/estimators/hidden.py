@@ -34,15 +34,27 @@ def root_of_the_variance(student: Student) -> None:
     expect(student.mean_standard_error).to_equal(
         8 / 25**0.5,
         mistakes=[
-            Mistake(12.8, "64 is the variance, not the sd."),
-            Mistake(2.56, "That is the variance of the mean. A standard error is an sd."),
-            Mistake(0.32, "Divide the variance by n, not the sd."),
-            Mistake((64 / 24) ** 0.5, "The variance of a mean divides by n, not by n - 1."),
-            Mistake(1.28, "`** 1/2` halves a number. Write `** 0.5`, or use `np.sqrt`."),
-            Mistake((64 / 5) ** 0.5, "Five heights were the example's. Use this question's n."),
-            Mistake(1.8, "81 was the example's variance. Use this question's."),
-            Mistake(40, "A mean varies less than one height. Divide the variance by n."),
-            Mistake(0.625, "That is upside down. Divide the variance by n."),
+            Mistake(12.8, "64 is the variance, not the sd.", credit=0.5),
+            Mistake(
+                2.56, "That is the variance of the mean. A standard error is an sd.", credit=0.5
+            ),
+            Mistake(0.32, "Divide the variance by n, not the sd.", credit=0.5),
+            Mistake(
+                (64 / 24) ** 0.5, "The variance of a mean divides by n, not by n - 1.", credit=0.5
+            ),
+            Mistake(
+                1.28, "`** 1/2` halves a number. Write `** 0.5`, or use `np.sqrt`.", credit=0.5
+            ),
+            Mistake(
+                (64 / 5) ** 0.5,
+                "Five heights were the example's. Use this question's n.",
+                credit=0.5,
+            ),
+            Mistake(1.8, "81 was the example's variance. Use this question's.", credit=0.5),
+            Mistake(
+                40, "A mean varies less than one height. Divide the variance by n.", credit=0.25
+            ),
+            Mistake(0.625, "That is upside down. Divide the variance by n.", credit=0.25),
             Mistake(
                 (170 / 25) ** 0.5, "170 is the mean, which plays no part. Start from the variance."
             ),
@@ -54,16 +66,13 @@ def root_of_the_variance(student: Student) -> None:
 @check("doubled_medians")
 def other_gaps_and_sizes(student: Student) -> None:
     """Right for other gaps, for an even number of waits, and for a single study."""
-    one_side = Mistake.when(
-        lambda got, gap, n, _: got.max() <= 2 * gap and (n != 2 or abs(got.mean() - gap) > gap / 6),
-        "For an even n, the median lies halfway between the two middle values.",
-    )
+
     expect(student.doubled_medians).to_follow(
         public.doubled,
         on=[(1.5, 3, 1), (7.5, 2, 100), (31.0, 21, 100)],
         length=public.how_many,
         draws=600,
-        mistakes=[*public.WRONG_ESTIMATES, one_side],
+        mistakes=public.WRONG_ESTIMATES,
     )
 
 

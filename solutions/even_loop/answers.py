@@ -643,4 +643,18 @@ ANSWERS = [
         """,
         hint="back to 0",
     ),
+    wrong(
+        "sum_evens",
+        "one-short-earns-half",
+        """
+        def sum_evens(n):
+            total = 0
+            for k in range(n):
+                if k % 2 == 0:
+                    total += k
+            return total
+        """,
+        hint="left out",
+        share=0.5,
+    ),
 ]

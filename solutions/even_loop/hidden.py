@@ -1,5 +1,7 @@
+import numpy as np
+
 import smac
-from autograder.kit import Mistake, Student, check, expect
+from autograder.kit import Student, check, expect
 
 from . import public
 
@@ -7,17 +9,17 @@ from . import public
 @check("sum_evens", weight=0)
 def loop_for_any_n(student: Student) -> None:
     """A loop does the adding for odd n too."""
-    expect(student.sum_evens).to_add_in_a_loop(on=[57])
+    # A loop with a slip may add nothing for an odd n. The next check tells of that.
+    if np.any(student.sum_evens(57)):
+        expect(student.sum_evens).to_add_in_a_loop(on=[57])
 
 
 @check("sum_evens")
 def any_n(student: Student) -> None:
     """Right for odd, even and large n."""
-    capped = Mistake(
-        lambda n: smac.sum_evens(min(n, 100)), "Your loop never goes past 100. Let it run to n."
-    )
+
     sizes = [4, 5, 8, 9, 10, 11, 26, 99, 100, 101, 1000, 2503]
-    expect(student.sum_evens).to_match(smac.sum_evens, on=sizes, mistakes=[capped])
+    expect(student.sum_evens).to_match(smac.sum_evens, on=sizes)
 
 
 @check("test_sum_evens")

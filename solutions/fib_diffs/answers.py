@@ -332,4 +332,19 @@ ANSWERS = [
         """,
         hint="whatever its length",
     ),
+    wrong("fib_sum", "rain-earns-a-quarter", "fib_sum = np.sum(rain)", hint="`rain`", share=0.25),
+    wrong(
+        "fib_diffs",
+        "turned-round-earns-half",
+        "def fib_diffs(values): return values[:-1] - values[1:]",
+        hint="wrong way round",
+        share=0.5,
+    ),
+    wrong(
+        "fib_diffs",
+        "idle-earns-nothing",
+        "def fib_diffs(values): return values[1:]",
+        hint="themselves",
+        share=0,
+    ),
 ]

@@ -4,6 +4,8 @@ import smac
 from autograder.kit import Mistake, Student, check, expect
 
 ARRAYS = [np.array([3, 10, 8]), np.array([1, 2, 2, 4, 9]), np.array([5.53125, -1.0])]
+SUM_OF_RAIN = "That is the sum of `rain`. Use `fib10`."
+PRODUCT_OF_RAIN = "That is the product of `rain`. Use `fib10`."
 FROM_THE_FIRST = "You subtract the first number from each. Subtract the one just before it."
 WHOLE_NUMBERS = "The decimals are lost. Do not turn the differences into whole numbers."
 
@@ -52,14 +54,14 @@ def length_is_a_number(student: Student) -> None:
 @check("fib_sum")
 def sum_is_a_number(student: Student) -> None:
     """`fib_sum` is one number."""
-    rain = Mistake(18, "That is the sum of `rain`. Use `fib10`.")
+    rain = Mistake.when(lambda got: 15 < got < 20, SUM_OF_RAIN)
     expect(student.fib_sum).to_look_like(1, mistakes=[rain])
 
 
 @check("fib_product")
 def product_is_a_number(student: Student) -> None:
     """`fib_product` is one number."""
-    rain = Mistake(240, "That is the product of `rain`. Use `fib10`.")
+    rain = Mistake.when(lambda got: 200 < got < 300, PRODUCT_OF_RAIN)
     expect(student.fib_product).to_look_like(1, mistakes=[rain])
 
 
@@ -73,33 +75,45 @@ def small_arrays(student: Student) -> None:
             Mistake(
                 lambda v: -np.diff(v),
                 "The signs are the wrong way round. Take each number minus the one before it.",
+                credit=0.5,
             ),
             Mistake(
                 lambda v: v - np.roll(v, 1),
                 "Your first difference uses position -1, which is the last item. Start at position 1.",
+                credit=0.5,
             ),
             Mistake(
                 lambda v: np.roll(v, -1) - v,
                 "Your last difference wraps round to the first item. Leave that one out.",
+                credit=0.5,
             ),
             Mistake(
                 lambda v: np.diff(v)[:-1],
                 "The last difference is missing. Check where your range or slice ends.",
+                credit=0.5,
             ),
             Mistake(
-                lambda v: np.diff(v)[1:], "The first difference is missing. Check where you start."
+                lambda v: np.diff(v)[1:],
+                "The first difference is missing. Check where you start.",
+                credit=0.5,
             ),
-            Mistake(lambda v: v[1:] + v[:-1], "Those are sums. A difference subtracts."),
-            Mistake(lambda v: v[1:] * v[:-1], "Those are products. A difference subtracts."),
+            Mistake(
+                lambda v: v[1:] + v[:-1], "Those are sums. A difference subtracts.", credit=0.5
+            ),
+            Mistake(
+                lambda v: v[1:] * v[:-1], "Those are products. A difference subtracts.", credit=0.25
+            ),
             Mistake(
                 lambda v: v[1:] / v[:-1],
                 "Those are ratios. A difference subtracts; it does not divide.",
+                credit=0.25,
             ),
-            Mistake(lambda v: v[1:] - v[0], FROM_THE_FIRST),
-            Mistake(lambda v: v - v[0], FROM_THE_FIRST),
+            Mistake(lambda v: v[1:] - v[0], FROM_THE_FIRST, credit=0.25),
+            Mistake(lambda v: v - v[0], FROM_THE_FIRST, credit=0.25),
             Mistake(
                 lambda v: v[1:] - v[-1],
                 "`values[-1]` is only the last number. A slice needs a colon, as in `values[:-1]`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda v: v - v.min(),
@@ -109,43 +123,56 @@ def small_arrays(student: Student) -> None:
             Mistake(
                 lambda v: v[2:] - v[:-2],
                 "Those numbers are two places apart. Subtract neighbours.",
+                credit=0.5,
             ),
             Mistake(
                 lambda v: np.ones(len(v) - 1),
                 "You subtract the positions. Subtract the numbers that stand at them.",
             ),
             Mistake(
-                lambda v: np.diff(np.sort(v)), "You sort the numbers. Keep them in their order."
+                lambda v: np.diff(np.sort(v)),
+                "You sort the numbers. Keep them in their order.",
+                credit=0.5,
             ),
             Mistake(
-                lambda v: np.diff(v)[::-1], "The differences run backwards. Start with the first."
+                lambda v: np.diff(v)[::-1],
+                "The differences run backwards. Start with the first.",
+                credit=0.5,
             ),
             Mistake(
-                lambda v: np.diff(v, 2), "Those are differences of differences. Take them once."
+                lambda v: np.diff(v, 2),
+                "Those are differences of differences. Take them once.",
+                credit=0.25,
             ),
             Mistake(
                 lambda v: abs(np.diff(v)),
                 "A fall is a negative difference. Keep the sign: do not use `abs`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda v: [step for step in np.diff(v) if step],
                 "Two equal neighbours have a difference of 0. Keep it in the result.",
+                credit=0.5,
             ),
             Mistake(
                 lambda v: [*np.diff(v), 0],
                 "There is an extra 0 at the end. The result is one item shorter than `values`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda v: [0, *np.diff(v)],
                 "There is an extra 0 at the start. The first number has no difference.",
+                credit=0.5,
             ),
             Mistake(
                 lambda v: [v[0], *np.diff(v)],
                 "Your result starts with the first number itself, which has no difference.",
+                credit=0.5,
             ),
             Mistake(
                 lambda v: [np.nan, *np.diff(v)],
                 "pandas puts `nan` where the first number has no difference. Leave that item out.",
+                credit=0.5,
             ),
             Mistake(
                 lambda v: [v[1] - v[0], *v[:-2]],
@@ -155,9 +182,9 @@ def small_arrays(student: Student) -> None:
                 lambda v: np.diff(smac.fibonacci(10)),
                 "Those are the differences of `fib10`. Work from `values`.",
             ),
-            Mistake(lambda v: np.diff(v).astype(int), WHOLE_NUMBERS),
-            Mistake(lambda v: np.diff(v.astype(int)), WHOLE_NUMBERS),
-            Mistake(lambda v: np.diff(v).round(), WHOLE_NUMBERS),
+            Mistake(lambda v: np.diff(v).astype(int), WHOLE_NUMBERS, credit=0.5),
+            Mistake(lambda v: np.diff(v.astype(int)), WHOLE_NUMBERS, credit=0.5),
+            Mistake(lambda v: np.diff(v).round(), WHOLE_NUMBERS, credit=0.5),
             Mistake(lambda v: v[1:], "Those are the numbers themselves. Subtract the one before."),
             Mistake(lambda v: v - v, "You subtract each number from itself. Shift by one place."),
             Mistake.raising(
@@ -170,6 +197,11 @@ def small_arrays(student: Student) -> None:
                 IndexError,
                 "A position is out of range. Loop over positions, not over the values "
                 "themselves, and stop where the last item has no neighbour.",
+            ),
+            Mistake(
+                lambda v: np.diff(v) - 1,
+                "The `- 1` belongs inside the square brackets, with the position.",
+                credit=0.5,
             ),
         ],
     )

@@ -529,4 +529,28 @@ ANSWERS = [
         """,
         hint="Did you mean",
     ),
+    wrong(
+        "species_means",
+        "dropna-earns-half",
+        'def species_means(birds, column): return birds.dropna().groupby("species")[column].mean()',
+        hint="subset",
+        share=0.5,
+    ),
+    wrong(
+        "predict_mass",
+        "fitted-to-the-notebooks-birds",
+        """
+        def predict_mass(known, new):
+            means = earlier_birds.groupby(["species", "sex"])["body_mass_g"].mean()
+            return [means[bird["species"], bird["sex"]] for _, bird in new.iterrows()]
+        """,
+        hint="Fit your model to `known`",
+        share=0.5,
+    ),
+    wrong(
+        "predict_mass",
+        "reads-the-real-masses",
+        "def predict_mass(known, new): return later_masses[: len(new)].to_numpy()",
+        share=0,
+    ),
 ]

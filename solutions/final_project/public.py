@@ -80,17 +80,25 @@ def small_table(student: Student) -> None:
         reference.species_means,
         on=[(FEW_BIRDS, "body_mass_g"), (FEW_BIRDS, "bill_depth_mm")],
         mistakes=[
-            Mistake(lambda birds, name: reference.species_means(birds.dropna(), name), TOO_FEW),
             Mistake(
-                lambda birds, name: reference.species_means(gaps_as_zero(birds), name), AS_ZERO
+                lambda birds, name: reference.species_means(birds.dropna(), name),
+                TOO_FEW,
+                credit=0.5,
+            ),
+            Mistake(
+                lambda birds, name: reference.species_means(gaps_as_zero(birds), name),
+                AS_ZERO,
+                credit=0.5,
             ),
             Mistake(
                 lambda birds, name: birds.groupby("species")[name].max(),
                 "Those are the largest values. Take the means.",
+                credit=0.25,
             ),
             Mistake(
                 lambda birds, name: birds.groupby("species")[name].sum(),
                 "Those are totals. Take the means.",
+                credit=0.25,
             ),
             Mistake.when(
                 lambda got, *_: isinstance(got, float),
@@ -100,10 +108,11 @@ def small_table(student: Student) -> None:
                 lambda got, *_: isinstance(got, pd.DataFrame) and got.shape[1] > 1,
                 "That is a table. Pick the one column, and keep the species as its labels.",
             ),
-            Mistake(reference.species_medians, "Those are medians. Take the means."),
+            Mistake(reference.species_medians, "Those are medians. Take the means.", credit=0.25),
             Mistake(
                 lambda birds, _: reference.species_means(birds, "body_mass_g"),
                 "That is always the mass. Use `column`, the name that is given.",
+                credit=0.5,
             ),
             BY_ISLAND,
             Mistake.when(
@@ -131,15 +140,26 @@ def small_colony(student: Student) -> None:
         reference.bill_slopes,
         on=[FEW_BIRDS],
         mistakes=[
-            Mistake(lambda birds: reference.bill_slopes(birds.dropna()), TOO_FEW),
-            Mistake(lambda birds: reference.bill_slopes(gaps_as_zero(birds)), AS_ZERO),
-            Mistake(reference.swapped_slopes, "x and y are swapped. Length is x, and depth is y."),
+            Mistake(lambda birds: reference.bill_slopes(birds.dropna()), TOO_FEW, credit=0.5),
+            Mistake(lambda birds: reference.bill_slopes(gaps_as_zero(birds)), AS_ZERO, credit=0.5),
+            Mistake(
+                reference.swapped_slopes,
+                "x and y are swapped. Length is x, and depth is y.",
+                credit=0.5,
+            ),
             Mistake(
                 reference.covariances_over_variances,
                 f"The variance counts birds that the covariance skips. {gap}",
+                credit=0.5,
             ),
-            Mistake(reference.bill_intercepts, "Those are intercepts. Return the slopes."),
-            Mistake(reference.bill_correlations, "Those are correlations. Return the slopes."),
+            Mistake(
+                reference.bill_intercepts, "Those are intercepts. Return the slopes.", credit=0.5
+            ),
+            Mistake(
+                reference.bill_correlations,
+                "Those are correlations. Return the slopes.",
+                credit=0.25,
+            ),
             NO_LABELS,
             Mistake.when(
                 lambda got, _: all(np.size(each) > 1 for each in dict(got).values()),
@@ -215,6 +235,15 @@ def typical_error(masses: Any, real: Any) -> float:
 
 
 @check("predict_mass")
+def one_mass_each(student: Student) -> None:
+    """Gives one mass for each new bird. The error for 2009 is judged when you hand in."""
+    known, new = heavy_colony(216, seed=1), heavy_colony(90, seed=2)
+    predictions(student, known, new)
+    masses = student.predict_mass(known, new.drop(columns="body_mass_g"))
+    expect(masses).to_look_like(pd.Series(1.0, index=new.index))
+
+
+@check("predict_mass", weight=5)
 def learns_from_known(student: Student) -> None:
     """In a made-up colony of heavier birds, it beats one guess for all."""
     known, new = heavy_colony(216, seed=1), heavy_colony(90, seed=2)

@@ -18,7 +18,7 @@ ANSWERS = [
     wrong("two_days", "slice", "two_days = temperatures[1:5]", hint="colon"),
     wrong("two_days", "positions", "two_days = [1, 4]", hint="not temperatures"),
     wrong("two_days", "reversed", "two_days = temperatures[[4, 1]]", hint="Tuesday comes first"),
-    wrong("two_days", "other-days", "two_days = temperatures[[1, 3]]", hint="other days"),
+    wrong("two_days", "other-days", "two_days = temperatures[[1, 3]]", hint="One of the days"),
     right("warm_days", "above-17", "warm_days = temperatures[temperatures > 17]"),
     right("warm_days", "comprehension", "warm_days = [t for t in temperatures if t >= 18]"),
     wrong("warm_days", "strict", "warm_days = temperatures[temperatures > 18]", hint="counts too"),
@@ -90,5 +90,43 @@ ANSWERS = [
         "bare-n-minus-1",
         "temperature_sd = np.sqrt(np.sum((temperatures - np.mean(temperatures)) ** 2) / 7 - 1)",
         hint="brackets round n - 1",
+    ),
+    wrong(
+        "savings",
+        "times-ten-earns-half",
+        "savings = 500 * (1 + 4 / 100) * 10",
+        hint="two stars",
+        share=0.5,
+    ),
+    wrong(
+        "two_days",
+        "counted-from-one",
+        "two_days = temperatures[[2, 5]]",
+        hint="counts from 0",
+        share=0.5,
+    ),
+    wrong(
+        "warm_days",
+        "above-earns-half",
+        "warm_days = temperatures[temperatures > 18]",
+        hint="exactly 18",
+        share=0.5,
+    ),
+    wrong(
+        "temperature_sd",
+        "no-ddof-earns-half",
+        "temperature_sd = np.std(temperatures)",
+        hint="ddof",
+        share=0.5,
+    ),
+    wrong(
+        "temperature_sd", "copied-from-the-check", "temperature_sd = 3.9175", hint="ddof", share=0
+    ),
+    wrong(
+        "mean_sleep",
+        "over-seven-nights",
+        "mean_sleep = np.nansum(sleep) / len(sleep)",
+        hint="0 hours",
+        share=0.5,
     ),
 ]

@@ -467,7 +467,10 @@ ANSWERS = [
         hint="brackets",
     ),
     wrong(
-        "one_to_100", "array-for-arange", "one_to_100 = np.array(1, 101)", hint="use `np.arange`"
+        "one_to_100",
+        "array-for-arange",
+        "one_to_100 = np.array(1, 101)",
+        hint="Put the values in one list",
     ),
     wrong(
         "gauss_sum",
@@ -492,5 +495,40 @@ ANSWERS = [
         "plus-for-times",
         "squares_at_100 = 100 * (100 + 1) + (2 * 100 + 1) / 6",
         hint="another sign than `+`",
+    ),
+    wrong(
+        "one_to_100",
+        "to-99-earns-half",
+        "one_to_100 = np.arange(1, 100)",
+        hint="leaves `b` out",
+        share=0.5,
+    ),
+    wrong(
+        "gauss_sum",
+        "one-short-earns-half",
+        "def gauss_sum(n): return sum(range(n))",
+        hint="n - 1",
+        share=0.5,
+    ),
+    wrong(
+        "gauss_sum",
+        "slice-of-a-hundred",
+        "def gauss_sum(n): return np.sum(one_to_100[:n])",
+        hint="past 100",
+        share=0.25,
+    ),
+    wrong(
+        "sum_of_squares",
+        "caret-in-a-loop",
+        "def sum_of_squares(n): return sum(k ^ 2 for k in range(1, n + 1))",
+        hint="`^`",
+        share=0.5,
+    ),
+    wrong(
+        "squares_at_100",
+        "wrong-bracket-earns-half",
+        "squares_at_100 = 100 * 101 * 2 * 101 / 6",
+        hint="2N + 1",
+        share=0.5,
     ),
 ]

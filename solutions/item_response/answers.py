@@ -393,4 +393,29 @@ ANSWERS = [
         "next_chance = np.sum(ability_products * expit(levels - 1 + 0.75))",
         hint="do not add up to 1",
     ),
+    wrong(
+        "right_then_wrong",
+        "both-right-earns-half",
+        "right_then_wrong = expit(2.25) * expit(-0.75)",
+        hint="both right",
+        share=0.5,
+    ),
+    wrong(
+        "simulate_answers",
+        "one-draw-earns-half",
+        "def simulate_answers(abilities, d, mean): return rng.random() < expit(abilities - d + mean)",
+        hint="one draw",
+        share=0.5,
+    ),
+    wrong(
+        "plot_recovery",
+        "corner-to-corner",
+        """
+        def plot_recovery(truth, estimates):
+            plt.scatter(truth, estimates)
+            plt.plot([min(truth), max(truth)], [min(estimates), max(estimates)])
+            plt.gca().set(xlabel="Truth", ylabel="Estimate")
+        """,
+        share=0.5,
+    ),
 ]

@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 from scipy.stats import binom
 
@@ -13,6 +15,10 @@ GUESSES = [
 ]
 TRUTH = np.array([-1.2, 0.1, 0.7, 1.9])
 ESTIMATES = np.array([-0.9, -0.2, 1.0, 1.6])
+MINUS_MINUS = "Subtracting a difficulty of -1 adds 1."
+NO_MEAN = "Add the mean ability to the log-odds too."
+ODDS_FROM_ONE = "Take the probability from 1, after `expit`, and not the log-odds."
+BOTH_RIGHT = "That is both right. A wrong answer has probability 1 - p."
 
 
 def students(abilities: np.ndarray, *_: float) -> int:
@@ -30,11 +36,11 @@ def is_a_probability(student: Student) -> None:
         0.0,
         within=0.01,
         mistakes=[
-            Mistake(0.29, "That is both right. A wrong answer has probability 1 - p."),
+            Mistake.when(lambda got: 0.26 < got < 0.3, BOTH_RIGHT),
             Mistake(-0.29, "A wrong answer has probability 1 - p, not -p."),
-            Mistake(0.771, "Take the probability from 1, after `expit`, and not the log-odds."),
-            Mistake(0.668, "Add the mean ability to the log-odds too."),
-            Mistake(0.382, "Subtracting a difficulty of -1 adds 1."),
+            Mistake.when(lambda got: 0.75 < got < 0.8, ODDS_FROM_ONE),
+            Mistake.when(lambda got: 0.65 < got < 0.7, NO_MEAN),
+            Mistake.when(lambda got: 0.36 < got < 0.4, MINUS_MINUS),
             Mistake.when(
                 lambda got: not 0 <= got <= 1,
                 "A probability is from 0 to 1. Use `expit` for each answer, and multiply.",
@@ -89,18 +95,22 @@ def small_classes(student: Student) -> None:
             Mistake(
                 lambda d, p, y: reference.nudge_difficulty(d, p, y) - d,
                 "That is the nudge alone. Add it to the current difficulty.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, p, y: reference.nudge_difficulty(0, p, y) + d,
                 "The prior's pull is missing: subtract the difficulty on top of the fraction.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, p, y: reference.nudge_difficulty(-d, p, y) + 2 * d,
                 "The prior pulls towards 0: subtract the difficulty on top of the fraction.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, p, y: reference.nudge_difficulty(d, y, p),
                 "Take observed from expected: too few right answers mean a harder question.",
+                credit=0.5,
             ),
             Mistake.when(
                 lambda got, d, p, y: np.shape(got) == p.shape,
@@ -109,44 +119,59 @@ def small_classes(student: Student) -> None:
             Mistake(
                 lambda d, p, y: reference.nudge_difficulty(0, p, y),
                 "Only the nudge is divided. Add the current difficulty outside the fraction.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, p, y: d + reference.gap(d, p, y) / (y.sum() / 4 + 1),
                 "n is the number of students, not of right answers. Use `len`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, p, y: reference.nudge_difficulty(d, p / len(y), y / len(y)),
                 "Expected and observed are sums, not means.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, p, y: reference.nudge_difficulty(d, p, y**0),
                 "Observed is the number of right answers, not the number of students.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, p, y: d + reference.gap(d, p, y) / 76,
                 "76 fits only a class of 300. Take n from the arrays.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, p, y: d + reference.gap(d, p, y) / len(y) / 4 + 1,
                 "Put brackets round all that you divide by.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, p, y: d + reference.gap(d, p, y) * 4 / len(y) + 1,
                 "The + 1 belongs inside the brackets that you divide by.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, p, y: d + reference.gap(d, p, y) * 4 / len(y),
                 "What you divide by lacks its + 1.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, p, y: d + reference.gap(d, p, y) * 5 / len(y),
                 "Divide n by 4 first, and add 1 afterwards.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, p, y: (
                     reference.nudge_difficulty(d, p * 0, y * 0) + reference.gap(0, p, y)
                 ),
                 "Put brackets round the whole top of the fraction.",
+                credit=0.5,
+            ),
+            Mistake(
+                lambda d, p, y: d - reference.nudge_difficulty(d, p, y) + d,
+                "You subtract the nudge. Add it to the current difficulty.",
+                credit=0.5,
             ),
         ],
     )
@@ -181,15 +206,31 @@ def averaged_over_levels(student: Student) -> None:
     )
 
 
+def draw_questions(student: Student, truth: np.ndarray, estimates: np.ndarray) -> Any:
+    """Demand each question at its place, in any style, and give the plot."""
+    swapped = Mistake(
+        (estimates, truth), "The axes are swapped. The horizontal values come first.", credit=0.5
+    )
+    plot = student.plot_recovery.plot(truth, estimates)
+    expect(plot).to_show(truth, estimates, mistakes=[swapped])
+    return plot
+
+
 @check("plot_recovery")
 def draws_the_questions(student: Student) -> None:
-    """Draws each question as a point."""
+    """Draws each question at its place."""
+    draw_questions(student, TRUTH, ESTIMATES)
+
+
+@check("plot_recovery", weight=30)
+def has_points(student: Student) -> None:
+    """The questions are separate points."""
     expect(student.plot_recovery.plot(TRUTH, ESTIMATES)).to_show(
         TRUTH, ESTIMATES, styles=["points"]
     )
 
 
-@check("plot_recovery", weight=1)
+@check("plot_recovery", weight=10)
 def has_the_line(student: Student) -> None:
     """Draws the line y = x."""
     fitted = Mistake(
@@ -204,7 +245,7 @@ def has_the_line(student: Student) -> None:
     )
 
 
-@check("plot_recovery", weight=1)
+@check("plot_recovery", weight=15)
 def has_labels(student: Student) -> None:
     """Both axes have labels."""
     expect(student.plot_recovery.plot(TRUTH, ESTIMATES)).to_have_labels()

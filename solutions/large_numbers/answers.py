@@ -395,4 +395,26 @@ ANSWERS = [
         """,
         hint="limits",
     ),
+    wrong(
+        "average_rolls",
+        "no-six-earns-half",
+        "def average_rolls(sizes): return [rng.integers(1, 6, size=n).mean() for n in sizes]",
+        hint="never shows a 6",
+        share=0.5,
+    ),
+    wrong(
+        "flips_needed", "root-earns-half", "flips_needed = 0.5 / 0.002", hint="Square it", share=0.5
+    ),
+    wrong(
+        "plot_convergence",
+        "line-of-the-example",
+        """
+        def plot_convergence(sizes, estimates, truth):
+            plt.semilogx(sizes, estimates)
+            plt.axhline(1 / 6)
+            plt.gca().set(xlabel="Size", ylabel="Estimate")
+        """,
+        hint="`truth`",
+        share=0.5,
+    ),
 ]

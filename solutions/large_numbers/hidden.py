@@ -23,19 +23,25 @@ def hundredth_item(student: Student) -> None:
     )
 
 
-@check("plot_convergence", weight=2)
+@check("plot_convergence", weight=3)
 def other_estimates(student: Student) -> None:
-    """The plot is right for other estimates and another truth."""
-    plot = student.plot_convergence.plot(SIZES, ESTIMATES, 3.5)
-    expect(plot).to_show(SIZES, ESTIMATES, styles=["line", "points"])
-    expect(plot).to_mark(y=3.5)
+    """Other estimates are drawn rightly."""
+    public.draw_estimates(student, SIZES, ESTIMATES, 3.5)
+
+
+@check("plot_convergence", weight=2)
+def other_truth(student: Student) -> None:
+    """The line is right for another truth."""
+    expect(public.draw_estimates(student, SIZES, ESTIMATES, 3.5)).to_mark(y=3.5)
 
 
 @check("average_rolls")
 def any_sizes(student: Student) -> None:
     """Right for sizes that are out of order or repeated, and the die is fair."""
     sorted_first = Mistake(
-        lambda sizes: public.mean_law(min(sizes)), "Keep the results in the order of `sizes`."
+        lambda sizes: public.mean_law(min(sizes)),
+        "Keep the results in the order of `sizes`.",
+        credit=0.5,
     )
     expect(student.average_rolls).to_follow(
         lambda sizes: public.mean_law(sizes[0]),
@@ -45,18 +51,7 @@ def any_sizes(student: Student) -> None:
         draws=400,
         mistakes=[sorted_first],
     )
-    reused = Mistake(
-        lambda sizes: public.total_law((6, 6, 6)),
-        "Equal sizes get the same result. Roll afresh for each item of `sizes`.",
-    )
-    expect(student.average_rolls).to_follow(
-        public.all_rolls,
-        on=[np.full(6, 3)],
-        length=len,
-        summary=public.TOTAL,
-        draws=400,
-        mistakes=[reused],
-    )
+    public.expect_new_rolls(student, 3)
     # An unfair die can have the right mean. Single rolls show its faces.
     expect(student.average_rolls).to_follow(
         lambda sizes: public.mean_law(1),
@@ -75,16 +70,34 @@ def solves_for_n(student: Student) -> None:
         # Rounding up a float's last digit can add one flip.
         within=1,
         mistakes=[
-            Mistake(0.5 / 0.002, "That is the square root of n. Square it."),
-            Mistake(2 * 0.5 / 0.002, "To undo a square root, square with `** 2`. `* 2` doubles."),
-            Mistake((0.5 / 0.002) ** 0.5, "To undo a square root, square. You took another root."),
-            Mistake(0.5**2 / 0.002, "When you square the formula, square the 0.002 too."),
+            Mistake(0.5 / 0.002, "That is the square root of n. Square it.", credit=0.5),
+            Mistake(
+                2 * 0.5 / 0.002,
+                "To undo a square root, square with `** 2`. `* 2` doubles.",
+                credit=0.5,
+            ),
+            Mistake(
+                (0.5 / 0.002) ** 0.5,
+                "To undo a square root, square. You took another root.",
+                credit=0.25,
+            ),
+            Mistake(
+                0.5**2 / 0.002, "When you square the formula, square the 0.002 too.", credit=0.5
+            ),
             Mistake(
                 0.5 / 0.002**0.5, "0.002 is the standard error, not n. Solve the formula for n."
             ),
-            Mistake((0.5 / 0.02) ** 2, "That gives a standard error of 0.02, not 0.002."),
-            Mistake((0.5 / 0.0002) ** 2, "That gives a standard error of 0.0002, not 0.002."),
-            Mistake(0.5 / 0.002**2, "When you square the formula, square the 0.5 too."),
-            Mistake((1 / 0.002) ** 2, "That makes two standard errors 0.002. We asked for one."),
+            Mistake(
+                (0.5 / 0.02) ** 2, "That gives a standard error of 0.02, not 0.002.", credit=0.5
+            ),
+            Mistake(
+                (0.5 / 0.0002) ** 2, "That gives a standard error of 0.0002, not 0.002.", credit=0.5
+            ),
+            Mistake(0.5 / 0.002**2, "When you square the formula, square the 0.5 too.", credit=0.5),
+            Mistake(
+                (1 / 0.002) ** 2,
+                "That makes two standard errors 0.002. We asked for one.",
+                credit=0.5,
+            ),
         ],
     )

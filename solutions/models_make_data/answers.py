@@ -585,4 +585,42 @@ ANSWERS = [
         """,
         hint="never use it",
     ),
+    wrong(
+        "trip_times",
+        "variance-earns-half",
+        "def trip_times(km, sd, trips): return rng.normal(km / 100, sd**2, trips)",
+        hint="not its square",
+        share=0.5,
+    ),
+    wrong(
+        "sample_means",
+        "totals-earn-half",
+        "def sample_means(mu, n, studies): return rng.poisson(mu, (studies, n)).sum(axis=1)",
+        hint="totals",
+        share=0.5,
+    ),
+    wrong(
+        "plot_study_means",
+        "own-bins-earn-half",
+        """
+        def plot_study_means(means, edges):
+            plt.hist(means)
+            plt.axvline(np.mean(means))
+            plt.gca().set(xlabel="Mean", ylabel="Studies")
+        """,
+        hint="edges",
+        share=0.5,
+    ),
+    wrong(
+        "plot_study_means",
+        "median-earns-half",
+        """
+        def plot_study_means(means, edges):
+            plt.hist(means, bins=edges)
+            plt.axvline(np.median(means))
+            plt.gca().set(xlabel="Mean", ylabel="Studies")
+        """,
+        hint="median",
+        share=0.5,
+    ),
 ]

@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
-from scipy.stats import norm
+from scipy.stats import norm, poisson
 
 import smac
-from autograder.kit import Mistake, Student, Summary, check, expect
+from autograder.kit import Mistake, Scaled, Student, Summary, check, expect
 
 from . import public
 
@@ -10,8 +12,10 @@ MEANS = smac.sample_means(3.4, 5, 200, rng=14)
 EDGES = np.arange(2.5, 36, 2) / 5
 OVERALL_MEAN = Summary("the overall mean", lambda means, *_: means.mean())
 WRONG_TIMES = [
-    Mistake(lambda km, sd, _: norm(km // 100, sd), "`//` rounds down. Divide with `/`."),
-    Mistake(lambda km, sd, _: norm(3, sd), "Your trips always take 3 hours. Use `km`."),
+    Mistake(
+        lambda km, sd, _: norm(km // 100, sd), "`//` rounds down. Divide with `/`.", credit=0.5
+    ),
+    Mistake(lambda km, sd, _: norm(3, sd), "Your trips always take 3 hours. Use `km`.", credit=0.5),
     *public.NOT_NORMAL,
     Mistake.when(
         lambda got, km, sd, _: abs(got.mean() - km / 100) > sd / 5,
@@ -30,6 +34,16 @@ def one_study(mu: float, n: int, studies: int) -> smac.ScaledCount:
 
 def all_studies(mu: float, n: int, studies: int) -> smac.ScaledCount:
     return smac.sample_mean_distribution(mu, n * studies)
+
+
+def over_all_studies(mistake: Mistake) -> Mistake:
+    """Turn a wrong law of one study's mean into that of the overall mean."""
+
+    def law(mu: float, n: int, studies: int) -> Scaled:
+        one = mistake.wrong(mu, n, studies)
+        return Scaled(poisson(studies * one.counts.mean()), one.scale / studies)
+
+    return replace(mistake, wrong=law)
 
 
 @check("trip_times")
@@ -83,10 +97,7 @@ def what_we_are_after(student: Student) -> None:
 @check("sample_means")
 def separate_poisson_studies(student: Student) -> None:
     """Each study has n Poisson answers of its own, for any mu, n and number of studies."""
-    not_poisson = Mistake.when(
-        lambda got, mu, n, _: np.allclose(got * n, np.round(got * n)),
-        "Your answers are counts, but not new Poisson(mu) ones. Draw each study's with `rng.poisson`.",
-    )
+
     shared = Mistake.when(
         lambda *_: True,
         "Your studies depend on each other. Give each its own n new answers.",
@@ -97,7 +108,7 @@ def separate_poisson_studies(student: Student) -> None:
         on=[(0.35, 1, 150), (3.7, 2, 1), (11.3, 6, 150), (1.9, 41, 150)],
         length=public.how_many,
         draws=600,
-        mistakes=[*public.WRONG_MEANS, not_poisson],
+        mistakes=public.WRONG_MEANS,
     )
     # Studies that share answers can each look right on their own.
     means.to_follow(
@@ -106,13 +117,19 @@ def separate_poisson_studies(student: Student) -> None:
         length=public.how_many,
         summary=OVERALL_MEAN,
         draws=150,
-        mistakes=[shared],
+        mistakes=[shared, *(over_all_studies(m) for m in public.WRONG_MEANS if m.credit)],
     )
 
 
-@check("plot_study_means")
+@check("plot_study_means", weight=3)
 def other_means(student: Student) -> None:
-    """The histogram and the line are right for other means."""
+    """The histogram is right for other means."""
+    expect(student.plot_study_means.plot(MEANS, EDGES)).to_show_histogram(MEANS)
+
+
+@check("plot_study_means", weight=2)
+def other_line(student: Student) -> None:
+    """The line stands at their mean."""
     plot = student.plot_study_means.plot(MEANS, EDGES)
-    expect(plot).to_show_histogram(MEANS, edges=EDGES)
+    expect(plot).to_show_histogram(MEANS)
     expect(plot).to_mark(x=MEANS.mean())

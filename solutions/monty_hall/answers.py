@@ -96,7 +96,7 @@ ANSWERS = [
             return 1 - stays if switch else stays
         """,
     ),
-    right(
+    wrong(
         "monty_hall",
         "binomial-draw",
         """
@@ -691,7 +691,7 @@ ANSWERS = [
         def monty_hall(n, switch):
             return rng.binomial(n, 0.66 if switch else 0.34) / n
         """,
-        hint="wrong probability",
+        hint="Play each game",
     ),
     wrong(
         "monty_hall",
@@ -939,5 +939,37 @@ ANSWERS = [
             return w / n
         """,
         hint="leaves `b` out",
+    ),
+    wrong(
+        "monty_hall",
+        "switch-to-a-list",
+        """
+        import random
+        def monty_hall(n, switch):
+            wins = 0
+            for _ in range(n):
+                car, pick = random.randint(1, 3), random.randint(1, 3)
+                opened = random.choice([d for d in [1, 2, 3] if d not in (pick, car)])
+                if switch:
+                    pick = [d for d in [1, 2, 3] if d not in (pick, opened)]
+                wins += pick == car
+            return wins / n
+        """,
+        hint="never wins",
+        share=0.5,
+    ),
+    wrong(
+        "monty_hall",
+        "wins-from-one-draw",
+        "def monty_hall(n, switch): return rng.binomial(n, (1 + switch) / 3) / n",
+        hint="Play each game",
+        share=0,
+    ),
+    wrong(
+        "many_doors",
+        "wins-from-one-draw",
+        "def many_doors(n, doors): return rng.binomial(n, (1 - 1 / doors) / (doors - 2)) / n",
+        hint="Play each game",
+        share=0,
     ),
 ]

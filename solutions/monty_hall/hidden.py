@@ -1,6 +1,5 @@
 import smac
 from autograder.kit import Mistake, Scaled, Student, check, expect
-from autograder.kit.verdicts import Failure
 
 from . import public
 
@@ -10,37 +9,17 @@ def one_door_opened(n: int, doors: int) -> Scaled:
     return public.share(n, (1 - 1 / doors) / (doors - 2))
 
 
-def takes_a_short_cut(student: Student) -> bool:
-    """Whether the number of wins comes from one draw, which costs the same for any n."""
-    try:
-        expect(student.monty_hall).to_draw(lambda n, _: n // 4, on=[(100, True)], hint="")
-    except Failure:
-        return True
-    return False
-
-
 @check("monty_hall")
 def exact_chances(student: Student) -> None:
     """Both strategies win with the right probability."""
     # A broken rule moves the chance of one strategy or the other by a twelfth or more.
-    games = expect(student.monty_hall)
-    games.to_follow(
+    expect(student.monty_hall).to_follow(
         smac.monty_hall_distribution,
         on=[(127, False), (127, True)],
         error=0.065,
         mistakes=[*public.WRONG_RULES, *public.miscounts(public.THREE_DOORS), public.OTHER_RULES],
     )
-    if takes_a_short_cut(student):
-        rough = Mistake.when(
-            lambda *_: True,
-            "Games are won with the wrong probability. Play them, and type in no rounded chance.",
-        )
-        games.to_follow(
-            smac.monty_hall_distribution,
-            on=[(100_003, False), (100_003, True)],
-            error=0.002,
-            mistakes=[rough],
-        )
+    public.expect_games(student.monty_hall, 150, False)
 
 
 @check("host_goes_first")

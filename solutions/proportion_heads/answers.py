@@ -176,7 +176,7 @@ ANSWERS = [
         def proportion_heads(n):
             return np.random.randint(0, 2, 1000).mean()
         """,
-        hint="never uses `n`",
+        hint="Flip n times",
     ),
     wrong(
         "proportion_heads",
@@ -373,7 +373,7 @@ ANSWERS = [
         def proportion_heads(n):
             return rng.integers(2, size=n)
         """,
-        hint="separate items",
+        hint="yet to be averaged",
     ),
     right(
         "biased_heads",
@@ -426,7 +426,7 @@ ANSWERS = [
         def biased_heads(n, p):
             return p
         """,
-        hint="new random draws",
+        hint="never uses `n`",
     ),
     wrong(
         "biased_heads",
@@ -538,7 +538,7 @@ ANSWERS = [
             plt.xlabel("Share")
             plt.ylabel("Count")
         """,
-        hint="Pass the values",
+        hint="count something else",
     ),
     wrong(
         "plot_estimates",
@@ -618,7 +618,7 @@ ANSWERS = [
             plt.xlabel("x")
             plt.ylabel("y")
         """,
-        hint="Your bins run from",
+        hint="stop short of 1",
     ),
     wrong(
         "biased_heads",
@@ -661,5 +661,30 @@ ANSWERS = [
             return np.mean(np.round(rng.uniform(1, 6, n)) == 6)
         """,
         hint="one time in ten",
+    ),
+    wrong(
+        "proportion_heads",
+        "ten-flips-over-n",
+        "def proportion_heads(n): return np.sum(rng.choice([1, 0], size=10)) / n",
+        hint="always flip 10",
+        share=0.5,
+    ),
+    wrong(
+        "biased_heads",
+        "tails-earns-half",
+        "def biased_heads(n, p): return np.mean(rng.random(n) > p)",
+        hint="tails",
+        share=0.5,
+    ),
+    wrong(
+        "plot_estimates",
+        "short-bins-earn-half",
+        """
+        def plot_estimates(estimates):
+            plt.hist(estimates, bins=np.arange(0, 1, 0.1))
+            plt.gca().set(xlabel="Share", ylabel="Count")
+        """,
+        hint="stop short",
+        share=0.5,
     ),
 ]

@@ -4,21 +4,10 @@ import smac
 from autograder.kit import Mistake, Student, check, expect
 from autograder.kit.verdicts import Failure
 
+from . import public
+
 # A share can be 0 or 1, so the bins must reach both.
 SHARES = np.append(np.random.default_rng(5).binomial(10, 0.35, size=300), [0, 10]) / 10
-
-
-def off_centre(shares: np.ndarray, n: int, p: float = 0.5) -> bool:
-    """Whole numbers of heads, with the wrong probability at the largest size."""
-    whole = np.allclose(shares * n, np.round(shares * n))
-    return whole and (n < 5000 or abs(shares.mean() - p) > 2 * shares.std() / len(shares) ** 0.5)
-
-
-UNFAIR = Mistake.when(
-    off_centre,
-    "Heads has the wrong probability. Count the outcomes that your code calls heads, and check "
-    "`<` against `<=` and the ends of the range.",
-)
 
 
 def may_round(student: Student) -> bool:
@@ -48,7 +37,7 @@ def runs_out(student: Student) -> None:
 def fair_at_every_size(student: Student) -> None:
     """The coin is exactly fair, for few flips and for many."""
     expect(student.proportion_heads).to_follow(
-        smac.heads_distribution, on=[1, 7, 101, 10_007], mistakes=[UNFAIR]
+        smac.heads_distribution, on=[1, 7, 101, 10_007], mistakes=[public.UNFAIR]
     )
 
 
@@ -56,9 +45,9 @@ def fair_at_every_size(student: Student) -> None:
 def any_probability(student: Student) -> None:
     """Heads has exactly the probability p, for few flips and for many, and at 0 and 1."""
     expect(student.biased_heads).to_follow(
-        smac.heads_distribution, on=[(7, 0.62), (10_007, 0.87)], mistakes=[UNFAIR]
+        smac.heads_distribution, on=[(7, 0.62), (10_007, 0.87)], mistakes=[public.UNFAIR]
     )
-    expect(student.biased_heads).to_match(lambda n, p: p, on=[(40, 0.0), (40, 1.0)])
+    expect(student.biased_heads).to_follow(public.share, on=[(40, 0.0), (40, 1.0)], draws=4)
     if may_round(student):
         coarse = Mistake.when(
             lambda *_: True, "Your coin rounds p. Use p with all of its decimals."
@@ -71,4 +60,4 @@ def any_probability(student: Student) -> None:
 @check("plot_estimates", weight=3)
 def other_estimates(student: Student) -> None:
     """The histogram is right for other estimates."""
-    expect(student.plot_estimates.plot(SHARES)).to_show_histogram(SHARES)
+    public.expect_histogram(student, SHARES)

@@ -398,4 +398,25 @@ ANSWERS = [
         "chain_steps = np.array([[0,1,2],[1,0,2],[2,1,0]])",
         hint="both ways",
     ),
+    wrong(
+        "recruit_value",
+        "variance-earns-half",
+        "def recruit_value(v, mu, sigma, rho): return rng.normal(rho * v + (1 - rho) * mu, (1 - rho**2) * sigma**2)",
+        hint="variance",
+        share=0.5,
+    ),
+    wrong(
+        "naive_interval",
+        "no-ddof-earns-half",
+        "def naive_interval(y): return np.mean(y) + np.array([-1.96, 1.96]) * np.std(y) / np.sqrt(len(y))",
+        hint="ddof",
+        share=0.5,
+    ),
+    wrong(
+        "referral_se",
+        "sum-earns-half",
+        "def referral_se(steps, sigma, rho): return sigma * np.sqrt(np.sum(rho**steps))",
+        hint="not their sum",
+        share=0.5,
+    ),
 ]

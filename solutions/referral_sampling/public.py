@@ -69,34 +69,42 @@ def two_ends(student: Student) -> None:
             Mistake(
                 lambda y: reference.naive_interval(y, 1.96 * (1 - 1 / len(y)) ** 0.5),
                 "`np.std` divides by n unless you give it `ddof=1`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda y: reference.naive_interval(y, 1.96 * len(y) ** 0.5),
                 "That is the spread of single values. Divide s by the square root of n.",
+                credit=0.5,
             ),
             Mistake(
                 lambda y: reference.naive_interval(y, 1.96 / len(y) ** 0.5),
                 "Divide by the square root of n, not by n.",
+                credit=0.5,
             ),
             Mistake(
                 lambda y: reference.naive_interval(y, 1.96 * len(y)),
                 "Divide by the square root of n. Do not multiply by it.",
+                credit=0.5,
             ),
             Mistake(
                 lambda y: reference.naive_interval(y, 1.96 * (len(y) / (len(y) - 1)) ** 0.5),
                 "Divide by the square root of n itself. Only s uses n - 1.",
+                credit=0.5,
             ),
             Mistake(
                 lambda y: reference.naive_interval(y, 1.96 * (len(y) / 200) ** 0.5),
                 "The notebook's `n` is 200. Use `len(y)`, the size of the sample that is given.",
+                credit=0.75,
             ),
             Mistake(
                 lambda y: reference.naive_interval(y, 1),
                 "That is one standard error each way. Go 1.96 of them.",
+                credit=0.5,
             ),
             Mistake(
                 lambda y: reference.naive_interval(y, 2),
                 "That is two standard errors each way. Go 1.96 of them.",
+                credit=0.5,
             ),
             Mistake.when(
                 lambda got, y: np.isclose(got[0], got[1]),
@@ -105,27 +113,34 @@ def two_ends(student: Student) -> None:
             Mistake(
                 lambda y: (y.mean() + np.array([-1.96, 1.96])) * y.std(ddof=1) / len(y) ** 0.5,
                 "Only 1.96 is multiplied by the standard error, not the mean. Check your brackets.",
+                credit=0.5,
             ),
             Mistake.when(
                 lambda got, y: np.shape(got) == (2, len(y)),
                 "Each end is a whole array. Use the mean of `y` and its length, not `y` itself.",
             ),
-            Mistake(lambda y: reference.naive_interval(y, -1.96), "Put the lower end first."),
+            Mistake(
+                lambda y: reference.naive_interval(y, -1.96), "Put the lower end first.", credit=0.5
+            ),
             Mistake(
                 lambda y: reference.naive_interval(y, 1.96 * np.std(y, ddof=1)),
                 "That uses the variance. s is the standard deviation, from `np.std`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda y: reference.naive_interval(y, 19.6 / np.std(y, ddof=1)),
                 "The notebook's `sigma` is the population's. Work out s from `y`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda y: reference.naive_interval(y - np.mean(y) + 50),
                 "The notebook's `mu` is the truth, which a survey does not know. Use the mean of `y`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda y: reference.naive_interval(y - np.mean(y)),
                 "Those are the margins alone. Add each to the mean of `y`.",
+                credit=0.25,
             ),
         ],
     )
@@ -188,38 +203,47 @@ def small_surveys(student: Student) -> None:
             Mistake(
                 lambda d, sigma, rho: reference.referral_se(d, sigma, rho) ** 2,
                 "That is the variance. Take its square root.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, sigma, rho: reference.referral_se(d, sigma, rho) ** 2 / sigma,
                 "Take the square root of the mean correlation.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, sigma, rho: reference.referral_se(d, sigma, rho) / sigma**0.5,
                 "sigma goes outside the square root.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, sigma, rho: reference.referral_se(d, sigma, rho) * sigma,
                 "Outside the square root, sigma is not squared.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, sigma, rho: reference.referral_se(d, sigma, rho) / sigma,
                 "Multiply by sigma too.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, sigma, rho: reference.referral_se(d, sigma, rho) / len(d) ** 0.5,
                 "The mean over the table allows for n already. Do not divide by n again.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, sigma, rho: reference.referral_se(d, sigma, rho) * len(d),
                 "Take the mean of the correlations, not their sum.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, sigma, rho: reference.referral_se(d, sigma, rho) * len(d) ** 0.5,
                 "The table has n × n entries, so its mean divides by n squared.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, sigma, rho: reference.referral_se(d, sigma, rho) * len(d) / 200,
                 "The notebook's `n` is 200. Take the size from `steps`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda d, sigma, rho: sigma / len(d) ** 0.5,
@@ -228,18 +252,22 @@ def small_surveys(student: Student) -> None:
             Mistake(
                 lambda steps, sigma, rho: sigma * rho ** (steps.mean() / 2),
                 "Raise rho to each entry first, and take the mean afterwards.",
+                credit=0.5,
             ),
             Mistake(
                 lambda steps, sigma, rho: sigma * (steps**rho).mean() ** 0.5,
                 "The power is upside down: raise rho to the number of steps.",
+                credit=0.5,
             ),
             Mistake(
                 lambda steps, sigma, rho: sigma * (steps * rho).mean() ** 0.5,
                 "You multiply rho by the steps. Raise it to them, with `**`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda steps, sigma, rho: sigma * (rho ** (steps / 2)).mean(),
                 "Take the mean first, and its square root afterwards.",
+                credit=0.5,
             ),
         ],
     )

@@ -214,7 +214,7 @@ ANSWERS = [
             e = y - (b0 + b1 * x)
             return np.std(e, ddof=1) / (np.std(x) * np.sqrt(n - 1))
         """,
-        hint="two slips",
+        hint="n - 2",
     ),
     wrong(
         "slope_se",
@@ -792,5 +792,30 @@ ANSWERS = [
             return sigma / (np.std(x, ddof=1) * np.sqrt(n - 1))
         """,
         hint="brackets round n - 2",
+    ),
+    wrong(
+        "seedling_noise",
+        "over-n-earns-half",
+        "seedling_noise = np.std(residuals)",
+        hint="n - 2",
+        share=0.5,
+    ),
+    wrong(
+        "slope_se",
+        "line-of-the-seedlings",
+        """
+        def slope_se(x, y):
+            n, gaps = len(x), y - (intercept + slope * x)
+            return np.sqrt(np.sum(gaps**2) / (n - 2)) / (np.std(x, ddof=1) * np.sqrt(n - 1))
+        """,
+        hint="seedlings' line",
+        share=0.5,
+    ),
+    wrong(
+        "slope_p_value",
+        "no-abs-earns-half",
+        "def slope_p_value(slope, se, n): return 2 * stats.t.sf(slope / se, n - 2)",
+        hint="`abs`",
+        share=0.5,
     ),
 ]

@@ -31,11 +31,15 @@ POINTS = [
 
 def times(factor: Callable[[int], float], hint: str) -> Mistake:
     """The right answer, off by a factor that depends on the number of points."""
-    return Mistake(lambda x, y: smac.slope_se(x, y) * factor(len(x)), hint)
+    return Mistake(lambda x, y: smac.slope_se(x, y) * factor(len(x)), hint, credit=0.5)
 
 
 def through_origin(x: np.ndarray, y: np.ndarray) -> float:
     return float(np.sum((y - x * (x @ y) / (x @ x)) ** 2))
+
+
+def find_p_value(slope: float, se: float, n: int) -> float:
+    return smac.Estimate(slope, se, n - 2).p_value
 
 
 ORIGIN = "Your line is forced through the origin. Fit an intercept too."
@@ -62,18 +66,22 @@ SE_MISTAKES = [
     Mistake(
         lambda x, y: sigma(x, y) / sxx(x),
         "Take the square root of x's sum of squares before you divide by it.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: sigma(x, y) * (len(x) - 1) ** 0.5 / sxx(x),
         "You divide by the variance of x. Use its standard deviation.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: sigma(x, y) / (x @ x) ** 0.5,
         "Subtract the mean of x before you square: it is the spread of x that counts.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: sigma(x, y) / sxx(y) ** 0.5,
         "You divide by the spread of y, which gives the correlation's SE. Use the spread of x.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: sigma(x, y) / len(x) ** 0.5,
@@ -82,36 +90,50 @@ SE_MISTAKES = [
     Mistake(
         lambda x, y: sigma(x, y) / (len(x) - 1) ** 0.5,
         "The spread of x is missing from what you divide by.",
+        credit=0.5,
     ),
-    Mistake(lambda x, y: (sxx(y) / (len(x) - 2) / sxx(x)) ** 0.5, SPREAD_OF_Y),
-    Mistake(lambda x, y: (sxx(y) / (len(x) - 1) / len(x)) ** 0.5, SPREAD_OF_Y),
-    Mistake(lambda x, y: (through_origin(x, y) / (len(x) - 2) / sxx(x)) ** 0.5, ORIGIN),
-    Mistake(lambda x, y: (through_origin(x, y) / (len(x) - 2) / (x @ x)) ** 0.5, ORIGIN),
-    Mistake(lambda x, y: (through_origin(x, y) / (len(x) - 1) / (x @ x)) ** 0.5, ORIGIN),
+    Mistake(lambda x, y: (sxx(y) / (len(x) - 2) / sxx(x)) ** 0.5, SPREAD_OF_Y, credit=0.25),
+    Mistake(lambda x, y: (sxx(y) / (len(x) - 1) / len(x)) ** 0.5, SPREAD_OF_Y, credit=0.25),
+    Mistake(
+        lambda x, y: (through_origin(x, y) / (len(x) - 2) / sxx(x)) ** 0.5, ORIGIN, credit=0.25
+    ),
+    Mistake(
+        lambda x, y: (through_origin(x, y) / (len(x) - 2) / (x @ x)) ** 0.5, ORIGIN, credit=0.25
+    ),
+    Mistake(
+        lambda x, y: (through_origin(x, y) / (len(x) - 1) / (x @ x)) ** 0.5, ORIGIN, credit=0.25
+    ),
     Mistake(
         lambda x, y: smac.least_squares(x, y).intercept.se,
         "That is the intercept's standard error, not the slope's.",
+        credit=0.25,
     ),
     Mistake(
         lambda x, y: smac.least_squares(x, y).slope.t,
         "That is t, the slope divided by its standard error. Return the standard error.",
+        credit=0.25,
     ),
     Mistake(
         lambda x, y: smac.least_squares(x, y).slope.p_value,
         "That is the p-value. Return the standard error.",
+        credit=0.25,
     ),
     Mistake(
         lambda x, y: (np.sum((y - SEEDLINGS.predict(x)) ** 2) / (len(x) - 2) / sxx(x)) ** 0.5,
         "You use the seedlings' line. Fit a new one to x and y, inside the function.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: smac.slope_se(np.sort(x), y),
         "Sorting x breaks up the pairs. Leave both arrays in their order.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: smac.slope_se(np.sort(x), np.sort(y)),
         "Sorting breaks up the pairs. Leave both arrays in their order.",
+        credit=0.5,
     ),
+    *Mistake.roundings(smac.slope_se, credit=0.75),
     Mistake.when(
         lambda got, x, y: got > 0 and y.dtype.kind == "i",
         "It goes wrong for whole numbers. An array of whole numbers, such as `np.zeros_like(y)`, "
@@ -135,18 +157,26 @@ def residual_standard_error(student: Student) -> None:
             Mistake(
                 SEEDLINGS.sigma * (4 / 6) ** 0.5,
                 "You divide by n, as a mean or `np.std` does. Divide by n - 2.",
+                credit=0.5,
             ),
             Mistake(
                 SEEDLINGS.sigma * (4 / 5) ** 0.5,
                 "You divide by n - 1. A line uses up two points, so divide by n - 2.",
+                credit=0.5,
             ),
-            Mistake((4 * SEEDLINGS.sigma**2 / 6 - 2) ** 0.5, "Put brackets round n - 2."),
-            Mistake(2 * SEEDLINGS.sigma, "Divide the sum of the squares by n - 2 before the root."),
+            Mistake(
+                (4 * SEEDLINGS.sigma**2 / 6 - 2) ** 0.5, "Put brackets round n - 2.", credit=0.5
+            ),
+            Mistake(
+                2 * SEEDLINGS.sigma,
+                "Divide the sum of the squares by n - 2 before the root.",
+                credit=0.5,
+            ),
             Mistake(2, "That is the sigma of the simulation, or too rough. Use `residuals`."),
-            Mistake(1.565, "Square each residual, and do not just drop its sign."),
-            Mistake(2.1, "That is too rough. Give two decimals or more."),
-            Mistake(SEEDLINGS.sigma**2, "That is the variance. Take its square root."),
-            Mistake(SEEDLINGS.sigma / 2, "n - 2 goes inside the square root."),
+            Mistake(1.565, "Square each residual, and do not just drop its sign.", credit=0.25),
+            Mistake(2.1, "That is too rough. Give two decimals or more.", credit=0.75),
+            Mistake(SEEDLINGS.sigma**2, "That is the variance. Take its square root.", credit=0.5),
+            Mistake(SEEDLINGS.sigma / 2, "n - 2 goes inside the square root.", credit=0.5),
         ],
     )
 
@@ -161,13 +191,14 @@ def any_points(student: Student) -> None:
 def any_slope(student: Student) -> None:
     """Right for a slope of 0, for few points and many, and far out in the tails."""
     expect(student.slope_p_value).to_match(
-        lambda slope, se, n: smac.Estimate(slope, se, n - 2).p_value,
+        find_p_value,
         on=[(0.0, 1.5, 10), (7.0, 0.6, 3), (-0.013, 0.021, 47), (52.0, 11.0, 900), (-2.9, 0.7, 31)],
         mistakes=[
             Mistake.when(
                 lambda got, slope, se, n: n > 30 and got != round(got, 8),
                 "Use the t distribution with n - 2 degrees of freedom, however large n is.",
             ),
+            *Mistake.roundings(find_p_value, credit=0.75),
         ],
     )
 

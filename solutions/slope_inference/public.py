@@ -8,71 +8,88 @@ from . import reference
 POINTS = [
     (np.array([1.0, 2, 4, 7, 11]), np.array([3.0, 8, 6, 15, 17])),
     (np.array([6.5, 2, 9, 3.5, 12, 5, 2]), np.array([20, 41, 18.5, 26, 4, 33, 30])),
+    (np.array([2, 5, 6, 10]), np.array([7, 3, 9, 20])),
 ]
 SE_MISTAKES = [
     Mistake(
         lambda x, y: smac.slope_se(x, y) * ((len(x) - 2) / (len(x) - 1)) ** 0.5,
         "Divide the sum of squared residuals by n - 2, not n - 1. If you use `np.std`, "
         "the residuals need `ddof=2`, and x needs `ddof=1`.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: smac.slope_se(x, y) * ((len(x) - 2) / len(x)) ** 0.5,
         "Divide the sum of squared residuals by n - 2. A mean, or a plain `np.std`, divides by n.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: smac.slope_se(x, y) * (len(x) / (len(x) - 1)) ** 0.5,
         "`np.std(x)` divides by n. The sample standard deviation of x needs `ddof=1`.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: smac.slope_se(x, y) * ((len(x) - 1) / len(x)) ** 0.5,
         "The sample standard deviation of x goes with the square root of n - 1, not of n.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: smac.slope_se(x, y) * ((len(x) - 1) / (len(x) - 2)) ** 0.5,
         "n - 2 belongs to the residuals only. The standard deviation of x goes with the square root of n - 1.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: reference.sigma(x, y),
         "That is the residual standard error, the spread of the points. Go on to step 3.",
+        credit=0.25,
     ),
     Mistake(
-        lambda x, y: smac.slope_se(x, y) ** 2, "That is the slope's variance. Take its square root."
+        lambda x, y: smac.slope_se(x, y) ** 2,
+        "That is the slope's variance. Take its square root.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: smac.slope_se(x, y) * reference.sigma(x, y),
         "Your estimate of sigma is still a variance. Take its square root.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: smac.slope_se(y, x),
         "x and y are swapped. Fit the line that predicts y from x, and use the spread of x.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: smac.slope_se(x, y) * (len(x) - 1) ** 0.5,
         "The square root of n - 1 is missing from what you divide by.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: smac.slope_se(x, y) * (len(x) - 1),
         "You multiply by the square root of n - 1. Put brackets round all that you divide by.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: reference.se_from(
             y - reference.slope(x, y) - reference.intercept(x, y) * x, x
         ),
         "The slope and intercept are swapped: `np.polyfit` gives the slope first.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: reference.se_from(y - reference.slope(x, y) * x, x),
         "Your fitted values leave out the intercept.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: reference.se_from(
             y - reference.intercept(x, y) + reference.slope(x, y) * x, x
         ),
         "Subtract the whole fitted value from y: put brackets round it.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: reference.se_from(y - y.mean(), x) * ((len(x) - 2) / (len(x) - 1)) ** 0.5,
         "You use the spread of y itself. Use the residuals, the gaps between y and the line.",
+        credit=0.25,
     ),
     Mistake(
         lambda x, y: (
@@ -80,14 +97,17 @@ SE_MISTAKES = [
             * np.sqrt((len(x) - 2) * (1 / len(x) - 2 / (len(x) - 2) / reference.sigma(x, y) ** 2))
         ),
         "Put brackets round n - 2.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: reference.se_from(reference.intercept(x, y) + reference.slope(x, y) * x, x),
         "You square the fitted values. A residual is y minus its fitted value.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: reference.absolute_residuals(x, y) / (len(x) - 2) / reference.sxx(x) ** 0.5,
         "Square each residual, and take the root at the end. Do not just drop their signs.",
+        credit=0.5,
     ),
     Mistake(
         lambda x, y: reference.slope(x, y), "That is the slope itself. Return its standard error."
@@ -95,6 +115,11 @@ SE_MISTAKES = [
     Mistake.when(
         lambda got, x, y: abs(got) < 1e-6 or np.isnan(got),
         "Residuals always add up to 0. Square each one before you add them.",
+    ),
+    Mistake.when(
+        lambda got, x, y: got > 0 and y.dtype.kind == "i",
+        "It goes wrong for whole numbers. An array of whole numbers, such as `np.zeros_like(y)`, "
+        "drops the decimals of whatever you store in it.",
     ),
 ]
 
@@ -139,7 +164,7 @@ def for_the_seedlings(student: Student) -> None:
 
 @check("slope_se")
 def small_data_sets(student: Student) -> None:
-    """Right for a rising line and for a falling one."""
+    """Right for a rising line, a falling one, and whole numbers."""
     expect(student.slope_se).to_match(smac.slope_se, on=POINTS, mistakes=SE_MISTAKES)
 
 
@@ -148,74 +173,95 @@ def either_sign(student: Student) -> None:
     """Right for a negative slope and for a positive one."""
     expect(student.slope_p_value).to_match(
         lambda b, se, n: reference.two_sided(b / se, n - 2),
-        on=[(-0.9, 0.4, 8), (3.0, 2.5, 20)],
+        on=[(-0.9, 0.4, 8), (3.0, 2.5, 20), (0.5, 0.2, 400)],
         mistakes=[
             Mistake(
                 lambda b, se, n: reference.two_sided(b / se, n - 2) / 2,
                 "That is one tail. Count both.",
+                credit=0.5,
             ),
             Mistake(
                 lambda b, se, n: reference.left_of(b / se, n - 2),
                 "That is the area to the left of t. Count both tails, whatever the sign of t.",
+                credit=0.5,
             ),
             Mistake(
                 lambda b, se, n: 2 * reference.left_of(b / se, n - 2),
                 "That works only for a negative t. Use `abs`, so that the sign does not matter.",
+                credit=0.5,
             ),
             Mistake(
                 lambda b, se, n: 2 * reference.left_of(-b / se, n - 2),
                 "That works only for a positive t. Use `abs`, so that the sign does not matter.",
+                credit=0.5,
             ),
             Mistake(
                 lambda b, se, n: 2 * reference.left_of(abs(b / se), n - 2),
                 "`cdf` is the area to the left. The tail beyond a positive t is to the right.",
+                credit=0.5,
             ),
             Mistake(
                 lambda b, se, n: reference.two_sided(b / se, n - 1),
                 "A line has n - 2 degrees of freedom, not n - 1.",
+                credit=0.5,
             ),
             Mistake(
                 lambda b, se, n: reference.two_sided(b / se, n),
                 "A line has n - 2 degrees of freedom, not n.",
+                credit=0.5,
             ),
             Mistake(
                 lambda b, se, n: reference.two_sided(b / se, n) - 2,
                 "The - 2 belongs inside the brackets, with n.",
+                credit=0.5,
             ),
             Mistake(
                 lambda b, se, n: reference.two_sided(b / se, np.inf),
                 "That uses the normal curve. Use the t distribution, whose tails are heavier.",
+                credit=0.25,
             ),
             Mistake(
-                lambda b, se, n: b / se, "That is t. Go on to the area of the tails beyond it."
+                lambda b, se, n: b / se,
+                "That is t. Go on to the area of the tails beyond it.",
+                credit=0.25,
             ),
             Mistake(
                 lambda b, se, n: reference.left_of(-b / se, n - 2),
                 "That is the area to the right of t. Count both tails, whatever the sign of t.",
+                credit=0.5,
             ),
             Mistake(
                 lambda b, se, n: reference.two_sided(b, n - 2),
                 "Divide the slope by its standard error first, to get t.",
+                credit=0.5,
             ),
             Mistake(
                 lambda b, se, n: reference.two_sided(se / b, n - 2),
                 "t is the slope divided by its standard error, not the reverse.",
+                credit=0.5,
             ),
             Mistake(
                 lambda b, se, n: reference.two_sided(b / se * n**0.5, n - 2),
                 "`se` is already a standard error. Do not divide it by the root of n.",
+                credit=0.5,
             ),
             Mistake(
                 lambda b, se, n: reference.two_sided(b / se, 364),
                 "364 fits only the lottery. Take the degrees of freedom from n.",
+                credit=0.5,
             ),
             Mistake(
                 lambda b, se, n: 1 - reference.two_sided(b / se, n - 2),
                 "That is the area between the tails. You need the tails.",
+                credit=0.5,
             ),
             Mistake(
                 lambda b, se, n: 1,
                 "Those two areas make up the whole curve. Double the one to the right of `abs(t)`.",
+            ),
+            Mistake.when(
+                lambda got, slope, se, n: n > 30 and got != round(got, 8),
+                "Use the t distribution with n - 2 degrees of freedom, however large n is.",
             ),
         ],
     )

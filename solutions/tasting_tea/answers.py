@@ -652,4 +652,32 @@ ANSWERS = [
             return sum(p**k * (1 - p) ** (n - k) for _ in combinations(range(n), k))
         """,
     ),
+    wrong(
+        "binomial_chance",
+        "one-order-earns-half",
+        "def binomial_chance(k, n, p): return p**k * (1 - p) ** (n - k)",
+        hint="one order",
+        share=0.5,
+    ),
+    wrong(
+        "simulated_chance",
+        "fair-earns-half",
+        "def simulated_chance(k, n, p, reps): return np.mean(rng.binomial(n, 0.5, size=reps) == k)",
+        hint="half of the time",
+        share=0.5,
+    ),
+    wrong(
+        "guess_cups",
+        "found-earns-half",
+        "def guess_cups(cups, milk): return rng.hypergeometric(milk, cups - milk, milk)",
+        hint="only the milk-first",
+        share=0.5,
+    ),
+    wrong(
+        "tea_p_value",
+        "own-score-left-out",
+        "def tea_p_value(right, cups, milk): return stats.hypergeom(cups, milk, milk).sf(milk - (cups - right) // 2)",
+        hint="leave out the score",
+        share=0.5,
+    ),
 ]

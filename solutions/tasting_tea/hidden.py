@@ -21,15 +21,32 @@ def share_with_k(k: int, n: int, p: float, reps: int) -> Scaled:
     return Scaled(binom(reps, binom.pmf(k, n, p)), 1 / reps)
 
 
+def find_chance(event: str, k: int, n: int, p: float) -> float:
+    return {
+        "exact": binom.pmf(k, n, p),
+        "more": binom.sf(k - 1, n, p),
+        "fewer": binom.cdf(k, n, p),
+        "fair": binom.pmf(k, n, 0.5),
+        "failures": binom.pmf(k, n, 1 - p),
+    }[event]
+
+
 def cups_right(cups: int, milk_first: int) -> Scaled:
     return Scaled(smac.tea_distribution(cups, milk_first), 2, cups - 2 * milk_first)
 
 
-@check("binomial_chance")
+@check("binomial_chance", weight=3)
 def any_case(student: Student) -> None:
-    """Right for any k from 0 to n, any p, and a larger n."""
+    """Right for any k from 0 to n, and any p."""
     cases = [(1, 1, 0.37), (0, 6, 0.83), (3, 8, 0.0625), (9, 9, 0.62), (11, 18, 0.57)]
-    expect(student.binomial_chance).to_match(binom.pmf, on=cases)
+    expect(student.binomial_chance).to_match(
+        binom.pmf, on=cases, mistakes=Mistake.roundings(binom.pmf, credit=0.75)
+    )
+
+
+@check("binomial_chance")
+def larger_n(student: Student) -> None:
+    """Right for a larger n."""
     # 21! is the first factorial beyond 64 bits. A larger n would stall an answer that lists outcomes.
     overflow = Mistake.when(
         lambda got, k, n, p: n > 20,
@@ -48,19 +65,19 @@ def any_experiment(student: Student) -> None:
         Mistake(
             lambda k, n, p, reps, digits=digits: share_with_k(k, n, round(p, digits), reps),
             f"Your trials use p only to {words}. Use p itself.",
+            credit=0.5,
         )
         for digits, words in [(1, "one decimal"), (2, "whole percents")]
     ]
     coarse = Mistake.when(
         lambda got, k, n, p, reps: p > 0.01 or abs(got.mean() - binom.pmf(k, n, p)) > 0.1,
-        "It goes wrong for a p that is not a whole percent. Draw with `rng.binomial`, or compare "
-        "`rng.random()` with p.",
+        public.COARSE,
     )
     expect(student.simulated_chance).to_follow(
         share_with_k,
         on=[(2, 6, 0.43, 211), (3, 3, 0.86, 211), (0, 40, 0.004, 211)],
         error=0.05,
-        mistakes=[*rounded, coarse],
+        mistakes=[*public.list_miscounts(find_chance), *rounded, coarse],
     )
 
 
@@ -82,6 +99,7 @@ def any_tasting(student: Student) -> None:
             Mistake.when(
                 lambda got, *tasting: 0 < abs(got / P_VALUE(*tasting) - 1) < 0.02,
                 "That is close, but not exact. Calculate it: do not simulate, and do not round.",
-            )
+            ),
+            *Mistake.roundings(P_VALUE, credit=0.75),
         ],
     )

@@ -31,13 +31,69 @@ HALVED = (
     "Work out how many cups she missed."
 )
 TWO_SIDED = "That is two-sided: it counts very bad scores too. Count this score and better ones."
+COARSE = (
+    "It goes wrong for a p that is not a whole percent. Draw with `rng.binomial`, or compare "
+    "`rng.random()` with p."
+)
 
 
-def share(event: str, times: float = 1) -> Callable[..., Scaled]:
-    return lambda k, n, p, reps: Scaled(binom(reps, CHANCES[k, n, p][event]), times / reps)
+def look_up(event: str, k: int, n: int, p: float) -> float:
+    return CHANCES[k, n, p][event]
 
 
-EXACTLY = share("exact")
+def share(chance: Callable[..., float], event: str, times: float = 1) -> Callable[..., Scaled]:
+    return lambda k, n, p, reps: Scaled(binom(reps, chance(event, k, n, p)), times / reps)
+
+
+def list_miscounts(chance: Callable[..., float]) -> list[Mistake]:
+    """List the wrong laws. `chance(event, k, n, p)` gives the chances that `CHANCES` names."""
+    return [
+        Mistake(share(chance, "more"), OR_MORE, credit=0.5),
+        Mistake(share(chance, "fewer"), OR_FEWER, credit=0.5),
+        Mistake(share(chance, "fair"), STILL_FAIR, credit=0.5),
+        Mistake(share(chance, "failures"), FAILURES, credit=0.5),
+        Mistake(
+            share(chance, "exact", times=100),
+            "That is a percentage. Return a share, from 0 to 1.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda k, n, p, reps: binom(reps, chance("exact", k, n, p)),
+            "That is the number of such experiments. Divide it by `reps`.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda k, n, p, reps: Scaled(binom(reps, chance("exact", k, n, p)), 1 / n),
+            "You divide by n. The share is out of `reps` experiments.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda k, n, p, reps: Scaled(binom(reps - 1, chance("exact", k, n, p)), 1 / reps),
+            "You run one experiment too few: `range(1, reps)` leaves one out.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda k, n, p, reps: binom(1, chance("exact", k, n, p)),
+            "The result is always 0 or 1, as for one experiment. Run `reps` new ones.",
+            credit=0.25,
+        ),
+        Mistake(
+            lambda k, n, p, reps: Scaled(binom(reps, 1 - chance("exact", k, n, p)), 1 / reps),
+            "You count the experiments that do not have k successes. Compare with `==`.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda k, n, p, reps: Scaled(binom(n, binom(reps, p).pmf(k)), 1 / n),
+            "`n` and `reps` have changed places. One experiment has `n` trials, and there are "
+            "`reps` experiments.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda k, n, p, reps: Scaled(binom(n * reps, p), 1 / reps),
+            "That is the average number of successes. Compare each count with k first.",
+            credit=0.25,
+        ),
+    ]
 
 
 @check("binomial_chance")
@@ -50,10 +106,12 @@ def small_cases(student: Student) -> None:
             Mistake(
                 lambda k, n, p: p**k * (1 - p) ** (n - k),
                 "That is the chance of one order of the successes. Multiply by the number of orders.",
+                credit=0.5,
             ),
             Mistake(
                 lambda k, n, p: n * p**k * (1 - p) ** (n - k),
                 "There are n choose k orders of the successes, not n. Use `math.comb`.",
+                credit=0.5,
             ),
             Mistake.when(
                 lambda got, k, n, p: math.isclose(got, n / k * p**k * (1 - p) ** (n - k)),
@@ -62,57 +120,73 @@ def small_cases(student: Student) -> None:
             Mistake(
                 lambda k, n, p: reference.binomial(k, n, p) * math.factorial(k),
                 "You count each order k! times. Divide by k! too, or use `math.comb`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda k, n, p: reference.binomial(k, n, p) * math.factorial(n - k) ** 2,
                 "`a / b * c` multiplies by c. Put brackets round both factorials that you divide by.",
+                credit=0.5,
             ),
             Mistake(
                 lambda k, n, p: math.comb(n, k) * p * k * (1 - p) * (n - k),
                 "`*` multiplies. For a power, write `p ** k`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda k, n, p: math.comb(n, k) * p**k + (1 - p) ** (n - k),
                 "The successes and the failures must all happen, so multiply their chances.",
+                credit=0.5,
             ),
-            Mistake(lambda k, n, p: reference.binomial(k, n, 1 - p), FAILURES),
+            Mistake(lambda k, n, p: reference.binomial(k, n, 1 - p), FAILURES, credit=0.5),
             Mistake.when(
                 lambda got, k, n, p: type(got) is int and 0 <= got <= n,
                 "That is a whole number, as `rng.binomial` draws one. Calculate the chance of "
                 "exactly k successes, and draw nothing.",
             ),
-            Mistake(reference.binomial_tail, OR_MORE),
-            Mistake(lambda k, n, p: 1 - reference.binomial_tail(k + 1, n, p), OR_FEWER),
-            Mistake(lambda k, n, p: reference.binomial(k, n, 0.5), STILL_FAIR),
+            Mistake(reference.binomial_tail, OR_MORE, credit=0.25),
+            Mistake(lambda k, n, p: 1 - reference.binomial_tail(k + 1, n, p), OR_FEWER, credit=0.5),
+            Mistake(lambda k, n, p: reference.binomial(k, n, 0.5), STILL_FAIR, credit=0.5),
             Mistake(
                 lambda k, n, p: math.comb(n, k) * p**k,
                 "The other trials must fail. Include their chance too.",
+                credit=0.5,
             ),
             Mistake(
                 lambda k, n, p: math.comb(n, k) * p**n,
                 "A failure has probability 1 - p, not p.",
+                credit=0.5,
             ),
             Mistake(
                 lambda k, n, p: reference.binomial(k, n, p) / (1 - p) ** (n - k) - p ** (n - k),
                 "`**` comes before `-`. Put brackets round 1 - p.",
+                credit=0.5,
             ),
             Mistake(
                 lambda k, n, p: math.comb(n, k) * p**k * (1 - p) ** n,
                 "There are n - k failures, not n.",
+                credit=0.5,
             ),
             Mistake(
                 lambda k, n, p: math.comb(n, k) * p**k * (1 - p) ** k,
                 "There are n - k failures, not k.",
+                credit=0.5,
             ),
             Mistake(
                 lambda k, n, p: math.comb(n, k) * p**k * (1 - p),
                 "All n - k failures count. Raise 1 - p to that power.",
+                credit=0.5,
             ),
             Mistake(
                 lambda k, n, p: math.comb(n, k) * p**k * (1 - p) ** n - k,
                 "`**` comes before `-`. Put brackets round n - k.",
+                credit=0.5,
             ),
             Mistake(lambda k, n, p: 0, "`math.comb` takes the number of trials first, and then k."),
+            Mistake(
+                lambda k, n, p: math.comb(n, k) * p**k * (1 - p ** (n - k)),
+                "The power applies to all of 1 - p. Put brackets round that first.",
+                credit=0.5,
+            ),
         ],
     )
 
@@ -121,46 +195,11 @@ def small_cases(student: Student) -> None:
 def varies_as_a_share(student: Student) -> None:
     """Varies as the share of `reps` experiments with exactly k successes does."""
     expect(student.simulated_chance).to_follow(
-        EXACTLY,
+        share(look_up, "exact"),
         on=[(1, 3, 0.2, 1), (1, 3, 0.2, 61), (4, 5, 0.7, 61)],
         error=0.1,
         mistakes=[
-            Mistake(share("more"), OR_MORE),
-            Mistake(share("fewer"), OR_FEWER),
-            Mistake(share("fair"), STILL_FAIR),
-            Mistake(share("failures"), FAILURES),
-            Mistake(
-                share("exact", times=100), "That is a percentage. Return a share, from 0 to 1."
-            ),
-            Mistake(
-                lambda k, n, p, reps: binom(reps, CHANCES[k, n, p]["exact"]),
-                "That is the number of such experiments. Divide it by `reps`.",
-            ),
-            Mistake(
-                lambda k, n, p, reps: Scaled(binom(reps, CHANCES[k, n, p]["exact"]), 1 / n),
-                "You divide by n. The share is out of `reps` experiments.",
-            ),
-            Mistake(
-                lambda k, n, p, reps: Scaled(binom(reps - 1, CHANCES[k, n, p]["exact"]), 1 / reps),
-                "You run one experiment too few: `range(1, reps)` leaves one out.",
-            ),
-            Mistake(
-                lambda k, n, p, reps: binom(1, CHANCES[k, n, p]["exact"]),
-                "The result is always 0 or 1, as for one experiment. Run `reps` new ones.",
-            ),
-            Mistake(
-                lambda k, n, p, reps: Scaled(binom(reps, 1 - CHANCES[k, n, p]["exact"]), 1 / reps),
-                "You count the experiments that do not have k successes. Compare with `==`.",
-            ),
-            Mistake(
-                lambda k, n, p, reps: Scaled(binom(n, binom(reps, p).pmf(k)), 1 / n),
-                "`n` and `reps` have changed places. One experiment has `n` trials, and there are "
-                "`reps` experiments.",
-            ),
-            Mistake(
-                lambda k, n, p, reps: Scaled(binom(n * reps, p), 1 / reps),
-                "That is the average number of successes. Compare each count with k first.",
-            ),
+            *list_miscounts(look_up),
             Mistake.when(
                 lambda got, k, n, p, reps: np.allclose(got, CHANCES[k, n, p]["exact"]),
                 "That is the exact chance. Run the experiments, and return what they give.",
@@ -181,6 +220,18 @@ def varies_as_a_share(student: Student) -> None:
                 "For a larger k you always get 0. Check that each experiment counts all n trials.",
             ),
         ],
+    )
+
+
+@check("simulated_chance")
+def rare_successes(student: Student) -> None:
+    """Right for a p that is not a whole percent."""
+    coarse = Mistake.when(lambda got, *_: got.min() == 1 or 0 < got.mean() < 0.75, COARSE)
+    expect(student.simulated_chance).to_follow(
+        lambda *_: Scaled(binom(61, 0.851870), 1 / 61),
+        on=[(0, 40, 0.004, 61)],
+        draws=8,
+        mistakes=[coarse],
     )
 
 
@@ -245,43 +296,55 @@ WRONG_GUESSERS = [
         lambda cups, milk: score(hypergeom(cups, cups - milk, milk), cups, milk),
         "You count the tea-first cups that she points to. Give the milk-first cups first, "
         "and keep the cups found apart from those missed.",
+        credit=0.5,
     ),
     Mistake(
         lambda cups, milk: Scaled(found(cups, milk), 1, cups - 2 * milk),
         "That counts only the tea-first cups. The milk-first ones count too.",
+        credit=0.5,
     ),
     Mistake(
         lambda cups, milk: score(found(8, 4), cups, milk),
         "Your taster always draws from Fisher's 8 cups. Use `cups` and `milk_first`.",
+        credit=0.5,
     ),
-    Mistake(found, "That counts only the milk-first cups. The tea-first ones count too."),
+    Mistake(
+        found, "That counts only the milk-first cups. The tea-first ones count too.", credit=0.5
+    ),
     Mistake(
         lambda *design: Scaled(found(*design), 2),
         "Doubling the cups found works only when the two kinds are equally many.",
+        credit=0.5,
     ),
     Mistake(
         lambda *design: Scaled(found(*design), -2, 2 * design[1]),
         "That is the number of wrong labels. Count the right ones.",
+        credit=0.5,
     ),
     Mistake(
         lambda cups, milk: Scaled(found(cups, milk), 1, cups - milk),
         TWO_LABELS,
+        credit=0.5,
     ),
     Mistake(
         lambda cups, milk: Scaled(found(cups, milk), 2 / cups, 1 - 2 * milk / cups),
         "That is the share of the cups. Return their number.",
+        credit=0.5,
     ),
     Mistake(
         lambda cups, milk: score(binom(milk, milk / cups), cups, milk),
         "Your taster can point to the same cup twice. Draw without replacement.",
+        credit=0.5,
     ),
     Mistake(
         lambda cups, milk: score(hypergeom(cups + milk, milk, milk), cups, milk),
         "`rng.hypergeometric` takes the number of each kind, not the number of all cups.",
+        credit=0.5,
     ),
     Mistake(
         lambda cups, milk: score(hypergeom(cups + milk, cups, milk), cups, milk),
         "That is SciPy's order. `rng.hypergeometric` takes the red, the blue and the number taken.",
+        credit=0.5,
     ),
     Mistake.when(
         lambda got, cups, milk: np.all(got == milk),
@@ -325,62 +388,80 @@ def small_tastings(student: Student) -> None:
             Mistake(
                 lambda *tasting: reference.p_value(*tasting) - reference.p_value(*tasting, 1),
                 "That is the chance of exactly this score. Better scores count too.",
+                credit=0.5,
             ),
             Mistake(
                 lambda *tasting: reference.p_value(*tasting, 1),
                 "You leave out the score itself: `sf(k)` is the chance of more than k.",
+                credit=0.5,
             ),
             Mistake(
                 lambda *tasting: reference.p_value(*tasting, 2),
                 "`sf(k)` is the chance of more than k, so take 1 off the cups found. You add 1.",
+                credit=0.5,
             ),
             Mistake(
                 lambda *tasting: reference.p_value(*tasting, -1),
                 "You count the next worse score too. Start at the cups that she found.",
+                credit=0.5,
             ),
             Mistake(
                 lambda *tasting: 1 - reference.p_value(*tasting, 1),
                 "That is for this score or a worse one. Turn it round.",
+                credit=0.5,
             ),
             Mistake(
                 lambda *tasting: 1 - reference.p_value(*tasting),
                 "That is the chance of a worse score. Turn it round.",
+                credit=0.5,
             ),
             Mistake(
                 lambda right, cups, milk: reference.binomial_tail(right, cups, 0.5),
                 "That is the binomial chance, which treats the cups as independent.",
             ),
-            Mistake(lambda right, cups, milk: reference.at_least(right // 2, cups, milk), HALVED),
+            Mistake(
+                lambda right, cups, milk: reference.at_least(right // 2, cups, milk),
+                HALVED,
+                credit=0.5,
+            ),
             Mistake(
                 lambda right, cups, milk: reference.at_least(milk - cups + right, cups, milk),
                 TWO_LABELS,
+                credit=0.5,
             ),
             Mistake(
                 lambda right, cups, milk: reference.at_least((cups - right) // 2, cups, milk),
                 "You start from the cups that she missed. Start from those that she found.",
+                credit=0.5,
             ),
             Mistake(
                 lambda *tasting: reference.p_value(*tasting, 1) - 1,
                 "The `- 1` belongs inside the brackets of `sf`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda *tasting: reference.at_least(reference.cups_found(*tasting), 8, 4),
                 "Your bag always holds Fisher's 8 cups. Describe it with `cups` and `milk_first`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda *tasting: hypergeom.sf(reference.cups_found(*tasting) - 1, 20, 7, 5),
                 "`reds` is the example's bag of marbles. Describe a bag of cups.",
+                credit=0.25,
             ),
             Mistake(
-                lambda *tasting: 0,
+                lambda *tasting: reference.at_least(*tasting),
                 "The marbles are the milk-first cups that she found, not all the cups that are right.",
+                credit=0.25,
             ),
             Mistake(
                 [1, 1, np.nan],
                 "`stats.hypergeom` takes the number of all cups first, unlike NumPy.",
             ),
-            Mistake(lambda *tasting: min(2 * reference.p_value(*tasting), 1), TWO_SIDED),
-            Mistake(lambda *tasting: 2 * reference.p_value(*tasting), TWO_SIDED),
+            Mistake(
+                lambda *tasting: min(2 * reference.p_value(*tasting), 1), TWO_SIDED, credit=0.5
+            ),
+            Mistake(lambda *tasting: 2 * reference.p_value(*tasting), TWO_SIDED, credit=0.5),
             Mistake.when(
                 lambda got, *_: 0 < got < 1 and got == round(got, 6),
                 "That is not exact. Calculate it: do not simulate, and do not round.",

@@ -718,4 +718,28 @@ ANSWERS = [
         """,
         hint="one comparison",
     ),
+    wrong(
+        "pooled_t",
+        "sign-earns-half",
+        "def pooled_t(x1, x2): return stats.ttest_ind(x1, x2).statistic",
+        hint="sign is reversed",
+        share=0.5,
+    ),
+    wrong(
+        "pooled_p_value",
+        "one-tail-earns-half",
+        "def pooled_p_value(t, n1, n2): return stats.t.sf(abs(t), n1 + n2 - 2)",
+        hint="one tail",
+        share=0.5,
+    ),
+    wrong(
+        "share_rejected",
+        "no-sd1-earns-half",
+        """
+        def share_rejected(n1, n2, shift, sd1, studies):
+            p = [t_test_p(rng.normal(0, 1, n1), rng.normal(shift, 1, n2)) for _ in range(studies)]
+            return np.mean(np.array(p) < 0.05)
+        """,
+        share=0.5,
+    ),
 ]

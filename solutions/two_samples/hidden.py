@@ -1,9 +1,11 @@
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from scipy.stats import binom
 
 import smac
-from autograder.kit import Mistake, Student, check, expect
+from autograder.kit import Mistake, Scaled, Student, check, expect
 
 from . import reference
 
@@ -16,13 +18,80 @@ SAMPLES = [
     (_rng.normal(0.002, 0.001, size=9), _rng.normal(0.001, 0.0002, size=14)),
     (_rng.exponential(40, size=120), _rng.normal(150, 9, size=37)),
 ]
+
+
+def redesigned(change: Callable[..., tuple[float, ...]]) -> Callable[..., Scaled]:
+    """The law if each study has the design `change(n1, n2, shift, sd1)`."""
+    return lambda *call: reference.rejection_distribution(*change(*call[:4]), call[4])
+
+
+def recounted(law: Callable[[float, int], Scaled]) -> Callable[..., Scaled]:
+    """The law that `law(chance, studies)` makes of the right chance of a rejection."""
+    return lambda *call: law(reference.rejection_chance(*call[:4]), call[4])
+
+
 WRONG_RATES = [
+    Mistake(
+        recounted(lambda p, n: Scaled(binom(n, p), 1)),
+        "That counts the rejections. Give a share.",
+        credit=0.5,
+    ),
+    Mistake(
+        recounted(lambda p, n: Scaled(binom(n, p), 100 / n)),
+        "That is a percentage. Give a share.",
+        credit=0.5,
+    ),
+    Mistake(
+        recounted(lambda p, n: Scaled(binom(n, 1 - p), 1 / n)),
+        "You count the large p-values.",
+        credit=0.5,
+    ),
+    Mistake(
+        recounted(lambda p, n: Scaled(binom(1, p), 1)),
+        "All your studies share their samples.",
+        credit=0.5,
+    ),
+    Mistake(
+        recounted(lambda p, n: Scaled(binom(1, p), 1 / n)),
+        "Only one of your studies counts.",
+        credit=0.5,
+    ),
+    Mistake(
+        redesigned(lambda n1, n2, d, sd: (n1, n2, d, 1)), "Your first sample has sd 1.", credit=0.5
+    ),
+    Mistake(
+        redesigned(lambda n1, n2, d, sd: (n1, n2, d / sd, 1)),
+        "Your second sample has sd `sd1`.",
+        credit=0.5,
+    ),
+    Mistake(
+        redesigned(lambda n1, n2, d, sd: (n2, n1, d, sd)),
+        "Your sizes or sds are swapped.",
+        credit=0.5,
+    ),
+    Mistake(redesigned(lambda n1, n2, d, sd: (n1, n2, d, sd**2)), "You square `sd1`.", credit=0.5),
+    Mistake(
+        redesigned(lambda n1, n2, d, sd: (n1, n2, d, sd**0.5)),
+        "You take the root of `sd1`.",
+        credit=0.5,
+    ),
+    Mistake(
+        redesigned(lambda n1, n2, d, sd: (n1, n2, 0, sd)),
+        "Your two samples have one mean.",
+        credit=0.5,
+    ),
+    Mistake(
+        redesigned(lambda n1, n2, d, sd: (n1, n1, d, sd)),
+        "Your second sample has size `n1`.",
+        credit=0.5,
+    ),
     *(
         Mistake(
             partial(reference.rejection_distribution, level=level),
             "You reject at another level. The p-value, unrounded, must be below 0.05.",
+            credit=0.5,
         )
-        for level in (0.01, 0.025, 0.045, 0.055, 0.1)
+        for level in (0.005, 0.01, 0.025, 0.045, 0.055, 0.1, 0.5)
     ),
     Mistake.when(
         lambda got, *design: np.allclose(got * design[-1], np.round(got * design[-1])),
@@ -39,14 +108,18 @@ def two_sided(t: float, n1: int, n2: int) -> float:
 @check("pooled_t", weight=3)
 def any_two_samples(student: Student) -> None:
     """Right for short and long samples, with zeros, repeats, and small and negative values."""
-    expect(student.pooled_t).to_match(smac.pooled_t, on=SAMPLES)
+    expect(student.pooled_t).to_match(
+        smac.pooled_t, on=SAMPLES, mistakes=Mistake.roundings(smac.pooled_t, credit=0.75)
+    )
 
 
 @check("pooled_p_value")
 def any_t(student: Student) -> None:
     """Right for other statistics and sizes."""
     expect(student.pooled_p_value).to_match(
-        two_sided, on=[(-1.3, 2, 3), (0.0, 5, 8), (3.4, 31, 6), (-4.2, 50, 75)]
+        two_sided,
+        on=[(-1.3, 2, 3), (0.0, 5, 8), (3.4, 31, 6), (-4.2, 50, 75)],
+        mistakes=Mistake.roundings(two_sided, credit=0.75),
     )
 
 

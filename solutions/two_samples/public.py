@@ -20,127 +20,156 @@ ONE_HEAP = (
 SIZES = "Multiply the pooled sd by the square root of (1/n1 + 1/n2) to get the standard error."
 DIVISOR = "The pooled variance divides by n1 + n2 - 2."
 WRONG_T = [
-    Mistake(lambda a, b: -reference.t(a, b), "The sign is reversed. Take x2's mean minus x1's."),
+    Mistake(
+        lambda a, b: -reference.t(a, b),
+        "The sign is reversed. Take x2's mean minus x1's.",
+        credit=0.5,
+    ),
     Mistake(
         lambda a, b: abs(reference.t(a, b)),
         "Keep the sign: t is negative when x1 has the larger mean.",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(a, b, a.var(ddof=1)),
         "Only the spread of x1 counts in your pooled sd. Use that of x2 too.",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(a, b, b.var(ddof=1)),
         "Only the spread of x2 counts in your pooled sd. Use that of x1 too.",
+        credit=0.5,
     ),
-    Mistake(lambda a, b: reference.welch(a, b), WELCH),
-    Mistake(lambda a, b: reference.welch(a, b, ddof=0), WELCH),
+    Mistake(lambda a, b: reference.welch(a, b), WELCH, credit=0.25),
+    Mistake(lambda a, b: reference.welch(a, b, ddof=0), WELCH, credit=0.25),
     Mistake(
         lambda a, b: reference.t(
             a, b, ((len(a) - 1) * a.var() + (len(b) - 1) * b.var()) / reference.degrees(a, b)
         ),
         DDOF,
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(a, b, reference.weighted(a, b, 0.5, 0.5)),
         f"A plain average suits only equal sizes. {WEIGHTS}",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(
             a, b, reference.weighted(a, b, len(a), len(b)) / reference.degrees(a, b)
         ),
         WEIGHTS,
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(
             a, b, reference.weighted(a, b, len(a), len(b)) / (len(a) + len(b))
         ),
         WEIGHTS,
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(
             a, b, reference.weighted(a, b, len(b) - 1, len(a) - 1) / reference.degrees(a, b)
         ),
         f"The weights are swapped. {WEIGHTS}",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(a, b, reference.weighted(a, b, 0.5, 0.5, power=1) ** 2),
         f"You average the sds. Pool their squares. {WEIGHTS}",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(a, b, reference.pooled_power(a, b, 1) ** 2),
         "You average the sds. Pool their squares, then take the root.",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(a, b, reference.pooled_power(a, b, 1)),
         "Square each sd before you pool them.",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(a, b, reference.pooled_power(a, b, 4)),
         "A variance is already a squared sd. Do not square it again.",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(a, b, reference.pooled(a, b) ** 2),
         "You use the pooled variance. Take its square root.",
+        credit=0.5,
     ),
-    Mistake(lambda a, b: reference.t(a, b, reference.pooled(a, b, lost=0)), DIVISOR),
-    Mistake(lambda a, b: reference.t(a, b, reference.pooled(a, b, lost=1)), DIVISOR),
+    Mistake(lambda a, b: reference.t(a, b, reference.pooled(a, b, lost=0)), DIVISOR, credit=0.5),
+    Mistake(lambda a, b: reference.t(a, b, reference.pooled(a, b, lost=1)), DIVISOR, credit=0.5),
     Mistake(
         lambda a, b: reference.t(
             a, b, reference.squares(a) + reference.squares(b) / reference.degrees(a, b)
         ),
         "Put brackets round both weighted variances before you divide.",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(
             a, b, (reference.squares(a) + reference.squares(b)) / len(a) + len(b) - 2
         ),
         "Put brackets round n1 + n2 - 2.",
+        credit=0.5,
     ),
-    Mistake(lambda a, b: reference.t(a, b, np.var([*a, *b], ddof=1)), ONE_HEAP),
-    Mistake(lambda a, b: reference.t(a, b, np.var([*a, *b])), ONE_HEAP),
+    Mistake(lambda a, b: reference.t(a, b, np.var([*a, *b], ddof=1)), ONE_HEAP, credit=0.25),
+    Mistake(lambda a, b: reference.t(a, b, np.var([*a, *b])), ONE_HEAP, credit=0.25),
     Mistake(
         lambda a, b: reference.t(a, b) * reference.sizes(a, b) ** 0.5,
         f"You divide by the pooled sd alone. {SIZES}",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(a, b) * (reference.sizes(a, b) * (len(a) + len(b))) ** 0.5,
         f"1/(n1 + n2) is not 1/n1 + 1/n2. {SIZES}",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(a, b) / reference.sizes(a, b) ** 0.5,
         f"A square root is missing. {SIZES}",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.gap(a, b) / reference.weighted(a, b, 1 / len(a), 1 / len(a)) ** 0.5,
         "You use n1 for both samples. Each has its own length.",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.gap(a, b) / (reference.pooled(a, b) * 2 / len(a)) ** 0.5,
         f"The two sizes can differ. {SIZES}",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(a, b) * reference.sizes(a, b),
         "Your t is multiplied by the root of the sizes, not divided. Multiply that root by the pooled "
         "sd, and put brackets round the whole SE: `a / b * c` multiplies by c.",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: b.mean() - a.mean() / reference.se(a, b),
         "Put brackets round the difference before you divide it.",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.two_sided(reference.t(a, b), reference.degrees(a, b)),
         "That is the p-value. Return the t statistic.",
+        credit=0.25,
     ),
     Mistake(
         lambda a, b: (
             reference.t(a, b) * reference.sizes(a, b) ** 0.5 / (len(a) ** -0.5 + len(b) ** -0.5)
         ),
         "Add 1/n1 and 1/n2 first, and take one square root of their sum.",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(a, b, 2 * reference.pooled_power(a, b, 1)),
         "`* 2` doubles each sd. For a square, write `** 2`.",
+        credit=0.5,
     ),
     Mistake(
         lambda a, b: reference.t(
@@ -149,9 +178,14 @@ WRONG_T = [
             ((len(a) - 1) * 4.261666667 + (len(b) - 1) * 4.744444444) / reference.degrees(a, b),
         ),
         "You use the sds of the notebook's seedlings. Work them out from x1 and x2.",
+        credit=0.5,
     ),
-    Mistake(reference.gap, "That is the difference in means. Divide it by its standard error."),
-    Mistake(reference.se, "That is the standard error. Divide the difference by it."),
+    Mistake(
+        reference.gap,
+        "That is the difference in means. Divide it by its standard error.",
+        credit=0.25,
+    ),
+    Mistake(reference.se, "That is the standard error. Divide the difference by it.", credit=0.25),
 ]
 
 
@@ -195,7 +229,7 @@ def whole_numbers(student: Student) -> None:
     expect(student.pooled_t).to_match(reference.t, on=[(np.array([1.0, 2, 4]), np.array([4.0, 7]))])
     expect(student.pooled_t).to_match(
         reference.t,
-        on=[(np.array([1, 2, 4]), np.array([4, 7]))],
+        on=[(np.array([1, 2, 4]), np.array([4, 7])), (np.array([9, 2]), np.array([3, 8, 8]))],
         mistakes=[Mistake.when(lambda *_: True, decimals)],
     )
 
@@ -209,54 +243,72 @@ def both_tails(student: Student) -> None:
         lambda t, n1, n2: reference.two_sided(t, n1 + n2 - 2),
         on=[(2.1, 4, 7), (-0.8, 12, 9)],
         mistakes=[
-            Mistake(lambda t, n1, n2: reference.right_of(abs(t), n1 + n2 - 2), one_tail),
-            Mistake(lambda t, n1, n2: reference.right_of(t, n1 + n2 - 2), one_tail),
-            Mistake(lambda t, n1, n2: reference.right_of(-t, n1 + n2 - 2), one_tail),
+            Mistake(
+                lambda t, n1, n2: reference.right_of(abs(t), n1 + n2 - 2), one_tail, credit=0.5
+            ),
+            Mistake(lambda t, n1, n2: reference.right_of(t, n1 + n2 - 2), one_tail, credit=0.5),
+            Mistake(lambda t, n1, n2: reference.right_of(-t, n1 + n2 - 2), one_tail, credit=0.5),
             Mistake(
                 lambda t, n1, n2: reference.right_of(2 * abs(t), n1 + n2 - 2),
                 "Double the area, not t.",
+                credit=0.5,
             ),
             Mistake(
                 lambda t, n1, n2: 2 * reference.right_of(abs(t) - n2, n1),
                 "The degrees of freedom are one number, n1 + n2 - 2. Do not pass both sizes.",
+                credit=0.5,
             ),
             Mistake(
                 lambda t, n1, n2: 2 * reference.right_of(t, n1 + n2 - 2),
                 "That fails for a negative t. Drop its sign first.",
+                credit=0.5,
             ),
             Mistake(
                 lambda t, n1, n2: 2 * reference.right_of(-t, n1 + n2 - 2),
                 "That fails for a positive t: `cdf` looks left.",
+                credit=0.5,
             ),
             Mistake(
                 lambda t, n1, n2: 2 * reference.right_of(-abs(t), n1 + n2 - 2),
                 "That is the large area on each side. You need the tail beyond `abs(t)`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda t, n1, n2: 1 - reference.two_sided(t, n1 + n2 - 2),
                 "That is the area between the tails. You need the tails.",
+                credit=0.5,
             ),
             Mistake(
                 lambda t, n1, n2: 1,
                 "Those two areas make up the whole curve. Double the one to the right of `abs(t)`.",
             ),
-            Mistake(lambda t, n1, n2: reference.two_sided(t, n1 + n2 - 1), degrees),
-            Mistake(lambda t, n1, n2: reference.two_sided(t, n1 + n2), degrees),
-            Mistake(lambda t, n1, n2: reference.two_sided(t, n1 - 1), degrees),
-            Mistake(lambda t, n1, n2: reference.two_sided(t, min(n1, n2) - 1), degrees),
-            Mistake(lambda t, n1, n2: reference.two_sided(t, 4), degrees),
+            Mistake(lambda t, n1, n2: reference.two_sided(t, n1 + n2 - 1), degrees, credit=0.5),
+            Mistake(lambda t, n1, n2: reference.two_sided(t, n1 + n2), degrees, credit=0.5),
+            Mistake(lambda t, n1, n2: reference.two_sided(t, n1 - 1), degrees, credit=0.5),
+            Mistake(lambda t, n1, n2: reference.two_sided(t, min(n1, n2) - 1), degrees, credit=0.5),
+            Mistake(lambda t, n1, n2: reference.two_sided(t, 4), degrees, credit=0.5),
             Mistake(
                 lambda t, n1, n2: reference.two_sided(n1 + n2 - 2, abs(t)),
                 "`stats.t.sf` takes the value first, and then the degrees of freedom.",
+                credit=0.5,
             ),
             Mistake(
                 lambda t, n1, n2: reference.two_sided(t, np.inf),
                 "That is the normal curve. Use the t distribution.",
+                credit=0.25,
             ),
             Mistake(
                 lambda t, n1, n2: 2 * reference.stats.t.pdf(t, n1 + n2 - 2),
                 "`pdf` is the curve's height. You need an area.",
+                credit=0.25,
             ),
+            Mistake(
+                lambda t, n1, n2: 2 - reference.right_of(-abs(t), n1 + n2 - 2),
+                "Put brackets round the whole tail area before you double it.",
+                credit=0.5,
+            ),
+            Mistake(lambda t, n1, n2: reference.two_sided(t, 13), degrees, credit=0.5),
+            Mistake(lambda t, n1, n2: reference.two_sided(t, n1 + n2 + 2), degrees, credit=0.5),
         ],
     )
 

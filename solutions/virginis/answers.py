@@ -215,7 +215,7 @@ ANSWERS = [
             plt.xlabel("Year")
             plt.ylabel("Velocity")
         """,
-        hint="function is given",
+        hint="never uses `table`",
     ),
     wrong(
         "early_distance",
@@ -286,5 +286,39 @@ ANSWERS = [
             return table[table.year.between(year, 2000)].velocity.mean()
         """,
         hint="latest year",
+    ),
+    wrong(
+        "velocity_since",
+        "mask-from-herschel",
+        'def velocity_since(table, year): return table[herschel["year"] >= year]["velocity"].mean()',
+        hint="`herschel`",
+        share=0.5,
+    ),
+    wrong(
+        "velocity_since",
+        "two-decimals",
+        "def velocity_since(table, year): return table[table.year >= year].velocity.mean().round(2)",
+        hint="unrounded",
+        share=0.75,
+    ),
+    right(
+        "plot_velocity",
+        "years-as-dates-by-pandas",
+        """
+        def plot_velocity(table):
+            plt.plot(pd.to_datetime(table["year"], format="%Y"), table["velocity"])
+            plt.gca().set(xlabel="Year", ylabel="Velocity")
+        """,
+    ),
+    wrong(
+        "plot_velocity",
+        "swapped-earns-half",
+        """
+        def plot_velocity(table):
+            plt.plot(table["velocity"], table["year"])
+            plt.gca().set(xlabel="Velocity", ylabel="Year")
+        """,
+        hint="swapped",
+        share=0.5,
     ),
 ]

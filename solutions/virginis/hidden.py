@@ -4,7 +4,7 @@ import pandas as pd
 import smac
 from autograder.kit import Mistake, Student, check, expect
 
-from . import reference
+from . import public, reference
 
 HERSCHEL = smac.load_virginis()
 # A made-up star that turns back, so that no trick with the sign passes.
@@ -21,8 +21,8 @@ THIRD_STAR = OTHER_STAR.assign(
     year=[1701, 1733, 1752, 1790, 1811, 1840, 2011],
     velocity=[0.352, -3.217, -0.883, -0.883, -2.771, -0.883, 1.409],
 )
-REPEATS = "Rows may have the same velocity. Each of them counts, so do not drop repeats."
-LAST_YEAR = "The latest year is missing. Keep every row from `year` on, however late it is."
+
+OWN_TABLE = "You use the notebook's own table. Work from `table`, and not from `herschel`."
 
 
 @check("virginis")
@@ -38,11 +38,36 @@ def plain_mean(student: Student) -> None:
     expect(student.average_velocity).to_equal(
         velocity.mean(),
         mistakes=[
-            Mistake(velocity.sum() / 13, "There are 14 rows: their labels start at 0."),
-            Mistake(velocity.head().mean(), "That is the mean of the first five rows. Use all 14."),
-            Mistake(velocity[1:].mean(), "The first row is missing. Use all 14."),
-            Mistake(velocity[:-1].mean(), "The last row is missing. Use all 14."),
+            Mistake(velocity.sum() / 13, "There are 14 rows: their labels start at 0.", credit=0.5),
+            Mistake(
+                velocity.head().mean(),
+                "That is the mean of the first five rows. Use all 14.",
+                credit=0.5,
+            ),
+            Mistake(velocity[1:].mean(), "The first row is missing. Use all 14.", credit=0.5),
+            Mistake(velocity[:-1].mean(), "The last row is missing. Use all 14.", credit=0.5),
             Mistake(round(velocity.mean()), "That is rounded. Leave it unrounded."),
+            Mistake(
+                -velocity.mean(),
+                "Every velocity is negative, so their mean is. Keep the sign.",
+                credit=0.5,
+            ),
+            Mistake(velocity.median(), public.MEDIAN, credit=0.25),
+            Mistake(velocity.sum(), "That is the sum, and not the mean.", credit=0.25),
+            *(
+                Mistake(
+                    HERSCHEL[name].mean(),
+                    "That is the mean of another column. Use `velocity`.",
+                    credit=0.25,
+                )
+                for name in ("distance", "posangle")
+            ),
+            Mistake(
+                HERSCHEL.mean(),
+                "That is a mean for every column. Pick one column first.",
+                credit=0.5,
+            ),
+            *Mistake.roundings(velocity.mean(), credit=0.75),
         ],
     )
 
@@ -50,20 +75,18 @@ def plain_mean(student: Student) -> None:
 @check("velocity_since")
 def other_star(student: Student) -> None:
     """Right for other stars, from their first year to their last."""
+    calls = [(OTHER_STAR, year) for year in (1840, 1752, 1751, 1733, 1650)]
     expect(student.velocity_since).to_match(
         reference.velocity_since,
-        on=[(OTHER_STAR, year) for year in (1840, 1752, 1751, 1733, 1650)],
+        on=[*calls, (THIRD_STAR, 1790), (THIRD_STAR, 1740)],
         mistakes=[
-            Mistake(lambda t, year: reference.velocity_since(t[t.year < 1840], year), LAST_YEAR)
-        ],
-    )
-    expect(student.velocity_since).to_match(
-        reference.velocity_since,
-        on=[(THIRD_STAR, 1790), (THIRD_STAR, 1740)],
-        mistakes=[
-            Mistake(lambda t, year: (v := t[t.year >= year].velocity).sum() / v.nunique(), REPEATS),
-            Mistake(lambda t, year: t[t.year >= year].velocity.unique().mean(), REPEATS),
-            Mistake(lambda t, year: reference.velocity_since(t[:-1], year), LAST_YEAR),
+            Mistake(
+                lambda t, year: reference.velocity_since(HERSCHEL, year), OWN_TABLE, credit=0.5
+            ),
+            Mistake(
+                lambda t, year: t.velocity[HERSCHEL.year >= year].mean(), OWN_TABLE, credit=0.5
+            ),
+            *Mistake.roundings(reference.velocity_since, credit=0.75),
         ],
     )
 
@@ -71,6 +94,5 @@ def other_star(student: Student) -> None:
 @check("plot_velocity", weight=3)
 def other_plot(student: Student) -> None:
     """The plot is right for another star."""
-    expect(student.plot_velocity.plot(OTHER_STAR)).to_show(
-        OTHER_STAR["year"], OTHER_STAR["velocity"], styles=["line", "points"]
-    )
+    herschel = Mistake((HERSCHEL["year"], HERSCHEL["velocity"]), OWN_TABLE, credit=0.25)
+    public.expect_velocities(student, OTHER_STAR, herschel)

@@ -15,7 +15,11 @@ STAR = pd.DataFrame(
     ],
     columns=COLUMNS,
 )
+STEADY_STAR = STAR.assign(year=[1900, 1910, 1920, 2025], velocity=[-1.0, -2.0, -2.0, -9.25])
 EARLIER = "Those are the earlier years. Turn the comparison round."
+MEDIAN = "That is the median, not the mean."
+REPEATS = "Rows may have the same velocity. Each of them counts, so do not drop repeats."
+LAST_YEAR = "The latest year is missing. Keep every row from `year` on, however late it is."
 
 
 @check("virginis")
@@ -48,7 +52,7 @@ def average_is_a_number(student: Student) -> None:
             Mistake.when(
                 lambda got: got > 50, "That is the mean of another column. Use `velocity`."
             ),
-            Mistake(-0.572, "That is the median, not the mean."),
+            Mistake.when(lambda got: -0.6 < got < -0.5, MEDIAN),
             Mistake(-0.6879, "That is the whole angle over the whole time. Take the plain mean."),
             Mistake.when(
                 lambda got: len(got) == 4, "That is a mean for every column. Pick one column first."
@@ -90,57 +94,70 @@ def small_table(student: Student) -> None:
     """Right for a small table, and not rounded."""
     expect(student.velocity_since).to_match(
         reference.velocity_since,
-        on=[(STAR, 1910), (STAR, 1915), (STAR, 1900)],
+        on=[(STAR, 1910), (STAR, 1915), (STAR, 1900), (STEADY_STAR, 1905)],
         mistakes=[
             Mistake(
                 lambda t, year: t[t.year > year].velocity.mean(),
                 "The year itself counts too. Use `>=`, not `>`.",
+                credit=0.5,
             ),
-            Mistake(lambda t, year: t[t.year <= year].velocity.mean(), EARLIER),
-            Mistake(lambda t, year: t[t.year < year].velocity.mean(), EARLIER),
+            Mistake(lambda t, year: t[t.year <= year].velocity.mean(), EARLIER, credit=0.5),
+            Mistake(lambda t, year: t[t.year < year].velocity.mean(), EARLIER, credit=0.5),
             Mistake(
                 lambda t, year: t[t.year == year].velocity.mean(),
                 "That is one year only. Keep the later ones too.",
+                credit=0.5,
             ),
             Mistake(
                 lambda t, year: t.velocity.mean(),
                 "That is the mean of all rows. Compare with the `year` that your function is "
                 "given, and average only the rows that this keeps.",
+                credit=0.25,
             ),
             Mistake(
-                lambda t, year: t[t.year >= year].velocity.sum(), "That is the sum. Take the mean."
+                lambda t, year: t[t.year >= year].velocity.sum(),
+                "That is the sum. Take the mean.",
+                credit=0.5,
             ),
             Mistake(
                 lambda t, year: t[t.year >= year].velocity.sum() / len(t),
                 "Divide by the number of rows that you keep, not of all.",
+                credit=0.5,
             ),
             Mistake(
                 lambda t, year: t[t.year >= year].velocity.median(),
-                "That is the median, not the mean.",
+                MEDIAN,
+                credit=0.5,
             ),
             Mistake(
                 lambda t, year: -reference.velocity_since(t, year),
                 "The velocities are negative. Keep the sign.",
+                credit=0.5,
             ),
             Mistake(
                 lambda t, year: t[t.year >= year].distance.mean(),
                 "That is the mean distance. Use the `velocity` column.",
+                credit=0.5,
             ),
             Mistake(
                 lambda t, year: t[t.year >= year].posangle.mean(),
                 "That is the mean angle. Use the `velocity` column.",
+                credit=0.5,
             ),
             Mistake(
                 lambda t, year: t[t.year >= year].year.mean(),
                 "That is the mean year. Choose the rows by `year`, and average their `velocity`.",
+                credit=0.25,
             ),
             Mistake(
                 lambda t, year: t[t.year >= year].mean(),
                 "That is a mean for every column. Pick the `velocity` column first.",
+                credit=0.5,
             ),
             Mistake(
                 lambda t, year: (t.year >= year).mean(),
                 "That is the share of rows that count. Put the comparison inside `table[...]`.",
+                credit=0.25,
             ),
             Mistake.raising(
                 KeyError,
@@ -157,6 +174,45 @@ def small_table(student: Student) -> None:
                 "No rows are left. Pick them by comparing the `year` column with `year`. Take "
                 "them from `table`, and not from `herschel` or `virginis`.",
             ),
+            Mistake(
+                lambda t, year: (v := t[t.year >= year].velocity).sum() / v.nunique(),
+                REPEATS,
+                credit=0.5,
+            ),
+            Mistake(
+                lambda t, year: t[t.year >= year].velocity.unique().mean(), REPEATS, credit=0.5
+            ),
+            Mistake(lambda t, year: reference.velocity_since(t[:-1], year), LAST_YEAR, credit=0.5),
+            Mistake(
+                lambda t, year: reference.velocity_since(t[t.year <= 2000], year),
+                LAST_YEAR,
+                credit=0.5,
+            ),
+        ],
+    )
+
+
+def expect_velocities(student: Student, star: pd.DataFrame, *more: Mistake) -> None:
+    year, velocity = star["year"], star["velocity"]
+    expect(student.plot_velocity.plot(star)).to_show(
+        year,
+        velocity,
+        styles=["line", "points"],
+        mistakes=[
+            Mistake((year, star["posangle"]), "That is the angle. Draw the velocity.", credit=0.5),
+            Mistake(
+                (year, star["distance"]), "That is the distance. Draw the velocity.", credit=0.5
+            ),
+            Mistake((year, -velocity), "The velocities are negative. Keep the sign.", credit=0.5),
+            Mistake(
+                (velocity, year),
+                "The axes are swapped. The horizontal values come first.",
+                credit=0.5,
+            ),
+            Mistake(
+                (star.index, velocity), "Give the x values too, or 0, 1, 2... are used.", credit=0.5
+            ),
+            *more,
         ],
     )
 
@@ -164,14 +220,7 @@ def small_table(student: Student) -> None:
 @check("plot_velocity")
 def draws_the_velocity(student: Student) -> None:
     """Draws the table's velocities against its years."""
-    angle = Mistake((STAR["year"], STAR["posangle"]), "That is the angle. Draw the velocity.")
-    distance = Mistake((STAR["year"], STAR["distance"]), "That is the distance. Draw the velocity.")
-    speed = Mistake(
-        (STAR["year"], -STAR["velocity"]), "The velocities are negative. Keep the sign."
-    )
-    expect(student.plot_velocity.plot(STAR)).to_show(
-        STAR["year"], STAR["velocity"], styles=["line", "points"], mistakes=[angle, distance, speed]
-    )
+    expect_velocities(student, STAR)
 
 
 @check("plot_velocity", weight=1)

@@ -129,3 +129,18 @@ def test_answers_that_are_wrong_in_the_same_way_have_one_key(judge):
     assert [len(key) for key in keys] == [1] * len(groups)
     assert len(set().union(*keys)) == len(groups)
     assert keys[-1] == {""}
+
+
+@pytest.mark.parametrize(
+    ("result", "share"),
+    [("n / 7", 1), ("round(n / 7, 1)", 0.75), ("round(n / 7, 4)", 0.75), ("n // 7", 0)],
+)
+def test_rounded_results_earn_the_credit_of_roundings(judge, result, share):
+    def sevenths(n):
+        return {"part": n / 7}
+
+    def body(student):
+        mistakes = Mistake.roundings(sevenths, credit=0.75)
+        expect(student.f).to_match(sevenths, on=[3, 50], mistakes=mistakes)
+
+    assert judge(f"def f(n): return {{'part': {result}}}", body).share == share

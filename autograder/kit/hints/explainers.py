@@ -23,7 +23,7 @@ from ..judges.compare import SEQUENCE, as_number, fold_text, lacks_year
 from ..judges.results import MAX_REPORTED, WrongResults, gather_numbers
 from ..plain import BLANK, Opaque, holds_keys
 from ..protocol import Stopped
-from ..verdicts import Failure, Mistake, Pattern, Symptom
+from ..verdicts import ROUNDED, Failure, Mistake, Pattern, Symptom
 from ..wording import brief_hint, show
 from .draws import draw_more, draw_picture, find_closest_mistake
 
@@ -62,7 +62,6 @@ FACTORS = {
     100: "That is a percentage, 100 times too large. Give a share, from 0 to 1.",
 }
 TWO_SLIPS = "There are two slips. First: {} Second: {}"
-ROUNDED = "That is the right value, rounded. Leave it unrounded."
 NAN = "`nan` means not a number. It comes from a missing value, 0 / 0 or a negative number's root."
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
 BY_HAND = (

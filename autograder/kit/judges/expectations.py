@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, overload
 
+import numpy as np
+
 from ..answers import (
     RUNNING,
     Answer,
@@ -33,7 +35,9 @@ def _judge_with_credit(verb: str, name: str, judge: Judge, right: Any, mistakes:
     """
     judging = RUNNING.get()
     if judging and judging.assumed:
-        _judge_as_assumed(judging.assumed, judging.public, (verb, name), judge, right, mistakes)
+        # A wrong function may well divide by 0, or take the root of a negative number.
+        with np.errstate(all="ignore"):
+            _judge_as_assumed(judging.assumed, judging.public, (verb, name), judge, right, mistakes)
         return
     try:
         judge(right, mistakes)
@@ -111,6 +115,10 @@ class PlotExpectation:
 
     def to_colour(self, x: Any, y: Any, *, by: Any, mistakes: Mistakes = ()) -> None:
         """These points, with one colour for each value in `by`. A mistake is another `by`."""
+        judging = RUNNING.get()
+        if judging and judging.assumed and judging.assumed.verb == "to_show":
+            # Other points are taken as right, so these have no colours to look up.
+            return
         self._judge("to_colour", partial(plots.judge_colours, self.plot, x, y), by, mistakes)
 
     def to_mark(self, *, x: Any = None, y: Any = None, mistakes: Mistakes = ()) -> None:
