@@ -74,6 +74,7 @@ class AnswersFile(pytest.File):
         # First, so that it warms up during the imports.
         sandbox = _sandbox(self.config)
         from autograder.authoring.trials import try_answer
+        from autograder.grading.solution import list_checks
         from autograder.workers import WorkerFailure, available_cores, in_workers
 
         items = [
@@ -84,7 +85,7 @@ class AnswersFile(pytest.File):
             return {}
         assignment = items[0].assignment
         # Loaded once here, for the workers to inherit.
-        _ = assignment.master, assignment.checks
+        list_checks(assignment, sandbox)
         gc.freeze()
         trials = in_workers(
             lambda at: try_answer(items[at].answer, assignment, sandbox),

@@ -20,8 +20,18 @@ from autograder.authoring.lint_master import (
     lint_master,
     list_telling_solutions,
 )
-from autograder.authoring.student_files import make_assignment_files, make_kit_files, write_syllabus
-from autograder.authoring.trials import find_unstated_order, try_solution_and_blank
+from autograder.authoring.student_files import (
+    collect_data,
+    make_kit_files,
+    write_public_checks,
+    write_syllabus,
+)
+from autograder.authoring.trials import (
+    find_unfair_questions,
+    find_unstated_order,
+    try_doing_nothing,
+    try_solution_and_blank,
+)
 from autograder.course.assignments import Course, OwnAssignment
 from autograder.course.cache import Slot
 from autograder.disk import Files
@@ -109,9 +119,11 @@ def _build_one(assignment: OwnAssignment, sandbox: Sandbox) -> Built:
         _refuse([*lint_check_files(staged), *lint_listed_files(staged.master)])
         handout = make_handout(staged.master)
         staged.handout_path.write_bytes(handout.text.encode())
-        files = make_assignment_files(staged)
+        files = collect_data(staged)
+        _refuse(list(find_unfair_questions(staged, sandbox)))
         _refuse(list(try_solution_and_blank(staged, handout, sandbox)))
-        _refuse(list(find_unstated_order(staged, sandbox)))
+        _refuse([*find_unstated_order(staged, sandbox), *try_doing_nothing(staged, sandbox)])
+        files |= write_public_checks(staged, sandbox)
     return Built(
         handout.text.encode(), files, list_telling_solutions(staged.master, _collect_stubs(handout))
     )

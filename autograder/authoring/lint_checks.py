@@ -6,6 +6,8 @@ from pathlib import Path
 
 from autograder.authoring.public_checks import is_reference_import
 from autograder.course.assignments import OwnAssignment
+from autograder.course.master_settings import COMPARING_KEYS
+from autograder.course.question import Question
 
 STAFF_ONLY = ("smac", "autograder", "hidden", "reference", "answers", "solutions")
 CHECK_FILES = ("public.py", "hidden.py")
@@ -36,19 +38,23 @@ def lint_check_files(assignment: OwnAssignment) -> Iterator[str]:
         if not check.title:
             yield f"{check.where}: give the check a docstring. It is the title that students see."
     for name, question in coded.items():
-        if name in assignment.master.tests:
+        if name in assignment.master.tests or assignment.is_compared(question):
             continue
         own = [check for check in checks if check.question == name]
-        if assignment.master.tests and not own:
+        if not own:
             yield f"{question.where}: nothing grades `{name}`. Give it tests, or `manual: true`."
-            continue
-        if not any(check.public for check in own):
-            yield f'{question.where}: public.py has no `@check("{name}")`.'
-        if question.points and not any(check.share and not check.public for check in own):
+        elif question.points and not any(check.share and not check.public for check in own):
             yield (
                 f"{question.where}: no check carries its points, since a public one can be passed "
                 f'by typing in what it shows. Add a `@check("{name}")` to hidden.py.'
             )
+        elif name not in assignment.master.test_code:
+            blank = Question(name, 0, written=False, where="")
+            for key in (k for k in COMPARING_KEYS if getattr(question, k) != getattr(blank, k)):
+                yield (
+                    f"{question.where}: `{key}` is for an answer that is compared with the "
+                    f"solution, but the check files judge `{name}`. Say it in the check."
+                )
 
 
 def _find_public_answers(public: Path, practice: set[str]) -> Iterator[str]:
@@ -161,5 +167,5 @@ def _lint_statement(node: ast.AST, path: Path) -> Iterator[str]:
             ):
                 yield (
                     f"{path}:{node.lineno}: students get public.py, so it can't import this. "
-                    "For results, put `from . import reference` at the top of the file."
+                    "For results, put `from . import solution` at the top of the file."
                 )

@@ -16,8 +16,9 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from autograder.authoring.answers import find_solutions
 from autograder.authoring.handout import SET_UP
 from autograder.authoring.student_files import (
-    make_assignment_files,
+    collect_data,
     make_kit_files,
+    name_public_checks,
     save,
     write_syllabus,
 )
@@ -97,7 +98,8 @@ FOLDED = {"cellView": "form"}
 
 def _select_files_beside(assignment: OwnAssignment, built: Files) -> Files:
     """Select what its notebook needs, in the bytes that the build tested."""
-    return {name: built[name] for name in make_kit_files() | make_assignment_files(assignment)}
+    names = [*make_kit_files(), *collect_data(assignment), name_public_checks(assignment)]
+    return {name: built[name] for name in names}
 
 
 def pack_zip(course: Course, assignments: list[OwnAssignment], built: Files, folder: str) -> bytes:

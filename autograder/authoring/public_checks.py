@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import copy
+import dataclasses
 import datetime
 import io
 import math
@@ -23,16 +24,28 @@ import pandas as pd
 
 import autograder.kit
 from autograder.course.assignments import describe_fault, load_module
+from autograder.course.question import Question
 from autograder.errors import UserError
+from autograder.grading.solution import Rule
 from autograder.kit.answers import argument_lists
 from autograder.kit.checks import checks_in
-from autograder.kit.protocol import invoke
+from autograder.kit.judges.compare import Standard
+from autograder.kit.judges.solution import CellPlot, CellTest, Form, Value
+from autograder.kit.live import Case, LiveTest
+from autograder.kit.plain import Opaque
+from autograder.kit.protocol import Box, CaseCode, Observed, Panel, PlotAxis, PlotLayer, invoke
 from autograder.kit.verdicts import Mistake
 
+REFERENCES = ("reference", "solution")
 KIT_IMPORT = re.compile(r"\bfrom\s+autograder\.kit\s+import\b")
 # The last digits of a float differ between machines, and the same sources must build the same bytes.
 STEADY_DIGITS, ALL_DIGITS = 12, 17
-MOST_CHARACTERS = 100_000
+# The kit's classes in which the build writes the checks that a master holds.
+KIT_CLASSES = (
+    *(Case, CaseCode, LiveTest, CellPlot, CellTest, Form, Value, Standard, Observed),
+    *(Box, Panel, PlotAxis, PlotLayer),
+)
+MOST_CHARACTERS, MOST_LAB_CHARACTERS = 100_000, 3_000_000
 ONLY_FOR_RESULTS = (
     "students get public.py, so `{name}` can stand only in a function that gives results for "
     "`to_match` or `to_print`: its first argument, or that of one of its mistakes."
@@ -44,18 +57,19 @@ def write_students_copy(path: Path) -> str:
     source = path.read_text(encoding="utf-8-sig") if path.is_file() else ""
     tree = ast.parse(source)
     if imports := [node for node in tree.body if is_reference_import(node)]:
-        source = _apply_replacements(source, _plan_replacements(tree, imports, path))
+        with contextlib.chdir(path.parent):
+            source = _apply_replacements(source, _plan_replacements(tree, imports, path))
     return KIT_IMPORT.sub("from selfcheck import", source)
 
 
 def is_reference_import(node: ast.AST) -> bool:
-    """Whether it imports only `reference.py` or `smac`, or names from them."""
+    """Whether it imports only `reference.py`, the solution or `smac`, or names from them."""
     match node:
-        case ast.ImportFrom(module=None, level=1, names=[ast.alias("reference")]):
-            return True
+        case ast.ImportFrom(module=None, level=1, names=names):
+            return all(alias.name in REFERENCES for alias in names)
         case ast.ImportFrom(module=str(module), level=level, names=names):
-            source = (level, module.split(".")[0])
-            return source in ((1, "reference"), (0, "smac")) and names[0].name != "*"
+            known = {0: ("smac",), 1: REFERENCES}.get(level, ())
+            return module.split(".")[0] in known and names[0].name != "*"
         case ast.Import(names):
             return all(alias.name.split(".")[0] == "smac" for alias in names)
     return False
@@ -245,9 +259,16 @@ class Literals:
                 columns = self.write({name: list(column) for name, column in value.items()})
                 return self._call("pandas.DataFrame", columns, *self._index(value.index))
             case pd.Series():
-                return self._call(
-                    "pandas.Series", self.write(list(value)), *self._index(value.index)
-                )
+                items = self.write(list(value))
+                return self._call("pandas.Series", items, *self._index(value.index))
+            case Opaque():
+                raise Unwritable(value.description)
+            case _ if dataclasses.is_dataclass(value) and type(value) in KIT_CLASSES:
+                names = (field.name for field in dataclasses.fields(value))
+                parts = (f"{name}={self.write(getattr(value, name))}" for name in names)
+                return f"{type(value).__name__}({', '.join(parts)})"
+            case np.ndarray() if value.ndim > 1 and not value.size:
+                return self._call("numpy.zeros", self.write(value.shape))
             case np.ndarray() if value.ndim == 0:
                 return self.write(value[()])
             case np.ndarray() if value.ndim > 1:
@@ -314,3 +335,22 @@ class Literals:
     def _call(self, function: str, *arguments: str) -> str:
         self.modules.add(function.partition(".")[0])
         return f"{function}({', '.join(arguments)})"
+
+
+def write_rules(rules: Mapping[Question, Sequence[Rule]]) -> str:
+    """Write the public checks that are made from the solution, as Python."""
+    literals, lines = Literals(STEADY_DIGITS), []
+    for question, own in rules.items():
+        for rule in (rule for rule in own if rule.public):
+            demand = literals.write(rule.demand)
+            if len(demand) > MOST_LAB_CHARACTERS:
+                raise UserError(
+                    f"{question.where}: the result of `{question.name}` is too large for the "
+                    "student's check to hold. Use less data, or leave out `lab: true`."
+                )
+            lines.append(f"    make_check({question.name!r}, {demand}, {rule.weight}),\n")
+    if not lines:
+        return ""
+    used = [kind.__name__ for kind in KIT_CLASSES if f"{kind.__name__}(" in "".join(lines)]
+    imports = f"{literals.write_imports()}\nfrom selfcheck import {', '.join(used)}, make_check"
+    return f"{imports}\n\nFROM_SOLUTION = [\n{''.join(lines)}]\n"

@@ -14,8 +14,7 @@ from autograder.course.assignments import Course, OwnAssignment
 from autograder.course.master import Master
 from autograder.course.question import Question
 from autograder.disk import Files, files_under
-from autograder.kit.live import Case, LiveTest
-from autograder.kit.protocol import CaseCode
+from autograder.sandbox.host.launcher import Sandbox
 
 LOADER = '''"""The checks that you run in your notebooks. Keep this folder beside them."""
 
@@ -30,8 +29,6 @@ from .kit import *
 # Public checks that were built by version 0.2 import from these two modules.
 sys.modules["selfcheck.core.live"] = sys.modules["selfcheck.protocol.live"] = sys.modules[__name__]
 '''
-# The kit's classes in which the build writes a master's test cells.
-TEST_CLASSES = (Case, CaseCode, LiveTest)
 TABLE_PLACE = "<!-- notebooks -->"
 SYLLABUS_TABLE = jinja2.Template(
     "| | Notebook | What it teaches | Points |\n|--:|---|---|--:|\n"
@@ -51,6 +48,9 @@ def save(folder: Path, files: Files) -> None:
 
 def make_kit_files() -> Files:
     """Pack the kit's source as one zip, beside the package that imports it from there."""
+    from autograder.authoring.public_checks import KIT_CLASSES
+    from autograder.kit.judges.solution import make_check
+
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, data in files_under(Path(autograder.kit.__file__).parent, "kit").items():
@@ -58,7 +58,7 @@ def make_kit_files() -> Files:
             archive.writestr(zipfile.ZipInfo(name), data)
     imports = "\n".join(
         f"from {kind.__module__.removeprefix('autograder')} import {kind.__name__}"
-        for kind in TEST_CLASSES
+        for kind in (*KIT_CLASSES, make_check)
     )
     return {
         "selfcheck/__init__.py": LOADER.format(imports=imports).encode(),
@@ -66,15 +66,29 @@ def make_kit_files() -> Files:
     }
 
 
-def make_assignment_files(assignment: OwnAssignment) -> Files:
-    """Make an assignment's public checks, and collect its data."""
-    # It loads pandas, which `smac new` and `smac init` can do without.
-    from autograder.authoring.public_checks import write_students_copy
+def write_public_checks(assignment: OwnAssignment, sandbox: Sandbox) -> Files:
+    """Write the module that `grader.check` runs: `public.py`, and the checks that the master holds."""
+    # These load pandas, which `smac new` and `smac init` can do without.
+    from autograder.authoring.public_checks import write_rules, write_students_copy
+    from autograder.grading.solution import make_form_rules, make_rules, read_solution
 
     source = write_students_copy(assignment.folder / "public.py")
     source += _write_question_tables(assignment.master.questions) + _write_public_tests(
         assignment.master
     )
+    rules = {
+        solved.question: [*make_form_rules(solved, assignment), *make_rules(solved, assignment)]
+        for solved in read_solution(assignment, sandbox).values()
+    }
+    return {name_public_checks(assignment): (source + write_rules(rules)).encode()}
+
+
+def name_public_checks(assignment: OwnAssignment) -> str:
+    return f"selfcheck/public/{assignment.name}.py"
+
+
+def collect_data(assignment: OwnAssignment) -> Files:
+    """Collect the files that a master lists, and their credits."""
     files = {name: path.read_bytes() for name, path in assignment.master.files.items()}
     for name, path in assignment.master.files.items():
         # The credit for a data set goes wherever the data set goes.
@@ -82,7 +96,7 @@ def make_assignment_files(assignment: OwnAssignment) -> Files:
             own = path.is_relative_to(assignment.folder)
             beside = f"SOURCES-{assignment.name}.md" if own else credit.name
             files[Path(name).with_name(beside).as_posix()] = credit.read_bytes()
-    return files | {f"selfcheck/public/{assignment.name}.py": source.encode()}
+    return files
 
 
 def _write_question_tables(questions: Sequence[Question]) -> str:
@@ -104,8 +118,9 @@ def _write_public_tests(master: Master) -> str:
     """Write the public cases of the master's test cells, as Python."""
     parts = {name: test.public_part for name, test in master.tests.items()}
     rows = "".join(f"    {name!r}: {test!r},\n" for name, test in parts.items() if test.cases)
-    names = ", ".join(kind.__name__ for kind in TEST_CLASSES)
-    return f"from selfcheck import {names}\n\nTESTS = {{\n{rows}}}\n" if rows else ""
+    return (
+        f"from selfcheck import Case, CaseCode, LiveTest\n\nTESTS = {{\n{rows}}}\n" if rows else ""
+    )
 
 
 def write_syllabus(course: Course, notebooks: Mapping[str, bytes]) -> bytes:

@@ -13,4 +13,4 @@ def new(name: Annotated[str, typer.Argument(help="Letters, digits and _.")]) -> 
         from autograder.authoring.scaffold import start_assignment
 
         master = start_assignment(current_course(), name)
-        console.print(f"Edit {master} and the checks beside it, then run `smac build {name}`.")
+        console.print(f"Edit {master}, then run `smac build {name}`.")

@@ -6,15 +6,23 @@ import re
 import sys
 import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import chdir
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 from autograder.course.cache import PACKAGE, digest, digest_files, software_fingerprint
 from autograder.course.master import Master, read_master
+from autograder.course.question import Question
+from autograder.course.solution import (
+    SolutionModule,
+    find_asked_names,
+    parse_solution,
+    parse_sources,
+)
 from autograder.disk import paths_under
 from autograder.errors import UserError
 from autograder.notebooks.cells import Cells, answer_cell_id, cells_of
@@ -53,6 +61,32 @@ class Assignment:
 
         return tuple(live_check(question, test) for question, test in self.master.tests.items())
 
+    def is_compared(self, question: Question) -> bool:
+        """Say whether a question's answer is compared with its solution, for want of checks."""
+        if question.written or not self.master.compares or question.name in self.master.tests:
+            return False
+        own = [check for check in self.checks if check.question == question.name]
+        return (
+            not any(check.share and not check.public for check in own)
+            if question.points
+            else not own
+        )
+
+    def is_scored(self, question: Question) -> bool:
+        """Say whether anything gives a coded question's points."""
+        has_check = any(check.share for check in self.checks if check.question == question.name)
+        return has_check or self.is_compared(question)
+
+    def list_stubs(self, question: str) -> list[str]:
+        """List the handout's cells in which a question is answered."""
+        cell_id = answer_cell_id(question)
+        return [cell.source for cell in self.handout if cell.id.split("--")[0] == cell_id]
+
+    @cached_property
+    def asked_names(self) -> Mapping[str, list[str]]:
+        """For each coded question of a master, the names that its stub and its text ask for."""
+        return {}
+
     @cached_property
     def fingerprint(self) -> str:
         """The key of a stored result. It changes with all that matters but the submission."""
@@ -88,14 +122,25 @@ class OwnAssignment(Assignment):
         in_code = [question for question in self.master.questions if not question.is_prose]
         return {question.name: self._find_stub_names(question.asked_as) for question in in_code}
 
+    @cached_property
+    def asked_names(self) -> Mapping[str, list[str]]:
+        return {
+            question.name: find_asked_names(
+                parse_sources(self.list_stubs(question.asked_as)),
+                parse_solution(self.master, question.asked_as),
+                question.asked_as,
+                question.prompt,
+            )
+            for question in self.master.questions
+            if not question.is_prose
+        }
+
     def _find_stub_names(self, question: str) -> Identifiers:
         """Find the names that a question's stub leaves for the student to fill."""
-        cell_id = answer_cell_id(question)
-        stubs = [cell for cell in self.handout if cell.id.split("--")[0] == cell_id]
-        statements = [statement for cell in stubs for statement in analyse(cell.source).statements]
+        statements = [s for stub in self.list_stubs(question) for s in analyse(stub).statements]
         bound = {name for statement in statements for name in statement.binds} - {ANY_NAME}
-        blank = {name for statement in statements if statement.is_stub for name in statement.binds}
-        return frozenset({question} if question in bound else blank or bound or {question})
+        asked = {*self.asked_names[question], *(bound & {question})}
+        return frozenset(asked or bound or {question})
 
     @cached_property
     def source_digest(self) -> str:  # type: ignore[override]
@@ -246,16 +291,23 @@ def list_files(folder: Path) -> list[Path]:
 def load_module(folder: Path, name: str) -> ModuleType:
     """Import one of an assignment's Python files.
 
-    The folder acts as a package, so that `hidden.py` can say `from . import reference`.
+    The folder acts as a package, so that `hidden.py` can say `from . import reference`, or
+    `from . import solution` for the master's own. It is also the working directory.
     """
-    contents = b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))
+    paths = sorted({*folder.glob("*.py"), *folder.glob(f"{folder.name}.*")})
+    contents = digest_files({path.name: path for path in paths if path.is_file()})
     package = f"_assignment_{digest([bytes(folder), contents])[:16]}"
     sys.modules.setdefault(package, ModuleType(package)).__path__ = [str(folder)]
+    if not (folder / "solution.py").exists():
+        assignment = OwnAssignment(folder.name, folder, handout_path=Path())
+        solution = SolutionModule(f"{package}.solution", lambda: assignment.master)
+        sys.modules.setdefault(solution.__name__, solution)
     importlib.invalidate_caches()
     # Cached bytecode goes by size and whole seconds, so it can miss a quick edit.
     writes, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
-        return importlib.import_module(f"{package}.{name}")
+        with chdir(folder):
+            return importlib.import_module(f"{package}.{name}")
     except Exception as error:
         raise UserError(describe_fault(error, folder, folder / f"{name}.py")) from error
     finally:
@@ -265,8 +317,16 @@ def load_module(folder: Path, name: str) -> ModuleType:
 def load_checks(folder: Path) -> "tuple[Check, ...]":
     from autograder.kit.checks import checks_in
 
+    def run_in_folder(body: Callable[..., None]) -> Callable[..., None]:
+        @wraps(body)
+        def run(student: object) -> None:
+            with chdir(folder):
+                body(student)
+
+        return run
+
     return tuple(
-        check
+        replace(check, body=run_in_folder(check.body))
         for name in ("public", "hidden")
         if (folder / f"{name}.py").is_file()
         for check in checks_in(load_module(folder, name), public=name == "public")

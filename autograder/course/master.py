@@ -1,5 +1,6 @@
 """Read a master notebook: its blocks, and the questions that they make."""
 
+import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -9,11 +10,13 @@ from typing import TYPE_CHECKING, Any
 from autograder.course.master_cells import MasterCell, error_at, read_cells, read_settings
 from autograder.course.master_settings import (
     QuestionSettings,
+    find_bare_expression,
     read_config,
     read_questions,
     read_test,
+    read_test_code,
 )
-from autograder.course.question import Question, Scale, Seeding
+from autograder.course.question import Question, Scale, Seeding, TestCode
 from autograder.errors import UserError
 from autograder.notebooks.cells import answer_cell_id
 from autograder.sandbox.wire.limits import Limits
@@ -27,6 +30,7 @@ OTTERS_OWN = re.compile(
     r"|grader\.(export|to_pdf)\(.*\))[ \t]*(#.*)?$",
     re.MULTILINE,
 )
+LAB_KEY = re.compile(r"^lab *:", re.MULTILINE)
 MARKER = re.compile(r"\s*#\s*(assignment\s+config|(?:begin|end)\s+\w+)[ \t]*(?:\n|$)", re.I)
 
 
@@ -43,6 +47,12 @@ class Master:
     # For the syllabus.
     order: float | None = None
     teaches: str = ""
+    # Whether a question that no test or check scores is compared with its solution.
+    compares: bool = False
+    # Whether the student's check then says right or wrong.
+    lab: bool = False
+    # By question, the test cells that are compared with the solution.
+    test_code: dict[str, tuple[TestCode, ...]] = field(default_factory=dict)
     # The rest is from Otter's test cells and its keys. Students do not get `grading_files`.
     tests: "dict[str, LiveTest]" = field(default_factory=dict)
     grading_files: dict[str, Path] = field(default_factory=dict)
@@ -98,10 +108,21 @@ def read_master(path: Path) -> Master:
 
 
 def _cells_of(path: Path) -> list[MasterCell]:
-    cells = list(read_cells(path))
-    markers = (MARKER.match(cell.source) for cell in cells if cell.kind == "raw")
-    has_tests = any(marker and marker[1].lower().endswith("tests") for marker in markers)
-    return [replace(cell, from_otter=has_tests) for cell in cells]
+    """Read the cells, and say of the test cells which are Otter's and which are compared."""
+    cells, tests, marker, has_block = list(read_cells(path)), [], "", False
+    for cell in cells:
+        if found := cell.kind == "raw" and MARKER.match(cell.source):
+            marker = " ".join(found[1].lower().split())
+            has_block = has_block or marker == "begin tests"
+        elif marker == "begin tests" and cell.kind == "code":
+            tests.append(cell)
+    endings = {cell: ending for cell in tests if (ending := find_bare_expression(cell))}
+    has_lab_key = any(cell.kind == "raw" and LAB_KEY.search(cell.source) for cell in cells)
+    # Where all end in a comparison, they are Otter's tests in a master that saves no output.
+    are_assertions = all(isinstance(end, ast.Compare | ast.BoolOp) for end in endings.values())
+    compared = set(endings) if has_lab_key or not are_assertions else set()
+    from_otter = len(compared) < len(tests) or (has_block and not compared and not has_lab_key)
+    return [replace(cell, from_otter=from_otter, is_compared=cell in compared) for cell in cells]
 
 
 def _master(
@@ -112,17 +133,23 @@ def _master(
 ) -> Master:
     config = read_config(config_cell) if config_cell else {}
     ok_format, tests = config.pop("ok_format", True), {}
+    lab, test_code = config.pop("lab", None), {}
+    # Otter scores a question with no tests as 0, so a master that it could build does too.
+    is_otters = any(cell.from_otter for cell in begun.values())
+    compares = not is_otters or lab is not None or any(cell.is_compared for cell in cells)
     for name, first in begun.items():
         own = [cell for cell in cells if cell.question == name]
-        if test := read_test(first, own, ok_format=ok_format):
+        if test := read_test(first, own, ok_format=ok_format, compares=compares):
             tests[name] = test
+        if code := read_test_code(own):
+            test_code[name] = code
+    questions = tuple(_questions(begun, cells, tests))
     cells = [_without_otter(cell) for cell in cells if cell.block != "tests"]
     prose = "\n".join(cell.source for cell in cells if cell.kind == "markdown")
     heading = re.search(r"^# +(.+)", prose, re.MULTILINE)
     title = heading[1].strip() if heading else path.stem
-    return Master(
-        path, title, tuple(cells), tuple(_questions(begun, cells, tests)), tests=tests, **config
-    )
+    config |= {"tests": tests, "test_code": test_code, "compares": compares, "lab": bool(lab)}
+    return Master(path, title, tuple(cells), questions, **config)
 
 
 def _without_otter(cell: MasterCell) -> MasterCell:

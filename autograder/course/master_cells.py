@@ -41,7 +41,10 @@ class MasterCell:
     attachments: dict[str, Any] = field(default_factory=dict, compare=False)
     # What a code cell printed and gave when the master was saved.
     output: str = ""
-    # Whether its master has test cells. It is then held to Otter's rules, where ours are stricter.
+    was_run: bool = False
+    # Whether it is a test cell whose result is compared with the solution's.
+    is_compared: bool = False
+    # Whether its master has Otter's test cells. It is then held to Otter's laxer rules.
     from_otter: bool = False
 
     def where(self, line: int = 1) -> str:
@@ -90,8 +93,11 @@ def read_cells(path: Path) -> Iterator[MasterCell]:
                 yield MasterCell(kind, source, path, above + 1)
             else:
                 pasted = cell.get("attachments", {})
+                was_run = cell.get("execution_count") is not None
                 output = "".join(map(_text_of, cell.get("outputs", ())))
-                yield MasterCell(kind, source, path, number, None, None, above, pasted, output)
+                yield MasterCell(
+                    kind, source, path, number, None, None, above, pasted, output, was_run
+                )
 
 
 def _text_of(output: dict[str, Any]) -> str:
@@ -115,10 +121,9 @@ INSTEAD_OF_OTTER_KEYS = {
     "solutions_pdf": "`smac build --solutions DIR` writes solution notebooks.",
     "runs_on": "`smac build --standalone DIR` writes notebooks for Colab.",
     "export_cell": "Students hand in the notebook itself.",
-    "tests": "It is for a master with a TESTS block.",
+    "tests": "It is for a master with Otter's test cells.",
     "student_files": "List data under `files`.",
     "autograder_files": "hidden.py can read any file in its own folder.",
-    "all_or_nothing": "Give the question one hidden check, or give the others `weight=0`.",
 }
 # In one that has, these set up Otter's environment, PDFs and own cells, and bear on no score.
 IDLE_OTTER_KEYS = {

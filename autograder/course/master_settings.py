@@ -19,10 +19,11 @@ from autograder.course.master_cells import (
     read_settings,
 )
 from autograder.course.otter_tests import OtterConfig, live_test
-from autograder.course.question import Question, RubricItem, Seeding
+from autograder.course.question import Question, RubricItem, Seeding, TestCode
 from autograder.disk import LITTER, paths_under
 from autograder.errors import UserError
 from autograder.kit.live import LiveTest
+from autograder.kit.names import called
 from autograder.kit.protocol import CaseCode, DeclaredCase
 from autograder.sandbox.wire.limits import Limits
 
@@ -81,6 +82,8 @@ def grading_settings(cell: MasterCell, settings: OtterSettings) -> dict[str, Any
 
 # Ends the name of the hand-marked part of a question that also has checks.
 BY_HAND = "_by_hand"
+# These say how an answer is compared with the solution, and mean nothing to a check file.
+COMPARING_KEYS = ("within", "ordered", "seeded", "all_or_nothing")
 POINTS_RULE = "`points` must be a number above 0, or 0 for practice."
 
 
@@ -106,6 +109,7 @@ class AssignmentSettings(Settings):
     teaches: Text = Field("", description="`teaches` takes a line of text. Put it in quotes.")
     files: list[Text] = Field([], description="`files` takes a list, such as `[data/a.csv]`.")
     limits: LimitSettings | None = Field(None, description="`limits` takes `name: number` lines.")
+    lab: bool | None = Field(None, description="`lab` must be true or false.")
 
 
 class OtterAssignmentSettings(AssignmentSettings, OtterSettings):
@@ -135,6 +139,10 @@ class QuestionSettings(Settings):
         [], description="`rubric` takes a list of `{points: 1, text: ...}`."
     )
     all_or_nothing: bool = Field(False, description="`all_or_nothing` must be true or false.")
+    within: Amount | None = Field(None, description="`within` must be a number from 0 up.")
+    ordered: bool | None = Field(None, description="`ordered` must be true or false.")
+    seeded: bool = Field(False, description="`seeded` must be true or false.")
+    coincidence: bool = Field(False, description="`coincidence` must be true or false.")
 
 
 def _with_config_file(cell: MasterCell) -> OtterAssignmentSettings:
@@ -166,23 +174,26 @@ def _own_fields(cell: MasterCell, settings: AssignmentSettings, files: list[str]
         "limits": Limits(**limits),
         "files": listed_files(cell, files),
         "order": settings.order,
+        "lab": settings.lab,
         "teaches": " ".join(settings.teaches.split()),
     }
 
 
-def read_test(cell: MasterCell, own: list[MasterCell], *, ok_format: bool) -> LiveTest | None:
+def read_test(
+    cell: MasterCell, own: list[MasterCell], *, ok_format: bool, compares: bool
+) -> LiveTest | None:
     """The Otter test of the question that `cell` begins, if it has test cells.
 
-    Otter leaves a question with no tests unscored. So it has an empty one, unless a TA or the
-    folder's kit checks may be meant to score it.
+    Otter leaves a question with no tests unscored. So it has an empty one, unless a TA, the
+    folder's check files or, with `compares`, its solution may be meant to score it.
     """
-    cells = [each for each in own if each.block == "tests" and each.kind == "code"]
+    cells = [c for c in own if c.block == "tests" and c.kind == "code" and not c.is_compared]
     if not cell.from_otter:
         return None
     settings = read_settings(cell, QuestionSettings)
     if not cells:
         has_checks = any(cell.path.with_name(it).is_file() for it in ("public.py", "hidden.py"))
-        return None if settings.manual or has_checks else LiveTest(())
+        return None if settings.manual or has_checks or compares else LiveTest(())
     points = settings.points if "points" in settings.model_fields_set else None
     rules = {"points": points, "all_or_nothing": settings.all_or_nothing}
     return read_test_cells(cells, cell, rules, ok_format=ok_format)
@@ -196,9 +207,7 @@ def read_questions(
     name, points = settings.name, round(test.points, 9) if test else settings.points
     if not isinstance(points, int | float):
         raise error_at(cell, POINTS_RULE, "points")
-    if settings.all_or_nothing and not test:
-        text = "`all_or_nothing` is for test cells. With checks, give all but one `weight=0`."
-        raise error_at(cell, text, "all_or_nothing")
+    has_tests = bool(test) or any(each.is_compared for each in own)
     solution = [each for each in own if each.block == "solution"]
     has_place = any(each.block == "prompt" for each in own) if settings.manual else test
     if not (solution or (cell.from_otter and has_place)):
@@ -218,25 +227,26 @@ def read_questions(
         "prompt": "\n\n".join(prompt),
         "bonus": settings.bonus,
     }
+    rules = settings.model_dump(include={*COMPARING_KEYS, "coincidence"})
     hint = settings.hint.strip()
     as_given = "\n\n".join(each.source for each in solution)
     if not settings.manual:
-        return [Question(name, points, False, model_answer=as_given, hint=hint, **shared)]
+        return [Question(name, points, False, model_answer=as_given, hint=hint, **shared, **rules)]
     for_marker = "\n\n".join(each.as_markdown for each in solution)
     marked: dict[str, Any] = shared | {
         "rubric": rubric,
         "model_answer": for_marker,
         "in_code": in_code,
     }
-    if test and not in_code:
+    if has_tests and not in_code:
         raise error_at(
             cell, "an answer in prose can't have tests. Give them a question of their own."
         )
     # Tests of an answer that a TA marks in full are only for the student's own use.
-    if not (rest or test):
+    if not (rest or has_tests):
         return [Question(name, points, True, hint=hint, **marked)]
     return [
-        Question(name, rest, False, model_answer=as_given, hint=hint, **shared),
+        Question(name, rest, False, model_answer=as_given, hint=hint, **shared, **rules),
         Question(name + BY_HAND, by_hand, True, part_of=name, **marked),
     ]
 
@@ -318,7 +328,41 @@ def read_test_cells(
         raise error_at(begin, f"Otter can't share these points out: {error}.", "points") from None
 
 
+def find_bare_expression(cell: MasterCell) -> ast.expr | None:
+    """Find the expression that a test cell ends in, unless the cell means something to Otter."""
+    if cell.output or cell.was_run:
+        return None
+    _, tree = _read_case(cell)
+    nodes = list(ast.walk(tree))
+    asserts = any(isinstance(node, ast.Assert) or "assert" in called(node) for node in nodes)
+    match tree.body:
+        # With `ok_format: false`, a test is a function that may be called below it.
+        case [ast.FunctionDef(name), ast.Expr(call)] if called(call) == name:
+            return None
+        case [*_, ast.Expr(value)] if not asserts:
+            return value
+    return None
+
+
+def read_test_code(own: Sequence[MasterCell]) -> tuple[TestCode, ...]:
+    """Read those of a question's test cells that are compared with the solution."""
+    found = []
+    for number, cell in enumerate((cell for cell in own if cell.is_compared), start=1):
+        case, tree = _read_case(cell)
+        # A name may give a hidden test away.
+        title = f"Hidden test {number}" if case.hidden else case.name or f"Test {number}"
+        weight = 1 if case.points is None else case.points
+        source, hint = ast.unparse(tree), case.failure_message or ""
+        found.append(TestCode(title, source, cell.where(), case.hidden, weight, hint))
+    return tuple(found)
+
+
 def _case(cell: MasterCell, ok_format: bool) -> tuple[DeclaredCase, CaseCode]:
+    declared, tree = _read_case(cell)
+    return declared, _doctest(tree, cell) if ok_format else _function(tree, cell)
+
+
+def _read_case(cell: MasterCell) -> tuple[DeclaredCase, ast.Module]:
     config = CONFIG.match(cell.source)
     given = MasterCell("raw", f"\n{config[1] if config else ''}", cell.path, cell.position)
     settings = read_settings(given, CaseSettings)
@@ -332,8 +376,7 @@ def _case(cell: MasterCell, ok_format: bool) -> tuple[DeclaredCase, CaseCode]:
     except SyntaxError as error:
         raise UserError(f"{cell.where(error.lineno or 1)}: SyntaxError: {error.msg}") from None
     words = settings.success_message, settings.failure_message
-    declared = DeclaredCase(settings.name, settings.points, hidden, *words)
-    return declared, _doctest(tree, cell) if ok_format else _function(tree, cell)
+    return DeclaredCase(settings.name, settings.points, hidden, *words), tree
 
 
 def _doctest(tree: ast.Module, cell: MasterCell) -> CaseCode:

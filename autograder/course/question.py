@@ -39,6 +39,18 @@ class Seeding:
 
 
 @dataclass(frozen=True)
+class TestCode:
+    """A test cell that must give for a student what it gives for the solution."""
+
+    title: str
+    source: str
+    where: str
+    hidden: bool
+    weight: float = 1
+    hint: str = ""
+
+
+@dataclass(frozen=True)
 class Question:
     name: str
     points: float
@@ -59,6 +71,12 @@ class Question:
     part_of: str = ""
     # Otter's zip does not say what a manual question is worth. `points` is 0 until a TA does.
     points_unknown: bool = False
+    # The master's keys of these names, which say how an answer is compared with the solution.
+    within: float | None = None
+    ordered: bool | None = None
+    seeded: bool = False
+    coincidence: bool = False
+    all_or_nothing: bool = False
 
     @property
     def is_prose(self) -> bool:

@@ -100,9 +100,8 @@ def _handouts(course: Course) -> Files:
 def _assignment_files(assignment: OwnAssignment, container: Container) -> Files:
     questions = assignment.master.questions
     _ = assignment.handout
-    scored = {check.question for check in assignment.checks if check.share}
     for question in questions:
-        if question.points and not question.written and question.name not in scored:
+        if question.points and not question.written and not assignment.is_scored(question):
             raise UserError(f"{question.where}: no check of `{question.name}` carries points.")
     folder = f"{COURSE_FOLDER}/solutions/{assignment.name}"
     visible = results.upload_not_graded(results.UNFINISHED)

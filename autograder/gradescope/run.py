@@ -31,6 +31,7 @@ from autograder.gradescope import results
 from autograder.gradescope.upload import Container, Upload, read_contents, read_upload
 from autograder.grading.engine import grade
 from autograder.grading.result import Doubt, QuestionResult, Result
+from autograder.grading.solution import list_checks
 from autograder.kit.protocol import Limit
 from autograder.notebooks.cells import Unreadable
 from autograder.sandbox.host.launcher import Sandbox
@@ -243,7 +244,7 @@ def run(root: Path) -> None:
     with nothing_left_running(), Sandbox(private=[root]) as sandbox:
         print(f"Confinement: {sandbox.confinement}", flush=True)
         # Loaded once, and frozen, so that the forks which grade share these pages.
-        _ = assignment.checks
+        list_checks(assignment, sandbox)
         gc.freeze()
         release_library_pages()
         grade = partial(grade_in_time, upload, assignment, sandbox, container)

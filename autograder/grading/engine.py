@@ -19,6 +19,7 @@ from autograder.grading.scoring import (
     find_hand_marked,
     score_code,
 )
+from autograder.grading.solution import list_checks
 from autograder.kit.checks import Check
 from autograder.notebooks.cells import Cells, with_linked_pictures
 from autograder.notebooks.recognise import weak_tie
@@ -41,8 +42,9 @@ def grade(
 ) -> Result:
     """Grade every question, or `only` some. `beside` has the files handed in with the notebook.
 
-    With `public_only`, no hidden check and no solution runs, so nothing in the result can come
-    from one; its checks' statuses count, not its scores. Without `pictures`, the result holds none.
+    With `public_only`, no hidden check runs and no solution runs beside the notebook, so nothing
+    in the result can come from one; its checks' statuses count, not its scores. Without
+    `pictures`, the result holds none.
     Follow-through looks only at the questions that are graded. `alone` says that no student
     code runs on this machine afterwards, as in a container that grades one submission. Without
     `repairs`, no hint is looked for by trying small changes to a wrong answer.
@@ -59,7 +61,8 @@ def grade(
     plain, seed = prepare_run(
         script, assignment, sandbox, beside, pictures=pictures, marked_cells=marked
     )
-    checks = tuple(_public(assignment.checks)) if public_only else assignment.checks
+    every_check = list_checks(assignment, sandbox, forms=public_only)
+    checks = tuple(_public(every_check) if public_only else every_check)
     rules = Rules(checks, seed, repairs)
     coded = [question for question in questions if not question.written]
     answers, rounds = judge_with_rescues(notebook, plain, coded, partial(judged, rules=rules))

@@ -15,7 +15,7 @@ from autograder.kit.checks import Check, run_checks
 from autograder.kit.protocol import Limit
 from autograder.kit.verdicts import Verdict
 from autograder.notebooks.code import ANY_NAME, Identifiers
-from autograder.notebooks.script import Script, Step
+from autograder.notebooks.script import CodeCell, Script, Step
 from autograder.sandbox.host.process import NotebookLost, RemoteProbe, StudentProcess
 
 log = logging.getLogger(__name__)
@@ -201,6 +201,11 @@ class Round(Watcher):
     def verdict(self, question: str) -> Verdict:
         return self.checkpoints[question].verdict
 
+    def find_own_cells(self, question: str) -> list[CodeCell]:
+        """Find the cells that answer a question by their place, as one that only draws does."""
+        questions = [q.name for q in self.assignment.master.questions]
+        return self.run.script.find_cells_above_check(question, questions)
+
     def last_position(self, question: str) -> int | None:
         """The last step after which the question is judged; None if only at the end."""
         return max(self.checkpoints[question].positions, default=None)
@@ -235,7 +240,8 @@ class Round(Watcher):
         """A fork lacks its parent's threads, so a process that has some is used up instead."""
         in_place = process.has_helpers and question not in self._stopped_in_place
         process.judged_in_place = in_place
-        probe = RemoteProbe(process, f"{self._rules.seed}:{question}")
+        cells = [cell.number for cell in self.find_own_cells(question)]
+        probe = RemoteProbe(process, f"{self._rules.seed}:{question}", cells)
         test = self.assignment.master.tests.get(question)
         files = process.file_states() if test and test.has_hidden else None
         self.asked[question].update(test.names if test else ())
@@ -262,8 +268,8 @@ class Round(Watcher):
         seconds = limits.question_seconds / 2, limits.call_seconds
         judging = Judging(probe, int(self._rules.seed, 16), *seconds, repairs=repairs)
         try:
-            carried = any(check.share for check in assignment.checks if check.question == question)
-            if self._questions[question].points and not carried:
+            asked = self._questions[question]
+            if asked.points and not assignment.is_scored(asked):
                 raise LookupError(f"no check of `{question}` carries points")
             return run_checks([c for c in self._rules.checks if c.question == question], judging)
         except (NotebookLost, MachineError):

@@ -184,7 +184,21 @@ class JudgedAnswer:
 
     @cached_property
     def cells(self) -> list[CodeCell]:
-        return answer_cells(self.run.script, self.names)
+        named = answer_cells(self.run.script, self.names)
+        return named or (self.round.find_own_cells(self.question.name) if self.is_placed else [])
+
+    @property
+    def has_stub(self) -> bool:
+        """Whether the notebook still has a cell of the question as it was handed out."""
+        stubs = self.round.assignment.list_stubs(self.question.name)
+        sources = {cell.source.strip() for cell in self.run.script.cells}
+        return any(stub.strip() in sources for stub in stubs)
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether it may set no name, but draw or change a value, and so is known by its place."""
+        assignment, name = self.round.assignment, self.question.name
+        return assignment.is_compared(self.question) or assignment.asked_names.get(name) == []
 
     @property
     def is_faulty(self) -> bool:

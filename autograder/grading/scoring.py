@@ -93,7 +93,9 @@ def score_code(answer: JudgedAnswer) -> QuestionResult:
         # The error is why there is no answer to check, so it is the message.
         advice = f"So `{question.name}` could not be checked. Mend that line and run the cell."
         return replace(result, outcome="failed", message=f"{errors[0]} {advice}")
-    if verdict.cause == "stub" and not verdict.share:
+    # Such a stub leaves no `...` in a variable, so it is known by being as it was handed out.
+    is_untouched = answer.is_placed and not answer.cells and answer.has_stub
+    if (verdict.cause == "stub" or is_untouched) and not verdict.share:
         message = "Not attempted: the `...` is still there."
         return replace(result, outcome="not_attempted", message=message)
     syntax = [error for cell in answer.cells for error in syntax_errors(cell, answer.run)]

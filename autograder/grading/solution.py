@@ -1,12 +1,72 @@
-"""Run an assignment's own code in the sandbox."""
+"""Make a question's checks from its solution, where the check files leave that to the master.
 
+The master runs once in the sandbox, and is read through the same probe as a student's notebook.
+Only plain data comes back, and that stays in the grader.
+"""
+
+import ast
+import re
+import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
 
 from autograder.course.assignments import Assignment
+from autograder.course.master_cells import MasterCell
+from autograder.course.question import Question, TestCode
+from autograder.course.solution import (
+    find_sort_keys,
+    gives_distinct_values,
+    is_typed_in,
+    parse_solution,
+    parse_sources,
+    select_statements,
+)
+from autograder.kit.answers import Answer, Judging, Pages
+from autograder.kit.checks import Check
+from autograder.kit.judges.compare import Standard
+from autograder.kit.judges.plots import why_unreadable
+from autograder.kit.judges.solution import (
+    CellPlot,
+    CellTest,
+    Demand,
+    Value,
+    describe_form,
+    make_check,
+)
+from autograder.kit.names import called, find_free, is_blank
+from autograder.kit.plain import Opaque
+from autograder.kit.protocol import Observed, Panel, Stopped
+from autograder.kit.verdicts import Failure
 from autograder.sandbox.host.launcher import Sandbox
-from autograder.sandbox.host.process import StudentProcess, start_process
+from autograder.sandbox.host.process import RemoteProbe, StudentProcess, start_process
 from autograder.sandbox.wire.limits import Limits
+
+SET_UP = 'from selfcheck import Notebook\ngrader = Notebook("")'
+# Changes whenever code draws from, seeds or makes a generator that the notebook shares.
+RANDOM_STATE = """import hashlib, pickle, random, numpy as np
+kinds = (np.random.Generator, np.random.RandomState, random.Random)
+own = [value for value in list(globals().values()) if isinstance(value, kinds)]
+hashlib.sha256(pickle.dumps((random.getstate(), np.random.get_state(), own))).hexdigest()"""
+# A test cell that draws random numbers must give one result this many times more.
+REPEATS = 30
+FUNCTION = Opaque("a function or a class")
+ADD_TEST = """Add a test cell below the solution, and put your own example in it:
+    # BEGIN TESTS
+    # HIDDEN
+    {example}
+    # END TESTS"""
+ADD_CHECK = """Add this to hidden.py:
+    from autograder.kit import check, expect
+    from . import solution
+
+    @check("{question}")
+    def varies_rightly(student):
+        "Varies as it should."
+        expect(student.{name}).to_resemble(solution.{name}, on=[YOUR_ARGUMENTS])"""
 
 
 @contextmanager
@@ -19,8 +79,330 @@ def open_notebook(
 ) -> Iterator[StudentProcess]:
     """Give a process that has the assignment's files, and has run these cells."""
     master = assignment.master
-    files, code = master.files | master.grading_files, "\n".join(sources)
+    files = master.files | master.grading_files
+    # The sandbox picks the libraries to preload by the code that is to come.
+    code = "\n".join([*sources, *(cell.source for cell in master.cells if cell.kind == "code")])
     with start_process(sandbox, limits or master.limits, files, seed, code) as process:
-        for source in sources:
-            process.run_cell(source)
-        yield process
+        try:
+            for number, source in enumerate(sources, start=1):
+                process.run_cell(source, number)
+            yield process
+        finally:
+            # A file that the solution wrote must be gone before a student's code runs.
+            shutil.rmtree(process.scratch, ignore_errors=True)
+
+
+def run_master_cell(process: StudentProcess, assignment: Assignment, number: int) -> str:
+    """Run the master's cell of this index, if it is code. Gives its error, if any."""
+    master, cell = assignment.master, assignment.master.cells[number]
+    if cell.kind != "code":
+        return ""
+    try:
+        if master.seeding:
+            process.seed_next_cell(master.seeding.seed, master.seeding.variable)
+        crash = process.run_cell(cell.as_run(), number + 2)
+    except Stopped as stop:
+        return f"{cell.where()}: the solution notebook does not run. This cell {stop.what}."
+    return f"{cell.where()}: the solution notebook does not run. It {crash}" if crash else ""
+
+
+@dataclass
+class Solved:
+    """What one question's solution gave."""
+
+    question: Question
+    # Whether its names and its plot are compared, since no check file gives its points.
+    is_compared: bool
+    # Plain data by name. What is not plain data is `Opaque`.
+    values: dict[str, Any] = field(default_factory=dict)
+    panels: list[Panel] = field(default_factory=list)
+    results: list[tuple[TestCode, Observed]] = field(default_factory=list)
+    # Whether its cells draw random numbers, and whether a test cell's result varies.
+    is_random: bool = False
+    varies: bool = False
+    # Why it could not be read, with the place.
+    error: str = ""
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.values)
+
+
+def run_solution(assignment: Assignment, sandbox: Sandbox) -> dict[str, Solved]:
+    """Run the master, and read each solution that a check is to be made from."""
+    master = assignment.master
+    found = {
+        question.name: Solved(question, assignment.is_compared(question))
+        for question in master.questions
+        if not question.written
+        and (assignment.is_compared(question) or question.name in master.test_code)
+    }
+    if not found:
+        return {}
+    last = max(at for at, cell in enumerate(master.cells) if cell.question in found)
+    error, before = "", ""
+    with open_notebook(assignment, sandbox, [SET_UP]) as process:
+        for at, cell in enumerate(master.cells[: last + 1]):
+            solved = found.get(cell.question or "")
+            own = [n for n, other in enumerate(master.cells) if _is_solution(other, cell.question)]
+            if solved and own[:1] == [at] and not error:
+                before = _read_random_state(process)
+            failure = "" if error else run_master_cell(process, assignment, at)
+            # Otter allows a cell that fails, so only a compared solution's own error counts there.
+            error = error or (failure if solved or not master.tests else "")
+            if solved and own[-1:] == [at]:
+                solved.error = error or _read_solution(solved, assignment, process, own)
+                solved.is_random = not error and before != _read_random_state(process)
+    return found
+
+
+def _is_solution(cell: MasterCell, question: str | None) -> bool:
+    return cell.question == question and cell.block == "solution" and cell.kind == "code"
+
+
+def _read_random_state(process: StudentProcess) -> str:
+    # With no seed, a fork keeps the notebook's random numbers.
+    with closing(RemoteProbe(process, "")) as probe:
+        return str(probe.evaluate(RANDOM_STATE, {}).result)
+
+
+def _read_solution(
+    solved: Solved, assignment: Assignment, process: StudentProcess, cells: list[int]
+) -> str:
+    """Fill in what the solution has just given. Gives the error, if that fails."""
+    question = solved.question
+    has_generator = "default_rng" in question.model_answer
+    with closing(RemoteProbe(process, "0", [number + 2 for number in cells])) as probe:
+        try:
+            for name in assignment.asked_names[question.name]:
+                answer = Answer(name, Judging(probe, 0, 0, 0))
+                is_function = answer.look_up().kind == "function"
+                solved.values[name] = FUNCTION if is_function else answer.value
+            solved.panels = probe.draw_cells().panels if _asks_for_plot(solved, assignment) else []
+            for code in assignment.master.test_code.get(question.name, ()):
+                before = probe.evaluate(RANDOM_STATE, {}).result
+                seen = probe.evaluate(code.source, {})
+                may_vary = before != probe.evaluate(RANDOM_STATE, {}).result or has_generator
+                repeats = (probe.evaluate(code.source, {}) for _ in range(REPEATS * may_vary))
+                solved.varies |= any(_show_run(again) != _show_run(seen) for again in repeats)
+                result = Pages(probe, float("inf")).fill_in(seen.result)
+                solved.results.append((code, replace(seen, result=result)))
+        except Failure as failure:
+            return f"{question.where}: in the solution, {failure.problem}"
+        except Stopped as stop:
+            return f"{question.where}: a test of the solution {stop.what}."
+    return ""
+
+
+def _show_run(seen: Observed) -> str:
+    return repr((seen.result if not has_objects(seen.result) else None, seen.printed))
+
+
+def _asks_for_plot(solved: Solved, assignment: Assignment) -> bool:
+    """Say whether the student is to draw, and not only to work out what given lines draw."""
+    stub = parse_sources(assignment.list_stubs(solved.question.name))
+    plain = (ast.Assign, ast.AnnAssign, ast.FunctionDef, ast.ClassDef)
+    gaps = [s for s in stub if not isinstance(s, plain) and any(map(is_blank, ast.walk(s)))]
+    objects = [v.description for v in solved.values.values() if isinstance(v, Opaque)]
+    is_drawn = any(re.search(r"Axes|Figure|Grid|Container|Collection", kind) for kind in objects)
+    return solved.is_compared and (bool(gaps) or is_drawn)
+
+
+def has_objects(value: Any) -> bool:
+    if isinstance(value, list | dict):
+        return any(map(has_objects, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, Opaque)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A demand, and how it counts. These are the arguments of the kit's `make_check`."""
+
+    demand: Demand
+    weight: float
+    public: bool
+
+
+def make_rules(solved: Solved, assignment: Assignment) -> list[Rule]:
+    """Make a question's rules: those that students get first, and then the hidden ones."""
+    question, is_lab = solved.question, assignment.master.lab
+    statements = parse_solution(assignment.master, question.name)
+    rules = [Rule(demand, 1, is_lab) for demand in _list_demands(solved, statements)]
+    for code, seen in solved.results:
+        reads = find_free(ast.parse(code.source).body)
+        names = [name for name in solved.names if name in reads] or solved.names or [question.name]
+        ends = [*select_statements(names, statements), *ast.parse(code.source).body[-1:]]
+        standard = _choose_standard(question, seen.result, ends[:-1] if _is_call(ends) else ends)
+        result = None if seen.panels else seen.result
+        right = Observed(result, printed=seen.printed, raised=seen.raised[:1], panels=seen.panels)
+        cell = CellTest(code.title, code.source, names, right, standard, code.hint)
+        rules.append(Rule(cell, code.weight if code.hidden or is_lab else 0, not code.hidden))
+    if question.all_or_nothing and (earning := [rule for rule in rules if rule.weight]):
+        rules = [rule if rule is earning[-1] else replace(rule, weight=0) for rule in rules]
+    return sorted(rules, key=lambda rule: not rule.public)
+
+
+def _is_call(statements: list[ast.stmt]) -> bool:
+    """Say whether the last statement only calls a function that the others define."""
+    defined = {s.name for s in statements if isinstance(s, ast.FunctionDef)}
+    return called(getattr(statements[-1], "value", statements[-1])) in defined
+
+
+def _list_demands(solved: Solved, statements: list[ast.stmt]) -> Iterator[Demand]:
+    if not solved.is_compared:
+        return
+    if solved.question.seeded or not solved.is_random:
+        for name, value in solved.values.items():
+            if not has_objects(value):
+                own = select_statements([name], statements)
+                yield Value(name, value, _choose_standard(solved.question, value, own))
+        if solved.panels:
+            yield CellPlot(solved.panels)
+
+
+def _choose_standard(question: Question, value: Any, statements: list[ast.stmt]) -> Standard:
+    """Say how alike an answer must be to a value, from the statements that gave it."""
+    keys = find_sort_keys(statements)
+    ordered: Any = None
+    if isinstance(value, pd.DataFrame):
+        labels = {*value.columns, *value.index.names}
+        ordered = keys is not None and (keys if keys and labels.issuperset(keys) else True)
+    elif isinstance(value, pd.Series):
+        # Without labels, only its place says which row an item belongs to.
+        has_labels = value.index.dtype.kind not in "iu" or value.index.name is not None
+        ordered = True if keys is not None else False if has_labels else None
+    elif gives_distinct_values(statements):
+        ordered = False
+    # The question's own key decides. Where it agrees, the columns still say which rows are tied.
+    if question.ordered is not None and not (question.ordered and ordered):
+        ordered = question.ordered
+    # Letter case and spaces count in text that is worked out, and not in text that is typed.
+    return Standard(within=question.within, exact=not is_typed_in(statements), ordered=ordered)
+
+
+def make_form_rules(solved: Solved, assignment: Assignment) -> list[Rule]:
+    """Make the student's check of each answer that no other public check looks at."""
+    name = solved.question.name
+    if not solved.is_compared or any(c.public and c.question == name for c in assignment.checks):
+        return []
+    shown = [rule.demand for rule in make_rules(solved, assignment) if rule.public]
+    seen = {demand.name for demand in shown if isinstance(demand, Value)}
+    seen.update(*(demand.names for demand in shown if isinstance(demand, CellTest)))
+    forms: list[Demand] = [
+        describe_form(name, None if has_objects(value) or solved.is_random else value)
+        for name, value in solved.values.items()
+        if name not in seen and not (solved.panels and has_objects(value))
+    ]
+    if solved.panels and not assignment.master.lab:
+        forms.append(CellPlot([]))
+    return [Rule(form, 0, True) for form in forms]
+
+
+def find_unfair(solved: Solved, assignment: Assignment) -> Iterator[str]:
+    """Say why the solution alone can't make a fair check of a question, and what to add."""
+    question, where = solved.question, solved.question.where
+    if solved.varies:
+        yield describe_randomness(solved)
+    for code, seen in solved.results:
+        if seen.crash and not seen.crash.line.startswith("raise"):
+            yield f"{code.where}: this test cell {seen.crash} Each test cell runs by itself."
+        elif seen.panels and (reason := why_unreadable(seen.panels)):
+            yield f"{code.where}: the solution {reason}. Give the question `manual: true`."
+        elif has_objects(seen.result) and not seen.panels:
+            yield (
+                f"{code.where}: this gives an object, which can't be compared. End the cell in "
+                "plain data, such as one of the object's attributes or a method's result."
+            )
+    if not solved.is_compared or not (question.points or assignment.master.lab):
+        return
+    if solved.panels and (reason := why_unreadable(solved.panels)):
+        yield f"{where}: the solution of `{question.name}` {reason}. Add the line `manual: true`."
+    if not question.points:
+        return
+    earning = [rule.demand for rule in make_rules(solved, assignment) if not _is_example(rule)]
+    cells = [demand for demand in earning if isinstance(demand, CellTest)]
+    if solved.is_random and not question.seeded and not cells:
+        yield describe_randomness(solved)
+        return
+    statements = parse_solution(assignment.master, question.name)
+    tested = {name for cell in cells for name in cell.names}
+    tested |= find_free(select_statements(tested, statements))
+    # An object, such as a model or an Axes, is also tested by what is made from it.
+    used = find_free(statements) if earning else set()
+    for name, value in solved.values.items():
+        is_drawn = bool(solved.panels) and value is not FUNCTION
+        if not has_objects(value) or name in tested or is_drawn:
+            continue
+        if value is FUNCTION or name not in used:
+            example = f"{name}(YOUR_ARGUMENTS)" if value is FUNCTION else f"{name}.predict(X)"
+            kind = value.description if isinstance(value, Opaque) else "made of objects"
+            yield (
+                f"{where}: `{name}` is {kind}, and no hidden test uses it. "
+                + ADD_TEST.format(example=example)
+            )
+            return
+    if not earning:
+        yield (
+            f"{where}: the solution of `{question.name}` leaves nothing to compare. Store the "
+            f"answer, as in `{question.name} = ...  # SOLUTION`, or add the line `manual: true`."
+        )
+
+
+def _is_example(rule: Rule) -> bool:
+    """Say whether it is a public test cell outside a lab, which earns nothing."""
+    return rule.public and not rule.weight and isinstance(rule.demand, CellTest)
+
+
+def describe_randomness(solved: Solved) -> str:
+    question = solved.question
+    start = (
+        f"{question.where}: the solution of `{question.name}` is random, so right answers differ."
+    )
+    if functions := [name for name, value in solved.values.items() if value is FUNCTION]:
+        return f"{start} " + ADD_CHECK.format(question=question.name, name=functions[0])
+    return (
+        f"{start} Give it a fixed `random_state=0`, and say so in the text. If it draws from a "
+        "seeded generator and the text fixes every draw, add the line `seeded: true`. Random data "
+        "above it needs a seed too. Or else ask for a function, which hidden.py can check."
+    )
+
+
+# By the assignment's folder and fingerprint, so that its copies and forked workers share a run.
+_SOLVED: dict[tuple[object, str], dict[str, Solved]] = {}
+
+
+def read_solution(assignment: Assignment, sandbox: Sandbox) -> dict[str, Solved]:
+    """Give `run_solution`, which is run only once in a process."""
+    if not (
+        assignment.master.test_code or any(map(assignment.is_compared, assignment.master.questions))
+    ):
+        return {}
+    key = assignment.folder, assignment.fingerprint
+    if key not in _SOLVED:
+        _SOLVED[key] = run_solution(assignment, sandbox)
+    return _SOLVED[key]
+
+
+def list_checks(assignment: Assignment, sandbox: Sandbox, *, forms: bool = False) -> list[Check]:
+    """List all of an assignment's checks: the check files', the solution's and the live tests.
+
+    With `forms`, also the students' checks of form, which a score never depends on.
+    """
+    made = []
+    for name, solved in read_solution(assignment, sandbox).items():
+        if problem := solved.error or next(find_unfair(solved, assignment), ""):
+            made.append(_make_faulty_check(name, problem))
+            continue
+        rules = make_rules(solved, assignment)
+        for rule in [*make_form_rules(solved, assignment), *rules] if forms else rules:
+            made.append(make_check(name, rule.demand, rule.weight, rule.public))
+    return sorted([*assignment.checks, *made], key=lambda check: not check.public)
+
+
+def _make_faulty_check(question: str, problem: str) -> Check:
+    """Make a check that leaves the question not graded, and says why."""
+
+    def refuse(_: object) -> None:
+        raise RuntimeError(problem)
+
+    return Check(question, "The solution can be compared with.", refuse, 1)

@@ -314,6 +314,12 @@ class Answer:
         with self.running(lambda: show_call(self.name, arguments)) as probe:
             return probe.observe(self.key, arguments, report_arguments)
 
+    def evaluate(self, call: str, source: str, keys: dict[str, str]) -> Observed:
+        """Run a test cell that uses this answer. `call` is how messages name it."""
+        self.judging.tally.calls += 1
+        with self._within_limits(call) as probe:
+            return probe.evaluate(source, keys)
+
     def results(
         self, arguments: Arguments, times: int = 1, mistakes: Sequence[Mistake] = ()
     ) -> list[Any]:
@@ -531,9 +537,26 @@ def answer_of(handle: Handle) -> Answer:
     return handle._answer
 
 
+def draw_cell_plot(judging: Judging) -> Plot:
+    """Give what the cells that answer the question have drawn."""
+    try:
+        drawing = judging.probe.draw_cells()
+    except Stopped as stop:
+        problem = f"Reading the plot {stop.what}."
+        raise Failure(problem, stop.advice, "limit", limit=stop.limit) from stop
+    if not drawing.panels:
+        problem = "No plot was drawn. Draw it in the cell just above the check, and run that cell."
+        raise Failure(problem, cause="absent")
+    return Plot("Your cell", drawing.panels, drawing.has_strays)
+
+
 class Student:
     def __init__(self, judging: Judging) -> None:
         self.__judging = judging
+
+    def cell_plot(self) -> Plot:
+        """What the cell that answers the question drew."""
+        return draw_cell_plot(self.__judging)
 
     def __getattr__(self, name: str) -> Handle:
         return Handle(Answer(name, self.__judging))

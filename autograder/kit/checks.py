@@ -35,7 +35,8 @@ class Check:
 
     @property
     def where(self) -> str:
-        return f"{self.body.__code__.co_filename}:{self.body.__code__.co_firstlineno}"
+        code = inspect.unwrap(self.body).__code__
+        return f"{code.co_filename}:{code.co_firstlineno}"
 
 
 def check(question: str, *, weight: float | None = None) -> Callable[[Body], Check]:

@@ -211,6 +211,8 @@ class Observed:
     crash: Crash | None = None
     # The names of the exception's class and of all that it derives from.
     raised: list[str] = field(default_factory=list)
+    # For a test cell, what it drew.
+    panels: list[Panel] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -334,6 +336,12 @@ class Probe(Protocol):
     def trace(self, name: str, arguments: Arguments) -> Trace: ...
 
     def draw(self, name: str, arguments: Arguments) -> Drawing: ...
+
+    def draw_cells(self) -> Drawing:
+        """What the cells that answer the question have drawn."""
+
+    def evaluate(self, source: str, keys: dict[str, str]) -> Observed:
+        """Run a test cell that ends in an expression. `keys` says what some names stand for."""
 
     def run_case(self, code: CaseCode, is_first: bool) -> CaseRun:
         """One case of a live test, which may be the test's first."""

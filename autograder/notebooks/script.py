@@ -1,6 +1,6 @@
 """A notebook's code cells, their statements, and the names that pass between them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -46,6 +46,20 @@ class Script:
     def imported(self) -> Identifiers:
         imports = (step.statement for step in self.steps if step.statement.is_import)
         return frozenset(name for statement in imports for name in statement.binds)
+
+    def find_cells_above_check(self, question: str, questions: Sequence[str]) -> list[CodeCell]:
+        """Find the student's own cells between a question's check and the check above it.
+
+        `questions` are all of them, in order. Where a check was deleted, the next one stands in.
+        """
+        earlier = set(questions[: questions.index(question)])
+        checks = [(step.cell.number, q) for step in self.steps for q in step.statement.checks]
+        own = [number for number, name in checks if name == question]
+        later = [number for number, name in checks if name in questions and name not in earlier]
+        end = max(own) if own else min(later, default=len(self.cells))
+        above = [number for number, name in checks if name in earlier and number < end]
+        start = max(above, default=0)
+        return [cell for cell in self.cells if start < cell.number <= end and not cell.unchanged]
 
     def changes(self, statement: Statement) -> Identifiers:
         """The names that a statement may give another value. A call does not change a module."""

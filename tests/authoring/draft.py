@@ -1,6 +1,7 @@
-"""A course that holds only what `smac new demo` makes, and ways to edit and build it."""
+"""A course that holds one small assignment with check files, and ways to edit and build it."""
 
 import json
+from pathlib import Path
 
 import jupytext
 import nbformat
@@ -8,7 +9,6 @@ import pytest
 
 from autograder.authoring import build as building
 from autograder.authoring.build import build
-from autograder.authoring.scaffold import start_assignment
 from autograder.course.assignments import Course
 from autograder.errors import UserError
 from tests.support import replace_in
@@ -18,6 +18,17 @@ EXAMPLE = 'print("the shortest:", min(heights))'
 PROSE = "Where is the centre of a set of numbers?"
 MODEL_ANSWER = "It jumps from 170.5 to 994."
 WRITTEN_PROMPT = "What happens to the midrange, and why?"
+
+
+def start_assignment(course, name):
+    """Write the assignment in `with_check_files/` into a course, and give its master."""
+    folder = course.root / "solutions" / name
+    folder.mkdir()
+    for path in Path(__file__).with_name("with_check_files").iterdir():
+        text = path.read_text("utf-8").replace("{{ name }}", name)
+        text = text.replace("{{ title }}", name.replace("_", " ").capitalize())
+        (folder / path.stem.replace("master", name)).write_text(text, "utf-8")
+    return folder / f"{name}.md"
 
 
 def raw(text):

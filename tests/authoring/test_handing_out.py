@@ -15,14 +15,13 @@ from typer.testing import CliRunner
 
 from autograder.authoring.answers import find_solutions
 from autograder.authoring.packing import pack_standalone, pack_zip
-from autograder.authoring.scaffold import start_assignment
 from autograder.authoring.student_files import make_kit_files, save
 from autograder.cli import app
 from autograder.errors import UserError
 from autograder.grading.engine import grade
 from autograder.notebooks.cells import read_notebook
 from autograder.notebooks.recognise import recognise
-from tests.authoring.draft import EXAMPLE, MODEL_ANSWER, Draft, snapshot
+from tests.authoring.draft import EXAMPLE, MODEL_ANSWER, Draft, snapshot, start_assignment
 from tests.kit.jupyter.kernel import make_environment, start_kernel
 
 

@@ -9,12 +9,11 @@ from typer.testing import CliRunner
 
 from autograder.authoring import build as building
 from autograder.authoring.answers import solved
-from autograder.authoring.scaffold import start_assignment
 from autograder.cli import app
 from autograder.errors import UserError
 from autograder.grading.engine import grade
 from autograder.notebooks.recognise import recognise
-from tests.authoring.draft import PROSE, WRITTEN_PROMPT, snapshot
+from tests.authoring.draft import PROSE, WRITTEN_PROMPT, snapshot, start_assignment
 from tests.support import CORE, ROOT, smac, smac_afresh
 
 

@@ -4,10 +4,9 @@ import pytest
 from typer.testing import CliRunner
 
 from autograder.authoring import build
-from autograder.authoring.scaffold import start_assignment
 from autograder.cli import app
 from autograder.course import cache
-from tests.authoring.draft import ANSWER, PROSE
+from tests.authoring.draft import ANSWER, PROSE, start_assignment
 from tests.support import replace_in
 
 

@@ -7,10 +7,9 @@ import pytest
 from typer.testing import CliRunner
 
 from autograder.authoring.answers import solved
-from autograder.authoring.scaffold import start_assignment
 from autograder.cli import app
 from autograder.notebooks.recognise import recognise
-from tests.authoring.draft import snapshot
+from tests.authoring.draft import snapshot, start_assignment
 from tests.support import CORE, ROOT
 
 

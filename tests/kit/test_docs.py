@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from autograder import kit
-from autograder.authoring.scaffold import start_assignment
 from autograder.course.assignments import Course
 from autograder.kit.judges.expectations import AnswerExpectation, PlotExpectation
+from tests.authoring.draft import start_assignment
 from tests.support import ROOT, smac
 
 PAGE = (ROOT / "docs" / "checks.md").read_text(encoding="utf-8")

@@ -21,7 +21,7 @@ import pandas as pd
 
 from autograder.authoring.audit.mutants import Mutant
 from autograder.authoring.audit.subjects import MODEL, CheckedCall, Subject, make_judging
-from autograder.grading.solution import open_notebook
+from autograder.grading.solution import has_objects, open_notebook
 from autograder.kit.answers import Answer
 from autograder.kit.plain import Opaque
 from autograder.kit.protocol import COLOUR, Arguments, Keywords, Panel, Stopped, split
@@ -61,15 +61,18 @@ class _Incomparable(Exception):
 class _Version:
     """One answer, loaded below the notebook's cells."""
 
-    def __init__(self, subject: Subject, process: StudentProcess, source: str) -> None:
-        self.subject, self.process = subject, process
+    def __init__(
+        self, subject: Subject, process: StudentProcess, sources: list[str], draws_plot: bool
+    ) -> None:
+        self.draws_plot = draws_plot
+        self.subject, self.process, self.cells = subject, process, [len(sources)]
         # A fork starts from its seed, so a random function gets a new fork for each call.
-        self.may_draw = bool(MAY_DRAW.search(source))
-        self.probe = RemoteProbe(process, "0")
+        self.may_draw = bool(MAY_DRAW.search("\n".join(sources)))
+        self.probe = RemoteProbe(process, "0", self.cells)
 
     def reseed(self, seed: int) -> None:
         self.probe.close()
-        self.probe = RemoteProbe(self.process, str(seed))
+        self.probe = RemoteProbe(self.process, str(seed), self.cells)
 
     def is_function(self, name: str) -> bool:
         return self.probe.look_up(name).kind in ("function", "stub")
@@ -84,7 +87,13 @@ class _Version:
             values = [Answer(name, judging).value for name in names]
         except Failure as failure:
             return {"error": failure.problem.rstrip(".")}
-        return {"result": values[0] if len(values) == 1 else values}
+        plot: Behaviour = {}
+        if self.draws_plot:
+            plot = _describe_panels(self.probe.draw_cells().panels)
+            # The solution's plot sets no more than its data and its labels.
+            plot = {part: plot[part] for part in (*MARKS, "labels")}
+            values = [value for value in values if not has_objects(value)]
+        return {"result": values[0] if len(values) == 1 else values, **plot}
 
     def call(self, like: CheckedCall, arguments: Arguments, seed: int) -> Behaviour:
         if self.may_draw:
@@ -120,10 +129,17 @@ class Comparison(ExitStack):
     """Compares mutants with the right answer that they were made from."""
 
     def __init__(
-        self, subject: Subject, label: str, calls: Sequence[CheckedCall], sandbox: Sandbox
+        self,
+        subject: Subject,
+        label: str,
+        calls: Sequence[CheckedCall],
+        sandbox: Sandbox,
+        *,
+        draws_plot: bool = False,
     ) -> None:
         super().__init__()
         self.subject, self.label, self.calls, self.sandbox = subject, label, calls, sandbox
+        self.draws_plot = draws_plot
         self.source = subject.right_answers[label]
         nodes = list(ast.walk(ast.parse(self.source)))
         values = [node.value for node in nodes if isinstance(node, ast.Constant)]
@@ -157,7 +173,7 @@ class Comparison(ExitStack):
         sources = [cell.source for cell in cells]
         limits = replace(subject.assignment.master.limits, call_seconds=CALL_SECONDS)
         notebook = open_notebook(subject.assignment, self.sandbox, sources, str(seed), limits)
-        version = _Version(subject, stack.enter_context(notebook), "\n".join(sources))
+        version = _Version(subject, stack.enter_context(notebook), sources, self.draws_plot)
         stack.callback(lambda: version.probe.close())
         return version
 
@@ -171,7 +187,7 @@ class Comparison(ExitStack):
         expected, got = original.read_values(), mutant.read_values()
         if "error" in expected:
             return False, ""
-        if _differ(expected, got, {}):
+        if _differ(expected, got, expected):
             if type(got.get("result")) is float and self._is_within_chance(got["result"]):
                 return True, "Its value is one that the original gives too, by chance."
             return False, f"Its value differs{_describe_difference(expected, got)}."

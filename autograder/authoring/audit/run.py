@@ -26,7 +26,7 @@ from autograder.authoring.audit.subjects import (
     make_judging,
     record_demands,
 )
-from autograder.authoring.trials import open_sandbox
+from autograder.authoring.trials import find_idle_answers, open_sandbox
 from autograder.course.assignments import OwnAssignment
 from autograder.course.cache import Slot
 from autograder.errors import UserError
@@ -267,8 +267,9 @@ def _try_mutants(
     if isinstance(grader := _find_grader(subject, label, sandbox), str):
         return grader
     trials = [grader.try_mutant(mutant) for mutant in mutants]
-    calls = record_demands(subject, sandbox).calls
-    with Comparison(subject, label, calls, sandbox) as comparison:
+    demands = record_demands(subject, sandbox)
+    calls = demands.calls
+    with Comparison(subject, label, calls, sandbox, draws_plot=demands.cell_plot) as comparison:
         for at, trial in enumerate(trials):
             if trial.outcome == "hole":
                 is_same, detail = comparison.compare(trial.mutant)
@@ -281,7 +282,17 @@ def _try_mutants(
             *make_typed_values(model, subject.names, public),
         ]
         trials += [grader.try_mutant(mutant) for mutant in lazy]
+        trials += _try_doing_nothing(subject, sandbox)
     return trials
+
+
+def _try_doing_nothing(subject: Subject, sandbox: Sandbox) -> Iterator[Trial]:
+    questions = [q for q in subject.assignment.master.questions if q.name == subject.question]
+    for idle in find_idle_answers(subject.assignment, sandbox, questions):
+        line = f"{idle.name} = {idle.variable}"
+        mutant = Mutant("idle", line, f"{idle.name}, worked out", line)
+        detail = f"Doing nothing gets {idle.share:.0%} of the points."
+        yield Trial(subject.question, MODEL, mutant, "hole", detail)
 
 
 def _try_known(subject: Subject, sandbox: Sandbox) -> JobResult:

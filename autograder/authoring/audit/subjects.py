@@ -14,14 +14,14 @@ from autograder.authoring.answers import KnownAnswer, load_known_answers, solved
 from autograder.authoring.trials import select_needed_cells
 from autograder.course.assignments import OwnAssignment
 from autograder.errors import UserError
-from autograder.grading.solution import open_notebook
-from autograder.kit.answers import Judging
+from autograder.grading.solution import has_objects, list_checks, open_notebook
+from autograder.kit.answers import Call, Judging
 from autograder.kit.checks import Check, run_checks
 from autograder.kit.judges.evidence import Scaled
 from autograder.kit.judges.expectations import AnswerExpectation
 from autograder.kit.protocol import Arguments, Calls, Drawing, Kept, Observed, with_leaves
 from autograder.notebooks.cells import Cell, Cells, answer_cell_id
-from autograder.notebooks.code import ANY_NAME, analyse, parse_cell
+from autograder.notebooks.code import analyse, parse_cell
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.host.process import RemoteProbe, StudentProcess
 
@@ -54,7 +54,7 @@ class Subject:
         return (*above, replace(self.answer_cell, source=answer))
 
     def list_checks(self, sandbox: Sandbox) -> list[Check]:
-        return [check for check in self.assignment.checks if check.question == self.question]
+        return [c for c in list_checks(self.assignment, sandbox) if c.question == self.question]
 
 
 def find_subjects(assignment: OwnAssignment, only: list[str] | None) -> Iterator[Subject]:
@@ -74,13 +74,12 @@ def find_subjects(assignment: OwnAssignment, only: list[str] | None) -> Iterator
         for answer in (answer for answer in known if answer.is_right):
             repeats = sum(label.rstrip("'") == answer.label for label in right)
             right[answer.label + "'" * repeats] = answer.source
-        stubs = [stub for stub in assignment.handout if stub.id in {cell.id for cell in own}]
         yield Subject(
             assignment,
             question.name,
             above=tuple(cell for cell in cells[:first] if not _is_for_the_students_check(cell)),
             answer_cell=own[0],
-            names=_find_blank_names(stubs, right[MODEL]),
+            names=tuple(assignment.asked_names[question.name]),
             right_answers={label: tidy_code(source) for label, source in right.items()},
             wrong_answers=tuple(answer for answer in known if not answer.is_right),
         )
@@ -93,14 +92,6 @@ def tidy_code(source: str) -> str:
 
 def _is_for_the_students_check(cell: Cell) -> bool:
     return "from selfcheck import" in cell.source or cell.source.startswith("grader.")
-
-
-def _find_blank_names(stubs: list[Cell], model: str) -> tuple[str, ...]:
-    parts = [ast.unparse(node) for cell in stubs for node in parse_cell(cell.source)[1].body]
-    blank = {name for part in parts if "..." in part for name in analyse(part).binds}
-    statements = (statement for statement in analyse(model).statements if not statement.is_import)
-    given = {name for statement in statements for name in statement.binds}
-    return tuple(sorted((blank & given) or given - {ANY_NAME}))
 
 
 @dataclass(frozen=True)
@@ -129,13 +120,16 @@ class Demands:
 
     calls: list[CheckedCall]
     mistakes: list[MistakenFunction]
+    # Whether they look at what the answer's cell draws.
+    cell_plot: bool
 
 
 class _RecordingProbe(RemoteProbe):
-    def __init__(self, process: StudentProcess, names: Iterable[str]) -> None:
-        super().__init__(process, "audit")
+    def __init__(self, process: StudentProcess, names: Iterable[str], cell: int) -> None:
+        super().__init__(process, "audit", [cell])
         self.names = set(names)
         self.is_public = True
+        self.has_read_cell_plot = False
         self.calls: dict[tuple[bool, str, str], CheckedCall] = {}
 
     def call(self, name: str, arguments: Arguments, times: int) -> Calls:
@@ -151,6 +145,23 @@ class _RecordingProbe(RemoteProbe):
     def draw(self, name: str, arguments: Arguments) -> Drawing:
         self._record(name, arguments, None, is_plot=True)
         return super().draw(name, arguments)
+
+    def draw_cells(self) -> Drawing:
+        self.has_read_cell_plot = True
+        return super().draw_cells()
+
+    def evaluate(self, source: str, keys: dict[str, str]) -> Observed:
+        """Record each call in a test cell whose arguments are plain data."""
+        seen = super().evaluate(source, keys)
+        for call in ast.walk(ast.parse(source)):
+            if isinstance(call, ast.Call) and (name := getattr(call.func, "id", "")) in self.names:
+                call.func = ast.parse("lambda *a, **k: (a, k)", mode="eval").body
+                given = super().evaluate(ast.unparse(call), {})
+                if not given.crash and not has_objects(given.result):
+                    arguments = Call(*given.result[0], **given.result[1]).arguments
+                    result = super().observe(name, arguments, False).result
+                    self._record(name, arguments, result, is_plot=bool(seen.panels))
+        return seen
 
     def _record(self, name: str, arguments: Arguments, result: Any, is_plot: bool = False) -> None:
         leaves: list[Any] = []
@@ -169,13 +180,13 @@ def record_demands(subject: Subject, sandbox: Sandbox) -> Demands:
     cells = subject.make_notebook(subject.right_answers[MODEL], whole=True)
     checks = subject.list_checks(sandbox)
     with open_notebook(subject.assignment, sandbox, [cell.source for cell in cells]) as process:
-        probe = _RecordingProbe(process, subject.names)
+        probe = _RecordingProbe(process, subject.names, len(cells))
         run_checks([check for check in checks if check.public], make_judging(subject, probe))
         probe.is_public = False
         with _collect_mistakes() as mistakes:
             run_checks([c for c in checks if not c.public], make_judging(subject, probe))
         probe.close()
-    return Demands(list(probe.calls.values()), mistakes)
+    return Demands(list(probe.calls.values()), mistakes, probe.has_read_cell_plot)
 
 
 def make_judging(subject: Subject, probe: Any) -> Judging:

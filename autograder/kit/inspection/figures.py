@@ -1,9 +1,9 @@
 """Catch the figures that code makes, as Jupyter would show them, and turn them into plain data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import wraps
+from functools import cache, wraps
 from typing import Any
 
 import numpy as np
@@ -68,7 +68,6 @@ class ShownFigures:
     """A figure is described at the moment that it is shown: what comes later is not on it."""
 
     def __init__(self, made: list[Figure]) -> None:
-        self.box_plots: list[dict[str, Any]] = []
         self._made = made
         self._panels: dict[int, list[Panel]] = {}
         self._changes: dict[int, list[Any]] = {}
@@ -76,7 +75,7 @@ class ShownFigures:
     def show(self) -> None:
         for number, figure in enumerate(self._made):
             if number not in self._panels:
-                self._panels[number] = describe(figure, number, self.box_plots)
+                self._panels[number] = describe(figure, number)
                 self._changes[number] = _contents(figure)
         pyplot.close("all")
 
@@ -108,30 +107,48 @@ def _contents(figure: Figure) -> list[Any]:
 @contextmanager
 def watching_figures(made: list[Figure]) -> Iterator[ShownFigures]:
     """Describe each figure as it is shown. Use it inside `new_figures`."""
-    shown, show, draw_boxes = ShownFigures(made), pyplot.show, Axes.bxp
-
-    # pyplot, pandas and seaborn all draw box plots with this method.
-    @wraps(draw_boxes)
-    def draw_and_record(*args: Any, **kwargs: Any) -> Any:
-        shown.box_plots.append(parts := draw_boxes(*args, **kwargs))
-        return parts
-
+    record_box_plots()
+    shown, show = ShownFigures(made), pyplot.show
     # Not the bound method itself: on loading its backend, pyplot sets attributes on `show`.
     pyplot.show = lambda *args, **kwargs: shown.show()
-    Axes.bxp = draw_and_record  # type: ignore[method-assign]
     try:
         yield shown
     finally:
-        pyplot.show, Axes.bxp = show, draw_boxes  # type: ignore[method-assign]
+        pyplot.show = show
 
 
+@cache
+def record_box_plots() -> None:
+    """From now on, have each Axes keep the parts of its box plots, which are otherwise mere lines."""
+    draw_boxes = Axes.bxp
+
+    # pyplot, pandas and seaborn all draw box plots with this method.
+    @wraps(draw_boxes)
+    def draw_and_record(axes: Axes, *args: Any, **kwargs: Any) -> Any:
+        parts = draw_boxes(axes, *args, **kwargs)
+        vars(axes).setdefault(BOX_PLOTS, []).append(parts)
+        return parts
+
+    Axes.bxp = draw_and_record  # type: ignore[method-assign,assignment]
+
+
+def describe_cell_figures(shown: Iterable[Figure]) -> Drawing:
+    """Describe the figures that cells have shown, and those that the running cell will show."""
+    figures = dict.fromkeys([*shown, *map(pyplot.figure, pyplot.get_fignums())])
+    panels = [panel for number, figure in enumerate(figures) for panel in describe(figure, number)]
+    return Drawing(within_bounds(panels))
+
+
+BOX_PLOTS = "_selfcheck_box_plots"
+# Of one cell's figures, the last so many are kept for a check to look at.
+MAX_CELL_FIGURES = 12
 MAX_PANELS = 36
 MAX_LAYERS = 20_000
 MAX_NAMES = 1_000
 MAX_WORDS = 200
 
 
-def describe(figure: Any, number: int, box_plots: list[dict[str, Any]]) -> list[Panel]:
+def describe(figure: Any, number: int) -> list[Panel]:
     """Describe a figure's panels. One that holds only labels or guide lines has none."""
     drawn = [
         axes
@@ -142,7 +159,7 @@ def describe(figure: Any, number: int, box_plots: list[dict[str, Any]]) -> list[
     for axes in drawn[:MAX_PANELS]:
         panels.append(panel := _empty_panel(axes, number))
         # What a 3D plot's artists hold is only its projection.
-        holds_data |= axes.name == "3d" or add_marks(panel, axes, box_plots)
+        holds_data |= axes.name == "3d" or add_marks(panel, axes)
     return panels if holds_data or number == 0 else []
 
 
@@ -223,7 +240,7 @@ MAX_GUIDES = 200
 MAX_STEPS = 2_000
 
 
-def add_marks(panel: Panel, axes: Any, box_plots: list[dict[str, Any]]) -> bool:
+def add_marks(panel: Panel, axes: Any) -> bool:
     """Add the marks of some axes to their panel, and say whether any is more than a guide line."""
     lines, groups, shapes = (
         [artist for artist in artists if artist.get_visible() and np.any(artist.get_alpha() != 0)]
@@ -234,7 +251,7 @@ def add_marks(panel: Panel, axes: Any, box_plots: list[dict[str, Any]]) -> bool:
     for collection in groups:
         _add_collection(panel, axes, collection)
     _add_patches(panel, axes, shapes)
-    for parts in box_plots:
+    for parts in vars(axes).get(BOX_PLOTS, []):
         for box, median in zip(parts["boxes"], parts["medians"], strict=False):
             if median.axes is axes:
                 _add_box(panel, box.get_path().vertices[:-1], median.get_xydata())

@@ -1,11 +1,12 @@
 """Answer a check's questions inside the process that holds the student's names."""
 
+import ast
 import builtins
 import io
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import (
     AbstractContextManager,
     contextmanager,
@@ -16,6 +17,7 @@ from contextlib import (
 )
 from typing import Any, NoReturn
 
+from ..names import find_read
 from ..plain import BLANK, MAX_ITEMS, Flattener, Opaque, plain
 from ..protocol import (
     MAX_PRINTED_CHARACTERS,
@@ -36,7 +38,7 @@ from ..protocol import (
 )
 from .cases import CaseRunner
 from .crashes import explain, find_similar_name
-from .figures import close_surplus_figures, new_figures, watching_figures
+from .figures import close_surplus_figures, describe_cell_figures, new_figures, watching_figures
 from .randomness import count_draws
 from .slips import find_slips
 from .source import Namespace, Objects
@@ -89,8 +91,11 @@ class Inspector:
         namespace: Namespace,
         recursion_limit: int,
         time_limit: Callable[[], AbstractContextManager[object]] = nullcontext,
+        figures: Iterable[Any] = (),
     ) -> None:
+        """`figures` are those that the cells of the question have shown."""
         self.namespace = namespace
+        self.figures = figures
         self.seconds = 0.0
         self._objects = Objects(namespace)
         self._cases = CaseRunner(namespace)
@@ -238,6 +243,29 @@ class Inspector:
             except STUDENT_ERRORS as error:
                 return Drawing([], explain(error, self.namespace))
             return shown.drawing(returned)
+
+    def draw_cells(self) -> Drawing:
+        return describe_cell_figures(self.figures)
+
+    def evaluate(self, source: str, keys: dict[str, str]) -> Observed:
+        tree = ast.parse(source)
+        *steps, last = tree.body
+        assert isinstance(last, ast.Expr)
+        # The cell works on copies of what it names, so that it changes nothing for the next.
+        scope, copies = dict(self.namespace), Objects(self.namespace)
+        for name in find_read(tree) & scope.keys():
+            is_variant = keys.get(name, name) != name
+            scope[name] = self._objects.find(keys[name]) if is_variant else copies.changeable(name)
+        with self._quietly(MAX_PRINTED_CHARACTERS) as (printed, made):
+            with watching_figures(made) as shown:
+                try:
+                    exec(compile(ast.Module(steps, []), "<test>", "exec"), scope)
+                    result = eval(compile(ast.Expression(last.value), "<test>", "eval"), scope)
+                    data, panels = self._plain(result), shown.drawing(result).panels
+                except STUDENT_ERRORS as error:
+                    raised = [kind.__name__ for kind in type(error).__mro__]
+                    return Observed(crash=explain(error, self.namespace), raised=raised)
+            return Observed(data, printed=printed.text, panels=panels)
 
     def run_test(self, name: str, answer: Callable[[Arguments], Any]) -> TestRun:
         calls = 0

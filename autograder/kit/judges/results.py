@@ -359,19 +359,23 @@ def judge_raises(answer: Answer, arguments: Arguments, kind: type[BaseException]
     raise Failure(f"{call} {did}; it should raise {name}.", hint)
 
 
-def _tidy(printed: str) -> str:
+def tidy_printed(printed: str) -> str:
     """Without what a reader can't see: the spaces that end a line, and empty lines at the end."""
     return "\n".join(line.rstrip() for line in printed.rstrip().splitlines())
 
 
 def _collect_printed(reference: Reference, calls: list[Arguments]) -> list[str]:
     if not callable(reference):
-        return [_tidy(str(text)) for text in map(outputs(reference, calls), range(len(calls)))]
+        return [
+            tidy_printed(str(text)) for text in map(outputs(reference, calls), range(len(calls)))
+        ]
     texts = []
     for arguments in calls:
         with redirect_stdout(io.StringIO()) as printed:
             returned = invoke(reference, copy.deepcopy(arguments))
-        texts.append(_tidy(printed.getvalue() or ("" if returned is None else str(returned))))
+        texts.append(
+            tidy_printed(printed.getvalue() or ("" if returned is None else str(returned)))
+        )
     return texts
 
 
@@ -387,7 +391,7 @@ def judge_printed(
             break
         if seen.crash:
             answer.crashed(show_call(answer.name, arguments), seen.crash, mistakes)
-        got.append(_tidy(seen.printed))
+        got.append(tidy_printed(seen.printed))
         wrong = wrong or (None if got[index] == right[index] else (index, seen.result))
     if not wrong:
         return
@@ -404,11 +408,11 @@ def judge_printed(
     )
     returns_it = not got[index] and result is not None
     hint = "`return` hands a value back, but shows nothing. Use `print`." if returns_it else ""
-    problem = f"{call} {_describe_wrong_line(got[index], right[index])}."
+    problem = f"{call} {describe_wrong_line(got[index], right[index])}."
     raise Failure(problem, hint, answer=answer, facts=facts)
 
 
-def _describe_wrong_line(got: str, right: str) -> str:
+def describe_wrong_line(got: str, right: str) -> str:
     pairs = enumerate(zip_longest(got.splitlines(), right.splitlines()), 1)
     number, (theirs, ours) = next((n, pair) for n, pair in pairs if pair[0] != pair[1])
     if theirs is None:

@@ -34,7 +34,7 @@ class Task:
 
 
 def read_tasks(module: ModuleType) -> dict[str, Task]:
-    checks = checks_in(module, public=True)
+    checks = [*checks_in(module, public=True), *getattr(module, "FROM_SOLUTION", [])]
     checks += [live_check(name, test) for name, test in getattr(module, "TESTS", {}).items()]
 
     def table(name: str) -> dict[str, str]:

@@ -58,12 +58,17 @@ class Notebook:
         # The cells that failed only for want of an answer, with the answers that each waits for.
         self._waiting: dict[CellRun, list[str]] = {}
         self._earlier = set(self._log.runs)
+        # For each question, the last cell that drew something just before its check.
+        self._drawn_before: dict[str, CellRun] = {}
 
     def check(self, question: str) -> Feedback:
         """Check one answer."""
         if question not in self._tasks:
             return self._no_such(question)
         task = self._tasks[question]
+        for run in self._log.runs[-1:]:
+            if run.figures and not run.cell_id.startswith("answer-"):
+                self._drawn_before[question] = run
         card, failed_before = self._card(task), self._failed.pop(question, None)
         if card.state == "failed":
             self._failed[question] = self._judged[question]
@@ -116,7 +121,7 @@ class Notebook:
             with listening(outdated), time_limit(CALL_SECONDS):
                 yield
 
-        probe = Inspector(self._namespace, RECURSION_LIMIT, watched)
+        probe = Inspector(self._namespace, RECURSION_LIMIT, watched, self._find_figures(task.name))
         judging = Judging(probe, 0, DRAW_SECONDS, CALL_SECONDS)
         try:
             with capture_output():
@@ -135,6 +140,15 @@ class Notebook:
             "endless" in probe.slips(name) for name in names
         )
         return make_answer_card(task, verdict, runs, names, "".join(outdated), may_end)
+
+    def _find_figures(self, question: str) -> list[Any]:
+        """Find the figures of a question's own cells or, if it ran later, of the cell in their place."""
+        own = [run for run in self._log.runs if run.holds_answer_to(question)]
+        other = self._drawn_before.get(question)
+        is_later = other and all(run.number < other.number for run in own)
+        return [
+            figure for run in ([other] if other and is_later else own) for figure in run.figures
+        ]
 
     def _after_error(self, run: CellRun, result: Any) -> None:
         """Say so when a cell fails only because an answer that it uses is not written yet."""

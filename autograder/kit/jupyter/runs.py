@@ -9,14 +9,16 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from types import EllipsisType
 from typing import Any
 
+from matplotlib.figure import Figure
 from numpy.exceptions import VisibleDeprecationWarning
 
 from ..inspection.crashes import explain
+from ..inspection.figures import MAX_CELL_FIGURES, record_box_plots
 from ..inspection.source import cell_label, parse, place
 from ..names import find_bound, find_stored_into
 from ..protocol import Crash
@@ -45,6 +47,7 @@ class CellRun:
     outdated: str = ""
     # Names that only an earlier text of this cell set. They stay in memory until a restart.
     dropped: frozenset[str] = frozenset()
+    figures: tuple[Any, ...] = field(default=(), compare=False)
     # Whether Run All would go on past an error in it.
     may_fail: bool = False
 
@@ -71,10 +74,14 @@ class RunLog:
         # Told of each failed run, with IPython's result.
         self.on_error: Callable[[CellRun, Any], None] = lambda run, result: None
         self.runs: list[CellRun] = []
+        self._shown: list[Any] = []
         # A notebook that was exported as a script runs with no shell, and has no cells.
         if shell is not None:
             shell.events.register("pre_run_cell", self._begin)
             shell.events.register("post_run_cell", self._end)
+            record_box_plots()
+            formatter = shell.display_formatter.mimebundle_formatter
+            formatter.for_type(Figure, lambda figure, **_: self._shown.append(figure))
             # An unanswered cell would show the word "Ellipsis".
             as_text = shell.display_formatter.formatters["text/plain"]
             as_text.for_type(EllipsisType, lambda value, printer, cycle: printer.text("..."))
@@ -103,7 +110,7 @@ class RunLog:
     def _begin(self, info: Any) -> None:
         self._deleted.update(self._request().get("metadata", {}).get("deletedCells", ()))
         self._stop_listening()
-        self._heard = []
+        self._heard, self._shown = [], []
         # Python keeps quiet about a warning that it has given for the same line number before.
         self._shell.user_ns.pop("__warningregistry__", None)
         self._stop_listening = listen(self._heard, show=True)
@@ -125,6 +132,7 @@ class RunLog:
             self._unset_by(error, names) if error else frozenset(),
             "".join(self._heard),
             its_own - names,
+            tuple(self._shown[-MAX_CELL_FIGURES:]),
             may_fail=not self._request().get("content", {}).get("stop_on_error", True),
         )
         self.runs = [*(run for run in self.runs if run not in before), run]

@@ -16,6 +16,7 @@ from matplotlib._pylab_helpers import Gcf
 from matplotlib.transforms import Bbox
 from PIL import Image
 
+from autograder.kit.inspection.figures import MAX_CELL_FIGURES, record_box_plots
 from autograder.kit.names import walk_scope
 from autograder.sandbox.wire.limits import Limits
 from autograder.sandbox.wire.messages import (
@@ -113,6 +114,10 @@ class Screen:
         self._picture_left_out = False
         self._plot_noted = False
         self._by_id: dict[str, Shown] = {}
+        # By each cell's number, the figures that it showed. A check may ask for their data.
+        self.figures: dict[int, list[Any]] = {}
+        self.cell_number = 0
+        record_box_plots()
 
     def show(self, kind: OutputKind, data: dict[str, Any], display_id: str = "") -> None:
         if self._clear_next:
@@ -152,6 +157,8 @@ class Screen:
         """A figure's MIME bundle: its picture, and its title and labels for those who can't see it."""
         if not (figure.axes or figure.lines):
             return {}
+        shown = self.figures.get(self.cell_number, [])
+        self.figures[self.cell_number] = [*shown, figure][-MAX_CELL_FIGURES:]
         if not self.renders:
             return dict(UNDRAWN)
         if self.outputs.picture_room <= 0 and not self._clear_next:

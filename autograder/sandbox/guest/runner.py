@@ -23,7 +23,7 @@ import psutil
 from autograder.kit.inspection.crashes import explain
 from autograder.kit.inspection.inspector import Inspector
 from autograder.kit.inspection.source import cell_label, place
-from autograder.kit.protocol import Arguments, CaseCode, CaseRun, Crash, Lookup
+from autograder.kit.protocol import Arguments, CaseCode, CaseRun, Crash, Drawing, Lookup
 from autograder.sandbox.confinement.guards import Confinement, Guards
 from autograder.sandbox.confinement.stand_ins import accept_attributes_in, adapt_libraries
 from autograder.sandbox.guest.display import Stream, open_figures
@@ -123,7 +123,7 @@ class _Runner:
     def start_cell(self, number: int, source: str, plots: Plots) -> Progress:
         """The reply comes at the cell's first pause, and each `go_on` gets the next."""
         screen = self._shell.screen
-        screen.renders = plots == "draw"
+        screen.renders, screen.cell_number = plots == "draw", number
         renew_entropy(f"{number}:{source}")
         pause = partial(self._pause, "statement")
         self._kernel.run_pausing(number, source, pause, omit_plots=plots == "omit")
@@ -236,12 +236,17 @@ class _CheckProcess(Inspector):
         super().__init__(shell.namespace, CHECK_RECURSION_LIMIT)
         self._channel = channel
         self._live_cases = Cases(shell.namespace, shell.screen)
+        self._shown = shell.screen.figures
         shell.screen.renders = False
         # No one sees the tables of a check.
         shell.kernel.display_formatter.formatters["text/html"].enabled = False
 
     def run_case(self, code: CaseCode, is_first: bool) -> CaseRun:
         return self._live_cases.run(code, is_first)
+
+    def draw_numbered_cells(self, numbers: list[int]) -> Drawing:
+        self.figures = [figure for number in numbers for figure in self._shown.get(number, [])]
+        return self.draw_cells()
 
     def run_test_by_asking(self, name: str) -> Any:
         def ask(arguments: Arguments) -> Any:

@@ -113,9 +113,9 @@ class StudentProcess:
         """Take a paused cell to its next pause, under a time limit and its name."""
         return self._run("go_on", (order,), time)
 
-    def run_cell(self, source: str) -> Crash | None:
+    def run_cell(self, source: str, number: int = 0) -> Crash | None:
         """Run a whole cell that is not the notebook's own; gives its error, if any."""
-        progress = self.start_cell(0, source, "build")
+        progress = self.start_cell(number, source, "build")
         crash, time = progress.crash, (self.limits.statement_seconds, "one statement")
         while progress.before != "nothing":
             progress = self.go_on("stop" if progress.failed else "run", time)
@@ -312,7 +312,9 @@ class RemoteProbe:
     A fork that passes a limit or crashes is replaced by a new one when it is next needed.
     """
 
-    def __init__(self, process: StudentProcess, seed: str) -> None:
+    def __init__(self, process: StudentProcess, seed: str, cells: Iterable[int] = ()) -> None:
+        """`cells` are the numbers of those that answer the question."""
+        self._cells = list(cells)
         # Set when the notebook's process did not survive a check.
         self.lost = False
         self.limits_met: list[Limit | None] = []
@@ -365,6 +367,12 @@ class RemoteProbe:
 
     def draw(self, name: str, arguments: Arguments) -> Drawing:
         return self._request("draw", (name, arguments), Drawing)
+
+    def draw_cells(self) -> Drawing:
+        return self._request("draw_numbered_cells", (self._cells,), Drawing)
+
+    def evaluate(self, source: str, keys: dict[str, str]) -> Observed:
+        return self._request("evaluate", (source, keys), Observed)
 
     def run_case(self, code: CaseCode, is_first: bool) -> CaseRun:
         if is_first:

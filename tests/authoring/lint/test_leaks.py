@@ -5,8 +5,15 @@ import json
 import pytest
 from nbformat.v4 import new_output
 
-from autograder.authoring.scaffold import start_assignment
-from tests.authoring.draft import ANSWER, EXAMPLE, MODEL_ANSWER, PROSE, WRITTEN_PROMPT, python
+from tests.authoring.draft import (
+    ANSWER,
+    EXAMPLE,
+    MODEL_ANSWER,
+    PROSE,
+    WRITTEN_PROMPT,
+    python,
+    start_assignment,
+)
 from tests.support import replace_in
 
 SPELLING = "write the marker exactly"

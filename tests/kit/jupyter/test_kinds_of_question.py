@@ -5,7 +5,7 @@ import pytest
 
 from autograder.authoring.handout import make_handout
 from autograder.authoring.packing import pack_standalone
-from autograder.authoring.student_files import make_assignment_files, make_kit_files
+from autograder.authoring.student_files import collect_data, make_kit_files, write_public_checks
 from tests.authoring.draft import Draft, python, raw
 
 CHECK = '''
@@ -43,7 +43,9 @@ def notebook(tmp_path_factory):
                 opened.write(text)
     demo = draft.course.assignments["demo"]
     handout = {"demo.ipynb": make_handout(demo.master).text.encode()}
-    packed = pack_standalone(demo, make_kit_files() | make_assignment_files(demo) | handout)
+    packed = pack_standalone(
+        demo, make_kit_files() | collect_data(demo) | write_public_checks(demo, None) | handout
+    )
     return nbformat.reads(packed.decode(), as_version=4)
 
 

@@ -1,0 +1,212 @@
+"""Judge an answer by what the master's solution gave, for a question that has no check file.
+
+Each class is one demand. It holds only plain data, so the build can write it out for students.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..answers import RUNNING, Answer, Judging, Plot, draw_cell_plot
+from ..checks import Check
+from ..protocol import Lookup, Observed, Panel
+from ..verdicts import Failure
+from ..wording import QUOTED_WIDTH, count, show
+from .compare import Standard
+from .plots import judge_same_plot
+from .results import (
+    describe_wrong_line,
+    describe_wrong_result,
+    judge_choice,
+    judge_value,
+    tidy_printed,
+)
+
+CONTAINERS = {
+    "table": (pd.DataFrame,),
+    "Series": (pd.Series, pd.DataFrame, dict, list, np.ndarray),
+    "list or array": (list, np.ndarray, pd.Series, pd.DataFrame, set),
+    "dict": (dict, pd.Series, pd.DataFrame),
+    "set": (set,),
+}
+
+
+@dataclass(frozen=True)
+class Form:
+    """The type, the columns and the length of a value, and nothing of what it holds."""
+
+    name: str
+    # One of CONTAINERS, or else any single value of the right type. None for a function or object.
+    like: Any = None
+    length: int | None = None
+    columns: list[Any] = field(default_factory=list)
+    # The names of a table's row labels, which may stand in columns too.
+    labels: list[Any] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        return f"`{self.name}` {'is defined' if self.like is None else 'has the right form'}."
+
+    def judge(self, judging: Judging) -> None:
+        answer = Answer(self.name, judging)
+        judging.tally.form_checked.add(self.name)
+        if self.like is None:
+            answer.look_up()
+        elif self.length is None:
+            judge_value(answer, self.like, Standard(form_only=True), ())
+        elif demand := self._find_demand(got := answer.value):
+            raise Failure(f"`{self.name}` is {show(got, width=QUOTED_WIDTH)}; it should {demand}.")
+
+    def _find_demand(self, got: Any) -> str:
+        if not isinstance(got, CONTAINERS[self.like]):
+            return f"be a {self.like}"
+        if self.like == "table" and isinstance(got, pd.DataFrame):
+            if missing := [name for name in self.columns if name not in got.columns]:
+                return f"have a column called {show(missing[0])}"
+            if extra := [name for name in got.columns if name not in self.columns + self.labels]:
+                return f"not have the column {show(extra[0], width=30)}"
+        if len(got) != self.length:
+            rows = count(self.length or 0, "row" if self.like == "table" else "item")
+            return f"have {rows}, not {len(got):,}"
+        return ""
+
+
+def describe_form(name: str, value: Any) -> Form:
+    """Describe a value's form. Labels and keys are left out, since they can be the answer."""
+    match value:
+        case pd.DataFrame():
+            return Form(name, "table", len(value), list(value.columns), list(value.index.names))
+        case pd.Series():
+            return Form(name, "Series", len(value))
+        case dict() | set():
+            return Form(name, type(value).__name__, len(value))
+        case list() | np.ndarray():
+            return Form(name, "list or array", len(value))
+        case bool() | str():
+            return Form(name, type(value)())
+        case int() | float() | complex():
+            return Form(name, 0.0)
+        case np.datetime64() | np.timedelta64():
+            return Form(name, type(value)(0, "us"))
+    return Form(name)
+
+
+@dataclass(frozen=True)
+class Value:
+    """A variable holds what the solution's does."""
+
+    name: str
+    right: Any
+    standard: Standard
+
+    @property
+    def title(self) -> str:
+        return f"`{self.name}` is right."
+
+    def judge(self, judging: Judging) -> None:
+        answer = Answer(self.name, judging)
+        is_typed_text = isinstance(self.right, str) and not self.standard.exact
+        if is_typed_text and len(self.right) == 1:
+            judge_choice(answer, self.right, ())
+        else:
+            judge_value(answer, self.right, self.standard, ())
+
+
+@dataclass(frozen=True)
+class CellPlot:
+    """The question's cell draws what the solution's does or, with no `panels`, anything at all."""
+
+    panels: list[Panel]
+
+    @property
+    def title(self) -> str:
+        return "The plot shows the right data." if self.panels else "The cell draws a plot."
+
+    def judge(self, judging: Judging) -> None:
+        plot = draw_cell_plot(judging)
+        if self.panels:
+            judge_same_plot(plot, self.panels)
+        else:
+            judging.tally.form_checked.add("the plot")
+
+
+@dataclass(frozen=True)
+class CellTest:
+    """A test cell does what it does for the solution: it gives, prints, draws or raises the same."""
+
+    title: str
+    source: str
+    # The answers that it uses.
+    names: list[str]
+    right: Observed
+    standard: Standard
+    hint: str = ""
+
+    def judge(self, judging: Judging) -> None:
+        answers = [Answer(name, judging) for name in self.names]
+        for answer in answers:
+            answer.look_up()
+        # The source of a hidden cell is never shown.
+        last_line = self.source.strip().split("\n")[-1]
+        call = f"`{last_line}`" if judging.public else f"A hidden test of `{self.names[0]}`"
+        try:
+            seen = answers[0].evaluate(call, self.source, {a.name: a.key for a in answers})
+            self._compare(answers[0], call, seen)
+        except Failure as failure:
+            failure.hint = self.hint or failure.hint
+            raise
+
+    def _compare(self, answer: Answer, call: str, seen: Observed) -> None:
+        right = self.right
+        if right.raised:
+            if right.raised[0] not in seen.raised:
+                did = f"raised {seen.raised[0]}" if seen.raised else "raised no error"
+                raise Failure(f"{call} {did}; it should raise {right.raised[0]}.")
+        elif seen.crash:
+            answer.crashed(call, seen.crash)
+        elif right.panels:
+            if not seen.panels:
+                raise Failure(f"{call} drew nothing.", "Do the drawing inside the function.")
+            judge_same_plot(Plot(call, seen.panels, False, answer), right.panels)
+        elif right.result is None and right.printed:
+            self._compare_printed(answer, call, seen)
+        elif seen.result is None and right.result is not None:
+            answer.returned_nothing(call, seen.printed)
+        else:
+            self._compare_result(answer, call, answer.in_full(seen.result))
+
+    def _compare_printed(self, answer: Answer, call: str, seen: Observed) -> None:
+        got, right = tidy_printed(seen.printed), tidy_printed(self.right.printed)
+        if got == right:
+            return
+        did = f"printed {show(got, width=QUOTED_WIDTH) if got else 'nothing'}, which is not right"
+        did = describe_wrong_line(got, right) if answer.judging.public else did
+        returns_it = not got and seen.result is not None
+        hint = "`return` hands a value back, but shows nothing. Use `print`." if returns_it else ""
+        raise Failure(f"{call} {did}.", hint, answer=answer)
+
+    def _compare_result(self, answer: Answer, call: str, got: Any) -> None:
+        result = Answer(answer.name, answer.judging, Lookup("value", got), from_call=True)
+        try:
+            judge_value(result, self.right.result, self.standard, ())
+        except Failure as failure:
+            difference = self.standard.difference(got, self.right.result)
+            if answer.judging.public and difference:
+                problem = describe_wrong_result(call, got, self.right.result, difference)
+            else:
+                problem = f"{call} gave {show(got, width=QUOTED_WIDTH)}, which is not right."
+            raise replace(failure, problem=problem, answer=answer) from None
+
+
+Demand = Form | Value | CellPlot | CellTest
+
+
+def make_check(question: str, demand: Demand, weight: float, public: bool = True) -> Check:
+    def judge(_: object) -> None:
+        judging = RUNNING.get()
+        assert judging is not None
+        demand.judge(judging)
+
+    return Check(question, demand.title, judge, weight, public)

@@ -1,0 +1,28 @@
+"""The student's check of a question that has no check file, in a real kernel."""
+
+import pytest
+
+from tests.authoring import labs
+from tests.warm import shared_sandbox
+
+
+@pytest.mark.parametrize("is_lab", [False, True])
+def test_it_tells_the_form_or_in_a_lab_the_truth(tmp_path, kernel, is_lab):
+    cells = [text for text, _ in labs.QUESTIONS.values()]
+    course = labs.write(tmp_path, *cells, keys=f"lab: {is_lab}")
+    kernel.open(labs.build(course, shared_sandbox(unconfined=True)).handout_path.parent)
+    kernel.run(f'from selfcheck import Notebook\ngrader = Notebook("lab")\n{labs.GIVEN}')
+    for name, (_, answers) in labs.QUESTIONS.items():
+        right, *_, wrong = answers
+        only_hidden = name in ("greet", "account")
+        if name in ("share", "totals", "bars", "histogram"):
+            kernel.run(wrong)
+            said = kernel.run(f'grader.check("{name}")').text
+            assert ("not right yet" if is_lab else "has the right form") in said
+        kernel.run(right)
+        said = kernel.run(f'grader.check("{name}")').text
+        tells = name == "trimmed" or (is_lab and not only_hidden)
+        assert ("passes these checks" if tells else "has the right form") in said
+    assert "not right yet" not in kernel.run("grader.check_all()").text
+    kernel.run("known = t")
+    assert "not right yet" in kernel.run('grader.check("known")').text
