@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
-from types import EllipsisType
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -84,7 +83,7 @@ class RunLog:
             formatter.for_type(Figure, lambda figure, **_: self._shown.append(figure))
             # An unanswered cell would show the word "Ellipsis".
             as_text = shell.display_formatter.formatters["text/plain"]
-            as_text.for_type(EllipsisType, lambda value, printer, cycle: printer.text("..."))
+            as_text.singleton_printers[id(...)] = lambda value, printer, cycle: printer.text("...")
 
     def behind(self, question: str, names: Iterable[str]) -> list[CellRun]:
         """Give the runs that an answer comes from: its own cells, and the last to set each name."""
