@@ -30,10 +30,10 @@ from autograder.grading.solution import Rule
 from autograder.kit.answers import argument_lists
 from autograder.kit.checks import checks_in
 from autograder.kit.judges.compare import Standard
-from autograder.kit.judges.solution import CellPlot, CellTest, Form, Value
 from autograder.kit.live import Case, LiveTest
 from autograder.kit.plain import Opaque
 from autograder.kit.protocol import Box, CaseCode, Observed, Panel, PlotAxis, PlotLayer, invoke
+from autograder.kit.solution import CellPlot, CellTest, Form, Value
 from autograder.kit.verdicts import Mistake
 
 REFERENCES = ("reference", "solution")

@@ -49,7 +49,7 @@ def save(folder: Path, files: Files) -> None:
 def make_kit_files() -> Files:
     """Pack the kit's source as one zip, beside the package that imports it from there."""
     from autograder.authoring.public_checks import KIT_CLASSES
-    from autograder.kit.judges.solution import make_check
+    from autograder.kit.solution import make_check
 
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:

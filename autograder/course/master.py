@@ -7,8 +7,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from autograder.course.master_cells import MasterCell, error_at, read_cells, read_settings
+from autograder.course.master_cells import (
+    IDLE_OTTER_KEYS,
+    MasterCell,
+    error_at,
+    read_cells,
+    read_settings,
+)
 from autograder.course.master_settings import (
+    OtterSettings,
     QuestionSettings,
     find_bare_expression,
     read_config,
@@ -30,6 +37,7 @@ OTTERS_OWN = re.compile(
     r"|grader\.(export|to_pdf)\(.*\))[ \t]*(#.*)?$",
     re.MULTILINE,
 )
+OTTERS_KEYS = {*IDLE_OTTER_KEYS, *OtterSettings.model_fields}
 LAB_KEY = re.compile(r"^lab *:", re.MULTILINE)
 MARKER = re.compile(r"\s*#\s*(assignment\s+config|(?:begin|end)\s+\w+)[ \t]*(?:\n|$)", re.I)
 
@@ -121,7 +129,12 @@ def _cells_of(path: Path) -> list[MasterCell]:
     # Where all end in a comparison, they are Otter's tests in a master that saves no output.
     are_assertions = all(isinstance(end, ast.Compare | ast.BoolOp) for end in endings.values())
     compared = set(endings) if has_lab_key or not are_assertions else set()
-    from_otter = len(compared) < len(tests) or (has_block and not compared and not has_lab_key)
+    # A master with nothing to test is known as Otter's by an empty block, or by Otter's own keys.
+    raw = "\n".join(cell.source for cell in cells if cell.kind == "raw")
+    all_manual = len(re.findall(r"(?im)^manual *: *true", raw)) == raw.count("BEGIN QUESTION")
+    has_otters_key = not OTTERS_KEYS.isdisjoint(re.findall(r"(?m)^\w+", raw))
+    looks_otters = (has_block or (all_manual and has_otters_key)) and not has_lab_key
+    from_otter = len(compared) < len(tests) or (looks_otters and not compared)
     return [replace(cell, from_otter=from_otter, is_compared=cell in compared) for cell in cells]
 
 

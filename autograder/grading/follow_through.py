@@ -164,7 +164,7 @@ def _slips_behind(
     """The slips that this answer uses, and those that their solutions use in turn."""
     slips: list[_Slip] = []
     for slip in reversed(earlier):
-        if slip.names & used and not slip.answer.names & answer.names:
+        if slip.names & used and (slip.answer.is_update or not slip.answer.names & answer.names):
             slips.insert(0, slip)
             for code in _solution(answer.round.assignment, slip.answer.question.name):
                 used |= answer.run.script.needed_for(code.needs)
@@ -180,7 +180,16 @@ def _shares(
     runs = [answer.run for answer in (*wrong, *later)]
     base = max(runs, key=lambda run: (len(run.plan.rescues), len(run.plan.finish)))
     replaced = frozenset().union(*(answer.names for answer in wrong))
-    skipped = frozenset(Place.of(step) for slip in slips for step in slip.spoiling)
+    # An update can't be done over, so the solution runs in its stead.
+    updates = [
+        step
+        for answer in wrong
+        for step in answer.run.script.steps
+        if answer.is_update and step.cell in answer.cells
+        if answer.run.script.changes(step.statement) & answer.names
+    ]
+    spoiling = [step for slip in slips for step in slip.spoiling]
+    skipped = frozenset(map(Place.of, (*updates, *spoiling)))
     # A slip that raises must not keep the rest of its cell from running.
     failed = {
         cell for answer in wrong for cell in answer.cells if cell in base.transcript.failed_at
@@ -228,7 +237,7 @@ class _WithSolutions(Round):
     def after_step(self, process: StudentProcess, position: int) -> None:
         step = self.run.script.steps[position]
         statement, gives = step.statement, step.cell.code.binds
-        for slip in self._slips:
+        for slip in (slip for slip in self._slips if not slip.answer.is_update):
             # A change in place is part of the slip only within the slip's own cell.
             in_own_cell = gives & slip.answer.names and not gives & self._later
             changed = self.run.script.changes(statement) if in_own_cell else statement.binds
@@ -241,7 +250,10 @@ class _WithSolutions(Round):
 
     def after_cell(self, process: StudentProcess, cell: CodeCell) -> None:
         for slip in self._slips:
-            if any(defines(part, slip.answer.names) for part in cell.code.broken):
+            if slip.answer.is_update:
+                if cell in slip.answer.cells[-1:]:
+                    self._put_in_place(process, slip)
+            elif any(defines(part, slip.answer.names) for part in cell.code.broken):
                 self._put_in_place(process, slip)
 
     def _put_in_place(self, process: StudentProcess, slip: _Slip) -> None:

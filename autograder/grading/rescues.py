@@ -4,6 +4,7 @@ Each rescue looks at the latest run and gives the plan for the next one, or None
 differ for the question. A plan keeps the rescues before it, since one fault often hides another.
 """
 
+import ast
 import errno
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +14,7 @@ from operator import or_
 from pathlib import PurePath
 
 from autograder.course.question import Question
+from autograder.course.solution import parse_solution
 from autograder.grading.execution import Execution, Place, Plan, Rescue
 from autograder.grading.judging import Checkpoints, Round, is_answer
 from autograder.kit.protocol import Crash
@@ -184,8 +186,16 @@ class JudgedAnswer:
 
     @cached_property
     def cells(self) -> list[CodeCell]:
-        named = answer_cells(self.run.script, self.names)
+        named = [] if self.is_update else answer_cells(self.run.script, self.names)
         return named or (self.round.find_own_cells(self.question.name) if self.is_placed else [])
+
+    @cached_property
+    def is_update(self) -> bool:
+        """Whether it is to change a variable that stands above it, as `t = t.dropna()` does."""
+        if not self.is_placed:
+            return False
+        solution = parse_solution(self.round.assignment.master, self.question.name)
+        return bool(analyse("\n".join(map(ast.unparse, solution))).needs & self.names)
 
     @property
     def has_stub(self) -> bool:
@@ -221,6 +231,8 @@ class JudgedAnswer:
     def uses(self) -> Identifiers:
         """The names that go into the answer."""
         asked = self.names | self.round.asked[self.question.name]
+        if self.is_placed:
+            asked = asked.union(*(cell.code.needs for cell in self.cells))
         last = self.round.last_position(self.question.name)
         return self.run.script.needed_for(asked, until=last)
 

@@ -29,7 +29,10 @@ from autograder.kit.answers import Answer, Judging, Pages
 from autograder.kit.checks import Check
 from autograder.kit.judges.compare import Standard
 from autograder.kit.judges.plots import why_unreadable
-from autograder.kit.judges.solution import (
+from autograder.kit.names import called, find_free, is_blank
+from autograder.kit.plain import Opaque
+from autograder.kit.protocol import Observed, Panel, Stopped
+from autograder.kit.solution import (
     CellPlot,
     CellTest,
     Demand,
@@ -37,9 +40,6 @@ from autograder.kit.judges.solution import (
     describe_form,
     make_check,
 )
-from autograder.kit.names import called, find_free, is_blank
-from autograder.kit.plain import Opaque
-from autograder.kit.protocol import Observed, Panel, Stopped
 from autograder.kit.verdicts import Failure
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.host.process import RemoteProbe, StudentProcess, start_process

@@ -48,11 +48,28 @@ def test_students_get_no_answer_and_no_hidden_test(lab, sandbox):
 def test_a_slip_gets_its_hint_and_costs_once(lab, sandbox):
     slips = {
         "totals": 'totals = t.groupby("city")["fare"].mean()',
-        "trimmed": "def trimmed(values):\n    return np.sum(sorted(values)[1:-1])",
+        "trimmed": "def trimmed(values):\n    return np.mean(sorted(values)[0:-1])",
     }
     graded = results(lab, sandbox, slips)
     assert [graded[name].score for name in ("totals", "bars", "trimmed")] == [0, 1, 0]
-    assert "`sum`" in graded["trimmed"].hint
+    assert "line 2" in graded["trimmed"].hint
+
+
+def test_a_slip_in_one_of_several_changes_to_a_table_costs_once(tmp_path, sandbox):
+    course = labs.write(
+        tmp_path,
+        question("double", 't["fare"] = t["fare"] * 2  # SOLUTION'),
+        question("drop", "t = t.dropna()  # SOLUTION"),
+        question("tax", 't.eval("tax = fare / 4", inplace=True)  # SOLUTION', text="Add to `t`."),
+        question("total", 'total = t["tax"].sum()  # SOLUTION'),
+    )
+    lab = labs.build(course, sandbox)
+    for answers, scores in [
+        ({"double": "t.fare *= 3"}, [0, 1, 1, 1]),
+        ({"drop": "t = t.fillna(0)", "total": "total = t.tax.max()"}, [1, 0, 1, 0]),
+    ]:
+        graded = results(lab, sandbox, answers).values()
+        assert [result.score for result in graded] == scores, [r.message for r in graded]
 
 
 def test_an_error_in_a_plot_cell_is_the_message(lab, sandbox):
@@ -136,7 +153,7 @@ def test_the_audit_covers_test_cells_and_tries_doing_nothing(tmp_path, build_san
 
 
 @pytest.mark.slow
-def test_a_split_and_a_model(tmp_path, build_sandbox):
+def test_a_split_and_a_model(tmp_path, sandbox):
     given = """from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import train_test_split
 X, y = t.dropna()[["km"]], t.dropna()["fare"]"""
@@ -153,11 +170,11 @@ X, y = t.dropna()[["km"]], t.dropna()["fare"]"""
         ),
         question("score", "score = model.score(X_test, y_test)  # SOLUTION"),
     )
-    lab = labs.build(course, build_sandbox)
+    lab = labs.build(course, sandbox)
     for answers, scores in [
         ({"split": split.format(1)}, [0, 1, 1]),
         ({"model": fit.format("X, y")}, [1, 0, 1]),
         ({"model": "model = LinearRegression()"}, [1, 0, 1]),
     ]:
-        graded = results(lab, build_sandbox, answers).values()
+        graded = results(lab, sandbox, answers).values()
         assert [result.score for result in graded] == scores, [r.message for r in graded]

@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..answers import RUNNING, Answer, Judging, Plot, draw_cell_plot
-from ..checks import Check
-from ..protocol import Lookup, Observed, Panel
-from ..verdicts import Failure
-from ..wording import QUOTED_WIDTH, count, show
-from .compare import Standard
-from .plots import judge_same_plot
-from .results import (
+from .answers import RUNNING, Answer, Judging, Plot, draw_cell_plot
+from .checks import Check
+from .judges.compare import Standard
+from .judges.plots import judge_same_plot
+from .judges.results import (
     describe_wrong_line,
     describe_wrong_result,
     judge_choice,
     judge_value,
     tidy_printed,
 )
+from .protocol import Lookup, Observed, Panel
+from .verdicts import Failure
+from .wording import QUOTED_WIDTH, count, show
 
 CONTAINERS = {
     "table": (pd.DataFrame,),
