@@ -209,7 +209,7 @@ def test_the_ta_says_once_whether_a_reworded_item_is_the_same(tess, folder, choi
 
 def test_a_question_without_points_gets_them_before_it_is_marked(tess, folder):
     info = replace(
-        SUMS, questions=(SUMS.questions[0], Question("why", 0, True, "")), without_points=("why",)
+        SUMS, questions=(SUMS.questions[0], Question("why", 0, True, "", points_unknown=True))
     )
     answer = replace(written("So."), possible=0)
     hand_in(folder, {who: [coded(1), answer] for who in (ADA, BO, CY)}, info)
