@@ -121,7 +121,7 @@ def gives_distinct_values(statements: Sequence[ast.stmt]) -> bool:
     value = getattr(last, "value", None)
     while isinstance(value, ast.Call) and called(value) in CONVERTING:
         value = value.args[0] if value.args else getattr(value.func, "value", None)
-    return value is not None and called(value) in ("set", "unique")
+    return isinstance(value, ast.Call) and called(value) in ("set", "unique") and not value.keywords
 
 
 def is_typed_in(statements: Sequence[ast.stmt]) -> bool:

@@ -151,6 +151,7 @@ def pin_requirements(assignment: OwnAssignment) -> str:
 def _imported_by(assignment: OwnAssignment) -> list[str]:
     """The installed distributions behind the imports of the master, its checks and its modules."""
     sources = [cell.source for cell in assignment.master.cells if cell.kind == "code"]
+    sources += [code.source for own in assignment.master.test_code.values() for code in own]
     tests = assignment.master.tests.values()
     sources += [case.code.source.replace(">>> ", "") for test in tests for case in test.cases]
     paths = {*paths_under(assignment.folder), *assignment.master.files.values()}

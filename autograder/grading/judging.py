@@ -14,7 +14,7 @@ from autograder.kit.answers import Judging
 from autograder.kit.checks import Check, run_checks
 from autograder.kit.protocol import Limit
 from autograder.kit.verdicts import Verdict
-from autograder.notebooks.code import ANY_NAME, Identifiers
+from autograder.notebooks.code import ANY_NAME, Identifiers, analyse
 from autograder.notebooks.script import CodeCell, Script, Step
 from autograder.sandbox.host.process import NotebookLost, RemoteProbe, StudentProcess
 
@@ -245,6 +245,8 @@ class Round(Watcher):
         test = self.assignment.master.tests.get(question)
         files = process.file_states() if test and test.has_hidden else None
         self.asked[question].update(test.names if test else ())
+        for code in self.assignment.master.test_code.get(question, ()):
+            self.asked[question] |= analyse(code.source).needs
         try:
             verdict = self._run_checks(probe, question, repairs and self._rules.repairs)
         finally:

@@ -179,6 +179,10 @@ def _read_solution(
                 is_function = answer.look_up().kind == "function"
                 solved.values[name] = FUNCTION if is_function else answer.value
             solved.panels = probe.draw_cells().panels if _asks_for_plot(solved, assignment) else []
+            if solved.panels:
+                # Beside a plot, a variable that only the text names is more likely a column.
+                told = re.findall(r"\w+", " ".join(assignment.list_stubs(question.name)))
+                solved.values = {n: v for n, v in solved.values.items() if n in told}
             for code in assignment.master.test_code.get(question.name, ()):
                 before = probe.evaluate(RANDOM_STATE, {}).result
                 seen = probe.evaluate(code.source, {})
@@ -205,7 +209,7 @@ def _asks_for_plot(solved: Solved, assignment: Assignment) -> bool:
     gaps = [s for s in stub if not isinstance(s, plain) and any(map(is_blank, ast.walk(s)))]
     objects = [v.description for v in solved.values.values() if isinstance(v, Opaque)]
     is_drawn = any(re.search(r"Axes|Figure|Grid|Container|Collection", kind) for kind in objects)
-    return solved.is_compared and (bool(gaps) or is_drawn)
+    return solved.is_compared and (bool(gaps) or is_drawn or not solved.values)
 
 
 def has_objects(value: Any) -> bool:
@@ -231,21 +235,28 @@ def make_rules(solved: Solved, assignment: Assignment) -> list[Rule]:
     for code, seen in solved.results:
         reads = find_free(ast.parse(code.source).body)
         names = [name for name in solved.names if name in reads] or solved.names or [question.name]
-        ends = [*select_statements(names, statements), *ast.parse(code.source).body[-1:]]
-        standard = _choose_standard(question, seen.result, ends[:-1] if _is_call(ends) else ends)
+        last = find_last_expression(code)
+        calls = last.elts if isinstance(last, ast.List | ast.Tuple) else []
+        is_list = bool(calls) and isinstance(seen.result, list) and len(calls) == len(seen.result)
+        value, first = (seen.result[0], calls[0]) if is_list else (seen.result, last)
+        # The order of a function's result comes from its code, and any other from the test's.
+        steps = (
+            select_statements(names, statements) if called(first) in names else [ast.Expr(first)]
+        )
+        standard = replace(_choose_standard(question, value, steps), exact=True)
         result = None if seen.panels else seen.result
         right = Observed(result, printed=seen.printed, raised=seen.raised[:1], panels=seen.panels)
-        cell = CellTest(code.title, code.source, names, right, standard, code.hint)
+        cell = CellTest(code.title, code.source, names, right, standard, code.hint, is_list)
         rules.append(Rule(cell, code.weight if code.hidden or is_lab else 0, not code.hidden))
     if question.all_or_nothing and (earning := [rule for rule in rules if rule.weight]):
         rules = [rule if rule is earning[-1] else replace(rule, weight=0) for rule in rules]
     return sorted(rules, key=lambda rule: not rule.public)
 
 
-def _is_call(statements: list[ast.stmt]) -> bool:
-    """Say whether the last statement only calls a function that the others define."""
-    defined = {s.name for s in statements if isinstance(s, ast.FunctionDef)}
-    return called(getattr(statements[-1], "value", statements[-1])) in defined
+def find_last_expression(code: TestCode) -> ast.expr:
+    last = ast.parse(code.source).body[-1]
+    assert isinstance(last, ast.Expr)
+    return last.value
 
 
 def _list_demands(solved: Solved, statements: list[ast.stmt]) -> Iterator[Demand]:
@@ -308,6 +319,11 @@ def find_unfair(solved: Solved, assignment: Assignment) -> Iterator[str]:
             yield f"{code.where}: this test cell {seen.crash} Each test cell runs by itself."
         elif seen.panels and (reason := why_unreadable(seen.panels)):
             yield f"{code.where}: the solution {reason}. Give the question `manual: true`."
+        elif _drops_a_result(code, solved) and seen.result is not None:
+            yield (
+                f"{code.where}: only the last line's result is compared. Put the calls in one "
+                "list, as in `[f(1), f(2)]`, or each in a cell of its own."
+            )
         elif has_objects(seen.result) and not seen.panels:
             yield (
                 f"{code.where}: this gives an object, which can't be compared. End the cell in "
@@ -321,7 +337,9 @@ def find_unfair(solved: Solved, assignment: Assignment) -> Iterator[str]:
         return
     earning = [rule.demand for rule in make_rules(solved, assignment) if not _is_example(rule)]
     cells = [demand for demand in earning if isinstance(demand, CellTest)]
-    if solved.is_random and not question.seeded and not cells:
+    # A test can ask something fixed of random numbers, such as how many, but not of a model.
+    has_model = any(has_objects(v) and v is not FUNCTION for v in solved.values.values())
+    if solved.is_random and not question.seeded and (has_model or not cells):
         yield describe_randomness(solved)
         return
     statements = parse_solution(assignment.master, question.name)
@@ -346,6 +364,13 @@ def find_unfair(solved: Solved, assignment: Assignment) -> Iterator[str]:
             f"{where}: the solution of `{question.name}` leaves nothing to compare. Store the "
             f"answer, as in `{question.name} = ...  # SOLUTION`, or add the line `manual: true`."
         )
+
+
+def _drops_a_result(code: TestCode, solved: Solved) -> bool:
+    """Say whether a test cell calls a function on a line of its own, and again in its last."""
+    lines = [line.value for line in ast.parse(code.source).body if isinstance(line, ast.Expr)]
+    *earlier, last = map(called, lines)
+    return last in solved.names and last in earlier
 
 
 def _is_example(rule: Rule) -> bool:

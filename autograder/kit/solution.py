@@ -143,6 +143,8 @@ class CellTest:
     right: Observed
     standard: Standard
     hint: str = ""
+    # Whether it ends in a list of calls, whose results are compared one by one.
+    is_list: bool = False
 
     def judge(self, judging: Judging) -> None:
         answers = [Answer(name, judging) for name in self.names]
@@ -170,12 +172,18 @@ class CellTest:
             if not seen.panels:
                 raise Failure(f"{call} drew nothing.", "Do the drawing inside the function.")
             judge_same_plot(Plot(call, seen.panels, False, answer), right.panels)
-        elif right.result is None and right.printed:
-            self._compare_printed(answer, call, seen)
-        elif seen.result is None and right.result is not None:
-            answer.returned_nothing(call, seen.printed)
         else:
-            self._compare_result(answer, call, answer.in_full(seen.result))
+            got, due = answer.in_full(seen.result), right.result
+            is_split = self.is_list and isinstance(got, list) and len(got) == len(due)
+            pairs = list(zip(got, due, strict=True)) if is_split else [(got, due)]
+            if right.printed and all(result is None for _, result in pairs):
+                self._compare_printed(answer, call, seen)
+                return
+            for number, (theirs, ours) in enumerate(pairs, start=1):
+                own_call = f"{call}, in call {number}," if is_split else call
+                if theirs is None and ours is not None:
+                    answer.returned_nothing(own_call, seen.printed)
+                self._compare_result(answer, own_call, theirs, ours)
 
     def _compare_printed(self, answer: Answer, call: str, seen: Observed) -> None:
         got, right = tidy_printed(seen.printed), tidy_printed(self.right.printed)
@@ -183,18 +191,19 @@ class CellTest:
             return
         did = f"printed {show(got, width=QUOTED_WIDTH) if got else 'nothing'}, which is not right"
         did = describe_wrong_line(got, right) if answer.judging.public else did
-        returns_it = not got and seen.result is not None
+        results = seen.result if self.is_list and type(seen.result) is list else [seen.result]
+        returns_it = not got and any(result is not None for result in results)
         hint = "`return` hands a value back, but shows nothing. Use `print`." if returns_it else ""
         raise Failure(f"{call} {did}.", hint, answer=answer)
 
-    def _compare_result(self, answer: Answer, call: str, got: Any) -> None:
+    def _compare_result(self, answer: Answer, call: str, got: Any, right: Any) -> None:
         result = Answer(answer.name, answer.judging, Lookup("value", got), from_call=True)
         try:
-            judge_value(result, self.right.result, self.standard, ())
+            judge_value(result, right, self.standard, ())
         except Failure as failure:
-            difference = self.standard.difference(got, self.right.result)
+            difference = self.standard.difference(got, right)
             if answer.judging.public and difference:
-                problem = describe_wrong_result(call, got, self.right.result, difference)
+                problem = describe_wrong_result(call, got, right, difference)
             else:
                 problem = f"{call} gave {show(got, width=QUOTED_WIDTH)}, which is not right."
             raise replace(failure, problem=problem, answer=answer) from None

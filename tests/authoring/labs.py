@@ -114,8 +114,20 @@ QUESTIONS = {
         },
     ),
     "greet": (
-        question("greet", 'def greet(n):\n    print("Hi", n)  # SOLUTION', '# HIDDEN\ngreet("Al")'),
+        question(
+            "greet",
+            'def greet(n):\n    print("Hi", n)  # SOLUTION',
+            '# HIDDEN\n[greet("Al"), greet("")]',
+        ),
         {'def greet(n):\n    print(f"Hi {n} ")': 1, 'def greet(n):\n    return f"Hi {n}"': 0},
+    ),
+    "distinct": (
+        question(
+            "distinct",
+            "def distinct(items):\n    return list(set(items))  # SOLUTION",
+            "# HIDDEN\n[distinct([3, 1, 3]), distinct(words)]",
+        ),
+        {"distinct = lambda v: sorted(set(v))[::-1]": 1, "distinct = lambda v: v": 0},
     ),
     "account": (
         question(

@@ -36,11 +36,12 @@ def test_the_ten_minute_guide_works_to_the_letter(tmp_path, sandbox):
             done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
             assert done.returncode == 0, done.stdout + done.stderr
             printed = done.stdout
-    assert "6 passed" in printed
+    assert "centres: 0 holes" in printed
     centres = Course(folder).assignments["centres"]
     assert "sorted(" not in centres.handout_path.read_text()
     scores = {each.name: each.score for each in grade(solved(centres), centres, sandbox).questions}
-    assert scores == {"midrange": 2, "one_typo": None, "trimmed_mean": 3}
+    assert scores == {"spread": 1, "midrange": 2, "one_typo": None, "tall": 2, "trimmed_mean": 3}
+    assert [path.name for path in centres.folder.iterdir()] == ["centres.md"]
 
 
 def test_every_key_is_in_the_guide():

@@ -1,10 +1,16 @@
 """A question needs only its solution."""
 
+import time
+from functools import partial
+
 import pytest
 
 from autograder.authoring.answers import solved
 from autograder.authoring.audit.run import audit
 from autograder.errors import UserError
+from autograder.gradescope.bundle import write_bundles
+from autograder.gradescope.run import Deadlines, grade_in_time
+from autograder.gradescope.upload import Container, Upload
 from autograder.grading.engine import grade
 from tests.authoring import labs
 from tests.authoring.labs import QUESTIONS, TRIMMED, question
@@ -43,6 +49,17 @@ def test_students_get_no_answer_and_no_hidden_test(lab, sandbox):
     assert wrong["trimmed"].score == 1
     wrong = results(lab, sandbox, {"trimmed": "def trimmed(v): return 2"}, only=["trimmed"])
     assert wrong["trimmed"].message.startswith("A hidden test of `trimmed` gave 2, which is not")
+
+
+def test_gradescope_shows_only_the_form_and_scores_the_value(lab, sandbox, tmp_path):
+    course = labs.Course(lab.folder.parents[1])
+    container, later = Container(600, 1500), time.monotonic() + 3000
+    assert write_bundles(course, ["lab"], tmp_path, container)
+    upload = Upload(solved(lab, {"share": "share = 1"}), {}, ())
+    run = partial(grade_in_time, upload, lab, sandbox, container, Deadlines(later, later))
+    visible, scored = run(public_only=True), run(public_only=False)
+    assert [check.title for check in visible.questions[0].checks] == ["`share` has the right form."]
+    assert [result.name for result in scored.questions if not result.score] == ["share"]
 
 
 def test_a_slip_gets_its_hint_and_costs_once(lab, sandbox):
@@ -86,6 +103,10 @@ REFUSED = {
     "a pie": (question("pie", 'plt.pie(t["fare"])  # SOLUTION'), "`manual: true`"),
     "only printed": (question("shown", "print(len(t))  # SOLUTION"), "nothing to compare"),
     "a public answer": (question("n", "n = len(t)  # SOLUTION", "n + 0"), "`# HIDDEN`"),
+    "a lost result": (
+        question("trimmed", TRIMMED, "# HIDDEN\ntrimmed([1, 2, 9])\ntrimmed([1, 3, 9])"),
+        "in one list",
+    ),
     "an object": (question("g", 'g = t.groupby("city")  # SOLUTION'), "no hidden test uses it"),
     "idle": (question("kept", 'kept = t[t["fare"] > 0]  # SOLUTION'), "`kept = t` earns"),
 }

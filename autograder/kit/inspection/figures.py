@@ -133,8 +133,8 @@ def record_box_plots() -> None:
 
 
 def describe_cell_figures(shown: Iterable[Figure]) -> Drawing:
-    """Describe the figures that cells have shown, and those that the running cell will show."""
-    figures = dict.fromkeys([*shown, *map(pyplot.figure, pyplot.get_fignums())])
+    """Describe the figures that cells have shown, each once."""
+    figures = dict.fromkeys(shown)
     panels = [panel for number, figure in enumerate(figures) for panel in describe(figure, number)]
     return Drawing(within_bounds(panels))
 

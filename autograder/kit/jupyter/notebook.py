@@ -146,9 +146,10 @@ class Notebook:
         own = [run for run in self._log.runs if run.holds_answer_to(question)]
         other = self._drawn_before.get(question)
         is_later = other and all(run.number < other.number for run in own)
-        return [
-            figure for run in ([other] if other and is_later else own) for figure in run.figures
-        ]
+        runs = [other] if other and is_later else own
+        # With the check in the same cell, its figure is still open.
+        still_open = [pyplot.figure(number) for number in pyplot.get_fignums()]
+        return still_open or [figure for run in runs for figure in run.figures]
 
     def _after_error(self, run: CellRun, result: Any) -> None:
         """Say so when a cell fails only because an answer that it uses is not written yet."""

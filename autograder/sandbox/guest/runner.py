@@ -236,7 +236,7 @@ class _CheckProcess(Inspector):
         super().__init__(shell.namespace, CHECK_RECURSION_LIMIT)
         self._channel = channel
         self._live_cases = Cases(shell.namespace, shell.screen)
-        self._shown = shell.screen.figures
+        self._screen = shell.screen
         shell.screen.renders = False
         # No one sees the tables of a check.
         shell.kernel.display_formatter.formatters["text/html"].enabled = False
@@ -245,7 +245,9 @@ class _CheckProcess(Inspector):
         return self._live_cases.run(code, is_first)
 
     def draw_numbered_cells(self, numbers: list[int]) -> Drawing:
-        self.figures = [figure for number in numbers for figure in self._shown.get(number, [])]
+        shown = [figure for number in numbers for figure in self._screen.figures.get(number, [])]
+        # The running cell shows its figures only when it ends.
+        self.figures = [*shown, *(open_figures() if self._screen.cell_number in numbers else ())]
         return self.draw_cells()
 
     def run_test_by_asking(self, name: str) -> Any:

@@ -60,12 +60,9 @@ def test_a_mistake_is_refused_at_its_line(draft, file, old, new, at, saying):
     assert any(place in line and saying in line for line in said.split("\n")), said
 
 
-@pytest.mark.parametrize(
-    ("file", "saying"), [(PUBLIC, "public.py has no"), (HIDDEN, "no check carries its points")]
-)
-def test_a_question_needs_both_kinds_of_check(draft, file, saying):
-    (draft.folder / file).unlink()
-    assert draft.refusal().startswith(f"{draft.master}:31: {saying}")
+def test_a_key_for_comparing_is_refused_where_the_check_files_judge(draft):
+    draft.edit("points: 2", "points: 2\nwithin: 0.1")
+    assert draft.refusal().startswith(f"{draft.master}:31: `within` is for an answer that")
 
 
 def test_checks_in_a_misnamed_file_are_refused(draft):
@@ -87,7 +84,7 @@ def test_the_students_copy_imports_the_kit_as_selfcheck_everywhere(draft):
 def test_points_that_rest_on_public_checks_alone_are_refused(draft):
     (draft.folder / HIDDEN).unlink()
     draft.edit('"midrange")', '"midrange", weight=1)', PUBLIC)
-    assert "no check carries its points" in draft.refusal()
+    assert "no hidden test uses it" in draft.refusal()
 
 
 @pytest.mark.parametrize(

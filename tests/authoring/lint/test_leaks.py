@@ -104,7 +104,7 @@ def test_a_solution_in_another_handout_is_refused(draft):
 
 
 def test_nothing_for_staff_is_among_the_students_files(draft):
-    everything = b"".join(draft.files().values()).decode()
+    everything = b"".join(draft.files().values()).decode(errors="replace")
     for secret in [
         "max(values)",
         MODEL_ANSWER,

@@ -14,7 +14,7 @@ def test_it_tells_the_form_or_in_a_lab_the_truth(tmp_path, kernel, is_lab):
     kernel.run(f'from selfcheck import Notebook\ngrader = Notebook("lab")\n{labs.GIVEN}')
     for name, (_, answers) in labs.QUESTIONS.items():
         right, *_, wrong = answers
-        only_hidden = name in ("greet", "account")
+        only_hidden = name in ("greet", "distinct", "account")
         if name in ("share", "totals", "bars", "histogram"):
             kernel.run(wrong)
             said = kernel.run(f'grader.check("{name}")').text
