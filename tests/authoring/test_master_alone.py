@@ -119,6 +119,18 @@ def test_an_unfair_question_is_refused_with_the_line_to_add(tmp_path, build_sand
     assert advice in str(refusal.value)
 
 
+def test_doing_nothing_is_tried_against_check_files_too(tmp_path, build_sandbox):
+    hidden = f"""{HEAD}
+@check("slim")
+def rows(student):
+    "Right."
+    expect(student.slim).to_equal(solution.slim, extra_columns=True)
+"""
+    course = labs.write(tmp_path, question("slim", 'slim = t[["km"]]  # SOLUTION'), hidden=hidden)
+    with pytest.raises(UserError, match="`slim = t` earns"):
+        labs.build(course, build_sandbox)
+
+
 def test_keys_and_check_files_that_use_the_solution(tmp_path, build_sandbox):
     hidden = f"""{HEAD}import pandas as pd
 @check("roll")
