@@ -32,12 +32,27 @@ def shared_sandbox(*, unconfined):
     return _started.enter_context(Sandbox(unconfined=unconfined))
 
 
+@cache
+def prepare_grading():
+    """Do once what each run would do on first use. That is most of a small run's time."""
+    for module in ("jupytext", "nbformat", "autograder.kit.judges.expectations"):
+        import_module(module)
+    import_module("autograder.course.cache").software_fingerprint()
+    templates = import_module("autograder.classroom.pages.environment").templates()
+    for name in templates.list_templates():
+        templates.get_template(name)
+    templates.filters["python_source"]("size = 1")
+    templates.filters["markdown"]("Some *words*.")
+
+
 def run_forked(arguments, cwd, environment=()):
     """As `subprocess.run` would, but with the shared sandboxes in place of new ones."""
     confined = shared_sandbox(unconfined=False)
     unconfined = shared_sandbox(unconfined=True)
     for module in WORKFLOWS.get(arguments[0], ()):
         import_module(module)
+    if arguments[0] == "grade":
+        prepare_grading()
 
     def command():
         os.chdir(cwd)

@@ -20,7 +20,6 @@ import time
 from collections.abc import Callable
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from importlib import import_module
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.parse import urlencode, urljoin
@@ -28,6 +27,8 @@ from urllib.request import HTTPRedirectHandler, ProxyHandler, build_opener
 
 from bs4 import BeautifulSoup
 
+from autograder.classroom.review import app as review_app
+from autograder.classroom.review.publisher import Publisher
 from autograder.cli import app
 from tests import support
 from tests.classroom.small_course import MARKER, read_csv, write_files, zipped
@@ -105,6 +106,9 @@ class Folder:
     # An installed `smac` to run in a new process. Without one, the tests' own process is forked.
     program: Path | None = None
     environment: dict = field(default_factory=dict)
+    # Whether the forked review writes the tables as the real one does, in a process of its own.
+    # That takes a second longer.
+    writes_in_background: bool = False
     # What is made of the review's address and token.
     visitor: Callable = lambda address, token: Review(address, token)
     # What the last command printed.
@@ -240,8 +244,6 @@ class Folder:
         """`smac review`, until the block ends. The tables are then up to date."""
         arguments = ["review", str(self.out), "--no-browser", *options]
         reading, writing = os.pipe()
-        if not self.program:
-            import_module("autograder.classroom.review.app")
         server = multiprocessing.get_context("fork").Process(
             target=self._serve, args=(arguments, writing)
         )
@@ -265,8 +267,18 @@ class Folder:
             os.dup2(output, 2)
             os.execv(self.program, [self.program, *arguments])
         time.tzset()
+        if not self.writes_in_background:
+            review_app.BackgroundPublisher = _writing_at_once
         sys.stdout = sys.stderr = os.fdopen(output, "w", buffering=1)
         app(arguments, prog_name="smac")
+
+
+@contextmanager
+def _writing_at_once(folder):
+    publisher = Publisher(folder)
+    publisher.follow()
+    yield publisher
+    assert not publisher.problem
 
 
 def _read_address(output):

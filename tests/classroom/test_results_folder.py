@@ -35,6 +35,7 @@ def snapshot(folder):
 def test_a_copy_of_the_one_file_is_whole_while_the_review_is_open(term):
     backup = replace(term, name="backup")
     backup.out.mkdir()
+    term.writes_in_background = True
     with term.review() as review:
         review.mark("bob", "why_hw1", 2)
         (database,) = term.out.glob("*.sqlite")
