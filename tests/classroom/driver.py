@@ -34,7 +34,7 @@ from tests import support
 from tests.classroom.small_course import MARKER, read_csv, write_files, zipped
 
 # Words from the headings of a run's summary.
-STRAYS, NAMES, FILES = "another assignment", "may be one", "which file counts"
+STRAYS, NAMES, FILES = "another assignment", "who may be", "which file counts"
 UNREADABLE, POLICY, CHANGED = "could not be graded", "policy.yaml", "Grades that changed"
 WEEKS = ("hw1", "hw2", "hw3")
 RUBRIC = ("Names the mean.", "Gives an example.")

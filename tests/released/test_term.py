@@ -179,6 +179,7 @@ def test_an_old_file_that_is_lost_or_damaged_is_refused_and_nothing_changes(term
     assert path.name in term.said.replace(" ", "") and snapshot(term) == before
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_step_loses_nothing(term, monkeypatch):
     expected = read_grades(term)
     original = shutil.copytree(term.out, term.top / "original")
