@@ -3,8 +3,9 @@
     uv run python -m benchmarks.old_against_new [FIRST_SEED [LAST_SEED [STEPS]]]
 
 Each step is done to three folders: one that the release keeps, one that today's version keeps, and
-one that today's version takes over from the release halfway. A term stops at its first difference,
-which is printed with the steps that led to it. All students are made up.
+one that today's version takes over from the release halfway. Each student's first difference is
+printed after the step that led to it, and the exit code is the number of terms that have one. All
+students are made up.
 """
 
 import random
@@ -12,8 +13,10 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import groupby, product
 from pathlib import Path
 
 from benchmarks.released import ReleasedReview, install_release
@@ -22,6 +25,8 @@ from tests.classroom.driver import Folder, Refused, as_number, blackboard, canva
 NAMES = ("ann", "bob", "cat", "dan")
 WEEKS = ("hw1", "hw2")
 WORDS = ("", "It is the mean.", "As for a die.", "I do not know.")
+DECISIONS = ["choose", "accept", "dismiss", "split", "take_back"]
+DIFFERS = "!!"
 SCORE_COLUMNS = ("score", "possible", "outcome")
 
 
@@ -32,6 +37,12 @@ class Step:
     words: str
     action: Callable
     in_review: bool = False
+
+
+def grade(folder: Folder, path: Path | None = None, policy: str = "") -> None:
+    if policy:
+        folder.policy(policy)
+    folder.grade(*filter(None, [path]))
 
 
 @dataclass
@@ -81,18 +92,18 @@ class Term:
                 told.append(f"{name} {what}")
         path = self.old.zip(f"{self.day}.zip", dict(latest.values()), self.day)
         self.downloads.append(path)
-        return Step(f"grade {path.name}: {'; '.join(told)}", lambda folder: folder.grade(path))
+        return Step(f"grade {path.name}: {'; '.join(told)}", partial(grade, path=path))
 
     def email(self) -> Step:
         self.day += 1
         name = self.chance.choice([self.key(self.chance.choice(NAMES)), "alex", "alex", "sam"])
         what, work = self.make_work(self.chance.choice(WEEKS))
         path = self.old.plain(f"mail{self.day}", {f"{name}.ipynb": work})
-        return Step(f"grade {path.name}: {name} {what}", lambda folder: folder.grade(path))
+        return Step(f"grade {path.name}: {name} {what}", partial(grade, path=path))
 
     def repeat(self) -> Step:
         path = self.chance.choice(self.downloads)
-        return Step(f"grade {path.name} again", lambda folder: folder.grade(path))
+        return Step(f"grade {path.name} again", partial(grade, path=path))
 
     def key(self, name: str) -> str:
         return f"{name}_{NAMES.index(name) + 1}" if self.lms == "canvas" else name
@@ -110,7 +121,7 @@ class Term:
         for setting in self.chance.sample(sorted(choices), 2):
             self.rules[setting] = self.chance.choice(choices[setting])
         text = "".join(f"{setting}: {value}\n" for setting, value in self.rules.items())
-        return Step(f"policy {self.rules}", lambda folder: (folder.policy(text), folder.grade()))
+        return Step(f"policy {self.rules}", partial(grade, policy=text))
 
     def export(self) -> Step:
         """The LMS's gradebook has what the release last exported."""
@@ -152,8 +163,28 @@ class Term:
         return self.act("mark", student, f"f_{week}", score, "Explained.")
 
     def decide(self) -> Step:
-        kind = self.chance.choice(["choose", "choose", "accept", "split", "take_back", "take_back"])
-        return self.act("press", self.pick_sheet()[0], kind)
+        """Press one of the buttons that the release's page for some student will then have."""
+        students = sorted({row["student"] for row in self.old.table("files")} - {""})
+        self.chance.shuffle(students)
+        kinds = self.chance.sample(DECISIONS, len(DECISIONS))
+        step = Step("no decision", lambda review: None, in_review=True)
+
+        def choose_and_press(review: ReleasedReview) -> object:
+            pages = {}
+            for student in students:
+                # One whose name a join has just ended has no page.
+                with suppress(LookupError, Refused):
+                    pages[student] = review.attempts(student)
+            for kind, student in product(kinds, pages):
+                if pages[student].select(f"[data-kind={kind}]"):
+                    chosen = self.act("press", student, kind)
+                    step.words, step.action = chosen.words, chosen.action
+                    return step.action(review)
+            step.action = lambda review: None
+            return None
+
+        step.action = choose_and_press
+        return step
 
     def join(self) -> Step:
         plain = [row["student"] for row in self.old.table("gradebook")]
@@ -170,7 +201,7 @@ class Term:
                 getattr(review, method)(*arguments, **options)
             except (Refused, LookupError):
                 return "refused"
-            return "done"
+            return ""
 
         return Step(f"{method} {arguments} {options or ''}", act, in_review=True)
 
@@ -190,50 +221,42 @@ def read_tables(folder: Folder) -> dict:
     return cells
 
 
-def compare_tables(old: Folder, new: Folder) -> list[str]:
+def compare_tables(old: Folder, new: Folder, known: set[tuple[str, str]]) -> list[str]:
+    """Give the differences for students who have had none in this folder, and add them to `known`."""
     before, now = read_tables(old), read_tables(new)
-    return [
-        f"{new.name}: {place} was {before.get(place)} and is {now.get(place)}"
+    places = [
+        place
         for place in sorted(before.keys() | now.keys())
-        if before.get(place) != now.get(place)
+        if before.get(place) != now.get(place) and (new.name, place[0]) not in known
     ]
+    known.update((new.name, place[0]) for place in places)
+    return [f"{DIFFERS} {new.name}: {it} was {before.get(it)}, is {now.get(it)}" for it in places]
 
 
-def try_term(course: Path, top: Path, seed: int, length: int) -> list[str]:
-    """Give the steps of one term up to its first differences, and those; nothing if it has none."""
+def try_term(course: Path, top: Path, seed: int, length: int) -> Iterator[str]:
+    """Give a line for each step of one term, and for each difference."""
     chance = random.Random(seed)
     old = Folder(course, top, "old", program=install_release(), visitor=ReleasedReview)
-    folders = [old, Folder(course, top, "new")]
-    term, told = Term(old, chance, chance.choice(["canvas", "blackboard"])), []
-    steps = term.make_steps()
-    step = next(steps)
-    while len(told) < length:
+    folders, known, done = [old, Folder(course, top, "new")], set(), 0
+    steps = Term(old, chance, chance.choice(["canvas", "blackboard"])).make_steps()
+    for in_review, sitting in groupby(steps, lambda step: step.in_review):
         with ExitStack() as stack:
-            in_review = step.in_review
             users = [stack.enter_context(it.review()) if in_review else it for it in folders]
-            # The actions of one sitting are all chosen by the tables as they were before it.
-            sitting = [step]
-            while in_review and (step := next(steps)).in_review:
-                sitting.append(step)
-            for action in sitting:
-                told.append(action.words)
-                outcomes = [action.action(user) for user in users]
-                if in_review and outcomes[0] == "refused":
-                    told[-1] += " (refused)"
-                if outcomes.count(outcomes[0]) < len(outcomes) and (
-                    in_review or "export" in action.words
-                ):
-                    return [*told, f"The outcomes differ: {outcomes}"]
-        if len(told) >= length // 2 and len(folders) == 2:
-            told.append("upgrade")
+            for step in sitting:
+                outcomes = [step.action(user) for user in users]
+                done += 1
+                yield f"{step.words} {outcomes[0] or ''}"
+                if any(outcome != outcomes[0] for outcome in outcomes):
+                    yield f"{DIFFERS} The outcomes are {outcomes}"
+        if done >= length // 2 and len(folders) == 2:
+            yield "upgrade"
             folders.append(replace(folders[1], name="upgraded"))
             shutil.copytree(old.out, folders[2].out)
             folders[2].grade()
-        if differences := [line for new in folders[1:] for line in compare_tables(old, new)]:
-            return [*told, *differences]
-        if not in_review:
-            step = next(steps)
-    return []
+        for new in folders[1:]:
+            yield from compare_tables(old, new, known)
+        if done >= length:
+            return
 
 
 def main(first: int = 0, last: int | None = None, length: int = 30) -> int:
@@ -243,9 +266,10 @@ def main(first: int = 0, last: int | None = None, length: int = 30) -> int:
         course = write_weeks(top / "course")
         Folder(course, top, program=install_release()).smac("build")
         for seed in range(first, (first if last is None else last) + 1):
-            lines = try_term(course, top / str(seed), seed, length)
-            print(f"Seed {seed}:", *(lines or ["the same"]), sep="\n  ", flush=True)
-            differing += bool(lines)
+            lines = list(try_term(course, top / str(seed), seed, length))
+            found = any(line.startswith(DIFFERS) for line in lines)
+            print(f"Seed {seed}:", *(lines if found else ["the same"]), sep="\n  ", flush=True)
+            differing += found
     return differing
 
 

@@ -89,15 +89,14 @@ def test_nbgraders_tree_is_read_with_its_times(term):
 
 def test_no_page_holds_a_hidden_test(term):
     pages = paths_under(term / "results" / "feedback")
-    assert len(pages) == 6
+    assert {"costs.html", "lab.html", "not-graded.html"} == {page.name for page in pages}
     assert [page for page in pages if SECRET in page.read_text()] == []
 
 
 def test_a_hand_marked_cell_is_marked_in_review(term):
     with Folder(term, term).review() as review:
-        assert "It is the model answer." in review.text(
-            "/mark", assignment="lab", question="first/why"
-        )
+        first_answer = review.call("/next?assignment=lab&question=first/why")
+        assert "It is the model answer." in review.text(first_answer)
         review.add_item("first/why", "Says why.", 1.5, "lab")
         review.mark("right", "first/why", met=[0], assignment="lab")
     assert rows(term, "lab")["right", "why"] == "1.5"

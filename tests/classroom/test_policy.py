@@ -175,6 +175,18 @@ def test_canvas_is_not_penalised_twice_unless_the_policy_asks(folder):
     assert folder.totals() == {"ann_1": 4, "bob_2": 5}
 
 
+def test_an_accepted_stray_waits_for_a_ta_to_say_how_late_it_is(folder):
+    folder.policy("late_penalty: 10% per day\npenalise_canvas: yes")
+    files = {canvas(student, 10): folder.work(5, week="hw2") for student in ("ann_1", "bob_2")}
+    folder.grade(folder.zip("submissions.zip", files | {canvas("cat_3", 11): folder.work(8)}))
+    with folder.review() as review:
+        review.press("cat_3", "accept")
+    assert folder.totals() == {"cat_3": "needs_review"}
+    with folder.review() as review:
+        review.press("cat_3", "time", time="3 days late")
+    assert folder.totals() == {"cat_3": 5}
+
+
 def test_a_late_day_has_24_hours_when_the_clocks_change(folder):
     folder.environment = NEW_YORK
     folder.policy("late_penalty: 10% per day")

@@ -32,12 +32,13 @@ engine.grade = lambda *arguments, **options: next(steps)(*arguments, **options)
 """
 # The limit on a file's size stands in for a full disk, for the grader but not for its sandbox.
 FULL_DISK = """
-import resource
+import resource, shutil, types
 from autograder.classroom import batch
 record_result, calls = batch.record_result, []
 def fill_the_disk(*arguments, **options):
     if calls:
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, resource.RLIM_INFINITY))
+        shutil.disk_usage = lambda path: types.SimpleNamespace(free=0)
     calls.append(record_result(*arguments, **options))
 batch.record_result = fill_the_disk
 """
@@ -85,7 +86,7 @@ def test_a_run_resumes_after_ctrl_c_a_kill_and_a_full_disk(small_course, tmp_pat
         assert {row["score"] for row in read_csv(out / "scores.csv")} == {"2", ""}
 
     output = smac(small_course, *arguments, before=FULL_DISK, code=1)
-    assert "Traceback" not in output
+    assert "Traceback" not in output and "the disk is full" in " ".join(output.split())
     assert len(read_csv(out / "scores.csv")) == 20
     done = len(finished(out))
     assert done == 3
@@ -113,7 +114,8 @@ def test_only_what_changed_or_had_a_fault_is_graded_again(small_course, tmp_path
 
     hidden.write_text(sound + "\nthis is not Python")
     output = smac(root, *arguments, before=DYING_WORKER)
-    assert re.search(r"Faults.*\(2\)\n.*hidden\.py.*\n.*code 9", output)
+    faults = re.search(r"Faults.*\(2\)\n.*\n.*", output)[0]
+    assert "hidden.py" in faults and "code 9" in faults
     assert "hidden.py" not in (out / "feedback/al/tripling.html").read_text()
     totals = [list(row.values()) for row in read_csv(out / "gradebook.csv")]
     assert totals == [["al", "4", "not_graded"], ["bo", "not_graded", ""], ["cy", "4", ""]]

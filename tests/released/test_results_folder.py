@@ -2,14 +2,17 @@
 
 import csv
 import re
+import sqlite3
 import subprocess
 import sys
 import threading
+from contextlib import closing
 from pathlib import Path
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 
+from tests.classroom.driver import Folder
 from tests.support import read_scores, smac
 
 ADA, BEN, CY, DEE = "madeupada_101", "madeupben_102", "madeupcy_103", "madeupdee_104"
@@ -130,3 +133,31 @@ def test_review_serves_its_first_page(folder):
         finally:
             watchdog.cancel()
             server.kill()
+
+
+def test_the_upgrade_keeps_a_copy_of_each_file_and_changes_no_grade(folder):
+    def dump(name):
+        with closing(sqlite3.connect(folder / "results" / name)) as database:
+            return list(database.iterdump())
+
+    before = [dump(f"{stem}.sqlite") for stem in ("results", "marks")]
+    run(folder, "grade", "--out", "results")
+    assert [dump(f"{stem}.format-1.sqlite") for stem in ("results", "marks")] == before
+    assert_nothing_is_lost(folder / "results")
+    assert not Folder(folder, folder).changes()
+
+
+def test_an_override_that_was_out_of_date_does_not_come_back(folder):
+    with closing(sqlite3.connect(folder / "results/marks.sqlite")) as database, database:
+        database.execute("UPDATE marks SET answer = 'older' WHERE question = 'fib_diffs'")
+    run(folder, "grade", "--out", "results")
+    assert scores_of(folder / "results", DEE, "fib_diffs") == [1, 0, 1, "needs_review", 0]
+
+
+def test_a_mark_on_an_answer_that_was_replaced_counts_again_with_that_answer(folder):
+    results = Folder(folder, folder)
+    results.grade(folder / "downloads/canvas-monty-first.zip")
+    assert scores_of(results.out, BEN, "monty_hall")[0] == "needs_review"
+    with results.review() as review:
+        review.press(BEN, "choose")
+    assert isinstance(scores_of(results.out, BEN, "monty_hall")[0], float)

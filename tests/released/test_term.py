@@ -118,6 +118,15 @@ def test_each_decision_holds_and_can_be_taken_back(term):
     )
 
 
+def test_the_folder_takes_the_course_of_the_first_run_inside_one(term):
+    term.name = "groups"
+    totals = term.totals()
+    assert term.grade(cwd=term.top) == totals and "Notebooks graded: 0" in term.said
+    term.grade()
+    term.edit("hw1/hidden.py", "[14], on=[7]", "[2], on=[1]")
+    assert term.grade(cwd=term.top) == totals | {"cat": 8}
+
+
 def test_the_same_downloads_again_are_no_new_attempts(term):
     totals, files = term.totals(), len(term.table("files"))
     downloads = [term.top / f"downloads/{name}.zip" for name in ("hw1-second", "hw1-first", "hw2")]
