@@ -124,7 +124,7 @@ def test_the_folder_takes_the_course_of_the_first_run_inside_one(term):
     assert term.grade(cwd=term.top) == totals and "Notebooks graded: 0" in term.said
     term.grade()
     term.edit("hw1/hidden.py", "[14], on=[7]", "[2], on=[1]")
-    assert term.grade(cwd=term.top) == totals | {"cat": 8}
+    assert term.grade(cwd=term.top) == {"ann": 9, "bob": 5, "cat": 8}
 
 
 def test_the_same_downloads_again_are_no_new_attempts(term):
