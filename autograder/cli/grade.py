@@ -11,7 +11,7 @@ from autograder.cli.common import console, errors, plain_errors
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
-    from autograder.classroom.run import Request
+    from autograder.classroom.request import Request
 
 Out = Annotated[
     Path, typer.Option(metavar="DIR", help="Where results go. Earlier ones there are kept.")
@@ -91,7 +91,7 @@ def grade(
     with plain_errors():
         prepare_to_grade()
         from autograder.classroom.gradebook.times import find_local_zone, read_time
-        from autograder.classroom.run import Request
+        from autograder.classroom.request import Request
 
         if due is not None:
             try:

@@ -12,7 +12,7 @@ from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.notices import HEADINGS, Notice, read_notices
 from autograder.classroom.gradebook.records import Change
 from autograder.classroom.gradebook.sheets import read_sheets
-from autograder.classroom.run import Run
+from autograder.classroom.request import Run
 
 MOST_LINES = 8
 MOST_NAMES = 3
