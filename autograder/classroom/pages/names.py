@@ -11,7 +11,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise, permutations
 from pathlib import Path
 
@@ -54,6 +54,13 @@ class Spellings:
     # and these are such names as they came.
     joined: tuple[str, ...]
     ids: frozenset[str]
+
+    @cached_property
+    def long(self) -> list[str]:
+        """The names that would not turn up inside another word by chance."""
+        return [
+            name for name in self.whole | self.parts | self.guesses if len(name) >= SHORTEST_JOINED
+        ]
 
 
 def words_in(text: str) -> Iterator[Word]:
@@ -159,8 +166,6 @@ BEFORE_A_PERSON = re.compile(r"\b(?:work\w* with|thanks(?: to)?|help from|asked|
 AFTER_A_PERSON = re.compile(r" (?:and (?:I|me)|helped|told|said|showed me|explained|suggested)\b")
 MOST_WORDS = 6
 SHORTEST_OWN_ID, SHORTEST_OTHER_ID = 4, 6
-# A shorter name turns up inside other words by chance.
-SHORTEST_INSIDE, LONGEST_WORD = 7, 60
 
 
 @cache
@@ -229,13 +234,9 @@ class NameFinder:
             for last in range(first + 1, min(first + MOST_WORDS, len(words))):
                 if not follows[last]:
                     break
-                # An initial may stand in the middle, and a Canvas name may hold a middle name.
-                if self._is_whole(run + words[last].bare) or (
-                    len(run) > 2
-                    and len(words[last].bare) > 2
-                    and self._starts_own(words[last].bare + run)
-                ):
+                if self._is_whole(run + words[last].bare):
                     named[first : last + 1] = [True] * (last + 1 - first)
+                # An initial may stand in the middle.
                 if len(words[last].bare) > 1 or not text[words[last].start].isupper():
                     run += words[last].bare
         spans: list[tuple[int, int]] = []
@@ -248,11 +249,6 @@ class NameFinder:
 
     def _is_whole(self, letters: str) -> bool:
         return letters in self.own.whole or letters in self.others.whole
-
-    def _starts_own(self, letters: str) -> bool:
-        return len(letters) >= SHORTEST_INSIDE and any(
-            name.startswith(letters) for name in self.own.joined
-        )
 
     def _is_name(self, word: Word, text: str) -> bool:
         bare, own, others = word.bare, self.own, self.others
@@ -272,7 +268,7 @@ class NameFinder:
                 return known or (len(bare) > 2 and (bare in own.guesses or bare in others.guesses))
             guessed = len(bare) > 2 and bare in own.guesses
             return (known or guessed) and not _opens_a_sentence(word, text)
-        if bare in own.parts or self._holds_whole(bare):
+        if bare in own.parts or self._is_whole(bare) or any(name in bare for name in own.long):
             return True
         if bare in own.guesses:
             return capital or len(bare) > 2 or is_person
@@ -281,19 +277,6 @@ class NameFinder:
         if bare in others.parts:
             return capital or is_person or self.strict
         return bare in others.guesses and (capital or is_person or (self.strict and len(bare) > 3))
-
-    def _holds_whole(self, bare: str) -> bool:
-        """As `bygracehopper` does."""
-        size = min(len(bare), LONGEST_WORD)
-        if self._is_whole(bare) or any(
-            self._starts_own(bare[cut:] + bare[:cut]) for cut in range(3, size - 2)
-        ):
-            return True
-        return any(
-            self._is_whole(bare[start:end])
-            for start in range(size - SHORTEST_INSIDE + 1)
-            for end in range(start + SHORTEST_INSIDE, size + 1)
-        )
 
 
 def _opens_a_sentence(word: Word, text: str) -> bool:

@@ -441,7 +441,6 @@ def mark() -> str:
         question=question,
         position=position,
         holder=get_holds().take(entry),
-        twin=_find_twin(queue, entry),
         regrading=REGRADING,
         **page,
     )
@@ -456,18 +455,6 @@ def _list_members(sheet: Sheet, question: Question, score: Score) -> tuple[list[
         keys.sort(key=code_name)
     shown = keys if request.args.get("members") else keys[:MOST_NAMES]
     return shown, len(keys) - len(shown)
-
-
-def _find_twin(queue: Queue, entry: Entry | None) -> Mark | None:
-    """Give the other mark that this same answer has from some student, if there is one."""
-    if entry is None or queue.doubt:
-        return None
-    for other in queue.entries:
-        if other.content == entry.content and other is not entry and not other.waiting:
-            sheet = read_sheet(get_book(), other.student, other.assignment)
-            score = sheet.find_score(other.question) if sheet else None
-            return score.counted if score else None
-    return None
 
 
 @views.post("/mark")

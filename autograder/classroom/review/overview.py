@@ -50,13 +50,6 @@ def home() -> str:
     )
 
 
-@views.get("/doubts")
-def doubts() -> str:
-    causes = list_causes()
-    page = read_paging(len(causes))
-    return render_template("doubts.html", causes=causes[page.start : page.stop], page=page)
-
-
 @views.get("/notices")
 def notices() -> str:
     kind = request.args.get("kind", "")

@@ -76,7 +76,7 @@ def list_kinds_of_page(owner):
         kinds.setdefault((parts.path, frozenset(parse_qs(parts.query)) - {"back"}), address)
     own = f"assignment=sums&question=why&id={code_name(CY.key)}"
     more = [f"{path}?{own}" for path in ("mark", "student", "notebook", "attempts")]
-    more += ["doubts", "notices?kind=limit", "next?doubt=none", "copies?assignment=sums", "nowhere"]
+    more += ["notices?kind=limit", "next?doubt=none", "copies?assignment=sums", "nowhere"]
     return [
         address for (path, _), address in kinds.items() if path not in ("./feedback", "./report")
     ] + more

@@ -85,7 +85,6 @@ def test_a_mark_for_equal_answers_spares_one_that_was_marked_apart_meanwhile(tes
     form(uma.student(other.key, "sums")).submit(score="2")
     form(page).submit(score="0")
     assert [sheet_of(folder, who).scores[1].score for who in (shown, other)] == [0, 2]
-    assert "another student was marked 2 / 2 by Uma" in tess.open(page.address).text()
 
 
 def test_of_many_saves_at_once_exactly_one_is_kept(owner, folder):

@@ -107,7 +107,7 @@ def test_from_the_download_to_the_filled_gradebook(lms, tmp_path, browser):
     who, column = ("ID", f"{title} (77)") if lms == "canvas" else ("Identifier", "Grade")
     grades = {int(row[who].split()[-1]): row[column] for row in rows if row[who]}
     points = {n: WRITTEN[n % 5][2] + CODE[n % 3][1] + (n == 5002) for _, _, n in PEOPLE}
-    assert grades == {9000: "", **{n: f"{each * 20 / 9:.2f}" for n, each in points.items()}}
+    assert grades == {n: f"{each * 20 / 9:.2f}" for n, each in points.items()}
     if lms == "moodle":
         with ZipFile(tmp_path / "filled-feedback.zip") as archive:
             pages = {int(name.split("_")[1]): archive.read(name) for name in archive.namelist()}
