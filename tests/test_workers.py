@@ -22,12 +22,20 @@ def test_a_worker_that_dies_or_raises_costs_only_its_task():
 
 def test_a_hanging_task_gives_up_its_slot(monkeypatch):
     monkeypatch.setattr(workers, "PATIENCE_SECONDS", 0.05)
-    outcomes = in_workers(lambda task: time.sleep(600) if task == 0 else os.getpid(), 3, jobs=1)
+    outcomes = in_workers(
+        lambda task: time.sleep(600) if task == 0 else os.getpid(), 3, jobs=1, extra_workers=True
+    )
     (first, process), (second, _) = next(outcomes), next(outcomes)
     outcomes.close()
     assert {first, second} == {1, 2}
     with pytest.raises(ProcessLookupError):
         os.kill(process, 0)
+
+
+def test_without_extra_workers_a_slow_task_keeps_its_slot(monkeypatch):
+    monkeypatch.setattr(workers, "PATIENCE_SECONDS", 0)
+    outcomes = in_workers(lambda task: time.sleep(0.3 * (task == 0)), 3, jobs=1, watch=lambda: 0.01)
+    assert [task for task, _ in outcomes] == [0, 1, 2]
 
 
 def test_a_worker_with_nothing_left_to_do_is_ended():
