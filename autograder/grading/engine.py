@@ -6,10 +6,10 @@ from functools import partial
 from itertools import chain
 
 from autograder.course.assignments import Assignment
-from autograder.grading import follow_through as following
 from autograder.grading.adopted import grade_adopted
 from autograder.grading.doubts import doubt, find_doubt, in_doubt
 from autograder.grading.execution import prepare_run
+from autograder.grading.follow_through import FollowThrough, follow_through
 from autograder.grading.judging import Rules, judged
 from autograder.grading.rescues import JudgedAnswer, judge_with_rescues
 from autograder.grading.result import QuestionResult, Result
@@ -35,7 +35,6 @@ def grade(
     only: Collection[str] | None = None,
     public_only: bool = False,
     pictures: bool = True,
-    follow_through: bool = True,
     repairs: bool = True,
     alone: bool = False,
 ) -> Result:
@@ -64,11 +63,11 @@ def grade(
     coded = [question for question in questions if not question.written]
     answers, rounds = judge_with_rescues(notebook, plain, coded, partial(judged, rules=rules))
     followed = {}
-    if follow_through and not public_only:
+    if not public_only:
         # A solution must not get out: by the network, or in a file that a later notebook reads.
         sealed = sandbox.confinement.seccomp and (sandbox.confinement.landlock > 0 or alone)
         unhinted = replace(rules, repairs=False)
-        followed = following.follow_through(answers, unhinted, may_run=sealed)
+        followed = follow_through(answers, unhinted, may_run=sealed)
     results = [
         written[q.name]
         if q.written
@@ -93,7 +92,7 @@ def _public(checks: Iterable[Check]) -> Iterator[Check]:
 
 def _coded(
     answer: JudgedAnswer,
-    followed: following.FollowThrough | None,
+    followed: FollowThrough | None,
     notebook: Cells,
     sandbox: Sandbox,
 ) -> QuestionResult:

@@ -117,7 +117,7 @@ class Timing:
         return self.spent >= 2 * self._limits.notebook_seconds
 
     def allows_cell(self, cell: CodeCell) -> bool:
-        self.ran_out = self.ran_out or self.spent >= 2 * self._limits.notebook_seconds
+        self.ran_out = self.ran_out or self.is_spent
         cheap = any(map(_is_cheap, cell.code.statements))
         return self.spent < (3 if cheap else 2) * self._limits.notebook_seconds
 
@@ -176,9 +176,6 @@ class Watcher:
     def at_start(self, process: StudentProcess) -> None:
         pass
 
-    def before_cell(self, process: StudentProcess, cell: CodeCell) -> None:
-        pass
-
     def after_step(self, process: StudentProcess, position: int) -> None:
         """The run has passed this step of the script, whether or not the step ran."""
 
@@ -207,6 +204,7 @@ class Execution:
         marked = (cell for cell in plan.script.cells if cell.index in setting.marked_cells)
         given = {name for cell in marked for name in cell.code.binds}
         self.drawn_names = given - plan.script.imported
+        self._died_once: set[Place] = set()
         self.unrendered: set[CodeCell] = set()
         self._outputs = Outputs(self.limits)
         self._last: Place | None = None
@@ -260,7 +258,6 @@ class Execution:
         for cell in self.script.cells:
             if seeding := self.seeding_of(cell):
                 self.seed(process, seeding)
-            watcher.before_cell(process, cell)
             reach = partial(self._reach, process, watcher, cell)
             self._run_cell(process, cell, reach)
             reach(None)
@@ -379,6 +376,10 @@ class Execution:
         """What an earlier statement left running is the likelier culprit, except for a hang."""
         if self._background and stop.limit is not Limit.TIME and self.transcript.left_running:
             place = self.transcript.left_running[-1]
+        if stop.limit is None and place not in self._died_once:
+            # The machine may have killed it, as when memory runs short, so it gets a second try.
+            self._died_once.add(place)
+            return
         # If leaving the statement out did not help, its whole cell goes.
         self.dropped[Place(place.cell, 0) if place in self.dropped else place] = stop
 

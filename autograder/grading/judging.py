@@ -197,6 +197,7 @@ class Round(Watcher):
                 self._due[position].append(checkpoints)
         self._process_lost = False
         self._stopped_in_place: set[str] = set()
+        self._died_once: set[str] = set()
 
     def verdict(self, question: str) -> Verdict:
         return self.checkpoints[question].verdict
@@ -244,6 +245,10 @@ class Round(Watcher):
         finally:
             probe.close()
         log.debug("Judged %s: share %g", question, verdict.share)
+        if None in probe.limits_met and not verdict.passed and question not in self._died_once:
+            # The machine may have killed the process, so the answer gets a second try.
+            self._died_once.add(question)
+            raise Restart
         if in_place and verdict.cause == "limit" and self.run.transcript.left_running:
             # Something else that the notebook left running may be to blame, and a fork lacks it.
             self._stopped_in_place.add(question)

@@ -16,11 +16,6 @@ from autograder.sandbox.wire.messages import MAX_PICTURES_A_CELL, UNDRAWN, Remar
 
 MAX_NOTES = 15
 TAKEN_NAMES = frozenset(name for name in dir(builtins) if not name.startswith("_")) | {"grader"}
-# Cells that work in grading, but often surprise their author.
-SURPRISES = {
-    "os.chdir(": "changes the working folder, so later cells may not find their files.",
-    "%reset": "erases every name. Answers above it were checked before that.",
-}
 REMARKS: dict[Remark, str] = {
     "install": "tries to install a package. Nothing is installed during grading.",
     "timeit": "uses `%timeit`. In grading, the timed code is not repeated for long.",
@@ -94,12 +89,6 @@ def _on_running(run: Execution) -> Iterator[str]:
             whole = sum(len(output.data.get("text/plain", "")) for output in printed)
             if whole >= limits.output_characters:
                 yield f"Cell {cell.number} printed more than {limit}. Print less inside loops."
-        if not cell.unchanged:
-            yield from (
-                f"Cell {cell.number} {text}"
-                for sign, text in SURPRISES.items()
-                if sign in cell.source
-            )
     for place, remark in transcript.remarks.items():
         yield f"{place.where.capitalize()} {REMARKS[remark]}"
     for place in transcript.left_running:

@@ -119,9 +119,8 @@ def test_nothing_but_points_leaves_the_run(sandbox, runs):
     assert "<5050>" not in repr(result)
 
 
-@pytest.mark.parametrize("option", [{"public_only": True}, {"follow_through": False}])
-def test_it_can_be_left_out(sandbox, runs, option):
-    result = graded(sandbox, "gauss_sums", notebook(), **option)
+def test_no_solution_runs_with_the_public_checks_alone(sandbox, runs):
+    result = graded(sandbox, "gauss_sums", notebook(), public_only=True)
     assert (lost(result)["sum_of_squares"], runs) == ("failed", [()])
 
 

@@ -7,10 +7,12 @@ import socket
 from itertools import count
 from pathlib import Path
 
+import psutil
 import pytest
 
 from autograder.errors import MachineError
 from autograder.sandbox.host.launcher import Sandbox
+from autograder.sandbox.host.process import Link
 from tests.grading.notebooks import WRONG_GAUSS, above, graded, lost
 from tests.support import worked
 
@@ -82,3 +84,21 @@ NO_FORK = (
 def test_a_fault_in_the_students_process_leaves_the_notebook_ungraded(sandbox, cells):
     with pytest.raises(MachineError):
         graded(sandbox, "gauss_sums", cells(), only=ONLY)
+
+
+@pytest.mark.parametrize("request_name", ["go_on", "call"])
+def test_a_process_that_is_killed_from_outside_costs_nothing(sandbox, monkeypatch, request_name):
+    request, killed, started = Link.request, [], []
+
+    def kill_once(link, method, arguments, *rest):
+        if method == "start_cell":
+            started.append(arguments[1])
+        if method == request_name and "def gauss_sum" in started[-1] and not killed:
+            killed.append(method)
+            for process in psutil.Process(sandbox.group).children(recursive=True):
+                process.kill()
+        return request(link, method, arguments, *rest)
+
+    monkeypatch.setattr(Link, "request", kill_once)
+    result = graded(sandbox, "gauss_sums", worked("gauss_sums"), only=ONLY)
+    assert (killed, lost(result), result.notes) == ([request_name], {}, ())

@@ -170,11 +170,6 @@ class Kernel(InteractiveShell):
                 raised = raised or self.failed
         return raised
 
-    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
-        """IPython compiles the whole cell to find out."""
-        could = "await" in raw_cell or "async" in raw_cell
-        return could and super().should_run_async(raw_cell, **options)
-
     def transform_cell(self, raw_cell: str) -> str:
         """IPython drops blank lines at the top, which would shift every line number."""
         blank = BLANK_LINES.match(raw_cell)
