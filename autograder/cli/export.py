@@ -42,6 +42,9 @@ def export(
             "--individual-grades", help="The LMS grades the members of a group one by one."
         ),
     ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")
+    ] = False,
 ) -> None:
     """Fill the LMS's own gradebook file with the scores, and zip the feedback, ready to upload."""
     from autograder.classroom.lms import export as exporting
@@ -61,7 +64,7 @@ def export(
             individual_grades=individual_grades,
         )
         try:
-            exported = exporting.export(folder, options)
+            exported = (exporting.plan_export if dry_run else exporting.export)(folder, options)
         except UserError as error:
             raise UserError("\n".join(map(make_printable, str(error).split("\n")))) from None
     changes = [

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +14,8 @@ from autograder.errors import UserError
 if TYPE_CHECKING:
     from autograder.classroom.run import Request
 
+# Where no bar can be drawn, as in a log or the review.
+SECONDS_BETWEEN_LINES = 5
 Out = Annotated[
     Path, typer.Option(metavar="DIR", help="Where results go. Earlier ones there are kept.")
 ]
@@ -145,7 +148,13 @@ def run_grading(request: "Request") -> None:
     )
     task = bar.add_task("Reading", total=None)
 
+    last_line_at = time.monotonic()
+
     def show(done: int, total: int) -> None:
+        nonlocal last_line_at
+        if not errors.is_terminal and time.monotonic() - last_line_at > SECONDS_BETWEEN_LINES:
+            errors.print(f"Graded {done:,} of {total:,}.")
+            last_line_at = time.monotonic()
         redraw = done % max(1, total // 500) == 0
         bar.update(task, description="Grading", completed=done, total=total, refresh=redraw)
 

@@ -9,7 +9,6 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from pathlib import Path
@@ -86,20 +85,17 @@ class Export:
     written: list[Path] = field(default_factory=list)
 
 
-def plan_export(book: Gradebook, options: ExportOptions) -> Export:
+def plan_export(folder: Path, options: ExportOptions) -> Export:
     """Work out what an export would do, and change nothing."""
-    with _undoing(book):
-        grades.apply_policy(book)
-        return _plan(book, read_gradebook_file(options.gradebook), options)
-
-
-@contextmanager
-def _undoing(book: Gradebook) -> Iterator[None]:
-    book.run("BEGIN IMMEDIATE")
-    try:
-        yield
-    finally:
-        book.run("ROLLBACK")
+    with open_gradebook(folder) as book:
+        book.run("BEGIN IMMEDIATE")
+        try:
+            grades.apply_policy(book)
+            planned = _plan(book, read_gradebook_file(options.gradebook), options)
+        finally:
+            book.run("ROLLBACK")
+    _refuse_unmarked(folder, planned.columns)
+    return planned
 
 
 def export(folder: Path, options: ExportOptions) -> Export:

@@ -5,7 +5,7 @@ import os
 import socket
 import time
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import closing, nullcontext, suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -25,22 +25,29 @@ from autograder.classroom.gradebook.marks import Conflict
 from autograder.classroom.gradebook.records import make_digest
 from autograder.classroom.pages import environment
 from autograder.classroom.pages.names import code_name
-from autograder.classroom.review import access, layout, marking, overview, students
+from autograder.classroom.review import access, layout, marking, mistakes, overview, students, week
 from autograder.classroom.review.names import NameFilter
 from autograder.classroom.review.publisher import BackgroundPublisher, Publisher
 from autograder.errors import UserError
 
-BLUEPRINTS = (overview.views, marking.views, students.views, copies.views, access.views)
+BLUEPRINTS = (
+    overview.views,
+    marking.views,
+    students.views,
+    copies.views,
+    access.views,
+    mistakes.views,
+    week.views,
+)
 # The links at the top of every page.
 MENU = {
+    "week.week": "The week",
     "students.table": "Students",
     "copies.pairs": "Likely copies",
     "overview.report": "Class report",
     "team.team": "Team",
 }
-# A view can raise the first for itself, in `request.max_content_length`, up to the second.
 LARGEST_REQUEST = 2**20
-LARGEST_UPLOAD = 2 * 2**20
 THREADS = 8
 # A browser keeps up to six open.
 MOST_CONNECTIONS = 500
@@ -84,7 +91,7 @@ def make_app(
     """`url` is the review's address behind a proxy, and ends with a slash."""
     app = Site(__name__)
     links = access.Links(folder)
-    app.extensions.update(links=links, publisher=publisher or Publisher(folder))
+    app.extensions.update(links=links, publisher=publisher or Publisher(folder), jobs=week.Jobs())
     app.secret_key = links.read().cookie_key
     app.session_interface = CookieForThisPath()
     app.config.update(
@@ -108,6 +115,7 @@ def make_app(
     app.jinja_env.globals.update(
         here=layout.here, live=layout.live, list_sections=layout.list_sections
     )
+    app.before_request(week.allow_uploads)
     app.before_request(access.admit)
     app.after_request(access.restrict)
     for blueprint in BLUEPRINTS:
@@ -142,14 +150,16 @@ def serve(
 ) -> None:
     """Serve until Ctrl+C. `announce` is given the owner's link, once that works."""
     url = _check_url(url)
-    with open_gradebook(folder) as book, transaction(book):
+    # In an empty folder, the first work can come in through the browser.
+    is_new = folder.is_dir() and not any(folder.iterdir())
+    with open_gradebook(folder, create=is_new) as book, transaction(book):
         apply_policy(book)
     links = access.Links(folder)
     with _listen(host, port, links) as listener, BackgroundPublisher(folder) as publisher:
         app = make_app(folder, publisher, url=url, hide_names=hide_names)
         # It warns whenever a request has to wait, which would bury the link.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        with suppress(KeyboardInterrupt):
+        with closing(app.extensions["jobs"]), suppress(KeyboardInterrupt):
             address = url or f"http://127.0.0.1:{listener.getsockname()[1]}/"
             announce(f"{address}?token={links.owner.token}")
             waitress.serve(
@@ -157,7 +167,7 @@ def serve(
                 sockets=[listener],
                 threads=THREADS,
                 connection_limit=MOST_CONNECTIONS,
-                max_request_body_size=LARGEST_UPLOAD,
+                max_request_body_size=week.LARGEST_UPLOAD,
                 asyncore_use_poll=True,
                 # A proxy may pass its path on, or take it off.
                 url_prefix=urlsplit(url).path.rstrip("/"),

@@ -115,6 +115,18 @@ addEventListener("keydown", (event) => {
   if ($("form[data-draft].htmx-request, form.saved") || press(event)) event.preventDefault();
 });
 
+// The week. A server in a container may have another zone than the course.
+
+addEventListener("DOMContentLoaded", () => {
+  for (const zone of all("input[name=zone]")) zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+});
+
+addEventListener("change", ({ target }) => {
+  const most = target.dataset.mostMb;
+  const size = [...(target.files ?? [])].reduce((sum, file) => sum + file.size, 0);
+  if (most) target.setCustomValidity(size > most * 1e6 ? `An upload may have up to ${most} MB.` : "");
+});
+
 // The server.
 
 addEventListener("htmx:beforeOnLoad", ({ detail: { elt, xhr } }) => {
