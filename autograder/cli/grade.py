@@ -12,7 +12,7 @@ from autograder.cli.common import console, errors, plain_errors
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
-    from autograder.classroom.run import Request
+    from autograder.classroom.request import Request
 
 # Where no bar can be drawn, as in a log or the review.
 SECONDS_BETWEEN_LINES = 5
@@ -94,7 +94,7 @@ def grade(
     with plain_errors():
         prepare_to_grade()
         from autograder.classroom.gradebook.times import find_local_zone, read_time
-        from autograder.classroom.run import Request
+        from autograder.classroom.request import Request
 
         if due is not None:
             try:

@@ -81,6 +81,16 @@ def test_a_worksheet_gives_lateness_and_holds_a_draft_back(folder):
     assert folder.totals() == {"Ann_1": 6, "Bob_2": 7}
 
 
+def test_a_draft_that_was_dismissed_counts_once_it_is_submitted(folder):
+    download = folder.zip("download.zip", {moodle("Bob_2"): folder.work(7)})
+    folder.grade(download, folder.file("worksheet.csv", WORKSHEET))
+    with folder.review() as review:
+        review.press("Bob_2", "dismiss")
+    assert folder.totals() == {}
+    submitted = WORKSHEET.replace("Draft (not submitted)", "Submitted for grading")
+    assert folder.grade(folder.file("worksheet.csv", submitted)) == {"Bob_2": 7}
+
+
 def test_work_that_comes_after_full_feedback_waits_and_a_first_hand_in_does_not(folder):
     folder.grade(folder.zip("1.zip", {canvas("ann_1", 10): folder.work(3)}))
     with open_gradebook(folder.out) as book, transaction(book):
