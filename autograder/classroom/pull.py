@@ -94,6 +94,7 @@ def fetch_work(source: LmsAssignment, folder: Path, scratch: Path) -> Pulled:
         lms=source.lms,
         files={file.path: (file.label, path) for file, path in zip(wanted, saved, strict=True)},
         enrolments=list(students.values()),
+        is_anonymous=source.is_anonymous,
         deducts_for_lateness=source.deducts_for_lateness,
     )
     return Pulled(source, students, delivery, len(new), notes)

@@ -54,6 +54,7 @@ class CanvasAssignment:
         self.closed = _explain_closed(self._settings)
         self.spreads_group_grades = not self._settings.get("grade_group_students_individually")
         self.deducts_for_lateness: bool | None = self._has_late_policy()
+        self.is_anonymous = bool(self._settings.get("anonymize_students"))
         self.shows_receipts = not self._settings.get("post_manually")
         self._submissions: list[Json] = []
 
@@ -126,7 +127,7 @@ class CanvasAssignment:
     def _identify(self, user: Json, submission: Json, sections: Mapping[int, str]) -> Identity:
         # Only this assignment's two names for a student share it, so they join once it is revealed.
         link = f"canvas-user:{user['id']}:{self.column}"
-        if self._settings.get("anonymize_students"):
+        if self.is_anonymous:
             code = submission.get("anonymous_id") or hashlib.sha256(link.encode()).hexdigest()[:8]
             key = f"{canvas.LMS.anonymous_prefix}{code}"
             return Identity(key, key, self.lms, key, aliases=(link,))

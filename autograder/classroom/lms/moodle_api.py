@@ -91,6 +91,8 @@ class MoodleAssignment:
         self._id = module["instance"]
         self._settings = self._read_settings(module)
         self.title = html.unescape(self._settings["name"])
+        revealed = self._settings["revealidentities"]
+        self.is_anonymous = bool(self._settings["blindmarking"] and not revealed)
         self.shows_receipts = not self._settings["markingworkflow"]
         self.why_no_download_ids = ""
         self.points = float(self._settings["grade"])
@@ -109,7 +111,7 @@ class MoodleAssignment:
 
     def list_students(self) -> dict[str, Enrolment]:
         participants = self._list_participants()
-        if self._is_anonymous():
+        if self.is_anonymous:
             # Moodle gives out participants' numbers only as it first lists them.
             participants = self._list_participants()
         work = {
@@ -203,12 +205,9 @@ class MoodleAssignment:
         query = {"assignid": self._id, "groupid": 0, "filter": "", "includeenrolments": 0}
         return list(self._call("mod_assign_list_participants", **query))
 
-    def _is_anonymous(self) -> bool:
-        return bool(self._settings["blindmarking"] and not self._settings["revealidentities"])
-
     def _identify(self, user: Json, number: int | None) -> Identity:
         name = user["fullname"]
-        if self._is_anonymous():
+        if self.is_anonymous:
             return Identity(
                 f"Participant_{user['recordid']}", name, "moodle", str(user["recordid"])
             )
@@ -267,7 +266,7 @@ class MoodleAssignment:
         if "grade" in held:
             self._scores[user] = float(held["grade"]["grade"] or NO_GRADE)
         self._feedback[user] = held
-        hides_grades = self._settings["markingworkflow"] or self._is_anonymous()
+        hides_grades = self._settings["markingworkflow"] or self.is_anonymous
         may_have_hidden_grade = bool(hides_grades) and user in self._unlisted and not held
         feedback_closed = ""
         if not self._takes_feedback_files():

@@ -95,6 +95,7 @@ class LmsAssignment(Protocol):
     # Why it takes no grade in points from us. Empty if it takes one.
     closed: str
     takes_bonus: bool
+    is_anonymous: bool
     # Whether a grade for one member of a group goes to all of them.
     spreads_group_grades: bool
     # Whether the LMS takes a late penalty by itself; None for one that never can.

@@ -41,6 +41,7 @@ def run(visitor, kind, **fields):
     return page
 
 
+@pytest.mark.slow
 def test_a_marker_uploads_sets_due_times_and_exports(term, site):
     tess = site.invite("Tess")
     files = {
@@ -66,6 +67,7 @@ def test_a_marker_uploads_sets_due_times_and_exports(term, site):
     assert tess.open("download", name="../printed").status == 404
 
 
+@pytest.mark.slow
 def test_only_the_owner_adds_an_address_and_pushes(term, site):
     tess = site.invite("Tess")
     with Canvas().running() as canvas:
@@ -78,9 +80,9 @@ def test_only_the_owner_adds_an_address_and_pushes(term, site):
         plan = run(site, "push")
         assert "ann_1: 80.00" in plan.text("#job") and canvas.scores() == {}
         secret = tess.open("week").soup.select_one("[name=form_secret]")["value"]
-        for form in form, plan.form(kind="push"), plan.form(kind="confirm"):
-            form.visitor = tess
-            assert form.submit(form_secret=secret, address=canvas.address).status == 403
+        for owners in form, plan.form(kind="push"), plan.form(kind="confirm"):
+            owners.visitor = tess
+            assert owners.submit(form_secret=secret, address=canvas.address).status == 403
         run(site, "confirm")
         assert canvas.scores() == {"Ann": 80}
 
