@@ -3,10 +3,11 @@
 import ctypes
 import os
 import site
-import stat
+import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -29,9 +30,23 @@ USER_IDS = 10_000
 CAPABILITY_VERSION = 0x20080522
 CAP_DAC_READ_SEARCH = 2
 PR_SET_NO_NEW_PRIVS = 38
+CONTAINER_COMMAND = (
+    "docker run --rm -it --cap-add SYS_PTRACE -p 127.0.0.1:8000:8000 "
+    '-v "${PWD}:/private/course" -v smac-home:/private/home localhost/smac'
+)
+USE_THE_CONTAINER = (
+    "Grade in the container. Build it once, in SMaC's folder:\n"
+    "  docker build -t localhost/smac -f Containerfile .\n"
+    f"Then start it in your course's folder, and open the link that it prints:\n  {CONTAINER_COMMAND}"
+)
 WAYS_OUT = (
-    "Grade in a Linux container or virtual machine, or on Gradescope. "
-    "`--unconfined` runs the code with all of your own rights."
+    f"{USE_THE_CONTAINER}\n"
+    "Or grade on Gradescope. `--unconfined` runs the code with all of your own rights."
+)
+# Lists the files and folders that its user can write to.
+FIND_WRITABLE = (
+    "find / ( -path /proc -o -path /sys ) -prune -o ( -type d -o -type f ) -writable -print -prune "
+    "-o -type d ! ( -readable -executable ) -prune"
 )
 LIBRARIES = ("json", "numpy", "IPython")
 ON_ANOTHER_DRIVE = (
@@ -91,6 +106,8 @@ class Confinement:
     seccomp: bool = False
     # Root's way without Landlock: become a user who owns nothing.
     other_user: bool = False
+    # Whether those users have no place in which to pass anything to each other.
+    users_apart: bool = False
 
     @property
     def relays_signals(self) -> bool:
@@ -118,23 +135,90 @@ def choose_confinement(private: Iterable[Path]) -> Confinement:
         return Confinement(landlock=version, seccomp=True)
     lack = "the libseccomp library" if version else "Landlock, a part of Linux since 5.13"
     refusal = f"Student code can't be confined here: this system lacks {lack}."
-    if sys.platform != "linux" or os.geteuid() != 0:
+    # With nothing asked, the only fault can be that this process may not become another user.
+    if sys.platform != "linux" or _ask_as_stranger(lambda: ""):
         raise UserError(f"{refusal} {WAYS_OUT}")
-    if exposed := [str(path) for path in (*private, *own_folders()) if _open_to_others(path)]:
+    secrets = [path.resolve() for path in (*private, *own_folders())]
+    if exposed := _ask_as_stranger(lambda: ", ".join(map(str, filter(_is_open, secrets)))):
         raise UserError(
             f"{refusal} It could run as an unprivileged user, once these are closed to other "
-            f"users (`chmod go-rwx`): {', '.join(exposed)}. Or else: {WAYS_OUT}"
+            f"users (`chmod go-rwx`): {exposed}. Or else: {WAYS_OUT}"
         )
-    if not _open_to_others(Path(os.__file__)) or not _open_to_others(Path(sys.prefix)):
+    if _ask_as_stranger(lambda: "" if _readable(Path(os.__file__)) else "closed"):
         raise UserError(f"{refusal} An unprivileged user can't read this Python. {WAYS_OUT}")
-    return Confinement(seccomp=seccomp, other_user=True)
+    return Confinement(seccomp=seccomp, other_user=True, users_apart=not find_shared_places())
 
 
-def _open_to_others(path: Path) -> bool:
-    path = path.resolve()
-    if any(parent.exists() and not parent.stat().st_mode & stat.S_IXOTH for parent in path.parents):
-        return False
-    return not path.exists() or bool(path.stat().st_mode & stat.S_IRWXO)
+def find_shared_places() -> str:
+    """Name the places through which one unprivileged user could pass something to another."""
+
+    def search() -> str:
+        if _readable(Path(f"/proc/{os.getppid()}/cmdline")):
+            return "/proc"
+        found = subprocess.run(FIND_WRITABLE.split(), capture_output=True, cwd="/", check=False)
+        return ", ".join(os.fsdecode(found.stdout + found.stderr).splitlines())
+
+    return _ask_as_stranger(search)
+
+
+def _ask_as_stranger(question: Callable[[], str]) -> str:
+    """Give the answer of a user who owns nothing, since a mount's permissions may not be true."""
+
+    def ask() -> str:
+        _become(FIRST_USER_ID + USER_IDS)
+        return question()
+
+    return _ask_in_a_fork(ask)
+
+
+def _is_open(path: Path) -> bool:
+    """Whether this user can read it, enter it, or could once it is made."""
+    for attempt in (lambda: os.open(path, os.O_RDONLY), lambda: os.chdir(path)):
+        with suppress(PermissionError, NotADirectoryError):
+            with suppress(FileNotFoundError):
+                attempt()
+            return True
+    return False
+
+
+def _become(user: int) -> None:
+    os.setgroups([])
+    os.setgid(user)
+    os.setuid(user)
+    # In the container the grader is not root, and then a change of user keeps its capabilities.
+    _drop_capabilities()
+    _call_libc("prctl", PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+
+
+def _drop_capabilities(but: int = 0) -> None:
+    header, sets = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
+    _call_libc("capget", header, sets)
+    kept = sets[1] & but
+    _call_libc("capset", header, (ctypes.c_uint32 * 6)(kept, kept))
+
+
+def _call_libc(name: str, *arguments: object) -> None:
+    if ctypes.CDLL(None, use_errno=True)[name](*arguments):
+        raise OSError(ctypes.get_errno(), f"{name} was refused")
+
+
+def _assign_user(scratch: Path) -> int:
+    """Give this scratch folder to a user who has no other, in any sandbox, and return that user."""
+    # Windows lacks it, and imports this module to refuse.
+    import fcntl
+
+    with Path(__file__).open("rb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        taken = {os.getuid()}
+        for other in scratch.parents[1].glob("smac-*/[0-9]*"):
+            with suppress(FileNotFoundError):
+                taken.add(other.stat().st_uid)
+        users = (FIRST_USER_ID + (os.getpid() + step) % USER_IDS for step in range(USER_IDS))
+        user = next(user for user in users if user not in taken)
+        os.chown(scratch, user, user)
+    for path in scratch.rglob("*"):
+        os.chown(path, user, user)
+    return user
 
 
 class Guards:
@@ -145,7 +229,6 @@ class Guards:
         self._filter = syscalls.build_filter() if confinement.seccomp else None
         if self._filter and 0 < confinement.landlock < TRUNCATION_VERSION:
             syscalls.forbid_truncation(self._filter)
-        self._libc = ctypes.CDLL(None, use_errno=True)
         if confinement.landlock:
             from autograder.sandbox.confinement.landlock import FileRules
 
@@ -154,31 +237,17 @@ class Guards:
     def apply(self, scratch: Path, readable: Iterable[str] = ()) -> None:
         if self.confinement.landlock:
             self._files.apply(scratch, readable)
-            self._drop_capabilities()
+            # Root keeps its right to read, which Landlock bounds: Python may be a user's own.
+            _drop_capabilities(but=1 << CAP_DAC_READ_SEARCH)
         if self.confinement.other_user:
-            self._become_other_user(scratch)
+            shared = [folder for folder in readable if Path(folder).exists()]
+            _become(_assign_user(scratch))
+            if closed := [folder for folder in shared if not os.access(folder, os.R_OK | os.X_OK)]:
+                raise UserError(f"without Landlock, every user must be able to read {closed[0]}.")
         if self._filter:
             if self.confinement.relays_signals:
                 syscalls.forbid_signals_to_others(self._filter)
             self._filter.load()
-
-    def _drop_capabilities(self) -> None:
-        """Root keeps only its right to read, which Landlock bounds: Python may be a user's own."""
-        header, sets = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
-        self._libc.capget(header, sets)
-        kept = sets[1] & (1 << CAP_DAC_READ_SEARCH)
-        if self._libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept)):
-            raise OSError(ctypes.get_errno(), "capabilities could not be dropped")
-
-    def _become_other_user(self, scratch: Path) -> None:
-        # A user for each process, so that no submission can read or signal another.
-        user = FIRST_USER_ID + os.getpid() % USER_IDS
-        for path in (scratch, *scratch.rglob("*")):
-            os.chown(path, user, user)
-        os.setgroups([])
-        os.setgid(user)
-        os.setuid(user)
-        self._libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
 
 
 def prove(guards: Guards, folder: Path) -> None:
@@ -189,16 +258,17 @@ def prove(guards: Guards, folder: Path) -> None:
         tempfile.TemporaryDirectory(dir=folder) as scratch,
         tempfile.NamedTemporaryFile(dir=folder, prefix="canary-") as canary,
     ):
-        fault = _in_a_fork(guards, Path(scratch), Path(canary.name))
+        fault = _ask_in_a_fork(lambda: _fault(guards, Path(scratch), Path(canary.name)))
     if fault:
         raise UserError(f"Student code can't be confined here: {fault} {WAYS_OUT}")
 
 
-def _in_a_fork(guards: Guards, scratch: Path, canary: Path) -> str:
+def _ask_in_a_fork(find_fault: Callable[[], str]) -> str:
+    """Give what is wrong, or nothing. A fork that dies counts as a fault."""
     reading, writing = os.pipe()
     if (pid := os.fork()) == 0:
         try:
-            os.write(writing, os.fsencode(_fault(guards, scratch, canary)))
+            os.write(writing, os.fsencode(find_fault()))
             os._exit(0)
         finally:
             os._exit(1)

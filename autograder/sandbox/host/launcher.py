@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Self
 
 from autograder.errors import MachineError, UserError
-from autograder.sandbox.confinement.guards import Confinement, choose_confinement
+from autograder.sandbox.confinement.guards import USE_THE_CONTAINER, Confinement, choose_confinement
 from autograder.sandbox.wire.limits import CORES
 
 log = logging.getLogger(__name__)
@@ -85,7 +85,7 @@ class Sandbox:
         confinement: Confinement | None = None,
     ) -> None:
         if not hasattr(os, "fork"):
-            raise UserError("Grading and building need Linux or macOS. On Windows, use WSL2.")
+            raise UserError(f"Windows can't grade or build. {USE_THE_CONTAINER}")
         self._warmed: Sequence[str] = ()
         self._private = [Path(path).resolve() for path in private]
         self.confinement = confinement or (

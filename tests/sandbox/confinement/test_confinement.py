@@ -19,6 +19,7 @@ import smac
 from autograder.errors import UserError
 from autograder.sandbox.confinement import guards as confinement
 from autograder.sandbox.confinement.guards import (
+    CONTAINER_COMMAND,
     SIGNAL_SCOPE_VERSION,
     choose_confinement,
     readable_paths,
@@ -254,28 +255,45 @@ def test_private_folders_among_the_libraries_are_left_out(tmp_path):
     assert readable_paths([tmp_path], [course]) == [packages / "numpy"]
 
 
-@pytest.mark.parametrize(("platform", "user"), [("darwin", 501), ("linux", 1000)])
-def test_with_no_confinement_grading_is_refused(monkeypatch, platform, user):
+@pytest.mark.parametrize("platform", ["darwin", "linux"])
+def test_with_no_confinement_grading_is_refused(monkeypatch, platform):
+    def refuse(_):
+        raise PermissionError
+
     monkeypatch.setattr(confinement, "landlock_version", lambda: 0)
     monkeypatch.setattr(sys, "platform", platform)
-    monkeypatch.setattr(os, "geteuid", lambda: user)
-    with pytest.raises(UserError, match=r"container.*Gradescope.*--unconfined"):
+    monkeypatch.setattr(os, "setgroups", refuse)
+    with pytest.raises(UserError, match=r"Gradescope.*--unconfined") as refusal:
         Sandbox()
+    assert CONTAINER_COMMAND in str(refusal.value)
     assert str(Sandbox(unconfined=True).confinement) == "none"
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
 def test_root_without_landlock_is_refused_while_folders_are_open(monkeypatch):
     monkeypatch.setattr(confinement, "landlock_version", lambda: 0)
-    monkeypatch.setattr(os, "geteuid", lambda: 0)
     open_folder = Path(shutil.which("sleep")).resolve().parent
     with pytest.raises(UserError, match=f"closed to other users.*{open_folder}"):
         Sandbox([open_folder])
 
 
-def test_windows_is_pointed_to_wsl(monkeypatch):
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder away")
+def test_notebooks_that_run_at_once_never_share_a_user(tmp_path):
+    folders = [tmp_path / name for name in ("smac-a/1", "smac-a/10001", "smac-b/1")]
+    for folder in folders:
+        folder.mkdir(parents=True)
+    users = [confinement._assign_user(folder) for folder in folders]
+    assert len(set(users)) == len(folders)
+    assert users == [folder.stat().st_uid for folder in folders]
+
+
+def test_windows_is_given_the_documented_command(monkeypatch):
     monkeypatch.delattr(os, "fork")
-    with pytest.raises(UserError, match="WSL2"):
+    with pytest.raises(UserError) as refusal:
         Sandbox(unconfined=True)
+    manual = (ROOT / "docs/container.md").read_text(encoding="utf-8")
+    commands = [line.strip() for line in str(refusal.value).splitlines() if "docker " in line]
+    assert [command in manual for command in commands] == [True, True]
 
 
 def test_a_private_folder_inside_another_opens_nothing_beside_it(tmp_path):
