@@ -10,7 +10,8 @@ from autograder.classroom.gradebook.database import FILE_NAME, open_gradebook
 from autograder.classroom.lms import canvas_api, moodle_api
 from autograder.classroom.lms.facts import Enrolment
 from autograder.classroom.lms.web import LmsAssignment, RemoteFile, find_origin, map_requests
-from autograder.classroom.run import Delivery, list_stored_files
+from autograder.classroom.request import Delivery
+from autograder.classroom.run import list_stored_files
 from autograder.errors import UserError
 
 MOST_FILE_BYTES = 100_000_000
@@ -93,6 +94,7 @@ def fetch_work(source: LmsAssignment, folder: Path, scratch: Path) -> Pulled:
         lms=source.lms,
         files={file.path: (file.label, path) for file, path in zip(wanted, saved, strict=True)},
         enrolments=list(students.values()),
+        is_anonymous=source.is_anonymous,
         deducts_for_lateness=source.deducts_for_lateness,
     )
     return Pulled(source, students, delivery, len(new), notes)

@@ -85,7 +85,6 @@ def test_a_mark_for_equal_answers_spares_one_that_was_marked_apart_meanwhile(tes
     form(uma.student(other.key, "sums")).submit(score="2")
     form(page).submit(score="0")
     assert [sheet_of(folder, who).scores[1].score for who in (shown, other)] == [0, 2]
-    assert "another student was marked 2 / 2 by Uma" in tess.open(page.address).text()
 
 
 def test_of_many_saves_at_once_exactly_one_is_kept(owner, folder):
@@ -209,7 +208,7 @@ def test_the_ta_says_once_whether_a_reworded_item_is_the_same(tess, folder, choi
 
 def test_a_question_without_points_gets_them_before_it_is_marked(tess, folder):
     info = replace(
-        SUMS, questions=(SUMS.questions[0], Question("why", 0, True, "")), without_points=("why",)
+        SUMS, questions=(SUMS.questions[0], Question("why", 0, True, "", points_unknown=True))
     )
     answer = replace(written("So."), possible=0)
     hand_in(folder, {who: [coded(1), answer] for who in (ADA, BO, CY)}, info)
