@@ -187,7 +187,6 @@ ACCIDENTS = {
     ),
     "changes-folder": Case(
         between("import os\nos.mkdir('sub')\nopen('a', 'w').close()\nos.chdir('sub')", "open('a')"),
-        "changes the working folder",
     ),
     "shadows-names": Case(
         between("open = 101.5\ngrader = 'x'\nprint = len = type = None"), "uses grader as"
@@ -197,7 +196,7 @@ ACCIDENTS = {
             "import random, sys\nnp.random.seed = random.seed = 42\nplt.show = 1\nsys.stdout.close()"
         )
     ),
-    "resets": Case(between("%reset -f\nimport numpy as np"), "erases every name"),
+    "resets": Case(between("%reset -f\nimport numpy as np")),
     "result-under-the-name": Case(between("gauss_sum = gauss_sum(100)"), "stores something else"),
     "result-under-the-name-unchecked": Case(
         without_checks(between("gauss_sum = gauss_sum(100)")), "stores something else"

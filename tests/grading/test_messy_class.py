@@ -27,8 +27,10 @@ class Batch:
         return {row["question"]: row for row in self.rows if row["student"] == student}
 
     def page(self, student):
-        (path,) = (self.folder / "out" / "feedback" / student).glob("*.html")
-        return " ".join(unescape(re.sub(r"<[^>]+>", "", path.read_text())).split())
+        paths = sorted((self.folder / "out" / "feedback" / student).glob("*.html"))
+        assert paths
+        html = "".join(path.read_text() for path in paths)
+        return " ".join(unescape(re.sub(r"<[^>]+>", "", html)).split())
 
 
 def graded(folder, *options, command=smac):
