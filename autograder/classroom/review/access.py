@@ -156,7 +156,9 @@ def _check_sender(link: Link) -> None:
     The cookie is not enough: any page of the same host sends it, and on a JupyterHub that may
     be a student's.
     """
-    by_script = request.headers.get("Sec-Fetch-Dest") == "empty"
+    # A download has no destination either, but no script gets to read it.
+    is_opened = request.headers.get("Sec-Fetch-Mode") == "navigate"
+    by_script = request.headers.get("Sec-Fetch-Dest") == "empty" and not is_opened
     if request.method in ("GET", "HEAD") and not by_script:
         return
     given = request.headers.get("X-Form-Secret") or request.form.get("form_secret", "")

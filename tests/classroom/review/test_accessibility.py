@@ -46,7 +46,9 @@ CELLS = (
 def fill(folder):
     """Give a made-up class something in each part of each page."""
     checks = (CheckResult("Right for any n.", False, "failed", "Gave 45."),)
-    wrong = replace(coded(1, hint="Your sum stops early."), checks=checks, answer_cells=(1,))
+    wrong = replace(
+        coded(1, hint="Your sum stops early."), checks=checks, answer_cells=(1,), mistake="early"
+    )
     twins = [replace(plain(name), section="Monday") for name in ("Eli", "Fay")]
     mark(folder, ADA, met=[0], comment="Give an example.", marker="Uma")
     mark(folder, CY, 0)
@@ -87,6 +89,8 @@ def test_no_page_has_a_serious_finding_or_is_wider_than_the_window(
     marker, owner, folder, width, colours
 ):
     fill(folder)
+    # It is refused for want of a gradebook, which gives the week's page some output to show.
+    owner.open("week").form(kind="export").submit()
     page = marker("Tess", "/", bypass_csp=True, color_scheme=colours)
     page.set_viewport_size({"width": width, "height": 800})
     start = f"{page.url}?token={owner.app.extensions['links'].owner.token}"
@@ -104,5 +108,6 @@ def test_no_page_has_a_serious_finding_or_is_wider_than_the_window(
                 findings.append((address, found["id"], found["nodes"][0]["html"]))
         if page.evaluate("document.documentElement.scrollWidth") > width:
             findings.append((address, "too wide"))
+    owner.app.extensions["jobs"].close()
     assert len(addresses) > 20
     assert findings == []

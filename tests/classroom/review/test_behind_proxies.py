@@ -6,13 +6,17 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import Error, expect
 
+from tests.classroom.driver import Folder, blackboard
 from tests.classroom.review.conftest import CY, loading, profile, reviewing
 from tests.classroom.review.made_up import sheet_of
 from tests.classroom.review.test_marking import marks
+from tests.classroom.review.test_week import GRADEBOOK
+from tests.classroom.small_course import zipped
 from tests.support import eventually
 
 pytestmark = pytest.mark.slow
@@ -30,10 +34,6 @@ http {{
     }}
 }}
 """
-RULES = {
-    "path taken off": "proxy_pass http://127.0.0.1:{port}/;",
-    "path passed on": "proxy_pass http://127.0.0.1:{port}; proxy_set_header Host $http_host;",
-}
 
 
 def free_port():
@@ -88,21 +88,62 @@ def work_as_a_team(owner, tess, link, folder):
     expect(tess.locator("#refusal")).to_contain_text("needs a link that is still valid")
 
 
-@pytest.mark.parametrize("rules", RULES)
-def test_behind_nginx_with_tls_under_a_path(browser, folder, tmp_path_factory, rules):
+@contextmanager
+def behind_nginx(folder, home, rules):
+    """Give the owner's link, at https://localhost:PORT/stats/marking/."""
     nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin") or pytest.skip(
         "No nginx."
     )
-    home, outer, inner = tmp_path_factory.mktemp("nginx"), free_port(), free_port()
+    outer, inner = free_port(), free_port()
     certify = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out certificate.pem"
     subprocess.run(certify.split(), cwd=home, check=True, capture_output=True)
-    (home / "nginx.conf").write_text(
-        NGINX.format(port=outer, rules=RULES[rules].format(port=inner))
-    )
+    (home / "nginx.conf").write_text(NGINX.format(port=outer, rules=rules.format(port=inner)))
     url = f"https://localhost:{outer}/stats/marking"
     with (
         running([nginx, "-p", home, "-c", "nginx.conf", "-e", "stderr"], outer),
         reviewing(folder, "--port", str(inner), "--url", url) as link,
+    ):
+        yield link
+
+
+def test_a_week_from_an_empty_folder_through_nginx(browser, weeks, tmp_path, monkeypatch):
+    monkeypatch.chdir(weeks)
+    term = Folder(weeks, tmp_path)
+    term.out.mkdir()
+    work = {blackboard(name, "03-09-00"): term.work(7, "The mean.") for name in ("ann", "bob")}
+
+    def upload(page, label, name, data, button):
+        page.get_by_label(label).set_input_files({"name": name, "mimeType": "", "buffer": data})
+        page.get_by_role("button", name=button, exact=True).click()
+
+    with (
+        behind_nginx(term.out, tmp_path, "proxy_pass http://127.0.0.1:{port}/;") as link,
+        profile(browser, ignore_https_errors=True) as window,
+    ):
+        page = window.new_page()
+        page.goto(link)
+        click(page, "link", "The week")
+        upload(page, "A download", "too large for nginx.zip", bytes(2**21), "Grade")
+        expect(page.locator("#refusal")).to_contain_text("larger than the review or its proxy")
+        upload(page, "A download", "gradebook_hw1.zip", zipped(work), "Grade")
+        expect(page.locator("#job")).to_contain_text("Finished")
+        click(page, "link", "SMaC review")
+        with loading(page):
+            page.get_by_role("link", name="Mark", exact=True).click()
+        with loading(page):
+            page.keyboard.type("q\n")
+        click(page, "link", "The week")
+        upload(page, "The LMS's gradebook", "grades.csv", GRADEBOOK, "Plan an export")
+        page.get_by_role("button", name="Export now").click()
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Download upload.csv").click()
+        assert '"ann","8.00"' in download.value.path().read_text()
+
+
+def test_a_team_behind_nginx_that_passes_its_path_on(browser, folder, tmp_path_factory):
+    rules = "proxy_pass http://127.0.0.1:{port}; proxy_set_header Host $http_host;"
+    with (
+        behind_nginx(folder, tmp_path_factory.mktemp("nginx"), rules) as link,
         profile(browser, ignore_https_errors=True) as first,
         profile(browser, ignore_https_errors=True) as second,
     ):
@@ -112,7 +153,7 @@ def test_behind_nginx_with_tls_under_a_path(browser, folder, tmp_path_factory, r
 
         # Another page of the same host, as a student's may be on a hub, gets nothing by the cookie.
         other = first.new_page()
-        other.goto(f"https://localhost:{outer}/other")
+        other.goto(urljoin(link, "/other"))
         assert other.evaluate("fetch('/stats/marking/team').then(reply => reply.status)") == 403
         with first.expect_page() as opened:
             other.evaluate("void (window.review = open('/stats/marking/team'))")

@@ -138,6 +138,10 @@ addEventListener("htmx:beforeOnLoad", ({ detail: { elt, xhr } }) => {
 });
 
 addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {
+  if (xhr.status === 413 && !xhr.getResponseHeader("X-Review")) {
+    const textContent = "That upload is larger than the review or its proxy allows.";
+    return $("#refusal").replaceChildren(Object.assign(document.createElement("p"), { className: "notice failed", textContent }));
+  }
   // Only the review's own replies have this header. Any other comes from a proxy, or is none.
   $("#away").hidden = Boolean(xhr.getResponseHeader("X-Review"));
 });
