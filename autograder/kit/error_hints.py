@@ -2,15 +2,12 @@
 
 import re
 
-PYTHON_2 = "That is Python 2."
 # The first pattern that is found in "Kind: text ⏎ the student's line" gives the hint.
 HINTS = {
     # A cell that is not Python.
-    r"^SyntaxError.*⏎.*\bprint\s+[^\s(=]": f"{PYTHON_2} Write `print(...)`, with brackets.",
+    r"^SyntaxError.*⏎.*\bprint\s+[^\s(=]": "That is Python 2. Write `print(...)`, with brackets.",
     r"^SyntaxError.*⏎ *else +if\b": "Python writes `else if` as `elif`.",
-    r"^SyntaxError.*⏎.*(&&|\|\|)": "Python writes `&&` as `and`, and `||` as `or`.",
     r"^SyntaxError.*⏎.*=[<>]": "The `=` comes second: write `>=` or `<=`.",
-    r"^SyntaxError.*⏎ *assert\b[^,]*?(?<![=<>!])=(?!=)[^()]*$": "To compare, write `==`, not `=`.",
     r"^SyntaxError.*forgot a comma": "Two things stand side by side. Is a `*` or a comma missing?",
     r"^SyntaxError.*expected ':'": "A line that starts a `def`, `if`, `else` or loop ends in a colon.",
     r"^SyntaxError.*meant '=='.*⏎ *(if|elif|while|assert)\b": "To compare, write `==`, not `=`.",
@@ -27,9 +24,6 @@ HINTS = {
     r"^SyntaxError.*'return' outside": "Indent the `return`, so that it is inside the function.",
     r"^IndentationError: expected": "Indent the lines under a `:` by four more spaces.",
     r"^(Indentation|Tab)Error": "Lines of one block must start with the same number of spaces.",
-    r"^TypeError[^⏎]*'(map|filter|zip|generator|dict_\w+)'|^TypeError[^⏎]*\+: 'range'": (
-        "That is not a list, as it was in Python 2. Put `list(...)` round it."
-    ),
     # Python itself.
     r"'ellipsis'|ellipsis\.__format__": "There is still a `...` to fill in.",
     r"^TypeError[^⏎]*(\^|bitwise_xor|'rxor'|'xor')": (
@@ -37,9 +31,6 @@ HINTS = {
     ),
     r"^TypeError[^⏎]*(for [&|]:|bitwise_(and|or)|'r(and|or)_')": (
         "`&` and `|` are worked out before `<` and `==`. Put brackets round each comparison."
-    ),
-    r"float\d*' object cannot be interpreted as an integer.*⏎.*(?<!/)/(?!/)": (
-        "A count must be a whole number, and `/` always gives a float. Divide with `//`."
     ),
     r"expected a sequence of integers.*⏎(?!.*size *=).*\.(normal|uniform|poisson|binomial)\(": (
         "The number of draws comes last, and must be a whole number. Check the order of the arguments."
@@ -53,12 +44,6 @@ HINTS = {
     r"^TypeError[^⏎]*'(function|method|builtin_function_or_method)'(?! object is not subs)": (
         "That is a function, not its result. To call it, put brackets after its name."
     ),
-    r"'(function|method|builtin_function_or_method|numpy\.\w*(ufunc|Dispatcher))' object is not subs": (
-        "Call a function with round brackets. Square ones pick an item."
-    ),
-    r"^TypeError.*'(numpy.)?(int|float)\d*' object is not iterable.*⏎.*\bfor\b(?!.*range)": (
-        "One number can't be looped over. To count up to it, use `range`."
-    ),
     r"^TypeError.*object is not iterable.*⏎.*(?<!\.)\bsum\([^()]*,": (
         "`sum` takes one list or array of all the numbers, not its two ends or its separate items."
     ),
@@ -68,62 +53,29 @@ HINTS = {
     r"^TypeError.*'(numpy.)?(int|float)\d*' (object is not (iterable|subs)|has no len)|to scalar var": (
         "That is one number, and this line treats it as a list of them."
     ),
-    r"'tuple' object has no attribute '(hist|plot|scatter|bar|set\w*|ax[vh]line)'": (
-        "`plt.subplots()` gives two things. Take both: `fig, ax = plt.subplots()`."
-    ),
-    r"string indices must be integers": (
-        "That is text, not a row. A loop over a table goes through the names of its columns. For "
-        "its rows, use `.iterrows()`."
-    ),
     r"list assignment index out of range": "The list has no such position yet. Add to it with `.append`.",
-    r"bad operand type for (abs\(\)|unary -): 'list'": (
-        "A list can't do arithmetic item by item. Turn it into an array with `np.array`."
-    ),
     r"^TypeError[^⏎]*('list' and '|' and 'list'|sequence by non-int|concatenate list|pow\(\): 'range')": (
         "A list can't do arithmetic item by item. Turn it into an array with `np.array`."
     ),
-    r"'NoneType'.*⏎.*(shuffle|\.sort\(|\.append\()": (
-        "`shuffle`, `.sort` and `.append` change what they are given, and give back `None`."
-    ),
     r"NoneType": "Something here is `None`, which is what a function without `return` gives.",
-    r"values to unpack|cannot unpack": "The names left of `=` must be as many as the values.",
-    # Classes.
     r"^TypeError: (?!DataFrame|Series|NDFrame|Generator)[A-Z]\w*\.\w+\(\) takes "
     r"(0 positional arguments but 1|1 positional argument but 2) ": (
         "A method is also given its own object. Its `def` needs `self` first, and then the rest."
     ),
-    r"^TypeError: [A-Z]\w*\(\) takes no arguments": (
-        "The class has no `__init__`. That name has two underscores on each side."
-    ),
     # Random draws.
-    r"Generator' object has no attribute 'randint'": "With `rng`, that is `rng.integers`.",
-    r"Generator' object has no attribute 'rand'": "With `rng`, that is `rng.random`.",
-    r"Generator' object has no attribute '(randn|gauss)'": "With `rng`, that is `rng.normal`.",
-    r"Generator' object has no attribute '(choices|sample)'": "With `rng`, that is `rng.choice`.",
-    r"module '(numpy\.)?random' has no attribute '(integers|normal|binomial|poisson)'": (
-        "That belongs to the notebook's `rng`. Write `rng.` in front of it instead."
-    ),
+    r"Generator' object has no attribute": "`rng` calls its draws `integers`, `random`, `normal` and `choice`.",
     r"(?i:probabilities are not non-negative)": "A chance in `p` is below 0. The opposite of p is `1 - p`.",
     r"from an empty sequence|a cannot be empty": (
         "The list to choose from is empty. `print` what it is made from: is an item missing there? "
         "`range(a, b)` leaves `b` out."
     ),
-    r"a must be a (sequence or an integer|positive integer)|'a' (must|cannot)": (
-        "Give `choice` the things to choose from in one list, in square brackets."
-    ),
-    r"low >= high|high <= 0": "`integers(a, b)` leaves `b` out, so `b` must be larger than `a`.",
     r"high - low < 0": "`uniform` takes the low end, the high end, and then the number of draws.",
-    r"scale < 0": "The second argument is a standard deviation, and it came out below 0.",
     r"p < 0, p > 1": (
         "A chance must be from 0 to 1. Check the order of the arguments, and the value: log-odds "
         "need `expit` first."
     ),
-    # Arguments.
-    r"(agg function failed|does not support operation 'mean').*⏎.*groupby\([^()]*\)\.\w+\(": (
-        "That works on every column, and some hold text. Pick your column first, in square brackets."
-    ),
     # NumPy.
-    r"flexible type|not compatible with add\.reduce|StrDType|dtype\('<U|string dtype|dtype 'str'"
+    r"flexible type|not compatible with add\.reduce|StrDType|dtype\('<U"
     r"|^TypeError[^⏎]*('(int|float)' and '(numpy\.)?str_?'|'(numpy\.)?str_?' and '(int|float)'"
     r"|concatenate str|convert string)": (
         "Numbers and text are mixed here, and letters can't be added up. To count one letter, "
@@ -139,11 +91,8 @@ HINTS = {
         "`if`, `and`, `or` and `a < x < b` take one value, not a whole array. Use a loop, or join "
         "comparisons as in `(a < x) & (x < b)`."
     ),
-    r"(only (length-1|size-1|0-dimensional) arrays|cannot convert the series).*⏎.*\bmath\.": (
-        "`math` works on one number at a time. For an array, use the function of `np`."
-    ),
     r"only (length-1|size-1|0-dimensional) arrays|cannot convert the series": (
-        "This needs one number, and it was given an array. Pick an item, as in `x[0]`."
+        "This needs one number, and it was given an array."
     ),
     r"Cannot cast ufunc .* output": (
         "An array of whole numbers can't turn into decimals in place. Write `x = x - y`, not `x -= y`."
@@ -152,17 +101,11 @@ HINTS = {
     r"|boolean index did not match|shape mismatch": (
         "These two arrays have different lengths. Print the `len` of each."
     ),
-    r"Cannot interpret '.*' as a data type|array\(\) takes from|only integer scalar arrays.*⏎.*concat": (
-        "Put the values in one list, in square brackets: `np.array([1, 2])`, `np.zeros([2, 3])`."
-    ),
     r"ndarray' object has no attribute 'append'": "An array can't grow. Start from a list, `[]`.",
-    r"no attribute '(len|length)'": "For the number of items, write `len(x)`.",
     r"'(list|range|tuple)' object has no attribute '(mean|sum|std|var|max|min|size|shape)'": (
         "Only an array has that. Turn this into one with `np.array`."
     ),
-    # Matplotlib.
     # pandas.
-    r"^KeyError: \(": "To pick several columns, put them in a list: `table[[a, b]]`.",
     r"^KeyError: (np\.int\d+\()?-?\d": (
         "Nothing has that label. In a table or a column, pick by position with `.iloc[...]`."
     ),

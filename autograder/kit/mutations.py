@@ -7,12 +7,11 @@ of `find_mutations` on a wrong answer, to see whether one of them mends it.
 import ast
 import copy
 import itertools
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
-from .names import called, find_bound, list_parameters
+from .names import called, list_parameters
 
 Node = TypeVar("Node", bound=ast.AST)
 Kind = Literal["operator", "order", "constant", "bound", "drop", "name", "brackets", "step"]
@@ -98,7 +97,6 @@ SUMMARIES = {
     "sum": "its items have yet to be added up",
     "mean": "its items have yet to be averaged",
 }
-METHODS = (*SUMMARIES, "median", "std", "min", "max", "idxmin", "idxmax", "argmin", "argmax")
 
 
 @dataclass(frozen=True)
@@ -228,9 +226,7 @@ def _drop_call(call: ast.Call) -> Iterator[Mutation]:
         yield _replace("drop", call, call.func.value, flaw)
 
 
-def find_mutations(
-    tree: ast.stmt, namespace: Mapping[str, Any], columns: Sequence[str]
-) -> list[list[Mutation]]:
+def find_mutations(tree: ast.stmt, columns: Sequence[str]) -> list[list[Mutation]]:
     """Find the changes that may mend a statement: a list for each slip, the likeliest first.
 
     `columns` are those of the notebook's table.
@@ -239,7 +235,6 @@ def find_mutations(
     single = [mutation for node in nodes for mutation in mutate_node(node)]
     slips = (
         (mutation for mutation in single if mutation.kind in ("operator", "bound", "drop")),
-        _free_numbers(tree),
         _swap_columns(tree, columns),
         (mutation for node in nodes for mutation in _move_bracket(node)),
         (mutation for node in nodes for mutation in _swap_function(node)),
@@ -249,74 +244,22 @@ def find_mutations(
         (mutation for node in nodes for mutation in _drop_step(node)),
         (mutation for node in nodes for mutation in _swap_operator(node, MEANT_OPERATORS)),
         _move_lines(tree),
-        _swap_variables(tree, namespace),
         _add_step(tree),
     )
     # Only what has a line can be pointed at.
     return [[m for m in mutations if hasattr(m.part, "lineno")] for mutations in slips]
 
 
-def _walk_children(tree: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
-    """Yield each node, with the larger piece of code by which a hint would point at it."""
-    for parent in ast.walk(tree):
-        is_short = isinstance(parent, ast.expr | ast.Assign | ast.AugAssign)
-        for node in ast.iter_child_nodes(parent):
-            yield node, parent if is_short else node
-
-
-def _free_numbers(tree: ast.stmt) -> Iterator[Mutation]:
-    """Put a parameter or a loop's variable where a number was typed."""
-    places = defaultdict[object, dict[ast.AST, ast.AST]](dict)
-    for node, part in _walk_children(tree):
-        # Any large number of decimals would do, and is not what the rounding needs.
-        is_number = isinstance(node, ast.Constant) and type(node.value) in (int, float)
-        if is_number and not called(part).endswith("round"):
-            places[ast.unparse(node)][node] = part
-    loops = [node for node in ast.walk(tree) if isinstance(node, ast.For | ast.comprehension)]
-    counters = sorted(find_bound(loop.target for loop in loops) - {"_"})
-    for (number, parts), name in itertools.product(
-        places.items(), dict.fromkeys([*list_parameters(tree), *counters])
-    ):
-        # The smallest numbers are part of most formulas.
-        if number in ("0", "1", "2"):
-            continue
-        flaw = f"the {number} is fixed, but should come from what your function is given"
-        first = next(iter(parts.values()))
-        yield Mutation("name", first, flaw, dict.fromkeys(parts, _variable(name)))
-        if len(parts) > 1:
-            yield from (Mutation("name", p, flaw, {n: _variable(name)}) for n, p in parts.items())
-
-
 def _swap_columns(tree: ast.stmt, columns: Sequence[str]) -> Iterator[Mutation]:
-    for node, part in _walk_children(tree):
+    picks = {node.slice: node for node in ast.walk(tree) if isinstance(node, ast.Subscript)}
+    for node in ast.walk(tree):
         field = "value" if isinstance(node, ast.Constant) else "attr"
         if isinstance(node, ast.Constant | ast.Attribute) and getattr(node, field) in columns:
             column = getattr(node, field)
             flaw = f"the column `{column}` does not belong there"
             for other in (name for name in columns if name != column):
                 changes: Changes = {node: altered(node, **{field: other})}
-                yield Mutation("name", part if field == "value" else node, flaw, changes)
-
-
-def _swap_variables(tree: ast.stmt, namespace: Mapping[str, Any]) -> Iterator[Mutation]:
-    """Put one of the function's variables, or a like one of the notebook's, in another's place."""
-    is_function = isinstance(tree, ast.FunctionDef)
-    own = sorted(find_bound(ast.iter_child_nodes(tree)) - {"_"}) if is_function else []
-    uses = defaultdict[str, dict[ast.AST, ast.AST]](dict)
-    for node, part in _walk_children(tree):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-            uses[node.id][node] = part
-    for name, parts in uses.items():
-        kind, flaw = type(namespace.get(name)), f"it needs another variable in place of `{name}`"
-        if name in own:
-            for (node, part), other in itertools.product(parts.items(), own):
-                if other != name:
-                    yield Mutation("name", part, flaw, {node: _variable(other)})
-        elif kind in (int, float, list) or hasattr(kind, "__array__"):
-            alike = [n for n, value in namespace.items() if type(value) is kind and n[0] != "_"]
-            for other in (other for other in own or alike if other != name):
-                first = next(iter(parts.values()))
-                yield Mutation("name", first, flaw, dict.fromkeys(parts, _variable(other)))
+                yield Mutation("name", picks.get(node, node), flaw, changes)
 
 
 def _swap_function(node: ast.AST) -> Iterator[Mutation]:
@@ -352,11 +295,6 @@ def _move_counts(tree: ast.stmt) -> Iterator[Mutation]:
         for count, sign in itertools.product(filter(None, counts), (ast.Add, ast.Sub)):
             moved = ast.BinOp(count, sign(), ast.Constant(1))
             yield Mutation("bound", node, f"`{ast.unparse(count)}` is off by one", {count: moved})
-        match node:
-            case ast.Call(_, [stop]) if called(node) in ("range", "arange"):
-                ends = [ast.Constant(1), ast.BinOp(stop, ast.Add(), ast.Constant(1))]
-                flaw = "it counts from 0, not from 1"
-                yield _replace("bound", node, altered(node, args=ends), flaw)
 
 
 def _move_bracket(node: ast.AST) -> Iterator[Mutation]:
@@ -376,7 +314,7 @@ def _move_bracket(node: ast.AST) -> Iterator[Mutation]:
 
 
 def _regroup_arithmetic(tree: ast.stmt) -> Iterator[Mutation]:
-    """Add one or two pairs of brackets to a formula, or take one away."""
+    """Add one or two pairs of brackets to a formula."""
     inner: set[ast.AST] = set()
     for node in ast.walk(tree):
         if node in inner or not (isinstance(node, ast.BinOp) and type(node.op) in SIGNS):
@@ -387,21 +325,15 @@ def _regroup_arithmetic(tree: ast.stmt) -> Iterator[Mutation]:
         words = [word if isinstance(word, str) else f"({ast.unparse(word)})" for word in row]
         spans = list(itertools.combinations(terms, 2))
         pairs = [(a, b) for a, b in itertools.combinations(spans, 2) if a[1] < b[0]]
-        rewritten: list[tuple[list[str], str]] = []
+        seen = {ast.dump(node)}
         for chosen in [*([span] for span in spans), *pairs]:
             grouped = list(words)
             for first, last in chosen:
                 grouped[first], grouped[last] = f"({grouped[first]}", f"{grouped[last]})"
-            flaw = "brackets are missing, so Python works it out in another order than you mean"
-            rewritten.append((grouped, flaw))
-        for index in (index for index in terms if isinstance(row[index], ast.BinOp)):
-            opened = [*words[:index], words[index][1:-1], *words[index + 1 :]]
-            rewritten.append((opened, "a pair of brackets holds together what should be apart"))
-        seen = {ast.dump(node)}
-        for new_words, flaw in rewritten:
-            new = ast.parse(" ".join(new_words), mode="eval").body
+            new = ast.parse(" ".join(grouped), mode="eval").body
             if ast.dump(new) not in seen:
                 seen.add(ast.dump(new))
+                flaw = "brackets are missing, so Python works it out in another order than you mean"
                 yield _replace("brackets", node, new, flaw)
 
 
@@ -422,7 +354,7 @@ def _flatten_formula(node: ast.BinOp, inner: set[ast.AST]) -> list[ast.expr | st
 
 
 def _move_lines(tree: ast.stmt) -> Iterator[Mutation]:
-    """Move a line into a loop or an `if`, out of one, or down within a loop."""
+    """Move a line into a loop or an `if`, or out of one."""
     for parent in ast.walk(tree):
         body = parent.body if isinstance(parent, ast.FunctionDef | ast.For | ast.While) else []
         for index, block in enumerate(body):
@@ -440,10 +372,6 @@ def _move_lines(tree: ast.stmt) -> Iterator[Mutation]:
                 yield Mutation("order", after, flaw, {after: [], last: [last, altered(after)]})
             for before in body[:index][-1:]:
                 yield Mutation("order", before, flaw, {before: [], first: [altered(before), first]})
-        if isinstance(parent, ast.For | ast.While):
-            for line, following in itertools.pairwise(body):
-                changes: Changes = {line: [], following: [following, altered(line)]}
-                yield Mutation("order", line, "it comes too early in the loop", changes)
 
 
 def _drop_step(node: ast.AST) -> Iterator[Mutation]:
@@ -458,11 +386,7 @@ def _drop_step(node: ast.AST) -> Iterator[Mutation]:
 
 
 def _add_step(tree: ast.stmt) -> Iterator[Mutation]:
-    callees = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
     for node in ast.walk(tree):
-        if isinstance(node, ast.Attribute) and node.attr in METHODS and node not in callees:
-            flaw = f"`{node.attr}` is a method, and needs brackets after it"
-            yield _replace("step", node, ast.Call(node, [], []), flaw)
         value = node.value if isinstance(node, ast.Return | ast.Assign) else None
         if value is None or isinstance(value, ast.Constant | ast.List):
             continue

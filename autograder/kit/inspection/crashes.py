@@ -13,12 +13,9 @@ from dataclasses import replace
 from types import FrameType, ModuleType
 from typing import Any
 
-import numpy as np
-
 from ..error_hints import hint_for
-from ..names import find_read
 from ..protocol import Crash
-from .source import Namespace, definition, find_assigning_cell, place
+from .source import Namespace, find_assigning_cell, place
 
 
 def explain(error: BaseException, namespace: Namespace) -> Crash:
@@ -105,8 +102,6 @@ def _explain_missing_column(error: BaseException, line: str, frame: FrameType) -
     for name in re.findall(r"(?<![\w.])\w+", line):
         if name in tables and key not in tables[name] and key in line:
             lacks = f"`{name}` has no column `{key}`"
-            if other := [n for n in frame.f_locals if n in tables and key in tables[n]]:
-                return f"{lacks}, though `{other[0]}` has."
             starts = [table for table in tables[name] if str(table).startswith(key)]
             if close := find_similar_name(key, tables[name]) or next(iter(starts), ""):
                 return f"{lacks}. Did you mean `{str(close)[:40]}`?"
@@ -116,14 +111,14 @@ def _explain_missing_column(error: BaseException, line: str, frame: FrameType) -
 def _explain_attribute(error: BaseException) -> str:
     if not isinstance(error, AttributeError) or not isinstance(error.name, str):
         return ""
+    if error.name in vars(np):
+        # A word such as `median` is spelt rightly, and only in the wrong place.
+        return ""
     try:
         names = dir(error.obj)
         close = find_similar_name(error.name, names)
     except Exception:  # the object may be the student's own
         return ""
-    is_data = isinstance(error.obj, list | float | int) or hasattr(type(error.obj), "__array__")
-    if is_data and error.name != "append" and callable(vars(np).get(error.name)):
-        return f"`{error.name}` is a function of NumPy here. Write `np.{error.name}(...)` round the values."
     return f"Did you mean `{close[:60]}`?" if close and close != error.name else ""
 
 
@@ -134,10 +129,8 @@ def _explain_not_callable(line: str, where: str, frame: FrameType) -> str:
         value = local.get(first, frame.f_globals.get(first, print))
         for attribute in rest:
             value = getattr(value, attribute, print)
-        if callable(value):
+        if callable(value) or isinstance(value, ModuleType):
             continue
-        if isinstance(value, ModuleType):
-            return f"`{name}` is a module. Call one of its functions: `{name}.name(...)`."
         if rest and not find_assigning_cell(name):
             return f"`{name}` is a value, not a function. Leave out the brackets."
         if rest or hasattr(builtins, name):
@@ -150,7 +143,10 @@ def _explain_not_callable(line: str, where: str, frame: FrameType) -> str:
             f"`{name}(...)` tries to call `{name}`, which is not a function. To multiply, write "
             f"`{name} * (...)`; to pick an item, `{name}[...]`."
         )
-    return "Python never multiplies by itself: put `*` in front of the bracket."
+    is_product = re.search(r"[\d)]\s*\(", line)
+    return (
+        "Python never multiplies by itself: put `*` in front of the bracket." if is_product else ""
+    )
 
 
 USUAL_IMPORTS = {
@@ -220,12 +216,6 @@ def explain_unknown_name(name: str, line: str, frame: FrameType) -> str:
     known = [*frame.f_globals, *frame.f_locals, *(frame.f_builtins if called else ())]
     if close := find_similar_name(name, known):
         return f"{unknown} Did you mean `{close}`? If not, give it a value first."
-    if (function := definition(frame.f_code)) and function.args.args:
-        given = [argument.arg for argument in function.args.args]
-        if unused := [parameter for parameter in given if parameter not in find_read(function)]:
-            return f"{unknown} Your function is given `{unused[0]}`, and never uses it."
-        listed = ", ".join(f"`{parameter}`" for parameter in given[:6])
-        return f"{unknown} Work it out above this line, from what the function is given: {listed}."
     return f"{unknown} Run the cell that sets it, or give it a value above this line."
 
 

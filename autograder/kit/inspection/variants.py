@@ -26,7 +26,7 @@ from .source import Namespace, cell_label, own_function, parse, place, with_help
 
 MOST_VARIANTS = 300
 # So many of the likeliest slips are also tried two at a time.
-PAIRED_SLIPS = 4
+PAIRED_SLIPS = 3
 MOST_NODES = 600
 MOST_COLUMNS = 12
 QUOTED_WIDTH = 40
@@ -41,10 +41,6 @@ def make_variants(name: str, namespace: Namespace) -> Iterator[tuple[list[str], 
     helpers = [] if is_function else _find_functions(_list_names(own), namespace)
     statements = [statement for _, statement in (*helpers, *own)]
 
-    def is_usable(changes: Changes) -> bool:
-        added = {new.id for new in changes.values() if isinstance(new, ast.Name)}
-        return all(is_harmless(new_name, namespace) for new_name in added - names)
-
     names = _list_names([*helpers, *own])
     defined = {getattr(statement, "name", "") for statement in statements}
     if not (
@@ -57,8 +53,7 @@ def make_variants(name: str, namespace: Namespace) -> Iterator[tuple[list[str], 
         return
     make = partial(_make_function if is_function else _make_value, name, statements, namespace)
     yield [], partial(make, {})
-    usable = (change for change in _list_changes(own, namespace) if is_usable(change[1]))
-    for hints, changes in itertools.islice(usable, MOST_VARIANTS):
+    for hints, changes in itertools.islice(_list_changes(own, namespace), MOST_VARIANTS):
         yield hints, partial(make, changes)
 
 
@@ -102,7 +97,7 @@ def _list_changes(
 ) -> Iterator[tuple[list[str], Changes]]:
     """Yield single mutations, slip by slip over all of the statements, and then pairs."""
     columns = _find_columns(code, namespace)
-    found = [find_mutations(statement, namespace, columns) for _, statement in code]
+    found = [find_mutations(statement, columns) for _, statement in code]
     paired = []
     for rank, same_slip in enumerate(zip(*found, strict=True)):
         for (filename, _), mutations in zip(code, same_slip, strict=True):

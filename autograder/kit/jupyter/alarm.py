@@ -1,15 +1,9 @@
 """Stop an endless loop in the student's own kernel, on any operating system."""
 
 import ctypes
-import dis
-import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import lru_cache
-from types import CodeType, FrameType
-from typing import Any
+from contextlib import contextmanager, suppress
 
 from ..protocol import out_of_time
 
@@ -20,11 +14,7 @@ class _TimeUp(BaseException):
 
 @contextmanager
 def time_limit(seconds: float, what: str = "one call in this check") -> Iterator[None]:
-    try:
-        switch_off = _ring_from_a_thread(seconds)
-    except RuntimeError:
-        # A Python that runs in the browser can't start a thread.
-        switch_off = _watch_each_line(seconds)
+    switch_off = _ring_from_a_thread(seconds)
     try:
         try:
             yield
@@ -52,28 +42,7 @@ def _ring_from_a_thread(seconds: float) -> Callable[[], None]:
         with ringing:
             done.set()
 
-    threading.Thread(target=ring, daemon=True).start()
+    # A Python that runs in the browser can't start a thread, and so has no limit.
+    with suppress(RuntimeError):
+        threading.Thread(target=ring, daemon=True).start()
     return switch_off
-
-
-@lru_cache(maxsize=256)
-def _jumps_on_the_spot(code: CodeType) -> bool:
-    """Whether it has a loop like `while True: pass`, which before 3.12 starts no new line."""
-    return any("JUMP" in op.opname and op.argval == op.offset for op in dis.get_instructions(code))
-
-
-def _watch_each_line(seconds: float) -> Callable[[], None]:
-    """Look at the clock on each line of the notebook's own code. This slows that code down."""
-    deadline, before = time.monotonic() + seconds, sys.gettrace()
-
-    def watch(frame: FrameType, event: str, _: object) -> Any:
-        if event == "call":
-            if frame.f_globals.get("__name__") != "__main__":
-                return None
-            frame.f_trace_opcodes = _jumps_on_the_spot(frame.f_code)
-        elif time.monotonic() > deadline:
-            raise _TimeUp
-        return watch
-
-    sys.settrace(watch)
-    return lambda: sys.settrace(before)

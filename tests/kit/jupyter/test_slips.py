@@ -139,18 +139,14 @@ def test_a_cell_that_needs_an_unwritten_answer_says_so_and_lets_run_all_go_on(ru
     assert statuses == ["ok", "error", "error"]
 
 
-def test_without_threads_a_right_answer_passes_and_an_endless_one_is_stopped(run):
+def test_without_threads_a_right_answer_passes(run):
     run(
-        "import threading, selfcheck.kit.jupyter.notebook as notebook\nfrom unittest import mock",
+        "import threading\nfrom unittest import mock",
         "def check():\n"
         "    with mock.patch.object(threading.Thread, 'start', side_effect=RuntimeError):\n"
         f"        return {CHECK}",
     )
     assert run(RIGHT, "check()").text.startswith("✓")
-    endless = "def gauss_sum(n):\n    while True: pass"
-    assert (
-        "still running after 0.2 s" in run("notebook.CALL_SECONDS = 0.2", endless, "check()").text
-    )
 
 
 def test_a_wrong_random_function_gets_a_picture(run):
