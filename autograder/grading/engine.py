@@ -65,7 +65,10 @@ def grade(
     followed = {}
     if not public_only:
         # A solution must not get out: by the network, or in a file that a later notebook reads.
-        sealed = sandbox.confinement.seccomp and (sandbox.confinement.landlock > 0 or alone)
+        confinement = sandbox.confinement
+        sealed = confinement.seccomp and (
+            confinement.landlock > 0 or confinement.users_apart or alone
+        )
         unhinted = replace(rules, repairs=False)
         followed = follow_through(answers, unhinted, may_run=sealed)
     results = [
