@@ -173,8 +173,8 @@ def test_a_member_who_emailed_first_is_the_worksheets_participant(folder):
     teams = folder.zip("teams.zip", {moodle("Team A_5"): folder.work(5)})
     folder.grade(teams, folder.plain("mail", {"Bob_12.ipynb": folder.work(7)}))
     assert folder.grade(*worksheet(folder, "12,Bob,Team A")) == {"Bob_12": 7}
-    sheet = "Identifier,Full name,Grade,Maximum Grade,Grade can be changed,Last modified (grade)\n"
-    (row,) = folder.export(sheet + "Participant 12,Robert,,10.00,Yes,-\n")
+    sheet = "Identifier,Full name,Group,Grade,Maximum Grade,Grade can be changed,Last modified (grade)\n"
+    (row,) = folder.export(sheet + "Participant 12,Bob,Team A,,10.00,Yes,-\n")
     assert row["Grade"] == "7.00"
 
 

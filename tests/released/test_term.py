@@ -146,6 +146,15 @@ def test_an_export_knows_the_grades_that_the_old_version_exported(term):
     } == {"1": "8.50"}
 
 
+def test_a_moodle_teams_members_keep_their_keys_their_marks_and_their_exports(term, unpack):
+    term.top, term.name = unpack("teams"), "moodle"
+    worksheet, download = term.top / "worksheet.csv", term.top / "teams.zip"
+    assert term.grade(download, "--groups", worksheet) == {"Ann_13": 5, "Bob_12": 6, "Cy_14": 2}
+    # Moodle has the 6 that the release exported for Cy before the override.
+    rows = term.export((term.top / "upload-of-moodle.csv").read_text(encoding="utf-8-sig"))
+    assert [row["Grade"] for row in rows if row["Full name"] == "Cy"] == ["2.00"]
+
+
 def test_a_grade_that_the_upgrade_changes_is_logged(term):
     term.name = "groups"
     policy = (term.out / "policy.yaml").read_text()

@@ -37,6 +37,7 @@ from autograder.classroom.gradebook.grades import (
 )
 from autograder.classroom.gradebook.marks import SLOTS, describe_mark
 from autograder.classroom.gradebook.people import enrol_name, find_student, save_person
+from autograder.classroom.gradebook.policy import read_policy
 from autograder.classroom.gradebook.records import (
     AssignmentInfo,
     Attempt,
@@ -190,6 +191,7 @@ def _copy_everything(book: Gradebook, old: OldFiles) -> None:
     if "exports" in old:
         _copy_table(book, old["exports"], "grades", "sent")
     apply_policy(book)
+    _convert_team_ids(book)
     # The marks were kept by student, so it must first be known whose each attempt is.
     book.affected.everyone = True
     recount(book)
@@ -222,6 +224,13 @@ def _copy_decisions(book: Gradebook, decisions: sqlite3.Connection) -> None:
         book.save_decision(
             Decision("verdict" if kind == "stray" else kind, student, subject, value, made)
         )
+
+
+def _convert_team_ids(book: Gradebook) -> None:
+    """A Moodle team's member is now known by their whole key, since a team may have their number."""
+    for rules in read_policy(book).assignments.values():
+        query = "UPDATE people SET lms_id = key WHERE lms = 'moodle' AND key = ?"
+        book.database.executemany(query, ((member,) for member in rules.group_of))
 
 
 def _keep_excuses(book: Gradebook) -> None:

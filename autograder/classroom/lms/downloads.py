@@ -87,6 +87,9 @@ def read_class_list(path: Path) -> list[Enrolment]:
         )
     table.require_utf8()
     book = _recognise_gradebook(table)
+    # A worksheet is still Moodle's when a TA has cut it down to the names and groups.
+    if any(table.read_cell(row, "Identifier").startswith("Participant ") for row in table.rows):
+        book = moodle.Worksheet(table)
     # A TA's own list may have the same first headings as an LMS's, but it has no grades.
     if book and (book.is_for_one_assignment or book.find_columns() or table.has("SIS Login ID")):
         enrolments = [_add_own_columns(book, row) for row in book.students]
