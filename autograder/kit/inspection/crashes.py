@@ -13,6 +13,8 @@ from dataclasses import replace
 from types import FrameType, ModuleType
 from typing import Any
 
+import numpy as np
+
 from ..error_hints import hint_for
 from ..protocol import Crash
 from .source import Namespace, find_assigning_cell, place
