@@ -26,7 +26,7 @@ REVIEW = ("review", "results", "--host", "0.0.0.0", "--port", "8000", "--no-brow
 
 def start(arguments: list[str]) -> None:
     """Run `smac` with these arguments, or the review if they are only its options."""
-    if os.geteuid() != 0 or not COURSE.is_mount():
+    if os.geteuid() != 0 or not COURSE.is_dir():
         raise UserError(f"Start it as root, with a course at {COURSE}:\n  {CONTAINER_COMMAND}")
     owner = COURSE.stat()
     HOME.mkdir(exist_ok=True)
@@ -43,6 +43,9 @@ def start(arguments: list[str]) -> None:
         become_owner += [f"--inh-caps={CAPABILITIES}", f"--ambient-caps={CAPABILITIES}"]
     if not arguments or arguments[0] in ("--url", "--hide-names"):
         arguments = [*REVIEW, *arguments]
+        with suppress(FileExistsError):
+            (COURSE / "results").mkdir(mode=0o700)
+            os.chown(COURSE / "results", owner.st_uid, owner.st_gid)
     os.chdir(COURSE)
     os.environ["HOME"] = str(HOME)
     smac = str(Path(sys.executable).with_name("smac"))

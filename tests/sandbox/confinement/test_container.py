@@ -174,4 +174,4 @@ def test_a_mount_that_students_could_write_to_is_refused(container, tmp_path):
 def test_it_refuses_to_grade_what_it_could_not_measure(container):
     done = container.run("grade", "class", may_measure=False)
     assert done.returncode == 1
-    assert "--cap-add SYS_PTRACE" in done.stderr
+    assert "it needs `--cap-add SYS_PTRACE`" in done.stderr
