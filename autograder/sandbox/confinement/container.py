@@ -8,6 +8,7 @@ from pathlib import Path
 from autograder.errors import UserError
 from autograder.sandbox.confinement.guards import (
     CONTAINER_COMMAND,
+    Confinement,
     choose_confinement,
     find_shared_places,
     own_folders,
@@ -38,8 +39,8 @@ def start(arguments: list[str]) -> None:
         with suppress(OSError):
             os.chown(name, owner.st_uid, owner.st_gid)
             Path(name).chmod(mode)
-    if choose_confinement([COURSE, HOME]).other_user:
-        _require_isolation()
+    if (confinement := choose_confinement([COURSE, HOME])).other_user:
+        _require_isolation(confinement)
         become_owner += [f"--inh-caps={CAPABILITIES}", f"--ambient-caps={CAPABILITIES}"]
     if not arguments or arguments[0] in ("--url", "--hide-names"):
         arguments = [*REVIEW, *arguments]
@@ -52,11 +53,14 @@ def start(arguments: list[str]) -> None:
     os.execvp("setpriv", ["setpriv", *become_owner, smac, *arguments])
 
 
-def _require_isolation() -> None:
+def _require_isolation(confinement: Confinement) -> None:
     """Refuse to start if grading would be less private than under Landlock, or score otherwise."""
-    if shared := find_shared_places():
+    if not confinement.seccomp:
+        raise UserError("This engine lacks seccomp, so students' code could use the network.")
+    if not confinement.users_apart:
         raise UserError(
-            f"This engine lacks Landlock, and students' code could pass data through: {shared}. "
+            "This engine lacks Landlock, and students' code could pass data through: "
+            f"{find_shared_places()}. "
             f"Mount your folders under {PRIVATE}, or read-only if students may read them."
         )
     held = Path("/proc/self/status").read_text().partition("CapEff:")[2].split()[0]

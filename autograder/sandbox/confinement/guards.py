@@ -156,7 +156,10 @@ def find_shared_places() -> str:
         if _readable(Path(f"/proc/{os.getppid()}/cmdline")):
             return "/proc"
         found = subprocess.run(FIND_WRITABLE.split(), capture_output=True, cwd="/", check=False)
-        return ", ".join(os.fsdecode(found.stdout + found.stderr).splitlines())
+        # A device that is mounted, as /dev/null can be, is listed as a file.
+        paths = [Path(line) for line in os.fsdecode(found.stdout).splitlines()]
+        places = ", ".join(str(path) for path in paths if not path.is_char_device())
+        return places or os.fsdecode(found.stderr)
 
     return _ask_as_stranger(search)
 

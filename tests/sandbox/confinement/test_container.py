@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -26,9 +27,10 @@ PODMAN = (
     "podman --runtime runc --storage-driver vfs --cgroup-manager cgroupfs run --rm --network none "
     "--ulimit nofile=4096:4096 --ulimit nproc=4096:4096"
 )
+LIBRARIES = f"/lib/{sysconfig.get_config_var('MULTIARCH')}"
 SYSTEM = (
-    *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache"),
-    *("/usr/share/zoneinfo", "/dev/urandom", sys.base_prefix, sys.prefix),
+    *("/bin", "/usr/bin", "/sbin/ldconfig", "/etc/ld.so.cache", "/usr/share/zoneinfo"),
+    *(LIBRARIES, "/lib64", *Path("/lib").glob("ld-*"), "/dev/urandom", sys.base_prefix, sys.prefix),
 )
 ENTER = """
 set -e
