@@ -24,4 +24,6 @@ RUN if [ -n "$APT_PACKAGES" ]; then apt-get update \
         /opt/smac/lib/python*/site-packages/autograder \
     && find / -xdev \( -type d -o -type f \) -perm -o+w -exec chmod o-w {} +
 
+# The course's time zone is not known here, and must not be taken for UTC.
+ENV TZ=""
 ENTRYPOINT ["/opt/smac/bin/python", "-I", "-m", "autograder.sandbox.confinement.container"]

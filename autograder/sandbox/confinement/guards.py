@@ -144,7 +144,8 @@ def choose_confinement(private: Iterable[Path]) -> Confinement:
             f"{refusal} It could run as an unprivileged user, once these are closed to other "
             f"users (`chmod go-rwx`): {exposed}. Or else: {WAYS_OUT}"
         )
-    if _ask_as_stranger(lambda: "" if _readable(Path(os.__file__)) else "closed"):
+    python = (Path(os.__file__), Path(sys.prefix))
+    if _ask_as_stranger(lambda: "" if all(map(_is_open, python)) else "closed"):
         raise UserError(f"{refusal} An unprivileged user can't read this Python. {WAYS_OUT}")
     return Confinement(seccomp=seccomp, other_user=True, users_apart=not find_shared_places())
 
