@@ -120,7 +120,9 @@ def grade(
 def prepare_to_grade() -> None:
     """Set this process up for grading. Call it before NumPy is imported."""
     if not hasattr(os, "fork"):
-        raise UserError("Grading needs Linux. On Windows, run it inside WSL2.")
+        from autograder.sandbox.confinement.guards import USE_THE_CONTAINER
+
+        raise UserError(f"Windows can't grade. {USE_THE_CONTAINER}")
     # Workers already fill the cores, and a process with threads is not safe to fork.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # Imports make many objects and little garbage; at its usual rate the collector slows them.

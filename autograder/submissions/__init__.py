@@ -1,1 +1,0 @@
-"""A student's files and zips, and which assignment each notebook is."""
