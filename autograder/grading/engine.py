@@ -6,10 +6,10 @@ from functools import partial
 from itertools import chain
 
 from autograder.course.assignments import Assignment
-from autograder.grading import follow_through as following
 from autograder.grading.adopted import grade_adopted
 from autograder.grading.doubts import doubt, find_doubt, in_doubt
 from autograder.grading.execution import prepare_run
+from autograder.grading.follow_through import FollowThrough, follow_through
 from autograder.grading.judging import Rules, judged
 from autograder.grading.rescues import JudgedAnswer, judge_with_rescues
 from autograder.grading.result import QuestionResult, Result
@@ -19,6 +19,7 @@ from autograder.grading.scoring import (
     find_hand_marked,
     score_code,
 )
+from autograder.grading.solution import list_checks
 from autograder.kit.checks import Check
 from autograder.notebooks.cells import Cells, with_linked_pictures
 from autograder.notebooks.recognise import weak_tie
@@ -35,14 +36,14 @@ def grade(
     only: Collection[str] | None = None,
     public_only: bool = False,
     pictures: bool = True,
-    follow_through: bool = True,
     repairs: bool = True,
     alone: bool = False,
 ) -> Result:
     """Grade every question, or `only` some. `beside` has the files handed in with the notebook.
 
-    With `public_only`, no hidden check and no solution runs, so nothing in the result can come
-    from one; its checks' statuses count, not its scores. Without `pictures`, the result holds none.
+    With `public_only`, no hidden check runs and no solution runs beside the notebook, so nothing
+    in the result can come from one; its checks' statuses count, not its scores. Without
+    `pictures`, the result holds none.
     Follow-through looks only at the questions that are graded. `alone` says that no student
     code runs on this machine afterwards, as in a container that grades one submission. Without
     `repairs`, no hint is looked for by trying small changes to a wrong answer.
@@ -59,16 +60,20 @@ def grade(
     plain, seed = prepare_run(
         script, assignment, sandbox, beside, pictures=pictures, marked_cells=marked
     )
-    checks = tuple(_public(assignment.checks)) if public_only else assignment.checks
+    every_check = list_checks(assignment, sandbox, forms=public_only)
+    checks = tuple(_public(every_check) if public_only else every_check)
     rules = Rules(checks, seed, repairs)
     coded = [question for question in questions if not question.written]
     answers, rounds = judge_with_rescues(notebook, plain, coded, partial(judged, rules=rules))
     followed = {}
-    if follow_through and not public_only:
+    if not public_only:
         # A solution must not get out: by the network, or in a file that a later notebook reads.
-        sealed = sandbox.confinement.seccomp and (sandbox.confinement.landlock > 0 or alone)
+        confinement = sandbox.confinement
+        sealed = confinement.seccomp and (
+            confinement.landlock > 0 or confinement.users_apart or alone
+        )
         unhinted = replace(rules, repairs=False)
-        followed = following.follow_through(answers, unhinted, may_run=sealed)
+        followed = follow_through(answers, unhinted, may_run=sealed)
     results = [
         written[q.name]
         if q.written
@@ -93,7 +98,7 @@ def _public(checks: Iterable[Check]) -> Iterator[Check]:
 
 def _coded(
     answer: JudgedAnswer,
-    followed: following.FollowThrough | None,
+    followed: FollowThrough | None,
     notebook: Cells,
     sandbox: Sandbox,
 ) -> QuestionResult:

@@ -5,8 +5,15 @@ import json
 import pytest
 from nbformat.v4 import new_output
 
-from autograder.authoring.scaffold import start_assignment
-from tests.authoring.draft import ANSWER, EXAMPLE, MODEL_ANSWER, PROSE, WRITTEN_PROMPT, python
+from tests.authoring.draft import (
+    ANSWER,
+    EXAMPLE,
+    MODEL_ANSWER,
+    PROSE,
+    WRITTEN_PROMPT,
+    python,
+    start_assignment,
+)
 from tests.support import replace_in
 
 SPELLING = "write the marker exactly"
@@ -97,7 +104,7 @@ def test_a_solution_in_another_handout_is_refused(draft):
 
 
 def test_nothing_for_staff_is_among_the_students_files(draft):
-    everything = b"".join(draft.files().values()).decode()
+    everything = b"".join(draft.files().values()).decode(errors="replace")
     for secret in [
         "max(values)",
         MODEL_ANSWER,
