@@ -254,29 +254,6 @@ def tiny_likelihoods(student: Student) -> None:
     expect(student.posterior_weights).to_match(reference.posterior_weights, on=[tiny])
 
 
-@check("shade_positive", weight=16)
-def shades_the_area(student: Student) -> None:
-    """Shades the area to the right of 0 under the normal curve with mean 1 and sd 1."""
-    plot = student.shade_positive.plot(1, 1)
-    half = (
-        "That is half of a bell. Either the shading starts at the mean instead of at 0, or its "
-        "heights are worked out without `mean` and `sd`."
-    )
-    expect(plot).to_shade(
-        0.841,
-        within=0.04,
-        mistakes=[
-            Mistake(0.5, half),
-            Mistake(0.159, "That is the area to the left of 0. Shade to the right."),
-            Mistake(1, "That is the whole area. Shade only from 0 to the right."),
-            Mistake(
-                0.625,
-                "The shading has the heights of other values. Work them out from those that you shade.",
-            ),
-        ],
-    )
-
-
 def curves(plot: Any) -> list[np.ndarray]:
     layers = [layer for panel in plot.panels for layer in panel.layers if layer.kind == "line"]
     return [np.asarray(layer.rows, dtype=float)[:, :2].T for layer in layers if len(layer.rows) > 2]
@@ -310,6 +287,29 @@ def expect_whole_curve(student: Student, mean: float, sd: float) -> None:
 def reaches_far_enough(student: Student) -> None:
     """Draws the curve to 4 standard deviations on each side."""
     expect_whole_curve(student, 2, 1.5)
+
+
+@check("shade_positive", weight=16)
+def shades_the_area(student: Student) -> None:
+    """Shades the area to the right of 0 under the normal curve with mean 1 and sd 1."""
+    plot = student.shade_positive.plot(1, 1)
+    half = (
+        "That is half of a bell. Either the shading starts at the mean instead of at 0, or its "
+        "heights are worked out without `mean` and `sd`."
+    )
+    expect(plot).to_shade(
+        0.841,
+        within=0.04,
+        mistakes=[
+            Mistake(0.5, half),
+            Mistake(0.159, "That is the area to the left of 0. Shade to the right."),
+            Mistake(1, "That is the whole area. Shade only from 0 to the right."),
+            Mistake(
+                0.625,
+                "The shading has the heights of other values. Work them out from those that you shade.",
+            ),
+        ],
+    )
 
 
 @check("shade_positive", weight=12)

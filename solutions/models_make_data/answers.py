@@ -398,7 +398,7 @@ ANSWERS = [
             answers = rng.poisson(mu, n * studies)
             return [answers[i : i + n].mean() for i in range(studies)]
         """,
-        hint="depend on each other",
+        hint="its own n new answers",
     ),
     wrong(
         "sample_means",

@@ -232,7 +232,8 @@ WRONG_MEANS = [
     ),
     Mistake.when(
         lambda got, mu, n, _: np.ptp(got) > 0 and np.allclose(got * n, np.round(got * n)),
-        "Your answers are counts, but not new Poisson(mu) ones. Draw each study's with `rng.poisson`.",
+        "Your answers are counts, but not new Poisson(mu) ones. Give each study "
+        "its own n new answers, from `rng.poisson`.",
     ),
 ]
 
