@@ -218,6 +218,10 @@ def has_objects(value: Any) -> bool:
     return isinstance(value, Opaque)
 
 
+def _is_object(value: Any) -> bool:
+    return has_objects(value) and value is not FUNCTION
+
+
 @dataclass(frozen=True)
 class Rule:
     """A demand, and how it counts. These are the arguments of the kit's `make_check`."""
@@ -299,10 +303,13 @@ def make_form_rules(solved: Solved, assignment: Assignment) -> list[Rule]:
     shown = [rule.demand for rule in make_rules(solved, assignment) if rule.public]
     seen = {demand.name for demand in shown if isinstance(demand, Value)}
     seen.update(*(demand.names for demand in shown if isinstance(demand, CellTest)))
+    # Beside a value or a plot, an object such as a scaler or an Axes is only a means.
+    if solved.panels or not all(map(has_objects, solved.values.values())):
+        seen.update(name for name, value in solved.values.items() if _is_object(value))
     forms: list[Demand] = [
         describe_form(name, None if has_objects(value) or solved.is_random else value)
         for name, value in solved.values.items()
-        if name not in seen and not (solved.panels and has_objects(value))
+        if name not in seen
     ]
     if solved.panels and not assignment.master.lab:
         forms.append(CellPlot([]))
@@ -338,7 +345,7 @@ def find_unfair(solved: Solved, assignment: Assignment) -> Iterator[str]:
     earning = [rule.demand for rule in make_rules(solved, assignment) if not _is_example(rule)]
     cells = [demand for demand in earning if isinstance(demand, CellTest)]
     # A test can ask something fixed of random numbers, such as how many, but not of a model.
-    has_model = any(has_objects(v) and v is not FUNCTION for v in solved.values.values())
+    has_model = any(map(_is_object, solved.values.values()))
     if solved.is_random and not question.seeded and (has_model or not cells):
         yield describe_randomness(solved)
         return

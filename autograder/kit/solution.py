@@ -3,6 +3,7 @@
 Each class is one demand. It holds only plain data, so the build can write it out for students.
 """
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -127,9 +128,19 @@ class CellPlot:
     def judge(self, judging: Judging) -> None:
         plot = draw_cell_plot(judging)
         if self.panels:
-            judge_same_plot(plot, self.panels)
+            _judge_plot(plot, self.panels, judging)
         else:
             judging.tally.form_checked.add("the plot")
+
+
+def _judge_plot(plot: Plot, right: list[Panel], judging: Judging) -> None:
+    """Judge a plot. A hidden check quotes none of the right data, which may be another answer."""
+    try:
+        judge_same_plot(plot, right)
+    except Failure as failure:
+        if judging.public or not re.search(r"[\d\[]", failure.problem):
+            raise
+        raise replace(failure, problem=f"{plot.call} does not show the right data.") from None
 
 
 @dataclass(frozen=True)
@@ -171,7 +182,7 @@ class CellTest:
         elif right.panels:
             if not seen.panels:
                 raise Failure(f"{call} drew nothing.", "Do the drawing inside the function.")
-            judge_same_plot(Plot(call, seen.panels, False, answer), right.panels)
+            _judge_plot(Plot(call, seen.panels, False, answer), right.panels, answer.judging)
         else:
             got, due = answer.in_full(seen.result), right.result
             is_split = self.is_list and isinstance(got, list) and len(got) == len(due)

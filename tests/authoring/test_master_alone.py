@@ -51,6 +51,11 @@ def test_students_get_no_answer_and_no_hidden_test(lab, sandbox):
     assert wrong["trimmed"].message.startswith("A hidden test of `trimmed` gave 2, which is not")
 
 
+def test_feedback_on_a_plot_does_not_give_its_data(lab, sandbox):
+    result = results(lab, sandbox, {"bars": "t.fare.plot.bar()"}, only=["bars"])["bars"]
+    assert (result.score, "82" in result.message) == (0, False)
+
+
 def test_gradescope_shows_only_the_form_and_scores_the_value(lab, sandbox, tmp_path):
     course = labs.Course(lab.folder.parents[1])
     container, later = Container(600, 1500), time.monotonic() + 3000
