@@ -135,7 +135,9 @@ def _find_broken_tests(
 ) -> Iterator[str]:
     """The source's own solution is tried only if there is a test that earned no one a point."""
     query = "SELECT DISTINCT question FROM scores WHERE assignment = ? AND automatic > 0"
-    unearned = {it.name for it in assignment.master.questions if it.points and not it.written}
+    unearned = {
+        asked.name for asked in assignment.master.questions if asked.points and not asked.written
+    }
     unearned -= {name for (name,) in book.run(query, (assignment.name,))}
     if not unearned:
         return

@@ -44,7 +44,7 @@ def choose_course(request: Request, scratch: Path, run: Run) -> Course:
         raise UserError(f"{request.out} remembers no autograder `{min(unknown)}`. It has: {known}.")
     root = _choose_root(request, remembered_root)
     log.info("The course is in %s", root)
-    adopted = {it.name: it for it in read_autograders(request.autograders, scratch)}
+    adopted = {given.name: given for given in read_autograders(request.autograders, scratch)}
     own = {} if request.autograders else Course(root).assignments
     for name in sorted(remembered.keys() - adopted.keys() - set(request.forget)):
         advice = f"To use the course's own, give --forget {name}."
@@ -129,7 +129,9 @@ def _save_assignment(book: Gradebook, assignment: Assignment, old: AssignmentInf
     )
 
     def list_scoring(version: AssignmentInfo) -> object:
-        return version.scale, [(it.name, it.rubric) for it in version.questions if it.written]
+        return version.scale, [
+            (asked.name, asked.rubric) for asked in version.questions if asked.written
+        ]
 
     rescored = old is not None and list_scoring(old) != list_scoring(info)
     if rescored:
@@ -156,9 +158,11 @@ def list_libraries(
         modules |= libraries_to_load(course.adopted[name], _read_sample(book, ids))
     # They load outside the confinement, and a private module such as `__main__` may be a program.
     public = (module for module in modules if not re.search(r"(^|\.)_", module))
-    warmed = sorted(it for it in public if package_of(it) not in NEVER_WARMED and is_installed(it))
+    warmed = sorted(
+        name for name in public if package_of(name) not in NEVER_WARMED and is_installed(name)
+    )
     # pandas loads this only at its first plot.
-    plots = ["pandas.plotting._matplotlib"] * any(package_of(it) == "pandas" for it in warmed)
+    plots = ["pandas.plotting._matplotlib"] * any(package_of(name) == "pandas" for name in warmed)
     return [*plots, *warmed, "doctest"][:MOST_WARMED]
 
 

@@ -368,7 +368,11 @@ def _list_waiting(
         trusted = not given or attempt.id in given or bool(graded and graded.unconfined)
         return trusted or not request.unconfined
 
-    waiting = {it.work: (it.id, it.assignment) for it in book.attempts() if needs_grading(it)}
+    waiting = {
+        attempt.work: (attempt.id, attempt.assignment)
+        for attempt in book.attempts()
+        if needs_grading(attempt)
+    }
     return list(waiting.values())
 
 

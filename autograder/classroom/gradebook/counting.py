@@ -57,7 +57,7 @@ class Term:
         self.book = book
         self.policy = read_policy(book)
         decisions = book.decisions("kind IN ('choice', 'verdict', 'time', 'split')")
-        self._decisions = {(it.kind, it.student, it.subject): it for it in decisions}
+        self._decisions = {(made.kind, made.student, made.subject): made for made in decisions}
         self._splits = [decision for decision in decisions if decision.kind == "split"]
         self._rules: dict[str, Rules] = {}
         self._assignments = list(book.assignments())
@@ -107,6 +107,15 @@ class Term:
         folders = [person.key for person in people if _find_group_named(person, rules)]
         return {find_student(self.book, key) for key in (*rules.groups[group], *folders)}
 
+    def _find_group(
+        self, student: str, names: Iterable[Person], rules: Rules
+    ) -> tuple[str, set[str]]:
+        """Give the group of a student with these names, and its members. One in none is alone."""
+        for person in names:
+            if group := rules.group_of.get(person.key):
+                return group, self._list_members(rules, group)
+        return "", {student}
+
     def list_cases(self, student: str) -> list[Case]:
         """Give a case for each assignment that has work, in the order of the due times.
 
@@ -121,23 +130,21 @@ class Term:
             own[attempt.assignment].append(attempt)
         cases = []
         for assignment in {*own, *self._assignments}:
-            rules, attempts, keys = self.rules(assignment), own[assignment], {student}
-            group = next((rules.group_of[it.key] for it in names if it.key in rules.group_of), "")
+            rules, attempts = self.rules(assignment), own[assignment]
+            group, keys = self._find_group(student, names, rules)
             if group:
-                keys = self._list_members(rules, group)
                 everyones = (attempt for key in keys for attempt in self.list_own_attempts(key))
                 attempts = [attempt for attempt in everyones if attempt.assignment == assignment]
             if attempts and (group or not _find_group_named(person, rules)):
                 cases.append(self._make_case(student, assignment, attempts, group, keys))
         return sorted(
-            cases, key=lambda it: (it.due.timestamp() if it.due else math.inf, it.assignment)
+            cases,
+            key=lambda case: (case.due.timestamp() if case.due else math.inf, case.assignment),
         )
 
     def find_due(self, student: str, assignment: str) -> datetime | None:
         """Give a student's own due time, whether or not they have handed anything in."""
-        rules, names = self.rules(assignment), self.book.known_as(student)
-        group = next((rules.group_of[it.key] for it in names if it.key in rules.group_of), "")
-        keys = self._list_members(rules, group) if group else {student}
+        group, keys = self._find_group(student, self.book.known_as(student), self.rules(assignment))
         return self._make_case(student, assignment, [], group, keys).due
 
     def _make_case(
@@ -172,7 +179,13 @@ class Term:
             student=student,
             assignment=assignment,
             attempts=sorted(
-                attempts, key=lambda it: (it.first_seen_at, it.order, it.position, it.id)
+                attempts,
+                key=lambda attempt: (
+                    attempt.first_seen_at,
+                    attempt.order,
+                    attempt.position,
+                    attempt.id,
+                ),
             ),
             rules=rules,
             group=group,
@@ -208,16 +221,18 @@ class Term:
         left = [submission for submission in found if not submission.attempt.problem]
         readable = [submission.attempt for submission in left]
         choice = self.find_decision("choice", case.group or case.student, case.assignment)
-        chosen = next((it for it in readable if choice and it.id == choice.value), None)
+        chosen = next(
+            (attempt for attempt in readable if choice and attempt.id == choice.value), None
+        )
         lost: dict[str, Reason] = {}
 
         def keep(
             test: Callable[[Submission], object], reason: Reason, *, always: bool = False
         ) -> None:
             """Unless `always`, a test that no attempt passes rules none out."""
-            passing = [it for it in left if it.attempt is chosen or test(it)]
+            passing = [entry for entry in left if entry.attempt is chosen or test(entry)]
             if passing or always:
-                lost.update({it.attempt.id: reason for it in left if it not in passing})
+                lost.update({entry.attempt.id: reason for entry in left if entry not in passing})
                 left[:] = passing
 
         def read_verdict(submission: Submission) -> str:
@@ -232,30 +247,30 @@ class Term:
             in_question = attempt.stray or attempt.draft or _came_after_feedback(submission, case)
             return in_question and read_verdict(submission) == "dismiss"
 
-        keep(lambda it: not is_dismissed(it), "dismissed", always=True)
-        keep(lambda it: read_verdict(it) or not it.attempt.stray, "stray", always=True)
-        keep(lambda it: not _is_another_groups(it.attempt, case), "other_group", always=True)
+        keep(lambda entry: not is_dismissed(entry), "dismissed", always=True)
+        keep(lambda entry: read_verdict(entry) or not entry.attempt.stray, "stray", always=True)
+        keep(lambda entry: not _is_another_groups(entry.attempt, case), "other_group", always=True)
         keep(
-            lambda it: read_verdict(it) or not _came_after_feedback(it, case),
+            lambda entry: read_verdict(entry) or not _came_after_feedback(entry, case),
             "after_feedback",
             always=True,
         )
         keep(lambda _: not chosen, "not_chosen")
-        keep(lambda it: not it.past_cut_off, "cut_off")
-        keep(lambda it: not it.attempt.replaced, "replaced")
-        keep(lambda it: it.attempt.worked, "untouched")
+        keep(lambda entry: not entry.past_cut_off, "cut_off")
+        keep(lambda entry: not entry.attempt.replaced, "replaced")
+        keep(lambda entry: entry.attempt.worked, "untouched")
         overruled = _find_overruled([submission.attempt for submission in left])
-        keep(lambda it: it.attempt.id not in overruled, "overruled")
+        keep(lambda entry: entry.attempt.id not in overruled, "overruled")
         if case.rules.counts == "latest on time":
-            keep(lambda it: not it.late, "late")
+            keep(lambda entry: not entry.late, "late")
         if case.rules.counts == "best" and len(left) > 1:
             # One that could still be the best comes up for marking, rather than lose unseen.
             merits = {
                 sheet.submission.attempt.id: (round(sheet.at_most, 6), sheet.total is not None)
                 for sheet in make_sheets(self.book, left)
             }
-            keep(lambda it: merits[it.attempt.id] == max(merits.values()), "lower")
-        keep(lambda it: not it.attempt.spare, "spare")
+            keep(lambda entry: merits[entry.attempt.id] == max(merits.values()), "lower")
+        keep(lambda entry: not entry.attempt.spare, "spare")
         winner = _find_latest([submission.attempt for submission in left])
 
         def conclude(submission: Submission) -> Submission:
@@ -273,7 +288,7 @@ class Term:
                     counts=True,
                     reason="chosen" if chosen else _explain_win(set(lost.values()), left),
                     hold="draft" if unconfirmed else submission.hold,
-                    passed_over=tuple(sorted({it.file for it in readable} - {attempt.file})),
+                    passed_over=tuple(sorted({other.file for other in readable} - {attempt.file})),
                 )
             reason = lost.get(attempt.id, "earlier")
             same = winner and (attempt.digest, attempt.beside) == (winner.digest, winner.beside)
@@ -423,8 +438,8 @@ def _came_after_feedback(submission: Submission, case: Case) -> bool:
         return False
     if submission.time:
         return submission.time.timestamp() > sent
-    before = [it for it in case.attempts if it.first_seen_at <= sent and not it.problem]
-    return all(is_later(attempt, it) and it.work != attempt.work for it in before)
+    before = [other for other in case.attempts if other.first_seen_at <= sent and not other.problem]
+    return all(is_later(attempt, other) and other.work != attempt.work for other in before)
 
 
 def _mark_made_good(attempts: Sequence[Attempt]) -> list[Attempt]:
@@ -436,7 +451,9 @@ def _mark_made_good(attempts: Sequence[Attempt]) -> list[Attempt]:
 
     def is_made_good(damaged: Attempt) -> bool:
         later = [attempt for attempt in readable if is_later(attempt, damaged)]
-        return bool(later) and (later == readable or any(it.file == damaged.file for it in later))
+        return bool(later) and (
+            later == readable or any(other.file == damaged.file for other in later)
+        )
 
     return [
         replace(attempt, replaced=True)
@@ -458,22 +475,29 @@ def is_later(one: Attempt, other: Attempt) -> bool:
 
 
 def _find_latest(attempts: Sequence[Attempt]) -> Attempt | None:
-    ordered = sorted(attempts, key=lambda it: (it.order, it.first_seen_at, it.position, it.id))
+    ordered = sorted(
+        attempts,
+        key=lambda attempt: (attempt.order, attempt.first_seen_at, attempt.position, attempt.id),
+    )
     last = {_scale(attempt): attempt for attempt in ordered}.values()
     return max(
-        last, key=lambda it: (it.first_seen_at, not it.lms, it.position, it.id), default=None
+        last,
+        key=lambda attempt: (attempt.first_seen_at, not attempt.lms, attempt.position, attempt.id),
+        default=None,
     )
 
 
 def _find_overruled(attempts: Sequence[Attempt]) -> set[str]:
     """Give the LMS's attempts that were known when a file was added by hand, and any before them."""
-    added = max((it.first_seen_at for it in attempts if not it.lms), default=-math.inf)
+    added = max(
+        (attempt.first_seen_at for attempt in attempts if not attempt.lms), default=-math.inf
+    )
     known = [attempt for attempt in attempts if attempt.lms and attempt.first_seen_at <= added]
     return {
         attempt.id
         for attempt in attempts
         if attempt in known
-        or any(_scale(it) == _scale(attempt) and it.order > attempt.order for it in known)
+        or any(_scale(other) == _scale(attempt) and other.order > attempt.order for other in known)
     }
 
 
@@ -484,7 +508,9 @@ def _explain_win(reasons: Collection[Reason], left: Sequence[Submission]) -> Rea
         return "best"
     if "late" in reasons:
         return "latest_on_time"
-    others = len(left) > 1 or any(it in reasons for it in ("overruled", "replaced", "spare"))
+    others = len(left) > 1 or any(
+        reason in reasons for reason in ("overruled", "replaced", "spare")
+    )
     return "latest" if others else "only"
 
 

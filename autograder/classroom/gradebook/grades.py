@@ -190,7 +190,9 @@ def recount(book: Gradebook) -> None:
         changed = _widen(term, affected.students)
         # Where the best attempt counts, a mark can make it another.
         query = "SELECT count(*) > 1 FROM submissions WHERE student = ? AND assignment = ?"
-        marked = {k for k in affected.marked for n in by_best if book.fetch_value(query, k, n)}
+        marked = {
+            key for key in affected.marked for name in by_best if book.fetch_value(query, key, name)
+        }
         marked_only = _widen(term, marked) - changed
         students = sorted(changed | marked_only)
         affected.students.update(students)
@@ -334,7 +336,9 @@ def _list_other_reasons(before: Grade, after: Grade, cause: str) -> Iterator[str
     if after.work == before.work:
         names = before.scores | after.scores
         changed = [
-            f"`{it}`" for it in names if before.scores.get(it, -1) != after.scores.get(it, -1)
+            f"`{name}`"
+            for name in names
+            if before.scores.get(name, -1) != after.scores.get(name, -1)
         ]
         if changed:
             cause = cause or "The same notebook was graded again"

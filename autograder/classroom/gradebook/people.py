@@ -179,7 +179,9 @@ def enrol_places(book: Gradebook, name: str, places: Mapping[str, Notebooks]) ->
         notebooks = places[place]
         if place not in keys:
             # Whoever has these very files comes first, since their folder may have moved.
-            movers = {a.student for a in earlier if a.digest in notebooks.get(a.assignment, ())}
+            movers = {
+                old.student for old in earlier if old.digest in notebooks.get(old.assignment, ())
+            }
             free = (key for key in (*sorted(movers), name) if not _clash(taken[key], notebooks))
             keys[place] = next(free, None) or make_placed_key(book, name, place)
         taken[keys[place]] |= notebooks
@@ -241,7 +243,7 @@ class _Students:
                 self.on_roster.add(key)
         self.student = {key: key for key in self.people}
         self.names: dict[str, list[str]] = {}
-        self.apart = {(it.student, it.subject) for it in book.decisions("kind = 'apart'")}
+        self.apart = {(made.student, made.subject) for made in book.decisions("kind = 'apart'")}
 
     def list_names(self, key: str) -> list[str]:
         return self.names.get(self.student[key], [key])
@@ -296,12 +298,12 @@ def join_names(book: Gradebook) -> set[tuple[str, str]]:
     def may_be(person: Person, alias: str, key: str) -> bool:
         """Numbers of two kinds can agree by chance, so there the names must bear it out."""
         other = students.people[key]
-        unnamed = any(it.name in (it.key, it.lms_id) for it in (person, other))
+        unnamed = any(one.name in (one.key, one.lms_id) for one in (person, other))
         return not alias.isdigit() or unnamed or look_alike(person.name, other.name)
 
     for alias, keys in holders.items():
         if len(keys) < MOST_PAIRED and not any(
-            students.are_two(*two) for two in combinations(keys, 2)
+            students.are_two(*pair) for pair in combinations(keys, 2)
         ):
             for key in keys[1:]:
                 if may_be(students.people[keys[0]], alias, key):
@@ -359,8 +361,8 @@ def find_namesakes(book: Gradebook, doubts: Iterable[tuple[str, str]]) -> list[t
     for student in students.values():
         others = _find_other_weeks(book, student) if student.lms else _find_named_in(book, student)
         pairs |= {(student.key, other) for other in others if other != student.key}
-    decided = {(it.student, it.subject) for it in book.decisions("kind = 'apart'")}
-    decided |= {_order(it.student, it.value) for it in book.decisions("kind = 'split'")}
+    decided = {(made.student, made.subject) for made in book.decisions("kind = 'apart'")}
+    decided |= {_order(made.student, made.value) for made in book.decisions("kind = 'split'")}
     listed = {_order(*pair) for pair in pairs if students.keys() >= set(pair)}
     return sorted(listed - decided)
 
@@ -404,12 +406,20 @@ class SharedName:
 
 def find_shared_names(book: Gradebook) -> Iterator[SharedName]:
     """Give the students who may be two people, until a TA decides."""
-    decided = {(it.student, it.subject) for it in book.decisions("kind IN ('together', 'split')")}
+    decided = {
+        (made.student, made.subject) for made in book.decisions("kind IN ('together', 'split')")
+    }
     query = """SELECT key FROM people WHERE lms = '' AND listed AND NOT on_roster
         AND (SELECT count(*) FROM attempts WHERE attempts.student = key) > 1"""
     for (student,) in book.run(query).fetchall():
-        split = {it.subject for it in book.decisions("kind = 'split'") if it.student == student}
-        own = [it for it in book.attempts(student) if not it.problem and it.place not in split]
+        split = {
+            made.subject for made in book.decisions("kind = 'split'") if made.student == student
+        }
+        own = [
+            attempt
+            for attempt in book.attempts(student)
+            if not attempt.problem and attempt.place not in split
+        ]
         first: dict[str, Attempt] = {}
         digests, asked = set(), set()
         for attempt in sorted(own, key=lambda attempt: (attempt.first_seen_at, attempt.id)):

@@ -48,7 +48,7 @@ def place_in_zone(clock: datetime, name: str, near: datetime | None) -> datetime
         return clock.replace(tzinfo=read_zone(name))
     users = _find_users(name.upper(), clock.date())
     if near:
-        local = [it for it in users if near.astimezone(it[0]).utcoffset() == near.utcoffset()]
+        local = [user for user in users if near.astimezone(user[0]).utcoffset() == near.utcoffset()]
         users = local or users
     if len(offsets := {offset for _, offset in users}) != 1:
         raise ValueError(

@@ -192,9 +192,9 @@ def _list_files(
             continue
         download_for = meant_for.get(finding, download.assignments)
         copies = [
-            it
-            for it in work
-            if (it.assignment, meant_for[it]) == (finding.assignment, download_for)
+            other
+            for other in work
+            if (other.assignment, meant_for[other]) == (finding.assignment, download_for)
         ]
         yield Attempt(
             id="",
@@ -314,7 +314,7 @@ def _identify(attempt: Attempt) -> tuple[object, ...]:
 def _is_same(old: Attempt, new: Attempt) -> bool:
     """An LMS's attempt is known by its content and the LMS's stamp, and any other by its path."""
     # The times of the files in a download are no stamp, since they change when it is unzipped.
-    unstamped = any(it.order[1:] == (0,) and not it.time for it in (old, new))
+    unstamped = any(seen.order[1:] == (0,) and not seen.time for seen in (old, new))
     return _identify(old) == _identify(new) and (unstamped or old.order[:1] == new.order[:1])
 
 
@@ -333,7 +333,9 @@ def _merge_sightings(old: Attempt, new: Attempt) -> Attempt:
     # Unzipping an old download can give its files today's date.
     later = not new.order_from_disk and (old.order_from_disk or new.order > old.order)
     later = later and new.stray == old.stray
-    largest = max(old, new, key=lambda it: (it.download_size, not it.stray, it.download_for))
+    largest = max(
+        old, new, key=lambda seen: (seen.download_size, not seen.stray, seen.download_for)
+    )
     # An LMS takes lateness back when a student is given more time, and never without cause.
     told = [attempt.lateness for attempt in (old, new) if attempt.lateness]
     timed = old if old.time and (old.lms or not new.time) else new

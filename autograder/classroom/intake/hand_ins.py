@@ -291,7 +291,9 @@ def sort_files(
 
 
 def _label_plain(path: str, wrapper: str, around: set[str], has_downloads: bool) -> Label:
-    folder = max((it for it in (wrapper, *around) if path.startswith(it)), key=len, default="")
+    folder = max(
+        (start for start in (wrapper, *around) if path.startswith(start)), key=len, default=""
+    )
     name = path.removeprefix(folder)
     first, slash, rest = name.partition("/")
     # In a student's own folder these are the student's files.
