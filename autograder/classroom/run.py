@@ -38,7 +38,7 @@ from autograder.classroom.gradebook.policy import (
 )
 from autograder.classroom.gradebook.records import Attempt
 from autograder.classroom.gradebook.results import read_graded
-from autograder.classroom.gradebook.times import find_local_zone, read_time, write_time
+from autograder.classroom.gradebook.times import read_typed_time, write_time
 from autograder.classroom.intake.attempts import Intake, take_in
 from autograder.classroom.intake.hand_ins import close_zips, find_hand_ins, sort_files
 from autograder.classroom.intake.surveys import Surveyed, survey_all
@@ -286,7 +286,7 @@ def _store_rules(book: Gradebook, request: Request, lists: _ClassLists, found: _
             changes[name]["groups"] = dict(groups)
         if request.due:
             try:
-                due = read_time(request.due, policy.rules(name).zone or find_local_zone())
+                due = read_typed_time(request.due, policy.rules(name).zone)
             except ValueError as error:
                 raise UserError(f"--due: {error}") from None
             changes[name]["due"] = write_time(due)

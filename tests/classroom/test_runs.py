@@ -37,3 +37,11 @@ def test_a_fault_of_the_machine_is_no_score_and_is_graded_again(
         totals = folder.grade(folder.file("ann.ipynb", folder.work(5)), code=code)
     assert totals == {"ann": "not_graded"}
     assert folder.grade() == {"ann": 5}
+
+
+def test_a_due_time_needs_a_zone_where_the_machines_own_is_unknown(folder):
+    folder.environment["TZ"] = ""
+    work = folder.file("ann.ipynb", folder.work(5))
+    assert folder.grade(work, "--due", "2026-03-02 17:00", code=1) == {}
+    assert "Give the time's zone" in folder.said
+    assert folder.grade(work, "--due", "2026-03-02 17:00 Europe/Paris") == {"ann": 5}

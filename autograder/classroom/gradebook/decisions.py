@@ -15,9 +15,8 @@ from autograder.classroom.gradebook.people import enrol_name, find_student, make
 from autograder.classroom.gradebook.policy import read_policy
 from autograder.classroom.gradebook.records import Attempt, Decision
 from autograder.classroom.gradebook.times import (
-    find_local_zone,
     read_length,
-    read_time,
+    read_typed_time,
     show_length,
     show_time,
 )
@@ -58,7 +57,7 @@ def set_time(book: Gradebook, attempt_id: str, text: str) -> None:
             late = read_length("0" if words == "on time" else words.removesuffix("late"))
             value = str(round(late.total_seconds()))
         else:
-            value = read_time(text, rules.clock or find_local_zone()).isoformat()
+            value = read_typed_time(text, rules.clock).isoformat()
             query = (
                 "SELECT 1 FROM submissions WHERE work = ? AND json_extract(json, '$.due') NOT NULL"
             )

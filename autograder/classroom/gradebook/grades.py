@@ -166,13 +166,12 @@ def _write_scores(
         book.run(f"DELETE FROM scores WHERE {where}", values)
     else:
         where += " AND question = :question"
-    # The `+` keeps SQLite from reading the whole assignment for a few students, and the OFFSET
-    # from working `stale` out again for each use.
+    # The `+` keeps SQLite from reading the whole assignment for a few students.
     book.run(
         f"""REPLACE INTO scores SELECT assignment, question, student, attempt, outcome, automatic,
             written, stands_alone, content, mistake, doubt_cause, doubt_subject, mark, stale, ruling,
             stale OR (mark IS NULL AND ruling IS NULL AND outcome = 'needs_review'), {ETAG}
-        FROM (SELECT * FROM marked_answers WHERE {where} AND +counts LIMIT -1 OFFSET 0)""",
+        FROM marked_answers WHERE {where} AND +counts""",
         values,
     )
 

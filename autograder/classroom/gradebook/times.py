@@ -1,5 +1,6 @@
 """Read and show times, zones and lengths of time as people write them."""
 
+import os
 import re
 import warnings
 from contextlib import suppress
@@ -100,6 +101,16 @@ def read_time(text: str, zone: tzinfo | None) -> datetime:
     if named:
         return place_in_zone(found.replace(tzinfo=None), named, found if zone else None)
     return found
+
+
+def read_typed_time(text: str, zone: tzinfo | None) -> datetime:
+    """Read a time that a TA typed: in its own zone, the policy's, or else this machine's."""
+    # An empty TZ says that the machine's clock is not the user's, as in a container.
+    is_unknown = os.environ.get("TZ") == ""
+    moment = read_time(text, zone or (None if is_unknown else find_local_zone()))
+    if moment.tzinfo is None:
+        raise ValueError(f"Give the time's zone, as in {EXAMPLE}, or set `zone` in policy.yaml.")
+    return moment
 
 
 def find_local_zone() -> tzinfo:
