@@ -29,6 +29,7 @@ from tests.classroom.review.made_up import coded, hand_in, plain, write_tables, 
 CELLS = tuple(CellResult(at, f"total = sum(range({at}))\nprint(total)") for at in range(1, 21))
 DOUBT = Doubt("missing_package", "seaborn", "It is not installed.", "import seaborn", 0)
 DOUBTFUL = replace(coded(0), score=None, outcome="needs_review", doubt=DOUBT)
+WRONG = [replace(coded(score), mistake=f"slip {score}") for score in range(4)]
 SHARED = "I do not know."
 SITTINGS = 4
 
@@ -40,7 +41,7 @@ def write_results(folder: Path, size: int) -> None:
         for at in range(size)
     }
     work = {
-        who: [DOUBTFUL if at % 10 == 1 else coded(at % 5), answer]
+        who: [DOUBTFUL if at % 10 == 1 else WRONG[at % 4], answer]
         for at, (who, answer) in enumerate(answers.items())
     }
     hand_in(folder, work, cells=CELLS, attention=(Notice("limit", "It ran out of time."),))
@@ -95,6 +96,8 @@ class Marker:
         self.ask("Their attempts", f"./attempts?{own}")
         self.ask("What needs attention", "./notices?kind=limit&page=2")
         self.ask("The likely copies, again", "./copies")
+        self.ask("The mistakes", "./mistakes?assignment=sums")
+        self.ask("The week", "./week")
         self.ask("The report", "./report")
         return following
 
