@@ -4,6 +4,7 @@ Each rescue looks at the latest run and gives the plan for the next one, or None
 differ for the question. A plan keeps the rescues before it, since one fault often hides another.
 """
 
+import ast
 import errno
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +14,7 @@ from operator import or_
 from pathlib import PurePath
 
 from autograder.course.question import Question
+from autograder.course.solution import parse_solution
 from autograder.grading.execution import Execution, Place, Plan, Rescue
 from autograder.grading.judging import Checkpoints, Round, is_answer
 from autograder.kit.protocol import Crash
@@ -184,7 +186,29 @@ class JudgedAnswer:
 
     @cached_property
     def cells(self) -> list[CodeCell]:
-        return answer_cells(self.run.script, self.names)
+        named = [] if self.is_update else answer_cells(self.run.script, self.names)
+        return named or (self.round.find_own_cells(self.question.name) if self.is_placed else [])
+
+    @cached_property
+    def is_update(self) -> bool:
+        """Whether it is to change a variable that stands above it, as `t = t.dropna()` does."""
+        if not self.is_placed:
+            return False
+        solution = parse_solution(self.round.assignment.master, self.question.name)
+        return bool(analyse("\n".join(map(ast.unparse, solution))).needs & self.names)
+
+    @property
+    def has_stub(self) -> bool:
+        """Whether the notebook still has a cell of the question as it was handed out."""
+        stubs = self.round.assignment.list_stubs(self.question.name)
+        sources = {cell.source.strip() for cell in self.run.script.cells}
+        return any(stub.strip() in sources for stub in stubs)
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether it may set no name, but draw or change a value, and so is known by its place."""
+        assignment, name = self.round.assignment, self.question.name
+        return assignment.is_compared(self.question) or assignment.asked_names.get(name) == []
 
     @property
     def is_faulty(self) -> bool:
@@ -207,6 +231,8 @@ class JudgedAnswer:
     def uses(self) -> Identifiers:
         """The names that go into the answer."""
         asked = self.names | self.round.asked[self.question.name]
+        if self.is_placed:
+            asked = asked.union(*(cell.code.needs for cell in self.cells))
         last = self.round.last_position(self.question.name)
         return self.run.script.needed_for(asked, until=last)
 

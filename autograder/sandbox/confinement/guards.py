@@ -144,7 +144,8 @@ def choose_confinement(private: Iterable[Path]) -> Confinement:
             f"{refusal} It could run as an unprivileged user, once these are closed to other "
             f"users (`chmod go-rwx`): {exposed}. Or else: {WAYS_OUT}"
         )
-    if _ask_as_stranger(lambda: "" if _readable(Path(os.__file__)) else "closed"):
+    python = (Path(os.__file__), Path(sys.prefix))
+    if _ask_as_stranger(lambda: "" if all(map(_is_open, python)) else "closed"):
         raise UserError(f"{refusal} An unprivileged user can't read this Python. {WAYS_OUT}")
     return Confinement(seccomp=seccomp, other_user=True, users_apart=not find_shared_places())
 
@@ -156,7 +157,10 @@ def find_shared_places() -> str:
         if _readable(Path(f"/proc/{os.getppid()}/cmdline")):
             return "/proc"
         found = subprocess.run(FIND_WRITABLE.split(), capture_output=True, cwd="/", check=False)
-        return ", ".join(os.fsdecode(found.stdout + found.stderr).splitlines())
+        # A device that is mounted, as /dev/null can be, is listed as a file.
+        paths = [Path(line) for line in os.fsdecode(found.stdout).splitlines()]
+        places = ", ".join(str(path) for path in paths if not path.is_char_device())
+        return places or os.fsdecode(found.stderr)
 
     return _ask_as_stranger(search)
 
