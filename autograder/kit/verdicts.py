@@ -156,8 +156,8 @@ class Mistake:
 
     @staticmethod
     def roundings(right: Any, credit: float) -> list["Mistake"]:
-        """Make the mistakes of rounding a value, or a function's results, to 1 to 4 decimals."""
-        return [Mistake(_round(right, digits), ROUNDED, credit) for digits in range(1, 5)]
+        """Make the mistakes of rounding a value, or a function's results, to 1 to 6 decimals."""
+        return [Mistake(_round(right, digits), ROUNDED, credit) for digits in range(1, 7)]
 
     @property
     def is_example(self) -> bool:

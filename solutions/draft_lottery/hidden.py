@@ -162,9 +162,7 @@ def any_data(student: Student) -> None:
         "No shuffle of these points is as steep. Shuffle all of y, and do not round the slopes.",
     )
     p_value.to_match(smac.permutation_p_value, on=[(*STEEPEST, 210)], mistakes=[too_many, *fixed])
-    uncentred = Mistake(
-        lambda x, y, reps: 1, "Check your slope. Subtract the exact mean of x, or call `slope_of`."
-    )
+    uncentred = Mistake(lambda x, y, reps: 1, public.UNCENTRED)
     p_value.to_match(smac.permutation_p_value, on=[(*OFF_CENTRE, 5)], mistakes=[uncentred, *fixed])
 
 

@@ -155,6 +155,7 @@ ONE_SIDED = "Your test is one-sided. Compare the sizes of the slopes, with `abs`
 
 LESS_STEEP = "You count the shuffles that are less steep. Count those that are at least as steep."
 BRACKETS = "Put brackets round both k + 1 and reps + 1."
+UNCENTRED = "Check your slope. Subtract the exact mean of x, or call `slope_of`."
 
 
 def list_miscounts(law: Callable[..., Scaled]) -> list[Mistake]:
@@ -320,6 +321,19 @@ def two_sided_p_value(student: Student) -> None:
         on=[(*FALLING, 1), (*RISING, 1), (*RISING, 16), (*FALLING, 22)],
         draws=20,
         mistakes=[*WRONG_P_VALUES, WRONG_COUNT],
+    )
+
+
+@check("permutation_p_value")
+def far_from_zero(student: Student) -> None:
+    """Right for 30 points far above 0, of which no shuffle is as steep."""
+    x = np.linspace(0, 0.9, 30)
+    uncentred = Mistake(1, UNCENTRED)
+    expect(student.permutation_p_value).to_follow(
+        lambda *_: Scaled(binom(1, 1), 1 / 4),
+        on=[(x, 200 - 50 * x**2, 3)],
+        draws=4,
+        mistakes=[uncentred],
     )
 
 

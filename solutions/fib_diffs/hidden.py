@@ -22,12 +22,8 @@ def length(student: Student) -> None:
         len(FIB10),
         mistakes=[
             Mistake(7, "That is the length of `rain`. Use `fib10`.", credit=0.25),
-            Mistake(
-                9, "That is the last position. Counting from 0 leaves it one short.", credit=0.5
-            ),
-            Mistake(
-                11, "That is one too many. `len` counts every item, the 0 among them.", credit=0.5
-            ),
+            Mistake(9, "That is the last position. Counting from 0 leaves it one short."),
+            Mistake(11, "That is one too many. `len` counts every item, the 0 among them."),
             Mistake(
                 5, 'That counts the letters of "fib10". A variable takes no quotes.', credit=0.5
             ),

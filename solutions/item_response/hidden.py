@@ -36,8 +36,7 @@ def expect_group(
             ),
             Mistake.when(
                 lambda got, *_: np.ptp(got) > 0,
-                "Each student's chance comes from their own ability, through `expit`. "
-                "Keep the answers in the students' order.",
+                public.OWN_ABILITY,
             ),
             Mistake(lambda *_: with_mean(0), "Your log-odds lack the mean ability.", credit=0.5),
             Mistake(lambda *_: with_mean(-mean), "You subtract the mean ability.", credit=0.5),

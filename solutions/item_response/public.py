@@ -15,6 +15,10 @@ GUESSES = [
 ]
 TRUTH = np.array([-1.2, 0.1, 0.7, 1.9])
 ESTIMATES = np.array([-0.9, -0.2, 1.0, 1.6])
+OWN_ABILITY = (
+    "Each student's chance comes from their own ability, through `expit`. "
+    "Keep the answers in the students' order."
+)
 MINUS_MINUS = "Subtracting a difficulty of -1 adds 1."
 NO_MEAN = "Add the mean ability to the log-odds too."
 ODDS_FROM_ONE = "Take the probability from 1, after `expit`, and not the log-odds."
@@ -82,6 +86,20 @@ def equal_students(student: Student) -> None:
                 "The whole class shares one draw. Make a separate draw for each student.",
             ),
         ],
+    )
+
+
+@check("simulate_answers")
+def own_abilities(student: Student) -> None:
+    """In a class of very strong and very weak students, each answers by their own ability."""
+    own = Mistake.when(lambda *_: True, OWN_ABILITY)
+    expect(student.simulate_answers).to_follow(
+        lambda *_: binom(20, 1),
+        on=[(np.tile([40.0, -40.0], 20), 0.5, 0.25)],
+        length=students,
+        summary=Summary("the strong students' number right", lambda got, *_: np.sum(got[::2])),
+        draws=4,
+        mistakes=[own],
     )
 
 

@@ -109,6 +109,8 @@ def draw_estimates(student: Student, sizes: np.ndarray, estimates: np.ndarray, t
 def draws_the_estimates(student: Student) -> None:
     """Draws the estimates against the sizes."""
     draw_estimates(student, SIZES, ESTIMATES, TRUTH)
+    # Limits that suit one set of estimates would hide these.
+    draw_estimates(student, 60 * SIZES, 10 * ESTIMATES, 10 * TRUTH)
 
 
 @check("plot_convergence", weight=30)

@@ -4,13 +4,13 @@ import numpy as np
 from scipy.stats import norm, poisson
 
 import smac
-from autograder.kit import Mistake, Scaled, Student, Summary, check, expect
+from autograder.kit import Mistake, Scaled, Student, check, expect
 
 from . import public
 
 MEANS = smac.sample_means(3.4, 5, 200, rng=14)
 EDGES = np.arange(2.5, 36, 2) / 5
-OVERALL_MEAN = Summary("the overall mean", lambda means, *_: means.mean())
+
 WRONG_TIMES = [
     Mistake(
         lambda km, sd, _: norm(km // 100, sd), "`//` rounds down. Divide with `/`.", credit=0.5
@@ -98,10 +98,6 @@ def what_we_are_after(student: Student) -> None:
 def separate_poisson_studies(student: Student) -> None:
     """Each study has n Poisson answers of its own, for any mu, n and number of studies."""
 
-    shared = Mistake.when(
-        lambda *_: True,
-        "Your studies depend on each other. Give each its own n new answers.",
-    )
     means = expect(student.sample_means)
     means.to_follow(
         one_study,
@@ -115,9 +111,9 @@ def separate_poisson_studies(student: Student) -> None:
         all_studies,
         on=[(4.4, 5, 9)],
         length=public.how_many,
-        summary=OVERALL_MEAN,
+        summary=public.OVERALL_MEAN,
         draws=150,
-        mistakes=[shared, *(over_all_studies(m) for m in public.WRONG_MEANS if m.credit)],
+        mistakes=[public.SHARED, *(over_all_studies(m) for m in public.WRONG_MEANS if m.credit)],
     )
 
 

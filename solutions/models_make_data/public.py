@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.stats import norm, poisson, uniform
 
-from autograder.kit import Mistake, Scaled, Student, check, expect, fail
+from autograder.kit import Mistake, Scaled, Student, Summary, check, expect, fail
 
 MEANS = np.array([2.2, 3.1, 3.3, 3.4, 3.6, 4.2, 4.4, 6.8])
 EDGES = np.arange(2.0, 8.0)
@@ -236,6 +236,11 @@ WRONG_MEANS = [
         "its own n new answers, from `rng.poisson`.",
     ),
 ]
+SHARED = Mistake.when(
+    lambda *_: True,
+    "Your studies depend on each other. Give each its own n new answers.",
+)
+OVERALL_MEAN = Summary("the overall mean", lambda means, *_: means.mean())
 
 
 @check("sample_means")
@@ -256,6 +261,19 @@ def poisson_means(student: Student) -> None:
         length=how_many,
         draws=600,
         mistakes=WRONG_MEANS,
+    )
+
+
+@check("sample_means")
+def separate_studies(student: Student) -> None:
+    """The studies share no answers."""
+    expect(student.sample_means).to_follow(
+        lambda mu, n, studies: mean_count(mu, n * studies),
+        on=[(3.2, 6, 8)],
+        length=how_many,
+        summary=OVERALL_MEAN,
+        draws=100,
+        mistakes=[SHARED],
     )
 
 

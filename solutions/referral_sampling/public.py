@@ -51,6 +51,12 @@ def worked_example(student: Student) -> None:
 
 
 @check("recruit_value")
+def second_example(student: Student) -> None:
+    """Has mean 14 and standard deviation 2 for another population."""
+    expect(student.recruit_value).to_follow(lambda *_: norm(14, 2), on=[(10, 20, 2.5, 0.6)])
+
+
+@check("recruit_value")
 def not_rounded(student: Student) -> None:
     """The value is not rounded."""
     values = np.hstack([student.recruit_value(70, 50, 10, 0.8) for _ in range(4)]).astype(float)

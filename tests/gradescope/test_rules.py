@@ -26,6 +26,6 @@ def test_the_engines_rules_hold_and_follow_through_shows_only_later(bundles, tmp
     graded = Graded(json.loads((tmp_path / "results/results.json").read_text()), done.stdout)
     later = graded.tests("after_due_date")
     assert "not_installed_here" in later["NEEDS REVIEW: one_to_100"]["output"]
-    assert [graded.scores[name] for name in list(ANSWERS)[1:]] == [3, 0, 1]
+    assert [graded.scores[name] for name in list(ANSWERS)[1:]] == [3, 1.5, 1]
     assert "earlier answer" in later["squares_at_100"]["output"]
     assert "earlier answer" not in str(graded.before_due_date)

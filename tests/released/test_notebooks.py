@@ -52,6 +52,8 @@ def test_worked_handouts_get_their_released_points(unpack, tmp_path):
         expected |= as_released("right", name)
     for name, questions in WRONG.items():
         expected |= as_released("wrong", name, questions)
+    # Its differences have the wrong sign, a slip that now earns half.
+    expected["wrong", "fib_diffs", "fib_diffs"] = (2, 4, "partial")
     rows = graded(unpack("handouts"), tmp_path)
     assert {key: rows.get(key) for key in expected} == expected
 
