@@ -49,9 +49,7 @@ for one, other in itertools.pairwise(PUMPS[["x", "y"]].to_numpy()):
 def most_deaths(student: Student) -> None:
     """The date with the most deaths."""
     dates, row = reference.SNOW["date"], reference.SNOW["deaths"].idxmax()
-    late = Mistake(
-        dates[row + 1], "That is one row too far. Use the label from `idxmax` as it is.", credit=0.5
-    )
+    late = Mistake(dates[row + 1], "That is one row too far. Use the label from `idxmax` as it is.")
     fewest = Mistake(
         dates[reference.SNOW["deaths"].idxmin()],
         "That day had the fewest deaths. Use `idxmax`.",

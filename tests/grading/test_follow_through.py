@@ -162,7 +162,8 @@ def test_a_slip_that_changed_the_given_data_costs_once(sandbox, slip, ddof, also
     cells = worked("first_steps", warm_days=slip, temperature_sd=spread)
     result = graded(sandbox, "first_steps", cells, only=["warm_days", "temperature_sd"])
     assert list(lost(result)) == ["warm_days", *also_lost]
-    assert also_lost == [] or "warm_days" not in question(result, "temperature_sd").message
+    # A slip of its own, the missing `ddof`, costs what it would cost alone.
+    assert question(result, "temperature_sd").score == (1 if also_lost else 2)
 
 
 @pytest.mark.parametrize("kept", ["gauss_sum = total", "gauss_sum = total = total"])
