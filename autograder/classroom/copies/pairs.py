@@ -1,157 +1,52 @@
-"""Find the pairs of students who share what is rare in their class.
+"""Find the pairs of students who share what two honest students hardly ever do.
 
-An index leads from each rare phrase to its few holders, so the work grows with the size of the
-class and not with the number of its pairs.
+An index leads from each rare feature to its few holders, so the work grows with the size of the
+class and not with the number of its pairs. benchmarks/copies.py measures how often it is wrong.
 """
 
-import logging
 import math
 import re
 from array import array
-from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import chain, combinations, islice, product
 from typing import Literal
 
-from autograder.classroom.gradebook.sheets import Sheet
-from autograder.classroom.pages.render import lift_pictures
-from autograder.classroom.pages.report import placeless
-from autograder.grading.result import CellResult, QuestionResult
+from autograder.course.question import Question
+from autograder.notebooks.cells import Cells
 
-log = logging.getLogger(__name__)
-
-# Traces: what a student left in a notebook that another could have only by chance or by copying
-
-TraceKind = Literal["written", "picture", "comments", "added_cell", "cell_id", "wrong_result"]
-
-MOST_CELLS = 200
-LONGEST_TEXT = 20_000
-# The build's ids, even those of an earlier handout: an answer's, or 12 digits of a cell's hash.
-HANDED_OUT_ID = re.compile(r"answer-.*|[0-9a-f]{12}")
-# Jupyter and Colab draw a new cell's id at random, but some tools number the cells.
-COUNTED_ID = re.compile(r".{0,5}|\d{1,7}|[A-Za-z_ -]+[-_ ]\d{1,4}|cell\d+")
-COMMENT = re.compile(r"(?:^|\s)#(.*)")
+# A pair is listed once the strengths of its matches add up to this.
+LISTED = 1
+MOST_HOLDERS = 12
+# With fewer words and signs than this in their answers, two notebooks may be equal by chance.
+LEAST_WORK = 30
 
 
 @dataclass(frozen=True)
-class CopyTrace:
-    kind: TraceKind
-    # A question's name, or empty for a cell that answers none.
-    question: str
-    text: str
-    is_code: bool = False
-    # What must be equal in two notebooks. Where it is empty, the text's phrases are compared.
-    key: str = ""
-    # Its index among the notebook's cells, for a cell that answers no question.
-    cell: int | None = None
+class Work:
+    """What is compared of one notebook."""
 
-
-def traces(sheet: Sheet, cells: Sequence[CellResult]) -> Iterator[CopyTrace]:
-    prose = {each.name for each in sheet.assignment.questions if each.is_prose}
-    answers = [score.automatic for score in sheet.scores]
-    for result in answers:
-        yield from _in_answer(result, is_prose=result.name in prose)
-    answering = {index for result in answers for index in result.answer_cells}
-    own = (
-        (index, cell)
-        for index, cell in enumerate(cells)
-        if not cell.unchanged and not HANDED_OUT_ID.fullmatch(cell.id)
-    )
-    for index, cell in islice(own, MOST_CELLS):
-        text = _text(cell.source)
-        if not COUNTED_ID.fullmatch(cell.id):
-            yield CopyTrace("cell_id", "", text, cell.is_code, key=cell.id, cell=index)
-        if index not in answering and not any(text.strip() in each.answer for each in answers):
-            yield CopyTrace("added_cell", "", text, cell.is_code, cell=index)
-
-
-def _in_answer(result: QuestionResult, *, is_prose: bool) -> Iterator[CopyTrace]:
-    name, text = result.name, _text(result.answer)
-    if is_prose:
-        yield CopyTrace("written", name, text)
-        if result.pictures_digest:
-            yield CopyTrace("picture", name, text, key=f"{name} {result.pictures_digest}")
-        return
-    # Right code is often equal by chance, but the remarks in it are not.
-    if comments := COMMENT.findall(text):
-        yield CopyTrace("comments", name, "\n".join(f"#{line}" for line in comments))
-    # A hint means that the mistake is a well-known one.
-    if result.outcome in ("partial", "failed") and not result.hint:
-        yield CopyTrace("wrong_result", name, text, True, key=f"{name} {placeless(result.message)}")
-
-
-def _text(source: str) -> str:
-    return lift_pictures(source)[0][:LONGEST_TEXT]
-
-
-# Overlapping phrases, which still match after a word here and there is changed
-
-# In prose only words count. In code every sign does, so it takes more of them to say as much.
-WORD = {False: re.compile(r"\w+"), True: re.compile(r"\w+|[^\w\s]")}
-PHRASE_LENGTH = {False: 5, True: 10}
-MOST_WORDS = 3_000
-
-
-def phrases(text: str, *, is_code: bool) -> list[int]:
-    """A hash of the phrase that starts at each word. It holds within one process only."""
-    words = [match[0].casefold() for match in _words(text, is_code)]
-    return list(map(hash, zip(*(words[at:] for at in range(PHRASE_LENGTH[is_code])), strict=False)))
-
-
-def words_covered(starts: list[int], *, is_code: bool) -> int:
-    """How many words stand in the phrases that start at these places, which are in order."""
-    length = PHRASE_LENGTH[is_code]
-    gaps = (after - before for before, after in pairwise(starts))
-    return length + sum(min(gap, length) for gap in gaps)
-
-
-def split_by_sharing(text: str, other: str, *, is_code: bool) -> list[tuple[str, bool]]:
-    """The whole text in pieces, each with whether the other text has it too."""
-    theirs: Collection[int] = set(phrases(other, is_code=is_code))
-    words = _words(text, is_code)
-    spans: list[tuple[int, int]] = []
-    for at, phrase in enumerate(phrases(text, is_code=is_code)):
-        if phrase in theirs:
-            start, end = words[at].start(), words[at + PHRASE_LENGTH[is_code] - 1].end()
-            spans.append((spans.pop()[0] if spans and start <= spans[-1][1] else start, end))
-    pieces, done = [], 0
-    for start, end in spans:
-        pieces += [(text[done:start], False), (text[start:end], True)]
-        done = end
-    return [*pieces, (text[done:], False)]
-
-
-def _words(text: str, is_code: bool) -> list[re.Match[str]]:
-    return list(islice(WORD[is_code].finditer(text), MOST_WORDS))
-
-
-# Pairs
-
-# A pair is listed once the weights of its matches add up to this.
-LISTED = 1
-MOST_HOLDERS = 12
-# For prose and for code: the fewest shared words that count at all, and that are enough alone.
-FEWEST_WORDS = {False: 14, True: 30}
-ENOUGH_WORDS = {False: 25, True: 60}
-# Honest answers to one question share stray phrases, so this much of the shorter must be shared,
-MOSTLY = 0.6
-# unless the shared words are this many times enough.
-PLENTY = 4
-# Wrong code of fewer words and signs than this is soon typed alike by two strangers.
-LONG_CODE = 40
-# But not with a number of three digits or more, other than a round one, that nobody was given.
-ODD_NUMBER = re.compile(r"[1-9]\.?\d[\d.]*[1-9]")
-REMARK = re.compile(r'#.*|"""[^"]*"""')
+    student: str
+    # Equal for notebooks with the same answers, code, run numbers and saved outputs.
+    identity: int
+    # The attempted answers, by question.
+    answers: Mapping[str, str]
+    # The saved outputs that no seed can have fixed, by their cell's code.
+    outputs: Mapping[str, str]
+    # The text of the cells whose ids were drawn at random, by id.
+    cells: Mapping[str, str]
 
 
 @dataclass(frozen=True)
 class Match:
-    first: CopyTrace
-    second: CopyTrace
-    weight: float
-    # The words in shared rare phrases; 0 for a match of keys.
-    words: int = 0
+    kind: Literal["notebook", "outputs", "cell_id", "code", "wording"]
+    strength: float
+    # What each of the two notebooks has, and the question that it answers, if any.
+    texts: tuple[str, str] = ("", "")
+    question: str = ""
+    # The rare names in shared code.
+    names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -162,132 +57,231 @@ class Pair:
     matches: tuple[Match, ...]
 
     @property
-    def weight(self) -> float:
-        return sum(match.weight for match in self.matches)
+    def strength(self) -> float:
+        return round(sum(match.strength for match in self.matches), 6)
 
 
-@dataclass(frozen=True, eq=False)
-class Held:
-    """One student's trace, with the things by which the index knows it."""
+# Matches, each after the indexes of its two notebooks.
+Found = Iterator[tuple[int, int, Match]]
 
-    student: str
-    trace: CopyTrace
-    features: Sequence[Hashable]
-
-
-def most_holders(students: int) -> int:
-    """How many may share a thing that is still rare: 2 of 5, 4 of 30 and 10 of 300."""
-    return max(2, min(math.isqrt(students) // 2 + 2, students // 2, MOST_HOLDERS))
-
-
-def likely_copies(work: Iterable[tuple[Sheet, Sequence[CellResult]]]) -> list[Pair]:
-    """The pairs of one assignment, with the strongest evidence first."""
-    held, handed_out = _read(work)
-    students = len({each.student for each in held})
-    index = _rare(held, handed_out, most_holders(students))
-    found: dict[tuple[str, str], list[Match]] = defaultdict(list)
-    for mine in held:
-        shared: dict[Held, list[int]] = defaultdict(list)
-        for at, feature in enumerate(mine.features):
-            for theirs in index.get(feature, ()):
-                if theirs.student > mine.student:
-                    shared[theirs].append(at)
-        for theirs, starts in shared.items():
-            if mine.trace.key:
-                match = _equal_keys(
-                    mine.trace, theirs.trace, len(index[mine.trace.key]), handed_out
-                )
-            else:
-                match = _shared_phrases(mine, theirs, starts)
-            if match.weight:
-                found[mine.student, theirs.student].append(match)
-    pairs = [Pair(*who, tuple(_distinct(matches))) for who, matches in sorted(found.items())]
-    listed = [pair for pair in pairs if round(pair.weight, 6) >= LISTED]
-    log.info("Compared %d notebooks, and found %d likely copies", students, len(listed))
-    return sorted(listed, key=lambda pair: -pair.weight)
+SEED = re.compile(
+    r"(?:seed|default_rng|Random(?:State)?|SeedSequence|PCG64|MT19937|PRNGKey)\(\s*(?!None)[^\s)]"
+    r"|(?:seed|random_state)\s*=\s*(?!None)\S",
+    re.I,
+)
+# Jupyter draws a new cell's id at random. The build and some other tools work ids out or count them.
+NOT_DRAWN = re.compile(r"answer-.*|[0-9a-f]{12}|.{0,5}|\d{1,7}|[A-Za-z_ -]+[-_ ]\d{1,4}|cell\d+")
+LONGEST_EXCERPT = 500
 
 
-def _read(work: Iterable[tuple[Sheet, Sequence[CellResult]]]) -> tuple[list[Held], set[Hashable]]:
-    """Everyone's traces, and the features of all that was handed out."""
-    held, groups = [], set()
-    texts: set[str] = set()
-    handed_out: set[Hashable] = set()
-    for sheet, cells in work:
-        # A group's members hold one notebook, which the first of them stands for.
-        if (group := sheet.submission.group) and group in groups:
-            continue
-        groups.add(group)
-        for question in sheet.assignment.questions:
-            # A coded solution holds the starter code and its comments.
-            texts.update((question.prompt, "" if question.is_prose else question.model_answer))
-        texts.update(cell.source for cell in cells if cell.unchanged)
-        handed_out.update(cell.id for cell in cells if cell.unchanged)
-        for trace in traces(sheet, cells):
-            # An array takes a fifth of a list's room, and a large class has millions of phrases.
-            features = (
-                [trace.key] if trace.key else array("q", phrases(trace.text, is_code=trace.is_code))
-            )
-            held.append(Held(sheet.student.key, trace, features))
-    for text in texts:
-        handed_out.update(phrases(text, is_code=False), phrases(text, is_code=True))
-        handed_out.update(ODD_NUMBER.findall(text))
-    return held, handed_out
+def describe_work(student: str, answers: Mapping[str, str], saved: Cells, rest: str = "") -> Work:
+    """Take what is compared from a saved notebook. `rest` is what else the same work must share."""
+    code = [cell for cell in saved if cell.is_code]
+    seeded = [cell for cell in code if SEED.search(COMMENT.sub("", cell.source))]
+    unseeded = code
+    if seeded:
+        seeded_at = min(cell.run_order for cell in seeded)
+        unseeded = [cell for cell in code[: code.index(seeded[0])] if cell.run_order < seeded_at]
+    # A name that is typed in a Markdown cell or a comment does not make it other work.
+    runs = [(COMMENT.sub("", c.source).strip(), c.run_order, c.saved_text) for c in code]
+    return Work(
+        student=student,
+        identity=hash((*answers.items(), *(run for run in runs if run[0]), rest)),
+        answers=answers,
+        outputs={c.source: c.saved_text[-LONGEST_EXCERPT:] for c in unseeded if c.saved_text},
+        cells={c.id: c.source[:LONGEST_EXCERPT] for c in saved if not NOT_DRAWN.fullmatch(c.id)},
+    )
 
 
-def _rare(held: list[Held], handed_out: set[Hashable], most: int) -> dict[Hashable, list[Held]]:
-    """Each rare feature, with one trace of each student who has it."""
-    holders: dict[Hashable, list[Held]] = defaultdict(list)
-    wanted = _repeated(held) - handed_out
-    for each in held:
-        for feature in wanted.intersection(each.features):
-            known = holders[feature]
-            if len(known) <= most and not (known and known[-1].student == each.student):
-                known.append(each)
-    return {feature: known for feature, known in holders.items() if 2 <= len(known) <= most}
+def find_copies(class_work: Iterable[Work], questions: Sequence[Question]) -> list[Pair]:
+    """Give the pairs of one assignment, with the strongest first."""
+    by_identity: dict[int, list[Work]] = defaultdict(list)
+    for work in class_work:
+        if len(split_words(" ".join(work.answers.values()), is_code=True)) >= LEAST_WORK:
+            by_identity[work.identity].append(work)
+    # Equal notebooks count as one, so that a ring of copies does not make its traces common.
+    works = [equal[0] for equal in by_identity.values()]
+    owners = [[work.student for work in equal] for equal in by_identity.values()]
+    pairs = [
+        Pair(*students, (Match("notebook", math.inf),))
+        for ring in owners
+        for students in (
+            combinations(ring, 2) if len(ring) <= MOST_HOLDERS else product(ring[:1], ring[1:])
+        )
+    ]
+    matches: dict[tuple[int, int], list[Match]] = defaultdict(list)
+    for one, other, match in chain(
+        _match_outputs(works),
+        _match_cell_ids(works),
+        _match_code(works, questions),
+        _match_wording(works, questions),
+    ):
+        matches[one, other].append(match)
+    for (one, other), found in matches.items():
+        for students in product(owners[one][:MOST_HOLDERS], owners[other][:MOST_HOLDERS]):
+            pairs.append(Pair(*students, tuple(found)))
+    return sorted((p for p in pairs if p.strength >= LISTED), key=lambda pair: -pair.strength)
 
 
-def _repeated(held: list[Held]) -> set[Hashable]:
-    """Every key, and the phrases that occur twice. Most occur once, and need no place in the index."""
+def _share_rare(features: Iterable[Iterable[int]]) -> Iterator[tuple[int, int, set[int]]]:
+    """Give each two notebooks that share rare features, and those features.
+
+    A feature is rare if at most 2 of 5 notebooks have it, 4 of 30, or 10 of 300.
+    """
     import numpy as np
 
-    every = np.fromiter((it for each in held if not each.trace.key for it in each.features), "q")
-    every.sort()
-    twice = np.unique(every[1:][every[1:] == every[:-1]])
-    return {*twice.tolist(), *(each.trace.key for each in held if each.trace.key)}
+    # An array takes a fifth of a set's room, and a large class has millions of phrases.
+    held = [array("q", set(own)) for own in features]
+    most = max(2, min(math.isqrt(len(held)) // 2 + 2, len(held) // 2, MOST_HOLDERS))
+    values, counts = np.unique(np.fromiter(chain.from_iterable(held), "q"), return_counts=True)
+    rare = set(values[(counts > 1) & (counts <= most)].tolist())
+    holders: dict[int, list[int]] = defaultdict(list)
+    for index, own in enumerate(held):
+        shared: dict[int, set[int]] = defaultdict(set)
+        for feature in rare.intersection(own):
+            for earlier in holders[feature]:
+                shared[earlier].add(feature)
+            holders[feature].append(index)
+        yield from ((earlier, index, common) for earlier, common in shared.items())
 
 
-def _shared_phrases(mine: Held, theirs: Held, starts: list[int]) -> Match:
-    is_code = mine.trace.is_code
-    # A phrase that one text repeats counts once.
-    starts = sorted({mine.features[at]: at for at in reversed(starts)}.values())
-    words = words_covered(starts, is_code=is_code)
-    shorter = min(len(mine.features), len(theirs.features)) + PHRASE_LENGTH[is_code] - 1
-    needed = max(FEWEST_WORDS[is_code], min(MOSTLY * shorter, PLENTY * ENOUGH_WORDS[is_code]))
-    weight = words / ENOUGH_WORDS[is_code] if words >= needed else 0
-    return Match(mine.trace, theirs.trace, weight, words)
+# A cell's output is random if this many notebooks show it, and few of their pairs agree on it.
+FEWEST_RUNS, MOST_AGREEMENT = 5, 0.1
+# Equal outputs are enough alone if one class in this many would have such a pair by chance.
+ONE_CLASS_IN = 100
 
 
-def _equal_keys(
-    first: CopyTrace, second: CopyTrace, holders: int, handed_out: set[Hashable]
-) -> Match:
-    if first.kind == "cell_id":
-        return Match(first, second, LISTED)
-    if first.kind == "picture":
-        # Two who run the same code may paste the same plot.
-        return Match(first, second, 1 / 2)
-    code, other = (REMARK.sub("", each.text) for each in (first, second))
-    words = WORD[True].findall(code)
-    if words != WORD[True].findall(other):
-        return Match(first, second, 1 / 3)
-    unlikely = len(words) >= LONG_CODE or set(ODD_NUMBER.findall(code)) - handed_out
-    return Match(first, second, LISTED if unlikely and holders == 2 else 1 / 2)
+def _match_outputs(works: Sequence[Work]) -> Found:
+    """The class itself tells which outputs are random, and how often two of them agree by chance."""
+    shown: dict[str, Counter[str]] = defaultdict(Counter)
+    for work in works:
+        for source, output in work.outputs.items():
+            shown[source][output] += 1
+    chances = {}
+    for source, counts in shown.items():
+        pairs = math.comb(counts.total(), 2)
+        agreeing = sum(math.comb(count, 2) for count in counts.values())
+        # The copy is itself one of the pairs that agree.
+        if counts.total() >= FEWEST_RUNS and agreeing - 1 < MOST_AGREEMENT * pairs:
+            chances[source] = agreeing / pairs
+    drawn = [{item for item in work.outputs.items() if item[0] in chances} for work in works]
+    for one, other, _ in _share_rare(map(hash, own) for own in drawn):
+        equal = sorted(drawn[one] & drawn[other])
+        # One slip can fix a few outputs, but leaves the others to chance.
+        if 2 * len(equal) <= min(len(drawn[one]), len(drawn[other])):
+            continue
+        surprise = -sum(math.log(chances[source]) for source, _ in equal)
+        strength = (surprise - math.log(math.comb(len(works), 2))) / math.log(ONE_CLASS_IN)
+        if strength > 0:
+            text = "\n\n".join(f">>> {source}\n{output}" for source, output in equal)
+            yield one, other, Match("outputs", strength, (text, text))
 
 
-def _distinct(matches: list[Match]) -> Iterator[Match]:
-    """The strongest first. One slip can fail several questions of one cell, and counts once."""
-    seen = set()
-    for match in sorted(matches, key=lambda match: -match.weight):
-        identity = (match.first.kind, match.first.text, match.first.cell)
-        if identity not in seen:
-            seen.add(identity)
-            yield match
+# Two who share more ids than this began from another release of the handout.
+MOST_ADDED_CELLS = 8
+
+
+def _match_cell_ids(works: Sequence[Work]) -> Found:
+    for one, other, shared in _share_rare(map(hash, work.cells) for work in works):
+        ids = [cell_id for cell_id in works[one].cells if hash(cell_id) in shared]
+        # In a class of two or three, the handout's own ids are rare too.
+        if len(ids) <= MOST_ADDED_CELLS and len(works) > 3:
+            mine, theirs = (
+                "\n\n".join(map(works[at].cells.__getitem__, ids)) for at in (one, other)
+            )
+            yield one, other, Match("cell_id", LISTED, (mine, theirs))
+
+
+NAME = re.compile(r"\b[^\W\d]\w+")
+COMMENT = re.compile(r"(?:^|(?<=\s))#.*")
+
+
+def _match_code(works: Sequence[Work], questions: Sequence[Question]) -> Found:
+    """Match equal code that has rare names. A name counts once, since a habit or a slip recurs."""
+    coded = [question.name for question in questions if not question.is_prose]
+    given = {name for text in _list_given(questions) for name in NAME.findall(text)}
+    codes = [
+        {name: COMMENT.sub("", work.answers.get(name, "")) for name in coded} for work in works
+    ]
+    own_names = (set(NAME.findall(" ".join(code.values()))) - given for code in codes)
+    for one, other, unused in _share_rare(map(hash, names) for names in own_names):
+        for question in coded:
+            mine, theirs = codes[one][question], codes[other][question]
+            if "".join(mine.split()) != "".join(theirs.split()):
+                continue
+            if names := sorted({name for name in NAME.findall(mine) if hash(name) in unused}):
+                unused.difference_update(map(hash, names))
+                texts = (works[one].answers[question], works[other].answers[question])
+                # One idiom brings a few names with it, so it takes three answers, or nine names.
+                yield one, other, Match("code", (3 + len(names)) / 12, texts, question, (*names,))
+
+
+# Shared words count from the first number, and are enough alone at the second. A sentence that two
+# students quote from a lecture lies between them.
+FEWEST_WORDS, ENOUGH_WORDS = 14, 50
+# Honest answers to one question share stray phrases, so this much of the shorter must be shared.
+MOSTLY = 0.6
+
+
+def _match_wording(works: Sequence[Work], questions: Sequence[Question]) -> Found:
+    """Match the rare phrases of written answers, and of the comments in coded ones."""
+    given = {phrase for text in _list_given(questions) for phrase in hash_phrases(text)}
+    prose = {question.name for question in questions if question.is_prose}
+    texts = [
+        {
+            q: text if q in prose else "\n".join(COMMENT.findall(text))
+            for q, text in w.answers.items()
+        }
+        for w in works
+    ]
+    phrases = [{q: array("q", hash_phrases(text)) for q, text in own.items()} for own in texts]
+    for one, other, unused in _share_rare(set(chain(*own.values())) - given for own in phrases):
+        if len(unused) <= FEWEST_WORDS - PHRASE_LENGTH:
+            continue
+        for question in sorted(phrases[one].keys() & phrases[other].keys()):
+            mine, theirs = phrases[one][question], phrases[other][question]
+            shared = unused.intersection(mine, theirs)
+            starts = {mine.index(phrase) for phrase in shared}
+            words = len({start + step for start in starts for step in range(PHRASE_LENGTH)})
+            shorter = min(len(mine), len(theirs)) + PHRASE_LENGTH - 1
+            if words >= max(FEWEST_WORDS, min(MOSTLY * shorter, 2 * ENOUGH_WORDS)):
+                unused.difference_update(shared)
+                both = (texts[one][question], texts[other][question])
+                yield one, other, Match("wording", words / ENOUGH_WORDS, both, question)
+
+
+def _list_given(questions: Sequence[Question]) -> list[str]:
+    """Give the questions' own text. A coded solution holds the starter code and its comments."""
+    return [f"{q.prompt}\n{'' if q.is_prose else q.model_answer}" for q in questions]
+
+
+# Overlapping phrases still match after a word here and there is changed.
+PHRASE_LENGTH = 5
+MOST_WORDS = 3_000
+
+
+def split_words(text: str, *, is_code: bool = False) -> list[re.Match[str]]:
+    """Find a text's words and, in code, its signs."""
+    return list(islice(re.finditer(r"\w+|[^\w\s]" if is_code else r"\w+", text), MOST_WORDS))
+
+
+def hash_phrases(text: str, *, is_code: bool = False) -> list[int]:
+    """Hash the phrase that starts at each word. A hash holds within one process only."""
+    words = [match[0].casefold() for match in split_words(text, is_code=is_code)]
+    return list(map(hash, zip(*(words[at:] for at in range(PHRASE_LENGTH)), strict=False)))
+
+
+def split_by_sharing(text: str, other: str, *, is_code: bool) -> list[tuple[str, bool]]:
+    """Give the whole text in pieces, each with whether the other text has it too."""
+    theirs: Collection[int] = set(hash_phrases(other, is_code=is_code))
+    words = split_words(text, is_code=is_code)
+    spans: list[tuple[int, int]] = []
+    for at, phrase in enumerate(hash_phrases(text, is_code=is_code)):
+        if phrase in theirs:
+            start, end = words[at].start(), words[at + PHRASE_LENGTH - 1].end()
+            spans.append((spans.pop()[0] if spans and start <= spans[-1][1] else start, end))
+    pieces, done = [], 0
+    for start, end in spans:
+        pieces += [(text[done:start], False), (text[start:end], True)]
+        done = end
+    return [*pieces, (text[done:], False)]
