@@ -105,9 +105,9 @@ def run_notebook(rng: random.Random, cells: list[Cell]) -> dict[str, Any]:
     shell = InteractiveShell.instance()
     shell.user_ns.clear()
     shell.init_user_ns()
-    shell.showtraceback = lambda *args, **options: None
+    shell.set_custom_exc((Exception,), lambda *args, **options: None)
     count, repeats = 0, rng.choice([[1], [1, 1, 1, 2, 3]])
-    saved = []
+    saved: list[dict[str, Any]] = []
     for cell in cells:
         kind = "code" if cell.is_code else "markdown"
         saved.append({"cell_type": kind, "id": cell.id, "source": cell.source})
@@ -116,7 +116,7 @@ def run_notebook(rng: random.Random, cells: list[Cell]) -> dict[str, Any]:
             # The checks would take most of the time.
             with capture_output() as shown:
                 shell.run_cell("" if "grader" in cell.source else cell.source)
-            outputs = [{"text": shown.stdout}] if shown.stdout else []
+            outputs: list[object] = [{"text": shown.stdout}] if shown.stdout else []
             outputs += [{"data": output.data} for output in shown.outputs]
             saved[-1] |= {"execution_count": count, "outputs": outputs}
     plt.close("all")
@@ -129,7 +129,7 @@ def read_pool(folder: Path, assignment: OwnAssignment, seeded: bool, size: int) 
     for number in range(size):
         path = folder / f"{assignment.name}-{'seeded' if seeded else 'plain'}-{number}.json"
         if not path.exists():
-            rng = random.Random(path.name)
+            rng = random.Random(f"student {path.name}")
             path.write_text(json.dumps(run_notebook(rng, write_notebook(rng, assignment, seeded))))
         pool.append(cells_of(json.loads(path.read_text())))
     return pool

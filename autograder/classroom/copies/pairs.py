@@ -8,9 +8,10 @@ import math
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, combinations, islice, product
+from difflib import SequenceMatcher
+from itertools import chain, combinations, product
 from typing import Literal
 
 from autograder.course.question import Question
@@ -20,7 +21,7 @@ from autograder.notebooks.cells import Cells
 LISTED = 1
 MOST_HOLDERS = 12
 # With fewer words and signs than this in their answers, two notebooks may be equal by chance.
-LEAST_WORK = 30
+LEAST_WORK = 20
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def find_copies(class_work: Iterable[Work], questions: Sequence[Question]) -> li
     """Give the pairs of one assignment, with the strongest first."""
     by_identity: dict[int, list[Work]] = defaultdict(list)
     for work in class_work:
-        if len(split_words(" ".join(work.answers.values()), is_code=True)) >= LEAST_WORK:
+        if len(re.findall(r"\w+|\S", " ".join(work.answers.values()))) >= LEAST_WORK:
             by_identity[work.identity].append(work)
     # Equal notebooks count as one, so that a ring of copies does not make its traces common.
     works = [equal[0] for equal in by_identity.values()]
@@ -192,7 +193,8 @@ def _match_cell_ids(works: Sequence[Work]) -> Found:
             yield one, other, Match("cell_id", LISTED, (mine, theirs))
 
 
-NAME = re.compile(r"\b[^\W\d]\w+")
+# A name after a dot is a library's choice, and not the student's.
+NAME = re.compile(r"(?<![.\w])[^\W\d]\w+")
 COMMENT = re.compile(r"(?:^|(?<=\s))#.*")
 
 
@@ -212,7 +214,7 @@ def _match_code(works: Sequence[Work], questions: Sequence[Question]) -> Found:
             if names := sorted({name for name in NAME.findall(mine) if hash(name) in unused}):
                 unused.difference_update(map(hash, names))
                 texts = (works[one].answers[question], works[other].answers[question])
-                # One idiom brings a few names with it, so it takes three answers, or nine names.
+                # One idiom brings a few names with it, so one answer alone needs nine.
                 yield one, other, Match("code", (3 + len(names)) / 12, texts, question, (*names,))
 
 
@@ -225,7 +227,7 @@ MOSTLY = 0.6
 
 def _match_wording(works: Sequence[Work], questions: Sequence[Question]) -> Found:
     """Match the rare phrases of written answers, and of the comments in coded ones."""
-    given = {phrase for text in _list_given(questions) for phrase in hash_phrases(text)}
+    given = {phrase for text in _list_given(questions) for phrase in _hash_phrases(text)}
     prose = {question.name for question in questions if question.is_prose}
     texts = [
         {
@@ -234,7 +236,7 @@ def _match_wording(works: Sequence[Work], questions: Sequence[Question]) -> Foun
         }
         for w in works
     ]
-    phrases = [{q: array("q", hash_phrases(text)) for q, text in own.items()} for own in texts]
+    phrases = [{q: array("q", _hash_phrases(text)) for q, text in own.items()} for own in texts]
     for one, other, unused in _share_rare(set(chain(*own.values())) - given for own in phrases):
         if len(unused) <= FEWEST_WORDS - PHRASE_LENGTH:
             continue
@@ -260,28 +262,17 @@ PHRASE_LENGTH = 5
 MOST_WORDS = 3_000
 
 
-def split_words(text: str, *, is_code: bool = False) -> list[re.Match[str]]:
-    """Find a text's words and, in code, its signs."""
-    return list(islice(re.finditer(r"\w+|[^\w\s]" if is_code else r"\w+", text), MOST_WORDS))
-
-
-def hash_phrases(text: str, *, is_code: bool = False) -> list[int]:
+def _hash_phrases(text: str) -> list[int]:
     """Hash the phrase that starts at each word. A hash holds within one process only."""
-    words = [match[0].casefold() for match in split_words(text, is_code=is_code)]
+    words = re.findall(r"\w+", text.casefold())[:MOST_WORDS]
     return list(map(hash, zip(*(words[at:] for at in range(PHRASE_LENGTH)), strict=False)))
 
 
-def split_by_sharing(text: str, other: str, *, is_code: bool) -> list[tuple[str, bool]]:
+def split_by_sharing(text: str, other: str) -> list[tuple[str, bool]]:
     """Give the whole text in pieces, each with whether the other text has it too."""
-    theirs: Collection[int] = set(hash_phrases(other, is_code=is_code))
-    words = split_words(text, is_code=is_code)
-    spans: list[tuple[int, int]] = []
-    for at, phrase in enumerate(hash_phrases(text, is_code=is_code)):
-        if phrase in theirs:
-            start, end = words[at].start(), words[at + PHRASE_LENGTH - 1].end()
-            spans.append((spans.pop()[0] if spans and start <= spans[-1][1] else start, end))
-    pieces, done = [], 0
-    for start, end in spans:
-        pieces += [(text[done:start], False), (text[start:end], True)]
-        done = end
-    return [*pieces, (text[done:], False)]
+    mine, theirs = (re.findall(r"\w+\W*|\W+", side) for side in (text, other))
+    bare = [[re.sub(r"\W", "", word).casefold() for word in side] for side in (mine, theirs)]
+    return [
+        ("".join(mine[start:end]), tag == "equal" and end - start >= min(PHRASE_LENGTH, len(mine)))
+        for tag, start, end, _, _ in SequenceMatcher(None, *bare).get_opcodes()
+    ]

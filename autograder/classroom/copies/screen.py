@@ -65,8 +65,7 @@ def side_by_side() -> str:
 
     def split_halves(match: Match) -> list[list[tuple[str, bool]]]:
         one, other = map(hide, match.texts[::order])
-        is_code = match.kind != "wording"
-        return [split_by_sharing(*two, is_code=is_code) for two in ((one, other), (other, one))]
+        return [split_by_sharing(one, other), split_by_sharing(other, one)]
 
     return render_template(
         "copies/side_by_side.html",
@@ -88,7 +87,7 @@ def _find_pairs(info: AssignmentInfo) -> PairsByCodes:
     version = hash(book.fetch_value(query, info.name))
     kept: dict[str, tuple[int, PairsByCodes]] = current_app.extensions.setdefault("copies", {})
     if info.name not in kept or kept[info.name][0] != version:
-        found = find_copies(read_class_work(book, info.name), info.questions)
+        found = find_copies(_read_class_work(book, info.name), info.questions)
         coded = {frozenset(map(code_name, (pair.first, pair.second))): pair for pair in found}
         # With names hidden, the alphabet's order must not show.
         ordered = sorted(coded.items(), key=lambda item: (-item[1].strength, sorted(item[0])))
@@ -99,9 +98,11 @@ def _find_pairs(info: AssignmentInfo) -> PairsByCodes:
     return {codes: pair for codes, pair in kept[info.name][1].items() if codes not in unsure}
 
 
-def read_class_work(book: Gradebook, assignment: str) -> Iterator[Work]:
+def _read_class_work(book: Gradebook, assignment: str) -> Iterator[Work]:
     """Read the notebooks that count. A group's first member stands for the others."""
     groups = set()
+    # Reading the files takes most of the time, so a new attempt must not repeat it for the class.
+    known: dict[object, Work] = current_app.extensions.setdefault("copies_read", {})
     for submission in book.submissions(assignment=assignment, where="counts"):
         attempt = submission.attempt
         if submission.group in groups or not (result := read_result(book, attempt.work)):
@@ -113,10 +114,12 @@ def read_class_work(book: Gradebook, assignment: str) -> Iterator[Work]:
             for question in result.questions
             if question.outcome != "not_attempted"
         }
-        # Version 0.1.0 kept no files.
-        data = read_file(book, attempt.digest)
-        saved = read_notebook(attempt.file, data) if data else ()
         pictures = "".join(question.pictures_digest for question in result.questions)
-        yield describe_work(
-            submission.student, answers, saved, pictures if data else attempt.digest
-        )
+        key = (submission.student, attempt.digest, pictures, *answers.items())
+        if key not in known:
+            # Version 0.1.0 kept no files.
+            data = read_file(book, attempt.digest)
+            saved = read_notebook(attempt.file, data) if data else ()
+            rest = pictures if data else attempt.digest
+            known[key] = describe_work(submission.student, answers, saved, rest)
+        yield known[key]

@@ -69,6 +69,7 @@ CASES = {
     "another handout's ids": ({"ids": [f"9f3c01a{at}" for at in range(9)]}, None),
     "three rare names": (naming("tally", "heap", "pile"), "code"),
     "one rare name, three times": (naming("tally", "tally", "tally"), None),
+    "a library's names": ({q: f"np.random.{q}_draw(n)" for q in CODED}, None),
     "a common slip": (dict.fromkeys(CODED, PLAIN.replace("np.", "numpy.")), None),
     "a long answer": ({"why": OWN}, "wording"),
     "a long comment": ({"first": f"{PLAIN}  # {OWN}"}, "wording"),
@@ -117,6 +118,6 @@ def test_no_id_that_the_build_gives_is_taken_for_random():
 
 def test_shared_phrases_are_picked_out():
     pieces = split_by_sharing(
-        "So, one two three four five six. End", "One two three four five six!", is_code=False
+        "So, one two three four five six. End", "One two three four five six!"
     )
-    assert pieces == [("So, ", False), ("one two three four five six", True), (". End", False)]
+    assert pieces == [("So, ", False), ("one two three four five six. ", True), ("End", False)]
