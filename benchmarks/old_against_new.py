@@ -6,6 +6,13 @@ Each step is done to three folders: one that the release keeps, one that today's
 one that today's version takes over from the release halfway. Each student's first difference is
 printed after the step that led to it, and the exit code is the number of terms that have one. All
 students are made up.
+
+Some differences are meant, since 0.2.0 moved marks from student to student:
+
+- An override no longer holds up another attempt that was there when it was given.
+- A mark that two joined names shared stays with its own work when they are parted.
+- Work that is split off does not get the grade of its first name's group.
+- A mark that waits does so for a whole group, and still does after a join is taken back.
 """
 
 import random

@@ -1,12 +1,12 @@
 """Install version 0.2.0 from the repository's history, and drive its review."""
 
+import hashlib
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
@@ -38,7 +38,6 @@ class ReleasedReview:
     address: str
     token: str
     marker: str = "Tess"
-    ids: dict[str, str] = field(default_factory=dict)
 
     def call(self, path: str, body: object = None) -> str:
         headers = {"Content-Type": "application/json", "Cookie": f"smac-marker={self.marker}"}
@@ -51,21 +50,9 @@ class ReleasedReview:
             with error:
                 raise Refused(soup(error.read())) from None
 
-    def text(self, path: str = "/") -> str:
-        return text_of(soup(self.call(path)))
-
     def id_of(self, student: str) -> str:
-        pages = ["/"]
-        for path in pages:
-            if student in self.ids:
-                break
-            for link in soup(self.call(path)).select("a[href]"):
-                address = link["href"]
-                if found := re.fullmatch(r"/(?:students/[^/]+|attempts)/(\w+)", address):
-                    self.ids[text_of(link)] = found[1]
-                elif address.startswith(("/students/", "/attention")) and address not in pages:
-                    pages.append(address)
-        return self.ids[student]
+        """No page links to a student whose only work was dismissed, so this is worked out."""
+        return hashlib.sha256(student.encode()).hexdigest()[:16]
 
     def mark(
         self,
