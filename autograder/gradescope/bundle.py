@@ -100,9 +100,8 @@ def _handouts(course: Course) -> Files:
 def _assignment_files(assignment: OwnAssignment, container: Container) -> Files:
     questions = assignment.master.questions
     _ = assignment.handout
-    scored = {check.question for check in assignment.checks if check.share}
     for question in questions:
-        if question.points and not question.written and question.name not in scored:
+        if question.points and not question.written and not assignment.is_scored(question):
             raise UserError(f"{question.where}: no check of `{question.name}` carries points.")
     folder = f"{COURSE_FOLDER}/solutions/{assignment.name}"
     visible = results.upload_not_graded(results.UNFINISHED)
@@ -152,6 +151,7 @@ def pin_requirements(assignment: OwnAssignment) -> str:
 def _imported_by(assignment: OwnAssignment) -> list[str]:
     """The installed distributions behind the imports of the master, its checks and its modules."""
     sources = [cell.source for cell in assignment.master.cells if cell.kind == "code"]
+    sources += [code.source for own in assignment.master.test_code.values() for code in own]
     tests = assignment.master.tests.values()
     sources += [case.code.source.replace(">>> ", "") for test in tests for case in test.cases]
     paths = {*paths_under(assignment.folder), *assignment.master.files.values()}

@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -26,9 +27,10 @@ PODMAN = (
     "podman --runtime runc --storage-driver vfs --cgroup-manager cgroupfs run --rm --network none "
     "--ulimit nofile=4096:4096 --ulimit nproc=4096:4096"
 )
+LIBRARIES = f"/lib/{sysconfig.get_config_var('MULTIARCH')}"
 SYSTEM = (
-    *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache"),
-    *("/usr/share/zoneinfo", "/dev/urandom", sys.base_prefix, sys.prefix),
+    *("/bin", "/usr/bin", "/sbin/ldconfig", "/etc/ld.so.cache", "/usr/share/zoneinfo"),
+    *(LIBRARIES, "/lib64", *Path("/lib").glob("ld-*"), "/dev/urandom", sys.base_prefix, sys.prefix),
 )
 ENTER = """
 set -e
@@ -174,4 +176,4 @@ def test_a_mount_that_students_could_write_to_is_refused(container, tmp_path):
 def test_it_refuses_to_grade_what_it_could_not_measure(container):
     done = container.run("grade", "class", may_measure=False)
     assert done.returncode == 1
-    assert "--cap-add SYS_PTRACE" in done.stderr
+    assert "it needs `--cap-add SYS_PTRACE`" in done.stderr
