@@ -2,6 +2,7 @@
 
 import ast
 import logging
+import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
@@ -319,4 +320,9 @@ def _grade_answer(
         return AnswerTrial(said, f"a {kind} answer came out as {said}")
     if answer.hint not in result.message:
         return AnswerTrial(said, f"the feedback lacks {answer.hint!r}. It is {said}")
+    if answer.share is not None and not math.isclose(
+        result.score, answer.share * result.possible, abs_tol=0.02
+    ):
+        earned = f"{result.score:g} of {result.possible:g} points"
+        return AnswerTrial(said, f"it earns {earned}, and not the share {answer.share:g}: {said}")
     return AnswerTrial(said, "")
