@@ -274,5 +274,5 @@ def split_by_sharing(text: str, other: str) -> list[tuple[str, bool]]:
     bare = [[re.sub(r"\W", "", word).casefold() for word in side] for side in (mine, theirs)]
     return [
         ("".join(mine[start:end]), tag == "equal" and end - start >= min(PHRASE_LENGTH, len(mine)))
-        for tag, start, end, _, _ in SequenceMatcher(None, *bare).get_opcodes()
+        for tag, start, end, _, _ in SequenceMatcher(a=bare[0], b=bare[1]).get_opcodes()
     ]
