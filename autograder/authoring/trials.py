@@ -321,7 +321,7 @@ def _grade_answer(
     if answer.hint not in result.message:
         return AnswerTrial(said, f"the feedback lacks {answer.hint!r}. It is {said}")
     if answer.share is not None and not math.isclose(
-        result.score, answer.share * result.possible, abs_tol=0.02
+        result.score or 0, answer.share * result.possible, abs_tol=0.02
     ):
         earned = f"{result.score:g} of {result.possible:g} points"
         return AnswerTrial(said, f"it earns {earned}, and not the share {answer.share:g}: {said}")
