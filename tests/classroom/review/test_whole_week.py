@@ -29,8 +29,8 @@ WRITTEN = [
 # Code, and the points of 7 that it earns.
 CODE = [
     ({}, 7),
-    ({"fib_length": "fib_length = 9"}, 6),
-    ({"fib_diffs": "def fib_diffs(values):\n    return values[:-1] - values[1:]"}, 3),
+    ({"fib_length": "fib_length = 9"}, 6.5),
+    ({"fib_diffs": "def fib_diffs(values):\n    return values[:-1] - values[1:]"}, 5),
 ]
 
 
@@ -106,7 +106,7 @@ def test_from_the_download_to_the_filled_gradebook(lms, tmp_path, browser):
         rows = list(csv.DictReader(file))
     who, column = ("ID", f"{title} (77)") if lms == "canvas" else ("Identifier", "Grade")
     grades = {int(row[who].split()[-1]): row[column] for row in rows if row[who]}
-    points = {n: WRITTEN[n % 5][2] + CODE[n % 3][1] + (n == 5002) for _, _, n in PEOPLE}
+    points = {n: WRITTEN[n % 5][2] + CODE[n % 3][1] + 0.5 * (n == 5002) for _, _, n in PEOPLE}
     assert grades == {n: f"{each * 20 / 9:.2f}" for n, each in points.items()}
     if lms == "moodle":
         with ZipFile(tmp_path / "filled-feedback.zip") as archive:
