@@ -23,6 +23,7 @@ from autograder.classroom.gradebook.results import read_beside, read_file
 from autograder.classroom.lms import sending
 from autograder.classroom.lms.facts import Status
 from autograder.classroom.lms.feedback import make_page
+from autograder.classroom.lms.moodle import MEMBER
 from autograder.classroom.lms.sending import Entry, Slot, Target
 from autograder.classroom.lms.web import FeedbackFile, LmsGrade, RequestRefused, map_requests
 from autograder.classroom.pages.environment import templates
@@ -118,7 +119,7 @@ def _plan_posts(book: Gradebook, plan: Plan, target: Target, *, replace_grades: 
     slots = []
     for user, state in held.items():
         # The id in downloads is shared with export's records, but may be given out only later.
-        student_id, own_id = students[user].student.lms_id, f"user {user}"
+        student_id, own_id = students[user].student.lms_id.removeprefix(MEMBER), f"user {user}"
         slots.append(
             Slot(
                 student_id=student_id if student_id and own_id not in recipients else own_id,

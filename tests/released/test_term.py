@@ -177,6 +177,18 @@ def test_canvass_late_work_is_still_one_day_late_and_excused_by_any_extension(
 
 
 @pytest.mark.parametrize(
+    ("before", "after"),
+    [("none", "10% per day"), ("10% per day\ngrace: 15 minutes",) * 2],
+)
+def test_a_new_late_rule_asks_how_late_canvass_old_work_was(term, before, after):
+    for penalty in (before, after):
+        term.policy(f"penalise_canvas: yes\nlate_penalty: {penalty}")
+        with term.review():
+            pass
+    assert term.totals()["dan_4"] == "needs_review"
+
+
+@pytest.mark.parametrize(
     ("stem", "harm"),
     [
         *((stem, "emptied") for stem in OLD_FILES),

@@ -58,7 +58,8 @@ from autograder.classroom.gradebook.results import (
     store_result,
 )
 from autograder.classroom.gradebook.sheets import Score, Sheet, Tick
-from autograder.classroom.lms.facts import ON_TIME, Lateness
+from autograder.classroom.lms.facts import LATE_BY_AN_UNKNOWN_AMOUNT, ON_TIME, Lateness
+from autograder.classroom.lms.moodle import MEMBER
 from autograder.disk import replacing
 from autograder.errors import UserError
 from autograder.grading.result import CellResult, Output, QuestionResult, Result, remove_spacing
@@ -192,6 +193,7 @@ def _copy_everything(book: Gradebook, old: OldFiles) -> None:
         _copy_table(book, old["exports"], "grades", "sent")
     apply_policy(book)
     _convert_team_ids(book)
+    _forget_unused_days(book)
     # The marks were kept by student, so it must first be known whose each attempt is.
     book.affected.everyone = True
     recount(book)
@@ -227,17 +229,28 @@ def _copy_decisions(book: Gradebook, decisions: sqlite3.Connection) -> None:
 
 
 def _convert_team_ids(book: Gradebook) -> None:
-    """A Moodle team's member is now known by their whole key, since a team may have their number."""
+    """A Moodle team's member now has another kind of id, since a team may have their number."""
     for rules in read_policy(book).assignments.values():
-        query = "UPDATE people SET lms_id = key WHERE lms = 'moodle' AND key = ?"
-        book.database.executemany(query, ((member,) for member in rules.group_of))
+        query = "UPDATE people SET lms_id = ? WHERE lms = 'moodle' AND key = ?"
+        for member in rules.group_of:
+            book.run(query, (MEMBER + member.rpartition("_")[2], member))
+
+
+def _forget_unused_days(book: Gradebook) -> None:
+    """Where no grade rests on that one day, a later rule must ask the TA and not assume it."""
+    policy = read_policy(book)
+    for attempt in list(book.attempts()):
+        per_day = policy.rules(attempt.assignment).late_penalty.per_day
+        if attempt.lateness == UP_TO_A_DAY_LATE and not per_day:
+            book.save_attempt(replace(attempt, lateness=LATE_BY_AN_UNKNOWN_AMOUNT))
 
 
 def _keep_excuses(book: Gradebook) -> None:
     """Any extension excused work that an LMS only flagged as late, where today a TA is asked."""
     for submission in book.submissions(where="hold = 'time'"):
         attempt = submission.attempt
-        if attempt.lateness == UP_TO_A_DAY_LATE and not (attempt.time or attempt.stray):
+        is_extended = submission.due != read_policy(book).rules(attempt.assignment).due
+        if is_extended and attempt.lateness and not (attempt.time or attempt.stray):
             book.save_decision(Decision("time", attempt.student, attempt.id, "0"))
             book.affected.students.add(submission.student)
 

@@ -10,12 +10,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime, tzinfo
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from autograder.classroom.gradebook import grades
 from autograder.classroom.gradebook.database import Gradebook, open_gradebook
+from autograder.classroom.gradebook.policy import read_policy
 from autograder.classroom.gradebook.records import AssignmentInfo, Attempt, Change
 from autograder.classroom.gradebook.sheets import Sheet
 from autograder.classroom.lms import canvas, matching, moodle, sending
@@ -224,6 +227,7 @@ def _fill_column(
     )
     matches = matching.match_rows(file, works)
     disputed = {row for _, rows in matches.ambiguous for row in rows}
+    zone = read_policy(book).rules(assignment.name).clock
     slots = {
         row: Slot(
             student_id=file.read_id(row),
@@ -232,13 +236,16 @@ def _fill_column(
             current=file.read_grade(row, column),
             closed=file.is_closed(row, column),
             has_newer_work=row in newer,
+            due=_read_due(file, row, zone),
         )
         for row in file.students
         if row not in disputed
     }
-    entries = sending.plan_grades(
-        book, target, slots.values(), overwrite=options.replace, before_due=True
-    )
+    plan = partial(sending.plan_grades, book, target, slots.values(), overwrite=options.replace)
+    entries = plan()
+    # Naming an assignment sends it early, but not to the few who have longer than their class.
+    if options.assignment and all(entry.grade is None for entry in entries):
+        entries = plan(before_due=True)
     remarks = {
         UNMATCHED: [work.student.key for work in matches.unmatched],
         AMBIGUOUS: [
@@ -248,6 +255,12 @@ def _fill_column(
     }
     remarks |= sending.list_remarks(target, entries) | {NO_FEEDBACK: []}
     return FilledColumn(assignment, column, target, dict(zip(slots, entries, strict=True)), remarks)
+
+
+def _read_due(file: GradebookFile, row: Row, zone: tzinfo | None) -> datetime | None:
+    """Give a worksheet's due time, which names no zone, in this one or else the machine's."""
+    status = file.read_enrolment(row).status
+    return status.due.replace(tzinfo=zone).astimezone() if status and status.due else None
 
 
 def _read_points(file: GradebookFile, column: Column) -> Decimal:
@@ -432,7 +445,12 @@ def _write_zip(path: Path, book: Gradebook, file: GradebookFile, filled: FilledC
                 left_out += [f"{who}: {address} can't hold a notebook" for who in sheets]
                 continue
             archive.writestr(address, data)
-            differing = (who for who, sheet in sheets.items() if sheet.scores != shared.scores)
+            marks = [score.mark for score in shared.scores]
+            differing = (
+                who
+                for who, sheet in sheets.items()
+                if [score.mark for score in sheet.scores] != marks
+            )
             left_out += [f"{who}: the group's file omits their own mark" for who in differing]
         return len(archive.namelist())
 
@@ -440,7 +458,8 @@ def _write_zip(path: Path, book: Gradebook, file: GradebookFile, filled: FilledC
 def _find_final(entry: Entry) -> Sheet | None:
     """Give a student's sheet if it has a total that can be given out."""
     work = entry.slot.work
-    return work.sheet if work and work.total is not None and entry.action != "newer" else None
+    waits = entry.action in ("newer", "not_due")
+    return work.sheet if work and work.total is not None and not waits else None
 
 
 def _address_on_moodle(

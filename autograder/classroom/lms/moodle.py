@@ -39,6 +39,8 @@ LMS = Lms(
 NAME = re.compile(
     r"(?:^|/)(?P<name>[^/]+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.*)", re.S
 )
+# It starts the id of a participant in a team assignment, whose number a team may have too.
+MEMBER = "member_"
 GRADED_AT = "Last modified (grade)"
 LATE = re.compile(r"((?:\d+ (?:year|day|hour|min|sec)s? )+)late", re.I)
 EXTENSION = re.compile(r"Extension granted until: (.*?)(?= -|$)", re.I)
@@ -105,8 +107,7 @@ class Worksheet(GradebookFile):
         # Under anonymous marking there is no name, and the download has this word in its place.
         name = self.read_name(row) or "Participant"
         key = f"{name}_{self.read_id(row)}"
-        # In a team assignment the download's numbers are groups', which a participant's may equal.
-        lms_id = key if self.table.has("Group") else self.read_id(row)
+        lms_id = (MEMBER if self.table.has("Group") else "") + self.read_id(row)
         student = Identity(key, name, LMS.name, lms_id, self.read_aliases(row))
         return Enrolment(student, self.table.read_cell(row, "Group"), self._read_status(row))
 

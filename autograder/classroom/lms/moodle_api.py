@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from autograder.classroom.lms.facts import Enrolment, Identity, Label, Status
+from autograder.classroom.lms.moodle import MEMBER
 from autograder.classroom.lms.web import (
     FEEDBACK_NAME,
     Connection,
@@ -45,6 +46,8 @@ ERRORS = {
         "submissions, and try again."
     ),
 }
+# How a page from the zip of `smac export` starts.
+EXPORTED_PAGE = re.compile(rb"<!doctype html><!-- [0-9a-f]+ -->\n")
 # Moodle's own number for "no grade", and for "the latest attempt".
 NO_GRADE = LATEST_ATTEMPT = -1
 Json = dict[str, Any]
@@ -207,17 +210,17 @@ class MoodleAssignment:
 
     def _identify(self, user: Json, number: int | None) -> Identity:
         name = user["fullname"]
+        prefix = MEMBER if self._settings["teamsubmission"] else ""
         if self.is_anonymous:
-            return Identity(
-                f"Participant_{user['recordid']}", name, "moodle", str(user["recordid"])
-            )
+            number = user["recordid"]
+            return Identity(f"Participant_{number}", name, "moodle", f"{prefix}{number}")
         aliases = [user.get(field) for field in ("email", "username", "idnumber")]
         groups = sorted(html.unescape(group["name"]) for group in user.get("groups", ()))
         return Identity(
             f"{name}_{number}" if number else f"{name}_u{user['id']}",
             name,
             "moodle",
-            str(number or ""),
+            f"{prefix}{number}" if number else "",
             aliases=(f"moodle-user:{user['id']}", *filter(None, aliases)),
             section=", ".join(groups),
         )
@@ -291,9 +294,11 @@ class MoodleAssignment:
         """Fill a draft area with the teachers' files and ours, which takes the place of our last."""
         area = self._upload(feedback, "/", 0)
         for file in _list_files(_find_plugin(held, "file")):
-            if not FEEDBACK_NAME.fullmatch(file["filename"]):
-                content = self._download(file["fileurl"], file["filesize"])
-                self._upload(FeedbackFile(file["filename"], content, ""), file["filepath"], area)
+            if FEEDBACK_NAME.fullmatch(name := file["filename"]):
+                continue
+            content = self._download(file["fileurl"], file["filesize"])
+            if not (name.endswith("-feedback.html") and EXPORTED_PAGE.match(content)):
+                self._upload(FeedbackFile(name, content, ""), file["filepath"], area)
         return area
 
     def _upload(self, file: FeedbackFile, folder: str, area: int) -> int:

@@ -109,6 +109,8 @@ class Slot:
     closed: bool = False
     # Whether the LMS may have a later attempt than any in `work`.
     has_newer_work: bool = False
+    # Their own due time, where only the LMS's file gives it.
+    due: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -210,7 +212,8 @@ def _decide(
         return Entry(slot, "closed")
     if slot.has_newer_work:
         return Entry(slot, "newer")
-    if sheet and not before_due and (due := sheet.submission.due) and due > datetime.now(UTC):
+    dues = filter(None, [sheet.submission.due, slot.due] if sheet else [])
+    if not before_due and any(due > datetime.now(UTC) for due in dues):
         return Entry(slot, "not_due")
     if sheet is None or sheet.total is None:
         waits_for = _explain_no_total(slot.work)

@@ -100,6 +100,15 @@ def test_lateness_that_moodle_rounds_across_a_day_is_asked_for(folder, export):
     assert "set the time in `smac review` (1) José" in folder.said
 
 
+def test_a_student_whose_extension_still_runs_gets_no_grade_or_page(folder, export, feedback):
+    folder.grade(download(folder))
+    extended = worksheet("first").replace("until: Thursday, 31 December 2026", "until: 1 May 2099")
+    for options in ((), ("--assignment", "hw1")):
+        assert set(grades(export(extended, *options))) == {1, 2, 3, 6}
+        assert "Not yet due, so left as they were (1) Alex Kim (Participant 4)" in folder.said
+        assert sorted(name.split("_")[1] for name in feedback()) == ["1", "2", "3", "6"]
+
+
 def test_an_anonymous_assignment(folder, export, feedback):
     folder.grade(download(folder, dict.fromkeys(["Participant_32", "Participant_38"], (27, 17, 0))))
     assert grades(export(worksheet("anonymous"))) == {38: 80, 32: 80}
@@ -119,6 +128,7 @@ def test_a_team_s_grade_goes_to_its_members_and_its_page_to_the_group_s_id(teams
     pages = {name.split("_")[1]: page for name, page in feedback().items()}
     assert {number: b"Team A" in page for number, page in pages.items()} == {"1": True, "24": False}
     assert "Dan Damaged (Participant 29): Moodle has no place" in teams.said
+    assert "omits their own mark" not in teams.said
     before = teams.totals()
     assert teams.grade(teams.top / "out-feedback.zip", code=None) == before
 

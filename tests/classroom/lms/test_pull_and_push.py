@@ -1,7 +1,9 @@
 """A TA's week through `smac pull` and `smac push`, on stand-ins for Moodle and Canvas."""
 
+import json
 import socket
 from datetime import UTC, datetime, timedelta
+from zipfile import ZipFile
 
 import pytest
 from werkzeug import Response
@@ -168,6 +170,26 @@ def test_each_team_gets_its_own_grade_and_feedback(folder, lms):
     push(folder, lms)
     assert lms.scores() == {"Ann": 80, "Bob": 80, "Cat": 40, "Dan": 40}
     assert "n < 8" in last_page(bob) and "n < 4" in last_page(cat)
+
+
+def test_a_team_that_was_exported_is_the_same_people_and_gets_one_page(folder, moodle, export):
+    moodle.settings["teamsubmission"] = 1
+    team = [moodle.enrol(name, group="Reds") for name in ("Ann", "Bob")]
+    moodle.hand_in(team[0], notebook := folder.work(8))
+    folder.grade(folder.zip("teams.zip", {driver.moodle("Reds_1"): json.dumps(notebook)}))
+    headings = "Identifier,Full name,Email address,Group,Grade,Maximum grade,Last modified (grade)"
+    rows = [f"Participant {one.participant},{one.name},{one.email},Reds,,100,-" for one in team]
+    assert export("\n".join([headings, *rows])).count("80.00") == 2
+    with ZipFile(folder.top / "out-feedback.zip") as archive:
+        (path,) = archive.namelist()
+        for one in team:
+            one.score, one.feedback = 80, [(path.rpartition("/")[2], archive.read(path))]
+    with folder.review() as review:
+        review.mark("Ann_99", "f_hw1", 7, "One case is by luck.")
+    push(folder, moodle)
+    assert folder.totals() == {"Ann_99": 7, "Bob_98": 8}
+    assert moodle.scores() == {"Ann": 70, "Bob": 80}
+    assert [len(one.feedback) for one in team] == [1, 1]
 
 
 def test_a_canvas_group_is_not_graded_over_one_members_own_grade(folder, canvas):
