@@ -20,7 +20,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
 from autograder.authoring.answers import find_solutions, load_known_answers
-from autograder.classroom.copies.pairs import Work, describe_work, find_copies
+from autograder.classroom.copies import Work, describe_work, find_copies
 from autograder.course.assignments import OwnAssignment, packaged_course
 from autograder.notebooks.cells import Cell, Cells, answer_cell_id, cells_of
 from benchmarks.made_up_class import HANGS, MIX

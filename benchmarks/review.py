@@ -46,10 +46,10 @@ def write_results(folder: Path, size: int) -> None:
     }
     hand_in(folder, work, cells=CELLS, attention=(Notice("limit", "It ran out of time."),))
     with open_gradebook(folder) as book, transaction(book):
-        query = "SELECT student, etag FROM scores WHERE question = 'why' ORDER BY student"
-        for student, etag in book.run(query).fetchall()[::3]:
+        query = "SELECT student FROM scores WHERE question = 'why' ORDER BY student"
+        for (student,) in book.run(query).fetchall()[::3]:
             if not student.endswith("0"):
-                give_mark(book, student, "sums", "why", etag=etag, score=1)
+                give_mark(book, student, "sums", "why", score=1)
     write_tables(folder)
 
 

@@ -12,9 +12,9 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter
 
 from autograder.authoring.handout import Handout, make_handout
-from autograder.authoring.lint_checks import lint_check_files
-from autograder.authoring.lint_master import (
+from autograder.authoring.lint import (
     find_copied_solutions,
+    lint_check_files,
     lint_listed_files,
     lint_markers,
     lint_master,

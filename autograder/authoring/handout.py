@@ -15,7 +15,7 @@ from urllib.parse import unquote
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
 
-from autograder.authoring.lint_master import lint_stub
+from autograder.authoring.lint import lint_stub
 from autograder.course.master import Master
 from autograder.course.master_cells import MasterCell
 from autograder.course.question import Question

@@ -48,13 +48,7 @@ def try_solution_and_blank(
     where = {question.name: question.where for question in assignment.master.questions}
     solution = grade(solved(assignment, keep_lines=True), assignment, sandbox)
     blank = grade(assignment.handout, assignment, sandbox, pictures=False)
-    faults = [
-        each.text
-        for result in (solution, blank)
-        for each in result.attention
-        if each.kind == "fault"
-    ]
-    yield from dict.fromkeys(faults)
+    yield from dict.fromkeys([*solution.faults, *blank.faults])
     code_ids = [cell.id for cell in assignment.handout if cell.is_code]
     # Otter asks only that the solution passes, so for a master with its tests the rest is advice.
     is_otters = bool(assignment.master.tests)
@@ -78,8 +72,7 @@ def try_solution_and_blank(
     # Nor does it ask for a model answer to a manual question.
     for result in (it for it in solution.questions if not (is_otters and it.written)):
         if result.doubt or result.outcome not in ("passed", "needs_review", "not_graded"):
-            given = result.doubt.proposed if result.doubt else result.score
-            score = f"{given:g} of {result.possible:g} points"
+            score = f"{result.automatic_score:g} of {result.possible:g} points"
             own = read_solution(assignment, sandbox).get(result.name)
             if own and own.is_compared and not any(cell.errors for cell in solution.cells):
                 # It was compared with another run of itself.

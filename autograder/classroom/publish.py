@@ -16,8 +16,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from autograder.classroom.gradebook import database
+from autograder.classroom.gradebook.counting import Gaps
 from autograder.classroom.gradebook.database import Affected, Gradebook
-from autograder.classroom.gradebook.gaps import Gaps
 from autograder.classroom.gradebook.grades import transaction
 from autograder.classroom.gradebook.records import Submission, format_number
 from autograder.classroom.gradebook.results import read_cells

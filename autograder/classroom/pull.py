@@ -10,8 +10,7 @@ from autograder.classroom.gradebook.database import FILE_NAME, open_gradebook
 from autograder.classroom.lms import canvas_api, moodle_api
 from autograder.classroom.lms.facts import Enrolment
 from autograder.classroom.lms.web import LmsAssignment, RemoteFile, find_origin, map_requests
-from autograder.classroom.request import Delivery
-from autograder.classroom.run import list_stored_files
+from autograder.classroom.run import Delivery
 from autograder.errors import UserError
 
 MOST_FILE_BYTES = 100_000_000
@@ -114,8 +113,12 @@ def _list_stored(source: LmsAssignment, folder: Path) -> set[str]:
                 f"{source.why_no_download_ids}."
             )
         query = "SELECT assignment FROM addresses WHERE url = ?"
-        is_known = book.fetch_value(query, source.address)
-        return list_stored_files(book, source.address) if is_known else set()
+        if not book.fetch_value(query, source.address):
+            return set()
+        paths = [file.path for file in book.other_files()]
+        paths += [attempt.path for attempt in book.attempts()]
+    start = f"{source.address}/"
+    return {path.removeprefix(start) for path in paths if path.startswith(start)}
 
 
 def _download(source: LmsAssignment, files: Sequence[RemoteFile], scratch: Path) -> list[Path]:

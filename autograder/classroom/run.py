@@ -1,56 +1,112 @@
-"""One run over a class, from the paths or pulled files to the published results."""
+"""One run over a class, from the paths or pulled files to the published results.
+
+`grade_class` reads forward: choose the course, find the hand-ins, store them as attempts, grade
+those that need it, and publish.
+"""
 
 import json
 import logging
+import math
+import re
 import subprocess
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from autograder.classroom.courses import (
-    choose_course,
-    list_libraries,
-    remember_course,
-    save_assignments,
-)
 from autograder.classroom.gradebook.counting import find_instant
 from autograder.classroom.gradebook.database import FILE_NAME, Gradebook, open_gradebook
 from autograder.classroom.gradebook.grades import (
     apply_policy,
     record_enrolments,
+    refresh_scores,
+    remember_grades,
     transaction,
 )
-from autograder.classroom.gradebook.policy import FILE_NAME as POLICY_FILE
+from autograder.classroom.gradebook.marks import Rubric
 from autograder.classroom.gradebook.policy import (
+    POLICY_FILE,
     Policy,
     edit_policy,
     read_policy,
     read_policy_file,
     save_policy_file,
 )
-from autograder.classroom.gradebook.records import Attempt
-from autograder.classroom.gradebook.results import read_graded
+from autograder.classroom.gradebook.records import AssignmentInfo, Attempt, Change
+from autograder.classroom.gradebook.results import read_beside, read_file, read_graded
 from autograder.classroom.gradebook.times import read_typed_time, write_time
 from autograder.classroom.intake.attempts import Intake, take_in
 from autograder.classroom.intake.hand_ins import close_zips, find_hand_ins, sort_files
 from autograder.classroom.intake.surveys import Surveyed, survey_all
 from autograder.classroom.lms.downloads import find_lms, is_worksheet, read_class_list
-from autograder.classroom.lms.facts import Enrolment, spell_as_downloads
+from autograder.classroom.lms.facts import Enrolment, Label, spell_as_downloads
 from autograder.classroom.publish import claim_folder, publish
-from autograder.classroom.request import Request, Run
-from autograder.course.assignments import Course
+from autograder.course.adopted import read_autograder, read_autograders
+from autograder.course.assignments import Assignment, Course, find_course, packaged_course
+from autograder.course.support import is_installed, libraries_to_load, package_of
 from autograder.errors import UserError
+from autograder.notebooks.cells import Cells, Unreadable, read_notebook
 from autograder.notebooks.files import file_at
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.workers import available_cores
+
+
+@dataclass(frozen=True, kw_only=True)
+class Delivery:
+    """One assignment's work and class list, as an LMS's API gave them."""
+
+    # The assignment's address. The run notes in the table `addresses` which assignment it is.
+    url: str
+    lms: str
+    # By a name that is the same in every pull, what the LMS says of each file and where it is now.
+    # A hand-in that is stored already may be left out, but only with all its files.
+    files: Mapping[str, tuple[Label, Path]]
+    enrolments: Sequence[Enrolment] = ()
+    # Whether the LMS takes a late penalty by itself, if it says.
+    deducts_for_lateness: bool | None = None
+    # Whether the LMS hides who is who, so that its list is no roster.
+    is_anonymous: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What to grade. With no paths and no deliveries, the folder is brought up to date."""
+
+    out: Path
+    paths: Sequence[Path] = ()
+    deliveries: Sequence[Delivery] = ()
+    # The assignments that the run is limited to, if it is.
+    assignments: Sequence[str] = ()
+    due: str = ""
+    groups: Path | None = None
+    roster: Path | None = None
+    # The course that the folder is to have from now on.
+    course: Path | None = None
+    # Otter's zips and nbgrader's source folders, and the names of remembered ones to forget.
+    autograders: Sequence[Path] = ()
+    forget: Sequence[str] = ()
+    # The most notebooks at a time. By default, one for each core and a few more while some stall.
+    jobs: int | None = None
+    unconfined: bool = False
+
+
+@dataclass
+class Run:
+    """What a run did."""
+
+    graded: int = 0
+    reused: int = 0
+    changes: list[Change] = field(default_factory=list)
+    # What the TA should know about this run, in whole sentences.
+    notes: list[str] = field(default_factory=list)
+
 
 log = logging.getLogger(__name__)
 # Its input ends when this process and its forks do, however they end.
@@ -142,13 +198,6 @@ def _sandbox_on_demand(
             return stack.enter_context(Sandbox(private=private, unconfined=request.unconfined))
 
         yield start_sandbox
-
-
-def list_stored_files(book: Gradebook, url: str) -> set[str]:
-    """Give the names of the files that earlier deliveries from this address brought."""
-    paths = [file.path for file in book.other_files()]
-    paths += [attempt.path for attempt in book.attempts()]
-    return {path.removeprefix(f"{url}/") for path in paths if path.startswith(f"{url}/")}
 
 
 def _grade(
@@ -400,3 +449,157 @@ def _taking_turns(out: Path, on_wait: Callable[[], object]) -> Iterator[None]:
         held = lock.acquire()
     with held:
         yield
+
+
+MOST_SAMPLED = 15
+MOST_WARMED = 250
+# Stood in for, loaded in every template, or holding answers.
+NEVER_WARMED = ("otter", "selfcheck", "google", "smac", "autograder", "numpy", "IPython")
+OWN_COURSE_LIBRARIES = ("pandas", "scipy.stats", "scipy.optimize", "seaborn")
+
+
+# The course and autograders that grade a results folder
+
+
+def choose_course(request: Request, scratch: Path, run: Run) -> Course:
+    """Give the folder's course, with the autograders that this run and earlier ones were given."""
+    remembered_root, remembered = "", {}
+    if (request.out / FILE_NAME).is_file():
+        with open_gradebook(request.out) as book:
+            remembered_root = book.setting("course")
+            remembered = json.loads(book.setting("autograders") or "{}")
+    if unknown := set(request.forget) - remembered.keys():
+        known = ", ".join(remembered) or "none"
+        raise UserError(f"{request.out} remembers no autograder `{min(unknown)}`. It has: {known}.")
+    root = _choose_root(request, remembered_root)
+    log.info("The course is in %s", root)
+    adopted = {given.name: given for given in read_autograders(request.autograders, scratch)}
+    own = {} if request.autograders else Course(root).assignments
+    for name in sorted(remembered.keys() - adopted.keys() - set(request.forget)):
+        advice = f"To use the course's own, give --forget {name}."
+        try:
+            found = read_autograder(Path(remembered[name]), scratch)
+        except (UserError, OSError) as error:
+            lost = f"{name} was left as it is. Give its --autograder again: {error}"
+            if name in own:
+                raise UserError(f"{lost} {advice}") from None
+            run.notes.append(lost)
+            continue
+        adopted.setdefault(found.name, found)
+        if name in own:
+            run.notes.append(f"{name} is graded by {remembered[name]}. {advice}")
+    return Course(root, adopted, has_own=not request.autograders)
+
+
+def _choose_root(request: Request, remembered: str) -> Path:
+    if request.course:
+        if not (given := find_course(request.course) if request.course.is_dir() else None):
+            raise UserError(f"{request.course} is not part of a course.")
+        return given.root
+    packaged, here = packaged_course().root.resolve(), find_course(Path.cwd())
+    current = here.root if here else packaged
+    if not remembered:
+        return current
+    found = find_course(Path(remembered))
+    if found is None or str(found.root) != remembered:
+        raise UserError(
+            f"{request.out} was graded by the course in {remembered}, which is gone, so nothing was "
+            "changed. Say where it is now with --course DIR."
+        )
+    if current not in (found.root, packaged):
+        raise UserError(
+            f"{request.out} was graded by the course in {remembered}, and you are in another, so "
+            f"nothing was changed. To grade it by this one from now on, add --course {current}."
+        )
+    return found.root
+
+
+def remember_course(book: Gradebook, request: Request, course: Course) -> None:
+    """The packaged course moves with each install, so it is what a folder with no course has."""
+    paths = json.loads(book.setting("autograders") or "{}")
+    paths = {name: path for name, path in paths.items() if name not in request.forget}
+    paths |= {name: str(assignment.folder) for name, assignment in course.adopted.items()}
+    book.save_setting("autograders", json.dumps(paths))
+    if request.course or book.assignments().keys() & course.own.keys():
+        is_packaged = course.root == packaged_course().root.resolve()
+        book.save_setting("course", "" if is_packaged else str(course.root))
+
+
+def save_assignments(book: Gradebook, request: Request, course: Course, found: set[str]) -> Course:
+    """Store each assignment that has work as it is now. Give the course as its students have it."""
+    stored = book.assignments()
+    names = found | set(request.assignments or stored)
+    adopted = dict(course.adopted)
+    for name in names & adopted.keys():
+        ids = [
+            attempt.id
+            for attempt in book.attempts()
+            if attempt.assignment == name and attempt.worked
+        ]
+        adopted[name] = adopted[name].as_handed_out([cells for cells, _ in _read_sample(book, ids)])
+    course = replace(course, adopted=adopted)
+    for name in sorted(names & course.assignments.keys()):
+        # A master of another week that is being edited must not hold up this week's grading.
+        with suppress(*(() if name in found else (UserError, OSError))):
+            assignment = course.assignments[name]
+            if name not in stored or stored[name].fingerprint != assignment.fingerprint:
+                _save_assignment(book, assignment, stored.get(name))
+    return course
+
+
+def _save_assignment(book: Gradebook, assignment: Assignment, old: AssignmentInfo | None) -> None:
+    master = assignment.master
+    info = AssignmentInfo(
+        name=assignment.name,
+        title=master.title,
+        questions=master.questions,
+        fingerprint=assignment.fingerprint,
+        scale=master.scale,
+    )
+
+    def list_scoring(version: AssignmentInfo) -> object:
+        return version.scale, [
+            (asked.name, asked.rubric) for asked in version.questions if asked.written
+        ]
+
+    rescored = old is not None and list_scoring(old) != list_scoring(info)
+    if rescored:
+        remember_grades(book, info.name)
+        book.affected.cause = "The master was edited"
+    book.save_assignment(info, math.inf if master.order is None else master.order)
+    for question in info.questions:
+        if question.written:
+            Rubric(book, info.name, question.name).follow_master(question)
+    if rescored:
+        refresh_scores(book, info.name)
+
+
+def list_libraries(
+    book: Gradebook, course: Course, waiting: Sequence[tuple[str, str]]
+) -> list[str]:
+    """Give the modules to load once for the class, if an adopted assignment is among its work."""
+    names = {assignment for _, assignment in waiting}
+    if not names & course.adopted.keys():
+        return []
+    modules = set(OWN_COURSE_LIBRARIES if names - course.adopted.keys() else ())
+    for name in names & course.adopted.keys():
+        ids = [attempt for attempt, assignment in waiting if assignment == name]
+        modules |= libraries_to_load(course.adopted[name], _read_sample(book, ids))
+    # They load outside the confinement, and a private module such as `__main__` may be a program.
+    public = (module for module in modules if not re.search(r"(^|\.)_", module))
+    warmed = sorted(
+        name for name in public if package_of(name) not in NEVER_WARMED and is_installed(name)
+    )
+    # pandas loads this only at its first plot.
+    plots = ["pandas.plotting._matplotlib"] * any(package_of(name) == "pandas" for name in warmed)
+    return [*plots, *warmed, "doctest"][:MOST_WARMED]
+
+
+def _read_sample(book: Gradebook, ids: Sequence[str]) -> list[tuple[Cells, list[str]]]:
+    """Give some of these attempts' cells, each with the names of the files beside it."""
+    sample = []
+    for attempt in filter(None, map(book.attempt, ids[:: math.ceil(len(ids) / MOST_SAMPLED) or 1])):
+        with suppress(Unreadable):
+            cells = read_notebook(attempt.file, read_file(book, attempt.digest) or b"")
+            sample.append((cells, list(read_beside(book, attempt))))
+    return sample

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli import audit, build, bundle, export, grade, init, lms, new, review
+from autograder.cli import authoring, grade, lms, review
 
 log = logging.getLogger(__name__)
 app = typer.Typer(
@@ -42,9 +42,9 @@ app.command()(grade.grade)
 app.command()(lms.pull)
 app.command()(review.review)
 app.command()(lms.push)
-app.command()(export.export)
-app.command()(build.build)
-app.command()(audit.audit)
-app.command()(bundle.bundle)
-app.command()(init.init)
-app.command()(new.new)
+app.command()(lms.export)
+app.command()(authoring.build)
+app.command()(authoring.audit)
+app.command()(authoring.bundle)
+app.command()(authoring.init)
+app.command()(authoring.new)

@@ -2,20 +2,17 @@
 
 import gc
 import os
-import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.common import console, errors, plain_errors
+from autograder.cli.common import console, errors, plain_errors, show_progress
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
-    from autograder.classroom.request import Request
+    from autograder.classroom.run import Request
 
-# Where no bar can be drawn, as in a log or the review.
-SECONDS_BETWEEN_LINES = 5
 Out = Annotated[
     Path, typer.Option(metavar="DIR", help="Where results go. Earlier ones there are kept.")
 ]
@@ -94,7 +91,7 @@ def grade(
     with plain_errors():
         prepare_to_grade()
         from autograder.classroom.gradebook.times import find_local_zone, read_time
-        from autograder.classroom.request import Request
+        from autograder.classroom.run import Request
 
         if due is not None:
             try:
@@ -131,44 +128,19 @@ def prepare_to_grade() -> None:
 
 def run_grading(request: "Request") -> None:
     """Grade under a progress bar, and print the summary."""
-    from rich.progress import MofNCompleteColumn, Progress
-
     from autograder.classroom.gradebook.database import open_gradebook
     from autograder.classroom.run import grade_class
     from autograder.cli.summary import print_summary
-
-    # No refreshing thread and no redirected streams, since workers fork under the bar.
-    bar = Progress(
-        *Progress.get_default_columns(),
-        MofNCompleteColumn(),
-        console=errors,
-        auto_refresh=False,
-        transient=True,
-        redirect_stdout=False,
-        redirect_stderr=False,
-        disable=not errors.is_terminal,
-    )
-    task = bar.add_task("Reading", total=None)
-
-    last_line_at = time.monotonic()
-
-    def show(done: int, total: int) -> None:
-        nonlocal last_line_at
-        if not errors.is_terminal and time.monotonic() - last_line_at > SECONDS_BETWEEN_LINES:
-            errors.print(f"Graded {done:,} of {total:,}.")
-            last_line_at = time.monotonic()
-        redraw = done % max(1, total // 500) == 0
-        bar.update(task, description="Grading", completed=done, total=total, refresh=redraw)
 
     def say_waiting() -> None:
         errors.print(f"Waiting for another `smac grade` to finish with {request.out}.")
 
     try:
-        with bar:
+        with show_progress("notebooks") as show:
             run = grade_class(request, show, say_waiting)
     except KeyboardInterrupt:
         errors.print("Stopped. Finished results are kept; the same command does the rest.")
         raise typer.Exit(130) from None
     console.print(f"Notebooks graded: {run.graded}. Unchanged: {run.reused}.\n")
     with open_gradebook(request.out) as book:
-        print_summary(book, run, console)
+        print_summary(book, run)

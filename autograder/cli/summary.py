@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
@@ -12,7 +11,8 @@ from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.notices import HEADINGS, Notice, read_notices
 from autograder.classroom.gradebook.records import Change
 from autograder.classroom.gradebook.sheets import read_sheets
-from autograder.classroom.request import Run
+from autograder.classroom.run import Run
+from autograder.cli.common import console, say
 
 MOST_LINES = 8
 MOST_NAMES = 3
@@ -29,7 +29,8 @@ class _Row:
     possible: float = 0
 
 
-def print_summary(book: Gradebook, run: Run, console: Console) -> None:
+def print_summary(book: Gradebook, run: Run) -> None:
+    """Print a row for each assignment, the grades that changed, and the notices."""
     rows: dict[str, _Row] = defaultdict(_Row)
     for sheet in read_sheets(book):
         row = rows[sheet.assignment.name]
@@ -46,17 +47,17 @@ def print_summary(book: Gradebook, run: Run, console: Console) -> None:
         )
     if run.changes:
         console.print(f"\nGrades that changed ({len(run.changes)})", style="bold yellow")
-        _print_changes(run.changes, console)
+        _print_changes(run.changes)
     notices = read_notices(book)
     # Faults come last, where they can't scroll away.
     for kind in reversed(HEADINGS):
         if own := [notice for notice in notices if notice.kind == kind]:
             style = "bold white on red" if kind == "fault" else "bold yellow"
             console.print(f"\n{HEADINGS[kind]} ({len(own)})", style=style)
-            _print_notices(own, console)
+            _print_notices(own)
     console.print(f"\nScores, gradebook, feedback pages and report.html are in {book.folder}.")
     for note in run.notes:
-        console.print(_make_printable(note), style="yellow")
+        say(note, "yellow")
     if to_mark := sum(row.to_mark for row in rows.values()):
         console.print(f"Answers left to mark: {to_mark}. Run `smac review {book.folder}`.")
 
@@ -71,19 +72,19 @@ def _make_table(rows: dict[str, _Row]) -> Table:
     return table
 
 
-def _print_changes(changes: Iterable[Change], console: Console) -> None:
+def _print_changes(changes: Iterable[Change]) -> None:
     """Print every change, under its reason."""
     lines: dict[tuple[str, str], list[str]] = defaultdict(list)
     for change in changes:
         line = f"{change.student}: {change.before} to {change.after}"
         lines[change.assignment, change.why].append(line)
     for (assignment, why), own in lines.items():
-        console.print(_make_printable(f"  {assignment}: {why}"))
+        say(f"  {assignment}: {why}")
         for line in own:
-            console.print(_make_printable(f"    {line}"))
+            say(f"    {line}")
 
 
-def _print_notices(notices: Iterable[Notice], console: Console) -> None:
+def _print_notices(notices: Iterable[Notice]) -> None:
     """Print one line for each thing said, however many students it is said of."""
     students = defaultdict(list)
     for notice in notices:
@@ -93,11 +94,6 @@ def _print_notices(notices: Iterable[Notice], console: Console) -> None:
         who += f" and {len(names) - MOST_NAMES} more" if len(names) > MOST_NAMES else ""
         who += f" ({assignment})" if assignment else ""
         line = ": ".join(filter(None, (who.strip(), text[:LONGEST_TEXT])))
-        console.print(_make_printable(f"  {line}"))
+        say(f"  {line}")
     if len(students) > MOST_LINES:
         console.print(f"  and {len(students) - MOST_LINES} more, which `smac review` lists.")
-
-
-def _make_printable(line: str) -> str:
-    """A student's text must not reach the terminal as control codes."""
-    return "".join(letter if letter.isprintable() else " " for letter in line)

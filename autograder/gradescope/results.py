@@ -76,8 +76,7 @@ def points_of(question: QuestionResult) -> tuple[float, float]:
     """Its score, and what it adds to the points that are possible. A TA marks a written one."""
     if question.written:
         return 0, 0
-    score = question.doubt.proposed if question.doubt else question.score
-    return score or 0, 0 if question.bonus else question.possible
+    return question.automatic_score or 0, 0 if question.bonus else question.possible
 
 
 def unscored_tests(questions: Sequence[Question], reason: str) -> list[Test]:

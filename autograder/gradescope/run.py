@@ -217,7 +217,7 @@ def rehearse(root: Path) -> None:
         result = grade(assignment.handout, assignment, sandbox)
     errors = [error for cell in result.cells for error in cell.errors]
     problems = [error for error in errors if "ModuleNotFoundError" in error]
-    problems += [notice.text for notice in result.attention if notice.kind == "fault"]
+    problems += result.faults
     if problems:
         sys.exit("\n".join([f"This image can't grade {assignment.name}.", *problems]))
     print(f"Ready to grade {assignment.name}. Confinement: {result.confinement}")

@@ -71,6 +71,11 @@ class QuestionResult:
     # Equal for wrong answers with the same named mistake or the same wrong results; else empty.
     mistake: str = ""
 
+    @property
+    def automatic_score(self) -> float | None:
+        """The score, or the one that its doubt proposes."""
+        return self.doubt.proposed if self.doubt else self.score
+
 
 @dataclass(frozen=True)
 class Output:
@@ -128,6 +133,11 @@ class Result:
     cells: tuple[CellResult, ...] = ()
     # The limits that stopped any of the student's code.
     limits_met: tuple[Limit, ...] = ()
+
+    @property
+    def faults(self) -> list[str]:
+        """What went wrong in a check or in the grader."""
+        return [notice.text for notice in self.attention if notice.kind == "fault"]
 
 
 def identify_answer(result: Result, question: QuestionResult) -> str:

@@ -214,8 +214,7 @@ class _Grader:
         outcome: Outcome = "caught"
         detail = question.message
         if question.outcome == "not_graded":
-            outcome = "fault"
-            detail = " ".join(notice.text for notice in result.attention if notice.kind == "fault")
+            outcome, detail = "fault", " ".join(result.faults)
         elif question.outcome == "passed" or (mutant.kind in EARN_NOTHING and question.score):
             outcome, detail = "hole", f"It gets {question.score:g} of {question.possible:g} points."
         elif Limit.TIME in result.limits_met:

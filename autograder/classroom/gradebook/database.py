@@ -214,7 +214,7 @@ def open_gradebook(folder: Path, *, create: bool = False) -> Iterator[Gradebook]
     try:
         if not path.exists():
             _create_file(path)
-        if _read_format(path) < FORMAT:
+        if _check_format(path) < FORMAT:
             # It builds on this module, and only an old folder needs it.
             from autograder.classroom.gradebook.upgrade import upgrade_folder
 
@@ -250,9 +250,14 @@ def _create_file(path: Path) -> None:
             create_tables(database)
 
 
-def _read_format(path: Path) -> int:
+def read_format(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _check_format(path: Path) -> int:
+    """Give a file's format, and refuse one that is damaged or from a newer version."""
     with closing(connect(path)) as database:
-        found = int(database.execute("PRAGMA user_version").fetchone()[0])
+        found = read_format(database)
     if found == 0:
         raise UserError(
             f"{path} is empty or damaged, so nothing was changed. Put back a copy from your "

@@ -11,12 +11,10 @@ from dataclasses import dataclass
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.grades import refresh_scores, remember_grades
 from autograder.classroom.gradebook.records import make_digest, make_storable, to_json
-from autograder.classroom.gradebook.results import automatic_score
 from autograder.classroom.gradebook.sheets import (
     MARKS,
     Mark,
     Ruling,
-    Score,
     Tick,
     add_up_ticks,
     parse_mark,
@@ -44,27 +42,22 @@ def give_mark(
     assignment: str,
     question: str,
     *,
-    etag: str,
     score: float | None,
     comment: str = "",
     met: Collection[int] | None = None,
     marker: str = "",
     together: bool = False,
 ) -> None:
-    """Mark the answer that the TA saw, whose `Score.etag` is given. A score of None takes it back.
+    """Mark a student's answer. A score of None takes the mark back.
 
-    `met` has the ticked items, and is None if the score was typed. With `together`, the mark is
-    for everyone who has this answer and this mark, and its comment is kept for use again. Without,
-    it is for this student alone, even in a group. The same save sent twice is no conflict.
+    `met` has the ticked items, and is None if the score was typed. With `together`, the mark is for
+    everyone who has this answer and this mark, and its comment is kept for use again. Without, it
+    is for this student alone, even in a group.
     """
     sheet = read_sheet(book, student, assignment)
     if not sheet or not (now := sheet.find_score(question)) or not now.etag:
         raise Conflict("This answer is no longer in the results, or is being graded again.")
     comment = make_storable(comment.strip())
-    if now.etag != etag:
-        if _has_already(book, student, assignment, now, etag, (score, comment, met)):
-            return
-        raise Conflict("This answer or its mark was changed elsewhere. Look at it again.")
     if question in sheet.assignment.without_points:
         raise UserError("Say first how many points this question is worth.")
     ticks: tuple[Tick, ...] = ()
@@ -76,7 +69,7 @@ def give_mark(
             raise Conflict("The score is not the sum of the ticked items. Tick them again.")
 
     query = f"SELECT student FROM scores WHERE {OWN} AND etag = ?"
-    alike = book.run(query, (assignment, question, etag)) if together else [(student,)]
+    alike = book.run(query, (assignment, question, now.etag)) if together else [(student,)]
     students = [key for (key,) in alike]
     # A group's work gets one mark for all, unless some member is left out.
     book.run(
@@ -115,31 +108,10 @@ def describe_mark(score: float | None, comment: str, ticks: Sequence[Tick]) -> s
     return make_digest(points, comment, [tick.item for tick in ticks if tick.met])[:12]
 
 
-def _has_already(
-    book: Gradebook,
-    student: str,
-    assignment: str,
-    now: Score,
-    etag: str,
-    given: tuple[float | None, str, Collection[int] | None],
-) -> bool:
-    """Whether this very mark is on this very answer, as when the reply to a save went missing."""
-    query = f"SELECT content FROM scores WHERE {OWN} AND student = ?"
-    if now.stale or not etag.startswith(
-        book.fetch_value(query, assignment, now.automatic.name, student)
-    ):
-        return False
-    score, comment, met = given
-    if now.mark is None:
-        return score is None
-    ticked = {tick.item for tick in now.met}
-    return (now.mark.score, now.mark.comment, ticked) == (score, comment, set(met or ()))
-
-
 def _check_score(question: QuestionResult, score: float, comment: str) -> None:
     if not 0 <= score <= question.possible:
         raise UserError(f"The score must be from 0 to {question.possible:g}.")
-    accepted = question.doubt and score == automatic_score(question)
+    accepted = question.doubt and score == question.automatic_score
     if not (question.written or accepted or comment):
         raise UserError("Give a reason for overriding an automatic score.")
 
@@ -254,15 +226,10 @@ class Rubric:
         """Marks given so far neither meet nor miss it."""
         self._insert(self._check(text, points), points, None)
 
-    def change_item(self, item: int, text: str, points: float, *, seen: tuple[str, float]) -> None:
-        """`seen` is the item's words and points as the TA saw them."""
-        text, now = self._check(text, points), self._find(item)
-        if (now.text, now.points) not in (seen, (text, points)):
-            raise Conflict(
-                f"Someone has just changed this item to “{now.text}” ({now.points:g}), "
-                "so your change was not saved."
-            )
-        self._book.run("UPDATE rubric SET text = ?, points = ? WHERE id = ?", (text, points, item))
+    def change_item(self, item: int, text: str, points: float) -> None:
+        self._find(item)
+        query = "UPDATE rubric SET text = ?, points = ? WHERE id = ?"
+        self._book.run(query, (self._check(text, points), points, item))
         refresh_scores(self._book, *self._own)
 
     def remove_item(self, item: int) -> None:

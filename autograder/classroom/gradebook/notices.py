@@ -44,9 +44,11 @@ HEADINGS = {
 DOUBTS = {
     "missing_package": "A package is not installed here",
     "confinement": "The confinement stopped the code",
+    "unreadable_file": "A file can't be read here",
     "worked_for_student": "It worked in the student's saved notebook",
     "incomplete": "A date is given without its year",
     "unclaimed_text": "A written answer is blank, but text was added elsewhere",
+    "unclaimed_code": "An answer's cell is untouched, but code was added elsewhere",
     "weak_tie": "Little shows that the notebook is this assignment",
     "follow_through": "It may fail only because an earlier answer is wrong",
     "container": "The machine that graded it may be the cause",

@@ -18,7 +18,7 @@ from autograder.errors import UserError
 
 T = TypeVar("T")
 Counts = Literal["latest", "best", "latest on time"]
-FILE_NAME = "policy.yaml"
+POLICY_FILE = "policy.yaml"
 FIRST_TEXT = """\
 # The rules for this results folder. After an edit, run `smac grade --out` with this folder.
 #
@@ -123,17 +123,17 @@ def read_policy(book: Gradebook, text: str | None = None) -> Policy:
     try:
         return parse_policy(book.setting("policy") if text is None else text)
     except PolicyError as error:
-        raise UserError(f"{book.folder / FILE_NAME}, {error}") from None
+        raise UserError(f"{book.folder / POLICY_FILE}, {error}") from None
 
 
 def read_policy_file(book: Gradebook) -> str:
     """Give the file's text or, if it has been lost, the one that was last applied."""
     try:
-        return (book.folder / FILE_NAME).read_text(encoding="utf-8-sig")
+        return (book.folder / POLICY_FILE).read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         return book.setting("policy") or FIRST_TEXT
     except UnicodeError:
-        raise UserError(f"Save {book.folder / FILE_NAME} as UTF-8.") from None
+        raise UserError(f"Save {book.folder / POLICY_FILE} as UTF-8.") from None
 
 
 class _PlainDumper(yaml.SafeDumper):
@@ -177,7 +177,7 @@ def write_policy(book: Gradebook, changes: Mapping[str, Mapping[str, object]]) -
 def save_policy_file(book: Gradebook, text: str) -> None:
     """The file is left alone if it has this text already."""
     read_policy(book, text)
-    path = book.folder / FILE_NAME
+    path = book.folder / POLICY_FILE
     if not path.exists() or text != read_policy_file(book):
         with replacing(path) as draft:
             draft.write_text(text, encoding="utf-8")

@@ -51,7 +51,7 @@ class Packed:
     result: str
     cells: bytes
     answers: tuple[Answer, ...]
-    attention: tuple[Notice, ...]
+    notices: tuple[Notice, ...]
     faulty: bool
     possible: float
     points: float | None
@@ -87,20 +87,16 @@ def make_failed_result(assignment: AssignmentInfo, cause: str, message: str = FA
 def pack_result(result: Result, attempt: Attempt) -> Packed:
     questions = result.questions
     unscored = any(question.outcome == "not_graded" for question in questions)
-    points = sum(automatic_score(question) or 0 for question in questions)
+    points = sum(question.automatic_score or 0 for question in questions)
     return Packed(
         result=to_json(replace(result, cells=())),
         cells=zlib.compress(to_json(result.cells).encode(), FAST_COMPRESSION),
         answers=tuple(describe_answer(question, result, attempt) for question in questions),
-        attention=result.attention,
-        faulty=unscored or any(item.kind == "fault" for item in result.attention),
+        notices=result.attention,
+        faulty=unscored or bool(result.faults),
         possible=sum(question.possible for question in questions if not question.bonus),
         points=None if unscored else points,
     )
-
-
-def automatic_score(question: QuestionResult) -> float | None:
-    return question.doubt.proposed if question.doubt else question.score
 
 
 def describe_answer(question: QuestionResult, result: Result, attempt: Attempt) -> Answer:
@@ -120,7 +116,7 @@ def describe_answer(question: QuestionResult, result: Result, attempt: Attempt) 
     return Answer(
         question=question.name,
         possible=question.possible,
-        automatic=automatic_score(question),
+        automatic=question.automatic_score,
         outcome=question.outcome,
         written=question.written,
         stands_alone=bool(identity),
@@ -144,8 +140,8 @@ def store_result(
         ((work, *astuple(answer)) for answer in packed.answers),
     )
     book.run("DELETE FROM result_notices WHERE work = ?", (work,))
-    for item in packed.attention:
-        values = (work, item.kind, make_storable(item.text), json.dumps(item.questions))
+    for notice in packed.notices:
+        values = (work, notice.kind, make_storable(notice.text), json.dumps(notice.questions))
         book.run("INSERT INTO result_notices VALUES (?, ?, ?, ?)", values)
 
 

@@ -89,7 +89,7 @@ class Score:
     mark: Mark | None = None
     stale: bool = False
     ruling: Ruling | None = None
-    # It changes with the answer and with its mark. A new mark must quote it.
+    # It changes with the answer and with its mark. A form quotes it, to say what was on screen.
     etag: str = ""
 
     @property

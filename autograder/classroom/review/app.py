@@ -18,14 +18,22 @@ from flask.typing import ResponseReturnValue
 from jinja2 import ChoiceLoader, FileSystemLoader, StrictUndefined
 from werkzeug.exceptions import HTTPException, InternalServerError
 
-from autograder.classroom.copies import screen as copies
 from autograder.classroom.gradebook.database import open_gradebook
 from autograder.classroom.gradebook.grades import apply_policy, transaction
 from autograder.classroom.gradebook.marks import Conflict
 from autograder.classroom.gradebook.records import make_digest
 from autograder.classroom.pages import environment
 from autograder.classroom.pages.names import code_name
-from autograder.classroom.review import access, layout, marking, mistakes, overview, students, week
+from autograder.classroom.review import (
+    access,
+    copies,
+    layout,
+    marking,
+    mistakes,
+    overview,
+    students,
+    week,
+)
 from autograder.classroom.review.names import NameFilter
 from autograder.classroom.review.publisher import BackgroundPublisher, Publisher
 from autograder.errors import UserError

@@ -155,7 +155,7 @@ def find_assignment() -> AssignmentInfo:
     return get_book().assignments().get(request.args.get("assignment", "")) or abort(404, NOT_HERE)
 
 
-def find_student(code: str | None = None) -> Person:
+def find_person(code: str | None = None) -> Person:
     """Give the student whose code name is given, or else is the address's `id`."""
     code = code or request.args.get("id", "")
     keys: dict[str, str] = current_app.extensions.setdefault("keys by code name", {})

@@ -37,7 +37,6 @@ from autograder.classroom.gradebook.marks import (
 )
 from autograder.classroom.gradebook.notices import DOUBTS
 from autograder.classroom.gradebook.records import AssignmentInfo, format_number, make_digest
-from autograder.classroom.gradebook.results import automatic_score
 from autograder.classroom.gradebook.sheets import Mark, Score, Sheet, add_up_ticks, read_sheet
 from autograder.classroom.pages.feedback import render_answer
 from autograder.classroom.pages.names import code_name
@@ -49,7 +48,7 @@ from autograder.classroom.review.layout import (
     change,
     done,
     find_assignment,
-    find_student,
+    find_person,
     get_book,
     here,
     read_back,
@@ -238,7 +237,7 @@ def find_question(*, written: bool = False) -> tuple[AssignmentInfo, Question]:
 
 def _read_answer() -> tuple[Sheet | None, Score | None]:
     """Read the answer that the address names. Its score is None while it has no result."""
-    sheet = read_sheet(get_book(), find_student().key, find_assignment().name)
+    sheet = read_sheet(get_book(), find_person().key, find_assignment().name)
     score = sheet.find_score(request.args.get("question", "")) if sheet else None
     return sheet, score if score and score.etag else None
 
@@ -279,7 +278,7 @@ class MarkForm:
     def tags(self) -> dict[str, str]:
         """Digests of the answer, the rubric and the mark, which tell a save what was on screen."""
         result = self.score.automatic
-        automatic = None if self._stands_alone else automatic_score(result)
+        automatic = None if self._stands_alone else result.automatic_score
         answer = make_digest(self._row[0], automatic)
         rubric = make_digest(result.possible, [(item.id, item.points) for item in self.items])
         return {
@@ -345,7 +344,6 @@ def save_mark(*, together: bool) -> None:
             sheet.student.key,
             sheet.assignment.name,
             form.question,
-            etag=now.etag,
             score=score,
             comment=comment,
             met=met,
@@ -483,8 +481,7 @@ def settle_all() -> Response:
                 entry.student,
                 entry.assignment,
                 entry.question,
-                etag=score.etag,
-                score=score.automatic.possible if full else automatic_score(score.automatic),
+                score=score.automatic.possible if full else score.automatic.automatic_score,
                 comment=comment,
                 marker=g.link.name,
             )
@@ -549,9 +546,7 @@ def _change_item(rubric: Rubric, number: int) -> None:
     if request.form.get("remove"):
         rubric.remove_item(number)
     else:
-        rubric.change_item(
-            number, _read_words("text"), _read_points(), seen=(item.text, item.points)
-        )
+        rubric.change_item(number, _read_words("text"), _read_points())
 
 
 def _change_comment(assignment: str, question: str, number: int) -> None:

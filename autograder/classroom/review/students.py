@@ -9,10 +9,10 @@ from functools import cache
 from flask import Blueprint, Response, abort, g, render_template, request, url_for
 
 from autograder.classroom.gradebook import decisions
-from autograder.classroom.gradebook.gaps import Gaps
+from autograder.classroom.gradebook.counting import Gaps
 from autograder.classroom.gradebook.marks import Conflict
 from autograder.classroom.gradebook.notices import read_notices
-from autograder.classroom.gradebook.people import find_student as find_joined
+from autograder.classroom.gradebook.people import find_student
 from autograder.classroom.gradebook.records import (
     WHY,
     AssignmentInfo,
@@ -32,7 +32,7 @@ from autograder.classroom.review.layout import (
     change,
     done,
     find_assignment,
-    find_student,
+    find_person,
     get_book,
     here,
     read_back,
@@ -155,7 +155,7 @@ def table() -> str:
 
 @views.get("/student")
 def student() -> str:
-    person, info, book = find_student(), find_assignment(), get_book()
+    person, info, book = find_person(), find_assignment(), get_book()
     sheet = read_sheet(book, person.key, info.name)
     if sheet is None:
         gap = Gaps(book).explain(person.key, info.name)
@@ -186,14 +186,14 @@ def override() -> Response:
 
 @views.get("/feedback")
 def feedback() -> Response:
-    sheet = read_sheet(get_book(), find_student().key, find_assignment().name)
+    sheet = read_sheet(get_book(), find_person().key, find_assignment().name)
     return sandboxed(g.names.render_feedback(sheet or abort(404, NOT_HERE)))
 
 
 @views.get("/notebook")
 def notebook() -> str:
     """Show the attempt that the address names, or else the one that counts."""
-    person, info, book = find_student(), find_assignment(), get_book()
+    person, info, book = find_person(), find_assignment(), get_book()
     if "attempt" in request.args:
         sheet = next(make_sheets(book, [_find_submission(person, request.args["attempt"])]))
     else:
@@ -213,7 +213,7 @@ def notebook() -> str:
 
 @views.get("/attempts")
 def attempts() -> str:
-    person, book = find_student(), get_book()
+    person, book = find_person(), get_book()
     assignments = book.assignments()
     by_assignment: dict[str, list[Submission]] = defaultdict(
         list, {name: [] for name in assignments}
@@ -241,7 +241,7 @@ def attempts() -> str:
 
 @views.post("/attempts")
 def decide() -> Response:
-    person, kind = find_student(), request.form["kind"]
+    person, kind = find_person(), request.form["kind"]
     if g.names.hidden and kind in decisions.ABOUT_PEOPLE:
         raise UserError("Show names first: this is about who the student is.")
     with change() as book:
@@ -253,7 +253,7 @@ def decide() -> Response:
             decisions.take_back(book, _find_decision(person))
         else:
             _decide_on_attempt(person, kind)
-    key = find_joined(book, person.key)
+    key = find_student(book, person.key)
     # A split that is taken back leaves no one of this name.
     is_left = book.fetch_value("SELECT listed FROM people WHERE key = ?", key)
     return done(here(id=code_name(key)) if is_left else url_for("overview.home"), "Saved.")
@@ -277,7 +277,7 @@ def _decide_on_attempt(person: Person, kind: str) -> None:
 
 def _join(person: Person) -> None:
     book, typed = get_book(), request.form["other"].strip()
-    named = {find_joined(book, other.key) for other in book.named(typed)} - {person.key}
+    named = {find_student(book, other.key) for other in book.named(typed)} - {person.key}
     if book.person(typed) and typed != person.key:
         named = {typed}
     if len(named) > 1:

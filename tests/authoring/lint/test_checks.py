@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.authoring.lint_checks import lint_check_files
+from autograder.authoring.lint import lint_check_files
 
 PUBLIC, HIDDEN = "public.py", "hidden.py"
 LAST = "mistakes=[the_ends])"

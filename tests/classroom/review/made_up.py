@@ -138,7 +138,7 @@ def mark(folder, student, points=None, comment="", question=1, met=None, marker=
             met = [rubric.items()[position].id for position in met]
             points = add_up_ticks(rubric.make_ticks(met), score.automatic.possible)
         given = {"score": points, "comment": comment, "met": met, "marker": marker}
-        give_mark(book, student.key, *where, etag=score.etag, **given)
+        give_mark(book, student.key, *where, **given)
 
 
 def unstored_sheet(student, info, results, marks=None, **submitted):

@@ -10,7 +10,6 @@ from autograder.classroom.pages.names import code_name
 from autograder.course.question import RubricItem
 from autograder.grading.result import CellResult, Notice, Output
 from autograder.kit.verdicts import CheckResult
-from tests.classroom.copies.test_pairs import OWN
 from tests.classroom.pages.test_in_browser import WIDE
 from tests.classroom.pages.test_render import DOT
 from tests.classroom.review.conftest import ADA, BO, CY
@@ -29,6 +28,7 @@ from tests.classroom.review.made_up import (
 )
 from tests.classroom.review.test_marking import DOUBTFUL
 from tests.classroom.review.test_students import DI, crawl
+from tests.classroom.test_copies import OWN
 
 pytestmark = pytest.mark.slow
 OUTPUTS = (

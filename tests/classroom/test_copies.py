@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from autograder.classroom.copies.pairs import (
+from autograder.classroom.copies import (
     NOT_DRAWN,
     describe_work,
     find_copies,

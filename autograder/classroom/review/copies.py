@@ -5,7 +5,7 @@ from itertools import islice
 
 from flask import Blueprint, abort, current_app, g, render_template, request
 
-from autograder.classroom.copies.pairs import (
+from autograder.classroom.copies import (
     Match,
     Pair,
     Work,
@@ -23,7 +23,7 @@ from autograder.classroom.pages.render import lift_pictures, some_cells
 from autograder.classroom.review.layout import find_assignment, get_book, read_paging
 from autograder.notebooks.cells import read_notebook
 
-views = Blueprint("copies", __name__, template_folder="templates")
+views = Blueprint("copies", __name__)
 NOT_HERE = "This pair is not among the likely copies."
 # By the two students' code names, with the strongest first.
 PairsByCodes = dict[frozenset[str], Pair]

@@ -8,10 +8,10 @@ import pytest
 from autograder.classroom.gradebook.database import open_gradebook
 from autograder.classroom.gradebook.grades import transaction
 from autograder.classroom.gradebook.results import add_blob, save_blobs
-from tests.classroom.copies.test_pairs import OWN, QUOTE
 from tests.classroom.review import made_up
 from tests.classroom.review.made_up import coded, moodle, plain, written
 from tests.classroom.review.visitor import Visitor
+from tests.classroom.test_copies import OWN, QUOTE
 
 GRETA, NOOR, IDA = (
     moodle("Greta Holmber", 4101),

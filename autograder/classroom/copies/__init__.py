@@ -1,1 +1,0 @@
-"""Pairs of students who share what is rare in their class. It is for staff, and changes no grade."""
