@@ -8,8 +8,8 @@ CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE assignments (name TEXT PRIMARY KEY, position REAL NOT NULL DEFAULT 0, json TEXT);
 -- The points that a TA gave a question which came without any.
 CREATE TABLE points (assignment TEXT, question TEXT, points REAL, PRIMARY KEY (assignment, question));
--- Where an assignment is in an LMS. `json` is the LMS module's own.
-CREATE TABLE addresses (url TEXT PRIMARY KEY, assignment TEXT, lms TEXT, json TEXT);
+-- Where an assignment is in an LMS.
+CREATE TABLE addresses (url TEXT PRIMARY KEY, assignment TEXT, lms TEXT);
 
 -- `folded` is the folder, and `bare` the name, as facts.py compares them. The last two columns are
 -- worked out: whom the name is joined to (else its own key), and whether it has a row in the tables.
