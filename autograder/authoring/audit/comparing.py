@@ -32,7 +32,7 @@ from autograder.sandbox.host.process import RemoteProbe, StudentProcess
 
 # The clock only ends a search early, so a slower machine finds no hole that a faster one does not.
 FEWEST_CALLS, MOST_CALLS, MOST_PLOTS = 16, 400, 20
-CALL_SECONDS, SECONDS_FOR_A_MUTANT = 2, 0.5
+CALL_SECONDS, SECONDS_FOR_A_MUTANT = 1, 0.5
 # A mutant gets this many times its seconds while there is too little evidence.
 PATIENCE = 20
 # The first calls keep to the kinds and signs of the checks' own, to show a difference that matters.
@@ -65,6 +65,7 @@ class _Version:
         self, subject: Subject, process: StudentProcess, sources: list[str], draws_plot: bool
     ) -> None:
         self.draws_plot = draws_plot
+        self._draws: dict[tuple[str, str, int, int], list[Any]] = {}
         self.subject, self.process, self.cells = subject, process, [len(sources)]
         # A fork starts from its seed, so a random function gets a new fork for each call.
         self.may_draw = bool(MAY_DRAW.search("\n".join(sources)))
@@ -112,17 +113,21 @@ class _Version:
             return {"error": "too slow"}
         return {"error": crash.kind} if crash else parts
 
-    def draw_many(self, name: str, arguments: Arguments, seed: int) -> list[Any]:
+    def draw_many(self, name: str, arguments: Arguments, seed: int, times: int) -> list[Any]:
         """Give many results of one call, or fewer if it raises or is slow."""
-        self.reseed(seed)
-        results: list[Any] = []
-        with suppress(Stopped):
-            while len(results) < DRAWS_A_CALL and self.probe.seconds < CALL_SECONDS:
-                made = self.probe.call(name, arguments, DRAWS_A_CALL - len(results))
-                results += made.values
-                if made.crash:
-                    break
-        return results
+        key = name, repr(arguments), seed, times
+        if key not in self._draws:
+            self.reseed(seed)
+            results = self._draws[key] = []
+            # Give up as soon as the pace shows that they would take too long.
+            with suppress(Stopped):
+                while len(results) < times:
+                    made = self.probe.call(name, arguments, times - len(results))
+                    results += made.values
+                    is_slow = self.probe.seconds * times > 3 * CALL_SECONDS * len(results)
+                    if made.crash or is_slow:
+                        break
+        return self._draws[key]
 
 
 class Comparison(ExitStack):
@@ -266,7 +271,7 @@ class Comparison(ExitStack):
 
     def _is_random(self, label: str, name: str, arguments: Arguments) -> bool:
         version = self._right(label)
-        results = version.draw_many(name, arguments, 0) if version.may_draw else []
+        results = version.draw_many(name, arguments, 0, 20) if version.may_draw else []
         return any(not _are_same(result, results[0]) for result in results)
 
     def _is_disputed(
@@ -381,11 +386,11 @@ def _are_same(one: Any, other: Any) -> bool:
 def _vary_alike(name: str, original: _Version, mutant: _Version, calls: list[Arguments]) -> bool:
     """Say whether two random functions have one distribution. Shared seeds show a small shift."""
     compared = agreed = 0
-    for seed, arguments in enumerate(calls):
-        ours = original.draw_many(name, arguments, seed)
+    for seed, arguments in enumerate(calls[: 5 * PAIRED_CALLS]):
+        ours = original.draw_many(name, arguments, seed, DRAWS_A_CALL)
         if len(ours) < DRAWS_A_CALL:
             continue
-        theirs = mutant.draw_many(name, arguments, seed)
+        theirs = mutant.draw_many(name, arguments, seed, DRAWS_A_CALL)
         try:
             pairs = list(zip(ours, theirs, strict=True))
             gaps = np.array([_summarise(one) - _summarise(other) for one, other in pairs])
