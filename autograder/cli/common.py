@@ -69,7 +69,8 @@ def show_progress(things: str) -> Iterator[Callable[[int, int], None]]:
 
     def show(done: int, total: int) -> None:
         nonlocal last_line_at
-        if not errors.is_terminal and time.monotonic() - last_line_at > SECONDS_BETWEEN_LINES:
+        is_due = time.monotonic() - last_line_at > SECONDS_BETWEEN_LINES
+        if is_due and 0 < done < total and not errors.is_terminal:
             errors.print(f"Graded {done:,} of {total:,} {things}.")
             last_line_at = time.monotonic()
         # A large class has far more steps than the bar can show.
