@@ -11,7 +11,10 @@ def modules(folder):
     return [path for path in paths_under(ROOT / folder) if path.suffix == ".py"]
 
 
-def test_each_folder_of_tests_is_named_for_a_folder_of_the_grader():
+def test_each_folder_of_tests_is_named_for_a_folder_or_module_of_the_grader():
     folders = {path.parent.relative_to(ROOT / "tests") for path in modules("tests")}
     mirrored = [folder for folder in folders if UNMIRRORED.isdisjoint(folder.parts)]
-    assert [folder for folder in mirrored if not (ROOT / "autograder" / folder).is_dir()] == []
+    parts = {
+        path.relative_to(ROOT / "autograder").with_suffix("") for path in modules("autograder")
+    }
+    assert set(mirrored) <= parts | {part.parent for part in parts}

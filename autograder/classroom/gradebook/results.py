@@ -99,6 +99,10 @@ def pack_result(result: Result, attempt: Attempt) -> Packed:
     )
 
 
+def automatic_score(question: QuestionResult) -> float | None:
+    return question.automatic_score
+
+
 def describe_answer(question: QuestionResult, result: Result, attempt: Attempt) -> Answer:
     own = [result.cells[index] for index in question.answer_cells]
     marked = question

@@ -27,7 +27,6 @@ from autograder.classroom.gradebook.database import (
     Gradebook,
     connect,
     create_tables,
-    read_format,
 )
 from autograder.classroom.gradebook.grades import (
     apply_policy,
@@ -52,6 +51,7 @@ from autograder.classroom.gradebook.records import (
     to_json,
 )
 from autograder.classroom.gradebook.results import (
+    automatic_score,
     describe_answer,
     pack_result,
     read_result,
@@ -88,7 +88,7 @@ def upgrade_folder(folder: Path) -> None:
     with FileLock(folder / ".upgrade.lock"), ExitStack() as stack:
         # Another command may have done it while this one waited.
         with closing(connect(path)) as database:
-            if (found := read_format(database)) == FORMAT:
+            if (found := _read_format(database)) == FORMAT:
                 return
         log.info("Upgrading %s from format %d", folder, found)
         paths = {stem: folder / f"{stem}.sqlite" for stem in OLD_FORMATS}
@@ -116,11 +116,15 @@ def _make_refusal(path: Path, trouble: str) -> UserError:
     )
 
 
+def _read_format(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
 @contextmanager
 def _open_old(path: Path) -> Iterator[sqlite3.Connection]:
     with closing(connect(path)) as database:
         try:
-            is_known = read_format(database) in OLD_FORMATS[path.stem]
+            is_known = _read_format(database) in OLD_FORMATS[path.stem]
             is_sound = database.execute("PRAGMA quick_check").fetchall() == [("ok",)]
         except sqlite3.OperationalError:
             raise  # it is locked, or the disk is at fault
@@ -142,7 +146,7 @@ def _refuse_missing_files(folder: Path, old: OldFiles) -> None:
 
 
 def _read_notes(results: sqlite3.Connection) -> dict[str, str]:
-    return dict(results.execute("SELECT * FROM notes")) if read_format(results) == 2 else {}
+    return dict(results.execute("SELECT * FROM notes")) if _read_format(results) == 2 else {}
 
 
 def _back_up(path: Path, backup: Path) -> None:
@@ -178,7 +182,7 @@ def _copy_everything(book: Gradebook, old: OldFiles) -> None:
         save_person(book, Person(*row))
     for (text,) in results.execute("SELECT json FROM assignments"):
         book.save_assignment(from_json(AssignmentInfo, text))
-    if read_format(results) == 1:
+    if _read_format(results) == 1:
         _copy_work_of_format_1(book, results)
     else:
         _copy_work(book, results)
@@ -367,7 +371,7 @@ class OldMark:
     def is_about(self, question: QuestionResult, attempt: Attempt) -> bool:
         same_notebooks = self.is_on(attempt)
         if not (question.written and question.answer.strip()):
-            return same_notebooks and self.automatic == question.automatic_score
+            return same_notebooks and self.automatic == automatic_score(question)
         if same_notebooks:
             # What is drawn comes first in the digest. What is printed could differ between runs.
             drawn = question.pictures_digest.partition(":")[0]
@@ -386,7 +390,7 @@ class OldMark:
 
 def _copy_marks(book: Gradebook, marks: sqlite3.Connection) -> None:
     """Put each line of the history on its attempt, and the last marks in `old_marks`."""
-    is_format_1 = read_format(marks) == 1
+    is_format_1 = _read_format(marks) == 1
     for table in ("history", "marks"):
         source = "marks" if is_format_1 else table
         for student, assignment, question, *columns in marks.execute(
@@ -417,7 +421,7 @@ def _bind_mark_of_format_1(
         if question := _find_question(book, attempt, name):
             simplify = remove_spacing if question.written else make_storable
             if simplify(mark.answer) == simplify(question.answer):
-                return replace(mark, notebooks=attempt.digest, automatic=question.automatic_score)
+                return replace(mark, notebooks=attempt.digest, automatic=automatic_score(question))
     return mark
 
 
@@ -561,7 +565,7 @@ def _make_taking_back(question: QuestionResult, attempt: Attempt) -> OldMark:
         possible=question.possible,
         revision=0,
         notebooks=attempt.digest + attempt.parts,
-        automatic=question.automatic_score,
+        automatic=automatic_score(question),
     )
 
 
