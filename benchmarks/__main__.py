@@ -14,6 +14,7 @@ from autograder.course.assignments import PACKAGE, Course, packaged_course
 from benchmarks import commands, core_notebooks, large_classes
 from benchmarks.every_notebook import every_notebook
 from benchmarks.existing import existing_labs
+from benchmarks.lms import pull_and_push
 from benchmarks.review import review
 from benchmarks.styles import STYLES
 
@@ -32,8 +33,9 @@ def main(
     copies: Annotated[int, typer.Option(min=2, help="Of each notebook, in `course`.")] = 25,
     size: Annotated[int, typer.Option(min=5, help="Notebooks in an ordinary class.")] = 500,
     sample: Annotated[int, typer.Option(min=1, help="How many of those the peers grade.")] = 25,
-    large: Annotated[int, typer.Option(min=50, help="Notebooks in `term`.")] = 15_000,
+    large: Annotated[int, typer.Option(min=50, help="Notebooks in `term` and `upgrade`.")] = 15_000,
     students: Annotated[int, typer.Option(min=200, help="Students in `review`.")] = 5_000,
+    weeks: Annotated[int, typer.Option(min=1, help="Assignments in `review`.")] = 3,
     rounds: Annotated[int, typer.Option(min=1, help="Rounds of pages in `review`.")] = 40,
     hide_names: Annotated[bool, typer.Option(help="For `smac review`.")] = False,
     assignment: Annotated[str, typer.Option(help="For commands that take one.")] = "gauss_sums",
@@ -52,7 +54,10 @@ def main(
             "cores": core_notebooks.cores(course, size),
             "accidents": large_classes.accidents(course, size),
             "term": large_classes.whole_term(course, large),
-            "review": review(students, rounds, ["--hide-names"] if hide_names else []),
+            "review": review(students, weeks, rounds, ["--hide-names"] if hide_names else []),
+            "upgrade": large_classes.upgrade(course.root / "old", large),
+            "lms": pull_and_push(course.root / "lms", min(size, 300)),
+            "lab": commands.one_file_lab(course.root / "lab"),
             "export": commands.export(course, assignment, size),
             "build": commands.build(course, assignment),
             "bundle": commands.bundle(course, assignment),

@@ -1,11 +1,33 @@
 """Time the commands other than `smac grade` and `smac review`, on two cores."""
 
 import sys
+from pathlib import Path
 
 from autograder.course.assignments import Course, packaged_course
 from benchmarks.made_up_class import notebook_with, save
 from benchmarks.timing import SMAC, Rows, grade, timed
 from tests.classroom.review.made_up import canvas_gradebook
+
+FIRST_CHECK = """
+from selfcheck import Notebook
+
+grader = Notebook("lab")
+spread = 183 - 158
+print(grader.check("spread"))
+"""
+
+
+def one_file_lab(root: Path) -> Rows:
+    """Build the assignment that `smac new` writes, and check an answer to it as a student does."""
+    timed([SMAC, "init", "--empty", root], root.parent, 2)
+    timed([SMAC, "new", "lab"], root, 2)
+    yield "`smac build` of a one-file lab", str(timed([SMAC, "build"], root, 2))
+    command = [sys.executable, "-m", "IPython", "--quick", "-c", FIRST_CHECK]
+    for when in ("first", "next"):
+        run = timed(command, root / "assignments", 1, environment={"MPLBACKEND": "agg"})
+        if "\N{CHECK MARK}" not in run.output:
+            raise RuntimeError(f"The check did not pass.\n{run.output}")
+        yield f"A student's {when} start of IPython, import and check", str(run)
 
 
 def build(course: Course, name: str) -> Rows:

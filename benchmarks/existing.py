@@ -119,25 +119,26 @@ def write_labs(folder: Path, size: int, sample: int) -> None:
             made_up.write_notebook(folder / f"{tree}/{name}/lab/lab.ipynb", cells)
 
 
-def with_otter(folder: Path, sample: int) -> tuple[float, dict[str, float]]:
-    """The seconds for a notebook, and each student's total."""
+def with_otter(folder: Path, size: int, sample: int) -> tuple[float, dict[str, float]]:
+    """Give the seconds for a class of `size`, and the total of each student in the sample."""
     otter = environment(f"otter-grader=={version('otter-grader')}") / "otter"
     seconds, totals = 0.0, {}
     for own in sorted((folder / "otter").iterdir())[:sample]:
         seconds += timed([otter, "run", "-a", "lab.zip", own / "lab.ipynb"], folder, 1).seconds
         tests = json.loads((folder / "results.json").read_bytes())["tests"]
         totals[own.name] = sum(test.get("score", 0) for test in tests)
-    return seconds / sample, totals
+    return seconds / sample * size, totals
 
 
-def with_nbgrader(folder: Path, sample: int) -> tuple[float, dict[str, float]]:
-    """Its start is timed apart, and left out, since a whole class shares it."""
+def with_nbgrader(folder: Path, size: int, sample: int) -> tuple[float, dict[str, float]]:
+    """Its start is timed apart, and counts once, since a whole class shares it."""
     nbgrader = environment(NBGRADER) / "nbgrader"
     timed([nbgrader, "generate_assignment", "lab"], folder, 1)
     seconds = timed([nbgrader, "autograde", "lab"], folder, 1).seconds
     start = timed([nbgrader, "autograde", "lab"], folder, 1).seconds
     with closing(sqlite3.connect(folder / "gradebook.db")) as gradebook:
-        return (seconds - start) / sample, dict(gradebook.execute(AUTOMATIC_TOTALS))
+        totals = dict(gradebook.execute(AUTOMATIC_TOTALS))
+    return start + (seconds - start) / sample * size, totals
 
 
 def existing_labs(folder: Path, size: int, sample: int) -> Rows:
@@ -148,12 +149,12 @@ def existing_labs(folder: Path, size: int, sample: int) -> Rows:
         ("nbgrader", "source/lab", with_nbgrader),
     ):
         command = [SMAC, "grade", tool, "-a", autograder, "--out", f"out-{tool}"]
-        ours = timed(command, folder, 1).seconds / size
-        theirs, totals = original(folder, sample)
+        ours = timed(command, folder, 1).seconds
+        theirs, totals = original(folder, size, sample)
         scores = read_scores(folder / f"out-{tool}")
         for student, total in totals.items():
             own = sum(float(row["score"]) for row in scores if row["student"] == student)
             if own != total:
                 raise RuntimeError(f"{student} has {own} here, and {total} from {tool}.")
-        figure = f"{ours:.3f} s against {theirs:.2f} s: {theirs / ours:.1f} times faster"
+        figure = f"{ours:.1f} s against {theirs:.0f} s: {theirs / ours:.1f} times faster"
         yield f"**An existing {tool} lab, {size} notebooks, start-up included**", figure

@@ -24,7 +24,7 @@ from autograder.classroom.pages.names import code_name
 from autograder.grading.result import CellResult, Doubt, Notice
 from benchmarks.timing import Rows
 from tests.classroom.review.conftest import reviewing
-from tests.classroom.review.made_up import coded, hand_in, plain, write_tables, written
+from tests.classroom.review.made_up import coded, hand_in, plain, renamed, write_tables, written
 
 CELLS = tuple(CellResult(at, f"total = sum(range({at}))\nprint(total)") for at in range(1, 21))
 DOUBT = Doubt("missing_package", "seaborn", "It is not installed.", "import seaborn", 0)
@@ -34,7 +34,7 @@ SHARED = "I do not know."
 SITTINGS = 4
 
 
-def write_results(folder: Path, size: int) -> None:
+def write_results(folder: Path, size: int, weeks: int) -> None:
     """One in ten has a doubt, one in ten gave the same answer, and a third are marked already."""
     answers = {
         plain(f"made-up-{at:05}"): written(f"It adds {at} terms." if at % 10 else SHARED)
@@ -45,9 +45,12 @@ def write_results(folder: Path, size: int) -> None:
         for at, (who, answer) in enumerate(answers.items())
     }
     hand_in(folder, work, cells=CELLS, attention=(Notice("limit", "It ran out of time."),))
+    for week in range(1, weeks):
+        done = {who: [WRONG[(at + week) % 4], written("")] for at, who in enumerate(answers)}
+        hand_in(folder, done, renamed(f"week{week}", f"Week {week}"), position=week)
     with open_gradebook(folder) as book, transaction(book):
-        query = "SELECT student, etag FROM scores WHERE question = 'why' ORDER BY student"
-        for student, etag in book.run(query).fetchall()[::3]:
+        query = "SELECT student, etag FROM scores WHERE question = 'why' AND assignment = 'sums'"
+        for student, etag in sorted(book.run(query))[::3]:
             if not student.endswith("0"):
                 give_mark(book, student, "sums", "why", etag=etag, score=1)
     write_tables(folder)
@@ -86,7 +89,7 @@ class Marker:
         following = self.ask("Finding the next answer", self.save("Saving a mark", answer, 2))
         doubts = re.findall(r'"(\./next\?doubt=\w+)"', self.ask("The overview", "./"))[0]
         self.ask("A doubt", self.ask("Finding the next doubt", html.unescape(doubts)))
-        self.ask("The class, by total", "./students?sort=total&page=3")
+        self.ask("The table of the term, by total", "./students?sort=total&page=3")
         self.ask("Searching the class", "./students?search=d")
         self.ask("An assignment's table", "./students?assignment=sums&page=3")
         own = urlsplit(answer).query
@@ -95,7 +98,7 @@ class Marker:
         self.ask("Their feedback", f"./feedback?{own}")
         self.ask("Their attempts", f"./attempts?{own}")
         self.ask("What needs attention", "./notices?kind=limit&page=2")
-        self.ask("The likely copies, again", "./copies")
+        self.ask("The likely copies, again", "./copies?assignment=sums")
         self.ask("The mistakes", "./mistakes?assignment=sums")
         self.ask("The week", "./week")
         self.ask("The report", "./report")
@@ -116,7 +119,7 @@ def marking(folder: Path, options: list[str]) -> Iterator[Marker]:
 
 def time_rounds(folder: Path, rounds: int, options: list[str]) -> dict[str, list[float]]:
     with marking(folder, options) as marker:
-        marker.ask("Comparing the class for likely copies", "./copies")
+        marker.ask("Comparing the class for likely copies", "./copies?assignment=sums")
         answer = marker.ask("", "./next?assignment=sums&question=why&after=0")
         shared = f"./mark?assignment=sums&question=why&id={code_name('made-up-00000')}"
         for turn in range(rounds):
@@ -126,12 +129,12 @@ def time_rounds(folder: Path, rounds: int, options: list[str]) -> dict[str, list
     return marker.seconds
 
 
-def review(large: int, rounds: int, options: list[str]) -> Rows:
+def review(large: int, weeks: int, rounds: int, options: list[str]) -> Rows:
     small = large // 10
     seconds: dict[int, dict[str, list[float]]] = {it: defaultdict(list) for it in (small, large)}
     with tempfile.TemporaryDirectory() as scratch:
         for size in seconds:
-            write_results(Path(scratch, str(size)), size)
+            write_results(Path(scratch, str(size)), size, weeks)
         # The classes take turns, so that a change in the machine's speed strikes both.
         for size in [small, large] * SITTINGS:
             found = time_rounds(Path(scratch, str(size)), -(-rounds // SITTINGS), options)

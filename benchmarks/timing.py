@@ -1,14 +1,16 @@
 """Time a command on chosen cores, and watch its memory."""
 
 import os
+import re
 import resource
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 import psutil
@@ -17,6 +19,7 @@ from autograder.course.assignments import Course
 from autograder.sandbox.wire.limits import MEGABYTE
 
 SMAC = Path(sys.executable).with_name("smac")
+STARTED = re.compile(r"^(\S+ \S+) .* Grading .* as (\w+)$", re.MULTILINE)
 # What was timed, and the figure.
 Rows = Iterator[tuple[str, str]]
 
@@ -54,6 +57,7 @@ def timed(
     cores: int,
     watch_every: float = 0,
     exit_codes: Collection[int] = (0,),
+    environment: Mapping[str, str] | None = None,
 ) -> Timing:
     """Memory is read every `watch_every` seconds, if at all."""
     chosen = sorted(os.sched_getaffinity(0))[:cores]
@@ -66,7 +70,7 @@ def timed(
             cwd=cwd,
             stdout=output,
             stderr=output,
-            env={**os.environ, "PATH": path},
+            env={**os.environ, "PATH": path, **(environment or {})},
             preexec_fn=lambda: os.sched_setaffinity(0, chosen),
         )
         while watch_every and process.poll() is None:
@@ -87,3 +91,8 @@ def grade(
     course: Course, path: Path, out: str | Path, cores: int, watch_every: float = 0
 ) -> Timing:
     return timed([SMAC, "grade", path, "--out", out], course.root, cores, watch_every)
+
+
+def read_starts(log: str) -> list[tuple[datetime, str]]:
+    """Give the time and assignment of each notebook that `smac -v grade` says that it started."""
+    return [(datetime.fromisoformat(time), name) for time, name in STARTED.findall(log)]
