@@ -275,7 +275,8 @@ def _list_sources(folder: Path) -> list[Path]:
     shared = [path for path in beside if path.name.startswith("_") and path.name != "__pycache__"]
     paths += [path for shared_folder in shared for path in list_files(shared_folder)]
     code = b"".join(path.read_bytes() for path in paths if path.suffix == ".py")
-    for other in (path for path in beside if path.is_dir() and path not in shared):
+    mentioned = (path for path in beside if path.name.encode() in code)
+    for other in (path for path in mentioned if path.is_dir() and path not in shared):
         name = re.escape(other.name).encode()
         if re.search(rb"""(/ *["']?|["'](?=%s/))%s["'/]""" % (name, name), code):
             paths += list_files(other)
