@@ -1,9 +1,9 @@
 """Time a class on two cores as it grows, is graded again or upgraded, or holds accidents."""
 
 import hashlib
-import sys
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
