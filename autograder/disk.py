@@ -39,7 +39,7 @@ def files_under(folder: Path, prefix: str, skip: Collection[str] = ()) -> Files:
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:
-    """The same files always give the same bytes. Scripts are marked as executable."""
+    """Zip files, always to the same bytes. Scripts are marked as executable."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in sorted(files.items()):
@@ -105,7 +105,7 @@ def _seals(folder: Path) -> list[bytes]:
 
 
 def _seal(name: str, content: Path) -> bytes:
-    """The name is in it, since a copy that someone has put by is theirs."""
+    """Digest a file with its name, since a copy that someone has put by is theirs."""
     with content.open("rb") as file:
         digest = hashlib.file_digest(file, lambda: hashlib.sha256(os.fsencode(name) + b"/"))
     return digest.hexdigest().encode()

@@ -78,7 +78,9 @@ class AnswersFile(pytest.File):
         from autograder.workers import WorkerFailure, available_cores, in_workers
 
         items = [
-            it for it in self.session.items if isinstance(it, AnswerItem) and it.parent is self
+            item
+            for item in self.session.items
+            if isinstance(item, AnswerItem) and item.parent is self
         ]
         # Under xdist the cores are in use already, and other workers may have some of these.
         if len(items) < 2 or hasattr(self.config, "workerinput"):
@@ -93,7 +95,9 @@ class AnswersFile(pytest.File):
             available_cores(),
         )
         with closing(trials):
-            return {items[at]: it for at, it in trials if not isinstance(it, WorkerFailure)}
+            return {
+                items[at]: trial for at, trial in trials if not isinstance(trial, WorkerFailure)
+            }
 
 
 class AnswerItem(pytest.Item):

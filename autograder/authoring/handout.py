@@ -21,7 +21,13 @@ from autograder.course.master_cells import MasterCell
 from autograder.course.question import Question
 from autograder.errors import UserError
 from autograder.kit.names import is_blank
-from autograder.notebooks.cells import END_MARK, PLACEHOLDER, answer_cell_id, begin_mark
+from autograder.notebooks.cells import (
+    END_MARK,
+    PLACEHOLDER,
+    answer_cell_id,
+    begin_mark,
+    holds_answer,
+)
 
 FORMAT_VERSION = 1
 OTTER_CONFIG = """# ASSIGNMENT CONFIG
@@ -226,7 +232,7 @@ def _add_answer_marks(cells: list[Any], master: Master) -> list[Any]:
         if not any(cell.id == answer_cell_id(name) for cell in cells):
             added = (c for c in cells if c.source == PLACEHOLDER and not c.id.startswith("answer-"))
             next(added).id = answer_cell_id(name)
-        own = [i for i, cell in enumerate(cells) if cell.id.split("--")[0] == answer_cell_id(name)]
+        own = [i for i, cell in enumerate(cells) if holds_answer(cell.id, name)]
         first, after = own[0], own[-1] + 1
         if cells[after].cell_type != "markdown" or cells[after].id.startswith("answer-"):
             cells.insert(after, new_markdown_cell("---"))

@@ -66,13 +66,18 @@ def _lint_question(question: Question, cells: list[MasterCell], has_tests: bool)
             yield f"{cell.where()}: the PROMPT block goes above the SOLUTION block."
 
 
+def _list_packages(node: ast.Import | ast.ImportFrom) -> list[str]:
+    """List the top-level packages that an import names."""
+    modules = (getattr(node, "module", None) or alias.name for alias in node.names)
+    return sorted({module.split(".")[0] for module in modules})
+
+
 def _lint_imports(cell: MasterCell) -> Iterator[str]:
     lines = cell.source.split("\n")
     for node in ast.walk(parse_cell(cell.source)[1]):
         if isinstance(node, ast.Import | ast.ImportFrom):
-            modules = {getattr(node, "module", None) or alias.name for alias in node.names}
             ignored = "".join(lines[node.lineno - 1 : node.lineno]).rstrip().endswith("# IGNORE")
-            for name in sorted({module.split(".")[0] for module in modules}):
+            for name in _list_packages(node):
                 if name in STUDENTS_LACK and not ignored:
                     yield f"{cell.where(node.lineno)}: students don't have `{name}`. Remove the import."
 
@@ -291,8 +296,7 @@ def _lint_module(path: Path, master: Master) -> Iterator[str]:
     unlisted -= {Path(name).stem for name in master.files}
     for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom):
-            modules = {getattr(node, "module", None) or alias.name for alias in node.names}
-            for name in sorted({each.split(".")[0] for each in modules}):
+            for name in _list_packages(node):
                 if name in STUDENTS_LACK or name in unlisted:
                     yield f"{path}:{node.lineno}: students get this file, but not `{name}`."
 
@@ -417,7 +421,9 @@ def _lint_file(path: Path) -> Iterator[str]:
         if any(earlier.name == node.name for earlier in functions[:index]):
             yield f"{where}: a function above is also called `{node.name}`, and would be lost."
         if not _is_check(node):
-            if [each.arg for each in node.args.args] == ["student"] and node.name not in used:
+            if [parameter.arg for parameter in node.args.args] == [
+                "student"
+            ] and node.name not in used:
                 yield f'{where}: `{node.name}` would never run. Put `@check("question")` above it.'
         elif path.name not in CHECK_FILES:
             yield f"{where}: only the checks in public.py and hidden.py are run."
@@ -449,10 +455,7 @@ def _lint_statement(node: ast.AST, path: Path) -> Iterator[str]:
         case ast.ImportFrom(module="autograder.kit", level=0):
             pass
         case ast.Import() | ast.ImportFrom() if path.name == "public.py":
-            modules = [getattr(node, "module", None) or alias.name for alias in node.names]
-            if getattr(node, "level", 0) or any(
-                name.split(".")[0] in STAFF_ONLY for name in modules
-            ):
+            if getattr(node, "level", 0) or set(_list_packages(node)) & set(STAFF_ONLY):
                 yield (
                     f"{path}:{node.lineno}: students get public.py, so it can't import this. "
                     "For results, put `from . import solution` at the top of the file."

@@ -114,7 +114,7 @@ def _find_result_places(node: ast.AST) -> Iterator[ast.expr]:
         case ast.Call(
             ast.Attribute(attr="to_match" | "to_print") | ast.Name("Mistake"), args, keywords
         ):
-            named = (each.value for each in keywords if each.arg in ("right", "wrong"))
+            named = (keyword.value for keyword in keywords if keyword.arg in ("right", "wrong"))
             if first := next(iter([*args, *named]), None):
                 yield first
     for child in ast.iter_child_nodes(node):
@@ -195,9 +195,9 @@ class _Recorder:
         **_: Any,
     ) -> None:
         calls = copy.deepcopy(list(on))
-        for index, each in enumerate([right, *(mistake.wrong for mistake in mistakes)]):
-            if isinstance(each, _Tagged):
-                self.uses[each.place].append(Use(each.function, calls, within, index > 0, prints))
+        for index, given in enumerate([right, *(mistake.wrong for mistake in mistakes)]):
+            if isinstance(given, _Tagged):
+                self.uses[given.place].append(Use(given.function, calls, within, index > 0, prints))
 
     def to_print(self, right: Any, **options: Any) -> None:
         self.to_match(right, prints=True, **options)
@@ -224,7 +224,7 @@ class _Rehearsed(ast.NodeTransformer):
         self.generic_visit(node)
         if isinstance(node, ast.FunctionDef):
             guard = ast.withitem(ast.Name("_going_on", ast.Load()))
-            node.body = [ast.copy_location(ast.With([guard], [each]), each) for each in node.body]
+            node.body = [ast.copy_location(ast.With([guard], [line]), line) for line in node.body]
         return node
 
 

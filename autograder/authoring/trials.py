@@ -70,7 +70,7 @@ def try_solution_and_blank(
             else:
                 yield problem
     # Nor does it ask for a model answer to a manual question.
-    for result in (it for it in solution.questions if not (is_otters and it.written)):
+    for result in (asked for asked in solution.questions if not (is_otters and asked.written)):
         if result.doubt or result.outcome not in ("passed", "needs_review", "not_graded"):
             score = f"{result.automatic_score:g} of {result.possible:g} points"
             own = read_solution(assignment, sandbox).get(result.name)
@@ -270,10 +270,10 @@ def _keep_needed_cells(notebook: Cells, question: str) -> Cells:
     first = next((at for at, cell in enumerate(code) if cell.id == answer_cell_id(question)), 0)
     needs = {name for cell in code[first:] for name in analyse(cell.source).needs}
     above = tuple(cell for cell in code[:first] if not cell.source.startswith("grader."))
-    if any(each.is_definition for each in analyse(code[first].source).statements):
+    if any(statement.is_definition for statement in analyse(code[first].source).statements):
         # A function may be given a table, and pandas is ready only where the notebook names it.
         imports = (s for cell in above for s in analyse(cell.source).statements if s.is_import)
-        needs.update(*(each.binds for each in imports))
+        needs.update(*(statement.binds for statement in imports))
     return (*select_needed_cells(needs, above), *code[first:])
 
 

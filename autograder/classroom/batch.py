@@ -21,6 +21,7 @@ from autograder.classroom.gradebook.results import (
     read_file,
 )
 from autograder.course.assignments import AdoptedAssignment, Course
+from autograder.course.nbgrader import NbgraderAssignment
 from autograder.disk import Files
 from autograder.errors import UserError
 from autograder.grading.adopted import try_solution
@@ -112,7 +113,7 @@ def grade_attempts(
                 )
             on_progress(done, len(waiting))
     for name in sorted(names & course.adopted.keys()):
-        # They stand until a run grades that assignment again.
+        # These notices last until a run grades that assignment again.
         texts = list(_find_broken_tests(book, course.adopted[name], sandbox))
         with transaction(book):
             cautions = json.loads(book.setting("cautions") or "{}")
@@ -120,7 +121,7 @@ def grade_attempts(
 
 
 def _load_checks(course: Course, names: set[str]) -> dict[str, str]:
-    """Load checks once, before the workers fork. A broken file costs only its own assignment."""
+    """Load the checks before the workers fork, and give the error of each assignment that has one."""
     broken = {}
     for name in sorted(names):
         try:
@@ -133,13 +134,14 @@ def _load_checks(course: Course, names: set[str]) -> dict[str, str]:
 def _find_broken_tests(
     book: Gradebook, assignment: AdoptedAssignment, sandbox: Sandbox
 ) -> Iterator[str]:
-    """The source's own solution is tried only if there is a test that earned no one a point."""
+    """Describe each test that earned no one a point, and that the source's own solution fails."""
     query = "SELECT DISTINCT question FROM scores WHERE assignment = ? AND automatic > 0"
     unearned = {
         asked.name for asked in assignment.master.questions if asked.points and not asked.written
     }
     unearned -= {name for (name,) in book.run(query, (assignment.name,))}
-    if not unearned:
+    # Otter's zip holds no solution.
+    if not unearned or not isinstance(assignment, NbgraderAssignment):
         return
     log.info("No one passes %s, so the source's solution is tried", ", ".join(sorted(unearned)))
     ((_, result),) = in_workers(lambda _: try_solution(assignment, sandbox), 1, 1)

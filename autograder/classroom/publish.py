@@ -139,7 +139,7 @@ def _write_pages(book: Gradebook, keys: Sequence[tuple[str, str]], jobs: int) ->
 def _tidy_pages(
     book: Gradebook, only: Collection[str], totals: Totals, unread: Mapping[str, list[Submission]]
 ) -> None:
-    """A page must not outlast its sheet, since the work may have proved to be someone else's."""
+    """Remove the pages that have no sheet any more, and write those about missing work."""
     names, students, gaps = list(book.assignments()), book.students(), Gaps(book)
     for key, person in book.people().items():
         if not only or key in only:
@@ -153,7 +153,10 @@ def _tidy_pages(
 def _write_gradebook(
     book: Gradebook, totals: Totals, unread: Mapping[str, list[Submission]]
 ) -> None:
-    """A file that can't be read or placed may be any assignment that its student has no grade for."""
+    """Write `gradebook.csv`.
+
+    A file that can't be placed stands for each assignment that its student has no grade for.
+    """
     names = sorted(book.assignments()) or ["unknown"]
     for student, submissions in unread.items():
         for submission in submissions:
@@ -214,7 +217,7 @@ def write_csv(path: Path, header: CsvValues, rows: Iterable[CsvValues]) -> None:
 
 
 def _make_cell(value: str | float | None) -> str:
-    """A leading apostrophe makes a spreadsheet take a would-be formula as text."""
+    """Write one cell. A would-be formula gets an apostrophe, so that a spreadsheet shows it as text."""
     if not isinstance(value, str):
         return "" if value is None else format_number(value)
     text = value.replace("\0", "")

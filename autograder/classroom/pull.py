@@ -122,7 +122,7 @@ def _list_stored(source: LmsAssignment, folder: Path) -> set[str]:
 
 
 def _download(source: LmsAssignment, files: Sequence[RemoteFile], scratch: Path) -> list[Path]:
-    """A file's name comes from a student, so it is saved under a number."""
+    """Download files, and save each under a number, since its name comes from a student."""
     folder = Path(tempfile.mkdtemp(dir=scratch))
 
     def save(number: int) -> Path:

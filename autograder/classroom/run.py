@@ -185,7 +185,10 @@ def grade_class(
 def _sandbox_on_demand(
     request: Request, course: Course, scratch: Path
 ) -> Iterator[Callable[[], Sandbox]]:
-    """A run with nothing new never starts one. It is kept from all that the run was given."""
+    """Give a function that starts the sandbox once. A run with nothing new never calls it.
+
+    Student code is kept from all that the run was given.
+    """
     places = {course.root, request.out, scratch, request.groups, request.roster, *request.paths}
     places |= {assignment.folder for assignment in course.adopted.values()}
     for delivery in request.deliveries:
@@ -208,7 +211,7 @@ def _grade(
     sandbox: Sandbox,
     on_progress: Callable[[int, int], object],
 ) -> None:
-    """If it is stopped, the results that are finished are still published."""
+    """Grade the waiting attempts. If that is stopped, publish the results that are finished."""
     try:
         # This is slow to import, since it brings the engine.
         from autograder.classroom.batch import grade_attempts
@@ -231,6 +234,7 @@ def _grade(
 
 
 def _check_policy(book: Gradebook, course: Course) -> Policy:
+    """Read the policy's file, and refuse one that names an unknown assignment."""
     policy = read_policy(book, read_policy_file(book))
     known = {*course.assignments, *book.assignments(), *Course(course.root).assignments}
     if unknown := policy.assignments.keys() - known:
@@ -279,6 +283,7 @@ def _store_work(
     surveyed: Sequence[Surveyed],
     run: Run,
 ) -> _Found:
+    """Store the class lists, and the surveyed files as attempts."""
     if unknown := set(request.assignments) - {*course.assignments, *book.assignments()}:
         known = ", ".join(course.assignments)
         raise UserError(f"There is no assignment `{min(unknown)}`. This course has: {known}.")
@@ -441,6 +446,7 @@ def scratch_folder() -> Iterator[Path]:
 
 @contextmanager
 def _taking_turns(out: Path, on_wait: Callable[[], object]) -> Iterator[None]:
+    """Hold the folder's lock, and call `on_wait` if another run has it."""
     lock = FileLock(out / ".grade.lock")
     try:
         held = lock.acquire(blocking=False)
@@ -492,6 +498,7 @@ def choose_course(request: Request, scratch: Path, run: Run) -> Course:
 
 
 def _choose_root(request: Request, remembered: str) -> Path:
+    """Give the course's folder. A results folder changes its course only by `--course`."""
     if request.course:
         if not (given := find_course(request.course) if request.course.is_dir() else None):
             raise UserError(f"{request.course} is not part of a course.")
@@ -515,7 +522,10 @@ def _choose_root(request: Request, remembered: str) -> Path:
 
 
 def remember_course(book: Gradebook, request: Request, course: Course) -> None:
-    """The packaged course moves with each install, so it is what a folder with no course has."""
+    """Store which course and autograders grade this folder.
+
+    The packaged course moves with each install, so it is stored as no course at all.
+    """
     paths = json.loads(book.setting("autograders") or "{}")
     paths = {name: path for name, path in paths.items() if name not in request.forget}
     paths |= {name: str(assignment.folder) for name, assignment in course.adopted.items()}

@@ -1,5 +1,6 @@
 """What grading knows of an assignment in any format, and the course that holds assignments."""
 
+import copy
 import importlib
 import json
 import re
@@ -25,8 +26,9 @@ from autograder.course.solution import (
 )
 from autograder.disk import paths_under
 from autograder.errors import UserError
-from autograder.notebooks.cells import Cells, answer_cell_id, cells_of
+from autograder.notebooks.cells import Cells, cells_of, holds_answer
 from autograder.notebooks.code import ANY_NAME, Identifiers, analyse
+from autograder.sandbox.wire.limits import Limits
 
 if TYPE_CHECKING:
     from autograder.kit.checks import Check
@@ -79,8 +81,7 @@ class Assignment:
 
     def list_stubs(self, question: str) -> list[str]:
         """List the handout's cells in which a question is answered."""
-        cell_id = answer_cell_id(question)
-        return [cell.source for cell in self.handout if cell.id.split("--")[0] == cell_id]
+        return [cell.source for cell in self.handout if holds_answer(cell.id, question)]
 
     @cached_property
     def asked_names(self) -> Mapping[str, list[str]]:
@@ -134,6 +135,12 @@ class OwnAssignment(Assignment):
             for question in self.master.questions
             if not question.is_prose
         }
+
+    def with_limits(self, limits: Limits) -> Self:
+        """Give a copy that is graded under other limits. It keeps what has been read already."""
+        limited = copy.copy(self)
+        vars(limited)["master"] = replace(self.master, limits=limits)
+        return limited
 
     def _find_stub_names(self, question: str) -> Identifiers:
         """Find the names that a question's stub leaves for the student to fill."""

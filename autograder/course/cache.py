@@ -73,5 +73,5 @@ class Slot:
             log.info("Could not remember %s: %s", self.name, error)
 
     def _seal(self, data: bytes) -> str:
-        """It covers the value too, so a damaged file counts as none."""
+        """Digest the key together with the value, so that a damaged file counts as none."""
         return digest([self.name, self.key, software_fingerprint(), data])

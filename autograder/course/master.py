@@ -74,7 +74,7 @@ def read_master(path: Path) -> Master:
     begun: dict[str, MasterCell] = {}
     config_cell: MasterCell | None = None
     opened: list[tuple[str, MasterCell]] = []
-    for cell in _cells_of(path):
+    for cell in _classify_cells(path):
         blocks = [block for block, _ in opened]
         marker = MARKER.match(cell.source) if cell.kind == "raw" else None
         if marker is None:
@@ -105,17 +105,19 @@ def read_master(path: Path) -> Master:
             opened.append((block, cell))
             if block == "question":
                 name = read_settings(cell, QuestionSettings).name
-                if same := [it for it in begun if answer_cell_id(it) == answer_cell_id(name)]:
+                if same := [
+                    other for other in begun if answer_cell_id(other) == answer_cell_id(name)
+                ]:
                     raise error_at(cell, f"there is already a question called `{same[0]}`.", "name")
                 begun[name] = cell
     if opened:
         raise error_at(opened[-1][1], f"this {opened[-1][0].upper()} has no END.")
     if not begun:
         raise UserError(f"{path}:1: the master has no `# BEGIN QUESTION` cell.")
-    return _master(path, cells, begun, config_cell)
+    return _make_master(path, cells, begun, config_cell)
 
 
-def _cells_of(path: Path) -> list[MasterCell]:
+def _classify_cells(path: Path) -> list[MasterCell]:
     """Read the cells, and say of the test cells which are Otter's and which are compared."""
     cells, tests, marker, has_block = list(read_cells(path)), [], "", False
     for cell in cells:
@@ -138,7 +140,7 @@ def _cells_of(path: Path) -> list[MasterCell]:
     return [replace(cell, from_otter=from_otter, is_compared=cell in compared) for cell in cells]
 
 
-def _master(
+def _make_master(
     path: Path,
     cells: list[MasterCell],
     begun: dict[str, MasterCell],
@@ -156,7 +158,7 @@ def _master(
             tests[name] = test
         if code := read_test_code(own):
             test_code[name] = code
-    questions = tuple(_questions(begun, cells, tests))
+    questions = tuple(_list_questions(begun, cells, tests))
     cells = [_without_otter(cell) for cell in cells if cell.block != "tests"]
     prose = "\n".join(cell.source for cell in cells if cell.kind == "markdown")
     heading = re.search(r"^# +(.+)", prose, re.MULTILINE)
@@ -181,7 +183,7 @@ def _refuse_stray_marker(cell: MasterCell) -> None:
             raise UserError(f"{cell.where(number)}: this marker must be a raw cell of its own.")
 
 
-def _questions(
+def _list_questions(
     begun: dict[str, MasterCell], cells: list[MasterCell], tests: "dict[str, LiveTest]"
 ) -> Iterator[Question]:
     for name, first in begun.items():

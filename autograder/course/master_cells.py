@@ -136,7 +136,7 @@ IDLE_OTTER_KEYS = {
 
 
 def _as_text(value: object) -> object:
-    """YAML reads `1970` as a number and `2027-01-31` as a date, where the writer meant words."""
+    """Turn a value back into text, since YAML reads `1970` as a number and `2027-01-31` as a date."""
     return value if isinstance(value, list | dict) else str(value)
 
 
@@ -156,7 +156,7 @@ Model = TypeVar("Model", bound=Settings)
 def read_settings(
     cell: MasterCell, model: type[Model], beneath: dict[str, Any] | None = None
 ) -> Model:
-    """`beneath` has values for the keys that the cell leaves out."""
+    """Read a cell's YAML as these settings. `beneath` has values for the keys that it leaves out."""
     try:
         node = yaml.compose(cell.source, yaml.SafeLoader)
         _refuse_repeats(cell, node)
@@ -180,7 +180,7 @@ def read_settings(
         )
     except ValidationError as error:
         # A misspelt key comes first, since it also makes the right one missing.
-        first = min(error.errors(), key=lambda each: each["type"] == "missing")
+        first = min(error.errors(), key=lambda problem: problem["type"] == "missing")
         raise _in_plain_words(cell, model, first) from None
 
 
@@ -190,7 +190,7 @@ def _warn_once(text: str) -> None:
 
 
 def _refuse_repeats(cell: MasterCell, node: yaml.Node | None) -> None:
-    """YAML would keep the last of them, in silence."""
+    """Refuse a key that is given twice, where YAML would keep the last in silence."""
     parts = node.value if isinstance(node, yaml.SequenceNode) else []
     if isinstance(node, yaml.MappingNode):
         parts = [value for _, value in node.value]

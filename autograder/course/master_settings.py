@@ -55,7 +55,7 @@ class OtterSettings(Settings):
     )
 
 
-def grading_settings(cell: MasterCell, settings: OtterSettings) -> dict[str, Any]:
+def read_grading_settings(cell: MasterCell, settings: OtterSettings) -> dict[str, Any]:
     """The fields of a master that these keys give."""
     given = settings.generate if isinstance(settings.generate, dict) else {}
     try:
@@ -75,7 +75,7 @@ def grading_settings(cell: MasterCell, settings: OtterSettings) -> dict[str, Any
     return {
         "scale": config.scale,
         "seeding": seeding,
-        "grading_files": listed_files(cell, settings.autograder_files),
+        "grading_files": find_listed_files(cell, settings.autograder_files),
         "ok_format": settings.tests is None or settings.tests.ok_format,
     }
 
@@ -96,9 +96,9 @@ LimitSettings: Any = create_model(
     "LimitSettings",
     __base__=Settings,
     **{
-        each.name: _limit(each.name, each.type)
-        for each in fields(Limits)
-        if each.type in (int, float)
+        field.name: _limit(field.name, field.type)
+        for field in fields(Limits)
+        if field.type in (int, float)
     },
 )
 
@@ -161,7 +161,7 @@ def read_config(cell: MasterCell) -> dict[str, Any]:
         # Otter's name for an assignment need not be its file's.
         otters = _with_config_file(cell)
         files = [*otters.files, *otters.student_files]
-        return _own_fields(cell, otters, files) | grading_settings(cell, otters)
+        return _own_fields(cell, otters, files) | read_grading_settings(cell, otters)
     settings = read_settings(cell, AssignmentSettings)
     if settings.name not in ("", cell.path.stem):
         raise error_at(cell, f"the name must be the folder's, `{cell.path.stem}`.", "name")
@@ -172,7 +172,7 @@ def _own_fields(cell: MasterCell, settings: AssignmentSettings, files: list[str]
     limits = settings.limits.model_dump(exclude_unset=True) if settings.limits else {}
     return {
         "limits": Limits(**limits),
-        "files": listed_files(cell, files),
+        "files": find_listed_files(cell, files),
         "order": settings.order,
         "lab": settings.lab,
         "teaches": " ".join(settings.teaches.split()),
@@ -192,7 +192,7 @@ def read_test(
         return None
     settings = read_settings(cell, QuestionSettings)
     if not cells:
-        has_checks = any(cell.path.with_name(it).is_file() for it in ("public.py", "hidden.py"))
+        has_checks = any(cell.path.with_name(name).is_file() for name in ("public.py", "hidden.py"))
         return None if settings.manual or has_checks or compares else LiveTest(())
     points = settings.points if "points" in settings.model_fields_set else None
     rules = {"points": points, "all_or_nothing": settings.all_or_nothing}
@@ -207,21 +207,21 @@ def read_questions(
     name, points = settings.name, round(test.points, 9) if test else settings.points
     if not isinstance(points, int | float):
         raise error_at(cell, POINTS_RULE, "points")
-    has_tests = bool(test) or any(each.is_compared for each in own)
-    solution = [each for each in own if each.block == "solution"]
-    has_place = any(each.block == "prompt" for each in own) if settings.manual else test
+    has_tests = bool(test) or any(part.is_compared for part in own)
+    solution = [part for part in own if part.block == "solution"]
+    has_place = any(part.block == "prompt" for part in own) if settings.manual else test
     if not (solution or (cell.from_otter and has_place)):
         raise error_at(cell, f"`{name}` has no SOLUTION block, or an empty one.")
     if settings.bonus and not points:
         raise error_at(cell, "a bonus question needs `points` above 0.", "bonus")
-    in_code = settings.manual and any(each.kind == "code" for each in solution)
+    in_code = settings.manual and any(part.kind == "code" for part in solution)
     rubric = tuple(RubricItem(item.points, item.text) for item in settings.rubric)
     by_hand = round(math.fsum(item.points for item in rubric), 9) if rubric else points
     rest = round(points - by_hand, 9)
     if rubric and (not settings.manual or rest < 0 or (rest and not in_code)):
         text = "a rubric needs `manual: true` and must add up to `points`, or for code to less."
         raise error_at(cell, text, "rubric")
-    prompt = [each.source for each in own if each.block is None and each.kind == "markdown"]
+    prompt = [part.source for part in own if part.block is None and part.kind == "markdown"]
     shared: dict[str, Any] = {
         "where": cell.where(),
         "prompt": "\n\n".join(prompt),
@@ -229,10 +229,10 @@ def read_questions(
     }
     rules = settings.model_dump(include={*COMPARING_KEYS, "coincidence"})
     hint = settings.hint.strip()
-    as_given = "\n\n".join(each.source for each in solution)
+    as_given = "\n\n".join(part.source for part in solution)
     if not settings.manual:
         return [Question(name, points, False, model_answer=as_given, hint=hint, **shared, **rules)]
-    for_marker = "\n\n".join(each.as_markdown for each in solution)
+    for_marker = "\n\n".join(part.as_markdown for part in solution)
     marked: dict[str, Any] = shared | {
         "rubric": rubric,
         "model_answer": for_marker,
@@ -257,7 +257,7 @@ STAFF_FILES = ("public.py", "hidden.py", "reference.py", "answers.py", "harmless
 TAKEN = re.compile(r"readme\.md|selfcheck(\.py|/.*)?|[^/]*\.ipynb", re.IGNORECASE)
 
 
-def listed_files(cell: MasterCell, listed: list[str]) -> dict[str, Path]:
+def find_listed_files(cell: MasterCell, listed: list[str]) -> dict[str, Path]:
     """By the path that students open it by, each listed file and each file of a listed folder."""
     folder, files = cell.path.parent, dict[str, Path]()
     for entry in listed:
@@ -276,12 +276,12 @@ def listed_files(cell: MasterCell, listed: list[str]) -> dict[str, Path]:
             raise error_at(cell, f"there is no file `{entry}` in {folder}.", "files")
         files |= found
     for name, source in files.items():
-        if problem := _why_not(name, source, folder):
+        if problem := _explain_refusal(name, source, folder):
             raise error_at(cell, f"`{name}` can't go to students: {problem}.", "files")
     return files
 
 
-def _why_not(name: str, source: Path, folder: Path) -> str:
+def _explain_refusal(name: str, source: Path, folder: Path) -> str:
     real, solutions = source.resolve(), folder.parent.resolve()
     masters = (f"{real.parent.name}.md".lower(), f"{real.parent.name}.ipynb".lower())
     if real.parent.parent == solutions and real.name.lower() in (*STAFF_FILES, *masters):
@@ -318,8 +318,11 @@ class CaseSettings(Settings):
 def read_test_cells(
     cells: Sequence[MasterCell], begin: MasterCell, settings: dict[str, Any], *, ok_format: bool
 ) -> LiveTest:
-    """`begin` begins the question, and `settings` has its `points` and `all_or_nothing`."""
-    cases = [_case(cell, ok_format) for cell in cells]
+    """Read Otter's test cells as one test.
+
+    `begin` begins the question, and `settings` has its `points` and `all_or_nothing`.
+    """
+    cases = [_make_case(cell, ok_format) for cell in cells]
     points = settings["points"]
     total = points["each"] * len(cases) if isinstance(points, dict) else points
     try:
@@ -357,9 +360,9 @@ def read_test_code(own: Sequence[MasterCell]) -> tuple[TestCode, ...]:
     return tuple(found)
 
 
-def _case(cell: MasterCell, ok_format: bool) -> tuple[DeclaredCase, CaseCode]:
+def _make_case(cell: MasterCell, ok_format: bool) -> tuple[DeclaredCase, CaseCode]:
     declared, tree = _read_case(cell)
-    return declared, _doctest(tree, cell) if ok_format else _function(tree, cell)
+    return declared, _make_doctest(tree, cell) if ok_format else _make_function(tree, cell)
 
 
 def _read_case(cell: MasterCell) -> tuple[DeclaredCase, ast.Module]:
@@ -379,8 +382,8 @@ def _read_case(cell: MasterCell) -> tuple[DeclaredCase, ast.Module]:
     return DeclaredCase(settings.name, settings.points, hidden, *words), tree
 
 
-def _doctest(tree: ast.Module, cell: MasterCell) -> CaseCode:
-    """What the cell showed when the master was saved is what its last line must show."""
+def _make_doctest(tree: ast.Module, cell: MasterCell) -> CaseCode:
+    """Write a test cell as a doctest, which must show what the saved master shows."""
     lines = filter(None, ast.unparse(tree).split("\n"))
     prompted, decorated = [], False
     for line in lines:
@@ -395,7 +398,7 @@ def _doctest(tree: ast.Module, cell: MasterCell) -> CaseCode:
     return CaseCode("doctest", "\n".join([*prompted, due]))
 
 
-def _function(tree: ast.Module, cell: MasterCell) -> CaseCode:
+def _make_function(tree: ast.Module, cell: MasterCell) -> CaseCode:
     match tree.body:
         case [ast.FunctionDef() as function] | [ast.FunctionDef() as function, ast.Expr()]:
             return CaseCode("function", ast.unparse(function), function.name)

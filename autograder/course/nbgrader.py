@@ -27,7 +27,7 @@ from autograder.course.support import (
 from autograder.errors import UserError
 from autograder.kit.live import Case, LiveTest
 from autograder.kit.protocol import CaseCode
-from autograder.notebooks.cells import Cell, Cells, cells_of, same_text
+from autograder.notebooks.cells import Cell, Cells, cells_of, normalise_text
 from autograder.notebooks.code import WORD, Identifiers, analyse
 
 AUTOTEST = re.compile(r"^\s*#+ *(HASHED )?AUTOTEST\b", re.MULTILINE)
@@ -62,8 +62,8 @@ class Restored:
     def is_own(self, index: int) -> bool:
         """Say whether the student wrote something in this cell."""
         cell, origin = self.cells[index], self.origins[index]
-        handed_out = same_text(origin.released.source) if origin else ""
-        return same_text(cell.source) not in ("", handed_out)
+        handed_out = normalise_text(origin.released.source) if origin else ""
+        return normalise_text(cell.source) not in ("", handed_out)
 
     def find_work(self, index: int) -> tuple[int, ...]:
         """Find the student's own cells among this one and those added right below it."""
@@ -83,12 +83,14 @@ class SourceNotebook(AdoptedAssignment):
         # Instructors copy last week's notebook with its ids, and some editors drop every id.
         ids = {cell.grade_id for cell in self.handout} - {""}
         given = (cell.released.source for cell in self.cells if cell.role != "answer")
-        texts = set(map(same_text, given)) - {""}
+        texts = set(map(normalise_text, given)) - {""}
         names = set[str]().union(*self.answer_names.values())
         by_ids = _share_seen(ids, (cell.grade_id for cell in notebook))
         by_names = _share_seen(names, WORD.findall("\n".join(cell.source for cell in notebook)))
         # A handout may have nothing but stubs and tests that are wholly hidden.
-        by_text = _share_seen(texts, (same_text(c.source) for c in notebook)) if texts else by_ids
+        by_text = (
+            _share_seen(texts, (normalise_text(c.source) for c in notebook)) if texts else by_ids
+        )
         if by_ids < SURE and any(cell.grade_id for cell in notebook) and by_text < 0.8:
             # It has the ids of another assignment, and shares only such text as a course's header.
             return 0.5 * by_ids * by_names
@@ -147,7 +149,7 @@ class SourceNotebook(AdoptedAssignment):
         # Of the copies of a cell, nbgrader takes the last.
         match(lambda cell: cell.grade_id, last=True)
         # Some editors drop the metadata. Stubs are all alike, so text can't tell an answer.
-        match(lambda cell: same_text(cell.source), answers=False)
+        match(lambda cell: normalise_text(cell.source), answers=False)
         match(lambda cell: cell.id)
         # An answer that lost its id is the cell of its kind that comes right after the one above.
         for number, cell in enumerate(self.cells):
@@ -167,7 +169,7 @@ def _restore_cell(cell: Cell, origin: SourceCell | None) -> Cell:
     if origin is None or origin.role == "text":
         return cell
     released = origin.released
-    if origin.role == "answer" or same_text(cell.source) == same_text(released.source):
+    if origin.role == "answer" or normalise_text(cell.source) == normalise_text(released.source):
         return replace(cell, is_code=released.is_code)
     return replace(released, id=cell.id)
 

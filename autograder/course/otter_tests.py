@@ -73,7 +73,9 @@ class OtterConfig(BaseModel):
             language = "R" if self.lang.lower() == "r" else f"the language `{self.lang}`"
             return f"is for {language}, and smac runs only Python. Grade it with Otter."
         if self.plugins:
-            plugins = [each if isinstance(each, str) else ", ".join(each) for each in self.plugins]
+            plugins = [
+                plugin if isinstance(plugin, str) else ", ".join(plugin) for plugin in self.plugins
+            ]
             return (
                 f"uses the plugin {', '.join(plugins)}, which may change scores, and smac runs no "
                 "plugin. Take `plugins` out of its config, or grade it with Otter."
@@ -145,15 +147,15 @@ def _read_function_test(tree: ast.Module, found: dict[str, Any]) -> LiveTest:
 
 
 def live_test(declared: list[tuple[DeclaredCase, CaseCode]], settings: dict[str, Any]) -> LiveTest:
-    unresolved = [each for each, _ in declared]
+    unresolved = [given for given, _ in declared]
     resolved = _load_otter_rules().TestFile.resolve_test_file_points(
         settings.get("points"), unresolved
     )
     cases = []
-    for number, (each, (_, code)) in enumerate(zip(resolved, declared, strict=True), start=1):
-        words = (str(text or "") for text in (each.success_message, each.failure_message))
+    for number, (given, (_, code)) in enumerate(zip(resolved, declared, strict=True), start=1):
+        words = (str(text or "") for text in (given.success_message, given.failure_message))
         case = Case(
-            str(each.name or f"Case {number}"), code, each.points, bool(each.hidden), *words
+            str(given.name or f"Case {number}"), code, given.points, bool(given.hidden), *words
         )
         # A name may give a hidden case away.
         cases.append(replace(case, title=f"Hidden case {number}") if case.hidden else case)
@@ -221,7 +223,7 @@ def _find_tested_names(test: LiveTest) -> Identifiers:
     for node in (n for case in test.cases for n in ast.walk(ast.parse(case.code.source))):
         match node:
             case ast.FunctionDef() if node.name in functions:
-                names |= {each.arg for each in node.args.args} - {"env"}
+                names |= {parameter.arg for parameter in node.args.args} - {"env"}
             case ast.Subscript(ast.Name("env"), ast.Constant(str(name))):
                 names.add(name)
     return frozenset(names) - LIBRARY_NAMES

@@ -54,13 +54,13 @@ WHEEL = b"Wheel-Version: 1.0\nGenerator: smac\nRoot-Is-Purelib: true\nTag: py3-n
 def write_bundles(
     course: Course, names: list[str] | None, out: Path, container: Container
 ) -> dict[Path, OwnAssignment]:
-    """Nothing is written unless every zip could be made."""
+    """Write a zip for each of these assignments, or none if any can't be made."""
     if out.resolve().is_relative_to((course.root / "assignments").resolve()):
         raise UserError(
             "The zips hold the answers, and students get assignments/. Choose another --out."
         )
     chosen = {out / f"{assignment.name}.zip": assignment for assignment in course.select(names)}
-    own = {path: _assignment_files(each, container) for path, each in chosen.items()}
+    own = {path: _assignment_files(assignment, container) for path, assignment in chosen.items()}
     shared = _otter_files() | _runner_files() | _handouts(course)
     with replacing_own(own) as drafts:
         for path, files in own.items():
@@ -92,7 +92,7 @@ def _runner_files() -> Files:
 
 
 def _handouts(course: Course) -> Files:
-    """All of them, so that another week's notebook is recognised and not given zeros."""
+    """Collect every handout, so that another week's notebook is recognised and not given zeros."""
     paths = [assignment.handout_path for assignment in course.own.values()]
     return {f"{COURSE_FOLDER}/assignments/{p.name}": p.read_bytes() for p in paths if p.is_file()}
 
@@ -122,7 +122,10 @@ def _assignment_files(assignment: OwnAssignment, container: Container) -> Files:
 
 
 def pin_requirements(assignment: OwnAssignment) -> str:
-    """What only Linux needs has no version on a Mac, and is left for the installer to choose."""
+    """List all that grading needs, at the versions installed here.
+
+    What only Linux needs has no version on a Mac, and is left for the installer to choose.
+    """
     pins: dict[str, str] = {}
     seen: set[Requirement] = set()
     # Reading a master's test cells takes Otter's own rules for points.
@@ -167,7 +170,7 @@ def _imported_by(assignment: OwnAssignment) -> list[str]:
 
 
 def build_wheel() -> tuple[str, bytes]:
-    """Its file name and its bytes. The packaged course is left out: a zip brings its own."""
+    """Give the wheel's name and bytes. The packaged course is left out: a zip brings its own."""
     installed = distribution(DISTRIBUTION)
     stem = f"{DISTRIBUTION.replace('-', '_')}-{installed.version}"
     files = files_under(PACKAGE, "autograder", skip=["packaged_course"])

@@ -24,7 +24,7 @@ MARKS = {"passed": "Passed", "failed": "Failed", "skipped": "Not run"}
 def results_json(
     visible: Sequence[Test], scored: Sequence[Test], total: float | None = None
 ) -> bytes:
-    """Without a `total`, Gradescope adds the tests up."""
+    """Write the file's bytes. Without a `total`, Gradescope adds the tests up."""
     document: dict[str, Any] = {"stdout_visibility": "hidden", "tests": [*visible, *scored]}
     document |= {} if total is None else {"score": total}
     return json.dumps(document, indent=1, ensure_ascii=False).encode(errors="replace")
@@ -120,7 +120,7 @@ def _feedback(summary: str, question: QuestionResult) -> str:
 
 
 def _not_graded(name: str, output: str, visibility: str) -> Test:
-    """The format has no empty score, so this is 0 out of 0, and never 0 out of the points."""
+    """Make a test worth 0 out of 0, since the format has no empty score."""
     return _test(f"{NOT_GRADED}: {name}", output, visibility, passed=False)
 
 

@@ -8,7 +8,6 @@ The container's time and memory are tighter than the assignment's own limits. Wh
 cost a student points, the question goes to a person.
 """
 
-import ctypes
 import gc
 import os
 import signal
@@ -17,14 +16,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import psutil
 
 from autograder.course.assignments import OwnAssignment
-from autograder.course.master import Master
 from autograder.disk import replacing
 from autograder.errors import MachineError
 from autograder.gradescope import results
@@ -35,7 +33,13 @@ from autograder.grading.solution import list_checks
 from autograder.kit.protocol import Limit
 from autograder.notebooks.cells import Unreadable
 from autograder.sandbox.host.launcher import Sandbox
-from autograder.sandbox.wire.limits import MEGABYTE, Limits, held_bytes, release_library_pages
+from autograder.sandbox.wire.limits import (
+    MEGABYTE,
+    Limits,
+    adopt_orphans,
+    held_bytes,
+    release_library_pages,
+)
 from autograder.workers import WorkerFailure, in_workers
 
 # About the most that the grader's own processes take.
@@ -47,7 +51,6 @@ MB_PER_SECOND = 4_000
 SHORTEST_WAIT, LONGEST_WAIT = 0.002, 0.25
 # Where versions 2 and 1 of control groups count the processes ended for lack of memory.
 KILL_COUNTS = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
-PR_SET_CHILD_SUBREAPER = 36
 HURRIED_SECONDS = {"statement_seconds": 2, "call_seconds": 1, "notebook_seconds": 6}
 OUT_OF_TIME = "The notebook was too slow to finish here, so it was run under shorter time limits."
 OUT_OF_MEMORY = "The notebook needed more memory than there is here."
@@ -64,6 +67,8 @@ def notebook_memory_mb(container: Container) -> int:
 
 
 class MemoryGuard:
+    """Ends a process of the student's before the container runs out of memory."""
+
     def __init__(self, container: Container, sandbox: Sandbox) -> None:
         self._most_mb = container.memory_mb - SPARE_MB
         self._trusted_groups = {os.getpgrp(), sandbox.group}
@@ -87,7 +92,7 @@ class MemoryGuard:
         return min(max(free_mb / MB_PER_SECOND, SHORTEST_WAIT), LONGEST_WAIT)
 
     def _end_newest(self, processes: list[psutil.Process]) -> None:
-        """That is the copy in which a question is checked, if there is one; the notebook lives on."""
+        """Kill the student's newest process, which is a check's fork if there is one."""
         for process in sorted(processes, key=lambda p: (p.create_time(), p.pid), reverse=True):
             with suppress(psutil.Error, ProcessLookupError):
                 alive = process.status() != psutil.STATUS_ZOMBIE
@@ -107,8 +112,8 @@ def _kernels_kills() -> list[str]:
 
 @contextmanager
 def nothing_left_running() -> Iterator[None]:
-    """Orphans become this process's children, so having no child proves that none is left."""
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    """Kill every descendant at the end of the block. Orphans are adopted, so none is missed."""
+    adopt_orphans()
     try:
         yield
     finally:
@@ -129,15 +134,6 @@ class Deadlines:
     hurried: float
 
 
-@dataclass(frozen=True)
-class _Limited(OwnAssignment):
-    limits: Limits
-
-    @cached_property
-    def master(self) -> Master:  # type: ignore[override]
-        return replace(super().master, limits=self.limits)
-
-
 def grade_in_time(
     upload: Upload,
     assignment: OwnAssignment,
@@ -147,7 +143,7 @@ def grade_in_time(
     *,
     public_only: bool,
 ) -> Result | None:
-    """None if not even the hurried run finishes."""
+    """Grade under the usual limits, and else in a hurry. Gives None if neither run finishes."""
     own = assignment.master.limits
     usual = replace(own, memory_mb=min(own.memory_mb, notebook_memory_mb(container)))
     shorter: dict[str, Any] = {
@@ -156,10 +152,9 @@ def grade_in_time(
     memory = MemoryGuard(container, sandbox)
 
     def under(limits: Limits) -> Result:
-        limited = _Limited(assignment.name, assignment.folder, assignment.handout_path, limits)
         return grade(
             upload.notebook,
-            limited,
+            assignment.with_limits(limits),
             sandbox,
             beside=upload.beside,
             public_only=public_only,
@@ -194,7 +189,7 @@ def _run_until(deadline: float, work: Callable[[], Result], memory: MemoryGuard)
 
 
 def _in_doubt(result: Result, lacking: str) -> Result:
-    """Full marks and untouched stubs stand. Any other score might be higher with more room."""
+    """Doubt each score that might be higher with more room. Full marks and untouched stubs stand."""
     reason = REASONS[lacking]
 
     def judged(question: QuestionResult) -> QuestionResult:
@@ -266,7 +261,7 @@ def _write(
     scored: Sequence[results.Test],
     total: float | None = None,
 ) -> None:
-    """In one step, so that the file is whole whenever the container is stopped."""
+    """Write the results in one step, so that the file is whole whenever the container is stopped."""
     with replacing(root / "results" / "results.json") as draft:
         draft.write_bytes(results.results_json(visible, scored, total))
 

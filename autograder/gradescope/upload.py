@@ -13,14 +13,14 @@ from autograder.notebooks.cells import SAVE_AGAIN, Cells, Unreadable
 from autograder.notebooks.files import (
     File,
     Finding,
-    choose,
-    failures,
+    choose_notebooks,
     files_beside,
     files_in,
-    load,
+    list_failures,
+    load_notebook,
     survey,
 )
-from autograder.notebooks.recognise import assignments_in
+from autograder.notebooks.recognise import find_assignments
 
 SETTINGS_FILE = "smac.json"
 COURSE_FOLDER = "course"
@@ -79,15 +79,15 @@ class Upload:
 
 
 def read_upload(folder: Path, contents: Contents) -> Upload:
-    """Raises Unreadable, with advice for the student, if no file is this assignment's notebook."""
+    """Find the assignment's notebook, or raise Unreadable with advice for the student."""
     files = files_in(folder)
     findings = [
         _unless_misplaced(finding, files, contents) for finding in survey(files, contents.course)
     ]
-    problems = [f"`{finding.name}`: {finding.reason}" for finding in failures(findings)][
+    problems = [f"`{finding.name}`: {finding.reason}" for finding in list_failures(findings)][
         :MAX_FILES_NAMED
     ]
-    chosen = choose(findings).get(contents.assignment.name)
+    chosen = choose_notebooks(findings).get(contents.assignment.name)
     if chosen is None:
         raise Unreadable("\n".join(problems) or f"The upload holds no file. {SAVE_AGAIN}")
     copies = [
@@ -96,16 +96,16 @@ def read_upload(folder: Path, contents: Contents) -> Upload:
         if finding.kind == "notebook" and finding is not chosen
     ]
     notes = (f"The notebook that counts is `{chosen.name}`.", *copies[:MAX_FILES_NAMED], *problems)
-    return Upload(load(files, chosen), files_beside(files, chosen), notes)
+    return Upload(load_notebook(files, chosen), files_beside(files, chosen), notes)
 
 
 def _unless_misplaced(finding: Finding, files: Sequence[File], contents: Contents) -> Finding:
-    """Handouts share cells, so another week's notebook can pass for this one until compared."""
+    """Mark another week's notebook as foreign. Handouts share cells, so it can pass for this one."""
     if finding.kind not in ("notebook", "foreign"):
         return finding
     name = contents.assignment.name
     if finding.kind == "notebook":
-        held = assignments_in(load(files, finding), contents.handouts)
+        held = find_assignments(load_notebook(files, finding), contents.handouts)
         if name in (assignment.name for assignment in held):
             return finding
     reason = f"This is not this assignment's notebook. Hand in your copy of `{name}.ipynb`."

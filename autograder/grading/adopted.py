@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial, singledispatch
+from functools import cache, partial
 from pathlib import PurePath
 
 from autograder.course.assignments import SURE, AdoptedAssignment, Assignment
@@ -14,7 +14,7 @@ from autograder.course.otter import OtterAssignment
 from autograder.course.question import Question
 from autograder.course.support import LIMITS_FILE
 from autograder.disk import Files
-from autograder.grading.doubts import doubt, find_doubt, in_doubt
+from autograder.grading.doubts import find_doubt, make_doubt, put_in_doubt
 from autograder.grading.execution import Execution, prepare_run
 from autograder.grading.live_runs import LiveRound, NbgraderRound, OtterRound
 from autograder.grading.notes import RESCUE_NOTES
@@ -31,7 +31,7 @@ from autograder.grading.result import (
 from autograder.grading.scoring import NOT_FOUND, TO_MARK, build_result, score_code, shown_round
 from autograder.kit.live import verdict_of
 from autograder.kit.protocol import Accident, CaseRun, Crash
-from autograder.notebooks.answers import pictures_digest
+from autograder.notebooks.answers import digest_pictures
 from autograder.notebooks.cells import Cell, Cells, Unreadable, read_notebook
 from autograder.notebooks.code import analyse
 from autograder.notebooks.manual import find_manual_answer
@@ -67,7 +67,11 @@ def grade_adopted(
     notebook: Cells, assignment: Assignment, sandbox: Sandbox, beside: Beside, *, pictures: bool
 ) -> Result:
     """Grade an attempt: one notebook for Otter, and maybe several for nbgrader."""
-    result = _grade_format(assignment, notebook, sandbox, beside, pictures)
+    if isinstance(assignment, OtterAssignment):
+        result = _grade_otter(assignment, notebook, sandbox, beside, pictures)
+    else:
+        assert isinstance(assignment, NbgraderAssignment)
+        result = _grade_nbgrader(assignment, notebook, sandbox, beside, pictures)
     lenient = [Notice("lenient", f"`{q.name}`: {q.lenient}") for q in result.questions if q.lenient]
     unread = {
         question.name: question.doubt.subject
@@ -86,14 +90,6 @@ def grade_adopted(
     return replace(result, attention=(*result.attention, *lenient, *files))
 
 
-@singledispatch
-def _grade_format(
-    assignment: Assignment, notebook: Cells, sandbox: Sandbox, beside: Beside, pictures: bool
-) -> Result:
-    raise TypeError(f"{assignment.name} is neither Otter's nor nbgrader's")
-
-
-@_grade_format.register
 def _grade_otter(
     assignment: OtterAssignment, notebook: Cells, sandbox: Sandbox, beside: Beside, pictures: bool
 ) -> Result:
@@ -121,7 +117,6 @@ def _grade_otter(
     return _doubt_if_unlike(_score(judged, sandbox), notebook, assignment)
 
 
-@_grade_format.register
 def _grade_nbgrader(
     assignment: NbgraderAssignment, first: Cells, sandbox: Sandbox, beside: Beside, pictures: bool
 ) -> Result:
@@ -249,7 +244,10 @@ def _is_unanswered(answer: JudgedAnswer) -> bool:
 
 
 def _may_be_rescued(answer: JudgedAnswer) -> bool:
-    """The rest of a cell that stops at a blank is the instructor's work, and earns nothing."""
+    """Say whether another run may judge an answer.
+
+    The rest of a cell that stops at a blank is the instructor's work, and earns nothing.
+    """
     failed = [cell for _, cell in answer.errors if cell]
     at_blank = any(statement.is_stub for cell in failed for statement in cell.code.statements)
     unworked = any(p.cell.unchanged and not p.cell.test for p in answer.run.transcript.crashes)
@@ -278,7 +276,7 @@ def _score_test(name: str, judged: JudgedNotebook, sandbox: Sandbox) -> Question
         or find_doubt(answer, notebook, sandbox.folder)
         or _doubt_saved_pass(answer, counted, notebook)
     )
-    return in_doubt(result, found) if found else result
+    return put_in_doubt(result, found) if found else result
 
 
 def _word_result(answer: JudgedAnswer) -> QuestionResult:
@@ -332,7 +330,7 @@ def _doubt_file(answer: JudgedAnswer, notebook: Cells, sandbox: Sandbox) -> Doub
         if path.is_absolute() or ".." in path.parts or (saved and saved.run_order):
             # `~` is the scratch folder, whose path differs from run to run.
             name = path.name if path.is_relative_to(sandbox.folder) else crash.filename
-            return doubt("unreadable_file", name or crash.text, f"The code {crash}")
+            return make_doubt("unreadable_file", name or crash.text, f"The code {crash}")
     return None
 
 
@@ -353,7 +351,7 @@ def _doubt_saved_pass(answer: JudgedAnswer, counted: LiveRound, notebook: Cells)
         if (is_clean or passed.search(saved.saved_text)) and 0 < answered <= saved.run_order:
             here = answer.verdict.failure.problem if answer.verdict.failure else ""
             seen = f"Cell {cell.number} passed for the student. Here: {here}"
-            return doubt("worked_for_student", "checks", seen)
+            return make_doubt("worked_for_student", "checks", seen)
     return None
 
 
@@ -364,8 +362,8 @@ def _doubt_if_unlike(result: Result, notebook: Cells, assignment: AdoptedAssignm
         or assignment.likeness(notebook) >= SURE
     ):
         return result
-    found = doubt("weak_tie", "", "It has few of the assignment's names, and passes no test.")
-    doubted = (q if q.outcome == "not_graded" else in_doubt(q, found) for q in result.questions)
+    found = make_doubt("weak_tie", "", "It has few of the assignment's names, and passes no test.")
+    doubted = (q if q.outcome == "not_graded" else put_in_doubt(q, found) for q in result.questions)
     return replace(result, questions=tuple(doubted), attention=())
 
 
@@ -420,14 +418,8 @@ def _read_solution(assignment: NbgraderAssignment) -> Files:
     return {path.name: path.read_bytes() for path in paths}
 
 
-@singledispatch
-def try_solution(assignment: Assignment, sandbox: Sandbox) -> Result | None:
-    """Grade the instructor's own solution, in a format that holds one."""
-    return None
-
-
-@try_solution.register
-def _try_source(assignment: NbgraderAssignment, sandbox: Sandbox) -> Result:
+def try_solution(assignment: NbgraderAssignment, sandbox: Sandbox) -> Result:
+    """Grade the source's own solution."""
     files = _read_solution(assignment)
     first = read_notebook(*next(iter(files.items())))
     return grade_adopted(first, assignment, sandbox, files, pictures=False)
@@ -448,7 +440,7 @@ def _hand_to_ta(question: Question, notebook: Cells, own: tuple[int, ...] | None
         message=TO_MARK,
         answer="\n\n".join(cell.source for cell in cells)[:MAX_ANSWER_CHARACTERS],
         answer_cells=own,
-        pictures_digest=pictures_digest(cells),
+        pictures_digest=digest_pictures(cells),
     )
 
 

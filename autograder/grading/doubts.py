@@ -69,13 +69,14 @@ WORDS: dict[DoubtCause, tuple[str, str]] = {
 }
 
 
-def doubt(cause: DoubtCause, subject: str, evidence: str) -> Doubt:
-    """Its proposed score is filled in by `in_doubt`."""
+def make_doubt(cause: DoubtCause, subject: str, evidence: str) -> Doubt:
+    """Make a doubt, whose proposed score is filled in when a result is put in doubt."""
     reason = WORDS[cause][1].format(subject=subject)
     return Doubt(cause, subject, reason, evidence[:MAX_EVIDENCE_CHARACTERS], 0)
 
 
-def in_doubt(result: QuestionResult, found: Doubt) -> QuestionResult:
+def put_in_doubt(result: QuestionResult, found: Doubt) -> QuestionResult:
+    """Hold a result for a TA, with its automatic score as the proposal."""
     # A practice question has no points for a TA to decide on.
     if not result.possible:
         return result
@@ -92,8 +93,8 @@ def in_doubt(result: QuestionResult, found: Doubt) -> QuestionResult:
 
 
 def find_doubt(answer: JudgedAnswer, notebook: Cells, scratch_root: Path) -> Doubt | None:
-    """For an answer that still falls short after every rescue."""
-    doubts = _doubts(answer, notebook)
+    """Find a reason to doubt the failure of an answer that fell short after every rescue."""
+    doubts = _list_doubts(answer, notebook)
     if outside := [crash for crash, _ in answer.errors if _reaches_out(crash, scratch_root)]:
         # Saving a new file, such as a plot in /tmp, goes for nothing of anyone's.
         saves = all(crash.filename and not os.path.lexists(crash.filename) for crash in outside)
@@ -103,9 +104,9 @@ def find_doubt(answer: JudgedAnswer, notebook: Cells, scratch_root: Path) -> Dou
     return next(doubts, None)
 
 
-def _doubts(answer: JudgedAnswer, notebook: Cells) -> Iterator[Doubt]:
+def _list_doubts(answer: JudgedAnswer, notebook: Cells) -> Iterator[Doubt]:
     if answer.verdict.incomplete:
-        yield doubt("incomplete", answer.question.name, answer.verdict.incomplete)
+        yield make_doubt("incomplete", answer.question.name, answer.verdict.incomplete)
     handed_in = {PurePath(path).parts[0].removesuffix(".py") for path in answer.run.setting.files}
     for crash, cell in answer.errors:
         if cell and cell.index is not None and notebook[cell.index].saved_error == crash.kind:
@@ -113,11 +114,11 @@ def _doubts(answer: JudgedAnswer, notebook: Cells) -> Iterator[Doubt]:
             continue
         package = crash.missing_module.partition(".")[0]
         if not (package.isidentifier() and _is_missing(package, crash, handed_in)):
-            package = _caught_import(answer, crash, handed_in)
+            package = _find_caught_import(answer, crash, handed_in)
         if package:
-            yield doubt("missing_package", package, f"The code {crash}")
+            yield make_doubt("missing_package", package, f"The code {crash}")
         elif crash.errno in REFUSED:
-            yield doubt("confinement", crash.kind, f"The code {crash}")
+            yield make_doubt("confinement", crash.kind, f"The code {crash}")
     for code_cell in answer.run.script.cells:
         saved = None if code_cell.index is None else notebook[code_cell.index]
         parsed = saved and saved.run_order and saved.saved_error not in PARSE_ERRORS
@@ -125,13 +126,13 @@ def _doubts(answer: JudgedAnswer, notebook: Cells) -> Iterator[Doubt]:
             for part in code_cell.code.broken:
                 if defines(part, answer.uses):
                     seen = f"Cell {code_cell.number} ran for the student. Here line {part.line}"
-                    yield doubt("worked_for_student", "syntax", f"{seen} {part.error}.")
+                    yield make_doubt("worked_for_student", "syntax", f"{seen} {part.error}.")
     failed = [c for c in answer.verdict.checks if c.public and c.status == "failed"]
-    if failed and answer.is_attempted and (line := _saved_pass(answer, notebook)):
-        yield doubt("worked_for_student", "checks", f"Saved: {line} Here: {failed[0].problem}")
+    if failed and answer.is_attempted and (line := _find_saved_pass(answer, notebook)):
+        yield make_doubt("worked_for_student", "checks", f"Saved: {line} Here: {failed[0].problem}")
 
 
-def _caught_import(answer: JudgedAnswer, crash: Crash, handed_in: set[str]) -> str:
+def _find_caught_import(answer: JudgedAnswer, crash: Crash, handed_in: set[str]) -> str:
     """The absent package that was to give the missing name, in a `try` that hid its error."""
     cells = (
         code_cell
@@ -149,7 +150,7 @@ def _caught_import(answer: JudgedAnswer, crash: Crash, handed_in: set[str]) -> s
 
 
 def _is_missing(package: str, crash: Crash, handed_in: set[str]) -> bool:
-    """A name that a module lacks is an ordinary slip, but a library may wrap a missing module."""
+    """Say whether a package is absent, and the error is no ordinary slip in a name."""
     if crash.kind == "ModuleNotFoundError":
         return True
     try:
@@ -171,7 +172,7 @@ def _reaches_out(crash: Crash, scratch_root: Path) -> bool:
     return not within or ".." in path.parts or bool(SIGNALS.search(crash.line))
 
 
-def _saved_pass(answer: JudgedAnswer, notebook: Cells) -> str:
+def _find_saved_pass(answer: JudgedAnswer, notebook: Cells) -> str:
     """The line in which the student's last check passed, unless the answer ran again after it."""
     # Every version of the handout's `grader` prints a line of this shape.
     card = re.compile(rf"^\S {re.escape(answer.question.name)}: (.*)", re.MULTILINE)
@@ -180,7 +181,7 @@ def _saved_pass(answer: JudgedAnswer, notebook: Cells) -> str:
     ]
     if not checked:
         return ""
-    cell, found = max(reversed(checked), key=lambda each: each[0].run_order)
+    cell, found = max(reversed(checked), key=lambda pair: pair[0].run_order)
     runs = [
         notebook[code_cell.index].run_order
         for code_cell in answer.cells

@@ -7,10 +7,10 @@ from itertools import chain
 
 from autograder.course.assignments import Assignment
 from autograder.grading.adopted import grade_adopted
-from autograder.grading.doubts import doubt, find_doubt, in_doubt
+from autograder.grading.doubts import find_doubt, make_doubt, put_in_doubt
 from autograder.grading.execution import prepare_run
 from autograder.grading.follow_through import FollowThrough, follow_through
-from autograder.grading.judging import Rules, judged
+from autograder.grading.judging import Rules, judge_run
 from autograder.grading.rescues import JudgedAnswer, judge_with_rescues
 from autograder.grading.result import QuestionResult, Result
 from autograder.grading.scoring import (
@@ -22,7 +22,7 @@ from autograder.grading.scoring import (
 from autograder.grading.solution import list_checks
 from autograder.kit.checks import Check
 from autograder.notebooks.cells import Cells, with_linked_pictures
-from autograder.notebooks.recognise import weak_tie
+from autograder.notebooks.recognise import find_weak_tie
 from autograder.notebooks.script import read_script
 from autograder.sandbox.host.launcher import Sandbox
 
@@ -61,10 +61,10 @@ def grade(
         script, assignment, sandbox, beside, pictures=pictures, marked_cells=marked
     )
     every_check = list_checks(assignment, sandbox, forms=public_only)
-    checks = tuple(_public(every_check) if public_only else every_check)
+    checks = tuple(_list_public_parts(every_check) if public_only else every_check)
     rules = Rules(checks, seed, repairs)
     coded = [question for question in questions if not question.written]
-    answers, rounds = judge_with_rescues(notebook, plain, coded, partial(judged, rules=rules))
+    answers, rounds = judge_with_rescues(notebook, plain, coded, partial(judge_run, rules=rules))
     followed = {}
     if not public_only:
         # A solution must not get out: by the network, or in a file that a later notebook reads.
@@ -77,18 +77,20 @@ def grade(
     results = [
         written[q.name]
         if q.written
-        else _coded(answers[q.name], followed.get(q.name), notebook, sandbox)
+        else _score_coded(answers[q.name], followed.get(q.name), notebook, sandbox)
         for q in questions
     ]
-    if names := weak_tie(notebook, assignment):
-        found = doubt("weak_tie", "", f"It defines {', '.join(f'`{n}`' for n in sorted(names))}.")
-        results = [r if r.outcome == "not_graded" else in_doubt(r, found) for r in results]
+    if names := find_weak_tie(notebook, assignment):
+        found = make_doubt(
+            "weak_tie", "", f"It defines {', '.join(f'`{n}`' for n in sorted(names))}."
+        )
+        results = [r if r.outcome == "not_graded" else put_in_doubt(r, found) for r in results]
     result = build_result(assignment, notebook, results, answers, rounds, sandbox)
     met = chain(result.limits_met, *(found.limits_met for found in followed.values()))
     return replace(result, limits_met=tuple(dict.fromkeys(met)))
 
 
-def _public(checks: Iterable[Check]) -> Iterator[Check]:
+def _list_public_parts(checks: Iterable[Check]) -> Iterator[Check]:
     for check in checks:
         if check.public:
             yield check
@@ -96,7 +98,7 @@ def _public(checks: Iterable[Check]) -> Iterator[Check]:
             yield replace(check, live=check.live.public_part)
 
 
-def _coded(
+def _score_coded(
     answer: JudgedAnswer,
     followed: FollowThrough | None,
     notebook: Cells,
@@ -109,5 +111,5 @@ def _coded(
         return result
     found = find_doubt(answer, notebook, sandbox.folder)
     if not found and followed and followed.share is None:
-        found = doubt("follow_through", followed.earlier[0], result.message)
-    return in_doubt(result, found) if found else result
+        found = make_doubt("follow_through", followed.earlier[0], result.message)
+    return put_in_doubt(result, found) if found else result

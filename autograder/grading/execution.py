@@ -17,7 +17,7 @@ from autograder.course.assignments import Assignment
 from autograder.course.question import Seeding
 from autograder.errors import MachineError, blaming_the_machine
 from autograder.kit.protocol import Crash, Limit, Stopped
-from autograder.notebooks.cells import same_text
+from autograder.notebooks.cells import normalise_text
 from autograder.notebooks.code import Statement
 from autograder.notebooks.script import CodeCell, Script, Step
 from autograder.sandbox.host.launcher import Sandbox
@@ -71,7 +71,7 @@ class Setting:
 
 @dataclass(frozen=True)
 class Plan:
-    """With only a script, this is the plain run."""
+    """What one run does. With only a script, it is the plain run."""
 
     script: Script
     rescues: tuple[Rescue, ...] = ()
@@ -82,6 +82,8 @@ class Plan:
 
 @dataclass
 class Transcript:
+    """What happened in one pass over a notebook."""
+
     outputs: dict[CodeCell, list[Shown]] = field(default_factory=dict)
     crashes: dict[Place, Crash] = field(default_factory=dict)
     # For each cell that met an error or a limit, the line of the first.
@@ -104,6 +106,8 @@ class Transcript:
 
 
 class Timing:
+    """The time that one run has spent, and the limit that each statement gets."""
+
     def __init__(self, limits: Limits) -> None:
         self.spent = 0.0
         self.ran_out = False
@@ -237,12 +241,12 @@ class Execution:
             self.timing.spent += RESTART_SECONDS
 
     def did_not_parse(self, cell: CodeCell) -> bool:
-        """Python alone can't say: IPython takes a line such as `cd data` for a magic."""
+        """Say whether IPython refused a cell. Python alone can't say, since `cd data` is a magic."""
         refused = Place(cell, 0) in self.transcript.crashes
         return refused or cell.too_long or (cell in self.plan.finish and bool(cell.code.broken))
 
     def seeding_of(self, cell: CodeCell) -> Seeding | None:
-        """Otter seeds by a line at the top of the cell, which a cell magic leaves no room for."""
+        """Give Otter's seeding for a cell. A cell magic leaves no room for the line that seeds it."""
         return None if cell.source.startswith("%%") else self.setting.assignment.master.seeding
 
     def seed(self, process: StudentProcess, seeding: Seeding) -> None:
@@ -285,7 +289,10 @@ class Execution:
         reach: Callable[[int], None],
         only: int | None = None,
     ) -> None:
-        """With `only`, just the statement on that line runs, and its output is not kept."""
+        """Run a cell, one statement at a time.
+
+        With `only`, just the statement on that line runs, and its output is not kept.
+        """
         place, finishes = Place(cell, 0), cell in self.plan.finish
         if cell.too_long or place in self.dropped or not self.timing.allows_cell(cell):
             return
@@ -342,7 +349,7 @@ class Execution:
         return len(transcript.ran_late) > before
 
     def _plots_of(self, cell: CodeCell) -> Plots:
-        """Plots are most of a notebook's cost, so they are drawn only where a TA may look."""
+        """Say what to do with a cell's plots. They are slow, so are drawn only where a TA may look."""
         if not self.setting.pictures or cell in self.unrendered or self.timing.ran_out:
             return "build"
         if cell.index in self.setting.marked_cells or cell.code.needs & self.drawn_names:
@@ -373,7 +380,10 @@ class Execution:
         return progress
 
     def _drop(self, place: Place, stop: Stopped) -> None:
-        """What an earlier statement left running is the likelier culprit, except for a hang."""
+        """Leave a stopped statement out of the next pass.
+
+        What an earlier statement left running is the likelier culprit, except for a hang.
+        """
         if self._background and stop.limit is not Limit.TIME and self.transcript.left_running:
             place = self.transcript.left_running[-1]
         if stop.limit is None and place not in self._died_once:
@@ -408,10 +418,10 @@ def prepare_run(
     marked_cells: Iterable[int] = (),
     files: Mapping[str, Path] | None = None,
 ) -> tuple[Execution, str]:
-    """The run, not yet started, and the seed that its code gives. `files` replace the master's."""
+    """Give the plain run, not yet started, and its code's seed. `files` replace the master's."""
     master = assignment.master
     files = master.files | master.grading_files if files is None else files
-    code = "\n".join(same_text(cell.source) for cell in script.cells)
+    code = "\n".join(normalise_text(cell.source) for cell in script.cells)
     seed = hashlib.sha256(code.encode()).hexdigest()
     start = partial(start_process, sandbox, master.limits, files, seed, code, beside)
     setting = Setting(

@@ -143,7 +143,9 @@ class Checkpoints:
         if final := self._final or self._choice:
             return final
         verdicts = [verdict for verdict in (self.at_check, self.at_answer, self.at_end) if verdict]
-        return max(verdicts, key=lambda each: (each.share, each.passed, is_answer(each)))
+        return max(
+            verdicts, key=lambda verdict: (verdict.share, verdict.passed, is_answer(verdict))
+        )
 
     @property
     def passed_late(self) -> bool:
@@ -238,7 +240,10 @@ class Round(Watcher):
             raise Restart
 
     def _judge(self, process: StudentProcess, question: str, *, repairs: bool = True) -> Verdict:
-        """A fork lacks its parent's threads, so a process that has some is used up instead."""
+        """Run a question's checks in a fork of the process.
+
+        A fork lacks its parent's threads, so a process that has some is used up instead.
+        """
         in_place = process.has_helpers and question not in self._stopped_in_place
         process.judged_in_place = in_place
         cells = [cell.number for cell in self.find_own_cells(question)]
@@ -289,7 +294,7 @@ class Round(Watcher):
             self.asked[question] |= judging.found.keys()
 
 
-def judged(run: Execution, questions: Iterable[Question], rules: Rules) -> Round:
+def judge_run(run: Execution, questions: Iterable[Question], rules: Rules) -> Round:
     made = Round(run, questions, rules)
     run.run(made)
     return made

@@ -19,7 +19,7 @@ from autograder.course.otter import OtterAssignment
 from autograder.disk import LITTER, Files
 from autograder.grading.execution import Execution, Place, Restart
 from autograder.grading.judging import Round, Rules
-from autograder.grading.notes import cell_errors
+from autograder.grading.notes import list_cell_errors
 from autograder.kit.live import Case, CaseRuns, verdict_of
 from autograder.kit.protocol import CaseRun, Stopped, out_of_time
 from autograder.kit.verdicts import Verdict
@@ -292,12 +292,12 @@ class NbgraderRound(LiveRound):
         if cell not in transcript.endings or run.timing.is_spent:
             return out_of_time(run.limits.notebook_seconds, "the notebook")
         if crashes := [crash for place, crash in transcript.crashes.items() if place.cell is cell]:
-            return CaseRun(False, cell_errors(cell, run)[0], crashes[0])
+            return CaseRun(False, list_cell_errors(cell, run)[0], crashes[0])
         ending, outputs = transcript.endings[cell], transcript.outputs.get(cell, ())
         stderr = [output.data["text/plain"] for output in outputs if output.kind == "stderr"]
         if stderr and all(map(self.assignment.config.ignores_text, stderr)):
             ending = replace(ending, stderr="")
-        outcome = ending.as_test(None)
+        outcome = ending.as_test()
         if outcome.passed and cell.source.strip() and self.tests[cell.test].has_hidden:
             # These words are used only if the exact run fails.
             return replace(outcome, problem=ONLY_HIDDEN)

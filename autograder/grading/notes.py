@@ -39,7 +39,7 @@ def _cite(place: Place) -> str:
     return f"{place.where.capitalize()} (`{place.text}`)"
 
 
-def _errors(cell: CodeCell, run: Execution) -> Iterator[tuple[str, bool]]:
+def _word_errors(cell: CodeCell, run: Execution) -> Iterator[tuple[str, bool]]:
     """Each error in plain words, and whether it is one of syntax."""
     crashes = run.transcript.crashes if cell in run.transcript.failed_at else {}
     broken = cell.code.broken if run.did_not_parse(cell) else ()
@@ -55,23 +55,23 @@ def _errors(cell: CodeCell, run: Execution) -> Iterator[tuple[str, bool]]:
             yield f"{_cite(place)} {stop}", False
 
 
-def cell_errors(cell: CodeCell, run: Execution) -> list[str]:
-    return [error for error, _ in _errors(cell, run)]
+def list_cell_errors(cell: CodeCell, run: Execution) -> list[str]:
+    return [error for error, _ in _word_errors(cell, run)]
 
 
-def syntax_errors(cell: CodeCell, run: Execution) -> list[str]:
-    return [error for error, is_syntax in _errors(cell, run) if is_syntax]
+def list_syntax_errors(cell: CodeCell, run: Execution) -> list[str]:
+    return [error for error, is_syntax in _word_errors(cell, run) if is_syntax]
 
 
-def notes(run: Execution, questions: Sequence[Checkpoints]) -> tuple[str, ...]:
+def list_notes(run: Execution, questions: Sequence[Checkpoints]) -> tuple[str, ...]:
     rescued = [RESCUE_NOTES[rescue] for rescue in run.plan.rescues]
-    found = [*rescued, *_on_running(run), *_on_names(run), *_on_questions(questions, run)]
+    found = [*rescued, *_note_running(run), *_note_names(run), *_note_questions(questions, run)]
     unique = list(dict.fromkeys(found))
     more = [f"There are {len(unique) - MAX_NOTES} more."] if len(unique) > MAX_NOTES else []
     return (*unique[:MAX_NOTES], *more)
 
 
-def _on_running(run: Execution) -> Iterator[str]:
+def _note_running(run: Execution) -> Iterator[str]:
     transcript, limits = run.transcript, run.limits
     if run.timing.ran_out:
         yield (
@@ -82,7 +82,9 @@ def _on_running(run: Execution) -> Iterator[str]:
     for cell in run.script.cells:
         # The handout's own cells fail whenever an answer that they use does; that is not news.
         if cell.number and (cell in stopped or not cell.unchanged):
-            yield from (f"{error} The cells below still ran." for error in cell_errors(cell, run))
+            yield from (
+                f"{error} The cells below still ran." for error in list_cell_errors(cell, run)
+            )
         printed = [output for output in transcript.outputs.get(cell, ()) if output.kind == "stdout"]
         if any(output.cut for output in printed):
             limit = f"{limits.output_characters:,} characters, the output limit"
@@ -98,7 +100,7 @@ def _on_running(run: Execution) -> Iterator[str]:
             yield f"{_cite(place)} needs a cell below it. Keep cells in the order that they run in."
 
 
-def _on_names(run: Execution) -> Iterator[str]:
+def _note_names(run: Execution) -> Iterator[str]:
     for step in run.script.steps:
         if not step.cell.unchanged and not step.statement.is_import:
             for name in sorted(step.statement.binds & TAKEN_NAMES):
@@ -109,7 +111,7 @@ def _on_names(run: Execution) -> Iterator[str]:
                     )
 
 
-def _on_questions(questions: Sequence[Checkpoints], run: Execution) -> Iterator[str]:
+def _note_questions(questions: Sequence[Checkpoints], run: Execution) -> Iterator[str]:
     # A question that is only a test has no cell in the handout.
     placed = {cell.question for cell in run.setting.assignment.master.cells}
     lost = [
@@ -149,15 +151,17 @@ def find_notices(
         if result.doubt and result.doubt.cause == "missing_package"
     }
     for result in results:
-        if result.written and (package := _missing_package(result.answer_cells, rounds[0].run)):
+        if result.written and (
+            package := _find_missing_package(result.answer_cells, rounds[0].run)
+        ):
             needs[result.name] = package
     for package in sorted(set(needs.values()) - NEVER_INSTALLED):
         held_up = tuple(name for name in needs if needs[name] == package)
         yield Notice("package", f"To allow `{package}`, install it and grade again.", held_up)
     for question, fault in {q: f for round_ in rounds for q, f in round_.faults.items()}.items():
         yield Notice("fault", f"A check of `{question}` broke: {fault}")
-    for question, each in answers.items():
-        verdict = each.verdict
+    for question, answer in answers.items():
+        verdict = answer.verdict
         if verdict.cause == "limit" and verdict.failure:
             yield Notice("limit", verdict.failure.problem)
         if verdict.passed and verdict.few_draws:
@@ -166,7 +170,7 @@ def find_notices(
         yield Notice("limit", f"{place.where.capitalize()} {stop.what}, and was left out.")
 
 
-def _missing_package(indexes: Sequence[int], run: Execution) -> str:
+def _find_missing_package(indexes: Sequence[int], run: Execution) -> str:
     """A package that is not installed, and that stopped these cells or one that they need."""
     own = [cell for cell in run.script.cells if cell.index in indexes]
     crashes = run.transcript.crashes
@@ -178,7 +182,7 @@ def _missing_package(indexes: Sequence[int], run: Execution) -> str:
     return ""
 
 
-def limits_met(rounds: Sequence[Round]) -> tuple[Limit, ...]:
+def list_limits_met(rounds: Sequence[Round]) -> tuple[Limit, ...]:
     met = [limit for round_ in rounds for limit in round_.limits_met]
     stops = [stop.limit for round_ in rounds for stop in round_.run.dropped.values()]
     return tuple(dict.fromkeys(filter(None, [*met, *stops])))
@@ -218,7 +222,7 @@ class _Room:
 def _describe_code(cell: CodeCell, saved: Cell, run: Execution, room: _Room) -> CellResult:
     shown = run.transcript.outputs.get(cell, ())
     outputs = [Output(output.kind, output.data, output.cut) for output in shown]
-    errors = tuple(cell_errors(cell, run)[:MAX_NOTES])
+    errors = tuple(list_cell_errors(cell, run)[:MAX_NOTES])
     has_picture = any(kind.startswith("image/") for output in shown for kind in output.data)
     if run.setting.pictures and (errors or not has_picture):
         pictures = [

@@ -19,10 +19,10 @@ from autograder.grading.execution import Execution, Place, Plan, Rescue
 from autograder.grading.judging import Checkpoints, Round, is_answer
 from autograder.kit.protocol import Crash
 from autograder.kit.verdicts import Verdict
-from autograder.notebooks.answers import answer_cells, is_handed_out
+from autograder.notebooks.answers import find_answer_cells, is_handed_out
 from autograder.notebooks.cells import Cells
 from autograder.notebooks.code import ANY_NAME, Identifiers, analyse
-from autograder.notebooks.script import MAX_CELL_CHARACTERS, CodeCell, Script, Step, lost_cells
+from autograder.notebooks.script import MAX_CELL_CHARACTERS, CodeCell, Script, Step, find_lost_cells
 from autograder.sandbox.wire.messages import file_meant, fold_name
 
 FENCED = re.compile(r"^ *```.*\n((?s:.*?))^ *```", re.MULTILINE)
@@ -42,31 +42,34 @@ class Need:
         return Need(self.names | other.names, self.crashes + other.crashes, attempted)
 
 
-def _with(plan: Plan, rescue: Rescue) -> Plan:
+def _add_rescue(plan: Plan, rescue: Rescue) -> Plan:
     return replace(plan, rescues=tuple(dict.fromkeys([*plan.rescues, rescue])))
 
 
 def put_back_lost_cells(notebook: Cells, run: Execution, need: Need) -> Plan | None:
+    """Plan to run the handout's deleted cells first, if they give a name that is needed."""
     if "lost_cells" in run.plan.rescues or not need.is_attempted:
         return None
-    lost = lost_cells(run.script.cells, run.setting.assignment)
+    lost = find_lost_cells(run.script.cells, run.setting.assignment)
     if not any(cell.code.binds & need.names for cell in lost):
         return None
-    return replace(_with(run.plan, "lost_cells"), script=Script((*lost, *run.script.cells)))
+    return replace(_add_rescue(run.plan, "lost_cells"), script=Script((*lost, *run.script.cells)))
 
 
 def run_markdown(notebook: Cells, run: Execution, need: Need) -> Plan | None:
-    """Only for a name that no code gives, so Markdown is never a second answer."""
+    """Plan to run Markdown cells that give a name which no code gives, so never a second answer."""
     given = (step.statement for step in run.script.steps if not step.statement.is_stub)
     wanted = need.names - {ANY_NAME} - {name for statement in given for name in statement.binds}
-    found = list(_code_in_markdown(notebook, run, wanted)) if wanted else []
+    found = list(_find_code_in_markdown(notebook, run, wanted)) if wanted else []
     if not found:
         return None
     cells = sorted([*run.script.cells, *found], key=lambda c: -1 if c.index is None else c.index)
-    return replace(_with(run.plan, "markdown"), script=Script(tuple(cells)))
+    return replace(_add_rescue(run.plan, "markdown"), script=Script(tuple(cells)))
 
 
-def _code_in_markdown(notebook: Cells, run: Execution, wanted: Identifiers) -> Iterator[CodeCell]:
+def _find_code_in_markdown(
+    notebook: Cells, run: Execution, wanted: Identifiers
+) -> Iterator[CodeCell]:
     gives = re.compile(rf"\b({'|'.join(map(re.escape, wanted))})\b")
     for index, cell in enumerate(notebook):
         text = cell.source
@@ -80,6 +83,7 @@ def _code_in_markdown(notebook: Cells, run: Execution, wanted: Identifiers) -> I
 
 
 def give_data_files(notebook: Cells, run: Execution, need: Need) -> Plan | None:
+    """Plan to give the data files to paths that don't exist here."""
     if "data_path" in run.plan.rescues or not run.setting.files or not need.is_attempted:
         return None
     # Some libraries do not say which file they missed.
@@ -94,20 +98,24 @@ def give_data_files(notebook: Cells, run: Execution, need: Need) -> Plan | None:
         fold_name(own).count(PurePath(path).name) > own.count(f'"{path}') + own.count(f"'{path}")
         for path in map(fold_name, run.setting.assignment.master.files)
     )
-    return _with(run.plan, "data_path") if missed or elsewhere else None
+    return _add_rescue(run.plan, "data_path") if missed or elsewhere else None
 
 
 def finish_cells_that_supply(notebook: Cells, run: Execution, need: Need) -> Plan | None:
-    """Tried first: a line that Jupyter never reached may also spoil a name that was right."""
+    """Plan to finish the cells in which an error kept a needed name from getting its first value.
+
+    This is tried first, since a line that Jupyter never reached may also spoil a right name.
+    """
     first: dict[str, Step] = {}
     for step in run.script.steps:
         for name in () if step.statement.is_stub else step.statement.binds & need.names:
             first.setdefault(name, step)
     supplying = set(first.values())
-    return _finishing(run, [step for step in _held_up(run) if step in supplying])
+    return _plan_finishing(run, [step for step in _list_held_up(run) if step in supplying])
 
 
 def finish_cells(notebook: Cells, run: Execution, need: Need) -> Plan | None:
+    """Plan to finish every cell in which an error held up a statement that may matter."""
     script = run.script
     functions = {
         name: step.statement.reads
@@ -130,10 +138,10 @@ def finish_cells(notebook: Cells, run: Execution, need: Need) -> Plan | None:
         used = statement.reads.union(*(functions.get(name, ()) for name in statement.reads))
         return lacks_a_file or bool(used & values)
 
-    return _finishing(run, list(filter(matters, _held_up(run))))
+    return _plan_finishing(run, list(filter(matters, _list_held_up(run))))
 
 
-def _held_up(run: Execution) -> Iterator[Step]:
+def _list_held_up(run: Execution) -> Iterator[Step]:
     """The statements that an error kept from running, and those that needed a later one."""
     steps, transcript = run.script.steps, run.transcript
     yield from transcript.past_failure(steps)
@@ -145,10 +153,10 @@ def _held_up(run: Execution) -> Iterator[Step]:
         later |= step.statement.binds
 
 
-def _finishing(run: Execution, steps: list[Step]) -> Plan | None:
+def _plan_finishing(run: Execution, steps: list[Step]) -> Plan | None:
     # A test that has failed must not go on.
     cells = {step.cell for step in steps if not step.cell.test} - run.plan.finish
-    plan = replace(_with(run.plan, "rest_of_cell"), finish=run.plan.finish | cells)
+    plan = replace(_add_rescue(run.plan, "rest_of_cell"), finish=run.plan.finish | cells)
     return plan if cells else None
 
 
@@ -186,7 +194,7 @@ class JudgedAnswer:
 
     @cached_property
     def cells(self) -> list[CodeCell]:
-        named = [] if self.is_update else answer_cells(self.run.script, self.names)
+        named = [] if self.is_update else find_answer_cells(self.run.script, self.names)
         return named or (self.round.find_own_cells(self.question.name) if self.is_placed else [])
 
     @cached_property
@@ -224,7 +232,7 @@ class JudgedAnswer:
         script = self.run.script
         own = (s.statement for s in script.steps if not (s.cell.unchanged or s.statement.is_stub))
         # A magic such as `%time` can give the answer too.
-        in_magic = any(ANY_NAME in each.binds and each.reads & self.names for each in own)
+        in_magic = any(ANY_NAME in line.binds and line.reads & self.names for line in own)
         return bool(self.cells) or in_magic or is_answer(self.verdict)
 
     @cached_property
@@ -271,7 +279,7 @@ class JudgedAnswer:
         return Need(self.uses | ({ANY_NAME} if lacks else set()), crashes, self.is_attempted)
 
     def improves_on(self, other: "JudgedAnswer") -> bool:
-        """Of two verdicts with one score, the one that got further says more about the answer."""
+        """Say whether this verdict is better: by its score, or else because it got further."""
         if self.is_faulty:
             return not other.verdict.share
         ours, theirs = ((v.share, v.passed, is_answer(v)) for v in (self.verdict, other.verdict))
@@ -293,9 +301,11 @@ def judge_with_rescues(
     while len(rounds) <= MAX_RESCUE_RUNS:
         run = rounds[-1].run
         short = [
-            each for name, each in latest.items() if best[name].is_open and may_be_rescued(each)
+            answer
+            for name, answer in latest.items()
+            if best[name].is_open and may_be_rescued(answer)
         ]
-        if (rescue := _next_rescue(notebook, run, short)) is None:
+        if (rescue := _choose_rescue(notebook, run, short)) is None:
             break
         plan, helped = rescue
         rounds.append(judged(Execution(run.setting, plan, run.dropped), helped))
@@ -306,7 +316,7 @@ def judge_with_rescues(
     return best, rounds
 
 
-def _next_rescue(
+def _choose_rescue(
     notebook: Cells, run: Execution, short: list[JudgedAnswer]
 ) -> tuple[Plan, list[Question]] | None:
     for rescue in RESCUES:

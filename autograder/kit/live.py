@@ -68,7 +68,9 @@ def verdict_of(test: LiveTest, runs: CaseRuns) -> Verdict:
     results = [
         _result(case, runs[at] if at < len(runs) else None) for at, case in enumerate(test.cases)
     ]
-    passed = [case for case, it in zip(test.cases, results, strict=True) if it.status == "passed"]
+    passed = [
+        case for case, result in zip(test.cases, results, strict=True) if result.status == "passed"
+    ]
     if len(passed) == len(test.cases):
         return Verdict(tuple(results), 1)
     has_parts = test.points and not test.all_or_nothing

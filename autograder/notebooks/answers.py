@@ -12,13 +12,13 @@ from autograder.course.question import Question
 from autograder.notebooks.cells import (
     Cell,
     Cells,
-    answer_cell_id,
-    answer_indexes,
-    claimed_indexes,
+    find_answer_indexes,
+    find_claimed_indexes,
+    holds_answer,
     is_as_built,
-    own_words,
-    same_text,
-    written_answer,
+    normalise_text,
+    read_written_answer,
+    strip_placeholder,
 )
 from autograder.notebooks.code import BrokenPart, Identifiers, analyse
 from autograder.notebooks.manual import find_manual_answer, find_manual_parts, strip_marks
@@ -45,7 +45,7 @@ def defines(part: BrokenPart, names: Identifiers) -> bool:
     return bool(re.search(rf"(?im)^\s*(def\s+({either})\b|({either})\s*(=|<-|\(.*:$))", part.text))
 
 
-def answer_cells(script: Script, names: Identifiers) -> list[CodeCell]:
+def find_answer_cells(script: Script, names: Identifiers) -> list[CodeCell]:
     """The student's own cells that give one of the names, or try to."""
     return [
         cell
@@ -68,18 +68,18 @@ class Writing:
     cells: tuple[int, ...]
 
 
-def own_writing(notebook: Cells, assignment: Assignment, question: Question) -> Writing:
-    """The handout's own prompt or stub counts as no answer."""
+def find_own_writing(notebook: Cells, assignment: Assignment, question: Question) -> Writing:
+    """Find a hand-marked answer. The handout's own prompt or stub counts as none."""
     if find_manual_parts(notebook) and not any(cell.id.startswith("answer-") for cell in notebook):
-        return _own_manual_part(notebook, assignment, question)
+        return _find_own_manual_part(notebook, assignment, question)
     if question.in_code:
-        return _own_code(notebook, assignment, question)
-    text = written_answer(notebook, question.name)
-    text = "" if text == written_answer(assignment.handout, question.name) else text
-    return Writing(text, tuple(answer_indexes(notebook, question.name)))
+        return _find_own_code(notebook, assignment, question)
+    text = read_written_answer(notebook, question.name)
+    text = "" if text == read_written_answer(assignment.handout, question.name) else text
+    return Writing(text, tuple(find_answer_indexes(notebook, question.name)))
 
 
-def _own_manual_part(notebook: Cells, assignment: Assignment, question: Question) -> Writing:
+def _find_own_manual_part(notebook: Cells, assignment: Assignment, question: Question) -> Writing:
     """Find the answer in a handout that `otter assign` made of the same master."""
     manual = [other for other in assignment.master.questions if other.written]
     filled = find_manual_answer(notebook, [q.prompt for q in manual], manual.index(question))
@@ -89,36 +89,37 @@ def _own_manual_part(notebook: Cells, assignment: Assignment, question: Question
     return Writing("\n\n".join(notebook[index].source for index in own), own)
 
 
-def _own_code(notebook: Cells, assignment: Assignment, question: Question) -> Writing:
+def _find_own_code(notebook: Cells, assignment: Assignment, question: Question) -> Writing:
     """The answer's cells, those added right below them, and any other that gives its names."""
-    cell_id = answer_cell_id(question.asked_as)
-    stubs = {same_text(c.source) for c in assignment.handout if c.id.split("--")[0] == cell_id}
-    giving = answer_cells(read_script(notebook, assignment), assignment.answer_names[question.name])
+    stubs = set(map(normalise_text, assignment.list_stubs(question.asked_as)))
+    giving = find_answer_cells(
+        read_script(notebook, assignment), assignment.answer_names[question.name]
+    )
     places, inside = {cell.index for cell in giving if cell.index is not None}, False
     for index, cell in enumerate(notebook):
         added = not is_handed_out(cell, assignment) and not cell.id.startswith("answer-")
-        is_own = cell.id.split("--")[0] == cell_id
-        is_stub = not cell.id.startswith("answer-") and same_text(cell.source) in stubs - {""}
+        is_own = holds_answer(cell.id, question.asked_as)
+        is_stub = not cell.id.startswith("answer-") and normalise_text(cell.source) in stubs - {""}
         if inside := is_own or is_stub or (inside and added):
             places.add(index)
     sources = {index: notebook[index].source for index in sorted(places)}
-    own = {i: text for i, text in sources.items() if same_text(text) not in {*stubs, ""}}
+    own = {i: text for i, text in sources.items() if normalise_text(text) not in {*stubs, ""}}
     return Writing("\n\n".join(own.values()) if places else None, tuple(own or sources))
 
 
 @cache
 def _handout_text(assignment: Assignment) -> tuple[frozenset[str], frozenset[str]]:
-    cells = frozenset(same_text(cell.source) for cell in assignment.handout)
+    cells = frozenset(normalise_text(cell.source) for cell in assignment.handout)
     return cells, frozenset(line for cell in cells for line in cell.split("\n"))
 
 
 def is_handed_out(cell: Cell, assignment: Assignment) -> bool:
-    return is_as_built(cell) or same_text(cell.source) in _handout_text(assignment)[0]
+    return is_as_built(cell) or normalise_text(cell.source) in _handout_text(assignment)[0]
 
 
-def unclaimed_writing(notebook: Cells, assignment: Assignment) -> Writing:
+def find_unclaimed_writing(notebook: Cells, assignment: Assignment) -> Writing:
     """The text and pictures that a student added outside every answer's place."""
-    claimed, lines = claimed_indexes(notebook), _handout_text(assignment)[1]
+    claimed, lines = find_claimed_indexes(notebook), _handout_text(assignment)[1]
     claimed |= {index for part in find_manual_parts(notebook) for index in part.indexes}
     asked = {question.name for question in assignment.master.questions if question.is_prose}
     added = {}
@@ -126,21 +127,25 @@ def unclaimed_writing(notebook: Cells, assignment: Assignment) -> Writing:
         if index in claimed or is_handed_out(cell, assignment):
             continue
         new = [
-            line for line in same_text(strip_marks(cell.source)).split("\n") if line not in lines
+            line
+            for line in normalise_text(strip_marks(cell.source)).split("\n")
+            if line not in lines
         ]
-        text = own_words("\n".join(new))
+        text = strip_placeholder("\n".join(new))
         if text and (not cell.is_code or _may_hold_writing(cell.source, text, asked)):
             added[index] = text
     return Writing("\n\n".join(added.values()), tuple(added))
 
 
-def unclaimed_code(notebook: Cells, assignment: Assignment) -> Writing:
+def find_unclaimed_code(notebook: Cells, assignment: Assignment) -> Writing:
     """The code that a student added, and that is neither an answer nor needed for one."""
     script, names = read_script(notebook, assignment), assignment.answer_names
     needed = script.needed_for(frozenset().union(*names.values())) - script.imported
     marked = (question for question in assignment.master.questions if question.written)
     claimed = {
-        index for question in marked for index in own_writing(notebook, assignment, question).cells
+        index
+        for question in marked
+        for index in find_own_writing(notebook, assignment, question).cells
     }
     handed_out = _handout_text(assignment)[1]
     added = {}
@@ -168,7 +173,7 @@ def _may_hold_writing(source: str, added: str, asked: set[str]) -> bool:
     return only_words or says or bool(code.binds & asked)
 
 
-def pictures_digest(cells: Iterable[Cell]) -> str:
+def digest_pictures(cells: Iterable[Cell]) -> str:
     """Equal for cells that hold the same pictures, and empty for those that hold none."""
     pictures = []
     for cell in cells:
@@ -180,14 +185,14 @@ def pictures_digest(cells: Iterable[Cell]) -> str:
     return hashlib.sha256(joined.encode()).hexdigest() if pictures else ""
 
 
-def attempted(notebook: Cells, assignment: Assignment) -> int:
+def count_attempted(notebook: Cells, assignment: Assignment) -> int:
     """How many questions have an answer of the student's own."""
     script, names = read_script(notebook, assignment), assignment.answer_names
     return sum(
         bool(
-            own_writing(notebook, assignment, q).text
+            find_own_writing(notebook, assignment, q).text
             if q.written
-            else answer_cells(script, names[q.name])
+            else find_answer_cells(script, names[q.name])
         )
         for q in assignment.master.questions
     )

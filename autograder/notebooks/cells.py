@@ -85,7 +85,7 @@ def read_notebook(name: str, data: bytes) -> Cells:
             ) from None
         if not re.search(r"\.(py|ipynb)\b", name, re.IGNORECASE):
             raise Unreadable(f"The file is not a notebook. {SAVE_AGAIN}") from None
-        return _script_cells(data)
+        return _read_script_cells(data)
     try:
         return cells_of(document)
     except Exception as error:  # nbformat's converters raise many kinds on a malformed file
@@ -93,78 +93,80 @@ def read_notebook(name: str, data: bytes) -> Cells:
 
 
 def cells_of(document: dict[str, Any]) -> Cells:
-    """Take only what grading needs, so that a notebook which fails the schema still reads."""
+    """Read only what grading needs of a notebook, so that one which fails the schema still reads."""
     if "worksheets" in document:
         import nbformat
 
         old = nbformat.v3.to_notebook_json({"metadata": {}, "nbformat_minor": 0, **document})
         document = nbformat.v4.upgrade(old, from_version=3, from_minor=0)
         document["cells"] = [{**cell, "id": ""} for cell in document["cells"]]
-    return _without_feedback(_cell(cell) for cell in document["cells"] if isinstance(cell, dict))
+    return _without_feedback(
+        _read_cell(cell) for cell in document["cells"] if isinstance(cell, dict)
+    )
 
 
 def _without_feedback(cells: Iterable[Cell]) -> Cells:
     return tuple(c for c in cells if c.is_code or not c.source.startswith(FEEDBACK_MARK))
 
 
-def _cell(cell: dict[str, Any]) -> Cell:
+def _read_cell(cell: dict[str, Any]) -> Cell:
     saved = cell.get("outputs")
     outputs = (
         [output for output in saved if isinstance(output, dict)] if isinstance(saved, list) else []
     )
-    bundles = [_bundle(output.get("data")) for output in outputs]
+    bundles = [_read_bundle(output.get("data")) for output in outputs]
     texts = (
-        bundle.get("text/plain") or _joined(output.get("text"))
+        bundle.get("text/plain") or _join_lines(output.get("text"))
         for output, bundle in zip(outputs, bundles, strict=True)
     )
     pasted = cell["attachments"] if isinstance(cell.get("attachments"), dict) else {}
-    metadata = _part(cell, "metadata", dict)
-    for_otter, tags = _part(metadata, "otter", dict), _part(metadata, "tags", list)
+    metadata = _read_part(cell, "metadata", dict)
+    for_otter, tags = _read_part(metadata, "otter", dict), _read_part(metadata, "tags", list)
     return Cell(
-        _text(cell.get("source")),
+        _read_source(cell.get("source")),
         cell.get("cell_type") == "code",
-        _joined(str(cell.get("id", ""))),
+        _join_lines(str(cell.get("id", ""))),
         count if isinstance(count := cell.get("execution_count"), int) else 0,
         "\n".join(texts)[-MAX_SAVED_CHARACTERS:],
-        "".join(_joined(output.get("ename")) for output in outputs)[:80],
-        {_joined(name): _bundle(bundle) for name, bundle in pasted.items()},
-        _joined(_part(metadata, "nbgrader", dict).get("grade_id")),
+        "".join(_join_lines(output.get("ename")) for output in outputs)[:80],
+        {_join_lines(name): _read_bundle(bundle) for name, bundle in pasted.items()},
+        _join_lines(_read_part(metadata, "nbgrader", dict).get("grade_id")),
         any(tag in tags for tag in SKIPPING_TAGS) or bool(for_otter.get("ignore")),
-        tuple(map(_joined, _part(for_otter, "tests", list))),
+        tuple(map(_join_lines, _read_part(for_otter, "tests", list))),
         saved_pictures=tuple(
             (kind, bundle[kind]) for bundle in bundles for kind in PICTURE_TYPES if kind in bundle
         ),
     )
 
 
-def _part(whole: dict[str, Any], key: str, kind: type) -> Any:
+def _read_part(whole: dict[str, Any], key: str, kind: type) -> Any:
     return part if isinstance(part := whole.get(key), kind) else kind()
 
 
-def _bundle(bundle: Any) -> dict[str, str]:
+def _read_bundle(bundle: Any) -> dict[str, str]:
     entries = bundle.items() if isinstance(bundle, dict) else ()
-    return {_joined(kind): _joined(content) for kind, content in entries}
+    return {_join_lines(kind): _join_lines(content) for kind, content in entries}
 
 
-def _joined(lines: Any) -> str:
+def _join_lines(lines: Any) -> str:
     parts = lines if isinstance(lines, list) else [lines]
     # JSON can hold half of a surrogate pair, which no page or table can.
     return "".join(p for p in parts if isinstance(p, str)).encode(errors="replace").decode()
 
 
-def same_text(source: str) -> str:
+def normalise_text(source: str) -> str:
     """A cell's text without the blank lines and trailing spaces that editors change."""
     return "\n".join(line.rstrip() for line in source.split("\n") if line.strip())
 
 
-def _text(source: str | list[str] | None) -> str:
+def _read_source(source: str | list[str] | None) -> str:
     text = re.sub(r"\r\n?", "\n", "".join(source or ""))
     if text.startswith(PACKED_BEGIN):
         text = text.split(f"{PACKED_END}\n", 1)[-1]
-    return _joined(text)
+    return _join_lines(text)
 
 
-def _script_cells(data: bytes) -> Cells:
+def _read_script_cells(data: bytes) -> Cells:
     import jupytext
 
     try:
@@ -175,7 +177,7 @@ def _script_cells(data: bytes) -> Cells:
     except Exception as error:  # jupytext passes on whatever its parsers raise
         raise Unreadable(f"The file is neither a notebook nor Python text. {SAVE_AGAIN}") from error
     return _without_feedback(
-        Cell(_text(cell.source), cell.cell_type == "code", from_script=True)
+        Cell(_read_source(cell.source), cell.cell_type == "code", from_script=True)
         for cell in script.cells
     )
 
@@ -206,12 +208,22 @@ def answer_cell_id(question: str, number: int = 1) -> str:
     return f"answer-{question}"[:60].replace(".", "-") + (f"--{number}" if number > 1 else "")
 
 
-def written_answer(notebook: Cells, question: str) -> str | None:
+def holds_answer(cell_id: str, question: str) -> bool:
+    """Say whether a cell's id is that of one of a question's answer cells."""
+    return cell_id.split("--")[0] == answer_cell_id(question)
+
+
+def read_written_answer(notebook: Cells, question: str) -> str | None:
     """The student's text: empty if there is none, and None if its place can't be found."""
     text = "\n\n".join(cell.source for cell in notebook)
-    marked = [own_words(found) for found in _between(re.escape(begin_mark(question))).findall(text)]
+    marked = [
+        strip_placeholder(found)
+        for found in _between(re.escape(begin_mark(question))).findall(text)
+    ]
     # The cell's id finds an answer that was moved away from its question.
-    by_id = [own_words(cell.source) for cell in notebook if cell.id == answer_cell_id(question)]
+    by_id = [
+        strip_placeholder(cell.source) for cell in notebook if cell.id == answer_cell_id(question)
+    ]
     if not marked and not by_id:
         return None
     parts = list(dict.fromkeys(filter(None, marked)))
@@ -219,24 +231,24 @@ def written_answer(notebook: Cells, question: str) -> str | None:
     return "\n\n".join(parts)
 
 
-def answer_indexes(notebook: Cells, question: str) -> list[int]:
+def find_answer_indexes(notebook: Cells, question: str) -> list[int]:
     """The cells that hold a written answer, or the place for it if it is blank."""
     parts = _marked_parts(notebook, re.escape(begin_mark(question)))
     own = [index for index, cell in enumerate(notebook) if cell.id == answer_cell_id(question)]
-    filled = {index for index, part in parts if own_words(part)}
-    filled |= {index for index in own if own_words(notebook[index].source)}
+    filled = {index for index, part in parts if strip_placeholder(part)}
+    filled |= {index for index in own if strip_placeholder(notebook[index].source)}
     return sorted(filled) or own
 
 
-def claimed_indexes(notebook: Cells) -> set[int]:
+def find_claimed_indexes(notebook: Cells) -> set[int]:
     """The cells that hold an answer to any question, also one of another assignment."""
     parts = _marked_parts(notebook, re.escape(begin_mark("NAME")).replace("NAME", r"\S{1,200}"))
     by_id = {index for index, cell in enumerate(notebook) if cell.id.startswith("answer-")}
-    return by_id | {index for index, part in parts if own_words(part)}
+    return by_id | {index for index, part in parts if strip_placeholder(part)}
 
 
 def is_as_built(cell: Cell) -> bool:
-    """A handout's cell gets its id from its text, so this knows those of any version of it."""
+    """Say whether a cell is unchanged from any version of the handout, whose ids come from the text."""
     return cell.id == hashlib.sha256(f"{cell.source}1".encode()).hexdigest()[:12]
 
 
@@ -254,6 +266,7 @@ def _marked_parts(notebook: Cells, begin: str) -> Iterator[tuple[int, str]]:
             yield index, text[max(low, starts[index]) : min(high, starts[index + 1])]
 
 
-def own_words(text: str) -> str:
+def strip_placeholder(text: str) -> str:
+    """Give a text without the placeholder, or nothing if only markup is left."""
     words = text.replace(PLACEHOLDER, "").replace(PLACEHOLDER.strip("_"), "")
     return words.strip() if words.strip(" \n#_") else ""

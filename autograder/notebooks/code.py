@@ -75,6 +75,7 @@ def _wrapped_code(match: re.Match[str]) -> str:
 
 
 def parse_cell(source: str) -> tuple[str, ast.Module, list[BrokenPart]]:
+    """Give a cell's plain Python, its syntax tree, and the parts left out since they don't parse."""
     broken: list[BrokenPart] = []
     if "run_cell_magic" not in source:
         try:
@@ -142,7 +143,7 @@ class Code:
 
 
 def analyse(source: str) -> Code:
-    """Most of a class's cells are the handout's, so short cells are remembered."""
+    """Parse a cell and find its names. Short cells are remembered, since most are the handout's."""
     return _cached_analysis(source) if len(source) <= LONGEST_CACHED else _analyse(source)
 
 
@@ -194,7 +195,7 @@ def _statement(node: ast.stmt, lines: list[str]) -> Statement:
 
 
 def _is_endless(node: ast.stmt) -> bool:
-    """A `while True` with no `break` can end only in an error."""
+    """Say whether it is a `while True` with no `break`, which can end only in an error."""
     always = isinstance(node, ast.While) and isinstance(node.test, ast.Constant) and node.test.value
     return bool(always) and not any(isinstance(part, ast.Break) for part in ast.walk(node))
 

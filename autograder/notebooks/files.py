@@ -20,9 +20,9 @@ from typing import IO, Literal
 
 from autograder.course.assignments import Course
 from autograder.disk import LITTER, Files
-from autograder.notebooks.answers import attempted
+from autograder.notebooks.answers import count_attempted
 from autograder.notebooks.cells import SAVE_AGAIN, Cells, Unreadable, read_notebook
-from autograder.notebooks.recognise import assignments_in
+from autograder.notebooks.recognise import find_assignments
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
 
 UTF8_NAME = 0x800
@@ -60,7 +60,7 @@ class File:
             raise Unreadable(f"The file can't be read ({error}). Hand it in again.") from error
 
 
-def printable(name: str) -> str:
+def escape_name(name: str) -> str:
     """Escape the bytes of a file's name that are not text, which keeps two such names apart."""
     return os.fsencode(name).decode(errors="backslashreplace")
 
@@ -73,7 +73,7 @@ def file_at(path: Path, name: str) -> File:
     elif not stat.S_ISREG(status.st_mode):
         refusal = f"This is a link or a special file, which is never opened. {SAVE_AGAIN}"
     return File(
-        printable(name), status.st_size, status.st_mtime, partial(_open, str(path)), refusal
+        escape_name(name), status.st_size, status.st_mtime, partial(_open, str(path)), refusal
     )
 
 
@@ -105,7 +105,7 @@ def _list_folder(folder: Path) -> list[Path]:
 
 
 def _decode_name(info: zipfile.ZipInfo) -> str:
-    """A Mac writes UTF-8 without the flag that says so, and keeps accents apart from letters."""
+    """Decode a member's name. A Mac writes UTF-8 without its flag, and keeps accents apart."""
     name = info.filename
     if not info.flag_bits & UTF8_NAME:
         with suppress(UnicodeError):
@@ -113,7 +113,9 @@ def _decode_name(info: zipfile.ZipInfo) -> str:
     return unicodedata.normalize("NFC", name).replace("\\", "/")
 
 
-def members(archive: zipfile.ZipFile, opener: Callable[[zipfile.ZipInfo], IO[bytes]]) -> list[File]:
+def list_members(
+    archive: zipfile.ZipFile, opener: Callable[[zipfile.ZipInfo], IO[bytes]]
+) -> list[File]:
     files = []
     for info in archive.infolist():
         name, refusal = _decode_name(info), ""
@@ -143,7 +145,7 @@ def leaves_its_folder(name: str) -> bool:
 def unzip(data: bytes) -> list[File]:
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
-        files = members(archive, archive.open)
+        files = list_members(archive, archive.open)
     except Exception as error:  # zipfile raises many kinds on a damaged directory
         raise Unreadable(f"The zip is cut off or damaged ({error}). Hand it in again.") from error
     for file in files:
@@ -187,7 +189,7 @@ def survey(files: Sequence[File], course: Course) -> list[Finding]:
     except Unreadable as error:
         return [Finding(f"all {len(files)} files", (), "damaged", str(error))]
     findings = _join_parts(_pass_over_scripts([*_survey(files, "", (), used, course)], course))
-    missing = [name for name in course.assignments if name not in choose(findings)]
+    missing = [name for name in course.assignments if name not in choose_notebooks(findings)]
     return [_flag_printout(finding, missing) for finding in findings]
 
 
@@ -232,16 +234,16 @@ def _flag_printout(finding: Finding, missing: Sequence[str]) -> Finding:
     return finding
 
 
-def choose(findings: Sequence[Finding]) -> dict[str, Finding]:
+def choose_notebooks(findings: Sequence[Finding]) -> dict[str, Finding]:
     """Choose the notebook to grade for each assignment."""
     notebooks = [finding for finding in findings if finding.kind == "notebook"]
     return {found.assignment: found for found in sorted(notebooks, key=lambda found: found.merit)}
 
 
-def failures(findings: Sequence[Finding]) -> list[Finding]:
+def list_failures(findings: Sequence[Finding]) -> list[Finding]:
     """List the files to report as not graded: the damaged, and at least one if none is usable."""
     damaged = [finding for finding in findings if finding.kind == "damaged"]
-    if damaged or choose(findings):
+    if damaged or choose_notebooks(findings):
         return damaged
     likeliest = ("foreign", "reading", "other", "zip", "junk")
     return sorted(findings, key=lambda found: (likeliest.index(found.kind), found.name))[:1]
@@ -258,7 +260,7 @@ def _list_siblings(files: Sequence[File], finding: Finding) -> Sequence[File]:
     return files
 
 
-def load(files: Sequence[File], finding: Finding) -> Cells:
+def load_notebook(files: Sequence[File], finding: Finding) -> Cells:
     """Read a notebook that `survey` found in these files."""
     data = file_of(files, finding).read()
     if hashlib.sha256(data).hexdigest() != finding.digest:
@@ -328,7 +330,7 @@ def _examine(
             reason = f"This notebook of {source.name} has no graded cell."
             yield Finding(name, trail, "reading", reason)
             return
-    assignments = assignments_in(notebook, course)
+    assignments = find_assignments(notebook, course)
     if not assignments:
         has_code = any(cell.is_code and cell.source.strip() for cell in notebook)
         foreign = has_code and not name.lower().endswith(".py")
@@ -343,7 +345,9 @@ def _examine(
             yield Finding(name, trail, "damaged", excess, assignment.name)
             continue
         adopted = course.adopted.get(assignment.name)
-        done = adopted.count_attempted(notebook) if adopted else attempted(notebook, assignment)
+        done = (
+            adopted.count_attempted(notebook) if adopted else count_attempted(notebook, assignment)
+        )
         yield Finding(
             name,
             trail,

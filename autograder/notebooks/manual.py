@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from autograder.notebooks.cells import Cell, Cells, own_words, same_text
+from autograder.notebooks.cells import Cell, Cells, normalise_text, strip_placeholder
 
 BEGIN = "<!-- BEGIN QUESTION -->"
 END = "<!-- END QUESTION -->"
@@ -86,8 +86,8 @@ def find_manual_answer(
 
 def _list_filled_cells(notebook: Cells, part: ManualPart, prompt: str) -> tuple[int, ...]:
     def is_filled(text: str) -> bool:
-        lines = same_text(own_words(strip_marks(text))).splitlines()
-        return not {"...", *same_text(prompt).splitlines()}.issuperset(lines)
+        lines = normalise_text(strip_placeholder(strip_marks(text))).splitlines()
+        return not {"...", *normalise_text(prompt).splitlines()}.issuperset(lines)
 
     # Some editors let a student type into the prompt's own cell.
     first = [part.start] if is_filled(part.prompt) else []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from autograder.course.assignments import POSSIBLE, SURE, Assignment, Course
-from autograder.notebooks.cells import Cells, same_text
+from autograder.notebooks.cells import Cells, normalise_text
 
 CHECKED = re.compile(r"""\.check\(\s*["']([\w.-]+)["']""")
 DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
@@ -27,7 +27,7 @@ class _Traits:
 def _read_traits(notebook: Cells) -> _Traits:
     code = "\n".join(cell.source for cell in notebook if cell.is_code)
     return _Traits(
-        frozenset(same_text(cell.source) for cell in notebook if len(cell.source) > 60),
+        frozenset(normalise_text(cell.source) for cell in notebook if len(cell.source) > 60),
         frozenset(CHECKED.findall(code)),
         frozenset(function or value for function, value in DEFINED.findall(code)),
         frozenset(NAMED.findall(code)),
@@ -50,7 +50,7 @@ def _read_handouts(course: Course) -> dict[str, _Traits]:
     }
 
 
-def assignments_in(notebook: Cells, course: Course) -> list[Assignment]:
+def find_assignments(notebook: Cells, course: Course) -> list[Assignment]:
     """List every assignment that the notebook is to be graded for, the likeliest first."""
     likenesses = {adopted: adopted.likeness(notebook) for adopted in course.adopted.values()}
     likeliest = sorted(likenesses, key=lambda adopted: -likenesses[adopted])[:1]
@@ -75,7 +75,7 @@ def _has_most_of(whole: frozenset[str], seen: frozenset[str]) -> bool:
     return len(whole & seen) >= max(2, len(whole) / 2)
 
 
-def weak_tie(notebook: Cells, assignment: Assignment) -> frozenset[str]:
+def find_weak_tie(notebook: Cells, assignment: Assignment) -> frozenset[str]:
     """Give the names that the notebook shares with the assignment, if nothing else ties them."""
     seen, own = _read_traits(notebook), _read_handout_traits(assignment)
     names = seen.defined & own.checked

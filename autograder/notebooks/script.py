@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from autograder.course.assignments import Assignment
-from autograder.notebooks.cells import Cells, same_text
+from autograder.notebooks.cells import Cells, normalise_text
 from autograder.notebooks.code import ANY_NAME, BrokenPart, Code, Identifiers, Statement, analyse
 
 MAX_CELL_CHARACTERS = 200_000
@@ -40,7 +40,9 @@ class Script:
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
-        return tuple(Step(c, *each) for c in self.cells for each in enumerate(c.code.statements))
+        return tuple(
+            Step(c, *numbered) for c in self.cells for numbered in enumerate(c.code.statements)
+        )
 
     @cached_property
     def imported(self) -> Identifiers:
@@ -91,7 +93,9 @@ class Script:
 @cache
 def _handout_cells(assignment: Assignment) -> dict[str, CodeCell]:
     sources = [cell.source for cell in assignment.handout if cell.is_code]
-    return {same_text(source): CodeCell(0, source, analyse(source), True) for source in sources}
+    return {
+        normalise_text(source): CodeCell(0, source, analyse(source), True) for source in sources
+    }
 
 
 def read_script(notebook: Cells, assignment: Assignment) -> Script:
@@ -109,18 +113,18 @@ def read_script(notebook: Cells, assignment: Assignment) -> Script:
         else:
             room -= len(source)
             code = analyse(source)
-        unchanged = same_text(source) in handout
+        unchanged = normalise_text(source) in handout
         cells.append(
             CodeCell(len(cells) + 1, source, code, unchanged, index, too_long, cell.checks_after)
         )
     return Script(tuple(cells))
 
 
-def lost_cells(cells: Iterable[CodeCell], assignment: Assignment) -> list[CodeCell]:
+def find_lost_cells(cells: Iterable[CodeCell], assignment: Assignment) -> list[CodeCell]:
     """The handout's cells that give what the submission uses before it has it, such as `np`."""
     cells = list(cells)
     answers = frozenset().union(*assignment.answer_names.values())
-    present = {same_text(cell.source) for cell in cells if cell.unchanged}
+    present = {normalise_text(cell.source) for cell in cells if cell.unchanged}
     bound, wanted = set[str](), set[str]()
     for cell in cells:
         wanted |= cell.code.needs - bound

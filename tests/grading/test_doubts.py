@@ -7,7 +7,7 @@ import pytest
 
 from autograder.grading.scoring import find_hand_marked
 from autograder.notebooks.cells import Cell, read_notebook
-from autograder.notebooks.recognise import assignments_in
+from autograder.notebooks.recognise import find_assignments
 from tests.grading.notebooks import GAUSS, WRONG_GAUSS, changed, graded, lost, question
 from tests.support import COURSE, ROOT, code, notebook_text, position, worked
 
@@ -200,7 +200,7 @@ def test_a_name_alone_gives_no_score(sandbox):
 
 def test_two_assignments_in_one_notebook_are_both_graded(sandbox):
     cells = (*worked("gauss_sums"), *worked("even_loop"))
-    found = [each.name for each in assignments_in(cells, COURSE)]
+    found = [each.name for each in find_assignments(cells, COURSE)]
     assert sorted(found) == ["even_loop", "gauss_sums"]
     assert [lost(graded(sandbox, name, cells)) for name in found] == [{}, {}]
 
@@ -209,12 +209,12 @@ def test_a_function_copied_from_another_week_hands_nothing_in():
     old = worked("gauss_sums")
     at = position(old, "def gauss_sum")
     cells = (*old[at - 1 : at + 2], *worked("even_loop"))
-    assert [each.name for each in assignments_in(cells, COURSE)] == ["even_loop"]
+    assert [each.name for each in find_assignments(cells, COURSE)] == ["even_loop"]
 
 
 @pytest.mark.parametrize("name", COURSE.assignments)
 def test_a_handout_is_one_assignment(name):
-    assert [each.name for each in assignments_in(tuple(worked(name)), COURSE)] == [name]
+    assert [each.name for each in find_assignments(tuple(worked(name)), COURSE)] == [name]
 
 
 @pytest.mark.parametrize(

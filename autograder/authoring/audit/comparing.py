@@ -469,7 +469,9 @@ class _Varier:
         self, chance: random.Random, constants: list[Any], arguments: list[Any], is_wild: bool
     ) -> None:
         self.chance, self.is_wild = chance, is_wild
-        items = [x for each in arguments if isinstance(each, list | np.ndarray) for x in each[:5]]
+        items = [
+            x for given in arguments if isinstance(given, list | np.ndarray) for x in given[:5]
+        ]
         self.turning = [x for x in (*constants, *arguments, *items) if _is_number(x)] + [0, 1]
         self.texts = [x for x in constants if isinstance(x, str)]
         self.rows: dict[int, list[int]] = {}
@@ -505,7 +507,7 @@ class _Varier:
 
     def _items(self, items: list[Any]) -> list[Any]:
         share = self.chance.choice([0, 0.3, 1])
-        return [self.vary(each) if self.chance.random() < share else each for each in items]
+        return [self.vary(item) if self.chance.random() < share else item for item in items]
 
     def _table(self, table: Any) -> Any:
         if table.ndim == 1:

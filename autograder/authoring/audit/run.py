@@ -1,6 +1,5 @@
 """Grade an assignment's mutants and known mistakes on all cores, and say what became of each."""
 
-import copy
 import resource
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -236,10 +235,8 @@ def _passes_public_checks(checks: Sequence[CheckResult]) -> bool:
 @cache
 def _limit_time(assignment: OwnAssignment, seconds: float) -> OwnAssignment:
     """Shorten the limits, but for a whole question's, which sets how many draws are judged."""
-    timed = copy.copy(assignment)
     limits = replace(assignment.master.limits, call_seconds=seconds, statement_seconds=seconds)
-    vars(timed)["master"] = replace(assignment.master, limits=limits)
-    return timed
+    return assignment.with_limits(limits)
 
 
 def _find_grader(subject: Subject, label: str, sandbox: Sandbox) -> _Grader | str:

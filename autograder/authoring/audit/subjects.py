@@ -20,7 +20,7 @@ from autograder.kit.checks import Check, run_checks
 from autograder.kit.judges.evidence import Scaled
 from autograder.kit.judges.expectations import AnswerExpectation
 from autograder.kit.protocol import Arguments, Calls, Drawing, Kept, Observed, with_leaves
-from autograder.notebooks.cells import Cell, Cells, answer_cell_id
+from autograder.notebooks.cells import Cell, Cells, holds_answer
 from autograder.notebooks.code import analyse, parse_cell
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.host.process import RemoteProbe, StudentProcess
@@ -65,7 +65,7 @@ def find_subjects(assignment: OwnAssignment, only: list[str] | None) -> Iterator
     for question in assignment.master.questions:
         if question.written or not question.points or (only and question.name not in only):
             continue
-        own = [cell for cell in cells if cell.id.split("--")[0] == answer_cell_id(question.name)]
+        own = [cell for cell in cells if holds_answer(cell.id, question.name)]
         if not own:
             raise UserError(f"{assignment.handout_path} lacks `{question.name}`. Run `smac build`.")
         first, last = cells.index(own[0]), cells.index(own[-1])

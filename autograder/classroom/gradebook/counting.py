@@ -150,7 +150,10 @@ class Term:
     def _make_case(
         self, student: str, assignment: str, attempts: list[Attempt], group: str, keys: set[str]
     ) -> Case:
-        """A member's extension or extra time holds for the whole group, and so does feedback."""
+        """Work out a student's due time, and when they were sent feedback.
+
+        A member's extension or extra time holds for the whole group, and so does feedback.
+        """
         rules, lms_dues, sent, excused = self.rules(assignment), [], [], False
         for key in keys:
             rows = self.book.run(
@@ -214,8 +217,9 @@ class Term:
     def judge(self, case: Case, slip_days: int) -> list[Submission]:
         """Give a submission for each attempt. At most one counts.
 
-        `slip_days` are those that the student has left. Under `counts: best` the marks are read,
-        so the attempts must be in the `submissions` table already.
+        Each rule below rules some attempts out, and the latest of the rest counts. `slip_days` are
+        those that the student has left. Under `counts: best` the marks are read, so the attempts
+        must be in the `submissions` table already.
         """
         found = [self._time_attempt(case, attempt, slip_days) for attempt in case.attempts]
         left = [submission for submission in found if not submission.attempt.problem]
@@ -302,9 +306,9 @@ class Term:
 
     def _time_attempt(self, case: Case, attempt: Attempt, slip_days: int) -> Submission:
         """Work out what an attempt's lateness costs. The same work is as late as its first copy."""
-        copies = [other for other in case.attempts if self._is_copy(attempt, other)]
+        repeats = [other for other in case.attempts if self._is_copy(attempt, other)]
         is_set = self.find_decision("time", attempt.student, attempt.id)
-        told = [self._read_lateness(case, copy) for copy in ([attempt] if is_set else copies)]
+        told = [self._read_lateness(case, repeat) for repeat in ([attempt] if is_set else repeats)]
         time = min((time for time, _ in told if time), default=None)
         if known := [lateness for _, lateness in told if lateness not in (None, UNKNOWN)]:
             bounds = [lateness.most for lateness in known if lateness and lateness.most is not None]
@@ -314,13 +318,13 @@ class Term:
             least, most = ZERO, LONGEST if any(lateness for _, lateness in told) else ZERO
 
         rules = case.rules
-        by_lms = any(find_lms(copy.lms).deducts_for_lateness for copy in copies)
+        by_lms = any(find_lms(repeat.lms).deducts_for_lateness for repeat in repeats)
         exempt = case.excused or (by_lms and not rules.penalise_canvas)
         (days, cost), (most_days, most_cost) = (
             _price_lateness(lateness, rules, slip_days, exempt=exempt) for lateness in (least, most)
         )
         cap = f", up to {format_number(100 * rules.penalty_cap)}%" if rules.penalty_cap < 1 else ""
-        decides_which = rules.counts == "latest on time" and len(copies) < len(case.attempts)
+        decides_which = rules.counts == "latest on time" and len(repeats) < len(case.attempts)
         sure = case.excused or (cost == most_cost and not (decides_which and most_days > days == 0))
         return Submission(
             student=case.student,
@@ -340,7 +344,7 @@ class Term:
         )
 
     def _is_copy(self, attempt: Attempt, other: Attempt) -> bool:
-        """Other files beside the same notebook make other work only if they change its points."""
+        """Say whether two attempts are the same work: one notebook, with the same files or points."""
         if other is attempt or other.problem or other.digest != attempt.digest:
             return other is attempt
         ours, theirs = read_graded(self.book, attempt.work), read_graded(self.book, other.work)
@@ -432,7 +436,7 @@ def _is_another_groups(attempt: Attempt, case: Case) -> bool:
 
 
 def _came_after_feedback(submission: Submission, case: Case) -> bool:
-    """A file that a TA adds by hand is their own doing, and so waits for no one."""
+    """Say whether work came after its student's feedback. A file that a TA adds by hand never does."""
     attempt, sent = submission.attempt, case.feedback_sent_at
     if sent is None or attempt.first_seen_at <= sent or not (attempt.lms or attempt.time):
         return False
@@ -464,11 +468,12 @@ def _mark_made_good(attempts: Sequence[Attempt]) -> list[Attempt]:
 
 
 def _scale(attempt: Attempt) -> tuple[str, bool, bool]:
-    """Attempts on one scale are compared by the LMS's order, and others by when they were seen."""
+    """Give the kind of an attempt's `order`. Only orders of one kind can be compared."""
     return attempt.lms, bool(attempt.order), attempt.order[1:] == (0,)
 
 
 def is_later(one: Attempt, other: Attempt) -> bool:
+    """Say whether `one` came later: by the LMS's order, or else by when each was first seen."""
     if _scale(one) == _scale(other) and one.order != other.order:
         return one.order > other.order
     return (one.first_seen_at, not one.lms) > (other.first_seen_at, not other.lms)
@@ -517,6 +522,7 @@ def _explain_win(reasons: Collection[Reason], left: Sequence[Submission]) -> Rea
 def _is_doubtful(
     attempt: Attempt, reason: Reason, winner: Attempt | None, choice: Decision | None
 ) -> bool:
+    """Say whether a TA should check that this attempt is right not to count."""
     match reason:
         case "stray" | "after_feedback":
             return True

@@ -243,7 +243,7 @@ def create_tables(database: sqlite3.Connection) -> None:
 
 
 def _create_file(path: Path) -> None:
-    """The file appears whole or not at all, so an empty one is always a damaged one."""
+    """Make a new gradebook. It appears whole or not at all, so an empty file is a damaged one."""
     with replacing(path) as draft:
         draft.unlink(missing_ok=True)
         with closing(connect(draft)) as database:

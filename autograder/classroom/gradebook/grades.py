@@ -114,7 +114,7 @@ def record_enrolments(
 
 
 def _record_status(book: Gradebook, attempts: Iterable[Attempt], lms: str, status: Status) -> None:
-    """A status is about the latest hand-in that is stored now, and says nothing of later ones."""
+    """Put an LMS's status on the latest hand-in that is stored now, and not on any later one."""
     own = [attempt for attempt in attempts if attempt.lms == lms and not attempt.stray]
     for attempt in own:
         if any(other.order[:1] != attempt.order[:1] and is_later(other, attempt) for other in own):
@@ -214,7 +214,10 @@ def _widen(term: Term, keys: Collection[str]) -> set[str]:
 
 
 def _recount_student(term: Term, student: str, by_marking: Collection[str]) -> None:
-    """What changes in the assignments `by_marking` is left out of the log, as marks are."""
+    """Work out one student's submissions again.
+
+    What changes in the assignments `by_marking` is left out of the log, as marks are.
+    """
     book = term.book
     stored: dict[str, dict[str, str]] = defaultdict(dict)
     query = "SELECT assignment, attempt, json FROM submissions WHERE student = ? ORDER BY rowid"

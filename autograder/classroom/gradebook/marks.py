@@ -212,7 +212,7 @@ class Rubric:
         self._book, self._own = book, (assignment, question)
 
     def items(self, state: str = "listed") -> list[Item]:
-        """With `asked`: those that gave way to new ones in the master, and wait for `identify`."""
+        """List the items. The `asked` ones gave way to new ones in the master, and await `identify`."""
         query = f"SELECT id, text, points, master FROM rubric WHERE {OWN} AND state = ? ORDER BY id"
         return [
             Item(item, text, points, master and tuple(json.loads(master)))
@@ -226,7 +226,7 @@ class Rubric:
         return tuple(Tick(item.id, item.text, item.points, item.id in met) for item in items)
 
     def add_item(self, text: str, points: float) -> None:
-        """Marks given so far neither meet nor miss it."""
+        """Add an item. Marks given so far neither meet nor miss it."""
         self._insert(self._check(text, points), points, None)
 
     def change_item(self, item: int, text: str, points: float) -> None:
@@ -304,7 +304,7 @@ class Rubric:
         self._book.run(query, (*self._own, text, points, master))
 
     def _set_state(self, item: int, state: str, same_as: int | None = None) -> None:
-        """The items that were found to be the same as this one go with it."""
+        """Set the state of an item, and of those that were found to be the same as it."""
         self._book.run(
             """UPDATE rubric SET same_as = coalesce(:same_as, same_as),
                 state = iif(id != :item AND :state = 'listed', 'same', :state)

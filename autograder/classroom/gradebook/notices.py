@@ -159,7 +159,7 @@ def refresh_class_notices(term: Term, alias_doubts: Iterable[tuple[str, str]]) -
         file = from_json(OtherFile, stored)
         notices.append(Notice("files", student, "", f"{file.file}: {file.reason}"))
     notices += _list_roster_notices(book)
-    notices += (Notice("policy", "", name, text) for name, text in _list_oversights(term))
+    notices += (Notice("policy", "", name, text) for name, text in _list_missed_rules(term))
     book.run("DELETE FROM class_notices")
     book.database.executemany(
         "INSERT INTO class_notices VALUES (?, ?, ?, ?, ?)", map(astuple, notices)
@@ -181,7 +181,7 @@ def _list_roster_notices(book: Gradebook) -> Iterator[Notice]:
             yield Notice("missing", student, assignment, "")
 
 
-def _list_oversights(term: Term) -> Iterator[tuple[str, str]]:
+def _list_missed_rules(term: Term) -> Iterator[tuple[str, str]]:
     """Give the rules that miss someone, each with its assignment."""
     book, policy = term.book, term.policy
     known: set[str] = set()

@@ -383,7 +383,7 @@ def _find_named_in(book: Gradebook, plain: Person) -> Iterator[str]:
 
 
 def _find_other_weeks(book: Gradebook, student: Person) -> Iterator[str]:
-    """Where an id holds for one assignment, work on another may belong under a namesake's."""
+    """Give the namesakes who may own some of this student's work, where ids change each week."""
     if not find_lms(student.lms).ids_per_assignment:
         return
     query = "SELECT assignment FROM submissions WHERE student = ? AND counts"

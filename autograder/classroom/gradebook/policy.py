@@ -175,7 +175,7 @@ def write_policy(book: Gradebook, changes: Mapping[str, Mapping[str, object]]) -
 
 
 def save_policy_file(book: Gradebook, text: str) -> None:
-    """The file is left alone if it has this text already."""
+    """Write the policy's file, unless it has this text already. A faulty text is refused."""
     read_policy(book, text)
     path = book.folder / POLICY_FILE
     if not path.exists() or text != read_policy_file(book):
@@ -256,7 +256,7 @@ def parse_policy(text: str) -> Policy:
 
 
 def _compose(text: str) -> yaml.Node | None:
-    """Nodes know their lines, and keep an id such as 0071 or a time as the text that was typed."""
+    """Parse YAML into nodes, which know their lines and keep `0071` or a time as it was typed."""
     loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
     try:
         return yaml.compose(_tidy_spaces(text), loader)

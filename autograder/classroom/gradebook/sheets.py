@@ -251,6 +251,7 @@ def make_score(
     ruling: Ruling | None = None,
     etag: str = "",
 ) -> Score:
+    """Lay a mark, or else a ruling, over a question's automatic result."""
     if mark and question.doubt:
         # Its own message says that staff will look, which they now have.
         question = replace(question, message=question.doubt.message)
@@ -279,7 +280,7 @@ def _word_mark(question: QuestionResult, mark: Mark) -> str:
 
 
 def _list_missed(mark: Mark) -> tuple[Tick, ...]:
-    """With full points nothing is missed, even where a TA has added other ways to earn them."""
+    """List the items that a mark did not tick. With full points, none is missed."""
     if mark.score == mark.possible:
         return ()
     return tuple(tick for tick in mark.ticks if not tick.met)

@@ -16,7 +16,7 @@ from autograder.classroom.intake.hand_ins import HandIn
 from autograder.classroom.intake.surveys import Surveyed
 from autograder.classroom.lms.downloads import find_lms
 from autograder.classroom.lms.facts import bare
-from autograder.notebooks.files import Finding, failures
+from autograder.notebooks.files import Finding, list_failures
 
 NOT_USED = {
     "junk": "Made by a program, not by the student.",
@@ -102,7 +102,10 @@ def take_in(surveyed: Sequence[Surveyed], intake: Intake) -> Iterator[Attempt]:
 
 
 def _is_wanted(attempt: Attempt, wanted: Collection[str]) -> bool:
-    """A stray in a wanted download is kept, since it tells why that student's work is missing."""
+    """Say whether an attempt belongs to this run.
+
+    A stray in a wanted download does, since it tells why that student's work is missing.
+    """
     if not wanted or attempt.assignment in ("", *wanted):
         return True
     return attempt.stray and any(name in wanted for name in attempt.download_for)
@@ -117,7 +120,7 @@ def _describe_downloads(surveyed: Sequence[tuple[HandIn, list[Finding]]]) -> dic
             assert hand_in.student is not None
             students.setdefault(hand_in.student.key, set()).add(finding.assignment)
             numbers[hand_in.download, finding.assignment].append(
-                hand_in.labels[_index(finding)].number
+                hand_in.labels[_find_file_index(finding)].number
             )
     downloads = {}
     for place, students in handed.items():
@@ -173,10 +176,10 @@ def _list_files(
     key: str, hand_in: HandIn, findings: Sequence[Finding], download: Download, intake: Intake
 ) -> Iterator[Attempt | OtherFile]:
     assert hand_in.student is not None
-    failed, work, lms = failures(findings), _list_work(findings), find_lms(hand_in.lms)
+    failed, work, lms = list_failures(findings), _list_work(findings), find_lms(hand_in.lms)
     meant_for = {finding: _find_week(hand_in, finding, work, download) for finding in work}
     for finding in findings:
-        index = _index(finding)
+        index = _find_file_index(finding)
         inside = finding.name.removeprefix(hand_in.files[index].name) if finding.trail else ""
         path, label = f"{hand_in.place}/{hand_in.sources[index]}{inside}", hand_in.labels[index]
         if finding not in work and finding not in failed:
@@ -221,7 +224,7 @@ def _list_files(
         )
 
 
-def _index(finding: Finding) -> int:
+def _find_file_index(finding: Finding) -> int:
     return finding.trail[0] if finding.trail else 0
 
 
@@ -233,9 +236,10 @@ def _find_week(
     In a folder with several weeks' downloads, a second copy belongs to the week whose files have
     the nearest numbers.
     """
-    number = hand_in.labels[_index(finding)].number
+    number = hand_in.labels[_find_file_index(finding)].number
     is_second = any(
-        other.assignment == finding.assignment and hand_in.labels[_index(other)].number < number
+        other.assignment == finding.assignment
+        and hand_in.labels[_find_file_index(other)].number < number
         for other in work
     )
     if is_second and len(download.numbers) > 1:
@@ -256,10 +260,12 @@ def _guess_assignment(hand_in: HandIn, finding: Finding, download: Download, int
 
 
 def _find_fullest(hand_in: HandIn, copies: Sequence[Finding]) -> Finding:
+    """Choose which of a hand-in's copies of one notebook counts."""
+
     def measure(finding: Finding) -> tuple[object, ...]:
         # An LMS may number the files of one hand-in too, and an export must not win by its number.
         _, is_notebook, _ = finding.merit
-        number = hand_in.labels[_index(finding)].number if is_notebook else 0
+        number = hand_in.labels[_find_file_index(finding)].number if is_notebook else 0
         return finding.attempted > 0, number, finding.merit
 
     return max(copies, key=measure)
@@ -291,7 +297,9 @@ def _merge(book: Gradebook, key: str, found: Sequence[Attempt]) -> list[Attempt]
             )
         else:
             attempt_id = make_digest(*_identify(new), new.order[:1])[:16]
-            merged = replace(new, id=attempt_id, first_seen_at=_date(new, stored.values(), others))
+            merged = replace(
+                new, id=attempt_id, first_seen_at=_find_first_sighting(new, stored.values(), others)
+            )
         for file in others:
             if file.path == new.path or (file.digest and file.digest == new.digest):
                 book.drop_other_file(file)
@@ -312,7 +320,7 @@ def _identify(attempt: Attempt) -> tuple[object, ...]:
 
 
 def _is_same(old: Attempt, new: Attempt) -> bool:
-    """An LMS's attempt is known by its content and the LMS's stamp, and any other by its path."""
+    """Say whether this is one attempt: by content and the LMS's stamp, or else by content and path."""
     # The times of the files in a download are no stamp, since they change when it is unzipped.
     unstamped = any(seen.order[1:] == (0,) and not seen.time for seen in (old, new))
     return _identify(old) == _identify(new) and (unstamped or old.order[:1] == new.order[:1])
@@ -328,6 +336,7 @@ def _lacks_these_bytes(old: Attempt, new: Attempt) -> bool:
 
 
 def _merge_sightings(old: Attempt, new: Attempt) -> Attempt:
+    """Combine what two runs saw of one attempt."""
     if old.replaced:
         return replace(new, id=old.id)
     # Unzipping an old download can give its files today's date.
@@ -358,8 +367,13 @@ def _merge_sightings(old: Attempt, new: Attempt) -> Attempt:
     )
 
 
-def _date(new: Attempt, stored: Collection[Attempt], others: Sequence[OtherFile]) -> float:
-    """A copy of what was seen before is no newer than that, unless it overwrote another file."""
+def _find_first_sighting(
+    new: Attempt, stored: Collection[Attempt], others: Sequence[OtherFile]
+) -> float:
+    """Give when a file counts as first seen.
+
+    A copy of what was seen before is no newer than that, unless it overwrote another file.
+    """
     if not new.digest or any(_takes_the_place(new, old) for old in stored):
         return new.first_seen_at
     if any(file.digest == new.digest for file in others):
@@ -369,7 +383,7 @@ def _date(new: Attempt, stored: Collection[Attempt], others: Sequence[OtherFile]
 
 
 def _takes_the_place(new: Attempt, old: Attempt) -> bool:
-    """In a plain folder. A file that can't be graded takes the place of none that can."""
+    """Say whether a file in a plain folder replaces another. An unreadable one replaces no notebook."""
     if old.lms or new.lms or old.place != new.place:
         return False
     if old.problem:

@@ -30,12 +30,12 @@ from autograder.notebooks.files import (
     JUNK,
     MEANT_TO_BE_GRADED,
     File,
-    choose,
+    choose_notebooks,
+    escape_name,
     file_at,
     files_in,
     leaves_its_folder,
-    members,
-    printable,
+    list_members,
     survey,
 )
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
@@ -85,7 +85,10 @@ class HandIn:
 
 
 def find_hand_ins(paths: Sequence[Path], out: Path, course: Course, scratch: Path) -> list[HandIn]:
-    """Zips inside zips are copied to `scratch`, since they can't be read at speed where they are."""
+    """Find the hand-ins under these paths.
+
+    Zips inside zips are copied to `scratch`, since they can't be read at speed where they are.
+    """
     close_zips()
     found: list[HandIn] = []
     # A shell's `class/*.ipynb` should mean what `class` does.
@@ -165,7 +168,7 @@ class _Search:
         return []
 
     def _list_zip(self, path: Path, file: File, *, nested: bool) -> list[File]:
-        """Give nothing if it can't be opened: it is then a student's, and the survey says why."""
+        """List a zip's files. One that can't be opened has none, and the survey later says why."""
         # Zips hardly shrink, so those inside one are not much larger than it, unless it is a bomb.
         self.room = self.room - file.size if nested else 3 * file.size + Limits().zip_mb * MEGABYTE
         if file.refusal or self.room < 0:
@@ -178,7 +181,7 @@ class _Search:
                 ):
                     shutil.copyfileobj(inner, copy)
                 path = Path(copy.name)
-            return members(_open_zip(path, os.getpid()), partial(_open_member, path))
+            return list_members(_open_zip(path, os.getpid()), partial(_open_member, path))
         except Exception as error:  # zipfile and zlib raise many kinds on a damaged zip
             if isinstance(error, OSError) and error.errno in MACHINE_FAULTS:
                 raise
@@ -205,7 +208,7 @@ class _Search:
         owners: dict[str, set[str]] = defaultdict(set)
         folders: set[str] = set()
         for name, own in list(entries.items())[:MOST_TRIED]:
-            for assignment, finding in choose(survey(own, self.course)).items():
+            for assignment, finding in choose_notebooks(survey(own, self.course)).items():
                 # A blank copy lying beside a worked one is a handout, not a second student.
                 if finding.attempted:
                     owners[assignment].add(name)
@@ -217,7 +220,7 @@ class _Search:
 
 
 def _is_our_feedback(file: File) -> bool:
-    """A zip's comment is its last bytes."""
+    """Say whether export wrote this zip, by its comment, which is its last bytes."""
     with suppress(OSError), file.open() as stream:
         stream.seek(-len(FEEDBACK_COMMENT), os.SEEK_END)
         return stream.read() == FEEDBACK_COMMENT
@@ -231,7 +234,7 @@ def close_zips() -> None:
 
 @lru_cache(maxsize=8)
 def _open_zip(path: Path, process: int) -> zipfile.ZipFile:
-    """One to a process, since forks would share a position in the file."""
+    """Open a zip once for each process, since forks would share a position in the file."""
     return zipfile.ZipFile(path)
 
 
@@ -260,7 +263,7 @@ def sort_files(
     zipped: bool = False,
 ) -> Iterator[HandIn]:
     """Sort one place's files by whose they are. `inner` are the hand-ins of the zips in it."""
-    place = printable(place)
+    place = escape_name(place)
     # The folders that downloads lie in are not students.
     holders = {label.folder for label in labels.values()}
     holders |= {hand_in.place.removeprefix(f"{place}/") for hand_in in inner}

@@ -19,7 +19,7 @@ from autograder.classroom.intake.hand_ins import HandIn
 from autograder.course.assignments import Course
 from autograder.errors import UserError
 from autograder.notebooks.cells import Unreadable
-from autograder.notebooks.files import File, Finding, failures, file_of, files_beside, survey
+from autograder.notebooks.files import File, Finding, file_of, files_beside, list_failures, survey
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
 from autograder.workers import WorkerFailure, in_workers
 
@@ -102,7 +102,7 @@ def _narrow_course(hand_ins: Sequence[HandIn], course: Course) -> Callable[[Hand
 
 def _survey_and_pack(files: Sequence[File], course: Course) -> tuple[list[Finding], Blobs]:
     findings, blobs = survey(files, course), Blobs()
-    failed = failures(findings)
+    failed = list_failures(findings)
     for index, finding in enumerate(findings):
         if finding.kind == "notebook":
             data = file_of(files, finding).read()
@@ -118,7 +118,7 @@ def _survey_and_pack(files: Sequence[File], course: Course) -> tuple[list[Findin
 
 
 def _is_not_for(notebook: bytes, name: str) -> bool:
-    """Another notebook is needed only if this one runs it."""
+    """Say whether a notebook can do without a file. It needs another notebook only if it runs that."""
     runs_it = rb"%run .{0,255}" + re.escape(os.fsencode(PurePosixPath(name).name))
     return bool(NOT_FOR_THE_NOTEBOOK.search(name)) and not re.search(runs_it, notebook)
 
@@ -137,7 +137,7 @@ def _list_other_parts(
 
 
 def _pack_failure(file: File, finding: Finding, course: Course, blobs: Blobs) -> Finding:
-    """What is left of a damaged notebook often says which assignment it was."""
+    """Store a damaged file, and look in what is left of it for its assignment's name."""
     if file.size > Limits().file_mb * MEGABYTE:
         return finding
     data = file.read()

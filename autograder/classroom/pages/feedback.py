@@ -106,14 +106,14 @@ def _first_line(sheet: Sheet) -> str:
 @lru_cache
 def _assignment_digest(assignment: AssignmentInfo) -> str:
     prompts = [
-        (each.name, each.prompt, each.part_of, each.is_prose) for each in assignment.questions
+        (asked.name, asked.prompt, asked.part_of, asked.is_prose) for asked in assignment.questions
     ]
     return _digest(ascii((assignment.title, prompts, assignment.without_points)).encode())
 
 
 @cache
 def _layout_digest() -> str:
-    """So that an upgrade brings old pages up to date."""
+    """Digest the templates and the renderer, so that an upgrade brings old pages up to date."""
     here = Path(__file__).parent
     files = sorted([*here.glob("templates/*.*"), here / "render.py"])
     return _digest(b"".join(file.read_bytes() for file in files))

@@ -42,7 +42,7 @@ class Word:
 
 @dataclass(frozen=True)
 class Spellings:
-    """All are bare, with nothing between their words."""
+    """The ways in which some names may be typed, in lower case and with nothing between their words."""
 
     # Two or more of one person's names, in any order.
     whole: frozenset[str]
@@ -64,7 +64,7 @@ class Spellings:
 
 
 def words_in(text: str) -> Iterator[Word]:
-    """`GraceHopper_hw1` has four."""
+    """Split a text into words, also at capitals and digits: `GraceHopper_hw1` has four."""
     for match in LETTERS_OR_DIGITS.finditer(text):
         run, start = match[0], match.start()
         humps = (
@@ -83,7 +83,10 @@ def read_spellings(book: Gradebook) -> Spellings:
 
 
 def spell_names(people: Iterable[Person], aliases: Iterable[str] = ()) -> Spellings:
-    """`aliases` are the same people's email addresses, user names and numbers."""
+    """List the ways in which these people's names may be typed.
+
+    `aliases` are their email addresses, user names and numbers.
+    """
     whole: set[str] = set()
     parts: set[str] = set()
     guesses: set[str] = set()
@@ -134,7 +137,7 @@ def spell_names(people: Iterable[Person], aliases: Iterable[str] = ()) -> Spelli
 
 def _with_initials(names: list[str]) -> list[str]:
     pairs = [(one[0], other) for one, other in permutations(names, 2) if len(other) > 1]
-    return [each for initial, name in pairs for each in (initial + name, name + initial)]
+    return [joined for initial, name in pairs for joined in (initial + name, name + initial)]
 
 
 def _bare(word: str) -> str:
@@ -145,7 +148,7 @@ def _bare(word: str) -> str:
 
 
 def _plain(letter: str) -> str:
-    """Unicode does not take `ø` or `ł` apart, but its names for them give the plain letter."""
+    """Give the plain letter for one such as `ø` or `ł`, which only its Unicode name takes apart."""
     match = PLAIN_LETTER.match(unicodedata.name(letter, ""))
     return match[1].lower() if match else letter
 
@@ -280,13 +283,13 @@ class NameFinder:
 
 
 def _opens_a_sentence(word: Word, text: str) -> bool:
-    """As in "Will it converge?", where the capital says nothing."""
+    """Say whether a word starts a sentence, as in "Will it converge?", where a capital says nothing."""
     before = text[max(word.start - 8, 0) : word.start].rstrip(" \t*_#>\"'(`")
     return before[-1:] in ".!?\n" and bool(re.match(r",? [a-z\d`$]", text[word.end : word.end + 3]))
 
 
 def _tells_of_a_person(word: Word, text: str) -> bool:
-    """As in "thanks to noor" and "Will helped me", where no capital says so."""
+    """Say whether the words around it make it a person, as in "thanks to noor" or "Will helped me"."""
     before = text[max(word.start - 20, 0) : word.start]
     return bool(BEFORE_A_PERSON.search(before) or AFTER_A_PERSON.match(text, word.end))
 
@@ -297,8 +300,13 @@ def _vocabulary(assignment: AssignmentInfo) -> tuple[frozenset[str], frozenset[s
     common = Path(__file__).with_name("common_words.txt").read_text(encoding="utf-8")
     everyday = {*common.split(), *map(str.lower, [*keyword.kwlist, *dir(builtins)])}
     texts = [assignment.title]
-    for each in assignment.questions:
-        texts += [each.name, each.prompt, each.model_answer, *(item.text for item in each.rubric)]
+    for question in assignment.questions:
+        texts += [
+            question.name,
+            question.prompt,
+            question.model_answer,
+            *(item.text for item in question.rubric),
+        ]
     text = "\n".join(texts)
     words = list(words_in(text))
     names = {

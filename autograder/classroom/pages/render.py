@@ -36,7 +36,7 @@ EXTENDED_COLOUR = re.compile(r"(?<!\d)([34]8);(?:5;\d+|2;\d+;\d+;\d+)")
 
 
 def notice(words: str) -> Markup:
-    """Says what is missing from a page. Sanitised HTML has no classes, so it can't pass for this."""
+    """Say what is missing from a page. Sanitised HTML has no classes, so it can't pass for this."""
     return Markup('<span class="nb-notice">%s</span>') % words
 
 
@@ -60,7 +60,9 @@ def terminal_text(text: str) -> Markup:
     pieces, colour, bold = [escape(first)], "", ""
     for codes, piece in zip(rest[::2], rest[1::2], strict=True):
         if codes is not None:
-            for code in (int(each or 0) for each in EXTENDED_COLOUR.sub(r"\1", codes).split(";")):
+            for code in (
+                int(digits or 0) for digits in EXTENDED_COLOUR.sub(r"\1", codes).split(";")
+            ):
                 if code in (0, 38, 39):
                     colour = ""
                 elif 30 <= code <= 37 or 90 <= code <= 97:
@@ -85,7 +87,7 @@ def python_source(source: str, *, highlight: bool = True) -> Markup:
 
 @lru_cache(maxsize=1024)
 def _highlighted(source: str) -> Markup:
-    """Cached, because most cells are the handout's own."""
+    """Highlight Python. The result is cached, because most cells are the handout's own."""
     lexer, formatter = _pygments()
     from pygments import highlight
 
@@ -231,7 +233,7 @@ def place_pictures(sanitised: str, attachments: Attachments) -> Markup:
     # Using one attachment many times must not multiply the page's size.
     room = (
         min(
-            2 * sum(len(data) for each in attachments.values() for data in each.values()),
+            2 * sum(len(data) for pasted in attachments.values() for data in pasted.values()),
             2 * LARGEST_PICTURE,
         )
         + 10_000
@@ -314,7 +316,7 @@ def as_typed(source: str, attachments: Attachments) -> Markup:
     """Markdown that would take too long to lay out, followed by its pictures."""
     source, lifted = lift_pictures(source)
     pictures = Markup().join(
-        picture(each, "A picture") for each in {**attachments, **lifted}.values()
+        picture(bundle, "A picture") for bundle in {**attachments, **lifted}.values()
     )
     return _box(
         notice("This is too long to lay out, so it is shown as it was typed.")
@@ -331,7 +333,7 @@ def _box(html: Markup) -> Markup:
 
 @lru_cache(maxsize=1024)
 def _sanitised_markdown(source: str) -> str | None:
-    """Cached, because most cells are the handout's own."""
+    """Turn Markdown into safe HTML. The result is cached, because most cells are the handout's own."""
     return sanitise(_parser().render(source))
 
 
@@ -360,7 +362,7 @@ def _parser() -> "MarkdownIt":
 
 
 def _aligned_cell(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
-    """markdown-it aligns a column with a `style`, which sanitising would take away."""
+    """Open a table's cell with `align`, in place of a `style` that sanitising would take away."""
     side = tokens[index].attrs.get("style", "").removeprefix("text-align:")
     return f'<{tokens[index].tag} align="{side}">' if side else f"<{tokens[index].tag}>"
 
@@ -394,18 +396,18 @@ def notebook(
 ) -> Markup:
     """All cells. Each has the id `cell-INDEX`; the `marked` ones stand out, under `#answer`."""
     allowance, first, pieces = Allowance(), min(marked, default=None), []
-    for index, each in enumerate(cells):
+    for index, cell in enumerate(cells):
         if index in marked or (
-            index < MOST_CELLS and (each.source.strip() or each.outputs or each.errors)
+            index < MOST_CELLS and (cell.source.strip() or cell.outputs or cell.errors)
         ):
             heading = (
                 Markup('<p class="nb-label" id="answer">%s</p>') % label
                 if index == first
                 else Markup()
             )
-            kind = (" nb-code" if each.is_code else "") + (" nb-marked" if index in marked else "")
+            kind = (" nb-code" if cell.is_code else "") + (" nb-marked" if index in marked else "")
             pieces.append(
-                CELL % (kind, Markup(' id="cell-%d"') % index, heading + _inside(each, allowance))
+                CELL % (kind, Markup(' id="cell-%d"') % index, heading + _inside(cell, allowance))
             )
     if len(cells) > MOST_CELLS:
         pieces.append(
@@ -418,7 +420,7 @@ def some_cells(cells: Iterable[CellResult], allowance: Allowance | None = None) 
     """Cells without ids, such as an answer's, to stand anywhere on a page."""
     allowance = allowance or Allowance()
     return Markup().join(
-        CELL % (" nb-code" if each.is_code else "", "", _inside(each, allowance)) for each in cells
+        CELL % (" nb-code" if cell.is_code else "", "", _inside(cell, allowance)) for cell in cells
     )
 
 

@@ -89,22 +89,22 @@ class QuestionTally:
         result, lost = score.automatic, score.automatic.possible - score.score
         self.points_lost += lost
         if score.outcome == "not_attempted":
-            _join(self.blank, "Left blank.", sheet, "", "", lost)
+            _add_to_group(self.blank, "Left blank.", sheet, "", "", lost)
             return
         if result.written or score.comment:
             self._add_marked(sheet, score, lost)
         if not result.written and result.outcome not in ("passed", "not_attempted"):
             groups = self.mistakes if result.hint else self.unexplained
             problem = result.message.removesuffix(result.hint).strip() if result.hint else ""
-            text = placeless(result.hint or result.message)
-            _join(groups, text, sheet, result.answer, problem, lost)
+            text = remove_places(result.hint or result.message)
+            _add_to_group(groups, text, sheet, result.answer, problem, lost)
 
     def _add_marked(self, sheet: Sheet, score: Score, lost: float) -> None:
         answer = score.automatic.answer
         # Items may be worth more in all than the question is, and then each cost only its share.
         worth = max(sum(tick.points for tick in score.missed), lost)
         for tick in score.missed:
-            _join(
+            _add_to_group(
                 self.missed,
                 tick.text,
                 sheet,
@@ -113,7 +113,7 @@ class QuestionTally:
                 tick.points * lost / worth if worth else 0,
             )
         if score.comment:
-            _join(self.comments, score.comment, sheet, answer, "", lost)
+            _add_to_group(self.comments, score.comment, sheet, answer, "", lost)
         else:
             self.uncommented.append(lost)
             self.without_reason += not score.missed
@@ -161,7 +161,7 @@ class Tally:
                 question.add(sheet, score, worked=worked)
 
 
-def _join(
+def _add_to_group(
     groups: dict[str, SharedMistake],
     text: str,
     sheet: Sheet,
@@ -178,7 +178,8 @@ def _join(
     group.points_lost += lost
 
 
-def placeless(text: str) -> str:
+def remove_places(text: str) -> str:
+    """Take the cell and line out of a message, so that equal mistakes read alike."""
     text = PLACE_IN_BRACKETS.sub("", text)
     return PLACE.sub(lambda match: "A cell" if match[1] == "C" else "a cell", text)
 
@@ -241,7 +242,7 @@ class Quoter:
         self._class = names
 
     def heading(self, tally: QuestionTally, group: SharedMistake) -> Markup:
-        """A hint, item or comment is staff's wording, which loses only what reads as a name."""
+        """Give a group's heading. Staff's own wording loses only what reads as a name."""
         quotes_student = tally.unexplained.get(group.text) is group
         return with_code(self._hidden(group, group.text, strict=quotes_student))
 
@@ -285,13 +286,13 @@ class Item:
 def read_items(folder: Path, questions: Sequence[QuestionTally]) -> list[Item]:
     """Give the item analysis. It is kept on disk, since it alone needs NumPy and SciPy."""
     # Blank answers are scored first, so a half-marked question looks far harder than it is.
-    questions = [each for each in questions if each.waiting <= MOST_WAITING * each.scored]
-    questions = [each for each in questions if len(each.responses) >= FEWEST_STUDENTS]
+    questions = [tally for tally in questions if tally.waiting <= MOST_WAITING * tally.scored]
+    questions = [tally for tally in questions if len(tally.responses) >= FEWEST_STUDENTS]
     if len(questions) < FEWEST_QUESTIONS:
         return []
     digest = hashlib.sha256(Path(__file__).with_name("difficulty.py").read_bytes())
-    for each in questions:
-        digest.update(json.dumps([each.assignment, each.question.name, each.responses]).encode())
+    for tally in questions:
+        digest.update(json.dumps([tally.assignment, tally.question.name, tally.responses]).encode())
     with suppress(OSError, ValueError, KeyError, TypeError):
         return [Item(*row) for row in json.loads((folder / CACHE).read_bytes())[digest.hexdigest()]]
     items = _analyse(questions)
@@ -304,16 +305,16 @@ def _analyse(questions: Sequence[QuestionTally]) -> list[Item]:
 
     from autograder.classroom.pages.difficulty import difficulties, strong_students_fail
 
-    students = sorted({student for each in questions for student in each.responses})
+    students = sorted({student for tally in questions for student in tally.responses})
     row = {student: at for at, student in enumerate(students)}
     responses = np.full((len(students), len(questions)), np.nan)
-    for column, each in enumerate(questions):
-        responses[[row[key] for key in each.responses], column] = list(each.responses.values())
+    for column, tally in enumerate(questions):
+        responses[[row[key] for key in tally.responses], column] = list(tally.responses.values())
     difficulty, sd = difficulties(responses)
     flagged = strong_students_fail(responses)
     return [
-        Item(each.assignment, each.question.name, float(difficulty[at]), float(sd[at]), *rates)
-        for at, each in enumerate(questions)
+        Item(tally.assignment, tally.question.name, float(difficulty[at]), float(sd[at]), *rates)
+        for at, tally in enumerate(questions)
         for rates in [flagged.get(at, ())]
     ]
 
@@ -341,7 +342,7 @@ def write_report(folder: Path, tally: Tally) -> None:
             fewest_students=FEWEST_STUDENTS,
             fewest_questions=FEWEST_QUESTIONS,
             distribution=distribution,
-            commonest=_commonest,
+            commonest=_list_commonest,
             questions={
                 (counted.assignment, counted.question.name): counted for counted in questions
             },
@@ -358,16 +359,18 @@ def _find_latest(assignments: Sequence[AssignmentTally]) -> AssignmentTally | No
 
 
 def _list_commonest_mistakes(tally: AssignmentTally) -> list[tuple[QuestionTally, SharedMistake]]:
-    """Practice questions are left out, since many students skip or hurry them."""
+    """List the commonest mistakes on graded questions. Many students skip or hurry the others."""
     found = []
     for counted in tally.questions.values():
         if counted.question.points:
             for groups in (counted.mistakes, counted.missed, counted.comments, counted.blank):
-                found += [(counted, group) for group in _commonest(groups.values())]
-            found += [(counted, group) for group in _commonest(counted.unexplained.values(), 2)]
+                found += [(counted, group) for group in _list_commonest(groups.values())]
+            found += [
+                (counted, group) for group in _list_commonest(counted.unexplained.values(), 2)
+            ]
     return sorted(found, key=lambda pair: -pair[1].count)[:MOST_GROUPS]
 
 
-def _commonest(groups: Iterable[SharedMistake], at_least: int = 1) -> list[SharedMistake]:
+def _list_commonest(groups: Iterable[SharedMistake], at_least: int = 1) -> list[SharedMistake]:
     common = (group for group in groups if group.count >= at_least)
     return sorted(common, key=lambda group: (-group.count, group.text))[:MOST_GROUPS]

@@ -96,7 +96,7 @@ class CookieForThisPath(SecureCookieSessionInterface):
 def make_app(
     folder: Path, publisher: Publisher | None = None, *, url: str = "", hide_names: bool = False
 ) -> Flask:
-    """`url` is the review's address behind a proxy, and ends with a slash."""
+    """Make the review's application. `url` is its address behind a proxy, and ends with a slash."""
     app = Site(__name__)
     links = access.Links(folder)
     app.extensions.update(links=links, publisher=publisher or Publisher(folder), jobs=week.Jobs())
@@ -197,7 +197,7 @@ def _check_url(url: str) -> str:
 
 
 def _listen(host: str, port: int, links: access.Links) -> socket.socket:
-    """With no port given, take that of the last review if it is free, so that links go on working."""
+    """Open the port. With none given, take the last review's if it is free, so that links still work."""
     with links.changing() as team:
         for wanted in [port] if port else [team.port, 0]:
             try:

@@ -130,7 +130,7 @@ class Queue:
         self.entries = self._read_doubts() if self.doubt else self._read_answers()
 
     def _read_answers(self) -> list[Entry]:
-        """The commonest answers come first, in an order that marking does not change."""
+        """Read a question's answers, commonest first, in an order that marking does not change."""
         info, question = find_question(written=True)
         query = f"""SELECT content, etag, student, waiting, count(*) FROM scores
             WHERE assignment = :assignment AND question = :question AND {TO_MARK} AND {IN_SECTION}
@@ -378,7 +378,10 @@ def _read_words(name: str) -> str:
 
 
 def _has_seen_mark(form: MarkForm) -> bool:
-    """A draft that was begun on an earlier answer buries nothing if this one has no mark."""
+    """Say whether the form showed the mark that a save would replace.
+
+    A draft that was begun on an earlier answer buries nothing if this one has no mark.
+    """
     seen = request.form["seen"]
     begun_elsewhere = not seen.startswith(form.tags["answer"])
     return seen == form.tags["seen"] or (begun_elsewhere and form.score.counted is None)

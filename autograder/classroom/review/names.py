@@ -91,7 +91,7 @@ class NameFilter:
 
     @cached_property
     def _classmates(self) -> Spellings:
-        """Spelling a large class takes a while, so the result is kept until a name changes."""
+        """The class's spellings. They take a while to make, and so are kept until a name changes."""
         query = "SELECT group_concat(name), (SELECT group_concat(alias) FROM aliases) FROM people"
         names = self.book.run(query).fetchone()
         kept: tuple[object, Spellings] | None = current_app.extensions.get("spellings")
@@ -113,7 +113,7 @@ def _hide_in_cell(cell: CellResult, hide: Hider) -> CellResult:
         cell,
         source=source if cell.unchanged else hide(source),
         outputs=tuple(
-            replace(each, data=_hide_in_bundle(each.data, hide)) for each in cell.outputs
+            replace(output, data=_hide_in_bundle(output.data, hide)) for output in cell.outputs
         ),
         errors=tuple(map(hide, cell.errors)),
         attachments=attachments,
@@ -121,7 +121,10 @@ def _hide_in_cell(cell: CellResult, hide: Hider) -> CellResult:
 
 
 def _hide_in_bundle(bundle: MimeBundle, hide: Hider) -> MimeBundle:
-    hidden = {kind: hide(it) if kind.startswith("text/") else it for kind, it in bundle.items()}
+    hidden = {
+        kind: hide(content) if kind.startswith("text/") else content
+        for kind, content in bundle.items()
+    }
     if SVG in hidden:
         hidden[SVG] = SVG_TEXT.sub(lambda text: hide(text[0]), hidden[SVG])
     return hidden

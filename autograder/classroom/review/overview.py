@@ -79,7 +79,7 @@ def _group_notices() -> dict[str, list[Notice]]:
 
 @views.app_template_global()
 def link_notice(notice: Notice) -> str:
-    """Give the page on which a notice is settled; empty if there is none."""
+    """Give the page on which a notice is dealt with; empty if there is none."""
     if notice.kind in ("points", "rubric"):
         return url_for("marking.rubric", assignment=notice.assignment, question=notice.other)
     if not notice.student:

@@ -91,12 +91,12 @@ def _read_row(key: str, assignments: dict[str, AssignmentInfo], gaps: Gaps) -> R
         else:
             gap = gaps.explain(key, name)
             cells[name] = Cell(state=gap.state, is_missing=gap.is_owed)
-    settled = [name for name, cell in cells.items() if cell.total is not None or cell.is_missing]
+    final = [name for name, cell in cells.items() if cell.total is not None or cell.is_missing]
     return Row(
         person=get_book().person(key) or abort(404, NOT_HERE),
         cells=cells,
         total=sum(cell.total or 0 for cell in cells.values()),
-        possible=sum(assignments[name].points for name in settled),
+        possible=sum(assignments[name].points for name in final),
     )
 
 
@@ -138,7 +138,7 @@ def table() -> str:
         rows = [_read_row(key, assignments, gaps) for key in keys]
         return render_template("class.html", assignments=assignments, rows=rows, page=page)
     info = find_assignment()
-    counted = (each for key in keys for each in book.submissions(key, info.name, where="+counts"))
+    counted = (found for key in keys for found in book.submissions(key, info.name, where="+counts"))
     sheets = {sheet.student.key: sheet for sheet in make_sheets(book, counted)}
     return render_template(
         "assignment.html",
@@ -292,7 +292,7 @@ def _join(person: Person) -> None:
 
 
 def _find_submission(person: Person, code: str) -> Submission:
-    """An attempt's id may hold a name, so pages know it by its digest."""
+    """Find an attempt by the digest that pages know it by, since its id may hold a name."""
     own = {make_digest(found.attempt.id): found for found in get_book().submissions(person.key)}
     return own.get(code) or abort(404, "This is no longer one of this student's attempts.")
 

@@ -10,12 +10,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..judges.chance import Sample, WrongDraws, list_laws, stands
+from ..judges.chance import Sample, WrongDraws, fits_samples, list_laws
 from ..judges.evidence import Bets, Floats
 from ..verdicts import Mistake
 from ..wording import count, show
 
-# The evidence, as a logarithm, that rules a mistake out, and the lead that settles a contest.
+# The evidence, as a logarithm, that rules a mistake out, and the lead that decides a contest.
 RULED_OUT = math.log(10_000)
 CLEAR_LEAD = math.log(10_000)
 # Any law fits a handful of draws. This many show a spread that is off by a fifth.
@@ -46,7 +46,7 @@ def _likelihoods(rivals: list[Mistake], samples: list[Sample]) -> list[float]:
 
 
 def _find_closest_law(mistakes: Sequence[Mistake], samples: list[Sample]) -> Mistake | None:
-    rivals = [mistake for mistake in mistakes if stands(mistake, samples, RULED_OUT)]
+    rivals = [mistake for mistake in mistakes if fits_samples(mistake, samples, RULED_OUT)]
     if not rivals:
         return None
     trials = max((law.trials for _, law in list_laws(rivals[0], samples[-1:])), default=0)
@@ -54,7 +54,7 @@ def _find_closest_law(mistakes: Sequence[Mistake], samples: list[Sample]) -> Mis
     most = MOST_DRAWS * draws // DRAWS_TO_TRUST
     while True:
         _draw_until(samples[-1], draws)
-        if not (rivals := [rival for rival in rivals if stands(rival, samples, RULED_OUT)]):
+        if not (rivals := [rival for rival in rivals if fits_samples(rival, samples, RULED_OUT)]):
             return None
         fits = _likelihoods(rivals, samples)
         best = int(np.argmax(fits))

@@ -172,7 +172,7 @@ class WrongDraws(Facts):
         if self.simulated:
             return self.rivals
         bound = -math.log(FALSE_FAIL_BOUND)
-        return [mistake for mistake in self.rivals if stands(mistake, self.seen, bound)]
+        return [mistake for mistake in self.rivals if fits_samples(mistake, self.seen, bound)]
 
 
 def list_laws(mistake: Mistake, samples: list[Sample]) -> Iterator[tuple[Sample, Law]]:
@@ -182,7 +182,7 @@ def list_laws(mistake: Mistake, samples: list[Sample]) -> Iterator[tuple[Sample,
             yield sample, law_for(mistake.wrong, sample.arguments)
 
 
-def stands(mistake: Mistake, samples: list[Sample], bound: float) -> bool:
+def fits_samples(mistake: Mistake, samples: list[Sample], bound: float) -> bool:
     """Whether the evidence against a mistake's law, as a logarithm, stays below the bound."""
     evidence = []
     for sample, law in list_laws(mistake, samples):

@@ -61,7 +61,7 @@ def own_folders() -> list[Path]:
 
 
 def library_roots() -> list[Path]:
-    """An editable install puts a whole repository on the path; only real library folders count."""
+    """List the folders of Python and its libraries, without the repository of an editable install."""
     prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
     python = [
         prefix / name for prefix in prefixes for name in ("bin", "lib", "lib64", "pyvenv.cfg")
@@ -74,7 +74,10 @@ def library_roots() -> list[Path]:
 
 
 def readable_paths(roots: list[Path], private: Iterable[Path]) -> list[Path]:
-    """Landlock can only allow, so a folder that holds something private is allowed entry by entry."""
+    """List the paths to allow, less what is private.
+
+    Landlock can only allow, so a folder that holds something private is allowed entry by entry.
+    """
     copies = [
         folder / name
         for root in roots
@@ -226,7 +229,7 @@ def _assign_user(scratch: Path) -> int:
 
 
 class Guards:
-    """Prepared once in the template, so that confining each fork is quick."""
+    """Confines a process. The rules are prepared once in the template, so that each fork is quick."""
 
     def __init__(self, confinement: Confinement, private: list[Path]) -> None:
         self.confinement = confinement

@@ -25,7 +25,7 @@ FIRST_HELD_DESCRIPTOR = 256
 
 
 class FileRules:
-    """Each rule's path stays open: on WSL2's Windows drives, a rule lapses when it is closed."""
+    """What a process may read. The paths stay open, since on WSL2's Windows drives a closed one lapses."""
 
     def __init__(self, private: list[Path], version: int) -> None:
         roots, known = library_roots(), abi.ABIVersion(version)
@@ -49,7 +49,7 @@ class FileRules:
         self._rules = [(_hold_open(path), access) for path, access in rules]
 
     def apply(self, scratch: Path, readable: Iterable[str]) -> None:
-        """In a fork, which leaves it to the template to hold the libraries open."""
+        """Restrict this fork to the libraries, its scratch folder and the `readable` folders."""
         ruleset = create_ruleset(self._handled)
         for descriptor, access in [*self._rules, *self._rules_to_read(readable)]:
             add_rule(ruleset, PathBeneathAttr(access, descriptor))

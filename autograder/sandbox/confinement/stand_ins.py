@@ -38,7 +38,7 @@ class _UnnamedSemaphore(_multiprocessing.SemLock):  # type: ignore[misc]
 
 
 def adapt_libraries() -> None:
-    """Once, in the template."""
+    """Make multiprocessing and threadpoolctl do without /dev/shm and /proc. Call it in the template."""
     vars(_multiprocessing)["SemLock"] = _UnnamedSemaphore
     # Only a fork inherits a semaphore with no name, so every way to start a process is a fork.
     contexts = vars(multiprocessing.context)["_concrete_contexts"]
@@ -54,7 +54,7 @@ def adapt_libraries() -> None:
 
 
 def accept_attributes_in(scratch: Path) -> None:
-    """The kernel ignores a change of mode or date, and says nothing. These keep the errors true."""
+    """Make `chmod`, `chown` and `utime` raise as usual, where the filter lets them pass in silence."""
     for name in ("chmod", "chown", "utime"):
         setattr(os, name, _ignored_in(scratch, getattr(os, name)))
 
@@ -71,7 +71,7 @@ def _ignored_in(scratch: Path, change: Callable[..., None]) -> Callable[..., Non
 
 
 def send_signals_through(pipe: int) -> None:
-    """In the student's process."""
+    """Make `os.kill` ask the template to signal this process's own children."""
     kill = os.kill
 
     def kill_or_ask(pid: int, signal: int, /) -> None:
@@ -86,7 +86,10 @@ def send_signals_through(pipe: int) -> None:
 
 
 def relay_signal(pipe: int, group: int) -> bool:
-    """In the template, which trusts nothing that it reads. False once the pipe is of no more use."""
+    """Send the signal that a student's process asks for, if it is within their group.
+
+    Gives False once the pipe is of no more use.
+    """
     request = os.read(pipe, REQUEST.size)
     if len(request) < REQUEST.size:
         return False

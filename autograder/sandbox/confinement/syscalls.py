@@ -66,7 +66,7 @@ def _deny_opening(rules: Any, flags: int, mask: int) -> None:
 
 
 def build_filter() -> Any:
-    """Built once, in the template; each student's process loads it."""
+    """Build the filter, which each student's process then loads."""
     import pyseccomp
 
     rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
@@ -103,13 +103,13 @@ def _ignore_modes_and_dates(rules: Any) -> None:
 
 
 def forbid_truncation(rules: Any) -> None:
-    """For kernels whose Landlock lets code empty a file that it may only read."""
+    """Forbid emptying a file that may only be read, for kernels whose Landlock allows that."""
     _deny(rules, "truncate truncate64")
     _deny_opening(rules, os.O_RDONLY | os.O_TRUNC, mask=ACCESS_BITS | os.O_TRUNC)
 
 
 def forbid_signals_to_others(rules: Any) -> None:
-    """For kernels whose Landlock can't yet hold signals in."""
+    """Forbid signals to other processes, for kernels whose Landlock can't hold them in."""
     import pyseccomp
 
     _deny(rules, SIGNALS_BY_PID, pyseccomp.Arg(0, pyseccomp.NE, os.getpid()))

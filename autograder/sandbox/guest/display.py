@@ -68,7 +68,7 @@ def open_figures() -> list[Any]:
 
 
 def png(figure: Any) -> str:
-    """Drawing once with margins and cropping is twice as quick as `bbox_inches="tight"`."""
+    """Draw a figure as base64. Margins and cropping are twice as quick as `bbox_inches="tight"`."""
     width, height = figure.get_size_inches()
     left, below, right, above = MARGINS
     frame = Bbox.from_extents(-left, -below, width + right, height + above)

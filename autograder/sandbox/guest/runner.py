@@ -121,7 +121,7 @@ class _Runner:
         sys.setrecursionlimit(NOTEBOOK_RECURSION_LIMIT)
 
     def start_cell(self, number: int, source: str, plots: Plots) -> Progress:
-        """The reply comes at the cell's first pause, and each `go_on` gets the next."""
+        """Run a cell. The reply comes at its first pause, and each `go_on` gets the next."""
         screen = self._shell.screen
         screen.renders, screen.cell_number = plots == "draw", number
         renew_entropy(f"{number}:{source}")
@@ -159,7 +159,7 @@ class _Runner:
         return [Inspector(self._shell.namespace, 0).look_up(name)] if harmless else []
 
     def fork_for_checks(self, seed: str) -> None:
-        """With no seed, the fork's random numbers go on from the notebook's."""
+        """Fork a process to answer a check. With no seed, its random numbers go on from the notebook's."""
         state = None if seed else _python_state()
         with self._new_connection() as connection:
             try:
@@ -172,7 +172,7 @@ class _Runner:
                 self._serve_checks(connection, seed)
 
     def serve_in_place(self, seed: str) -> None:
-        """A fork would lack this process's threads, so the process itself is given up."""
+        """Give this process up to a check, since a fork would lack its threads."""
         connection = self._new_connection()
         self.server.reply(None)
         self._serve_checks(connection, seed)
@@ -259,7 +259,7 @@ class _CheckProcess(Inspector):
 
 
 def prepare_libraries(guards: Guards) -> None:
-    """Once, in the template."""
+    """Fix the number of cores, and fit libraries to the confinement. Call it in the template."""
     for name in ("cpu_count", "process_cpu_count"):
         if hasattr(os, name):
             setattr(os, name, lambda: CORES)

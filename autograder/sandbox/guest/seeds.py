@@ -38,7 +38,7 @@ def seed_cell(seed: int, variable: str, namespace: dict[str, Any]) -> None:
 
 
 def renew_entropy(place: str) -> None:
-    """A cell or a case then gets the same numbers in whichever process it runs."""
+    """Restart the stand-in for entropy, so that a cell or case gets the same numbers in any process."""
     _seed_python(_source, f"{_seed}{place}")
     _seed_python(_forks, f"{_seed}{place}:forks")
 

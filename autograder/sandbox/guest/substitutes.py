@@ -20,7 +20,7 @@ from autograder.sandbox.wire.messages import file_meant
 
 
 def redirect_missing_paths(kernel: Any, paths: list[str]) -> None:
-    """`paths` are absolute. Of two files with one name, the first is given."""
+    """Give these files, by their absolute paths, to any missing path that ends in one's name."""
 
     def found(path: Any) -> Any:
         if not isinstance(path, str | PurePath):
@@ -120,7 +120,7 @@ def _fit_solution(solution: Any, answer: Any, folder: Path) -> Any:
 
 
 def _taking_arguments_of(own: FunctionType, solution: FunctionType) -> Any:
-    """The student's calls use their own names for the parameters, and any that they added."""
+    """Wrap a solution to take the student's names for its parameters, and any that they added."""
     theirs, ours = (list(inspect.signature(function).parameters) for function in (own, solution))
     renamed = {a: b for a, b in zip(theirs, ours, strict=False) if a not in ours}
     added = [name for name in theirs[len(ours) :] if name not in ours]

@@ -4,7 +4,6 @@ It never imports `smac` or a check, and it never sees a submission. Large librar
 dearer, so it loads one only when it is first asked to.
 """
 
-import ctypes
 import gc
 import importlib
 import os
@@ -27,9 +26,8 @@ from autograder.sandbox.confinement.guards import Confinement, Guards, prove
 from autograder.sandbox.confinement.stand_ins import relay_signal, send_signals_through
 from autograder.sandbox.guest.runner import prepare_libraries, run_student_process
 from autograder.sandbox.guest.shell import Shell
-from autograder.sandbox.wire.limits import release_library_pages
+from autograder.sandbox.wire.limits import adopt_orphans, release_library_pages
 
-PR_SET_CHILD_SUBREAPER = 36
 TIDY_MILLISECONDS = 20
 # These are known to leave no thread running when they are imported.
 SAFE_TO_LOAD = ("matplotlib", "numpy", "pandas", "scipy", "seaborn", "sklearn", "statsmodels")
@@ -66,9 +64,7 @@ class _Template:
         self.poller = select.poll()
 
     def serve(self) -> None:
-        if sys.platform == "linux":
-            # Orphans come here, so that their end can be waited for.
-            ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        adopt_orphans()
         _freeze_heap()
         self.poller.register(self.control, select.POLLIN)
         try:
@@ -190,7 +186,7 @@ def _loads_cleanly(modules: list[str]) -> bool:
 
 
 def _freeze_heap() -> None:
-    """The collector never writes to frozen objects, so forks share their pages."""
+    """Freeze the heap. The collector never writes to frozen objects, so forks share their pages."""
     gc.freeze()
     gc.enable()
     release_library_pages()

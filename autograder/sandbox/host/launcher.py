@@ -72,7 +72,7 @@ def _import_path() -> list[str]:
 
 
 class Sandbox:
-    """Entering returns at once, while the template warms up. Forked workers may share it.
+    """The running template. Entering returns at once while it warms up, and workers may share it.
 
     `private` lists what student code must not read even if it lies among the libraries.
     """

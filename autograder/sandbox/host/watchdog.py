@@ -98,7 +98,7 @@ class Watchdog:
             raise self._overrun
 
     def check_holdings(self) -> None:
-        """Between statements: what the notebook keeps must leave room for the rest of it."""
+        """Raise Stopped if what the notebook keeps between statements passes a limit."""
         with suppress(psutil.Error):
             held = claimed_bytes(self._process) - self._start_claimed
             if held > self._limits.memory_mb * MEGABYTE:
@@ -130,7 +130,7 @@ class Watchdog:
 
 
 def _can_run(process: psutil.Process) -> bool:
-    """The main thread sleeps while a pool's threads work, or wait for a busy CPU."""
+    """Say whether any of a process's threads is running or waits for a CPU."""
     if process.status() == psutil.STATUS_RUNNING:
         return True
     if process.num_threads() > 1 and psutil.LINUX:
@@ -142,7 +142,7 @@ def _can_run(process: psutil.Process) -> bool:
 
 
 def _deleted_bytes(pid: int) -> int:
-    """Files that are open but have no name still fill the disk."""
+    """Add up the files that a process has open and has deleted, which still fill the disk."""
     total = 0
     with suppress(OSError), os.scandir(f"/proc/{pid}/fd") as entries:
         for entry in entries:

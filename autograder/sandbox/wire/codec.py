@@ -41,7 +41,7 @@ class BadMessage(Exception):
 
 class _RequestPickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
-        """A pickle holds only the name of a function or a class, so the guest must have it too."""
+        """Refuse a function or class that the guest lacks, since a pickle holds only its name."""
         if isinstance(value, type | FunctionType):
             module = value.__module__
             if module.partition(".")[0] not in LIBRARIES and not module.startswith(SHARED_MODULES):

@@ -14,11 +14,12 @@ MEMORY_HEADROOM = 1.25
 # How many cores student code is told of. A pool with a worker for each of 64 would pass the limit
 # on processes, so that the machine would decide the grade.
 CORES = 4
+PR_SET_CHILD_SUBREAPER = 36
 
 
 @dataclass(frozen=True)
 class Limits:
-    """Seconds are CPU time plus time spent asleep; waiting for a busy CPU is free."""
+    """What one submission may use. Seconds are CPU time plus sleep; waiting for a busy CPU is free."""
 
     statement_seconds: float = 60
     call_seconds: float = 10
@@ -59,14 +60,20 @@ def held_bytes(pids: Iterable[int]) -> int:
     return total
 
 
+def adopt_orphans() -> None:
+    """Have this process's orphaned descendants become its children, so that it can wait for them."""
+    if psutil.LINUX:
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
 def release_free_heap() -> None:
-    """glibc keeps what was freed below the top of its heap. Other C libraries lack this call."""
+    """Give freed memory back to the system, which glibc does not do by itself."""
     with suppress(AttributeError):
         ctypes.CDLL(None).malloc_trim(0)
 
 
 def release_library_pages() -> None:
-    """Most of a library's file is read once, at import. What is needed again comes back by itself."""
+    """Drop the libraries' file pages, most of which are read only at import. They come back if needed."""
     if not psutil.LINUX:
         return
     madvise = ctypes.CDLL(None).madvise

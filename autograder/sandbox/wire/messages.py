@@ -122,9 +122,8 @@ class Ending:
     value: str = ""
     stderr: Literal["", "warning", "text"] = ""
 
-    def as_test(self, crash: Crash | None) -> CaseRun:
-        if crash:
-            return CaseRun(False, crash=crash)
+    def as_test(self) -> CaseRun:
+        """Give the outcome of a test cell that ended so, with no error."""
         if self.stderr == "text":
             return CaseRun(False, "The test wrote to `sys.stderr`, which counts as a failure.")
         return CaseRun(True, accident="warning" if self.stderr else "", value=self.value)
