@@ -49,10 +49,10 @@ def write_results(folder: Path, size: int, weeks: int) -> None:
         done = {who: [WRONG[(at + week) % 4], written("")] for at, who in enumerate(answers)}
         hand_in(folder, done, renamed(f"week{week}", f"Week {week}"), position=week)
     with open_gradebook(folder) as book, transaction(book):
-        query = "SELECT student, etag FROM scores WHERE question = 'why' AND assignment = 'sums'"
-        for student, etag in sorted(book.run(query))[::3]:
+        query = "SELECT student FROM scores WHERE question = 'why' AND assignment = 'sums'"
+        for (student,) in sorted(book.run(query))[::3]:
             if not student.endswith("0"):
-                give_mark(book, student, "sums", "why", etag=etag, score=1)
+                give_mark(book, student, "sums", "why", score=1)
     write_tables(folder)
 
 

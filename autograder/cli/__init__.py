@@ -30,6 +30,9 @@ def start(
     # A terminal that lacks a letter of someone's name must not stop the command.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Beside Jupyter, nbformat's validator would load this grammar of addresses. That takes seconds,
+    # and no notebook is checked with it.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if verbose:
         logging.basicConfig(format="%(asctime)s %(process)d %(name)s: %(message)s")
         # Only ours: the libraries' own logs would bury it.
