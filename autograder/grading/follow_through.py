@@ -13,10 +13,11 @@ from pathlib import PurePath
 from autograder.course.assignments import Assignment
 from autograder.grading.execution import Enough, Execution, Place
 from autograder.grading.judging import Round, Rules
-from autograder.grading.notes import limits_met
+from autograder.grading.notes import list_limits_met as limits_met
 from autograder.grading.rescues import JudgedAnswer
 from autograder.kit.protocol import Limit, Stopped
-from autograder.notebooks.answers import answer_cells, defines
+from autograder.notebooks.answers import defines
+from autograder.notebooks.answers import find_answer_cells as answer_cells
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.code import ANY_NAME, WORD, Code, Identifiers, analyse
 from autograder.notebooks.script import CodeCell, Script, Step, read_script

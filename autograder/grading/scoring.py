@@ -5,18 +5,15 @@ from dataclasses import replace
 
 from autograder.course.assignments import Assignment
 from autograder.course.question import Question
-from autograder.grading.doubts import doubt, in_doubt
+from autograder.grading.doubts import make_doubt as doubt
+from autograder.grading.doubts import put_in_doubt as in_doubt
 from autograder.grading.follow_through import FollowThrough
 from autograder.grading.judging import Round
-from autograder.grading.notes import (
-    RESCUE_NOTES,
-    cell_errors,
-    describe_cells,
-    find_notices,
-    limits_met,
-    notes,
-    syntax_errors,
-)
+from autograder.grading.notes import RESCUE_NOTES, describe_cells, find_notices
+from autograder.grading.notes import list_cell_errors as cell_errors
+from autograder.grading.notes import list_limits_met as limits_met
+from autograder.grading.notes import list_notes as notes
+from autograder.grading.notes import list_syntax_errors as syntax_errors
 from autograder.grading.rescues import JudgedAnswer
 from autograder.grading.result import (
     MAX_ANSWER_CHARACTERS,
@@ -25,12 +22,10 @@ from autograder.grading.result import (
     QuestionResult,
     Result,
 )
-from autograder.notebooks.answers import (
-    own_writing,
-    pictures_digest,
-    unclaimed_code,
-    unclaimed_writing,
-)
+from autograder.notebooks.answers import digest_pictures as pictures_digest
+from autograder.notebooks.answers import find_own_writing as own_writing
+from autograder.notebooks.answers import find_unclaimed_code as unclaimed_code
+from autograder.notebooks.answers import find_unclaimed_writing as unclaimed_writing
 from autograder.notebooks.cells import Cells
 from autograder.sandbox.host.launcher import Sandbox
 
