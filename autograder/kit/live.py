@@ -51,7 +51,7 @@ CaseRuns = Sequence[CaseRun | Stopped]
 
 
 def run_cases(test: LiveTest, run_case: Callable[[CaseCode, bool], CaseRun]) -> CaseRuns:
-    """`run_case` is told whether the case is its test's first."""
+    """Run a test's cases until one is stopped. `run_case` is told whether a case is the first."""
     runs: list[CaseRun | Stopped] = []
     exposed = False
     for case in test.cases:
@@ -66,7 +66,7 @@ def run_cases(test: LiveTest, run_case: Callable[[CaseCode, bool], CaseRun]) -> 
 
 def verdict_of(test: LiveTest, runs: CaseRuns) -> Verdict:
     results = [
-        _result(case, runs[at] if at < len(runs) else None) for at, case in enumerate(test.cases)
+        _judge_case(case, runs[at] if at < len(runs) else None) for at, case in enumerate(test.cases)
     ]
     passed = [
         case for case, result in zip(test.cases, results, strict=True) if result.status == "passed"
@@ -86,7 +86,7 @@ def verdict_of(test: LiveTest, runs: CaseRuns) -> Verdict:
     return Verdict(tuple(results), share, cause, crash=crash, limit=limit, missing_name=missing)
 
 
-def _result(case: Case, run: CaseRun | Stopped | None) -> CheckResult:
+def _judge_case(case: Case, run: CaseRun | Stopped | None) -> CheckResult:
     result = CheckResult(case.title, not case.hidden, "skipped")
     if run is None:
         return result

@@ -69,7 +69,7 @@ class Flattener:
             return value
         if type(value) is np.float64:
             return float(value)
-        if (scalar := _scalar(value)) is not None:
+        if (scalar := _copy_scalar(value)) is not None:
             return scalar
         if depth >= MAX_DEPTH and not isinstance(value, str):
             return Opaque("something nested very deeply")
@@ -78,7 +78,7 @@ class Flattener:
             return self._container(value, depth)
         except _TooLarge:
             # A large table inside a short list is left out alone; a long list is left out whole.
-            if not (kind := _pageable(value)) or (depth and room < self._limit / 2):
+            if not (kind := _describe_pageable(value)) or (depth and room < self._limit / 2):
                 raise
             self._room = room - self._limit // 100
             return Opaque(kind.format(len(value)), self._keep(value), len(value))
@@ -114,11 +114,11 @@ class Flattener:
             self._spend(10 * value.shape[1])
             index = self._index(value.index)
             columns = {self._label(name): self._column(column) for name, column in value.items()}
-            return _noting_order(table_of(columns, index), value.index)
+            return _note_order(table_of(columns, index), value.index)
         if isinstance(value, pd.Series):
             index, column = self._index(value.index), self._column(value)
             series = pd.Series(column, index, column.dtype, self._label(value.name))
-            return _noting_order(series, value.index)
+            return _note_order(series, value.index)
         if isinstance(value, pd.MultiIndex):
             return self._copy(list(value), 1)
         is_column = isinstance(value, pd.Index | pd.api.extensions.ExtensionArray)
@@ -130,10 +130,10 @@ class Flattener:
 
     def _column(self, column: Any) -> Any:
         self._spend(len(column))
-        array = np.asarray(_in_utc(column))
+        array = np.asarray(_convert_to_utc(column))
         if array.dtype.kind in PLAIN_ARRAY_KINDS:
             return _standard_array(array)
-        cells = [item if type(item) in (str, float) else _cell(item) for item in array.tolist()]
+        cells = [item if type(item) in (str, float) else _copy_cell(item) for item in array.tolist()]
         self._spend(sum(len(cell) for cell in cells if type(cell) is str) // CHARACTERS_PER_ITEM)
         return np.array(cells, dtype=object)
 
@@ -141,7 +141,7 @@ class Flattener:
         """Copy a key, a member of a set or a name, as one cell or a tuple of them."""
         if isinstance(key, tuple) and depth < 2:
             return tuple(self._label(part, depth + 1) for part in key)
-        label = _cell(key)
+        label = _copy_cell(key)
         self._spend(1 + (len(label) // CHARACTERS_PER_ITEM if isinstance(label, str) else 0))
         return label
 
@@ -151,7 +151,7 @@ def plain(value: object) -> Any:
 
 
 def plain_in_full(value: object) -> Any:
-    """For an instructor's own value, which may have any size."""
+    """Copy an instructor's own value as plain data, whatever its size."""
     return Flattener(room=sys.maxsize).plain(value)
 
 
@@ -180,7 +180,7 @@ def table_of(columns: dict[Any, Any], index: Any) -> Any:
     return table
 
 
-def _noting_order(copy: Any, index: Any) -> Any:
+def _note_order(copy: Any, index: Any) -> Any:
     if (
         index.nlevels > 1 or not isinstance(index.dtype, np.dtype)
     ) and index.is_monotonic_increasing:
@@ -189,12 +189,12 @@ def _noting_order(copy: Any, index: Any) -> Any:
 
 
 def _pandas() -> Any:
-    """Only if it is loaded: otherwise no value can be its own, and forks are cheaper without it."""
+    """Give pandas if it is loaded. If not, no value is its own, and forks are cheaper without it."""
     return sys.modules.get("pandas")
 
 
 def _from_polars(value: Any) -> Any:
-    """Column by column, since its own `to_pandas` needs a package that may not be there."""
+    """Convert a table column by column, since `to_pandas` needs a package that may be missing."""
     import pandas as pd
 
     if type(value).__name__ == "DataFrame":
@@ -202,13 +202,13 @@ def _from_polars(value: Any) -> Any:
     return value.to_numpy() if type(value).__name__ == "Series" else value
 
 
-def _in_utc(column: Any) -> Any:
-    """Times with a zone are instants, which plain data holds as their time in UTC."""
+def _convert_to_utc(column: Any) -> Any:
+    """Turn times with a zone into UTC, which is how plain data holds an instant."""
     has_zone = getattr(column.dtype, "tz", None) is not None
     return getattr(column, "dt", column).tz_convert(None) if has_zone else column
 
 
-def _pageable(value: Any) -> str:
+def _describe_pageable(value: Any) -> str:
     """Give words for a value that can be cut into pages, with a place for its length."""
     pd = _pandas()
     if pd and isinstance(value, pd.DataFrame):
@@ -223,7 +223,7 @@ def _standard_array(array: Any) -> Any:
     return np.array(array, STANDARD_DTYPES.get(array.dtype.kind, array.dtype.newbyteorder("=")))
 
 
-def _scalar(value: Any) -> Any:
+def _copy_scalar(value: Any) -> Any:
     if value is Ellipsis:
         return BLANK
     if (pd := _pandas()) and (value is pd.NA or value is pd.NaT):
@@ -248,8 +248,8 @@ def _scalar(value: Any) -> Any:
     return None
 
 
-def _cell(value: Any) -> Any:
-    scalar = _scalar(value)
+def _copy_cell(value: Any) -> Any:
+    scalar = _copy_scalar(value)
     if value is None or (scalar is not None and not isinstance(scalar, Opaque)):
         return scalar
     if (pd := _pandas()) and isinstance(value, pd.Interval):

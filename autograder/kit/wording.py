@@ -18,10 +18,10 @@ HINT_WIDTH = 220
 
 
 def show(value: Any, digits: int = 6, width: int = 120) -> str:
-    return _clip(_words(value, digits), width)
+    return _clip(_put_in_words(value, digits), width)
 
 
-def _words(value: Any, digits: int) -> str:
+def _put_in_words(value: Any, digits: int) -> str:
     if isinstance(value, np.datetime64 | pd.Timestamp):
         return str(value).replace("T", " ").removesuffix(".000000").removesuffix(" 00:00:00")
     if isinstance(value, np.timedelta64 | pd.Timedelta):
@@ -37,19 +37,19 @@ def _words(value: Any, digits: int) -> str:
     if isinstance(value, pd.DataFrame):
         return f"a table of {count(len(value), 'row')}"
     if isinstance(value, pd.Series) and (value.index.dtype.kind not in "iu" or value.index.name):
-        return _entries(list(_head(value).items()), len(value), digits)
+        return _show_entries(list(_take_first(value).items()), len(value), digits)
     if isinstance(value, dict):
-        return _entries(_head(list(value.items())), len(value), digits)
+        return _show_entries(_take_first(list(value.items())), len(value), digits)
     if isinstance(value, set) and value:
-        return "{" + _join(_head(sorted(show(item, digits) for item in value)), len(value)) + "}"
+        return "{" + _join(_take_first(sorted(show(item, digits) for item in value)), len(value)) + "}"
     if isinstance(value, list | tuple | np.ndarray | pd.Series):
-        head = _head(value.to_numpy() if isinstance(value, pd.Series) else value)
+        head = _take_first(value.to_numpy() if isinstance(value, pd.Series) else value)
         items = _join([show(item, digits) for item in head], len(value))
         return f"({items})" if isinstance(value, tuple) and len(value) != 1 else f"[{items}]"
     return _clip(repr(value), LINE_WIDTH)
 
 
-def _entries(head: list[tuple[Any, Any]], length: int, digits: int) -> str:
+def _show_entries(head: list[tuple[Any, Any]], length: int, digits: int) -> str:
     return "{" + _join([f"{show(key)}: {show(item, digits)}" for key, item in head], length) + "}"
 
 
@@ -72,7 +72,7 @@ def brief_hint(hint: str) -> str:
 
 
 def brief_crash(crash: Crash) -> Crash:
-    """Its kind, its place and one line: the hint or, for want of one, the start of its text."""
+    """Cut a crash to its kind, its place and one line: the hint, or else the start of its text."""
     text = "" if crash.hint else one_line(crash.text)
     return Crash(
         one_line(crash.kind, 30), text, one_line(crash.where, 30), "", brief_hint(crash.hint)
@@ -83,7 +83,7 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _head(items: Any) -> Any:
+def _take_first(items: Any) -> Any:
     return items if len(items) <= MAX_SHOWN else getattr(items, "iloc", items)[: MAX_SHOWN // 2]
 
 

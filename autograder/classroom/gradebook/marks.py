@@ -47,7 +47,6 @@ def give_mark(
     met: Collection[int] | None = None,
     marker: str = "",
     together: bool = False,
-    etag: str = "",
 ) -> None:
     """Mark a student's answer. A score of None takes the mark back.
 
@@ -58,8 +57,6 @@ def give_mark(
     sheet = read_sheet(book, student, assignment)
     if not sheet or not (now := sheet.find_score(question)) or not now.etag:
         raise Conflict("This answer is no longer in the results, or is being graded again.")
-    if etag not in ("", now.etag):
-        raise Conflict("This answer or its mark was changed elsewhere. Look at it again.")
     comment = make_storable(comment.strip())
     if question in sheet.assignment.without_points:
         raise UserError("Say first how many points this question is worth.")

@@ -99,8 +99,7 @@ def pack_result(result: Result, attempt: Attempt) -> Packed:
     )
 
 
-def automatic_score(question: QuestionResult) -> float | None:
-    return question.automatic_score
+
 
 
 def describe_answer(question: QuestionResult, result: Result, attempt: Attempt) -> Answer:

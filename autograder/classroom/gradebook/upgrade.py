@@ -27,6 +27,7 @@ from autograder.classroom.gradebook.database import (
     Gradebook,
     connect,
     create_tables,
+    read_format,
 )
 from autograder.classroom.gradebook.grades import (
     apply_policy,
@@ -51,7 +52,6 @@ from autograder.classroom.gradebook.records import (
     to_json,
 )
 from autograder.classroom.gradebook.results import (
-    automatic_score,
     describe_answer,
     pack_result,
     read_result,
@@ -89,7 +89,7 @@ def upgrade_folder(folder: Path) -> None:
     with FileLock(folder / ".upgrade.lock"), ExitStack() as stack:
         # Another command may have done it while this one waited.
         with closing(connect(path)) as database:
-            if (found := _read_format(database)) == FORMAT:
+            if (found := read_format(database)) == FORMAT:
                 return
         log.info("Upgrading %s from format %d", folder, found)
         paths = {stem: folder / f"{stem}.sqlite" for stem in OLD_FORMATS}
@@ -117,15 +117,14 @@ def _make_refusal(path: Path, trouble: str) -> UserError:
     )
 
 
-def _read_format(database: sqlite3.Connection) -> int:
-    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
 
 
 @contextmanager
 def _open_old(path: Path) -> Iterator[sqlite3.Connection]:
     with closing(connect(path)) as database:
         try:
-            is_known = _read_format(database) in OLD_FORMATS[path.stem]
+            is_known = read_format(database) in OLD_FORMATS[path.stem]
             is_sound = database.execute("PRAGMA quick_check").fetchall() == [("ok",)]
         except sqlite3.OperationalError:
             raise  # it is locked, or the disk is at fault
@@ -147,7 +146,7 @@ def _refuse_missing_files(folder: Path, old: OldFiles) -> None:
 
 
 def _read_notes(results: sqlite3.Connection) -> dict[str, str]:
-    return dict(results.execute("SELECT * FROM notes")) if _read_format(results) == 2 else {}
+    return dict(results.execute("SELECT * FROM notes")) if read_format(results) == 2 else {}
 
 
 def _back_up(path: Path, backup: Path) -> None:
@@ -183,7 +182,7 @@ def _copy_everything(book: Gradebook, old: OldFiles) -> None:
         save_person(book, Person(*row))
     for (text,) in results.execute("SELECT json FROM assignments"):
         book.save_assignment(from_json(AssignmentInfo, text))
-    if _read_format(results) == 1:
+    if read_format(results) == 1:
         _copy_work_of_format_1(book, results)
     else:
         _copy_work(book, results)
@@ -384,7 +383,7 @@ class OldMark:
     def is_about(self, question: QuestionResult, attempt: Attempt) -> bool:
         same_notebooks = self.is_on(attempt)
         if not (question.written and question.answer.strip()):
-            return same_notebooks and self.automatic == automatic_score(question)
+            return same_notebooks and self.automatic == question.automatic_score
         if same_notebooks:
             # What is drawn comes first in the digest. What is printed could differ between runs.
             drawn = question.pictures_digest.partition(":")[0]
@@ -403,7 +402,7 @@ class OldMark:
 
 def _copy_marks(book: Gradebook, marks: sqlite3.Connection) -> None:
     """Put each line of the history on its attempt, and the last marks in `old_marks`."""
-    is_format_1 = _read_format(marks) == 1
+    is_format_1 = read_format(marks) == 1
     for table in ("history", "marks"):
         source = "marks" if is_format_1 else table
         for student, assignment, question, *columns in marks.execute(
@@ -428,13 +427,13 @@ def _copy_marks(book: Gradebook, marks: sqlite3.Connection) -> None:
 def _bind_mark_of_format_1(
     book: Gradebook, student: str, assignment: str, name: str, mark: OldMark
 ) -> OldMark:
-    """It knew only its answer's text. If that still stands, it is for the attempt that counts."""
+    """Bind a mark that knew only its answer's text to the counted attempt, if that has the text."""
     for submission in book.submissions(student, assignment, where="counts"):
         attempt = submission.attempt
         if question := _find_question(book, attempt, name):
             simplify = remove_spacing if question.written else make_storable
             if simplify(mark.answer) == simplify(question.answer):
-                return replace(mark, notebooks=attempt.digest, automatic=automatic_score(question))
+                return replace(mark, notebooks=attempt.digest, automatic=question.automatic_score)
     return mark
 
 
@@ -453,7 +452,8 @@ def _offer_commonest_comments(book: Gradebook) -> None:
 
 def _find_question(book: Gradebook, attempt: Attempt, name: str) -> QuestionResult | None:
     result = read_result(book, attempt.work)
-    return next((it for it in result.questions if it.name == name), None) if result else None
+    questions = result.questions if result else ()
+    return next((question for question in questions if question.name == name), None)
 
 
 def _place_mark(book: Gradebook, key: str, assignment: str, question: str, mark: OldMark) -> None:
@@ -578,7 +578,7 @@ def _make_taking_back(question: QuestionResult, attempt: Attempt) -> OldMark:
         possible=question.possible,
         revision=0,
         notebooks=attempt.digest + attempt.parts,
-        automatic=automatic_score(question),
+        automatic=question.automatic_score,
     )
 
 
@@ -589,7 +589,7 @@ def _remember_old_grades(book: Gradebook, results: sqlite3.Connection) -> None:
         old, person = json.loads(text), book.person(student)
         sender = old.get("handed_in_by") or student
         work = f"{sender}/{old['assignment']}/{old['digest']}/{old.get('beside', '')}"
-        attempt = next((it for it in book.attempts(sender) if it.work == work), None)
+        attempt = next((stored for stored in book.attempts(sender) if stored.work == work), None)
         if not (person and attempt and (result := read_result(book, work))):
             continue
         scores = tuple(

@@ -280,7 +280,7 @@ def make_sorting_key(item: Any, exact: bool) -> tuple[int, Any]:
         return 1, [make_sorting_key(part, exact) for part in item]
     if isinstance(item, dict):
         return 1, sorted(make_sorting_key(entry, exact) for entry in item.items())
-    return 2, str(item) if exact else " ".join(str(item).split()).casefold()
+    return 2, str(item) if exact else fold_text(str(item))
 
 
 SEQUENCE = (list, np.ndarray, pd.Series)

@@ -130,7 +130,7 @@ CUTS = (0.1, 0.3, 0.5, 0.7, 0.9)
 TAIL = 0.04
 
 
-def _scores(probabilities: Floats) -> Floats:
+def _score_bins(probabilities: Floats) -> Floats:
     """A row each for the centre, the spread, the tails and every cut; a column for each bin."""
     middle = np.cumsum(probabilities) - probabilities / 2
     normal = scipy.special.ndtri(np.clip(middle, 1e-12, 1 - 1e-12))
@@ -142,9 +142,9 @@ def _scores(probabilities: Floats) -> Floats:
 
 
 @lru_cache(maxsize=512)
-def _log_factors(law: Law) -> Floats:
+def _compute_log_factors(law: Law) -> Floats:
     """Indexed by score, size of bet and bin."""
-    tilted = SIZES[None, :, None] * _scores(law.probabilities)[:, None, :]
+    tilted = SIZES[None, :, None] * _score_bins(law.probabilities)[:, None, :]
     possible = law.probabilities > 0
     weighted = tilted[..., possible] + np.log(law.probabilities[possible])
     return np.asarray(tilted - np.logaddexp.reduce(weighted, axis=2, keepdims=True))
@@ -158,7 +158,7 @@ class Bets:
 
     def against_law(self, law: Law, values: Floats) -> None:
         counts = np.bincount(law.bins(values), minlength=len(law.probabilities))
-        self._stakes += _log_factors(law) @ counts
+        self._stakes += _compute_log_factors(law) @ counts
 
     def against_sample(self, pilot: Floats, values: Floats, reference: Floats) -> None:
         """With no exact law, pair each draw with one of the reference.
@@ -175,7 +175,7 @@ class Bets:
             return np.searchsorted(edges, sample)
 
         counts = np.bincount(bins(pilot), minlength=len(edges) + 1) + 0.5
-        scores = _scores(counts / counts.sum())
+        scores = _score_bins(counts / counts.sum())
         tilted = (
             SIZES[None, :, None] * (scores[:, bins(values)] - scores[:, bins(reference)])[:, None]
         )

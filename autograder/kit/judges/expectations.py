@@ -346,7 +346,7 @@ class AnswerExpectation:
             rules.judge_calls(self.answer, arguments, name, hint)
 
     def _calls_to_watch(self, on: Iterable[Any]) -> list[Arguments]:
-        """A variant is tried for its results alone: it does not run as the notebook's own code."""
+        """List the calls to trace. A variant has none, since it does not run as the notebook's code."""
         return [] if self.answer.judging.is_trial else argument_lists(on)
 
     def to_tell_apart(self, right: rules.Candidate, *, mistakes: Mistakes) -> None:
@@ -361,7 +361,7 @@ def _adapt_to_sampling(
     summary: Summary | None,
     mistakes: Mistakes,
 ) -> tuple[Callable[..., Any], Reading, Mistakes]:
-    """The judges of chance pass a call's arguments by position, with its `Keywords` as the last."""
+    """Wrap a check's functions for the judges of chance, which pass `Keywords` by position."""
     if not any(split(arguments)[1] for arguments in calls):
         return reference, Reading(length, summary), mistakes
 

@@ -31,8 +31,8 @@ Reference = Callable[..., Any] | Sequence[Any]
 CALLS_TO_DIAGNOSE = 12
 
 
-def outputs(reference: Reference, calls: list[Arguments]) -> Callable[[int], Any]:
-    """What the reference gives for a call, by the call's position."""
+def _make_getter(reference: Reference, calls: list[Arguments]) -> Callable[[int], Any]:
+    """Make a function that gives the reference's output for a call, by the call's position."""
     if callable(reference):
         return cache(lambda index: plain_in_full(invoke(reference, copy.deepcopy(calls[index]))))
     if len(reference) != len(calls):
@@ -109,10 +109,10 @@ def judge_function(
     standard: Standard,
     mistakes: Mistakes,
 ) -> None:
-    right, tally = outputs(reference, calls), answer.judging.tally
+    right, tally = _make_getter(reference, calls), answer.judging.tally
     for mistake in (mistake for mistake in mistakes if mistake.is_example):
         # A list of the wrong length is the check's fault, whatever the answer.
-        outputs(mistake.wrong, calls)
+        _make_getter(mistake.wrong, calls)
 
     def result(index: int) -> Any:
         made = answer.calls(calls[index])
@@ -142,7 +142,7 @@ def judge_function(
         standard=standard,
         difference=difference,
         mistakes=mistakes,
-        outputs_of=lambda wrong: list(map(outputs(wrong, calls), results)),
+        outputs_of=lambda wrong: list(map(_make_getter(wrong, calls), results)),
     )
     raise Failure(problem, answer=answer, facts=facts)
 
@@ -177,7 +177,7 @@ def describe_wrong_result(call: str, got: Any, expected: Any, found: Difference)
 
 
 def describe_parting(got: str, expected: str) -> str:
-    """Where two texts first differ."""
+    """Say where two texts first differ."""
     differing = (i for i, pair in enumerate(zip(got, expected, strict=False)) if pair[0] != pair[1])
     start = max(next(differing, min(len(got), len(expected))) - 20, 0)
     theirs, ours = (show(text[start : start + 45]) for text in (got, expected))
@@ -248,7 +248,7 @@ def _describe_wrong_value(difference: Difference | None, is_public: bool) -> str
     return f", which is too {'large' if got > expected else 'small'}."
 
 
-def chosen(answer: Answer) -> str:
+def _read_choice(answer: Answer) -> str:
     """Give a choice as people write it: "b", "B", "(b)" and "b." are the same."""
     got = answer.value
     if not isinstance(got, str):
@@ -259,7 +259,7 @@ def chosen(answer: Answer) -> str:
 
 def judge_options(answer: Answer, options: Sequence[str]) -> None:
     answer.judging.tally.form_checked.add(answer.name)
-    if chosen(answer) not in [option.casefold() for option in options]:
+    if _read_choice(answer) not in [option.casefold() for option in options]:
         listed = ", ".join(f'"{option}"' for option in options)
         raise Failure(f"`{answer.name}` is {show(answer.value)}; it should be one of {listed}.")
 
@@ -267,7 +267,7 @@ def judge_options(answer: Answer, options: Sequence[str]) -> None:
 def judge_choice(answer: Answer, right: str, mistakes: Sequence[Mistake]) -> None:
     answer.judging.tally.has_choice = True
     answer.judging.tally.value_checked.add(answer.name)
-    if (choice := chosen(answer)) != right.casefold():
+    if (choice := _read_choice(answer)) != right.casefold():
         fitting = [mistake for mistake in mistakes if mistake.wrong.casefold() == choice]
         problem = f"Your choice, {show(choice)}, is not the right one."
         raise Failure(problem, facts=Facts(fitting) if fitting else None)
@@ -360,15 +360,14 @@ def judge_raises(answer: Answer, arguments: Arguments, kind: type[BaseException]
 
 
 def tidy_printed(printed: str) -> str:
-    """Without what a reader can't see: the spaces that end a line, and empty lines at the end."""
+    """Drop what a reader can't see: the spaces that end a line, and empty lines at the end."""
     return "\n".join(line.rstrip() for line in printed.rstrip().splitlines())
 
 
 def _collect_printed(reference: Reference, calls: list[Arguments]) -> list[str]:
     if not callable(reference):
-        return [
-            tidy_printed(str(text)) for text in map(outputs(reference, calls), range(len(calls)))
-        ]
+        get_output = _make_getter(reference, calls)
+        return [tidy_printed(str(get_output(index))) for index in range(len(calls))]
     texts = []
     for arguments in calls:
         with redirect_stdout(io.StringIO()) as printed:

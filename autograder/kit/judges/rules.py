@@ -79,7 +79,7 @@ LARGEST_INPUT = 10**12
 
 
 def _run_test(answer: Answer, candidate: Candidate) -> tuple[TestRun, bool]:
-    """Also says whether the candidate had every value that the test asked for."""
+    """Run a student's test on a candidate. Also say whether that had every value asked for."""
     complete = True
 
     def value_for(arguments: Arguments) -> Any:

@@ -13,7 +13,8 @@ class _TimeUp(BaseException):
 
 
 @contextmanager
-def time_limit(seconds: float, what: str = "one call in this check") -> Iterator[None]:
+def time_limit(seconds: float) -> Iterator[None]:
+    """Raise `Stopped` if the block runs for longer than this."""
     switch_off = _ring_from_a_thread(seconds)
     try:
         try:
@@ -22,7 +23,7 @@ def time_limit(seconds: float, what: str = "one call in this check") -> Iterator
             switch_off()
     except _TimeUp:
         switch_off()
-        raise out_of_time(seconds, what) from None
+        raise out_of_time(seconds, "one call in this check") from None
 
 
 def _ring_from_a_thread(seconds: float) -> Callable[[], None]:

@@ -54,7 +54,7 @@ class CellRun:
         return self.cell_id.split("--")[0] == f"answer-{question}".replace(".", "-")
 
 
-def _names_set(source: str, from_line: int = 0) -> frozenset[str]:
+def _find_names_set(source: str, from_line: int = 0) -> frozenset[str]:
     if statements := parse(TIMED.sub("", source)).body:
         rest = [statement for statement in statements if (statement.end_lineno or 0) >= from_line]
         return frozenset(find_bound(rest) | find_stored_into(rest))
@@ -119,7 +119,7 @@ class RunLog:
         if result is None or not result.execution_count:
             return
         source, cell_id = result.info.raw_cell, getattr(result.info, "cell_id", None) or ""
-        error, names = result.error_before_exec or result.error_in_exec, _names_set(source)
+        error, names = result.error_before_exec or result.error_in_exec, _find_names_set(source)
         before = [run for run in self.runs if (run.cell_id or run.source) == (cell_id or source)]
         its_own = frozenset(name for name, run in self._last_to_set().items() if run in before)
         run = CellRun(
@@ -142,7 +142,7 @@ class RunLog:
         for frame, line in traceback.walk_tb(error.__traceback__):
             if frame.f_globals is self._shell.user_ns:
                 lines = linecache.getlines(frame.f_code.co_filename)
-                return _names_set("".join(lines), line) if lines else names
+                return _find_names_set("".join(lines), line) if lines else names
         return names
 
 

@@ -8,7 +8,7 @@ import smac
 from autograder.kit import Scaled, Summary, check, expect
 from autograder.kit.answers import FALSE_FAIL_BOUND, Judging
 from autograder.kit.checks import run_checks
-from autograder.kit.judges.evidence import Bets, Law, _log_factors
+from autograder.kit.judges.evidence import Bets, Law, _compute_log_factors
 from autograder.kit.protocol import Calls, Lookup
 
 SIZES = [1, 7, 101, 10_007]
@@ -80,7 +80,7 @@ def test_right_answers_fail_less_often_than_alpha(draw, body, runs):
 
 def test_the_bound_holds_for_a_look_after_every_draw_and_is_not_idle():
     law, rng, alpha, runs = Law(stats.binom(3, 0.1)), np.random.default_rng(0), 0.2, 2000
-    stakes = _log_factors(law).reshape(-1, len(law.probabilities))
+    stakes = _compute_log_factors(law).reshape(-1, len(law.probabilities))
     alarms = 0
     for draws in rng.binomial(3, 0.1, (runs, 60)):
         paths = np.exp(np.cumsum(stakes[:, law.bins(draws.astype(float))], axis=1))
@@ -101,7 +101,7 @@ def test_the_bound_holds_for_a_look_after_every_draw_and_is_not_idle():
 def test_every_bet_is_fair(source):
     law = Law(source)
     possible = law.probabilities > 0
-    means = np.exp(_log_factors(law)[..., possible]) @ law.probabilities[possible]
+    means = np.exp(_compute_log_factors(law)[..., possible]) @ law.probabilities[possible]
     np.testing.assert_allclose(means, 1, rtol=1e-9)
 
 
