@@ -319,4 +319,6 @@ def _run_public_checks(
         private = [course.root.resolve(), request.out.resolve()]
         with Sandbox(private=private, unconfined=request.unconfined) as sandbox:
             outcomes = in_workers(check, len(attempts), request.jobs or available_cores(), load)
-            return {attempts[task].id: result for task, result in outcomes if isinstance(result, Result)}
+            return {
+                attempts[task].id: result for task, result in outcomes if isinstance(result, Result)
+            }

@@ -66,7 +66,8 @@ def run_cases(test: LiveTest, run_case: Callable[[CaseCode, bool], CaseRun]) -> 
 
 def verdict_of(test: LiveTest, runs: CaseRuns) -> Verdict:
     results = [
-        _judge_case(case, runs[at] if at < len(runs) else None) for at, case in enumerate(test.cases)
+        _judge_case(case, runs[at] if at < len(runs) else None)
+        for at, case in enumerate(test.cases)
     ]
     passed = [
         case for case, result in zip(test.cases, results, strict=True) if result.status == "passed"

@@ -133,7 +133,9 @@ class Flattener:
         array = np.asarray(_convert_to_utc(column))
         if array.dtype.kind in PLAIN_ARRAY_KINDS:
             return _standard_array(array)
-        cells = [item if type(item) in (str, float) else _copy_cell(item) for item in array.tolist()]
+        cells = [
+            item if type(item) in (str, float) else _copy_cell(item) for item in array.tolist()
+        ]
         self._spend(sum(len(cell) for cell in cells if type(cell) is str) // CHARACTERS_PER_ITEM)
         return np.array(cells, dtype=object)
 

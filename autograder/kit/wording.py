@@ -41,7 +41,9 @@ def _put_in_words(value: Any, digits: int) -> str:
     if isinstance(value, dict):
         return _show_entries(_take_first(list(value.items())), len(value), digits)
     if isinstance(value, set) and value:
-        return "{" + _join(_take_first(sorted(show(item, digits) for item in value)), len(value)) + "}"
+        return (
+            "{" + _join(_take_first(sorted(show(item, digits) for item in value)), len(value)) + "}"
+        )
     if isinstance(value, list | tuple | np.ndarray | pd.Series):
         head = _take_first(value.to_numpy() if isinstance(value, pd.Series) else value)
         items = _join([show(item, digits) for item in head], len(value))

@@ -99,9 +99,6 @@ def pack_result(result: Result, attempt: Attempt) -> Packed:
     )
 
 
-
-
-
 def describe_answer(question: QuestionResult, result: Result, attempt: Attempt) -> Answer:
     own = [result.cells[index] for index in question.answer_cells]
     marked = question

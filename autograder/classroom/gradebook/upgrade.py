@@ -117,9 +117,6 @@ def _make_refusal(path: Path, trouble: str) -> UserError:
     )
 
 
-
-
-
 @contextmanager
 def _open_old(path: Path) -> Iterator[sqlite3.Connection]:
     with closing(connect(path)) as database:
