@@ -8,6 +8,7 @@ from benchmarks.made_up_class import notebook_with, save
 from benchmarks.timing import SMAC, Rows, grade, timed
 from tests.classroom.review.made_up import canvas_gradebook
 
+AS_A_STUDENT = {"MPLBACKEND": "agg", "PYTHONDONTWRITEBYTECODE": ""}
 FIRST_CHECK = """
 from selfcheck import Notebook
 
@@ -24,9 +25,9 @@ def one_file_lab(root: Path) -> Rows:
     yield "`smac build` of a one-file lab", str(timed([SMAC, "build"], root, 2))
     command = [sys.executable, "-m", "IPython", "--quick", "-c", FIRST_CHECK]
     for when in ("first", "next"):
-        run = timed(command, root / "assignments", 1, environment={"MPLBACKEND": "agg"})
-        if "\N{CHECK MARK}" not in run.output:
-            raise RuntimeError(f"The check did not pass.\n{run.output}")
+        run = timed(command, root / "assignments", 1, environment=AS_A_STUDENT)
+        if "has the right form" not in run.output:
+            raise RuntimeError(f"The check did not run.\n{run.output}")
         yield f"A student's {when} start of IPython, import and check", str(run)
 
 

@@ -9,6 +9,7 @@ import re
 import statistics
 import tempfile
 import time
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -20,18 +21,21 @@ from urllib.parse import urlencode, urlsplit
 from autograder.classroom.gradebook.database import open_gradebook
 from autograder.classroom.gradebook.grades import transaction
 from autograder.classroom.gradebook.marks import give_mark
+from autograder.classroom.gradebook.results import save_blobs
 from autograder.classroom.pages.names import code_name
+from autograder.classroom.publish import publish
 from autograder.grading.result import CellResult, Doubt, Notice
+from autograder.workers import available_cores
 from benchmarks.timing import Rows
 from tests.classroom.review.conftest import reviewing
-from tests.classroom.review.made_up import coded, hand_in, plain, renamed, write_tables, written
+from tests.classroom.review.made_up import coded, hand_in, plain, renamed, written
+from tests.support import ROOT
 
 CELLS = tuple(CellResult(at, f"total = sum(range({at}))\nprint(total)") for at in range(1, 21))
 DOUBT = Doubt("missing_package", "seaborn", "It is not installed.", "import seaborn", 0)
 DOUBTFUL = replace(coded(0), score=None, outcome="needs_review", doubt=DOUBT)
 WRONG = [replace(coded(score), mistake=f"slip {score}") for score in range(4)]
 SHARED = "I do not know."
-SITTINGS = 4
 
 
 def write_results(folder: Path, size: int, weeks: int) -> None:
@@ -49,11 +53,16 @@ def write_results(folder: Path, size: int, weeks: int) -> None:
         done = {who: [WRONG[(at + week) % 4], written("")] for at, who in enumerate(answers)}
         hand_in(folder, done, renamed(f"week{week}", f"Week {week}"), position=week)
     with open_gradebook(folder) as book, transaction(book):
+        # The search for copies reads each student's file.
+        packed = zlib.compress((ROOT / "assignments/gauss_sums.ipynb").read_bytes())
+        own = (attempt for attempt in book.attempts() if attempt.assignment == "sums")
+        save_blobs(book, {attempt.digest: packed for attempt in own})
         query = "SELECT student FROM scores WHERE question = 'why' AND assignment = 'sums'"
         for (student,) in sorted(book.run(query))[::3]:
             if not student.endswith("0"):
                 give_mark(book, student, "sums", "why", score=1)
-    write_tables(folder)
+    with open_gradebook(folder) as book:
+        publish(book, jobs=available_cores())
 
 
 class Marker:
@@ -130,16 +139,11 @@ def time_rounds(folder: Path, rounds: int, options: list[str]) -> dict[str, list
 
 
 def review(large: int, weeks: int, rounds: int, options: list[str]) -> Rows:
-    small = large // 10
-    seconds: dict[int, dict[str, list[float]]] = {it: defaultdict(list) for it in (small, large)}
-    with tempfile.TemporaryDirectory() as scratch:
-        for size in seconds:
-            write_results(Path(scratch, str(size)), size, weeks)
-        # The classes take turns, so that a change in the machine's speed strikes both.
-        for size in [small, large] * SITTINGS:
-            found = time_rounds(Path(scratch, str(size)), -(-rounds // SITTINGS), options)
-            for what, times in found.items():
-                seconds[size][what] += times
+    small, seconds = large // 10, {}
+    for size in (small, large):
+        with tempfile.TemporaryDirectory() as scratch:
+            write_results(Path(scratch), size, weeks)
+            seconds[size] = time_rounds(Path(scratch), rounds, options)
     few, many = (
         {what: statistics.median(times) for what, times in seconds[size].items() if what}
         for size in seconds
