@@ -30,6 +30,14 @@ def test_any_name_in_a_row_is_that_student_whenever_the_roster_comes(folder, ros
     assert "`ann-lee`" in folder.listed(NAMES)
 
 
+def test_a_chosen_attempt_stays_when_a_roster_gives_its_student_another_key(folder):
+    for points in (1, 2):
+        folder.grade(folder.plain("in", {"lab01-cpoe/hw.ipynb": folder.work(points)}))
+    with folder.review() as review:
+        review.press("lab01-cpoe", "choose")
+    assert folder.grade("--roster", folder.file("roster.csv", ROSTER)) == {"cpoe": 1}
+
+
 def test_a_number_names_an_lmss_student_only_if_the_name_agrees(folder):
     files = {canvas("leeann_11", 1): folder.work(1), canvas("moedan_12", 2): folder.work(2)}
     folder.policy("extra_time: {ann@example.edu: 1 day}")
