@@ -224,7 +224,7 @@ class Term:
         found = [self._time_attempt(case, attempt, slip_days) for attempt in case.attempts]
         left = [submission for submission in found if not submission.attempt.problem]
         readable = [submission.attempt for submission in left]
-        choice = self.find_decision("choice", case.group or case.student, case.assignment)
+        choice = self._find_choice(case)
         chosen = next(
             (attempt for attempt in readable if choice and attempt.id == choice.value), None
         )
@@ -303,6 +303,12 @@ class Term:
             return replace(submission, reason=reason, doubtful=doubtful, hold="")
 
         return [conclude(submission) for submission in found]
+
+    def _find_choice(self, case: Case) -> Decision | None:
+        """Give the last choice under any of a student's names, since a list can change their key."""
+        keys = [case.group] if case.group else [one.key for one in self.book.known_as(case.student)]
+        choices = (self.find_decision("choice", key, case.assignment) for key in keys)
+        return max(filter(None, choices), key=lambda choice: choice.made, default=None)
 
     def _time_attempt(self, case: Case, attempt: Attempt, slip_days: int) -> Submission:
         """Work out what an attempt's lateness costs. The same work is as late as its first copy."""
