@@ -21,6 +21,7 @@ from werkzeug import Response
 from autograder.classroom.gradebook import policy, times
 from autograder.classroom.gradebook.grades import apply_policy
 from autograder.classroom.gradebook.marks import Conflict
+from autograder.classroom.gradebook.notices import read_notices
 from autograder.classroom.gradebook.records import make_digest
 from autograder.classroom.lms import moodle_api, web
 from autograder.classroom.pull import choose_addresses, find_client, list_addresses
@@ -38,7 +39,7 @@ DRY_RUN = "--dry-run"
 
 @dataclass(frozen=True)
 class Job:
-    """A command that a marker started. Its folder has `in/` and `out/`, and what it prints."""
+    """A command that a marker started. Its folder has `upload/`, `out/` and what it prints."""
 
     title: str
     marker: str
@@ -60,7 +61,7 @@ class Job:
 
     def read_output(self) -> str:
         printed = (self.folder / "printed").read_text(encoding="utf-8", errors="replace")
-        return printed.replace(f"{self.folder}/in/", "").replace(f"{self.folder}/out/", "")
+        return printed.replace(f"{self.folder}/out/", "").replace(f"{self.folder}/", "")
 
     def list_files(self) -> list[str]:
         made = () if self.is_running else self.folder.glob("out/[!.]*")
@@ -83,7 +84,7 @@ class Jobs:
 
     def make_folder(self) -> Path:
         folder = Path(tempfile.mkdtemp(prefix="smac-review-"))
-        (folder / "in").mkdir()
+        (folder / "upload").mkdir()
         (folder / "out").mkdir()
         return folder
 
@@ -129,15 +130,16 @@ def _refuse_while_names_are_hidden() -> None:
 @views.get("/week")
 def week() -> str:
     book = get_book()
-    text = policy.read_policy_file(book)
+    addresses, assignments = list_addresses(book.folder), book.assignments()
     return render_template(
         "week.html",
         job=_get_jobs().last,
-        addresses=list_addresses(book.folder),
-        assignments=book.assignments(),
-        students=[] if g.polling else sorted(book.students()),
+        addresses=addresses,
+        assignments=assignments,
+        choices=make_digest(addresses, list(assignments), layout.list_sections()),
+        students=[] if g.polling or g.names.hidden else book.students().values(),
         policy=policy.read_policy(book),
-        policy_text=text,
+        policy_text=policy.read_policy_file(book),
         write_time=times.write_time,
         largest_mb=LARGEST_UPLOAD // 10**6,
     )
@@ -153,7 +155,7 @@ def _run(title: str, command: str, *arguments: object) -> Response:
         for field, upload in uploads:
             # A browser may send a whole path, with either kind of slash.
             if name := PureWindowsPath(upload.filename or "").name.strip(". "):
-                path = folder / "in" / name.replace("\0", "")
+                path = folder / "upload" / name.replace("\0", "")
                 if path.exists():
                     shutil.rmtree(folder)
                     raise UserError(f"Two of these files are named {name}. Rename one.")
@@ -235,8 +237,10 @@ def download() -> Response:
 def set_due() -> Response:
     """Set an assignment's due time, or one student's."""
     name, student = request.form["assignment"], request.form["student"].strip()
-    if name not in get_book().assignments() or (student and not get_book().person(student)):
+    if name not in get_book().assignments():
         abort(404, NOT_HERE)
+    if student and not get_book().person(student):
+        raise UserError(f"No student has the key “{student}”. Choose one from the field's list.")
     try:
         zone = times.read_zone(request.form["zone"].strip())
         due = times.write_time(times.read_time(request.form["time"].replace("T", " "), zone))
@@ -258,4 +262,5 @@ def save_policy() -> Response:
         text = request.form["text"].replace("\r\n", "\n")
         apply_policy(book, text)
         policy.save_policy_file(book, text)
-    return done(url_for(".week"), "The policy is saved, and every grade follows it.")
+    gaps = dict.fromkeys(notice.text for notice in read_notices(book) if notice.kind == "policy")
+    return done(url_for(".week"), " ".join(["The policy is saved and applied.", *list(gaps)[:3]]))

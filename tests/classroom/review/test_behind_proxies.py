@@ -127,7 +127,8 @@ def test_a_week_from_an_empty_folder_through_nginx(browser, weeks, tmp_path, mon
         expect(page.locator("#refusal")).to_contain_text("larger than the review or its proxy")
         upload(page, "A download", "gradebook_hw1.zip", zipped(work), "Grade")
         expect(page.locator("#job")).to_contain_text("Finished")
-        click(page, "link", "SMaC review")
+        expect(page.get_by_label("Due at")).to_be_visible()
+        click(page, "link", "See what needs marking")
         with loading(page):
             page.get_by_role("link", name="Mark", exact=True).click()
         with loading(page):

@@ -6,6 +6,7 @@ import pytest
 
 from tests.classroom.driver import Folder, blackboard
 from tests.classroom.lms.servers import TOKEN, Canvas
+from tests.classroom.review.conftest import CY
 from tests.classroom.review.visitor import Visitor
 from tests.classroom.small_course import zipped
 from tests.support import eventually
@@ -85,6 +86,20 @@ def test_only_the_owner_adds_an_address_and_pushes(term, site):
             assert owners.submit(form_secret=secret, address=canvas.address).status == 403
         run(site, "confirm")
         assert canvas.scores() == {"Ann": 80}
+
+
+def test_an_extension_is_offered_in_the_due_times_zone(owner):
+    due = {"assignment": "sums", "time": "2026-03-02T17:00", "zone": "America/New_York"}
+    form = owner.open("week").form(kind="due").submit(**due).form(kind="due")
+    extension = {"assignment": "sums", "time": "2026-03-09T17:00"}
+    assert "the key “Cy”" in form.submit(student="Cy", **extension).text("#refusal")
+    page = form.submit(student=CY.key, **extension)
+    assert f"{CY.key}: 2026-03-09 17:00 America/New_York" in page.text()
+
+
+def test_a_saved_policy_says_where_it_has_no_effect(owner):
+    page = owner.open("week").form(kind="policy").submit(text="extra_time: {nobody: 2 days}")
+    assert "nobody" in page.text("main > .notice")
 
 
 def test_one_step_scores_a_mistake_now_and_later(term):

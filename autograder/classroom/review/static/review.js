@@ -121,6 +121,11 @@ addEventListener("DOMContentLoaded", () => {
   for (const zone of all("input[name=zone]")) zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 });
 
+// New work changes what the forms offer. A reload must not lose what was typed in them.
+let hasTyped = false;
+addEventListener("input", () => (hasTyped = true));
+addEventListener("htmx:afterSettle", () => hasTyped || leaving || $("#outdated")?.click());
+
 addEventListener("change", ({ target }) => {
   const most = target.dataset.mostMb;
   const size = [...(target.files ?? [])].reduce((sum, file) => sum + file.size, 0);
