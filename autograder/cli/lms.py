@@ -1,6 +1,7 @@
 """The commands that exchange work and grades with an LMS: `smac pull`, `push` and `export`."""
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +12,7 @@ from autograder.cli.grade import Jobs, Out, Unconfined, prepare_to_grade, run_gr
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
+    from autograder.classroom.lms.sending import Entry
     from autograder.classroom.lms.web import LmsAssignment
     from autograder.classroom.pull import Pulled
     from autograder.classroom.push import Plan
@@ -170,8 +172,7 @@ def _print_plan(plan: "Plan") -> None:
         "bold",
     )
     say("")
-    new = [f"{entry.slot.who}: {entry.grade}" for entry in plan.entries if entry.action == "new"]
-    print_list("Get a grade", new, is_cut=True)
+    _print_new_grades(plan.entries)
     print_list(
         "Get a receipt, which says whether their file arrived and runs", receipts, is_cut=True
     )
@@ -251,7 +252,14 @@ def export(
             "bold",
         )
         say("")
+        if dry_run:
+            _print_new_grades(filled.entries.values())
         for heading, lines in filled.remarks.items():
             print_list(heading, lines, is_cut=heading in FOR_INFORMATION)
     for note in exported.notes:
         say(note)
+
+
+def _print_new_grades(entries: Iterable["Entry"]) -> None:
+    new = [f"{entry.slot.who}: {entry.grade}" for entry in entries if entry.action == "new"]
+    print_list("Get a grade", new, is_cut=True)

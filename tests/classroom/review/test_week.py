@@ -63,6 +63,7 @@ def test_a_marker_uploads_sets_due_times_and_exports(term, site):
 
     page = run(tess, "export", gradebook=(io.BytesIO(GRADEBOOK), "grades.csv"))
     assert "Grades: 2" in page.text("#job") and not page.soup.select("[download]")
+    assert ": 3.00" in page.text("#job")
     upload = run(tess, "confirm").follow("Download upload.csv")
     assert '"ann","3.00"' in upload.html
     assert tess.open("download", name="../printed").status == 404
