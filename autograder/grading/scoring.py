@@ -118,11 +118,13 @@ def apply_follow_through(
     if not found.share or found.share <= share:
         if not (used := " and ".join(f"`{name}`" for name in (*found.borne, *found.earlier))):
             return result
-        first = f"This answer uses your {used}, which is not right yet, so mend that first."
+        uses = f"This answer uses your {used}, which is not right yet"
+        if not found.borne and found.share is not None and not found.limits_met:
+            last = f"{uses}, but mending that alone gains no points here."
+            return replace(result, message=f"{result.message} {last}")
+        first = f"{uses}, so mend that first."
         if found.borne:
             first += " A slip in a practice answer counts in the first graded answer that uses it."
-        elif found.share is not None and not found.limits_met:
-            first += " That alone gains no points here, so this answer may have a slip too."
         return replace(result, message=f"{first} {result.message}")
     # What the checks said of the answer was said of the earlier slip too, and may mislead.
     score = round(result.possible * found.share, 4)

@@ -247,7 +247,9 @@ class Answer:
         """What the probe knows it by."""
         if self.found:
             return self.found.key
-        return (self.look_up().key if self.judging.is_trial else "") or self.name
+        # A variant of the answer may stand in for it.
+        found = self.judging.found.get(self.name)
+        return found.key if found and found.key else self.name
 
     @property
     def value(self) -> Any:

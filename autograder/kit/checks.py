@@ -10,6 +10,7 @@ from types import ModuleType
 from .answers import RUNNING, Judging, Student
 from .hints.explainers import Case, Retry, digest_results, explain_failure, identify_mistake
 from .live import LiveTest, run_cases, verdict_of
+from .protocol import Lookup, Stopped
 from .verdicts import WRONG_KIND, Cause, CheckResult, Failure, Mistake, Verdict
 from .wording import QUOTED_WIDTH, show
 
@@ -27,6 +28,8 @@ class Check:
     public: bool = False
     # If it has one, this runs in place of `body`.
     live: LiveTest | None = None
+    # The share of the question that a function keeps for printing in place of returning.
+    if_printed: float = 0
 
     @property
     def share(self) -> float:
@@ -39,20 +42,28 @@ class Check:
         return f"{code.co_filename}:{code.co_firstlineno}"
 
 
-def check(question: str, *, weight: float | None = None) -> Callable[[Body], Check]:
+def check(
+    question: str, *, weight: float | None = None, if_printed: float = 0
+) -> Callable[[Body], Check]:
     """Make a function a check of `question`. Its docstring is the title that students see.
 
     Hidden checks share the question's points by weight, which is 1 unless given. A public check
     earns nothing: failing it costs its weight. With weight 0, which a public check has unless
     given another, a check is a requirement, and the question scores 0 without it.
+
+    With `if_printed` on any of a question's checks, a function that prints its result and returns
+    nothing earns that share of what it would have earned by returning it.
     """
     if not isinstance(question, str):
         raise TypeError('name the question: @check("name")')
     if weight is not None and not weight >= 0:
         raise ValueError("a weight is a number from 0 up")
+    if not 0 <= if_printed < 1:
+        raise ValueError("`if_printed` is a share of the question, from 0 to below 1")
 
     def declare(body: Body) -> Check:
-        return Check(question, (inspect.getdoc(body) or "").split("\n")[0], body, weight)
+        title = (inspect.getdoc(body) or "").split("\n")[0]
+        return Check(question, title, body, weight, if_printed=if_printed)
 
     return declare
 
@@ -88,6 +99,7 @@ def run_checks(checks: Iterable[Check], judging: Judging) -> Verdict:
     runs = _run_until_stopped(own, judging)
     behind = _run_behind(own[len(runs) :], runs, judging)
     credit, credited = _find_credit(own, _share_points(runs, own), judging)
+    credit = max(credit, _find_credit_for_printing(own, runs, judging))
     key = _add_hints(runs, behind, credited, own, judging)
     # A live test is in the student's process, so no words may come from there after it.
     if not any(map(_stops, runs)):
@@ -231,6 +243,23 @@ def _find_credit(
         if len(runs) == len(checks):
             return suspicion.mistake.credit * _share_points(runs, checks), suspicion.mistake
     return 0, None
+
+
+def _find_credit_for_printing(checks: list[Check], runs: list[_Run], judging: Judging) -> float:
+    """Judge a function that returned nothing again, with what it prints last as its result."""
+    credit = max((check.if_printed for check in checks), default=0)
+    failure = next((run.failure for run in runs if run.failure), None)
+    if not (credit and failure and failure.symptom == "nothing" and failure.answer):
+        return 0
+    if all(check.public for check in checks) or failure.answer.name not in judging.found:
+        return 0
+    name = failure.answer.name
+    try:
+        returning = Lookup("function", key=judging.probe.return_printed(name))
+    except Stopped:
+        return 0
+    again = judging.start_again(found={**judging.found, name: returning})
+    return credit * _share_points(_run_until_stopped(checks, again), checks)
 
 
 def _add_hints(

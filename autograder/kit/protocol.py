@@ -327,6 +327,9 @@ class Probe(Protocol):
 
     def count_draws(self, name: str, arguments: Arguments, enough: int) -> Draws: ...
 
+    def return_printed(self, name: str) -> str:
+        """Give the key of a function like this one that, in place of None, returns what it printed."""
+
     def slips(self, name: str) -> dict[str, str]:
         """Likely slips in a function's code, by kind, each as a hint."""
 

@@ -13,7 +13,7 @@ VALUES = RNG.normal(-0.4, 1, size=60).round(1)
 WEIGHTS = RNG.dirichlet(np.ones(60))
 
 
-@check("line_log_likelihood")
+@check("line_log_likelihood", if_printed=0.5)
 def any_line(student: Student) -> None:
     """Right for one point, for whole numbers and for a thousand points."""
     expect(student.line_log_likelihood).to_match(
@@ -31,7 +31,7 @@ def any_line(student: Student) -> None:
     )
 
 
-@check("posterior_weights", weight=6)
+@check("posterior_weights", weight=6, if_printed=0.5)
 def any_candidates(student: Student) -> None:
     """Right for one candidate, and for a prior of 0."""
     expect(student.posterior_weights).to_match(
@@ -87,7 +87,7 @@ def other_ranges(student: Student) -> None:
     public.expect_whole_curve(student, 24, 30)
 
 
-@check("chance_positive")
+@check("chance_positive", if_printed=0.5)
 def any_grid(student: Student) -> None:
     """Right when no value is positive, when all are, and for many in no order."""
     pair = np.array([0.35, 0.65])

@@ -755,4 +755,15 @@ ANSWERS = [
         hint="last resample",
         share=0,
     ),
+    wrong(
+        "percentile_interval",
+        "printed-ends",
+        """
+        def percentile_interval(estimates, level):
+            low, high = np.quantile(estimates, [(1 - level) / 2, (1 + level) / 2])
+            print(low, high)
+        """,
+        hint="Use `return`",
+        share=0.5,
+    ),
 ]

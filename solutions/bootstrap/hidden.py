@@ -101,7 +101,7 @@ WRONG_GAPS = [
 ]
 
 
-@check("bootstrap_means")
+@check("bootstrap_means", if_printed=0.5)
 def any_sample(student: Student) -> None:
     """Right for one resample and for many, of small samples and of larger ones."""
     means = expect(student.bootstrap_means)
@@ -119,7 +119,7 @@ def any_sample(student: Student) -> None:
         )
 
 
-@check("percentile_interval")
+@check("percentile_interval", if_printed=0.5)
 def any_level(student: Student) -> None:
     """Right for whole numbers, for many small estimates, and for any level."""
     expect(student.percentile_interval).to_match(
@@ -129,7 +129,7 @@ def any_level(student: Student) -> None:
     )
 
 
-@check("share_covering")
+@check("share_covering", if_printed=0.5)
 def any_intervals(student: Student) -> None:
     """Right for one interval and for many, and when all or none hold the truth."""
     expect(student.share_covering).to_match(
@@ -162,7 +162,7 @@ def about_the_method(student: Student) -> None:
     )
 
 
-@check("median_gaps")
+@check("median_gaps", if_printed=0.5)
 def any_groups(student: Student) -> None:
     """Right for one replay and for many, whichever group is the larger."""
     for calls, draws in [

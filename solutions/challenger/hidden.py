@@ -21,7 +21,7 @@ def other_flights(student: Student) -> None:
     public.expect_flights(student, temperature, damaged)
 
 
-@check("rings_log_likelihood")
+@check("rings_log_likelihood", if_printed=0.5)
 def any_flights(student: Student) -> None:
     """Right for one flight, for six damaged rings, and for a thousand flights."""
     expect(student.rings_log_likelihood).to_match(
@@ -39,7 +39,7 @@ def any_flights(student: Student) -> None:
     )
 
 
-@check("chance_all_damaged")
+@check("chance_all_damaged", if_printed=0.5)
 def all_six(student: Student) -> None:
     """Right for one candidate, for many, and for a p of 0 or 1."""
     expect(student.chance_all_damaged).to_match(
@@ -49,7 +49,7 @@ def all_six(student: Student) -> None:
     )
 
 
-@check("chance_any_damaged")
+@check("chance_any_damaged", if_printed=0.5)
 def one_or_more(student: Student) -> None:
     """Right for one candidate, for many, and for a p of 0 or 1."""
     expect(student.chance_any_damaged).to_match(

@@ -524,4 +524,19 @@ ANSWERS = [
         hint="farthest",
         share=0.5,
     ),
+    wrong(
+        "nearest_pump",
+        "best-never-updated",
+        """
+        def nearest_pump(table, x, y):
+            best = 1000
+            for i, r in table.iterrows():
+                d = ((r["x"]-x)**2 + (r["y"]-y)**2)**.5
+                if d < best:
+                    answer = r["pump"]
+            return answer
+        """,
+        hint="last pump",
+        share=0,
+    ),
 ]

@@ -75,7 +75,7 @@ def most_deaths(student: Student) -> None:
     )
 
 
-@check("attacks_from")
+@check("attacks_from", if_printed=0.5)
 def other_outbreak(student: Student) -> None:
     """Right for any start, and wherever the undated rows are."""
     starts = ["1849-01-02", "1849-01-09", "1848-12-31", "1848-12-01", "1849-02-01"]
@@ -115,7 +115,7 @@ def other_colours(student: Student) -> None:
     )
 
 
-@check("nearest_pump")
+@check("nearest_pump", if_printed=0.5)
 def other_pumps(student: Student) -> None:
     """Right for other pumps, numbered in any way, and for homes all over the map."""
     expect(student.nearest_pump).to_match(

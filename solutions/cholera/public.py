@@ -301,6 +301,11 @@ def four_pumps(student: Student) -> None:
                 "The square root covers only the first gap. Put both inside its brackets.",
                 credit=0.5,
             ),
+            Mistake(
+                lambda t, x, y: t.pump.iloc[-1],
+                "That is the table's last pump, wherever the home is. A search must compare each "
+                "distance with the smallest one so far.",
+            ),
             Mistake.raising(
                 KeyError,
                 "The table has no such row or column. `table.loc[row, column]` takes the label that "

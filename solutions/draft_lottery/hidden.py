@@ -107,7 +107,7 @@ WRONG_P_VALUES = [
 ]
 
 
-@check("shuffled_slopes")
+@check("shuffled_slopes", if_printed=0.5)
 def other_data(student: Student) -> None:
     """The slopes are right for other data, for whole numbers, and for a single shuffle."""
     slopes, mistakes = expect(student.shuffled_slopes), [*WRONG_SLOPES, public.ONE_SHUFFLE]
@@ -146,7 +146,7 @@ def other_lines(student: Student) -> None:
     expect(plot).to_mark(x=-OBSERVED)
 
 
-@check("permutation_p_value", weight=4)
+@check("permutation_p_value", weight=4, if_printed=0.5)
 def any_data(student: Student) -> None:
     """The p-value is right for other data, with few shuffles and with many."""
     p_value = expect(student.permutation_p_value)

@@ -25,7 +25,7 @@ def middle(student: Student) -> None:
     expect(student.uniform_guess).to_equal((-1 + 0) / 2, within=0.05, mistakes=[lopsided])
 
 
-@check("estimate_pi")
+@check("estimate_pi", if_printed=0.5)
 def right_at_every_size(student: Student) -> None:
     """The circle's share is exactly right, for few darts and for many."""
     expect(student.estimate_pi).to_follow(

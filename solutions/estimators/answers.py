@@ -302,6 +302,7 @@ ANSWERS = [
             print(dict(average=average, bias=bias, variance=variance, se=se, mse=mse))
         """,
         hint="`return`",
+        share=0.5,
     ),
     wrong(
         "judge_estimates",

@@ -63,7 +63,7 @@ def root_of_the_variance(student: Student) -> None:
     )
 
 
-@check("doubled_medians")
+@check("doubled_medians", if_printed=0.5)
 def other_gaps_and_sizes(student: Student) -> None:
     """Right for other gaps, for an even number of waits, and for a single study."""
 
@@ -76,7 +76,7 @@ def other_gaps_and_sizes(student: Student) -> None:
     )
 
 
-@check("judge_estimates")
+@check("judge_estimates", if_printed=0.5)
 def two_estimates(student: Student) -> None:
     """Right for just two estimates."""
     judge(student, np.array([1.5, 4.25]), 2.0)

@@ -296,6 +296,7 @@ ANSWERS = [
             print(total)
         """,
         hint="Use `return`",
+        share=0.5,
     ),
     wrong(
         "sum_evens",
@@ -656,5 +657,14 @@ ANSWERS = [
         """,
         hint="left out",
         share=0.5,
+    ),
+    wrong(
+        "sum_evens",
+        "printed-formula",
+        """
+        def sum_evens(n):
+            print(n // 2 * (n // 2 + 1))
+        """,
+        share=0,
     ),
 ]

@@ -6,7 +6,7 @@ from autograder.kit import Student, check, expect
 from . import public
 
 
-@check("sum_evens", weight=0)
+@check("sum_evens", weight=0, if_printed=0.5)
 def loop_for_any_n(student: Student) -> None:
     """A loop does the adding for odd n too."""
     # A loop with a slip may add nothing for an odd n. The next check tells of that.

@@ -347,4 +347,14 @@ ANSWERS = [
         hint="themselves",
         share=0,
     ),
+    wrong(
+        "fib_diffs",
+        "printed-slices",
+        """
+        def fib_diffs(values):
+            print(values[1:] - values[:-1])
+        """,
+        hint="Use `return`",
+        share=0.5,
+    ),
 ]

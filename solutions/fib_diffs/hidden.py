@@ -70,7 +70,7 @@ def product(student: Student) -> None:
     )
 
 
-@check("fib_diffs")
+@check("fib_diffs", if_printed=0.5)
 def any_array(student: Student) -> None:
     """Right for long arrays, decimals, falls and repeats."""
     expect(student.fib_diffs).to_match(

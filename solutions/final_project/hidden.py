@@ -46,7 +46,7 @@ def one_slope_for_all(birds: pd.DataFrame) -> dict[str, float]:
     return dict.fromkeys(birds["species"], reference.bill_slopes(birds.assign(species=""))[""])
 
 
-@check("species_means")
+@check("species_means", if_printed=0.5)
 def any_table(student: Student) -> None:
     """Right for one species and for four, and for each kind of measurement."""
     expect(student.species_means).to_match(
@@ -66,7 +66,7 @@ def any_table(student: Student) -> None:
     )
 
 
-@check("bill_slopes")
+@check("bill_slopes", if_printed=0.5)
 def any_colony(student: Student) -> None:
     """Right for one species and for four, with rising lines and a falling one."""
     expect(student.bill_slopes).to_match(
@@ -103,7 +103,7 @@ def expect_error_under(student: Student, grams: int, hint: str) -> None:
         )
 
 
-@check("predict_mass", weight=3)
+@check("predict_mass", weight=3, if_printed=0.5)
 def useful_model(student: Student) -> None:
     """The typical error for the birds of 2009 is under 450 g."""
     hint = "Another column says more about the mass. Plot the mass against each, and compare."

@@ -180,6 +180,7 @@ ANSWERS = [
             print(n * (n + 1) // 2)
         """,
         hint="Use `return`",
+        share=0.5,
     ),
     wrong(
         "gauss_sum",
@@ -417,6 +418,7 @@ ANSWERS = [
             print(sum(k * k for k in range(1, n + 1)))
         """,
         hint="Use `return`",
+        share=0.5,
     ),
     wrong(
         "sum_of_squares",

@@ -28,7 +28,7 @@ def the_numbers(student: Student) -> None:
     )
 
 
-@check("gauss_sum")
+@check("gauss_sum", if_printed=0.5)
 def any_n(student: Student) -> None:
     """Right for odd, even and large n."""
     expect(student.gauss_sum).to_match(smac.gauss_sum, on=SIZES)
@@ -55,7 +55,7 @@ def gauss_value(student: Student) -> None:
     )
 
 
-@check("sum_of_squares")
+@check("sum_of_squares", if_printed=0.5)
 def squares_for_any_n(student: Student) -> None:
     """Right for odd, even and large n."""
     overflow = Mistake(

@@ -107,14 +107,14 @@ def product_of_two(student: Student) -> None:
     )
 
 
-@check("simulate_answers")
+@check("simulate_answers", if_printed=0.5)
 def mixed_class(student: Student) -> None:
     """In a mixed class, strong and weak students each have their own chance."""
     expect_group(student, "strong", 1.7, difficulty=0.3, mean=-0.6)
     expect_group(student, "weak", -0.9, difficulty=-0.8, mean=1.9)
 
 
-@check("nudge_difficulty")
+@check("nudge_difficulty", if_printed=0.5)
 def any_class(student: Student) -> None:
     """Right for one student, for many, and when nobody is right."""
     expect(student.nudge_difficulty).to_match(

@@ -35,7 +35,7 @@ def other_truth(student: Student) -> None:
     expect(public.draw_estimates(student, SIZES, ESTIMATES, 3.5)).to_mark(y=3.5)
 
 
-@check("average_rolls")
+@check("average_rolls", if_printed=0.5)
 def any_sizes(student: Student) -> None:
     """Right for sizes that are out of order or repeated, and the die is fair."""
     sorted_first = Mistake(

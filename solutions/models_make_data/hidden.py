@@ -46,7 +46,7 @@ def over_all_studies(mistake: Mistake) -> Mistake:
     return replace(mistake, wrong=law)
 
 
-@check("trip_times")
+@check("trip_times", if_printed=0.5)
 def other_trips(student: Student) -> None:
     """Right for other distances and sds."""
     expect(student.trip_times).to_follow(
@@ -94,7 +94,7 @@ def what_we_are_after(student: Student) -> None:
     )
 
 
-@check("sample_means")
+@check("sample_means", if_printed=0.5)
 def separate_poisson_studies(student: Student) -> None:
     """Each study has n Poisson answers of its own, for any mu, n and number of studies."""
 

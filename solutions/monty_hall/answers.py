@@ -644,6 +644,7 @@ ANSWERS = [
             print(wins / n)
         """,
         hint="Use `return`",
+        share=0.5,
     ),
     wrong(
         "monty_hall",

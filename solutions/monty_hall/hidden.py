@@ -9,7 +9,7 @@ def one_door_opened(n: int, doors: int) -> Scaled:
     return public.share(n, (1 - 1 / doors) / (doors - 2))
 
 
-@check("monty_hall")
+@check("monty_hall", if_printed=0.5)
 def exact_chances(student: Student) -> None:
     """Both strategies win with the right probability."""
     # A broken rule moves the chance of one strategy or the other by a twelfth or more.
@@ -35,7 +35,7 @@ def order_matters(student: Student) -> None:
     )
 
 
-@check("many_doors")
+@check("many_doors", if_printed=0.5)
 def any_number_of_doors(student: Student) -> None:
     """The chance is right for other numbers of doors."""
     mistakes = [*public.WRONG_SWITCHES, *public.miscounts(one_door_opened), public.OTHER_RULES]

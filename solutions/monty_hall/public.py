@@ -86,9 +86,8 @@ def expect_games(play: Any, n: int, rule: int) -> None:
 THREE_DOORS = winning(2 / 3, 1 / 3)
 STAY_LOSES = "A player who stays never wins. Count the wins of both strategies."
 SWITCH_LOSES = (
-    "A player who switches never wins. Count the wins of both strategies, and if the new pick "
-    "is a list of one door, take the door out with `[0]`. The switch avoids the open door, "
-    "and not the car's."
+    "A player who switches never wins. `print` the new pick beside the car in a few games. "
+    "If it is a list of one door, take the door out with `[0]`."
 )
 WRONG_RULES = [
     Mistake(

@@ -311,6 +311,7 @@ ANSWERS = [
             print(np.random.randint(0, 2, n).mean())
         """,
         hint="Use `return`",
+        share=0.5,
     ),
     wrong(
         "proportion_heads",
@@ -686,5 +687,14 @@ ANSWERS = [
         """,
         hint="stop short",
         share=0.5,
+    ),
+    wrong(
+        "biased_heads",
+        "printed-p",
+        """
+        def biased_heads(n, p):
+            print(p)
+        """,
+        share=0,
     ),
 ]

@@ -33,7 +33,7 @@ def runs_out(student: Student) -> None:
     )
 
 
-@check("proportion_heads")
+@check("proportion_heads", if_printed=0.5)
 def fair_at_every_size(student: Student) -> None:
     """The coin is exactly fair, for few flips and for many."""
     expect(student.proportion_heads).to_follow(
@@ -41,7 +41,7 @@ def fair_at_every_size(student: Student) -> None:
     )
 
 
-@check("biased_heads")
+@check("biased_heads", if_printed=0.5)
 def any_probability(student: Student) -> None:
     """Heads has exactly the probability p, for few flips and for many, and at 0 and 1."""
     expect(student.biased_heads).to_follow(

@@ -360,6 +360,7 @@ ANSWERS = [
             return sigma * np.sqrt(np.sum(rho**steps)) / n
         """,
         hint="is 200",
+        share=0.5,
     ),
     right("cousin_correlation", "two-decimals", "cousin_correlation = 0.41"),
     wrong(

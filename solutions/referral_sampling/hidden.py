@@ -67,7 +67,7 @@ def exact_se(steps: np.ndarray, sigma: float, rho: float) -> float:
     return smac.anchor_mean_variance(tree, rho, sigma) ** 0.5
 
 
-@check("recruit_value")
+@check("recruit_value", if_printed=0.5)
 def other_populations(student: Student) -> None:
     """Right for other populations, with no homophily, some and a great deal."""
     expect(student.recruit_value).to_follow(
@@ -77,7 +77,7 @@ def other_populations(student: Student) -> None:
     )
 
 
-@check("naive_interval")
+@check("naive_interval", if_printed=0.5)
 def other_samples(student: Student) -> None:
     """Right for two values, for negative ones, and for many small ones."""
     many = np.random.default_rng(4).exponential(0.3, size=150)
@@ -90,7 +90,7 @@ def other_samples(student: Student) -> None:
     )
 
 
-@check("referral_se")
+@check("referral_se", if_printed=0.5)
 def any_tree(student: Student) -> None:
     """Right for one person, a chain and branching surveys, and when rho is 0."""
     settings = [(1, 2.5, 0.4), (5, 0.3, 0.95), (9, 6.0, 0.0), (40, 17.0, 0.55)]

@@ -100,7 +100,7 @@ def two_ends(student: Student) -> None:
             Mistake(
                 lambda y: reference.naive_interval(y, 1.96 * (len(y) / 200) ** 0.5),
                 "The notebook's `n` is 200. Use `len(y)`, the size of the sample that is given.",
-                credit=0.75,
+                credit=0.5,
             ),
             Mistake(
                 lambda y: reference.naive_interval(y, 1),

@@ -625,6 +625,7 @@ ANSWERS = [
             print(stats.linregress(x, y).stderr)
         """,
         hint="Use `return`",
+        share=0.5,
     ),
     right(
         "slope_p_value",

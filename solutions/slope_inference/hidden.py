@@ -181,13 +181,13 @@ def residual_standard_error(student: Student) -> None:
     )
 
 
-@check("slope_se")
+@check("slope_se", if_printed=0.5)
 def any_points(student: Student) -> None:
     """Right for few points and many, whole numbers, repeated values, and any units."""
     expect(student.slope_se).to_match(smac.slope_se, on=POINTS, mistakes=SE_MISTAKES)
 
 
-@check("slope_p_value")
+@check("slope_p_value", if_printed=0.5)
 def any_slope(student: Student) -> None:
     """Right for a slope of 0, for few points and many, and far out in the tails."""
     expect(student.slope_p_value).to_match(

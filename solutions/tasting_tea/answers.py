@@ -680,4 +680,23 @@ ANSWERS = [
         hint="leave out the score",
         share=0.5,
     ),
+    wrong(
+        "binomial_chance",
+        "k-choose-n",
+        """
+        def binomial_chance(k, n, p):
+            return math.comb(k, n)*p**k*(1-p)**(n-k)
+        """,
+        hint="trials first",
+        share=0.5,
+    ),
+    wrong(
+        "binomial_chance",
+        "always-nought",
+        """
+        def binomial_chance(k, n, p):
+            return 0
+        """,
+        share=0,
+    ),
 ]

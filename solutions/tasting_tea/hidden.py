@@ -35,7 +35,7 @@ def cups_right(cups: int, milk_first: int) -> Scaled:
     return Scaled(smac.tea_distribution(cups, milk_first), 2, cups - 2 * milk_first)
 
 
-@check("binomial_chance", weight=3)
+@check("binomial_chance", weight=3, if_printed=0.5)
 def any_case(student: Student) -> None:
     """Right for any k from 0 to n, and any p."""
     cases = [(1, 1, 0.37), (0, 6, 0.83), (3, 8, 0.0625), (9, 9, 0.62), (11, 18, 0.57)]
@@ -58,7 +58,7 @@ def larger_n(student: Student) -> None:
     )
 
 
-@check("simulated_chance")
+@check("simulated_chance", if_printed=0.5)
 def any_experiment(student: Student) -> None:
     """The chance is right for other experiments, and for any p."""
     rounded = [
@@ -81,7 +81,7 @@ def any_experiment(student: Student) -> None:
     )
 
 
-@check("guess_cups")
+@check("guess_cups", if_printed=0.5)
 def any_design(student: Student) -> None:
     """Right for an odd number of cups, and when most have the milk first."""
     expect(student.guess_cups).to_follow(
@@ -89,7 +89,7 @@ def any_design(student: Student) -> None:
     )
 
 
-@check("tea_p_value")
+@check("tea_p_value", if_printed=0.5)
 def any_tasting(student: Student) -> None:
     """Right for every possible score of other tastings."""
     expect(student.tea_p_value).to_match(

@@ -181,7 +181,11 @@ def small_cases(student: Student) -> None:
                 "`**` comes before `-`. Put brackets round n - k.",
                 credit=0.5,
             ),
-            Mistake(lambda k, n, p: 0, "`math.comb` takes the number of trials first, and then k."),
+            Mistake(
+                lambda k, n, p: math.comb(k, n) * p**k * (1 - p) ** (n - k),
+                "`math.comb` takes the number of trials first, and then k.",
+                credit=0.5,
+            ),
             Mistake(
                 lambda k, n, p: math.comb(n, k) * p**k * (1 - p ** (n - k)),
                 "The power applies to all of 1 - p. Put brackets round that first.",

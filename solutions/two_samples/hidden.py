@@ -105,7 +105,7 @@ def two_sided(t: float, n1: int, n2: int) -> float:
     return smac.Estimate(t, se=1, df=n1 + n2 - 2).p_value
 
 
-@check("pooled_t", weight=3)
+@check("pooled_t", weight=3, if_printed=0.5)
 def any_two_samples(student: Student) -> None:
     """Right for short and long samples, with zeros, repeats, and small and negative values."""
     expect(student.pooled_t).to_match(
@@ -113,7 +113,7 @@ def any_two_samples(student: Student) -> None:
     )
 
 
-@check("pooled_p_value")
+@check("pooled_p_value", if_printed=0.5)
 def any_t(student: Student) -> None:
     """Right for other statistics and sizes."""
     expect(student.pooled_p_value).to_match(
@@ -123,7 +123,7 @@ def any_t(student: Student) -> None:
     )
 
 
-@check("share_rejected")
+@check("share_rejected", if_printed=0.5)
 def other_designs(student: Student) -> None:
     """The size and the power are right for other designs."""
     # With so large a first sample, t hardly varies. In the first two designs it lies right at the

@@ -72,7 +72,7 @@ def plain_mean(student: Student) -> None:
     )
 
 
-@check("velocity_since")
+@check("velocity_since", if_printed=0.5)
 def other_star(student: Student) -> None:
     """Right for other stars, from their first year to their last."""
     calls = [(OTHER_STAR, year) for year in (1840, 1752, 1751, 1733, 1650)]

@@ -37,7 +37,8 @@ def test_a_slip_is_followed_through_a_chain_of_answers(sandbox):
     assert lost(result) == {"gauss_sum": "failed", "sum_of_squares": "failed"}
     message = question(result, "sum_of_squares").message
     assert "uses your `gauss_sum`, which is not right" in message
-    assert "may have a slip too" in message
+    assert message.endswith("mending that alone gains no points here.")
+    assert "mend that first" not in message
 
 
 def test_the_solution_has_its_libraries_whatever_the_student_imported(sandbox):
@@ -137,6 +138,18 @@ GAPS = (
     "def median_gaps(control, treated, reps):\n    return np.array("
     "[np.median(resample(treated)) - np.median(resample(control)) for _ in range(reps)])"
 )
+
+
+def test_a_practice_answer_follows_through_too(sandbox):
+    cells = worked(
+        "slope_inference",
+        seedling_noise="seedling_noise = np.std(residuals, ddof=1)",
+        seedling_slope_se="seedling_slope_se = seedling_noise / np.std(water, ddof=1) / 5**0.5",
+    )
+    only = ["seedling_noise", "seedling_slope_se"]
+    answer = question(graded(sandbox, "slope_inference", cells, only=only), "seedling_slope_se")
+    assert answer.outcome == "passed"
+    assert "right, given your earlier answer to `seedling_noise`" in answer.message
 
 
 def test_the_first_graded_answer_bears_a_practice_slip_and_later_ones_follow_through(sandbox):

@@ -144,3 +144,26 @@ def test_rounded_results_earn_the_credit_of_roundings(judge, result, share):
         expect(student.f).to_match(sevenths, on=[3, 50], mistakes=mistakes)
 
     assert judge(f"def f(n): return {{'part': {result}}}", body).share == share
+
+
+@pytest.mark.parametrize(
+    ("body", "if_printed", "share"),
+    [
+        ("print(total(n))", 0.5, 0.5),
+        ("print(total(n))", 0, 0),
+        ("print('Up to', n, 'it is', total(n), 'in all'); print('Done')", 0.5, 0.5),
+        ("print(total(n - 1))", 0.5, 0),
+        ("print({3: 6, 4: 10}.get(n, 0))", 0.5, 0),
+        ("print(sum(range(n + 1)))", 0.5, 0),
+        ("print(total(n)); return 0", 0.5, 0),
+        ("total(n)", 0.5, 0),
+    ],
+)
+def test_a_printed_result_keeps_a_share_if_it_is_right_and_breaks_no_rule(
+    judge, body, if_printed, share
+):
+    source = f"def total(n): return n * (n + 1) // 2\ndef f(n): {body}"
+    rule = public(lambda student: expect(student.f).to_avoid("sum", on=[5], hint="No `sum`."))
+    hidden = check("q", if_printed=if_printed)(sums([7, 50]))
+    verdict = judge(source, public(sums([3, 4])), rule, hidden, wired=True)
+    assert (verdict.share, verdict.passed) == (share, False)

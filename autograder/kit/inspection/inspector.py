@@ -211,6 +211,27 @@ class Inspector:
                     break
         return Calls(values, first_print)
 
+    def return_printed(self, name: str) -> str:
+        function = self._objects.find(name)
+
+        def returning(*by_position: Any, **by_name: Any) -> Any:
+            last, usual = None, builtins.print
+
+            def note(*values: Any, **_: Any) -> None:
+                nonlocal last
+                if data := [value for value in values if not isinstance(value, str)]:
+                    # With no words among them, several values are one result: `print(low, high)`.
+                    last = data if len(data) == len(values) > 1 else data[-1]
+
+            builtins.print = note
+            try:
+                result = function(*by_position, **by_name)
+            finally:
+                builtins.print = usual
+            return last if result is None else result
+
+        return self._objects.keep(returning)
+
     def slips(self, name: str) -> dict[str, str]:
         function = self._objects.find(name)
         return find_slips(getattr(function, "__func__", function), self.namespace)

@@ -356,6 +356,9 @@ class RemoteProbe:
     def count_draws(self, name: str, arguments: Arguments, enough: int) -> Draws:
         return self._request("count_draws", (name, arguments, enough), Draws)
 
+    def return_printed(self, name: str) -> str:
+        return self._request("return_printed", (name,), str)
+
     def slips(self, name: str) -> dict[str, str]:
         return self._request("slips", (name,), dict[str, str])
 
