@@ -13,7 +13,6 @@ from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
-from autograder.classroom.courses import choose_course
 from autograder.classroom.gradebook import grades
 from autograder.classroom.gradebook.database import Gradebook, open_gradebook
 from autograder.classroom.gradebook.people import find_by_identity
@@ -23,12 +22,12 @@ from autograder.classroom.gradebook.results import read_beside, read_file
 from autograder.classroom.lms import sending
 from autograder.classroom.lms.facts import Status
 from autograder.classroom.lms.feedback import make_page
+from autograder.classroom.lms.moodle import MEMBER
 from autograder.classroom.lms.sending import Entry, Slot, Target
 from autograder.classroom.lms.web import FeedbackFile, LmsGrade, RequestRefused, map_requests
 from autograder.classroom.pages.environment import templates
 from autograder.classroom.pull import Pulled
-from autograder.classroom.request import Request, Run
-from autograder.classroom.run import scratch_folder
+from autograder.classroom.run import Request, Run, choose_course, scratch_folder
 from autograder.grading.engine import grade
 from autograder.grading.result import Result
 from autograder.notebooks.cells import read_notebook
@@ -118,7 +117,7 @@ def _plan_posts(book: Gradebook, plan: Plan, target: Target, *, replace_grades: 
     slots = []
     for user, state in held.items():
         # The id in downloads is shared with export's records, but may be given out only later.
-        student_id, own_id = students[user].student.lms_id, f"user {user}"
+        student_id, own_id = students[user].student.lms_id.removeprefix(MEMBER), f"user {user}"
         slots.append(
             Slot(
                 student_id=student_id if student_id and own_id not in recipients else own_id,

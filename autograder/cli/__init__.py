@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli import audit, build, bundle, export, grade, init, lms, new, review
+from autograder.cli import authoring, grade, lms, review
 
 log = logging.getLogger(__name__)
 app = typer.Typer(
@@ -30,6 +30,9 @@ def start(
     # A terminal that lacks a letter of someone's name must not stop the command.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Beside Jupyter, nbformat's validator would load this grammar of addresses. That takes seconds,
+    # and no notebook is checked with it.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if verbose:
         logging.basicConfig(format="%(asctime)s %(process)d %(name)s: %(message)s")
         # Only ours: the libraries' own logs would bury it.
@@ -42,9 +45,9 @@ app.command()(grade.grade)
 app.command()(lms.pull)
 app.command()(review.review)
 app.command()(lms.push)
-app.command()(export.export)
-app.command()(build.build)
-app.command()(audit.audit)
-app.command()(bundle.bundle)
-app.command()(init.init)
-app.command()(new.new)
+app.command()(lms.export)
+app.command()(authoring.build)
+app.command()(authoring.audit)
+app.command()(authoring.bundle)
+app.command()(authoring.init)
+app.command()(authoring.new)
