@@ -3,7 +3,8 @@
 import io
 import json
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from itertools import combinations
 from pathlib import Path
 from pprint import pformat
 
@@ -12,7 +13,6 @@ import jinja2
 import autograder.kit
 from autograder.course.assignments import Course, OwnAssignment
 from autograder.course.master import Master
-from autograder.course.question import Question
 from autograder.disk import Files, files_under
 from autograder.sandbox.host.launcher import Sandbox
 
@@ -73,9 +73,7 @@ def write_public_checks(assignment: OwnAssignment, sandbox: Sandbox) -> Files:
     from autograder.grading.solution import make_form_rules, make_rules, read_solution
 
     source = write_students_copy(assignment.folder / "public.py")
-    source += _write_question_tables(assignment.master.questions) + _write_public_tests(
-        assignment.master
-    )
+    source += _write_question_tables(assignment) + _write_public_tests(assignment.master)
     rules = {
         solved.question: [*make_form_rules(solved, assignment), *make_rules(solved, assignment)]
         for solved in read_solution(assignment, sandbox).values()
@@ -99,9 +97,11 @@ def collect_data(assignment: OwnAssignment) -> Files:
     return files
 
 
-def _write_question_tables(questions: Sequence[Question]) -> str:
+def _write_question_tables(assignment: OwnAssignment) -> str:
     """Write what the student's `grader` knows of the questions, as Python."""
+    questions = assignment.master.questions
     asked = [q for q in questions if not q.part_of]
+    names = [(q.name, set(assignment.asked_names.get(q.name, ()))) for q in asked]
     with_points = {q.asked_as for q in questions if q.points}
     tables: dict[str, Mapping[str, object]] = {
         "IS_WRITTEN": {q.name: q.written for q in asked},
@@ -109,6 +109,9 @@ def _write_question_tables(questions: Sequence[Question]) -> str:
         "PRACTICE": {q.name: True for q in asked if q.name not in with_points},
         "BONUS": {q.name: True for q in asked if q.bonus},
         "HINTS": {q.name: q.hint for q in asked if q.hint},
+        "CHANGED_BY": {
+            first: later for (first, own), (later, other) in combinations(names, 2) if own & other
+        },
     }
     lines = (f"{name} = {pformat(rows, sort_dicts=False)}" for name, rows in tables.items() if rows)
     return "\n".join(["\n\n# fmt: off", *lines, ""])

@@ -164,7 +164,8 @@ def _slips_behind(
     """The slips that this answer uses, and those that their solutions use in turn."""
     slips: list[_Slip] = []
     for slip in reversed(earlier):
-        if slip.names & used and (slip.answer.is_update or not slip.answer.names & answer.names):
+        is_chain = slip.answer.is_update or answer.is_update
+        if slip.names & used and (is_chain or not slip.answer.names & answer.names):
             slips.insert(0, slip)
             for code in _solution(answer.round.assignment, slip.answer.question.name):
                 used |= answer.run.script.needed_for(code.needs)
@@ -233,13 +234,18 @@ class _WithSolutions(Round):
         super().__init__(run, [answer.question for answer in later], rules)
         self._slips = slips
         self._later: Identifiers = frozenset().union(*(answer.names for answer in later))
+        answers = (JudgedAnswer(q, self) for q in self.assignment.master.questions if not q.written)
+        self._updating = {cell for answer in answers if answer.is_update for cell in answer.cells}
 
     def after_step(self, process: StudentProcess, position: int) -> None:
         step = self.run.script.steps[position]
         statement, gives = step.statement, step.cell.code.binds
         for slip in (slip for slip in self._slips if not slip.answer.is_update):
+            # A later question that updates the value builds on the solution.
+            if step.cell in self._updating and step.cell.code.needs & slip.answer.names:
+                continue
             # A change in place is part of the slip only within the slip's own cell.
-            in_own_cell = gives & slip.answer.names and not gives & self._later
+            in_own_cell = gives & slip.answer.names and not gives & self._later - slip.answer.names
             changed = self.run.script.changes(statement) if in_own_cell else statement.binds
             # A star import or a `%run` gives the names that stand in no cell.
             if changed & slip.answer.names or (ANY_NAME in changed and not slip.answer.cells):

@@ -28,10 +28,10 @@ from autograder.course.solution import (
 from autograder.kit.answers import Answer, Judging, Pages
 from autograder.kit.checks import Check
 from autograder.kit.judges.compare import Standard
-from autograder.kit.judges.plots import why_unreadable
+from autograder.kit.judges.plots import list_labelled, why_unreadable
 from autograder.kit.names import called, find_free, is_blank
 from autograder.kit.plain import Opaque
-from autograder.kit.protocol import Observed, Panel, Stopped
+from autograder.kit.protocol import Observed, Panel, PlotAxis, Stopped
 from autograder.kit.solution import (
     CellPlot,
     CellTest,
@@ -178,7 +178,8 @@ def _read_solution(
                 answer = Answer(name, Judging(probe, 0, 0, 0))
                 is_function = answer.look_up().kind == "function"
                 solved.values[name] = FUNCTION if is_function else answer.value
-            solved.panels = probe.draw_cells().panels if _asks_for_plot(solved, assignment) else []
+            if _asks_for_plot(solved, assignment):
+                solved.panels = _drop_needless_labels(probe.draw_cells().panels, question)
             if solved.panels:
                 # Beside a plot, a variable that only the text names is more likely a column.
                 told = re.findall(r"\w+", " ".join(assignment.list_stubs(question.name)))
@@ -190,12 +191,27 @@ def _read_solution(
                 repeats = (probe.evaluate(code.source, {}) for _ in range(REPEATS * may_vary))
                 solved.varies |= any(_show_run(again) != _show_run(seen) for again in repeats)
                 result = Pages(probe, float("inf")).fill_in(seen.result)
-                solved.results.append((code, replace(seen, result=result)))
+                panels = _drop_needless_labels(seen.panels, question)
+                solved.results.append((code, replace(seen, result=result, panels=panels)))
         except Failure as failure:
             return f"{question.where}: in the solution, {failure.problem}"
         except Stopped as stop:
             return f"{question.where}: a test of the solution {stop.what}."
     return ""
+
+
+def _drop_needless_labels(panels: list[Panel], question: Question) -> list[Panel]:
+    """Drop the label that pandas or seaborn adds by itself to an axis whose ticks are names."""
+
+    def drop(axis: PlotAxis, keyword: str) -> PlotAxis:
+        is_own = not axis.names or keyword in question.model_answer
+        return axis if is_own else replace(axis, label="")
+
+    return [replace(p, x=drop(p.x, "xlabel"), y=drop(p.y, "ylabel")) for p in panels]
+
+
+def _asks_for_colour(question: Question) -> bool:
+    return bool(re.search(r"\b(colou?r|hue)", question.prompt, re.IGNORECASE))
 
 
 def _show_run(seen: Observed) -> str:
@@ -250,7 +266,8 @@ def make_rules(solved: Solved, assignment: Assignment) -> list[Rule]:
         standard = replace(_choose_standard(question, value, steps), exact=True)
         result = None if seen.panels else seen.result
         right = Observed(result, printed=seen.printed, raised=seen.raised[:1], panels=seen.panels)
-        cell = CellTest(code.title, code.source, names, right, standard, code.hint, is_list)
+        options = code.hint, is_list, _asks_for_colour(question)
+        cell = CellTest(code.title, code.source, names, right, standard, *options)
         rules.append(Rule(cell, code.weight if code.hidden or is_lab else 0, not code.hidden))
     if question.all_or_nothing and (earning := [rule for rule in rules if rule.weight]):
         rules = [rule if rule is earning[-1] else replace(rule, weight=0) for rule in rules]
@@ -272,7 +289,7 @@ def _list_demands(solved: Solved, statements: list[ast.stmt]) -> Iterator[Demand
                 own = select_statements([name], statements)
                 yield Value(name, value, _choose_standard(solved.question, value, own))
         if solved.panels:
-            yield CellPlot(solved.panels)
+            yield CellPlot(solved.panels, coloured=_asks_for_colour(solved.question))
 
 
 def _choose_standard(question: Question, value: Any, statements: list[ast.stmt]) -> Standard:
@@ -312,7 +329,7 @@ def make_form_rules(solved: Solved, assignment: Assignment) -> list[Rule]:
         if name not in seen
     ]
     if solved.panels and not assignment.master.lab:
-        forms.append(CellPlot([]))
+        forms.append(CellPlot([], list_labelled(solved.panels)))
     return [Rule(form, 0, True) for form in forms]
 
 

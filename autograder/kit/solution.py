@@ -13,7 +13,7 @@ import pandas as pd
 from .answers import RUNNING, Answer, Judging, Plot, draw_cell_plot
 from .checks import Check
 from .judges.compare import Standard
-from .judges.plots import judge_same_plot
+from .judges.plots import judge_labels, judge_same_plot
 from .judges.results import (
     describe_wrong_line,
     describe_wrong_result,
@@ -120,6 +120,9 @@ class CellPlot:
     """The question's cell draws what the solution's does or, with no `panels`, anything at all."""
 
     panels: list[Panel]
+    # With no `panels`, the axes that need a label.
+    labelled: list[str] = field(default_factory=list)
+    coloured: bool = False
 
     @property
     def title(self) -> str:
@@ -128,15 +131,16 @@ class CellPlot:
     def judge(self, judging: Judging) -> None:
         plot = draw_cell_plot(judging)
         if self.panels:
-            _judge_plot(plot, self.panels, judging)
+            _judge_plot(plot, self.panels, judging, self.coloured)
         else:
             judging.tally.form_checked.add("the plot")
+            judge_labels(plot, self.labelled)
 
 
-def _judge_plot(plot: Plot, right: list[Panel], judging: Judging) -> None:
+def _judge_plot(plot: Plot, right: list[Panel], judging: Judging, coloured: bool) -> None:
     """Judge a plot. A hidden check quotes none of the right data, which may be another answer."""
     try:
-        judge_same_plot(plot, right)
+        judge_same_plot(plot, right, coloured)
     except Failure as failure:
         if judging.public or not re.search(r"[\d\[]", failure.problem):
             raise
@@ -156,6 +160,7 @@ class CellTest:
     hint: str = ""
     # Whether it ends in a list of calls, whose results are compared one by one.
     is_list: bool = False
+    coloured: bool = False
 
     def judge(self, judging: Judging) -> None:
         answers = [Answer(name, judging) for name in self.names]
@@ -182,7 +187,8 @@ class CellTest:
         elif right.panels:
             if not seen.panels:
                 raise Failure(f"{call} drew nothing.", "Do the drawing inside the function.")
-            _judge_plot(Plot(call, seen.panels, False, answer), right.panels, answer.judging)
+            plot = Plot(call, seen.panels, False, answer)
+            _judge_plot(plot, right.panels, answer.judging, self.coloured)
         else:
             got, due = answer.in_full(seen.result), right.result
             is_split = self.is_list and isinstance(got, list) and len(got) == len(due)

@@ -146,6 +146,25 @@ QUESTIONS = {
             't.groupby("city").size().plot.bar(ylabel="n")': 0,
         },
     ),
+    "means": (
+        question("means", 't.groupby("city").fare.mean().plot.bar(ylabel="kr")  # SOLUTION'),
+        {
+            'm = t.groupby("city").fare.mean()\nplt.barh(m.index, m)\nplt.xlabel("kr");': 1,
+            't.groupby("city").fare.mean().plot.barh();': 0,
+        },
+    ),
+    "coloured": (
+        question(
+            "coloured",
+            'plt.scatter(t.km, t.fare, c=t.city == "Oslo")  # SOLUTION',
+            text="Give Oslo its own colour.",
+        ),
+        {
+            'for _, g in t.groupby(t.city != "Oslo"):\n    plt.plot(g.km, g.fare, "o")': 1,
+            "plt.scatter(t.km, t.fare, c=t.fare > 30);": 0,
+            "plt.scatter(t.km, t.fare);": 0,
+        },
+    ),
     "boxes": (
         question("boxes", 'plt.boxplot(t["fare"])  # SOLUTION'),
         {'t["fare"].plot.box();': 1, 'plt.boxplot(known["km"])': 0},

@@ -94,6 +94,30 @@ def test_a_slip_in_one_of_several_changes_to_a_table_costs_once(tmp_path, sandbo
         assert [result.score for result in graded] == scores, [r.message for r in graded]
 
 
+def test_a_slip_in_making_a_table_that_later_questions_change_costs_once(tmp_path, sandbox):
+    course = labs.write(
+        tmp_path,
+        question("drop", "u = t.dropna().copy()  # SOLUTION"),
+        question("double", 'u["fare"] = u["fare"] * 2  # SOLUTION'),
+        question("tax", 'u["tax"] = u["fare"] / 4  # SOLUTION'),
+        question("total", 'total = u["tax"].sum()  # SOLUTION'),
+    )
+    lab = labs.build(course, sandbox)
+    anew = {"double": "u = u.assign(fare=u.fare * 2)", "tax": 'u = u.eval("tax = fare / 4")'}
+    for answers, scores in [
+        ({"drop": "u = t.fillna(0)"} | anew, [0, 1, 1, 1]),
+        ({"drop": "u = t.copy()\nu.drop(0, inplace=True)"}, [0, 1, 1, 1]),
+        (anew | {"drop": "u = t.fillna(0)", "double": "u = u.copy()"}, [0, 0, 1, 1]),
+    ]:
+        graded = results(lab, sandbox, answers).values()
+        assert [result.score for result in graded] == scores, [r.message for r in graded]
+
+
+def test_the_students_check_asks_for_a_plots_labels(lab, sandbox):
+    result = results(lab, sandbox, {"histogram": "plt.hist(t.fare)"}, public_only=True)["histogram"]
+    assert "no label on its y axis" in result.message
+
+
 def test_an_error_in_a_plot_cell_is_the_message(lab, sandbox):
     result = results(lab, sandbox, {"boxes": 'plt.boxplot(t["fair"])'}, only=["boxes"])["boxes"]
     assert (result.outcome, "KeyError" in result.message) == ("failed", True)

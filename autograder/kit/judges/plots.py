@@ -310,7 +310,7 @@ def judge_colours(plot: Plot, x: Any, y: Any, groups: Any, mistakes: Sequence[Mi
     else:
         usual = "Give each group one colour of its own, for instance by drawing them one by one."
     fitting = [mistake for mistake in mistakes if coloured(mistake.wrong)]
-    plot.fail(f"The colours in {plot.call} do not tell the groups apart.", usual, fitting)
+    plot.fail(f"{plot.call} has colours that do not tell the groups apart.", usual, fitting)
 
 
 MAX_BAR_SETS = 40
@@ -624,7 +624,7 @@ def judge_scale(plot: Plot, x: str, y: str) -> None:
 
 def judge_label(plot: Plot, axis: str) -> None:
     hint = f'Say what the axis shows, with `plt.{axis}label("...")`.'
-    problem = f"The {axis} axis of {plot.call} has no label."
+    problem = f"{plot.call} has no label on its {axis} axis."
     _demand(plot, lambda panel: bool(getattr(panel, axis).label.strip()), problem, hint)
     if all(getattr(panel, axis).is_off for panel in plot.data_panels):
         raise Failure(f"The labels of {plot.call} don't show.", "Leave the axes switched on.")
@@ -667,6 +667,8 @@ def judge_panels(plot: Plot, number: int) -> None:
 Demand = Callable[[Plot], None]
 # A line of up to this many points beside bars is an error bar or its cap.
 LONGEST_ERROR_BAR = 8
+# More colours than this are a scale, and not groups.
+MOST_COLOURS = 10
 # The styles that may stand for each kind of mark.
 SAME_STYLES: dict[str, list[Style]] = {
     "points": ["points"],
@@ -686,18 +688,29 @@ def why_unreadable(panels: Sequence[Panel]) -> str:
     return ""
 
 
-def judge_same_plot(plot: Plot, solution: Sequence[Panel]) -> None:
+def judge_same_plot(plot: Plot, solution: Sequence[Panel], coloured: bool = False) -> None:
     """Demand the data that the solution's plot shows, and labels on the axes that it labels."""
     if reason := why_unreadable(solution):
         raise ValueError(f"the solution {reason}")
     for panel in solution:
         for demand in _list_demands(panel):
             demand(plot)
+        if coloured:
+            _judge_same_colours(plot, panel)
     _refuse_surplus(plot, solution)
-    is_turned = _lies_flat(solution) != _lies_flat(plot.data_panels)
-    for axis, other in ("xy", "yx"):
-        if any(getattr(panel, axis).label.strip() for panel in solution):
-            judge_label(plot, other if is_turned else axis)
+    judge_labels(plot, list_labelled(solution))
+
+
+def list_labelled(panels: Sequence[Panel]) -> list[str]:
+    """List the axes that have a label, by their names when bars and boxes stand upright."""
+    upright = zip("xy", "yx" if _lies_flat(panels) else "xy", strict=True)
+    return [name for name, own in upright if any(getattr(p, own).label.strip() for p in panels)]
+
+
+def judge_labels(plot: Plot, labelled: Sequence[str]) -> None:
+    for name, own in zip("xy", "yx" if _lies_flat(plot.data_panels) else "xy", strict=True):
+        if name in labelled:
+            judge_label(plot, own)
 
 
 def _lies_flat(panels: Sequence[Panel]) -> bool:
@@ -715,7 +728,7 @@ def _list_demands(panel: Panel) -> list[Demand]:
         if _is_binned(layer, panel):
             demands.append(partial(_judge_same_histogram, solution=layer.rows))
         elif layer.kind == "line" and len(layers) > 1 and (line := _fit_line(layer.rows, panel)):
-            demands.append(partial(judge_line, wanted=line, mistakes=()))
+            demands.append(partial(_judge_same_line, line=line))
         else:
             demands.append(partial(_judge_same_points, layer=layer, panel=panel, others=layers))
     guides = (layer.rows[:, :2].T for layer in panel.layers if layer.kind == "line")
@@ -816,6 +829,25 @@ def _judge_same_points(plot: Plot, layer: PlotLayer, panel: Panel, others: list[
     judge_points(plot, styles, (np.asarray(x), np.asarray(y)), ())
 
 
+def _judge_same_line(plot: Plot, line: tuple[float, float]) -> None:
+    problem = f"{plot.call} has no straight line where one belongs."
+    _demand(plot, lambda panel: _has_line(panel, *line), problem, TWO_ENDS)
+
+
+def _judge_same_colours(plot: Plot, solution: Panel) -> None:
+    """Demand that points share a colour just where the solution's do, if it has a few groups."""
+    layers = [layer.rows for layer in _list_data_layers(solution) if layer.kind == "points"]
+    # Beside points that are coloured by group, others are additions, such as the groups' centres.
+    grouped = [rows for rows in layers if np.ptp(rows[:, COLOUR])]
+    rows = np.concatenate([np.zeros((0, 5)), *(grouped or layers)])
+    # Of points that lie on one another, any may be on top.
+    _, first, repeats = np.unique(rows[:, :2], axis=0, return_index=True, return_counts=True)
+    rows = rows[first[repeats == 1]][: MAX_MARKS // 4]
+    if 1 < len(set(rows[:, COLOUR])) <= MOST_COLOURS:
+        x, y = _read_axis(rows[:, X], solution.x)[0], _read_axis(rows[:, Y], solution.y)[0]
+        judge_colours(plot, x, y, rows[:, COLOUR], ())
+
+
 def _refuse_surplus(plot: Plot, solution: Sequence[Panel]) -> None:
     """Fail a plot that has more marks than the solution's, as one of unfiltered rows does."""
 
@@ -847,7 +879,7 @@ def _judge_same_histogram(plot: Plot, solution: Floats) -> None:
         return
     if not any(rows[:, WIDTH].any() for panel in plot.panels for rows, _ in _list_bar_sets(panel)):
         raise Failure(f"{plot.call} has no bars.", "A histogram is drawn by `plt.hist`.")
-    plot.fail(f"The bars of {plot.call} do not count all of the values that are asked for.")
+    plot.fail(f"{plot.call} has bars that do not count the values that are asked for.")
 
 
 def _count_the_same(bars: Floats, solution: Floats) -> bool:

@@ -27,6 +27,8 @@ class Task:
     practice: bool = False
     bonus: bool = False
     hint: str = ""
+    # A later question that gives one of its variables another value.
+    changed_by: str = ""
 
     @property
     def label(self) -> str:
@@ -50,6 +52,7 @@ def read_tasks(module: ModuleType) -> dict[str, Task]:
             practice=name in table("PRACTICE"),
             bonus=name in table("BONUS"),
             hint=table("HINTS").get(name, ""),
+            changed_by=table("CHANGED_BY").get(name, ""),
         )
         for name, written in table("IS_WRITTEN").items()
     }

@@ -44,6 +44,10 @@ SAME_AGAIN = (
     "This is the same answer as at your last check. Did you run its cell again after you changed "
     "it? Click in that cell and press Shift+Enter."
 )
+CHANGED_LATER = (
+    "`{}` changes the same variable. If you have gone past this question, run the cells again from "
+    "the top, down to this question's own check."
+)
 
 
 class Notebook:
@@ -60,6 +64,8 @@ class Notebook:
         self._earlier = set(self._log.runs)
         # For each question, the last cell that drew something just before its check.
         self._drawn_before: dict[str, CellRun] = {}
+        # For each question whose variable a later one changes, its own last check, if it passed.
+        self._in_place: dict[str, Card] = {}
 
     def check(self, question: str) -> Feedback:
         """Check one answer."""
@@ -70,6 +76,9 @@ class Notebook:
             if run.figures and not run.cell_id.startswith("answer-"):
                 self._drawn_before[question] = run
         card, failed_before = self._card(task), self._failed.pop(question, None)
+        self._in_place.pop(question, None)
+        if task.changed_by and card.state not in ("failed", "waiting"):
+            self._in_place[question] = card
         if card.state == "failed":
             self._failed[question] = self._judged[question]
             if failed_before == self._judged[question]:
@@ -83,6 +92,7 @@ class Notebook:
         """Check every answer."""
         tasks = list(self._tasks.values())
         cards = [self._card(task) for task in tasks]
+        cards = [self._in_place.get(c.question, c) if c.state == "failed" else c for c in cards]
         lines = summary(tasks, cards)
         # Run All goes on past a given cell that fails, so its error is easily missed.
         told = {*self._earlier, *self._waiting, *(r for rs in self._judged.values() for r in rs)}
@@ -111,6 +121,8 @@ class Notebook:
 
     def _card(self, task: Task) -> Card:
         card = make_by_hand_card(task) if task.written else self._judge(task)
+        if task.changed_by and card.state == "failed":
+            card = replace(card, notes=(*card.notes, CHANGED_LATER.format(task.changed_by)))
         return replace(card, label=task.label)
 
     def _judge(self, task: Task) -> Card:

@@ -26,3 +26,15 @@ def test_it_tells_the_form_or_in_a_lab_the_truth(tmp_path, kernel, is_lab):
     assert "not right yet" not in kernel.run("grader.check_all()").text
     kernel.run("known = t")
     assert "not right yet" in kernel.run('grader.check("known")').text
+
+
+def test_a_later_change_to_a_table_does_not_fail_the_earlier_answer(tmp_path, kernel):
+    steps = {"drop": "u = t.dropna().copy()", "tax": 'u["tax"] = u["fare"] / 4'}
+    course = labs.write(tmp_path, *(labs.question(n, f"{s}  # SOLUTION") for n, s in steps.items()))
+    kernel.open(labs.build(course, shared_sandbox(unconfined=True)).handout_path.parent)
+    kernel.run(f'from selfcheck import Notebook\ngrader = Notebook("lab")\n{labs.GIVEN}')
+    for name, step in steps.items():
+        kernel.run(step)
+        kernel.run(f'grader.check("{name}")')
+    assert "2 answers have the right form" in kernel.run("grader.check_all()").text
+    assert "`tax` changes the same variable" in kernel.run('grader.check("drop")').text
