@@ -260,7 +260,7 @@ def make_rules(solved: Solved, assignment: Assignment) -> list[Rule]:
         is_list = bool(calls) and isinstance(seen.result, list) and len(calls) == len(seen.result)
         value, first = (seen.result[0], calls[0]) if is_list else (seen.result, last)
         # The order of a function's result comes from its code, and any other from the test's.
-        steps = (
+        steps: list[ast.stmt] = (
             select_statements(names, statements) if called(first) in names else [ast.Expr(first)]
         )
         standard = replace(_choose_standard(question, value, steps), exact=True)

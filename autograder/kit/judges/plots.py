@@ -857,6 +857,8 @@ def _refuse_surplus(plot: Plot, solution: Sequence[Panel]) -> None:
             for panel in panels
             for layer in _list_data_layers(panel)
             if layer.kind == kind and not (panel.boxes or _is_binned(layer, panel))
+            # A straight line beside the data is a guide, such as a diagonal.
+            if not (kind == "line" and len(panel.layers) > 1 and _fit_line(layer.rows, panel))
         ]
         rows = np.concatenate([np.zeros((0, 5)), *(layer.rows for layer in layers)])
         return np.asarray(rows[rows[:, Y] != 0, :2] if kind == "bars" else rows[:, :2])

@@ -31,6 +31,8 @@ BARS, BOXES = "plt.bar(means.index, means)", "sns.boxplot(t, x='kind', y='y')"
         ("plt.plot(t.day, t.y)", "t.plot('day', 'y')", None),
         ("plt.plot(t.day, t.y)", "t.plot('day', 'x')", "does not show"),
         ("plt.plot(t.x, t.y, 'o-')", "plt.plot(t.x, t.y)", None),
+        ("plt.plot(t.x, t.y)", "plt.plot(t.x, t.y); plt.plot(t.x, t.x / 9)", None),
+        ("plt.plot(t.x, t.y)", "plt.plot(t.x, t.y); plt.plot(t.x, t.y + 1)", "where 60 belong"),
         (BARS, "sns.barplot(t, x='kind', y='y')", None),
         (BARS, "means.sort_values().plot.barh()", None),
         (BARS, "plt.bar(means.index, means[::-1])", "does not show"),
