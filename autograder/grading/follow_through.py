@@ -216,8 +216,11 @@ def _shares(
             continue
         if not again.checkpoints.was_judged:
             shares[answer] = 0.0
+        # A practice question has no weights, so even a pass has a share of 0.
+        elif again.verdict.passed:
+            shares[answer] = 1.0
         # Code that is written for another form of the earlier answer raises only in this run.
-        elif again.verdict.passed or answer.errors or not again.errors:
+        elif answer.errors or not again.errors:
             shares[answer] = again.verdict.share
     return shares, limits_met([judged])
 

@@ -140,6 +140,18 @@ GAPS = (
 )
 
 
+def test_a_practice_answer_follows_through_too(sandbox):
+    cells = worked(
+        "slope_inference",
+        seedling_noise="seedling_noise = np.std(residuals, ddof=1)",
+        seedling_slope_se="seedling_slope_se = seedling_noise / np.std(water, ddof=1) / 5**0.5",
+    )
+    only = ["seedling_noise", "seedling_slope_se"]
+    answer = question(graded(sandbox, "slope_inference", cells, only=only), "seedling_slope_se")
+    assert answer.outcome == "passed"
+    assert "right, given your earlier answer to `seedling_noise`" in answer.message
+
+
 def test_the_first_graded_answer_bears_a_practice_slip_and_later_ones_follow_through(sandbox):
     five = "def resample(values):\n    return rng.choice(values, size=5)"
     cells = worked("bootstrap", resample=five, bootstrap_means=MEANS, median_gaps=GAPS)
