@@ -18,10 +18,21 @@ from autograder.sandbox.host.launcher import Sandbox
 
 LOADER = '''"""The checks that you run in your notebooks. Keep this folder beside them."""
 
+import contextlib
+import shutil
 import sys
+import tempfile
+import zlib
 from pathlib import Path
 
-__path__.append(str(Path(__file__).with_name("kit.zip")))
+# Python would compile a zip anew at every start, so it is unpacked once if that can be done.
+_packed = Path(__file__).with_name("kit.zip")
+_unpacked = _packed.with_name("__pycache__") / str(zlib.crc32(_packed.read_bytes()))
+if not (_unpacked.exists() or sys.dont_write_bytecode):
+    with contextlib.suppress(OSError), tempfile.TemporaryDirectory(dir=_unpacked.parent) as _draft:
+        shutil.unpack_archive(_packed, Path(_draft, "whole"))
+        Path(_draft, "whole").rename(_unpacked)
+__path__ += [str(_unpacked), str(_packed)]
 
 from .kit import *
 {imports}

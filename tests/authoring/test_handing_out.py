@@ -172,3 +172,18 @@ def test_the_kit_is_two_files_and_serves_public_checks_that_an_older_version_bui
     }
     save(tmp_path, make_kit_files() | old)
     subprocess.run([sys.executable, "-c", "import selfcheck.public.old"], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize("has_room", [True, False])
+def test_the_kit_keeps_its_bytecode_where_it_can_and_follows_a_new_zip(tmp_path, has_room):
+    def import_kit(version):
+        save(tmp_path, make_kit_files())
+        with zipfile.ZipFile(tmp_path / "selfcheck/kit.zip", "a") as archive:
+            archive.writestr("kit/made_up.py", f"print({version})")
+        command = [sys.executable, "-E", "-c", "import selfcheck.kit.made_up"]
+        return int(subprocess.check_output(command, cwd=tmp_path))
+
+    if not has_room:
+        save(tmp_path, {"selfcheck/__pycache__": b""})
+    assert [import_kit(1), import_kit(2)] == [1, 2]
+    assert any(tmp_path.rglob("made_up.*.pyc")) == has_room
