@@ -140,7 +140,7 @@ def _write_public_tests(master: Master) -> str:
 def write_syllabus(course: Course, notebooks: Mapping[str, bytes]) -> bytes:
     """Write `solutions/syllabus.md` with a table of the given handouts, which are keyed by name."""
     about = [(name, json.loads(data)["metadata"]["smac"]) for name, data in notebooks.items()]
-    about.sort(key=lambda each: (each[1]["order"] is None, each[1]["order"], each[0]))
+    about.sort(key=lambda pair: (pair[1]["order"] is None, pair[1]["order"], pair[0]))
     path = course.root / "solutions" / "syllabus.md"
     text = path.read_text(encoding="utf-8-sig") if path.is_file() else "# Notebooks\n"
     text = text if TABLE_PLACE in text else f"{text}\n{TABLE_PLACE}\n"

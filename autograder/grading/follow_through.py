@@ -13,11 +13,10 @@ from pathlib import PurePath
 from autograder.course.assignments import Assignment
 from autograder.grading.execution import Enough, Execution, Place
 from autograder.grading.judging import Round, Rules
-from autograder.grading.notes import list_limits_met as limits_met
+from autograder.grading.notes import list_limits_met
 from autograder.grading.rescues import JudgedAnswer
 from autograder.kit.protocol import Limit, Stopped
-from autograder.notebooks.answers import defines
-from autograder.notebooks.answers import find_answer_cells as answer_cells
+from autograder.notebooks.answers import defines, find_answer_cells
 from autograder.notebooks.cells import Cell
 from autograder.notebooks.code import ANY_NAME, WORD, Code, Identifiers, analyse
 from autograder.notebooks.script import CodeCell, Script, Step, read_script
@@ -83,7 +82,7 @@ def follow_through(
             by_name[plain].append(answer)
             if any((slip.names - slip.answer.names) & used for slip in paid):
                 by_effect[_slips_behind(answer, used, paid)].append(answer)
-        if answer.cells or answer_cells(_own_modules(answer), answer.names):
+        if answer.cells or find_answer_cells(_own_modules(answer), answer.names):
             slips.append(_trace_slip(answer))
             if not answer.question.points:
                 unpaid.add(slips[-1])
@@ -104,7 +103,7 @@ def follow_through(
                 if share > max(found[answer].share or 0, answer.verdict.share):
                     earlier = _questions_behind(uses[answer], group)
                     found[answer] = replace(found[answer], earlier=earlier, share=share)
-    return {answer.question.name: each for answer, each in found.items()}
+    return {answer.question.name: followed for answer, followed in found.items()}
 
 
 def _questions_behind(used: Identifiers, slips: Sequence[_Slip]) -> tuple[str, ...]:
@@ -222,7 +221,7 @@ def _shares(
         # Code that is written for another form of the earlier answer raises only in this run.
         elif answer.errors or not again.errors:
             shares[answer] = again.verdict.share
-    return shares, limits_met([judged])
+    return shares, list_limits_met([judged])
 
 
 class _WithSolutions(Round):

@@ -5,15 +5,18 @@ from dataclasses import replace
 
 from autograder.course.assignments import Assignment
 from autograder.course.question import Question
-from autograder.grading.doubts import make_doubt as doubt
-from autograder.grading.doubts import put_in_doubt as in_doubt
+from autograder.grading.doubts import make_doubt, put_in_doubt
 from autograder.grading.follow_through import FollowThrough
 from autograder.grading.judging import Round
-from autograder.grading.notes import RESCUE_NOTES, describe_cells, find_notices
-from autograder.grading.notes import list_cell_errors as cell_errors
-from autograder.grading.notes import list_limits_met as limits_met
-from autograder.grading.notes import list_notes as notes
-from autograder.grading.notes import list_syntax_errors as syntax_errors
+from autograder.grading.notes import (
+    RESCUE_NOTES,
+    describe_cells,
+    find_notices,
+    list_cell_errors,
+    list_limits_met,
+    list_notes,
+    list_syntax_errors,
+)
 from autograder.grading.rescues import JudgedAnswer
 from autograder.grading.result import (
     MAX_ANSWER_CHARACTERS,
@@ -22,10 +25,12 @@ from autograder.grading.result import (
     QuestionResult,
     Result,
 )
-from autograder.notebooks.answers import digest_pictures as pictures_digest
-from autograder.notebooks.answers import find_own_writing as own_writing
-from autograder.notebooks.answers import find_unclaimed_code as unclaimed_code
-from autograder.notebooks.answers import find_unclaimed_writing as unclaimed_writing
+from autograder.notebooks.answers import (
+    digest_pictures,
+    find_own_writing,
+    find_unclaimed_code,
+    find_unclaimed_writing,
+)
 from autograder.notebooks.cells import Cells
 from autograder.sandbox.host.launcher import Sandbox
 
@@ -36,7 +41,7 @@ FAULT = "A check of this question broke. That is not your doing; your instructor
 
 
 def find_hand_marked(question: Question, notebook: Cells, assignment: Assignment) -> QuestionResult:
-    own = own_writing(notebook, assignment, question)
+    own = find_own_writing(notebook, assignment, question)
     result = QuestionResult(
         question.name,
         question.points,
@@ -52,12 +57,12 @@ def find_hand_marked(question: Question, notebook: Cells, assignment: Assignment
         message = "Not attempted: the cell is as it was handed out." if question.in_code else BLANK
         result = replace(result, score=0, outcome="not_attempted", message=message)
         cause: DoubtCause = "unclaimed_code"
-        if not question.in_code or not (added := unclaimed_code(notebook, assignment)).text:
-            cause, added = "unclaimed_text", unclaimed_writing(notebook, assignment)
+        if not question.in_code or not (added := find_unclaimed_code(notebook, assignment)).text:
+            cause, added = "unclaimed_text", find_unclaimed_writing(notebook, assignment)
         if added.text:
-            found = doubt(cause, "", added.text)
-            result = in_doubt(replace(result, answer_cells=added.cells), found)
-    digest = pictures_digest(notebook[index] for index in result.answer_cells)
+            found = make_doubt(cause, "", added.text)
+            result = put_in_doubt(replace(result, answer_cells=added.cells), found)
+    digest = digest_pictures(notebook[index] for index in result.answer_cells)
     return replace(result, pictures_digest=digest)
 
 
@@ -83,7 +88,7 @@ def score_code(answer: JudgedAnswer) -> QuestionResult:
         done = [RESCUE_NOTES[rescue] for rescue in answer.run.plan.rescues]
         message = " ".join(["All checks passed.", *done])
         return replace(result, outcome="passed", message=message, checks=verdict.checks)
-    errors = [error for cell in answer.cells for error in cell_errors(cell, answer.run)]
+    errors = [error for cell in answer.cells for error in list_cell_errors(cell, answer.run)]
     if verdict.cause in ("absent", "stub") and errors and not verdict.share:
         # The error is why there is no answer to check, so it is the message.
         advice = f"So `{question.name}` could not be checked. Mend that line and run the cell."
@@ -93,7 +98,7 @@ def score_code(answer: JudgedAnswer) -> QuestionResult:
     if (verdict.cause == "stub" or is_untouched) and not verdict.share:
         message = "Not attempted: the `...` is still there."
         return replace(result, outcome="not_attempted", message=message)
-    syntax = [error for cell in answer.cells for error in syntax_errors(cell, answer.run)]
+    syntax = [error for cell in answer.cells for error in list_syntax_errors(cell, answer.run)]
     outcome: Outcome = "partial" if verdict.share else "failed"
     message = " ".join([*syntax[:1], failure.message])
     return replace(
@@ -151,10 +156,10 @@ def build_result(
         assignment.name,
         tuple(results),
         str(sandbox.confinement),
-        notes(run, checkpoints),
+        list_notes(run, checkpoints),
         tuple(find_notices(results, answers, rounds)),
         cells,
-        limits_met(rounds),
+        list_limits_met(rounds),
     )
 
 

@@ -68,9 +68,9 @@ def check(
     return declare
 
 
-def live_check(question: str, test: LiveTest, weight: float = 1) -> Check:
+def live_check(question: str, test: LiveTest) -> Check:
     """Give an Otter test as a check, whose cases share its weight as they share the test's points."""
-    return Check(question, "The question's tests", lambda _: None, weight, live=test)
+    return Check(question, "The question's tests", lambda _: None, 1, live=test)
 
 
 def checks_in(module: ModuleType, *, public: bool) -> list[Check]:
@@ -92,7 +92,7 @@ class _Run:
 def run_checks(checks: Iterable[Check], judging: Judging) -> Verdict:
     """Run one question's checks in order. Any exception but a Failure is a fault in a check.
 
-    The score is settled first, so that it never depends on the search for a hint.
+    The score is worked out first, so that it never depends on the search for a hint.
     """
     checks = sorted(checks, key=lambda check: check.live is not None)
     own = [check for check in checks if not check.live]

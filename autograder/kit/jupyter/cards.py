@@ -90,20 +90,20 @@ class Card:
     routine: str = ""
 
 
-def _sign(check: CheckResult, card: Card) -> str:
+def _choose_sign(check: CheckResult, card: Card) -> str:
     """Choose a check's sign. A tick stands only in a card whose answer was judged, and is right so far."""
     if check.status == "passed":
         return "✓" if card.state == "passed" else "•"
     return "✗" if check.status == "failed" else "–"
 
 
-def _inline(text: str) -> str:
+def _render_text(text: str) -> str:
     # A dollar sign in a tag of its own does not start a formula.
     escaped = html.escape(text).replace("$", "<span>$</span>")
     return re.sub(r"`([^`]+)`", rf'<code style="{CODE}">\1</code>', escaped)
 
 
-def _row(sign: str, sign_style: str, body: str, style: str = "") -> str:
+def _render_row(sign: str, sign_style: str, body: str, style: str = "") -> str:
     """Give a sign in the margin, and text that wraps clear of it."""
     margin = f'<span style="flex:0 0 1.5em;text-align:center;{sign_style}">{sign}</span>'
     text = f'<div style="min-width:0;overflow-wrap:anywhere">{body}</div>'
@@ -111,37 +111,45 @@ def _row(sign: str, sign_style: str, body: str, style: str = "") -> str:
 
 
 def _render_check(check: CheckResult, card: Card) -> str:
-    body = _inline(check.title)
+    body = _render_text(check.title)
     if check.status == "skipped":
-        return _row(_sign(check, card), "", body, "margin-top:.35em;opacity:.65")
+        return _render_row(_choose_sign(check, card), "", body, "margin-top:.35em;opacity:.65")
     if check.status == "failed":
         # On its own, a title such as "Right for small n" would read as praise.
         body = f'<span style="opacity:.75">Check: {body}</span>'
     if check.problem:
-        body += f'<div style="margin-top:.2em">{_inline(check.problem)}</div>'
+        body += f'<div style="margin-top:.2em">{_render_text(check.problem)}</div>'
     if check.hint:
-        body += f'<div style="{HINT}"><b>Hint:</b> {_inline(check.hint)}</div>'
+        body += f'<div style="{HINT}"><b>Hint:</b> {_render_text(check.hint)}</div>'
     if check.picture:
         # Jupyter strips an <svg> from a notebook that it does not trust, and keeps an <img>.
         address = f"data:image/svg+xml;base64,{base64.b64encode(check.picture.encode()).decode()}"
         body += f'<img src="{address}" alt="{PICTURE}" style="display:block;margin-top:.5em">'
     colour = LOOKS["failed" if check.status == "failed" else card.state][1]
-    style = f"color:rgb({colour});font-weight:bold" if _sign(check, card) != "•" else ""
-    return _row(_sign(check, card), style, body, "margin-top:.35em")
+    style = f"color:rgb({colour});font-weight:bold" if _choose_sign(check, card) != "•" else ""
+    return _render_row(_choose_sign(check, card), style, body, "margin-top:.35em")
 
 
-def _headline(card: Card) -> str:
+def _write_headline(card: Card) -> str:
     return f"{card.headline} ({card.label})" if card.label else card.headline
 
 
 def _render_card(card: Card) -> str:
     sign, colour = LOOKS[card.state]
     badge = f"background:rgb({colour});color:white;border-radius:50%;font-weight:bold"
-    lines = [_row(sign, badge, f"<b>{html.escape(card.question)}</b>: {_inline(_headline(card))}")]
+    lines = [
+        _render_row(
+            sign,
+            badge,
+            f"<b>{html.escape(card.question)}</b>: {_render_text(_write_headline(card))}",
+        )
+    ]
     lines += [_render_check(check, card) for check in card.checks]
     faint = "" if card.state == "outdated" else ";opacity:.8"
     for note in card.notes:
-        lines.append(_row("", "", _inline(note), f"margin-top:.2em;white-space:pre-wrap{faint}"))
+        lines.append(
+            _render_row("", "", _render_text(note), f"margin-top:.2em;white-space:pre-wrap{faint}")
+        )
     style = (
         f"border-left:4px solid rgb({colour});background:rgba({colour},.1);border-radius:4px;"
         "padding:.55em .8em;margin:.3em 0;line-height:1.5;max-width:56em"
@@ -151,9 +159,9 @@ def _render_card(card: Card) -> str:
 
 def _write_card(card: Card) -> str:
     # Grading reads this line in a saved notebook, to see whether the answer passed for the student.
-    lines = [f"{LOOKS[card.state][0]} {card.question}: {_headline(card)}"]
+    lines = [f"{LOOKS[card.state][0]} {card.question}: {_write_headline(card)}"]
     for check in card.checks:
-        lines.append(f"  {_sign(check, card)} {check.title}")
+        lines.append(f"  {_choose_sign(check, card)} {check.title}")
         lines += [f"    {check.message}"] if check.message else []
     return "\n".join(lines + [f"  {note}" for note in card.notes])
 
@@ -169,7 +177,9 @@ class Feedback:
         return "\n".join([*map(_write_card, self.cards), *self.summary]).strip()
 
     def _repr_html_(self) -> str:
-        lines = [f'<p style="margin:.5em 0 .3em"><b>{_inline(x)}</b></p>' for x in self.summary]
+        lines = [
+            f'<p style="margin:.5em 0 .3em"><b>{_render_text(x)}</b></p>' for x in self.summary
+        ]
         return "".join([*map(_render_card, self.cards), *lines])
 
 
@@ -284,7 +294,7 @@ def _make_crash_card(task: Task, run: CellRun) -> Card:
     return Card(task.name, "failed", headline, (error,), (note,))
 
 
-def summary(tasks: Sequence[Task], cards: Sequence[Card]) -> list[str]:
+def summarise_cards(tasks: Sequence[Task], cards: Sequence[Card]) -> list[str]:
     """Count the answers by state. Practice and bonus questions are counted apart."""
     lines = []
     for label in ("", "bonus", "practice"):

@@ -30,7 +30,7 @@ from .cards import (
     make_by_hand_card,
     name_cells,
     read_tasks,
-    summary,
+    summarise_cards,
 )
 from .runs import CellRun, listening, run_log
 
@@ -70,12 +70,12 @@ class Notebook:
     def check(self, question: str) -> Feedback:
         """Check one answer."""
         if question not in self._tasks:
-            return self._no_such(question)
+            return self._refuse_unknown(question)
         task = self._tasks[question]
         for run in self._log.runs[-1:]:
             if run.figures and not run.cell_id.startswith("answer-"):
                 self._drawn_before[question] = run
-        card, failed_before = self._card(task), self._failed.pop(question, None)
+        card, failed_before = self._make_card(task), self._failed.pop(question, None)
         self._in_place.pop(question, None)
         if task.changed_by and card.state not in ("failed", "waiting"):
             self._in_place[question] = card
@@ -91,9 +91,9 @@ class Notebook:
     def check_all(self) -> Feedback:
         """Check every answer."""
         tasks = list(self._tasks.values())
-        cards = [self._card(task) for task in tasks]
+        cards = [self._make_card(task) for task in tasks]
         cards = [self._in_place.get(c.question, c) if c.state == "failed" else c for c in cards]
-        lines = summary(tasks, cards)
+        lines = summarise_cards(tasks, cards)
         # Run All goes on past a given cell that fails, so its error is easily missed.
         told = {*self._earlier, *self._waiting, *(r for rs in self._judged.values() for r in rs)}
         if errors := [run for run in self._log.find_passed_errors() if run not in told]:
@@ -103,7 +103,7 @@ class Notebook:
     def hint(self, question: str) -> Feedback | RequestedHint:
         """Show a question's hint. It costs nothing."""
         if question not in self._tasks:
-            return self._no_such(question)
+            return self._refuse_unknown(question)
         if hint := self._tasks[question].hint:
             return RequestedHint(question, hint.strip())
         headline = "has no hint of its own. Look again at the example above it."
@@ -113,13 +113,13 @@ class Notebook:
         """Call `show` with the value on a slider or, without ipywidgets, once with `start`."""
         show_slider(show, values, start, self._namespace)
 
-    def _no_such(self, question: object) -> Feedback:
+    def _refuse_unknown(self, question: object) -> Feedback:
         note = f"This notebook has {', '.join(f'`{name}`' for name in self._tasks)}."
         if not isinstance(question, str):
             question, note = "grader", f"Put the question's name in quotes. {note}"
         return Feedback((Card(question, "fault", "no such question.", notes=(note,)),))
 
-    def _card(self, task: Task) -> Card:
+    def _make_card(self, task: Task) -> Card:
         card = make_by_hand_card(task) if task.written else self._judge(task)
         if task.changed_by and card.state == "failed":
             card = replace(card, notes=(*card.notes, CHANGED_LATER.format(task.changed_by)))
@@ -146,7 +146,7 @@ class Notebook:
         for name in sorted(names):
             helpers = with_helpers(self._namespace.get(name), self._namespace)
             names |= {getattr(node, "name", name) for _, node in helpers}
-        runs = self._judged[task.name] = self._log.behind(task.name, names)
+        runs = self._judged[task.name] = self._log.find_runs_behind(task.name, names)
         # A loop that can't end is wrong. Any other code that runs out of time may only be slow.
         may_end = verdict.limit is Limit.TIME and not any(
             "endless" in probe.slips(name) for name in names
@@ -241,15 +241,17 @@ def find_stubs_in_function(function: Any, namespace: Namespace) -> list[str]:
     found = []
     for _, node in with_helpers(function, namespace):
         found += [getattr(node, "name", "")] if is_stub(node) else []
-        found += _blank(sorted(find_read(node)), namespace)
+        found += _select_blank(sorted(find_read(node)), namespace)
     return found
 
 
 def find_stubs_in_cell(source: str, namespace: Namespace) -> list[str]:
     names = sorted(find_read(parse(source)))
     inside = (find_stubs_in_function(namespace.get(name), namespace) for name in names)
-    return list(dict.fromkeys([*_blank(names, namespace), *(n for found in inside for n in found)]))
+    return list(
+        dict.fromkeys([*_select_blank(names, namespace), *(n for found in inside for n in found)])
+    )
 
 
-def _blank(names: Iterable[str], namespace: Namespace) -> list[str]:
+def _select_blank(names: Iterable[str], namespace: Namespace) -> list[str]:
     return [name for name in names if namespace.get(name) is Ellipsis]

@@ -85,7 +85,7 @@ class RunLog:
             as_text = shell.display_formatter.formatters["text/plain"]
             as_text.singleton_printers[id(...)] = lambda value, printer, cycle: printer.text("...")
 
-    def behind(self, question: str, names: Iterable[str]) -> list[CellRun]:
+    def find_runs_behind(self, question: str, names: Iterable[str]) -> list[CellRun]:
         """Give the runs that an answer comes from: its own cells, and the last to set each name."""
         last = self._last_to_set()
         setters = {last[name].number for name in names if name in last}

@@ -177,7 +177,7 @@ class StudentProcess:
         return found[0] if found else None
 
     def stop_if_over_limit(self, crash: Crash | None) -> None:
-        """The kernel enforces two of the limits, and they show as exceptions. So do its faults."""
+        """Raise if an exception shows a limit that the kernel enforces, or a fault of the machine."""
         if crash and crash.errno in MACHINE_ERRORS:
             raise MachineError(f"the machine failed: {os.strerror(crash.errno or 0)}")
         if crash and crash.kind.endswith("MemoryError"):
@@ -212,7 +212,7 @@ class StudentProcess:
 
     @contextmanager
     def _fork(self, seed: str) -> Iterator[Link]:
-        """The notebook is held still meanwhile, and what the fork made goes."""
+        """Link to a new fork. The notebook is held still meanwhile, and what the fork made goes."""
         watchdog, files = self.watchdog, self._files()
         before = watchdog.members()
         with self._connect("fork_for_checks", seed) as ours:
