@@ -14,10 +14,13 @@ INTERVALS = [
     (np.array([1.0, 6, 2]), np.array([4.0, 9, 8]), 3),
     (np.array([5, 1, 0, 6, 2, 7, 5]), np.array([8, 5, 4, 9, 7, 8, 6]), 5),
 ]
-# A resample's median is the group's low value or its high one, so there are four possible gaps.
-CONTROL, TREATED = np.array([10, 17, 10]), np.array([5.125, 8, 5.125, 5.125, 5.125, 5.125, 5.125])
+# The groups differ so much in size and level that a resample of the wrong size shows at once.
+FEW, MANY = np.array([10, 30, 10]), np.arange(33, 48) / 8
 NO_REPLACEMENT = "Draw with replacement, by `rng.choice`, and use what you draw."
 ONE_VALUE = "You draw only one value for each resample. Give `rng.choice` a `size`."
+UPPER_END = "Your upper end leaves out all of 1 - level. The two ends share that equally."
+PERCENT = "`np.percentile` counts from 0 to 100. For shares from 0 to 1, use `np.quantile`."
+AT_AN_END = "An interval with an end exactly at the truth holds it. Use `<=` or `>=` for both ends."
 
 
 def how_many(*arguments: Any) -> int:
@@ -132,32 +135,37 @@ def two_levels(student: Student) -> None:
             Mistake(
                 [[4.0, 12.0], [0.5165, 0.6935]],
                 "You leave out 1 - level at each end. Each end gets only half of that.",
+                credit=0.5,
             ),
-            Mistake(between(0.025, 0.975), given_level),
-            Mistake(between(0.1, 0.9), given_level),
+            Mistake(between(0.025, 0.975), given_level, credit=0.5),
+            Mistake(between(0.1, 0.9), given_level, credit=0.5),
             Mistake(
                 [[21.0, 2.5], [1.435275, -0.18075]],
                 "Put the lower end first.",
+                credit=0.5,
             ),
             Mistake(
                 [[9.0, 7.0], [1.188225, 0.04575]],
                 "Put brackets round 1 - level before you halve it.",
+                credit=0.5,
             ),
             Mistake(
                 [[7.0, 9.0], [0.04575, 1.188225]],
                 "The level is the share that you keep, not the share that you leave out.",
+                credit=0.5,
             ),
             Mistake(
                 [[0.1, 0.9], [0.225, 0.775]],
                 "Those are the two shares. `np.quantile` finds the estimates that go with them.",
+                credit=0.25,
             ),
             Mistake.when(
                 lambda got, estimates, level: np.isclose(got[1], np.quantile(estimates, level)),
-                "Your upper end leaves out all of 1 - level. The two ends share that equally.",
+                UPPER_END,
             ),
             Mistake.when(
                 lambda got, estimates, _: min(estimates) < got[1] <= np.quantile(estimates, 0.01),
-                "`np.percentile` counts from 0 to 100. For shares from 0 to 1, use `np.quantile`.",
+                PERCENT,
             ),
             Mistake.when(
                 lambda got, estimates, _: np.isin(got, estimates).all(),
@@ -167,6 +175,16 @@ def two_levels(student: Student) -> None:
                 ValueError,
                 "`np.quantile` takes the estimates first, and then a share from 0 to 1. "
                 "`print` the shares that you pass: for a level of 0.8, they should be 0.1 and 0.9.",
+            ),
+            Mistake(
+                [[2.5, 12.0], [-0.18075, 0.6935]],
+                UPPER_END,
+                credit=0.5,
+            ),
+            Mistake(
+                [[1.015, 1.135], [-1.1898075, -1.1648925]],
+                PERCENT,
+                credit=0.5,
             ),
         ],
     )
@@ -189,40 +207,71 @@ def more_data(student: Student) -> None:
 @check("share_covering")
 def few_intervals(student: Student) -> None:
     """Right for a few intervals, some of which start or end at the truth."""
-    at_an_end = (
-        "An interval with an end exactly at the truth holds it. Use `<=` or `>=` for both ends."
-    )
     expect(student.share_covering).to_match(
         [0.666666666667, 0.571428571429],
         on=INTERVALS,
         mistakes=[
-            *(Mistake([2 / 3, hits / 7], at_an_end) for hits in (1, 2, 3)),
             Mistake(
-                [2 / 300, 4 / 300], "There are not always 300 intervals. Divide by `len(lows)`."
+                [0.666666666667, 0.142857142857], AT_AN_END, credit=0.5
             ),
-            Mistake([2, 4], "That is the number of intervals. Turn it into a share."),
+            Mistake(
+                [0.666666666667, 0.428571428571], AT_AN_END, credit=0.5
+            ),
+            Mistake(
+                [0.666666666667, 0.285714285714], AT_AN_END, credit=0.5
+            ),
+            Mistake(
+                [0.00666666666667, 0.0133333333333],
+                "There are not always 300 intervals. Divide by `len(lows)`.",
+                credit=0.5,
+            ),
+            Mistake(
+                [2.0, 4.0],
+                "That is the number of intervals. Turn it into a share.",
+                credit=0.5,
+            ),
+            Mistake(
+                [66.6666666667, 57.1428571429],
+                "That is a percentage. Give a share, from 0 to 1.",
+                credit=0.5,
+            ),
             Mistake(
                 [1, 1],
-                "Every interval counts. To hold the truth, both ends must be right: `&`. "
-                "And `len` counts the False items too.",
+                "Every interval counts, even one that misses. Count only those for which both ends are right.",
             ),
             Mistake(
-                [1 / 3, 3 / 7], "That is the share that miss. Count those that hold the truth."
+                [0.333333333333, 0.428571428571],
+                "That is the share that miss. Count those that hold the truth.",
+                credit=0.5,
             ),
-            Mistake([2 / 3, 5 / 7], "You look at the lower end alone. Check the upper end too."),
             Mistake(
-                [0, 2 / 7],
+                [0.666666666667, 0.714285714286],
+                "You look at the lower end alone. Check the upper end too.",
+                credit=0.25,
+            ),
+            Mistake(
+                [0.0, 0.285714285714],
                 "One comparison is the wrong way round. The truth should be at or below `highs`.",
+                credit=0.5,
             ),
             Mistake(
-                [1 / 3, 4 / 7],
+                [0.333333333333, 0.571428571429],
                 "One comparison is the wrong way round. The truth should be at or above `lows`.",
+                credit=0.5,
             ),
-            Mistake([1, 6 / 7], "You look at the upper end alone. Check the lower end too."),
+            Mistake(
+                [1.0, 0.857142857143],
+                "You look at the upper end alone. Check the lower end too.",
+                credit=0.25,
+            ),
             Mistake(
                 [0, 0], "No interval counts. The truth should be above `lows` and below `highs`."
             ),
-            Mistake([1 / 3, 2 / 7], "You divide by the number of ends. Each interval counts once."),
+            Mistake(
+                [0.333333333333, 0.285714285714],
+                "You divide by the number of ends. Each interval counts once.",
+                credit=0.5,
+            ),
         ],
     )
 
@@ -233,48 +282,84 @@ def is_a_choice(student: Student) -> None:
     expect(student.interval_meaning).to_be_one_of("a", "b", "c", "d")
 
 
-def gaps(control_size: int, treated_size: int, sign: int = 1) -> Callable[..., Scaled]:
-    """The law of the gap, for resamples of these odd sizes. A size of 0 leaves a group as it is."""
+def median_chances(values: np.ndarray, size: int) -> np.ndarray:
+    """The chance that each sorted value is the median of an odd number of draws. 0 draws none."""
+    if not size:
+        return np.arange(len(values)) == len(values) // 2
+    return np.diff(binom.sf(size // 2, size, np.linspace(0, 1, len(values) + 1)))
 
-    def law(*_: Any) -> Scaled:
-        p = binom.sf(control_size // 2, control_size, 1 / 3)
-        q = binom.sf(treated_size // 2, treated_size, 1 / 7)
-        chances = [p * (1 - q), p * q, (1 - p) * (1 - q), (1 - p) * q]
-        return Scaled(rv_discrete(values=([-95, -72, -39, -16], chances)), sign / 8)
+
+def gaps(sizes: Callable[[int, int], tuple[int, int]], sign: int = 1) -> Callable[..., Scaled]:
+    """The law of the gap, if `sizes` turns the groups' sizes into those of their resamples."""
+
+    def law(control: np.ndarray, treated: np.ndarray, reps: int) -> Scaled:
+        m, n = sizes(len(control), len(treated))
+        chances = np.outer(median_chances(treated, n), median_chances(control, m)).ravel()
+        eighths = np.rint(8 * np.subtract.outer(np.sort(treated), np.sort(control))).astype(int)
+        distinct, places = np.unique(eighths.ravel(), return_inverse=True)
+        totals = np.bincount(places, chances)
+        return Scaled(rv_discrete(values=(distinct[totals > 0], totals[totals > 0])), sign / 8)
 
     return law
+
+
+OWN_SIZE = (
+    "Resample each group at its own size: `len(control)` for one, `len(treated)` for the other."
+)
+SIGN = "The sign is lost. Take the control median from the treated one."
+SAME_CONTROL = "The control median never changes. Resample both groups, on each pass of the loop."
+SAME_TREATED = "The treated group is never resampled. Resample both, on each pass of the loop."
+
+
+@check("median_gaps")
+def from_the_groups(student: Student) -> None:
+    """Each replay starts from the groups themselves."""
+    for groups in [(MANY, np.array([4, 4])), (np.array([4, 4]), MANY)]:
+        got = student.median_gaps(*groups, 400)
+        is_row = (
+            isinstance(got, list | np.ndarray)
+            and len(got) == 400
+            and all(isinstance(gap, float) for gap in got)
+        )
+        if is_row and np.ptp(got) > 0 == np.ptp(got[-100:]):
+            fail(
+                "Over 400 replays, the gaps of `median_gaps` settled on one value.",
+                "You draw from your last resample. Draw from the original groups each time.",
+            )
 
 
 @check("median_gaps")
 def gaps_of_resamples(student: Student) -> None:
     """Gives one unrounded gap for each replay, for groups of different sizes."""
     expect(student.median_gaps).to_follow(
-        gaps(3, 7),
-        on=[(CONTROL, TREATED, 50)],
+        gaps(lambda m, n: (m, n)),
+        on=[(FEW, MANY, 100), (MANY, FEW, 100)],
         length=how_many,
+        draws=800,
         mistakes=[
-            Mistake(-4.875, f"That is the observed gap every time. {NO_REPLACEMENT}"),
             Mistake(
-                gaps(3, 7, -1), "The sign is lost. Take the control median from the treated one."
+                gaps(lambda m, n: (0, 0)), f"That is the observed gap every time. {NO_REPLACEMENT}"
             ),
-            Mistake(
-                gaps(0, 7),
-                "The control median never changes. Resample both groups, on each pass of the loop.",
-            ),
-            Mistake(gaps(1, 1), ONE_VALUE),
+            Mistake(gaps(lambda m, n: (m, n), sign=-1), SIGN),
+            Mistake(gaps(lambda m, n: (0, n)), SAME_CONTROL),
+            Mistake(gaps(lambda m, n: (m, 0)), SAME_TREATED),
+            Mistake(gaps(lambda m, n: (m, m)), OWN_SIZE),
+            Mistake(gaps(lambda m, n: (n, n)), OWN_SIZE),
+            Mistake(gaps(lambda m, n: (n, m)), OWN_SIZE),
+            Mistake(gaps(lambda m, n: (1, 1)), ONE_VALUE),
             ONE_RESAMPLE,
-            Mistake.when(
-                lambda got, *_: 0.9 < np.mean(got == -4.875) < 1,
-                "Your gaps hardly vary, as for resamples that are far too large. Resample each group "
-                "at its own size.",
-            ),
             Mistake.when(
                 lambda got, *_: got.min() < 0 < got.max(),
                 "You mix the two groups, or use the notebook's arrays. "
                 "Resample `control` and `treated`, each from its own values only.",
             ),
             Mistake.when(
-                lambda got, *_: len(set(got)) > 8 and abs(got.mean() + 6.8) < 1,
+                lambda got, *_: np.mean(abs(got) > 8) < 0.1 < np.ptp(got),
+                "Your gaps hardly vary, as for resamples that are far too large. Resample each group "
+                "at its own size.",
+            ),
+            Mistake.when(
+                lambda got, *_: len(set(got)) > 30 and abs(abs(got.mean()) - 11.7) < 1,
                 "Those are gaps between means. Use `np.median`.",
             ),
         ],

@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -15,6 +17,9 @@ DAYS = pd.DataFrame(
     }
 )
 DATED = DAYS.dropna().reset_index(drop=True)
+LONG_OUTBREAK = DATED.assign(
+    date=DATED["date"] + pd.to_timedelta([0, 0, 0, 60_000], "D"), attacks=[8, 4, 4, 11]
+)
 PUMPS = pd.DataFrame(
     {
         "pump": [21, 35, 28, 14],
@@ -26,7 +31,10 @@ PUMPS = pd.DataFrame(
 HOMES = [(0.0, 0.0), (4.0, 8.0), (10.0, 8.0), (7.0, 1.0), (8.0, 4.5), (0.5, 5.0)]
 UNDATED = 'Rows with no date are counted. "Not before" is not the same as "on or after".'
 MINUS = "You subtract one squared gap from the other. Add them."
+DISTANCE = "That is a distance. Return the number of the pump that is so near."
 EARLIER = "Those are the earlier days. Turn the comparison round."
+MOST_ATTACKS = "That day had the most attacks. Use `deaths`."
+LAST_DAYS = "The latest days are missing. Keep every row from `start` on, however late it is."
 DISTANCES = np.array([8.57, 8.58, 7.52, 8.32, 5.92, 4.17, 1.82, 2.9, 2.55, 4.5, 6.92, 6.37, 5.74])
 
 
@@ -36,7 +44,10 @@ def is_a_date(student: Student) -> None:
     expect(student.deadliest_day).to_look_like(
         np.datetime64("1854-01-01"),
         mistakes=[
-            Mistake(np.datetime64("1854-09-01"), "That day had the most attacks. Use `deaths`."),
+            Mistake.when(
+                lambda got: pd.Timestamp(got).is_month_start and pd.Timestamp(got).year == 1854,
+                MOST_ATTACKS,
+            ),
             Mistake(np.datetime64("1854-09-30"), "That is the last date, not the worst day."),
             Mistake.when(
                 lambda got: 1800 < got < 1854,
@@ -61,82 +72,123 @@ def is_a_date(student: Student) -> None:
 def small_outbreak(student: Student) -> None:
     """Right for a small table with undated rows."""
     expect(student.attacks_from).to_match(
-        [13, 17, 25],
-        on=[(DAYS, "1854-09-08"), (DAYS, "1854-09-07"), (DAYS, "1854-09-02")],
+        [13, 17, 25, 19],
+        on=[
+            (DAYS, "1854-09-08"),
+            (DAYS, "1854-09-07"),
+            (DAYS, "1854-09-02"),
+            (LONG_OUTBREAK, "1854-09-07"),
+        ],
         mistakes=[
-            Mistake([163, 167, 175], UNDATED),
+            Mistake([163, 167, 175, 19], UNDATED, credit=0.5),
             Mistake(
-                [113, 117, 125],
+                [113, 117, 125, 8],
                 "An undated row need not be the last one. Choose rows by their date, not their "
                 "position.",
+                credit=0.5,
             ),
             Mistake(
-                [11, 13, 25],
+                [11, 13, 25, 15],
                 "The day `start` itself counts too. Use `>=`, not `>`.",
+                credit=0.5,
             ),
             Mistake(
-                [12, 21, 24],
+                [12, 21, 24, 21],
                 "Those are the deaths. Add up the `attacks`.",
+                credit=0.5,
             ),
-            Mistake([12, 8, 0], EARLIER),
-            Mistake([14, 12, 0], EARLIER),
+            Mistake([12, 8, 0, 8], EARLIER, credit=0.5),
+            Mistake([14, 12, 0, 12], EARLIER, credit=0.5),
             Mistake(
-                [2, 3, 4],
+                [2, 3, 4, 3],
                 "That is the number of days. Add up their `attacks`.",
+                credit=0.25,
             ),
             Mistake(
-                [6.5, 5.66666666667, 6.25],
+                [6.5, 5.66666666667, 6.25, 6.33333333333],
                 "That is the mean for a day. Take the sum.",
+                credit=0.5,
             ),
             Mistake(
-                [2, 4, 0],
+                [2, 4, 0, 4],
                 "That is one day only. Keep the later ones too.",
+                credit=0.5,
             ),
             Mistake(
-                [175, 175, 175],
+                [175, 175, 175, 27],
                 "That is the total of all rows. Add up only those that you keep.",
+                credit=0.25,
             ),
             Mistake(
-                [25, 25, 25],
+                [25, 25, 25, 27],
                 "That is the total of all dated rows. Keep only those from `start` on.",
+                credit=0.25,
             ),
             Mistake(
-                [55, 83, 355],
+                [55, 83, 355, 83],
                 "You use the notebook's own table. Work from `table`.",
+                credit=0.5,
             ),
             Mistake(
-                [13, 13, 13],
+                [13, 13, 13, 15],
                 "Your date is fixed. Compare with `start`.",
+                credit=0.5,
+            ),
+            Mistake(
+                [13, 17, 25, 8],
+                LAST_DAYS,
+                credit=0.5,
+            ),
+            Mistake(
+                [13, 17, 25, 15],
+                "Days may have the same number of attacks. Each counts, so do not drop repeats.",
+                credit=0.5,
             ),
         ],
     )
+
+
+def draw_deaths(student: Student, table: pd.DataFrame, start: str) -> Any:
+    """Demand each day's deaths at its date, in any style, and give the plot."""
+    date, deaths, attacks = table["date"], table["deaths"], table["attacks"]
+    early, other = date < start, date != start
+    slips = [
+        (date, attacks, "Those are the attacks. Draw the deaths."),
+        (date, deaths.where(early, attacks), "The later days show the attacks. Draw the deaths."),
+        (date, attacks.where(early, deaths), "The earlier days show the attacks. Draw the deaths."),
+        (
+            date[early],
+            deaths[early],
+            "Only the days before `start` are there. Draw the later ones too.",
+        ),
+        (
+            date[~early],
+            deaths[~early],
+            "Only the days from `start` on are there. Draw the earlier ones too.",
+        ),
+        (
+            date[other],
+            deaths[other],
+            "The day `start` is in neither group. Use `>=` for the later one.",
+        ),
+    ]
+    plot = student.plot_daily_deaths.plot(table, start)
+    mistakes = [Mistake((x, y), hint, credit=0.5) for x, y, hint in slips]
+    expect(plot).to_show(date, deaths, mistakes=mistakes)
+    return plot
 
 
 @check("plot_daily_deaths")
 def draws_the_deaths(student: Student) -> None:
-    """Draws each day's deaths above its date."""
-    others = DATED.drop(index=2)
+    """Draws each day's deaths at its date."""
+    draw_deaths(student, DATED, "1854-09-08")
+
+
+@check("plot_daily_deaths", weight=30)
+def has_stems(student: Student) -> None:
+    """The deaths stand above their dates, as stems or bars."""
     plot = student.plot_daily_deaths.plot(DATED, "1854-09-08")
-    expect(plot).to_show(
-        DATED["date"],
-        DATED["deaths"],
-        styles=["stems", "bars"],
-        mistakes=[
-            Mistake((DATED["date"], DATED["attacks"]), "Those are the attacks. Draw the deaths."),
-            Mistake(
-                (DATED["date"][:2], DATED["deaths"][:2]),
-                "Only the days before `start` are there. Draw the later ones too.",
-            ),
-            Mistake(
-                (DATED["date"][2:], DATED["deaths"][2:]),
-                "Only the days from `start` on are there. Draw the earlier ones too.",
-            ),
-            Mistake(
-                (others["date"], others["deaths"]),
-                "The day `start` is in neither group. Use `>=` for the later one.",
-            ),
-        ],
-    )
+    expect(plot).to_show(DATED["date"], DATED["deaths"], styles=["stems", "bars"])
     layers = [layer for panel in plot.data_panels for layer in panel.layers]
     if all(layer.sideways for layer in layers if layer.kind in ("stems", "bars", "steps")):
         fail("The deaths lie beside their dates, not above them.", "The dates go on the x axis.")
@@ -148,7 +200,7 @@ def draws_the_deaths(student: Student) -> None:
         )
 
 
-@check("plot_daily_deaths", weight=1)
+@check("plot_daily_deaths", weight=15)
 def is_readable(student: Student) -> None:
     """Both axes have labels, and stems start at 0."""
     plot = student.plot_daily_deaths.plot(DATED, "1854-09-08")
@@ -161,7 +213,7 @@ def is_readable(student: Student) -> None:
         fail("Not every stem starts at 0.", "`plt.vlines(x, 0, y)` draws from 0 up to each value.")
 
 
-@check("plot_daily_deaths", weight=1)
+@check("plot_daily_deaths", weight=10)
 def has_two_colours(student: Student) -> None:
     """Days before `start` have one colour; `start` and the days after it have another."""
     late = Mistake([0, 0, 0, 1], "The day `start` belongs with the later days. Use `<` and `>=`.")
@@ -190,73 +242,99 @@ def four_pumps(student: Student) -> None:
             Mistake(
                 [0, 2, 3, 1, 3, 0],
                 "That is the row's label. Read the `pump` column in that row.",
+                credit=0.5,
             ),
             Mistake(
                 [1, 3, 4, 2, 4, 1],
                 "Pumps are not always numbered 1, 2, 3 and so on, as those of `pumps` are. Take the "
                 "number from the `pump` column of `table`.",
+                credit=0.5,
             ),
             Mistake(
                 [13, 13, 8, 13, 13, 13],
                 "You use the notebook's `pumps`. Work from `table`.",
+                credit=0.5,
             ),
             Mistake(
                 [14, 14, 35, 28, 28, 14],
                 "That is the farthest pump. Look for the smallest distance.",
+                credit=0.5,
             ),
             Mistake(
                 [35, 28, 14, 35, 14, 21],
                 "That adds the two gaps. For a straight line, square each first.",
+                credit=0.5,
             ),
             Mistake(
                 [35, 28, 14, 21, 28, 21],
                 "You add the gaps and then square. Square each gap first.",
+                credit=0.5,
             ),
             Mistake(
                 [21, 14, 14, 28, 28, 35],
                 "You swap x and y. Compare x with x, and y with y.",
+                credit=0.5,
             ),
             Mistake(
                 [21, 35, 35, 21, 21, 35],
                 "You add the home's position to the pump's. A gap is a difference.",
+                credit=0.5,
             ),
             Mistake(
                 [21, 21, 14, 14, 14, 21],
                 "You use the home's x for both gaps. The second needs its y.",
+                credit=0.5,
             ),
             Mistake(
                 [28, 21, 14, 35, 35, 28],
                 "You use only x. The distance needs the gap in y too.",
+                credit=0.25,
             ),
             Mistake(
                 [35, 28, 28, 35, 21, 14],
                 "You use only y. The distance needs the gap in x too.",
+                credit=0.25,
             ),
             Mistake(
                 [35, 28, 14, 35, 14, 21],
                 "The square root covers only the first gap. Put both inside its brackets.",
+                credit=0.5,
+            ),
+            Mistake(
+                [14, 14, 14, 14, 14, 14],
+                "That is the table's last pump, wherever the home is. A search must compare each "
+                "distance with the smallest one so far.",
             ),
             Mistake.raising(
                 KeyError,
                 "The table has no such row or column. `table.loc[row, column]` takes the label that "
                 '`idxmin` gives, and a column in quotes: "pump", "x" or "y".',
             ),
-            Mistake([28, 35, 35, 28, 35, 28], MINUS),
             Mistake(
-                [21, 28, 14, 14, 14, 21], MINUS
+                [28, 35, 35, 28, 35, 28],
+                MINUS,
+                credit=0.5,
+            ),
+            Mistake(
+                [21, 28, 14, 14, 14, 21],
+                MINUS,
+                credit=0.5,
             ),
             Mistake(
                 [35, 35, 35, 35, 35, 35],
                 "It is always the same pump. Are the gaps squared? Write `** 2`, with two stars, "
                 "after the brackets of each gap.",
+                credit=0.5,
             ),
-            Mistake.when(
-                lambda got, *_: isinstance(got, str),
+            Mistake(
+                ['Mill Lane', 'Church', 'Bridge', 'Market', 'Bridge', 'Mill Lane'],
                 "That is the pump's name. Return its number, from the `pump` column.",
+                credit=0.5,
             ),
+            Mistake([4.24264068712, 3.16227766017, 2.82842712475, 2.2360679775, 4.27200187266, 3.20156211872], DISTANCE, credit=0.5),
             Mistake.when(
                 lambda got, *_: got % 1 > 0,
-                "That is a distance. Return the number of the pump that is so near.",
+                DISTANCE,
             ),
             Mistake.when(
                 lambda got, *_: "pump" in got.index,

@@ -1,7 +1,8 @@
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-from scipy.stats import binom, hypergeom
+from scipy.stats import binom, hypergeom, rv_discrete
 
 from selfcheck import Mistake, Scaled, Student, check, expect, fail
 
@@ -24,12 +25,29 @@ RISING = (
 TRIPLES = np.array([0, 1, 4]) + np.random.default_rng(15).uniform(0, 0.5, size=(40, 2, 3))
 
 
+UNSHUFFLED = "That is the observed slope every time. Shuffle y alone, and use the shuffled copy."
+SWAPPED = "x and y are swapped. The slope is of y against x."
+COVARIANCES = "Those are covariances. Divide by the variance of x."
+DDOF = "`np.cov` divides by n - 1, and `np.var` by n. Give it `ddof=1`, or call `slope_of`."
+CORRELATIONS = "Those are correlations. Return slopes."
+INTERCEPTS = "Those are intercepts. `np.polyfit` gives the slope first."
+REPLACEMENT = "You draw with replacement, so values repeat or go missing. Use `rng.permutation`."
+
+
 def how_many(x: np.ndarray, y: np.ndarray, reps: int) -> int:
     return reps
 
 
 def two_level_slope(times: float = 1) -> Callable[..., Scaled]:
     return lambda *_: Scaled(NINES, times * 49 / 24, times * -21 / 8)
+
+
+def with_replacement(*_: Any) -> Scaled:
+    """The slope's law if any number of 9s can land beside the 3s, and beside the 1s."""
+    steps = np.subtract.outer(4 * np.arange(4), 3 * np.arange(5)).ravel()
+    chances = np.outer(binom.pmf(range(4), 3, 3 / 7), binom.pmf(range(5), 4, 3 / 7)).ravel()
+    distinct, places = np.unique(steps, return_inverse=True)
+    return Scaled(rv_discrete(values=(distinct, np.bincount(places, chances))), 7 / 24)
 
 
 def from_shuffles(slopes: np.ndarray) -> bool:
@@ -51,23 +69,13 @@ def slopes_of_shuffles(student: Student) -> None:
         on=[(*TWO_LEVELS, 40)],
         length=how_many,
         mistakes=[
-            Mistake(
-                35 / 24,
-                "That is the observed slope every time. Shuffle y alone, and use the shuffled copy.",
-            ),
-            Mistake(two_level_slope(4 / 49), "x and y are swapped. The slope is of y against x."),
-            Mistake(
-                two_level_slope(24 / 7 / 6), "Those are covariances. Divide by the variance of x."
-            ),
-            Mistake(
-                two_level_slope(7 / 6),
-                "`np.cov` divides by n - 1, and `np.var` by n. Give it `ddof=1`, or call `slope_of`.",
-            ),
-            Mistake(two_level_slope(2 / 7), "Those are correlations. Return slopes."),
-            Mistake(
-                lambda *_: Scaled(NINES, -91 / 24, 79 / 8),
-                "Those are intercepts. `np.polyfit` gives the slope first.",
-            ),
+            Mistake(lambda *_: Scaled(binom(1, 1), 35 / 24), UNSHUFFLED, credit=0.5),
+            Mistake(two_level_slope(4 / 49), SWAPPED, credit=0.5),
+            Mistake(two_level_slope(24 / 7 / 6), COVARIANCES, credit=0.25),
+            Mistake(two_level_slope(7 / 6), DDOF, credit=0.5),
+            Mistake(two_level_slope(2 / 7), CORRELATIONS, credit=0.25),
+            Mistake(lambda *_: Scaled(NINES, -91 / 24, 79 / 8), INTERCEPTS, credit=0.5),
+            Mistake(with_replacement, REPLACEMENT, credit=0.5),
             ONE_SHUFFLE,
             # Results that true shuffles can give are no sign of the mistakes below.
             Mistake.when(
@@ -88,10 +96,23 @@ def slopes_of_shuffles(student: Student) -> None:
                 lambda got, *_: (
                     np.ptp(got) > 0 and on_steps(got, 7 / 24) and abs(got).max() > 1.751
                 ),
-                "You draw with replacement, so values repeat or go missing. Use `rng.permutation`.",
+                REPLACEMENT,
             ),
         ],
     )
+
+
+@check("shuffled_slopes")
+def keeps_its_decimals(student: Student) -> None:
+    """The slopes of whole numbers keep their decimals."""
+    slopes = np.asarray(
+        student.shuffled_slopes(np.array([4, 0, 0, 4, 0]), np.array([1, 1, 6, 6, 3]), 20)
+    )
+    if np.all(slopes == slopes.round()):
+        fail(
+            "For whole numbers, `shuffled_slopes` gave no slope with decimals.",
+            "An array of whole numbers, such as `np.zeros_like(y)`, drops the decimals of the slopes.",
+        )
 
 
 @check("plot_null_slopes")
@@ -100,13 +121,13 @@ def draws_a_histogram(student: Student) -> None:
     expect(student.plot_null_slopes.plot(SLOPES, -0.7)).to_show_histogram(SLOPES)
 
 
-@check("plot_null_slopes", weight=1)
+@check("plot_null_slopes", weight=3)
 def has_labels(student: Student) -> None:
     """Both axes have labels."""
     expect(student.plot_null_slopes.plot(SLOPES, -0.7)).to_have_labels()
 
 
-@check("plot_null_slopes", weight=1)
+@check("plot_null_slopes", weight=3)
 def marks_both_sides(student: Student) -> None:
     """Vertical lines stand at the observed slope and at its mirror image."""
     plot = student.plot_null_slopes.plot(SLOPES, -0.7)
@@ -125,60 +146,82 @@ def counting(falling: float, rising: float) -> Callable[..., Scaled]:
 RIGHT_COUNT = counting(6017 / 40320, 32902 / 40320)
 
 
-def rescaled(scale: Callable[[int], float], shift: Callable[[int], float]) -> Callable[..., Scaled]:
-    return lambda x, y, reps: Scaled(RIGHT_COUNT(x, y, reps).counts, scale(reps), shift(reps))
-
-
 def on_steps(p: np.ndarray, step: float) -> bool:
     return np.allclose(p / step, np.round(p / step), rtol=0, atol=1e-4)
 
 
 ONE_SIDED = "Your test is one-sided. Compare the sizes of the slopes, with `abs` on both."
-REPLACEMENT = "You draw with replacement, so values repeat or go missing. Use `rng.permutation`."
+
 LESS_STEEP = "You count the shuffles that are less steep. Count those that are at least as steep."
 BRACKETS = "Put brackets round both k + 1 and reps + 1."
+UNCENTRED = "Check your slope. Subtract the exact mean of x, or call `slope_of`."
+
+
+def list_miscounts(law: Callable[..., Scaled]) -> list[Mistake]:
+    """List the slips in shuffling `reps` times, and in turning the count into a p-value."""
+
+    def rescaled(
+        scale: Callable[[int], float], shift: Callable[[int], float]
+    ) -> Callable[..., Scaled]:
+        return lambda x, y, reps: Scaled(law(x, y, reps).counts, scale(reps), shift(reps))
+
+    return [
+        Mistake(
+            rescaled(lambda reps: 1 / reps, lambda reps: 0),
+            "That is k / reps. Add 1 to both, to count the observed order.",
+            credit=0.5,
+        ),
+        Mistake(
+            rescaled(lambda reps: 1 / (reps + 1), lambda reps: 0),
+            "That is k / (reps + 1). Add 1 to k as well.",
+            credit=0.5,
+        ),
+        Mistake(
+            rescaled(lambda reps: 1 / reps, lambda reps: 1 / reps),
+            "That is (k + 1) / reps. Add 1 to reps as well.",
+            credit=0.5,
+        ),
+        Mistake(
+            rescaled(lambda reps: 1 / (reps * (reps + 1)), lambda reps: 1 / (reps + 1)),
+            "Your k is a share of the shuffles. Count them, with `np.sum`.",
+            credit=0.5,
+        ),
+        Mistake(
+            rescaled(lambda reps: 1, lambda reps: 0),
+            "That is the count k. Turn it into a p-value.",
+            credit=0.5,
+        ),
+        Mistake(rescaled(lambda reps: 1, lambda reps: 1 / reps + 1), BRACKETS, credit=0.5),
+        Mistake(rescaled(lambda reps: 1, lambda reps: 1 / (reps + 1)), BRACKETS, credit=0.5),
+        Mistake(rescaled(lambda reps: 1 / reps, lambda reps: 1 / reps + 1), BRACKETS, credit=0.5),
+        Mistake(
+            rescaled(lambda reps: 1 / (reps + 1), lambda reps: 2 / (reps + 1)),
+            "You add 1 to k twice. Start the count at 0, and add the 1 only once.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda x, y, reps: Scaled(law(x, y, reps - 1).counts, *[1 / (reps + 1)] * 2),
+            "You shuffle only reps - 1 times: `range(1, reps)` leaves one out.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda x, y, reps: Scaled(law(x, y, reps + 1).counts, *[1 / (reps + 1)] * 2),
+            "You shuffle reps + 1 times. The extra 1 is the observed order, not another shuffle.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda x, y, reps: Scaled(law(x, y, 1).counts, reps / (reps + 1), 1 / (reps + 1)),
+            "You shuffle only once. Shuffle afresh on each pass of the loop.",
+            credit=0.25,
+        ),
+    ]
+
+
 WRONG_P_VALUES = [
-    Mistake(
-        rescaled(lambda reps: 1 / reps, lambda reps: 0),
-        "That is k / reps. Add 1 to both, to count the observed order.",
-    ),
-    Mistake(
-        rescaled(lambda reps: 1 / (reps + 1), lambda reps: 0),
-        "That is k / (reps + 1). Add 1 to k as well.",
-    ),
-    Mistake(
-        rescaled(lambda reps: 1 / reps, lambda reps: 1 / reps),
-        "That is (k + 1) / reps. Add 1 to reps as well.",
-    ),
-    Mistake(
-        rescaled(lambda reps: 1 / (reps * (reps + 1)), lambda reps: 1 / (reps + 1)),
-        "Your k is a share of the shuffles. Count them, with `np.sum`.",
-    ),
-    Mistake(
-        rescaled(lambda reps: 1, lambda reps: 0), "That is the count k. Turn it into a p-value."
-    ),
-    Mistake(rescaled(lambda reps: 1, lambda reps: 1 / reps + 1), BRACKETS),
-    Mistake(rescaled(lambda reps: 1, lambda reps: 1 / (reps + 1)), BRACKETS),
-    Mistake(rescaled(lambda reps: 1 / reps, lambda reps: 1 / reps + 1), BRACKETS),
-    Mistake(
-        rescaled(lambda reps: 1 / (reps + 1), lambda reps: 2 / (reps + 1)),
-        "You add 1 to k twice. Start the count at 0, and add the 1 only once.",
-    ),
+    *list_miscounts(RIGHT_COUNT),
     Mistake.when(
         lambda got, x, y, reps: got.min() > 4 and on_steps(got, 1 / (reps + 1)),
         "You count far more shuffles than `reps`. Shuffle `reps` times.",
-    ),
-    Mistake(
-        lambda x, y, reps: Scaled(RIGHT_COUNT(x, y, reps - 1).counts, *[1 / (reps + 1)] * 2),
-        "You shuffle only reps - 1 times: `range(1, reps)` leaves one out.",
-    ),
-    Mistake(
-        lambda x, y, reps: Scaled(RIGHT_COUNT(x, y, reps + 1).counts, *[1 / (reps + 1)] * 2),
-        "You shuffle reps + 1 times. The extra 1 is the observed order, not another shuffle.",
-    ),
-    Mistake(
-        lambda x, y, reps: Scaled(RIGHT_COUNT(x, y, 1).counts, reps / (reps + 1), 1 / (reps + 1)),
-        "You shuffle only once. Shuffle afresh on each pass of the loop.",
     ),
     *(
         Mistake(counting(*chances), ONE_SIDED)
@@ -277,6 +320,19 @@ def two_sided_p_value(student: Student) -> None:
         on=[(*FALLING, 1), (*RISING, 1), (*RISING, 16), (*FALLING, 22)],
         draws=20,
         mistakes=[*WRONG_P_VALUES, WRONG_COUNT],
+    )
+
+
+@check("permutation_p_value")
+def far_from_zero(student: Student) -> None:
+    """Right for 30 points far above 0, of which no shuffle is as steep."""
+    x = np.linspace(0, 0.9, 30)
+    uncentred = Mistake(1, UNCENTRED)
+    expect(student.permutation_p_value).to_follow(
+        lambda *_: Scaled(binom(1, 1), 1 / 4),
+        on=[(x, 200 - 50 * x**2, 3)],
+        draws=4,
+        mistakes=[uncentred],
     )
 
 

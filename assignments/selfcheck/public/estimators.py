@@ -6,6 +6,7 @@ from selfcheck import Mistake, Student, check, expect, fail
 
 ESTIMATES = np.array([3, 8, 4, 9, 7])
 KEYS = ["average", "bias", "variance", "se", "mse"]
+HALFWAY = "For an even n, the median lies halfway between the two middle values."
 
 
 def middle(n: int, longest: float, shortest: float = 0) -> object:
@@ -24,39 +25,61 @@ def how_many(gap: float, n: int, studies: int) -> int:
 
 
 WRONG_ESTIMATES = [
-    Mistake(lambda gap, n, _: middle(n, gap), "That is the median itself. Double it."),
-    Mistake(lambda gap, n, _: middle(n, gap / 2), "That is half of the median. Double it instead."),
-    Mistake(lambda gap, n, _: middle(n, 24), "Your gap is always 12. Use `gap`."),
-    Mistake(lambda gap, n, _: middle(5, 2 * gap), "You always draw five waits. Use `n`."),
-    Mistake(lambda gap, n, _: middle(n, 2), "Your waits go from 0 to 1. Let them go up to `gap`."),
-    Mistake(lambda gap, n, _: middle(n, 2 * n), "Your waits go up to n. Let them go up to `gap`."),
+    Mistake(lambda gap, n, _: middle(n, gap), "That is the median itself. Double it.", credit=0.5),
+    Mistake(
+        lambda gap, n, _: middle(n, gap / 2),
+        "That is half of the median. Double it instead.",
+        credit=0.5,
+    ),
+    Mistake(lambda gap, n, _: middle(n, 24), "Your gap is always 12. Use `gap`.", credit=0.5),
+    Mistake(
+        lambda gap, n, _: middle(5, 2 * gap), "You always draw five waits. Use `n`.", credit=0.5
+    ),
+    Mistake(
+        lambda gap, n, _: middle(n, 2),
+        "Your waits go from 0 to 1. Let them go up to `gap`.",
+        credit=0.5,
+    ),
+    Mistake(
+        lambda gap, n, _: middle(n, 2 * n),
+        "Your waits go up to n. Let them go up to `gap`.",
+        credit=0.5,
+    ),
     Mistake(
         lambda gap, n, _: middle(n, 2 * gap + 2),
         "Your waits go up to `gap + 1`. `rng.uniform` needs no extra 1.",
+        credit=0.5,
     ),
     Mistake(
         lambda gap, n, _: middle(n, 2 * gap, shortest=2),
         "Your waits start at 1. A wait can be as short as 0.",
+        credit=0.5,
     ),
     Mistake(
         lambda gap, n, _: middle(1, 2 * gap),
         "Those vary as twice one wait does. Draw n waits, and take their median.",
+        credit=0.25,
     ),
     Mistake(
         lambda gap, n, studies: middle(studies, 2 * gap),
         "Each of your data sets has `studies` waits. It should have n.",
+        credit=0.5,
     ),
     *(
         Mistake(
             lambda gap, n, _, times=times: beta(n, 1, scale=times * gap),
             "You take the longest wait. Take the median, with `np.median`, and double it.",
+            credit=0.25,
         )
         for times in (1, 2)
     ),
     Mistake(
         lambda gap, n, _: middle(3 * n - 2, 2 * gap),
         "Those vary as twice the mean does. Use `np.median`.",
+        credit=0.5,
     ),
+    Mistake(lambda gap, n, _: beta(n // 2 + 1, (n + 1) // 2, scale=2 * gap), HALFWAY, credit=0.5),
+    Mistake(lambda gap, n, _: beta((n + 1) // 2, n // 2 + 1, scale=2 * gap), HALFWAY, credit=0.5),
     Mistake.when(
         lambda got, gap, n, studies: studies > 1 and np.ptp(got[:studies]) == 0 < np.ptp(got),
         "All your studies share one data set. Draw new waits for each.",
@@ -103,7 +126,7 @@ def twice_the_median(student: Student) -> None:
     """Gives one estimate for each study, and they vary as twice the median does."""
     expect(student.doubled_medians).to_follow(
         doubled,
-        on=[(4, 1, 20), (10, 15, 50)],
+        on=[(4, 1, 20), (6, 2, 50), (10, 15, 50)],
         length=how_many,
         draws=200,
         mistakes=[*WRONG_ESTIMATES, ROUNDED],

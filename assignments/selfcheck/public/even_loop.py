@@ -49,66 +49,106 @@ def three_lists(student: Student) -> None:
 def small_sums(student: Student) -> None:
     """Right for a few odd and even n."""
     expect(student.sum_evens).to_match(
-        [0, 2, 2, 12, 12, 42],
-        on=[1, 2, 3, 6, 7, 12],
+        [0, 2, 2, 12, 12, 42, 5700],
+        on=[1, 2, 3, 6, 7, 12, 150],
         mistakes=[
             Mistake(
-                [0, 0, 2, 6, 12, 30],
+                [0, 0, 2, 6, 12, 30, 5550],
                 "n itself is left out: `range(a, b)` stops before `b`, and `< n` before n.",
+                credit=0.5,
             ),
-            Mistake([1, 3, 6, 21, 28, 78], "That adds every number. Add only the even ones."),
+            Mistake([1, 3, 6, 21, 28, 78, 11325], "That adds every number. Add only the even ones.", credit=0.25),
             Mistake(
-                [1, 1, 4, 9, 16, 36],
+                [1, 1, 4, 9, 16, 36, 5625],
                 "That adds the odd numbers. An even number leaves a remainder of 0, and steps "
                 "of 2 must start from 0 or 2.",
+                credit=0.5,
             ),
             Mistake(
-                [0, 1, 1, 9, 9, 36],
+                [0, 1, 1, 9, 9, 36, 5625],
                 "That adds the odd numbers, and stops before n. Add 2, 4, 6 and so on, up to n.",
+                credit=0.25,
             ),
             Mistake(
-                [2, 2, 6, 12, 20, 42],
+                [2, 2, 6, 12, 20, 42, 5700],
                 "When n is odd, your loop goes on to n + 1. Stop at the last even number up to n.",
+                credit=0.5,
             ),
             Mistake(
-                [2, 6, 6, 20, 20, 56],
+                [2, 6, 6, 20, 20, 56, 5852],
                 "You add one even number too many. Check where the loop stops, and whether the "
                 "counter goes up before it is added.",
+                credit=0.5,
             ),
             Mistake(
-                [2, 6, 12, 42, 56, 156],
+                [2, 6, 12, 42, 56, 156, 22650],
                 "That adds the first n even numbers. Add only those that are at most n.",
+                credit=0.5,
             ),
             Mistake(
-                [0, 3, 0, 21, 0, 78],
+                [0, 3, 0, 21, 0, 78, 11325],
                 "Your `if` asks whether n is even. Ask it of the loop's own variable.",
+                credit=0.5,
             ),
             Mistake(
-                [1, 2, 4, 12, 16, 42],
+                [1, 2, 4, 12, 16, 42, 5700],
                 "When n is odd, steps of 2 down from n are odd too. Start from an even number.",
+                credit=0.5,
             ),
             Mistake(
-                [0, 0, 3, 9, 9, 30],
+                [0, 0, 3, 9, 9, 30, 3825],
                 "That adds the multiples of 3, as the example does. Even numbers divide by 2.",
+                credit=0.5,
             ),
             Mistake(
-                [0, 2, 0, 6, 0, 12],
+                [0, 2, 0, 6, 0, 12, 150],
                 "Each odd number sets your total back to 0. Start the total once, above the loop, "
                 "and leave it as it is for an odd number.",
+                credit=0.25,
             ),
-            Mistake([0, 1, 1, 3, 3, 6], "That counts the even numbers. Add each number, not 1."),
-            Mistake([1, 2, 2, 4, 4, 7], "That counts the even numbers. Add each number, not 1."),
-            Mistake([0, 2, 3, 18, 21, 72], "You add n on each pass. Add the loop's own variable."),
-            Mistake([1, 3, 3, 13, 13, 43], "That is 1 too many. Start the total at 0."),
-            Mistake([2, 4, 4, 14, 14, 44], "That is 2 too many. Start the total at 0."),
-            Mistake([0, 0, 0, 10, 10, 40], "The 2 is missing. Your sum starts at 4."),
             Mistake(
-                [0, 1, 1, 6, 6, 21],
+                [0, 1, 1, 3, 3, 6, 75],
+                "That counts the even numbers. Add each number, not 1.",
+                credit=0.25,
+            ),
+            Mistake(
+                [1, 2, 2, 4, 4, 7, 76],
+                "That counts the even numbers. Add each number, not 1.",
+                credit=0.25,
+            ),
+            Mistake(
+                [0, 2, 3, 18, 21, 72, 11250],
+                "You add n on each pass. Add the loop's own variable.",
+                credit=0.5,
+            ),
+            Mistake(
+                [1, 3, 3, 13, 13, 43, 5701],
+                "That is 1 too many. Start the total at 0.",
+                credit=0.5,
+            ),
+            Mistake(
+                [2, 4, 4, 14, 14, 44, 5702],
+                "That is 2 too many. Start the total at 0.",
+                credit=0.5,
+            ),
+            Mistake(
+                [0, 0, 0, 10, 10, 40, 5698],
+                "The 2 is missing. Your sum starts at 4.",
+                credit=0.5,
+            ),
+            Mistake(
+                [0, 1, 1, 6, 6, 21, 2850],
                 "That is half of the sum: you add 1, 2, 3 in place of 2, 4, 6.",
+                credit=0.5,
             ),
             Mistake.when(
                 lambda got, n: got == n - n % 2,
                 "That is only the last even number. Add each number to the total so far.",
+            ),
+            Mistake(
+                [0, 2, 2, 12, 12, 42, 2550],
+                "Your loop never goes past 100. Let it run to n.",
+                credit=0.5,
             ),
         ],
     )
@@ -139,7 +179,7 @@ def tells_right_from_wrong(student: Student) -> None:
     expect(student.test_sum_evens).to_tell_apart(evens_up_to, mistakes=[nonsense])
 
 
-@check("test_sum_evens", weight=3)
+@check("test_sum_evens", weight=1)
 def catches_all_five(student: Student) -> None:
     """Catches all five wrong functions."""
     expect(student.test_sum_evens).to_tell_apart(

@@ -80,17 +80,25 @@ def small_table(student: Student) -> None:
         [{'Adelie': 3665.0, 'Chinstrap': 3733.33333333, 'Gentoo': 5058.33333333}, {'Adelie': 18.4, 'Chinstrap': 18.3333333333, 'Gentoo': 14.975}],
         on=[(FEW_BIRDS, "body_mass_g"), (FEW_BIRDS, "bill_depth_mm")],
         mistakes=[
-            Mistake([{'Adelie': 3525.0, 'Chinstrap': 3733.33333333, 'Gentoo': 4887.5}, {'Adelie': 18.0, 'Chinstrap': 18.3333333333, 'Gentoo': 14.4}], TOO_FEW),
             Mistake(
-                [{'Adelie': 3665.0, 'Chinstrap': 3733.33333333, 'Gentoo': 3793.75}, {'Adelie': 14.72, 'Chinstrap': 18.3333333333, 'Gentoo': 14.975}], AS_ZERO
+                [{'Adelie': 3525.0, 'Chinstrap': 3733.33333333, 'Gentoo': 4887.5}, {'Adelie': 18.0, 'Chinstrap': 18.3333333333, 'Gentoo': 14.4}],
+                TOO_FEW,
+                credit=0.5,
+            ),
+            Mistake(
+                [{'Adelie': 3665.0, 'Chinstrap': 3733.33333333, 'Gentoo': 3793.75}, {'Adelie': 14.72, 'Chinstrap': 18.3333333333, 'Gentoo': 14.975}],
+                AS_ZERO,
+                credit=0.5,
             ),
             Mistake(
                 [pandas.Series([4100.0, 3975.0, 5400.0], index=pandas.Index(['Adelie', 'Chinstrap', 'Gentoo'], name='species')), pandas.Series([19.6, 19.4, 15.9], index=pandas.Index(['Adelie', 'Chinstrap', 'Gentoo'], name='species'))],
                 "Those are the largest values. Take the means.",
+                credit=0.25,
             ),
             Mistake(
                 [pandas.Series([18325.0, 11200.0, 15175.0], index=pandas.Index(['Adelie', 'Chinstrap', 'Gentoo'], name='species')), pandas.Series([73.6, 55.0, 59.9], index=pandas.Index(['Adelie', 'Chinstrap', 'Gentoo'], name='species'))],
                 "Those are totals. Take the means.",
+                credit=0.25,
             ),
             Mistake.when(
                 lambda got, *_: isinstance(got, float),
@@ -100,10 +108,11 @@ def small_table(student: Student) -> None:
                 lambda got, *_: isinstance(got, pd.DataFrame) and got.shape[1] > 1,
                 "That is a table. Pick the one column, and keep the species as its labels.",
             ),
-            Mistake([{'Adelie': 3650.0, 'Chinstrap': 3725.0, 'Gentoo': 5125.0}, {'Adelie': 18.45, 'Chinstrap': 18.1, 'Gentoo': 14.9}], "Those are medians. Take the means."),
+            Mistake([{'Adelie': 3650.0, 'Chinstrap': 3725.0, 'Gentoo': 5125.0}, {'Adelie': 18.45, 'Chinstrap': 18.1, 'Gentoo': 14.9}], "Those are medians. Take the means.", credit=0.25),
             Mistake(
                 [{'Adelie': 3665.0, 'Chinstrap': 3733.33333333, 'Gentoo': 5058.33333333}, {'Adelie': 3665.0, 'Chinstrap': 3733.33333333, 'Gentoo': 5058.33333333}],
                 "That is always the mass. Use `column`, the name that is given.",
+                credit=0.5,
             ),
             BY_ISLAND,
             Mistake.when(
@@ -131,15 +140,26 @@ def small_colony(student: Student) -> None:
         [{'Adelie': 0.483524229075, 'Chinstrap': 0.324175824176, 'Gentoo': 0.307174887892}],
         on=[FEW_BIRDS],
         mistakes=[
-            Mistake([{'Adelie': 0.65977443609, 'Chinstrap': 0.324175824176, 'Gentoo': 0.121212121212}], TOO_FEW),
-            Mistake([{'Adelie': -1.95149470746, 'Chinstrap': 0.324175824176, 'Gentoo': -0.00384473997189}], AS_ZERO),
-            Mistake([{'Adelie': 1.93785310734, 'Chinstrap': 2.81448763251, 'Gentoo': 2.60126582278}], "x and y are swapped. Length is x, and depth is y."),
+            Mistake([{'Adelie': 0.65977443609, 'Chinstrap': 0.324175824176, 'Gentoo': 0.121212121212}], TOO_FEW, credit=0.5),
+            Mistake([{'Adelie': -1.95149470746, 'Chinstrap': 0.324175824176, 'Gentoo': -0.00384473997189}], AS_ZERO, credit=0.5),
+            Mistake(
+                [{'Adelie': 1.93785310734, 'Chinstrap': 2.81448763251, 'Gentoo': 2.60126582278}],
+                "x and y are swapped. Length is x, and depth is y.",
+                credit=0.5,
+            ),
             Mistake(
                 [{'Adelie': 0.265984258075, 'Chinstrap': 0.324175824176, 'Gentoo': 0.307174887892}],
                 f"The variance counts birds that the covariance skips. {gap}",
+                credit=0.5,
             ),
-            Mistake([{'Adelie': -0.203594713656, 'Chinstrap': 2.44871794872, 'Gentoo': 0.186322869955}], "Those are intercepts. Return the slopes."),
-            Mistake([{'Adelie': 0.967987050424, 'Chinstrap': 0.955190477288, 'Gentoo': 0.893892352295}], "Those are correlations. Return the slopes."),
+            Mistake(
+                [{'Adelie': -0.203594713656, 'Chinstrap': 2.44871794872, 'Gentoo': 0.186322869955}], "Those are intercepts. Return the slopes.", credit=0.5
+            ),
+            Mistake(
+                [{'Adelie': 0.967987050424, 'Chinstrap': 0.955190477288, 'Gentoo': 0.893892352295}],
+                "Those are correlations. Return the slopes.",
+                credit=0.25,
+            ),
             NO_LABELS,
             Mistake.when(
                 lambda got, _: all(np.size(each) > 1 for each in dict(got).values()),
@@ -215,6 +235,15 @@ def typical_error(masses: Any, real: Any) -> float:
 
 
 @check("predict_mass")
+def one_mass_each(student: Student) -> None:
+    """Gives one mass for each new bird. The error for 2009 is judged when you hand in."""
+    known, new = heavy_colony(216, seed=1), heavy_colony(90, seed=2)
+    predictions(student, known, new)
+    masses = student.predict_mass(known, new.drop(columns="body_mass_g"))
+    expect(masses).to_look_like(pd.Series(1.0, index=new.index))
+
+
+@check("predict_mass", weight=5)
 def learns_from_known(student: Student) -> None:
     """In a made-up colony of heavier birds, it beats one guess for all."""
     known, new = heavy_colony(216, seed=1), heavy_colony(90, seed=2)

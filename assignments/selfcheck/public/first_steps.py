@@ -2,6 +2,12 @@ import numpy as np
 
 from selfcheck import Mistake, Student, check, expect
 
+TIMES_TEN = "That multiplies by 10. A power is written with two stars, `**`."
+FROM_ZERO = "Check your positions: Python counts from 0."
+OVER_N = "That divides by n. Add `ddof=1` for the sample sd."
+GAPS_AS_ZERO = "That counts each gap as a night of 0 hours. Leave the gaps out."
+NO_FERRY = "You dropped the night on the ferry. A 0 is a real value, not a gap."
+
 
 def as_stored(student: Student, two: list[int]) -> object:
     """The two days may also be kept in a dict, under any keys."""
@@ -33,7 +39,7 @@ def savings_is_a_number(student: Student) -> None:
         1.0,
         within=0.005,
         mistakes=[
-            Mistake(5200, "That multiplies by 10. A power is written with two stars, `**`."),
+            Mistake.when(lambda got: 4500 < got < 5500, TIMES_TEN),
             Mistake(500, "Nothing has grown. Put brackets around all of 1 + 4 / 100."),
             Mistake(700, "That leaves out the interest on the interest. Use the power."),
             Mistake.when(
@@ -50,7 +56,7 @@ def two_numbers(student: Student) -> None:
     expect(student.two_days).to_look_like(
         as_stored(student, [0, 0]),
         mistakes=[
-            Mistake(as_stored(student, [18, 26]), "Check your positions: Python counts from 0."),
+            Mistake.when(lambda got: 17 < min(got) < 20 and max(got) > 24, FROM_ZERO),
             Mistake.when(
                 lambda got: not isinstance(got, str) and len(got) > 2,
                 "A colon picks a whole stretch of days. List just the two positions.",
@@ -75,7 +81,7 @@ def some_temperatures(student: Student) -> None:
             ),
             Mistake.when(
                 lambda got: set(np.ravel(got)) == {True, False},
-                "That says which days are warm. Put it inside `temperatures[...]` to keep them.",
+                "That says which days are warm. Use it to pick the temperatures of those days.",
             ),
             Mistake.when(
                 lambda got: len(got) == 7 and 14 in got,
@@ -90,7 +96,7 @@ def some_temperatures(student: Student) -> None:
                 lambda got: min(got) < 18, "You kept a day below 18 °C. Check the number."
             ),
             Mistake.when(
-                lambda got: set(got) == {18}, "`==` keeps exactly 18. For at least 18, use `>=`."
+                lambda got: set(got) == {18}, "`==` keeps exactly 18. Warmer days count too."
             ),
             Mistake.when(
                 lambda got: isinstance(got, int),
@@ -98,7 +104,7 @@ def some_temperatures(student: Student) -> None:
             ),
             Mistake.when(
                 lambda got: min(got) > 18,
-                "A day of exactly 18 °C counts too. Use `>=`, with 18 itself.",
+                "A day of exactly 18 °C counts too. Check your comparison.",
             ),
         ],
     )
@@ -111,8 +117,8 @@ def sd_is_a_number(student: Student) -> None:
         1.0,
         within=0.005,
         mistakes=[
-            Mistake(3.9175, "That divides by n. Add `ddof=1` for the sample sd."),
-            Mistake(float("inf"), "`ddof` is what comes off n, and not n itself. Use `ddof=1`."),
+            Mistake(3.9175, OVER_N),
+            Mistake(float("inf"), "`ddof` is what comes off n, and not n itself."),
             Mistake(1.8708, "That is the sd of `die`. Use `temperatures`."),
             Mistake(19.2857, "That is the mean. The sd comes from `np.std`."),
             Mistake.when(
@@ -131,8 +137,8 @@ def mean_is_a_number(student: Student) -> None:
         within=0.005,
         mistakes=[
             Mistake(float("nan"), "The gaps make the mean unknown. Leave them out."),
-            Mistake(4.5, "That counts each gap as a night of 0 hours. Leave the gaps out."),
-            Mistake(7.875, "You dropped the night on the ferry. A 0 is a real value, not a gap."),
+            Mistake.when(lambda got: 4.1 < got < 4.6, GAPS_AS_ZERO),
+            Mistake.when(lambda got: 7.7 < got < 8, NO_FERRY),
             Mistake(4.6667, "That is the mean of `scores`. Use `sleep`."),
         ],
     )

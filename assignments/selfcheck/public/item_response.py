@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 from scipy.stats import binom
 
@@ -12,6 +14,14 @@ GUESSES = [
 ]
 TRUTH = np.array([-1.2, 0.1, 0.7, 1.9])
 ESTIMATES = np.array([-0.9, -0.2, 1.0, 1.6])
+OWN_ABILITY = (
+    "Each student's chance comes from their own ability, through `expit`. "
+    "Keep the answers in the students' order."
+)
+MINUS_MINUS = "Subtracting a difficulty of -1 adds 1."
+NO_MEAN = "Add the mean ability to the log-odds too."
+ODDS_FROM_ONE = "Take the probability from 1, after `expit`, and not the log-odds."
+BOTH_RIGHT = "That is both right. A wrong answer has probability 1 - p."
 
 
 def students(abilities: np.ndarray, *_: float) -> int:
@@ -29,11 +39,11 @@ def is_a_probability(student: Student) -> None:
         0.0,
         within=0.01,
         mistakes=[
-            Mistake(0.29, "That is both right. A wrong answer has probability 1 - p."),
+            Mistake.when(lambda got: 0.26 < got < 0.3, BOTH_RIGHT),
             Mistake(-0.29, "A wrong answer has probability 1 - p, not -p."),
-            Mistake(0.771, "Take the probability from 1, after `expit`, and not the log-odds."),
-            Mistake(0.668, "Add the mean ability to the log-odds too."),
-            Mistake(0.382, "Subtracting a difficulty of -1 adds 1."),
+            Mistake.when(lambda got: 0.75 < got < 0.8, ODDS_FROM_ONE),
+            Mistake.when(lambda got: 0.65 < got < 0.7, NO_MEAN),
+            Mistake.when(lambda got: 0.36 < got < 0.4, MINUS_MINUS),
             Mistake.when(
                 lambda got: not 0 <= got <= 1,
                 "A probability is from 0 to 1. Use `expit` for each answer, and multiply.",
@@ -78,6 +88,20 @@ def equal_students(student: Student) -> None:
     )
 
 
+@check("simulate_answers")
+def own_abilities(student: Student) -> None:
+    """In a class of very strong and very weak students, each answers by their own ability."""
+    own = Mistake.when(lambda *_: True, OWN_ABILITY)
+    expect(student.simulate_answers).to_follow(
+        lambda *_: binom(20, 1),
+        on=[(np.tile([40.0, -40.0], 20), 0.5, 0.25)],
+        length=students,
+        summary=Summary("the strong students' number right", lambda got, *_: np.sum(got[::2])),
+        draws=4,
+        mistakes=[own],
+    )
+
+
 @check("nudge_difficulty")
 def small_classes(student: Student) -> None:
     """Right for a first guess of 0, and for a later guess."""
@@ -88,18 +112,22 @@ def small_classes(student: Student) -> None:
             Mistake(
                 [0.35, 0.20548],
                 "That is the nudge alone. Add it to the current difficulty.",
+                credit=0.5,
             ),
             Mistake(
                 [0.35, -1.47452],
                 "The prior's pull is missing: subtract the difficulty on top of the fraction.",
+                credit=0.5,
             ),
             Mistake(
                 [0.35, -1.95452],
                 "The prior pulls towards 0: subtract the difficulty on top of the fraction.",
+                credit=0.5,
             ),
             Mistake(
                 [-0.35, -0.44548],
                 "Take observed from expected: too few right answers mean a harder question.",
+                credit=0.5,
             ),
             Mistake.when(
                 lambda got, d, p, y: np.shape(got) == p.shape,
@@ -108,42 +136,57 @@ def small_classes(student: Student) -> None:
             Mistake(
                 [0.35, -0.27452],
                 "Only the nudge is divided. Add the current difficulty outside the fraction.",
+                credit=0.5,
             ),
             Mistake(
                 [0.466666666667, -0.971688888889],
                 "n is the number of students, not of right answers. Use `len`.",
+                credit=0.5,
             ),
             Mistake(
                 [0.0875, -0.765753333333],
                 "Expected and observed are sums, not means.",
+                credit=0.5,
             ),
             Mistake(
                 [-0.65, -1.39452],
                 "Observed is the number of right answers, not the number of students.",
+                credit=0.5,
             ),
             Mistake(
                 [0.00921052631579, -1.19324078947],
                 "76 fits only a class of 300. Take n from the arrays.",
+                credit=0.5,
             ),
             Mistake(
                 [1.04375, -0.178595833333],
                 "Put brackets round all that you divide by.",
+                credit=0.5,
             ),
             Mistake(
                 [1.7, 0.142466666667],
                 "The + 1 belongs inside the brackets that you divide by.",
+                credit=0.5,
             ),
             Mistake(
                 [0.7, -0.857533333333],
                 "What you divide by lacks its + 1.",
+                credit=0.5,
             ),
             Mistake(
                 [0.875, -0.771916666667],
                 "Divide n by 4 first, and add 1 afterwards.",
+                credit=0.5,
             ),
             Mistake(
                 [0.7, -1.4063],
                 "Put brackets round the whole top of the fraction.",
+                credit=0.5,
+            ),
+            Mistake(
+                [-0.35, -1.40548],
+                "You subtract the nudge. Add it to the current difficulty.",
+                credit=0.5,
             ),
         ],
     )
@@ -178,15 +221,31 @@ def averaged_over_levels(student: Student) -> None:
     )
 
 
+def draw_questions(student: Student, truth: np.ndarray, estimates: np.ndarray) -> Any:
+    """Demand each question at its place, in any style, and give the plot."""
+    swapped = Mistake(
+        (estimates, truth), "The axes are swapped. The horizontal values come first.", credit=0.5
+    )
+    plot = student.plot_recovery.plot(truth, estimates)
+    expect(plot).to_show(truth, estimates, mistakes=[swapped])
+    return plot
+
+
 @check("plot_recovery")
 def draws_the_questions(student: Student) -> None:
-    """Draws each question as a point."""
+    """Draws each question at its place."""
+    draw_questions(student, TRUTH, ESTIMATES)
+
+
+@check("plot_recovery", weight=30)
+def has_points(student: Student) -> None:
+    """The questions are separate points."""
     expect(student.plot_recovery.plot(TRUTH, ESTIMATES)).to_show(
         TRUTH, ESTIMATES, styles=["points"]
     )
 
 
-@check("plot_recovery", weight=1)
+@check("plot_recovery", weight=10)
 def has_the_line(student: Student) -> None:
     """Draws the line y = x."""
     fitted = Mistake(
@@ -201,7 +260,7 @@ def has_the_line(student: Student) -> None:
     )
 
 
-@check("plot_recovery", weight=1)
+@check("plot_recovery", weight=15)
 def has_labels(student: Student) -> None:
     """Both axes have labels."""
     expect(student.plot_recovery.plot(TRUTH, ESTIMATES)).to_have_labels()

@@ -1,13 +1,18 @@
 from functools import cache
+from typing import Any
 
 import numpy as np
 from scipy.stats import binom, chisquare, rv_discrete
 
-from selfcheck import Mistake, Scaled, Student, Summary, check, expect
+from selfcheck import Mistake, Scaled, Student, Summary, check, expect, fail
 
 SIZES = np.array([1, 10, 100, 1000])
 ESTIMATES = np.array([1.0, 0.3, 0.46, 0.39])
 TRUTH = 0.4
+WHOLE = (
+    "Every result is a whole number. Take the mean, unrounded. An array like `sizes` "
+    "drops decimals, so collect the means in a list or in `np.zeros`."
+)
 
 
 @cache
@@ -44,6 +49,12 @@ def rounded_law(sizes: np.ndarray) -> Scaled:
     return Scaled(total_law((1,) * sizes[0], faces=(0.1, 0.2, 0.2, 0.2, 0.2, 0.1)), 1 / sizes[0])
 
 
+def whole_law(sizes: np.ndarray) -> rv_discrete:
+    """The mean of the rolls without its decimals."""
+    totals = all_rolls(sizes[:1])
+    return rv_discrete(values=(range(1, 7), np.bincount(totals.xk // sizes[0], totals.pk)[1:]))
+
+
 def uneven_faces(got: np.ndarray, sizes: np.ndarray) -> bool:
     """Single rolls clearly favour some faces. Larger sizes need only give means of whole numbers."""
     if sizes[0] > 1:
@@ -57,10 +68,11 @@ UNFAIR_DICE = [
         rounded_law,
         "Your die shows 1 and 6 half as often as the other faces, as rounded decimals do. "
         "Use `rng.integers`.",
+        credit=0.5,
     ),
     Mistake.when(
         uneven_faces,
-        "Your die is not fair: some faces come up more often than others. Use `rng.integers`.",
+        "Your die is not fair: some faces come up more often than others.",
     ),
 ]
 TOTAL = Summary("the total of all the rolls", lambda means, sizes: means @ sizes)
@@ -72,30 +84,48 @@ def is_a_choice(student: Student) -> None:
     expect(student.loop_result).to_be_one_of("a", "b", "c", "d")
 
 
+def draw_estimates(student: Student, sizes: np.ndarray, estimates: np.ndarray, truth: float) -> Any:
+    """Demand the estimates at their sizes, and give the plot."""
+    hint = "Give `sizes` itself as the x values, not its logs or its positions. Then set the scale."
+    places = np.log(sizes), np.log10(sizes), np.arange(len(sizes))
+    plot = student.plot_convergence.plot(sizes, estimates, truth)
+    expect(plot).to_show(
+        sizes,
+        estimates,
+        styles=["line", "points"],
+        mistakes=[
+            *(Mistake((x, estimates), hint, credit=0.5) for x in places),
+            Mistake(
+                (estimates, sizes),
+                "The axes are swapped. The horizontal values come first.",
+                credit=0.5,
+            ),
+        ],
+    )
+    return plot
+
+
 @check("plot_convergence")
 def draws_the_estimates(student: Student) -> None:
     """Draws the estimates against the sizes."""
-    # The logs of these sizes are also their positions.
-    hint = "Give `sizes` itself as the x values, not its logs or its positions. Then set the scale."
-    logs = [Mistake((log(SIZES), ESTIMATES), hint) for log in (np.log, np.log10)]
-    expect(student.plot_convergence.plot(SIZES, ESTIMATES, TRUTH)).to_show(
-        SIZES, ESTIMATES, styles=["line", "points"], mistakes=logs
-    )
+    draw_estimates(student, SIZES, ESTIMATES, TRUTH)
+    # Limits that suit one set of estimates would hide these.
+    draw_estimates(student, 60 * SIZES, 10 * ESTIMATES, 10 * TRUTH)
 
 
-@check("plot_convergence", weight=2)
+@check("plot_convergence", weight=30)
 def has_a_log_axis(student: Student) -> None:
     """The horizontal axis, and only that one, has a log scale."""
     expect(student.plot_convergence.plot(SIZES, ESTIMATES, TRUTH)).to_use_scale(x="log")
 
 
-@check("plot_convergence", weight=1)
+@check("plot_convergence", weight=10)
 def marks_the_truth(student: Student) -> None:
     """There is a horizontal line at the truth."""
     expect(student.plot_convergence.plot(SIZES, ESTIMATES, TRUTH)).to_mark(y=TRUTH)
 
 
-@check("plot_convergence", weight=1)
+@check("plot_convergence", weight=15)
 def has_labels(student: Student) -> None:
     """Both axes have labels."""
     expect(student.plot_convergence.plot(SIZES, ESTIMATES, TRUTH)).to_have_labels()
@@ -115,46 +145,59 @@ def one_size(student: Student) -> None:
             Mistake(
                 lambda sizes: mean_law(sizes[0], high=5),
                 "Your die never shows a 6: `rng.integers(a, b)` leaves `b` out.",
+                credit=0.5,
             ),
             Mistake(
                 lambda sizes: mean_law(sizes[0], high=7),
                 "Your die can show a 7: `random.randint(a, b)` includes `b`.",
+                credit=0.5,
             ),
             Mistake(
                 lambda sizes: mean_law(sizes[0], low=0, high=5),
                 "Your die runs from 0 to 5. Its faces should be 1 to 6.",
+                credit=0.5,
             ),
             Mistake(
                 lambda sizes: mean_law(sizes[0], low=0),
                 "Your die can show a 0. Its faces should be 1 to 6.",
+                credit=0.5,
             ),
             Mistake(
                 lambda sizes: mean_law(sizes[0], low=2),
                 "Your die never shows a 1. Its faces should be 1 to 6.",
+                credit=0.5,
             ),
             Mistake(
                 lambda sizes: mean_law(sizes[0] + 1),
                 "You roll once too often. Roll exactly as many times as the size says.",
+                credit=0.5,
             ),
             Mistake(
                 highest_law,
                 "That is the highest roll, as in the example. Take the mean of the rolls.",
+                credit=0.25,
             ),
-            Mistake(all_rolls, "That is the total of the rolls. Take their mean."),
+            Mistake(
+                lambda sizes: all_rolls(sizes[:1]),
+                "That is the total of the rolls. Take their mean.",
+                credit=0.5,
+            ),
             Mistake(
                 lambda sizes: Scaled(binom(sizes[0], 1 / 6), 1 / sizes[0]),
                 "That is the share of sixes. Take the mean of the faces themselves.",
+                credit=0.25,
             ),
             Mistake(
                 lambda sizes: mean_law(1),
                 "Each result is a single roll. Roll as many times as the size says: the item of `sizes`, "
                 "not its position.",
+                credit=0.25,
             ),
             *UNFAIR_DICE,
+            Mistake(whole_law, WHOLE, credit=0.5),
             Mistake.when(
                 lambda got, sizes: np.all(got % 1 == 0) and np.ptp(got) > 0,
-                "Every result is a whole number. Take the mean, unrounded. An array like `sizes` "
-                "drops decimals, so collect the means in a list or in `np.zeros`.",
+                WHOLE,
             ),
             Mistake.when(
                 lambda got, sizes: len(set(got)) == len(got),
@@ -182,8 +225,26 @@ def new_rolls_for_each_size(student: Student) -> None:
         "Your total carries over from one size to the next. Start it at 0 for each size.",
     )
     expect(student.average_rolls).to_follow(
-        all_rolls, on=[np.arange(5, 10)], length=len, summary=TOTAL, mistakes=[shared, carried]
+        all_rolls,
+        on=[np.array([7, 5, 9, 6, 8])],
+        length=len,
+        summary=TOTAL,
+        mistakes=[shared, carried],
     )
+
+
+def expect_new_rolls(student: Student, size: int) -> None:
+    if np.ptp(student.average_rolls(np.full(40, size))) == 0:
+        fail(
+            f"For 40 sizes that are all {size}, `average_rolls` gave the same mean 40 times.",
+            "Equal sizes get the same result. Roll afresh for each item of `sizes`.",
+        )
+
+
+@check("average_rolls")
+def equal_sizes(student: Student) -> None:
+    """Equal sizes get new rolls too."""
+    expect_new_rolls(student, 4)
 
 
 @check("error_at_400")

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.stats import norm, poisson, uniform
 
-from selfcheck import Mistake, Scaled, Student, check, expect, fail
+from selfcheck import Mistake, Scaled, Student, Summary, check, expect, fail
 
 MEANS = np.array([2.2, 3.1, 3.3, 3.4, 3.6, 4.2, 4.4, 6.8])
 EDGES = np.arange(2.0, 8.0)
@@ -37,6 +37,7 @@ NOT_NORMAL = [
     Mistake(
         lambda km, sd, _, low=low, width=width: uniform(km / 100 + low * sd, width * sd),
         "Your scatter is uniform, and not a bell. Draw it with `rng.normal`.",
+        credit=0.25,
     )
     for low, width in [(-1, 2), (0, 1), (-(3**0.5), 12**0.5)]
 ]
@@ -59,30 +60,50 @@ def normal_times(student: Student) -> None:
                 lambda km, sd, _: norm(3, sd),
                 "Those centre on 3 hours. Work from `km`, and divide with `/`: `//` rounds down.",
             ),
-            Mistake(lambda km, sd, _: norm(km, sd), "Those centre on the distance, not the time."),
             Mistake(
-                lambda km, sd, _: norm(0, sd), "That is the scatter alone. Add the prediction."
-            ),
-            Mistake(lambda km, sd, _: norm(3.5, 1), "Your sd is always 1. Use `sd`."),
-            Mistake(
-                lambda km, sd, _: norm(3.5, sd**2), "`rng.normal` takes the sd, not its square."
+                lambda km, sd, _: norm(km, sd),
+                "Those centre on the distance, not the time.",
+                credit=0.5,
             ),
             Mistake(
-                lambda km, sd, _: norm(3.5, sd**0.5),
+                lambda km, sd, _: norm(0, sd),
+                "That is the scatter alone. Add the prediction.",
+                credit=0.25,
+            ),
+            Mistake(
+                lambda km, sd, _: norm(km / 100, 1), "Your sd is always 1. Use `sd`.", credit=0.5
+            ),
+            Mistake(
+                lambda km, sd, _: norm(km / 100, sd**2),
+                "`rng.normal` takes the sd, not its square.",
+                credit=0.5,
+            ),
+            Mistake(
+                lambda km, sd, _: norm(km / 100, sd**0.5),
                 "Your sd is 0.5. Use `sd` as it is: take no root, and no fixed number.",
+                credit=0.5,
             ),
             Mistake(
-                lambda km, sd, _: norm(3.5, sd / 100), "`sd` is in hours, so do not divide it."
+                lambda km, sd, _: norm(km / 100, sd / 100),
+                "`sd` is in hours, so do not divide it.",
+                credit=0.5,
             ),
             Mistake(
-                lambda km, sd, _: norm(sd, 3.5),
+                lambda km, sd, _: norm(sd, km / 100),
                 "`rng.normal` takes the mean first, and then the sd.",
+                credit=0.5,
             ),
-            Mistake(lambda km, sd, _: norm(100 / km, sd), UPSIDE_DOWN),
-            Mistake(lambda km, sd, _: norm(100 * km, sd), UPSIDE_DOWN),
-            Mistake(lambda km, sd, _: norm(210, sd), "Those centre on minutes. Give hours."),
+            Mistake(lambda km, sd, _: norm(100 / km, sd), UPSIDE_DOWN, credit=0.5),
+            Mistake(lambda km, sd, _: norm(100 * km, sd), UPSIDE_DOWN, credit=0.5),
             Mistake(
-                lambda km, sd, _: norm(3.5, 3.5 * sd), "Add the scatter. Do not multiply by it."
+                lambda km, sd, _: norm(0.6 * km, sd),
+                "Those centre on minutes. Give hours.",
+                credit=0.5,
+            ),
+            Mistake(
+                lambda km, sd, _: norm(km / 100, km / 100 * sd),
+                "Add the scatter. Do not multiply by it.",
+                credit=0.5,
             ),
             Mistake.when(all_alike, "All your trips share one draw. Draw each time separately."),
             ROUNDED,
@@ -153,26 +174,44 @@ WHOLE = Mistake.when(
     "`round`, `//` and an array of integers all lose them.",
 )
 WRONG_MEANS = [
-    Mistake(lambda mu, n, _: poisson(n * mu), "Those are totals. Divide each by n to get a mean."),
     Mistake(
-        lambda mu, n, _: poisson(mu),
-        "Those vary as single answers do. Each study should draw n answers and take their mean.",
+        lambda mu, n, _: Scaled(poisson(n * mu), 1),
+        "Those are totals. Divide each by n to get a mean.",
+        credit=0.5,
     ),
-    Mistake(lambda mu, n, _: mean_count(5, n), "Your mean is always 5. Use `mu`."),
-    Mistake(lambda mu, n, _: mean_count(mu, 13), "Your studies always have 13 answers. Use `n`."),
-    Mistake(lambda mu, n, _: mean_count(int(mu), n), "You round `mu` down. Use it as it is."),
-    Mistake(lambda mu, n, _: mean_count(n, n), "Your mean is n. `rng.poisson` takes `mu` first."),
+    Mistake(
+        lambda mu, n, _: mean_count(mu, 1),
+        "Those vary as single answers do. Each study should draw n answers and take their mean.",
+        credit=0.25,
+    ),
+    Mistake(lambda mu, n, _: mean_count(5, n), "Your mean is always 5. Use `mu`.", credit=0.5),
+    Mistake(
+        lambda mu, n, _: mean_count(mu, 13),
+        "Your studies always have 13 answers. Use `n`.",
+        credit=0.5,
+    ),
+    Mistake(
+        lambda mu, n, _: mean_count(int(mu), n), "You round `mu` down. Use it as it is.", credit=0.5
+    ),
+    Mistake(
+        lambda mu, n, _: mean_count(n, n),
+        "Your mean is n. `rng.poisson` takes `mu` first.",
+        credit=0.5,
+    ),
     Mistake(
         lambda mu, n, studies: mean_count(mu, studies),
         "Each of your samples has `studies` answers. It should have n.",
+        credit=0.5,
     ),
     Mistake(
         lambda mu, n, studies: Scaled(poisson(n * mu), 1 / studies),
         "You divide each total by `studies`. Divide it by n.",
+        credit=0.5,
     ),
     Mistake(
         lambda mu, n, _: Scaled(poisson((n - 1) * mu), 1 / n),
         "You draw only n - 1 answers: `range(1, n)` leaves one out.",
+        credit=0.5,
     ),
     Mistake.when(
         lambda got, mu, n, _: np.allclose(got, mu),
@@ -191,7 +230,17 @@ WRONG_MEANS = [
         lambda got, mu, n, _: np.mean(got * n == np.round(got * n)) < 0.01,
         NOT_COUNTS,
     ),
+    Mistake.when(
+        lambda got, mu, n, _: np.ptp(got) > 0 and np.allclose(got * n, np.round(got * n)),
+        "Your answers are counts, but not new Poisson(mu) ones. Give each study "
+        "its own n new answers, from `rng.poisson`.",
+    ),
 ]
+SHARED = Mistake.when(
+    lambda *_: True,
+    "Your studies depend on each other. Give each its own n new answers.",
+)
+OVERALL_MEAN = Summary("the overall mean", lambda means, *_: means.mean())
 
 
 @check("sample_means")
@@ -210,31 +259,44 @@ def poisson_means(student: Student) -> None:
         mean_count,
         on=[(2.5, 7, 30), (8.6, 3, 50)],
         length=how_many,
-        draws=200,
+        draws=600,
         mistakes=WRONG_MEANS,
     )
 
 
 @check("sample_means")
-def keeps_its_decimals(student: Student) -> None:
-    """The means keep their decimals."""
-    if WHOLE.wrong.fits(np.asarray(student.sample_means(2.5, 7, 30)), (2.5, 7, 30)):
-        fail("`sample_means(2.5, 7, 30)` gave no mean with decimals.", WHOLE.hint)
+def separate_studies(student: Student) -> None:
+    """The studies share no answers."""
+    expect(student.sample_means).to_follow(
+        lambda mu, n, studies: mean_count(mu, n * studies),
+        on=[(3.2, 6, 8)],
+        length=how_many,
+        summary=OVERALL_MEAN,
+        draws=100,
+        mistakes=[SHARED],
+    )
 
 
 @check("plot_study_means")
 def draws_a_histogram(student: Student) -> None:
     """Draws a histogram of the means."""
-    expect(student.plot_study_means.plot(MEANS, EDGES)).to_show_histogram(MEANS, edges=EDGES)
+    expect(student.plot_study_means.plot(MEANS, EDGES)).to_show_histogram(MEANS)
 
 
-@check("plot_study_means", weight=1)
+@check("plot_study_means", weight=30)
+def uses_the_edges(student: Student) -> None:
+    """The bins have the edges that are given."""
+    for edges in (EDGES, np.arange(1.0, 8.0, 1.5)):
+        expect(student.plot_study_means.plot(MEANS, edges)).to_show_histogram(MEANS, edges=edges)
+
+
+@check("plot_study_means", weight=15)
 def has_labels(student: Student) -> None:
     """Both axes have labels."""
     expect(student.plot_study_means.plot(MEANS, EDGES)).to_have_labels()
 
 
-@check("plot_study_means", weight=1)
+@check("plot_study_means", weight=10)
 def marks_the_mean(student: Student) -> None:
     """A vertical line stands at the mean of the means."""
     expect(student.plot_study_means.plot(MEANS, EDGES)).to_mark(

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy.stats import binom
@@ -21,10 +22,12 @@ def miscounts(law: Callable[..., Scaled]) -> list[Mistake]:
         Mistake(
             lambda n, rule: law(n, rule).counts,
             "That is the number of wins. Divide it by n to get a share.",
+            credit=0.5,
         ),
         Mistake(
             lambda n, rule: Scaled(law(n, rule).counts, 100 / n),
             "That is a percentage. Return a share, from 0 to 1.",
+            credit=0.5,
         ),
         Mistake.when(
             lambda got, n, _: set(got) == ({0, 1} if n == 1 else {0}),
@@ -33,27 +36,33 @@ def miscounts(law: Callable[..., Scaled]) -> list[Mistake]:
         Mistake(
             lambda n, rule: law(1, rule),
             "The result is always 0 or 1, as for a single game. Place the car afresh in each game.",
+            credit=0.25,
         ),
         Mistake(
             lambda n, rule: Scaled(law(1, rule).counts, 1 / n),
             "Only one game counts. Start the wins at 0 above the loop, add to them inside it, and "
             "`return` after it.",
+            credit=0.5,
         ),
         Mistake(
             lambda n, rule: Scaled(binom(n - 1, law(1, rule).counts.mean()), 1 / n),
             "You play only n - 1 games: `range(1, n)` leaves one out.",
+            credit=0.5,
         ),
         Mistake(
             lambda n, rule: Scaled(law(n + 1, rule).counts, 1 / n),
             "You play n + 1 games, but divide by n. Check where your loop starts and stops.",
+            credit=0.5,
         ),
         Mistake(
             lambda n, rule: Scaled(law(n, rule).counts, 1 / (n + 1)),
             "You divide by n + 1. Divide the wins by n, the number of games.",
+            credit=0.5,
         ),
         Mistake(
             lambda n, rule: Scaled(law(n, rule).counts, 1 / n, 1 / n),
             "You count one win too many. Start the wins at 0.",
+            credit=0.5,
         ),
         Mistake.raising(
             ZeroDivisionError,
@@ -66,53 +75,65 @@ def miscounts(law: Callable[..., Scaled]) -> list[Mistake]:
     ]
 
 
+def expect_games(play: Any, n: int, rule: int) -> None:
+    # A function that stops after one game has a slip of its own, and takes no short cut.
+    if np.any(np.asarray(play(n, rule)) > 1 / n):
+        hint = "Play each game: draw where the car is, and follow the rules. Do not draw the wins."
+        expect(play).to_draw(lambda n, _: n // 4, on=[(n, rule)], hint=hint)
+
+
 THREE_DOORS = winning(2 / 3, 1 / 3)
+STAY_LOSES = "A player who stays never wins. Count the wins of both strategies."
+SWITCH_LOSES = (
+    "A player who switches never wins. `print` the new pick beside the car in a few games. "
+    "If it is a list of one door, take the door out with `[0]`."
+)
 WRONG_RULES = [
     Mistake(
         winning(1 / 3, 2 / 3),
         "Staying and switching are the wrong way round, or you count the losses. "
         "`True` means that the player switches.",
+        credit=0.5,
     ),
     Mistake(
         winning(1 / 3, 1 / 3),
         "Switching makes no difference in your game. Check that `if switch:` really changes the "
         "pick, that the host never opens the car's door, and that the player never takes the open one.",
+        credit=0.5,
     ),
     Mistake(
         winning(2 / 3, 2 / 3),
         "Your player switches even when `switch` is False. Change the pick only `if switch:`.",
+        credit=0.5,
     ),
     Mistake(
         winning(1 / 2, 1 / 3),
         "Switching wins only half of the time. The host must never open the player's door, and a "
         "switch must always end on the other closed door, never back on the first pick.",
+        credit=0.5,
     ),
     Mistake(
         winning(1 / 2, 1 / 2),
         "Your game is a coin toss. Follow the rules in their order, with three doors: NumPy's "
         "`integers(a, b)` leaves `b` out.",
+        credit=0.25,
     ),
     *(
         Mistake(
             winning(switching, 1 / 4),
             "Your game has four doors: `random.randint(a, b)` includes both `a` and `b`.",
+            credit=0.5,
         )
         for switching in (3 / 4, 1 / 2, 3 / 8, 1 / 4)
     ),
-    Mistake.when(
-        lambda got, n, switch: got.any() == switch,
-        "A player who stays never wins. Count the wins of both strategies.",
-    ),
+    Mistake(winning(2 / 3, 0), STAY_LOSES, credit=0.5),
+    Mistake.when(lambda got, n, switch: got.any() == switch, STAY_LOSES),
     Mistake.when(
         lambda got, n, switch: np.all(got == (not switch)),
         "Your player always picks the car first. Draw the car and the pick separately.",
     ),
-    Mistake.when(
-        lambda got, n, switch: got.any() != switch,
-        "A player who switches never wins. Count the wins of both strategies, and if the new pick "
-        "is a list of one door, take the door out with `[0]`. The switch avoids the open door, "
-        "and not the car's.",
-    ),
+    Mistake(winning(0, 1 / 3), SWITCH_LOSES, credit=0.5),
+    Mistake.when(lambda got, n, switch: got.any() != switch, SWITCH_LOSES),
     Mistake.when(
         lambda got, n, switch: np.all(got == 1) == switch,
         "A switch always wins in your game. It should lose when the first pick was the car.",
@@ -145,6 +166,12 @@ def plays_by_the_rules(student: Student) -> None:
         error=0.15,
         mistakes=[*WRONG_RULES, *miscounts(THREE_DOORS), OTHER_RULES],
     )
+
+
+@check("monty_hall")
+def plays_each_game(student: Student) -> None:
+    """Makes draws for each of the games."""
+    expect_games(student.monty_hall, 200, True)
 
 
 @check("switch_chance")
@@ -180,35 +207,49 @@ WRONG_SWITCHES = [
         lambda n, doors: share(n, 1 - 1 / doors),
         "You count every wrong first pick as a win. The host opens just one door, so a switch can "
         "still miss.",
+        credit=0.25,
     ),
     Mistake(
         lambda n, doors: share(n, 1 / doors),
         "That is no better than staying. The host must avoid the car, and the player must move to "
         "a door that is still closed. Number the doors in the same way throughout.",
+        credit=0.5,
     ),
     Mistake(
         lambda n, doors: share(n, 1 / (doors - 1)),
         "The host may be opening the player's door, or the switch may land on the first pick again.",
+        credit=0.5,
     ),
     Mistake(
         0,
         "The switch never finds the car. Only the host avoids the car's door. The player avoids the "
         "first pick and the open door, and ends on one door, not on a list of them.",
     ),
-    Mistake(lambda n, doors: share(n, 2 / 3), "Your game still has three doors. Use `doors`."),
-    Mistake(lambda n, doors: share(n, 3 / 8), "Your game always has four doors. Use `doors`."),
+    Mistake(
+        lambda n, doors: share(n, 2 / 3),
+        "Your game still has three doors. Use `doors`.",
+        credit=0.5,
+    ),
+    Mistake(
+        lambda n, doors: share(n, 3 / 8),
+        "Your game always has four doors. Use `doors`.",
+        credit=0.5,
+    ),
     Mistake(
         lambda n, doors: share(n, 1 / (doors - 2)),
         "A switch must lose when the first pick was the car, and you leave those games out.",
+        credit=0.5,
     ),
     Mistake(
         lambda n, doors: share(n, 2 / doors),
         "The host and the player both take the first door that they can. Choose them at random.",
+        credit=0.5,
     ),
     Mistake(
         lambda n, doors: share(n, doors / (doors**2 - 1)),
         "Your game has a door too many. `range(n + 1)` starts at 0, and `random.randint(a, b)` "
         "includes both `a` and `b`.",
+        credit=0.5,
     ),
 ]
 
@@ -222,6 +263,12 @@ def with_few_doors(student: Student) -> None:
         error=0.15,
         mistakes=[*WRONG_SWITCHES, *miscounts(few_doors), OTHER_RULES],
     )
+
+
+@check("many_doors")
+def plays_each_show(student: Student) -> None:
+    """Makes draws for each of the games."""
+    expect_games(student.many_doors, 200, 4)
 
 
 # fmt: off

@@ -50,6 +50,12 @@ def worked_example(student: Student) -> None:
 
 
 @check("recruit_value")
+def second_example(student: Student) -> None:
+    """Has mean 14 and standard deviation 2 for another population."""
+    expect(student.recruit_value).to_follow(lambda *_: norm(14, 2), on=[(10, 20, 2.5, 0.6)])
+
+
+@check("recruit_value")
 def not_rounded(student: Student) -> None:
     """The value is not rounded."""
     values = np.hstack([student.recruit_value(70, 50, 10, 0.8) for _ in range(4)]).astype(float)
@@ -68,34 +74,42 @@ def two_ends(student: Student) -> None:
             Mistake(
                 [[1.6686405844527141, 8.331359415547286], [44.46860484551837, 60.1028237259102]],
                 "`np.std` divides by n unless you give it `ddof=1`.",
+                credit=0.5,
             ),
             Mistake(
                 [[-2.066880499909418, 12.066880499909418], [29.946463328411948, 74.62496524301662]],
                 "That is the spread of single values. Divide s by the square root of n.",
+                credit=0.5,
             ),
             Mistake(
                 [[2.6443731666968606, 7.355626833303139], [49.09439272038538, 55.47703585104319]],
                 "Divide by the square root of n, not by n.",
+                credit=0.5,
             ),
             Mistake(
                 [[-7.24019607686086, 17.24019607686086], [-6.818388222769279, 111.38981679419786]],
                 "Divide by the square root of n. Do not multiply by it.",
+                credit=0.5,
             ),
             Mistake(
                 [[0.0029608766790714114, 9.997039123320928], [43.165753272152386, 61.40567529927618]],
                 "Divide by the square root of n itself. Only s uses n - 1.",
+                credit=0.5,
             ),
             Mistake(
                 [[4.500296087667907, 5.499703912332093], [50.70609070186063, 53.86533786956794]],
                 "The notebook's `n` is 200. Use `len(y)`, the size of the sample that is given.",
+                credit=0.5,
             ),
             Mistake(
                 [[2.9183340005338674, 7.081665999466132], [47.97783509413385, 56.59359347729472]],
                 "That is one standard error each way. Go 1.96 of them.",
+                credit=0.5,
             ),
             Mistake(
                 [[0.8366680010677348, 9.163331998932264], [43.66995590255341, 60.90147266887516]],
                 "That is two standard errors each way. Go 1.96 of them.",
+                credit=0.5,
             ),
             Mistake.when(
                 lambda got, y: np.isclose(got[0], got[1]),
@@ -104,27 +118,34 @@ def two_ends(student: Student) -> None:
             Mistake(
                 [[6.3282646383770444, 14.488395356284283], [216.79709737285077, 233.6839838038461]],
                 "Only 1.96 is multiplied by the standard error, not the mean. Check your brackets.",
+                credit=0.5,
             ),
             Mistake.when(
                 lambda got, y: np.shape(got) == (2, len(y)),
                 "Each end is a whole array. Use the mean of `y` and its length, not `y` itself.",
             ),
-            Mistake([[9.08006535895362, 0.91993464104638], [60.72915750121194, 43.84227107021663]], "Put the lower end first."),
+            Mistake(
+                [[9.08006535895362, 0.91993464104638], [60.72915750121194, 43.84227107021663]], "Put the lower end first.", credit=0.5
+            ),
             Mistake(
                 [[-9.710884858951662, 19.710884858951662], [-43.94908006874174, 148.5205086401703]],
                 "That uses the variance. s is the standard deviation, from `np.std`.",
+                credit=0.5,
             ),
             Mistake(
                 [[-6.316065276116666, 16.316065276116667], [44.87761061473343, 59.69381795669514]],
                 "The notebook's `sigma` is the population's. Work out s from `y`.",
+                credit=0.5,
             ),
             Mistake(
                 [[45.91993464104638, 54.08006535895362], [41.55655678450235, 58.44344321549765]],
                 "The notebook's `mu` is the truth, which a survey does not know. Use the mean of `y`.",
+                credit=0.5,
             ),
             Mistake(
                 [[-4.08006535895362, 4.08006535895362], [-8.443443215497652, 8.443443215497656]],
                 "Those are the margins alone. Add each to the mean of `y`.",
+                credit=0.25,
             ),
         ],
     )
@@ -187,38 +208,47 @@ def small_surveys(student: Student) -> None:
             Mistake(
                 [90.0, 5.328],
                 "That is the variance. Take its square root.",
+                credit=0.5,
             ),
             Mistake(
                 [9.0, 1.776],
                 "Take the square root of the mean correlation.",
+                credit=0.5,
             ),
             Mistake(
                 [3.0, 1.33266649992],
                 "sigma goes outside the square root.",
+                credit=0.5,
             ),
             Mistake(
                 [94.8683298051, 6.9247382622],
                 "Outside the square root, sigma is not squared.",
+                credit=0.5,
             ),
             Mistake(
                 [0.948683298051, 0.769415362467],
                 "Multiply by sigma too.",
+                credit=0.5,
             ),
             Mistake(
                 [6.7082039325, 1.1541230437],
                 "The mean over the table allows for n already. Do not divide by n again.",
+                credit=0.5,
             ),
             Mistake(
                 [18.973665961, 9.2329843496],
                 "Take the mean of the correlations, not their sum.",
+                credit=0.5,
             ),
             Mistake(
                 [13.416407865, 4.6164921748],
                 "The table has n × n entries, so its mean divides by n squared.",
+                credit=0.5,
             ),
             Mistake(
                 [0.0948683298051, 0.046164921748],
                 "The notebook's `n` is 200. Take the size from `steps`.",
+                credit=0.5,
             ),
             Mistake(
                 [7.07106781187, 1.5],
@@ -227,18 +257,22 @@ def small_surveys(student: Student) -> None:
             Mistake(
                 [9.45741609003, 2.18004664599],
                 "Raise rho to each entry first, and take the mean afterwards.",
+                credit=0.5,
             ),
             Mistake(
                 [7.07106781187, 2.99335799316],
                 "The power is upside down: raise rho to the number of steps.",
+                credit=0.5,
             ),
             Mistake(
                 [6.32455532034, 2.59807621135],
                 "You multiply rho by the steps. Raise it to them, with `**`.",
+                credit=0.5,
             ),
             Mistake(
                 [9.472135955, 2.24570550348],
                 "Take the mean first, and its square root afterwards.",
+                credit=0.5,
             ),
         ],
     )

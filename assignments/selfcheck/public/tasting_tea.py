@@ -30,13 +30,69 @@ HALVED = (
     "Work out how many cups she missed."
 )
 TWO_SIDED = "That is two-sided: it counts very bad scores too. Count this score and better ones."
+COARSE = (
+    "It goes wrong for a p that is not a whole percent. Draw with `rng.binomial`, or compare "
+    "`rng.random()` with p."
+)
 
 
-def share(event: str, times: float = 1) -> Callable[..., Scaled]:
-    return lambda k, n, p, reps: Scaled(binom(reps, CHANCES[k, n, p][event]), times / reps)
+def look_up(event: str, k: int, n: int, p: float) -> float:
+    return CHANCES[k, n, p][event]
 
 
-EXACTLY = share("exact")
+def share(chance: Callable[..., float], event: str, times: float = 1) -> Callable[..., Scaled]:
+    return lambda k, n, p, reps: Scaled(binom(reps, chance(event, k, n, p)), times / reps)
+
+
+def list_miscounts(chance: Callable[..., float]) -> list[Mistake]:
+    """List the wrong laws. `chance(event, k, n, p)` gives the chances that `CHANCES` names."""
+    return [
+        Mistake(share(chance, "more"), OR_MORE, credit=0.5),
+        Mistake(share(chance, "fewer"), OR_FEWER, credit=0.5),
+        Mistake(share(chance, "fair"), STILL_FAIR, credit=0.5),
+        Mistake(share(chance, "failures"), FAILURES, credit=0.5),
+        Mistake(
+            share(chance, "exact", times=100),
+            "That is a percentage. Return a share, from 0 to 1.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda k, n, p, reps: binom(reps, chance("exact", k, n, p)),
+            "That is the number of such experiments. Divide it by `reps`.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda k, n, p, reps: Scaled(binom(reps, chance("exact", k, n, p)), 1 / n),
+            "You divide by n. The share is out of `reps` experiments.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda k, n, p, reps: Scaled(binom(reps - 1, chance("exact", k, n, p)), 1 / reps),
+            "You run one experiment too few: `range(1, reps)` leaves one out.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda k, n, p, reps: binom(1, chance("exact", k, n, p)),
+            "The result is always 0 or 1, as for one experiment. Run `reps` new ones.",
+            credit=0.25,
+        ),
+        Mistake(
+            lambda k, n, p, reps: Scaled(binom(reps, 1 - chance("exact", k, n, p)), 1 / reps),
+            "You count the experiments that do not have k successes. Compare with `==`.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda k, n, p, reps: Scaled(binom(n, binom(reps, p).pmf(k)), 1 / n),
+            "`n` and `reps` have changed places. One experiment has `n` trials, and there are "
+            "`reps` experiments.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda k, n, p, reps: Scaled(binom(n * reps, p), 1 / reps),
+            "That is the average number of successes. Compare each count with k first.",
+            credit=0.25,
+        ),
+    ]
 
 
 @check("binomial_chance")
@@ -49,10 +105,12 @@ def small_cases(student: Student) -> None:
             Mistake(
                 [0.03125, 0.128, 0.6561, 0.0149649050289],
                 "That is the chance of one order of the successes. Multiply by the number of orders.",
+                credit=0.5,
             ),
             Mistake(
                 [0.15625, 0.384, 2.6244, 0.104754335202],
                 "There are n choose k orders of the successes, not n. Use `math.comb`.",
+                credit=0.5,
             ),
             Mistake.when(
                 lambda got, k, n, p: math.isclose(got, n / k * p**k * (1 - p) ** (n - k)),
@@ -61,57 +119,77 @@ def small_cases(student: Student) -> None:
             Mistake(
                 [3.75, 0.384, 0.6561, 0.628526011214],
                 "You count each order k! times. Divide by k! too, or use `math.comb`.",
+                credit=0.5,
             ),
             Mistake(
                 [0.15625, 1.536, 377.9136, 4525.38728074],
                 "`a / b * c` multiplies by c. Put brackets round both factorials that you divide by.",
+                credit=0.5,
             ),
             Mistake(
                 [5.0, 0.96, 0.0, 45.31275],
                 "`*` multiplies. For a power, write `p ** k`.",
+                credit=0.5,
             ),
             Mistake(
                 [0.8125, 1.24, 1.6561, 2.23454288893],
                 "The successes and the failures must all happen, so multiply their chances.",
+                credit=0.5,
             ),
-            Mistake([0.15625, 0.096, 0.0001, 0.0305599899209], FAILURES),
+            Mistake([0.15625, 0.096, 0.0001, 0.0305599899209], FAILURES, credit=0.5),
             Mistake.when(
                 lambda got, k, n, p: type(got) is int and 0 <= got <= n,
                 "That is a whole number, as `rng.binomial` draws one. Calculate the chance of "
                 "exactly k successes, and draw nothing.",
             ),
-            Mistake([0.1875, 0.488, 1.0, 0.701433366183], OR_MORE),
-            Mistake([0.96875, 0.896, 0.6561, 0.612829639423], OR_FEWER),
-            Mistake([0.15625, 0.375, 0.0625, 0.1640625], STILL_FAIR),
+            Mistake([0.1875, 0.488, 1.0, 0.701433366183], OR_MORE, credit=0.25),
+            Mistake([0.96875, 0.896, 0.6561, 0.612829639423], OR_FEWER, credit=0.5),
+            Mistake([0.15625, 0.375, 0.0625, 0.1640625], STILL_FAIR, credit=0.5),
             Mistake(
                 [0.3125, 0.6, 1.0, 2.083725],
                 "The other trials must fail. Include their chance too.",
+                credit=0.5,
             ),
             Mistake(
                 [0.15625, 0.024, 0.0001, 0.00646239011113],
                 "A failure has probability 1 - p, not p.",
+                credit=0.5,
             ),
             Mistake(
                 [-0.1875, 0.56, 0.9999, 2.0806236358],
                 "`**` comes before `-`. Put brackets round 1 - p.",
+                credit=0.5,
             ),
             Mistake(
                 [0.009765625, 0.3072, 0.6561, 0.147460058806],
                 "There are n - k failures, not n.",
+                credit=0.5,
             ),
             Mistake(
                 [0.01953125, 0.48, 1.0, 0.977735863125],
                 "There are n - k failures, not k.",
+                credit=0.5,
             ),
             Mistake(
                 [0.15625, 0.48, 0.9, 1.427351625],
                 "All n - k failures count. Raise 1 - p to that power.",
+                credit=0.5,
             ),
             Mistake(
                 [-3.990234375, -0.6928, 0.6561, -1.85253994119],
                 "`**` comes before `-`. Put brackets round n - k.",
+                credit=0.5,
             ),
-            Mistake([0, 0, 0, 0], "`math.comb` takes the number of trials first, and then k."),
+            Mistake(
+                [0.0, 0.0, 0.0, 0.0],
+                "`math.comb` takes the number of trials first, and then k.",
+                credit=0.5,
+            ),
+            Mistake(
+                [0.15625, 0.576, 0.9999, 2.07726260989],
+                "The power applies to all of 1 - p. Put brackets round that first.",
+                credit=0.5,
+            ),
         ],
     )
 
@@ -120,46 +198,11 @@ def small_cases(student: Student) -> None:
 def varies_as_a_share(student: Student) -> None:
     """Varies as the share of `reps` experiments with exactly k successes does."""
     expect(student.simulated_chance).to_follow(
-        EXACTLY,
+        share(look_up, "exact"),
         on=[(1, 3, 0.2, 1), (1, 3, 0.2, 61), (4, 5, 0.7, 61)],
         error=0.1,
         mistakes=[
-            Mistake(share("more"), OR_MORE),
-            Mistake(share("fewer"), OR_FEWER),
-            Mistake(share("fair"), STILL_FAIR),
-            Mistake(share("failures"), FAILURES),
-            Mistake(
-                share("exact", times=100), "That is a percentage. Return a share, from 0 to 1."
-            ),
-            Mistake(
-                lambda k, n, p, reps: binom(reps, CHANCES[k, n, p]["exact"]),
-                "That is the number of such experiments. Divide it by `reps`.",
-            ),
-            Mistake(
-                lambda k, n, p, reps: Scaled(binom(reps, CHANCES[k, n, p]["exact"]), 1 / n),
-                "You divide by n. The share is out of `reps` experiments.",
-            ),
-            Mistake(
-                lambda k, n, p, reps: Scaled(binom(reps - 1, CHANCES[k, n, p]["exact"]), 1 / reps),
-                "You run one experiment too few: `range(1, reps)` leaves one out.",
-            ),
-            Mistake(
-                lambda k, n, p, reps: binom(1, CHANCES[k, n, p]["exact"]),
-                "The result is always 0 or 1, as for one experiment. Run `reps` new ones.",
-            ),
-            Mistake(
-                lambda k, n, p, reps: Scaled(binom(reps, 1 - CHANCES[k, n, p]["exact"]), 1 / reps),
-                "You count the experiments that do not have k successes. Compare with `==`.",
-            ),
-            Mistake(
-                lambda k, n, p, reps: Scaled(binom(n, binom(reps, p).pmf(k)), 1 / n),
-                "`n` and `reps` have changed places. One experiment has `n` trials, and there are "
-                "`reps` experiments.",
-            ),
-            Mistake(
-                lambda k, n, p, reps: Scaled(binom(n * reps, p), 1 / reps),
-                "That is the average number of successes. Compare each count with k first.",
-            ),
+            *list_miscounts(look_up),
             Mistake.when(
                 lambda got, k, n, p, reps: np.allclose(got, CHANCES[k, n, p]["exact"]),
                 "That is the exact chance. Run the experiments, and return what they give.",
@@ -180,6 +223,18 @@ def varies_as_a_share(student: Student) -> None:
                 "For a larger k you always get 0. Check that each experiment counts all n trials.",
             ),
         ],
+    )
+
+
+@check("simulated_chance")
+def rare_successes(student: Student) -> None:
+    """Right for a p that is not a whole percent."""
+    coarse = Mistake.when(lambda got, *_: got.min() == 1 or 0 < got.mean() < 0.75, COARSE)
+    expect(student.simulated_chance).to_follow(
+        lambda *_: Scaled(binom(61, 0.851870), 1 / 61),
+        on=[(0, 40, 0.004, 61)],
+        draws=8,
+        mistakes=[coarse],
     )
 
 
@@ -244,43 +299,55 @@ WRONG_GUESSERS = [
         lambda cups, milk: score(hypergeom(cups, cups - milk, milk), cups, milk),
         "You count the tea-first cups that she points to. Give the milk-first cups first, "
         "and keep the cups found apart from those missed.",
+        credit=0.5,
     ),
     Mistake(
         lambda cups, milk: Scaled(found(cups, milk), 1, cups - 2 * milk),
         "That counts only the tea-first cups. The milk-first ones count too.",
+        credit=0.5,
     ),
     Mistake(
         lambda cups, milk: score(found(8, 4), cups, milk),
         "Your taster always draws from Fisher's 8 cups. Use `cups` and `milk_first`.",
+        credit=0.5,
     ),
-    Mistake(found, "That counts only the milk-first cups. The tea-first ones count too."),
+    Mistake(
+        found, "That counts only the milk-first cups. The tea-first ones count too.", credit=0.5
+    ),
     Mistake(
         lambda *design: Scaled(found(*design), 2),
         "Doubling the cups found works only when the two kinds are equally many.",
+        credit=0.5,
     ),
     Mistake(
         lambda *design: Scaled(found(*design), -2, 2 * design[1]),
         "That is the number of wrong labels. Count the right ones.",
+        credit=0.5,
     ),
     Mistake(
         lambda cups, milk: Scaled(found(cups, milk), 1, cups - milk),
         TWO_LABELS,
+        credit=0.5,
     ),
     Mistake(
         lambda cups, milk: Scaled(found(cups, milk), 2 / cups, 1 - 2 * milk / cups),
         "That is the share of the cups. Return their number.",
+        credit=0.5,
     ),
     Mistake(
         lambda cups, milk: score(binom(milk, milk / cups), cups, milk),
         "Your taster can point to the same cup twice. Draw without replacement.",
+        credit=0.5,
     ),
     Mistake(
         lambda cups, milk: score(hypergeom(cups + milk, milk, milk), cups, milk),
         "`rng.hypergeometric` takes the number of each kind, not the number of all cups.",
+        credit=0.5,
     ),
     Mistake(
         lambda cups, milk: score(hypergeom(cups + milk, cups, milk), cups, milk),
         "That is SciPy's order. `rng.hypergeometric` takes the red, the blue and the number taken.",
+        credit=0.5,
     ),
     Mistake.when(
         lambda got, cups, milk: np.all(got == milk),
@@ -324,62 +391,80 @@ def small_tastings(student: Student) -> None:
             Mistake(
                 [0.228571428571, 0.05, 0.525],
                 "That is the chance of exactly this score. Better scores count too.",
+                credit=0.5,
             ),
             Mistake(
                 [0.0142857142857, 0.0, 0.183333333333],
                 "You leave out the score itself: `sf(k)` is the chance of more than k.",
+                credit=0.5,
             ),
             Mistake(
                 [0.0, 0.0, 0.00833333333333],
                 "`sf(k)` is the chance of more than k, so take 1 off the cups found. You add 1.",
+                credit=0.5,
             ),
             Mistake(
                 [0.757142857143, 0.5, 1.0],
                 "You count the next worse score too. Start at the cups that she found.",
+                credit=0.5,
             ),
             Mistake(
                 [0.985714285714, 1.0, 0.816666666667],
                 "That is for this score or a worse one. Turn it round.",
+                credit=0.5,
             ),
             Mistake(
                 [0.757142857143, 0.95, 0.291666666667],
                 "That is the chance of a worse score. Turn it round.",
+                credit=0.5,
             ),
             Mistake(
                 [0.14453125, 0.015625, 0.376953125],
                 "That is the binomial chance, which treats the cups as independent.",
             ),
-            Mistake([0.242857142857, 0.05, 0.00833333333333], HALVED),
+            Mistake(
+                [0.242857142857, 0.05, 0.00833333333333],
+                HALVED,
+                credit=0.5,
+            ),
             Mistake(
                 [0.757142857143, 0.05, 1.0],
                 TWO_LABELS,
+                credit=0.5,
             ),
             Mistake(
                 [0.985714285714, 1.0, 0.183333333333],
                 "You start from the cups that she missed. Start from those that she found.",
+                credit=0.5,
             ),
             Mistake(
                 [-0.985714285714, -1.0, -0.816666666667],
                 "The `- 1` belongs inside the brackets of `sf`.",
+                credit=0.5,
             ),
             Mistake(
                 [0.242857142857, 0.242857142857, 0.985714285714],
                 "Your bag always holds Fisher's 8 cups. Describe it with `cups` and `milk_first`.",
+                credit=0.5,
             ),
             Mistake(
                 [0.206785345717, 0.206785345717, 0.916989164087],
                 "`reds` is the example's bag of marbles. Describe a bag of cups.",
+                credit=0.25,
             ),
             Mistake(
-                [0, 0, 0],
+                [0.0, 0.0, 0.0],
                 "The marbles are the milk-first cups that she found, not all the cups that are right.",
+                credit=0.25,
             ),
             Mistake(
                 [1, 1, np.nan],
                 "`stats.hypergeom` takes the number of all cups first, unlike NumPy.",
             ),
-            Mistake([0.485714285714, 0.1, 1], TWO_SIDED),
-            Mistake([0.485714285714, 0.1, 1.41666666667], TWO_SIDED),
+            Mistake(
+                [0.485714285714, 0.1, 1], TWO_SIDED, credit=0.5
+            ),
+            Mistake([0.485714285714, 0.1, 1.41666666667], TWO_SIDED, credit=0.5),
             Mistake.when(
                 lambda got, *_: 0 < got < 1 and got == round(got, 6),
                 "That is not exact. Calculate it: do not simulate, and do not round.",

@@ -19,120 +19,154 @@ ONE_HEAP = (
 SIZES = "Multiply the pooled sd by the square root of (1/n1 + 1/n2) to get the standard error."
 DIVISOR = "The pooled variance divides by n1 + n2 - 2."
 WRONG_T = [
-    Mistake([-2.10194714924, 2.18371926027], "The sign is reversed. Take x2's mean minus x1's."),
+    Mistake(
+        [-2.10194714924, 2.18371926027],
+        "The sign is reversed. Take x2's mean minus x1's.",
+        credit=0.5,
+    ),
     Mistake(
         [2.10194714924, 2.18371926027],
         "Keep the sign: t is negative when x1 has the larger mean.",
+        credit=0.5,
     ),
     Mistake(
         [2.7136021012, -1.87047513982],
         "Only the spread of x1 counts in your pooled sd. Use that of x2 too.",
+        credit=0.5,
     ),
     Mistake(
         [1.9188064472, -4.17148843813],
         "Only the spread of x2 counts in your pooled sd. Use that of x1 too.",
+        credit=0.5,
     ),
-    Mistake([2.32379000772, -2.64350353969], WELCH),
-    Mistake([2.58655475232, -3.01935393119], WELCH),
+    Mistake([2.32379000772, -2.64350353969], WELCH, credit=0.25),
+    Mistake([2.58655475232, -3.01935393119], WELCH, credit=0.25),
     Mistake(
         [2.2992853861, -2.46027221697],
         DDOF,
+        credit=0.5,
     ),
     Mistake(
         [2.21564683763, -2.41370901093],
         f"A plain average suits only equal sizes. {WEIGHTS}",
+        credit=0.5,
     ),
     Mistake(
         [1.9188064472, -1.93557715514],
         WEIGHTS,
+        credit=0.5,
     ),
     Mistake(
         [2.12132034356, -2.23501198312],
         WEIGHTS,
+        credit=0.5,
     ),
     Mistake(
         [2.3500483554, -2.73602797073],
         f"The weights are swapped. {WEIGHTS}",
+        credit=0.5,
     ),
     Mistake(
         [2.2480215864, -2.58282438115],
         f"You average the sds. Pool their squares. {WEIGHTS}",
+        credit=0.5,
     ),
     Mistake(
         [2.12641015183, -2.29187900642],
         "You average the sds. Pool their squares, then take the root.",
+        credit=0.5,
     ),
     Mistake(
         [3.90724920905, -3.46844214012],
         "Square each sd before you pool them.",
+        credit=0.5,
     ),
     Mistake(
         [0.592156525464, -0.808215234393],
         "A variance is already a squared sd. Do not square it again.",
+        credit=0.5,
     ),
     Mistake(
         [0.615387112882, -0.908482126631],
         "You use the pooled variance. Take its square root.",
+        credit=0.5,
     ),
-    Mistake([2.32379000772, -2.52154180551], DIVISOR),
-    Mistake([2.21564683763, -2.35868638066], DIVISOR),
+    Mistake([2.32379000772, -2.52154180551], DIVISOR, credit=0.5),
+    Mistake([2.21564683763, -2.35868638066], DIVISOR, credit=0.5),
     Mistake(
         [1.30357228388, -0.927499786681],
         "Put brackets round both weighted variances before you divide.",
+        credit=0.5,
     ),
     Mistake(
         [1.28431092242, -1.86358570521],
         "Put brackets round n1 + n2 - 2.",
+        credit=0.5,
     ),
-    Mistake([1.81457513673, -1.76061987775], ONE_HEAP),
-    Mistake([1.90314245907, -1.88218182025], ONE_HEAP),
+    Mistake([1.81457513673, -1.76061987775], ONE_HEAP, credit=0.25),
+    Mistake([1.90314245907, -1.88218182025], ONE_HEAP, credit=0.25),
     Mistake(
         [1.31746509848, -1.59476306415],
         f"You divide by the pooled sd alone. {SIZES}",
+        credit=0.5,
     ),
     Mistake(
         [4.36953740605, -4.51067110818],
         f"1/(n1 + n2) is not 1/n1 + 1/n2. {SIZES}",
+        credit=0.5,
     ),
     Mistake(
         [3.3535475234, -2.99018074528],
         f"A square root is missing. {SIZES}",
+        credit=0.5,
     ),
     Mistake(
         [1.96396101212, -2.78711109441],
         "You use n1 for both samples. Each has its own length.",
+        credit=0.5,
     ),
     Mistake(
         [1.86317701022, -2.52154180551],
         f"The two sizes can differ. {SIZES}",
+        credit=0.5,
     ),
     Mistake(
         [0.825764951486, -1.16465027215],
         "Your t is multiplied by the root of the sizes, not divided. Multiply that root by the pooled "
         "sd, and put brackets round the whole SE: `a / b * c` multiplies by c.",
+        credit=0.5,
     ),
     Mistake(
         [7.96385411777, -0.39066048521],
         "Put brackets round the difference before you divide it.",
+        credit=0.5,
     ),
     Mistake(
         [0.0649128321701, 0.0716927735691],
         "That is the p-value. Return the t statistic.",
+        credit=0.25,
     ),
     Mistake(
         [1.50059044413, -1.55652870368],
         "Add 1/n1 and 1/n2 first, and take one square root of their sum.",
+        credit=0.5,
     ),
     Mistake(
         [2.7628424115, -2.45255895743],
         "`* 2` doubles each sd. For a square, write `** 2`.",
+        credit=0.5,
     ),
     Mistake(
         [3.35347977709, -2.4959665142],
         "You use the sds of the notebook's seedlings. Work them out from x1 and x2.",
+        credit=0.5,
     ),
-    Mistake([4.5, -3.83333333333], "That is the difference in means. Divide it by its standard error."),
-    Mistake([2.14087209644, 1.75541490295], "That is the standard error. Divide the difference by it."),
+    Mistake(
+        [4.5, -3.83333333333],
+        "That is the difference in means. Divide it by its standard error.",
+        credit=0.25,
+    ),
+    Mistake([2.14087209644, 1.75541490295], "That is the standard error. Divide the difference by it.", credit=0.25),
 ]
 
 
@@ -175,8 +209,8 @@ def whole_numbers(student: Student) -> None:
     # The hint holds only for a function that is right for the same numbers as floats.
     expect(student.pooled_t).to_match([1.98448527789], on=[(np.array([1.0, 2, 4]), np.array([4.0, 7]))])
     expect(student.pooled_t).to_match(
-        [1.98448527789],
-        on=[(np.array([1, 2, 4]), np.array([4, 7]))],
+        [1.98448527789, 0.246432029045],
+        on=[(np.array([1, 2, 4]), np.array([4, 7])), (np.array([9, 2]), np.array([3, 8, 8]))],
         mistakes=[Mistake.when(lambda *_: True, decimals)],
     )
 
@@ -190,54 +224,72 @@ def both_tails(student: Student) -> None:
         [0.0651182824122, 0.433599874638],
         on=[(2.1, 4, 7), (-0.8, 12, 9)],
         mistakes=[
-            Mistake([0.0325591412061, 0.216799937319], one_tail),
-            Mistake([0.0325591412061, 0.783200062681], one_tail),
-            Mistake([0.967440858794, 0.216799937319], one_tail),
+            Mistake(
+                [0.0325591412061, 0.216799937319], one_tail, credit=0.5
+            ),
+            Mistake([0.0325591412061, 0.783200062681], one_tail, credit=0.5),
+            Mistake([0.967440858794, 0.216799937319], one_tail, credit=0.5),
             Mistake(
                 [0.00115334625327, 0.0630475545936],
                 "Double the area, not t.",
+                credit=0.5,
             ),
             Mistake(
                 [1.99195600811, 1.99999708259],
                 "The degrees of freedom are one number, n1 + n2 - 2. Do not pass both sizes.",
+                credit=0.5,
             ),
             Mistake(
                 [0.0651182824122, 1.56640012536],
                 "That fails for a negative t. Drop its sign first.",
+                credit=0.5,
             ),
             Mistake(
                 [1.93488171759, 0.433599874638],
                 "That fails for a positive t: `cdf` looks left.",
+                credit=0.5,
             ),
             Mistake(
                 [1.93488171759, 1.56640012536],
                 "That is the large area on each side. You need the tail beyond `abs(t)`.",
+                credit=0.5,
             ),
             Mistake(
                 [0.934881717588, 0.566400125362],
                 "That is the area between the tails. You need the tails.",
+                credit=0.5,
             ),
             Mistake(
                 [1, 1],
                 "Those two areas make up the whole curve. Double the one to the right of `abs(t)`.",
             ),
-            Mistake([0.0620772442022, 0.433110878258], degrees),
-            Mistake([0.0596003196081, 0.432667950035], degrees),
-            Mistake([0.12656520255, 0.440645687966], degrees),
-            Mistake([0.12656520255, 0.446813334115], degrees),
-            Mistake([0.103653286318, 0.468527135562], degrees),
+            Mistake([0.0620772442022, 0.433110878258], degrees, credit=0.5),
+            Mistake([0.0596003196081, 0.432667950035], degrees, credit=0.5),
+            Mistake([0.12656520255, 0.440645687966], degrees, credit=0.5),
+            Mistake([0.12656520255, 0.446813334115], degrees, credit=0.5),
+            Mistake([0.103653286318, 0.468527135562], degrees, credit=0.5),
             Mistake(
                 [0.0103829863105, 0.058909453414],
                 "`stats.t.sf` takes the value first, and then the degrees of freedom.",
+                credit=0.5,
             ),
             Mistake(
                 [0.0357288411256, 0.423710797167],
                 "That is the normal curve. Use the t distribution.",
+                credit=0.25,
             ),
             Mistake(
                 [0.10567431747, 0.565391747177],
                 "`pdf` is the curve's height. You need an area.",
+                credit=0.25,
             ),
+            Mistake(
+                [1.03255914121, 1.21679993732],
+                "Put brackets round the whole tail area before you double it.",
+                credit=0.5,
+            ),
+            Mistake([0.0558126042713, 0.438085877058], degrees, credit=0.5),
+            Mistake([0.0558126042713, 0.431896505415], degrees, credit=0.5),
         ],
     )
 

@@ -15,7 +15,11 @@ STAR = pd.DataFrame(
     ],
     columns=COLUMNS,
 )
+STEADY_STAR = STAR.assign(year=[1900, 1910, 1920, 2025], velocity=[-1.0, -2.0, -2.0, -9.25])
 EARLIER = "Those are the earlier years. Turn the comparison round."
+MEDIAN = "That is the median, not the mean."
+REPEATS = "Rows may have the same velocity. Each of them counts, so do not drop repeats."
+LAST_YEAR = "The latest year is missing. Keep every row from `year` on, however late it is."
 
 
 @check("virginis")
@@ -48,7 +52,7 @@ def average_is_a_number(student: Student) -> None:
             Mistake.when(
                 lambda got: got > 50, "That is the mean of another column. Use `velocity`."
             ),
-            Mistake(-0.572, "That is the median, not the mean."),
+            Mistake.when(lambda got: -0.6 < got < -0.5, MEDIAN),
             Mistake(-0.6879, "That is the whole angle over the whole time. Take the plain mean."),
             Mistake.when(
                 lambda got: len(got) == 4, "That is a mean for every column. Pick one column first."
@@ -89,58 +93,71 @@ def before_1750(student: Student) -> None:
 def small_table(student: Student) -> None:
     """Right for a small table, and not rounded."""
     expect(student.velocity_since).to_match(
-        [-5.125, -6.6875, -4.09375],
-        on=[(STAR, 1910), (STAR, 1915), (STAR, 1900)],
+        [-5.125, -6.6875, -4.09375, -4.41666666667],
+        on=[(STAR, 1910), (STAR, 1915), (STAR, 1900), (STEADY_STAR, 1905)],
         mistakes=[
             Mistake(
-                [-6.6875, -6.6875, -5.125],
+                [-6.6875, -6.6875, -5.125, -4.41666666667],
                 "The year itself counts too. Use `>=`, not `>`.",
+                credit=0.5,
             ),
-            Mistake([-1.5, -1.5, -1.0], EARLIER),
-            Mistake([-1.0, -1.5, float("nan")], EARLIER),
+            Mistake([-1.5, -1.5, -1.0, -1.0], EARLIER, credit=0.5),
+            Mistake([-1.0, -1.5, float("nan"), -1.0], EARLIER, credit=0.5),
             Mistake(
-                [-2.0, float("nan"), -1.0],
+                [-2.0, float("nan"), -1.0, float("nan")],
                 "That is one year only. Keep the later ones too.",
+                credit=0.5,
             ),
             Mistake(
-                [-4.09375, -4.09375, -4.09375],
+                [-4.09375, -4.09375, -4.09375, -3.5625],
                 "That is the mean of all rows. Compare with the `year` that your function is "
                 "given, and average only the rows that this keeps.",
+                credit=0.25,
             ),
             Mistake(
-                [-15.375, -13.375, -16.375], "That is the sum. Take the mean."
+                [-15.375, -13.375, -16.375, -13.25],
+                "That is the sum. Take the mean.",
+                credit=0.5,
             ),
             Mistake(
-                [-3.84375, -3.34375, -4.09375],
+                [-3.84375, -3.34375, -4.09375, -3.3125],
                 "Divide by the number of rows that you keep, not of all.",
+                credit=0.5,
             ),
             Mistake(
-                [-4.125, -6.6875, -3.0625],
-                "That is the median, not the mean.",
+                [-4.125, -6.6875, -3.0625, -2.0],
+                MEDIAN,
+                credit=0.5,
             ),
             Mistake(
-                [5.125, 6.6875, 4.09375],
+                [5.125, 6.6875, 4.09375, 4.41666666667],
                 "The velocities are negative. Keep the sign.",
+                credit=0.5,
             ),
             Mistake(
-                [5.0, 4.0, 6.25],
+                [5.0, 4.0, 6.25, 5.0],
                 "That is the mean distance. Use the `velocity` column.",
+                credit=0.5,
             ),
             Mistake(
-                [44.1666666667, 28.75, 55.625],
+                [44.1666666667, 28.75, 55.625, 44.1666666667],
                 "That is the mean angle. Use the `velocity` column.",
+                credit=0.5,
             ),
             Mistake(
-                [1918.33333333, 1922.5, 1913.75],
+                [1918.33333333, 1922.5, 1913.75, 1951.66666667],
                 "That is the mean year. Choose the rows by `year`, and average their `velocity`.",
+                credit=0.25,
             ),
             Mistake(
-                [pandas.Series([1918.33333333, 44.1666666667, 5.0, -5.125], index=pandas.Index(['year', 'posangle', 'distance', 'velocity'])), pandas.Series([1922.5, 28.75, 4.0, -6.6875], index=pandas.Index(['year', 'posangle', 'distance', 'velocity'])), pandas.Series([1913.75, 55.625, 6.25, -4.09375], index=pandas.Index(['year', 'posangle', 'distance', 'velocity']))],
+                [pandas.Series([1918.33333333, 44.1666666667, 5.0, -5.125], index=pandas.Index(['year', 'posangle', 'distance', 'velocity'])), pandas.Series([1922.5, 28.75, 4.0, -6.6875], index=pandas.Index(['year', 'posangle', 'distance', 'velocity'])), pandas.Series([1913.75, 55.625, 6.25, -4.09375], index=pandas.Index(['year', 'posangle', 'distance', 'velocity'])), pandas.Series([1951.66666667, 44.1666666667, 5.0, -4.41666666667], index=pandas.Index(['year', 'posangle', 'distance', 'velocity']))],
                 "That is a mean for every column. Pick the `velocity` column first.",
+                credit=0.5,
             ),
             Mistake(
-                [0.75, 0.5, 1.0],
+                [0.75, 0.5, 1.0, 0.75],
                 "That is the share of rows that count. Put the comparison inside `table[...]`.",
+                credit=0.25,
             ),
             Mistake.raising(
                 KeyError,
@@ -153,10 +170,49 @@ def small_table(student: Student) -> None:
                 "with `>=`.",
             ),
             Mistake(
-                [float("nan"), float("nan"), float("nan")],
+                [float("nan"), float("nan"), float("nan"), float("nan")],
                 "No rows are left. Pick them by comparing the `year` column with `year`. Take "
                 "them from `table`, and not from `herschel` or `virginis`.",
             ),
+            Mistake(
+                [-5.125, -6.6875, -4.09375, -6.625],
+                REPEATS,
+                credit=0.5,
+            ),
+            Mistake(
+                [-5.125, -6.6875, -4.09375, -5.625], REPEATS, credit=0.5
+            ),
+            Mistake([-3.0625, -4.125, -2.375, -2.0], LAST_YEAR, credit=0.5),
+            Mistake(
+                [-5.125, -6.6875, -4.09375, -2.0],
+                LAST_YEAR,
+                credit=0.5,
+            ),
+        ],
+    )
+
+
+def expect_velocities(student: Student, star: pd.DataFrame, *more: Mistake) -> None:
+    year, velocity = star["year"], star["velocity"]
+    expect(student.plot_velocity.plot(star)).to_show(
+        year,
+        velocity,
+        styles=["line", "points"],
+        mistakes=[
+            Mistake((year, star["posangle"]), "That is the angle. Draw the velocity.", credit=0.5),
+            Mistake(
+                (year, star["distance"]), "That is the distance. Draw the velocity.", credit=0.5
+            ),
+            Mistake((year, -velocity), "The velocities are negative. Keep the sign.", credit=0.5),
+            Mistake(
+                (velocity, year),
+                "The axes are swapped. The horizontal values come first.",
+                credit=0.5,
+            ),
+            Mistake(
+                (star.index, velocity), "Give the x values too, or 0, 1, 2... are used.", credit=0.5
+            ),
+            *more,
         ],
     )
 
@@ -164,14 +220,7 @@ def small_table(student: Student) -> None:
 @check("plot_velocity")
 def draws_the_velocity(student: Student) -> None:
     """Draws the table's velocities against its years."""
-    angle = Mistake((STAR["year"], STAR["posangle"]), "That is the angle. Draw the velocity.")
-    distance = Mistake((STAR["year"], STAR["distance"]), "That is the distance. Draw the velocity.")
-    speed = Mistake(
-        (STAR["year"], -STAR["velocity"]), "The velocities are negative. Keep the sign."
-    )
-    expect(student.plot_velocity.plot(STAR)).to_show(
-        STAR["year"], STAR["velocity"], styles=["line", "points"], mistakes=[angle, distance, speed]
-    )
+    expect_velocities(student, STAR)
 
 
 @check("plot_velocity", weight=1)
