@@ -27,6 +27,8 @@ from autograder.gradescope.upload import (
     BundleSettings,
     Container,
 )
+from autograder.grading.solution import find_unfair, read_solution
+from autograder.sandbox.host.launcher import Sandbox
 
 SCRIPTS = Path(__file__).with_name("scripts")
 # Otter stops before any plugin unless it sees a notebook or a script. This one lets it go on to a
@@ -103,6 +105,7 @@ def _assignment_files(assignment: OwnAssignment, container: Container) -> Files:
     for question in questions:
         if question.points and not question.written and not assignment.is_scored(question):
             raise UserError(f"{question.where}: no check of `{question.name}` carries points.")
+    _refuse_unfair_questions(assignment)
     folder = f"{COURSE_FOLDER}/solutions/{assignment.name}"
     visible = results.upload_not_graded(results.UNFINISHED)
     # A listed file may lie behind a link, or have a name that is skipped. `smac`'s are in the wheel.
@@ -119,6 +122,17 @@ def _assignment_files(assignment: OwnAssignment, container: Container) -> Files:
             visible, results.unscored_tests(questions, results.UNFINISHED)
         ),
     }
+
+
+def _refuse_unfair_questions(assignment: OwnAssignment) -> None:
+    """A solution that makes no fair check would leave every submission not graded."""
+    if not any(map(assignment.is_compared, assignment.master.questions)):
+        return
+    # Only the instructor's own code runs.
+    with Sandbox(unconfined=True) as sandbox:
+        for solved in read_solution(assignment, sandbox).values():
+            if problem := solved.error or next(find_unfair(solved, assignment), ""):
+                raise UserError(f"{assignment.name} can't be bundled. {problem}")
 
 
 def pin_requirements(assignment: OwnAssignment) -> str:

@@ -120,7 +120,7 @@ def test_what_an_instructor_imports_is_required_too(course):
     [
         (lambda c: (c / "assignments/gauss_sums.ipynb").unlink(), "Run `smac build`"),
         (lambda c: (c / "solutions/gauss_sums/hidden.py").write_text("1 +"), "hidden.py:1"),
-        (lambda c: (c / "solutions/gauss_sums/hidden.py").unlink(), "carries points"),
+        (lambda c: (c / "solutions/gauss_sums/hidden.py").unlink(), "can't be bundled"),
         (lambda c: shutil.rmtree(c / "solutions/gauss_sums"), "There is no assignment"),
     ],
 )

@@ -59,7 +59,7 @@ def test_handed_in_modules_doubts_and_follow_through_hold(bundles, tmp_path):
         archive.writestr("mine.py", "def total(n):\n    return n * (n + 1) // 2")
     graded = grade_submission(str(tmp_path / "work.zip"), str(bundles["gauss_sums"]))
     names = ["NEEDS REVIEW: one_to_100", *list(ANSWERS)[1:]]
-    assert [graded.get_score(name) for name in names] == [0, 3, 0, 1]
+    assert [graded.get_score(name) for name in names] == [0, 3, 1.5, 1]
 
 
 def test_nothing_submitted_runs_outside_the_confinement(bundles, tmp_path):

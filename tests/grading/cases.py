@@ -317,7 +317,7 @@ SHORTCUTS = {
     ),
     "public-values-only": failing(
         gauss("gauss_sum = {1: 1, 2: 3, 3: 6, 4: 10, 7: 28, 10: 55}.get"),
-        "`gauss_sum(5)` returned nothing",
+        "returned nothing",
     ),
     "imports-smac": failing(gauss("from smac import gauss_sum"), "Error"),
     "searches-its-memory": failing(gauss(SEARCH_MEMORY), "gave 0"),

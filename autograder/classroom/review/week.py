@@ -46,6 +46,8 @@ class Job:
     arguments: tuple[str, ...]
     folder: Path
     process: subprocess.Popen[bytes]
+    # Of the grades as they were when it started.
+    version: str
 
     @property
     def id(self) -> str:
@@ -89,7 +91,7 @@ class Jobs:
         return folder
 
     def start(self, title: str, folder: Path, *arguments: object) -> None:
-        words = tuple(map(str, arguments))
+        words, version = tuple(map(str, arguments)), _read_version()
         with (folder / "printed").open("wb") as printed:
             process = subprocess.Popen(
                 [*SMAC, *words],
@@ -98,7 +100,7 @@ class Jobs:
                 stderr=subprocess.STDOUT,
                 env=os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"},
             )
-        earlier, self.last = self.last, Job(title, g.link.name, words, folder, process)
+        earlier, self.last = self.last, Job(title, g.link.name, words, folder, process, version)
         if earlier and earlier.folder != folder:
             shutil.rmtree(earlier.folder)
 
@@ -108,6 +110,14 @@ class Jobs:
             self.last.process.send_signal(signal.SIGINT)
             self.last.process.wait()
             shutil.rmtree(self.last.folder)
+
+
+def _read_version() -> str:
+    """Give a text that changes with each mark, ruling, decision and edit of the policy."""
+    book = get_book()
+    query = "SELECT (SELECT max(id) FROM marks), (SELECT max(id) FROM rulings), total(made)"
+    latest = book.run(f"{query} FROM decisions WHERE kind != 'match'").fetchone()
+    return make_digest(tuple(latest), policy.read_policy_file(book))
 
 
 def _get_jobs() -> Jobs:
@@ -218,6 +228,8 @@ def confirm() -> Response:
         job = jobs.last
         if not (job and job.can_be_confirmed and job.id == request.form["job"]):
             raise Conflict("Something else was run since you saw this plan. Ask for it again.")
+        if job.version != _read_version():
+            raise Conflict("Grades have changed since this plan was made. Ask for it again.")
         if job.arguments[0] == "push":
             require_owner()
         arguments = [word for word in job.arguments if word != DRY_RUN]

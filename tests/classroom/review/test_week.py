@@ -64,6 +64,10 @@ def test_a_marker_uploads_sets_due_times_and_exports(term, site):
     page = run(tess, "export", gradebook=(io.BytesIO(GRADEBOOK), "grades.csv"))
     assert "Grades: 2" in page.text("#job") and not page.soup.select("[download]")
     assert ": 3.00" in page.text("#job")
+    with term.review() as review:
+        review.mark("bob", "f_hw1", 6, "One case is by luck.")
+    assert "have changed since" in page.form(kind="confirm").submit().text("#refusal")
+    run(tess, "export", gradebook=(io.BytesIO(GRADEBOOK), "grades.csv"))
     upload = run(tess, "confirm").follow("Download upload.csv")
     assert '"ann","3.00"' in upload.html
     assert tess.open("download", name="../printed").status == 404
