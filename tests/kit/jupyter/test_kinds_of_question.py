@@ -43,6 +43,8 @@ def notebook(tmp_path_factory):
                 opened.write(text)
     demo = draft.course.assignments["demo"]
     handout = {"demo.ipynb": make_handout(demo.master).text.encode()}
+    demo.handout_path.parent.mkdir(exist_ok=True)
+    demo.handout_path.write_bytes(handout["demo.ipynb"])
     packed = pack_standalone(
         demo, make_kit_files() | collect_data(demo) | write_public_checks(demo, None) | handout
     )
