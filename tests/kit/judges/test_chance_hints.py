@@ -4,12 +4,12 @@ from xml.etree import ElementTree
 
 import pytest
 from scipy import stats
-from tests.kit.judges.chance.test_false_fails import Simulated, coin
 
 from autograder.kit import Mistake, Scaled, expect
 from autograder.kit.answers import Answer, Judging
 from autograder.kit.judges.chance import Reading, judge_distribution
 from autograder.kit.verdicts import Failure
+from tests.kit.judges.test_false_fails import Simulated, coin
 
 SPREADS = [Mistake(lambda n, sd=sd: stats.norm(66, sd), f"sd {sd}") for sd in (1.897, 2, 3.6)]
 
