@@ -10,7 +10,8 @@ from . import public
 def loop_for_any_n(student: Student) -> None:
     """A loop does the adding for odd n too."""
     # A loop with a slip may add nothing for an odd n. The next check tells of that.
-    if np.any(student.sum_evens(57)):
+    # The n is another, since a function that remembers its results loops only the first time.
+    if np.any(student.sum_evens(55)):
         expect(student.sum_evens).to_add_in_a_loop(on=[57])
 
 

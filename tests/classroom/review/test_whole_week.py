@@ -29,7 +29,7 @@ WRITTEN = [
 # Code, and the points of 7 that it earns.
 CODE = [
     ({}, 7),
-    ({"fib_length": "fib_length = 9"}, 6.5),
+    ({"fib_length": "fib_length = 5"}, 6.5),
     ({"fib_diffs": "def fib_diffs(values):\n    return values[:-1] - values[1:]"}, 5),
 ]
 
