@@ -18,6 +18,8 @@ from autograder.sandbox.host.launcher import Sandbox
 # Each command's slowest import, made here once so that no fork makes it again.
 WORKFLOWS = {
     "grade": ["autograder.classroom.run", "autograder.classroom.batch", "autograder.cli.summary"],
+    "pull": ["autograder.classroom.pull"],
+    "push": ["autograder.classroom.push"],
     "export": ["autograder.classroom.lms.export"],
     "build": ["autograder.authoring.build"],
     "audit": ["autograder.authoring.audit.run"],
@@ -35,7 +37,12 @@ def shared_sandbox(*, unconfined):
 @cache
 def prepare_grading():
     """Do once what each run would do on first use. That is most of a small run's time."""
-    for module in ("jupytext", "nbformat", "autograder.kit.judges.expectations"):
+    for module in (
+        "jupytext",
+        "nbformat",
+        "autograder.kit.judges.expectations",
+        *WORKFLOWS["grade"],
+    ):
         import_module(module)
     import_module("autograder.course.cache").software_fingerprint()
     templates = import_module("autograder.classroom.pages.environment").templates()
@@ -51,7 +58,7 @@ def run_forked(arguments, cwd, environment=()):
     unconfined = shared_sandbox(unconfined=True)
     for module in WORKFLOWS.get(arguments[0], ()):
         import_module(module)
-    if arguments[0] == "grade":
+    if arguments[0] in ("grade", "pull", "push"):
         prepare_grading()
 
     def command():
