@@ -128,7 +128,9 @@ def comparable(outputs):
         elif kind == "error":
             shown.append(data["text/plain"].partition(":")[0])
         else:
-            shown.append({k: "image" in k or UNSTABLE.sub("", v) for k, v in data.items()})
+            # Grading adds words for a screen reader, which Jupyter has not.
+            own = {kind: value for kind, value in data.items() if kind != "text/alt"}
+            shown.append({k: "image" in k or UNSTABLE.sub("", v) for k, v in own.items()})
     # A warning names a file, which differs.
     warned = re.findall(r"\w+(?:Warning|Error)(?=:)", streams["stderr"])
     printed = UNSTABLE.sub("", TIMINGS.sub("", streams["stdout"]))
