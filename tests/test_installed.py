@@ -126,7 +126,7 @@ def test_the_wheel_grades_in_an_empty_folder_and_starts_a_course_that_works(
 
     run(smac, "bundle", "week_one", "--out", "zips", cwd=course)
     with zipfile.ZipFile(course / "zips/week_one.zip") as bundle:
-        assert "course/solutions/week_one/hidden.py" in bundle.namelist()
+        assert "course/solutions/week_one/week_one.md" in bundle.namelist()
         (name,) = (each for each in bundle.namelist() if each.endswith(".whl"))
         repacked = packaged_files(io.BytesIO(bundle.read(name)))
     assert repacked == {

@@ -101,6 +101,9 @@ HINTS = {
     r"|boolean index did not match|shape mismatch": (
         "These two arrays have different lengths. Print the `len` of each."
     ),
+    r"Cannot interpret '.*' as a data type.*⏎.*\barray\(|array\(\) takes from": (
+        "`np.array` takes one list, as in `np.array([1, 2])`. To count upwards, use `np.arange`."
+    ),
     r"ndarray' object has no attribute 'append'": "An array can't grow. Start from a list, `[]`.",
     r"'(list|range|tuple)' object has no attribute '(mean|sum|std|var|max|min|size|shape)'": (
         "Only an array has that. Turn this into one with `np.array`."

@@ -472,7 +472,7 @@ ANSWERS = [
         "one_to_100",
         "array-for-arange",
         "one_to_100 = np.array(1, 101)",
-        hint="Put the values in one list",
+        hint="use `np.arange`",
     ),
     wrong(
         "gauss_sum",
