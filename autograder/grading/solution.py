@@ -432,6 +432,11 @@ def read_solution(assignment: Assignment, sandbox: Sandbox) -> dict[str, Solved]
     return _SOLVED[key]
 
 
+def explain_no_check(solved: Solved, assignment: Assignment) -> str:
+    """Say why a solution makes no fair check, or give nothing if it makes one."""
+    return solved.error or next(find_unfair(solved, assignment), "")
+
+
 def list_checks(assignment: Assignment, sandbox: Sandbox, *, forms: bool = False) -> list[Check]:
     """List all of an assignment's checks: the check files', the solution's and the live tests.
 
@@ -439,7 +444,7 @@ def list_checks(assignment: Assignment, sandbox: Sandbox, *, forms: bool = False
     """
     made = []
     for name, solved in read_solution(assignment, sandbox).items():
-        if problem := solved.error or next(find_unfair(solved, assignment), ""):
+        if problem := explain_no_check(solved, assignment):
             made.append(_make_faulty_check(name, problem))
             continue
         rules = make_rules(solved, assignment)

@@ -50,11 +50,16 @@ NEXT_UNIT = {"year": "day", "day": "hour", "hour": "min", "min": "sec", "sec": "
 WESTERNMOST_ZONE = timezone(timedelta(hours=-12))
 
 
+def identify_owner(name: str, number: str) -> Identity:
+    """Identify a participant or a team as a download does. The default group has no number."""
+    key = f"{name}_{number}" if number else name
+    return Identity(key, name, LMS.name, number or key)
+
+
 def label_files(files: Sequence[File]) -> Labels:
     for folder, matches in match_by_folder(NAME, files).items():
         for file, match in matches:
-            key = f"{match['name']}_{match['id']}" if match["id"] else match["name"]
-            student = Identity(key, match["name"], LMS.name, match["id"] or key)
+            student = identify_owner(match["name"], match["id"] or "")
             name = match["file"] or file.name
             yield file.name, Label((student,), name, folder, ordered_by_file_time=True)
 

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from autograder.classroom.lms.facts import Enrolment, Identity, Label, Status
-from autograder.classroom.lms.moodle import MEMBER
+from autograder.classroom.lms.moodle import MEMBER, identify_owner
 from autograder.classroom.lms.web import (
     FEEDBACK_NAME,
     Connection,
@@ -151,9 +151,7 @@ class MoodleAssignment:
             submission, owner = self._submissions[user], students[user].student
             if team := students[user].group:
                 # As a download names it, so that the two are one team.
-                team_id = str(submission["groupid"] or "")
-                key = f"{team}_{team_id}" if team_id else team
-                owner = Identity(key, team, self.lms, team_id or key)
+                owner = identify_owner(team, str(submission["groupid"] or ""))
             time = submission["timemodified"]
             for file in _list_files(_find_plugin(submission, "file")):
                 name = file["filepath"].lstrip("/") + file["filename"]
