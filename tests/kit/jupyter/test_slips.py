@@ -193,7 +193,9 @@ def test_check_all_names_no_error_that_stopped_the_run_or_whose_cell_is_gone(run
         content = {"code": code, "silent": False, "stop_on_error": stop_on_error}
         message = kernel.client.session.msg("execute_request", content, metadata=metadata)
         kernel.client.shell_channel.send(message)
-        kernel.client.get_shell_msg(timeout=300)
+        # For a moment after an error that stops the run, the kernel drops the cells that arrive.
+        if kernel.client.get_shell_msg(timeout=300)["content"]["status"] == "aborted":
+            send(code, stop_on_error, **metadata)
 
     send("1 / 0", True, cellId="seen")
     send("2 / 0", False, cellId="gone")
