@@ -216,13 +216,13 @@ def _judge(
     assignment: AdoptedAssignment,
     notebook: Cells,
     plain: Execution,
-    make_round: Callable[[Execution], LiveRound],
+    make_round: Callable[[Execution, Cells], LiveRound],
     by_hand: dict[str, QuestionResult],
 ) -> JudgedNotebook:
     rounds: list[LiveRound] = []
 
     def judge_run(run: Execution, _: object) -> LiveRound:
-        rounds.append(make_round(run).judge())
+        rounds.append(make_round(run, notebook).judge())
         return rounds[-1]
 
     tested = [question for question in assignment.master.questions if not question.written]

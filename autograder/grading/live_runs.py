@@ -1,13 +1,15 @@
 """Run an adopted notebook with its tests, as Otter or nbgrader would.
 
 Those tools run every test in the student's kernel, where student code can read a hidden one and
-print it later. So the run that is shown has only the public tests. If there are hidden ones, an
-exact run with them all gives the scores, and none of its words or outputs leave it.
+print it later. So the exact run, which has all the tests, gives the scores, and none of its words
+or outputs from the first hidden test on. In their place, feedback shows what the student saved.
+Where that will not do, the notebook runs again with only the public tests.
 """
 
 import logging
 import os
 import stat
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
@@ -23,16 +25,19 @@ from autograder.grading.notes import list_cell_errors
 from autograder.kit.live import Case, CaseRuns, verdict_of
 from autograder.kit.protocol import CaseRun, Stopped, out_of_time
 from autograder.kit.verdicts import Verdict
+from autograder.notebooks.cells import Cells
 from autograder.notebooks.code import analyse
 from autograder.notebooks.script import CodeCell, Script
 from autograder.sandbox.host.process import NotebookLost, StudentProcess
 from autograder.sandbox.wire.limits import MEGABYTE
+from autograder.sandbox.wire.messages import Outputs
 
 log = logging.getLogger(__name__)
 # Holds a hidden case's place in the run that is shown.
 NOT_RUN = CaseRun(passed=True)
 LATE = "It works only after a cell below its `grader.check` has run. Move that cell up."
 ONLY_HIDDEN = "The lines of this test that you were given pass, but its hidden lines do not."
+AS_SAVED = "(As saved in the notebook, and not from grading:)"
 ANNOUNCE_NBGRADER = "import os\nos.environ['NBGRADER_EXECUTION'] = 'autograde'"
 # nbgrader's kernel quits after each notebook, and so writes out the files that were left open.
 FLUSH = """\
@@ -46,51 +51,43 @@ for file in gc.get_objects():
 class LiveRound(Round):
     """One run in which every test is judged, since each may leave something for the next."""
 
-    def __init__(self, run: Execution) -> None:
+    def __init__(self, run: Execution, notebook: Cells) -> None:
         super().__init__(run, (), Rules((), ""))
+        self.notebook = notebook
         self.tests = self.assignment.master.tests
-        # Whether hidden cases run too. Such a round must never be shown.
+        # Whether hidden cases run too, whether the process has met one, and the cells before that.
         self.is_exact = False
+        self.is_exposed = False
+        self.unexposed: set[CodeCell] = set()
         self.runs: dict[str, CaseRuns] = {}
-        # Where each question was judged, as an index of the script's steps.
-        self.positions: dict[str, int] = {}
         # Why the score of a question is above what its tool gives, if not for a rescue.
         self.lenient: dict[str, str] = {}
-        # The questions that fell short in the run that is shown.
+        # The questions of which a part that students were given failed.
         self.failed_publicly: set[str] = set()
 
     @property
-    def needs_exact_run(self) -> bool:
+    def has_secrets(self) -> bool:
         return any(test.has_hidden for test in self.tests.values())
 
     def make_exact_round(self) -> Self:
         raise NotImplementedError
 
     def judge(self) -> Self:
-        """Make the run that is shown, and the exact one if that is needed."""
-        if not self.needs_exact_run:
+        """Get the scores, and a transcript that may be shown."""
+        if not self.has_secrets:
             self._run_for_scores()
             return self
-        self.run.run(self)
-        exact = self._run_exactly()
-        if self._find_new_stops(exact):
-            # The shown run got past these statements, so the machine may be to blame.
-            exact = self._run_exactly()
-        self.run.dropped |= self._find_new_stops(exact)
-        self.take_scores(exact)
-        return self
-
-    def _run_exactly(self) -> Self:
-        log.debug("The notebook runs again with its hidden tests")
         exact = self.make_exact_round()
         exact.is_exact = True
         exact._run_for_scores()
-        return exact
-
-    def _find_new_stops(self, exact: Self) -> dict[Place, Stopped]:
-        """Find the statements outside any test that only the exact run had to stop."""
-        stops = exact.run.dropped.items()
-        return {p: stop for p, stop in stops if not p.cell.test and p not in self.run.dropped}
+        self.take_stops(exact)
+        if exact.needs_public_run():
+            log.debug("The notebook runs again without its hidden tests")
+            self.run.run(self)
+        else:
+            self._take_outputs(exact)
+        self.take_scores(exact)
+        return self
 
     def _run_for_scores(self) -> None:
         # A test may ask for what only drawing sets, such as a plot's colours.
@@ -104,34 +101,82 @@ class LiveRound(Round):
         self.run.run(self)
         self.run.setting = setting
 
+    def needs_public_run(self) -> bool:
+        """Say whether this exact run met something that only a run without secrets may show."""
+        transcript = self.run.transcript
+        return bool(
+            self.failed_publicly
+            or self.run.timing.ran_out
+            or transcript.left_running
+            or any(not cell.test for cell in transcript.failed_at)
+            or any(place.cell not in self.unexposed for place in transcript.remarks)
+            or any(map(self._needs_new_output, transcript.outputs))
+        )
+
+    def _needs_new_output(self, cell: CodeCell) -> bool:
+        outputs = self.run.transcript.outputs[cell]
+        if cell.index is None or all(output.kind == "error" for output in outputs):
+            return False
+        saved = self.notebook[cell.index]
+        is_saved = (saved.saved_text or saved.saved_pictures) and not saved.saved_error
+        # A TA marks what the code really shows, since saved output can be forged.
+        is_marked = cell.index in self.run.setting.marked_cells
+        return is_marked or not (is_saved or cell in self.unexposed)
+
+    def _take_outputs(self, exact: Self) -> None:
+        """Take the outputs from before the first hidden test, and the saved ones for the rest.
+
+        Which saved ones are shown must not depend on that run, or it could spell out a test.
+        """
+        transcript, room = self.run.transcript, Outputs(self.run.limits)
+        transcript.remarks = exact.run.transcript.remarks
+        for cell in self.run.script.cells:
+            if cell in exact.unexposed:
+                transcript.outputs[cell] = exact.run.transcript.outputs.get(cell, [])
+            elif cell.index is not None and (text := self.notebook[cell.index].saved_text):
+                room.add("display", {"text/plain": f"{AS_SAVED}\n{text}"})
+                transcript.outputs[cell] = room.take()
+
+    def take_stops(self, exact: Self) -> None:
+        """Leave out what the exact run had to stop, so that nothing is waited for twice."""
+        self.run.dropped |= exact.run.dropped
+
     def take_scores(self, exact: Self) -> None:
         """Take the exact round's outcomes, each with the words that this round has for it."""
         for question, runs in exact.runs.items():
-            words = [run.problem if isinstance(run, CaseRun) else "" for run in self.runs[question]]
-            words += [""] * len(runs)
             self.runs[question] = [
-                replace(run, problem=problem) if isinstance(run, CaseRun) else run
-                for run, problem in zip(runs, words, strict=False)
+                replace(run, problem=self.word_failure(question, number))
+                if isinstance(run, CaseRun)
+                else run
+                for number, run in enumerate(runs)
             ]
-        self.positions, self.lenient = exact.positions, exact.lenient
+        self.lenient = exact.lenient
         stops = [run for runs in exact.runs.values() for run in runs if isinstance(run, Stopped)]
         self.limits_met += [stop.limit for stop in stops]
+
+    def word_failure(self, question: str, number: int) -> str:
+        """Give this round's words for a case, which are none unless it failed here."""
+        run = dict(enumerate(self.runs.get(question, ()))).get(number)
+        return run.problem if isinstance(run, CaseRun) else ""
 
     def verdict(self, question: str) -> Verdict:
         return verdict_of(self.tests[question], self.runs.get(question, ()))
 
-    def last_position(self, question: str) -> int | None:
-        return self.positions.get(question)
-
     def at_start(self, process: StudentProcess) -> None:
-        self.runs, self.positions, self.lenient = {}, {}, {}
+        self.runs, self.lenient = {}, {}
+        self.is_exposed, self.unexposed = False, set()
 
-    def record(self, question: str, runs: CaseRuns) -> None:
+    def after_cell(self, process: StudentProcess, cell: CodeCell) -> None:
+        if not self.is_exposed:
+            self.unexposed.add(cell)
+
+    def record(self, question: str, runs: CaseRuns, *, failed_publicly: bool) -> None:
         self.runs[question] = runs
         self.failed_publicly.discard(question)
-        if not self.is_exact and any(isinstance(run, CaseRun) and not run.passed for run in runs):
+        if failed_publicly:
             self.failed_publicly.add(question)
-            self.run.drawn_names |= self.names[question]
+            if not self.is_exact:
+                self.run.drawn_names |= self.names[question]
 
 
 class OtterRound(LiveRound):
@@ -139,25 +184,37 @@ class OtterRound(LiveRound):
 
     assignment: OtterAssignment
 
-    def __init__(self, run: Execution) -> None:
-        super().__init__(run)
+    def __init__(self, run: Execution, notebook: Cells) -> None:
+        super().__init__(run, notebook)
+        # Where each question was judged, as an index of the script's steps.
+        self.positions: dict[str, int] = {}
         # The cases that hung or crashed, so that each is waited for only once.
         self._stops: dict[tuple[str, Case], Stopped] = {}
+        self._died_once: set[str] = set()
 
     def make_exact_round(self) -> Self:
-        exact = type(self)(Execution(self.run.setting, self.run.plan, self.run.dropped))
+        run = Execution(self.run.setting, self.run.plan, self.run.dropped)
+        exact = type(self)(run, self.notebook)
         exact._stops = self._stops
         return exact
 
+    def take_scores(self, exact: Self) -> None:
+        super().take_scores(exact)
+        self.positions = exact.positions
+
+    def last_position(self, question: str) -> int | None:
+        return self.positions.get(question)
+
     def at_start(self, process: StudentProcess) -> None:
         super().at_start(process)
-        self._position = 0
+        self.positions, self._position = {}, 0
 
     def after_step(self, process: StudentProcess, position: int) -> None:
         self._position = position
         self._run_asked_tests(process)
 
     def after_cell(self, process: StudentProcess, cell: CodeCell) -> None:
+        super().after_cell(process, cell)
         # Otter runs these in a cell of their own, which it seeds too.
         if cell.checks_after and (seeding := self.assignment.master.seeding):
             self.run.seed(process, seeding)
@@ -203,14 +260,20 @@ class OtterRound(LiveRound):
                 self.run.timing.hanging_names |= self.names[question]
                 break
             else:
+                self.is_exposed |= case.hidden
                 try:
                     runs.append(process.run_case(case.code, all(run is NOT_RUN for run in runs)))
                 except Stopped as stop:
-                    self._stops[question, case] = stop
+                    # The machine may have killed the process, so it gets a second try.
+                    if stop.limit or question in self._died_once:
+                        self._stops[question, case] = stop
+                    self._died_once.add(question)
                     self.limits_met.append(stop.limit)
                     raise Restart from None
         self.positions[question] = self._position
-        self.record(question, runs)
+        cases = zip(self.tests[question].cases, runs, strict=False)
+        public = (run for case, run in cases if not case.hidden)
+        self.record(question, runs, failed_publicly=any(map(_has_failed, public)))
 
 
 class NbgraderRound(LiveRound):
@@ -225,11 +288,12 @@ class NbgraderRound(LiveRound):
     def __init__(
         self,
         run: Execution,
+        notebook: Cells,
         *,
         keeps_files: bool,
         start_exact: Callable[[], AbstractContextManager[StudentProcess]] | None = None,
     ) -> None:
-        super().__init__(run)
+        super().__init__(run, notebook)
         self._keeps_files = keeps_files
         self._start_exact = start_exact
         self.written: Files = {}
@@ -237,8 +301,8 @@ class NbgraderRound(LiveRound):
         self.written_exactly: Files = {}
 
     @property
-    def needs_exact_run(self) -> bool:
-        return super().needs_exact_run or self._start_exact is not None
+    def has_secrets(self) -> bool:
+        return super().has_secrets or self._start_exact is not None
 
     def make_exact_round(self) -> Self:
         run = self.run
@@ -246,7 +310,9 @@ class NbgraderRound(LiveRound):
         cells = (c if c in stopped else self._add_hidden_lines(c) for c in run.script.cells)
         setting = replace(run.setting, start=self._start_exact or run.setting.start)
         exact = Execution(setting, replace(run.plan, script=Script(tuple(cells))), run.dropped)
-        return type(self)(exact, keeps_files=self._keeps_files)
+        return type(self)(
+            exact, self.notebook, keeps_files=self._keeps_files, start_exact=self._start_exact
+        )
 
     def _add_hidden_lines(self, cell: CodeCell) -> CodeCell:
         if not (cell.test and self.tests[cell.test].has_hidden):
@@ -254,27 +320,58 @@ class NbgraderRound(LiveRound):
         source = self.tests[cell.test].cases[0].code.source
         return replace(cell, source=source, code=analyse(source))
 
+    def needs_public_run(self) -> bool:
+        return super().needs_public_run() or bool(self.written)
+
+    def take_stops(self, exact: Self) -> None:
+        """A test's cell is longer in the exact run, so its statements are known by their text."""
+        cells = dict(zip(exact.run.script.cells, self.run.script.cells, strict=True))
+        for place, stop in exact.run.dropped.items():
+            cell, stopped = cells[place.cell], place.cell.code.by_line.get(place.line)
+            if cell is place.cell:
+                self.run.dropped[place] = stop
+            elif stopped and (same := [s for s in cell.code.statements if s.text == stopped.text]):
+                self.run.dropped[Place(cell, same[0].line)] = stop
+
     def take_scores(self, exact: Self) -> None:
-        # Hidden lines are steps too, so the exact round's positions do not fit this script.
-        exact.positions = self.positions
         super().take_scores(exact)
         self.written_exactly = exact.written
 
+    def word_failure(self, question: str, number: int) -> str:
+        has_public = any(c.source.strip() for c in self.run.script.cells if c.test == question)
+        has_both = has_public and self.tests[question].has_hidden
+        return super().word_failure(question, number) or (ONLY_HIDDEN if has_both else "")
+
+    def last_position(self, question: str) -> int | None:
+        steps = enumerate(self.run.script.steps)
+        return max((at for at, step in steps if step.cell.test == question), default=None)
+
     def at_start(self, process: StudentProcess) -> None:
         super().at_start(process)
+        self.is_exposed = self._start_exact is not None
         self._files_before = process.file_states() if self._keeps_files else {}
         try:
             process.put_in_place(ANNOUNCE_NBGRADER, ())
         except Stopped as stop:
             raise NotebookLost from stop
 
-    def after_step(self, process: StudentProcess, position: int) -> None:
-        if question := self.run.script.steps[position].cell.test:
-            self.positions[question] = position
-
     def after_cell(self, process: StudentProcess, cell: CodeCell) -> None:
         if cell.test:
-            self.record(cell.test, [self._read_outcome(cell)])
+            self.is_exposed |= self.tests[cell.test].has_hidden
+            outcome = self._read_outcome(cell)
+            failed = _has_failed(outcome) and not self._failed_past_public_lines(cell)
+            self.record(cell.test, [outcome], failed_publicly=failed)
+        super().after_cell(process, cell)
+
+    def _failed_past_public_lines(self, cell: CodeCell) -> bool:
+        """Say whether a test's error came after all the statements that students were given."""
+        transcript = self.run.transcript
+        if cell.index is None or cell not in transcript.failed_at:
+            return False
+        given = analyse(self.notebook[cell.index].source).statements
+        passed = [s for s in cell.code.statements if s.line < transcript.failed_at[cell]]
+        is_quiet = transcript.endings[cell].stderr != "text"
+        return is_quiet and Counter(s.text for s in given) <= Counter(s.text for s in passed)
 
     def at_end(self, process: StudentProcess) -> None:
         if not self._keeps_files:
@@ -297,11 +394,7 @@ class NbgraderRound(LiveRound):
         stderr = [output.data["text/plain"] for output in outputs if output.kind == "stderr"]
         if stderr and all(map(self.assignment.config.ignores_text, stderr)):
             ending = replace(ending, stderr="")
-        outcome = ending.as_test()
-        if outcome.passed and cell.source.strip() and self.tests[cell.test].has_hidden:
-            # These words are used only if the exact run fails.
-            return replace(outcome, problem=ONLY_HIDDEN)
-        return outcome
+        return ending.as_test()
 
     def verdict(self, question: str) -> Verdict:
         """A test whose last line gives a number earns that many points."""
@@ -322,6 +415,10 @@ class NbgraderRound(LiveRound):
             if given is not None and given > points:
                 self.faults[question] = f"its cell gave {given:g} points, and is worth {points:g}."
         return self
+
+
+def _has_failed(run: CaseRun | Stopped) -> bool:
+    return isinstance(run, CaseRun) and not run.passed
 
 
 def _read_points(runs: Sequence[CaseRun | Stopped]) -> float | None:

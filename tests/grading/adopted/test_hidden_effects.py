@@ -2,12 +2,14 @@
 
 import pytest
 
+from autograder.grading.live_runs import AS_SAVED
 from autograder.kit.protocol import Stopped
 from autograder.sandbox.host.process import StudentProcess
 from tests.grading.adopted.made_up import (
     OTTER_SET_UP,
     answer,
     asserting,
+    cell,
     handed_in,
     hidden,
     ok_test,
@@ -77,7 +79,7 @@ LABS = {
 
 @pytest.fixture(params=["nbgrader", "otter"])
 def graded(request, tmp_path, sandbox):
-    def run(lab):
+    def run(lab, last=None):
         cells, tests = [OTTER_SET_UP] * (request.param == "otter"), {}
         for at, (code, test) in enumerate(lab):
             if request.param == "otter":
@@ -86,10 +88,11 @@ def graded(request, tmp_path, sandbox):
                 cells += [code, f"grader.check('q{at}')"]
             else:
                 cells += [answer(f"a{at}", code), asserting(f"q{at}", "", 1, f"assert {test}")]
+        more = [last] if last else []
         if request.param == "otter":
-            return result_of(cells, write_otter(tmp_path / "lab.zip", tests), sandbox)
+            return result_of(cells + more, write_otter(tmp_path / "lab.zip", tests), sandbox)
         folder = write_notebook(tmp_path / "source" / "lab" / "only.ipynb", cells).parent
-        return result_of(handed_in(cells), folder, sandbox)
+        return result_of(handed_in(cells) + more, folder, sandbox)
 
     return run
 
@@ -144,15 +147,15 @@ def test_what_a_test_leaves_reaches_the_next(graded, name):
 def test_a_process_that_dies_once_in_the_exact_run_costs_nothing(graded, monkeypatch):
     starts, start_cell = [], StudentProcess.start_cell
 
-    def die_the_second_time(process, number, source, *rest):
+    def die_once(process, number, source, *rest):
         starts.append(source)
-        if source == "y = 2" and starts.count(source) == 2:
+        if source == "y = 2" and starts.count(source) == 1:
             raise Stopped("made Python crash or quit", "")
         return start_cell(process, number, source, *rest)
 
-    monkeypatch.setattr(StudentProcess, "start_cell", die_the_second_time)
+    monkeypatch.setattr(StudentProcess, "start_cell", die_once)
     assert digits(graded([("x = 1", "x"), ("y = 2", "y == 2")])) == "11"
-    assert starts.count("y = 2") == 3
+    assert starts.count("y = 2") == 2
 
 
 def test_a_statement_that_only_the_exact_run_stops_is_reported(graded):
@@ -161,3 +164,30 @@ def test_a_statement_that_only_the_exact_run_stops_is_reported(graded):
     )
     assert digits(result) == "10"
     assert any("was left out" in notice.text for notice in result.attention)
+
+
+@pytest.mark.parametrize(
+    ("code", "saved", "shown", "runs"),
+    [
+        ("y = 2", "", [], 1),
+        ("print(seen)", "", ["[]\n"], 2),
+        ("print(seen)", "mine", [f"{AS_SAVED}\nmine"], 1),
+        # Or else the choice of saved outputs could spell out a hidden test.
+        ("y = 2", "mine", [f"{AS_SAVED}\nmine"], 1),
+        ("raise KeyError(seen)", "mine", ["KeyError: []"], 2),
+    ],
+)
+def test_a_second_run_is_made_only_for_what_nothing_else_can_show(
+    graded, monkeypatch, code, saved, shown, runs
+):
+    starts, start_cell = [], StudentProcess.start_cell
+
+    def count(process, number, source, *rest):
+        starts.append(source)
+        return start_cell(process, number, source, *rest)
+
+    monkeypatch.setattr(StudentProcess, "start_cell", count)
+    last = cell(code) | {"outputs": [{"output_type": "stream", "name": "stdout", "text": saved}]}
+    result = graded([("seen = []\nprint('first')", "seen.append('secret')")], last)
+    texts = [output.data["text/plain"] for each in result.cells for output in each.outputs]
+    assert (digits(result), texts, starts.count(code)) == ("0", ["first\n", *shown], runs)

@@ -1,5 +1,4 @@
 import json
-import logging
 import os
 
 import pytest
@@ -99,14 +98,6 @@ def test_no_later_cell_can_show_a_hidden_test(source, sandbox):
     result = result_of(cells, source, sandbox, SECOND)
     assert scores(result) == lab.FULL
     assert SECRET not in to_json(result)
-
-
-@pytest.mark.parametrize(("hidden_lines", "runs"), [("", 1), ("assert size == 2", 2)])
-def test_only_hidden_tests_need_a_second_run(graded, caplog, hidden_lines, runs):
-    cells = [answer("a", "size = 2"), asserting("b", "assert size", 1, hidden_lines)]
-    with caplog.at_level(logging.DEBUG, "autograder.grading"):
-        assert scores(graded(cells)) == {"b": 1}
-    assert caplog.text.count("Running the notebook") == runs
 
 
 @pytest.mark.parametrize("is_hidden", [False, True])

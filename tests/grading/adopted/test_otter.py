@@ -72,8 +72,8 @@ def test_a_public_function_has_no_hidden_one_in_reach(graded):
     assert SECRET not in to_json(result)
 
 
-@pytest.mark.parametrize(("case", "runs"), [(public, 1), (hidden, 2)])
-def test_only_hidden_tests_need_a_second_run(graded, caplog, case, runs):
+@pytest.mark.parametrize("case", [public, hidden])
+def test_a_seed_that_a_test_sets_holds_in_the_one_run(graded, caplog, case):
     with caplog.at_level(logging.DEBUG, "autograder.grading"):
         result = graded(
             ["import random", "grader.check('q1')", "draw = random.random()", "grader.check('q2')"],
@@ -81,7 +81,7 @@ def test_only_hidden_tests_need_a_second_run(graded, caplog, case, runs):
             q2=ok_test("q2", case(">>> round(draw, 2)\n0.13")),
         )
     assert scores(result) == {"q1": 1, "q2": 1}
-    assert caplog.text.count("Running the notebook") == runs
+    assert caplog.text.count("Running the notebook") == 1
 
 
 def test_a_notebook_with_threads_keeps_them_for_its_tests(graded):
