@@ -2,21 +2,19 @@
 
 import json
 import logging
-import shutil
 import tempfile
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter
 
-from autograder.authoring.handout import Handout, make_handout
+from autograder.authoring.handout import make_handout
 from autograder.authoring.lint import (
     find_copied_solutions,
-    lint_check_files,
-    lint_listed_files,
-    lint_markers,
+    lint_files,
     lint_master,
     list_telling_solutions,
 )
@@ -34,7 +32,7 @@ from autograder.authoring.trials import (
 )
 from autograder.course.assignments import Course, OwnAssignment
 from autograder.course.cache import Slot
-from autograder.disk import Files
+from autograder.disk import Files, replacing
 from autograder.errors import UserError
 from autograder.notebooks.cells import cells_of
 from autograder.sandbox.host.launcher import Sandbox
@@ -88,19 +86,16 @@ def build(
         except UserError as error:
             problems.append(str(error))
     _refuse(problems)
-    others = [other for name, other in course.own.items() if names and name not in names]
-    others = [other for other in others if read_metadata(other.handout_path)]
-    for other in others:
-        if shared := files.keys() & set(read_metadata(other.handout_path).get("files", [])):
-            theirs = other.master.files
-            _add_files(
-                files, {name: theirs[name].read_bytes() for name in shared & set(theirs)}, other
-            )
-    notebooks = {other.name: other.handout_path.read_bytes() for other in others}
-    notebooks |= {name: one.handout for name, one in built.items()}
+    notebooks = {name: one.handout for name, one in built.items()}
+    for other in course.own.values():
+        if other.name not in built and (about := read_metadata(other.handout_path)):
+            notebooks[other.name] = other.handout_path.read_bytes()
+            if shared := files.keys() & about.get("files", []):
+                theirs = collect_data(other)
+                _add_files(files, {name: theirs[name] for name in shared & theirs.keys()}, other)
     files["README.md"] = write_syllabus(course, notebooks)
     solutions = {where: text for one in built.values() for where, text in one.solutions.items()}
-    _refuse(list(find_copied_solutions(solutions, _collect_texts(notebooks, files))))
+    _refuse(find_copied_solutions(solutions, _collect_texts(notebooks, files)))
     for slot, one in new.items():
         slot.write(BUILT, one)
     return files
@@ -115,39 +110,28 @@ def _build_one(assignment: OwnAssignment, sandbox: Sandbox) -> Built:
     log.info("Building %s", assignment.name)
     with tempfile.TemporaryDirectory() as stage:
         staged = replace(assignment, handout_path=Path(stage, assignment.handout_path.name))
-        _refuse([*lint_master(staged.master), *lint_markers(staged.master)])
-        _refuse([*lint_check_files(staged), *lint_listed_files(staged.master)])
+        _refuse(lint_master(staged.master))
+        _refuse(lint_files(staged))
         handout = make_handout(staged.master)
         staged.handout_path.write_bytes(handout.text.encode())
         files = collect_data(staged)
-        _refuse(list(find_unfair_questions(staged, sandbox)))
-        _refuse(list(try_solution_and_blank(staged, handout, sandbox)))
+        _refuse(find_unfair_questions(staged, sandbox))
+        _refuse(try_solution_and_blank(staged, handout, sandbox))
         _refuse([*find_unstated_order(staged, sandbox), *try_doing_nothing(staged, sandbox)])
         files |= write_public_checks(staged, sandbox)
-    return Built(
-        handout.text.encode(), files, list_telling_solutions(staged.master, _collect_stubs(handout))
-    )
+    return Built(handout.text.encode(), files, list_telling_solutions(staged.master, handout.stubs))
 
 
-def _collect_stubs(handout: Handout) -> dict[str, str]:
-    stubs: dict[str, str] = {}
-    for cell in handout.notebook.cells:
-        if (origin := handout.origins.get(cell.id)) and origin.question and origin.block:
-            stubs[origin.question] = f"{stubs.get(origin.question, '')}\n{cell.source}"
-    return stubs
-
-
-def _refuse(problems: list[str]) -> None:
-    if problems:
-        raise UserError("\n".join(problems))
+def _refuse(problems: Iterable[str]) -> None:
+    if text := "\n".join(problems):
+        raise UserError(text)
 
 
 def _add_files(files: Files, new: Files, assignment: OwnAssignment) -> None:
     for name, data in new.items():
         if files.setdefault(name, data) != data:
-            raise UserError(
-                f"{assignment.master.path}:1: another assignment has a different `{name}`."
-            )
+            path = assignment.master.path
+            raise UserError(f"{path}:1: another assignment has a different `{name}`.")
 
 
 def _collect_texts(notebooks: dict[str, bytes], files: Files) -> dict[str, str]:
@@ -202,28 +186,14 @@ def _list_data_files(handouts: Iterable[Path]) -> set[Path]:
 
 
 def update_assignments(course: Course, files: Files, paths: list[str]) -> None:
-    """Write or delete these paths. All are written aside first, and a failure undoes every move."""
+    """Write or delete these paths. Nothing changes unless every new file can be written."""
     folder = course.root / "assignments"
     _refuse_others_notebooks(folder, paths)
-    with tempfile.TemporaryDirectory(dir=course.root, prefix=".build-") as aside:
-        moves = [
-            (folder / name, Path(aside, f"new-{index}"), Path(aside, f"old-{index}"))
-            for index, name in enumerate(paths)
-        ]
-        for name, (path, new, old) in zip(paths, moves, strict=True):
-            if name in files:
-                new.write_bytes(files[name])
-            if path.exists():
-                shutil.copy2(path, old)
-        done: list[tuple[Path, Path]] = []
-        try:
-            for path, new, old in moves:
-                _move_or_delete(new, path)
-                done.append((old, path))
-        except BaseException:
-            for old, path in done:
-                _move_or_delete(old, path)
-            raise
+    with ExitStack() as drafts:
+        for name in files.keys() & paths:
+            drafts.enter_context(replacing(folder / name)).write_bytes(files[name])
+    for name in paths - files.keys():
+        (folder / name).unlink()
 
 
 def _refuse_others_notebooks(folder: Path, paths: list[str]) -> None:
@@ -232,12 +202,3 @@ def _refuse_others_notebooks(folder: Path, paths: list[str]) -> None:
         was_built = read_metadata(path) or (folder / f"selfcheck/public/{path.stem}.py").exists()
         if path.is_file() and not was_built:
             raise UserError(f"{path} would be overwritten, and smac did not write it. Move it.")
-
-
-def _move_or_delete(source: Path, path: Path) -> None:
-    """Move `source` to `path` or, if there is no `source`, delete `path`."""
-    if source.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        source.replace(path)
-    else:
-        path.unlink()

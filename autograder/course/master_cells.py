@@ -1,16 +1,12 @@
-"""Read a master's cells, and the YAML settings in them, with errors that name the line."""
+"""Read a master's cells, each with its place in the file, so that an error can name the line."""
 
-import logging
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Any, Literal
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
-from pydantic_core import ErrorDetails
 
 from autograder.errors import UserError
 
@@ -35,22 +31,21 @@ class MasterCell:
     # The cell's first line in a Markdown master, or its place among the cells of an .ipynb one.
     position: int
     question: str | None = None
-    block: Literal["prompt", "solution", "tests"] | None = None
+    block: Literal["prompt", "solution"] | None = None
     # In an .ipynb master, the lines of the cell above this part of it, and its pasted pictures.
     lines_above: int = 0
     attachments: dict[str, Any] = field(default_factory=dict, compare=False)
-    # What a code cell printed and gave when the master was saved.
-    output: str = ""
-    was_run: bool = False
-    # Whether it is a test cell whose result is compared with the solution's.
-    is_compared: bool = False
-    # Whether its master has Otter's test cells. It is then held to Otter's laxer rules.
-    from_otter: bool = False
+    # What a code cell printed and gave when the master was saved; None if it had not been run.
+    output: str | None = None
 
     def where(self, line: int = 1) -> str:
         if self.path.suffix == ".ipynb":
             return f"{self.path}, cell {self.position}, line {self.lines_above + line}"
         return f"{self.path}:{self.position + line - 1}"
+
+    def list_lines(self) -> list[tuple[str, str]]:
+        """List its lines, each after its place."""
+        return [(self.where(n), line) for n, line in enumerate(self.source.split("\n"), start=1)]
 
     def as_run(self, *, keep_lines: bool = False) -> str:
         """Its code without Otter's markers, each of which leaves a blank line with `keep_lines`."""
@@ -71,14 +66,14 @@ def read_cells(path: Path) -> Iterator[MasterCell]:
     except Exception as error:  # jupytext passes on whatever its parsers raise
         line = getattr(error.__cause__, "lineno", 1)
         raise UserError(f"{path}:{line}: this can't be read as a notebook: {error}") from error
-    if (language := notebook.metadata.get("kernelspec", {}).get("language", "")) == "R":
-        raise UserError(f"{path}:1: this master is in {language}, and smac runs only Python.")
-    offset, is_markdown = 0, path.suffix != ".ipynb"
-    for number, cell in enumerate(notebook.cells, start=1):
-        whole = cell.source.replace("\r\n", "\n")
-        pieces = FENCED_MARKER.split(whole) if cell.cell_type == "markdown" else [whole]
-        if not is_markdown:
+    if notebook.metadata.get("kernelspec", {}).get("language") == "R":
+        raise UserError(f"{path}:1: this master is in R, and smac runs only Python.")
+    offset = 0
+    for number, saved in enumerate(notebook.cells, start=1):
+        whole = saved.source.replace("\r\n", "\n")
+        if path.suffix == ".ipynb":
             text, offset = whole, 0
+        pieces = FENCED_MARKER.split(whole) if saved.cell_type == "markdown" else [whole]
         for index, piece in enumerate(pieces):
             if not (source := piece.strip("\n")).strip():
                 continue
@@ -86,24 +81,21 @@ def read_cells(path: Path) -> Iterator[MasterCell]:
             found = f"\n{text}".find(f"\n{source}", offset)
             above = text.count("\n", 0, found) if found >= 0 else text.count("\n", 0, offset) + 1
             offset = found + len(source) if found >= 0 else offset
-            kind = "raw" if index % 2 else cell.cell_type
-            if IGNORED_CELL.match(source):
-                continue
-            if is_markdown:
-                yield MasterCell(kind, source, path, above + 1)
-            else:
-                pasted = cell.get("attachments", {})
-                was_run = cell.get("execution_count") is not None
-                output = "".join(map(_text_of, cell.get("outputs", ())))
-                yield MasterCell(
-                    kind, source, path, number, None, None, above, pasted, output, was_run
-                )
+            cell = MasterCell("raw" if index % 2 else saved.cell_type, source, path, above + 1)
+            if path.suffix == ".ipynb":
+                cell = replace(cell, position=number, lines_above=above, output=_read_output(saved))
+            if not IGNORED_CELL.match(source):
+                yield replace(cell, attachments=saved.get("attachments", {}))
 
 
-def _text_of(output: dict[str, Any]) -> str:
-    printed = output.get("text", "") if output.get("name") == "stdout" else ""
-    is_value = output.get("output_type") == "execute_result"
-    return str(output["data"].get("text/plain", "") if is_value else printed)
+def _read_output(saved: Any) -> str | None:
+    text = ""
+    for output in saved.get("outputs", ()):
+        if output.get("output_type") == "execute_result":
+            text += output["data"].get("text/plain", "")
+        elif output.get("name") == "stdout":
+            text += output.get("text", "")
+    return text if text or saved.get("execution_count") is not None else None
 
 
 def error_at(cell: MasterCell, text: str, key: str = "") -> UserError:
@@ -113,103 +105,25 @@ def error_at(cell: MasterCell, text: str, key: str = "") -> UserError:
     return UserError(f"{cell.where(line)}: {text}")
 
 
-log = logging.getLogger(__name__)
-# For a master that has no test cells.
-INSTEAD_OF_OTTER_KEYS = {
-    "generate": "`smac bundle` writes the autograder zip.",
-    "seed": "Random answers are judged by their distribution, with no seed.",
-    "solutions_pdf": "`smac build --solutions DIR` writes solution notebooks.",
-    "runs_on": "`smac build --standalone DIR` writes notebooks for Colab.",
-    "export_cell": "Students hand in the notebook itself.",
-    "tests": "It is for a master with Otter's test cells.",
-    "student_files": "List data under `files`.",
-    "autograder_files": "hidden.py can read any file in its own folder.",
-}
-# In one that has, these set up Otter's environment, PDFs and own cells, and bear on no score.
-IDLE_OTTER_KEYS = {
-    *("requirements", "overwrite_requirements", "environment", "python_version", "run_tests"),
-    *("exclude_conda_defaults", "channel_priority_strict", "solutions_pdf", "template_pdf"),
-    *("init_cell", "check_all_cell", "export_cell", "save_environment", "ignore_modules"),
-    *("variables", "show_question_points", "runs_on", "strip_solutions_from_all_cells"),
-    *("suppress_no_tests_warning", "check_cell", "export"),
-}
+class _Loader(yaml.SafeLoader):
+    """Refuses a key that is given twice, where YAML would keep the last in silence."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        names = [key.value for key, _ in node.value]
+        for key, _ in node.value:
+            if names.count(key.value) > 1:
+                problem = f"`{key.value}` is given twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
 
 
-def _as_text(value: object) -> object:
-    """Turn a value back into text, since YAML reads `1970` as a number and `2027-01-31` as a date."""
-    return value if isinstance(value, list | dict) else str(value)
-
-
-Text = Annotated[str, BeforeValidator(_as_text)]
-Amount = Annotated[int | float, Field(ge=0, lt=1e12)]
-
-
-class Settings(BaseModel):
-    """Each field's description is the sentence that a wrong or missing value gets."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
-
-
-Model = TypeVar("Model", bound=Settings)
-
-
-def read_settings(
-    cell: MasterCell, model: type[Model], beneath: dict[str, Any] | None = None
-) -> Model:
-    """Read a cell's YAML as these settings. `beneath` has values for the keys that it leaves out."""
+def load_yaml(cell: MasterCell) -> dict[Any, Any]:
     try:
-        node = yaml.compose(cell.source, yaml.SafeLoader)
-        _refuse_repeats(cell, node)
-        given = (node and yaml.SafeLoader("").construct_document(node)) or {}
+        given = yaml.load(cell.source, _Loader) or {}
     except (yaml.YAMLError, ValueError) as error:  # ValueError is for a date such as 2027-13-01
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
         where = cell.where(mark.line + 1 if mark else 1)
         raise UserError(f"{where}: this is not valid YAML: {problem}.") from None
     if not isinstance(given, dict):
         raise error_at(cell, "write each setting as `key: value` on a line of its own.")
-    given = (beneath or {}) | given
-    for key in given.keys() - model.model_fields.keys() if cell.from_otter else ():
-        if key not in IDLE_OTTER_KEYS:
-            _warn_once(str(error_at(cell, f"`{key}` does nothing, here or in Otter.", str(key))))
-        del given[key]
-    # A key with nothing after it counts as left out, unless that would mean a guess.
-    unset = {key for key, field in model.model_fields.items() if field.default in (None, "", [])}
-    try:
-        return model.model_validate(
-            {key: value for key, value in given.items() if value is not None or key not in unset}
-        )
-    except ValidationError as error:
-        # A misspelt key comes first, since it also makes the right one missing.
-        first = min(error.errors(), key=lambda problem: problem["type"] == "missing")
-        raise _in_plain_words(cell, model, first) from None
-
-
-@cache
-def _warn_once(text: str) -> None:
-    log.warning("Warning: %s", text)
-
-
-def _refuse_repeats(cell: MasterCell, node: yaml.Node | None) -> None:
-    """Refuse a key that is given twice, where YAML would keep the last in silence."""
-    parts = node.value if isinstance(node, yaml.SequenceNode) else []
-    if isinstance(node, yaml.MappingNode):
-        parts = [value for _, value in node.value]
-        for key, _ in node.value:
-            if sum(other.value == key.value for other, _ in node.value) > 1:
-                where = cell.where(key.start_mark.line + 1)
-                raise UserError(f"{where}: `{key.value}` is given twice.")
-    for part in parts:
-        # An alias may lead back up to what holds it.
-        if node and part.start_mark.index > node.start_mark.index:
-            _refuse_repeats(cell, part)
-
-
-def _in_plain_words(cell: MasterCell, model: type[Settings], error: ErrorDetails) -> UserError:
-    key, *deeper = map(str, error["loc"])
-    if (field := model.model_fields.get(key)) is None:
-        text = f"`{key}` is not one of {', '.join(model.model_fields)}."
-        return error_at(cell, f"{text} {INSTEAD_OF_OTTER_KEYS.get(key, '')}".strip(), key)
-    inner = next(iter(get_args(field.annotation)), None)
-    if deeper and field.default is None and isinstance(inner, type) and issubclass(inner, Settings):
-        return _in_plain_words(cell, inner, {**error, "loc": error["loc"][1:]})
-    return error_at(cell, str(field.description), key)
+    return given

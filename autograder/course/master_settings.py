@@ -1,119 +1,121 @@
-"""Read the settings of a master: the assignment's, its files, and each question's with its tests."""
+"""The settings of a master: the assignment's, its files, and each question's and test's."""
 
-import ast
-import math
+import logging
 import re
-from collections.abc import Sequence
 from dataclasses import fields, replace
+from functools import cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import Field, ValidationError, create_model
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
-from autograder.course.master_cells import (
-    Amount,
-    MasterCell,
-    Settings,
-    Text,
-    error_at,
-    read_settings,
-)
-from autograder.course.otter_tests import OtterConfig, live_test
-from autograder.course.question import Question, RubricItem, Seeding, TestCode
+from autograder.course.master_cells import MasterCell, error_at, load_yaml
+from autograder.course.otter_tests import OtterConfig, read_otter_config
+from autograder.course.question import Seeding
 from autograder.disk import LITTER, paths_under
-from autograder.errors import UserError
-from autograder.kit.live import LiveTest
-from autograder.kit.names import called
-from autograder.kit.protocol import CaseCode, DeclaredCase
 from autograder.sandbox.wire.limits import Limits
 
-
-class SeedSettings(Settings):
-    variable: str = Field(pattern=r"^\w+$", description="`variable` must be a variable's name.")
-    autograder_value: int = Field(ge=0, description="`autograder_value` must be a whole number.")
-    student_value: int | None = Field(
-        None, ge=0, description="`student_value` must be a whole number."
-    )
-
-
-class TestsSettings(Settings):
-    ok_format: bool = Field(True, description="`ok_format` must be true or false.")
-    # Where Otter would keep students' tests.
-    files: Any = None
-    url_prefix: Any = None
-
-
-class OtterSettings(Settings):
-    config_file: Text = Field("", description="`config_file` takes a path.")
-    student_files: list[Text] = Field([], description="`student_files` takes a list.")
-    autograder_files: list[Text] = Field([], description="`autograder_files` takes a list.")
-    plugins: list[Any] = Field([], description="`plugins` takes a list.")
-    seed: SeedSettings | None = Field(None, description="`seed` takes `key: value` lines.")
-    tests: TestsSettings | None = Field(None, description="`tests` takes `key: value` lines.")
-    generate: bool | dict[str, Any] | None = Field(
-        None, description="`generate` takes true, false or `key: value` lines."
-    )
-
-
-def read_grading_settings(cell: MasterCell, settings: OtterSettings) -> dict[str, Any]:
-    """The fields of a master that these keys give."""
-    given = settings.generate if isinstance(settings.generate, dict) else {}
-    try:
-        config = OtterConfig.model_validate(
-            given | ({"plugins": settings.plugins} if settings.plugins else {})
-        )
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise error_at(
-            cell, f"`{first['loc'][0]}`: {first['msg']}.", str(first["loc"][0])
-        ) from None
-    if config.refusal:
-        raise error_at(cell, f"this master {config.refusal}", "plugins")
-    seeding = config.seeding
-    if seed := settings.seed:
-        seeding = Seeding(seed.autograder_value, seed.variable, seed.student_value)
-    return {
-        "scale": config.scale,
-        "seeding": seeding,
-        "grading_files": find_listed_files(cell, settings.autograder_files),
-        "ok_format": settings.tests is None or settings.tests.ok_format,
-    }
-
-
-# Ends the name of the hand-marked part of a question that also has checks.
-BY_HAND = "_by_hand"
+log = logging.getLogger(__name__)
 # These say how an answer is compared with the solution, and mean nothing to a check file.
 COMPARING_KEYS = ("within", "ordered", "seeded", "all_or_nothing")
-POINTS_RULE = "`points` must be a number above 0, or 0 for practice."
+# For a master that is not Otter's.
+INSTEAD_OF_OTTER_KEYS = {
+    "generate": "`smac bundle` writes the autograder zip.",
+    "seed": "Random answers are judged by their distribution, with no seed.",
+    "solutions_pdf": "`smac build --solutions DIR` writes solution notebooks.",
+    "runs_on": "`smac build --standalone DIR` writes notebooks for Colab.",
+    "export_cell": "Students hand in the notebook itself.",
+    "tests": "It is for a master with Otter's test cells.",
+    "student_files": "List data under `files`.",
+    "autograder_files": "hidden.py can read any file in its own folder.",
+}
+# In one that is, these set up Otter's environment, PDFs and own cells, and bear on no score.
+IDLE_OTTER_KEYS = {
+    *("requirements", "overwrite_requirements", "environment", "python_version", "run_tests"),
+    *("exclude_conda_defaults", "channel_priority_strict", "solutions_pdf", "template_pdf"),
+    *("init_cell", "check_all_cell", "export_cell", "save_environment", "ignore_modules"),
+    *("variables", "show_question_points", "runs_on", "strip_solutions_from_all_cells"),
+    *("suppress_no_tests_warning", "check_cell", "export"),
+}
+OTTERS_KEYS = {*IDLE_OTTER_KEYS, *INSTEAD_OF_OTTER_KEYS, "config_file", "plugins"}
 
 
-def _limit(name: str, kind: object) -> Any:
+def _as_text(value: object) -> object:
+    """Turn a value back into text, since YAML reads `1970` as a number and `2027-01-31` as a date."""
+    return value if isinstance(value, list | dict) else str(value)
+
+
+# A field's description ends the sentence that a wrong or missing value gets.
+Text = Annotated[str, BeforeValidator(_as_text), Field(description="takes text. Put it in quotes")]
+Paths = Annotated[list[Text], Field(description="takes a list, such as `[data/a.csv]`")]
+Flag = Annotated[bool, Field(description="must be true or false")]
+OpenFlag = Annotated[bool | None, Field(description="must be true or false")]
+Amount = Annotated[int | float, Field(ge=0, lt=1e12)]
+Number = Annotated[Amount | None, Field(description="must be a number from 0 up")]
+Seed = Annotated[int, Field(ge=0, description="must be a whole number")]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
+
+
+Model = TypeVar("Model", bound=Settings)
+
+
+def _make_limit_field(kind: object) -> Any:
     number, words = (int, "whole number") if kind is int else (int | float, "number")
-    return number, Field(None, gt=0, lt=1e12, description=f"`{name}` must be a {words} above 0.")
+    return number, Field(None, gt=0, lt=1e12, description=f"must be a {words} above 0")
 
 
 LimitSettings: Any = create_model(
     "LimitSettings",
     __base__=Settings,
-    **{
-        field.name: _limit(field.name, field.type)
-        for field in fields(Limits)
-        if field.type in (int, float)
-    },
+    **{f.name: _make_limit_field(f.type) for f in fields(Limits) if f.type in (int, float)},
 )
 
 
 class AssignmentSettings(Settings):
-    name: Text = Field("", description="the name must be the folder's.")
-    order: Amount | None = Field(None, description="`order` must be a number.")
-    teaches: Text = Field("", description="`teaches` takes a line of text. Put it in quotes.")
-    files: list[Text] = Field([], description="`files` takes a list, such as `[data/a.csv]`.")
-    limits: LimitSettings | None = Field(None, description="`limits` takes `name: number` lines.")
-    lab: bool | None = Field(None, description="`lab` must be true or false.")
+    name: Text = ""
+    order: Number = None
+    teaches: Text = ""
+    files: Paths = []
+    limits: LimitSettings = Field(default_factory=LimitSettings)
+    lab: OpenFlag = None
 
 
-class OtterAssignmentSettings(AssignmentSettings, OtterSettings):
-    pass
+class SeedSettings(Settings):
+    variable: str = Field(pattern=r"^\w+$", description="must be a variable's name")
+    autograder_value: Seed
+    student_value: Seed | None = Field(None, description="must be a whole number")
+
+
+class TestsSettings(Settings):
+    ok_format: Flag = True
+    # Where Otter would keep students' tests.
+    files: Any = None
+    url_prefix: Any = None
+
+
+class OtterSettings(AssignmentSettings):
+    config_file: Text = ""
+    student_files: Paths = []
+    autograder_files: Paths = []
+    plugins: list[Any] = Field([], description="takes a list")
+    seed: SeedSettings | None = None
+    tests: TestsSettings = Field(default_factory=TestsSettings)
+    generate: bool | dict[str, Any] | None = None
+
+    @property
+    def grading(self) -> OtterConfig:
+        """What `otter assign` would put in the autograder. Raises ValueError if we must refuse."""
+        given = self.generate if isinstance(self.generate, dict) else {}
+        return read_otter_config(given | {"plugins": self.plugins or given.get("plugins")})
+
+    @property
+    def seeding(self) -> Seeding | None:
+        if seed := self.seed:
+            return Seeding(seed.autograder_value, seed.variable, seed.student_value)
+        return self.grading.seeding
 
 
 class RubricSettings(Settings):
@@ -126,129 +128,86 @@ class QuestionSettings(Settings):
     name: str = Field(
         pattern=r"^[A-Za-z0-9_]+([.-][A-Za-z0-9_]+)*$",
         max_length=50,
-        description="the question needs a `name` of up to 50 letters, digits and _, like q1 or q1.2.",
+        description="must be given, with up to 50 letters, digits and _, like q1 or q1.2",
     )
     # With test cells it may also be a list with one for each, or `each: 2`.
     points: Amount | list[Amount] | dict[Literal["each"], Amount] = Field(
-        1, description=POINTS_RULE
+        1, description="must be a number above 0, or 0 for practice"
     )
-    bonus: bool = Field(False, description="`bonus` must be true or false.")
-    hint: Text = Field("", description="`hint` takes text. Put it in quotes.")
-    manual: bool = Field(False, description="`manual` must be true or false.")
-    rubric: list[RubricSettings] = Field(
-        [], description="`rubric` takes a list of `{points: 1, text: ...}`."
-    )
-    all_or_nothing: bool = Field(False, description="`all_or_nothing` must be true or false.")
-    within: Amount | None = Field(None, description="`within` must be a number from 0 up.")
-    ordered: bool | None = Field(None, description="`ordered` must be true or false.")
-    seeded: bool = Field(False, description="`seeded` must be true or false.")
-    coincidence: bool = Field(False, description="`coincidence` must be true or false.")
+    bonus: Flag = False
+    hint: Text = ""
+    manual: Flag = False
+    rubric: list[RubricSettings] = Field([], description="takes a list of `{points: 1, text: ...}`")
+    all_or_nothing: Flag = False
+    within: Number = None
+    ordered: OpenFlag = None
+    seeded: Flag = False
+    coincidence: Flag = False
 
 
-def _with_config_file(cell: MasterCell) -> OtterAssignmentSettings:
-    settings = read_settings(cell, OtterAssignmentSettings)
-    if not settings.config_file:
-        return settings
-    if not (path := cell.path.parent / settings.config_file).is_file():
-        raise error_at(cell, f"there is no file {path}.", "config_file")
-    text = path.read_text("utf-8-sig", errors="replace")
-    shared = read_settings(replace(cell, source=text, path=path, position=1), type(settings))
-    return read_settings(cell, type(settings), shared.model_dump(exclude_unset=True))
+class CaseSettings(Settings):
+    points: Number = None
+    hidden: OpenFlag = None
+    success_message: Text = ""
+    failure_message: Text = ""
+    name: Text = ""
 
 
-def read_config(cell: MasterCell) -> dict[str, Any]:
-    if cell.from_otter:
-        # Otter's name for an assignment need not be its file's.
-        otters = _with_config_file(cell)
-        files = [*otters.files, *otters.student_files]
-        return _own_fields(cell, otters, files) | read_grading_settings(cell, otters)
-    settings = read_settings(cell, AssignmentSettings)
-    if settings.name not in ("", cell.path.stem):
+def read_assignment_settings(cell: MasterCell, *, from_otter: bool) -> OtterSettings:
+    """Read the ASSIGNMENT CONFIG. Unless the master is Otter's, its keys keep their defaults."""
+    if not from_otter and read_settings(cell, AssignmentSettings).name not in ("", cell.path.stem):
         raise error_at(cell, f"the name must be the folder's, `{cell.path.stem}`.", "name")
-    return _own_fields(cell, settings, settings.files)
-
-
-def _own_fields(cell: MasterCell, settings: AssignmentSettings, files: list[str]) -> dict[str, Any]:
-    limits = settings.limits.model_dump(exclude_unset=True) if settings.limits else {}
-    return {
-        "limits": Limits(**limits),
-        "files": find_listed_files(cell, files),
-        "order": settings.order,
-        "lab": settings.lab,
-        "teaches": " ".join(settings.teaches.split()),
-    }
-
-
-def read_test(
-    cell: MasterCell, own: list[MasterCell], *, ok_format: bool, compares: bool
-) -> LiveTest | None:
-    """The Otter test of the question that `cell` begins, if it has test cells.
-
-    Otter leaves a question with no tests unscored. So it has an empty one, unless a TA, the
-    folder's check files or, with `compares`, its solution may be meant to score it.
-    """
-    cells = [c for c in own if c.block == "tests" and c.kind == "code" and not c.is_compared]
-    if not cell.from_otter:
-        return None
-    settings = read_settings(cell, QuestionSettings)
-    if not cells:
-        has_checks = any(cell.path.with_name(name).is_file() for name in ("public.py", "hidden.py"))
-        return None if settings.manual or has_checks or compares else LiveTest(())
-    points = settings.points if "points" in settings.model_fields_set else None
-    rules = {"points": points, "all_or_nothing": settings.all_or_nothing}
-    return read_test_cells(cells, cell, rules, ok_format=ok_format)
-
-
-def read_questions(
-    cell: MasterCell, own: list[MasterCell], test: LiveTest | None
-) -> list[Question]:
-    """The question that `cell` begins and `own` are the cells of; two if a TA marks a part."""
-    settings = read_settings(cell, QuestionSettings)
-    name, points = settings.name, round(test.points, 9) if test else settings.points
-    if not isinstance(points, int | float):
-        raise error_at(cell, POINTS_RULE, "points")
-    has_tests = bool(test) or any(part.is_compared for part in own)
-    solution = [part for part in own if part.block == "solution"]
-    has_place = any(part.block == "prompt" for part in own) if settings.manual else test
-    if not (solution or (cell.from_otter and has_place)):
-        raise error_at(cell, f"`{name}` has no SOLUTION block, or an empty one.")
-    if settings.bonus and not points:
-        raise error_at(cell, "a bonus question needs `points` above 0.", "bonus")
-    in_code = settings.manual and any(part.kind == "code" for part in solution)
-    rubric = tuple(RubricItem(item.points, item.text) for item in settings.rubric)
-    by_hand = round(math.fsum(item.points for item in rubric), 9) if rubric else points
-    rest = round(points - by_hand, 9)
-    if rubric and (not settings.manual or rest < 0 or (rest and not in_code)):
-        text = "a rubric needs `manual: true` and must add up to `points`, or for code to less."
-        raise error_at(cell, text, "rubric")
-    prompt = [part.source for part in own if part.block is None and part.kind == "markdown"]
-    shared: dict[str, Any] = {
-        "where": cell.where(),
-        "prompt": "\n\n".join(prompt),
-        "bonus": settings.bonus,
-    }
-    rules = settings.model_dump(include={*COMPARING_KEYS, "coincidence"})
-    hint = settings.hint.strip()
-    as_given = "\n\n".join(part.source for part in solution)
-    if not settings.manual:
-        return [Question(name, points, False, model_answer=as_given, hint=hint, **shared, **rules)]
-    for_marker = "\n\n".join(part.as_markdown for part in solution)
-    marked: dict[str, Any] = shared | {
-        "rubric": rubric,
-        "model_answer": for_marker,
-        "in_code": in_code,
-    }
-    if has_tests and not in_code:
+    settings = read_settings(cell, OtterSettings, from_otter=from_otter)
+    if settings.config_file:
+        if not (path := cell.path.parent / settings.config_file).is_file():
+            raise error_at(cell, f"there is no file {path}.", "config_file")
+        text = path.read_text("utf-8-sig", errors="replace")
+        file = replace(cell, source=text, path=path, position=1)
+        own = {key: getattr(settings, key) for key in settings.model_fields_set}
+        settings = read_settings(file, OtterSettings, from_otter=True).model_copy(update=own)
+    try:
+        _ = settings.grading
+    except ValueError as error:
         raise error_at(
-            cell, "an answer in prose can't have tests. Give them a question of their own."
-        )
-    # Tests of an answer that a TA marks in full are only for the student's own use.
-    if not (rest or has_tests):
-        return [Question(name, points, True, hint=hint, **marked)]
-    return [
-        Question(name, rest, False, model_answer=as_given, hint=hint, **shared, **rules),
-        Question(name + BY_HAND, by_hand, True, part_of=name, **marked),
-    ]
+            cell, f"this master {error}", "plugins" if settings.plugins else "generate"
+        ) from None
+    return settings
+
+
+def read_settings(cell: MasterCell, model: type[Model], *, from_otter: bool = False) -> Model:
+    """Read a cell's YAML as these settings. Like Otter, `from_otter` passes over unknown keys."""
+    given = {}
+    for key, value in load_yaml(cell).items():
+        is_known = key in model.model_fields
+        if from_otter and not is_known:
+            if key not in IDLE_OTTER_KEYS:
+                _warn_once(f"{cell.where()}: `{key}` does nothing, here or in Otter.")
+        # A key with nothing after it counts as left out, unless that would mean a guess.
+        elif value is not None or not is_known or isinstance(model.model_fields[key].default, int):
+            given[key] = value
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        # A misspelt key comes first, since it also makes the right one missing.
+        first = min(error.errors(), key=lambda problem: problem["type"] == "missing")
+        raise error_at(cell, *_explain_error(model, [*map(str, first["loc"])])) from None
+
+
+@cache
+def _warn_once(text: str) -> None:
+    log.warning("Warning: %s", text)
+
+
+def _explain_error(model: type[Settings], keys: list[str]) -> tuple[str, str]:
+    """Say in plain words what is wrong at this path of keys, and give the key to point at."""
+    key, *deeper = keys
+    if (field := model.model_fields.get(key)) is None:
+        instead = INSTEAD_OF_OTTER_KEYS.get(key, "")
+        return f"`{key}` is not one of {', '.join(model.model_fields)}. {instead}".strip(), key
+    nested = {"limits": LimitSettings, "seed": SeedSettings, "tests": TestsSettings}
+    if deeper and key in nested:
+        return _explain_error(nested[key], deeper)
+    return f"`{key}` {field.description or 'takes `key: value` lines'}.", key
 
 
 LIBRARY = Path(__file__).parents[2] / "smac"
@@ -294,112 +253,3 @@ def _explain_refusal(name: str, source: Path, folder: Path) -> str:
     if TAKEN.fullmatch(name):
         return "the build needs that name. Put it in a folder, such as `data`"
     return ""
-
-
-CONFIG = re.compile(
-    r"""\A(?:.\s*=\s*)?["']+\s*#\s*BEGIN\s*TEST\s*CONFIG.*\n"""
-    r"""((?s:.*?))^["']+;?\s*#\s*END\s*TEST\s*CONFIG.*""",
-    re.IGNORECASE | re.MULTILINE,
-)
-HIDDEN = re.compile(r"\s*#.*\bhidden\b", re.IGNORECASE)
-# Anywhere but on the first line, Otter passes over this and gives students the test.
-MISPLACED = re.compile(r"^\s*#+\s*HIDDEN\b[\s#]*$|#\s*BEGIN\s*TEST\s*CONFIG", re.I | re.M)
-CONTINUES = re.compile(r"\s|(except|elif|else|finally)\b")
-
-
-class CaseSettings(Settings):
-    points: Amount | None = Field(None, description="`points` must be a number from 0 up.")
-    hidden: bool | None = Field(None, description="`hidden` must be true or false.")
-    success_message: Text = Field("", description="`success_message` takes text.")
-    failure_message: Text = Field("", description="`failure_message` takes text.")
-    name: Text = Field("", description="`name` takes text.")
-
-
-def read_test_cells(
-    cells: Sequence[MasterCell], begin: MasterCell, settings: dict[str, Any], *, ok_format: bool
-) -> LiveTest:
-    """Read Otter's test cells as one test.
-
-    `begin` begins the question, and `settings` has its `points` and `all_or_nothing`.
-    """
-    cases = [_make_case(cell, ok_format) for cell in cells]
-    points = settings["points"]
-    total = points["each"] * len(cases) if isinstance(points, dict) else points
-    try:
-        return live_test(cases, settings | {"points": total})
-    except ValueError as error:
-        raise error_at(begin, f"Otter can't share these points out: {error}.", "points") from None
-
-
-def find_bare_expression(cell: MasterCell) -> ast.expr | None:
-    """Find the expression that a test cell ends in, unless the cell means something to Otter."""
-    if cell.output or cell.was_run:
-        return None
-    _, tree = _read_case(cell)
-    nodes = list(ast.walk(tree))
-    asserts = any(isinstance(node, ast.Assert) or "assert" in called(node) for node in nodes)
-    match tree.body:
-        # With `ok_format: false`, a test is a function that may be called below it.
-        case [ast.FunctionDef(name), ast.Expr(call)] if called(call) == name:
-            return None
-        case [*_, ast.Expr(value)] if not asserts:
-            return value
-    return None
-
-
-def read_test_code(own: Sequence[MasterCell]) -> tuple[TestCode, ...]:
-    """Read those of a question's test cells that are compared with the solution."""
-    found = []
-    for number, cell in enumerate((cell for cell in own if cell.is_compared), start=1):
-        case, tree = _read_case(cell)
-        # A name may give a hidden test away.
-        title = f"Hidden test {number}" if case.hidden else case.name or f"Test {number}"
-        weight = 1 if case.points is None else case.points
-        source, hint = ast.unparse(tree), case.failure_message or ""
-        found.append(TestCode(title, source, cell.where(), case.hidden, weight, hint))
-    return tuple(found)
-
-
-def _make_case(cell: MasterCell, ok_format: bool) -> tuple[DeclaredCase, CaseCode]:
-    declared, tree = _read_case(cell)
-    return declared, _make_doctest(tree, cell) if ok_format else _make_function(tree, cell)
-
-
-def _read_case(cell: MasterCell) -> tuple[DeclaredCase, ast.Module]:
-    config = CONFIG.match(cell.source)
-    given = MasterCell("raw", f"\n{config[1] if config else ''}", cell.path, cell.position)
-    settings = read_settings(given, CaseSettings)
-    hidden = bool(HIDDEN.match(cell.source)) if settings.hidden is None else settings.hidden
-    source = CONFIG.sub(lambda found: "\n" * found[0].count("\n"), cell.as_run(keep_lines=True))
-    if not hidden and (found := MISPLACED.search(source)):
-        where = cell.where(source.count("\n", 0, found.end()) + 1)
-        raise UserError(f"{where}: this would leak: the marker must be its cell's first line.")
-    try:
-        tree = ast.parse(source)
-    except SyntaxError as error:
-        raise UserError(f"{cell.where(error.lineno or 1)}: SyntaxError: {error.msg}") from None
-    words = settings.success_message, settings.failure_message
-    return DeclaredCase(settings.name, settings.points, hidden, *words), tree
-
-
-def _make_doctest(tree: ast.Module, cell: MasterCell) -> CaseCode:
-    """Write a test cell as a doctest, which must show what the saved master shows."""
-    lines = filter(None, ast.unparse(tree).split("\n"))
-    prompted, decorated = [], False
-    for line in lines:
-        prompted.append(f"{'...' if decorated or CONTINUES.match(line) else '>>>'} {line}")
-        decorated = line.startswith("@")
-    match tree.body:
-        # A Markdown master saves no output.
-        case [*_, ast.Expr(ast.Compare() | ast.BoolOp())] if not cell.output:
-            due = "True"
-        case _:
-            due = "\n".join(line or "<BLANKLINE>" for line in cell.output.splitlines())
-    return CaseCode("doctest", "\n".join([*prompted, due]))
-
-
-def _make_function(tree: ast.Module, cell: MasterCell) -> CaseCode:
-    match tree.body:
-        case [ast.FunctionDef() as function] | [ast.FunctionDef() as function, ast.Expr()]:
-            return CaseCode("function", ast.unparse(function), function.name)
-    raise error_at(cell, "with `ok_format: false`, a test cell holds one `def`, and may call it.")

@@ -1,5 +1,6 @@
 """An Otter assignment: read its autograder, and tell a student's copy of it."""
 
+import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -8,12 +9,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar, Self
 
-from pydantic import ValidationError
-
 from autograder.course.assignments import SURE, AdoptedAssignment, Tool
 from autograder.course.cache import digest
 from autograder.course.master import Master
-from autograder.course.otter_tests import OtterConfig, list_python, read_test
+from autograder.course.otter_tests import OtterConfig, list_python, read_otter_config, read_test
 from autograder.course.question import Question
 from autograder.course.support import (
     digest_sources,
@@ -116,11 +115,7 @@ class OtterAssignment(AdoptedAssignment):
 
 def read_otter(folder: Path, origin: Path) -> OtterAssignment:
     """Read an autograder's folder. `origin` is that folder, or the zip that it was unpacked from."""
-    config = _read_config(folder / CONFIG, origin)
-    if any(folder.glob("tests/*.[rR]")):
-        config = config.model_copy(update={"lang": "r"})
-    if config.refusal:
-        raise UserError(f"{origin} {config.refusal}")
+    config = _read_config(folder, origin)
     paths = [path for path in folder.glob("tests/*.py") if not path.name.startswith((".", "__"))]
     if not paths:
         raise UserError(f"{origin} has no tests/*.py. Give the zip that `otter assign` wrote.")
@@ -162,14 +157,16 @@ def read_otter(folder: Path, origin: Path) -> OtterAssignment:
     )
 
 
-def _read_config(path: Path, origin: Path) -> OtterConfig:
+def _read_config(folder: Path, origin: Path) -> OtterConfig:
+    path = folder / CONFIG
     try:
-        text = path.read_text("utf-8-sig", errors="replace") if path.is_file() else "{}"
-        return OtterConfig.model_validate_json(text)
-    except ValidationError as error:
-        first = error.errors()[0]
-        key = "".join(f" `{part}`:" for part in first["loc"][:1])
-        raise UserError(f"{origin}/{CONFIG}:{key} {first['msg']}. Mend that file.") from None
+        given = json.loads(path.read_bytes()) if path.is_file() else {}
+    except ValueError as error:
+        raise UserError(f"{origin}/{CONFIG} is not valid JSON: {error}. Mend it.") from None
+    try:
+        return read_otter_config({"lang": "r"} if any(folder.glob("tests/*.[rR]")) else given)
+    except ValueError as error:
+        raise UserError(f"{origin}/{CONFIG} {error}") from None
 
 
 def _find_support_files(folder: Path) -> dict[str, Path]:

@@ -14,7 +14,7 @@ from textwrap import dedent
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from autograder.course.question import Scale, Seeding
 from autograder.errors import UserError
@@ -33,6 +33,12 @@ IDLE_KEYS = frozenset(
         *("autograder_dir", "miniconda_path", "channel_priority_strict"),
     }
 )
+# These are harmless only while they are off.
+REFUSED_KEYS = {
+    "plugins": "and smac runs no plugin, which may change scores",
+    "grade_from_log": "and smac never unpickles a student's log",
+    "debug": "with which Otter gives up at a notebook's first error",
+}
 # Tests use these, but they are no question's answer.
 LIBRARY_NAMES = frozenset(
     {
@@ -50,9 +56,6 @@ class OtterConfig(BaseModel):
 
     assignment_name: str | None = None
     lang: str = "python"
-    plugins: list[str | dict[str, Any]] | None = None
-    grade_from_log: bool = False
-    debug: bool = False
     seed: int | None = Field(None, ge=0, lt=2**32)
     seed_variable: str | None = None
     points_possible: float | None = Field(None, ge=0)
@@ -66,36 +69,26 @@ class OtterConfig(BaseModel):
     def seeding(self) -> Seeding | None:
         return None if self.seed is None else Seeding(self.seed, self.seed_variable or "")
 
-    @property
-    def refusal(self) -> str:
-        """What we can't honour and the remedy, to follow the assignment's name; empty if nothing."""
-        if self.lang.lower() != "python":
-            language = "R" if self.lang.lower() == "r" else f"the language `{self.lang}`"
-            return f"is for {language}, and smac runs only Python. Grade it with Otter."
-        if self.plugins:
-            plugins = [
-                plugin if isinstance(plugin, str) else ", ".join(plugin) for plugin in self.plugins
-            ]
-            return (
-                f"uses the plugin {', '.join(plugins)}, which may change scores, and smac runs no "
-                "plugin. Take `plugins` out of its config, or grade it with Otter."
+
+def read_otter_config(given: object) -> OtterConfig:
+    """Read the keys, or raise ValueError with words to follow the assignment's name."""
+    try:
+        config = OtterConfig.model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = "".join(f"`{part}`: " for part in first["loc"][:1])
+        raise ValueError(f"has a wrong setting: {key}{first['msg']}. Mend it.") from None
+    if config.lang.lower() != "python":
+        language = config.lang.capitalize()
+        raise ValueError(f"is for {language}, and smac runs only Python. Grade it with Otter.")
+    for key, value in (config.model_extra or {}).items():
+        if key not in IDLE_KEYS and (value or key not in REFUSED_KEYS):
+            reason = REFUSED_KEYS.get(key, "which smac does not know and which may change scores")
+            raise ValueError(
+                f"sets `{key}` to {value}, {reason}. Take that out of its config, or grade it "
+                "with Otter."
             )
-        if self.grade_from_log:
-            return (
-                "sets `grade_from_log`, and smac never unpickles a student's log. Take that out of "
-                "its config to have the notebooks run, or grade it with Otter."
-            )
-        if self.debug:
-            return (
-                "sets `debug`, with which Otter gives up at a notebook's first error. Take that out "
-                "of its config."
-            )
-        if unknown := sorted(set(self.model_extra or ()) - IDLE_KEYS):
-            return (
-                f"sets `{unknown[0]}`, which smac does not know and which may change scores. Take "
-                "that out of its config, or grade it with Otter."
-            )
-        return ""
+    return config
 
 
 def read_test(source: str, where: str) -> tuple[str, LiveTest]:

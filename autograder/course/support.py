@@ -13,8 +13,8 @@ from pydantic import ConfigDict, Field
 
 from autograder.course.assignments import AdoptedAssignment, list_files
 from autograder.course.cache import digest, digest_files, software_fingerprint
-from autograder.course.master_cells import MasterCell, error_at, read_settings
-from autograder.course.master_settings import LimitSettings
+from autograder.course.master_cells import MasterCell, error_at
+from autograder.course.master_settings import LimitSettings, read_settings
 from autograder.errors import UserError
 from autograder.notebooks.cells import Cells
 from autograder.notebooks.code import Identifiers, parse_cell
@@ -47,9 +47,7 @@ class LimitsFile(LimitSettings):  # type: ignore[misc]
     # A number may stand in quotes.
     model_config = ConfigDict(strict=False)
 
-    readable_folders: list[str] = Field(
-        [], description="`readable_folders` takes a list, such as `[/srv/data]`."
-    )
+    readable_folders: list[str] = Field([], description="takes a list, such as `[/srv/data]`")
 
 
 def read_limits(folder: Path, files: Mapping[str, Path], defaults: Limits = LIMITS) -> Limits:

@@ -145,7 +145,7 @@ def test_a_question_gains_a_kit_check_and_its_hint(tmp_path, build_sandbox):
                 cell("# ASSIGNMENT CONFIG\nplugins: [a.B]", "raw"),
                 *question("name: q", None, "1 == 1"),
             ],
-            "plugin a.B",
+            "`plugins` to .*a.B",
         ),
     ],
 )

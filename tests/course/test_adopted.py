@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from autograder.course.adopted import read_autograder, read_autograders
-from autograder.course.otter_tests import IDLE_KEYS, OtterConfig
+from autograder.course.otter_tests import IDLE_KEYS, REFUSED_KEYS, OtterConfig
 from autograder.errors import UserError
 from tests.grading.adopted import nbgrader_lab, otter_lab
 from tests.grading.adopted.made_up import (
@@ -48,11 +48,11 @@ def test_an_older_autograder_is_named_for_its_notebook_and_needs_no_ok_format(tm
     ("test", "config", "words"),
     [
         (TEST, {"lang": "r"}, "is for R.*Grade it with Otter"),
-        (TEST, {"plugins": [{"course.Late": {}}]}, "plugin course.Late.*Take `plugins` out"),
+        (TEST, {"plugins": [{"course.Late": {}}]}, "`plugins` to .*course.Late.*Take that out"),
         (TEST, {"grade_from_log": True}, "`grade_from_log`"),
         (TEST, {"debug": True}, "`debug`"),
-        (TEST, {"public_multiplier": 0.5}, "`public_multiplier`, which smac does not know"),
-        (TEST, {"seed": "many"}, "otter_config.json: `seed`"),
+        (TEST, {"public_multiplier": 0.5}, "`public_multiplier` to 0.5, which smac does not know"),
+        (TEST, {"seed": "many"}, "otter_config.json has a wrong setting: `seed`"),
         ("test = {", {}, "tests/q1.py can't be read"),
         ("OK_FORMAT = False", {}, "it has no 'name'"),
         (ok_test("q1", public(">>> 1\n1"), points=[1, 2]), {}, "different length"),
@@ -174,7 +174,7 @@ def test_every_key_of_otters_is_known():
     from otter.run.run_autograder.autograder_config import AutograderConfig
 
     keys = set(AutograderConfig.__annotations__) - {"otter_run"}
-    assert keys <= IDLE_KEYS | OtterConfig.model_fields.keys()
+    assert keys <= IDLE_KEYS | REFUSED_KEYS.keys() | OtterConfig.model_fields.keys()
 
 
 @pytest.mark.parametrize("name", ["smac-limits.yaml", "smac-limits.YAML", "SMAC-limits.yml"])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.authoring.lint import lint_check_files
+from autograder.authoring.lint import lint_files
 
 PUBLIC, HIDDEN = "public.py", "hidden.py"
 LAST = "mistakes=[the_ends])"
@@ -99,7 +99,7 @@ def test_points_that_rest_on_public_checks_alone_are_refused(draft):
 )
 def test_a_public_check_may_show_what_a_call_gives_but_no_stored_answer(draft, lines, leaks):
     draft.edit(*public(lines)[1:3], PUBLIC)
-    problems = list(lint_check_files(draft.course.assignments["demo"]))
+    problems = list(lint_files(draft.course.assignments["demo"]))
     assert ["would leak" in each for each in problems] == [True] * leaks
 
 
