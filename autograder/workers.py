@@ -65,12 +65,16 @@ def in_workers(
             now = time.monotonic()
             slow = sum(now - worker.since > PATIENCE_SECONDS for worker in busy.values())
             while started < count and len(busy) < jobs + min(slow, EXTRA_WORKERS * extra_workers):
-                given = prepare(started)
-                worker = idle.pop() if idle else _start(work)
-                worker.task, worker.since, busy[worker.pipe] = started, now, worker
+                task, started = started, started + 1
+                given = prepare(task)
+                try:
+                    worker = idle.pop() if idle else _start(work)
+                except OSError as error:
+                    finished.append((task, WorkerFailure(f"its process could not start: {error}")))
+                    continue
+                worker.task, worker.since, busy[worker.pipe] = task, now, worker
                 with suppress(BrokenPipeError):  # the read below reports a dead worker
                     worker.pipe.send(given)
-                started += 1
             while idle:  # an extra worker that is no longer needed would only hold memory
                 _stop(idle.pop())
             # Only now, so that no worker waits while the caller stores its last result.

@@ -15,13 +15,19 @@ from typing import Literal
 
 from autograder.course.assignments import Assignment
 from autograder.course.question import Seeding
-from autograder.errors import MachineError, blaming_the_machine
+from autograder.errors import MachineError
 from autograder.kit.protocol import Crash, Limit, Stopped
 from autograder.notebooks.cells import normalise_text
 from autograder.notebooks.code import Statement
 from autograder.notebooks.script import CodeCell, Script, Step
 from autograder.sandbox.host.launcher import Sandbox
-from autograder.sandbox.host.process import NotebookLost, StudentProcess, garbled, start_process
+from autograder.sandbox.host.process import (
+    NotebookLost,
+    StudentProcess,
+    TimeLimit,
+    garbled,
+    start_process,
+)
 from autograder.sandbox.wire.limits import Limits
 from autograder.sandbox.wire.messages import Ending, Order, Outputs, Plots, Progress, Remark, Shown
 
@@ -131,27 +137,28 @@ class Timing:
         statement = _statement_at(place)
         return statement is not None and _is_cheap(statement) and self.allows_cell(place.cell)
 
-    def limit(self, place: Place) -> tuple[float, str]:
-        """The seconds, and what to call that limit."""
+    def limit(self, place: Place) -> TimeLimit:
         limits = self._limits
         grace = max(limits.statement_seconds * GRACE_SHARE, 0.25)
         if self.spent >= limits.notebook_seconds:
             self.ran_out = True
-            return (
+            return TimeLimit(
                 grace,
                 f"a statement once the notebook has used its {limits.notebook_seconds:g} s",
             )
         short = min(limits.call_seconds, limits.statement_seconds)
         statement = _statement_at(place)
         if statement and statement.is_endless:
-            return short, "a loop with no `break`"
+            return TimeLimit(short, "a loop with no `break`")
         if statement and statement.reads & self.hanging_names and not statement.is_grader_call:
             if statement.is_definition:
                 self.hanging_names |= statement.binds
             # A handout's cell that only shows a result is not worth waiting for.
             only_shows = place.cell.unchanged and not statement.binds
-            return grace if only_shows else short, "code that uses an answer which has hung"
-        return limits.statement_seconds, "one statement"
+            return TimeLimit(
+                grace if only_shows else short, "code that uses an answer which has hung"
+            )
+        return TimeLimit(limits.statement_seconds, "one statement")
 
 
 def _statement_at(place: Place) -> Statement | None:
@@ -222,7 +229,7 @@ class Execution:
             self._last, self._background, self._position = None, False, 0
             spent = self.timing.spent
             try:
-                with blaming_the_machine(), self.setting.start() as process:
+                with self.setting.start() as process:
                     self._pass(process, watcher)
                 return
             except Enough:
@@ -329,7 +336,7 @@ class Execution:
         return "run"
 
     def _show_figures(self, process: StudentProcess, place: Place, *, render: bool) -> Progress:
-        time = self.limits.call_seconds, "drawing a cell's plots"
+        time = TimeLimit(self.limits.call_seconds, "drawing a cell's plots")
         try:
             return self._request(process, place, process.go_on, "run", time, blame=not render)
         except _Dropped:

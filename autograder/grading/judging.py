@@ -245,9 +245,8 @@ class Round(Watcher):
         A fork lacks its parent's threads, so a process that has some is used up instead.
         """
         in_place = process.has_helpers and question not in self._stopped_in_place
-        process.judged_in_place = in_place
         cells = [cell.number for cell in self.find_own_cells(question)]
-        probe = RemoteProbe(process, f"{self._rules.seed}:{question}", cells)
+        probe = RemoteProbe(process, f"{self._rules.seed}:{question}", cells, in_place)
         test = self.assignment.master.tests.get(question)
         files = process.file_states() if test and test.has_hidden else None
         self.asked[question].update(test.names if test else ())

@@ -90,14 +90,14 @@ def test_a_fault_in_the_students_process_leaves_the_notebook_ungraded(sandbox, c
 def test_a_process_that_is_killed_from_outside_costs_nothing(sandbox, monkeypatch, request_name):
     request, killed, started = Link.request, [], []
 
-    def kill_once(link, method, arguments, *rest):
+    def kill_once(link, method, *arguments, **options):
         if method == "start_cell":
             started.append(arguments[1])
         if method == request_name and "def gauss_sum" in started[-1] and not killed:
             killed.append(method)
             for process in psutil.Process(sandbox.group).children(recursive=True):
                 process.kill()
-        return request(link, method, arguments, *rest)
+        return request(link, method, *arguments, **options)
 
     monkeypatch.setattr(Link, "request", kill_once)
     result = graded(sandbox, "gauss_sums", worked("gauss_sums"), only=ONLY)

@@ -10,8 +10,7 @@ from autograder.kit import check
 from autograder.kit.answers import Judging
 from autograder.kit.checks import run_checks
 from autograder.kit.inspection.inspector import Inspector
-from autograder.kit.protocol import Lookup
-from autograder.sandbox.host.process import RemoteProbe
+from autograder.sandbox.host.process import PROBE_REPLIES, RemoteProbe
 from autograder.sandbox.wire.codec import decode, encode, pickle_request
 
 IMPORTS = (
@@ -31,14 +30,14 @@ class WiredProbe(RemoteProbe):
         self.inspector = inspector
 
     def look_up(self, name):
-        return self._request("look_up", (name,), Lookup)
+        return self.request("look_up", name)
 
     def run_test(self, name, answer):
         return self.inspector.run_test(name, answer)
 
-    def _request(self, method, arguments, reply_type):
+    def request(self, method, *arguments):
         reply = getattr(self.inspector, method)(*pickle.loads(pickle_request(arguments)))
-        return adapter(reply_type).validate_python(decode(encode(reply)))
+        return adapter(PROBE_REPLIES[method]).validate_python(decode(encode(reply)))
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from autograder.kit.answers import Call, Judging
 from autograder.kit.checks import Check, run_checks
 from autograder.kit.judges.evidence import Scaled
 from autograder.kit.judges.expectations import AnswerExpectation
-from autograder.kit.protocol import Arguments, Calls, Drawing, Kept, Observed, with_leaves
+from autograder.kit.protocol import Arguments, Calls, Kept, Observed, with_leaves
 from autograder.notebooks.cells import Cell, Cells, holds_answer
 from autograder.notebooks.code import analyse, parse_cell
 from autograder.sandbox.host.launcher import Sandbox
@@ -138,28 +138,28 @@ class _RecordingProbe(RemoteProbe):
         return made
 
     def observe(self, name: str, arguments: Arguments, report_arguments: bool) -> Observed:
-        seen = super().observe(name, arguments, report_arguments)
+        seen: Observed = self.request("observe", name, arguments, report_arguments)
         self._record(name, arguments, seen.result)
         return seen
 
-    def draw(self, name: str, arguments: Arguments) -> Drawing:
+    def draw(self, name: str, arguments: Arguments) -> Any:
         self._record(name, arguments, None, is_plot=True)
-        return super().draw(name, arguments)
+        return self.request("draw", name, arguments)
 
-    def draw_cells(self) -> Drawing:
+    def draw_cells(self) -> Any:
         self.has_read_cell_plot = True
-        return super().draw_cells()
+        return self.request("draw_cells")
 
     def evaluate(self, source: str, keys: dict[str, str]) -> Observed:
         """Record each call in a test cell whose arguments are plain data."""
-        seen = super().evaluate(source, keys)
+        seen: Observed = self.request("evaluate", source, keys)
         for call in ast.walk(ast.parse(source)):
             if isinstance(call, ast.Call) and (name := getattr(call.func, "id", "")) in self.names:
                 call.func = ast.parse("lambda *a, **k: (a, k)", mode="eval").body
-                given = super().evaluate(ast.unparse(call), {})
+                given = self.request("evaluate", ast.unparse(call), {})
                 if not given.crash and not has_objects(given.result):
                     arguments = Call(*given.result[0], **given.result[1]).arguments
-                    result = super().observe(name, arguments, False).result
+                    result = self.request("observe", name, arguments, False).result
                     self._record(name, arguments, result, is_plot=bool(seen.panels))
         return seen
 

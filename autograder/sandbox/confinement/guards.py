@@ -13,7 +13,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.sandbox.confinement import syscalls
 
 SYSTEM = (
     *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec"),
@@ -22,8 +21,7 @@ SYSTEM = (
     *("/dev/zero", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
 )
 OWN_PACKAGES = ("smac", "autograder")
-# The versions of Landlock that first govern truncation, and signals.
-TRUNCATION_VERSION = 3
+# The version of Landlock that first governs signals.
 SIGNAL_SCOPE_VERSION = 6
 FIRST_USER_ID = 50_000
 USER_IDS = 10_000
@@ -132,8 +130,17 @@ def landlock_version() -> int:
         return 0
 
 
+def has_seccomp() -> bool:
+    """Say whether libseccomp is there and this kernel takes a filter."""
+    with suppress(ImportError, OSError, RuntimeError):
+        import pyseccomp
+
+        return bool(pyseccomp.get_api() >= 2)
+    return False
+
+
 def choose_confinement(private: Iterable[Path]) -> Confinement:
-    version, seccomp = landlock_version(), sys.platform == "linux" and syscalls.available()
+    version, seccomp = landlock_version(), has_seccomp()
     if version and seccomp:
         return Confinement(landlock=version, seccomp=True)
     lack = "the libseccomp library" if version else "Landlock, a part of Linux since 5.13"
@@ -233,9 +240,11 @@ class Guards:
 
     def __init__(self, confinement: Confinement, private: list[Path]) -> None:
         self.confinement = confinement
-        self._filter = syscalls.build_filter() if confinement.seccomp else None
-        if self._filter and 0 < confinement.landlock < TRUNCATION_VERSION:
-            syscalls.forbid_truncation(self._filter)
+        # These two modules load libraries that only Linux has.
+        if confinement.seccomp:
+            from autograder.sandbox.confinement.syscalls import CallRules
+
+            self._calls = CallRules(confinement)
         if confinement.landlock:
             from autograder.sandbox.confinement.landlock import FileRules
 
@@ -251,10 +260,8 @@ class Guards:
             _become(_assign_user(scratch))
             if closed := [folder for folder in shared if not os.access(folder, os.R_OK | os.X_OK)]:
                 raise UserError(f"without Landlock, every user must be able to read {closed[0]}.")
-        if self._filter:
-            if self.confinement.relays_signals:
-                syscalls.forbid_signals_to_others(self._filter)
-            self._filter.load()
+        if self.confinement.seccomp:
+            self._calls.apply()
 
 
 def prove(guards: Guards, folder: Path) -> None:

@@ -14,6 +14,7 @@ import struct
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
+from multiprocessing.context import BaseContext, DefaultContext
 from pathlib import Path
 from typing import Any
 
@@ -39,11 +40,12 @@ class _UnnamedSemaphore(_multiprocessing.SemLock):  # type: ignore[misc]
 
 def adapt_libraries() -> None:
     """Make multiprocessing and threadpoolctl do without /dev/shm and /proc. Call it in the template."""
+    # Nothing public says where locks and shared values lie. The tests of ordinary code use both.
     vars(_multiprocessing)["SemLock"] = _UnnamedSemaphore
     # Only a fork inherits a semaphore with no name, so every way to start a process is a fork.
-    contexts = vars(multiprocessing.context)["_concrete_contexts"]
-    contexts.update(dict.fromkeys(contexts, contexts["fork"]))
-    vars(multiprocessing.context._default_context)["_default_context"] = contexts["fork"]
+    fork = multiprocessing.get_context("fork")
+    for owner in (multiprocessing, BaseContext, DefaultContext):
+        setattr(owner, "get_context", lambda *_, **__: fork)  # noqa: B010
     # Shared values then lie in the temporary folder, which is the scratch folder.
     multiprocessing.heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
     with suppress(ImportError):

@@ -3,8 +3,12 @@
 import errno
 import os
 import socket
-from contextlib import suppress
 from typing import Any
+
+import pyseccomp
+from pyseccomp import EQ, MASKED_EQ, NE, Arg
+
+from autograder.sandbox.confinement.guards import Confinement
 
 NETWORK = "socket connect bind listen"
 # Landlock does not govern these, and seccomp can't see which file is meant. So they do nothing to
@@ -40,90 +44,66 @@ SET_OWNER_FCNTLS = (8, 15)
 SET_OWNER_IOCTLS = (0x8901, 0x8902)
 LOW_32_BITS = 0xFFFFFFFF
 SUCCESS = 0
+# The version of Landlock that first governs truncation.
+TRUNCATION_VERSION = 3
 
 
-def _deny(rules: Any, names: str, *conditions: Any, answer: int = errno.EPERM) -> None:
-    """The call is not made, and gives this error number."""
-    import pyseccomp
+class CallRules:
+    """The filter is built once in the template, and each student's process then loads it."""
 
-    for name in names.split():
-        # A call that this kind of processor lacks needs no rule.
-        if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) >= 0:
-            rules.add_rule(pyseccomp.ERRNO(answer), name, *conditions)
+    def __init__(self, confinement: Confinement) -> None:
+        self._confinement = confinement
+        self._filter = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+        self._deny(f"{NETWORK} {OLDER_FILE_ATTRIBUTES} {OTHER_PROCESSES} {KERNEL}")
+        self._deny(ONLY_ON_ITSELF, Arg(0, NE, 0))
+        # Unlike a stream pair, a datagram pair can send to any named socket.
+        for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):
+            self._deny("socketpair", Arg(1, MASKED_EQ, 0xF, kind))
+        self._deny_commands("ioctl", SET_FILE_FLAGS)
+        for number in NEWER_FILE_ATTRIBUTES:
+            self._filter.add_rule(pyseccomp.ERRNO(errno.EOPNOTSUPP), number)
+        self._ignore_modes_and_dates()
+        self._deny_opening(ACCESS_BITS, mask=ACCESS_BITS)
+        # Its flags lie in memory, out of the filter's sight. Programs then use `openat`.
+        self._filter.add_rule(pyseccomp.ERRNO(errno.ENOSYS), OPENAT2)
+        self._deny(UNSUPPORTED, answer=errno.EOPNOTSUPP)
+        # Pretending to succeed keeps every process in the one group that is killed at the end.
+        self._deny("setsid setpgid", answer=SUCCESS)
+        if 0 < confinement.landlock < TRUNCATION_VERSION:
+            # This Landlock would let code empty a file that it may only read.
+            self._deny("truncate truncate64")
+            self._deny_opening(os.O_RDONLY | os.O_TRUNC, mask=ACCESS_BITS | os.O_TRUNC)
 
+    def apply(self) -> None:
+        if self._confinement.relays_signals:
+            # This Landlock can't hold signals in, so none may go to another process.
+            self._deny(SIGNALS_BY_PID, Arg(0, NE, os.getpid()))
+            self._deny("tkill pidfd_send_signal")
+            self._deny_commands("fcntl", SET_OWNER_FCNTLS)
+            self._deny_commands("ioctl", SET_OWNER_IOCTLS)
+        self._filter.load()
 
-def _second_argument(value: int, mask: int = LOW_32_BITS) -> Any:
-    import pyseccomp
+    def _ignore_modes_and_dates(self) -> None:
+        self._deny(MODES_AND_OWNERS, answer=SUCCESS)
+        self._filter.add_rule(pyseccomp.ERRNO(SUCCESS), FCHMODAT2)
+        path, dates = Arg(1, NE, 0), Arg(2, NE, 0)
+        no_path, no_dates = Arg(1, EQ, 0), Arg(2, EQ, 0)
+        self._deny("utimensat", no_path, answer=SUCCESS)
+        self._deny("utimensat", path, dates, answer=SUCCESS)
+        # This is how `Path.touch` asks whether a file exists. After a success, it would not make one.
+        self._deny("utimensat", path, no_dates)
 
-    return pyseccomp.Arg(1, pyseccomp.MASKED_EQ, mask, value)
+    def _deny(self, names: str, *conditions: Any, answer: int = errno.EPERM) -> None:
+        """The call is not made, and gives this error number."""
+        for name in names.split():
+            # A call that this kind of processor lacks needs no rule.
+            if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) >= 0:
+                self._filter.add_rule(pyseccomp.ERRNO(answer), name, *conditions)
 
+    def _deny_commands(self, name: str, commands: tuple[int, ...]) -> None:
+        for command in commands:
+            self._deny(name, Arg(1, MASKED_EQ, LOW_32_BITS, command))
 
-def _deny_opening(rules: Any, flags: int, mask: int) -> None:
-    import pyseccomp
-
-    for name, position in OPEN_CALLS.items():
-        _deny(rules, name, pyseccomp.Arg(position, pyseccomp.MASKED_EQ, mask, flags))
-
-
-def build_filter() -> Any:
-    """Build the filter, which each student's process then loads."""
-    import pyseccomp
-
-    rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-    _deny(rules, f"{NETWORK} {OLDER_FILE_ATTRIBUTES} {OTHER_PROCESSES} {KERNEL}")
-    _deny(rules, ONLY_ON_ITSELF, pyseccomp.Arg(0, pyseccomp.NE, 0))
-    # Unlike a stream pair, a datagram pair can send to any named socket.
-    for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):
-        _deny(rules, "socketpair", _second_argument(kind, mask=0xF))
-    for request in SET_FILE_FLAGS:
-        _deny(rules, "ioctl", _second_argument(request))
-    for number in NEWER_FILE_ATTRIBUTES:
-        rules.add_rule(pyseccomp.ERRNO(errno.EOPNOTSUPP), number)
-    _ignore_modes_and_dates(rules)
-    _deny_opening(rules, ACCESS_BITS, mask=ACCESS_BITS)
-    # Its flags lie in memory, out of the filter's sight. Programs then use `openat`.
-    rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), OPENAT2)
-    _deny(rules, UNSUPPORTED, answer=errno.EOPNOTSUPP)
-    # Pretending to succeed keeps every process in the one group that is killed at the end.
-    _deny(rules, "setsid setpgid", answer=SUCCESS)
-    return rules
-
-
-def _ignore_modes_and_dates(rules: Any) -> None:
-    import pyseccomp
-
-    _deny(rules, MODES_AND_OWNERS, answer=SUCCESS)
-    rules.add_rule(pyseccomp.ERRNO(SUCCESS), FCHMODAT2)
-    path, dates = pyseccomp.Arg(1, pyseccomp.NE, 0), pyseccomp.Arg(2, pyseccomp.NE, 0)
-    no_path, no_dates = pyseccomp.Arg(1, pyseccomp.EQ, 0), pyseccomp.Arg(2, pyseccomp.EQ, 0)
-    _deny(rules, "utimensat", no_path, answer=SUCCESS)
-    _deny(rules, "utimensat", path, dates, answer=SUCCESS)
-    # This is how `Path.touch` asks whether a file exists. After a success, it would not make one.
-    _deny(rules, "utimensat", path, no_dates)
-
-
-def forbid_truncation(rules: Any) -> None:
-    """Forbid emptying a file that may only be read, for kernels whose Landlock allows that."""
-    _deny(rules, "truncate truncate64")
-    _deny_opening(rules, os.O_RDONLY | os.O_TRUNC, mask=ACCESS_BITS | os.O_TRUNC)
-
-
-def forbid_signals_to_others(rules: Any) -> None:
-    """Forbid signals to other processes, for kernels whose Landlock can't hold them in."""
-    import pyseccomp
-
-    _deny(rules, SIGNALS_BY_PID, pyseccomp.Arg(0, pyseccomp.NE, os.getpid()))
-    _deny(rules, "tkill pidfd_send_signal")
-    for command in SET_OWNER_FCNTLS:
-        _deny(rules, "fcntl", _second_argument(command))
-    for request in SET_OWNER_IOCTLS:
-        _deny(rules, "ioctl", _second_argument(request))
-
-
-def available() -> bool:
-    """Whether libseccomp is there and this kernel takes a filter."""
-    with suppress(ImportError, OSError, RuntimeError):
-        import pyseccomp
-
-        return bool(pyseccomp.get_api() >= 2)
-    return False
+    def _deny_opening(self, flags: int, mask: int) -> None:
+        for name, position in OPEN_CALLS.items():
+            self._deny(name, Arg(position, MASKED_EQ, mask, flags))

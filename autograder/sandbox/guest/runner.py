@@ -1,6 +1,5 @@
 """The student's process: confine it, then run cells and fork as the grader asks."""
 
-import asyncio
 import mmap
 import os
 import random
@@ -12,7 +11,7 @@ import tempfile
 import threading
 from contextlib import suppress
 from functools import partial
-from os import _exit, chdir, fork, getpid, waitpid
+from os import _exit, fork, getpid, waitpid
 from pathlib import Path
 from types import EllipsisType, FunctionType, NoneType
 from typing import Any, Literal, NoReturn
@@ -23,7 +22,7 @@ import psutil
 from autograder.kit.inspection.crashes import explain
 from autograder.kit.inspection.inspector import Inspector
 from autograder.kit.inspection.source import cell_label, place
-from autograder.kit.protocol import Arguments, CaseCode, CaseRun, Crash, Drawing, Lookup
+from autograder.kit.protocol import Arguments, CaseCode, CaseRun, Crash, Lookup
 from autograder.sandbox.confinement.guards import Confinement, Guards
 from autograder.sandbox.confinement.stand_ins import accept_attributes_in, adapt_libraries
 from autograder.sandbox.guest.display import Stream, open_figures
@@ -49,30 +48,7 @@ HARMLESS = (
 
 
 def run_student_process(connection: socket.socket, guards: Guards, shell: Shell) -> None:
-    channel = Channel(connection)
-    number, _, (scratch, limits, seed) = channel.receive()
-    with Path(os.devnull).open("r+b") as nothing:
-        for descriptor in (0, 1, 2):
-            os.dup2(nothing.fileno(), descriptor)
-    chdir(scratch)
-    os.environ.update(HOME=scratch, TMPDIR=scratch, MPLCONFIGDIR=scratch)
-    tempfile.tempdir = scratch
-    sys.dont_write_bytecode = True
-    runner = _Runner(channel, shell, limits)
-    try:
-        confine(guards, Path(scratch), limits)
-    except Exception as error:
-        channel.send([number, "done", f"{type(error).__name__}: {error}"])
-        return
-    # Last on the path and only once confined, so that a handed-in `pandas.py` replaces nothing.
-    sys.path += ["", scratch]
-    reseed(seed, {})
-    channel.send([number, "done", ""])
-    runner.server.serve()
-
-
-class _NoFork(OSError):
-    """The machine has no room for another process, which is not the student's doing."""
+    _Runner(Channel(connection), guards, shell).server.serve()
 
 
 class _Server:
@@ -91,10 +67,7 @@ class _Server:
             if method == "go_on":
                 order: Order = arguments[0]
                 return order
-            try:
-                self.reply(getattr(self._target, method)(*arguments))
-            except _NoFork as error:
-                self._channel.send([self._number, "failed", error.errno])
+            self.reply(getattr(self._target, method)(*arguments))
 
     def reply(self, content: Any) -> None:
         if getpid() != self._pid:
@@ -104,21 +77,42 @@ class _Server:
 
 
 class _Runner:
-    def __init__(self, channel: Channel, shell: Shell, limits: Limits) -> None:
+    """The notebook's own process. Each public method answers the request of its name."""
+
+    def __init__(self, channel: Channel, guards: Guards, shell: Shell) -> None:
         self.server = _Server(channel, self)
         self._channel = channel
+        self._guards = guards
         self._shell = shell
         self._kernel = shell.kernel
-        self._scratch = Path.cwd()
         self._fork = 0
         self._cases = Cases(shell.namespace, shell.screen)
         self._crash: Crash | None = None
         # Given up after a MemoryError, to leave room for reporting it.
         self._reserve = mmap.mmap(-1, RESERVE_BYTES)
         self._kernel.on_error = self._explain
-        shell.screen.outputs = Outputs(limits)
-        sys.stdout, sys.stderr = Stream(shell.screen, "stdout"), Stream(shell.screen, "stderr")
+
+    def start(self, scratch: str, limits: Limits, seed: str) -> Crash | None:
+        """Move into the scratch folder and be confined to it. Give the error, if that fails."""
+        self._scratch, screen = Path(scratch), self._shell.screen
+        with Path(os.devnull).open("r+b") as nothing:
+            for descriptor in (0, 1, 2):
+                os.dup2(nothing.fileno(), descriptor)
+        screen.outputs = Outputs(limits)
+        sys.stdout, sys.stderr = Stream(screen, "stdout"), Stream(screen, "stderr")
+        os.chdir(scratch)
+        os.environ.update(HOME=scratch, TMPDIR=scratch, MPLCONFIGDIR=scratch)
+        tempfile.tempdir = scratch
+        sys.dont_write_bytecode = True
         sys.setrecursionlimit(NOTEBOOK_RECURSION_LIMIT)
+        try:
+            confine(self._guards, self._scratch, limits)
+        except Exception as error:
+            return Crash(type(error).__name__, str(error), errno=getattr(error, "errno", None))
+        # Last on the path and only once confined, so that a handed-in `pandas.py` replaces nothing.
+        sys.path += ["", scratch]
+        reseed(seed, {})
+        return None
 
     def start_cell(self, number: int, source: str, plots: Plots) -> Progress:
         """Run a cell. The reply comes at its first pause, and each `go_on` gets the next."""
@@ -136,14 +130,14 @@ class _Runner:
     def find_data(self, paths: list[str]) -> None:
         redirect_missing_paths(self._kernel, paths)
 
-    def put_in_place(self, source: str, names: list[str], aliases: list[str]) -> list[Crash]:
+    def put_in_place(self, source: str, names: list[str], aliases: list[str]) -> Crash | None:
         """Gives the error that kept the code from running to its end, if there is one."""
         try:
             code = compile(source, self._kernel.compile.cache(source), "exec")
             put_in_place(code, names, aliases, self._shell.namespace, self._scratch)
         except Exception as error:
-            return [explain(error, self._shell.namespace)]
-        return []
+            return explain(error, self._shell.namespace)
+        return None
 
     def seed_next_cell(self, seed: int, variable: str) -> None:
         seed_cell(seed, variable, self._shell.namespace)
@@ -151,49 +145,49 @@ class _Runner:
     def run_case(self, code: CaseCode, is_first: bool) -> CaseRun:
         return self._cases.run(code, is_first)
 
-    def peek(self, name: str) -> list[Lookup]:
+    def peek(self, name: str) -> Lookup | None:
         value = self._shell.namespace.get(name)
-        harmless = type(value) in HARMLESS and not (
-            type(value) is np.ndarray and value.dtype.hasobject
-        )
-        return [Inspector(self._shell.namespace, 0).look_up(name)] if harmless else []
+        holds_objects = type(value) is np.ndarray and value.dtype.hasobject
+        if type(value) not in HARMLESS or holds_objects:
+            return None
+        return Inspector(self._shell.namespace, 0).look_up(name)
 
-    def fork_for_checks(self, seed: str) -> None:
-        """Fork a process to answer a check. With no seed, its random numbers go on from the notebook's."""
+    def fork_for_checks(self, seed: str, cells: list[int]) -> int:
+        """Fork a process to answer a question's checks. Give the error number, or 0."""
+        # With no seed its random numbers go on from the notebook's, and a fork would reseed these.
         state = None if seed else _python_state()
-        with self._new_connection() as connection:
+        with self._take_connection() as connection:
             try:
                 self._fork = fork()
             except OSError as error:
-                raise _NoFork(*error.args) from error
+                return error.errno or 0
             if self._fork == 0:
                 if state:
                     _set_python_state(state)
-                self._serve_checks(connection, seed)
+                self._serve_checks(connection, seed, cells)
+        return 0
 
-    def serve_in_place(self, seed: str) -> None:
+    def serve_in_place(self, seed: str, cells: list[int]) -> NoReturn:
         """Give this process up to a check, since a fork would lack its threads."""
-        connection = self._new_connection()
-        self.server.reply(None)
-        self._serve_checks(connection, seed)
+        connection = self._take_connection()
+        self.server.reply(0)
+        self._serve_checks(connection, seed, cells)
 
     def reap_fork(self) -> None:
         with suppress(ChildProcessError):
             waitpid(self._fork, 0)
 
-    def _new_connection(self) -> socket.socket:
-        self._channel.send([0, "ready", None])
+    def _take_connection(self) -> socket.socket:
         _, (descriptor,), _, _ = socket.recv_fds(self._channel.connection, 1, 1)
         return socket.socket(fileno=descriptor)
 
-    def _serve_checks(self, connection: socket.socket, seed: str) -> NoReturn:
+    def _serve_checks(self, connection: socket.socket, seed: str, cells: list[int]) -> NoReturn:
         try:
             self._channel.connection.close()
-            asyncio._set_running_loop(None)
             if seed:
                 reseed(seed, self._shell.namespace)
             channel = Channel(connection)
-            _Server(channel, _CheckProcess(self._shell, channel)).serve()
+            _Server(channel, _CheckProcess(self._shell, channel, cells)).serve()
         finally:
             _exit(1)
 
@@ -232,30 +226,27 @@ def _background() -> bool:
 class _CheckProcess(Inspector):
     """The throwaway process in which one question is checked."""
 
-    def __init__(self, shell: Shell, channel: Channel) -> None:
-        super().__init__(shell.namespace, CHECK_RECURSION_LIMIT)
+    def __init__(self, shell: Shell, channel: Channel, cells: list[int]) -> None:
+        screen = shell.screen
+        figures = [figure for number in cells for figure in screen.figures.get(number, [])]
+        # The running cell shows its figures only when it ends.
+        figures += open_figures() if screen.cell_number in cells else []
+        super().__init__(shell.namespace, CHECK_RECURSION_LIMIT, figures=figures)
         self._channel = channel
-        self._live_cases = Cases(shell.namespace, shell.screen)
-        self._screen = shell.screen
-        shell.screen.renders = False
+        self._live_cases = Cases(shell.namespace, screen)
+        screen.renders = False
         # No one sees the tables of a check.
         shell.kernel.display_formatter.formatters["text/html"].enabled = False
 
     def run_case(self, code: CaseCode, is_first: bool) -> CaseRun:
         return self._live_cases.run(code, is_first)
 
-    def draw_numbered_cells(self, numbers: list[int]) -> Drawing:
-        shown = [figure for number in numbers for figure in self._screen.figures.get(number, [])]
-        # The running cell shows its figures only when it ends.
-        self.figures = [*shown, *(open_figures() if self._screen.cell_number in numbers else ())]
-        return self.draw_cells()
+    def run_test(self, name: str, answer: object = None) -> Any:
+        return super().run_test(name, self._ask_grader)
 
-    def run_test_by_asking(self, name: str) -> Any:
-        def ask(arguments: Arguments) -> Any:
-            self._channel.send([0, "ask", arguments])
-            return self._channel.receive()
-
-        return self.run_test(name, ask)
+    def _ask_grader(self, arguments: Arguments) -> Any:
+        self._channel.send([0, "ask", arguments])
+        return self._channel.receive()
 
 
 def prepare_libraries(guards: Guards) -> None:

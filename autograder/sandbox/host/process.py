@@ -6,12 +6,11 @@ import shutil
 import signal
 import socket
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from functools import cache
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, get_type_hints
 
-import psutil
 from pydantic import TypeAdapter, ValidationError
 
 from autograder.errors import MachineError, UserError, blaming_the_machine
@@ -22,33 +21,38 @@ from autograder.kit.protocol import (
     CaseCode,
     CaseRun,
     Crash,
-    Drawing,
-    Draws,
     Limit,
     Lookup,
-    Observed,
-    Page,
+    Probe,
     Stopped,
-    TestRun,
-    Trace,
-    Variant,
     out_of_time,
 )
 from autograder.sandbox.host.launcher import Sandbox
-from autograder.sandbox.host.watchdog import Watchdog, over_disk, over_memory
+from autograder.sandbox.host.watchdog import Watchdog
 from autograder.sandbox.wire.codec import BadMessage, WatchedChannel
 from autograder.sandbox.wire.limits import Limits
-from autograder.sandbox.wire.messages import Order, Plots, Progress
+from autograder.sandbox.wire.messages import Order, Plots, Progress, Shown
 
-T = TypeVar("T")
+# For a request that runs none of the student's code.
 HOUSEKEEPING_SECONDS = 10
 # A student's test asks for one value at a time.
 MAX_QUESTIONS = 20_000
-# A full or broken disk, or no room for another process or open file. No limit of ours gives these.
-MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EAGAIN, errno.ENFILE)
 # What a handed-in file's path can be to blame for.
 PATH_ERRORS = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.EILSEQ)
+# By the name of each of a probe's methods, the type that it gives.
+PROBE_REPLIES = {
+    name: get_type_hints(method)["return"]
+    for name, method in vars(Probe).items()
+    if callable(method) and not name.startswith("_")
+}
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+class TimeLimit(NamedTuple):
+    seconds: float
+    # What it is the limit for, such as "one call".
+    of: str
+    used: float = 0
 
 
 def garbled() -> Stopped:
@@ -59,90 +63,103 @@ class Link:
     """Numbered requests over a channel, with each reply checked against the type that is due."""
 
     def __init__(self, connection: socket.socket, watchdog: Watchdog) -> None:
-        self.channel = WatchedChannel(connection, watchdog.watch)
+        self._channel = WatchedChannel(connection, watchdog.watch)
+        self._watchdog = watchdog
         self._number = 0
 
     def request(
         self,
         method: str,
-        arguments: Arguments,
-        reply_type: type[T],
-        on_question: Callable[[Any], None] | None = None,
-    ) -> T:
+        *arguments: object,
+        reply_type: Any = None,
+        time: TimeLimit | None = None,
+        answer: Callable[[Arguments], Any] | None = None,
+        hand_over: socket.socket | None = None,
+    ) -> Any:
+        """Call a method in the guest, which may meanwhile ask for values of `answer`."""
+        if time:
+            self._watchdog.allow(time.seconds - time.used, out_of_time(time.seconds, time.of))
+        else:
+            self._watchdog.allow(HOUSEKEEPING_SECONDS, garbled())
         self._number += 1
         try:
-            self.channel.send([self._number, method, arguments])
-            for _ in range(MAX_QUESTIONS + 1):
-                match self.channel.receive():
-                    case [int(number), "done", reply] if number == self._number:
-                        return cast(T, _adapter(reply_type).validate_python(reply))
-                    case [int(), str("ask" | "ready"), question] if on_question:
-                        on_question(question)
-                    case [int(), "failed", int(code)] if code in errno.errorcode:
-                        raise MachineError(f"a process could not be started: {os.strerror(code)}")
-                    case _:
-                        raise garbled()
-            what = f"made more than {MAX_QUESTIONS:,} calls, the limit for a test"
-            raise Stopped(what, "A few well-chosen cases are enough.", Limit.CALLS)
-        except (BadMessage, ValidationError):
+            self._channel.send([self._number, method, arguments])
+            if hand_over:
+                socket.send_fds(self._channel.connection, [b"+"], [hand_over.fileno()])
+            reply = _adapter(reply_type).validate_python(self._receive_reply(answer))
+        except (BadMessage, ValidationError, BlockingIOError):
             raise garbled() from None
         except (EOFError, ConnectionError):
             advice = "Remove any `exit`, and look for a function that calls itself without end."
             raise Stopped("made Python crash or quit", advice) from None
+        if crash := reply if isinstance(reply, Crash) else getattr(reply, "crash", None):
+            self._watchdog.check_crash(crash)
+        return reply
+
+    def _receive_reply(self, answer: Callable[[Arguments], Any] | None) -> Any:
+        for _ in range(MAX_QUESTIONS + 1):
+            match self._channel.receive():
+                case [int(number), "done", reply] if number == self._number:
+                    return reply
+                case [int(), "ask", list(arguments)] if answer:
+                    self._channel.send(answer(tuple(arguments)))
+                case _:
+                    raise garbled()
+        what = f"made more than {MAX_QUESTIONS:,} calls, the limit for a test"
+        raise Stopped(what, "A few well-chosen cases are enough.", Limit.CALLS)
 
 
 class StudentProcess:
-    def __init__(
-        self, pid: int, link: Link, watchdog: Watchdog, scratch: Path, limits: Limits
-    ) -> None:
+    def __init__(self, link: Link, watchdog: Watchdog) -> None:
+        self.link = link
         self.watchdog = watchdog
-        self.limits = limits
-        # Whether checks use up the process itself, in place of a fork.
-        self.judged_in_place = False
-        self._pid = pid
-        self._link = link
-        self.scratch = scratch
+        self.limits = watchdog.limits
+        self.scratch = watchdog.scratch
+        self._one_statement = TimeLimit(self.limits.statement_seconds, "one statement")
         self._background = False
+        # The outputs of the cell that ended last.
+        self.shown: list[Shown] = []
 
     def start_cell(self, number: int, source: str, plots: Plots) -> Progress:
         """Start a cell, which pauses before its first statement."""
-        time = self.limits.call_seconds, "starting a cell"
-        return self._run("start_cell", (number, source, plots), time)
+        time = TimeLimit(self.limits.call_seconds, "starting a cell")
+        return self._advance(time, "start_cell", number, source, plots)
 
-    def go_on(self, order: Order, time: tuple[float, str]) -> Progress:
-        """Take a paused cell to its next pause, under a time limit and its name."""
-        return self._run("go_on", (order,), time)
+    def go_on(self, order: Order, time: TimeLimit) -> Progress:
+        """Take a paused cell to its next pause."""
+        return self._advance(time, "go_on", order)
 
-    def run_cell(self, source: str, number: int = 0) -> Crash | None:
-        """Run a whole cell that is not the notebook's own; gives its error, if any."""
-        progress = self.start_cell(number, source, "build")
-        crash, time = progress.crash, (self.limits.statement_seconds, "one statement")
+    def _advance(self, time: TimeLimit, method: str, *arguments: object) -> Progress:
+        progress: Progress = self.link.request(method, *arguments, reply_type=Progress, time=time)
+        self._background, self.shown = progress.background, progress.outputs
+        self.watchdog.check_holdings()
+        return progress
+
+    def run_cell(self, source: str, number: int = 0, plots: Plots = "build") -> Crash | None:
+        """Run a whole cell that is not a student's, and give its error."""
+        progress = self.start_cell(number, source, plots)
+        crash = progress.crash
         while progress.before != "nothing":
-            progress = self.go_on("stop" if progress.failed else "run", time)
+            progress = self.go_on("stop" if progress.failed else "run", self._one_statement)
             crash = crash or progress.crash
         return crash
 
     def find_data(self, names: Iterable[str]) -> None:
         """From now on, give these files to missing paths that end in their names."""
-        self._housekeeping("find_data", ([str(self.scratch / name) for name in names],))
+        self.link.request("find_data", [str(self.scratch / name) for name in names])
 
     def put_in_place(self, source: str, names: Iterable[str], aliases: Iterable[str] = ()) -> None:
         """Run code that gives `names`. Of other names, only `aliases` with the same value change."""
-        seconds = self.limits.statement_seconds
-        self.watchdog.allow(seconds, out_of_time(seconds, "one statement"))
-        arguments = source, sorted(names), sorted(aliases)
-        for crash in self._link.request("put_in_place", arguments, list[Crash]):
-            self.stop_if_over_limit(crash)
+        given = source, sorted(names), sorted(aliases)
+        self.link.request("put_in_place", *given, reply_type=Crash | None, time=self._one_statement)
 
     def seed_next_cell(self, seed: int, variable: str) -> None:
-        self._housekeeping("seed_next_cell", (seed, variable))
+        self.link.request("seed_next_cell", seed, variable)
 
     def run_case(self, code: CaseCode, is_first: bool) -> CaseRun:
         """Run one case of a live test in the notebook's own process."""
-        seconds = self.limits.statement_seconds
-        self.watchdog.allow(seconds, out_of_time(seconds, "one case"))
-        run = self._link.request("run_case", (code, is_first), CaseRun)
-        self.stop_if_over_limit(run.crash)
+        time = TimeLimit(self.limits.statement_seconds, "one case")
+        run: CaseRun = self.link.request("run_case", code, is_first, reply_type=CaseRun, time=time)
         return run
 
     def file_states(self) -> dict[str, tuple[int, int]]:
@@ -155,94 +172,57 @@ class StudentProcess:
                     states[path] = status.st_size, status.st_ctime_ns
         return states
 
-    def _run(self, method: str, arguments: Arguments, time: tuple[float, str]) -> Progress:
-        self.watchdog.allow(time[0], out_of_time(*time))
-        progress = self._link.request(method, arguments, Progress)
-        self._background = progress.background
-        self.stop_if_over_limit(progress.crash)
-        self.watchdog.check_holdings()
-        return progress
-
     @property
     def has_helpers(self) -> bool:
         """Whether it has threads or child processes, which a fork of it would lack."""
-        with suppress(psutil.Error):
-            return self._background or psutil.Process(self._pid).num_threads() > 1
-        return False
-
-    def peek(self, name: str) -> Lookup | None:
-        """Read a name without a fork, if that runs none of the student's code."""
-        self.watchdog.allow(HOUSEKEEPING_SECONDS, garbled())
-        found = self._link.request("peek", (name,), list[Lookup])
-        return found[0] if found else None
-
-    def stop_if_over_limit(self, crash: Crash | None) -> None:
-        """Raise if an exception shows a limit that the kernel enforces, or a fault of the machine."""
-        if crash and crash.errno in MACHINE_ERRORS:
-            raise MachineError(f"the machine failed: {os.strerror(crash.errno or 0)}")
-        if crash and crash.kind.endswith("MemoryError"):
-            raise over_memory(self.limits)
-        if crash and crash.errno == errno.EFBIG:
-            raise over_disk(self.limits)
-
-    def open_for_checks(self, seed: str) -> AbstractContextManager[Link]:
-        """A process to put a check's questions to. Leaving raises Stopped if this one is spent."""
-        return self._itself(seed) if self.judged_in_place else self._fork(seed)
-
-    def _connect(self, method: str, seed: str) -> socket.socket:
-        with blaming_the_machine():
-            ours, theirs = socket.socketpair()
-
-        def hand_over(_: object) -> None:
-            with suppress(BlockingIOError):
-                socket.send_fds(self._link.channel.connection, [b"+"], [theirs.fileno()])
-
-        with theirs, ExitStack() as unless_connected:
-            unless_connected.enter_context(ours)
-            self._housekeeping(method, (seed,), hand_over)
-            unless_connected.pop_all()
-        return ours
+        return self._background or self.watchdog.has_threads
 
     @contextmanager
-    def _itself(self, seed: str) -> Iterator[Link]:
-        with self._connect("serve_in_place", seed) as connection:
+    def use_up(self, seed: str, cells: list[int]) -> Iterator[Link]:
+        """Link to this process itself for a question's checks. Leaving ends it, and raises Stopped."""
+        with self._connect("serve_in_place", seed, cells) as connection:
             yield Link(connection, self.watchdog)
-        _signal({-self._pid}, signal.SIGKILL)
+        _signal({-self.watchdog.group}, signal.SIGKILL)
         raise Stopped("was used up by a check", "")
 
     @contextmanager
-    def _fork(self, seed: str) -> Iterator[Link]:
+    def fork(self, seed: str, cells: list[int]) -> Iterator[Link]:
         """Link to a new fork. The notebook is held still meanwhile, and what the fork made goes."""
-        watchdog, files = self.watchdog, self._files()
+        watchdog, files = self.watchdog, self._list_scratch()
         before = watchdog.members()
-        with self._connect("fork_for_checks", seed) as ours:
+        with self._connect("fork_for_checks", seed, cells) as connection:
             watchdog.paused = before
             _signal(before, signal.SIGSTOP)
             try:
-                yield Link(ours, watchdog)
+                yield Link(connection, watchdog)
             finally:
                 # Stopped first, so that none of them can fork while they are listed.
-                _signal({-self._pid}, signal.SIGSTOP)
+                _signal({-watchdog.group}, signal.SIGSTOP)
                 _signal(watchdog.members() - before, signal.SIGKILL)
-                _signal({-self._pid}, signal.SIGCONT)
+                _signal({-watchdog.group}, signal.SIGCONT)
                 watchdog.paused = set()
-        self._housekeeping("reap_fork", ())
-        for name in self._files() - files:
+        self.link.request("reap_fork")
+        for path in self._list_scratch() - files:
             with suppress(OSError):
-                (self.scratch / name).unlink()
+                path.unlink()
         watchdog.check_holdings()
 
-    def _files(self) -> set[str]:
+    @contextmanager
+    def _connect(self, method: str, *arguments: object) -> Iterator[socket.socket]:
+        with blaming_the_machine():
+            ours, theirs = socket.socketpair()
+        with ours:
+            with theirs:
+                error = self.link.request(method, *arguments, reply_type=int, hand_over=theirs)
+            if error in errno.errorcode:
+                raise MachineError(f"a process could not be started: {os.strerror(error)}")
+            yield ours
+
+    def _list_scratch(self) -> set[Path]:
         try:
-            return {path.name for path in self.scratch.iterdir()}
+            return set(self.scratch.iterdir())
         except OSError:
             return set()
-
-    def _housekeeping(
-        self, method: str, arguments: Arguments, on_question: Callable[[Any], None] | None = None
-    ) -> None:
-        self.watchdog.allow(HOUSEKEEPING_SECONDS, garbled())
-        self._link.request(method, arguments, type(None), on_question)
 
 
 def _signal(pids: set[int], number: int) -> None:
@@ -278,8 +258,8 @@ def start_process(
 
     The files in `beside` were handed in. They are added wherever `files` leave room.
     """
-    pid, connection, lease = sandbox.fork(code)
-    with ExitStack() as stack:
+    with blaming_the_machine(), ExitStack() as stack:
+        pid, connection, lease = sandbox.fork(code)
         stack.enter_context(lease)
         stack.enter_context(connection)
         stack.callback(_signal, {-pid}, signal.SIGKILL)
@@ -291,107 +271,101 @@ def start_process(
         for name, content in (beside or {}).items():
             _add_file(scratch, name, content)
         watchdog = Watchdog(pid, scratch, limits)
-        watchdog.allow(HOUSEKEEPING_SECONDS, garbled())
         link = Link(connection, watchdog)
         try:
-            refusal = link.request("start", (str(scratch), limits, seed), str)
+            refusal = link.request("start", str(scratch), limits, seed, reply_type=Crash | None)
         except Stopped as stop:
-            refusal = f"it {stop.what}"
+            raise MachineError(f"a new process {stop.what}") from stop
         if refusal:
-            raise UserError(f"A process for student code could not be confined: {refusal}")
-        yield StudentProcess(pid, link, watchdog, scratch, limits)
+            raise UserError(f"A process for student code could not be confined: {refusal.text}")
+        yield StudentProcess(link, watchdog)
 
 
 class NotebookLost(Exception):
-    """The notebook's own process is gone, through no fault of the answer being checked."""
+    """The notebook's own process was stopped, through no fault of the answer being checked."""
 
 
 class RemoteProbe:
-    """Puts a check's questions to a throwaway fork of the student's process.
+    """A `Probe` whose every method is answered by a throwaway fork of the student's process.
 
-    A fork that passes a limit or crashes is replaced by a new one when it is next needed.
+    A fork that passes a limit or crashes is replaced by a new one when it is next needed. `cells`
+    are the numbers of those that answer the question. With `in_place`, the process itself answers.
     """
 
-    def __init__(self, process: StudentProcess, seed: str, cells: Iterable[int] = ()) -> None:
-        """`cells` are the numbers of those that answer the question."""
-        self._cells = list(cells)
+    def __init__(
+        self, process: StudentProcess, seed: str, cells: Iterable[int] = (), in_place: bool = False
+    ) -> None:
         # Set when the notebook's process did not survive a check.
         self.lost = False
         self.limits_met: list[Limit | None] = []
         self._process = process
         self._seed = seed
+        self._cells = list(cells)
+        self._in_place = in_place
         self._started = process.watchdog.seconds
         self._fork = ExitStack()
         self._link: Link | None = None
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        if method not in PROBE_REPLIES:
+            raise AttributeError(method)
+        return partial(self.request, method)
+
+    def request(
+        self, method: str, *arguments: object, answer: Callable[[Arguments], Any] | None = None
+    ) -> Any:
+        if self.lost:
+            raise garbled()
+        if self._link is None:
+            connect = self._process.use_up if self._in_place else self._process.fork
+            try:
+                self._link = self._fork.enter_context(connect(self._seed, self._cells))
+            except Stopped as stop:
+                raise NotebookLost from stop
+        limits = self._process.limits
+        time = TimeLimit(limits.call_seconds, "one call")
+        if limits.question_seconds - self.seconds < limits.call_seconds:
+            time = TimeLimit(limits.question_seconds, "a question", self.seconds)
+        try:
+            return self._link.request(
+                method, *arguments, reply_type=PROBE_REPLIES[method], time=time, answer=answer
+            )
+        except Stopped as stop:
+            self.limits_met.append(stop.limit)
+            self.close()
+            raise
 
     @property
     def seconds(self) -> float:
         return self._process.watchdog.seconds - self._started
 
     def look_up(self, name: str) -> Lookup:
+        """Read a name, and spare the fork if that runs none of the student's code."""
+        found: Lookup | None = None
         if self._link is None and not self.lost:
             try:
-                # What has to be kept can be kept only in the fork.
-                if (found := self._process.peek(name)) and not holds_keys(found.value):
-                    return found
+                found = self._process.link.request("peek", name, reply_type=Lookup | None)
             except Stopped as stop:
                 raise NotebookLost from stop
-        return self._request("look_up", (name,), Lookup)
+        # What has to be kept can be kept only in the fork.
+        return found if found and not holds_keys(found.value) else self.request("look_up", name)
 
     def call(self, name: str, arguments: Arguments, times: int) -> Calls:
-        calls = self._request("call", (name, arguments, times), Calls)
+        calls: Calls = self.request("call", name, arguments, times)
         if len(calls.values) > times or not (calls.values or calls.crash):
             raise garbled()
         return calls
 
-    def observe(self, name: str, arguments: Arguments, report_arguments: bool) -> Observed:
-        return self._request("observe", (name, arguments, report_arguments), Observed)
-
-    def reach(self, name: str, part: Any, is_item: bool) -> Lookup:
-        return self._request("reach", (name, part, is_item), Lookup)
-
-    def page(self, key: str, start: int, rows: int) -> Page:
-        return self._request("page", (key, start, rows), Page)
-
-    def count_draws(self, name: str, arguments: Arguments, enough: int) -> Draws:
-        return self._request("count_draws", (name, arguments, enough), Draws)
-
-    def return_printed(self, name: str) -> str:
-        return self._request("return_printed", (name,), str)
-
-    def slips(self, name: str) -> dict[str, str]:
-        return self._request("slips", (name,), dict[str, str])
-
-    def variants(self, name: str) -> list[Variant]:
-        return self._request("variants", (name,), list[Variant])
-
-    def trace(self, name: str, arguments: Arguments) -> Trace:
-        return self._request("trace", (name, arguments), Trace)
-
-    def draw(self, name: str, arguments: Arguments) -> Drawing:
-        return self._request("draw", (name, arguments), Drawing)
-
-    def draw_cells(self) -> Drawing:
-        return self._request("draw_numbered_cells", (self._cells,), Drawing)
-
-    def evaluate(self, source: str, keys: dict[str, str]) -> Observed:
-        return self._request("evaluate", (source, keys), Observed)
-
-    def run_case(self, code: CaseCode, is_first: bool) -> CaseRun:
+    def run_case(self, code: CaseCode, is_first: bool) -> Any:
         if is_first:
             # As in Otter, the test's random numbers go on from the notebook's.
             self._seed = ""
-            if not self._process.judged_in_place:
+            if not self._in_place:
                 self.close()
-        return self._request("run_case", (code, is_first), CaseRun)
+        return self.request("run_case", code, is_first)
 
-    def run_test(self, name: str, answer: Callable[[Arguments], Any]) -> TestRun:
-        def reply(arguments: Any) -> None:
-            if not isinstance(arguments, list) or self._link is None:
-                raise garbled()
-            self._link.channel.send(answer(tuple(arguments)))
-
-        return self._request("run_test_by_asking", (name,), TestRun, reply)
+    def run_test(self, name: str, answer: Callable[[Arguments], Any]) -> Any:
+        return self.request("run_test", name, answer=answer)
 
     def close(self) -> None:
         self._link = None
@@ -399,33 +373,3 @@ class RemoteProbe:
             self._fork.close()
         except Stopped:
             self.lost = True
-
-    def _request(
-        self,
-        method: str,
-        arguments: Arguments,
-        reply_type: type[T],
-        on_question: Callable[[Any], None] | None = None,
-    ) -> T:
-        if self.lost:
-            raise garbled()
-        if self._link is None:
-            try:
-                self._link = self._fork.enter_context(self._process.open_for_checks(self._seed))
-            except Stopped as stop:
-                raise NotebookLost from stop
-        limits = self._process.limits
-        left = limits.question_seconds - self.seconds
-        if left < limits.call_seconds:
-            self._process.watchdog.allow(left, out_of_time(limits.question_seconds, "a question"))
-        else:
-            overrun = out_of_time(limits.call_seconds, "one call")
-            self._process.watchdog.allow(limits.call_seconds, overrun)
-        try:
-            reply = self._link.request(method, arguments, reply_type, on_question)
-            self._process.stop_if_over_limit(getattr(reply, "crash", None))
-            return reply
-        except Stopped as stop:
-            self.limits_met.append(stop.limit)
-            self.close()
-            raise

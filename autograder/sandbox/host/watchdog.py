@@ -4,6 +4,7 @@ Time is CPU time while any of them can run, and clock time while they all sleep.
 busy CPU is neither, so the load on the machine does not change a grade.
 """
 
+import errno
 import os
 import time
 from contextlib import suppress
@@ -11,7 +12,8 @@ from pathlib import Path
 
 import psutil
 
-from autograder.kit.protocol import Limit, Stopped
+from autograder.errors import MachineError
+from autograder.kit.protocol import Crash, Limit, Stopped
 from autograder.sandbox.wire.limits import (
     MEGABYTE,
     MEMORY_HEADROOM,
@@ -23,18 +25,8 @@ from autograder.sandbox.wire.limits import (
 LOOK_SECONDS = 0.035
 # A longer gap between looks means that the grader itself was held up.
 LONGEST_SLEEP_CHARGED = 0.1
-
-
-def over_memory(limits: Limits) -> Stopped:
-    advice = "Use smaller arrays, and look for a list that grows for ever."
-    return Stopped(
-        f"needed more than {limits.memory_mb:g} MB, the memory limit", advice, Limit.MEMORY
-    )
-
-
-def over_disk(limits: Limits) -> Stopped:
-    what = f"wrote more than {limits.disk_mb:g} MB or {limits.disk_files:,} files, the disk limit"
-    return Stopped(what, "Look for a loop that keeps writing.", Limit.DISK)
+# A full or broken disk, or no room for another process or open file. No limit of ours gives these.
+MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EAGAIN, errno.ENFILE)
 
 
 class Watchdog:
@@ -42,10 +34,21 @@ class Watchdog:
         self.seconds = 0.0
         # Processes that are held still during a check, and so not measured.
         self.paused: set[int] = set()
-        self._pid = pid
+        # The notebook's process leads the group that holds all of them.
+        self.group = pid
+        self.scratch = scratch
+        self.limits = limits
+        self._over_memory = Stopped(
+            f"needed more than {limits.memory_mb:g} MB, the memory limit",
+            "Use smaller arrays, and look for a list that grows for ever.",
+            Limit.MEMORY,
+        )
+        self._over_disk = Stopped(
+            f"wrote more than {limits.disk_mb:g} MB or {limits.disk_files:,} files, the disk limit",
+            "Look for a loop that keeps writing.",
+            Limit.DISK,
+        )
         self._process = psutil.Process(pid)
-        self._scratch = scratch
-        self._limits = limits
         self._start_resident = self._process.memory_info().rss
         self._start_claimed = claimed_bytes(self._process)
         self._start_bytes, self._start_files = 0, 0
@@ -63,11 +66,17 @@ class Watchdog:
         found = set()
         for pid in psutil.pids():
             try:
-                if os.getpgid(pid) == self._pid:
+                if os.getpgid(pid) == self.group:
                     found.add(pid)
             except OSError:
                 continue
         return found
+
+    @property
+    def has_threads(self) -> bool:
+        with suppress(psutil.Error):
+            return self._process.num_threads() > 1
+        return False
 
     def watch(self) -> None:
         """Called while waiting for an answer; raises Stopped at any limit."""
@@ -86,33 +95,42 @@ class Watchdog:
                 memory += max(process.memory_info().rss - self._start_resident, 0)
                 tasks += process.num_threads()
         self.seconds += min(cpu, elapsed) if running else min(elapsed, LONGEST_SLEEP_CHARGED)
-        if tasks > self._limits.processes:
-            what = f"started more than {self._limits.processes} processes or threads, the limit"
+        if tasks > self.limits.processes:
+            what = f"started more than {self.limits.processes} processes or threads, the limit"
             raise Stopped(what, "This course needs none.", Limit.PROCESSES)
-        most = self._limits.memory_mb * MEGABYTE * MEMORY_HEADROOM
+        most = self.limits.memory_mb * MEGABYTE * MEMORY_HEADROOM
         # The quick sum counts what a pool's processes share once for each of them.
         if memory > most and (len(members) == 1 or held_bytes(members) > most):
-            raise over_memory(self._limits)
+            raise self._over_memory
         self._check_disk(sum(map(_deleted_bytes, members)))
         if self.seconds > self._deadline:
             raise self._overrun
+
+    def check_crash(self, crash: Crash) -> None:
+        """Raise if an exception shows a limit that the kernel enforces, or a fault of the machine."""
+        if crash.errno in MACHINE_ERRORS:
+            raise MachineError(f"the machine failed: {os.strerror(crash.errno)}")
+        if crash.kind.endswith("MemoryError"):
+            raise self._over_memory
+        if crash.errno == errno.EFBIG:
+            raise self._over_disk
 
     def check_holdings(self) -> None:
         """Raise Stopped if what the notebook keeps between statements passes a limit."""
         with suppress(psutil.Error):
             held = claimed_bytes(self._process) - self._start_claimed
-            if held > self._limits.memory_mb * MEGABYTE:
-                raise over_memory(self._limits)
+            if held > self.limits.memory_mb * MEGABYTE:
+                raise self._over_memory
         self._check_disk(0)
 
     def _check_disk(self, deleted: int) -> None:
         size, files = self._disk_use()
-        if size + deleted > self._limits.disk_mb * MEGABYTE or files > self._limits.disk_files:
-            raise over_disk(self._limits)
+        if size + deleted > self.limits.disk_mb * MEGABYTE or files > self.limits.disk_files:
+            raise self._over_disk
 
     def _disk_use(self) -> tuple[int, int]:
-        size, files, folders = -self._start_bytes, -self._start_files, [str(self._scratch)]
-        while folders and files <= self._limits.disk_files:
+        size, files, folders = -self._start_bytes, -self._start_files, [str(self.scratch)]
+        while folders and files <= self.limits.disk_files:
             try:
                 with os.scandir(folders.pop()) as entries:
                     for entry in entries:
@@ -125,7 +143,7 @@ class Watchdog:
                 continue
             except OSError:
                 # A folder that can't be measured could hold any amount.
-                return size, self._limits.disk_files + 1
+                return size, self.limits.disk_files + 1
         return size, files
 
 
