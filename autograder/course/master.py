@@ -59,6 +59,8 @@ class Master:
     compares: bool = False
     # Whether the student's check then says right or wrong.
     lab: bool = False
+    # Whether grading leaves out the given cells that no answer depends on.
+    skip_examples: bool = False
     # By question, the test cells that are compared with the solution.
     test_code: dict[str, tuple[TestCode, ...]] = field(default_factory=dict)
     # The rest is from Otter's test cells and its keys. Students do not get `grading_files`.

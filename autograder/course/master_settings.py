@@ -110,6 +110,7 @@ class AssignmentSettings(Settings):
     files: list[Text] = Field([], description="`files` takes a list, such as `[data/a.csv]`.")
     limits: LimitSettings | None = Field(None, description="`limits` takes `name: number` lines.")
     lab: bool | None = Field(None, description="`lab` must be true or false.")
+    skip_examples: bool = Field(False, description="`skip_examples` must be true or false.")
 
 
 class OtterAssignmentSettings(AssignmentSettings, OtterSettings):
@@ -175,6 +176,7 @@ def _own_fields(cell: MasterCell, settings: AssignmentSettings, files: list[str]
         "files": find_listed_files(cell, files),
         "order": settings.order,
         "lab": settings.lab,
+        "skip_examples": settings.skip_examples,
         "teaches": " ".join(settings.teaches.split()),
     }
 

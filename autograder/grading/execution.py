@@ -16,6 +16,7 @@ from typing import Literal
 from autograder.course.assignments import Assignment
 from autograder.course.question import Seeding
 from autograder.errors import MachineError, blaming_the_machine
+from autograder.grading.examples import find_idle_examples
 from autograder.kit.protocol import Crash, Limit, Stopped
 from autograder.notebooks.cells import normalise_text
 from autograder.notebooks.code import Statement
@@ -23,7 +24,7 @@ from autograder.notebooks.script import CodeCell, Script, Step
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.host.process import NotebookLost, StudentProcess, garbled, start_process
 from autograder.sandbox.wire.limits import Limits
-from autograder.sandbox.wire.messages import Ending, Order, Outputs, Plots, Progress, Remark, Shown
+from autograder.sandbox.wire.messages import Ending, Order, Outputs, Progress, Remark, Shown
 
 Rescue = Literal["lost_cells", "markdown", "data_path", "rest_of_cell"]
 # Past the notebook's limit, each statement still gets this share of its own.
@@ -95,6 +96,7 @@ class Transcript:
     left_running: list[Place] = field(default_factory=list)
     # Statements that worked only after a cell below them had run.
     ran_late: list[Place] = field(default_factory=list)
+    skipped_examples: set[CodeCell] = field(default_factory=set)
 
     def past_failure(self, steps: tuple[Step, ...]) -> Iterator[Step]:
         """The statements that come after the first failure in their cell."""
@@ -203,17 +205,22 @@ class Execution:
         self.timing = Timing(self.limits)
         self.transcript = Transcript()
         self.dropped = dict(dropped or {})
-        # Cells that use these have their plots drawn: the names that hand-marked code gives, and
-        # those of answers that have fallen short.
+        self._watched: set[str] = set()
         marked = (cell for cell in plan.script.cells if cell.index in setting.marked_cells)
-        given = {name for cell in marked for name in cell.code.binds}
-        self.drawn_names = given - plan.script.imported
+        self.watch({name for cell in marked for name in cell.code.binds} - plan.script.imported)
         self._died_once: set[Place] = set()
         self.unrendered: set[CodeCell] = set()
         self._outputs = Outputs(self.limits)
         self._last: Place | None = None
         self._background = False
         self._position = 0
+
+    def watch(self, names: Iterable[str]) -> None:
+        """Run and draw the cells that use these names: a hand-marked or a wrong answer's."""
+        self._watched.update(names)
+        self._idle_examples = find_idle_examples(
+            self.script, self.setting.assignment, self._watched
+        )
 
     def run(self, watcher: Watcher) -> None:
         log.debug("Running the notebook, with rescues: %s", self.plan.rescues or "none")
@@ -263,7 +270,13 @@ class Execution:
             if seeding := self.seeding_of(cell):
                 self.seed(process, seeding)
             reach = partial(self._reach, process, watcher, cell)
-            self._run_cell(process, cell, reach)
+            if cell in self._idle_examples:
+                self.transcript.skipped_examples.add(cell)
+            elif self.transcript.skipped_examples <= self._idle_examples:
+                self._run_cell(process, cell, reach)
+            else:
+                # An answer has fallen short, and an example of it needs one that was left out.
+                raise Restart
             reach(None)
             watcher.after_cell(process, cell)
         for _ in range(LATE_ROUNDS):
@@ -298,8 +311,8 @@ class Execution:
             return
         # Without its broken parts, and without a wrapper such as `%%time` that makes it one piece.
         source = cell.code.python if finishes else cell.source
-        plots = self._plots_of(cell) if only is None else "build"
-        progress = self._request(process, place, process.start_cell, cell.number, source, plots)
+        draws = only is None and self._draws(cell)
+        progress = self._request(process, place, process.start_cell, cell.number, source, draws)
         pauses = 0
         while progress.before == "statement":
             if (pauses := pauses + 1) > len(source):
@@ -311,7 +324,7 @@ class Execution:
             order = self._order(place, only, failed=progress.failed)
             progress = self._request(process, place, process.go_on, order, self.timing.limit(place))
         if progress.before == "figures":
-            progress = self._show_figures(process, place, render=plots == "draw")
+            progress = self._show_figures(process, place, render=draws)
         if only is None:
             for output in progress.outputs:
                 self._outputs.add(output.kind, output.data, cut=output.cut)
@@ -348,13 +361,11 @@ class Execution:
                     transcript.ran_late.append(place)
         return len(transcript.ran_late) > before
 
-    def _plots_of(self, cell: CodeCell) -> Plots:
-        """Say what to do with a cell's plots. They are slow, so are drawn only where a TA may look."""
+    def _draws(self, cell: CodeCell) -> bool:
+        """Say whether to draw a cell's plots. That is slow, so is done only where a TA may look."""
         if not self.setting.pictures or cell in self.unrendered or self.timing.ran_out:
-            return "build"
-        if cell.index in self.setting.marked_cells or cell.code.needs & self.drawn_names:
-            return "draw"
-        return "omit" if cell.unchanged and self.setting.assignment.tool == "smac" else "build"
+            return False
+        return cell.index in self.setting.marked_cells or bool(cell.code.needs & self._watched)
 
     def _request(
         self,

@@ -270,7 +270,7 @@ class Round(Watcher):
         self._process_lost = probe.lost or (files is not None and files != process.file_states())
         self.limits_met += probe.limits_met
         if not verdict.passed and is_answer(verdict):
-            self.run.drawn_names |= self.names[question]
+            self.run.watch(self.names[question])
         if verdict.cause == "limit":
             self.run.timing.hanging_names |= self.names[question]
         return verdict

@@ -131,7 +131,7 @@ class LiveRound(Round):
         self.failed_publicly.discard(question)
         if not self.is_exact and any(isinstance(run, CaseRun) and not run.passed for run in runs):
             self.failed_publicly.add(question)
-            self.run.drawn_names |= self.names[question]
+            self.run.watch(self.names[question])
 
 
 class OtterRound(LiveRound):

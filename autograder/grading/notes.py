@@ -1,6 +1,7 @@
 """Describe a run: its cells, notes on accidents for the student, and notices for the TA."""
 
 import builtins
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from autograder.grading.execution import Execution, Place, Rescue
@@ -32,6 +33,9 @@ NEVER_INSTALLED = {"google", *OUR_PACKAGES}
 # For the Markdown of one notebook, with its pasted and saved pictures.
 MAX_COPIED_CHARACTERS = 20_000_000
 LEFT_OUT = "Cut short: a notebook's text and pictures are kept up to 20 million characters."
+NOT_RUN = {"text/plain": "(An example, which grading did not need to run.)"}
+# What Jupyter saves beside a picture, for a screen that can't show it.
+FIGURE_TEXT = re.compile(r"^<Figure size .*>$", re.MULTILINE)
 NOT_DRAWN = "Cut short: this cell's plots took too long to draw."
 
 
@@ -232,6 +236,11 @@ def _describe_code(cell: CodeCell, saved: Cell, run: Execution, room: _Room) -> 
         ]
         if pictures:
             outputs = [output for output in outputs if output.data != UNDRAWN] + pictures
+    is_grader_call = all(statement.is_grader_call for statement in cell.code.statements)
+    if cell in run.transcript.skipped_examples and not is_grader_call:
+        printed = room.cut(FIGURE_TEXT.sub("", saved.saved_text).strip())
+        outputs[:0] = [Output("saved", {"text/plain": printed})] if printed else []
+        outputs = outputs or [Output("display", NOT_RUN)]
     if cell in run.unrendered:
         outputs.append(Output("stderr", {"text/plain": NOT_DRAWN}))
     return CellResult(cell.number, cell.source, tuple(outputs), errors, cell.unchanged, id=saved.id)

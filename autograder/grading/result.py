@@ -79,7 +79,7 @@ class QuestionResult:
 
 @dataclass(frozen=True)
 class Output:
-    # `saved` is a picture from the notebook as it was handed in, which the grader did not draw.
+    # `saved` is from the notebook as it was handed in, and not from the grader's run.
     kind: Literal["stdout", "stderr", "display", "error", "saved"]
     data: MimeBundle
     # Whether a limit cut this output short, or left out those after it.

@@ -118,11 +118,14 @@ def test_words_after_a_long_pasted_picture_are_part_of_the_answer(sandbox):
     assert identity("They repeat.") == identity("They  repeat.") != identity("They grow.")
 
 
-def test_an_example_shows_its_saved_picture_or_says_that_it_was_not_drawn(sandbox):
+def test_a_students_plot_shows_its_saved_picture_or_says_that_it_was_not_drawn(sandbox):
     def outputs(saved):
-        cells = changed(worked("gauss_sums"), "plt.bar", saved_pictures=saved)
+        cells = [
+            *worked("gauss_sums"),
+            Cell("plt.stem([1])\nplt.show()", True, saved_pictures=saved),
+        ]
         result = graded(sandbox, "gauss_sums", cells, only=[], pictures=True)
-        return next(cell.outputs for cell in result.cells if "plt.bar" in cell.source)
+        return result.cells[-1].outputs
 
     assert outputs(SAVED) == (Output("saved", dict(SAVED)),)
     assert outputs(()) == (Output("display", UNDRAWN),)

@@ -374,7 +374,7 @@ MOST_CELLS = 2_000
 MOST_LAID_OUT = 100_000
 # HTML is this many times quicker to lay out than Markdown or code.
 HTML_DISCOUNT = 4
-OUTPUT_NOTES = {"saved": "This picture was saved in the notebook. The grader did not draw it."}
+OUTPUT_NOTES = {"saved": "This was saved in the notebook. It is not from the grader's run."}
 CELL = Markup('<section class="nb-cell%s"%s>%s</section>')
 
 

@@ -1,9 +1,7 @@
 """Collect what a cell prints, displays and draws, as Jupyter's front end would."""
 
-import ast
 import base64
 import io
-import re
 import sys
 from dataclasses import replace
 from typing import Any, Literal
@@ -17,7 +15,6 @@ from matplotlib.transforms import Bbox
 from PIL import Image
 
 from autograder.kit.inspection.figures import MAX_CELL_FIGURES, record_box_plots
-from autograder.kit.names import walk_scope
 from autograder.sandbox.wire.limits import Limits
 from autograder.sandbox.wire.messages import (
     MAX_PICTURE_BYTES,
@@ -34,33 +31,7 @@ MAX_PIXELS_ACROSS = 1400
 MARGINS = (0.5, 0.6, 1.2, 0.3)
 BORDER = 6
 WHITE = 0xFFFFFFFF
-# The functions of pyplot that change nothing but the figure.
-PLOTTING = re.compile(
-    r"plt\.(figure|subplot|plot|step|stem|stairs|scatter|barh?|hist|boxplot|errorbar|fill_between"
-    r"|ax[hv](line|span)|[hv]lines|text|annotate|title|legend|grid|axis|[xy](label|lim|scale|ticks)"
-    r"|tight_layout|show)"
-)
 LONGEST_VALUE = 200
-
-
-def omit_plotting(statements: list[ast.stmt]) -> None:
-    """Have a cell's lines of plotting work out their arguments, and do no more.
-
-    The cell is left alone if it uses `plt` in any other way, since it may then need the figure.
-    """
-    calls = [
-        node.value
-        for node in walk_scope(statements)
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
-        if PLOTTING.fullmatch(ast.unparse(node.value.func))
-    ]
-    nodes = (node for statement in statements for node in ast.walk(statement))
-    if len(calls) == sum(isinstance(node, ast.Name) and node.id == "plt" for node in nodes):
-        for call in calls:
-            stand_in = ast.parse("get_ipython().screen.note_plot", mode="eval").body
-            for node in ast.walk(stand_in):
-                ast.copy_location(node, call.func)
-            call.func = stand_in
 
 
 def open_figures() -> list[Any]:
@@ -112,7 +83,6 @@ class Screen:
         self.so_far = Ending()
         self._clear_next = False
         self._picture_left_out = False
-        self._plot_noted = False
         self._by_id: dict[str, Shown] = {}
         # By each cell's number, the figures that it showed. A check may ask for their data.
         self.figures: dict[int, list[Any]] = {}
@@ -139,19 +109,13 @@ class Screen:
             self.outputs.clear()
 
     def take(self) -> list[Shown]:
-        self._clear_next = self._plot_noted = False
+        self._clear_next = False
         self._by_id.clear()
         return self.outputs.take()
 
     def ending(self) -> Ending:
         ending, self.so_far = self.so_far, Ending()
         return ending
-
-    def note_plot(self, *_: object, **__: object) -> None:
-        """Say once in a cell that a plot was left out."""
-        if not self._plot_noted:
-            self._plot_noted = True
-            self.show("display", dict(UNDRAWN))
 
     def describe_figure(self, figure: Any, **_: object) -> dict[str, str]:
         """A figure's MIME bundle: its picture, and its title and labels for those who can't see it."""

@@ -33,7 +33,7 @@ from autograder.sandbox.guest.shell import Shell
 from autograder.sandbox.guest.substitutes import put_in_place, redirect_missing_paths
 from autograder.sandbox.wire.codec import Channel
 from autograder.sandbox.wire.limits import CORES, MEGABYTE, MEMORY_HEADROOM, Limits, claimed_bytes
-from autograder.sandbox.wire.messages import Order, Outputs, Plots, Progress, Shown
+from autograder.sandbox.wire.messages import Order, Outputs, Progress, Shown
 
 NOTEBOOK_RECURSION_LIMIT = 3_000
 CHECK_RECURSION_LIMIT = 12_000
@@ -120,13 +120,12 @@ class _Runner:
         sys.stdout, sys.stderr = Stream(shell.screen, "stdout"), Stream(shell.screen, "stderr")
         sys.setrecursionlimit(NOTEBOOK_RECURSION_LIMIT)
 
-    def start_cell(self, number: int, source: str, plots: Plots) -> Progress:
+    def start_cell(self, number: int, source: str, draws: bool) -> Progress:
         """Run a cell. The reply comes at its first pause, and each `go_on` gets the next."""
         screen = self._shell.screen
-        screen.renders, screen.cell_number = plots == "draw", number
+        screen.renders, screen.cell_number = draws, number
         renew_entropy(f"{number}:{source}")
-        pause = partial(self._pause, "statement")
-        self._kernel.run_pausing(number, source, pause, omit_plots=plots == "omit")
+        self._kernel.run_pausing(number, source, partial(self._pause, "statement"))
         if open_figures():
             self._pause("figures", 0)
             with suppress(Exception):

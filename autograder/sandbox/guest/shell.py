@@ -30,13 +30,7 @@ from matplotlib.figure import Figure
 from traitlets.config import Config
 
 from autograder.kit.error_hints import hint_for
-from autograder.sandbox.guest.display import (
-    CellPublisher,
-    ResultHook,
-    Screen,
-    Stream,
-    omit_plotting,
-)
+from autograder.sandbox.guest.display import CellPublisher, ResultHook, Screen, Stream
 from autograder.sandbox.guest.live import install_graders
 from autograder.sandbox.wire.messages import Order, Remark
 
@@ -84,19 +78,16 @@ class Kernel(InteractiveShell):
     on_error: Callable[[BaseException], None]
     # Whether the latest statement raised.
     failed = False
-    _omit_plots = False
     _error_shown = False
     _pause: Callable[[int], Order] | None = None
     _loop: asyncio.AbstractEventLoop | None = None
 
-    def run_pausing(
-        self, number: int, source: str, pause: Callable[[int], Order], *, omit_plots: bool = False
-    ) -> None:
+    def run_pausing(self, number: int, source: str, pause: Callable[[int], Order]) -> None:
         """Run a cell. `pause` gets the line of each statement, and says what to do with it."""
         if self._loop is None:
             self._loop = asyncio.new_event_loop()
             asyncio.set_event_loop(self._loop)
-        self.compile.cell_number, self._pause, self._omit_plots = number, pause, omit_plots
+        self.compile.cell_number, self._pause = number, pause
         # In Jupyter an event loop is always running, so any cell can start a task.
         asyncio._set_running_loop(self._loop)
         try:
@@ -153,8 +144,6 @@ class Kernel(InteractiveShell):
         run = super().run_ast_nodes
         if pause is None:
             return bool(await run(nodelist, cell_name, interactivity, compiler, result))
-        if self._omit_plots:
-            omit_plotting(nodelist)
         raised = False
         for node in nodelist:
             order = pause(node.lineno)

@@ -38,7 +38,7 @@ from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.host.watchdog import Watchdog, over_disk, over_memory
 from autograder.sandbox.wire.codec import BadMessage, WatchedChannel
 from autograder.sandbox.wire.limits import Limits
-from autograder.sandbox.wire.messages import Order, Plots, Progress
+from autograder.sandbox.wire.messages import Order, Progress
 
 T = TypeVar("T")
 HOUSEKEEPING_SECONDS = 10
@@ -104,10 +104,10 @@ class StudentProcess:
         self.scratch = scratch
         self._background = False
 
-    def start_cell(self, number: int, source: str, plots: Plots) -> Progress:
+    def start_cell(self, number: int, source: str, draws: bool) -> Progress:
         """Start a cell, which pauses before its first statement."""
         time = self.limits.call_seconds, "starting a cell"
-        return self._run("start_cell", (number, source, plots), time)
+        return self._run("start_cell", (number, source, draws), time)
 
     def go_on(self, order: Order, time: tuple[float, str]) -> Progress:
         """Take a paused cell to its next pause, under a time limit and its name."""
@@ -115,7 +115,7 @@ class StudentProcess:
 
     def run_cell(self, source: str, number: int = 0) -> Crash | None:
         """Run a whole cell that is not the notebook's own; gives its error, if any."""
-        progress = self.start_cell(number, source, "build")
+        progress = self.start_cell(number, source, False)
         crash, time = progress.crash, (self.limits.statement_seconds, "one statement")
         while progress.before != "nothing":
             progress = self.go_on("stop" if progress.failed else "run", time)

@@ -22,8 +22,6 @@ MAX_OUTPUTS_A_CELL = 200
 MAX_PICTURES_A_CELL = 30
 # In multiples of a cell's text limit. A table's HTML is several times as long as its text.
 MARKUP_A_CELL, TEXT_A_NOTEBOOK, MARKUP_A_NOTEBOOK = 10, 10, 50
-# What to do with a cell's plots: draw them, build them but not draw, or not even build them.
-Plots = Literal["draw", "build", "omit"]
 # What to do with the statement that a cell has paused before. `stop` ends the cell.
 Order = Literal["run", "skip", "stop"]
 # What grading does otherwise than Jupyter, and the student should hear of.
