@@ -31,7 +31,7 @@ from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.host.watchdog import Watchdog
 from autograder.sandbox.wire.codec import BadMessage, WatchedChannel
 from autograder.sandbox.wire.limits import Limits
-from autograder.sandbox.wire.messages import Order, Plots, Progress, Shown
+from autograder.sandbox.wire.messages import Order, Progress, Shown
 
 # For a request that runs none of the student's code.
 HOUSEKEEPING_SECONDS = 10
@@ -120,10 +120,10 @@ class StudentProcess:
         # The outputs of the cell that ended last.
         self.shown: list[Shown] = []
 
-    def start_cell(self, number: int, source: str, plots: Plots) -> Progress:
+    def start_cell(self, number: int, source: str, draws: bool) -> Progress:
         """Start a cell, which pauses before its first statement."""
         time = TimeLimit(self.limits.call_seconds, "starting a cell")
-        return self._advance(time, "start_cell", number, source, plots)
+        return self._advance(time, "start_cell", number, source, draws)
 
     def go_on(self, order: Order, time: TimeLimit) -> Progress:
         """Take a paused cell to its next pause."""
@@ -135,9 +135,9 @@ class StudentProcess:
         self.watchdog.check_holdings()
         return progress
 
-    def run_cell(self, source: str, number: int = 0, plots: Plots = "build") -> Crash | None:
+    def run_cell(self, source: str, number: int = 0, draws: bool = False) -> Crash | None:
         """Run a whole cell that is not a student's, and give its error."""
-        progress = self.start_cell(number, source, plots)
+        progress = self.start_cell(number, source, draws)
         crash = progress.crash
         while progress.before != "nothing":
             progress = self.go_on("stop" if progress.failed else "run", self._one_statement)
