@@ -51,6 +51,8 @@ class Master:
     compares: bool = False
     # Whether the student's check then says right or wrong.
     lab: bool = False
+    # Whether grading leaves out the given cells that no answer depends on.
+    skip_examples: bool = False
     # By question, the test cells that are compared with the solution.
     test_code: dict[str, tuple[TestCode, ...]] = field(default_factory=dict)
     # Whether it was written for Otter, and so is held to Otter's laxer rules.
@@ -111,6 +113,7 @@ def read_master(path: Path) -> Master:
         teaches=" ".join(config.teaches.split()),
         compares=compares,
         lab=bool(config.lab),
+        skip_examples=config.skip_examples,
         test_code=test_code,
         from_otter=from_otter,
         tests=tests,

@@ -81,6 +81,7 @@ class AssignmentSettings(Settings):
     files: Paths = []
     limits: LimitSettings = Field(default_factory=LimitSettings)
     lab: OpenFlag = None
+    skip_examples: Flag = False
 
 
 class SeedSettings(Settings):

@@ -176,7 +176,7 @@ class LiveRound(Round):
         if failed_publicly:
             self.failed_publicly.add(question)
             if not self.is_exact:
-                self.run.drawn_names |= self.names[question]
+                self.run.watch(self.names[question])
 
 
 class OtterRound(LiveRound):
