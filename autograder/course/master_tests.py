@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.course.master_cells import MasterCell, error_at
 from autograder.course.master_settings import CaseSettings, QuestionSettings, read_settings
@@ -58,7 +58,8 @@ def read_test_cell(cell: MasterCell) -> TestCell:
         tree = ast.parse(source)
     except SyntaxError as error:
         raise UserError(f"{cell.where(error.lineno or 1)}: SyntaxError: {error.msg}") from None
-    return TestCell(cell, DeclaredCase(**settings.model_dump() | {"hidden": hidden}), tree)
+    case = replace(DeclaredCase(**settings.model_dump()), hidden=hidden)
+    return TestCell(cell, case, tree)
 
 
 def make_test_code(tests: Sequence[TestCell]) -> tuple[TestCode, ...]:
