@@ -17,7 +17,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from autograder.authoring.answers import solved
 from autograder.course.assignments import Course
 from autograder.notebooks.cells import Cell
-from tests.warm import run_forked
+from tests.warm import ForkedCommand
 
 ROOT = Path(__file__).parents[1]
 COURSE = Course(ROOT)
@@ -92,8 +92,8 @@ def replace_in(path, old, new):
     path.write_text(text.replace(old, new, 1), encoding="utf-8")
 
 
-def smac(*arguments, cwd=ROOT, environment=()):
-    return run_forked([*map(str, arguments)], cwd, environment)
+def smac(*arguments, cwd=ROOT, environment=(), before=""):
+    return ForkedCommand(arguments, cwd, environment, before).wait()
 
 
 def smac_afresh(*arguments, cwd=ROOT, **options):

@@ -1,30 +1,28 @@
-"""Run the command in a fork of the tests' process, which saves it two seconds of imports."""
+"""Run the command in a fork of the tests' process, which saves it seconds of starting up."""
 
 import atexit
+import gc
+import io
 import logging
 import multiprocessing
 import os
+import pkgutil
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
-from autograder.cli import app
+import pytest
+
+from autograder import authoring, classroom, cli
+from autograder.course.assignments import Course
+from autograder.grading.engine import grade
 from autograder.sandbox.host.launcher import Sandbox
 
-# Each command's slowest import, made here once so that no fork makes it again.
-WORKFLOWS = {
-    "grade": ["autograder.classroom.run", "autograder.classroom.batch", "autograder.cli.summary"],
-    "pull": ["autograder.classroom.pull"],
-    "push": ["autograder.classroom.push"],
-    "export": ["autograder.classroom.lms.export"],
-    "build": ["autograder.authoring.build"],
-    "audit": ["autograder.authoring.audit.run"],
-    "bundle": ["autograder.gradescope.bundle"],
-}
 _started = ExitStack()
 atexit.register(_started.close)
 
@@ -34,51 +32,80 @@ def shared_sandbox(*, unconfined):
     return _started.enter_context(Sandbox(unconfined=unconfined))
 
 
+def share_sandboxes(monkeypatch):
+    """Give a command one of the running sandboxes wherever it would start one."""
+    confined, unconfined = shared_sandbox(unconfined=False), shared_sandbox(unconfined=True)
+
+    def enter(new):
+        return confined if new.confinement == confined.confinement else unconfined
+
+    monkeypatch.setattr(Sandbox, "__enter__", enter)
+    monkeypatch.setattr(Sandbox, "__exit__", lambda *_: None)
+    # The libraries that one command chooses must not stay chosen for other tests.
+    monkeypatch.setattr(Sandbox, "warm", lambda *_: None)
+
+
 @cache
-def prepare_grading():
-    """Do once what each run would do on first use. That is most of a small run's time."""
-    for module in (
-        "jupytext",
-        "nbformat",
-        "autograder.kit.judges.expectations",
-        *WORKFLOWS["grade"],
+def import_workflows():
+    for package in (authoring, classroom, cli):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
+
+
+def warm_up(root):
+    """Grade a course's handouts in this process, so that no fork does what is only done once.
+
+    Compiling templates, schemas and patterns is most of the time of a small run.
+    """
+    import_workflows()
+    with (
+        pytest.MonkeyPatch.context() as monkeypatch,
+        tempfile.TemporaryDirectory() as out,
+        redirect_stdout(io.StringIO()),
     ):
-        import_module(module)
-    import_module("autograder.course.cache").software_fingerprint()
-    templates = import_module("autograder.classroom.pages.environment").templates()
-    for name in templates.list_templates():
-        templates.get_template(name)
-    templates.filters["python_source"]("size = 1")
-    templates.filters["markdown"]("Some *words*.")
+        share_sandboxes(monkeypatch)
+        monkeypatch.chdir(root)
+        cli.app(["grade", "assignments", "--out", out], standalone_mode=False)
+    # The command left this to its workers.
+    for assignment in Course(Path(root)).assignments.values():
+        grade(assignment.handout, assignment, shared_sandbox(unconfined=False))
+    gc.freeze()
 
 
-def run_forked(arguments, cwd, environment=()):
-    """As `subprocess.run` would, but with the shared sandboxes in place of new ones."""
-    confined = shared_sandbox(unconfined=False)
-    unconfined = shared_sandbox(unconfined=True)
-    for module in WORKFLOWS.get(arguments[0], ()):
-        import_module(module)
-    if arguments[0] in ("grade", "pull", "push"):
-        prepare_grading()
+class ForkedCommand:
+    """The command, running in a process group of its own. `before` is code to run there first."""
 
-    def command():
+    def __init__(self, arguments, cwd, environment=(), before=""):
+        import_workflows()
+        for unconfined in (False, True):
+            shared_sandbox(unconfined=unconfined)
+        self.arguments = [*map(str, arguments)]
+        self.out, self.errors = tempfile.TemporaryFile("w+"), tempfile.TemporaryFile("w+")  # noqa: SIM115
+        self.process = multiprocessing.get_context("fork").Process(
+            target=self._run, args=(cwd, environment, before)
+        )
+        self.process.start()
+
+    def _run(self, cwd, environment, before):
+        os.setpgrp()
         os.chdir(cwd)
         os.environ.update(environment)
         time.tzset()
-        sys.stdout, sys.stderr = out, errors
+        sys.stdout, sys.stderr = self.out, self.errors
         logging.getLogger().handlers.clear()
-        Sandbox.__enter__ = lambda new: (
-            confined if new.confinement == confined.confinement else unconfined
-        )
-        Sandbox.__exit__ = lambda *_: None
-        # The libraries that one command chooses must not stay chosen for other tests.
-        Sandbox.warm = lambda *_: None
-        app(arguments, prog_name="smac")
+        share_sandboxes(pytest.MonkeyPatch())
+        exec(before, {})
+        cli.app(self.arguments, prog_name="smac")
 
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
-        process = multiprocessing.get_context("fork").Process(target=command)
-        process.start()
-        process.join()
-        out.seek(0)
-        errors.seek(0)
-        return subprocess.CompletedProcess(arguments, process.exitcode, out.read(), errors.read())
+    def signal(self, number):
+        """Send a signal to the command and its workers, as a terminal does."""
+        os.killpg(self.process.pid, number)
+
+    def wait(self):
+        """Give what `subprocess.run` would."""
+        self.process.join()
+        with self.out, self.errors:
+            self.out.seek(0)
+            self.errors.seek(0)
+            printed = self.out.read(), self.errors.read()
+        return subprocess.CompletedProcess(self.arguments, self.process.exitcode, *printed)

@@ -102,7 +102,7 @@ def write_files(folder, files):
 
 
 def start_smac(root, *arguments, before="", **options):
-    """Run the command in a course, from a copy of the packages if one is kept inside it."""
+    """Start a new process in a course, from a copy of the packages if one is kept inside it."""
     program = f"{before}\nfrom autograder.cli import app\napp()"
     return subprocess.Popen(
         [sys.executable, "-P", "-c", program, *map(str, arguments)],
@@ -116,13 +116,8 @@ def start_smac(root, *arguments, before="", **options):
 
 
 def smac(root, *arguments, code=0, before=""):
-    """Code to run `before` the command needs a new process."""
-    if before:
-        process = start_smac(root, *arguments, before=before)
-        output, _ = process.communicate(timeout=240)
-    else:
-        process = support.smac(*arguments, cwd=root)
-        output = process.stderr + process.stdout
+    process = support.smac(*arguments, cwd=root, before=before)
+    output = process.stderr + process.stdout
     assert process.returncode == code, output
     return output
 

@@ -18,17 +18,18 @@ from autograder.course.assignments import PACKAGE
 from tests.classroom.driver import canvas, canvas_gradebook
 from tests.classroom.small_course import read_csv, smac, start_smac, worked, write_files
 from tests.support import eventually, replace_in
+from tests.warm import ForkedCommand
 
 # The run grades one notebook and then waits, so it is stopped there however late the signal is.
 GRADES_ONE = """
 import signal, time
 from autograder import workers
-from autograder.grading import engine
+from autograder.classroom import batch
 # A shell's background job, as pytest may be, passes on an ignored SIGINT.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 workers.PATIENCE_SECONDS = 3600
-steps = iter([engine.grade, lambda *_, **__: time.sleep(3600)])
-engine.grade = lambda *arguments, **options: next(steps)(*arguments, **options)
+steps = iter([batch.grade, lambda *_, **__: time.sleep(3600)])
+batch.grade = lambda *arguments, **options: next(steps)(*arguments, **options)
 """
 # The limit on a file's size stands in for a full disk, for the grader but not for its sandbox.
 FULL_DISK = """
@@ -44,11 +45,11 @@ batch.record_result = fill_the_disk
 """
 DYING_WORKER = """
 import os
-from autograder.grading import engine
-grade = engine.grade
+from autograder.classroom import batch
+grade = batch.grade
 def dying(cells, *rest, **options):
     return os._exit(9) if "fatal" in cells[-1].source else grade(cells, *rest, **options)
-engine.grade = dying
+batch.grade = dying
 """
 
 
@@ -92,8 +93,8 @@ def test_a_run_resumes_after_ctrl_c_a_kill_and_a_full_disk(small_course, tmp_pat
     assert done == 3
 
     # Two runs at once take turns, so between them they grade what is left just once.
-    runs = [start_smac(small_course, *arguments[:-1], 4) for _ in range(2)]
-    outputs = [run.communicate(timeout=240)[0] for run in runs]
+    runs = [ForkedCommand([*arguments[:-1], 4], small_course) for _ in range(2)]
+    outputs = [run.wait().stdout for run in runs]
     assert sorted(map(counts, outputs)) == [(0, 10), (10 - done, done)]
     assert [row["doubling"] for row in read_csv(out / "gradebook.csv")] == ["4"] * 10
     pages = [path for path in (out / "feedback").rglob("*") if path.is_file()]
@@ -156,7 +157,8 @@ def test_a_result_is_not_reused_once_the_grader_or_the_library_changes(small_cou
     folder = write_files(tmp_path / "in", {"al.ipynb": worked(root)})
 
     def grade():
-        return counts(smac(root, "grade", folder, "--out", tmp_path / "out", before="pass"))
+        process = start_smac(root, "grade", folder, "--out", tmp_path / "out")
+        return counts(process.communicate(timeout=240)[0])
 
     assert [grade(), grade()] == [(1, 0), (0, 1)]
     for name in ("smac/datasets.py", "autograder/grading/engine.py"):
@@ -178,10 +180,10 @@ def test_a_regrade_that_is_stopped_leaves_each_old_result_until_its_new_one_is_t
     folder.grade(folder.plain("in", {"ann.ipynb": folder.work(7), "bob.ipynb": folder.work(7)}))
     folder.edit("hw1/hidden.py", "[14], on=[7]", "[2], on=[1]")
     arguments = ("grade", "--out", folder.out, "--jobs", 1)
-    process = start_smac(folder.course, *arguments, before=GRADES_ONE, start_new_session=True)
+    process = ForkedCommand(arguments, folder.course, before=GRADES_ONE)
     assert eventually(lambda: any(sheet.total == 8 for sheet in finished(folder.out)))
-    os.killpg(process.pid, signal.SIGINT)
-    process.communicate(timeout=240)
+    process.signal(signal.SIGINT)
+    process.wait()
     assert sorted(folder.totals().values()) == [7, 8]
     assert folder.grade() == {"ann": 8, "bob": 8}
     assert sorted(folder.changes()) == [("ann", 7, 8), ("bob", 7, 8)]
@@ -190,10 +192,10 @@ def test_a_regrade_that_is_stopped_leaves_each_old_result_until_its_new_one_is_t
 def test_after_a_killed_run_export_sends_nothing_for_those_with_no_score(folder):
     files = {canvas(student, 10): folder.work(7) for student in ("ann_1", "bob_2")}
     arguments = ("grade", folder.zip("submissions.zip", files), "--out", folder.out, "--jobs", 1)
-    process = start_smac(folder.course, *arguments, before=GRADES_ONE, start_new_session=True)
+    process = ForkedCommand(arguments, folder.course, before=GRADES_ONE)
     assert eventually(lambda: finished(folder.out))
-    os.killpg(process.pid, signal.SIGKILL)
-    process.communicate(timeout=240)
+    process.signal(signal.SIGKILL)
+    process.wait()
     rows = folder.export(canvas_gradebook("ann", "bob"), "--assignment", "hw1")
     assert [row["hw1 (1)"] for row in rows if row["ID"] and row["hw1 (1)"]] == ["7.00"]
     with zipfile.ZipFile(*folder.top.glob("*-feedback.zip")) as archive:

@@ -5,13 +5,11 @@ import re
 import shutil
 
 import pytest
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
-from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
 from autograder.grading.execution import Watcher, prepare_run
 from autograder.notebooks.script import read_script
+from tests.kit.jupyter.kernel import execute_notebook
 from tests.support import COURSE, code, worked
 
 # Each entry is a cell. Timings go to `%%capture`, or are blanked by TIMINGS.
@@ -142,10 +140,7 @@ def in_jupyter(sources, assignment, folder):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, folder / name)
     notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
-    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    options = ["--HistoryManager.enabled=False"]
-    client = NotebookClient(notebook, km=kernel, allow_errors=True, extra_arguments=options)
-    client.execute(cwd=str(folder), cleanup_kc=True)
+    execute_notebook(notebook, folder, allow_errors=True)
 
     def bundle(output):
         if output.output_type == "stream":

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 
+from tests.kit.jupyter.kernel import execute_notebook
 from tests.support import read_scores, smac
 
 POINTS = json.loads(Path(__file__).with_name("points.json").read_text(encoding="utf-8"))
@@ -67,7 +67,7 @@ def test_a_standalone_notebook_grades(unpack, tmp_path):
 def test_a_standalone_notebook_runs_in_an_empty_folder(unpack, tmp_path):
     notebook = nbformat.read(unpack("standalone") / "fib_diffs.ipynb", as_version=4)
     (empty := tmp_path / "empty").mkdir()
-    NotebookClient(notebook, timeout=240, resources={"metadata": {"path": str(empty)}}).execute()
+    execute_notebook(notebook, empty)
     checks = [cell for cell in notebook.cells if cell.source.startswith("grader.check(")]
     # The notebook carries the released kit, so its tick stays as it was.
     assert ["✓" in str(cell.outputs) for cell in checks] == [True] * 4

@@ -121,14 +121,14 @@ def test_grading_the_same_downloads_again_keeps_the_marks(folder):
 def test_review_serves_its_first_page(folder):
     command = [Path(sys.executable).with_name("smac"), "review", "results", "--no-browser"]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
-        watchdog = threading.Timer(60, server.kill)
+        watchdog = threading.Timer(240, server.kill)
         watchdog.start()
         try:
             found = (re.search(r"http://127\.0\.0\.1:\S+", line) for line in server.stdout)
             address = next(filter(None, found), None)
             assert address, "The server printed no address."
             browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
-            with browser.open(address[0], timeout=30) as page:
+            with browser.open(address[0], timeout=240) as page:
                 assert page.status == 200
         finally:
             watchdog.cancel()

@@ -36,9 +36,14 @@ http {{
 """
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+@pytest.fixture
+def ports():
+    """Two ports that are held, so that nobody is given them, but on which a server may listen."""
+    with socket.socket() as outer, socket.socket() as inner:
+        for holder in (outer, inner):
+            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            holder.bind(("127.0.0.1", 0))
+        yield outer.getsockname()[1], inner.getsockname()[1]
 
 
 @contextmanager
@@ -89,12 +94,12 @@ def work_as_a_team(owner, tess, link, folder):
 
 
 @contextmanager
-def behind_nginx(folder, home, rules):
+def behind_nginx(folder, home, ports, rules):
     """Give the owner's link, at https://localhost:PORT/stats/marking/."""
     nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin") or pytest.skip(
         "No nginx."
     )
-    outer, inner = free_port(), free_port()
+    outer, inner = ports
     certify = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out certificate.pem"
     subprocess.run(certify.split(), cwd=home, check=True, capture_output=True)
     (home / "nginx.conf").write_text(NGINX.format(port=outer, rules=rules.format(port=inner)))
@@ -106,7 +111,7 @@ def behind_nginx(folder, home, rules):
         yield link
 
 
-def test_a_week_from_an_empty_folder_through_nginx(browser, weeks, tmp_path, monkeypatch):
+def test_a_week_from_an_empty_folder_through_nginx(browser, weeks, ports, tmp_path, monkeypatch):
     monkeypatch.chdir(weeks)
     term = Folder(weeks, tmp_path)
     term.out.mkdir()
@@ -117,7 +122,7 @@ def test_a_week_from_an_empty_folder_through_nginx(browser, weeks, tmp_path, mon
         page.get_by_role("button", name=button, exact=True).click()
 
     with (
-        behind_nginx(term.out, tmp_path, "proxy_pass http://127.0.0.1:{port}/;") as link,
+        behind_nginx(term.out, tmp_path, ports, "proxy_pass http://127.0.0.1:{port}/;") as link,
         profile(browser, ignore_https_errors=True) as window,
     ):
         page = window.new_page()
@@ -141,10 +146,10 @@ def test_a_week_from_an_empty_folder_through_nginx(browser, weeks, tmp_path, mon
         assert '"ann","8.00"' in download.value.path().read_text()
 
 
-def test_a_team_behind_nginx_that_passes_its_path_on(browser, folder, tmp_path_factory):
+def test_a_team_behind_nginx_that_passes_its_path_on(browser, folder, ports, tmp_path_factory):
     rules = "proxy_pass http://127.0.0.1:{port}; proxy_set_header Host $http_host;"
     with (
-        behind_nginx(folder, tmp_path_factory.mktemp("nginx"), rules) as link,
+        behind_nginx(folder, tmp_path_factory.mktemp("nginx"), ports, rules) as link,
         profile(browser, ignore_https_errors=True) as first,
         profile(browser, ignore_https_errors=True) as second,
     ):
@@ -163,8 +168,8 @@ def test_a_team_behind_nginx_that_passes_its_path_on(browser, folder, tmp_path_f
             other.evaluate("review.document.title")
 
 
-def test_behind_jupyter_server_proxy(browser, folder, tmp_path_factory):
-    home, outer, inner = tmp_path_factory.mktemp("jupyter"), free_port(), free_port()
+def test_behind_jupyter_server_proxy(browser, folder, ports, tmp_path_factory):
+    home, (outer, inner) = tmp_path_factory.mktemp("jupyter"), ports
     base = f"http://127.0.0.1:{outer}/user/olu/"
     jupyter = [
         sys.executable,

@@ -18,6 +18,7 @@ from tests.classroom.review.made_up import (
     written,
 )
 from tests.classroom.review.test_marking import DOUBTFUL, marks
+from tests.support import eventually
 
 CYS_ANSWER = f"mark?assignment=sums&question=why&id={code_name(CY.key)}"
 
@@ -97,8 +98,9 @@ def test_keys_pressed_while_a_mark_is_on_its_way_reach_no_ones_mark(marker, fold
         "**/mark?*",
         lambda route: held.append(route) if route.request.method == "POST" else route.continue_(),
     )
-    with page.expect_request(lambda request: request.method == "POST"):
-        page.keyboard.type("1\n")
+    page.keyboard.type("1\n")
+    # Playwright calls a route's handler only while it is asked for something.
+    assert eventually(lambda: page.title() and held)
     page.keyboard.type("2cMore\n")
     with loading(page):
         held[0].continue_()

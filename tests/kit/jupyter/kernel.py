@@ -11,7 +11,8 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import KernelManager
+from jupyter_client.manager import AsyncKernelManager, KernelManager
+from nbclient import NotebookClient
 from packaging.requirements import Requirement
 
 STACK = ["ipykernel", "numpy", "pandas", "scipy", "matplotlib"]
@@ -23,6 +24,12 @@ for name in [name for name in sys.modules if name.split(".")[0] == "selfcheck"]:
 matplotlib.style.use("default")
 os.chdir({folder!r})
 get_ipython().reset()
+"""
+# A check's limits are in clock time, which a busy machine could use up on a right answer.
+UNHURRIED = """
+import selfcheck.kit.jupyter.notebook as limits
+limits.CALL_SECONDS = limits.DRAW_SECONDS = limits.PICTURE_SECONDS = 120
+del limits
 """
 
 
@@ -52,13 +59,16 @@ class Shown:
     pictures: int = 0
     # The number in the brackets beside the cell.
     count: int = 0
+    # "Run All" goes on only after "ok".
+    status: str = ""
 
 
 class Kernel:
     def __init__(self, client):
         self.client = client
 
-    def run(self, source):
+    def run(self, source, *, stop_on_error=False, **metadata):
+        """Run a cell. JupyterLab gives its `cellId`, and any `deletedCells`, as metadata."""
         shown = Shown()
 
         def take(message):
@@ -71,14 +81,21 @@ class Kernel:
             if message["msg_type"] == "error":
                 shown.error = f"{content['ename']}: {content['evalue']}"
 
+        self.client.session.metadata = metadata
         reply = self.client.execute_interactive(
-            source, output_hook=take, stop_on_error=False, timeout=300
-        )
-        shown.count = reply["content"]["execution_count"]
+            source, output_hook=take, stop_on_error=stop_on_error, timeout=300
+        )["content"]
+        # For a moment after an error that stops the run, the kernel drops the cells that arrive.
+        if reply["status"] == "aborted":
+            return self.run(source, stop_on_error=stop_on_error, **metadata)
+        shown.count, shown.status = reply["execution_count"], reply["status"]
         return shown
 
     def open(self, folder):
         assert not self.run(AFRESH.format(folder=str(folder))).error
+
+    def allow_ample_time(self):
+        assert not self.run(UNHURRIED).error
 
     def run_all(self, cells):
         return [(cell.source, self.run(cell.source)) for cell in cells if cell.is_code]
@@ -110,3 +127,23 @@ def start_kernel(python, folder):
         client.stop_channels()
         manager.shutdown_kernel(now=True)
         sockets.cleanup()
+
+
+def execute_notebook(notebook, folder, **options):
+    """Run all of a notebook in a new kernel of this Python, and keep its outputs in it."""
+    with tempfile.TemporaryDirectory() as sockets:
+        manager = AsyncKernelManager(
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
+            transport="ipc",
+            ip=f"{sockets}/kernel",
+        )
+        client = NotebookClient(
+            notebook,
+            km=manager,
+            startup_timeout=300,
+            # Output that comes later than this after its cell's reply is dropped.
+            iopub_timeout=300,
+            extra_arguments=["--HistoryManager.enabled=False"],
+            **options,
+        )
+        client.execute(cwd=str(folder), cleanup_kc=True)

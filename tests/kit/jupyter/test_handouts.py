@@ -34,6 +34,7 @@ def opened(kernel, folder):
     def open_handout(name):
         renamed = shutil.copy(ROOT / "assignments" / f"{name}.ipynb", folder / "Untitled (2).ipynb")
         kernel.open(folder)
+        kernel.allow_ample_time()
         return read_notebook(renamed.name, renamed.read_bytes())
 
     return open_handout

@@ -22,6 +22,7 @@ def folder(tmp_path_factory):
 def run(kernel, folder):
     """Run cells in gauss_sums, after its set-up. Gives what the last one shows."""
     kernel.open(folder)
+    kernel.allow_ample_time()
     kernel.run('import numpy as np, selfcheck\ngrader = selfcheck.Notebook("gauss_sums")')
     return lambda *cells: [kernel.run(cell) for cell in cells][-1]
 
@@ -56,13 +57,7 @@ def test_an_old_value_is_not_judged_in_place_of_a_failed_cell(run, cell, error):
 
 def test_an_answer_that_its_cell_no_longer_sets_gets_no_tick(run, kernel):
     def edit(source):
-        """As JupyterLab runs a cell: with its id."""
-        client = kernel.client
-        content = {"code": source, "silent": False, "store_history": True, "stop_on_error": False}
-        request = client.session.msg(
-            "execute_request", content, metadata={"cellId": "answer-gauss_sum"}
-        )
-        client.shell_channel.send(request)
+        kernel.run(source, cellId="answer-gauss_sum")
         return run(CHECK).text
 
     assert edit(RIGHT).startswith("✓")
@@ -133,7 +128,7 @@ def test_a_cell_that_needs_an_unwritten_answer_says_so_and_lets_run_all_go_on(ru
     assert "it needs `gauss_sum`" in shown.text
     assert "it needs `gauss_sum`" in run("twice + 1").text
     statuses = [
-        kernel.client.execute_interactive(cell, output_hook=lambda _: None)["content"]["status"]
+        kernel.run(cell, stop_on_error=True).status
         for cell in ("2 * gauss_sum(3)", "gauss_sum(totl)", "1 / 0")
     ]
     assert statuses == ["ok", "error", "error"]
@@ -189,18 +184,10 @@ def test_a_slow_answer_is_not_called_wrong_unless_it_cannot_end(run, loop, start
 
 
 def test_check_all_names_no_error_that_stopped_the_run_or_whose_cell_is_gone(run, kernel):
-    def send(code, stop_on_error, **metadata):
-        content = {"code": code, "silent": False, "stop_on_error": stop_on_error}
-        message = kernel.client.session.msg("execute_request", content, metadata=metadata)
-        kernel.client.shell_channel.send(message)
-        # For a moment after an error that stops the run, the kernel drops the cells that arrive.
-        if kernel.client.get_shell_msg(timeout=300)["content"]["status"] == "aborted":
-            send(code, stop_on_error, **metadata)
-
-    send("1 / 0", True, cellId="seen")
-    send("2 / 0", False, cellId="gone")
+    kernel.run("1 / 0", stop_on_error=True, cellId="seen")
+    kernel.run("2 / 0", cellId="gone")
     assert "also an error in cell [" in run("grader.check_all()").text
-    send("pass", True, deletedCells=["gone"])
+    kernel.run("pass", stop_on_error=True, deletedCells=["gone"])
     assert "also an error" not in run("grader.check_all()").text
 
 
