@@ -4,6 +4,7 @@ An index leads from each rare feature to its few holders, so the work grows with
 class and not with the number of its pairs. benchmarks/copies.py measures how often it is wrong.
 """
 
+import hashlib
 import math
 import re
 from array import array
@@ -15,7 +16,8 @@ from itertools import chain, combinations, product
 from typing import Literal
 
 from autograder.course.question import Question
-from autograder.notebooks.cells import Cells
+from autograder.grading.result import Result
+from autograder.notebooks.cells import Cells, read_notebook
 
 # A pair is listed once the strengths of its matches add up to this.
 LISTED = 1
@@ -25,12 +27,11 @@ LEAST_WORK = 20
 
 
 @dataclass(frozen=True)
-class Work:
-    """What is compared of one notebook."""
+class Traits:
+    """What is compared of one notebook. It is stored with its result, as reading files is slow."""
 
-    student: str
     # Equal for notebooks with the same answers, code, run numbers and saved outputs.
-    identity: int
+    identity: str
     # The attempted answers, by question.
     answers: Mapping[str, str]
     # The saved outputs that no seed can have fixed, by their cell's code.
@@ -72,10 +73,21 @@ SEED = re.compile(
 )
 # Jupyter draws a new cell's id at random. The build and some other tools work ids out or count them.
 NOT_DRAWN = re.compile(r"answer-.*|[0-9a-f]{12}|.{0,5}|\d{1,7}|[A-Za-z_ -]+[-_ ]\d{1,4}|cell\d+")
+PICTURE_DATA = re.compile(r";base64,[\w+/=%]+")
 LONGEST_EXCERPT = 500
 
 
-def describe_work(student: str, answers: Mapping[str, str], saved: Cells, rest: str = "") -> Work:
+def describe_work(result: Result, file: str, data: bytes | None) -> Traits:
+    """Give the traits of a graded notebook. `data` is its file, which version 0.1.0 did not keep."""
+    attempted = [question for question in result.questions if question.outcome != "not_attempted"]
+    answers = {question.name: PICTURE_DATA.sub("", question.answer) for question in attempted}
+    if not data:
+        return describe_cells(answers, (), repr(result))
+    pictures = "".join(question.pictures_digest for question in attempted)
+    return describe_cells(answers, read_notebook(file, data), pictures)
+
+
+def describe_cells(answers: Mapping[str, str], saved: Cells, rest: str = "") -> Traits:
     """Take what is compared from a saved notebook. `rest` is what else the same work must share."""
     code = [cell for cell in saved if cell.is_code]
     seeded = [cell for cell in code if SEED.search(COMMENT.sub("", cell.source))]
@@ -85,24 +97,24 @@ def describe_work(student: str, answers: Mapping[str, str], saved: Cells, rest: 
         unseeded = [cell for cell in code[: code.index(seeded[0])] if cell.run_order < seeded_at]
     # A name that is typed in a Markdown cell or a comment does not make it other work.
     runs = [(COMMENT.sub("", c.source).strip(), c.run_order, c.saved_text) for c in code]
-    return Work(
-        student=student,
-        identity=hash((*answers.items(), *(run for run in runs if run[0]), rest)),
+    whole = ascii((answers, [run for run in runs if run[0]], rest))
+    return Traits(
+        identity=hashlib.sha256(whole.encode()).hexdigest(),
         answers=answers,
         outputs={c.source: c.saved_text[-LONGEST_EXCERPT:] for c in unseeded if c.saved_text},
         cells={c.id: c.source[:LONGEST_EXCERPT] for c in saved if not NOT_DRAWN.fullmatch(c.id)},
     )
 
 
-def find_copies(class_work: Iterable[Work], questions: Sequence[Question]) -> list[Pair]:
-    """Give the pairs of one assignment, with the strongest first."""
-    by_identity: dict[int, list[Work]] = defaultdict(list)
-    for work in class_work:
+def find_copies(class_work: Mapping[str, Traits], questions: Sequence[Question]) -> list[Pair]:
+    """Give the pairs among one assignment's work by student, with the strongest first."""
+    by_identity: dict[str, list[str]] = defaultdict(list)
+    for student, work in class_work.items():
         if len(re.findall(r"\w+|\S", " ".join(work.answers.values()))) >= LEAST_WORK:
-            by_identity[work.identity].append(work)
+            by_identity[work.identity].append(student)
     # Equal notebooks count as one, so that a ring of copies does not make its traces common.
-    works = [equal[0] for equal in by_identity.values()]
-    owners = [[work.student for work in equal] for equal in by_identity.values()]
+    owners = list(by_identity.values())
+    works = [class_work[ring[0]] for ring in owners]
     pairs = [
         Pair(*students, (Match("notebook", math.inf),))
         for ring in owners
@@ -152,7 +164,7 @@ FEWEST_RUNS, MOST_AGREEMENT = 5, 0.1
 ONE_CLASS_IN = 100
 
 
-def _match_outputs(works: Sequence[Work]) -> Found:
+def _match_outputs(works: Sequence[Traits]) -> Found:
     """The class itself tells which outputs are random, and how often two of them agree by chance."""
     shown: dict[str, Counter[str]] = defaultdict(Counter)
     for work in works:
@@ -182,7 +194,7 @@ def _match_outputs(works: Sequence[Work]) -> Found:
 MOST_ADDED_CELLS = 8
 
 
-def _match_cell_ids(works: Sequence[Work]) -> Found:
+def _match_cell_ids(works: Sequence[Traits]) -> Found:
     for one, other, shared in _share_rare(map(hash, work.cells) for work in works):
         ids = [cell_id for cell_id in works[one].cells if hash(cell_id) in shared]
         # In a class of two or three, the handout's own ids are rare too.
@@ -198,7 +210,7 @@ NAME = re.compile(r"(?<![.\w])[^\W\d]\w+")
 COMMENT = re.compile(r"(?:^|(?<=\s))#.*")
 
 
-def _match_code(works: Sequence[Work], questions: Sequence[Question]) -> Found:
+def _match_code(works: Sequence[Traits], questions: Sequence[Question]) -> Found:
     """Match equal code that has rare names. A name counts once, since a habit or a slip recurs."""
     coded = [question.name for question in questions if not question.is_prose]
     given = {name for text in _list_given(questions) for name in NAME.findall(text)}
@@ -225,7 +237,7 @@ FEWEST_WORDS, ENOUGH_WORDS = 14, 50
 MOSTLY = 0.6
 
 
-def _match_wording(works: Sequence[Work], questions: Sequence[Question]) -> Found:
+def _match_wording(works: Sequence[Traits], questions: Sequence[Question]) -> Found:
     """Match the rare phrases of written answers, and of the comments in coded ones."""
     given = {phrase for text in _list_given(questions) for phrase in _hash_phrases(text)}
     prose = {question.name for question in questions if question.is_prose}

@@ -1,8 +1,9 @@
 """Estimate each question's difficulty, and find the questions that strong students fail.
 
-Both take a students x questions matrix of 1 for full points, 0 for less and NaN for no score.
+`responses` is a students x questions matrix: 1 for full points, 0 for less and NaN for no score.
 """
 
+from collections.abc import Iterator, Sequence
 from statistics import NormalDist
 
 import numpy as np
@@ -21,6 +22,18 @@ MANY = 0.2
 # Or, whatever its slope, it is clear that fewer than this share of the strongest third pass.
 FEW = 1 / 3
 FEWEST_OF_EACH = 5
+Z_95 = 1.96
+
+
+def rate_questions(
+    passed: Sequence[dict[str, bool]],
+) -> Iterator[tuple[float, float, tuple[float, float] | None]]:
+    """Give each question's difficulty, its margin and any flag, from who earned its full points."""
+    students = sorted(set().union(*passed))
+    responses = np.array([[column.get(key, np.nan) for column in passed] for key in students], float)
+    flagged = strong_students_fail(responses)
+    for column, (difficulty, sd) in enumerate(zip(*difficulties(responses), strict=True)):
+        yield float(difficulty), float(Z_95 * sd), flagged.get(column)
 
 
 def difficulties(responses: _Floats) -> tuple[_Floats, _Floats]:

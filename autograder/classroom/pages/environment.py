@@ -51,8 +51,7 @@ FILTERS: dict[str, Any] = {
     "prompt": prompt_of,
     "with_code": render.with_code,
     "markdown": render.markdown,
-    "notebook": render.notebook,
-    "some_cells": render.some_cells,
+    "cells": render.render_cells,
     "svg_picture": render.svg_picture,
     "python_source": render.python_source,
 }
@@ -72,9 +71,8 @@ def templates() -> Environment:
     return environment
 
 
-def style_sheet() -> str:
-    """The colours, cards and notebook styles that all pages share."""
-    return templates().get_template("page.css").render()
+def render_page(template: str, **values: object) -> str:
+    return "<!doctype html>\n" + templates().get_template(template).render(values)
 
 
 def write_page(path: Path, page: str) -> None:

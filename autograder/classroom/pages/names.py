@@ -1,156 +1,101 @@
 """Keep students' names out of what is shown, even where they typed them themselves.
 
 A whole name is hidden however it is written. One word of a name may be an everyday word too, so it
-is hidden only where it reads as a name.
+is hidden only where it reads as a name. What staff wrote is never changed.
 """
 
 import builtins
 import hashlib
 import keyword
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise, permutations
 from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from anyascii import anyascii
 
 from autograder.classroom.gradebook.database import Gradebook
-from autograder.classroom.gradebook.records import AssignmentInfo, Person, Submission
+from autograder.classroom.gradebook.records import AssignmentInfo, Person
+from autograder.classroom.gradebook.sheets import Score, Sheet
 from autograder.classroom.lms.downloads import find_lms
-
-Hider = Callable[[str], str]
+from autograder.classroom.pages.render import SVG, SVG_TEXT
+from autograder.grading.result import CellResult, MimeBundle
 
 # The ways in which names may be typed
 
 # Chinese, Japanese and Korean names have no spaces around them, so each character is a word.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-LETTERS_OR_DIGITS = re.compile(rf"[{UNSPACED}]|(?:[^\W\d_{UNSPACED}][\u0300-\u036f]*)+|\d+")
-PLAIN_LETTER = re.compile(r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?([A-Z]{1,2})\b")
+CAPITALS = "".join(filter(str.isupper, map(chr, range(0x2000))))
+SMALL_LETTER = rf"(?:[^\W\d_{CAPITALS}{UNSPACED}]|[\u0300-\u036f])"
+# Capitals and digits start new words too: `GraceHopper_hw1` has four.
+WORD = re.compile(rf"[{UNSPACED}]|[{CAPITALS}]+{SMALL_LETTER}*|{SMALL_LETTER}+|\d+")
 MOST_PARTS = 5
-# A folder called `gracehopper` may be two names, and one called `grace` is not.
-SHORTEST_JOINED = 7
+# So many letters spell no name by chance. And `gracehopper` may be two names, where `grace` is one.
+LONG_NAME = 7
 
 
-@dataclass(frozen=True)
-class Word:
-    start: int
-    end: int
-    # In lower case, with no accents.
-    bare: str
+def simplify(text: str) -> str:
+    """Give a text in plain small letters, so that `Łukasz` is `lukasz`."""
+    return anyascii(text).lower()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Spellings:
-    """The ways in which some names may be typed, in lower case and with nothing between their words."""
+    """The ways in which some names may be typed, simplified and with nothing between their words."""
 
-    # Two or more of one person's names, in any order.
-    whole: frozenset[str]
+    # Two or more of one person's names in any order, and user names such as `ghopper`.
+    whole: set[str] = field(default_factory=set)
     # One of a person's names, alone or with an initial.
-    parts: frozenset[str]
-    # Canvas gives `hoppergrace`, with nothing to show where one name ends. These are its two ends,
-    # and the user names that they would make,
-    guesses: frozenset[str]
-    # and these are such names as they came.
-    joined: tuple[str, ...]
-    ids: frozenset[str]
+    parts: set[str] = field(default_factory=set)
+    # Canvas gives `hoppergrace`, with nothing to show where one name ends. Any cut may be right.
+    joined: set[str] = field(default_factory=set)
+    guesses: set[str] = field(default_factory=set)
+    ids: set[str] = field(default_factory=set)
 
-    @cached_property
-    def long(self) -> list[str]:
-        """The names that would not turn up inside another word by chance."""
-        return [
-            name for name in self.whole | self.parts | self.guesses if len(name) >= SHORTEST_JOINED
-        ]
+    def add_person(self, person: Person) -> None:
+        words = [simplify(word) for word in WORD.findall(person.name)]
+        names = [word for word in words if not word.isdigit()][:MOST_PARTS]
+        self.ids.update(re.findall(r"\d+", f"{person.key} {person.lms_id}"))
+        self.parts.update(_add_initials(names), simplify(person.name).split())
+        if len(words) > 1:
+            self.whole.add("".join(words))
+        for count in range(2, len(names) + 1):
+            self.whole.update(map("".join, permutations(names, count)))
+        self.whole.update(one[0] + other for one, other in permutations(names, 2) if len(other) > 4)
+        if len(names) == 1 and (find_lms(person.lms).joins_names or len(names[0]) >= LONG_NAME):
+            self.joined.add(name := names[0])
+            for cut in range(2, len(name) - 1):
+                self.whole.update([name, name[cut:] + name[:cut]])
+                self.guesses.update(_add_initials([name[:cut], name[cut:]]))
 
-
-def words_in(text: str) -> Iterator[Word]:
-    """Split a text into words, also at capitals and digits: `GraceHopper_hw1` has four."""
-    for match in LETTERS_OR_DIGITS.finditer(text):
-        run, start = match[0], match.start()
-        humps = (
-            []
-            if run[1:].islower()
-            else [at for at in range(1, len(run)) if run[at].isupper() and run[at - 1].islower()]
-        )
-        for first, last in pairwise([0, *humps, len(run)]):
-            yield Word(start + first, start + last, _bare(run[first:last]))
-
-
-def read_spellings(book: Gradebook) -> Spellings:
-    """Spell the names of the whole class, those of its roster among them."""
-    aliases = [alias for (alias,) in book.run("SELECT alias FROM aliases")]
-    return spell_names(book.people().values(), aliases)
+    def add_alias(self, alias: str) -> None:
+        """Add an email address, a user name or a number."""
+        user_name = simplify("".join(WORD.findall(alias.partition("@")[0])))
+        if user_name.isdigit():
+            self.ids.add(user_name)
+        elif user_name.isalpha() and len(user_name) < LONG_NAME:
+            self.parts.add(user_name)
+        else:
+            self.whole.add(user_name)
 
 
 def spell_names(people: Iterable[Person], aliases: Iterable[str] = ()) -> Spellings:
-    """List the ways in which these people's names may be typed.
-
-    `aliases` are their email addresses, user names and numbers.
-    """
-    whole: set[str] = set()
-    parts: set[str] = set()
-    guesses: set[str] = set()
-    ids: set[str] = set()
-    joined = []
+    spellings = Spellings()
     for person in people:
-        typed = [word.bare for word in words_in(person.name)]
-        names = [word for word in typed if not word.isdigit()][:MOST_PARTS]
-        ids.update(
-            word.bare for word in words_in(f"{person.key} {person.lms_id}") if word.bare.isdigit()
-        )
-        parts.update(names)
-        parts.update(
-            _bare(run) for run in LETTERS_OR_DIGITS.findall(person.name) if not run.isdigit()
-        )
-        if len(typed) > 1:
-            whole.add("".join(typed))
-        for count in range(2, len(names) + 1):
-            whole.update(map("".join, permutations(names, count)))
-        # User names, such as `ghopper`.
-        whole.update(one[0] + other for one, other in permutations(names, 2) if len(other) > 4)
-        # Shorter ones, and those with the initial last, may be everyday words.
-        parts.update(_with_initials(names))
-        if len(names) == 1 and (
-            find_lms(person.lms).joins_names or len(names[0]) >= SHORTEST_JOINED
-        ):
-            name = names[0]
-            joined.append(name)
-            whole.add(name)
-            for cut in range(2, len(name) - 1):
-                whole.add(name[cut:] + name[:cut])
-                ends = [name[:cut], name[cut:]]
-                guesses.update(ends, _with_initials(ends))
+        spellings.add_person(person)
     for alias in aliases:
-        user_name = "".join(word.bare for word in words_in(alias.partition("@")[0]))
-        if user_name.isdigit():
-            ids.add(user_name)
-        elif not user_name.isalpha() or len(user_name) >= SHORTEST_JOINED:
-            whole.add(user_name)
-        else:
-            parts.add(user_name)
-    # `s1` is a variable more often than a name.
-    whole = {name for name in whole if len(name) > 3 or not name.isascii()}
-    return Spellings(
-        frozenset(whole), frozenset(parts), frozenset(guesses), tuple(joined), frozenset(ids)
-    )
+        spellings.add_alias(alias)
+    return spellings
 
 
-def _with_initials(names: list[str]) -> list[str]:
-    pairs = [(one[0], other) for one, other in permutations(names, 2) if len(other) > 1]
-    return [joined for initial, name in pairs for joined in (initial + name, name + initial)]
-
-
-def _bare(word: str) -> str:
-    if word.isascii():
-        return word.lower()
-    letters = unicodedata.normalize("NFKD", word.casefold())
-    return "".join(_plain(letter) for letter in letters if not unicodedata.combining(letter))
-
-
-def _plain(letter: str) -> str:
-    """Give the plain letter for one such as `ø` or `ł`, which only its Unicode name takes apart."""
-    match = PLAIN_LETTER.match(unicodedata.name(letter, ""))
-    return match[1].lower() if match else letter
+def _add_initials(names: list[str]) -> list[str]:
+    """Give these names, and each with the initial of another before or after it."""
+    pairs = [(one[:1], other) for one, other in permutations(names, 2) if len(other) > 1]
+    return names + [both for initial, name in pairs for both in (initial + name, name + initial)]
 
 
 # Finding them in a text
@@ -164,154 +109,224 @@ HOME = re.compile(
 # Letters that spell a name by chance must not cost a picture.
 PICTURE_DATA = re.compile(r"(;base64,[\w+/=%]+)")
 # What may stand between the words of one name.
-GAP = re.compile(r"(?:[ \t\xa0,._*'\u2019+-]|%20){0,3}")
+GAP = re.compile(r"[ \t\xa0,._*'\u2019+-]{0,3}")
+SEVERAL_HIDDEN = re.compile(rf"\[name\](?:{GAP.pattern}\[name\])+")
 BEFORE_A_PERSON = re.compile(r"\b(?:work\w* with|thanks(?: to)?|help from|asked|partner:?) $", re.I)
 AFTER_A_PERSON = re.compile(r" (?:and (?:I|me)|helped|told|said|showed me|explained|suggested)\b")
-MOST_WORDS = 6
 SHORTEST_OWN_ID, SHORTEST_OTHER_ID = 4, 6
-
-
-@cache
-def code_name(key: str) -> str:
-    """What stands for a student in addresses. It also shuffles the class."""
-    return hashlib.sha256(key.encode()).hexdigest()[:16]
-
-
-def make_pseudonym(key: str) -> str:
-    return f"Student {code_name(key)[:6]}"
-
-
-def make_hider(
-    own: Spellings,
-    classmates: Spellings,
-    submission: Submission,
-    assignment: AssignmentInfo,
-    *,
-    strict: bool = False,
-) -> Hider:
-    """Make a function that takes names, ids, home folders, emails and file names out of a text.
-
-    `own` spells its author. `strict` is for text that the class will see, and hides classmates'
-    names in lower case wherever they stand.
-    """
-    files = {submission.attempt.path, submission.attempt.file, *submission.passed_over}
-    files -= {f"{assignment.name}.ipynb", ""}
-    finder = NameFinder(own, classmates, *_vocabulary(assignment), strict)
-
-    def hide_in(text: str) -> str:
-        for file in sorted(files, key=len, reverse=True):
-            text = text.replace(file, "[file]")
-        text = HOME.sub(rf"\1{HIDDEN}", EMAIL.sub(HIDDEN, text))
-        pieces, done = [], 0
-        for start, end in finder.spans(text):
-            pieces += [text[done:start], HIDDEN]
-            done = end
-        return "".join(pieces) + text[done:]
-
-    def hide(text: str) -> str:
-        pieces = PICTURE_DATA.split(text)
-        return "".join(piece if at % 2 else hide_in(piece) for at, piece in enumerate(pieces))
-
-    return hide
+Word = re.Match[str]
 
 
 @dataclass(frozen=True)
-class NameFinder:
+class Hider:
+    """Takes names, ids, home folders, emails and file names out of what one student wrote."""
+
     own: Spellings
     others: Spellings
-    everyday: frozenset[str]
-    # Names that the assignment itself uses. "Monty [name]" would give a student called Hall away.
-    course_names: frozenset[str]
-    strict: bool
+    assignment: AssignmentInfo
+    files: Iterable[str] = ()
+    # For text that the class will see: it hides classmates' names in lower case too.
+    strict: bool = False
 
-    def spans(self, text: str) -> list[tuple[int, int]]:
-        words = list(words_in(text))
-        # Whether each word could go on the name that the word before it began.
-        follows = [
-            at > 0 and bool(GAP.fullmatch(text, words[at - 1].end, word.start))
-            for at, word in enumerate(words)
-        ]
-        named = [self._is_name(word, text) for word in words]
-        for first, word in enumerate(words):
-            run = word.bare
-            for last in range(first + 1, min(first + MOST_WORDS, len(words))):
-                if not follows[last]:
+    def __call__(self, text: str) -> str:
+        pieces = PICTURE_DATA.split(text)
+        pieces[::2] = map(self._hide_names, pieces[::2])
+        return "".join(pieces)
+
+    def _hide_names(self, text: str) -> str:
+        for file in sorted(self.files, key=len, reverse=True):
+            text = text.replace(file, "[file]")
+        text = HOME.sub(rf"\1{HIDDEN}", EMAIL.sub(HIDDEN, text))
+        words = list(WORD.finditer(text))
+        names = [*filter(self._is_name, words), *self._find_whole_names(words)]
+        starts = {word.start() for word in names}
+        text = WORD.sub(lambda word: HIDDEN if word.start() in starts else word[0], text)
+        return SEVERAL_HIDDEN.sub(HIDDEN, text)
+
+    def _find_whole_names(self, words: list[Word]) -> Iterator[Word]:
+        for first in range(len(words)):
+            run, letters = [words[first]], simplify(words[first][0])
+            for before, word in pairwise(words[first : first + MOST_PARTS + 1]):
+                if not GAP.fullmatch(word.string, before.end(), word.start()):
                     break
-                if self._is_whole(run + words[last].bare):
-                    named[first : last + 1] = [True] * (last + 1 - first)
+                run.append(word)
+                if self._is_whole(letters + simplify(word[0])):
+                    yield from run
                 # An initial may stand in the middle.
-                if len(words[last].bare) > 1 or not text[words[last].start].isupper():
-                    run += words[last].bare
-        spans: list[tuple[int, int]] = []
-        for at, word in enumerate(words):
-            if named[at]:
-                spans.append(
-                    (spans.pop()[0] if follows[at] and named[at - 1] else word.start, word.end)
-                )
-        return spans
+                if len(word[0]) > 1 or not word[0].isupper():
+                    letters += simplify(word[0])
 
     def _is_whole(self, letters: str) -> bool:
-        return letters in self.own.whole or letters in self.others.whole
+        # `s1` is a variable more often than a name.
+        return len(letters) > 3 and (letters in self.own.whole or letters in self.others.whole)
 
-    def _is_name(self, word: Word, text: str) -> bool:
-        bare, own, others = word.bare, self.own, self.others
+    def _is_name(self, word: Word) -> bool:
+        bare, own, others = simplify(word[0]), self.own, self.others
+        everyday, course_names = self._vocabulary
         if bare.isdigit():
             return (bare in own.ids and len(bare) >= SHORTEST_OWN_ID) or (
                 bare in others.ids and len(bare) >= SHORTEST_OTHER_ID
             )
-        if len(bare) < 2 or bare in self.course_names:
+        # "Monty [name]" would give a student called Hall away.
+        if len(bare) < 2 or bare in course_names:
             return False
-        capital = text[word.start].isupper()
-        is_person = _tells_of_a_person(word, text)
-        if bare in self.everyday:
-            known = bare in own.parts or bare in others.parts
-            if not capital:
-                return False
-            if is_person:
-                return known or (len(bare) > 2 and (bare in own.guesses or bare in others.guesses))
-            guessed = len(bare) > 2 and bare in own.guesses
-            return (known or guessed) and not _opens_a_sentence(word, text)
-        if bare in own.parts or self._is_whole(bare) or any(name in bare for name in own.long):
+        capital = word[0][0].isupper()
+        if bare in everyday:
+            return capital and self._is_everyday_name(word, bare)
+        if bare in own.parts or self._is_whole(bare) or any(name in bare for name in self._long):
             return True
-        if bare in own.guesses:
-            return capital or len(bare) > 2 or is_person
+        if len(bare) > 2 and bare in own.guesses:
+            return True
         if capital and len(bare) > 3 and any(bare in name for name in own.joined):
             return True
-        if bare in others.parts:
-            return capital or is_person or self.strict
-        return bare in others.guesses and (capital or is_person or (self.strict and len(bare) > 3))
+        if bare in others.parts or bare in others.guesses or bare in own.guesses:
+            is_likely = bare in others.parts or len(bare) > 3
+            return capital or _tells_of_a_person(word) or (self.strict and is_likely)
+        return False
+
+    def _is_everyday_name(self, word: Word, bare: str) -> bool:
+        """Say whether an everyday word with a capital, such as Will, is someone's name here."""
+        own, others = self.own, self.others
+        if bare in own.parts or bare in others.parts or (len(bare) > 2 and bare in own.guesses):
+            return _tells_of_a_person(word) or not _opens_a_sentence(word)
+        return len(bare) > 2 and bare in others.guesses and _tells_of_a_person(word)
+
+    @cached_property
+    def _long(self) -> list[str]:
+        """The student's own names that are hidden even inside another word."""
+        spelt = self.own.whole | self.own.parts | self.own.guesses
+        return [name for name in spelt if len(name) >= LONG_NAME]
+
+    @cached_property
+    def _vocabulary(self) -> tuple[set[str], set[str]]:
+        return _read_vocabulary(self.assignment)
 
 
-def _opens_a_sentence(word: Word, text: str) -> bool:
+def _opens_a_sentence(word: Word) -> bool:
     """Say whether a word starts a sentence, as in "Will it converge?", where a capital says nothing."""
-    before = text[max(word.start - 8, 0) : word.start].rstrip(" \t*_#>\"'(`")
-    return before[-1:] in ".!?\n" and bool(re.match(r",? [a-z\d`$]", text[word.end : word.end + 3]))
+    before = word.string[max(word.start() - 8, 0) : word.start()].rstrip(" \t*_#>\"'(`")
+    after = word.string[word.end() : word.end() + 3]
+    return before[-1:] in ".!?\n" and bool(re.match(r",? [a-z\d`$]", after))
 
 
-def _tells_of_a_person(word: Word, text: str) -> bool:
+def _tells_of_a_person(word: Word) -> bool:
     """Say whether the words around it make it a person, as in "thanks to noor" or "Will helped me"."""
-    before = text[max(word.start - 20, 0) : word.start]
-    return bool(BEFORE_A_PERSON.search(before) or AFTER_A_PERSON.match(text, word.end))
+    before = word.string[max(word.start() - 20, 0) : word.start()]
+    return bool(BEFORE_A_PERSON.search(before) or AFTER_A_PERSON.match(word.string, word.end()))
 
 
 @lru_cache
-def _vocabulary(assignment: AssignmentInfo) -> tuple[frozenset[str], frozenset[str]]:
-    """Everyday words, and the names that the questions use."""
+def _read_vocabulary(assignment: AssignmentInfo) -> tuple[set[str], set[str]]:
+    """Give the everyday words, and the names that the questions use."""
     common = Path(__file__).with_name("common_words.txt").read_text(encoding="utf-8")
     everyday = {*common.split(), *map(str.lower, [*keyword.kwlist, *dir(builtins)])}
     texts = [assignment.title]
     for question in assignment.questions:
-        texts += [
-            question.name,
-            question.prompt,
-            question.model_answer,
-            *(item.text for item in question.rubric),
-        ]
-    text = "\n".join(texts)
-    words = list(words_in(text))
-    names = {
-        word.bare
-        for word in words
-        if text[word.start].isupper() and not _opens_a_sentence(word, text)
-    }
-    return frozenset(everyday | {word.bare for word in words}), frozenset(names - everyday)
+        texts += [question.name, question.prompt, question.model_answer]
+        texts += [item.text for item in question.rubric]
+    words = list(WORD.finditer("\n".join(texts)))
+    names = [word[0] for word in words if word[0][0].isupper() and not _opens_a_sentence(word)]
+    return everyday | {simplify(word[0]) for word in words}, set(map(simplify, names)) - everyday
+
+
+# Hiding them in a results folder
+
+
+@cache
+def code_name(key: str) -> str:
+    """Give what stands for a student in addresses. It also shuffles the class."""
+    return hashlib.sha256(key.encode()).hexdigest()[:16]
+
+
+# Spelling a large class takes a second, so the last is kept until a name changes.
+_last_class: dict[object, Spellings] = {}
+
+
+@dataclass(frozen=True)
+class NameFilter:
+    """Gives what is to be shown of students: as it is or, if `hidden`, with nothing to know them by."""
+
+    book: Gradebook
+    hidden: bool
+
+    def label(self, key: str) -> str:
+        return f"Student {code_name(key)[:6]}" if self.hidden else key
+
+    def text(self, key: str, assignment: str, text: str, *, strict: bool = False) -> str:
+        return self._make_hider(key, assignment, strict=strict)(text) if self.hidden else text
+
+    def cells(self, sheet: Sheet, cells: Sequence[CellResult]) -> Sequence[CellResult]:
+        if not self.hidden:
+            return cells
+        hide = self._make_hider(sheet.student.key, sheet.assignment.name)
+        return [_hide_in_cell(cell, hide) for cell in cells]
+
+    def sheet(self, sheet: Sheet) -> Sheet:
+        if not self.hidden:
+            return sheet
+        hide = self._make_hider(sheet.student.key, sheet.assignment.name)
+        label, attempt = self.label(sheet.student.key), sheet.submission.attempt
+        # A time, or the due time of an extension, would tell whose it is too.
+        submission = replace(sheet.submission, passed_over=(), time=None, due=None, group="")
+        return replace(
+            sheet,
+            student=Person(label, label),
+            submission=replace(submission, attempt=replace(attempt, file="[file]")),
+            result=replace(sheet.result, notes=tuple(map(hide, sheet.result.notes))),
+            scores=tuple(_hide_in_score(score, hide) for score in sheet.scores),
+        )
+
+    def _make_hider(self, key: str, assignment: str, *, strict: bool = False) -> Hider:
+        people, files = self.book.known_as(key), set()
+        for submission in self.book.submissions(key, assignment):
+            attempt = submission.attempt
+            people += [Person(name, name) for name in (attempt.student, submission.group)]
+            files |= {attempt.path, attempt.file} - {f"{assignment}.ipynb", ""}
+        own = spell_names(people, self.book.aliases(key))
+        return Hider(own, self._classmates, self.book.assignments()[assignment], files, strict)
+
+    @cached_property
+    def _classmates(self) -> Spellings:
+        query = "SELECT group_concat(key || name), (SELECT group_concat(alias) FROM aliases) FROM people"
+        names = self.book.run(query).fetchone()
+        if (spellings := _last_class.get(names)) is None:
+            aliases = [alias for (alias,) in self.book.run("SELECT alias FROM aliases")]
+            _last_class.clear()
+            spellings = _last_class[names] = spell_names(self.book.people().values(), aliases)
+        return spellings
+
+
+def _hide_in_cell(cell: CellResult, hide: Hider) -> CellResult:
+    # A picture's file may be named after its owner. Its address must still lead to it.
+    source, attachments = cell.source, {}
+    for number, (name, bundle) in enumerate(cell.attachments.items()):
+        for spelling in (name, quote(name, safe="/()'")):
+            source = source.replace(f"attachment:{spelling}", f"attachment:picture-{number}")
+        attachments[f"picture-{number}"] = _hide_in_bundle(bundle, hide)
+    return replace(
+        cell,
+        source=source if cell.unchanged else hide(source),
+        outputs=tuple(replace(out, data=_hide_in_bundle(out.data, hide)) for out in cell.outputs),
+        errors=tuple(map(hide, cell.errors)),
+        attachments=attachments,
+    )
+
+
+def _hide_in_bundle(bundle: MimeBundle, hide: Hider) -> MimeBundle:
+    texts = {kind: hide(text) for kind, text in bundle.items() if kind.startswith("text/")}
+    if SVG in bundle:
+        texts[SVG] = SVG_TEXT.sub(lambda text: hide(text[0]), bundle[SVG])
+    return bundle | texts
+
+
+def _hide_in_score(score: Score, hide: Hider) -> Score:
+    def hide_in(record: Any, *fields: str) -> Any:
+        return record and replace(record, **{name: hide(getattr(record, name)) for name in fields})
+
+    result = replace(
+        hide_in(score.automatic, "answer", "message", "hint"),
+        checks=tuple(hide_in(check, "problem", "hint") for check in score.automatic.checks),
+        doubt=hide_in(score.automatic.doubt, "reason", "evidence"),
+    )
+    message = score.message.replace(score.automatic.message, result.message)
+    return replace(score, automatic=result, mark=hide_in(score.mark, "answer"), message=message)

@@ -7,32 +7,34 @@ scroll has a `tabindex`, so that it can be scrolled by keyboard.
 
 import re
 from base64 import b64encode
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 from html import unescape
-from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote
 from xml.etree.ElementTree import tostring
 
 import nh3
+import pygments
+from latex2mathml.converter import convert_to_element
+from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
+from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
 
-from autograder.grading.result import CellResult, Output
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-
+from autograder.grading.result import CellResult, MimeBundle
 
 # Text and Python source
 
 LONGEST_SHOWN = 100_000
 # Highlighting is slow, and on some odd text far worse than linear.
 LONGEST_HIGHLIGHTED = 5_000
-# A terminal's control sequences. The group holds the codes of one that sets a colour.
-CONTROL = re.compile(r"\x1b(?:\[([\d;]{0,40})m|\[[0-?]{0,40}[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)?|)")
-# These codes take a colour outside the basic eight as their arguments.
-EXTENDED_COLOUR = re.compile(r"(?<!\d)([34]8);(?:5;\d+|2;\d+;\d+;\d+)")
+LEXER, FORMATTER = PythonLexer(stripnl=False), HtmlFormatter[str](nowrap=True)
+# A terminal's control sequences. The group holds the codes of one that sets a basic colour.
+CONTROL = re.compile(
+    r"\x1b(?:\[((?:0?[01];)?[39][0-7]|1)m|\[[0-?]{0,40}[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)?|)"
+)
 
 
 def notice(words: str) -> Markup:
@@ -41,75 +43,34 @@ def notice(words: str) -> Markup:
 
 
 def with_code(text: str) -> Markup:
-    """Text in which `backticks` become code."""
-    pieces = text.split("`")
-    if len(pieces) % 2 == 0:
-        pieces[-2:] = ["`".join(pieces[-2:])]
-    return Markup().join(
-        Markup("<code>%s</code>") % piece if index % 2 else piece
-        for index, piece in enumerate(pieces)
-    )
+    """Render text in which `backticks` become code."""
+    return Markup(re.sub(r"`([^`]*)`", r"<code>\1</code>", str(escape(text))))
 
 
 def terminal_text(text: str) -> Markup:
-    """Printed text with its colours. A carriage return starts its line again, as in a progress bar."""
-    shown = text[:LONGEST_SHOWN]
-    if "\r" in shown:
-        shown = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in shown.split("\n"))
-    first, *rest = CONTROL.split(shown.rstrip("\n"))
-    pieces, colour, bold = [escape(first)], "", ""
+    """Render printed text. A carriage return starts its line again, as in a progress bar."""
+    lines = text[:LONGEST_SHOWN].rstrip("\n").split("\n")
+    first, *rest = CONTROL.split("\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines))
+    pieces = [escape(first)]
     for codes, piece in zip(rest[::2], rest[1::2], strict=True):
-        if codes is not None:
-            for code in (
-                int(digits or 0) for digits in EXTENDED_COLOUR.sub(r"\1", codes).split(";")
-            ):
-                if code in (0, 38, 39):
-                    colour = ""
-                elif 30 <= code <= 37 or 90 <= code <= 97:
-                    colour = f"ansi-{code % 10}"
-                if code in (0, 1, 22):
-                    bold = "ansi-bold" if code == 1 else ""
-        style = f"{colour} {bold}".strip()
-        if piece:
-            pieces.append(
-                Markup('<span class="%s">%s</span>') % (style, piece) if style else escape(piece)
-            )
+        style = " ".join(f"ansi-{code}" for code in re.findall(r"[1-9]\d?", codes or ""))
+        pieces.append(Markup('<span class="%s">%s</span>') % (style, piece) if style else piece)
     # A browser drops the first newline after <pre>, which would otherwise be the text's own.
-    return Markup('<pre tabindex="0">\n%s</pre>') % Markup().join(pieces) + _rest_of(text)
-
-
-def python_source(source: str, *, highlight: bool = True) -> Markup:
-    """Python with one `line` element to a line, for the style sheet to number."""
-    if highlight and len(source) <= LONGEST_HIGHLIGHTED:
-        return _highlighted(source)
-    return _numbered(escape(source[:LONGEST_SHOWN])) + _rest_of(source)
+    return Markup('<pre tabindex="0">\n%s</pre>') % Markup().join(pieces) + _note_rest(text)
 
 
 @lru_cache(maxsize=1024)
-def _highlighted(source: str) -> Markup:
-    """Highlight Python. The result is cached, because most cells are the handout's own."""
-    lexer, formatter = _pygments()
-    from pygments import highlight
-
-    return _numbered(highlight(source, lexer, formatter))
-
-
-@cache
-def _pygments() -> tuple[Any, Any]:
-    from pygments.formatters.html import HtmlFormatter
-    from pygments.lexers.python import PythonLexer
-
-    return PythonLexer(stripnl=False), HtmlFormatter[str](nowrap=True)
+def python_source(source: str, *, plain: bool = False) -> Markup:
+    """Render Python with an element for each line. It is cached, as most cells are the handout's."""
+    if plain or len(source) > LONGEST_HIGHLIGHTED:
+        html = str(escape(source[:LONGEST_SHOWN]))
+    else:
+        html = pygments.highlight(source, LEXER, FORMATTER)
+    lines = "".join(f'<span class="line">{line}\n</span>' for line in html.rstrip("\n").split("\n"))
+    return Markup(f'<pre class="source" tabindex="0">{lines}</pre>') + _note_rest(source)
 
 
-def _numbered(html: str) -> Markup:
-    lines = "".join(
-        f'<span class="line">{line}\n</span>' for line in str(html).rstrip("\n").split("\n")
-    )
-    return Markup(f'<pre class="source" tabindex="0">{lines}</pre>')
-
-
-def _rest_of(text: str) -> Markup:
+def _note_rest(text: str) -> Markup:
     more = len(text) - LONGEST_SHOWN
     return notice(f"Cut short: {more:,} more characters are not shown.") if more > 0 else Markup()
 
@@ -120,11 +81,14 @@ SVG = "image/svg+xml"
 PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", SVG)
 LARGEST_PICTURE = 8 * 2**20
 SVG_TEXT = re.compile(r"(?<=>)[^<>]+(?=<)")
-BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
+DATA_ADDRESS = re.compile(r"data:(image/[\w+.-]{1,20});(?:[\w=-]{1,20};)?base64,([\w+/=%]+)")
+# In sanitised HTML every value is quoted, and only an <img> has values that may hold a `<`.
+IMAGE = re.compile(r'<img((?: \w+="[^"]*")*)>')
+Pictures = dict[str, MimeBundle]
 
 
-def picture(bundle: Mapping[str, str], alt: str, width: str = "") -> Markup:
-    """The bundle's picture, or nothing. SVG in an <img> can run no script and load no file."""
+def picture(bundle: MimeBundle, alt: str, width: str = "") -> Markup:
+    """Render the bundle's picture, if any. SVG in an <img> can run no script and load no file."""
     kind = next((kind for kind in PICTURE_TYPES if bundle.get(kind)), None)
     if kind is None:
         return Markup()
@@ -135,10 +99,8 @@ def picture(bundle: Mapping[str, str], alt: str, width: str = "") -> Markup:
         if "xmlns=" not in data:
             data = data.replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg"', 1)
         data = b64encode(data.strip().encode(errors="replace")).decode()
-    elif not BASE64.fullmatch(data):
-        return notice("This picture is damaged, and can't be shown.")
     size = Markup(' width="%s"') % width if width else ""
-    return Markup('<img src="data:%s;base64,%s" alt="%s"%s>') % (kind, Markup(data), alt, size)
+    return Markup('<img src="data:%s;base64,%s" alt="%s"%s>') % (kind, data, alt, size)
 
 
 def svg_picture(svg: str, alt: str = "A plot") -> Markup:
@@ -147,38 +109,35 @@ def svg_picture(svg: str, alt: str = "A plot") -> Markup:
     return picture({SVG: svg}, ". ".join([alt, *labels]))
 
 
-# Formulas
+def lift_pictures(source: str) -> tuple[str, Pictures]:
+    """Turn `data:` addresses into attachments, so that no parser has to read their megabytes."""
+    lifted: Pictures = {}
 
-LONGEST_FORMULA = 2_000
-# A few lines of these can expand without bound.
-EXPANDING = re.compile(
-    r"\\(?:def|sideset|(?:re)?new(?:command|environment)|DeclareMathOperator)(?![a-zA-Z])"
-)
-# The converter lays out `align*` as a table, and knows none of these by their own names.
-ALIGNED = re.compile(r"\\(begin|end)\{(?:aligned|align|eqnarray|gather|gathered|multline)\*?\}")
-WRAPPER = re.compile(r"\\(?:begin|end)\{equation\*?\}|\\label\{[^{}]*\}|\\nonumber")
+    def lift(match: re.Match[str]) -> str:
+        name = f"pasted-picture-{len(lifted) + 1}"
+        lifted[name] = {match[1].replace("jpg", "jpeg"): unquote(match[2])}
+        return f"attachment:{name}"
+
+    return DATA_ADDRESS.sub(lift, source), lifted
 
 
-@lru_cache(maxsize=1024)
-def formula(tex: str, *, display: bool) -> str:
-    """MathML that is not yet sanitised. A formula that can't be typeset is shown as it was typed."""
-    from latex2mathml.converter import convert_to_element
+def _place_pictures(sanitised: str, pictures: Pictures) -> Markup:
+    """Fill each <img>, or say why it is missing. A picture shows once, so no page can balloon."""
+    unused = dict(pictures)
 
-    typed = f"<code>{escape(f'$${tex}$$' if display else f'${tex}$')}</code>"
-    if len(tex) > LONGEST_FORMULA or EXPANDING.search(tex):
-        return typed
-    tex = ALIGNED.sub(r"\\\1{align*}", WRAPPER.sub("", tex))
-    try:
-        element = convert_to_element(tex, display="block" if display else "inline")
-        # The converter's own `convert` unescapes everything, so `\text{a<b}` would open a tag.
-        return tostring(element, encoding="unicode").replace("&amp;#x", "&#x")
-    except Exception:  # Its errors share no base class.
-        return typed
+    def place(match: re.Match[str]) -> str:
+        given = {key: unescape(value) for key, value in re.findall(r'(\w+)="([^"]*)"', match[1])}
+        name = unquote(given.get("src", "")).removeprefix("attachment:")
+        if name in pictures and name not in unused:
+            return notice("The same picture as above.")
+        alt, width = given.get("alt") or "A picture", given.get("width", "")
+        missing = f"A picture that is not saved in the notebook is not shown: {name[:200]}"
+        return picture(unused.pop(name, {}), alt, width) or notice(missing)
+
+    return Markup(IMAGE.sub(place, sanitised))
 
 
 # Safe HTML: no script, style, class, id or form, and no address that loads
-
-Attachments = Mapping[str, Mapping[str, str]]
 
 LONGEST_HTML = 200_000
 # Parsing takes time in the square of the depth, and opens unclosed tags again in every paragraph.
@@ -194,135 +153,49 @@ ms mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"
 MATH_ATTRIBUTES = """accent accentunder columnalign display displaystyle fence form largeop
 linethickness lspace mathvariant maxsize minsize movablelimits notation rspace scriptlevel
 separator stretchy width"""
-SHORT_VALUE = re.compile(r"[\w.%+ -]{1,16}")
-DATA_ADDRESS = re.compile(r"data:(image/[\w+.-]{1,20});(?:[\w=-]{1,20};)?base64,([\w+/=%]+)")
-# In sanitised HTML every value is quoted, and only an <img> has values that may hold a `<`.
-IMAGE = re.compile(r'<img((?: \w+="[^"]*")*)>')
 
 
-def lift_pictures(source: str) -> tuple[str, Attachments]:
-    """Turn `data:` addresses into attachments, so that no parser has to read their megabytes."""
-    lifted: dict[str, dict[str, str]] = {}
-
-    def lift(match: re.Match[str]) -> str:
-        name = f"pasted-picture-{len(lifted) + 1}"
-        lifted[name] = {match[1].replace("jpg", "jpeg"): unquote(match[2])}
-        return f"attachment:{name}"
-
-    return DATA_ADDRESS.sub(lift, source), lifted
+def _filter_value(tag: str, attribute: str, value: str) -> str | None:
+    if attribute == "href":
+        is_elsewhere = value.startswith(("https://", "http://"))
+        return quote(value, safe="%/:?#@!$&*+,;=()") if is_elsewhere else None
+    is_safe = attribute in ("src", "alt", "rel") or re.fullmatch(r"[\w.%+ -]{1,16}", value)
+    return value if is_safe else None
 
 
-def sanitise(html: str) -> str | None:
-    """Safe HTML whose pictures are still to be placed, or None if it is too large or tangled."""
+CLEANER = nh3.Cleaner(
+    tags={*TAGS.split(), *MATH_TAGS.split()},
+    clean_content_tags={"script", "style"},
+    attributes={"*": set(), "a": {"href"}, "img": {"src", "alt", "width"}, "ol": {"start"}}
+    | {tag: {"colspan", "rowspan", "align"} for tag in ("td", "th")}
+    | {tag: set(MATH_ATTRIBUTES.split()) for tag in MATH_TAGS.split()},
+    attribute_filter=_filter_value,
+    url_schemes={"http", "https", "attachment"},
+)
+
+
+def _sanitise(html: str) -> str | None:
+    """Give safe HTML whose pictures are still to be placed, or None if it is too large or tangled."""
     html = html.encode(errors="replace").decode()
     # Some broken HTML parses differently a second time, and could then close the page's own tags.
     for _ in range(3):
         tags = html.count("<")
-        if len(html) > LONGEST_HTML or tags > MOST_TAGS:
-            return None
-        if tags * len(REOPENED.findall(html)) > MOST_REOPENED:
-            return None
-        html, before = _cleaner().clean(html), html
+        is_large = len(html) > LONGEST_HTML or tags > MOST_TAGS
+        if is_large or tags * len(REOPENED.findall(html)) > MOST_REOPENED:
+            break
+        html, before = CLEANER.clean(html), html
         if html == before:
             return html
     return None
 
 
-def place_pictures(sanitised: str, attachments: Attachments) -> Markup:
-    """Fill each <img> from the attachments, or say why it is missing."""
-    # Using one attachment many times must not multiply the page's size.
-    room = (
-        min(
-            2 * sum(len(data) for pasted in attachments.values() for data in pasted.values()),
-            2 * LARGEST_PICTURE,
-        )
-        + 10_000
-    )
-
-    def place(match: re.Match[str]) -> str:
-        nonlocal room
-        given = {key: unescape(value) for key, value in re.findall(r'(\w+)="([^"]*)"', match[1])}
-        address = unquote(given.get("src", ""))
-        bundle = attachments.get(address.removeprefix("attachment:"), {})
-        shown = (
-            picture(bundle, given.get("alt") or "A picture", given.get("width", ""))
-            if room > 0
-            else notice("Cut short: there is no room for this picture.")
-        )
-        room -= len(shown)
-        return shown or notice(
-            f"A picture that is not saved in the notebook is not shown: {address[:200]}"
-        )
-
-    return Markup(IMAGE.sub(place, sanitised))
-
-
-@cache
-def _cleaner() -> nh3.Cleaner:
-    cell = {"colspan", "rowspan", "align"}
-    return nh3.Cleaner(
-        tags={*TAGS.split(), *MATH_TAGS.split()},
-        clean_content_tags={"script", "style"},
-        attributes={
-            **{tag: set(MATH_ATTRIBUTES.split()) for tag in MATH_TAGS.split()},
-            **{
-                "*": set(),
-                "a": {"href"},
-                "img": {"src", "alt", "width"},
-                "ol": {"start"},
-                "td": cell,
-                "th": cell,
-            },
-        },
-        attribute_filter=_allowed_value,
-        url_schemes={"http", "https", "attachment"},
-    )
-
-
-def _allowed_value(tag: str, attribute: str, value: str) -> str | None:
-    if attribute == "href":
-        is_elsewhere = value.startswith(("https://", "http://"))
-        return quote(value, safe="%/:?#@!$&*+,;=()") if is_elsewhere else None
-    if attribute in ("src", "alt", "rel"):
-        return value
-    return value if SHORT_VALUE.fullmatch(value) else None
-
-
-# Markdown
-
-LONGEST_MARKDOWN = 20_000
-
-
-def markdown(source: str, attachments: Attachments | None = None) -> Markup:
-    """Anyone's Markdown, with its tables, formulas, pictures and harmless HTML."""
-    source, lifted = lift_pictures(source)
-    attachments = {**(attachments or {}), **lifted}
-    sanitised = _sanitised_markdown(source) if len(source) <= LONGEST_MARKDOWN else None
-    if sanitised is None:
-        return as_typed(source, attachments)
-    return _box(place_pictures(sanitised, attachments))
-
-
 def html_fragment(source: str) -> Markup:
-    """Anyone's HTML. Empty if it is too large, or if nothing is left without its scripts."""
-    source, lifted = lift_pictures(source)
-    sanitised = sanitise(source) or ""
+    """Render anyone's HTML. It is empty if it is too large, or nothing is left without its scripts."""
+    source, pictures = lift_pictures(source)
+    sanitised = _sanitise(source) or ""
     if "<img" not in sanitised and not Markup(sanitised).striptags():
         return Markup()
-    return _box(place_pictures(sanitised, lifted))
-
-
-def as_typed(source: str, attachments: Attachments) -> Markup:
-    """Markdown that would take too long to lay out, followed by its pictures."""
-    source, lifted = lift_pictures(source)
-    pictures = Markup().join(
-        picture(bundle, "A picture") for bundle in {**attachments, **lifted}.values()
-    )
-    return _box(
-        notice("This is too long to lay out, so it is shown as it was typed.")
-        + terminal_text(source)
-        + pictures
-    )
+    return _box(_place_pictures(sanitised, pictures))
 
 
 def _box(html: Markup) -> Markup:
@@ -331,150 +204,132 @@ def _box(html: Markup) -> Markup:
     return Markup('<section class="nb-prose"%s>%s</section>') % (focusable, html)
 
 
+# Markdown and its formulas
+
+LONGEST_MARKDOWN = 20_000
+LONGEST_FORMULA = 2_000
+# A few lines of these can expand without bound.
+EXPANDING = re.compile(
+    r"\\(?:def|sideset|(?:re)?new(?:command|environment)|DeclareMathOperator)(?![a-zA-Z])"
+)
+# The converter lays out `align*` as a table, and knows none of these by their own names.
+ALIGNED = re.compile(r"\\(begin|end)\{(?:aligned|align|eqnarray|gather|gathered|multline)\*?\}")
+WRAPPER = re.compile(r"\\(?:begin|end)\{equation\*?\}|\\label\{[^{}]*\}|\\nonumber")
+
+
+def _typeset(tex: str, options: Mapping[str, bool] | None = None) -> str:
+    """Give MathML that is not yet sanitised. A formula that can't be typeset is shown as typed."""
+    is_block = options["display_mode"] if options else True
+    typed = f"<code>{escape(f'$${tex}$$' if is_block else f'${tex}$')}</code>"
+    if len(tex) > LONGEST_FORMULA or EXPANDING.search(tex):
+        return typed
+    tex = ALIGNED.sub(r"\\\1{align*}", WRAPPER.sub("", tex))
+    try:
+        element = convert_to_element(tex, display="block" if is_block else "inline")
+        # The converter's own `convert` unescapes everything, so `\text{a<b}` would open a tag.
+        return tostring(element, encoding="unicode").replace("&amp;#x", "&#x")
+    except Exception:  # Its errors share no base class.
+        return typed
+
+
+PARSER = MarkdownIt("commonmark", {"maxNesting": 12}).enable(["table", "strikethrough"])
+PARSER.use(amsmath_plugin, renderer=_typeset)
+# Without `allow_digits`, "from $5 to $10" stays a sentence about money.
+PARSER.use(
+    dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True, renderer=_typeset
+)
+
+
 @lru_cache(maxsize=1024)
-def _sanitised_markdown(source: str) -> str | None:
-    """Turn Markdown into safe HTML. The result is cached, because most cells are the handout's own."""
-    return sanitise(_parser().render(source))
+def _lay_out(source: str) -> str | None:
+    """Turn Markdown into safe HTML. It is cached, as most cells are the handout's."""
+    # Sanitising would take a table's alignment away with its style.
+    return _sanitise(PARSER.render(source).replace(' style="text-align:', ' align="'))
 
 
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-    from mdit_py_plugins.amsmath import amsmath_plugin
-    from mdit_py_plugins.dollarmath import dollarmath_plugin
-
-    def typeset(tex: str, options: dict[str, Any]) -> str:
-        return formula(tex, display=options["display_mode"])
-
-    parser = MarkdownIt("commonmark", {"maxNesting": 12}).enable(["table", "strikethrough"])
-    # Without `allow_digits`, "from $5 to $10" stays a sentence about money.
-    parser.use(
-        dollarmath_plugin,
-        allow_labels=False,
-        allow_digits=False,
-        double_inline=True,
-        renderer=typeset,
-    )
-    parser.use(amsmath_plugin, renderer=lambda tex: formula(tex, display=True))
-    for cell in ("th_open", "td_open"):
-        parser.add_render_rule(cell, _aligned_cell)
-    return parser
-
-
-def _aligned_cell(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
-    """Open a table's cell with `align`, in place of a `style` that sanitising would take away."""
-    side = tokens[index].attrs.get("style", "").removeprefix("text-align:")
-    return f'<{tokens[index].tag} align="{side}">' if side else f"<{tokens[index].tag}>"
+def markdown(source: str, attachments: Pictures | None = None, *, plain: bool = False) -> Markup:
+    """Render anyone's Markdown, with its tables, formulas, pictures and harmless HTML."""
+    source, lifted = lift_pictures(source)
+    pictures = (attachments or {}) | lifted
+    if not plain and len(source) <= LONGEST_MARKDOWN and (html := _lay_out(source)) is not None:
+        return _box(_place_pictures(html, pictures))
+    pieces = [notice("This is too long to lay out, so it is shown as it was typed.")]
+    pieces += [terminal_text(source), *(picture(it, "A picture") for it in pictures.values())]
+    return _box(Markup().join(pieces))
 
 
 # Cells and notebooks
 
 MOST_CELLS = 2_000
-# Characters of a student's own Markdown and code that one call lays out. The rest is plain text.
+# Characters of a student's own cells that one call lays out, so that no notebook holds up a page.
 MOST_LAID_OUT = 100_000
 # HTML is this many times quicker to lay out than Markdown or code.
 HTML_DISCOUNT = 4
-OUTPUT_NOTES = {"saved": "This picture was saved in the notebook. The grader did not draw it."}
-CELL = Markup('<section class="nb-cell%s"%s>%s</section>')
+MARKUP_TYPES = {"text/html": 1 / HTML_DISCOUNT, "text/markdown": 1, "text/latex": 1}
 
 
-@dataclass
-class Allowance:
-    """What is left to spend on laying out, so that no notebook holds up a page."""
+def render_cells(cells: Sequence[CellResult], marked: Collection[int] | None = None) -> Markup:
+    """Render cells. If `marked` is given they are a whole notebook, and each has an id `cell-INDEX`.
 
-    characters: int = MOST_LAID_OUT
-
-    def covers(self, characters: int) -> bool:
-        if characters > self.characters:
-            return False
-        self.characters -= characters
-        return True
-
-
-def notebook(
-    cells: Sequence[CellResult], marked: Collection[int] = (), label: str = "The answer"
-) -> Markup:
-    """All cells. Each has the id `cell-INDEX`; the `marked` ones stand out, under `#answer`."""
-    allowance, first, pieces = Allowance(), min(marked, default=None), []
+    The cells at the `marked` indexes stand out, under the id `answer`.
+    """
+    pieces, room, answer = [], float(MOST_LAID_OUT), sorted(marked or ())
     for index, cell in enumerate(cells):
-        if index in marked or (
-            index < MOST_CELLS and (cell.source.strip() or cell.outputs or cell.errors)
-        ):
-            heading = (
-                Markup('<p class="nb-label" id="answer">%s</p>') % label
-                if index == first
-                else Markup()
-            )
-            kind = (" nb-code" if cell.is_code else "") + (" nb-marked" if index in marked else "")
-            pieces.append(
-                CELL % (kind, Markup(' id="cell-%d"') % index, heading + _inside(cell, allowance))
-            )
+        has_content = cell.source.strip() or cell.outputs or cell.errors
+        if index not in answer and not (has_content and index < MOST_CELLS):
+            continue
+        size = _measure_cell(cell)
+        html = _render_cell(cell, plain=size > room)
+        room -= size if size <= room else 0
+        if index in answer[:1]:
+            html = Markup('<p class="nb-label" id="answer">The answer</p>') + html
+        kinds = (" nb-code" if cell.is_code else "") + (" nb-marked" if index in answer else "")
+        anchor = "" if marked is None else f' id="cell-{index}"'
+        pieces.append(Markup(f'<section class="nb-cell{kinds}"{anchor}>{html}</section>'))
     if len(cells) > MOST_CELLS:
-        pieces.append(
-            notice(f"Cut short: only the first {MOST_CELLS:,} of {len(cells):,} cells are shown.")
-        )
+        shown = f"the first {MOST_CELLS:,} of {len(cells):,} cells"
+        pieces.append(notice(f"Cut short: only {shown} are shown."))
     return Markup().join(pieces)
 
 
-def some_cells(cells: Iterable[CellResult], allowance: Allowance | None = None) -> Markup:
-    """Cells without ids, such as an answer's, to stand anywhere on a page."""
-    allowance = allowance or Allowance()
-    return Markup().join(
-        CELL % (" nb-code" if cell.is_code else "", "", _inside(cell, allowance)) for cell in cells
-    )
+def _measure_cell(cell: CellResult) -> float:
+    """Count what a cell gives to lay out, without its pictures and the handout's own text."""
+    size = 0.0 if cell.unchanged else len(DATA_ADDRESS.sub("", cell.source))
+    for output in cell.outputs:
+        for kind, weight in MARKUP_TYPES.items():
+            size += weight * len(DATA_ADDRESS.sub("", output.data.get(kind, "")))
+    return size
 
 
-def _inside(cell: CellResult, allowance: Allowance) -> Markup:
+def _render_cell(cell: CellResult, *, plain: bool) -> Markup:
     if not cell.is_code:
-        return _prose(cell, allowance) + Markup().join(map(notice, cell.errors))
+        notices = cell.errors or ([] if cell.source.strip() else ["This cell is empty."])
+        return markdown(cell.source, cell.attachments, plain=plain) + Markup().join(map(notice, notices))
     handed_out = " · as handed out" if cell.unchanged else ""
-    pieces = [
-        Markup('<p class="nb-number">Cell %d%s</p>') % (cell.number, handed_out),
-        python_source(cell.source, highlight=cell.unchanged or allowance.covers(len(cell.source))),
-    ]
+    pieces = [Markup('<p class="nb-number">Cell %d%s</p>') % (cell.number, handed_out)]
+    pieces.append(python_source(cell.source, plain=plain))
     box = Markup('<div class="nb-output nb-%s">%s</div>')
     for output in cell.outputs:
-        if output.kind in OUTPUT_NOTES:
-            pieces.append(notice(OUTPUT_NOTES[output.kind]))
+        if output.kind == "saved":
+            pieces.append(notice("This picture was saved in the notebook. The grader did not draw it."))
         # `errors` says the same as an error's output, in plainer words.
         if not (output.kind == "error" and cell.errors):
-            pieces.append(box % (output.kind, _output(output, cell.number, allowance)))
+            pieces.append(box % (output.kind, _render_output(output.data, cell.number, plain=plain)))
         if output.cut:
             pieces.append(notice("Cut short: the rest is past the output limit."))
     pieces += [box % ("error", Markup("<pre>%s</pre>") % with_code(error)) for error in cell.errors]
     return Markup().join(pieces)
 
 
-def _prose(cell: CellResult, allowance: Allowance) -> Markup:
-    if not cell.source.strip():
-        return Markup() if cell.errors else notice("This cell is empty.")
-    if cell.unchanged or allowance.covers(len(lift_pictures(cell.source)[0])):
-        return markdown(cell.source, cell.attachments)
-    return as_typed(cell.source, cell.attachments)
-
-
-def _output(output: Output, number: int, allowance: Allowance) -> Markup:
-    """The richest form that can be shown with no script."""
-    data = output.data
-    html = data.get("text/html", "")
-    if (
-        html
-        and allowance.covers(len(lift_pictures(html)[0]) // HTML_DISCOUNT)
-        and (shown := html_fragment(html))
-    ):
-        return shown
-    for kind in ("text/markdown", "text/latex"):
-        if data.get(kind):
-            return (
-                markdown(data[kind])
-                if allowance.covers(len(data[kind]))
-                else as_typed(data[kind], {})
-            )
-    if shown := picture(data, data.get("text/alt") or f"A picture from cell {number}"):
-        return shown
-    shown = terminal_text(data["text/plain"]) if data.get("text/plain") else Markup()
+def _render_output(data: MimeBundle, number: int, *, plain: bool) -> Markup:
+    """Render the richest form that can be shown with no script."""
+    if "text/html" in data and not plain and (html := html_fragment(data["text/html"])):
+        return html
+    if source := data.get("text/markdown") or data.get("text/latex"):
+        return markdown(source, plain=plain)
+    if html := picture(data, data.get("text/alt") or f"A picture from cell {number}"):
+        return html
+    html = terminal_text(data["text/plain"]) if data.get("text/plain") else Markup()
     if data.keys() - {"text/plain", "text/alt"}:
-        shown += notice(
-            "The full form of this output is too large or needs a script, so it is not shown."
-        )
-    return shown
+        html += notice("The full form of this output is too large or needs a script.")
+    return html
