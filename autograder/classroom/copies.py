@@ -5,6 +5,7 @@ class and not with the number of its pairs. benchmarks/copies.py measures how of
 """
 
 import hashlib
+import json
 import math
 import re
 from array import array
@@ -14,10 +15,11 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import chain, combinations, product
 from typing import Literal
+from uuid import uuid4
 
 from autograder.course.question import Question
 from autograder.grading.result import Result
-from autograder.notebooks.cells import Cells, read_notebook
+from autograder.notebooks.cells import Cells
 
 # A pair is listed once the strengths of its matches add up to this.
 LISTED = 1
@@ -54,8 +56,7 @@ class Match:
 @dataclass(frozen=True)
 class Pair:
     # The students' keys. Their order says nothing of who copied whom.
-    first: str
-    second: str
+    students: tuple[str, ...]
     matches: tuple[Match, ...]
 
     @property
@@ -77,14 +78,13 @@ PICTURE_DATA = re.compile(r";base64,[\w+/=%]+")
 LONGEST_EXCERPT = 500
 
 
-def describe_work(result: Result, file: str, data: bytes | None) -> Traits:
-    """Give the traits of a graded notebook. `data` is its file, which version 0.1.0 did not keep."""
+def describe_work(result: Result, saved: Cells) -> str:
+    """Give the traits of a graded notebook as JSON. `saved` is empty if its file was not kept."""
     attempted = [question for question in result.questions if question.outcome != "not_attempted"]
     answers = {question.name: PICTURE_DATA.sub("", question.answer) for question in attempted}
-    if not data:
-        return describe_cells(answers, (), repr(result))
     pictures = "".join(question.pictures_digest for question in attempted)
-    return describe_cells(answers, read_notebook(file, data), pictures)
+    # Without its saved outputs, a notebook is not known to equal any other.
+    return json.dumps(vars(describe_cells(answers, saved, pictures if saved else uuid4().hex)))
 
 
 def describe_cells(answers: Mapping[str, str], saved: Cells, rest: str = "") -> Traits:
@@ -116,7 +116,7 @@ def find_copies(class_work: Mapping[str, Traits], questions: Sequence[Question])
     owners = list(by_identity.values())
     works = [class_work[ring[0]] for ring in owners]
     pairs = [
-        Pair(*students, (Match("notebook", math.inf),))
+        Pair(students, (Match("notebook", math.inf),))
         for ring in owners
         for students in (
             combinations(ring, 2) if len(ring) <= MOST_HOLDERS else product(ring[:1], ring[1:])
@@ -132,7 +132,7 @@ def find_copies(class_work: Mapping[str, Traits], questions: Sequence[Question])
         matches[one, other].append(match)
     for (one, other), found in matches.items():
         for students in product(owners[one][:MOST_HOLDERS], owners[other][:MOST_HOLDERS]):
-            pairs.append(Pair(*students, tuple(found)))
+            pairs.append(Pair(students, tuple(found)))
     return sorted((p for p in pairs if p.strength >= LISTED), key=lambda pair: -pair.strength)
 
 

@@ -30,7 +30,9 @@ def rate_questions(
 ) -> Iterator[tuple[float, float, tuple[float, float] | None]]:
     """Give each question's difficulty, its margin and any flag, from who earned its full points."""
     students = sorted(set().union(*passed))
-    responses = np.array([[column.get(key, np.nan) for column in passed] for key in students], float)
+    responses = np.array(
+        [[column.get(key, np.nan) for column in passed] for key in students], float
+    )
     flagged = strong_students_fail(responses)
     for column, (difficulty, sd) in enumerate(zip(*difficulties(responses), strict=True)):
         yield float(difficulty), float(Z_95 * sd), flagged.get(column)

@@ -8,7 +8,14 @@ from pathlib import Path
 from markupsafe import Markup
 
 from autograder.classroom.gradebook.counting import Gap
-from autograder.classroom.gradebook.records import WHY, AssignmentInfo, Person, Submission, make_digest, to_json
+from autograder.classroom.gradebook.records import (
+    WHY,
+    AssignmentInfo,
+    Person,
+    Submission,
+    make_digest,
+    to_json,
+)
 from autograder.classroom.gradebook.sheets import Sheet
 from autograder.classroom.pages.environment import render_page, templates, write_page
 from autograder.classroom.pages.render import markdown, python_source, render_cells

@@ -265,7 +265,12 @@ MOST_CELLS = 2_000
 MOST_LAID_OUT = 100_000
 # HTML is this many times quicker to lay out than Markdown or code.
 HTML_DISCOUNT = 4
+<<<<<<< HEAD
 MARKUP_TYPES = {"text/html": 1 / HTML_DISCOUNT, "text/markdown": 1, "text/latex": 1}
+=======
+OUTPUT_NOTES = {"saved": "This was saved in the notebook. It is not from the grader's run."}
+CELL = Markup('<section class="nb-cell%s"%s>%s</section>')
+>>>>>>> main
 
 
 def render_cells(cells: Sequence[CellResult], marked: Collection[int] | None = None) -> Markup:

@@ -155,7 +155,9 @@ class Histogram:
     @property
     def step(self) -> int:
         sizes = (size * 10**power for power in range(12) for size in (1, 2, 5))
-        return int(next(size for size in sizes if max(self.possible, *self.scores) / size < MOST_BARS))
+        return int(
+            next(size for size in sizes if max(self.possible, *self.scores) / size < MOST_BARS)
+        )
 
     @property
     def bars(self) -> list[tuple[int, int]]:

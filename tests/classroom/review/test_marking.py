@@ -118,7 +118,7 @@ def test_a_mark_on_a_changed_answer_is_shown_beside_the_new_one(tess, folder):
     page = tess.open("/").follow(CY.key, within="#notices-stale_mark")
     assert (
         page.text(".earlier")
-        == "The answer has changed. The earlier mark was 0 / 2: “Try.” No idea."
+        == "The answer, its points or its rubric has changed. The earlier mark was 0 / 2: “Try.” No idea."
     )
     form(page).submit(score="2")
     assert sheet_of(folder, CY).total == 3
@@ -130,6 +130,7 @@ def test_markers_are_handed_different_answers_until_one_falls_silent(owner, tess
     assert "Other markers have the last 3 answers open" in owner.open(WHY_QUEUE).text()
     assert owner.open(first.address).text("#news") == "Tess has this answer open."
     monkeypatch.setattr(marking, "HOLD_SECONDS", 0)
+    tess.open(first.address)
     assert owner.open(WHY_QUEUE).text(".work") == "It adds up."
 
 
@@ -141,7 +142,7 @@ def test_an_override_needs_a_reason_and_can_be_kept_after_a_regrade_or_taken_bac
     send(score="4", comment="The check was too strict.")
     assert sheet_of(folder, CY).scores[0].score == 4
     hand_in(folder, {CY: [coded(2), written("No idea.")]})
-    assert "The automatic score was 1 then." in tess.student(CY.key, "sums").text(".earlier")
+    assert "over an automatic 1, was 4 / 4" in tess.student(CY.key, "sums").text(".earlier")
     send(keep="1")
     assert sheet_of(folder, CY).scores[0].score == 4
     send(take_back="1")
