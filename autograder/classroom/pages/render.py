@@ -265,12 +265,7 @@ MOST_CELLS = 2_000
 MOST_LAID_OUT = 100_000
 # HTML is this many times quicker to lay out than Markdown or code.
 HTML_DISCOUNT = 4
-<<<<<<< HEAD
 MARKUP_TYPES = {"text/html": 1 / HTML_DISCOUNT, "text/markdown": 1, "text/latex": 1}
-=======
-OUTPUT_NOTES = {"saved": "This was saved in the notebook. It is not from the grader's run."}
-CELL = Markup('<section class="nb-cell%s"%s>%s</section>')
->>>>>>> main
 
 
 def render_cells(cells: Sequence[CellResult], marked: Collection[int] | None = None) -> Markup:
@@ -309,17 +304,23 @@ def _measure_cell(cell: CellResult) -> float:
 def _render_cell(cell: CellResult, *, plain: bool) -> Markup:
     if not cell.is_code:
         notices = cell.errors or ([] if cell.source.strip() else ["This cell is empty."])
-        return markdown(cell.source, cell.attachments, plain=plain) + Markup().join(map(notice, notices))
+        return markdown(cell.source, cell.attachments, plain=plain) + Markup().join(
+            map(notice, notices)
+        )
     handed_out = " · as handed out" if cell.unchanged else ""
     pieces = [Markup('<p class="nb-number">Cell %d%s</p>') % (cell.number, handed_out)]
     pieces.append(python_source(cell.source, plain=plain))
     box = Markup('<div class="nb-output nb-%s">%s</div>')
     for output in cell.outputs:
         if output.kind == "saved":
-            pieces.append(notice("This picture was saved in the notebook. The grader did not draw it."))
+            pieces.append(
+                notice("This was saved in the notebook. It is not from the grader's run.")
+            )
         # `errors` says the same as an error's output, in plainer words.
         if not (output.kind == "error" and cell.errors):
-            pieces.append(box % (output.kind, _render_output(output.data, cell.number, plain=plain)))
+            pieces.append(
+                box % (output.kind, _render_output(output.data, cell.number, plain=plain))
+            )
         if output.cut:
             pieces.append(notice("Cut short: the rest is past the output limit."))
     pieces += [box % ("error", Markup("<pre>%s</pre>") % with_code(error)) for error in cell.errors]
