@@ -51,7 +51,7 @@ def terminal_text(text: str) -> Markup:
     """Render printed text. A carriage return starts its line again, as in a progress bar."""
     lines = text[:LONGEST_SHOWN].rstrip("\n").split("\n")
     first, *rest = CONTROL.split("\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines))
-    pieces = [escape(first)]
+    pieces = [first]
     for codes, piece in zip(rest[::2], rest[1::2], strict=True):
         style = " ".join(f"ansi-{code}" for code in re.findall(r"[1-9]\d?", codes or ""))
         pieces.append(Markup('<span class="%s">%s</span>') % (style, piece) if style else piece)

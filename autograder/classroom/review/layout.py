@@ -146,4 +146,5 @@ def find_assignment() -> AssignmentInfo:
 def find_student() -> str:
     """Give the key of the student whose code name is the address's `id`."""
     code, keys = request.args.get("id"), get_book().run("SELECT key FROM people")
-    return next((key for (key,) in keys if code_name(key) == code), None) or abort(404, NOT_HERE)
+    key: str = next((key for (key,) in keys if code_name(key) == code), "")
+    return key or abort(404, NOT_HERE)

@@ -151,7 +151,8 @@ class MarkForm:
         self.history = marks.read_history(book, *self.place)
         query = """SELECT content, stands_alone FROM scores
             WHERE student = ? AND assignment = ? AND question = ?"""
-        content, self._stands_alone = book.run(query, self.place).fetchone() or ("", False)
+        content, alone = book.run(query, self.place).fetchone() or ("", False)
+        self._stands_alone = bool(alone)
         answer = make_digest(content, None if self._stands_alone else result.automatic_score)
         # Digests of the answer, the rubric and the mark, which tell a save what was on screen.
         self.tags = {
