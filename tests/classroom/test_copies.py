@@ -6,7 +6,7 @@ import pytest
 
 from autograder.classroom.copies import (
     NOT_DRAWN,
-    describe_work,
+    describe_cells,
     find_copies,
     split_by_sharing,
 )
@@ -42,12 +42,12 @@ def work(student, *, draws=(), top="", below="", ids=(), like=None, **answers):
         Cell(below, True, run_order=start + 2),
         *(Cell("x", True, cell_id) for cell_id in ids),
     ]
-    return describe_work(student, dict.fromkeys(CODED, PLAIN) | answers, tuple(cells))
+    return student, describe_cells(dict.fromkeys(CODED, PLAIN) | answers, tuple(cells))
 
 
 def list_pairs(*works, size=30):
     others = [work(f"other {at}") for at in range(size - len(works))]
-    return {(p.first, p.second): p for p in find_copies([*works, *others], QUESTIONS)}
+    return {p.students: p for p in find_copies(dict([*works, *others]), QUESTIONS)}
 
 
 def naming(*names):
@@ -107,7 +107,7 @@ def test_equal_notebooks_are_listed_however_many_there_are(ring, pairs):
 
 @pytest.mark.parametrize("answers", [{}, {"first": "x = np.arange(1, 101)"}])
 def test_equal_notebooks_with_next_to_no_work_are_not_listed(answers):
-    assert not list_pairs(*(describe_work(name, answers, ()) for name in "ab"))
+    assert not list_pairs(*((name, describe_cells(answers, ())) for name in "ab"))
 
 
 def test_no_id_that_the_build_gives_is_taken_for_random():

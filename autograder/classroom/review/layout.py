@@ -1,7 +1,7 @@
 """What every page of the review is built with.
 
-A view reads `g.book`, and changes it only inside `change()`. `g.link` is the marker, `g.section`
-the section that they chose, and `g.names` shows or hides names.
+A view reads `get_book()`, and changes it only inside `change()`. `g.link` is the marker,
+`g.section` the section that they chose, and `g.names` shows or hides names.
 
 Every address has one part, such as `/mark`, and the rest is its query. Pages can then link to one
 another by relative addresses, which work under any path of a proxy.
@@ -12,23 +12,25 @@ brought up to date every few seconds.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+import sqlite3
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any, Generic, TypeVar, cast
 
-from flask import Response, abort, current_app, flash, g, request, url_for
+from flask import Response, abort, flash, g, request, url_for
 from markupsafe import Markup
 
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.grades import transaction
-from autograder.classroom.gradebook.records import AssignmentInfo, Person
+from autograder.classroom.gradebook.marks import Conflict
+from autograder.classroom.gradebook.records import AssignmentInfo, make_digest
 from autograder.classroom.pages.names import code_name
 from autograder.errors import UserError
 
+T = TypeVar("T")
 NOT_HERE = "These results have no such assignment, question or student."
 PAGE_SIZE = 50
-# A condition for a query that has a `student` column and the parameter `:section`.
+# A condition for `select`, on a table that has a `student` column.
 IN_SECTION = "(:section = '' OR student IN (SELECT key FROM people WHERE section = :section))"
 # Pages that hold students' work get no script, and an origin that can reach nothing.
 SANDBOXED = (
@@ -37,59 +39,42 @@ SANDBOXED = (
 )
 
 
-@dataclass(frozen=True)
-class Choice:
-    """A button that sends a refused form again with these fields, or else opens an address."""
+class Refusal(Conflict):
+    """Offers a button, which sends the form again with these fields or, with none, reloads the page."""
 
-    words: str
-    fields: Mapping[str, str] = field(default_factory=dict)
-    address: str = ""
-
-
-class Refusal(UserError):
-    """Nothing was changed, and the marker is offered a way on."""
-
-    def __init__(self, message: str, choice: Choice) -> None:
+    def __init__(self, message: str, button: str = "Show it", **fields: str) -> None:
         super().__init__(message)
-        self.choice = choice
+        self.button, self.fields = button, fields
 
 
-@dataclass(frozen=True)
-class Paging:
-    number: int
-    total: int
+class Page(Generic[T]):
+    """The part of a long list that the address asks for, or the nearest that there is."""
 
-    @property
-    def last(self) -> int:
-        return max(1, math.ceil(self.total / PAGE_SIZE))
-
-    @property
-    def start(self) -> int:
-        return (self.number - 1) * PAGE_SIZE
-
-    @property
-    def stop(self) -> int:
-        return min(self.start + PAGE_SIZE, self.total)
-
-
-def read_paging(total: int) -> Paging:
-    """Give the page that the address asks for, or the nearest that there is."""
-    asked = request.args.get("page", 1, type=int)
-    return Paging(max(1, min(asked, Paging(1, total).last)), total)
+    def __init__(self, listed: Sequence[T]) -> None:
+        self.total = len(listed)
+        self.last = max(1, math.ceil(self.total / PAGE_SIZE))
+        self.number = max(1, min(request.args.get("page", 1, type=int), self.last))
+        self.start = (self.number - 1) * PAGE_SIZE
+        self.items = listed[self.start : self.start + PAGE_SIZE]
 
 
 def get_book() -> Gradebook:
     return cast(Gradebook, g.book)
 
 
+def select(query: str, **values: object) -> list[sqlite3.Row]:
+    """Give a query's rows, whose columns can be read by name. `:section` is the marker's."""
+    cursor = get_book().run(query, {"section": g.section, **values})
+    cursor.row_factory = sqlite3.Row
+    return cursor.fetchall()
+
+
 @contextmanager
 def change() -> Iterator[Gradebook]:
     """Change the gradebook in one transaction, and have the tables and pages follow."""
-    with transaction(get_book()) as affected:
+    with transaction(get_book()):
         yield get_book()
-    # A decision can add or remove a student, so it has every page looked at.
-    only_marks = not (affected.everyone or affected.students)
-    g.publisher.follow(*(affected.marked if only_marks else ()))
+    g.publisher.follow()
 
 
 def done(address: str, message: str = "") -> Response:
@@ -109,6 +94,12 @@ def sandboxed(page: str) -> Response:
 def require_owner() -> None:
     if not g.link.is_owner:
         abort(403, "Only the owner of this review can do that.")
+
+
+def require_seen(now: object, news: str) -> None:
+    """Refuse a form whose `seen` is not the digest of what it would replace now."""
+    if request.form["seen"] != make_digest(now):
+        raise Refusal(f"Nothing was saved. {news}", "Save mine in its place", seen=make_digest(now))
 
 
 def here(**changes: object) -> str:
@@ -131,18 +122,15 @@ def read_back(default: str) -> str:
     return back if back.startswith("./") and back.isprintable() else default
 
 
-def read_number(name: str) -> float | None:
-    """Read a number that was typed with a point or a comma. It is None if the field is blank."""
+def read_number(name: str) -> float:
+    """Read a field's number, which was typed with a point or a comma."""
     typed = request.form.get(name, "").strip()
-    if not typed:
-        return None
     try:
-        number = float(typed.replace(",", "."))
+        if math.isfinite(number := float(typed.replace(",", "."))):
+            return number
     except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
-        raise UserError(f"“{typed[:20]}” is not a number.")
-    return number
+        pass
+    raise UserError(f"“{typed[:20]}” is not a number." if typed else f"Give the {name}.")
 
 
 def list_sections() -> list[str]:
@@ -155,10 +143,8 @@ def find_assignment() -> AssignmentInfo:
     return get_book().assignments().get(request.args.get("assignment", "")) or abort(404, NOT_HERE)
 
 
-def find_person(code: str | None = None) -> Person:
-    """Give the student whose code name is given, or else is the address's `id`."""
-    code = code or request.args.get("id", "")
-    keys: dict[str, str] = current_app.extensions.setdefault("keys by code name", {})
-    if code not in keys:
-        keys.update({code_name(key): key for (key,) in get_book().run("SELECT key FROM people")})
-    return get_book().person(keys.get(code, "")) or abort(404, NOT_HERE)
+def find_student() -> str:
+    """Give the key of the student whose code name is the address's `id`."""
+    code, keys = request.args.get("id"), get_book().run("SELECT key FROM people")
+    key: str = next((key for (key,) in keys if code_name(key) == code), "")
+    return key or abort(404, NOT_HERE)
