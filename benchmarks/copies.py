@@ -20,7 +20,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
 from autograder.authoring.answers import find_solutions, load_known_answers
-from autograder.classroom.copies import Work, describe_work, find_copies
+from autograder.classroom.copies import Traits, describe_cells, find_copies
 from autograder.course.assignments import OwnAssignment, packaged_course
 from autograder.notebooks.cells import Cell, Cells, answer_cell_id, cells_of
 from benchmarks.made_up_class import HANGS, MIX
@@ -135,7 +135,7 @@ def read_pool(folder: Path, assignment: OwnAssignment, seeded: bool, size: int) 
     return pool
 
 
-def describe(student: str, cells: Cells, assignment: OwnAssignment) -> Work:
+def describe(cells: Cells, assignment: OwnAssignment) -> Traits:
     changed = {cell.id: cell.source for cell in cells}
     for cell in assignment.handout:
         if changed[cell.id] == cell.source:
@@ -144,7 +144,7 @@ def describe(student: str, cells: Cells, assignment: OwnAssignment) -> Work:
     answers = {
         name: changed[answer_cell_id(name)] for name in names if answer_cell_id(name) in changed
     }
-    return describe_work(student, answers, cells)
+    return describe_cells(answers, cells)
 
 
 COPIES: dict[str, Callable[[Cells], Cells]] = {
@@ -158,19 +158,19 @@ COPIES: dict[str, Callable[[Cells], Cells]] = {
 
 def measure(assignment: OwnAssignment, pool: list[Cells], classes: int) -> None:
     questions, rng = assignment.master.questions, random.Random(0)
-    works = [describe(str(number), cells, assignment) for number, cells in enumerate(pool)]
-    false = [find_copies(rng.sample(works, CLASS_SIZE), questions) for _ in range(classes)]
+    works = [(str(number), describe(cells, assignment)) for number, cells in enumerate(pool)]
+    false = [find_copies(dict(rng.sample(works, CLASS_SIZE)), questions) for _ in range(classes)]
     kinds = {match.kind for pairs in false for pair in pairs for match in pair.matches}
     print(f"  honest classes with a pair: {sum(map(bool, false))} of {classes}", sorted(kinds))
     # Nobody copies a notebook that is mostly blank.
-    worked = [work for work in works if 2 * len(work.answers) >= len(questions)]
+    worked = [work for work in works if 2 * len(work[1].answers) >= len(questions)]
     for label, disguise in COPIES.items():
         found = 0
         for source in worked:
             others = rng.sample([work for work in works if work is not source], CLASS_SIZE - 2)
-            copy = describe("copy", disguise(pool[int(source.student)]), assignment)
-            pairs = find_copies([*others, source, copy], questions)
-            found += any((pair.first, pair.second) == (source.student, "copy") for pair in pairs)
+            copy = describe(disguise(pool[int(source[0])]), assignment)
+            pairs = find_copies(dict([*others, source], copy=copy), questions)
+            found += any(pair.students == (source[0], "copy") for pair in pairs)
         print(f"  copies found, {label}: {found} of {len(worked)}")
 
 
