@@ -12,8 +12,7 @@ from autograder.errors import UserError
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from autograder.authoring.audit.run import Audit, Trial
-    from autograder.course.assignments import Assignment
+    from autograder.authoring.audit.run import Audit, Outcome
     from autograder.course.question import Question
 
 
@@ -139,8 +138,16 @@ def _describe_points(questions: "Sequence[Question]") -> str:
     return line + (f" Mark by hand: {', '.join(by_hand)}." if by_hand else "")
 
 
-# Of the changes that are listed only for information.
-SHOWN_OF_EACH_KIND = 5
+# Changes under a heading of this style are only for information, so a few of each kind are shown.
+INFORMS, SHOWN_OF_EACH_KIND = "bold", 5
+HEADINGS: "dict[Outcome, tuple[str, str]]" = {
+    "caught": ("changes that lose points with no hint that names the mistake", INFORMS),
+    "surprise": ("changes that pass the student's check, and then lose points", INFORMS),
+    "same": ("changes that keep their points, and showed no difference", INFORMS),
+    "false_tick": ("known mistakes that get a TICK, and then lose everything", "bold yellow"),
+    "fault": ("changes that BREAK a check", "bold red"),
+    "hole": ("HOLES, which get points", "bold red"),
+}
 
 
 def audit(
@@ -165,67 +172,49 @@ def audit(
         assignments = current_course().select(names)
         with show_progress("changed answers") as progress:
             audits = run.audit(assignments, question, progress, known_only=known)
-    shown = [
-        (assignment, report)
-        for assignment, report in zip(assignments, audits, strict=True)
-        if not question or any(asked.name in question for asked in assignment.master.questions)
-    ]
-    for assignment, report in shown:
-        _print_information(report, show_all=show_all)
-        _print_faults(report, assignment)
-    for _, report in shown:
-        summary = f"{report.assignment}: {_count_ticks(report)}" if known else _summarise(report)
-        if report.problems:
-            summary += f". Answers that could not be audited: {len(report.problems)}"
-        console.print(f"{summary}.", style="green" if report.is_clean else "red")
+    for assignment, report in zip(assignments, audits, strict=True):
+        _print_trials(report, show_all=show_all)
+        _print_advice(report, assignment.folder / run.HARMLESS_FILE)
+    for assignment, report in zip(assignments, audits, strict=True):
+        if not question or any(asked.name in question for asked in assignment.master.questions):
+            summary = _count_ticks(report) if known else _summarise(report)
+            if report.problems:
+                summary += f". Answers that could not be audited: {len(report.problems)}"
+            style = "green" if report.is_clean else "red"
+            console.print(f"{report.assignment}: {summary}.", style=style)
     if not assignments:
         console.print("This course has no assignment yet.")
     raise typer.Exit(0 if all(report.is_clean for report in audits) else 1)
 
 
-def _print_trial(trial: "Trial") -> None:
-    console.print(f"  {trial.question}, from the answer `{trial.label}`")
-    console.print(f"    - {trial.mutant.before}", style="red")
-    console.print(f"    + {trial.mutant.after}", style="green")
-    console.print(f"    {trial.detail}")
-
-
-def _print_information(audit: "Audit", *, show_all: bool) -> None:
-    unnamed = [trial for trial in audit.select("caught") if not trial.has_hint] if show_all else []
-    for heading, listed in (
-        ("lose points with no hint that names the mistake", unnamed),
-        ("pass the student's check, and then lose points", audit.select("surprise")),
-        ("keep their points, and showed no difference from their original", audit.select("same")),
-    ):
-        if listed:
-            console.print(f"{audit.assignment}: changes that {heading}", style="bold")
-            for trial in listed if show_all else listed[:SHOWN_OF_EACH_KIND]:
-                _print_trial(trial)
-            if not show_all and len(listed) > SHOWN_OF_EACH_KIND:
-                console.print(f"  and {len(listed) - SHOWN_OF_EACH_KIND} more, which --all lists.")
-            console.print()
-
-
-def _print_faults(audit: "Audit", assignment: "Assignment") -> None:
-    from autograder.authoring.audit.run import HARMLESS_FILE
-
-    if ticks := audit.select("false_tick"):
-        heading = "known mistakes that get a TICK, and then lose everything"
-        console.print(f"{audit.assignment}: {heading}", style="bold yellow")
-        for trial in ticks:
-            console.print(f"  {trial.question}, {trial.label}\n    {trial.detail}")
-        console.print("Give the students' check a call that shows each of them.\n")
-    if faults := audit.select("fault"):
-        console.print(f"{audit.assignment}: changes that BREAK a check", style="bold red")
-        for trial in faults:
-            _print_trial(trial)
+def _print_trials(audit: "Audit", *, show_all: bool) -> None:
+    for outcome, (heading, style) in HEADINGS.items():
+        trials = audit.select(outcome)
+        if outcome == "caught":
+            trials = [trial for trial in trials if show_all and not trial.has_hint]
+        if not trials:
+            continue
+        console.print(f"{audit.assignment}: {heading}", style=style)
+        shown = trials[:SHOWN_OF_EACH_KIND] if style == INFORMS and not show_all else trials
+        for trial in shown:
+            if outcome == "false_tick":
+                console.print(f"  {trial.question}, {trial.label}")
+            else:
+                console.print(f"  {trial.question}, from the answer `{trial.label}`")
+                console.print(f"    - {trial.mutant.before}", style="red")
+                console.print(f"    + {trial.mutant.after}", style="green")
+            console.print(f"    {trial.detail}")
+        if more := len(trials) - len(shown):
+            console.print(f"  and {more} more, which --all lists.")
         console.print()
+
+
+def _print_advice(audit: "Audit", harmless: Path) -> None:
+    if audit.select("false_tick"):
+        console.print("Give the students' check a call that shows each false tick.\n")
     if holes := audit.select("hole"):
-        console.print(f"{audit.assignment}: HOLES, which get points", style="bold red")
-        for trial in holes:
-            _print_trial(trial)
-        console.print("\nMend the checks. For a change that is harmless, copy its line into")
-        console.print(f"{assignment.folder / HARMLESS_FILE}:\n")
+        console.print("Mend the checks. For a change that is harmless, copy its line into")
+        console.print(f"{harmless}:\n")
         console.print("\n".join(hole.write_line() for hole in holes), end="\n\n")
     for mark in audit.stale_lines:
         console.print(f"This line is stale, so delete it: {mark}", style="yellow")
@@ -248,7 +237,7 @@ def _summarise(audit: "Audit") -> str:
         "stopped as too slow": len(audit.select("stopped")),
         "caught": len(wrong),
     }
-    text = f"{audit.assignment}: {holes} hole{'s' * (holes != 1)} in {changed:,} changed answers"
+    text = f"{holes} hole{'s' * (holes != 1)} in {changed:,} changed answers"
     text += "".join(f", {count:,} {words}" for words, count in counts.items() if count)
     if wrong:
         named = sum(trial.has_hint for trial in wrong) / len(wrong)

@@ -11,7 +11,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from autograder.authoring.audit.subjects import CheckedCall
-from autograder.authoring.public_checks import Literals, Unwritable
+from autograder.grading.solution import has_objects
 from autograder.kit.mutations import altered, apply_changes, mutate_node
 from autograder.kit.names import called
 from autograder.kit.protocol import split
@@ -28,10 +28,9 @@ SHOWING = {"", "print", "display", "head", "tail", "describe", "info"}
 DROPPABLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Raise, ast.Assert, ast.Break, ast.Continue)
 # Of a longer list of typed numbers, only the ends are changed.
 LONGEST_LIST = 4
-LONGEST_TYPED = 20_000
-TYPED_RESULTS = """{imports}
-def {name}(*args, **kwargs):
-    return {table}.get(repr((args, kwargs)), {last})"""
+TYPED_RESULTS = """
+def {name}(*args, _results=__import__("pickle").loads({results!r}), **kwargs):
+    return _results.get(repr((args, kwargs)), _results[None])"""
 # What a function draws or prints can't be listed, so the solution does that for the calls shown.
 TYPED_EFFECTS = """
 def {name}(*args, _solution={name}, **kwargs):
@@ -162,9 +161,12 @@ def make_lazy_functions(model: str, calls: Sequence[CheckedCall]) -> Iterator[Mu
         shown.setdefault(call.name, {})[repr(split(call.arguments))] = call
     typed = fixed = model
     for name, by_key in shown.items():
-        if parts := _write_results({key: call.result for key, call in by_key.items()}):
-            typed += "\n" + TYPED_RESULTS.format(name=name, **parts)
-            fixed += "\n" + TYPED_RESULTS.format(name=name, **parts | {"table": "{}"})
+        results: dict[str | None, object] = {key: call.result for key, call in by_key.items()}
+        listed = [*results.values()]
+        if any(result is not None for result in listed) and not has_objects(listed):
+            last: dict[str | None, object] = {None: listed[-1]}
+            typed += TYPED_RESULTS.format(name=name, results=pickle.dumps(results | last))
+            fixed += TYPED_RESULTS.format(name=name, results=pickle.dumps(last))
         else:
             first = pickle.dumps(split(next(iter(by_key.values())).arguments))
             typed += TYPED_EFFECTS.format(name=name, keys=[*by_key], first=first)
@@ -176,18 +178,6 @@ def make_lazy_functions(model: str, calls: Sequence[CheckedCall]) -> Iterator[Mu
     if names := [*dict.fromkeys(call.name for call in calls if split(call.arguments)[0])]:
         idle = "".join(f"\ndef {name}(first, *_, **__): return first" for name in names)
         yield Mutant("idle", model + idle, ", ".join(names), "its first argument, unchanged")
-
-
-def _write_results(results: dict[str, object]) -> dict[str, str]:
-    """Write results as Python. Gives nothing if they are objects, too long, or all `None`."""
-    literals = Literals(17)
-    try:
-        table, last = literals.write(results), literals.write([*results.values()][-1])
-    except Unwritable:
-        return {}
-    if all(result is None for result in results.values()) or len(table) > LONGEST_TYPED:
-        return {}
-    return {"imports": literals.write_imports(), "table": table, "last": last}
 
 
 def make_typed_values(model: str, names: Sequence[str], public: Path) -> Iterator[Mutant]:

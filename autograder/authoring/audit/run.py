@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import psutil
 from pydantic import TypeAdapter
@@ -31,11 +31,11 @@ from autograder.course.cache import Slot
 from autograder.errors import UserError
 from autograder.grading.engine import grade
 from autograder.grading.result import QuestionResult, Result
-from autograder.kit.checks import run_checks
+from autograder.kit.checks import Check, run_checks
 from autograder.kit.inspection.inspector import Inspector
 from autograder.kit.jupyter.alarm import time_limit
 from autograder.kit.protocol import Limit
-from autograder.kit.verdicts import CheckResult
+from autograder.kit.verdicts import CheckResult, Verdict
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.wire.limits import MEGABYTE, claimed_bytes
 from autograder.workers import WorkerFailure, available_cores, in_workers
@@ -163,7 +163,7 @@ def _plan_jobs(subject: Subject, known_only: bool) -> Iterator[_Job]:
 
 
 def _run_jobs(jobs: list[_Job]) -> Iterator[tuple[_Job, JobResult]]:
-    """Yield each job with its result: first those that are remembered, then as they finish."""
+    """Yield each job with its trials, or why there are none. Those remembered come first."""
     left = []
     for job in jobs:
         if (remembered := job.slot.read(STORED)) is None:
@@ -198,14 +198,14 @@ class _Grader:
     # None for the assignment's own limits.
     seconds: float | None
 
-    def grade(self, source: str) -> Result:
+    def grade(self, source: str, *, public_only: bool = False) -> Result:
         subject, assignment = self.subject, self.subject.assignment
         original = subject.right_answers[self.label]
         notebook = subject.make_notebook(source, whole=self.whole, also_for=[original])
         timed = _limit_time(assignment, self.seconds) if self.seconds else assignment
         # A repair would only undo the audit's own slip, which says nothing about the hints.
-        only = [subject.question]
-        return grade(notebook, timed, self.sandbox, only=only, pictures=False, repairs=False)
+        run = partial(grade, only=[subject.question], pictures=False, repairs=False)
+        return run(notebook, timed, self.sandbox, public_only=public_only)
 
     def try_mutant(self, mutant: Mutant) -> Trial:
         result = self.grade(mutant.source)
@@ -292,27 +292,33 @@ def _try_doing_nothing(subject: Subject, sandbox: Sandbox) -> Iterator[Trial]:
 
 
 def _try_known(subject: Subject, sandbox: Sandbox) -> JobResult:
-    """Find the known wrong answers and mistakes that get a tick, and then lose everything."""
+    """Find the known wrong answers and mistakes that get a tick, and then lose everything.
+
+    Few get a tick, and only those meet the hidden checks, where part credit takes many draws.
+    """
     demands = record_demands(subject, sandbox)
     if not demands.calls:
         return []
     if isinstance(grader := _find_grader(subject, MODEL, sandbox), str):
         return grader
-    trials = []
+    ticked = []
     for answer in subject.wrong_answers:
-        (question,) = grader.grade(answer.source).questions
-        if grader.gets_tick(question) and question.score == 0:
-            mutant = Mutant("known", answer.source, "", "")
-            label = f"the wrong answer `{answer.label}`"
-            trials.append(Trial(subject.question, label, mutant, "false_tick", question.message))
-    for mistake in {mistake.hint: mistake for mistake in demands.mistakes}.values():
+        if grader.gets_tick(grader.grade(answer.source, public_only=True).questions[0]):
+            (question,) = grader.grade(answer.source).questions
+            if question.score == 0:
+                ticked.append((f"the wrong answer `{answer.label}`", question.message))
+    checks = subject.list_checks(sandbox)
+
+    def judge(namespace: dict[str, Any], checks: list[Check]) -> Verdict:
         # A mistake is the instructor's own function, so it runs here and needs no sandbox.
-        probe = Inspector({mistake.name: mistake.function}, 0, _limit_mistake)
-        verdict = run_checks(subject.list_checks(sandbox), make_judging(subject, probe))
-        if _passes_public_checks(verdict.checks) and not verdict.share:
-            mutant, label = Mutant("known", "", "", ""), "a mistake in hidden.py"
-            trials.append(Trial(subject.question, label, mutant, "false_tick", mistake.hint))
-    return trials
+        return run_checks(checks, make_judging(subject, Inspector(namespace, 0, _limit_mistake)))
+
+    for hint, namespace in demands.mistakes.items():
+        shown = judge(namespace, [check for check in checks if check.public]).checks
+        if _passes_public_checks(shown) and not judge(namespace, checks).share:
+            ticked.append(("a mistake in hidden.py", hint))
+    known = Mutant("known", "", "", "")
+    return [Trial(subject.question, label, known, "false_tick", detail) for label, detail in ticked]
 
 
 @contextmanager

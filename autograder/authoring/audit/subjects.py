@@ -28,6 +28,8 @@ from autograder.sandbox.host.process import RemoteProbe, StudentProcess
 # The label of the master's own solution, among those of the right answers.
 MODEL = "model"
 MOST_CALLS = 100
+# By its hint, a function that makes a known mistake, under the name of the answer.
+Mistaken = dict[str, dict[str, Callable[..., Any]]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,20 +108,11 @@ class CheckedCall:
 
 
 @dataclass(frozen=True)
-class MistakenFunction:
-    """A function that makes a mistake which a hidden check knows by name."""
-
-    name: str
-    function: Callable[..., Any]
-    hint: str
-
-
-@dataclass(frozen=True)
 class Demands:
     """What a question's checks ask of its functions."""
 
     calls: list[CheckedCall]
-    mistakes: list[MistakenFunction]
+    mistakes: Mistaken
     # Whether they look at what the answer's cell draws.
     cell_plot: bool
 
@@ -195,16 +188,16 @@ def make_judging(subject: Subject, probe: Any) -> Judging:
 
 
 @contextmanager
-def _collect_mistakes() -> Iterator[list[MistakenFunction]]:
+def _collect_mistakes() -> Iterator[Mistaken]:
     """Collect the mistakes that the checks hand to `expect`, where one can stand as an answer."""
-    found: list[MistakenFunction] = []
+    found: Mistaken = {}
 
     def collecting(verb: Callable[..., None]) -> Callable[..., None]:
         @wraps(verb)
         def collect(expectation: AnswerExpectation, *arguments: Any, **options: Any) -> None:
             for mistake in options.get("mistakes", ()):
                 if function := _as_function(verb.__name__, mistake.wrong, options):
-                    found.append(MistakenFunction(expectation.answer.name, function, mistake.hint))
+                    found[mistake.hint] = {expectation.answer.name: function}
             verb(expectation, *arguments, **options)
 
         return collect

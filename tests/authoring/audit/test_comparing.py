@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from autograder.authoring.audit import comparing
+from autograder.authoring.audit import calls, comparing
 from autograder.authoring.audit.mutants import Mutant
 from autograder.authoring.audit.subjects import MODEL, CheckedCall, Subject
 from autograder.notebooks.cells import Cell
@@ -62,10 +62,10 @@ def conclude(name, sandbox):
     right |= {"guarded": GUARDED} if name == "disputed" else {}
     above = (ABOVE, replace(ABOVE, source="rng = np.random.default_rng()"))
     subject = Subject(COURSE.own["gauss_sums"], "f", above, ABOVE, ("f",), right, ())
-    calls = [CheckedCall("f", arguments, None, True, "plt" in original)] if arguments else []
+    seen = [CheckedCall("f", arguments, None, True, "plt" in original)] if arguments else []
     line = original[: original.index(old)].count("\n") + 1
     mutant = Mutant("operator", original.replace(old, new, 1), old, new, line)
-    with comparing.Comparison(subject, "own" if name in MODELS else MODEL, calls, sandbox) as made:
+    with comparing.Comparison(subject, "own" if name in MODELS else MODEL, seen, sandbox) as made:
         return made.compare(mutant)
 
 
@@ -73,7 +73,7 @@ def conclude(name, sandbox):
 def counts_end_each_comparison(monkeypatch):
     monkeypatch.setattr(comparing, "SECONDS_FOR_A_MUTANT", 1e6)
     monkeypatch.setattr(comparing, "CALL_SECONDS", 20)
-    monkeypatch.setattr(comparing, "MOST_CALLS", 40)
+    monkeypatch.setattr(calls, "MOST_CALLS", 40)
 
 
 EVIDENCE = {
