@@ -10,8 +10,8 @@ from typing import Any
 from autograder.authoring.answers import solved
 from autograder.course.assignments import Assignment, Course, OwnAssignment, load_module
 from autograder.grading.execution import Watcher, prepare_run
+from autograder.notebooks.answers import read_script
 from autograder.notebooks.cells import cells_of
-from autograder.notebooks.script import read_script
 from autograder.sandbox.host.launcher import Sandbox
 
 CORE = ["fib_diffs", "gauss_sums", "even_loop", "proportion_heads", "estimate_pi"]

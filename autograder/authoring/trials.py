@@ -31,8 +31,9 @@ from autograder.kit.checks import Check, run_checks
 from autograder.kit.judges.compare import Standard
 from autograder.kit.names import called, find_free
 from autograder.kit.verdicts import WRONG_KIND
-from autograder.notebooks.cells import Cell, Cells, answer_cell_id
+from autograder.notebooks.cells import Cells, answer_cell_id
 from autograder.notebooks.code import ANY_NAME, analyse
+from autograder.notebooks.script import Script
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.host.process import RemoteProbe
 
@@ -279,17 +280,8 @@ def _keep_needed_cells(notebook: Cells, question: str) -> Cells:
 
 def select_needed_cells(names: Iterable[str], cells: Cells) -> Cells:
     """Select those of these code cells that go into the names."""
-    needed, kept = set(names), list[Cell]()
-    statements = [s for cell in cells for s in analyse(cell.source).statements]
-    modules = {name for statement in statements if statement.is_import for name in statement.binds}
-    for cell in reversed(cells):
-        code = analyse(cell.source)
-        # A call such as `plt.plot(...)` leaves its module as it was.
-        changed = {name for statement in code.statements for name in statement.touches} - modules
-        if (code.binds | changed) & {*needed, ANY_NAME}:
-            kept.insert(0, cell)
-            needed |= code.needs
-    return tuple(kept)
+    steps = Script.of(cell.source for cell in cells).select({*names, ANY_NAME})
+    return tuple(cells[number - 1] for number in sorted({step.cell.number for step in steps}))
 
 
 def open_sandbox() -> Sandbox:

@@ -17,22 +17,10 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from autograder.course.master import Master
-from autograder.kit.names import (
-    called,
-    find_bound,
-    find_free,
-    find_stored_into,
-    is_blank,
-    root_name,
-    walk_scope,
-)
-from autograder.notebooks.code import parse_cell
+from autograder.kit.names import called, find_bound, find_free, is_blank, walk_scope
+from autograder.notebooks.code import ANY_NAME, Code, analyse, find_set_names
+from autograder.notebooks.script import Script
 
-# Methods that change their object. Any other does so only with `inplace=True`.
-CHANGING = {
-    *("append", "extend", "insert", "remove", "pop", "sort", "reverse", "add", "discard"),
-    *("update", "setdefault", "clear", "fit", "fit_transform", "partial_fit"),
-}
 SORTING = {"sort_values", "sort_index", "nlargest", "nsmallest", "sorted", "sort", "argsort"}
 # A sort before one of these is a means to it, and says nothing of the result's order.
 REGROUPING = {"groupby", "merge", "pivot", "pivot_table", "value_counts"}
@@ -40,28 +28,22 @@ CONVERTING = {"list", "tuple", "array", "tolist", "to_list"}
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
+def analyse_solution(master: Master, question: str) -> Code:
+    cells = (cell for cell in master.cells if cell.question == question and cell.block)
+    parts = (analyse(cell.as_run()).python for cell in cells if cell.kind == "code")
+    return analyse("\n".join(parts))
+
+
 def parse_solution(master: Master, question: str) -> list[ast.stmt]:
-    cells = [cell for cell in master.cells if cell.question == question and cell.block]
-    return parse_sources(cell.as_run() for cell in cells if cell.kind == "code")
+    return [statement.node for statement in analyse_solution(master, question).statements]
 
 
 def parse_sources(sources: Iterable[str]) -> list[ast.stmt]:
-    return [statement for source in sources for statement in parse_cell(source)[1].body]
-
-
-def find_set_names(statements: Sequence[ast.stmt]) -> set[str]:
-    """Find the names to which the statements give a value, or whose value they change."""
-    names = find_bound(walk_scope(statements)) | find_stored_into(statements)
-    for node in walk_scope(statements):
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-            in_place = any(keyword.arg == "inplace" for keyword in node.keywords)
-            if in_place or node.func.attr in CHANGING:
-                names.add(root_name(node))
-    return names - {""}
+    return [statement.node for source in sources for statement in analyse(source).statements]
 
 
 def find_asked_names(
-    stub: Sequence[ast.stmt], solution: Sequence[ast.stmt], name: str, text: str
+    stub: list[ast.stmt], solution: list[ast.stmt], name: str, text: str
 ) -> list[str]:
     """List the names that a question asks for, from its stub, its `name` and its `text`.
 
@@ -69,7 +51,9 @@ def find_asked_names(
     those that the solution sets there and that the student is told of.
     """
     gaps = [statement for statement in stub if any(map(is_blank, ast.walk(statement)))]
-    named = [gap for gap in gaps if isinstance(gap, (ast.Assign, ast.AnnAssign, *DEFINITIONS))]
+    named: list[ast.stmt] = [
+        gap for gap in gaps if isinstance(gap, (ast.Assign, ast.AnnAssign, *DEFINITIONS))
+    ]
     asked = find_set_names(named)
     if len(named) < len(gaps):
         given = {ast.dump(statement) for statement in stub}
@@ -87,14 +71,18 @@ def find_asked_names(
 
 
 def select_statements(names: Iterable[str], statements: Sequence[ast.stmt]) -> list[ast.stmt]:
-    """Select the statements that go into the names."""
-    needed, kept = set(names), list[ast.stmt]()
-    for statement in reversed(statements):
-        is_seeding = called(getattr(statement, "value", statement)) == "seed"
-        if is_seeding or find_set_names([statement]) & {*needed, "*"}:
-            kept.insert(0, statement)
-            needed |= find_free([statement])
-    return kept
+    """Select the statements that go into the names. One that only shows something is left out."""
+    acting = (node for node in statements if find_set_names([node]) or _is_seeding(node))
+    script = Script.of(map(ast.unparse, acting))
+    seeding = [step for step in script.steps if _is_seeding(step.statement.node)]
+    names = {*names, ANY_NAME}
+    last = max((at for name in names for at in script.changed_at.get(name, ())), default=0)
+    selected = script.select(names.union(*(step.statement.reads for step in seeding)), until=last)
+    return [step.statement.node for step in script.steps if step in selected or step in seeding]
+
+
+def _is_seeding(statement: ast.stmt) -> bool:
+    return called(getattr(statement, "value", statement)) == "seed"
 
 
 def find_sort_keys(statements: Sequence[ast.stmt]) -> list[str] | None:

@@ -31,11 +31,11 @@ from autograder.grading.result import (
 from autograder.grading.scoring import NOT_FOUND, TO_MARK, build_result, score_code, shown_round
 from autograder.kit.live import verdict_of
 from autograder.kit.protocol import Accident, CaseRun, Crash
-from autograder.notebooks.answers import digest_pictures
+from autograder.notebooks.answers import digest_pictures, read_script
 from autograder.notebooks.cells import Cell, Cells, Unreadable, read_notebook
 from autograder.notebooks.code import analyse
 from autograder.notebooks.manual import find_manual_answer
-from autograder.notebooks.script import CodeCell, Script, read_script
+from autograder.notebooks.script import CodeCell, Script
 from autograder.sandbox.host.launcher import Sandbox
 
 ACCIDENTS: dict[Accident, str] = {

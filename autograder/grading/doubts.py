@@ -8,20 +8,23 @@ import errno
 import os
 import re
 import socket
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path, PurePath
 
-from autograder.grading.notes import OUR_PACKAGES, PARSE_ERRORS
+from autograder.grading.notes import OUR_PACKAGES
 from autograder.grading.rescues import JudgedAnswer
 from autograder.grading.result import Doubt, DoubtCause, QuestionResult
+from autograder.kit.names import find_bound, walk_scope
 from autograder.kit.protocol import Crash
 from autograder.notebooks.answers import defines
 from autograder.notebooks.cells import Cell, Cells
 
 MAX_EVIDENCE_CHARACTERS = 1_000
 REFUSED = (errno.EPERM, errno.EACCES, errno.EXDEV, socket.EAI_AGAIN, socket.EAI_NONAME)
+PARSE_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 # Libraries read these to learn about the machine.
 SYSTEM_FOLDERS = ("/proc/self/", "/sys/", "/dev/", "/etc/")
 SIGNALS = re.compile(r"\bkill(pg)?\(")
@@ -107,15 +110,11 @@ def find_doubt(answer: JudgedAnswer, notebook: Cells, scratch_root: Path) -> Dou
 def _list_doubts(answer: JudgedAnswer, notebook: Cells) -> Iterator[Doubt]:
     if answer.verdict.incomplete:
         yield make_doubt("incomplete", answer.question.name, answer.verdict.incomplete)
-    handed_in = {PurePath(path).parts[0].removesuffix(".py") for path in answer.run.setting.files}
     for crash, cell in answer.errors:
         if cell and cell.index is not None and notebook[cell.index].saved_error == crash.kind:
             # It failed for the student in the same way.
             continue
-        package = crash.missing_module.partition(".")[0]
-        if not (package.isidentifier() and _is_missing(package, crash, handed_in)):
-            package = _find_caught_import(answer, crash, handed_in)
-        if package:
+        if package := _find_missing_package(answer, crash):
             yield make_doubt("missing_package", package, f"The code {crash}")
         elif crash.errno in REFUSED:
             yield make_doubt("confinement", crash.kind, f"The code {crash}")
@@ -132,31 +131,21 @@ def _list_doubts(answer: JudgedAnswer, notebook: Cells) -> Iterator[Doubt]:
         yield make_doubt("worked_for_student", "checks", f"Saved: {line} Here: {failed[0].problem}")
 
 
-def _find_caught_import(answer: JudgedAnswer, crash: Crash, handed_in: set[str]) -> str:
-    """The absent package that was to give the missing name, in a `try` that hid its error."""
-    cells = (
-        code_cell
-        for code_cell in answer.run.script.cells
-        if crash.missing_name in code_cell.code.binds
-    )
-    nodes = (node for code_cell in cells for node in ast.walk(ast.parse(code_cell.code.python)))
-    for node in (line for block in nodes if isinstance(block, ast.Try) for line in block.body):
-        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
-            package = (getattr(node, "module", None) or alias.name).partition(".")[0]
-            gives = (alias.asname or alias.name).partition(".")[0] == crash.missing_name
-            if gives and package not in OUR_PACKAGES and _is_missing(package, crash, handed_in):
-                return package
-    return ""
-
-
-def _is_missing(package: str, crash: Crash, handed_in: set[str]) -> bool:
-    """Say whether a package is absent, and the error is no ordinary slip in a name."""
-    if crash.kind == "ModuleNotFoundError":
-        return True
-    try:
-        return package not in handed_in and find_spec(package) is None
-    except ValueError:
-        return False
+def _find_missing_package(answer: JudgedAnswer, crash: Crash) -> str:
+    """Name the absent package behind an error, also where a `try` hid the failure of its import."""
+    package = crash.missing_module.partition(".")[0]
+    if crash.kind == "ModuleNotFoundError" and package.isidentifier():
+        return package
+    modules = [package]
+    tries = (s.statement for s in answer.run.script.steps if type(s.statement.node) is ast.Try)
+    for node in walk_scope(s.node for s in tries if crash.missing_name in s.binds):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            giving = (alias for alias in node.names if crash.missing_name in find_bound([alias]))
+            modules += [getattr(node, "module", None) or alias.name for alias in giving]
+    handed_in = (PurePath(path).parts[0].removesuffix(".py") for path in answer.run.setting.files)
+    present = {*handed_in, *OUR_PACKAGES, *sys.modules}
+    packages = filter(str.isidentifier, (module.partition(".")[0] for module in modules))
+    return next((name for name in packages if name not in present and not find_spec(name)), "")
 
 
 def _reaches_out(crash: Crash, scratch_root: Path) -> bool:

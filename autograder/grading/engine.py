@@ -21,9 +21,9 @@ from autograder.grading.scoring import (
 )
 from autograder.grading.solution import list_checks
 from autograder.kit.checks import Check
+from autograder.notebooks.answers import read_script
 from autograder.notebooks.cells import Cells, with_linked_pictures
 from autograder.notebooks.recognise import find_weak_tie
-from autograder.notebooks.script import read_script
 from autograder.sandbox.host.launcher import Sandbox
 
 

@@ -19,7 +19,7 @@ from autograder.errors import MachineError
 from autograder.grading.examples import find_idle_examples
 from autograder.kit.protocol import Crash, Limit, Stopped
 from autograder.notebooks.cells import normalise_text
-from autograder.notebooks.code import Statement
+from autograder.notebooks.code import ANY_NAME, Statement
 from autograder.notebooks.script import CodeCell, Script, Step
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.host.process import (
@@ -51,6 +51,10 @@ class Place:
     @classmethod
     def of(cls, step: Step) -> "Place":
         return cls(step.cell, step.statement.line)
+
+    @property
+    def statement(self) -> Statement | None:
+        return self.cell.code.by_line.get(self.line)
 
     @property
     def where(self) -> str:
@@ -104,14 +108,6 @@ class Transcript:
     ran_late: list[Place] = field(default_factory=list)
     skipped_examples: set[CodeCell] = field(default_factory=set)
 
-    def past_failure(self, steps: tuple[Step, ...]) -> Iterator[Step]:
-        """The statements that come after the first failure in their cell."""
-        for step in steps:
-            line = self.failed_at.get(step.cell)
-            earlier = step.cell.code.statements[step.index - 1].line if step.index else 0
-            if line is not None and (step.statement.line > line or earlier == line):
-                yield step
-
 
 class Timing:
     """The time that one run has spent, and the limit that each statement gets."""
@@ -128,16 +124,13 @@ class Timing:
         """Whether statements are now being left out."""
         return self.spent >= 2 * self._limits.notebook_seconds
 
-    def allows_cell(self, cell: CodeCell) -> bool:
-        self.ran_out = self.ran_out or self.is_spent
-        cheap = any(map(_is_cheap, cell.code.statements))
-        return self.spent < (3 if cheap else 2) * self._limits.notebook_seconds
-
-    def allows(self, place: Place) -> bool:
+    def allows(self, statements: Iterable[Statement]) -> bool:
+        """Say whether any of these may still run. Once the time is spent, only the quick ones do."""
         if not self.is_spent:
             return True
-        statement = _statement_at(place)
-        return statement is not None and _is_cheap(statement) and self.allows_cell(place.cell)
+        self.ran_out = True
+        is_quick = any(statement.is_definition or statement.is_import for statement in statements)
+        return is_quick and self.spent < 3 * self._limits.notebook_seconds
 
     def limit(self, place: Place) -> TimeLimit:
         limits = self._limits
@@ -149,7 +142,7 @@ class Timing:
                 f"a statement once the notebook has used its {limits.notebook_seconds:g} s",
             )
         short = min(limits.call_seconds, limits.statement_seconds)
-        statement = _statement_at(place)
+        statement = place.statement
         if statement and statement.is_endless:
             return TimeLimit(short, "a loop with no `break`")
         if statement and statement.reads & self.hanging_names and not statement.is_grader_call:
@@ -161,14 +154,6 @@ class Timing:
                 grace if only_shows else short, "code that uses an answer which has hung"
             )
         return TimeLimit(limits.statement_seconds, "one statement")
-
-
-def _statement_at(place: Place) -> Statement | None:
-    return place.cell.code.by_line.get(place.line)
-
-
-def _is_cheap(statement: Statement) -> bool:
-    return statement.is_definition or statement.is_import
 
 
 class Restart(Exception):
@@ -245,11 +230,13 @@ class Execution:
                 # That pass was the grader's need, so its time is not the student's.
                 self.timing.spent = spent
                 continue
-            except NotebookLost as lost:
-                assert isinstance(lost.__cause__, Stopped)
+            except (Stopped, NotebookLost) as error:
+                # It was lost between two statements, so the last that ran is to blame.
+                stop = error if isinstance(error, Stopped) else error.__cause__
+                assert isinstance(stop, Stopped)
                 if self._last is None:
-                    raise MachineError(f"a new process {lost.__cause__.what}") from lost
-                self._drop(self._last, lost.__cause__)
+                    raise MachineError(f"a new process {stop.what}") from error
+                self._drop(self._last, stop)
             except _Dropped:
                 pass
             self.timing.spent += RESTART_SECONDS
@@ -259,22 +246,46 @@ class Execution:
         refused = Place(cell, 0) in self.transcript.crashes
         return refused or cell.too_long or (cell in self.plan.finish and bool(cell.code.broken))
 
-    def seeding_of(self, cell: CodeCell) -> Seeding | None:
-        """Give Otter's seeding for a cell. A cell magic leaves no room for the line that seeds it."""
-        return None if cell.source.startswith("%%") else self.setting.assignment.master.seeding
+    def list_unreached(self) -> Iterator[Step]:
+        """List the statements that come after the first failure in their cell."""
+        for step in self.script.steps:
+            line = self.transcript.failed_at.get(step.cell)
+            earlier = step.cell.code.statements[step.index - 1].line if step.index else 0
+            if line is not None and (step.statement.line > line or earlier == line):
+                yield step
+
+    def trace_errors(
+        self, steps: Iterable[Step], missing: Iterable[str] = ()
+    ) -> list[tuple[Crash, CodeCell]]:
+        """List the errors that stopped these steps, or any that was to give a name that is missing."""
+        unreached = {step for step in self.list_unreached() if step.cell not in self.plan.finish}
+        waiting, missing, followed, errors = list(steps), set(missing), {""}, []
+        while waiting or missing - followed:
+            if names := missing - followed:
+                giving = (s for s in self.script.steps if s.statement.binds & {*names, ANY_NAME})
+                waiting += [step for step in giving if not step.statement.is_stub]
+                followed |= names
+                continue
+            step = waiting.pop()
+            line = (
+                self.transcript.failed_at[step.cell] if step in unreached else step.statement.line
+            )
+            if crash := self.transcript.crashes.get(Place(step.cell, line)):
+                errors.append((crash, step.cell))
+                missing.add(crash.missing_name)
+        return list(dict.fromkeys(errors))
 
     def seed(self, process: StudentProcess, seeding: Seeding) -> None:
-        try:
-            process.seed_next_cell(seeding.seed, seeding.variable)
-        except Stopped as stop:
-            raise NotebookLost from stop
+        process.seed_next_cell(seeding.seed, seeding.variable)
 
     def _pass(self, process: StudentProcess, watcher: Watcher) -> None:
         if "data_path" in self.plan.rescues:
             process.find_data(self.setting.files)
         watcher.at_start(process)
+        seeding = self.setting.assignment.master.seeding
         for cell in self.script.cells:
-            if seeding := self.seeding_of(cell):
+            # A cell magic leaves no room for the line by which Otter seeds a cell.
+            if seeding and not cell.source.startswith("%%"):
                 self.seed(process, seeding)
             reach = partial(self._reach, process, watcher, cell)
             if cell in self._idle_examples:
@@ -314,7 +325,7 @@ class Execution:
         With `only`, just the statement on that line runs, and its output is not kept.
         """
         place, finishes = Place(cell, 0), cell in self.plan.finish
-        if cell.too_long or place in self.dropped or not self.timing.allows_cell(cell):
+        if cell.too_long or place in self.dropped or not self.timing.allows(cell.code.statements):
             return
         # Without its broken parts, and without a wrapper such as `%%time` that makes it one piece.
         source = cell.code.python if finishes else cell.source
@@ -343,7 +354,8 @@ class Execution:
         if (failed or place in self.dropped) and place.cell not in self.plan.finish:
             return "stop"
         left_out = place in self.dropped or place in self.plan.skip
-        if left_out or only not in (None, place.line) or not self.timing.allows(place):
+        in_time = self.timing.allows([place.statement] if place.statement else [])
+        if left_out or only not in (None, place.line) or not in_time:
             return "skip"
         self._last = place
         return "run"
@@ -359,9 +371,8 @@ class Execution:
     def _run_late(self, process: StudentProcess) -> bool:
         """Try again the statements that lacked a name which the notebook gives somewhere."""
         transcript, before = self.transcript, len(self.transcript.ran_late)
-        given = frozenset().union(*(cell.code.binds for cell in self.script.cells))
         for place, crash in list(transcript.crashes.items()):
-            if place.cell in self.plan.finish and crash.missing_name in given:
+            if place.cell in self.plan.finish and crash.missing_name in self.script.first_given:
                 del transcript.crashes[place]
                 self._run_cell(process, place.cell, lambda _: None, only=place.line)
                 if place not in transcript.crashes:

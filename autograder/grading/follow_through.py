@@ -11,15 +11,17 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from autograder.course.assignments import Assignment
+from autograder.course.solution import analyse_solution
 from autograder.grading.execution import Enough, Execution, Place
 from autograder.grading.judging import Round, Rules
 from autograder.grading.notes import list_limits_met
 from autograder.grading.rescues import JudgedAnswer
+from autograder.kit.names import called, find_changed, list_parameters, root_name
 from autograder.kit.protocol import Limit, Stopped
-from autograder.notebooks.answers import defines, find_answer_cells
+from autograder.notebooks.answers import defines, find_answer_cells, read_script
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.code import ANY_NAME, WORD, Code, Identifiers, analyse
-from autograder.notebooks.script import CodeCell, Script, Step, read_script
+from autograder.notebooks.code import ANY_NAME, WORD, Identifiers
+from autograder.notebooks.script import CodeCell, Script, Step
 from autograder.sandbox.host.process import StudentProcess
 
 
@@ -43,12 +45,11 @@ class _Slip:
     spoiling: frozenset[Step] = frozenset()
     # The student's other names that may hold the same value as the answer.
     aliases: Identifiers = frozenset()
+    # All the names but its own by which it may reach a later answer.
+    effects: Identifiers = frozenset()
 
-    @property
-    def names(self) -> Identifiers:
-        """All the names by which it can reach a later answer."""
-        changed = (self.answer.run.script.changes(step.statement) for step in self.spoiling)
-        return self.answer.names.union(self.aliases, *changed)
+    def reaches(self, used: Identifiers) -> bool:
+        return bool((self.answer.names | self.effects) & used)
 
 
 def follow_through(
@@ -65,68 +66,94 @@ def follow_through(
         if answer.is_attempted and not (answer.verdict.passed or answer.is_faulty)
     }
     # Answers that rest on the same slips share a run.
-    by_name: defaultdict[tuple[_Slip, ...], list[JudgedAnswer]] = defaultdict(list)
-    by_effect: defaultdict[tuple[_Slip, ...], list[JudgedAnswer]] = defaultdict(list)
-    found = {}
-    slips: list[_Slip] = []
-    unpaid: set[_Slip] = set()
+    by_name = defaultdict[tuple[_Slip, ...], list[JudgedAnswer]](list)
+    by_effect = defaultdict[tuple[_Slip, ...], list[JudgedAnswer]](list)
+    found, slips, unpaid = {}, list[_Slip](), set[_Slip]()
     for answer, used in uses.items():
-        borne = [s for s in slips if s in unpaid and s.names & used and answer.question.points]
+        borne = [s for s in slips if s in unpaid and s.reaches(used) and answer.question.points]
         unpaid.difference_update(borne)
-        found[answer] = FollowThrough(
-            borne=_questions_behind(used, [_Slip(s.answer) for s in borne])
-        )
+        found[answer] = FollowThrough(borne=_name_questions(used, _without_effects(borne)))
         paid = [slip for slip in slips if slip not in borne]
-        if answer.is_open:
-            plain = _slips_behind(answer, used, [_Slip(slip.answer) for slip in paid])
-            by_name[plain].append(answer)
-            if any((slip.names - slip.answer.names) & used for slip in paid):
-                by_effect[_slips_behind(answer, used, paid)].append(answer)
+        if answer.is_open and (group := _slips_behind(answer, used, _without_effects(paid))):
+            by_name[group].append(answer)
+        has_effect = any(slip.effects & used for slip in paid)
+        if answer.is_open and has_effect and (group := _slips_behind(answer, used, paid)):
+            by_effect[group].append(answer)
         if answer.cells or find_answer_cells(_own_modules(answer), answer.names):
             slips.append(_trace_slip(answer))
             if not answer.question.points:
                 unpaid.add(slips[-1])
     for group, later in by_name.items():
-        if group:
-            shares, met = _shares(group, later, rules) if may_run else ({}, ())
-            for answer in later:
-                earlier = _questions_behind(uses[answer], group)
-                found[answer] = FollowThrough(earlier, shares.get(answer), met, found[answer].borne)
+        shares, met = _shares(group, later, rules) if may_run else ({}, ())
+        for answer in later:
+            earlier = _name_questions(uses[answer], group)
+            found[answer] = FollowThrough(earlier, shares.get(answer), met, found[answer].borne)
     # That a slip had such an effect is a guess, which counts only if undoing it gains points.
     for group, later in by_effect.items():
-        if (
-            may_run
-            and group
-            and (short := [answer for answer in later if found[answer].share != 1])
-        ):
-            for answer, share in _shares(group, short, rules)[0].items():
-                if share > max(found[answer].share or 0, answer.verdict.share):
-                    earlier = _questions_behind(uses[answer], group)
-                    found[answer] = replace(found[answer], earlier=earlier, share=share)
+        short = [answer for answer in later if found[answer].share != 1]
+        shares = _shares(group, short, rules)[0] if may_run and short else {}
+        for answer, share in shares.items():
+            if share > max(found[answer].share or 0, answer.verdict.share):
+                earlier = _name_questions(uses[answer], group)
+                found[answer] = replace(found[answer], earlier=earlier, share=share)
     return {answer.question.name: followed for answer, followed in found.items()}
 
 
-def _questions_behind(used: Identifiers, slips: Sequence[_Slip]) -> tuple[str, ...]:
-    return tuple(slip.answer.question.name for slip in slips if slip.names & used)
+def _without_effects(slips: Sequence[_Slip]) -> list[_Slip]:
+    return [_Slip(slip.answer) for slip in slips]
+
+
+def _name_questions(used: Identifiers, slips: Sequence[_Slip]) -> tuple[str, ...]:
+    return tuple(slip.answer.question.name for slip in slips if slip.reaches(used))
 
 
 def _trace_slip(answer: JudgedAnswer) -> _Slip:
     """Find what a wrong answer did to the given data, and which other names may hold it."""
     script = answer.run.script
     last = answer.round.last_position(answer.question.name)
-    all_answers = frozenset().union(*answer.round.names.values())
-    given, own, aliases, spoiling = set[str](), set[str](), set[str](), set[Step]()
-    for step in script.steps[: None if last is None else last + 1]:
+    no_data = script.imported.union(*answer.round.names.values())
+    functions = {
+        name
+        for s in script.steps
+        if _changes_arguments(s.statement.node)
+        for name in s.statement.binds
+    }
+    given, own, aliases, effects = set[str](), set[str](), set[str](), set[str]()
+    spoiling = set()
+    for position, step in enumerate(script.steps):
         statement = step.statement
+        calls = frozenset() if statement.is_definition else statement.reads & functions
+        handed = statement.reads - script.imported - functions if calls else frozenset()
+        if calls & answer.names:
+            effects |= handed
+        if last is not None and position > last:
+            continue
         if step.cell.unchanged:
-            given |= statement.binds - script.imported - all_answers
-        elif script.changes(statement) & given & answer.uses:
+            given |= statement.binds - no_data
+        elif (changed := script.changes(statement) | handed) & given & answer.uses:
             spoiling.add(step)
+            effects |= changed
         else:
-            own |= statement.binds - script.imported - all_answers
+            own |= statement.binds - no_data
         if statement.binds & answer.names and not statement.is_definition:
             aliases |= (statement.reads | statement.binds) & own
-    return _Slip(answer, frozenset(spoiling), frozenset(aliases))
+    effects = (effects | aliases) - answer.names
+    return _Slip(answer, frozenset(spoiling), frozenset(aliases), frozenset(effects))
+
+
+def _changes_arguments(function: ast.stmt) -> bool:
+    """Say whether a statement defines a function that may change an argument in place."""
+    if not isinstance(function, ast.FunctionDef):
+        return False
+    changed = find_changed(function.body)
+    for node in ast.walk(function):
+        match node:
+            case ast.AugAssign(target):
+                changed.add(root_name(target))
+            # A call whose result goes unused, such as `rng.shuffle(values)`, is made for its effect.
+            case ast.Expr(ast.Call(args=[ast.Name(name), *_]) as call) if called(call) != "print":
+                changed.add(name)
+    return not changed.isdisjoint(list_parameters(function))
 
 
 def _own_modules(answer: JudgedAnswer) -> Script:
@@ -140,22 +167,12 @@ def _own_modules(answer: JudgedAnswer) -> Script:
     return read_script(tuple(cells), answer.round.assignment)
 
 
-def _solution(assignment: Assignment, question: str) -> list[Code]:
-    cells = (cell for cell in assignment.master.cells if cell.question == question and cell.block)
-    return [analyse(cell.source) for cell in cells if cell.kind == "code"]
-
-
-def _with_imports(assignment: Assignment, solution: Sequence[Code]) -> str:
-    """The student may have imported a library under another name, or not at all."""
-    needs = frozenset().union(*(code.needs for code in solution))
-    given = (analyse(cell.source) for cell in assignment.handout if cell.is_code)
-    imports = (
-        ast.unparse(node)
-        for code in given
-        for node in ast.parse(code.python).body
-        if (found := code.by_line.get(node.lineno)) and found.is_import and found.binds & needs
-    )
-    return "\n".join([*imports, *(code.python for code in solution)])
+def _write_solution(assignment: Assignment, question: str) -> str:
+    """Write a solution with its imports, which the student may have changed or deleted."""
+    solution = analyse_solution(assignment.master, question)
+    given = (step.statement for step in read_script(assignment.handout, assignment).steps)
+    imports = (found.node for found in given if found.is_import and found.binds & solution.needs)
+    return "\n".join([*map(ast.unparse, imports), solution.python])
 
 
 def _slips_behind(
@@ -165,10 +182,10 @@ def _slips_behind(
     slips: list[_Slip] = []
     for slip in reversed(earlier):
         is_chain = slip.answer.is_update or answer.is_update
-        if slip.names & used and (is_chain or not slip.answer.names & answer.names):
+        if slip.reaches(used) and (is_chain or not slip.answer.names & answer.names):
             slips.insert(0, slip)
-            for code in _solution(answer.round.assignment, slip.answer.question.name):
-                used |= answer.run.script.needed_for(code.needs)
+            solution = analyse_solution(answer.round.assignment.master, slip.answer.question.name)
+            used |= answer.run.script.needed_for(solution.needs)
     return tuple(slips)
 
 
@@ -200,9 +217,9 @@ def _shares(
     dropped = {
         place: stop
         for place, stop in base.dropped.items()
-        if (statement := place.cell.code.by_line.get(place.line)) is None
-        or statement.binds & replaced
-        or not base.script.needed_for(statement.reads) & replaced
+        if place.statement is None
+        or place.statement.binds & replaced
+        or not base.script.needed_for(place.statement.reads) & replaced
     }
     plan = replace(base.plan, finish=finish, skip=skipped)
     run = Execution(replace(base.setting, pictures=False), plan, dropped)
@@ -266,9 +283,7 @@ class _WithSolutions(Round):
                 self._put_in_place(process, slip)
 
     def _put_in_place(self, process: StudentProcess, slip: _Slip) -> None:
-        source = _with_imports(
-            self.assignment, _solution(self.assignment, slip.answer.question.name)
-        )
+        source = _write_solution(self.assignment, slip.answer.question.name)
         try:
             process.put_in_place(source, slip.answer.names, slip.aliases)
         except Stopped:

@@ -50,17 +50,14 @@ class Checkpoints:
         self._script = script
         self._steps = steps
         self._at_check_only = at_check_only and self.check is not None
-        self._answers = {} if self._at_check_only else self._answer_positions()
+        self._answers = set() if self._at_check_only else self._answer_positions()
+        self.positions = {*self._answers, *([] if self.check is None else [self.check])}
         self._latest: tuple[int, Verdict] | None = None
         self._final: Verdict | None = None
         self._choice: Verdict | None = None
         self._done: set[int] = set()
 
-    @property
-    def positions(self) -> set[int]:
-        return {*self._answers, *([] if self.check is None else [self.check])}
-
-    def _answer_positions(self) -> dict[int, Step]:
+    def _answer_positions(self) -> set[int]:
         """The end of each cell that binds the name, or the last moment that a `def` of it holds."""
         steps = self._steps
         binding = [i for i, step in enumerate(steps) if step.statement.binds & self._names]
@@ -72,14 +69,14 @@ class Checkpoints:
         if real and len(self._names) == 1:
             # Drafts above the last `def` are not judged.
             binding = [i for i in binding if i >= real[-1]]
-        positions = {}
+        positions = set()
         for index, following in zip(binding, [*binding[1:], len(steps)], strict=False):
             step = steps[index]
             end = index + len(step.cell.code.statements) - 1 - step.index
             if following > end:
-                positions[end] = step
+                positions.add(end)
             elif step.statement.is_definition or steps[following].statement.is_stub:
-                positions[following - 1] = step
+                positions.add(following - 1)
         return positions
 
     def visit(self, position: int, judge: Callable[[], Verdict]) -> None:
@@ -123,9 +120,7 @@ class Checkpoints:
             # One that reads no name, such as a typed choice, gives its own name and does no more.
             acts = bool(statement.reads) and not statement.is_definition
             own_action = acts and not step.cell.unchanged
-            if (statement.binds | statement.touches - {"plt"}) & relevant or (
-                cautious and own_action
-            ):
+            if self._script.changes(statement) & relevant or (cautious and own_action):
                 return None
         return verdict
 
@@ -193,10 +188,6 @@ class Round(Watcher):
         self.faults: dict[str, str] = {}
         self.limits_met: list[Limit | None] = []
         self._rules = rules
-        self._due: defaultdict[int, list[Checkpoints]] = defaultdict(list)
-        for checkpoints in self.checkpoints.values():
-            for position in checkpoints.positions:
-                self._due[position].append(checkpoints)
         self._process_lost = False
         self._stopped_in_place: set[str] = set()
         self._died_once: set[str] = set()
@@ -214,23 +205,20 @@ class Round(Watcher):
         return max(self.checkpoints[question].positions, default=None)
 
     def after_step(self, process: StudentProcess, position: int) -> None:
-        for checkpoints in self._due.get(position, ()):
-            checkpoints.visit(position, partial(self._judge, process, checkpoints.question))
-            self._restart_if_lost()
+        for question, checkpoints in self.checkpoints.items():
+            if position in checkpoints.positions:
+                checkpoints.visit(position, partial(self._judge, process, question))
+                self._restart_if_lost()
 
     def at_end(self, process: StudentProcess) -> None:
         changed = bool(self.run.transcript.ran_late)
-        for checkpoints in self.checkpoints.values():
+        for question, checkpoints in self.checkpoints.items():
             answered = checkpoints.was_judged and is_answer(checkpoints.verdict)
             # A practice answer has no points to gain, unless it lacked a name from further down.
-            if (
-                answered
-                and not self._questions[checkpoints.question].points
-                and not checkpoints.verdict.crash
-            ):
+            if answered and not (self._questions[question].points or checkpoints.verdict.crash):
                 continue
             # An answer that is as wrong as before keeps the hint that it has.
-            judge = partial(self._judge, process, checkpoints.question, repairs=not answered)
+            judge = partial(self._judge, process, question, repairs=not answered)
             checkpoints.finish(judge, state_changed=changed)
             self._restart_if_lost()
 

@@ -28,7 +28,6 @@ RESCUE_NOTES: dict[Rescue, str] = {
     "rest_of_cell": "An error stopped a cell that was needed, so the rest of that cell was run too.",
 }
 OUR_PACKAGES = ("smac", "autograder", "selfcheck")
-PARSE_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 NEVER_INSTALLED = {"google", *OUR_PACKAGES}
 # For the Markdown of one notebook, with its pasted and saved pictures.
 MAX_COPIED_CHARACTERS = 20_000_000
@@ -43,28 +42,20 @@ def _cite(place: Place) -> str:
     return f"{place.where.capitalize()} (`{place.text}`)"
 
 
-def _word_errors(cell: CodeCell, run: Execution) -> Iterator[tuple[str, bool]]:
-    """Each error in plain words, and whether it is one of syntax."""
-    crashes = run.transcript.crashes if cell in run.transcript.failed_at else {}
+def list_cell_errors(cell: CodeCell, run: Execution) -> list[str]:
+    """Put each of a cell's errors in plain words, and those of syntax first."""
+    errors = []
     broken = cell.code.broken if run.did_not_parse(cell) else ()
     for part in broken:
-        hint = hint_for(*part.facts)
-        yield f"Cell {cell.number}, line {part.line} {part.error}. {hint}".strip(), True
-    for place, crash in crashes.items():
+        errors.append(f"Cell {cell.number}, line {part.line} {part.error}. {hint_for(*part.facts)}")
+    for place, crash in run.transcript.crashes.items() if cell in run.transcript.failed_at else ():
         if place.cell is cell and (place.line or not broken):
             subject = "The code" if crash.where == place.where or not place.line else _cite(place)
-            yield f"{subject} {crash} {crash.hint}".strip(), crash.kind in PARSE_ERRORS
-    for place, stop in run.dropped.items():
-        if place.cell is cell:
-            yield f"{_cite(place)} {stop}", False
-
-
-def list_cell_errors(cell: CodeCell, run: Execution) -> list[str]:
-    return [error for error, _ in _word_errors(cell, run)]
-
-
-def list_syntax_errors(cell: CodeCell, run: Execution) -> list[str]:
-    return [error for error, is_syntax in _word_errors(cell, run) if is_syntax]
+            errors.append(f"{subject} {crash} {crash.hint}")
+    errors += [
+        f"{_cite(place)} {stop}" for place, stop in run.dropped.items() if place.cell is cell
+    ]
+    return [error.strip() for error in errors]
 
 
 def list_notes(run: Execution, questions: Sequence[Checkpoints]) -> tuple[str, ...]:
@@ -118,13 +109,8 @@ def _note_names(run: Execution) -> Iterator[str]:
 def _note_questions(questions: Sequence[Checkpoints], run: Execution) -> Iterator[str]:
     # A question that is only a test has no cell in the handout.
     placed = {cell.question for cell in run.setting.assignment.master.cells}
-    lost = [
-        checkpoints.question
-        for checkpoints in questions
-        if checkpoints.check is None and checkpoints.question in placed
-    ]
-    if unchecked := [f"`{question}`" for question in lost]:
-        yield f"There is no `grader.check` cell for {', '.join(unchecked)}. It was graded anyway."
+    if lost := [f"`{q.question}`" for q in questions if q.check is None and q.question in placed]:
+        yield f"There is no `grader.check` cell for {', '.join(lost)}. It was graded anyway."
     for checkpoints in questions:
         if checkpoints.spoiled_by:
             yield (
@@ -149,17 +135,13 @@ def find_notices(
         ):
             text = f"`{result.name}`: look for it in the notebook."
             yield Notice("answer_not_found", text, (result.name,))
-    needs = {
-        result.name: result.doubt.subject
-        for result in results
-        if result.doubt and result.doubt.cause == "missing_package"
-    }
+    needs = {}
     for result in results:
-        if result.written and (
-            package := _find_missing_package(result.answer_cells, rounds[0].run)
-        ):
-            needs[result.name] = package
-    for package in sorted(set(needs.values()) - NEVER_INSTALLED):
+        if result.doubt and result.doubt.cause == "missing_package":
+            needs[result.name] = result.doubt.subject
+        elif result.written:
+            needs[result.name] = _find_missing_package(result.answer_cells, rounds[0].run)
+    for package in sorted(set(needs.values()) - {"", *NEVER_INSTALLED}):
         held_up = tuple(name for name in needs if needs[name] == package)
         yield Notice("package", f"To allow `{package}`, install it and grade again.", held_up)
     for question, fault in {q: f for round_ in rounds for q, f in round_.faults.items()}.items():
@@ -176,14 +158,9 @@ def find_notices(
 
 def _find_missing_package(indexes: Sequence[int], run: Execution) -> str:
     """A package that is not installed, and that stopped these cells or one that they need."""
-    own = [cell for cell in run.script.cells if cell.index in indexes]
-    crashes = run.transcript.crashes
-    lacking = {crash.missing_name for place, crash in crashes.items() if place.cell in own}
-    for place, crash in crashes.items():
-        matters = place.cell in own or place.cell.code.binds & lacking
-        if matters and crash.kind == "ModuleNotFoundError":
-            return crash.missing_module.partition(".")[0]
-    return ""
+    errors = run.trace_errors(step for step in run.script.steps if step.cell.index in indexes)
+    missing = (crash.missing_module for crash, _ in errors if crash.kind == "ModuleNotFoundError")
+    return next(missing, "").partition(".")[0]
 
 
 def list_limits_met(rounds: Sequence[Round]) -> tuple[Limit, ...]:

@@ -4,7 +4,6 @@ Each rescue looks at the latest run and gives the plan for the next one, or None
 differ for the question. A plan keeps the rescues before it, since one fault often hides another.
 """
 
-import ast
 import errno
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -14,15 +13,15 @@ from operator import or_
 from pathlib import PurePath
 
 from autograder.course.question import Question
-from autograder.course.solution import parse_solution
+from autograder.course.solution import analyse_solution
 from autograder.grading.execution import Execution, Place, Plan, Rescue
 from autograder.grading.judging import Checkpoints, Round, is_answer
 from autograder.kit.protocol import Crash
 from autograder.kit.verdicts import Verdict
-from autograder.notebooks.answers import find_answer_cells, is_handed_out
-from autograder.notebooks.cells import Cells
+from autograder.notebooks.answers import MAX_CELL_CHARACTERS, find_answer_cells, is_handed_out
+from autograder.notebooks.cells import Cells, normalise_text
 from autograder.notebooks.code import ANY_NAME, Identifiers, analyse
-from autograder.notebooks.script import MAX_CELL_CHARACTERS, CodeCell, Script, Step, find_lost_cells
+from autograder.notebooks.script import CodeCell, Script, Step
 from autograder.sandbox.wire.messages import file_meant, fold_name
 
 FENCED = re.compile(r"^ *```.*\n((?s:.*?))^ *```", re.MULTILINE)
@@ -50,10 +49,32 @@ def put_back_lost_cells(notebook: Cells, run: Execution, need: Need) -> Plan | N
     """Plan to run the handout's deleted cells first, if they give a name that is needed."""
     if "lost_cells" in run.plan.rescues or not need.is_attempted:
         return None
-    lost = find_lost_cells(run.script.cells, run.setting.assignment)
+    lost = _find_lost_cells(run)
     if not any(cell.code.binds & need.names for cell in lost):
         return None
     return replace(_add_rescue(run.plan, "lost_cells"), script=Script((*lost, *run.script.cells)))
+
+
+def _find_lost_cells(run: Execution) -> list[CodeCell]:
+    """Find the handout's cells that give what the notebook uses before it has it, such as `np`."""
+    assignment, script = run.setting.assignment, run.script
+    present = {normalise_text(cell.source) for cell in script.cells}
+    answers = frozenset().union(*assignment.answer_names.values())
+    deleted = Script(
+        tuple(
+            CodeCell(0, cell.source, analyse(cell.source), True)
+            for cell in assignment.handout
+            if cell.is_code and normalise_text(cell.source) not in present
+            if not analyse(cell.source).binds & answers
+        )
+    )
+    bound, wanted = {"grader"}, set[str]()
+    for cell in script.cells:
+        wanted |= cell.code.needs - bound
+        bound |= cell.code.binds
+    # A value that the student gives further down is theirs, whatever an example called so.
+    wanted -= bound - deleted.imported
+    return list(dict.fromkeys(step.cell for step in deleted.select(wanted)))
 
 
 def run_markdown(notebook: Cells, run: Execution, need: Need) -> Plan | None:
@@ -117,15 +138,9 @@ def finish_cells_that_supply(notebook: Cells, run: Execution, need: Need) -> Pla
 def finish_cells(notebook: Cells, run: Execution, need: Need) -> Plan | None:
     """Plan to finish every cell in which an error held up a statement that may matter."""
     script = run.script
-    functions = {
-        name: step.statement.reads
-        for step in script.steps
-        if step.statement.is_definition
-        for name in step.statement.binds
-        if step.statement.text.startswith(f"def {name}")
-    }
-    given = frozenset().union(*(cell.code.binds for cell in script.cells))
-    values = (need.names & given) - script.imported - functions.keys()
+    definitions = (step.statement for step in script.steps if step.statement.is_definition)
+    functions = {name: statement.reads for statement in definitions for name in statement.binds}
+    values = (script.first_given.keys() & need.names) - script.imported - functions.keys()
     lacks_a_file = any(crash.errno == errno.ENOENT for crash in need.crashes)
 
     def matters(step: Step) -> bool:
@@ -143,11 +158,10 @@ def finish_cells(notebook: Cells, run: Execution, need: Need) -> Plan | None:
 
 def _list_held_up(run: Execution) -> Iterator[Step]:
     """The statements that an error kept from running, and those that needed a later one."""
-    steps, transcript = run.script.steps, run.transcript
-    yield from transcript.past_failure(steps)
+    yield from run.list_unreached()
     later: set[str] = set()
-    for step in reversed(steps):
-        crash = transcript.crashes.get(Place.of(step))
+    for step in reversed(run.script.steps):
+        crash = run.transcript.crashes.get(Place.of(step))
         if crash and crash.missing_name in later:
             yield step
         later |= step.statement.binds
@@ -200,10 +214,8 @@ class JudgedAnswer:
     @cached_property
     def is_update(self) -> bool:
         """Whether it is to change a variable that stands above it, as `t = t.dropna()` does."""
-        if not self.is_placed:
-            return False
-        solution = parse_solution(self.round.assignment.master, self.question.name)
-        return bool(analyse("\n".join(map(ast.unparse, solution))).needs & self.names)
+        master, name = self.round.assignment.master, self.question.name
+        return self.is_placed and bool(analyse_solution(master, name).needs & self.names)
 
     @property
     def has_stub(self) -> bool:
@@ -247,29 +259,12 @@ class JudgedAnswer:
     @cached_property
     def errors(self) -> list[tuple[Crash, CodeCell | None]]:
         """The errors behind the failure, and their cells; one that a check met has no cell."""
-        return list(dict.fromkeys(self._trace_errors()))
-
-    def _trace_errors(self) -> Iterator[tuple[Crash, CodeCell | None]]:
-        """From each name that is missing, back to the statement that should have given it."""
-        verdict, run = self.verdict, self.run
-        steps, transcript = run.script.steps, run.transcript
-        unreached = {s for s in transcript.past_failure(steps) if s.cell not in run.plan.finish}
-        missing = {verdict.missing_name, verdict.crash.missing_name if verdict.crash else ""}
-        if verdict.crash:
-            yield verdict.crash, None
-        real = [step for step in steps if not step.statement.is_stub]
-        waiting = [step for step in real if step.statement.binds & self.names][-1:]
-        followed = {""}
-        while waiting or missing - followed:
-            if names := missing - followed:
-                waiting += [step for step in real if step.statement.binds & {*names, ANY_NAME}]
-                followed |= names
-                continue
-            step = waiting.pop()
-            line = transcript.failed_at[step.cell] if step in unreached else step.statement.line
-            if crash := transcript.crashes.get(Place(step.cell, line)):
-                yield crash, step.cell
-                missing.add(crash.missing_name)
+        crash, missing = self.verdict.crash, {self.verdict.missing_name}
+        steps = self.run.script.steps
+        giving = [s for s in steps if s.statement.binds & self.names and not s.statement.is_stub]
+        if crash is None:
+            return [*self.run.trace_errors(giving[-1:], missing)]
+        return [(crash, None), *self.run.trace_errors(giving[-1:], {*missing, crash.missing_name})]
 
     @cached_property
     def need(self) -> Need:

@@ -1,5 +1,6 @@
 """What grading one notebook gives. It is plain data, and it is stored as it stands."""
 
+import ast
 import hashlib
 import re
 from dataclasses import dataclass, field
@@ -7,11 +8,13 @@ from typing import Literal
 
 from autograder.kit.protocol import Limit
 from autograder.kit.verdicts import CheckResult
-from autograder.notebooks.code import analyse, find_suppliers
+from autograder.notebooks.code import analyse
+from autograder.notebooks.script import Script
 
 Outcome = Literal["passed", "partial", "failed", "not_attempted", "needs_review", "not_graded"]
 MAX_ANSWER_CHARACTERS = 20_000
 OPENS_BLOCK = re.compile(r"^[ \t]*(?:def|class|for|while|if|with|try)\b.*:[ \t]*(?:#.*)?$", re.M)
+MAKES_GENERATOR = re.compile(r"(\w+) = [\w.]*(?:default_rng|RandomState|Random)\([^()]*\)")
 # Content by MIME type, as Jupyter keeps it. Pictures other than SVG are in base64.
 MimeBundle = dict[str, str]
 DoubtCause = Literal[
@@ -159,10 +162,19 @@ def identify_answer(result: Result, question: QuestionResult) -> str:
         parts = [
             remove_spacing(text),
             [cell.attachments for cell in own if cell.attachments],
-            find_suppliers(above, frozenset().union(*needs)),
+            _list_suppliers(above, frozenset().union(*needs)),
             any(cell.errors for cell in own),
         ]
     return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _list_suppliers(sources: list[str], names: frozenset[str]) -> list[str]:
+    """List the statements that go into the names, but for those that make or use a generator."""
+    steps = Script.of(sources).select(names)
+    texts = [ast.unparse(step.statement.node) for step in steps]
+    generators = {found[1] for found in map(MAKES_GENERATOR.fullmatch, texts) if found}
+    changed = (step.statement.binds | step.statement.touches for step in steps)
+    return [text for text, own in zip(texts, changed, strict=True) if not own <= generators]
 
 
 def remove_spacing(answer: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from autograder.course.assignments import Assignment
 from autograder.course.question import Question
-from autograder.grading.doubts import make_doubt, put_in_doubt
+from autograder.grading.doubts import PARSE_ERRORS, make_doubt, put_in_doubt
 from autograder.grading.follow_through import FollowThrough
 from autograder.grading.judging import Round
 from autograder.grading.notes import (
@@ -15,7 +15,6 @@ from autograder.grading.notes import (
     list_cell_errors,
     list_limits_met,
     list_notes,
-    list_syntax_errors,
 )
 from autograder.grading.rescues import JudgedAnswer
 from autograder.grading.result import (
@@ -98,7 +97,7 @@ def score_code(answer: JudgedAnswer) -> QuestionResult:
     if (verdict.cause == "stub" or is_untouched) and not verdict.share:
         message = "Not attempted: the `...` is still there."
         return replace(result, outcome="not_attempted", message=message)
-    syntax = [error for cell in answer.cells for error in list_syntax_errors(cell, answer.run)]
+    syntax = [error for error in errors if any(kind in error for kind in PARSE_ERRORS)]
     outcome: Outcome = "partial" if verdict.share else "failed"
     message = " ".join([*syntax[:1], failure.message])
     return replace(

@@ -7,8 +7,8 @@ Only plain data comes back, and that stays in the grader.
 import ast
 import re
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -76,13 +76,14 @@ def open_notebook(
     sources: Sequence[str],
     seed: str = "0",
     limits: Limits | None = None,
+    beside: Mapping[str, bytes] | None = None,
 ) -> Iterator[StudentProcess]:
     """Give a process that has the assignment's files, and has run these cells."""
     master = assignment.master
     files = master.files | master.grading_files
     # The sandbox picks the libraries to preload by the code that is to come.
     code = "\n".join([*sources, *(cell.source for cell in master.cells if cell.kind == "code")])
-    with start_process(sandbox, limits or master.limits, files, seed, code) as process:
+    with start_process(sandbox, limits or master.limits, files, seed, code, beside) as process:
         try:
             for number, source in enumerate(sources, start=1):
                 process.run_cell(source, number)
@@ -92,18 +93,27 @@ def open_notebook(
             shutil.rmtree(process.scratch, ignore_errors=True)
 
 
-def run_master_cell(process: StudentProcess, assignment: Assignment, number: int) -> str:
+def run_solution_cell(
+    process: StudentProcess, source: str, number: int, draws: bool = False
+) -> str:
+    """Run one of the instructor's cells, and put its error in words if it has one."""
+    try:
+        crash = process.run_cell(source, number, draws)
+    except Stopped as stop:
+        return f"the solution notebook does not run. This cell {stop.what}."
+    return f"the solution notebook does not run. It {crash}" if crash else ""
+
+
+def run_master_cell(process: StudentProcess, assignment: Assignment, index: int) -> str:
     """Run the master's cell of this index, if it is code. Gives its error, if any."""
-    master, cell = assignment.master, assignment.master.cells[number]
+    cell, seeding = assignment.master.cells[index], assignment.master.seeding
     if cell.kind != "code":
         return ""
-    try:
-        if master.seeding:
-            process.seed_next_cell(master.seeding.seed, master.seeding.variable)
-        crash = process.run_cell(cell.as_run(), number + 2)
-    except Stopped as stop:
-        return f"{cell.where()}: the solution notebook does not run. This cell {stop.what}."
-    return f"{cell.where()}: the solution notebook does not run. It {crash}" if crash else ""
+    if seeding:
+        with suppress(Stopped):
+            process.seed_next_cell(seeding.seed, seeding.variable)
+    error = run_solution_cell(process, cell.as_run(), index + 2)
+    return error and f"{cell.where()}: {error}"
 
 
 @dataclass

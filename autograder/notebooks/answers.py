@@ -1,4 +1,4 @@
-"""Find a notebook's answers without running it."""
+"""Tell a student's own cells from the handout's, and find their answers without running them."""
 
 import hashlib
 import re
@@ -20,15 +20,12 @@ from autograder.notebooks.cells import (
     read_written_answer,
     strip_placeholder,
 )
-from autograder.notebooks.code import BrokenPart, Identifiers, analyse
+from autograder.notebooks.code import BrokenPart, Code, Identifiers, analyse
 from autograder.notebooks.manual import find_manual_answer, find_manual_parts, strip_marks
-from autograder.notebooks.script import (
-    MAX_CELL_CHARACTERS,
-    CodeCell,
-    Script,
-    read_script,
-)
+from autograder.notebooks.script import CodeCell, Script
 
+MAX_CELL_CHARACTERS = 200_000
+MAX_CODE_CHARACTERS = 1_000_000
 INLINE_PICTURE = re.compile(r"data:image/[\w+.-]{1,20};base64,([\w+/=]+)")
 # A comment, a string, or the body of a magic that shows its text.
 NOT_CODE = re.compile(
@@ -37,6 +34,41 @@ NOT_CODE = re.compile(
 PICTURE_FILE = re.compile(r"\.(?:png|jpe?g|gif|svg)\b", re.IGNORECASE)
 # A label or a short remark in scratch code has fewer.
 FEWEST_WORDS = 4
+
+
+@cache
+def _list_handout_cells(assignment: Assignment) -> frozenset[str]:
+    return frozenset(normalise_text(cell.source) for cell in assignment.handout)
+
+
+def _list_handout_lines(assignment: Assignment) -> set[str]:
+    return {line for cell in _list_handout_cells(assignment) for line in cell.split("\n")}
+
+
+def is_handed_out(cell: Cell, assignment: Assignment) -> bool:
+    return is_as_built(cell) or normalise_text(cell.source) in _list_handout_cells(assignment)
+
+
+def read_script(notebook: Cells, assignment: Assignment) -> Script:
+    cells: list[CodeCell] = []
+    room = MAX_CODE_CHARACTERS
+    for index, cell in enumerate(notebook):
+        if not cell.is_code:
+            continue
+        source, too_long = cell.source, len(cell.source) > min(room, MAX_CELL_CHARACTERS)
+        if too_long:
+            source = source[:1000]
+            limits = f"{MAX_CELL_CHARACTERS:,} characters a cell and {MAX_CODE_CHARACTERS:,} in all"
+            broken = BrokenPart(1, source, f"was not run: code is limited to {limits}")
+            code = Code("", (), (broken,), frozenset(), frozenset())
+        else:
+            room -= len(source)
+            code = analyse(source)
+        unchanged = normalise_text(source) in _list_handout_cells(assignment)
+        cells.append(
+            CodeCell(len(cells) + 1, source, code, unchanged, index, too_long, cell.checks_after)
+        )
+    return Script(tuple(cells))
 
 
 def defines(part: BrokenPart, names: Identifiers) -> bool:
@@ -107,19 +139,9 @@ def _find_own_code(notebook: Cells, assignment: Assignment, question: Question) 
     return Writing("\n\n".join(own.values()) if places else None, tuple(own or sources))
 
 
-@cache
-def _handout_text(assignment: Assignment) -> tuple[frozenset[str], frozenset[str]]:
-    cells = frozenset(normalise_text(cell.source) for cell in assignment.handout)
-    return cells, frozenset(line for cell in cells for line in cell.split("\n"))
-
-
-def is_handed_out(cell: Cell, assignment: Assignment) -> bool:
-    return is_as_built(cell) or normalise_text(cell.source) in _handout_text(assignment)[0]
-
-
 def find_unclaimed_writing(notebook: Cells, assignment: Assignment) -> Writing:
     """The text and pictures that a student added outside every answer's place."""
-    claimed, lines = find_claimed_indexes(notebook), _handout_text(assignment)[1]
+    claimed, lines = find_claimed_indexes(notebook), _list_handout_lines(assignment)
     claimed |= {index for part in find_manual_parts(notebook) for index in part.indexes}
     asked = {question.name for question in assignment.master.questions if question.is_prose}
     added = {}
@@ -147,7 +169,7 @@ def find_unclaimed_code(notebook: Cells, assignment: Assignment) -> Writing:
         for question in marked
         for index in find_own_writing(notebook, assignment, question).cells
     }
-    handed_out = _handout_text(assignment)[1]
+    handed_out = _list_handout_lines(assignment)
     added = {}
     for cell in script.cells:
         if cell.index is None or cell.index in claimed or cell.unchanged:

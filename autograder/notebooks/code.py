@@ -6,14 +6,15 @@ This says where to judge an answer and whether a rescue could help. It never say
 import ast
 import re
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from autograder.kit.names import (
+    called,
     find_bound,
     find_changed,
     find_free,
+    find_stored_into,
     is_blank,
     is_stub,
     root_name,
@@ -33,7 +34,11 @@ Identifiers = frozenset[str]
 # Among the names that a statement binds, this stands for any name at all.
 ANY_NAME = "*"
 WORD = re.compile(r"[^\W\d]\w*")
-MAKES_GENERATOR = re.compile(r"\w+ = [\w.]*(default_rng|RandomState|Random)\([^()]*\)")
+# Methods that change their object. Any other surely does so only with `inplace=True`.
+CHANGING = {
+    *("append", "extend", "insert", "remove", "pop", "sort", "reverse", "add", "discard"),
+    *("update", "setdefault", "clear", "fit", "fit_transform", "partial_fit"),
+}
 LONGEST_CACHED = 4_000
 
 
@@ -113,6 +118,8 @@ def _statement_around(lines: list[str], line: int) -> tuple[int, int]:
 
 @dataclass(frozen=True)
 class Statement:
+    # Cells of the same text share it, so it must not be changed.
+    node: ast.stmt
     line: int
     text: str
     binds: Identifiers
@@ -125,7 +132,14 @@ class Statement:
     is_import: bool
     is_stub: bool
     is_grader_call: bool
-    is_endless: bool
+
+    @property
+    def is_endless(self) -> bool:
+        """Whether it is a `while True` with no `break`, which can end only in an error."""
+        match self.node:
+            case ast.While(ast.Constant(value)) if value:
+                return not any(isinstance(part, ast.Break) for part in ast.walk(self.node))
+        return False
 
 
 @dataclass(frozen=True)
@@ -161,7 +175,7 @@ def _analyse(source: str) -> Code:
     return Code(python, statements, tuple(broken), frozenset(binds), frozenset(needs))
 
 
-_cached_analysis = lru_cache(maxsize=1024)(_analyse)
+_cached_analysis = lru_cache(maxsize=512)(_analyse)
 
 
 def _statement(node: ast.stmt, lines: list[str]) -> Statement:
@@ -174,30 +188,23 @@ def _statement(node: ast.stmt, lines: list[str]) -> Statement:
         texts = (n.value for n in ast.walk(node) if isinstance(n, ast.Constant))
         reads |= {name for text in texts if isinstance(text, str) for name in WORD.findall(text)}
     reads -= find_bound(n.target for n in own if isinstance(n, ast.For))
+    value = getattr(node, "value", None)
     calls = [n for n in own if isinstance(n, ast.Call)]
     return Statement(
+        node,
         node.lineno,
         lines[node.lineno - 1].strip()[:120],
         frozenset(binds),
         frozenset(reads),
-        frozenset(find_changed([node])),
+        frozenset(find_changed([node]) | set(map(_find_changed_object, calls)) - {""}),
         frozenset(filter(None, map(_checked_question, calls))),
         is_definition=isinstance(node, ast.FunctionDef) and not node.decorator_list,
         is_import=isinstance(node, ast.Import | ast.ImportFrom),
-        is_stub=is_stub(node)
-        if isinstance(node, ast.FunctionDef)
-        else is_blank(getattr(node, "value", None)),
+        is_stub=is_stub(node) or is_blank(value),
         is_grader_call=isinstance(node, ast.Expr)
-        and isinstance(node.value, ast.Call)
-        and root_name(node.value) == "grader",
-        is_endless=_is_endless(node),
+        and isinstance(value, ast.Call)
+        and root_name(value) == "grader",
     )
-
-
-def _is_endless(node: ast.stmt) -> bool:
-    """Say whether it is a `while True` with no `break`, which can end only in an error."""
-    always = isinstance(node, ast.While) and isinstance(node.test, ast.Constant) and node.test.value
-    return bool(always) and not any(isinstance(part, ast.Break) for part in ast.walk(node))
 
 
 def _checked_question(call: ast.Call) -> str:
@@ -207,27 +214,14 @@ def _checked_question(call: ast.Call) -> str:
     return ""
 
 
-def find_suppliers(sources: Sequence[str], names: Identifiers) -> list[str]:
-    """The statements of these cells that go into the names, without their comments and layout.
+def _find_changed_object(call: ast.Call) -> str:
+    """Name the variable that a method's call surely changes, if there is one."""
+    in_place = called(call) in CHANGING or any(given.arg == "inplace" for given in call.keywords)
+    return root_name(call) if in_place and isinstance(call.func, ast.Attribute) else ""
 
-    Seeding or drawing from a random generator is left out, and so is any other call on a module.
-    """
-    statements = [
-        (ast.unparse(node), code.by_line[node.lineno])
-        for code in map(analyse, sources)
-        for node in ast.parse(code.python).body
-        if node.lineno in code.by_line
-    ]
-    ignored = {
-        name
-        for text, statement in statements
-        if statement.is_import or MAKES_GENERATOR.fullmatch(text)
-        for name in statement.binds
-    }
-    suppliers = []
-    for text, statement in reversed(statements):
-        changes = statement.binds | (statement.touches - ignored)
-        if changes & names and not MAKES_GENERATOR.fullmatch(text):
-            suppliers.append(text)
-            names |= statement.reads
-    return suppliers
+
+def find_set_names(statements: list[ast.stmt]) -> set[str]:
+    """Find the names to which the statements give a value, or whose value they surely change."""
+    calls = (node for node in walk_scope(statements) if isinstance(node, ast.Call))
+    changed = find_stored_into(statements) | set(map(_find_changed_object, calls))
+    return (find_bound(statements) | changed) - {""}

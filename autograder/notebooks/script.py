@@ -1,15 +1,11 @@
 """A notebook's code cells, their statements, and the names that pass between them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
-from autograder.course.assignments import Assignment
-from autograder.notebooks.cells import Cells, normalise_text
-from autograder.notebooks.code import ANY_NAME, BrokenPart, Code, Identifiers, Statement, analyse
-
-MAX_CELL_CHARACTERS = 200_000
-MAX_CODE_CHARACTERS = 1_000_000
+from autograder.notebooks.code import ANY_NAME, Code, Identifiers, Statement, analyse
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +34,23 @@ class Step:
 class Script:
     cells: tuple[CodeCell, ...]
 
+    @classmethod
+    def of(cls, sources: Iterable[str]) -> "Script":
+        """Make a script with a cell for each source, for code that is no student's notebook."""
+        cells = (CodeCell(i + 1, text, analyse(text), False, i) for i, text in enumerate(sources))
+        return cls(tuple(cells))
+
     @cached_property
     def steps(self) -> tuple[Step, ...]:
         return tuple(
             Step(c, *numbered) for c in self.cells for numbered in enumerate(c.code.statements)
         )
+
+    @cached_property
+    def first_given(self) -> dict[str, int]:
+        """By each name that the script binds, the position of the first step that does."""
+        backwards = reversed(list(enumerate(self.steps)))
+        return {name: position for position, step in backwards for name in step.statement.binds}
 
     @cached_property
     def imported(self) -> Identifiers:
@@ -68,73 +76,32 @@ class Script:
         hidden = statement.reads if ANY_NAME in statement.binds else frozenset()
         return statement.binds | ((statement.touches | hidden) - self.imported)
 
-    def needed_for(self, names: Iterable[str], until: int | None = None) -> Identifiers:
-        """These names, and all that go into them.
+    @cached_property
+    def changed_at(self) -> dict[str, list[int]]:
+        """By each name, the positions of the steps that may change it."""
+        positions = defaultdict(list)
+        for position, step in enumerate(self.steps):
+            for name in self.changes(step.statement):
+                positions[name].append(position)
+        return dict(positions)
+
+    def select(self, names: Iterable[str], until: int | None = None) -> list[Step]:
+        """Select the steps that go into these names, in their order.
 
         Past the step at `until`, only a name's first value counts, as that of a helper below.
         """
-        feeding, bound = [], set[str]()
-        for position, step in enumerate(self.steps):
-            statement = step.statement
-            late = until is not None and position > until
-            feeding.append(
-                (statement.binds - bound if late else self.changes(statement), statement)
-            )
-            bound |= statement.binds
-        needed, size = set(names), 0
-        while len(needed) > size:
-            size = len(needed)
-            for changed, statement in reversed(feeding):
-                if not needed.isdisjoint(changed):
-                    needed |= statement.reads
-        return frozenset(needed)
+        needed, selected = set(names), set[int]()
+        waiting = list(needed)
+        while waiting:
+            name = waiting.pop()
+            for position in self.changed_at.get(name, ()):
+                if until is None or position <= until or position == self.first_given.get(name):
+                    selected.add(position)
+                    waiting += self.steps[position].statement.reads - needed
+                    needed |= self.steps[position].statement.reads
+        return [self.steps[position] for position in sorted(selected)]
 
-
-@cache
-def _handout_cells(assignment: Assignment) -> dict[str, CodeCell]:
-    sources = [cell.source for cell in assignment.handout if cell.is_code]
-    return {
-        normalise_text(source): CodeCell(0, source, analyse(source), True) for source in sources
-    }
-
-
-def read_script(notebook: Cells, assignment: Assignment) -> Script:
-    handout, room = _handout_cells(assignment), MAX_CODE_CHARACTERS
-    cells: list[CodeCell] = []
-    for index, cell in enumerate(notebook):
-        if not cell.is_code:
-            continue
-        source, too_long = cell.source, len(cell.source) > min(room, MAX_CELL_CHARACTERS)
-        if too_long:
-            source = source[:1000]
-            limits = f"{MAX_CELL_CHARACTERS:,} characters a cell and {MAX_CODE_CHARACTERS:,} in all"
-            broken = BrokenPart(1, source, f"was not run: code is limited to {limits}")
-            code = Code("", (), (broken,), frozenset(), frozenset())
-        else:
-            room -= len(source)
-            code = analyse(source)
-        unchanged = normalise_text(source) in handout
-        cells.append(
-            CodeCell(len(cells) + 1, source, code, unchanged, index, too_long, cell.checks_after)
-        )
-    return Script(tuple(cells))
-
-
-def find_lost_cells(cells: Iterable[CodeCell], assignment: Assignment) -> list[CodeCell]:
-    """The handout's cells that give what the submission uses before it has it, such as `np`."""
-    cells = list(cells)
-    answers = frozenset().union(*assignment.answer_names.values())
-    present = {normalise_text(cell.source) for cell in cells if cell.unchanged}
-    bound, wanted = set[str](), set[str]()
-    for cell in cells:
-        wanted |= cell.code.needs - bound
-        bound |= cell.code.binds
-    lost: list[CodeCell] = []
-    for text, cell in reversed(_handout_cells(assignment).items()):
-        imports = {name for s in cell.code.statements if s.is_import for name in s.binds}
-        gives = (cell.code.binds - bound) | imports
-        if text not in present and gives & (wanted - {"grader"}) and not cell.code.binds & answers:
-            lost.insert(0, cell)
-            wanted |= cell.code.needs
-            bound -= cell.code.needs
-    return lost
+    def needed_for(self, names: Iterable[str], until: int | None = None) -> Identifiers:
+        """These names, and all that go into them."""
+        names = frozenset(names)
+        return names.union(*(step.statement.reads for step in self.select(names, until)))

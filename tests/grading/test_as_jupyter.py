@@ -11,7 +11,7 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
 from autograder.grading.execution import Watcher, prepare_run
-from autograder.notebooks.script import read_script
+from autograder.notebooks.answers import read_script
 from tests.support import COURSE, code, worked
 
 # Each entry is a cell. Timings go to `%%capture`, or are blanked by TIMINGS.

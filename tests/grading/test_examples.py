@@ -6,7 +6,7 @@ from autograder.course.assignments import Course
 from autograder.grading.examples import find_idle_examples
 from autograder.grading.notes import NOT_RUN
 from autograder.grading.result import Output
-from autograder.notebooks.script import read_script
+from autograder.notebooks.answers import read_script
 from tests.grading.notebooks import changed, graded, lost
 from tests.support import COURSE, code, copy_course, replace_in, worked
 

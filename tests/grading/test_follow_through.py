@@ -184,3 +184,25 @@ def test_a_slip_is_followed_under_another_name(sandbox, kept):
     cells = notebook(f"def total(n):\n    return n\n{kept}", THROUGH.replace("gauss_sum", "total"))
     result = graded(sandbox, "gauss_sums", cells, only=["gauss_sum", "sum_of_squares"])
     assert lost(result) == {"gauss_sum": "failed"}
+
+
+@pytest.mark.parametrize(
+    "change", ["values[values < 18] = 0", "values *= 2", "np.put(values, 0, 9)"]
+)
+def test_a_helper_that_changed_the_given_data_in_place_costs_once(sandbox, change):
+    slip = f"def warm(values):\n    {change}\n    return values\nwarm_days = warm(temperatures)"
+    cells = worked("first_steps", warm_days=slip)
+    result = graded(sandbox, "first_steps", cells, only=["warm_days", "temperature_sd"])
+    assert list(lost(result)) == ["warm_days"]
+    assert "given your earlier answer" in question(result, "temperature_sd").message
+
+
+def test_a_wrong_function_that_changed_its_argument_in_place_costs_once(sandbox):
+    first = "def gauss_sum(n):\n    n += 1\n    return n"
+    then = "size = np.array(0)\ngauss_sum(size)\n" + THROUGH.replace(
+        "gauss_sum(n)", "n * (n + 1 + size) / 2"
+    )
+    result = graded(
+        sandbox, "gauss_sums", notebook(first, then), only=["gauss_sum", "sum_of_squares"]
+    )
+    assert lost(result) == {"gauss_sum": "failed"}

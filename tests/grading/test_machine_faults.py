@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import socket
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -96,7 +97,8 @@ def test_a_process_that_is_killed_from_outside_costs_nothing(sandbox, monkeypatc
         if method == request_name and "def gauss_sum" in started[-1] and not killed:
             killed.append(method)
             for process in psutil.Process(sandbox.group).children(recursive=True):
-                process.kill()
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
         return request(link, method, *arguments, **options)
 
     monkeypatch.setattr(Link, "request", kill_once)
