@@ -127,7 +127,7 @@ def test_lost_points_are_counted_by_rubric_item_and_without_a_comment(tmp_path):
     assert "1 Gives an example. 0.5 points lost" in text
     assert "1 Off the point. 2 points lost" in text
     assert "3 Marked down with no comment. 4.5 points lost" in text
-    assert "told no reason: 1." in text
+    assert "1 With no rubric item either, and so told no reason. 1 point lost" in text
     assert "2 why · 40% of its answers Missed: Names the rule." in text
 
 
