@@ -10,10 +10,10 @@ import sys
 import tempfile
 import threading
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from os import _exit, fork, getpid, waitpid
 from pathlib import Path
-from types import EllipsisType, FunctionType, NoneType
+from types import EllipsisType, FunctionType, ModuleType, NoneType
 from typing import Any, Literal, NoReturn
 
 import numpy as np
@@ -255,6 +255,13 @@ def prepare_libraries(guards: Guards) -> None:
             setattr(os, name, lambda: CORES)
     if guards.confinement != Confinement():
         adapt_libraries()
+    _list_own_modules()
+
+
+@cache
+def _list_own_modules() -> list[ModuleType]:
+    """List the grader's modules. A fork that looked through them all would copy a page for each."""
+    return [module for name, module in sys.modules.items() if name.split(".")[0] == "autograder"]
 
 
 def confine(guards: Guards, scratch: Path, limits: Limits) -> None:
@@ -266,9 +273,8 @@ def confine(guards: Guards, scratch: Path, limits: Limits) -> None:
     guards.apply(scratch, limits.readable_folders)
     _set_limits(limits, memory)
     # The grader's own files can no longer be read, and `%autoreload` would try to.
-    for name, module in sys.modules.items():
-        if name.partition(".")[0] == "autograder":
-            vars(module).pop("__file__", None)
+    for module in _list_own_modules():
+        vars(module).pop("__file__", None)
     if guards.confinement.seccomp:
         accept_attributes_in(scratch)
 
