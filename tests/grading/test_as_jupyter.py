@@ -8,7 +8,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from autograder.grading.execution import Watcher, prepare_run
-from autograder.notebooks.script import read_script
+from autograder.notebooks.answers import read_script
 from tests.kit.jupyter.kernel import execute_notebook
 from tests.support import COURSE, code, worked
 
