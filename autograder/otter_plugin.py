@@ -69,20 +69,20 @@ class SmacPlugin(AbstractOtterPlugin):  # type: ignore[misc]
         questions = self._result.questions
         scored = [q for q in questions if q.doubt or not (q.written or q.score is None)]
         # New results, so that a failure of Otter's own idle kernel is forgotten too.
-        results.__init__([_test_file(question) for question in scored], results.notebook)
+        results.__init__([_make_test_file(question) for question in scored], results.notebook)
         results.set_output(self.generate_report())
 
     def generate_report(self) -> str:
-        from autograder.gradescope.results import staff_lines
+        from autograder.gradescope.results import list_staff_lines
 
         result = self._result
         written = [f"To be marked by hand: {q.name}" for q in result.questions if q.written]
-        return "\n".join([*self._upload_notes, *staff_lines(result), *written, *result.notes])
+        return "\n".join([*self._upload_notes, *list_staff_lines(result), *written, *result.notes])
 
 
-def _test_file(question: "QuestionResult") -> Any:
+def _make_test_file(question: "QuestionResult") -> Any:
     """One of Otter's own classes, so that its pickled results load without this package."""
-    from autograder.gradescope.results import NEEDS_REVIEW, doubt_summary, points_of
+    from autograder.gradescope.results import NEEDS_REVIEW, count_points, describe_doubt
 
     def case(title: str, message: str, *, hidden: bool, passed: bool, points: float = 0) -> Any:
         return TestCaseResult(TestCase(title, "", hidden, points, None, None), message, passed)
@@ -91,8 +91,8 @@ def _test_file(question: "QuestionResult") -> Any:
     if question.doubt:
         # Under its own name, a program that asks for the score would take a proposal as final.
         name = f"{NEEDS_REVIEW}: {name}"
-        message = f"{doubt_summary(question, question.doubt)}\n{message}"
-    score, possible = points_of(question)
+        message = f"{describe_doubt(question, question.doubt)}\n{message}"
+    score, possible = count_points(question)
     passed = question.outcome == "passed"
     # An answer that could not be checked at all has not passed the public checks either.
     hidden = bool(question.checks)

@@ -21,6 +21,7 @@ from autograder.errors import UserError
 from autograder.kit.names import is_blank
 from autograder.notebooks import manual
 from autograder.notebooks.cells import END_MARK, PLACEHOLDER, answer_cell_id, begin_mark
+from autograder.notebooks.code import analyse
 
 FORMAT_VERSION = 1
 SET_UP = """# Run this cell first. It loads the checks from the `selfcheck` folder.
@@ -203,18 +204,11 @@ def _write_handout(cells: list[_Cell], master: Master) -> Handout:
 
 
 def _runs_given_code(stub: str) -> bool:
-    """Whether an answer's cell goes on to use a name that it leaves blank."""
-    try:
-        statements = ast.parse(stub).body
-    except SyntaxError:
-        return False
+    """Say whether an answer's cell goes on to use a name that it leaves blank."""
     blank: set[str] = set()
-    for statement in statements:
-        names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
-        if isinstance(statement, ast.FunctionDef):
-            blank.add(statement.name)
-        elif is_blank(getattr(statement, "value", None)):
-            blank |= names
-        elif blank & names or any(map(is_blank, ast.walk(statement))):
+    for statement in analyse(stub).statements:
+        if statement.is_definition or statement.is_stub:
+            blank |= statement.binds
+        elif blank & statement.reads or any(map(is_blank, ast.walk(statement.node))):
             return True
     return False

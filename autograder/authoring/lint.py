@@ -50,23 +50,18 @@ def lint_master(master: Master) -> Iterator[str]:
 
 
 def _lint_question(question: Question, cells: list[MasterCell], has_tests: bool) -> Iterator[str]:
-    solution = [cell for cell in cells if cell.block == "solution"]
-    has_code = any(cell.kind == "code" for cell in solution)
+    has_code = any(cell.kind == "code" and cell.block == "solution" for cell in cells)
     if not (question.written or has_code or has_tests):
         yield f"{question.where}: the solution has no code cell. For a written answer, add `manual: true`."
     above = takewhile(lambda cell: cell.block is None, cells)
     if question.written and not any(cell.kind == "markdown" for cell in above):
         yield f"{question.where}: ask the question in a Markdown cell below this one."
-    for index, cell in enumerate(cells):
-        if cell.block != "prompt":
-            continue
-        if not question.is_prose or cell.kind == "code":
+    for cell in cells:
+        if cell.block == "prompt" and (cell.kind == "code" or not question.is_prose):
             yield (
                 f"{cell.where()}: a PROMPT block holds Markdown for a `manual` answer in prose. For "
                 "starter code, use `# BEGIN PROMPT` inside the solution's code cell."
             )
-        elif solution and index > cells.index(solution[0]):
-            yield f"{cell.where()}: the PROMPT block goes above the SOLUTION block."
 
 
 def _list_packages(node: ast.AST) -> set[str]:

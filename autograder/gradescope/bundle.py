@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import json
-import re
 import sys
 import tempfile
 import zipfile
@@ -17,7 +16,9 @@ from packaging.utils import canonicalize_name
 
 from autograder.course.assignments import Course, OwnAssignment
 from autograder.course.cache import PACKAGE
-from autograder.disk import Files, files_under, paths_under, replacing_own, zipped
+from autograder.course.otter_tests import list_python
+from autograder.course.support import find_imports, list_support_files, package_of, read_modules
+from autograder.disk import Files, files_under, replacing_own, zipped
 from autograder.errors import UserError
 from autograder.gradescope import results
 from autograder.gradescope.upload import (
@@ -47,7 +48,6 @@ FOR_STUDENTS = ("matplotlib", "numpy", "pandas", "scipy", "seaborn", "statsmodel
 ENGINE = ("ipython", "jupytext", "nbformat", "psutil", "pydantic", "pyyaml")
 CONFINEMENT = ("py-landlock", "pyseccomp")
 LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"}
-IMPORT = re.compile(r"^\s*(?:from\s+(\w+)[\w.]*\s+import|import\s+(.+))", re.MULTILINE)
 _providers = cache(packages_distributions)
 DISTRIBUTION = "smac-autograder"
 WHEEL = b"Wheel-Version: 1.0\nGenerator: smac\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
@@ -62,15 +62,15 @@ def write_bundles(
             "The zips hold the answers, and students get assignments/. Choose another --out."
         )
     chosen = {out / f"{assignment.name}.zip": assignment for assignment in course.select(names)}
-    own = {path: _assignment_files(assignment, container) for path, assignment in chosen.items()}
-    shared = _otter_files() | _runner_files() | _handouts(course)
+    own = {path: _collect_assignment(assignment, container) for path, assignment in chosen.items()}
+    shared = _make_otter_files() | _make_runner_files() | _collect_handouts(course)
     with replacing_own(own) as drafts:
         for path, files in own.items():
             drafts[path].write_bytes(zipped(shared | files))
     return chosen
 
 
-def _otter_files() -> Files:
+def _make_otter_files() -> Files:
     import otter.generate
 
     with tempfile.TemporaryDirectory() as stage, chdir(stage):
@@ -84,7 +84,7 @@ def _otter_files() -> Files:
             return {name: archive.read(name) for name in kept}
 
 
-def _runner_files() -> Files:
+def _make_runner_files() -> Files:
     name, wheel = build_wheel()
     scripts = {
         script: (SCRIPTS / script).read_text().encode() for script in ("setup.sh", "run_autograder")
@@ -93,13 +93,13 @@ def _runner_files() -> Files:
     return scripts | {name: wheel, "python-version": python.encode()}
 
 
-def _handouts(course: Course) -> Files:
+def _collect_handouts(course: Course) -> Files:
     """Collect every handout, so that another week's notebook is recognised and not given zeros."""
     paths = [assignment.handout_path for assignment in course.own.values()]
     return {f"{COURSE_FOLDER}/assignments/{p.name}": p.read_bytes() for p in paths if p.is_file()}
 
 
-def _assignment_files(assignment: OwnAssignment, container: Container) -> Files:
+def _collect_assignment(assignment: OwnAssignment, container: Container) -> Files:
     questions = assignment.master.questions
     _ = assignment.handout
     for question in questions:
@@ -107,7 +107,6 @@ def _assignment_files(assignment: OwnAssignment, container: Container) -> Files:
             raise UserError(f"{question.where}: no check of `{question.name}` carries points.")
     _refuse_unfair_questions(assignment)
     folder = f"{COURSE_FOLDER}/solutions/{assignment.name}"
-    visible = results.upload_not_graded(results.UNFINISHED)
     # A listed file may lie behind a link, or have a name that is skipped. `smac`'s are in the wheel.
     listed = {
         f"{folder}/{name}": path.read_bytes()
@@ -118,9 +117,7 @@ def _assignment_files(assignment: OwnAssignment, container: Container) -> Files:
     return own | {
         SETTINGS_FILE: SETTINGS.dump_json(BundleSettings(assignment.name, container), indent=1),
         "requirements.txt": pin_requirements(assignment).encode(),
-        "not_graded.json": results.results_json(
-            visible, results.unscored_tests(questions, results.UNFINISHED)
-        ),
+        "not_graded.json": results.write_not_graded(questions, results.UNFINISHED),
     }
 
 
@@ -144,7 +141,7 @@ def pin_requirements(assignment: OwnAssignment) -> str:
     seen: set[Requirement] = set()
     # Reading a master's test cells takes Otter's own rules for points.
     for_tests = ("otter-grader",) if assignment.master.tests else ()
-    names = (*FOR_STUDENTS, *ENGINE, *CONFINEMENT, *for_tests, *_imported_by(assignment))
+    names = (*FOR_STUDENTS, *ENGINE, *CONFINEMENT, *for_tests, *_find_distributions(assignment))
     pending = [Requirement(name) for name in names]
     while pending:
         wanted = pending.pop()
@@ -165,22 +162,16 @@ def pin_requirements(assignment: OwnAssignment) -> str:
     return "".join(f"{pins[name]}\n" for name in sorted(pins))
 
 
-def _imported_by(assignment: OwnAssignment) -> list[str]:
-    """The installed distributions behind the imports of the master, its checks and its modules."""
-    sources = [cell.source for cell in assignment.master.cells if cell.kind == "code"]
-    sources += [code.source for own in assignment.master.test_code.values() for code in own]
-    tests = assignment.master.tests.values()
-    sources += [case.code.source.replace(">>> ", "") for test in tests for case in test.cases]
-    paths = {*paths_under(assignment.folder), *assignment.master.files.values()}
-    sources += [p.read_text("utf-8-sig", errors="replace") for p in paths if p.suffix == ".py"]
-    modules = {
-        module
-        for single, several in IMPORT.findall("\n".join(sources))
-        for module in re.findall(r"(?:^|,)\s*(\w+)", single or several)
-    }
+def _find_distributions(assignment: OwnAssignment) -> list[str]:
+    """Find the installed distributions that the master, its checks and its modules import."""
+    master = assignment.master
+    sources = [cell.source for cell in master.cells if cell.kind == "code"]
+    sources += [code.source for own in master.test_code.values() for code in own]
+    sources += [source for test in master.tests.values() for source in list_python(test)]
+    sources += read_modules(list_support_files(assignment.folder) | master.files)
     # On a package index, these two names are strangers' packages.
-    modules -= {"smac", "autograder"}
-    return [name for module in modules for name in _providers().get(module, ())]
+    packages = set(map(package_of, find_imports(sources))) - {"smac", "autograder"}
+    return [name for package in packages for name in _providers().get(package, ())]
 
 
 def build_wheel() -> tuple[str, bytes]:
@@ -193,11 +184,12 @@ def build_wheel() -> tuple[str, bytes]:
     for name in ("METADATA", "licenses/LICENSE"):
         files[f"{stem}.dist-info/{name}"] = (installed.read_text(name) or "").encode()
     record = f"{stem}.dist-info/RECORD"
-    lines = [f"{name},sha256={_hash(data)},{len(data)}\n" for name, data in files.items()]
+    lines = [
+        f"{name},sha256={_digest_for_record(data)},{len(data)}\n" for name, data in files.items()
+    ]
     files[record] = "".join([*lines, f"{record},,\n"]).encode()
     return f"{stem}-py3-none-any.whl", zipped(files)
 
 
-def _hash(data: bytes) -> str:
-    """A file's digest, as a wheel's RECORD spells it."""
+def _digest_for_record(data: bytes) -> str:
     return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")

@@ -13,7 +13,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -61,24 +61,19 @@ FULL_SHARES = (0.78, 0.93)
 LAST_SHARE = 0.96
 
 
-def notebook_memory_mb(container: Container) -> int:
-    """One process's limit, which the kernel keeps, so that a huge array fails before it is filled."""
-    return int(container.memory_mb - GRADER_MB)
-
-
 class MemoryGuard:
     """Ends a process of the student's before the container runs out of memory."""
 
     def __init__(self, container: Container, sandbox: Sandbox) -> None:
         self._most_mb = container.memory_mb - SPARE_MB
         self._trusted_groups = {os.getpgrp(), sandbox.group}
-        self._kernels_kills = _kernels_kills()
+        self._kernels_kills = _read_kernels_kills()
         self._ended_one = False
 
     @property
     def ran_short(self) -> bool:
         """Whether any process was ended for lack of memory, from here or by the kernel."""
-        return self._ended_one or _kernels_kills() != self._kernels_kills
+        return self._ended_one or _read_kernels_kills() != self._kernels_kills
 
     def look(self) -> float:
         """End a process of the student's if too little is free. Gives the seconds to the next look."""
@@ -102,7 +97,7 @@ class MemoryGuard:
                     return
 
 
-def _kernels_kills() -> list[str]:
+def _read_kernels_kills() -> list[str]:
     lines = []
     for path in KILL_COUNTS:
         with suppress(OSError):
@@ -145,13 +140,14 @@ def grade_in_time(
 ) -> Result | None:
     """Grade under the usual limits, and else in a hurry. Gives None if neither run finishes."""
     own = assignment.master.limits
-    usual = replace(own, memory_mb=min(own.memory_mb, notebook_memory_mb(container)))
+    # The kernel keeps this limit, so that a huge array fails before it is filled.
+    usual = replace(own, memory_mb=min(own.memory_mb, int(container.memory_mb - GRADER_MB)))
     shorter: dict[str, Any] = {
         name: min(getattr(own, name), most) for name, most in HURRIED_SECONDS.items()
     }
     memory = MemoryGuard(container, sandbox)
 
-    def under(limits: Limits) -> Result:
+    def grade_under(limits: Limits) -> Result:
         return grade(
             upload.notebook,
             assignment.with_limits(limits),
@@ -162,11 +158,11 @@ def grade_in_time(
             alone=True,
         )
 
-    if result := _run_until(deadlines.usual, partial(under, usual), memory):
+    if result := _run_until(deadlines.usual, partial(grade_under, usual), memory):
         squeezed = usual != own and Limit.MEMORY in result.limits_met
-        return _in_doubt(result, "memory") if squeezed or memory.ran_short else result
-    result = _run_until(deadlines.hurried, partial(under, replace(usual, **shorter)), memory)
-    return result and _in_doubt(result, "time")
+        return _doubt_scores(result, "memory") if squeezed or memory.ran_short else result
+    result = _run_until(deadlines.hurried, partial(grade_under, replace(usual, **shorter)), memory)
+    return result and _doubt_scores(result, "time")
 
 
 def _run_until(deadline: float, work: Callable[[], Result], memory: MemoryGuard) -> Result | None:
@@ -188,17 +184,17 @@ def _run_until(deadline: float, work: Callable[[], Result], memory: MemoryGuard)
     raise MachineError(outcome.cause)
 
 
-def _in_doubt(result: Result, lacking: str) -> Result:
+def _doubt_scores(result: Result, lacking: str) -> Result:
     """Doubt each score that might be higher with more room. Full marks and untouched stubs stand."""
     reason = REASONS[lacking]
 
-    def judged(question: QuestionResult) -> QuestionResult:
+    def doubt_score(question: QuestionResult) -> QuestionResult:
         if question.outcome not in ("partial", "failed") or not question.possible:
             return question
         doubt = Doubt("container", lacking, reason, question.message, question.score or 0)
         return replace(question, score=None, outcome="needs_review", doubt=doubt)
 
-    questions = tuple(map(judged, result.questions))
+    questions = tuple(map(doubt_score, result.questions))
     return replace(result, questions=questions, notes=(reason, *result.notes))
 
 
@@ -225,15 +221,14 @@ def run(root: Path) -> None:
     questions = assignment.master.questions
     signal.signal(signal.SIGALRM, lambda *_: sys.exit("The grader ran out of time."))
     signal.setitimer(signal.ITIMER_REAL, LAST_SHARE * container.seconds)
-
-    def deadlines(shares: tuple[float, float]) -> Deadlines:
-        return Deadlines(*(started + share * container.seconds for share in shares))
-
+    public_deadlines, full_deadlines = (
+        Deadlines(*(started + share * container.seconds for share in shares))
+        for shares in (PUBLIC_SHARES, FULL_SHARES)
+    )
     try:
         upload = read_upload(root / "submission", contents)
     except Unreadable as error:
-        unscored = results.unscored_tests(questions, str(error))
-        _write(root, results.upload_not_graded(str(error)), unscored)
+        _save(root, results.write_not_graded(questions, str(error)))
         print(f"{results.NOT_GRADED}: {error}")
         return
     with nothing_left_running(), Sandbox(private=[root]) as sandbox:
@@ -243,27 +238,19 @@ def run(root: Path) -> None:
         gc.freeze()
         release_library_pages()
         grade = partial(grade_in_time, upload, assignment, sandbox, container)
-        public = grade(deadlines(PUBLIC_SHARES), public_only=True)
-        visible = results.public_tests(upload.notes, public)
-        _write(root, visible, results.unscored_tests(questions, results.UNFINISHED))
-        full = grade(deadlines(FULL_SHARES), public_only=False)
-        if full is None:
+        visible = results.list_public_tests(upload.notes, grade(public_deadlines, public_only=True))
+        _save(root, results.write_unfinished(visible, questions, results.UNFINISHED))
+        if full := grade(full_deadlines, public_only=False):
+            _save(root, results.write_scores(visible, full, assignment.master.scale))
+            print(*results.list_staff_lines(full), sep="\n")
+        else:
             print(f"{results.NOT_GRADED}: the notebook did not finish in time.")
-            return
-        total = results.scaled_total(full, assignment.master.scale)
-        _write(root, visible, results.scored_tests(full), total)
-        print(*results.staff_lines(full), sep="\n")
 
 
-def _write(
-    root: Path,
-    visible: Sequence[results.Test],
-    scored: Sequence[results.Test],
-    total: float | None = None,
-) -> None:
-    """Write the results in one step, so that the file is whole whenever the container is stopped."""
+def _save(root: Path, written: bytes) -> None:
+    """Save the results in one step, so that the file is whole whenever the container is stopped."""
     with replacing(root / "results" / "results.json") as draft:
-        draft.write_bytes(results.results_json(visible, scored, total))
+        draft.write_bytes(written)
 
 
 if __name__ == "__main__":

@@ -66,7 +66,6 @@ MISTAKES = {
     ),
     "prompt for code": (BEGIN, f"{prompt('Start here.')}\n\n{BEGIN}", "Start here", "`manual`"),
     "code in a prompt": (WRITTEN_PROMPT, f"\n\n{prompt(python('x = 0'))}", "x = 0", "Markdown"),
-    "late prompt": (f"away.\n\n{END}", f"away.\n\n{END}\n\n{prompt('So:')}", "So:", "goes above"),
     "prompt marker outside": (EXAMPLE, "# BEGIN PROMPT", "PROMPT", "inside a SOLUTION block"),
     "unended prompt": (ANSWER, f"    # BEGIN PROMPT\n{ANSWER}", "PROMPT", "has no END PROMPT"),
     "unended ignore": (EXAMPLE, "# BEGIN IGNORE", "IGNORE", "has no END IGNORE"),
@@ -194,8 +193,9 @@ def test_starter_code_goes_to_students_and_not_into_the_solution(draft):
     assert solution.source.endswith('"""\n    return (min(values) + max(values)) / 2')
 
 
-def test_a_prompt_block_takes_the_place_of_the_placeholder(draft):
-    draft.edit(WRITTEN_PROMPT, f"{WRITTEN_PROMPT}\n\n{prompt('It becomes ..., because ...')}")
+@pytest.mark.parametrize("above", [WRITTEN_PROMPT, f"away.\n\n{END}"])
+def test_a_prompt_block_takes_the_place_of_the_placeholder(draft, above):
+    draft.edit(above, f"{above}\n\n{prompt('It becomes ..., because ...')}")
     cells = draft.cells()
     assert "It becomes ..., because ..." in cells
     assert PLACEHOLDER not in cells

@@ -50,7 +50,7 @@ def scored(sandbox, cells, usual=AMPLE, hurried=AMPLE, memory_mb=768, course=COU
     assignment, container = course.assignments["gauss_sums"], Container(600, memory_mb)
     upload = Upload(tuple(cells), {}, ())
     result = grade_in_time(upload, assignment, sandbox, container, deadlines, public_only=False)
-    return result and {test["name"]: test for test in results.scored_tests(result)}
+    return result and {test["name"]: test for test in results.list_scored_tests(result)}
 
 
 def assert_only_gauss_sum_is_held_up(tests, reason, label="NEEDS REVIEW", possible=3):

@@ -34,7 +34,7 @@ PROPOSAL = "`xgboost` is not installed. The proposed score is 1.5 of 3."
 
 
 def test_gradescope_gets_doubts_bonus_and_practice():
-    tests = {test["name"]: test for test in results.scored_tests(RESULT)}
+    tests = {test["name"]: test for test in results.list_scored_tests(RESULT)}
     assert {name: (t["score"], t["max_score"]) for name, t in tests.items()} == POINTS
     assert {test["visibility"] for test in tests.values()} == {"after_due_date"}
     assert PROPOSAL in tests["NEEDS REVIEW: doubted"]["output"]
@@ -42,12 +42,14 @@ def test_gradescope_gets_doubts_bonus_and_practice():
 
 
 def test_the_evidence_is_for_the_staff_alone():
-    assert f"NEEDS REVIEW: doubted. {PROPOSAL} at n = 2503" in results.staff_lines(RESULT)
-    assert "2503" not in str([results.scored_tests(RESULT), results.public_tests((), RESULT)])
+    assert f"NEEDS REVIEW: doubted. {PROPOSAL} at n = 2503" in results.list_staff_lines(RESULT)
+    assert "2503" not in str(
+        [results.list_scored_tests(RESULT), results.list_public_tests((), RESULT)]
+    )
 
 
 def test_the_cause_of_a_doubt_shows_at_once_and_no_score_does():
-    tests = {test["name"]: test for test in results.public_tests((), RESULT)}
+    tests = {test["name"]: test for test in results.list_public_tests((), RESULT)}
     assert PACKAGE.reason in tests["doubted: public checks"]["output"]
     assert TEXT.reason in tests["stray: written answer"]["output"]
     assert {(test["score"], test["max_score"]) for test in tests.values()} == {(0, 0)}
