@@ -19,7 +19,7 @@ from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 from autograder.classroom.gradebook.database import open_gradebook
-from autograder.classroom.gradebook.grades import transaction
+from autograder.classroom.gradebook.grades import apply_policy, transaction
 from autograder.classroom.gradebook.marks import give_mark
 from autograder.classroom.gradebook.results import save_blobs
 from autograder.classroom.pages.names import code_name
@@ -53,6 +53,7 @@ def write_results(folder: Path, size: int, weeks: int) -> None:
         done = {who: [WRONG[(at + week) % 4], written("")] for at, who in enumerate(answers)}
         hand_in(folder, done, renamed(f"week{week}", f"Week {week}"), position=week)
     with open_gradebook(folder) as book, transaction(book):
+        apply_policy(book)
         # The search for copies reads each student's file.
         packed = zlib.compress((ROOT / "assignments/gauss_sums.ipynb").read_bytes())
         own = (attempt for attempt in book.attempts() if attempt.assignment == "sums")

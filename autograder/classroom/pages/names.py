@@ -6,6 +6,7 @@ is hidden only where it reads as a name. What staff wrote is never changed.
 
 import builtins
 import hashlib
+import json
 import keyword
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -60,7 +61,7 @@ class Spellings:
         words = [simplify(word) for word in WORD.findall(person.name)]
         names = [word for word in words if not word.isdigit()][:MOST_PARTS]
         self.ids.update(re.findall(r"\d+", f"{person.key} {person.lms_id}"))
-        self.parts.update(_add_initials(names), simplify(person.name).split())
+        self.parts.update(_add_initials(names))
         if len(words) > 1:
             self.whole.add("".join(words))
         for count in range(2, len(names) + 1):
@@ -238,8 +239,10 @@ def code_name(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()[:16]
 
 
-# Spelling a large class takes a second, so the last is kept until a name changes.
-_last_class: dict[object, Spellings] = {}
+@lru_cache(maxsize=1)
+def _spell_class(people: str, aliases: str) -> Spellings:
+    """Spell a class that is given as JSON. That takes a second, so it is kept until a name changes."""
+    return spell_names((Person(*row) for row in json.loads(people)), json.loads(aliases))
 
 
 @dataclass(frozen=True)
@@ -287,13 +290,9 @@ class NameFilter:
 
     @cached_property
     def _classmates(self) -> Spellings:
-        query = "SELECT group_concat(key || name), (SELECT group_concat(alias) FROM aliases) FROM people"
-        names = self.book.run(query).fetchone()
-        if (spellings := _last_class.get(names)) is None:
-            aliases = [alias for (alias,) in self.book.run("SELECT alias FROM aliases")]
-            _last_class.clear()
-            spellings = _last_class[names] = spell_names(self.book.people().values(), aliases)
-        return spellings
+        query = """SELECT json_group_array(json_array(key, name, lms, lms_id)),
+            (SELECT json_group_array(alias) FROM aliases) FROM people"""
+        return _spell_class(*self.book.run(query).fetchone())
 
 
 def _hide_in_cell(cell: CellResult, hide: Hider) -> CellResult:

@@ -63,7 +63,7 @@ class Site(Flask):
             section = session.get("section", "")
             g.section = section if section and section in layout.list_sections() else ""
             g.polling, g.live_parts = request.headers.get("HX-Trigger") == "poll", []
-            g.publisher, g.holds, g.job = map(self.extensions.get, ("publisher", "holds", "jobs"))
+            g.publisher, g.holds = self.extensions["publisher"], self.extensions["holds"]
             if g.polling and g.publisher.problem:
                 g.publisher.follow()
             return super().dispatch_request()
@@ -81,7 +81,7 @@ def make_app(
     """Make the review's application. `url` is its address behind a proxy, and ends with a slash."""
     app = Site(__name__)
     links = access.Links(folder)
-    app.extensions.update(links=links, holds=marking.Holds(), jobs=week.Job())
+    app.extensions.update(links=links, holds=marking.Holds(), jobs=week.Jobs())
     app.extensions["publisher"] = publisher or Publisher(folder)
     app.secret_key = links.read().cookie_key
     app.session_interface = CookieForThisPath()

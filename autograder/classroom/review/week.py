@@ -4,16 +4,15 @@ Whatever has a command is done by running that command, one at a time, and showi
 """
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path, PureWindowsPath
+from typing import cast
 from uuid import uuid4
 
 from flask import Blueprint, Response, abort, current_app, g, render_template, request, send_file
@@ -37,62 +36,68 @@ DRY_RUN = "--dry-run"
 WEEK = "./week"
 
 
+@dataclass(frozen=True)
 class Job:
-    """The last command that a marker started, with its files. Only one runs at a time."""
+    """A command that a marker started. Its folder keeps `upload/`, `out/` and what it printed."""
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._scratch = tempfile.TemporaryDirectory(prefix="smac-review-")
-        self._printed = Path(self._scratch.name, "printed")
-        self.out = Path(self._scratch.name, "out")
-        self.process: subprocess.Popen[bytes] | None = None
-
-    @contextmanager
-    def taking_turn(self) -> Iterator[None]:
-        with self._lock:
-            if self.status == "Running":
-                raise Conflict(f"{self.marker} has started something else. Wait for its end.")
-            yield
-
-    def start(self, title: str, arguments: Sequence[str]) -> None:
-        self.id, self.title, self.arguments = uuid4().hex, title, arguments
-        self.marker: str = g.link.name
-        self.version = _read_version()
-        shutil.rmtree(self.out, ignore_errors=True)
-        self.out.mkdir()
-        with self._printed.open("wb") as printed:
-            self.process = subprocess.Popen(
-                [*SMAC, *arguments],
-                stdin=subprocess.DEVNULL,
-                stdout=printed,
-                stderr=subprocess.STDOUT,
-                env=os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"},
-            )
+    title: str
+    marker: str
+    arguments: Sequence[str]
+    folder: Path
+    process: subprocess.Popen[bytes]
+    # Of the grades as they were when it started.
+    version: str
 
     @property
     def status(self) -> str:
-        """`Running`, `Finished` or `Failed`; empty if there is no command."""
-        process = self.process
-        return {None: "Running", 0: "Finished"}.get(process.poll(), "Failed") if process else ""
+        return {None: "Running", 0: "Finished"}.get(self.process.poll(), "Failed")
 
     @property
     def can_be_confirmed(self) -> bool:
         return self.status == "Finished" and DRY_RUN in self.arguments
 
     def read_output(self) -> str:
-        printed = self._printed.read_text(encoding="utf-8", errors="replace")
-        return printed.replace(f"{self.out}/", "")
+        printed = (self.folder / "printed.txt").read_text(encoding="utf-8", errors="replace")
+        return printed.replace(f"{self.folder}/out/", "").replace(f"{self.folder}/", "")
 
     def list_files(self) -> list[str]:
-        made = () if self.status == "Running" else self.out.glob("[!.]*")
+        made = () if self.status == "Running" else self.folder.glob("out/[!.]*")
         return sorted(path.name for path in made)
+
+
+class Jobs:
+    """Runs one command at a time."""
+
+    def __init__(self) -> None:
+        self.last: Job | None = None
+        self._lock = threading.Lock()
+
+    def start(self, title: str, folder: Path, arguments: Sequence[str]) -> Response:
+        with self._lock:
+            if self.last and self.last.status == "Running":
+                raise Conflict(f"{self.last.marker} has started something else. Wait for its end.")
+            version = _read_version()
+            (folder / "out").mkdir(parents=True, exist_ok=True)
+            with (folder / "printed.txt").open("wb") as printed:
+                process = subprocess.Popen(
+                    [*SMAC, *arguments],
+                    stdin=subprocess.DEVNULL,
+                    stdout=printed,
+                    stderr=subprocess.STDOUT,
+                    env=os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"},
+                )
+            self.last = Job(title, g.link.name, arguments, folder, process, version)
+        return done(WEEK)
 
     def close(self) -> None:
         """Stop a running command as Ctrl+C does, which keeps its finished results."""
-        if self.process:
-            self.process.send_signal(signal.SIGINT)
-            self.process.wait()
-        self._scratch.cleanup()
+        if self.last:
+            self.last.process.send_signal(signal.SIGINT)
+            self.last.process.wait()
+
+
+def _get_jobs() -> Jobs:
+    return cast(Jobs, current_app.extensions["jobs"])
 
 
 def _read_version() -> str:
@@ -119,15 +124,14 @@ def _refuse_while_names_are_hidden() -> None:
 def week() -> str:
     book = get_book()
     addresses, assignments = list_addresses(book.folder), book.assignments()
+    students = "SELECT key, name FROM people WHERE listed"
     return render_template(
         "week.html",
-        job=g.job,
+        job=_get_jobs().last,
         addresses=addresses,
         assignments=assignments,
         choices=make_digest(addresses, list(assignments), layout.list_sections()),
-        students=[]
-        if g.polling or g.names.hidden
-        else book.run("SELECT key, name FROM people WHERE listed"),
+        students=[] if g.polling or g.names.hidden else layout.select(students),
         policy=policy.read_policy(book),
         policy_text=policy.read_policy_file(book),
         write_time=times.write_time,
@@ -137,24 +141,22 @@ def week() -> str:
 
 def _run(title: str, command: str, *arguments: str) -> Response:
     """Start a command, with each of the form's fields as the option that it is named for."""
-    job: Job = g.job
-    words = [command, *arguments]
+    results = get_book().folder
+    folder = results / "commands" / f"{datetime.now():%Y-%m-%d-%H%M%S}-{uuid4().hex[:4]}"
+    words = [command, *arguments, *_save_uploads(folder / "upload")]
     words += [f"--{name}" for name in ("replace", "individual-grades") if name in request.form]
     for name in ("assignment", "column", "points"):
         if value := request.form.get(name, "").strip():
             words.append(f"--{name}={value}")
     if command == "export":
-        words += [str(get_book().folder), f"--out={job.out}/upload.csv"]
+        words += [str(results), f"--out={folder}/out/upload.csv"]
     else:
-        words.append(f"--out={get_book().folder}")
-    with job.taking_turn():
-        job.start(title, [*words, *_save_uploads()])
-    return done(WEEK)
+        words.append(f"--out={results}")
+    return _get_jobs().start(title, folder, words)
 
 
-def _save_uploads() -> Iterator[str]:
-    """Save the uploaded files in a new folder, and give the argument that names each."""
-    folder = get_book().folder / "uploads" / f"{datetime.now():%Y-%m-%d-%H%M%S}-{uuid4().hex[:4]}"
+def _save_uploads(folder: Path) -> Iterator[str]:
+    """Save each uploaded file, and give the argument that names it."""
     for field in ("work", "roster", "groups", "gradebook"):
         for upload in request.files.getlist(field):
             # A browser may send a whole path, with either kind of slash.
@@ -202,25 +204,23 @@ def export() -> Response:
 @views.post("/confirm")
 def confirm() -> Response:
     """Do what the last command only showed."""
-    job: Job = g.job
-    with job.taking_turn():
-        if not (job.can_be_confirmed and job.id == request.form["job"]):
-            raise Conflict("Something else was run since you saw this plan. Ask for it again.")
-        if job.version != _read_version():
-            raise Conflict("Grades have changed since this plan was made. Ask for it again.")
-        if job.arguments[0] == "push":
-            require_owner()
-        job.start(
-            job.arguments[0].capitalize(), [word for word in job.arguments if word != DRY_RUN]
-        )
-    return done(WEEK)
+    job = _get_jobs().last
+    if not (job and job.can_be_confirmed and job.folder.name == request.form["job"]):
+        raise Conflict("Something else was run since you saw this plan. Ask for it again.")
+    if job.version != _read_version():
+        raise Conflict("Grades have changed since this plan was made. Ask for it again.")
+    if job.arguments[0] == "push":
+        require_owner()
+    arguments = [word for word in job.arguments if word != DRY_RUN]
+    return _get_jobs().start(arguments[0].capitalize(), job.folder, arguments)
 
 
 @views.get("/download")
 def download() -> Response:
-    if (name := request.args.get("name", "")) not in g.job.list_files():
-        abort(404, "That file is gone, since something else was run. Export again.")
-    return send_file(g.job.out / name, as_attachment=True)
+    job, name = _get_jobs().last, request.args.get("name", "")
+    if not (job and name in job.list_files()):
+        abort(404, "Something else was run since that file was made. Export again.")
+    return send_file((job.folder / "out" / name).resolve(), as_attachment=True)
 
 
 @views.post("/due")
