@@ -209,5 +209,5 @@ def test_a_students_html_never_runs_or_sends_anything(marker, folder):
     for address in ("students?", "student?", "attempts?", "notebook?", "mark?"):
         page.goto(start + address + own)
         assert page.locator(".nb-prose :is([hx-post], [data-key], [id], form, script)").count() == 0
-    expect(page.locator(".work")).to_contain_text("This picture was saved in the notebook.")
+    expect(page.locator(".work")).to_contain_text("This was saved in the notebook.")
     assert events == []
