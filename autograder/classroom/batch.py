@@ -5,10 +5,11 @@ import importlib
 import json
 import logging
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
 from itertools import count
+from pathlib import Path
 
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.grades import record_result, transaction
@@ -20,74 +21,115 @@ from autograder.classroom.gradebook.results import (
     read_beside,
     read_file,
 )
+from autograder.classroom.request import Request
 from autograder.course.assignments import AdoptedAssignment, Course
 from autograder.course.nbgrader import NbgraderAssignment
 from autograder.disk import Files
 from autograder.errors import UserError
-from autograder.grading.adopted import try_solution
-from autograder.grading.engine import grade
 from autograder.grading.result import Result
 from autograder.notebooks.cells import Unreadable, read_notebook
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.wire.limits import release_free_heap, release_library_pages
-from autograder.workers import WorkerFailure, in_workers
+from autograder.workers import WorkerFailure, available_cores, in_workers
 
 log = logging.getLogger(__name__)
 # A worker gives back its free memory after this many notebooks.
 TIDY_EVERY = 20
+# An attempt with its notebook and the files beside it, since a fork can't use its parent's database.
+Job = tuple[Attempt, bytes, Files]
 
 
-@dataclass(frozen=True)
-class _Job:
-    """All that a worker needs, since a fork can't use its parent's database."""
+@contextmanager
+def sandbox_on_demand(
+    request: Request, course: Course, scratch: Path
+) -> Iterator[Callable[[], Sandbox]]:
+    """Give a function that starts the sandbox once. A run with nothing new never calls it.
 
-    attempt: Attempt
-    notebook: bytes
-    beside: Files
+    Student code is kept from all that the run was given.
+    """
+    places = {course.root, request.out, scratch, request.groups, request.roster, *request.paths}
+    places |= {assignment.folder for assignment in course.adopted.values()}
+    for delivery in request.deliveries:
+        places |= {path.parent for _, path in delivery.files.values()}
+    with ExitStack() as stack:
+
+        @cache
+        def start_sandbox() -> Sandbox:
+            private = sorted(place.resolve() for place in places if place and place.exists())
+            return stack.enter_context(Sandbox(private=private, unconfined=request.unconfined))
+
+        yield start_sandbox
+
+
+def list_waiting(
+    book: Gradebook, request: Request, course: Course, given: Collection[str]
+) -> list[tuple[str, str]]:
+    """Give an attempt's id and assignment for each result that is missing, faulty or outdated.
+
+    `given` has the ids of the attempts that this run found.
+    """
+    current = {}
+    for name, info in book.assignments().items():
+        with suppress(KeyError, UserError, OSError):
+            if course.assignments[name].fingerprint == info.fingerprint:
+                current[name] = info.fingerprint
+
+    def needs_grading(attempt: Attempt) -> bool:
+        wanted = attempt.id in given or attempt.assignment in (request.assignments or current)
+        if attempt.problem or not (wanted and attempt.assignment in current):
+            return False
+        query = "SELECT fingerprint = ? AND NOT faulty, unconfined FROM results WHERE work = ?"
+        stored = book.run(query, (current[attempt.assignment], attempt.work)).fetchone()
+        is_current, was_unconfined = stored or (False, False)
+        if not book.fetch_value("SELECT 1 FROM blobs WHERE digest = ?", attempt.digest):
+            return False
+        if not request.unconfined:
+            return bool(was_unconfined or not is_current)
+        # Trust in the files given is no trust in all the others that are stored.
+        return not is_current and bool(not given or attempt.id in given or was_unconfined)
+
+    waiting = filter(needs_grading, book.attempts())
+    return list({attempt.work: (attempt.id, attempt.assignment) for attempt in waiting}.values())
+
+
+def _load_job(book: Gradebook, attempt_id: str) -> Job:
+    attempt = book.attempt(attempt_id)
+    assert attempt is not None
+    return attempt, read_file(book, attempt.digest) or b"", read_beside(book, attempt)
 
 
 def grade_attempts(
     book: Gradebook,
-    waiting: Sequence[tuple[str, str]],
+    request: Request,
     course: Course,
+    waiting: Sequence[tuple[str, str]],
     sandbox: Sandbox,
-    *,
-    jobs: int,
-    extra_workers: bool,
-    unconfined: bool,
     on_progress: Callable[[int, int], object],
 ) -> None:
     """Grade attempts, which are given by their id and their assignment."""
+    # The engine is slow to import, and a run with nothing new does without it.
+    from autograder.grading.engine import grade
+
     infos, names = book.assignments(), {assignment for _, assignment in waiting}
-    broken = _load_checks(course, names)
+    broken, jobs, turns = _load_checks(course, names), request.jobs or available_cores(), count(1)
     if len(waiting) > jobs and "smac" in sys.modules:
         # The library loads it on first use, which each worker would then do again.
         importlib.import_module("scipy.stats")
 
-    def read_attempt(task: int) -> Attempt:
-        attempt = book.attempt(waiting[task][0])
-        assert attempt is not None
-        return attempt
-
-    def prepare(task: int) -> _Job:
-        attempt = read_attempt(task)
-        return _Job(attempt, read_file(book, attempt.digest) or b"", read_beside(book, attempt))
-
-    def find_result(job: _Job) -> Result:
-        name = job.attempt.assignment
+    def find_result(attempt: Attempt, data: bytes, beside: Files) -> Result:
+        name = attempt.assignment
         if name in broken:
             return make_failed_result(infos[name], broken[name])
         try:
-            notebook = read_notebook(job.attempt.file, job.notebook)
-            return grade(notebook, course.assignments[name], sandbox, beside=job.beside)
+            notebook = read_notebook(attempt.file, data)
+            return grade(notebook, course.assignments[name], sandbox, beside=beside)
         except Unreadable as error:
             return make_failed_result(infos[name], str(error))
 
-    turns = count(1)
-
-    def work(job: _Job) -> Packed:
-        log.info("Grading %r as %s", job.attempt.path, job.attempt.assignment)
-        packed = pack_result(find_result(job), job.attempt)
+    def work(job: Job) -> Packed:
+        attempt, data, beside = job
+        log.info("Grading %r as %s", attempt.path, attempt.assignment)
+        packed = pack_result(find_result(attempt, data, beside), attempt)
         if next(turns) % TIDY_EVERY == 0:
             release_free_heap()
         return packed
@@ -98,18 +140,28 @@ def grade_attempts(
     # Else each worker's collector would walk, and so copy, all that it inherits.
     gc.freeze()
     on_progress(0, len(waiting))
-    outcomes = in_workers(work, len(waiting), jobs, prepare, extra_workers=extra_workers)
+    outcomes = in_workers(
+        work,
+        len(waiting),
+        jobs,
+        lambda task: _load_job(book, waiting[task][0]),
+        extra_workers=request.jobs is None,
+    )
     with closing(outcomes):
         for done, (task, outcome) in enumerate(outcomes, start=1):
-            attempt = read_attempt(task)
-            info = infos[attempt.assignment]
+            attempt, info = book.attempt(waiting[task][0]), infos[waiting[task][1]]
+            assert attempt is not None
             if isinstance(outcome, WorkerFailure):
                 cause = f"The grader failed on this notebook: {outcome.cause}."
                 log.info("%r: %r", attempt.work, cause)
                 outcome = pack_result(make_failed_result(info, cause), attempt)
             with transaction(book):
                 record_result(
-                    book, attempt.work, outcome, fingerprint=info.fingerprint, unconfined=unconfined
+                    book,
+                    attempt.work,
+                    outcome,
+                    fingerprint=info.fingerprint,
+                    unconfined=request.unconfined,
                 )
             on_progress(done, len(waiting))
     for name in sorted(names & course.adopted.keys()):
@@ -135,11 +187,13 @@ def _find_broken_tests(
     book: Gradebook, assignment: AdoptedAssignment, sandbox: Sandbox
 ) -> Iterator[str]:
     """Describe each test that earned no one a point, and that the source's own solution fails."""
+    from autograder.grading.adopted import try_solution
+
     query = "SELECT DISTINCT question FROM scores WHERE assignment = ? AND automatic > 0"
     unearned = {
         asked.name for asked in assignment.master.questions if asked.points and not asked.written
     }
-    unearned -= {name for (name,) in book.run(query, (assignment.name,))}
+    unearned -= set(book.fetch_column(query, assignment.name))
     # Otter's zip holds no solution.
     if not unearned or not isinstance(assignment, NbgraderAssignment):
         return

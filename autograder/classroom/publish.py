@@ -6,7 +6,7 @@ import json
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import astuple
 from heapq import merge
@@ -16,10 +16,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from autograder.classroom.gradebook import database
-from autograder.classroom.gradebook.counting import Gaps
-from autograder.classroom.gradebook.database import Affected, Gradebook
+from autograder.classroom.gradebook.cases import Gaps
+from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.grades import transaction
-from autograder.classroom.gradebook.records import Submission, format_number
+from autograder.classroom.gradebook.records import Change, Submission, format_number
 from autograder.classroom.gradebook.results import read_cells
 from autograder.classroom.gradebook.sheets import Sheet, read_sheet, read_sheets
 from autograder.classroom.gradebook.times import show_time
@@ -48,48 +48,45 @@ Totals = dict[tuple[str, str], tuple[float | None, str, bool]]
 
 
 @contextmanager
-def change_grades(book: Gradebook) -> Iterator[Affected]:
+def change_grades(book: Gradebook) -> Iterator[list[Change]]:
     """Make one change, log it, and bring the tables and pages up to date."""
-    with transaction(book) as affected:
-        yield affected
+    with transaction(book) as changes:
+        yield changes
     publish(book)
 
 
-def publish(book: Gradebook, *students: str, jobs: int = 1) -> list[Path]:
-    """Rewrite the tables and report, and the changed pages of these students, or else of all.
+def publish(book: Gradebook, jobs: int = 1) -> list[Path]:
+    """Rewrite the tables and report, and the pages that have changed.
 
     Give the files of the TA's that had to be moved out of the way. With several `jobs` it forks.
     """
-    folder, only = book.folder, set(students)
+    folder = book.folder
     log.info("Writing the tables and pages in %s", folder)
     with FileLock(folder / LOCK, poll_interval=0.002), _sparing_others_files(folder) as moved:
         with book.reading():
-            unread: dict[str, list[Submission]] = defaultdict(list)
-            for submission in book.submissions(where="reason = 'unreadable'"):
-                unread[submission.student].append(submission)
             totals: Totals = {}
             tally, outdated = Tally(book), []
-
-            def list_score_rows() -> Iterator[CsvValues]:
+            unread: dict[str, list[Submission]] = defaultdict(list)
+            with _writing_csv(folder / "scores.csv", SCORE_COLUMNS) as write_rows:
                 for sheet in read_sheets(book):
                     key = (sheet.student.key, sheet.assignment.name)
                     tally.add(sheet)
                     totals[key] = (sheet.total, sheet.status, sheet.submission.late)
-                    if (not only or key[0] in only) and not feedback.is_current(folder, sheet):
+                    if not feedback.is_current(folder, sheet):
                         outdated.append(key)
-                    yield from _list_sheet_rows(sheet)
-                for student, submissions in unread.items():
-                    for attempt in (submission.attempt for submission in submissions):
-                        message = f"{attempt.file}: {attempt.problem}"
-                        yield student, "", "", None, None, "not_graded", message
-
-            write_csv(folder / "scores.csv", SCORE_COLUMNS, list_score_rows())
+                    write_rows(_list_sheet_rows(sheet))
+                for found in book.submissions(where="reason = 'unreadable'"):
+                    unread[found.student].append(found)
+                    message = f"{found.attempt.file}: {found.attempt.problem}"
+                    write_rows([(found.student, "", "", None, None, "not_graded", message)])
             _write_pages(book, outdated, jobs)
-            _tidy_pages(book, only, totals, unread)
+            _tidy_pages(book, totals, unread)
             _write_gradebook(book, totals, unread)
-            write_csv(folder / "files.csv", FILE_COLUMNS, _list_file_rows(book))
+            with _writing_csv(folder / "files.csv", FILE_COLUMNS) as write_rows:
+                write_rows(_list_file_rows(book))
             if any(book.changes()):
-                write_csv(folder / "changes.csv", CHANGE_COLUMNS, map(astuple, book.changes()))
+                with _writing_csv(folder / "changes.csv", CHANGE_COLUMNS) as write_rows:
+                    write_rows(map(astuple, book.changes()))
             write_report(folder, tally)
         _store_totals(book, totals)
     return moved
@@ -136,18 +133,15 @@ def _write_pages(book: Gradebook, keys: Sequence[tuple[str, str]], jobs: int) ->
                 write(read(task))
 
 
-def _tidy_pages(
-    book: Gradebook, only: Collection[str], totals: Totals, unread: Mapping[str, list[Submission]]
-) -> None:
+def _tidy_pages(book: Gradebook, totals: Totals, unread: Mapping[str, list[Submission]]) -> None:
     """Remove the pages that have no sheet any more, and write those about missing work."""
     names, students, gaps = list(book.assignments()), book.students(), Gaps(book)
     for key, person in book.people().items():
-        if not only or key in only:
-            lacking = [name for name in names if (key, name) not in totals]
-            for name in lacking:
-                feedback.page_path(book.folder, person, name).unlink(missing_ok=True)
-            explained = [gaps.explain(key, name) for name in lacking if key in students]
-            feedback.write_unread(book.folder, person, unread.get(key, []), explained)
+        lacking = [name for name in names if (key, name) not in totals]
+        for name in lacking:
+            feedback.page_path(book.folder, person, name).unlink(missing_ok=True)
+        explained = [gaps.explain(key, name) for name in lacking if key in students]
+        feedback.write_unread(book.folder, person, unread.get(key, []), explained)
 
 
 def _write_gradebook(
@@ -162,12 +156,10 @@ def _write_gradebook(
         for submission in submissions:
             for name in [submission.attempt.assignment] if submission.attempt.assignment else names:
                 totals.setdefault((student, name), (None, "not_graded", False))
-
-    def make_row(student: str) -> CsvValues:
-        cells = (totals.get((student, name), (None, "", False)) for name in names)
-        return [student, *(status or total for total, status, _ in cells)]
-
-    write_csv(book.folder / "gradebook.csv", ["student", *names], map(make_row, book.students()))
+    with _writing_csv(book.folder / "gradebook.csv", ["student", *names]) as write_rows:
+        for student in book.students():
+            cells = (totals.get((student, name), (None, "", False)) for name in names)
+            write_rows([[student, *(status or total for total, status, _ in cells)]])
 
 
 def _store_totals(book: Gradebook, totals: Totals) -> None:
@@ -205,7 +197,8 @@ def _list_file_rows(book: Gradebook) -> Iterator[CsvValues]:
         yield key, *((person.name, person.lms_id) if person else ("", "")), *cells
 
 
-def write_csv(path: Path, header: CsvValues, rows: Iterable[CsvValues]) -> None:
+@contextmanager
+def _writing_csv(path: Path, header: CsvValues) -> Iterator[Callable[[Iterable[CsvValues]], None]]:
     """Write a table whole or not at all, so that no text in it can run as a formula."""
     with (
         replacing(path) as draft,
@@ -213,7 +206,7 @@ def write_csv(path: Path, header: CsvValues, rows: Iterable[CsvValues]) -> None:
     ):
         writer = csv.writer(file)
         writer.writerow(map(_make_cell, header))
-        writer.writerows(map(_make_cell, row) for row in rows)
+        yield lambda rows: writer.writerows(map(_make_cell, row) for row in rows)
 
 
 def _make_cell(value: str | float | None) -> str:

@@ -73,7 +73,7 @@ def grade(
         Path | None,
         typer.Option(
             metavar="FILE",
-            help="A CSV of groups, such as Canvas's export, for these paths' assignments. Each "
+            help="A CSV of groups, such as the LMS's export, for these paths' assignments. Each "
             "member gets the group's grade. It is remembered in policy.yaml.",
         ),
     ] = None,

@@ -1,5 +1,6 @@
 """What a results folder stores, and the grades that follow from it.
 
-Attempts, results, marks and decisions are facts. `counting` says which attempt counts, `sheets`
-works out its scores, and every change goes through `grades.transaction`.
+Attempts, results, marks and decisions are facts. `people` says who is who, `cases` gathers a
+student's attempts, `counting` says which one counts, and `sheets` works out its scores. Every change
+goes through `grades`.
 """

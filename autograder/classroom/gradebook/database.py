@@ -2,9 +2,10 @@
 
 import shutil
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -38,24 +39,6 @@ PEOPLE = """SELECT key,
     FROM people"""
 
 
-@dataclass
-class Affected:
-    """What the open transaction may have changed, so that its end can work that out again."""
-
-    # Whose attempts are to be counted again.
-    everyone: bool = False
-    students: set[str] = field(default_factory=set)
-    # Who has had a score changed, and in which assignments.
-    marked: set[str] = field(default_factory=set)
-    rescored: set[str] = field(default_factory=set)
-    # Whether the notices about names and the policy may have changed.
-    names: bool = False
-    # For the log: why the scores of an attempt that still counts have changed.
-    cause: str = ""
-    # The grades that changed, once the transaction has ended.
-    changes: list[Change] = field(default_factory=list)
-
-
 class Gradebook:
     """One results folder's database, for one thread. Write to it inside `grades.transaction`."""
 
@@ -63,12 +46,19 @@ class Gradebook:
         self.folder = folder
         self.database = database
         self.run = database.execute
-        self.affected = Affected()
 
     def fetch_value(self, query: str, *values: object) -> Any:
         """Give the first column of a query's first row, or None if it has no row."""
         row = self.run(query, values).fetchone()
         return row[0] if row else None
+
+    def fetch_column(self, query: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.run(query, values)]
+
+    def save(self, table: str, **row: object) -> None:
+        """Add a row, in place of any that has its key."""
+        places = ", ".join("?" for _ in row)
+        self.run(f"REPLACE INTO {table} ({', '.join(row)}) VALUES ({places})", [*row.values()])
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -84,15 +74,19 @@ class Gradebook:
         return str(self.fetch_value("SELECT value FROM settings WHERE name = ?", name) or "")
 
     def save_setting(self, name: str, value: str) -> None:
-        self.run("REPLACE INTO settings VALUES (?, ?)", (name, value))
+        self.save("settings", name=name, value=value)
+
+    def read_clock(self) -> float:
+        """Give the time in seconds since 1970. It is after the last run, even if the clock was set back."""
+        return max(time.time(), float(self.setting("last run") or 0) + 0.001)
 
     def students(self) -> dict[str, Person]:
         """Everyone with a row in the tables: those who have work, and those on the roster."""
-        return {row[0]: Person(*row) for row in self.run(f"{PEOPLE} WHERE listed ORDER BY key")}
+        return {person.key: person for person in self._find_people("listed")}
 
     def people(self) -> dict[str, Person]:
         """Every name, with those whose work is now others': groups, and names that were joined."""
-        return {row[0]: Person(*row) for row in self.run(f"{PEOPLE} ORDER BY key")}
+        return {person.key: person for person in self._find_people("1")}
 
     def person(self, key: str) -> Person | None:
         return next(iter(self._find_people("key = ?", key)), None)
@@ -114,7 +108,7 @@ class Gradebook:
     def aliases(self, student: str) -> list[str]:
         """The email addresses, user names and numbers of all this student's names, folded."""
         query = "SELECT DISTINCT alias FROM people JOIN aliases ON person = key WHERE student = ?"
-        return sorted(alias for (alias,) in self.run(query, (student,)))
+        return sorted(self.fetch_column(query, student))
 
     def assignments(self) -> dict[str, AssignmentInfo]:
         """In the course's order, with the points that a TA has given."""
@@ -133,18 +127,15 @@ class Gradebook:
     def attempts(self, key: str | None = None) -> Iterator[Attempt]:
         """Those that came under this person's name, or all of them."""
         where = "1" if key is None else "student = :key"
-        rows = self.run(
-            f"SELECT json FROM attempts WHERE {where} ORDER BY student, id", {"key": key}
-        )
-        return (from_json(Attempt, text) for (text,) in rows)
+        query = f"SELECT json FROM attempts WHERE {where} ORDER BY student, id"
+        return (from_json(Attempt, text) for (text,) in self.run(query, {"key": key}))
 
     def attempt(self, attempt_id: str) -> Attempt | None:
         text = self.fetch_value("SELECT json FROM attempts WHERE id = ?", attempt_id)
         return from_json(Attempt, text) if text else None
 
     def save_attempt(self, attempt: Attempt) -> None:
-        values = (attempt.id, attempt.student, to_json(attempt))
-        self.run("REPLACE INTO attempts VALUES (?, ?, ?)", values)
+        self.save("attempts", id=attempt.id, student=attempt.student, json=to_json(attempt))
 
     def other_files(self, key: str | None = None) -> Iterator[OtherFile]:
         where = "1" if key is None else "student = :key"
@@ -152,13 +143,7 @@ class Gradebook:
         return (from_json(OtherFile, text) for (text,) in self.run(query, {"key": key}))
 
     def save_other_file(self, file: OtherFile) -> None:
-        values = (file.student, file.path, to_json(file))
-        self.run("REPLACE INTO other_files VALUES (?, ?, ?)", values)
-
-    def drop_other_file(self, file: OtherFile) -> None:
-        self.run(
-            "DELETE FROM other_files WHERE student = ? AND path = ?", (file.student, file.path)
-        )
+        self.save("other_files", student=file.student, path=file.path, json=to_json(file))
 
     def submissions(
         self, student: str | None = None, assignment: str | None = None, *, where: str = "1"
@@ -183,7 +168,7 @@ class Gradebook:
         return [Decision(*row) for row in rows]
 
     def save_decision(self, decision: Decision) -> None:
-        self.run("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?)", astuple(decision))
+        self.save("decisions", **vars(decision))
 
     def changes(self) -> Iterator[Change]:
         rows = self.run("SELECT json FROM changes ORDER BY rowid")
@@ -213,7 +198,9 @@ def open_gradebook(folder: Path, *, create: bool = False) -> Iterator[Gradebook]
         raise UserError(f"{folder} holds no results. Run `smac grade PATH --out {folder}` first.")
     try:
         if not path.exists():
-            _create_file(path)
+            # It appears whole or not at all, so an empty file is a damaged one.
+            with replacing(path) as draft:
+                create_database(draft).close()
         if _check_format(path) < FORMAT:
             # It builds on this module, and only an old folder needs it.
             from autograder.classroom.gradebook.upgrade import upgrade_folder
@@ -238,16 +225,13 @@ def connect(path: Path) -> sqlite3.Connection:
     return sqlite3.connect(path, timeout=WAIT_SECONDS, isolation_level=None)
 
 
-def create_tables(database: sqlite3.Connection) -> None:
+def create_database(draft: Path) -> sqlite3.Connection:
+    """Start an empty gradebook. A draft that is cut short is thrown away, so it needs no journal."""
+    draft.unlink(missing_ok=True)
+    database = connect(draft)
+    database.execute("PRAGMA journal_mode = MEMORY")
     database.executescript(f"BEGIN; {SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT;")
-
-
-def _create_file(path: Path) -> None:
-    """Make a new gradebook. It appears whole or not at all, so an empty file is a damaged one."""
-    with replacing(path) as draft:
-        draft.unlink(missing_ok=True)
-        with closing(connect(draft)) as database:
-            create_tables(database)
+    return database
 
 
 def read_format(database: sqlite3.Connection) -> int:

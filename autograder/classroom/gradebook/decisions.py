@@ -5,12 +5,12 @@ touches a mark, since marks are on the work.
 """
 
 import re
-import time
-from dataclasses import astuple, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 
-from autograder.classroom.gradebook.counting import Term
+from autograder.classroom.gradebook.cases import Term
 from autograder.classroom.gradebook.database import Gradebook
+from autograder.classroom.gradebook.grades import recount, recount_students
 from autograder.classroom.gradebook.people import enrol_name, find_student, make_placed_key
 from autograder.classroom.gradebook.policy import read_policy
 from autograder.classroom.gradebook.records import Attempt, Decision
@@ -40,12 +40,10 @@ def choose_attempt(book: Gradebook, student: str, attempt_id: str) -> None:
     _decide(book, Decision("choice", submission.group or student, attempt.assignment, attempt_id))
 
 
-def give_verdict(book: Gradebook, attempt_id: str, *, accept: bool) -> None:
+def decide_acceptance(book: Gradebook, attempt_id: str, *, accept: bool) -> None:
     """Accept or dismiss a stray, a draft, or work that came after feedback."""
-    attempt = _find_attempt(book, attempt_id)
-    _decide(
-        book, Decision("verdict", attempt.student, attempt_id, "accept" if accept else "dismiss")
-    )
+    attempt, value = _find_attempt(book, attempt_id), "accept" if accept else "dismiss"
+    _decide(book, Decision("acceptance", attempt.student, attempt_id, value))
 
 
 def set_time(book: Gradebook, attempt_id: str, text: str) -> None:
@@ -70,7 +68,7 @@ def set_time(book: Gradebook, attempt_id: str, text: str) -> None:
 
 def join_students(book: Gradebook, student: str, into: str, *, confirmed: bool = False) -> str:
     """Make two students one, and give the key that stays: `into`, unless only the other is an LMS's."""
-    goes, stays = (_find_known(book, key) for key in (student, into))
+    goes, stays = (find_student(book, _check_known(book, key)) for key in (student, into))
     if goes == stays:
         raise UserError("These are one student already.")
     from_lms = [any(person.lms for person in book.known_as(key)) for key in (goes, stays)]
@@ -87,7 +85,7 @@ def join_students(book: Gradebook, student: str, into: str, *, confirmed: bool =
 
 def keep_apart(book: Gradebook, student: str, other: str) -> None:
     """Say that two students with alike names are two people."""
-    first, second = sorted(_find_known(book, key) for key in (student, other))
+    first, second = sorted((_check_known(book, student), _check_known(book, other)))
     _decide(book, Decision("apart", first, second))
 
 
@@ -99,7 +97,6 @@ def split_off(book: Gradebook, attempt_id: str) -> None:
         raise UserError("All of this student's work came from one place.")
     key = make_placed_key(book, attempt.student, attempt.place)
     enrol_name(book, key, attempt.student)
-    book.affected.students.add(term.find_owner(attempt))
     _decide(book, Decision("split", attempt.student, attempt.place, key))
 
 
@@ -110,13 +107,13 @@ def keep_together(book: Gradebook, attempt_id: str) -> None:
 
 
 def take_back(book: Gradebook, decision: Decision) -> None:
-    _note_affected(book, decision)
     query = "DELETE FROM decisions WHERE kind = ? AND student = ? AND subject = ?"
-    book.run(query, astuple(decision)[:3])
+    book.run(query, (decision.kind, decision.student, decision.subject))
     if decision.kind == "match":
         # Or else the alias would make it again.
-        first, second = sorted((decision.student, decision.value))
-        _decide(book, Decision("apart", first, second))
+        keep_apart(book, decision.student, decision.value)
+    else:
+        _follow(book, decision)
 
 
 def decisions_about(book: Gradebook, student: str) -> list[Decision]:
@@ -124,7 +121,7 @@ def decisions_about(book: Gradebook, student: str) -> list[Decision]:
     query = """WITH names AS (SELECT key FROM people WHERE student = :student),
         own AS (SELECT * FROM submissions WHERE student = :student)
         SELECT * FROM decisions WHERE CASE
-            WHEN kind IN ('verdict', 'time') THEN subject IN (SELECT attempt FROM own)
+            WHEN kind IN ('acceptance', 'time') THEN subject IN (SELECT attempt FROM own)
             WHEN kind = 'choice' THEN student IN names
                 OR (student, subject) IN (SELECT team, assignment FROM own)
             ELSE student IN names OR value IN names OR (kind = 'apart' AND subject IN names) END
@@ -134,9 +131,9 @@ def decisions_about(book: Gradebook, student: str) -> list[Decision]:
 
 def describe_decision(book: Gradebook, decision: Decision) -> str:
     student, subject, value = decision.student, decision.subject, decision.value
-    if decision.kind in ("verdict", "time"):
+    if decision.kind in ("acceptance", "time"):
         attempt = f"An attempt at `{_find_attempt(book, subject).assignment}`"
-        if decision.kind == "verdict":
+        if decision.kind == "acceptance":
             return f"{attempt} was {'accepted' if value == 'accept' else 'not accepted'}."
         if not value.isdigit():
             return f"{attempt} was handed in at {show_time(datetime.fromisoformat(value))}."
@@ -153,27 +150,23 @@ def describe_decision(book: Gradebook, decision: Decision) -> str:
 
 
 def _decide(book: Gradebook, decision: Decision) -> None:
-    # A clock that was set back must not make it seem older than the attempts that it is about.
-    made = max(time.time(), float(book.setting("last run") or 0))
-    book.save_decision(replace(decision, made=made))
-    _note_affected(book, decision)
+    book.save_decision(replace(decision, made=book.read_clock()))
+    _follow(book, decision)
 
 
-def _note_affected(book: Gradebook, decision: Decision) -> None:
-    affected = book.affected
+def _follow(book: Gradebook, decision: Decision) -> None:
+    """Count again for those whom a decision, or its taking back, bears on."""
     if decision.kind in ABOUT_PEOPLE:
-        affected.names = True
-        keys = [decision.student, decision.value or decision.subject]
-        affected.students.update(keys, (find_student(book, key) for key in keys))
+        recount(book, [decision.student, decision.value])
     elif attempt := book.attempt(decision.value if decision.kind == "choice" else decision.subject):
-        rows = book.run("SELECT student FROM submissions WHERE work = ?", (attempt.work,))
-        affected.students.update(key for (key,) in rows)
+        query = "SELECT DISTINCT student FROM submissions WHERE work = ?"
+        recount_students(book, book.fetch_column(query, attempt.work))
 
 
-def _find_known(book: Gradebook, key: str) -> str:
+def _check_known(book: Gradebook, key: str) -> str:
     if book.person(key) is None:
         raise UserError(f"There is no student `{key}`.")
-    return find_student(book, key)
+    return key
 
 
 def _find_attempt(book: Gradebook, attempt_id: str) -> Attempt:

@@ -7,17 +7,18 @@ import json
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from autograder.classroom.gradebook.database import Gradebook
-from autograder.classroom.gradebook.grades import refresh_scores, remember_grades
+from autograder.classroom.gradebook.grades import follow_marks, rescoring
 from autograder.classroom.gradebook.records import make_digest, make_storable, to_json
 from autograder.classroom.gradebook.sheets import (
-    MARKS,
     Mark,
     Ruling,
     Tick,
     add_up_ticks,
-    parse_mark,
+    find_ruling,
+    read_marks,
     read_sheet,
 )
 from autograder.course.question import Question
@@ -69,8 +70,7 @@ def give_mark(
             raise Conflict("The score is not the sum of the ticked items. Tick them again.")
 
     query = f"SELECT student FROM scores WHERE {OWN} AND etag = ?"
-    alike = book.run(query, (assignment, question, now.etag)) if together else [(student,)]
-    students = [key for (key,) in alike]
+    students = book.fetch_column(query, assignment, question, now.etag) if together else [student]
     # A group's work gets one mark for all, unless some member is left out.
     book.run(
         """WITH marked AS (SELECT value FROM json_each(:students))
@@ -97,7 +97,7 @@ def give_mark(
             "time": time.time(),
         },
     )
-    refresh_scores(book, assignment, question, students)
+    follow_marks(book, assignment, question, students)
     if together and score is not None and comment:
         _offer_comment(book, assignment, question, comment, score, ticks)
 
@@ -118,20 +118,18 @@ def _check_score(question: QuestionResult, score: float, comment: str) -> None:
 
 def read_history(book: Gradebook, student: str, assignment: str, question: str) -> list[Mark]:
     """Give every mark on any of this student's attempts, as it was given, the newest first."""
-    query = f"""{MARKS} WHERE question = :question
-        AND attempt IN (SELECT attempt FROM submissions
-            WHERE student = :student AND assignment = :assignment)
-        AND (person = '' OR person IN (SELECT key FROM people WHERE student = :student))
-        ORDER BY id DESC"""
-    rows = book.run(query, {"student": student, "assignment": assignment, "question": question})
-    return [parse_mark(row) for row in rows]
+    where = """question = ?3
+        AND attempt IN (SELECT attempt FROM submissions WHERE student = ?1 AND assignment = ?2)
+        AND (person = '' OR person IN (SELECT key FROM people WHERE student = ?1))"""
+    # One mark may have been given to several of the attempts at once.
+    marks = read_marks(book, where, student, assignment, question)
+    return [
+        next(alike) for _, alike in groupby(marks, lambda one: (one.time, one.marker, one.look))
+    ]
 
 
 def read_ruling(book: Gradebook, assignment: str, question: str, mistake: str) -> Ruling | None:
-    query = f"""SELECT id, share, comment, marker FROM rulings WHERE {OWN} AND mistake = ?
-        ORDER BY id DESC LIMIT 1"""
-    row = book.run(query, (assignment, question, mistake)).fetchone()
-    return Ruling(*row) if row and row[1] is not None else None
+    return find_ruling(book, f"{OWN} AND mistake = ?", assignment, question, mistake)
 
 
 def give_ruling(
@@ -158,17 +156,15 @@ def give_ruling(
     if score is not None and not comment:
         raise UserError("Give a comment, which these students will read.")
     query = f"SELECT student FROM scores WHERE {OWN} AND mistake = ?"
-    students = [key for (key,) in book.run(query, (assignment, question, mistake))]
-    remember_grades(book, assignment, students)
+    students = book.fetch_column(query, assignment, question, mistake)
     share = None if score is None else score / points
-    words = (make_storable(comment), make_storable(marker))
-    book.run(
-        "INSERT INTO rulings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-        (assignment, question, mistake, share, *words, time.time()),
-    )
     done = "took back their score for" if score is None else "scored"
-    book.affected.cause = f"Course staff {done} all answers with this mistake"
-    refresh_scores(book, assignment, question, students)
+    words = (make_storable(comment), make_storable(marker))
+    with rescoring(
+        book, assignment, f"Course staff {done} all answers with this mistake", students
+    ):
+        query = "INSERT INTO rulings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
+        book.run(query, (assignment, question, mistake, share, *words, time.time()))
 
 
 def set_points(book: Gradebook, assignment: str, question: str, points: float) -> None:
@@ -180,10 +176,8 @@ def set_points(book: Gradebook, assignment: str, question: str, points: float) -
         raise UserError("This question's points are in the assignment, so change them there.")
     if not 0 <= points <= MOST_POINTS:
         raise UserError(f"A question is worth from 0 to {MOST_POINTS} points.")
-    remember_grades(book, assignment)
-    book.run("REPLACE INTO points VALUES (?, ?, ?)", (assignment, question, points))
-    book.affected.cause = "Course staff set a question's points"
-    refresh_scores(book, assignment)
+    with rescoring(book, assignment, "Course staff set a question's points"):
+        book.save("points", assignment=assignment, question=question, points=points)
 
 
 def _find_question(book: Gradebook, assignment: str, name: str) -> Question:
@@ -230,7 +224,7 @@ class Rubric:
         self._find(item)
         query = "UPDATE rubric SET text = ?, points = ? WHERE id = ?"
         self._book.run(query, (self._check(text, points), points, item))
-        refresh_scores(self._book, *self._own)
+        follow_marks(self._book, *self._own)
 
     def remove_item(self, item: int) -> None:
         if self._find(item).master:
@@ -238,7 +232,7 @@ class Rubric:
         if self._is_in_a_mark(item, only_met=True):
             raise UserError("This item is ticked in a mark, so it stays. It can be worth 0 points.")
         self._set_state(item, "removed")
-        refresh_scores(self._book, *self._own)
+        follow_marks(self._book, *self._own)
 
     def identify(self, item: int, same_as: int | None) -> None:
         """Say that an `asked` item is the same as a listed one, or with None that it is none.
@@ -251,10 +245,9 @@ class Rubric:
             self._find(same_as)
             if any({item, same_as} <= ticked for ticked in self._list_ticked(only_met=False)):
                 raise UserError("Some marks have both of these items, so they are not the same.")
-        remember_grades(self._book, self._own[0])
-        self._set_state(item, "different" if same_as is None else "same", same_as)
-        self._book.affected.cause = "Course staff matched the master's new rubric to the old"
-        refresh_scores(self._book, *self._own)
+        cause = "Course staff matched the master's new rubric to the old"
+        with rescoring(self._book, self._own[0], cause):
+            self._set_state(item, "different" if same_as is None else "same", same_as)
 
     def follow_master(self, question: Question) -> None:
         """Take over what has changed in the master since the last look, and keep the TAs' edits."""
@@ -319,7 +312,7 @@ class Rubric:
         rows = self._book.run(
             """SELECT DISTINCT ticks FROM (SELECT max(id), ticks FROM marks
             WHERE attempt IN (SELECT attempt FROM submissions WHERE assignment = ?) AND question = ?
-            GROUP BY attempt, person, content)""",
+            AND content IS NOT NULL GROUP BY attempt, person, content)""",
             self._own,
         )
         return [
@@ -380,7 +373,7 @@ def reword_comment(
     book.run("UPDATE OR REPLACE comments SET text = ? WHERE id = ?", (text, comment))
     query = "INSERT INTO rewordings SELECT ?, ?, ?, ?, coalesce(max(id), 0) FROM marks"
     book.run(query, (assignment, question, old, text))
-    refresh_scores(book, assignment, question)
+    follow_marks(book, assignment, question)
 
 
 def forget_comment(book: Gradebook, assignment: str, question: str, comment: int) -> None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass
 
-from autograder.classroom.gradebook.counting import Term
+from autograder.classroom.gradebook.cases import Term
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.people import find_namesakes, find_shared_names
 from autograder.classroom.gradebook.records import HOLDS, OtherFile, from_json
@@ -108,7 +108,7 @@ def _list_attempt_notices(book: Gradebook, student: str | None) -> Iterator[Noti
                 hold, key, attempt.assignment, f"{HOLDS[hold]} {advice}".strip(), attempt.id
             )
         else:
-            kind = submission.reason if submission.needs_verdict else "files"
+            kind = submission.reason if submission.needs_acceptance else "files"
             text = f"{attempt.file}: {submission.why}"
             yield Notice(kind, key, attempt.assignment, text, attempt.id)
 
@@ -149,10 +149,9 @@ def refresh_class_notices(term: Term, alias_doubts: Iterable[tuple[str, str]]) -
         Notice("names", other, "", f"Graded apart from `{student}`.", student)
         for student, other in find_namesakes(book, alias_doubts)
     ]
-    for shared in find_shared_names(book):
-        attempt = shared.attempt
-        text = f"{shared.earlier.path} and {attempt.path} are taken as one student's."
-        notices.append(Notice("one_name", shared.student, attempt.assignment, text, attempt.id))
+    for earlier, attempt in find_shared_names(book):
+        text = f"{earlier.path} and {attempt.path} are taken as one student's."
+        notices.append(Notice("one_name", attempt.student, attempt.assignment, text, attempt.id))
     query = """SELECT people.student, json FROM other_files JOIN people ON key = other_files.student
         WHERE json_extract(json, '$.doubtful')"""
     for student, stored in book.run(query):

@@ -9,8 +9,9 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
-from itertools import combinations, count
+from dataclasses import astuple, replace
+from functools import cache
+from itertools import combinations, count, starmap
 from pathlib import PurePath
 
 from autograder.classroom.gradebook.database import Gradebook
@@ -88,9 +89,8 @@ def enrol_from_lms(
 
 def list_weeks(book: Gradebook, key: str) -> set[str]:
     """Give the assignments whose downloads or lists have this person."""
-    listed = book.run("SELECT assignment FROM enrolments WHERE person = ?", (key,))
-    downloaded = {name for attempt in book.attempts(key) for name in attempt.download_for}
-    return downloaded | {name for (name,) in listed}
+    listed = book.fetch_column("SELECT assignment FROM enrolments WHERE person = ?", key)
+    return {name for attempt in book.attempts(key) for name in attempt.download_for}.union(listed)
 
 
 def enrol_list(
@@ -227,62 +227,56 @@ class _Students:
 
     def __init__(self, book: Gradebook) -> None:
         self.book = book
-        rows = book.run("SELECT key, name, lms, lms_id, on_roster FROM people ORDER BY rowid")
-        self.people: dict[str, Person] = {}
-        # An LMS's name stays before a roster's, and that before a folder's; then the oldest.
-        self.rank: dict[str, tuple[bool, bool, int]] = {}
-        self.on_roster: set[str] = set()
-        for key, name, lms, lms_id, on_roster in rows:
-            self.people[key] = Person(key, name, lms, lms_id)
-            self.rank[key] = (
-                not lms or find_lms(lms).is_anonymous(lms_id),
-                not on_roster,
-                len(self.rank),
-            )
-            if on_roster:
-                self.on_roster.add(key)
+        rows = book.run("SELECT key, name, lms, lms_id FROM people ORDER BY rowid")
+        self.people = {row[0]: Person(*row) for row in rows}
         self.student = {key: key for key in self.people}
-        self.names: dict[str, list[str]] = {}
-        self.apart = {(made.student, made.subject) for made in book.decisions("kind = 'apart'")}
-
-    def list_names(self, key: str) -> list[str]:
-        return self.names.get(self.student[key], [key])
+        self._names = {key: [key] for key in self.people}
+        self._age = {key: age for age, key in enumerate(self.people)}
+        self._on_roster = set(book.fetch_column("SELECT key FROM people WHERE on_roster"))
+        self._apart = [(made.student, made.subject) for made in book.decisions("kind = 'apart'")]
+        self._find_lists = cache(self._read_lists)
 
     def join(self, goes: str, stays: str) -> None:
-        stays, moving = self.student[stays], self.list_names(goes)
-        if self.student[goes] != stays:
-            self.names[stays] = [*self.list_names(stays), *moving]
-            self.student.update(dict.fromkeys(moving, stays))
+        goes, stays = self.student[goes], self.student[stays]
+        if goes != stays:
+            self.student.update(dict.fromkeys(self._names[goes], stays))
+            self._names[stays] += self._names.pop(goes)
 
     def match(self, one: str, other: str) -> None:
-        stays, goes = sorted((self.student[one], self.student[other]), key=self.rank.__getitem__)
+        stays, goes = sorted((self.student[one], self.student[other]), key=self._rank)
         if goes != stays and not self.are_two(goes, stays):
             self.book.save_decision(Decision("match", goes, value=stays))
             self.join(goes, stays)
 
-    def are_two(self, one: str, other: str) -> bool:
-        """Whether a TA, an LMS or a list tells these two students apart."""
-        return self.student[one] != self.student[other] and any(
-            self._differ(self.people[first], self.people[second])
-            for first in self.list_names(one)
-            for second in self.list_names(other)
-        )
+    def _rank(self, key: str) -> tuple[bool, bool, int]:
+        """An LMS's name stays before a roster's, and that before a folder's; then the oldest."""
+        person = self.people[key]
+        is_unofficial = not person.lms or find_lms(person.lms).is_anonymous(person.lms_id)
+        return is_unofficial, key not in self._on_roster, self._age[key]
 
-    def _differ(self, one: Person, other: Person) -> bool:
-        if (min(one.key, other.key), max(one.key, other.key)) in self.apart:
-            return True
-        if one.lms != other.lms:
-            return False
-        if not one.lms:
-            return {one.key, other.key} <= self.on_roster
-        if not (one.lms_id and other.lms_id):
-            return False
-        lms = find_lms(one.lms)
-        if lms.is_anonymous(one.lms_id) != lms.is_anonymous(other.lms_id):
-            return False
-        if lms.ids_per_assignment:
-            return bool(list_weeks(self.book, one.key) & list_weeks(self.book, other.key))
-        return True
+    def are_two(self, one: str, other: str) -> bool:
+        """Whether some list has an entry for each of these students."""
+        ours, theirs = self._names[self.student[one]], self._names[self.student[other]]
+        lists = (self._find_lists(a) & self._find_lists(b) for a in ours for b in theirs)
+        return ours is not theirs and any(lists)
+
+    def _read_lists(self, key: str) -> set[object]:
+        """Give the lists of different people that have a name: a TA's pair, a roster, an LMS's ids."""
+        person = self.people[key]
+        lists: set[object] = {pair for pair in self._apart if key in pair}
+        if person.lms_id:
+            lms = find_lms(person.lms)
+            weeks = list_weeks(self.book, key) if lms.ids_per_assignment else {""}
+            lists |= {(lms.name, lms.is_anonymous(person.lms_id), week) for week in weeks}
+        elif key in self._on_roster and not person.lms:
+            lists.add("roster")
+        return lists
+
+    def may_share(self, alias: str, *keys: str) -> bool:
+        """Numbers of two kinds can agree by chance, so there the two names must bear it out."""
+        one, other = (self.people[key] for key in keys)
+        unnamed = any(person.name in (person.key, person.lms_id) for person in (one, other))
+        return not alias.isdigit() or unnamed or look_alike(one.name, other.name)
 
 
 def join_names(book: Gradebook) -> set[tuple[str, str]]:
@@ -294,19 +288,10 @@ def join_names(book: Gradebook) -> set[tuple[str, str]]:
     holders: dict[str, list[str]] = defaultdict(list)
     for alias, key in book.run("SELECT alias, person FROM aliases"):
         holders[alias].append(key)
-
-    def may_be(person: Person, alias: str, key: str) -> bool:
-        """Numbers of two kinds can agree by chance, so there the names must bear it out."""
-        other = students.people[key]
-        unnamed = any(one.name in (one.key, one.lms_id) for one in (person, other))
-        return not alias.isdigit() or unnamed or look_alike(person.name, other.name)
-
     for alias, keys in holders.items():
-        if len(keys) < MOST_PAIRED and not any(
-            students.are_two(*pair) for pair in combinations(keys, 2)
-        ):
+        if len(keys) < MOST_PAIRED and not any(starmap(students.are_two, combinations(keys, 2))):
             for key in keys[1:]:
-                if may_be(students.people[keys[0]], alias, key):
+                if students.may_share(alias, keys[0], key):
                     students.match(keys[0], key)
     listed = {students.student[key] for keys in holders.values() for key in keys}
     doubts = set()
@@ -318,16 +303,14 @@ def join_names(book: Gradebook) -> set[tuple[str, str]]:
             for alias in _guess_aliases(person, holders)
             for key in holders[alias]
             if not students.are_two(person.key, key)
-            and (may_be(person, alias, key) or find_lms(person.lms).portable_ids)
+            and (students.may_share(alias, person.key, key) or find_lms(person.lms).portable_ids)
         }
         if len(found) == 1:
             students.match(person.key, found.pop())
         else:
             doubts |= {(students.student[person.key], key) for key in found}
-    for key, before in book.run("SELECT key, student FROM people").fetchall():
-        if (student := students.student[key]) != before:
-            book.run("UPDATE people SET student = ? WHERE key = ?", (student, key))
-            book.affected.students.update((key, before, student))
+    query = "UPDATE people SET student = ?2 WHERE key = ?1 AND student != ?2"
+    book.database.executemany(query, students.student.items())
     return doubts
 
 
@@ -395,40 +378,29 @@ def _find_other_weeks(book: Gradebook, student: Person) -> Iterator[str]:
                 yield other.key
 
 
-@dataclass(frozen=True)
-class SharedName:
-    """One plain name with different work on one assignment, from two places and in two runs."""
+def find_shared_names(book: Gradebook) -> Iterator[tuple[Attempt, Attempt]]:
+    """Give the pairs of attempts that may be two people's, until a TA decides.
 
-    student: str
-    attempt: Attempt
-    earlier: Attempt
-
-
-def find_shared_names(book: Gradebook) -> Iterator[SharedName]:
-    """Give the students who may be two people, until a TA decides."""
-    decided = {
-        (made.student, made.subject) for made in book.decisions("kind IN ('together', 'split')")
-    }
+    They have one plain name, and are different work on one assignment from two places.
+    """
+    decisions = book.decisions("kind IN ('together', 'split')")
+    decided = {(made.student, made.subject): made.kind for made in decisions}
     query = """SELECT key FROM people WHERE lms = '' AND listed AND NOT on_roster
         AND (SELECT count(*) FROM attempts WHERE attempts.student = key) > 1"""
-    for (student,) in book.run(query).fetchall():
-        split = {
-            made.subject for made in book.decisions("kind = 'split'") if made.student == student
-        }
-        own = [
-            attempt
-            for attempt in book.attempts(student)
-            if not attempt.problem and attempt.place not in split
-        ]
+    for student in book.fetch_column(query):
         first: dict[str, Attempt] = {}
-        digests, asked = set(), set()
-        for attempt in sorted(own, key=lambda attempt: (attempt.first_seen_at, attempt.id)):
+        digests, settled = set(), set()
+        for attempt in sorted(
+            book.attempts(student), key=lambda one: (one.first_seen_at, one.added_at)
+        ):
+            decision = decided.get((student, attempt.place))
+            if attempt.problem or decision == "split":
+                continue
             earlier = first.setdefault(attempt.assignment, attempt)
             # A folder that has moved brings the same files again.
-            if (attempt.assignment, attempt.digest) in digests:
-                asked.add(attempt.place)
+            if decision or (attempt.assignment, attempt.digest) in digests:
+                settled.add(attempt.place)
             digests.add((attempt.assignment, attempt.digest))
-            is_new_place = attempt.place not in (earlier.place, *asked)
-            if is_new_place and (student, attempt.place) not in decided:
-                asked.add(attempt.place)
-                yield SharedName(student, attempt, earlier)
+            if attempt.place not in (earlier.place, *settled):
+                settled.add(attempt.place)
+                yield earlier, attempt

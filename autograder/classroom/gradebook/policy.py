@@ -1,7 +1,7 @@
 """The course's rules on due times, attempts and groups, as `policy.yaml` states them."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cached_property, lru_cache
@@ -27,7 +27,7 @@ FIRST_TEXT = """\
 # penalty_cap: 30%
 # grace: 15 minutes
 # cut_off: 2 days (later work earns nothing)
-# penalise_canvas: no or yes (Canvas's own late policy deducts too, if you have set one)
+# penalise_canvas: no or yes (the LMS's own late policy deducts too, if you have set one)
 # zone: America/New_York (for times that name no zone)
 #
 # An assignment can set any of those for itself. These two are for the whole term:
@@ -81,13 +81,13 @@ class Rules:
     penalty_cap: float = 1
     grace: timedelta = timedelta(0)
     cut_off: timedelta | None = None
-    # Canvas has a late policy of its own, and both together would deduct twice.
+    # Whether to penalise work from an LMS that may deduct for lateness by itself.
     penalise_canvas: bool = False
     zone: tzinfo | None = None
     due: datetime | None = None
     extensions: dict[str, datetime] = field(default_factory=dict)
     # Members' keys, by the group's name.
-    groups: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @property
     def clock(self) -> tzinfo | None:

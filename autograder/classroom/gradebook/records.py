@@ -80,15 +80,16 @@ class Attempt:
     spare: bool = False
     # Whether the plain folder that held it now holds something else in its place.
     replaced: bool = False
-    # Version 0.1.0 kept no bytes.
-    has_bytes: bool = True
-    # When the run that first saw it began, in seconds since 1970, and its place in that run.
+    # When the run that first saw its work began, in seconds since 1970, and its place in that run.
     first_seen_at: float = 0
     position: int = 0
+    # When the run that stored it began, which is later for a copy in another folder.
+    added_at: float = 0
 
     # The rest is what an LMS says of it.
     lms: str = ""
-    # Higher for a later attempt, and empty where the download tells no order.
+    # The LMS's number for the file and the highest in its hand-in; or else its time in seconds,
+    # and 0. Empty where the download tells no order.
     order: tuple[int, ...] = ()
     # Whether the order is from times on disk, which copying may have changed.
     order_from_disk: bool = False
@@ -114,6 +115,20 @@ class Attempt:
         elsewhere = bool(self.download_for) and self.assignment not in self.download_for
         return elsewhere and not self.problem
 
+    @property
+    def hand_in(self) -> tuple[object, ...]:
+        """Equal for files that came together."""
+        return self.student, self.place, self.time, self.order[1:]
+
+    @property
+    def is_ordered_by_time(self) -> bool:
+        return self.order[1:] == (0,)
+
+    def follows(self, other: "Attempt") -> bool:
+        """Whether their LMS's own order puts this one later."""
+        alike = self.lms == other.lms and self.is_ordered_by_time == other.is_ordered_by_time
+        return alike and self.order > other.order > ()
+
 
 @dataclass(frozen=True, kw_only=True)
 class OtherFile:
@@ -129,14 +144,13 @@ class OtherFile:
     assignment: str = ""
     # Whether the TA should read the reason.
     doubtful: bool = False
-    # Only for a copy that version 0.1.0 passed over.
-    digest: str = ""
 
 
 Reason = Literal[
     "only", "latest", "best", "latest_on_time", "by_hand", "chosen",
     "unreadable", "made_good", "not_chosen", "stray", "after_feedback", "dismissed", "replaced",
-    "untouched", "overruled", "late", "cut_off", "lower", "spare", "earlier", "same", "other_group",
+    "untouched", "overruled", "late", "cut_off", "lower", "spare", "earlier", "same", "repeat",
+    "other_group",
 ]  # fmt: skip
 WHY: dict[Reason, str] = {
     "only": "It is the only attempt that can count.",
@@ -163,6 +177,7 @@ WHY: dict[Reason, str] = {
     "lower": "Another attempt scores higher, or may once it is marked.",
     "spare": "Another worked copy came with it, and counts instead.",
     "earlier": "An earlier attempt; the latest one counts.",
+    "repeat": "A copy of an earlier attempt, so it counts again only if you choose it.",
     "same": "The same as the attempt that counts.",
 }
 # Why the attempt that counts has no grade until a TA decides.
@@ -211,12 +226,14 @@ class Submission:
         )
 
     @property
-    def needs_verdict(self) -> bool:
+    def needs_acceptance(self) -> bool:
         """Whether the TA is asked to accept or dismiss it."""
         return self.reason in ("stray", "after_feedback") or self.hold == "draft"
 
 
-DecisionKind = Literal["choice", "verdict", "time", "join", "match", "apart", "split", "together"]
+DecisionKind = Literal[
+    "choice", "acceptance", "time", "join", "match", "apart", "split", "together"
+]
 
 
 @dataclass(frozen=True)
@@ -226,7 +243,7 @@ class Decision:
     | kind        | student                | subject          | value                         |
     |-------------|------------------------|------------------|-------------------------------|
     | choice      | a student, or a group  | an assignment    | the attempt's id              |
-    | verdict     | the name it came under | the attempt's id | `accept` or `dismiss`         |
+    | acceptance  | the name it came under | the attempt's id | `accept` or `dismiss`         |
     | time        | the name it came under | the attempt's id | an ISO time, or seconds late  |
     | join, match | the name that goes     |                  | the name that stays           |
     | apart       | one student            | the other        |                               |

@@ -1,10 +1,9 @@
 """Store the files that were handed in and their results, and say what identifies each answer."""
 
 import hashlib
-import json
 import zlib
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass, replace
+from dataclasses import replace
 
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.records import (
@@ -20,57 +19,10 @@ from autograder.grading.result import CellResult, Notice, QuestionResult, Result
 
 # Compressed bytes, by the digest of the bytes themselves.
 Blobs = dict[str, bytes]
+# A result's rows, by their table. A worker makes them, so that its parent need not.
+Packed = dict[str, list[dict[str, object]]]
 FAST_COMPRESSION = 3
 FAILED = "The grader could not finish this notebook. This is not a zero; the staff have been told."
-
-
-@dataclass(frozen=True, kw_only=True)
-class Answer:
-    """What queues and marks need to know of one question's result. The fields are the columns."""
-
-    question: str
-    possible: float
-    # The automatic score, or the one that a doubt proposes.
-    automatic: float | None
-    outcome: str
-    written: bool
-    # Whether a mark is for the answer itself, and so holds in any notebook with that answer.
-    stands_alone: bool
-    # Equal for answers with the same words and pictures, or the same code.
-    # Any other answer is known by its notebook.
-    content: str
-    mistake: str | None
-    doubt_cause: str | None
-    doubt_subject: str | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Packed:
-    """A result made ready to store, so that a worker does that work and not its parent."""
-
-    result: str
-    cells: bytes
-    answers: tuple[Answer, ...]
-    notices: tuple[Notice, ...]
-    faulty: bool
-    possible: float
-    points: float | None
-
-
-@dataclass(frozen=True)
-class Graded:
-    """What is known of a result without reading all of it."""
-
-    fingerprint: str
-    faulty: bool
-    unconfined: bool
-    possible: float
-    # The automatic points, or None if a fault left a question without any.
-    points: float | None
-
-    def holds(self, fingerprint: str, *, unconfined: bool) -> bool:
-        """Whether grading again could only repeat this result."""
-        return self.fingerprint == fingerprint and not self.faulty and self.unconfined <= unconfined
 
 
 def make_failed_result(assignment: AssignmentInfo, cause: str, message: str = FAILED) -> Result:
@@ -85,23 +37,26 @@ def make_failed_result(assignment: AssignmentInfo, cause: str, message: str = FA
 
 
 def pack_result(result: Result, attempt: Attempt) -> Packed:
-    questions = result.questions
-    unscored = any(question.outcome == "not_graded" for question in questions)
-    points = sum(question.automatic_score or 0 for question in questions)
-    return Packed(
-        result=to_json(replace(result, cells=())),
-        cells=zlib.compress(to_json(result.cells).encode(), FAST_COMPRESSION),
-        answers=tuple(describe_answer(question, result, attempt) for question in questions),
-        notices=result.attention,
-        faulty=unscored or bool(result.faults),
-        possible=sum(question.possible for question in questions if not question.bonus),
-        points=None if unscored else points,
-    )
+    unscored = any(question.outcome == "not_graded" for question in result.questions)
+    points = sum(question.automatic_score or 0 for question in result.questions)
+    summary: dict[str, object] = {
+        "faulty": unscored or bool(result.faults),
+        "points": None if unscored else points,
+        "json": to_json(replace(result, cells=())),
+    }
+    return {
+        "results": [summary],
+        "cells": [{"data": zlib.compress(to_json(result.cells).encode(), FAST_COMPRESSION)}],
+        "answers": [_pack_answer(question, result, attempt) for question in result.questions],
+        "result_notices": [
+            {"kind": one.kind, "text": make_storable(one.text), "questions": to_json(one.questions)}
+            for one in result.attention
+        ],
+    }
 
 
-def describe_answer(question: QuestionResult, result: Result, attempt: Attempt) -> Answer:
-    own = [result.cells[index] for index in question.answer_cells]
-    marked = question
+def _pack_answer(question: QuestionResult, result: Result, attempt: Attempt) -> dict[str, object]:
+    own, marked = [result.cells[index] for index in question.answer_cells], question
     if question.doubt and question.doubt.cause in ("unclaimed_text", "unclaimed_code"):
         # What the TA reads is the text that was found elsewhere.
         marked = replace(question, answer="\n\n".join(cell.source for cell in own))
@@ -113,50 +68,36 @@ def describe_answer(question: QuestionResult, result: Result, attempt: Attempt) 
         content = make_digest(identity, attempt.beside)
     else:
         content = identity
-    return Answer(
-        question=question.name,
-        possible=question.possible,
-        automatic=question.automatic_score,
-        outcome=question.outcome,
-        written=question.written,
-        stands_alone=bool(identity),
-        content=content,
-        mistake=make_storable(question.mistake) or None,
-        doubt_cause=question.doubt.cause if question.doubt else None,
-        doubt_subject=make_storable(question.doubt.subject) if question.doubt else None,
-    )
+    return {
+        "question": question.name,
+        "possible": question.possible,
+        "automatic": question.automatic_score,
+        "outcome": question.outcome,
+        "written": question.written,
+        "stands_alone": bool(identity),
+        "content": content,
+        "mistake": make_storable(question.mistake) or None,
+        "doubt_cause": question.doubt and question.doubt.cause,
+        "doubt_subject": question.doubt and make_storable(question.doubt.subject),
+    }
 
 
 def store_result(
     book: Gradebook, work: str, packed: Packed, *, fingerprint: str, unconfined: bool
 ) -> None:
     """Write a result's rows. A run calls `grades.record_result`, which also logs what it changes."""
-    summary = (fingerprint, packed.faulty, unconfined, packed.possible, packed.points)
-    book.run("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", (work, *summary, packed.result))
-    book.run("REPLACE INTO cells VALUES (?, ?)", (work, packed.cells))
-    book.run("DELETE FROM answers WHERE work = ?", (work,))
-    book.database.executemany(
-        "REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        ((work, *astuple(answer)) for answer in packed.answers),
-    )
-    book.run("DELETE FROM result_notices WHERE work = ?", (work,))
-    for notice in packed.notices:
-        values = (work, notice.kind, make_storable(notice.text), json.dumps(notice.questions))
-        book.run("INSERT INTO result_notices VALUES (?, ?, ?, ?)", values)
+    for table, rows in packed.items():
+        book.run(f"DELETE FROM {table} WHERE work = ?", (work,))
+        for row in rows:
+            book.save(table, work=work, **row)
+    query = "UPDATE results SET fingerprint = ?, unconfined = ? WHERE work = ?"
+    book.run(query, (fingerprint, unconfined, work))
 
 
-def copy_result(book: Gradebook, work: str, to: str) -> None:
-    """Give other work this result, unless it has one."""
-    if read_graded(book, to) is None:
-        for table in ("results", "cells", "answers", "result_notices"):
-            for _, *rest in book.run(f"SELECT * FROM {table} WHERE work = ?", (work,)).fetchall():
-                book.run(f"INSERT INTO {table} VALUES (?{', ?' * len(rest)})", (to, *rest))
-
-
-def read_graded(book: Gradebook, work: str) -> Graded | None:
-    query = "SELECT fingerprint, faulty, unconfined, possible, points FROM results WHERE work = ?"
-    row = book.run(query, (work,)).fetchone()
-    return Graded(*row) if row else None
+def read_points(book: Gradebook, work: str) -> float | None:
+    """Give the automatic points, or None if there is no result or a fault left a gap in it."""
+    points: float | None = book.fetch_value("SELECT points FROM results WHERE work = ?", work)
+    return points
 
 
 def read_result(book: Gradebook, work: str) -> Result | None:

@@ -8,8 +8,9 @@ CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE assignments (name TEXT PRIMARY KEY, position REAL NOT NULL DEFAULT 0, json TEXT);
 -- The points that a TA gave a question which came without any.
 CREATE TABLE points (assignment TEXT, question TEXT, points REAL, PRIMARY KEY (assignment, question));
--- Where an assignment is in an LMS.
-CREATE TABLE addresses (url TEXT PRIMARY KEY, assignment TEXT, lms TEXT);
+-- Where an assignment is in an LMS, and whether that takes a late penalty by itself, if it says.
+CREATE TABLE addresses (
+    url TEXT PRIMARY KEY, assignment TEXT, lms TEXT, deducts_for_lateness INTEGER);
 
 -- `folded` is the folder, and `bare` the name, as facts.py compares them. The last two columns are
 -- worked out: whom the name is joined to (else its own key), and whether it has a row in the tables.
@@ -22,7 +23,7 @@ CREATE INDEX people_by_name ON people (bare);
 CREATE INDEX people_by_student ON people (student);
 CREATE TABLE aliases (alias TEXT, person TEXT, PRIMARY KEY (alias, person)) WITHOUT ROWID;
 CREATE INDEX aliases_by_person ON aliases (person);
--- What an LMS last said of a person's part in an assignment. `due` is in ISO form, or NULL.
+-- What an LMS last said of a person's part in an assignment. `due` is an ISO instant, or NULL.
 CREATE TABLE enrolments (
     person TEXT, assignment TEXT, team TEXT, due TEXT, excused INTEGER,
     PRIMARY KEY (person, assignment));
@@ -39,10 +40,14 @@ CREATE TABLE surveys (digest TEXT PRIMARY KEY, course TEXT, json TEXT);
 -- `work` is `Attempt.work`. `points` is the automatic sum, or NULL if a fault left a gap in it.
 CREATE TABLE results (
     work TEXT PRIMARY KEY, fingerprint TEXT, faulty INTEGER, unconfined INTEGER,
-    possible REAL, points REAL, json TEXT);
+    points REAL, json TEXT);
 CREATE INDEX results_by_work ON results (work, fingerprint);
 CREATE TABLE cells (work TEXT PRIMARY KEY, data BLOB);
--- A row for each question of a result, as `results.Answer` describes it.
+-- What the search for likely copies compares.
+CREATE TABLE traits (work TEXT PRIMARY KEY, json TEXT);
+-- A row for each question of a result. `automatic` is its score, or the one that a doubt proposes.
+-- `content` is equal for answers with the same words and pictures, or the same code; such an answer
+-- `stands_alone`, so its mark holds in any notebook. Any other answer is known by its notebook.
 CREATE TABLE answers (
     work TEXT, question TEXT, possible REAL, automatic REAL, outcome TEXT, written INTEGER,
     stands_alone INTEGER, content TEXT, mistake TEXT, doubt_cause TEXT,
@@ -54,7 +59,7 @@ CREATE INDEX result_notices_by_work ON result_notices (work);
 -- Only ever added to. A NULL score takes a mark back. `content`, `possible`, `automatic`
 -- and `answer` are those of the answer that was marked. `person` is empty unless the mark is for
 -- one member of a group. `ticks` is a JSON list, and `time` is in seconds since 1970, or else 0.
--- `look` is equal for marks that say the same.
+-- `look` is equal for marks that say the same. A mark with no `content` is only history.
 CREATE TABLE marks (
     id INTEGER PRIMARY KEY, attempt TEXT, question TEXT, person TEXT,
     content TEXT, possible REAL, automatic REAL, answer TEXT,
@@ -90,10 +95,12 @@ CREATE TABLE sent (
 -- When a person was first sent full feedback, in seconds since 1970.
 CREATE TABLE feedback_sent (person TEXT, assignment TEXT, time REAL, PRIMARY KEY (person, assignment));
 
--- The log, and each grade that is about to change, until its new result is there.
+-- The log, and each grade that is about to change. One is `waiting` until its new result is there.
 CREATE TABLE changes (json TEXT);
 CREATE TABLE earlier_grades (
-    student TEXT, assignment TEXT, json TEXT, PRIMARY KEY (student, assignment));
+    student TEXT, assignment TEXT, json TEXT, cause TEXT DEFAULT '', waiting INTEGER DEFAULT 0,
+    PRIMARY KEY (student, assignment));
+CREATE INDEX earlier_grades_to_log ON earlier_grades (assignment, student) WHERE NOT waiting;
 
 -- What follows from it. grades.py alone writes these, in the transaction of each change. ---------
 
@@ -121,13 +128,14 @@ CROSS JOIN submissions AS own ON own.student = s.student AND own.assignment = s.
 CROSS JOIN marks AS m ON m.attempt = own.attempt
 CROSS JOIN answers AS a ON a.work = s.work AND a.question = m.question
 LEFT JOIN points AS p ON p.assignment = s.assignment AND p.question = a.question
-WHERE m.person = '' OR m.person IN (SELECT key FROM people WHERE student = s.student);
+WHERE m.content IS NOT NULL
+    AND (m.person = '' OR m.person IN (SELECT key FROM people WHERE student = s.student));
 
 -- Each answer with the mark that bears on it: the newest that fits, this attempt's first. Failing
 -- that, one that was given for something else, which is `stale` and must be looked at again. So is
 -- a mark whose rubric item has given way to another. A result with a fault may not know the answer,
 -- so it makes no mark stale. A ruling counts where there is no mark and no doubt.
-CREATE VIEW marked_answers AS
+CREATE VIEW answers_with_marks AS
 SELECT s.student, s.assignment, s.attempt, s.counts, a.question, a.outcome, a.automatic, a.written,
     a.stands_alone, a.content, a.mistake, a.doubt_cause, a.doubt_subject, m.id AS mark, m.look,
     m.id IS NOT NULL AND (
@@ -149,9 +157,15 @@ LEFT JOIN rulings AS ruling ON m.id IS NULL AND a.doubt_cause IS NULL AND ruling
     AND ruling.id = (SELECT max(id) FROM rulings
         WHERE assignment = s.assignment AND question = a.question AND mistake = a.mistake);
 
--- `marked_answers` for the attempts that count, kept as a table so that queues are quick.
 -- `waiting` is true for an answer that has no score until a TA gives one. Answers with one `etag`
 -- are equal and have equal marks, so they are marked together.
+CREATE VIEW marked_answers AS
+SELECT *, stale OR (mark IS NULL AND ruling IS NULL AND outcome = 'needs_review') AS waiting,
+    content || coalesce(look, '') || stale
+        || iif(stands_alone, '', student || '/' || quote(automatic)) AS etag
+FROM answers_with_marks;
+
+-- `marked_answers` for the attempts that count, kept as a table so that queues are quick.
 CREATE TABLE scores (
     assignment TEXT, question TEXT, student TEXT, attempt TEXT, outcome TEXT, automatic REAL,
     written INTEGER, stands_alone INTEGER, content TEXT, mistake TEXT, doubt_cause TEXT,

@@ -1,11 +1,9 @@
 """Work out a sheet: one student's scores on one assignment, from the result, marks and policy."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cache
-from typing import Any
+from functools import cache, partial
 
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.records import (
@@ -28,10 +26,6 @@ REGRADED = (
     "The notebook or its automatic score changed after course staff set this score, "
     "so they will look at it again."
 )
-MARKS = """SELECT id, score, comment, ticks, marker, time, attempt, content, answer, possible,
-    automatic FROM marks"""
-# Of a row of `marked_answers`.
-ETAG = "content || coalesce(look, '') || stale || iif(stands_alone, '', student || '/' || quote(automatic))"
 
 
 @dataclass(frozen=True)
@@ -55,15 +49,20 @@ class Mark:
     comment: str
     # Empty if the score was typed.
     ticks: tuple[Tick, ...]
-    # Who gave it, and when in ISO form. Both are empty in a mark from version 0.1.0.
+    # Who gave it, and when in ISO form. Both are empty where that is not known.
     marker: str
     time: str
     # What it was given for: the attempt's id, and the answer as it then was.
     attempt: str
-    content: str
+    content: str | None
     answer: str
     possible: float
     automatic: float | None
+    question: str = ""
+    # Empty unless it is for one member of a group.
+    person: str = ""
+    # Equal for marks that say the same.
+    look: str = ""
 
 
 @dataclass(frozen=True)
@@ -91,6 +90,9 @@ class Score:
     ruling: Ruling | None = None
     # It changes with the answer and with its mark. A form quotes it, to say what was on screen.
     etag: str = ""
+    # What identifies the answer, as in the table `answers`.
+    content: str = ""
+    stands_alone: bool = False
 
     @property
     def counted(self) -> Mark | None:
@@ -203,36 +205,37 @@ def read_sheet(book: Gradebook, student: str, assignment: str) -> Sheet | None:
 def make_sheets(book: Gradebook, submissions: Iterable[Submission]) -> Iterator[Sheet]:
     """Give the sheet that each of these readable attempts has, or would have if it counted."""
     assignments = book.assignments()
-
-    @cache
-    def read_edits(assignment: str, question: str) -> _Edits:
-        return _read_edits(book, assignment, question)
-
+    read_edits = cache(partial(_read_edits, book))
     for submission in submissions:
         attempt, person = submission.attempt, book.person(submission.student)
         assert person is not None
         info = assignments[attempt.assignment]
         query = "SELECT json, fingerprint FROM results WHERE work = ?"
         if stored := book.run(query, (attempt.work,)).fetchone():
-            result, fingerprint = from_json(Result, stored[0]), stored[1]
+            result, fingerprint = _add_given_points(from_json(Result, stored[0]), info), stored[1]
         else:
             result, fingerprint = make_failed_result(info, UNFINISHED, UNFINISHED), ""
-        result = add_given_points(result, info)
-        query = f"""SELECT question, mark, stale, ruling, {ETAG} FROM marked_answers
-            WHERE student = ? AND assignment = ? AND attempt = ?"""
-        found = {row[0]: row[1:] for row in book.run(query, (person.key, info.name, attempt.id))}
+        query = """SELECT question, mark, stale, ruling, etag, content, stands_alone
+            FROM marked_answers WHERE student = ? AND assignment = ? AND attempt = ?"""
+        rows = {row[0]: row[1:] for row in book.run(query, (person.key, info.name, attempt.id))}
         scores = []
         for question in result.questions:
-            mark_id, stale, ruling_id, etag = found.get(question.name, (None, False, None, ""))
-            mark = _read_mark(book, mark_id) if mark_id else None
+            if question.name not in rows:
+                scores.append(make_score(question))
+                continue
+            mark_id, stale, ruling_id, etag, content, stands_alone = rows[question.name]
+            mark = read_marks(book, "id = ?", mark_id)[0] if mark_id else None
             if mark and not stale:
                 mark = _apply_edits(mark, read_edits(info.name, question.name))
-            ruling = _read_ruling(book, ruling_id) if ruling_id else None
-            scores.append(make_score(question, mark, bool(stale), ruling, etag))
+            ruling = find_ruling(book, "id = ?", ruling_id) if ruling_id else None
+            score = make_score(question, mark, bool(stale), ruling)
+            scores.append(
+                replace(score, etag=etag, content=content, stands_alone=bool(stands_alone))
+            )
         yield Sheet(person, info, submission, result, tuple(scores), fingerprint)
 
 
-def add_given_points(result: Result, info: AssignmentInfo) -> Result:
+def _add_given_points(result: Result, info: AssignmentInfo) -> Result:
     """Put in the points that a TA gave to the written questions which came without any."""
     if all(question.possible or not question.written for question in result.questions):
         return result
@@ -249,7 +252,6 @@ def make_score(
     mark: Mark | None = None,
     stale: bool = False,
     ruling: Ruling | None = None,
-    etag: str = "",
 ) -> Score:
     """Lay a mark, or else a ruling, over a question's automatic result."""
     if mark and question.doubt:
@@ -265,7 +267,7 @@ def make_score(
         message = f"{question.message} Score set by course staff: {ruling.comment}"
     if (mark or ruling) and not stale:
         outcome = "passed" if score == question.possible else "partial" if score else "failed"
-    return Score(question, score, outcome, message, mark, stale, ruling, etag)
+    return Score(question, score, outcome, message, mark, stale, ruling)
 
 
 def _word_mark(question: QuestionResult, mark: Mark) -> str:
@@ -293,34 +295,24 @@ def add_up_ticks(ticks: Sequence[Tick], possible: float) -> float:
     return possible if total > possible or rounded_down else total
 
 
-def parse_mark(row: Sequence[Any]) -> Mark:
-    """Make a mark, as it was given, from a row of `MARKS`."""
-    mark_id, score, comment, ticks, marker, time, attempt, content, answer, possible, automatic = (
-        row
-    )
-    when = datetime.fromtimestamp(time).astimezone().isoformat(timespec="seconds") if time else ""
-    return Mark(
-        id=mark_id,
-        score=score,
-        comment=comment,
-        ticks=tuple(Tick(**tick) for tick in json.loads(ticks)),
-        marker=marker,
-        time=when,
-        attempt=attempt,
-        content=content,
-        answer=answer,
-        possible=possible,
-        automatic=automatic,
-    )
+def read_marks(book: Gradebook, where: str, *values: object) -> list[Mark]:
+    """Give marks as they were given, the newest first."""
+    rows = book.run(f"SELECT * FROM marks WHERE {where} ORDER BY time DESC, id DESC", values)
+    names, marks = [column[0] for column in rows.description], []
+    for row in rows:
+        fields = dict(zip(names, row, strict=True))
+        when = datetime.fromtimestamp(fields["time"]).astimezone()
+        fields["time"] = when.isoformat(timespec="seconds") if fields["time"] else ""
+        fields["ticks"] = from_json(tuple[Tick, ...], fields["ticks"])
+        marks.append(Mark(**fields))
+    return marks
 
 
-def _read_mark(book: Gradebook, mark_id: int) -> Mark:
-    return parse_mark(book.run(f"{MARKS} WHERE id = ?", (mark_id,)).fetchone())
-
-
-def _read_ruling(book: Gradebook, ruling_id: int) -> Ruling:
-    query = "SELECT id, share, comment, marker FROM rulings WHERE id = ?"
-    return Ruling(*book.run(query, (ruling_id,)).fetchone())
+def find_ruling(book: Gradebook, where: str, *values: object) -> Ruling | None:
+    """Give the newest of these rulings, unless it takes the one before it back."""
+    query = f"SELECT id, share, comment, marker FROM rulings WHERE {where} ORDER BY id DESC"
+    row = book.run(query, values).fetchone()
+    return Ruling(*row) if row and row[1] is not None else None
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,13 @@ import calendar
 import csv
 import json
 import logging
-import os
 import sqlite3
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from filelock import FileLock
@@ -26,19 +25,20 @@ from autograder.classroom.gradebook.database import (
     FORMAT,
     Gradebook,
     connect,
-    create_tables,
+    create_database,
     read_format,
 )
 from autograder.classroom.gradebook.grades import (
-    apply_policy,
+    follow_marks,
+    note_grade,
     recount,
-    refresh_scores,
-    remember_grade,
+    recount_students,
+    store_policy,
     transaction,
 )
 from autograder.classroom.gradebook.marks import SLOTS, describe_mark
 from autograder.classroom.gradebook.people import enrol_name, find_student, save_person
-from autograder.classroom.gradebook.policy import read_policy
+from autograder.classroom.gradebook.policy import read_policy, read_policy_file
 from autograder.classroom.gradebook.records import (
     AssignmentInfo,
     Attempt,
@@ -51,20 +51,23 @@ from autograder.classroom.gradebook.records import (
     make_storable,
     to_json,
 )
-from autograder.classroom.gradebook.results import (
-    describe_answer,
-    pack_result,
-    read_result,
-    store_result,
-)
+from autograder.classroom.gradebook.results import pack_result, read_result, store_result
 from autograder.classroom.gradebook.sheets import Score, Sheet, Tick
 from autograder.classroom.lms.facts import LATE_BY_AN_UNKNOWN_AMOUNT, ON_TIME, Lateness
 from autograder.classroom.lms.moodle import MEMBER
 from autograder.disk import replacing
 from autograder.errors import UserError
-from autograder.grading.result import CellResult, Output, QuestionResult, Result, remove_spacing
+from autograder.grading.result import (
+    CellResult,
+    Output,
+    QuestionResult,
+    Result,
+    identify_answer,
+    remove_spacing,
+)
 
 log = logging.getLogger(__name__)
+CAUSE = "The folder was upgraded"
 # Each old file, by its stem, with the formats that it may have.
 OLD_FORMATS = {"results": (1, 2), "marks": (1, 2), "decisions": (1,), "exports": (1,)}
 # How the messages in scores.csv began where a TA had given the score.
@@ -72,8 +75,6 @@ SIGNS_OF_A_MARK = ("Marked by course staff.", "Score set by course staff", "Cour
 KEPT_SETTINGS = ("policy", "autograders", "cautions", "last run")
 # An LMS's bare word that work was late counted as one day.
 UP_TO_A_DAY_LATE = Lateness(timedelta(minutes=1), timedelta(days=1))
-# Format 1 did not say when it saw a file. A copy that it passed over is taken as earlier than this.
-SEEN_IN_FORMAT_1 = 2.0
 # Format 2 compared only this many characters of an answer.
 LONGEST_COMPARED = 20_000
 
@@ -156,21 +157,14 @@ def _back_up(path: Path, backup: Path) -> None:
 
 def _build_file(folder: Path, draft: Path, old: OldFiles) -> int:
     """Write the new file, and give the number of lines that this adds to the log of changes."""
-    draft.unlink(missing_ok=True)
-    with closing(connect(draft)) as database:
-        # A draft that is cut short is thrown away, so it needs no journal.
-        database.execute("PRAGMA journal_mode = OFF")
-        create_tables(database)
+    with closing(create_database(draft)) as database:
         book = Gradebook(folder, database)
         try:
-            with transaction(book) as affected:
-                affected.cause = "The folder was upgraded"
+            with transaction(book) as changes:
                 _copy_everything(book, old)
         except (ValueError, KeyError, zlib.error) as error:
             raise _make_refusal(folder, f"holds a damaged record ({error})") from error
-    with draft.open("rb") as file:
-        os.fsync(file.fileno())
-    return len(affected.changes)
+    return len(changes)
 
 
 def _copy_everything(book: Gradebook, old: OldFiles) -> None:
@@ -179,6 +173,15 @@ def _copy_everything(book: Gradebook, old: OldFiles) -> None:
         save_person(book, Person(*row))
     for (text,) in results.execute("SELECT json FROM assignments"):
         book.save_assignment(from_json(AssignmentInfo, text))
+    for name, text in _read_notes(results).items():
+        if name in KEPT_SETTINGS:
+            book.save_setting(name, text)
+    store_policy(book, read_policy_file(book))
+    # A Moodle team's member now has another kind of id, since a team may have their number.
+    for rules in read_policy(book).assignments.values():
+        query = "UPDATE people SET lms_id = ? WHERE lms = 'moodle' AND key = ?"
+        for member in rules.group_of:
+            book.run(query, (MEMBER + member.rpartition("_")[2], member))
     if read_format(results) == 1:
         _copy_work_of_format_1(book, results)
     else:
@@ -187,24 +190,12 @@ def _copy_everything(book: Gradebook, old: OldFiles) -> None:
         _copy_decisions(book, old["decisions"])
     if "exports" in old:
         _copy_table(book, old["exports"], "grades", "sent")
-    apply_policy(book)
-    _convert_team_ids(book)
-    _forget_unused_days(book)
+    _note_old_grades(book, results, old.get("marks"))
     # The marks were kept by student, so it must first be known whose each attempt is.
-    book.affected.everyone = True
     recount(book)
-    book.affected.everyone = False
-    _keep_excuses(book)
-    book.run(
-        """CREATE TEMP TABLE old_marks (student, assignment, question, json,
-        PRIMARY KEY (student, assignment, question))"""
-    )
     if "marks" in old:
         _copy_marks(book, old["marks"])
-    _remember_old_grades(book, results)
-    book.affected.marked.update(key for (key,) in book.run("SELECT student FROM earlier_grades"))
-    for assignment in book.assignments():
-        refresh_scores(book, assignment)
+    _keep_excuses(book)
 
 
 def _copy_table(book: Gradebook, source: sqlite3.Connection, table: str, into: str = "") -> None:
@@ -220,126 +211,109 @@ def _copy_decisions(book: Gradebook, decisions: sqlite3.Connection) -> None:
         if kind == "split":
             enrol_name(book, value, student)
         book.save_decision(
-            Decision("verdict" if kind == "stray" else kind, student, subject, value, made)
+            Decision("acceptance" if kind == "stray" else kind, student, subject, value, made)
         )
-
-
-def _convert_team_ids(book: Gradebook) -> None:
-    """A Moodle team's member now has another kind of id, since a team may have their number."""
-    for rules in read_policy(book).assignments.values():
-        query = "UPDATE people SET lms_id = ? WHERE lms = 'moodle' AND key = ?"
-        for member in rules.group_of:
-            book.run(query, (MEMBER + member.rpartition("_")[2], member))
-
-
-def _forget_unused_days(book: Gradebook) -> None:
-    """Where no grade rests on that one day, a later rule must ask the TA and not assume it."""
-    policy = read_policy(book)
-    for attempt in list(book.attempts()):
-        per_day = policy.rules(attempt.assignment).late_penalty.per_day
-        if attempt.lateness == UP_TO_A_DAY_LATE and not per_day:
-            book.save_attempt(replace(attempt, lateness=LATE_BY_AN_UNKNOWN_AMOUNT))
 
 
 def _keep_excuses(book: Gradebook) -> None:
     """Any extension excused work that an LMS only flagged as late, where today a TA is asked."""
-    for submission in book.submissions(where="hold = 'time'"):
+    for submission in list(book.submissions(where="hold = 'time'")):
         attempt = submission.attempt
         is_extended = submission.due != read_policy(book).rules(attempt.assignment).due
         if is_extended and attempt.lateness and not (attempt.time or attempt.stray):
             book.save_decision(Decision("time", attempt.student, attempt.id, "0"))
-            book.affected.students.add(submission.student)
+            recount_students(book, [submission.student])
 
 
-# Attempts and their results ------------------------------------------------------------------------
+# Attempts and their results
 
 
 def _copy_work(book: Gradebook, results: sqlite3.Connection) -> None:
     for table in ("blobs", "changes", "earlier_grades"):
         _copy_table(book, results, table)
-    for name, text in _read_notes(results).items():
-        if name in KEPT_SETTINGS:
-            book.save_setting(name, text)
     for (text,) in results.execute("SELECT json FROM extras"):
-        book.save_other_file(_convert_other_file(json.loads(text)))
+        _save_other_file(book, json.loads(text))
     query = """SELECT fingerprint, unconfined, json, data FROM results LEFT JOIN cells USING (work)
         WHERE work = ?"""
     for (text,) in results.execute("SELECT json FROM attempts"):
-        attempt = _convert_attempt(json.loads(text))
-        book.save_attempt(attempt)
-        if row := results.execute(query, (attempt.work,)).fetchone():
-            fingerprint, unconfined, result, cells = row
-            cells = from_json(tuple[CellResult, ...], zlib.decompress(cells) if cells else "[]")
+        attempt = _save_attempt(book, json.loads(text))
+        for fingerprint, unconfined, result, data in results.execute(query, (attempt.work,)):
+            cells = from_json(tuple[CellResult, ...], zlib.decompress(data) if data else "[]")
             packed = pack_result(replace(from_json(Result, result), cells=cells), attempt)
             store_result(book, attempt.work, packed, fingerprint=fingerprint, unconfined=unconfined)
 
 
-def _convert_attempt(old: Record) -> Attempt:
-    """The fields that are not named here have kept their names and meanings."""
-    lateness = None
+def _save_attempt(book: Gradebook, old: Record) -> Attempt:
+    """Store an attempt of format 2. The fields that are not named here have kept their meanings."""
+    lateness = ON_TIME if old["lms"] and not old["time"] else None
     if old["late"]:
-        lateness = UP_TO_A_DAY_LATE
-    elif old["lms"] and not old["time"]:
-        lateness = ON_TIME
+        # Where no grade rests on that one day, a later rule must ask the TA and not assume it.
+        per_day = read_policy(book).rules(old["assignment"]).late_penalty.per_day
+        lateness = UP_TO_A_DAY_LATE if per_day else LATE_BY_AN_UNKNOWN_AMOUNT
     changed = {
         "first_seen_at": old["seen"],
+        "added_at": old["seen"],
         "filed_as": old.get("canvas_name", ""),
         "time": old["time"] or None,
         "lateness": lateness,
     }
-    return from_json(Attempt, to_json(old | changed))
+    attempt = from_json(Attempt, to_json(old | changed))
+    book.save_attempt(attempt)
+    return attempt
 
 
-def _convert_other_file(old: Record) -> OtherFile:
-    assignment = old["assignment"] if old["status"] == "graded" else ""
-    return from_json(OtherFile, to_json(old | {"assignment": assignment}))
+def _save_other_file(book: Gradebook, old: Record) -> None:
+    if old["digest"] and old["status"] == "not_used":
+        # A copy that format 1 passed over is the earliest attempt, so it never takes another's place.
+        lost = {"problem": "Version 0.1.0 kept no copy.", "replaced": True, "seen": 1}
+        _save_attempt_of_format_1(book, old | lost)
+    else:
+        assignment = old["assignment"] if old["status"] == "graded" else ""
+        book.save_other_file(from_json(OtherFile, to_json(old | {"assignment": assignment})))
 
 
 def _copy_work_of_format_1(book: Gradebook, results: sqlite3.Connection) -> None:
     """It kept only the attempt that counted, with its result but not its bytes."""
     places = {}
-    for student, text in results.execute("SELECT student, json FROM files"):
-        person = book.person(student)
+    for (text,) in results.execute("SELECT json FROM files"):
         for file in json.loads(text):
+            places[file["path"]] = file["place"]
             if file["status"] == "not_graded":
-                attempt = _make_attempt_of_format_1(file, person.lms if person else "")
-                book.save_attempt(replace(attempt, problem=file["reason"]))
+                _save_attempt_of_format_1(book, file | {"problem": file["reason"]})
             elif file["status"] == "not_used":
-                book.save_other_file(_convert_other_file(file))
-            else:
-                places[file["path"]] = file["place"]
-    query = """SELECT students.lms, submissions.json, results.fingerprint, unconfined, results.json,
-            cells.json FROM submissions JOIN students ON key = submissions.student
-        LEFT JOIN results USING (student, assignment) LEFT JOIN cells USING (student, assignment)"""
-    for lms, text, fingerprint, unconfined, result, cells in results.execute(query):
+                _save_other_file(book, file)
+    query = """SELECT submissions.json, results.fingerprint, unconfined, results.json, cells.json
+        FROM submissions LEFT JOIN results USING (student, assignment)
+        LEFT JOIN cells USING (student, assignment)"""
+    for text, fingerprint, unconfined, result, cells in results.execute(query):
         old = json.loads(text)
-        # Without the LMS's order or Moodle's name, it was added to the student by hand.
-        in_own_folder = f"/{old['student']}/" in old["path"]
-        from_lms = old["attempt"] or (lms in ("moodle", "brightspace") and not in_own_folder)
-        old["place"] = places.get(old["path"], "")
-        attempt = _make_attempt_of_format_1(old, lms if from_lms else "")
-        order = attempt.order or ((old["attempt"], old["attempt"]) if old["attempt"] else ())
-        book.save_attempt(attempt := replace(attempt, order=order))
+        attempt = _save_attempt_of_format_1(book, old | {"place": places.get(old["path"], "")})
         if result:
             cells = tuple(map(_convert_cell_of_format_1, json.loads(cells or "[]")))
             packed = pack_result(replace(from_json(Result, result), cells=cells), attempt)
             store_result(book, attempt.work, packed, fingerprint=fingerprint, unconfined=unconfined)
 
 
-def _make_attempt_of_format_1(old: Record, lms: str) -> Attempt:
-    time = datetime.fromisoformat(old["submitted"]) if old["submitted"] else None
+def _save_attempt_of_format_1(book: Gradebook, old: Record) -> Attempt:
+    person, path = book.person(old["student"]), PurePath(old["path"])
+    time = datetime.fromisoformat(old["submitted"]) if old.get("submitted") else None
+    number = old.get("attempt", 0)
+    # A file with no stamp that is named for its student, or lies in their folder, was added by hand.
+    is_by_hand = not (number or time) and old["student"] in (path.stem, *path.parts)
+    lms = person.lms if person and not is_by_hand else ""
     if time and lms == "gradescope":
         # Its times have a zone, and format 1 turned them into local time.
         time = time.astimezone()
+    order = (number, number) if number else ()
     added = {
         "id": make_digest(old["student"], old["assignment"], old["path"], old.get("status")),
         "lms": lms,
-        "order": (calendar.timegm(time.utctimetuple()), 0) if time else (),
+        "order": (calendar.timegm(time.utctimetuple()), 0) if time else order,
         "time": time,
-        "seen": SEEN_IN_FORMAT_1,
-        "has_bytes": False,
+        # Format 1 did not say when it saw a file, so that is taken as before any later run.
+        "seen": old.get("seen", 2),
     }
-    return _convert_attempt(old | added)
+    return _save_attempt(book, {"late": False} | old | added)
 
 
 def _convert_cell_of_format_1(old: Record) -> CellResult:
@@ -350,7 +324,7 @@ def _convert_cell_of_format_1(old: Record) -> CellResult:
     )
 
 
-# Marks ---------------------------------------------------------------------------------------------
+# Marks
 
 
 @dataclass(frozen=True)
@@ -392,217 +366,153 @@ class OldMark:
     def is_on(self, attempt: Attempt) -> bool:
         return self.notebooks == attempt.digest + attempt.parts
 
-    @property
-    def look(self) -> str:
-        return describe_mark(self.score, self.comment, from_json(list[Tick], self.ticks))
+
+def _read_old_marks(
+    marks: sqlite3.Connection | None, key: str, attempt: Attempt, question: QuestionResult
+) -> list[OldMark]:
+    """Give the last mark that was kept under a name, and then those that were set aside."""
+    query = "SELECT * FROM marks WHERE student = ? AND assignment = ? AND question = ?"
+    if not (
+        marks and (row := marks.execute(query, (key, attempt.assignment, question.name)).fetchone())
+    ):
+        return []
+    last = OldMark(*row[3:])
+    # A mark of format 1 knew only its answer's text, so it is on the attempt that has that text.
+    simplify = remove_spacing if question.written else make_storable
+    if read_format(marks) == 1 and simplify(last.answer) == simplify(question.answer):
+        last = replace(last, notebooks=attempt.digest, automatic=question.automatic_score)
+    return [last, *(OldMark(*columns) for columns in json.loads(last.set_aside))]
+
+
+def _find_fitting(
+    marks: list[OldMark], attempt: Attempt, question: QuestionResult
+) -> OldMark | None:
+    fitting = (mark for mark in marks if mark.fits(question, attempt))
+    return min(fitting, key=lambda mark: not mark.is_on(attempt), default=None)
 
 
 def _copy_marks(book: Gradebook, marks: sqlite3.Connection) -> None:
-    """Put each line of the history on its attempt, and the last marks in `old_marks`."""
-    is_format_1 = read_format(marks) == 1
-    for table in ("history", "marks"):
-        source = "marks" if is_format_1 else table
-        for student, assignment, question, *columns in marks.execute(
-            f"SELECT * FROM {source} ORDER BY rowid"
-        ):
-            mark = OldMark(*columns)
-            if is_format_1:
-                mark = _bind_mark_of_format_1(book, student, assignment, question, mark)
-            if table == "history":
-                _place_mark(book, student, assignment, question, mark)
-            else:
-                values = (student, assignment, question, to_json(mark))
-                book.run("INSERT INTO old_marks VALUES (?, ?, ?, ?)", values)
-    if is_format_1:
-        _offer_commonest_comments(book)
+    """Keep the history for reading, and lay on each attempt the marks that 0.2.0 had for it."""
+    if read_format(marks) == 1:
+        _offer_commonest_comments(book, marks)
     else:
         _copy_table(book, marks, "rubric")
         _copy_table(book, marks, "comments")
-    _correct_marks(book)
-
-
-def _bind_mark_of_format_1(
-    book: Gradebook, student: str, assignment: str, name: str, mark: OldMark
-) -> OldMark:
-    """Bind a mark that knew only its answer's text to the counted attempt, if that has the text."""
-    for submission in book.submissions(student, assignment, where="counts"):
-        attempt = submission.attempt
-        if question := _find_question(book, attempt, name):
-            simplify = remove_spacing if question.written else make_storable
-            if simplify(mark.answer) == simplify(question.answer):
-                return replace(mark, notebooks=attempt.digest, automatic=question.automatic_score)
-    return mark
-
-
-def _offer_commonest_comments(book: Gradebook) -> None:
-    """Format 1 kept no list of comments, so each question's commonest get the keys."""
-    book.run(
-        f"""INSERT INTO comments (assignment, question, text, score, slot)
-        SELECT assignment, question, text, score, iif(place <= {SLOTS}, place - 1, NULL) FROM (
-            SELECT assignment, question, json_extract(json, '$.comment') AS text,
-                json_extract(json, '$.score') AS score, row_number() OVER (
-                    PARTITION BY assignment, question ORDER BY count(*) DESC) AS place
-            FROM old_marks WHERE text != '' AND score IS NOT NULL
-            GROUP BY assignment, question, text)"""
-    )
-
-
-def _find_question(book: Gradebook, attempt: Attempt, name: str) -> QuestionResult | None:
-    result = read_result(book, attempt.work)
-    questions = result.questions if result else ()
-    return next((question for question in questions if question.name == name), None)
-
-
-def _place_mark(book: Gradebook, key: str, assignment: str, question: str, mark: OldMark) -> None:
-    """Add a line of the history that was kept under the name `key` to the attempt that it was for."""
-    if mark.score is None and mark.notebooks is None and not mark.possible:
-        return  # it only held a place for marks that were set aside
-    submissions = list(book.submissions(find_student(book, key), assignment))
-    submissions.sort(key=lambda submission: not submission.counts)
-    own = [attempt for attempt in book.attempts(key) if attempt.assignment == assignment]
-    attempts = [*(submission.attempt for submission in submissions), *own]
-    attempts = [attempt for attempt in attempts if not attempt.problem]
-    # Two names that were joined may have had the very same notebook.
-    attempts.sort(key=lambda attempt: (not mark.is_on(attempt), attempt.student != key))
-    if attempts and (mark.is_on(attempts[0]) or mark.notebooks is None):
-        attempt = attempts[0]
-        # A group had the marks of whoever handed in. Another member's marks were their own.
-        for_one = any(submission.group for submission in submissions) and attempt.student != key
-        _add_mark(book, attempt, question, mark, person=key if for_one else "")
-    elif attempt_id := _find_others_attempt(book, assignment, mark):
-        # The work has since left this student. It took its last mark along, so this is only history.
-        _insert_mark(book, attempt_id, question, mark, person="", content="")
-
-
-def _find_others_attempt(book: Gradebook, assignment: str, mark: OldMark) -> str | None:
-    query = """SELECT id FROM attempts WHERE json_extract(json, '$.assignment') = ?
-        AND json_extract(json, '$.digest') || json_extract(json, '$.parts') = ?"""
-    found: str | None = book.fetch_value(query, assignment, mark.notebooks)
-    return found
-
-
-def _add_mark(book: Gradebook, attempt: Attempt, name: str, mark: OldMark, *, person: str) -> None:
-    """Give a mark the identity of this attempt's answer, or else of the one that it was for."""
-    question = _find_question(book, attempt, name)
-    is_override = question and not question.written and mark.is_on(attempt)
-    if question and (is_override or mark.is_about(question, attempt)):
-        query = "SELECT content FROM answers WHERE work = ? AND question = ?"
-        content = book.fetch_value(query, attempt.work, name)
-    elif question and question.written and mark.answer.strip():
-        then = replace(
-            question,
-            answer=mark.answer,
-            pictures_digest=mark.pictures or "",
-            answer_cells=(),
-            doubt=None,
-        )
-        content = describe_answer(then, Result(attempt.assignment, (then,), ""), attempt).content
-    else:
-        content = ""
-    _insert_mark(book, attempt.id, name, mark, person=person, content=content)
-
-
-def _insert_mark(
-    book: Gradebook, attempt_id: str, question: str, mark: OldMark, *, person: str, content: str
-) -> None:
-    """A mark that was handed on with its work was written into the history again. It is added once."""
-    time = datetime.fromisoformat(mark.time).timestamp() if mark.time else 0
-    values = {"attempt": attempt_id, "question": question, "person": person, "content": content}
-    book.run(
-        """INSERT INTO marks SELECT NULL, :attempt, :question, :person, :content,
-            :possible, :automatic, :answer, :score, :comment, :ticks, :look, :marker, :time
-        WHERE (:person, :content, :look, :ticks, :marker, :time) IS NOT (
-            SELECT person, content, look, ticks, marker, time FROM marks
-            WHERE attempt = :attempt AND question = :question ORDER BY id DESC LIMIT 1)""",
-        vars(mark) | values | {"look": mark.look, "time": time},
-    )
-
-
-def _read_old_marks(book: Gradebook, key: str, assignment: str, question: str) -> list[OldMark]:
-    """Give the last mark that was kept under a name, and then those that were set aside."""
-    query = "SELECT json FROM old_marks WHERE student = ? AND assignment = ? AND question = ?"
-    if not (text := book.fetch_value(query, key, assignment, question)):
-        return []
-    mark = from_json(OldMark, text)
-    return [mark, *(OldMark(*columns) for columns in json.loads(mark.set_aside))]
-
-
-def _find_old_mark(
-    book: Gradebook, student: str, attempt: Attempt, question: QuestionResult
-) -> OldMark | None:
-    """Give the mark that counted: the student's own, or else that of whoever handed the work in."""
-    for key in (student, attempt.student):
-        marks = _read_old_marks(book, key, attempt.assignment, question.name)
-        fitting = [mark for mark in marks if mark.fits(question, attempt)]
-        mark = min(fitting, key=lambda mark: not mark.is_on(attempt), default=None)
-        if mark and (key == student or mark.score is not None):
-            return mark
-    return None
-
-
-def _correct_marks(book: Gradebook) -> None:
-    """Where today's rule would pick another line of the history, repeat the mark that counted."""
+        for key, assignment, question, *columns in marks.execute(
+            "SELECT * FROM history ORDER BY rowid"
+        ):
+            _add_history(book, key, assignment, question, OldMark(*columns))
+    # Work had the marks of whoever handed it in, unless its student had their own.
     for submission in book.submissions():
-        student, attempt = submission.student, submission.attempt
-        query = "SELECT question FROM old_marks WHERE student IN (?, ?) AND assignment = ?"
-        marked = {
-            name for (name,) in book.run(query, (student, attempt.student, attempt.assignment))
-        }
-        query = """SELECT question, look, stale FROM marked_answers
-            WHERE student = ? AND assignment = ? AND attempt = ? AND mark IS NOT NULL"""
-        rows = book.run(query, (student, attempt.assignment, attempt.id))
-        today = {name: "stale" if stale else look for name, look, stale in rows}
-        result = read_result(book, attempt.work) if marked or today else None
-        for question in result.questions if result else ():
-            mark = _find_old_mark(book, student, attempt, question)
-            if mark is None:
-                last = _read_old_marks(book, student, attempt.assignment, question.name)[:1]
-                if not submission.counts or (last and last[0].score is not None):
-                    continue
-                mark = _make_taking_back(question, attempt)
-            elif not mark.is_on(attempt) and len(mark.answer) >= LONGEST_COMPARED:
+        _lay_marks(book, marks, submission.attempt.student, submission)
+    for submission in book.submissions():
+        if submission.student != submission.attempt.student:
+            _lay_marks(book, marks, submission.student, submission)
+    for assignment, info in book.assignments().items():
+        for asked in info.questions:
+            follow_marks(book, assignment, asked.name)
+
+
+def _offer_commonest_comments(book: Gradebook, marks: sqlite3.Connection) -> None:
+    """Format 1 kept no list of comments, so each question's commonest get the keys."""
+    rows = marks.execute(
+        """SELECT assignment, question, comment, score,
+            row_number() OVER (PARTITION BY assignment, question ORDER BY count(*) DESC) - 1
+        FROM marks WHERE comment != '' AND score IS NOT NULL GROUP BY assignment, question, comment"""
+    )
+    for assignment, question, text, score, place in rows:
+        values = (assignment, question, text, score, place if place < SLOTS else None)
+        book.run("INSERT INTO comments VALUES (NULL, ?, ?, ?, ?, NULL, ?)", values)
+
+
+def _add_history(book: Gradebook, key: str, assignment: str, question: str, mark: OldMark) -> None:
+    attempts = [found.attempt for found in book.submissions(find_student(book, key), assignment)]
+    attempts += [attempt for attempt in book.attempts(key) if attempt.assignment == assignment]
+    # A line with no points only held a place for marks that were set aside.
+    if attempts and (mark.possible or mark.score is not None):
+        attempt = max(attempts, key=mark.is_on)
+        _insert_mark(book, mark, attempt=attempt.id, question=question, person="", content=None)
+
+
+def _lay_marks(
+    book: Gradebook, marks: sqlite3.Connection, key: str, submission: Submission
+) -> None:
+    """Lay on an attempt the marks under one name that fit it. One that is out of date goes on too."""
+    attempt, result = submission.attempt, read_result(book, submission.attempt.work)
+    for question in result.questions if result and not attempt.problem else ():
+        if not (kept := _read_old_marks(marks, key, attempt, question)):
+            continue
+        mark = _find_fitting(kept, attempt, question) or kept[0]
+        is_same = mark.is_about(question, attempt) and len(mark.answer) < LONGEST_COMPARED
+        if mark.is_on(attempt):
+            is_same = mark.is_about(question, attempt) or not question.written
+        elif not is_same:
+            # A mark on none of the student's attempts holds up the one that counts.
+            others = book.submissions(key, attempt.assignment)
+            is_stranded = not any(mark.is_on(other.attempt) for other in others)
+            if not (is_stranded and submission.counts and key == submission.student):
                 continue
-            if today.get(question.name) != (None if mark.score is None else mark.look):
-                person = student if submission.group else ""
-                _add_mark(book, attempt, question.name, mark, person=person)
+        query = "SELECT content FROM answers WHERE work = ? AND question = ?"
+        content = (
+            book.fetch_value(query, attempt.work, question.name)
+            if is_same
+            else _identify(mark, question)
+        )
+        person = key if submission.group and key != attempt.student else ""
+        _insert_mark(
+            book, mark, attempt=attempt.id, question=question.name, person=person, content=content
+        )
 
 
-def _make_taking_back(question: QuestionResult, attempt: Attempt) -> OldMark:
-    return OldMark(
-        score=None,
-        comment="",
-        answer=make_storable(question.answer),
-        possible=question.possible,
-        revision=0,
-        notebooks=attempt.digest + attempt.parts,
-        automatic=question.automatic_score,
+def _identify(mark: OldMark, question: QuestionResult) -> str:
+    """Give the identity of the answer that a mark was for, so that it counts if that comes back."""
+    then = replace(
+        question, answer=mark.answer, pictures_digest=mark.pictures or "", answer_cells=()
+    )
+    return identify_answer(Result("", (then,), ""), then) or ""
+
+
+def _insert_mark(book: Gradebook, mark: OldMark, **place: str | None) -> None:
+    book.save(
+        "marks",
+        **place,
+        possible=mark.possible,
+        automatic=mark.automatic,
+        answer=mark.answer,
+        score=mark.score,
+        comment=mark.comment,
+        ticks=mark.ticks,
+        look=describe_mark(mark.score, mark.comment, from_json(list[Tick], mark.ticks)),
+        marker=mark.marker,
+        time=datetime.fromisoformat(mark.time).timestamp() if mark.time else 0,
     )
 
 
-def _remember_old_grades(book: Gradebook, results: sqlite3.Connection) -> None:
+def _note_old_grades(
+    book: Gradebook, results: sqlite3.Connection, marks: sqlite3.Connection | None
+) -> None:
     """Note each grade as the old version gave it, so that the log has any that is now different."""
-    assignments = book.assignments()
+
+    def find_score(student: str, attempt: Attempt, question: QuestionResult) -> float | None:
+        own = _read_old_marks(marks, student, attempt, question)
+        senders = _read_old_marks(marks, attempt.student, attempt, question)
+        mark = _find_fitting(own, attempt, question) or _find_fitting(senders, attempt, question)
+        if mark:
+            return question.score if mark.score is None else mark.score
+        return None if own and own[0].score is not None else question.score
+
     for student, text in results.execute("SELECT student, json FROM submissions"):
         old, person = json.loads(text), book.person(student)
         sender = old.get("handed_in_by") or student
         work = f"{sender}/{old['assignment']}/{old['digest']}/{old.get('beside', '')}"
         attempt = next((stored for stored in book.attempts(sender) if stored.work == work), None)
-        if not (person and attempt and (result := read_result(book, work))):
-            continue
-        scores = tuple(
-            Score(question, _find_old_score(book, student, attempt, question), question.outcome, "")
-            for question in result.questions
-        )
-        submission = Submission(student=student, attempt=attempt, penalty=old.get("penalty", 0))
-        info = assignments[attempt.assignment]
-        remember_grade(book, Sheet(person, info, submission, result, scores, info.fingerprint))
-
-
-def _find_old_score(
-    book: Gradebook, student: str, attempt: Attempt, question: QuestionResult
-) -> float | None:
-    if mark := _find_old_mark(book, student, attempt, question):
-        return question.score if mark.score is None else mark.score
-    last = _read_old_marks(book, student, attempt.assignment, question.name)[:1]
-    is_stale = bool(last) and last[0].score is not None
-    return None if is_stale else question.score
+        if person and attempt and (result := read_result(book, work)):
+            scores = tuple(
+                Score(question, find_score(student, attempt, question), question.outcome, "")
+                for question in result.questions
+            )
+            submission = Submission(student=student, attempt=attempt, penalty=old.get("penalty", 0))
+            info = book.assignments()[attempt.assignment]
+            note_grade(
+                book, Sheet(person, info, submission, result, scores, info.fingerprint), CAUSE
+            )

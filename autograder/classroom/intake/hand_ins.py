@@ -30,6 +30,7 @@ from autograder.notebooks.files import (
     JUNK,
     MEANT_TO_BE_GRADED,
     File,
+    Finding,
     choose_notebooks,
     escape_name,
     file_at,
@@ -69,6 +70,8 @@ class HandIn:
     # Each file's own name in `place`, and what that name says.
     sources: tuple[str, ...]
     labels: tuple[Label, ...]
+    # What the files proved to be. None if they are no student's, or not for this course.
+    findings: Sequence[Finding] | None = None
 
     @property
     def download(self) -> str:
@@ -82,6 +85,29 @@ class HandIn:
     def folder_name(self) -> str:
         """The name of the assignment, where a folder such as `submitted/ann/ps1` gives it."""
         return "" if self.lms else self.labels[0].assignment
+
+    def find_label(self, finding: Finding) -> Label:
+        return self.labels[finding.trail[0] if finding.trail else 0]
+
+    def find_path(self, finding: Finding) -> str:
+        index = finding.trail[0] if finding.trail else 0
+        inside = finding.name.removeprefix(self.files[index].name) if finding.trail else ""
+        return f"{self.place}/{self.sources[index]}{inside}"
+
+    def list_work(self) -> list[Finding]:
+        """Give the notebooks, less spare handouts.
+
+        One is spare beside its worked copy, and so is next month's in a course folder sent whole.
+        """
+        findings = self.findings or ()
+        worked = {finding.assignment for finding in findings if finding.attempted}
+        whole_folder = worked and any("/selfcheck/" in f"/{finding.name}" for finding in findings)
+        return [
+            finding
+            for finding in findings
+            if finding.kind == "notebook"
+            and (finding.attempted or not (finding.assignment in worked or whole_folder))
+        ]
 
 
 def find_hand_ins(paths: Sequence[Path], out: Path, course: Course, scratch: Path) -> list[HandIn]:

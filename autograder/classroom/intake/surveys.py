@@ -26,9 +26,6 @@ from autograder.workers import WorkerFailure, in_workers
 # No notebook reads these, and next week's beside this week's must not make a new attempt of it.
 NOT_FOR_THE_NOTEBOOK = re.compile(r"\.(ipynb(\.json|\.txt)?|pdf|docx)$", re.I)
 NAMES_ITS_ASSIGNMENT = re.compile(rb"""\bNotebook\(\\?["']([\w-]+)""")
-# A hand-in with what its files are. That is None if its folder is for an assignment that this run
-# does not have.
-Surveyed = tuple[HandIn, list[Finding] | None]
 
 
 def survey_all(
@@ -37,8 +34,8 @@ def survey_all(
     book: Gradebook,
     jobs: int,
     on_new: Callable[[], object],
-) -> list[Surveyed]:
-    """Survey every hand-in. `on_new` is called as soon as one proves to be new."""
+) -> list[HandIn]:
+    """Give the hand-ins with their findings. `on_new` is called as soon as one proves to be new."""
     version, find_course = _digest_course(course), _narrow_course(hand_ins, course)
     findings: list[list[Finding] | None] = [None for _ in hand_ins]
     new: list[tuple[int, Course, str | None]] = []
@@ -74,9 +71,10 @@ def survey_all(
             with transaction(book):
                 save_blobs(book, blobs)
                 if digest:
-                    values = (digest, version, to_json(findings[index]))
-                    book.run("REPLACE INTO surveys VALUES (?, ?, ?)", values)
-    return list(zip(hand_ins, findings, strict=True))
+                    book.save(
+                        "surveys", digest=digest, course=version, json=to_json(findings[index])
+                    )
+    return [replace(one, findings=found) for one, found in zip(hand_ins, findings, strict=True)]
 
 
 def _narrow_course(hand_ins: Sequence[HandIn], course: Course) -> Callable[[HandIn], Course | None]:
