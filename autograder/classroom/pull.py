@@ -10,7 +10,7 @@ from autograder.classroom.gradebook.database import FILE_NAME, open_gradebook
 from autograder.classroom.lms import canvas_api, moodle_api
 from autograder.classroom.lms.facts import Enrolment
 from autograder.classroom.lms.web import LmsAssignment, RemoteFile, find_origin, map_requests
-from autograder.classroom.run import Delivery
+from autograder.classroom.request import Delivery
 from autograder.errors import UserError
 
 MOST_FILE_BYTES = 100_000_000

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from autograder.classroom.gradebook.counting import Gap
+from autograder.classroom.gradebook.cases import Gap
 from autograder.classroom.gradebook.records import WHY, AssignmentInfo, Person, Submission, to_json
 from autograder.classroom.gradebook.sheets import Sheet
 from autograder.classroom.pages.environment import templates, write_page

@@ -9,7 +9,7 @@ from functools import cache
 from flask import Blueprint, Response, abort, g, render_template, request, url_for
 
 from autograder.classroom.gradebook import decisions
-from autograder.classroom.gradebook.counting import Gaps
+from autograder.classroom.gradebook.cases import Gaps
 from autograder.classroom.gradebook.marks import Conflict
 from autograder.classroom.gradebook.notices import read_notices
 from autograder.classroom.gradebook.people import find_student
