@@ -106,10 +106,10 @@ def export(folder: Path, options: ExportOptions) -> Export:
     with open_gradebook(folder) as book:
         file = read_gradebook_file(options.gradebook)
         log.info("%s is from %s, with %d rows", file.path, file.lms.title, len(file.students))
-        with change_grades(book) as affected:
+        with change_grades(book) as changes:
             grades.apply_policy(book)
             planned = _plan(book, file, options)
-        planned.changes = affected.changes
+        planned.changes = changes
         _refuse_unmarked(folder, planned.columns)
         _write_files(book, planned, options)
     return planned

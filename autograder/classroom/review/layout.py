@@ -85,11 +85,9 @@ def get_book() -> Gradebook:
 @contextmanager
 def change() -> Iterator[Gradebook]:
     """Change the gradebook in one transaction, and have the tables and pages follow."""
-    with transaction(get_book()) as affected:
+    with transaction(get_book()):
         yield get_book()
-    # A decision can add or remove a student, so it has every page looked at.
-    only_marks = not (affected.everyone or affected.students)
-    g.publisher.follow(*(affected.marked if only_marks else ()))
+    g.publisher.follow()
 
 
 def done(address: str, message: str = "") -> Response:

@@ -29,7 +29,7 @@ class Publisher:
         """Have the tables written, and the pages of these students, or else of all."""
         try:
             with open_gradebook(self.folder) as book:
-                publish(book, *(() if self.problem else students))
+                publish(book)
             self.problem = ""
         except Exception as error:  # whatever it is, the markers must hear of it
             self.problem = FAILED.format(getattr(error, "strerror", None) or error)

@@ -21,7 +21,7 @@ from autograder.classroom.gradebook.records import (
     Submission,
     make_digest,
 )
-from autograder.classroom.gradebook.results import read_graded
+from autograder.classroom.gradebook.results import read_points
 from autograder.classroom.gradebook.sheets import make_sheets, read_sheet
 from autograder.classroom.pages.names import code_name, make_pseudonym
 from autograder.classroom.review.layout import (
@@ -231,7 +231,7 @@ def attempts() -> str:
         key=person.key,
         assignments=assignments,
         by_assignment=by_assignment,
-        graded={attempt.id: read_graded(book, attempt.work) for attempt in own},
+        automatic={attempt.id: read_points(book, attempt.work) for attempt in own},
         notices=[] if g.names.hidden else read_notices(book, person.key),
         can_split=len({(attempt.student, attempt.place) for attempt in own}) > 1,
         decided=decided,
@@ -264,7 +264,7 @@ def _decide_on_attempt(person: Person, kind: str) -> None:
     if kind == "choose":
         decisions.choose_attempt(book, person.key, attempt)
     elif kind in ("accept", "dismiss"):
-        decisions.give_verdict(book, attempt, accept=kind == "accept")
+        decisions.decide_acceptance(book, attempt, accept=kind == "accept")
     elif kind == "time":
         decisions.set_time(book, attempt, request.form["time"])
     elif kind == "split":

@@ -9,7 +9,8 @@ from autograder.classroom.gradebook.database import open_gradebook
 from autograder.classroom.gradebook.grades import (
     apply_policy,
     record_result,
-    refresh_scores,
+    recount,
+    rescoring,
     transaction,
 )
 from autograder.classroom.gradebook.marks import Rubric, give_mark
@@ -80,10 +81,11 @@ def hand_in(folder, work, assignment=SUMS, late=(), place="", facts=None, positi
     """
     folder.mkdir(exist_ok=True)
     name = assignment.name
-    with open_gradebook(folder, create=True) as book, transaction(book) as affected:
-        book.save_assignment(assignment, position)
-        for question in assignment.questions:
-            Rubric(book, name, question.name).follow_master(question)
+    with open_gradebook(folder, create=True) as book, transaction(book):
+        with rescoring(book, name, "The master was edited"):
+            book.save_assignment(assignment, position)
+            for question in assignment.questions:
+                Rubric(book, name, question.name).follow_master(question)
         for student, questions in work.items():
             save_person(book, student)
             lateness = {"lateness": LATE_BY_AN_UNKNOWN_AMOUNT} if student in late else {}
@@ -92,23 +94,22 @@ def hand_in(folder, work, assignment=SUMS, late=(), place="", facts=None, positi
             packed = pack_result(Result(name, tuple(questions), "", **extras), attempt)
             fingerprint = assignment.fingerprint
             record_result(book, attempt.work, packed, fingerprint=fingerprint, unconfined=False)
-        refresh_scores(book, name)
-        affected.everyone = True
+        recount(book)
 
 
 def hand_in_unreadable(folder, student, assignment="sums"):
-    with open_gradebook(folder) as book, transaction(book) as affected:
+    with open_gradebook(folder) as book, transaction(book):
         save_person(book, student)
         file = f"{student.name}.pdf"
         book.save_attempt(made_up_attempt(student, assignment, "pdf", file=file, problem="A PDF."))
-        affected.everyone = True
+        recount(book)
 
 
 def hand_in_unregraded(folder, student, place):
     """Store a new attempt that a run has yet to grade."""
-    with open_gradebook(folder) as book, transaction(book) as affected:
+    with open_gradebook(folder) as book, transaction(book):
         book.save_attempt(made_up_attempt(student, "sums", place))
-        affected.everyone = True
+        recount(book)
 
 
 def set_policy(folder, text):
