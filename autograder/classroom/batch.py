@@ -11,6 +11,7 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
+from autograder.classroom.copies import describe_work
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.grades import record_result, transaction
 from autograder.classroom.gradebook.records import Attempt
@@ -116,20 +117,18 @@ def grade_attempts(
         # The library loads it on first use, which each worker would then do again.
         importlib.import_module("scipy.stats")
 
-    def find_result(attempt: Attempt, data: bytes, beside: Files) -> Result:
-        name = attempt.assignment
-        if name in broken:
-            return make_failed_result(infos[name], broken[name])
-        try:
-            notebook = read_notebook(attempt.file, data)
-            return grade(notebook, course.assignments[name], sandbox, beside=beside)
-        except Unreadable as error:
-            return make_failed_result(infos[name], str(error))
-
     def work(job: Job) -> Packed:
         attempt, data, beside = job
-        log.info("Grading %r as %s", attempt.path, attempt.assignment)
-        packed = pack_result(find_result(attempt, data, beside), attempt)
+        name = attempt.assignment
+        log.info("Grading %r as %s", attempt.path, name)
+        if name in broken:
+            return pack_result(make_failed_result(infos[name], broken[name]), attempt)
+        try:
+            notebook = read_notebook(attempt.file, data)
+            result = grade(notebook, course.assignments[name], sandbox, beside=beside)
+        except Unreadable as error:
+            return pack_result(make_failed_result(infos[name], str(error)), attempt)
+        packed = pack_result(result, attempt, describe_work(result, notebook))
         if next(turns) % TIDY_EVERY == 0:
             release_free_heap()
         return packed
@@ -170,6 +169,29 @@ def grade_attempts(
         with transaction(book):
             cautions = json.loads(book.setting("cautions") or "{}")
             book.save_setting("cautions", json.dumps(cautions | {name: texts}))
+
+
+def run_public_checks(
+    book: Gradebook, request: Request, course: Course, attempts: Sequence[Attempt]
+) -> dict[str, Result]:
+    """Run these attempts afresh with no hidden check, and give the results by the attempts' ids.
+
+    An adopted assignment has none, since its tests can't be run apart from the hidden ones.
+    """
+    from autograder.grading.engine import grade
+
+    if not (ids := [attempt.id for attempt in attempts if attempt.assignment in course.own]):
+        return {}
+
+    def check(job: Job) -> Result:
+        attempt, data, beside = job
+        notebook, assignment = read_notebook(attempt.file, data), course.own[attempt.assignment]
+        return grade(notebook, assignment, sandbox, beside=beside, public_only=True, pictures=False)
+
+    private, jobs = [course.root.resolve(), request.out.resolve()], request.jobs or available_cores()
+    with Sandbox(private=private, unconfined=request.unconfined) as sandbox:
+        outcomes = in_workers(check, len(ids), jobs, lambda task: _load_job(book, ids[task]))
+        return {ids[task]: result for task, result in outcomes if isinstance(result, Result)}
 
 
 def _load_checks(course: Course, names: set[str]) -> dict[str, str]:

@@ -126,7 +126,6 @@ def _write_pages(book: Gradebook, keys: Sequence[tuple[str, str]], jobs: int) ->
         for task in range(len(keys)):
             write(read(task))
         return
-    feedback.prepare()
     with closing(in_workers(write, len(keys), jobs, read)) as outcomes:
         for task, outcome in outcomes:
             if isinstance(outcome, WorkerFailure):

@@ -36,7 +36,8 @@ def make_failed_result(assignment: AssignmentInfo, cause: str, message: str = FA
     return Result(assignment.name, questions, "", attention=(Notice("fault", cause),))
 
 
-def pack_result(result: Result, attempt: Attempt) -> Packed:
+def pack_result(result: Result, attempt: Attempt, traits: str = "") -> Packed:
+    """Make a result's rows. `traits` are what the search for likely copies compares."""
     unscored = any(question.outcome == "not_graded" for question in result.questions)
     points = sum(question.automatic_score or 0 for question in result.questions)
     summary: dict[str, object] = {
@@ -47,6 +48,7 @@ def pack_result(result: Result, attempt: Attempt) -> Packed:
     return {
         "results": [summary],
         "cells": [{"data": zlib.compress(to_json(result.cells).encode(), FAST_COMPRESSION)}],
+        "traits": [{"json": traits}],
         "answers": [_pack_answer(question, result, attempt) for question in result.questions],
         "result_notices": [
             {"kind": one.kind, "text": make_storable(one.text), "questions": to_json(one.questions)}

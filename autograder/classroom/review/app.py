@@ -1,7 +1,7 @@
 """Put the review's pages together as a Flask application, and serve it."""
 
 import logging
-import os
+import re
 import socket
 import time
 from collections.abc import Callable
@@ -15,7 +15,7 @@ import waitress
 from flask import Flask, g, render_template, request, session
 from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
-from jinja2 import ChoiceLoader, FileSystemLoader, StrictUndefined
+from jinja2 import FileSystemLoader, StrictUndefined
 from werkzeug.exceptions import HTTPException, InternalServerError
 
 from autograder.classroom.gradebook.database import open_gradebook
@@ -23,7 +23,7 @@ from autograder.classroom.gradebook.grades import apply_policy, transaction
 from autograder.classroom.gradebook.marks import Conflict
 from autograder.classroom.gradebook.records import make_digest
 from autograder.classroom.pages import environment
-from autograder.classroom.pages.names import code_name
+from autograder.classroom.pages.names import NameFilter, code_name
 from autograder.classroom.review import (
     access,
     copies,
@@ -34,28 +34,11 @@ from autograder.classroom.review import (
     students,
     week,
 )
-from autograder.classroom.review.names import NameFilter
 from autograder.classroom.review.publisher import BackgroundPublisher, Publisher
 from autograder.errors import UserError
 
-BLUEPRINTS = (
-    overview.views,
-    marking.views,
-    students.views,
-    copies.views,
-    access.views,
-    mistakes.views,
-    week.views,
-)
-# The links at the top of every page.
-MENU = {
-    "week.week": "The week",
-    "students.table": "Students",
-    "copies.pairs": "Likely copies",
-    "overview.report": "Class report",
-    "team.team": "Team",
-}
 LARGEST_REQUEST = 2**20
+ADDRESS = re.compile(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d+)?(/[^?#]*)?")
 THREADS = 8
 # A browser keeps up to six open.
 MOST_CONNECTIONS = 500
@@ -75,15 +58,14 @@ class Site(Flask):
             book.reading() if request.method == "GET" else nullcontext(),
         ):
             g.book = book
-            g.names = NameFilter(
-                book, self.config["HIDE_NAMES"] or session.get("names") == "hidden"
-            )
-            g.section = session.get("section", "")
-            if g.section and g.section not in layout.list_sections():
-                g.section = ""
-            g.polling = request.headers.get("HX-Trigger") == "poll"
-            g.live_parts = []
-            g.publisher = self.extensions["publisher"]
+            hidden = self.config["HIDE_NAMES"] or session.get("names") == "hidden"
+            g.names = NameFilter(book, hidden)
+            section = session.get("section", "")
+            g.section = section if section and section in layout.list_sections() else ""
+            g.polling, g.live_parts = request.headers.get("HX-Trigger") == "poll", []
+            g.publisher, g.holds, g.job = map(self.extensions.get, ("publisher", "holds", "jobs"))
+            if g.polling and g.publisher.problem:
+                g.publisher.follow()
             return super().dispatch_request()
 
 
@@ -99,14 +81,14 @@ def make_app(
     """Make the review's application. `url` is its address behind a proxy, and ends with a slash."""
     app = Site(__name__)
     links = access.Links(folder)
-    app.extensions.update(links=links, publisher=publisher or Publisher(folder), jobs=week.Jobs())
+    app.extensions.update(links=links, holds=marking.Holds(), jobs=week.Job())
+    app.extensions["publisher"] = publisher or Publisher(folder)
     app.secret_key = links.read().cookie_key
     app.session_interface = CookieForThisPath()
     app.config.update(
         FOLDER=folder,
         PUBLIC_URL=url,
         HIDE_NAMES=hide_names,
-        MENU=MENU,
         STARTED=int(time.time()),
         MAX_CONTENT_LENGTH=LARGEST_REQUEST,
         # Cookies ignore ports, and two reviews may be open at once.
@@ -117,8 +99,8 @@ def make_app(
         PERMANENT_SESSION_LIFETIME=timedelta(days=180),
     )
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    shared = FileSystemLoader(Path(environment.__file__).with_name("templates"))
-    app.jinja_env.loader = ChoiceLoader([app.create_global_jinja_loader(), shared])
+    folders = [Path(file).with_name("templates") for file in (__file__, environment.__file__)]
+    app.jinja_env.loader = FileSystemLoader(folders)
     app.jinja_env.filters.update(environment.FILTERS, code_name=code_name, digest=make_digest)
     app.jinja_env.globals.update(
         here=layout.here, live=layout.live, list_sections=layout.list_sections
@@ -126,8 +108,8 @@ def make_app(
     app.before_request(week.allow_uploads)
     app.before_request(access.admit)
     app.after_request(access.restrict)
-    for blueprint in BLUEPRINTS:
-        app.register_blueprint(blueprint)
+    for pages in (overview, marking, mistakes, students, copies, week, access):
+        app.register_blueprint(pages.views)
     app.register_error_handler(HTTPException, _refuse)
     app.register_error_handler(UserError, _refuse)
     return app
@@ -139,12 +121,9 @@ def _refuse(error: HTTPException | UserError) -> tuple[str, int]:
     elif isinstance(error, HTTPException):
         message, status = error.description or error.name, error.code or 500
     else:
-        message, status = str(error), 409 if isinstance(error, Conflict | layout.Refusal) else 400
-    choice = error.choice if isinstance(error, layout.Refusal) else None
-    from_page = "HX-Request" in request.headers
-    return render_template(
-        "refusal.html", message=message, choice=choice, from_page=from_page
-    ), status
+        message, status = str(error), 409 if isinstance(error, Conflict) else 400
+    choice = error if isinstance(error, layout.Refusal) else None
+    return render_template("refusal.html", message=message, choice=choice), status
 
 
 def serve(
@@ -157,7 +136,9 @@ def serve(
     hide_names: bool = False,
 ) -> None:
     """Serve until Ctrl+C. `announce` is given the owner's link, once that works."""
-    url = _check_url(url)
+    if url and not ADDRESS.fullmatch(url):
+        raise UserError("--url needs the whole address, such as https://example.edu/marking/.")
+    url = url and url.rstrip("/") + "/"
     # In an empty folder, the first work can come in through the browser.
     is_new = folder.is_dir() and not any(folder.iterdir())
     with open_gradebook(folder, create=is_new) as book, transaction(book):
@@ -182,20 +163,6 @@ def serve(
             )
 
 
-def _check_url(url: str) -> str:
-    if not url:
-        return ""
-    with suppress(ValueError):
-        parts = urlsplit(url)
-        if (
-            parts.scheme in ("http", "https")
-            and parts.hostname
-            and not (parts.query or parts.fragment)
-        ):
-            return parts.geturl().rstrip("/") + "/"
-    raise UserError("--url needs the whole address, such as https://example.edu/marking/.")
-
-
 def _listen(host: str, port: int, links: access.Links) -> socket.socket:
     """Open the port. With none given, take the last review's if it is free, so that links still work."""
     with links.changing() as team:
@@ -203,11 +170,9 @@ def _listen(host: str, port: int, links: access.Links) -> socket.socket:
             try:
                 listener = socket.create_server((host, wanted))
             except OSError as error:
-                cause = os.strerror(error.errno) if error.errno and error.errno > 0 else str(error)
+                cause = error.strerror
             else:
                 if port or not team.port:
                     team.port = listener.getsockname()[1]
                 return listener
-    raise UserError(
-        f"Port {port} can't be used on {host}: {cause}. Choose another, or leave out --port."
-    )
+    raise UserError(f"Port {port} can't be used: {cause}. Choose another, or leave out --port.")

@@ -10,13 +10,13 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path, PureWindowsPath
+from uuid import uuid4
 
-from flask import Blueprint, abort, current_app, g, render_template, request, send_file, url_for
-from werkzeug import Response
+from flask import Blueprint, Response, abort, current_app, g, render_template, request, send_file
 
 from autograder.classroom.gradebook import policy, times
 from autograder.classroom.gradebook.grades import apply_policy
@@ -26,90 +26,73 @@ from autograder.classroom.gradebook.records import make_digest
 from autograder.classroom.lms import moodle_api, web
 from autograder.classroom.pull import choose_addresses, find_client, list_addresses
 from autograder.classroom.review import layout
-from autograder.classroom.review.layout import NOT_HERE, done, get_book, require_owner
+from autograder.classroom.review.layout import done, get_book, require_owner
 from autograder.errors import UserError
 
 views = Blueprint("week", __name__)
 
 LARGEST_UPLOAD = 500 * 10**6
 SMAC = (sys.executable, "-P", "-c", "from autograder.cli import app; app(prog_name='smac')")
-FILE_FIELDS = ("work", "roster", "groups", "gradebook")
 DRY_RUN = "--dry-run"
+WEEK = "./week"
 
 
-@dataclass(frozen=True)
 class Job:
-    """A command that a marker started. Its folder has `upload/`, `out/` and what it prints."""
-
-    title: str
-    marker: str
-    arguments: tuple[str, ...]
-    folder: Path
-    process: subprocess.Popen[bytes]
-    # Of the grades as they were when it started.
-    version: str
-
-    @property
-    def id(self) -> str:
-        return make_digest(self.folder, self.arguments)
-
-    @property
-    def is_running(self) -> bool:
-        return self.process.poll() is None
-
-    @property
-    def can_be_confirmed(self) -> bool:
-        return DRY_RUN in self.arguments and self.process.poll() == 0
-
-    def read_output(self) -> str:
-        printed = (self.folder / "printed").read_text(encoding="utf-8", errors="replace")
-        return printed.replace(f"{self.folder}/out/", "").replace(f"{self.folder}/", "")
-
-    def list_files(self) -> list[str]:
-        made = () if self.is_running else self.folder.glob("out/[!.]*")
-        return sorted(path.name for path in made)
-
-
-class Jobs:
-    """Runs one command at a time, and keeps the last for its output."""
+    """The last command that a marker started, with its files. Only one runs at a time."""
 
     def __init__(self) -> None:
-        self.last: Job | None = None
         self._lock = threading.Lock()
+        self._scratch = tempfile.TemporaryDirectory(prefix="smac-review-")
+        self._printed = Path(self._scratch.name, "printed")
+        self.out = Path(self._scratch.name, "out")
+        self.process: subprocess.Popen[bytes] | None = None
 
     @contextmanager
     def taking_turn(self) -> Iterator[None]:
         with self._lock:
-            if self.last and self.last.is_running:
-                raise Conflict(f"{self.last.marker} has started something else. Wait for its end.")
+            if self.status == "Running":
+                raise Conflict(f"{self.marker} has started something else. Wait for its end.")
             yield
 
-    def make_folder(self) -> Path:
-        folder = Path(tempfile.mkdtemp(prefix="smac-review-"))
-        (folder / "upload").mkdir()
-        (folder / "out").mkdir()
-        return folder
-
-    def start(self, title: str, folder: Path, *arguments: object) -> None:
-        words, version = tuple(map(str, arguments)), _read_version()
-        with (folder / "printed").open("wb") as printed:
-            process = subprocess.Popen(
-                [*SMAC, *words],
+    def start(self, title: str, arguments: Sequence[str]) -> None:
+        self.id, self.title, self.arguments = uuid4().hex, title, arguments
+        self.marker: str = g.link.name
+        self.version = _read_version()
+        shutil.rmtree(self.out, ignore_errors=True)
+        self.out.mkdir()
+        with self._printed.open("wb") as printed:
+            self.process = subprocess.Popen(
+                [*SMAC, *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=printed,
                 stderr=subprocess.STDOUT,
                 env=os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"},
             )
-        earlier, self.last = self.last, Job(title, g.link.name, words, folder, process, version)
-        if earlier and earlier.folder != folder:
-            shutil.rmtree(earlier.folder)
+
+    @property
+    def status(self) -> str:
+        """`Running`, `Finished` or `Failed`; empty if there is no command."""
+        process = self.process
+        return {None: "Running", 0: "Finished"}.get(process.poll(), "Failed") if process else ""
+
+    @property
+    def can_be_confirmed(self) -> bool:
+        return self.status == "Finished" and DRY_RUN in self.arguments
+
+    def read_output(self) -> str:
+        printed = self._printed.read_text(encoding="utf-8", errors="replace")
+        return printed.replace(f"{self.out}/", "")
+
+    def list_files(self) -> list[str]:
+        made = () if self.status == "Running" else self.out.glob("[!.]*")
+        return sorted(path.name for path in made)
 
     def close(self) -> None:
         """Stop a running command as Ctrl+C does, which keeps its finished results."""
-        if self.last:
-            self.last.process.send_signal(signal.SIGINT)
-            self.last.process.wait()
-            shutil.rmtree(self.last.folder)
+        if self.process:
+            self.process.send_signal(signal.SIGINT)
+            self.process.wait()
+        self._scratch.cleanup()
 
 
 def _read_version() -> str:
@@ -118,11 +101,6 @@ def _read_version() -> str:
     query = "SELECT (SELECT max(id) FROM marks), (SELECT max(id) FROM rulings), total(made)"
     latest = book.run(f"{query} FROM decisions WHERE kind != 'match'").fetchone()
     return make_digest(tuple(latest), policy.read_policy_file(book))
-
-
-def _get_jobs() -> Jobs:
-    jobs: Jobs = current_app.extensions["jobs"]
-    return jobs
 
 
 def allow_uploads() -> None:
@@ -143,11 +121,13 @@ def week() -> str:
     addresses, assignments = list_addresses(book.folder), book.assignments()
     return render_template(
         "week.html",
-        job=_get_jobs().last,
+        job=g.job,
         addresses=addresses,
         assignments=assignments,
         choices=make_digest(addresses, list(assignments), layout.list_sections()),
-        students=[] if g.polling or g.names.hidden else book.students().values(),
+        students=[]
+        if g.polling or g.names.hidden
+        else book.run("SELECT key, name FROM people WHERE listed"),
         policy=policy.read_policy(book),
         policy_text=policy.read_policy_file(book),
         write_time=times.write_time,
@@ -155,35 +135,35 @@ def week() -> str:
     )
 
 
-def _run(title: str, command: str, *arguments: object) -> Response:
-    """Start a command, with each uploaded file as the option that its field is named for."""
-    jobs = _get_jobs()
-    with jobs.taking_turn():
-        folder = jobs.make_folder()
-        words = [*arguments]
-        uploads = [(field, file) for field in FILE_FIELDS for file in request.files.getlist(field)]
-        for field, upload in uploads:
+def _run(title: str, command: str, *arguments: str) -> Response:
+    """Start a command, with each of the form's fields as the option that it is named for."""
+    job: Job = g.job
+    words = [command, *arguments]
+    words += [f"--{name}" for name in ("replace", "individual-grades") if name in request.form]
+    for name in ("assignment", "column", "points"):
+        if value := request.form.get(name, "").strip():
+            words.append(f"--{name}={value}")
+    if command == "export":
+        words += [str(get_book().folder), f"--out={job.out}/upload.csv"]
+    else:
+        words.append(f"--out={get_book().folder}")
+    with job.taking_turn():
+        job.start(title, [*words, *_save_uploads()])
+    return done(WEEK)
+
+
+def _save_uploads() -> Iterator[str]:
+    """Save the uploaded files in a new folder, and give the argument that names each."""
+    folder = get_book().folder / "uploads" / f"{datetime.now():%Y-%m-%d-%H%M%S}-{uuid4().hex[:4]}"
+    for field in ("work", "roster", "groups", "gradebook"):
+        for upload in request.files.getlist(field):
             # A browser may send a whole path, with either kind of slash.
-            if name := PureWindowsPath(upload.filename or "").name.strip(". "):
-                path = folder / "upload" / name.replace("\0", "")
-                if path.exists():
-                    shutil.rmtree(folder)
+            if name := PureWindowsPath(upload.filename or "").name.replace("\0", "").strip(". "):
+                if (path := folder / name).exists():
                     raise UserError(f"Two of these files are named {name}. Rename one.")
+                folder.mkdir(parents=True, exist_ok=True)
                 upload.save(path)
-                words.append(path if field == "work" else f"--{field}={path}")
-        for field in ("assignment", "column", "points"):
-            if value := request.form.get(field, "").strip():
-                words.append(f"--{field}={value}")
-        if command == "export":
-            words += [get_book().folder, f"--out={folder}/out/upload.csv"]
-        else:
-            words.append(f"--out={get_book().folder}")
-        jobs.start(title, folder, command, *words)
-    return done(url_for(".week"))
-
-
-def _read_switches(*names: str) -> list[str]:
-    return [f"--{name}" for name in names if name in request.form]
+                yield str(path) if field == "work" else f"--{field}={path}"
 
 
 @views.post("/grade")
@@ -211,38 +191,36 @@ def pull() -> Response:
 @views.post("/push")
 def push() -> Response:
     require_owner()
-    return _run("What a push would do", "push", DRY_RUN, "--yes", *_read_switches("replace"))
+    return _run("What a push would do", "push", DRY_RUN, "--yes")
 
 
 @views.post("/export")
 def export() -> Response:
-    switches = _read_switches("replace", "individual-grades")
-    return _run("What an export would do", "export", DRY_RUN, *switches)
+    return _run("What an export would do", "export", DRY_RUN)
 
 
 @views.post("/confirm")
 def confirm() -> Response:
     """Do what the last command only showed."""
-    jobs = _get_jobs()
-    with jobs.taking_turn():
-        job = jobs.last
-        if not (job and job.can_be_confirmed and job.id == request.form["job"]):
+    job: Job = g.job
+    with job.taking_turn():
+        if not (job.can_be_confirmed and job.id == request.form["job"]):
             raise Conflict("Something else was run since you saw this plan. Ask for it again.")
         if job.version != _read_version():
             raise Conflict("Grades have changed since this plan was made. Ask for it again.")
         if job.arguments[0] == "push":
             require_owner()
-        arguments = [word for word in job.arguments if word != DRY_RUN]
-        jobs.start(job.arguments[0].capitalize(), job.folder, *arguments)
-    return done(url_for(".week"))
+        job.start(
+            job.arguments[0].capitalize(), [word for word in job.arguments if word != DRY_RUN]
+        )
+    return done(WEEK)
 
 
 @views.get("/download")
 def download() -> Response:
-    job, name = _get_jobs().last, request.args.get("name", "")
-    if not (job and name in job.list_files()):
+    if (name := request.args.get("name", "")) not in g.job.list_files():
         abort(404, "That file is gone, since something else was run. Export again.")
-    return send_file(job.folder / "out" / name, as_attachment=True)
+    return send_file(g.job.out / name, as_attachment=True)
 
 
 @views.post("/due")
@@ -250,7 +228,7 @@ def set_due() -> Response:
     """Set an assignment's due time, or one student's."""
     name, student = request.form["assignment"], request.form["student"].strip()
     if name not in get_book().assignments():
-        abort(404, NOT_HERE)
+        abort(404, layout.NOT_HERE)
     if student and not get_book().person(student):
         raise UserError(f"No student has the key “{student}”. Choose one from the field's list.")
     try:
@@ -263,16 +241,15 @@ def set_due() -> Response:
             book, {name: {"extensions": {student: due}} if student else {"due": due}}
         )
         apply_policy(book)
-    return done(url_for(".week"), f"{name} is due at {due}{f' for {student}' if student else ''}.")
+    return done(WEEK, f"{name} is due at {due}{f' for {student}' if student else ''}.")
 
 
 @views.post("/policy")
 def save_policy() -> Response:
     with layout.change() as book:
-        if request.form["seen"] != make_digest(policy.read_policy_file(book)):
-            raise Conflict("The policy has changed since you opened it. Reload the page.")
+        layout.require_seen(policy.read_policy_file(book), "Someone has changed the policy.")
         text = request.form["text"].replace("\r\n", "\n")
         apply_policy(book, text)
         policy.save_policy_file(book, text)
     gaps = dict.fromkeys(notice.text for notice in read_notices(book) if notice.kind == "policy")
-    return done(url_for(".week"), " ".join(["The policy is saved and applied.", *list(gaps)[:3]]))
+    return done(WEEK, " ".join(["The policy is saved and applied.", *list(gaps)[:3]]))
