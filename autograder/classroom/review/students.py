@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 from flask import Blueprint, Response, abort, g, render_template, request, url_for
 
 from autograder.classroom.gradebook import decisions, people
-from autograder.classroom.gradebook.counting import Gaps
+from autograder.classroom.gradebook.cases import Gaps
 from autograder.classroom.gradebook.marks import Conflict
 from autograder.classroom.gradebook.notices import read_notices
 from autograder.classroom.gradebook.records import WHY, Decision, Submission, make_digest
