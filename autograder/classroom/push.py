@@ -13,6 +13,7 @@ from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
+from autograder.classroom.courses import choose_course
 from autograder.classroom.gradebook import grades
 from autograder.classroom.gradebook.database import Gradebook, open_gradebook
 from autograder.classroom.gradebook.people import find_by_identity
@@ -27,9 +28,8 @@ from autograder.classroom.lms.sending import Entry, Slot, Target
 from autograder.classroom.lms.web import FeedbackFile, LmsGrade, RequestRefused, map_requests
 from autograder.classroom.pages.environment import templates
 from autograder.classroom.pull import Pulled
-from autograder.classroom.run import scratch_folder
 from autograder.classroom.request import Request, Run
-from autograder.classroom.courses import choose_course
+from autograder.classroom.run import scratch_folder
 from autograder.grading.engine import grade
 from autograder.grading.result import Result
 from autograder.notebooks.cells import read_notebook
