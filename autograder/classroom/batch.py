@@ -188,7 +188,8 @@ def run_public_checks(
         notebook, assignment = read_notebook(attempt.file, data), course.own[attempt.assignment]
         return grade(notebook, assignment, sandbox, beside=beside, public_only=True, pictures=False)
 
-    private, jobs = [course.root.resolve(), request.out.resolve()], request.jobs or available_cores()
+    private = [course.root.resolve(), request.out.resolve()]
+    jobs = request.jobs or available_cores()
     with Sandbox(private=private, unconfined=request.unconfined) as sandbox:
         outcomes = in_workers(check, len(ids), jobs, lambda task: _load_job(book, ids[task]))
         return {ids[task]: result for task, result in outcomes if isinstance(result, Result)}
