@@ -6,11 +6,11 @@ from dataclasses import astuple, dataclass
 from flask import Blueprint, Response, abort, g, render_template, request, url_for
 
 from autograder.classroom.gradebook import decisions, people
-from autograder.classroom.gradebook.counting import Gaps
+from autograder.classroom.gradebook.cases import Gaps
 from autograder.classroom.gradebook.marks import Conflict
 from autograder.classroom.gradebook.notices import read_notices
 from autograder.classroom.gradebook.records import WHY, Decision, Submission, make_digest
-from autograder.classroom.gradebook.results import read_cells, read_graded
+from autograder.classroom.gradebook.results import read_cells, read_points
 from autograder.classroom.gradebook.sheets import Sheet, make_sheets, read_sheet
 from autograder.classroom.pages import feedback as feedback_page
 from autograder.classroom.pages.names import code_name, simplify
@@ -177,7 +177,7 @@ def attempts() -> str:
         key=key,
         assignments=book.assignments(),
         by_assignment=by_assignment,
-        graded={attempt.id: read_graded(book, attempt.work) for attempt in own},
+        automatic={attempt.id: read_points(book, attempt.work) for attempt in own},
         notices=[] if g.names.hidden else read_notices(book, key),
         can_split=len({(attempt.student, attempt.place) for attempt in own}) > 1,
         decided=decided,
@@ -211,7 +211,7 @@ def _decide_on_attempt(key: str, kind: str, attempt: str) -> None:
     if kind == "choose":
         decisions.choose_attempt(get_book(), key, attempt)
     elif kind in ("accept", "dismiss"):
-        decisions.give_verdict(get_book(), attempt, accept=kind == "accept")
+        decisions.decide_acceptance(get_book(), attempt, accept=kind == "accept")
     elif kind == "time":
         decisions.set_time(get_book(), attempt, request.form["time"])
     elif kind == "split":
