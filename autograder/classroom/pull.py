@@ -1,32 +1,17 @@
 """`smac pull`: fetch from an LMS the work that a results folder lacks, and its list of the class."""
 
+import re
 import tempfile
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
 
 from autograder.classroom.gradebook.database import FILE_NAME, open_gradebook
 from autograder.classroom.lms import canvas_api, moodle_api
-from autograder.classroom.lms.facts import Enrolment
 from autograder.classroom.lms.web import LmsAssignment, RemoteFile, find_origin, map_requests
 from autograder.classroom.run import Delivery
 from autograder.errors import UserError
 
 MOST_FILE_BYTES = 100_000_000
-
-
-@dataclass(frozen=True)
-class Pulled:
-    """An assignment as its LMS has it now."""
-
-    source: LmsAssignment
-    # By their user ids.
-    students: dict[str, Enrolment]
-    delivery: Delivery
-    new_hand_ins: int
-    # Sentences on what could not be fetched.
-    notes: list[str]
 
 
 def find_client(address: str) -> Callable[[str, str], LmsAssignment]:
@@ -60,10 +45,9 @@ def choose_addresses(folder: Path, address: str | None, assignment: str | None) 
     if address is None:
         if chosen := [url for url, name in known.items() if assignment in (None, name)]:
             return chosen
-        what = assignment or "Nothing"
         raise UserError(
-            f"{what} {'was not' if assignment else 'was'} pulled into {folder}. Run `smac pull URL` "
-            "with the assignment's address from your browser."
+            f"Nothing {f'for {assignment} ' if assignment else ''}was pulled into {folder}. Run "
+            "`smac pull URL` with the assignment's address from your browser."
         )
     find_client(address)
     if others := {find_origin(url) for url in known} - {find_origin(address)}:
@@ -71,63 +55,53 @@ def choose_addresses(folder: Path, address: str | None, assignment: str | None) 
     return [address]
 
 
-def fetch_work(source: LmsAssignment, folder: Path, scratch: Path) -> Pulled:
-    """List an assignment's students, and download into `scratch` the hand-ins that are new."""
-    students = source.list_students()
+def fetch_work(source: LmsAssignment, folder: Path, scratch: Path) -> tuple[Delivery, list[str]]:
+    """Download into `scratch` the hand-ins that are new, and give sentences on them for the TA."""
+    source.read_class()
     stored = _list_stored(source, folder)
-    hand_ins: dict[str, list[RemoteFile]] = defaultdict(list)
-    notes = []
-    for file in source.list_files(students):
-        if file.size <= MOST_FILE_BYTES:
-            hand_ins[file.hand_in].append(file)
-        else:
+    wanted, notes = [], []
+    for file in source.files:
+        if file.size > MOST_FILE_BYTES:
             notes.append(
                 f"{file.label.students[0].key} handed in {file.label.name}, which is over "
                 f"{MOST_FILE_BYTES // 10**6} MB and was not fetched."
             )
-    new = [files for files in hand_ins.values() if not any(file.path in stored for file in files)]
-    wanted = [file for files in new for file in files]
-    saved = _download(source, wanted, scratch)
+        elif file.hand_in not in stored:
+            wanted.append(file)
+
+    def save(file: RemoteFile) -> Path:
+        """Download a file. Its own name comes from a student, so it is saved under another."""
+        with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as stream:
+            stream.write(source.download(file.url, file.size))
+        return Path(stream.name)
+
+    saved = zip(wanted, map_requests(save, wanted), strict=True)
     delivery = Delivery(
         url=source.address,
-        lms=source.lms,
-        files={file.path: (file.label, path) for file, path in zip(wanted, saved, strict=True)},
-        enrolments=list(students.values()),
+        lms=source.target.lms.name,
+        files={f"{file.hand_in}/{file.label.name}": (file.label, path) for file, path in saved},
+        enrolments=list(source.students.values()),
         is_anonymous=source.is_anonymous,
-        deducts_for_lateness=source.deducts_for_lateness,
+        deducts_for_lateness=source.target.deducts_for_lateness,
     )
-    return Pulled(source, students, delivery, len(new), notes)
+    counts = f"Students: {len(source.students)}. New files: {len(wanted)}."
+    return delivery, [f"{source.target.title}. {counts}", *notes]
 
 
 def _list_stored(source: LmsAssignment, folder: Path) -> set[str]:
-    """Give the files to leave out. Until the assignment is known, every pull takes them all."""
+    """Give the hand-ins to leave out. Until the assignment is known, every pull takes them all."""
     if not (folder / FILE_NAME).exists():
         return set()
+    addresses = list_addresses(folder)
     with open_gradebook(folder) as book:
-        if source.why_no_download_ids and any(
-            attempt.lms == source.lms and not attempt.place.startswith("http")
-            for attempt in book.attempts()
-        ):
-            raise UserError(
-                f"{folder} has work from downloads, and this token can't tell whose it is: "
-                f"{source.why_no_download_ids}."
-            )
-        query = "SELECT assignment FROM addresses WHERE url = ?"
-        if not book.fetch_value(query, source.address):
-            return set()
-        paths = [file.path for file in book.other_files()]
-        paths += [attempt.path for attempt in book.attempts()]
-    start = f"{source.address}/"
-    return {path.removeprefix(start) for path in paths if path.startswith(start)}
-
-
-def _download(source: LmsAssignment, files: Sequence[RemoteFile], scratch: Path) -> list[Path]:
-    """Download files, and save each under a number, since its name comes from a student."""
-    folder = Path(tempfile.mkdtemp(dir=scratch))
-
-    def save(number: int) -> Path:
-        path = folder / str(number)
-        path.write_bytes(source.download(files[number]))
-        return path
-
-    return map_requests(save, range(len(files)))
+        places = {one.place for one in book.attempts() if one.lms == source.target.lms.name}
+        paths = [file.path for file in (*book.attempts(), *book.other_files())]
+    if not source.has_download_ids and places - addresses.keys():
+        raise UserError(
+            f"{folder} has work from downloads, and this token can't tell whose it is: that takes "
+            "the rights of a teacher who can edit the course."
+        )
+    if not addresses.get(source.address):
+        return set()
+    hand_in = re.compile(f"{re.escape(source.address)}/([^/]+/[^/]+)/")
+    return {match[1] for match in map(hand_in.match, paths) if match}

@@ -1,21 +1,19 @@
 """The commands that exchange work and grades with an LMS: `smac pull`, `push` and `export`."""
 
 import sys
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from autograder.cli.common import make_printable, plain_errors, print_list, say
+from autograder.cli.common import make_printable, plain_errors, print_list, say, show_progress
 from autograder.cli.grade import Jobs, Out, Unconfined, prepare_to_grade, run_grading
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
-    from autograder.classroom.lms.sending import Entry
+    from autograder.classroom.gradebook.records import Change
+    from autograder.classroom.lms.sending import Plan
     from autograder.classroom.lms.web import LmsAssignment
-    from autograder.classroom.pull import Pulled
-    from autograder.classroom.push import Plan
     from autograder.classroom.run import Request
 
 Address = Annotated[
@@ -68,46 +66,59 @@ def push(
     """Pull, show what would change in Moodle or Canvas, ask, and post grades and feedback."""
     with plain_errors():
         prepare_to_grade()
-        from autograder.classroom.push import carry_out, plan_push
+        from autograder.classroom import push as pushing
+        from autograder.classroom.gradebook.database import open_gradebook
         from autograder.classroom.run import Request
 
         request = Request(out=out, jobs=jobs, unconfined=unconfined)
         # Pulling first means that no grade goes out for work or a due time that has since changed.
-        pulled = _pull(request, address, assignment)
-        plans = [plan_push(out, one, replace_grades=replace) for one in pulled]
-        for plan in plans:
-            _print_plan(plan)
-        if not any(plan.posts for plan in plans):
-            say("There is nothing to post.")
-            return
-        if dry_run or not (yes or _ask("Post these?")):
-            say("Nothing was posted." + ("" if dry_run else " Scripts can give --yes."))
-            return
-        problems = [line for plan in plans for line in carry_out(request, plan)]
+        sources = _pull(request, address, assignment, quietly=True)
+        with open_gradebook(out) as book:
+            pushes = []
+            for source in sources:
+                try:
+                    pushes.append(pushing.plan_push(book, source, overwrite=replace))
+                    _print_plan(pushes[-1].plan, *pushing.FOR_INFORMATION)
+                except pushing.LeftOut as why:
+                    say(f"{source.target.title} is left out: {why}.", "bold yellow")
+            if not (count := sum(len(one.posts) for one in pushes)):
+                say("There is nothing to post.")
+                return
+            if dry_run or not (yes or _ask("Post these?")):
+                say("Nothing was posted." + ("" if dry_run else " Scripts can give --yes."))
+                return
+            problems = [line for one in pushes for line in pushing.carry_out(book, request, one)]
         print_list("Did not arrive", problems)
-        arrived = sum(len(plan.posts) for plan in plans) - len(problems)
-        say(f"Posted and read back: {arrived}.", "bold")
+        say(f"Posted and read back: {count - len(problems)}.", "bold")
     raise typer.Exit(1 if problems else 0)
 
 
-def _pull(request: "Request", address: str | None, assignment: str | None) -> "list[Pulled]":
+def _pull(
+    request: "Request", address: str | None, assignment: str | None, *, quietly: bool = False
+) -> "list[LmsAssignment]":
+    """Fetch and grade. A quiet pull prints the grades that it changed, and no summary."""
     from dataclasses import replace
 
     from autograder.classroom.pull import choose_addresses, fetch_work
-    from autograder.classroom.run import scratch_folder
+    from autograder.classroom.run import grade_class, scratch_folder
 
     sources = _open_assignments(choose_addresses(request.out, address, assignment))
     with scratch_folder() as scratch:
-        pulled = [fetch_work(source, request.out, scratch) for source in sources]
-        for one in pulled:
-            counts = f"Students: {len(one.students)}. New hand-ins: {one.new_hand_ins}."
-            say(f"{one.source.title}. {counts}")
-            for note in one.notes:
-                say(note, "yellow")
-        deliveries = [one.delivery for one in pulled]
-        named = [assignment] if assignment else []
-        run_grading(replace(request, deliveries=deliveries, assignments=named))
-    return pulled
+        deliveries = []
+        for source in sources:
+            delivery, notes = fetch_work(source, request.out, scratch)
+            deliveries.append(delivery)
+            for note in notes:
+                say(note)
+        request = replace(
+            request, deliveries=deliveries, assignments=[assignment] if assignment else []
+        )
+        if quietly:
+            with show_progress("notebooks") as show:
+                _print_changes(grade_class(request, show).changes)
+        else:
+            run_grading(request)
+    return sources
 
 
 def _open_assignments(addresses: list[str]) -> "list[LmsAssignment]":
@@ -156,28 +167,27 @@ def _ask(question: str) -> bool:
         return False
 
 
-def _print_plan(plan: "Plan") -> None:
-    from autograder.classroom.lms.sending import FOR_INFORMATION
+def _print_changes(changes: "list[Change]") -> None:
+    lines = [
+        f"{one.student}, {one.assignment}: {one.before} to {one.after}. {one.why}"
+        for one in changes
+    ]
+    print_list("Grades that changed in the results folder", lines)
 
-    source = plan.pulled.source
-    if plan.left_out:
-        say(f"{source.title} is left out: {plan.left_out}.\n", "bold yellow")
-        return
-    unchanged = sum(entry.action == "same" for entry in plan.entries)
-    receipts = [post.entry.slot.who for post in plan.posts if post.receipt]
+
+def _print_plan(plan: "Plan[Any]", *for_information: str) -> None:
+    from autograder.classroom.lms.sending import FOR_INFORMATION, Action
+
+    slots, target = plan.slots.values(), plan.target
     say(
-        f"{plan.assignment} goes to {source.title} ({source.points:g} points). "
-        f"Grades: {sum(post.entry.is_sent for post in plan.posts)}. Already there: {unchanged}. "
-        f"Feedback pages: {sum(bool(post.file_name) for post in plan.posts) - len(receipts)}.",
+        f"{plan.assignment.name} ({plan.assignment.points:g} points) goes to {target.title} "
+        f"({float(target.points):g} points). Grades: {sum(slot.is_sent for slot in slots)}. "
+        f"Already there: {sum(slot.action is Action.SAME for slot in slots)}.",
         "bold",
     )
     say("")
-    _print_new_grades(plan.entries)
-    print_list(
-        "Get a receipt, which says whether their file arrived and runs", receipts, is_cut=True
-    )
     for heading, lines in plan.remarks.items():
-        print_list(heading, lines, is_cut=heading in FOR_INFORMATION)
+        print_list(heading, lines, is_cut=heading in (*FOR_INFORMATION, *for_information))
 
 
 def export(
@@ -219,7 +229,6 @@ def export(
 ) -> None:
     """Fill the LMS's own gradebook file with the scores, and zip the feedback, ready to upload."""
     from autograder.classroom.lms import export as exporting
-    from autograder.classroom.lms.sending import FOR_INFORMATION
 
     with plain_errors():
         if points is not None and not 0 < points < 1e9:
@@ -233,33 +242,14 @@ def export(
             feedback_zip=feedback_zip,
             replace=replace,
             individual_grades=individual_grades,
+            dry_run=dry_run,
         )
         try:
-            exported = (exporting.plan_export if dry_run else exporting.export)(folder, options)
+            exported = exporting.export(folder, options)
         except UserError as error:
             raise UserError("\n".join(map(make_printable, str(error).split("\n")))) from None
-    changes = [
-        f"{change.student}, {change.assignment}: {change.before} to {change.after}. {change.why}"
-        for change in exported.changes
-    ]
-    print_list("Grades that changed in the results folder", changes)
-    for filled in exported.columns:
-        unchanged = sum(entry.action == "same" for entry in filled.entries.values())
-        say(
-            f"{filled.assignment.name} ({filled.assignment.points:g} points) is in the column "
-            f"`{filled.column.heading}` ({float(filled.target.points):g} points). "
-            f"Grades: {len(filled.rows_sent)}. Already there: {unchanged}.",
-            "bold",
-        )
-        say("")
-        if dry_run:
-            _print_new_grades(filled.entries.values())
-        for heading, lines in filled.remarks.items():
-            print_list(heading, lines, is_cut=heading in FOR_INFORMATION)
-    for note in exported.notes:
+    _print_changes(exported.changes)
+    for plan in exported.plans.values():
+        _print_plan(plan)
+    for note in filter(None, exported.notes):
         say(note)
-
-
-def _print_new_grades(entries: Iterable["Entry"]) -> None:
-    new = [f"{entry.slot.who}: {entry.grade}" for entry in entries if entry.action == "new"]
-    print_list("Get a grade", new, is_cut=True)

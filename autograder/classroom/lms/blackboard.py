@@ -9,7 +9,7 @@ from collections.abc import Sequence, Set
 from datetime import datetime
 
 from autograder.classroom.lms.facts import Enrolment, Identity, Label, Lms
-from autograder.classroom.lms.formats import Column, GradebookFile, Labels, Row, match_by_folder
+from autograder.classroom.lms.formats import GradebookFile, Labels, Row, match_by_folder
 from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.files import File
 
@@ -19,10 +19,6 @@ NAME = re.compile(
     re.S,
 )
 RECEIPT = re.compile(r"[^:\n]+: *(?P<name>.*) \((?P<username>[^()\n]+)\)\s*$", re.M)
-# Not a total, which is `up to` its points, nor a column of text or percentages.
-COLUMN = re.compile(
-    r"(?P<title>.*) \[Total Pts: (?P<points>[\d.,]+)(?: Score)?\] ?\|(?P<id>\d+)", re.S | re.I
-)
 
 
 def label_files(files: Sequence[File]) -> Labels:
@@ -61,19 +57,17 @@ class GradeCenter(GradebookFile):
     name_headings = ("Last Name", "First Name")
     upload_headings = (*id_headings, *name_headings)
     why_no_match = "Check that the download and the gradebook are of one course."
-    blanks = ("", "-", "needs grading", "needs marking", "in progress")
+    # Not a total, which is `up to` its points, nor a column of text or percentages.
+    grade_heading = re.compile(
+        r"(?P<title>.*) \[Total Pts: (?P<points>[\d.,]+)(?: Score)?\] ?\|(?P<number>\d+)",
+        re.S | re.I,
+    )
 
     @staticmethod
     def fits(headings: Set[str]) -> bool:
         return "username" in headings and any("totalpts" in heading for heading in headings)
 
-    def find_columns(self) -> list[Column]:
-        return [
-            Column(index, match[0], match["title"], frozenset([match["points"]]), match["id"])
-            for index, match in self.match_headings(COLUMN)
-        ]
-
     def read_enrolment(self, row: Row) -> Enrolment:
-        username = self.table.read_cell(row, *self.id_headings)
+        username = row.read(*self.id_headings)
         name = self.read_name(row) or username
         return Enrolment(Identity(username, name, LMS.name, username, self.read_aliases(row)))

@@ -7,14 +7,7 @@ import re
 from collections.abc import Sequence, Set
 
 from autograder.classroom.lms.facts import Enrolment, Identity, Label, Lms
-from autograder.classroom.lms.formats import (
-    Column,
-    GradebookFile,
-    Labels,
-    Row,
-    match_by_folder,
-    read_time,
-)
+from autograder.classroom.lms.formats import GradebookFile, Labels, Row, match_by_folder, read_time
 from autograder.notebooks.files import File
 
 LMS = Lms("brightspace", "Brightspace")
@@ -23,9 +16,6 @@ NAME = re.compile(
     r"(?P<hour>\d\d?)[_:.]?(?P<minute>\d\d)(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?"
     r"(?:/| ?- )(?P<file>.*)",
     re.S,
-)
-COLUMN = re.compile(
-    r"(?P<title>.*) Points Grade(?: <(?:[^>]*MaxPoints:(?P<points>[\d.,]+))?[^>]*>)?", re.S | re.I
 )
 
 
@@ -50,6 +40,10 @@ class Grades(GradebookFile):
     id_headings = ("OrgDefinedId", "Username", "Email")
     name_headings = ("Last Name", "First Name")
     upload_headings = ("OrgDefinedId", "Username", "End-of-Line Indicator")
+    grade_heading = re.compile(
+        r"(?P<title>.*) Points Grade(?: <(?:[^>]*MaxPoints:(?P<points>[\d.,]+))?[^>]*>)?",
+        re.S | re.I,
+    )
     why_no_match = (
         "Brightspace's download can be matched only if it has student numbers before the names. "
         "Otherwise, grade folders that are named by username."
@@ -59,17 +53,9 @@ class Grades(GradebookFile):
     def fits(headings: Set[str]) -> bool:
         return "endoflineindicator" in headings
 
-    def find_columns(self) -> list[Column]:
-        return [
-            Column(index, match[0], match["title"], frozenset([match["points"] or ""]))
-            for index, match in self.match_headings(COLUMN)
-        ]
-
     def find_own_id(self, name: str, lms_id: str) -> str:
         return _find_student_number(name)
 
     def read_enrolment(self, row: Row) -> Enrolment:
-        ids = tuple(
-            cell.removeprefix("#") for cell in self.table.read_cells(row, *self.id_headings)
-        )
+        ids = tuple(cell.removeprefix("#") for cell in row.read_all(*self.id_headings))
         return Enrolment(Identity(ids[0], self.read_name(row) or ids[0], aliases=ids))

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence, Set
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from autograder.classroom.lms.facts import (
@@ -46,9 +47,6 @@ NAME = re.compile(
 # Canvas numbers a name that it has had before, as in `helper-1.py`.
 REPEAT = re.compile(r"-\d+(?=\.(?!ipynb$|zip$)\w+$)")
 LARGEST_CODE_BYTES = 20 * 2**20
-COLUMN = re.compile(r"(?P<title>.*) \((?P<id>\d+)\)", re.S)
-# A total's heading ends with its grading period, which may be a year.
-TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)$", re.I)
 # The heading of the ids in the export of a group set.
 USER_ID = "canvas_user_id"
 TEST_STUDENT = ("Student, Test", "Test Student")
@@ -132,44 +130,36 @@ class Grades(GradebookFile):
     id_headings = ("ID", "SIS User ID", "SIS Login ID", "Integration ID")
     name_headings = ("Student", "LastName", "FirstName")
     upload_headings = (*name_headings, *id_headings, "Root Account", "Section")
+    # Not a total, whose heading ends with its grading period, which may be a year.
+    grade_heading = re.compile(
+        r"(?!.*(?:Current|Final|Override) (?:Score|Points|Grade) \(\d+\)$)"
+        r"(?P<title>.*) \((?P<number>\d+)\)",
+        re.S | re.I,
+    )
     why_no_match = "A download made under anonymous grading has no ids."
-    spreads_group_grades = True
-    hides_pass_fail = True
 
     @staticmethod
     def fits(headings: Set[str]) -> bool:
         return "id" in headings and bool(headings & {"student", "lastname"})
 
     def find_columns(self) -> list[Column]:
-        points_rows = self._find_points_rows()
-        return [
-            Column(
-                index=index,
-                heading=match[0],
-                title=match["title"],
-                points=frozenset(row.cells[index] for row in points_rows),
-                number=match["id"],
-            )
-            for index, match in self.match_headings(COLUMN)
-            if not TOTAL.search(match["title"])
-        ]
+        columns = super().find_columns()
+        if rows := self._find_points_rows():
+            return [replace(column, points=rows[0].cells[column.index]) for column in columns]
+        return columns
 
     def _find_points_rows(self) -> list[Row]:
         others = (row for row in self.table.rows if not self.read_id(row))
         return [row for row in others if "pointspossible" in map(simplify, row.cells)]
 
     def read_enrolment(self, row: Row) -> Enrolment:
-        section = self.table.read_cell(row, "Section")
-        aliases = self.read_aliases(row)
-        return Enrolment(identify(self.read_name(row), self.read_id(row), aliases, section))
-
-    def is_closed(self, row: Row, column: Column) -> bool:
-        return row.cells[column.index].upper() in ("EX", "N/A")
+        name, aliases = self.read_name(row), self.read_aliases(row)
+        return Enrolment(identify(name, self.read_id(row), aliases, row.read("Section")))
 
     def prepare_upload(self, rows: Sequence[Row]) -> list[Row]:
         return [*self._find_points_rows(), *rows]
 
-    def advise(self) -> list[str]:
+    def advise(self) -> str:
         if self.table.separator in ",;":
-            return []
-        return ["Canvas reads only commas and semicolons. Save the upload as CSV UTF-8 first."]
+            return ""
+        return "Canvas reads only commas and semicolons. Save the upload as CSV UTF-8 first."

@@ -75,7 +75,8 @@ def read_gradebook_file(path: Path) -> GradebookFile:
 
 
 def _recognise_gradebook(table: Table) -> GradebookFile | None:
-    return next((kind(table) for kind in GRADEBOOKS if kind.fits(table.indexes.keys())), None)
+    headings = table.header.indexes.keys()
+    return next((kind(table) for kind in GRADEBOOKS if kind.fits(headings)), None)
 
 
 def read_class_list(path: Path) -> list[Enrolment]:
@@ -85,13 +86,12 @@ def read_class_list(path: Path) -> list[Enrolment]:
             f"{path} needs a row of headings with one that names the students, such as `student`, "
             "`name`, `id`, `email` or `username`. An LMS's gradebook works as it is."
         )
-    table.require_utf8()
     book = _recognise_gradebook(table)
     # A worksheet is still Moodle's when a TA has cut it down to the names and groups.
-    if any(table.read_cell(row, "Identifier").startswith("Participant ") for row in table.rows):
+    if any(row.read("Identifier").startswith("Participant ") for row in table.rows):
         book = moodle.Worksheet(table)
     # A TA's own list may have the same first headings as an LMS's, but it has no grades.
-    if book and (book.is_for_one_assignment or book.find_columns() or table.has("SIS Login ID")):
+    if book and (book.lms is moodle.LMS or book.find_columns() or table.has("SIS Login ID")):
         enrolments = [_add_own_columns(book, row) for row in book.students]
     else:
         enrolments = [entry for row in table.rows if (entry := _read_enrolment(table, row))]
@@ -107,26 +107,26 @@ def _name_students(headings: Set[str]) -> bool:
     return any(heading in known or ALIAS.fullmatch(heading) for heading in headings)
 
 
-def _read_aliases(table: Table, row: Row) -> tuple[str, ...]:
-    others = sorted(filter(ALIAS.fullmatch, table.indexes))
-    return tuple(dict.fromkeys(table.read_cells(row, *KEY, *others)))
+def _read_aliases(row: Row) -> tuple[str, ...]:
+    others = sorted(filter(ALIAS.fullmatch, row.indexes))
+    return tuple(dict.fromkeys(row.read_all(*KEY, *others)))
 
 
 def _add_own_columns(book: GradebookFile, row: Row) -> Enrolment:
     """Read a gradebook's row, with any ids or group that a TA has added to it."""
-    entry, table = book.read_enrolment(row), book.table
-    known = {*table.read_cells(row, *book.id_headings, *book.name_headings)}
-    added = [alias for alias in _read_aliases(table, row) if alias not in known]
+    entry = book.read_enrolment(row)
+    known = {*row.read_all(*book.id_headings, *book.name_headings)}
+    added = [alias for alias in _read_aliases(row) if alias not in known]
     student = replace(entry.student, aliases=(*entry.student.aliases, *added))
-    return replace(entry, student=student, group=table.read_cell(row, *GROUP))
+    return replace(entry, student=student, group=row.read(*GROUP))
 
 
 def _read_enrolment(table: Table, row: Row) -> Enrolment | None:
-    aliases = _read_aliases(table, row)
-    name = table.read_cell(row, *NAME) or " ".join(table.read_cells(row, *NAME_PARTS))
-    group, section = table.read_cell(row, *GROUP), table.read_cell(row, *SECTION)
+    aliases = _read_aliases(row)
+    name = row.read(*NAME) or " ".join(row.read_all(*NAME_PARTS))
+    group, section = row.read(*GROUP), row.read(*SECTION)
     key = min(aliases, key=str.isdigit, default=name)
-    if user_id := table.read_cell(row, canvas.USER_ID):
+    if user_id := row.read(canvas.USER_ID):
         return Enrolment(
             canvas.identify(name or key, simplify_id(user_id), aliases, section), group
         )

@@ -24,6 +24,8 @@ class Lms:
     portable_ids: bool = False
     # Whether it may have a late policy of its own, so that a penalty of ours would count twice.
     deducts_for_lateness: bool = False
+    # Whether a grade may pass the assignment's points.
+    takes_bonus: bool = True
     # Whether a group's work comes under the group's name, with the id of one member.
     groups_use_a_members_id: bool = False
     # Whether a download runs a name's parts together, as in `hoppergrace`.

@@ -1,6 +1,6 @@
-"""Make the file of feedback that an LMS gives a student: their page, or their own notebook.
+"""Zip the feedback for an LMS: for Moodle each student's page, and for Canvas their own notebook.
 
-The notebook is as it ran, with the scores, hints and comments after each answer.
+The notebook is as it ran, with the page's scores, hints and comments after each answer.
 """
 
 import json
@@ -8,40 +8,35 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path, PurePosixPath
-from textwrap import indent
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+import nh3
 
 from autograder.classroom.gradebook.database import Gradebook
-from autograder.classroom.gradebook.records import format_number
+from autograder.classroom.gradebook.records import WHY, Attempt, make_storable
 from autograder.classroom.gradebook.results import read_cells, read_file
 from autograder.classroom.gradebook.sheets import Score, Sheet, make_score
-from autograder.classroom.gradebook.times import show_time
+from autograder.classroom.lms import canvas, moodle
+from autograder.classroom.lms.downloads import FEEDBACK_COMMENT
+from autograder.classroom.lms.formats import GradebookFile, Row
+from autograder.classroom.lms.matching import list_in_moodle
+from autograder.classroom.lms.sending import Action, Plan, Slot
 from autograder.classroom.pages import feedback
-from autograder.classroom.pages.environment import prompt_of
-from autograder.classroom.pages.render import PICTURE_TYPES, html_fragment, svg_picture
+from autograder.classroom.pages.environment import templates
+from autograder.classroom.pages.render import PICTURE_TYPES, html_fragment
 from autograder.disk import zipped
-from autograder.grading.result import CellResult, MimeBundle, Outcome
+from autograder.grading.result import CellResult, MimeBundle
 from autograder.notebooks.cells import FEEDBACK_MARK, PACKED_BEGIN, PACKED_END
 
 Json = dict[str, Any]
+NO_FEEDBACK = "Have no feedback of their own in the zip; send their page from the results folder"
 # A group's members open what one of them wrote, so no output may hold a script.
 INERT = ("text/plain", "text/markdown", "text/latex", *PICTURE_TYPES)
 CUT = "Cut short: the rest is past the output limit."
 # In a notebook file, the JSON strings from one of these lines to the other.
 PACKED = re.compile(f'"{re.escape(PACKED_BEGIN)}.*?{re.escape(PACKED_END)}'.encode(), re.S)
-RESULTS: dict[Outcome, str] = {
-    "passed": "✓ Passed",
-    "partial": "◐ Partly right",
-    "failed": "✗ Not right yet",
-    "not_attempted": "Not attempted",
-    "needs_review": "To be marked",
-    "not_graded": "Not graded",
-}
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -49,26 +44,99 @@ METADATA = {
 # A browser may add one of the last two to a notebook's name.
 NOTEBOOK_SUFFIXES = (".ipynb", "", ".json", ".txt")
 CELL_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
-CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
-# What could start markup, a formula or a link, anywhere or at the start of a line.
-SPECIAL = re.compile(
-    r"[\\$`*\[\]<>&|~@]|_(?![^\W_])|(?<![^\W_])_|:(?=//)|(?<=www)\.|\A[-+#=]|(?<=\A\d)[.)](?= )",
-    re.I,
-)
+# The page's tags that need none of its styles, and its paragraphs whose line breaks are shown.
+PLAIN_TAGS = {"h1", "h2", "p", "br", "b", "code", "ul", "li", "blockquote", "hr", "img"}
+TEXT = re.compile(r'class="[^"]*\btext">.*?</(?:p|li)>', re.S)
 
 
-def make_group_sheet(book: Gradebook, sheets: Sequence[Sheet]) -> Sheet:
+def can_reach_anyone(book: Gradebook, file: GradebookFile, plan: Plan[Row]) -> bool:
+    """Say whether the LMS takes a zip. Canvas doesn't for a class that handed in somewhere else."""
+    if file.lms is not canvas.LMS:
+        return file.lms is moodle.LMS
+    students = (slot.student for slot in plan.slots.values() if slot.student)
+    return any(_address_on_canvas(book, student, plan.assignment.name) for student in students)
+
+
+def write_zip(path: Path, book: Gradebook, file: GradebookFile, plan: Plan[Row]) -> int:
+    """Zip the feedback of those who have a grade, and give the number of files.
+
+    The LMS gives a file to every member of a group, so it has no mark that is for one of them.
+    """
+    left_out, name = plan.remarks[NO_FEEDBACK], plan.assignment.name
+    readers: dict[str, list[Slot]] = defaultdict(list)
+    for row, slot in plan.slots.items():
+        if slot.sheet and slot.action is not Action.CLOSED:
+            if file.lms is canvas.LMS:
+                readers[_address_on_canvas(book, slot.student, name)].append(slot)
+            else:
+                readers[_address_on_moodle(book, file, row, slot.student, name)].append(slot)
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+        archive.comment = FEEDBACK_COMMENT
+        for address, members in readers.items():
+            sheets = {one.who: one.sheet for one in members if one.sheet and one.grade is not None}
+            if not address:
+                left_out += [f"{who}: {file.lms.title} has no place to attach it" for who in sheets]
+            elif len(sheets) < len(members):
+                left_out += [f"{who}: their group waits" for who in sheets]
+            else:
+                shared = _make_shared_sheet(book, list(sheets.values()))
+                archive.writestr(address, _make_file(book, shared, address))
+                differing = (
+                    who for who in sheets if _list_marks(sheets[who]) != _list_marks(shared)
+                )
+                left_out += [f"{who}: the group's file omits their own mark" for who in differing]
+        return len(archive.namelist())
+
+
+def _address_on_moodle(
+    book: Gradebook, file: GradebookFile, row: Row, student: str, assignment: str
+) -> str:
+    """Name a participant's file or, in a team assignment, a group's, which only its download tells."""
+    name, number = file.read_name(row), file.read_id(row)
+    if file.table.has("Group"):
+        own = list_in_moodle(book, student, assignment)
+        if not (own and (team := book.person(own[-1].student)) and team.lms_id.isdigit()):
+            return ""
+        name, number = team.name, team.lms_id
+    return f"{moodle.name_feedback_folder(name, number)}/{assignment}-feedback.html"
+
+
+def _address_on_canvas(book: Gradebook, student: str, assignment: str) -> str:
+    """Name a file of the latest submission, as Canvas takes no other, whichever attempt counts."""
+    files: list[tuple[tuple[int, bool, bool, int], str, Attempt]] = []
+    for submission in book.submissions(student):
+        attempt, sender = submission.attempt, book.person(submission.attempt.student)
+        # A stray is a file of the Canvas assignment that it was handed in to, not of its own.
+        came_here = assignment in (attempt.download_for or [attempt.assignment or assignment])
+        # An anonymous download has no ids.
+        user_id = sender.lms_id if sender and attempt.lms == canvas.LMS.name else ""
+        if came_here and attempt.order and user_id.isdigit():
+            is_notebook = attempt.file.lower().endswith(".ipynb")
+            rank = attempt.order[-1], is_notebook, submission.counts, attempt.order[0]
+            files.append((rank, user_id, attempt))
+    if not files:
+        return ""
+    _, user_id, latest = max(files, key=lambda file: file[0])
+    name = canvas.name_feedback(latest.path, user_id, latest.order[0])
+    suffix = PurePosixPath(name.lower()).suffix
+    can_hold_notebook = suffix in (*NOTEBOOK_SUFFIXES, ".py", ".zip") or ".ipynb" in name.lower()
+    return name if can_hold_notebook else ""
+
+
+def _make_shared_sheet(book: Gradebook, sheets: Sequence[Sheet]) -> Sheet:
     """Give the sheet that all of a group may see, without any mark that is for one member."""
 
     def is_personal(score: Score) -> bool:
         query = "SELECT person FROM marks WHERE id = ?"
         return bool(score.mark and book.fetch_value(query, score.mark.id))
 
+    sheet = min(sheets, key=lambda sheet: sheet.submission.penalty)
+    if len(sheets) == 1 and not sheet.submission.group:
+        return sheet
     scores = []
     for own in zip(*(sheet.scores for sheet in sheets), strict=True):
         shared = (score for score in own if not is_personal(score))
         scores.append(next(shared, make_score(own[0].automatic)))
-    sheet = min(sheets, key=lambda sheet: sheet.submission.penalty)
     return replace(
         sheet,
         student=replace(sheet.student, name=sheet.submission.group),
@@ -77,66 +145,52 @@ def make_group_sheet(book: Gradebook, sheets: Sequence[Sheet]) -> Sheet:
     )
 
 
-def make_page(book: Gradebook, sheet: Sheet) -> bytes:
-    page = feedback.render(sheet, read_cells(book, sheet.submission.attempt))
-    return page.encode(errors="replace")
+def _list_marks(sheet: Sheet) -> list[object]:
+    return [score.mark for score in sheet.scores]
 
 
-def make_notebook(book: Gradebook, sheet: Sheet, name: str = "") -> bytes | None:
-    """Make the notebook in a form that opens under this file name, or give None if none does."""
+def _make_file(book: Gradebook, sheet: Sheet, name: str) -> bytes:
+    """Make the feedback in a form that opens under this file name."""
     attempt = sheet.submission.attempt
-    own = _convert_cells(read_cells(book, attempt), read_file(book, attempt.digest) or b"")
-    cells = _mend_ids(list(_add_feedback(sheet, own)))
-    notebook = {"cells": cells, "metadata": METADATA, "nbformat": 4, "nbformat_minor": 5}
-    text = json.dumps(notebook, indent=1) + "\n"
-    suffix = PurePosixPath(name.lower()).suffix
+    cells, suffix = read_cells(book, attempt), PurePosixPath(name.lower()).suffix
+    if name.endswith("-feedback.html"):
+        return feedback.render(sheet, cells).encode(errors="replace")
+    own = _convert_cells(cells, read_file(book, attempt.digest) or b"")
+    notebook = {"cells": _mend_ids(_add_feedback(sheet, own)), "metadata": METADATA}
+    text = json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5}, indent=1) + "\n"
     if suffix == ".py":
         import jupytext
 
-        script = jupytext.writes(jupytext.reads(text, "ipynb"), "py:percent")
-        return str(script).encode(errors="replace")
-    if suffix == ".zip":
-        return zipped({f"{sheet.assignment.name}-feedback.ipynb": text.encode()})
-    return text.encode() if suffix in NOTEBOOK_SUFFIXES or ".ipynb" in name.lower() else None
+        text = jupytext.writes(jupytext.reads(text, "ipynb"), "py:percent")
+    data = text.encode(errors="replace")
+    return zipped({f"{sheet.assignment.name}-feedback.ipynb": data}) if suffix == ".zip" else data
 
 
-def _add_feedback(sheet: Sheet, cells: Sequence[Json]) -> Iterator[Json]:
-    # An outdated result may be for a question that has since gone.
-    titles = {asked.name: prompt_of(asked).title for asked in sheet.assignment.questions}
-    rows, after = [], defaultdict(list)
+# The notebook
+
+
+def _add_feedback(sheet: Sheet, cells: Sequence[Json]) -> list[Json]:
+    template = templates().get_template("feedback_cells.html")
+    parts: Any = template.make_module({"sheet": sheet, "why": WHY})
+    # A result that does not say which cells hold its answer is told at the end, with the answer.
+    after: dict[int | None, list[Json]] = defaultdict(list)
     for score in sheet.scores:
-        question = score.automatic
-        row = titles.get(question.name, question.name), RESULTS[score.outcome], _show_points(score)
-        rows.append(row)
-        place = max((at for at in question.answer_cells if at < len(cells)), default=None)
-        # Where the result does not say which cell holds a written answer, it is quoted.
-        answer = question.answer if place is None and question.written else ""
-        title, result, points = row
-        text = _render(
-            "question", score=score, title=title, result=result, points=points, answer=answer
-        )
-        after[place].append(_make_feedback_cell(indent(text, "> ", lambda _: True)))
-    yield _make_feedback_cell(_render("summary", sheet=sheet, rows=rows))
+        place = max((at for at in score.automatic.answer_cells if at < len(cells)), default=None)
+        after[place].append(make_feedback_cell(parts.question(score, quotes=place is None)))
+    found = [make_feedback_cell(parts.summary())]
     for index, cell in enumerate(cells):
-        yield cell
-        yield from after[index]
-    yield from after[None]
+        found += [cell, *after[index]]
+    return found + after[None]
 
 
-def _show_points(score: Score) -> str:
-    question = score.automatic
-    if not question.possible:
-        return "no points"
-    earned = "?" if score.score is None else format_number(score.score)
-    return f"{earned} / {format_number(question.possible)}{' bonus' if question.bonus else ''}"
-
-
-def _render(template: str, **values: Any) -> str:
-    return _load_templates().get_template(f"{template}.md.jinja").render(values).strip()
-
-
-def _make_feedback_cell(text: str) -> Json:
-    source = f"{FEEDBACK_MARK}\n\n{text}"
+def make_feedback_cell(html: str) -> Json:
+    """Put a part of the page in a Markdown cell, so that all of its text stays text."""
+    html = TEXT.sub(lambda text: text[0].replace("\n", "<br>"), make_storable(str(html)))
+    html = nh3.clean(html, PLAIN_TAGS, attributes={"img": {"src", "alt"}}, url_schemes={"data"})
+    # Markdown leaves HTML alone until an empty line. Formulas are looked for in it, but not across a tag.
+    html = "\n".join(filter(None, map(str.strip, html.splitlines())))
+    html = re.sub(r"[$\\]", lambda sign: f"<span>&#{ord(sign[0])};</span>", html)
+    source = f"{FEEDBACK_MARK}\n\n{html}"
     return {"cell_type": "markdown", "id": "", "metadata": {"editable": False}, "source": source}
 
 
@@ -204,39 +258,3 @@ def _find_packed_files(handed_in: bytes) -> str:
         return "".join(json.loads(b'[%s"]' % match[0])) if match else ""
     except (ValueError, TypeError):
         return ""
-
-
-def escape_markdown(value: object) -> str:
-    """Put text on one line of Markdown that stays text in Jupyter and Colab, but for `code`."""
-    if isinstance(value, Markup):
-        return value
-    pieces = CODE.split(re.sub(r"\r\n?", "\n", str(value)).strip())
-    return "".join(_show_code(text) if at % 2 else _escape(text) for at, text in enumerate(pieces))
-
-
-def _show_code(text: str) -> str:
-    # Backticks read better where the cell is shown as source, but don't guard against these.
-    return f"<code>{_escape(text)}</code>" if re.search(r"[\\$|<]", text) else f"`{text}`"
-
-
-def _escape(text: str) -> str:
-    def escape(match: re.Match[str]) -> str:
-        # Formulas are looked for after Markdown is laid out, but never across a tag.
-        entity = f"&#{ord(match[0])};"
-        return f"<span>{entity}</span>" if match[0] in "$\\" else entity
-
-    return SPECIAL.sub(escape, text).replace("\n", "<br>")
-
-
-@cache
-def _load_templates() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        finalize=escape_markdown,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.filters.update(number=format_number, time=show_time, svg_picture=svg_picture)
-    return environment

@@ -4,12 +4,12 @@ import csv
 import io
 import re
 import unicodedata
+from codecs import BOM_UTF8
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
@@ -23,7 +23,6 @@ from autograder.notebooks.files import JUNK, File
 Labels = Iterator[tuple[str, Label]]
 Matches = list[tuple[File, re.Match[str]]]
 
-BOM = "\ufeff"
 SEPARATORS = ",;\t|"
 LARGEST_BYTES = 50 * 2**20
 # In lines, of a title or notes above the headings.
@@ -34,6 +33,9 @@ NUMBER = re.compile(
 )
 # A thousand in one country, and one in the next.
 AMBIGUOUS_NUMBER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+# What stands in a cell that has no grade, and in one that may get none.
+BLANKS = ("-", "needs grading", "needs marking", "in progress")
+EXCUSES = ("ex", "n/a")
 
 
 def match_by_folder(pattern: re.Pattern[str], files: Sequence[File]) -> dict[str, Matches]:
@@ -84,6 +86,17 @@ class Row:
     line: int
     # One for each heading.
     cells: list[str]
+    # The first column with each simplified heading.
+    indexes: Mapping[str, int]
+
+    def read_all(self, *headings: str) -> list[str]:
+        """Give the cells under these headings, without those that are missing or empty."""
+        indexes = (self.indexes.get(simplify(heading)) for heading in headings)
+        return [self.cells[index] for index in indexes if index is not None and self.cells[index]]
+
+    def read(self, *headings: str) -> str:
+        """Give the first cell under these headings that is not empty."""
+        return next(iter(self.read_all(*headings)), "")
 
 
 @dataclass(frozen=True)
@@ -91,86 +104,77 @@ class Table:
     """A CSV file from its headings down, without empty rows."""
 
     path: Path
-    # The whole file. Bytes that are not UTF-8, as in Excel's plain "CSV", are kept as escapes.
-    text: str
+    encoding: str
     separator: str
-    headings: list[str]
+    header: Row
     rows: list[Row]
 
-    @cached_property
-    def indexes(self) -> dict[str, int]:
-        """The first column with each simplified heading."""
-        found: dict[str, int] = {}
-        for index, heading in enumerate(self.headings):
-            found.setdefault(simplify(heading), index)
-        return found
-
     def has(self, heading: str) -> bool:
-        return simplify(heading) in self.indexes
+        return simplify(heading) in self.header.indexes
 
-    def read_cells(self, row: Row, *headings: str) -> list[str]:
-        """Give a row's cells under these headings, without those that are missing or empty."""
-        indexes = (self.indexes.get(simplify(heading)) for heading in headings)
-        return [row.cells[index] for index in indexes if index is not None and row.cells[index]]
-
-    def read_cell(self, row: Row, *headings: str) -> str:
-        """Give a row's first cell under these headings that is not empty."""
-        return next(iter(self.read_cells(row, *headings)), "")
-
-    def require_utf8(self) -> None:
-        try:
-            self.text.encode()
-        except UnicodeError:
-            raise UserError(f"{self.path} is not UTF-8. Save it as CSV UTF-8.") from None
+    def write_alike(self, path: Path, rows: Iterable[Iterable[str]]) -> None:
+        """Write another file with this one's encoding, separator, line ends and quoting."""
+        data = self.path.read_bytes()
+        encoding = "utf-8-sig" if data.startswith(BOM_UTF8) else self.encoding
+        quotes_all = data.removeprefix(BOM_UTF8).startswith(b'"')
+        with path.open("w", encoding=encoding, errors="replace", newline="") as stream:
+            writer = csv.writer(
+                stream,
+                delimiter=self.separator,
+                lineterminator="\r\n" if b"\r" in data else "\n",
+                quoting=csv.QUOTE_ALL if quotes_all else csv.QUOTE_MINIMAL,
+            )
+            writer.writerows(rows)
 
 
 def read_table(path: Path, are_headings: Callable[[Set[str]], bool]) -> Table | None:
-    """Read a CSV file, or give None if no row is its headings, which are tested simplified.
+    """Read a CSV file, or give None if no row is its headings, which are tested simplified."""
+    # It is slow to import, and most runs read no table.
+    from bs4 import UnicodeDammit
 
-    The separator is the one that cuts the headings into most cells.
-    """
     if path.stat().st_size > LARGEST_BYTES:
         raise UserError(f"{path} is over {LARGEST_BYTES // 2**20} MB, too large for a class.")
-    text = path.read_bytes().decode(errors="surrogateescape")
-    if "\0" in text:
+    if b"\0" in (data := path.read_bytes()):
         raise UserError(f"{path} is not CSV text. Open it in a spreadsheet, and save as CSV UTF-8.")
-    lines = io.StringIO(text.removeprefix(BOM), newline="").readlines()
-    candidates = []
-    for separator in SEPARATORS:
-        for index, line in enumerate(lines[:LONGEST_PREAMBLE]):
-            cells = line.split(separator)
-            if are_headings({simplify(cell) for cell in cells}):
-                candidates.append((len(cells), separator, index))
-                break
+    # These are Excel's "CSV UTF-8" and its plain "CSV".
+    decoded = UnicodeDammit(data, ["utf-8", "cp1252"])
+    text = unicodedata.normalize("NFC", decoded.unicode_markup or "").replace("\xa0", " ")
+    lines = io.StringIO(text, newline="").readlines()
+    candidates = [
+        (separator, index)
+        for index, line in enumerate(lines[:LONGEST_PREAMBLE])
+        for separator in SEPARATORS
+        if are_headings(set(map(simplify, line.split(separator))))
+    ]
     if not candidates:
         return None
-    _, separator, start = max(candidates, key=lambda candidate: candidate[0])
+    # A title or a student's row may pass for headings too, but not with more cells.
+    separator, start = max(candidates, key=lambda found: lines[found[1]].count(found[0]))
     header, *rows = _read_rows(path, lines, start, separator)
-    width, first = len(header.cells), [simplify(cell) for cell in header.cells[:2]]
-    for row in rows:
-        # A stray separator moves the row's cells, and a grade would be read from the wrong one.
-        if len(row.cells) > width:
-            raise UserError(f"{path}, line {row.line} has more cells than there are headings.")
-        # Excel drops empty cells from the ends of some rows.
-        row.cells.extend([""] * (width - len(row.cells)))
-    rows = [row for row in rows if [simplify(cell) for cell in row.cells[:2]] != first]
-    return Table(path, text, separator, header.cells, rows)
+    return Table(path, decoded.original_encoding or "utf-8", separator, header, rows)
 
 
 def _read_rows(path: Path, lines: list[str], start: int, separator: str) -> Iterator[Row]:
+    """Give the headings, and then each row that is neither empty nor the headings again."""
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
     line = start + 1
     try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                yield Row(line, [_clean_cell(cell) for cell in cells])
+        headings = [cell.strip() for cell in next(reader)]
+        names = [simplify(heading) for heading in headings]
+        indexes = {name: names.index(name) for name in names}
+        yield Row(line, headings, indexes)
+        line += reader.line_num
+        for read in reader:
+            # A stray separator moves the row's cells, and a grade would be read from the wrong one.
+            cells = [cell.strip() for cell in read]
+            if any(cells) and len(cells) > len(headings):
+                raise UserError(f"{path}, line {line} has more cells than there are headings.")
+            if any(cells) and [simplify(cell) for cell in cells[:2]] != names[:2]:
+                # Excel drops empty cells from the ends of some rows.
+                yield Row(line, cells + [""] * (len(headings) - len(cells)), indexes)
             line = start + reader.line_num + 1
     except csv.Error as error:
         raise UserError(f"{path}, line {line}: a quote is not closed ({error}).") from None
-
-
-def _clean_cell(text: str) -> str:
-    return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip()
 
 
 @dataclass(frozen=True)
@@ -180,8 +184,8 @@ class Column:
     index: int
     heading: str
     title: str
-    # What the LMS says that it is out of, as written; several if the rows disagree.
-    points: frozenset[str]
+    # What the LMS says that it is out of, as written.
+    points: str = ""
     # The LMS's own number for it, which outlasts a change of title.
     number: str = ""
 
@@ -195,71 +199,58 @@ class GradebookFile:
     name_headings: ClassVar[tuple[str, ...]]
     # The headings that an upload keeps, beside the columns that are filled.
     upload_headings: ClassVar[tuple[str, ...]]
+    # The heading of a column that takes grades. Its groups are named for fields of `Column`.
+    grade_heading: ClassVar[re.Pattern[str]]
     # Why a student from this LMS's download may be in no row.
     why_no_match: ClassVar[str]
-    # What stands in a cell that has no grade, in small letters.
-    blanks: ClassVar[tuple[str, ...]] = ("", "-")
-    is_for_one_assignment: ClassVar[bool] = False
-    # Whether a grade may pass the column's points.
-    takes_bonus: ClassVar[bool] = True
-    # Whether a grade for one member of a group may go to all of them.
-    spreads_group_grades: ClassVar[bool] = False
-    # Whether a column that is only complete or incomplete looks like one of points.
-    hides_pass_fail: ClassVar[bool] = False
 
     def __init__(self, table: Table) -> None:
         self.table, self.path = table, table.path
-        self.students = [row for row in table.rows if self.is_student(row)]
+        self.students = [row for row in table.rows if self.read_id(row)]
 
     @staticmethod
     def fits(headings: Set[str]) -> bool:
         """Say whether these simplified headings are this LMS's."""
         raise NotImplementedError
 
-    def find_columns(self) -> list[Column]:
-        """List the columns that take grades."""
+    def read_enrolment(self, row: Row) -> Enrolment:
         raise NotImplementedError
 
-    def match_headings(self, pattern: re.Pattern[str]) -> list[tuple[int, re.Match[str]]]:
-        matches = enumerate(map(pattern.fullmatch, self.table.headings))
-        return [(index, match) for index, match in matches if match]
-
-    def is_student(self, row: Row) -> bool:
-        return bool(self.read_id(row))
+    def find_columns(self) -> list[Column]:
+        """List the columns that take grades."""
+        matches = enumerate(map(self.grade_heading.fullmatch, self.table.header.cells))
+        return [Column(index, match[0], **match.groupdict("")) for index, match in matches if match]
 
     def read_id(self, row: Row) -> str:
-        return simplify_id(self.table.read_cell(row, *self.id_headings))
+        return simplify_id(row.read(*self.id_headings))
 
     def read_name(self, row: Row) -> str:
-        return ", ".join(self.table.read_cells(row, *self.name_headings))
+        return ", ".join(row.read_all(*self.name_headings))
 
     def read_aliases(self, row: Row) -> tuple[str, ...]:
-        return tuple(self.table.read_cells(row, *self.id_headings[1:]))
+        return tuple(row.read_all(*self.id_headings[1:]))
 
     def read_grade(self, row: Row, column: Column) -> str:
         """Give a cell's grade as it is written, or nothing if it has none."""
         text = row.cells[column.index]
-        return "" if text.casefold() in self.blanks else text
+        return "" if text.casefold() in BLANKS else text
+
+    def is_closed(self, row: Row, column: Column) -> bool:
+        """Say whether a student can get no grade in this column."""
+        return row.cells[column.index].casefold() in EXCUSES
 
     def describe(self, row: Row) -> str:
         """Name a row's student for the TA."""
-        return f"{self.read_name(row)} ({self.table.read_cell(row, *self.id_headings)})".strip()
-
-    def read_enrolment(self, row: Row) -> Enrolment:
-        raise NotImplementedError
+        return f"{self.read_name(row)} ({row.read(*self.id_headings)})".strip()
 
     def find_own_id(self, name: str, lms_id: str) -> str:
         """Give what a student from this LMS's download has under the first of `id_headings`."""
         return lms_id
 
-    def is_closed(self, row: Row, column: Column) -> bool:
-        """Say whether a student can get no grade in this column."""
-        return False
-
     def choose_decimal_mark(self) -> str:
-        """Give the mark in the file's own grades and points, or else a full stop."""
+        """Give the mark in the file's own points and grades, or else a full stop."""
         columns = self.find_columns()
-        cells = [text for column in columns for text in sorted(column.points)]
+        cells = [column.points for column in columns]
         cells += [row.cells[column.index] for column in columns for row in self.students]
         numbers = (NUMBER.fullmatch(text) for text in cells if read_number(text) is not None)
         return next((match["mark"] for match in numbers if match and match["mark"]), ".")
@@ -268,6 +259,6 @@ class GradebookFile:
         """Give the rows to upload for these students, as the LMS needs them."""
         return list(rows)
 
-    def advise(self) -> list[str]:
+    def advise(self) -> str:
         """Say what the TA should know before uploading."""
-        return [f"This format has not been tried in {self.lms.title}. Check its preview."]
+        return f"This format has not been tried in {self.lms.title}. Check its preview."

@@ -6,16 +6,17 @@ Students are matched by id, never by name alone, and whatever is in doubt is lef
 import re
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from autograder.classroom.gradebook.database import Gradebook
-from autograder.classroom.gradebook.records import AssignmentInfo, Attempt, Person
+from autograder.classroom.gradebook.records import AssignmentInfo, Attempt
+from autograder.classroom.lms import moodle
 from autograder.classroom.lms.downloads import find_lms
 from autograder.classroom.lms.facts import ON_TIME, bare, look_alike, spell_as_downloads
 from autograder.classroom.lms.formats import Column, GradebookFile, Row, simplify, simplify_id
-from autograder.classroom.lms.sending import Work, list_recipients
+from autograder.classroom.lms.sending import Work
 from autograder.errors import UserError
 
 # Grades-<course>-<the assignment's title>-<its number>
@@ -28,174 +29,151 @@ WIDEST_ZONE_GAP = timedelta(hours=26)
 class Matches:
     """Whose rows the work on one assignment goes to."""
 
-    work: dict[Row, Work]
-    # The work that has no row, and that which could be for any of these rows.
-    unmatched: list[Work]
-    ambiguous: list[tuple[Work, list[Row]]]
+    students: dict[Row, str]
+    # The other students, each with the rows that may be theirs.
+    left_out: dict[str, list[Row]]
 
 
-def match_rows(file: GradebookFile, works: Sequence[Work]) -> Matches:
+def match_rows(book: Gradebook, file: GradebookFile, assignment: str, work: Work) -> Matches:
     """Find each student's row by the LMS's own id, or else by any other id that names them."""
-    rows = _RowsById(file)
-    people = [person for work in works for person in work.known_as]
-    own_rows = rows.find_own_rows(people)
-    # Numbers of two kinds can agree by chance, so a class's are all taken for its commonest kind.
-    numbers = [text for work in works for text in _list_other_ids(work) if text.isdigit()]
-    hits = {heading: len(ids.keys() & numbers) for heading, ids in rows.by_heading.items()}
-    number_headings = [heading for heading in hits if hits[heading] == max(hits.values())]
-
-    def find_rows(work: Work) -> list[Row]:
-        others = _list_other_ids(work)
-        found = (
-            [row for person in work.known_as for row in own_rows[person.key]]
-            or rows.find([text for text in others if not text.isdigit()], file.id_headings)
-            or rows.find([text for text in others if text.isdigit()], number_headings)
-        )
-        return list(dict.fromkeys(found))
-
-    claims = [(work, find_rows(work)) for work in works]
-    claimants = Counter(row for _, claimed in claims for row in claimed)
-    matches = Matches({}, [], [])
-    for work, claimed in claims:
-        if (
-            len(claimed) == 1
-            and claimants[claimed[0]] == 1
-            and _is_in_group(file, claimed[0], work)
-        ):
-            matches.work[claimed[0]] = work
-        elif claimed:
-            matches.ambiguous.append((work, claimed))
-        elif any(submission.attempt.assignment for submission in work.submissions):
-            matches.unmatched.append(work)
-    return matches
-
-
-class _RowsById:
-    def __init__(self, file: GradebookFile) -> None:
-        self.file = file
-        self.by_heading: dict[str, dict[str, list[Row]]] = {}
+    index: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in file.students:
         for heading in file.id_headings:
-            self.by_heading[heading] = defaultdict(list)
-            for row in file.students:
-                if text := simplify_id(file.table.read_cell(row, heading)):
-                    self.by_heading[heading][text].append(row)
+            index[heading, simplify_id(row.read(heading))].append(row)
 
-    def find(self, ids: Sequence[str], headings: Sequence[str]) -> list[Row]:
+    def find_rows(ids: Collection[str], headings: Sequence[str]) -> list[Row]:
         """Give the rows that have most of these ids."""
         counts = Counter(
-            row
-            for text in ids
-            for row in {row for name in headings for row in self.by_heading[name].get(text, [])}
+            row for text in ids if text for row in {r for h in headings for r in index[h, text]}
         )
         return [row for row in counts if counts[row] == max(counts.values())]
 
-    def find_own_rows(self, people: Sequence[Person]) -> dict[str, list[Row]]:
-        """Give the rows that have the id which this LMS gave each person, by the person's key."""
-        file = self.file
-        found: dict[str, list[Row]] = defaultdict(list)
-        named = set()
-        for person in (person for person in people if person.lms == file.lms.name):
-            own_id = file.find_own_id(person.name, person.lms_id)
-            found[person.key] = self.find([simplify_id(own_id)], file.id_headings[:1])
-            if any(_have_one_name(file.read_name(row), person.name) for row in found[person.key]):
-                named.add(person.key)
-        # Such an id may be a team's. It is a student's where the name, or a classmate's, says so.
-        if file.lms.ids_per_assignment and (file.table.has("Group") or not named):
-            return defaultdict(list, {key: found[key] for key in named})
-        return found
+    other_ids = {student: _list_portable_ids(book, student) for student in work}
+    # Numbers of two kinds can agree by chance, so a class's are all taken for its commonest kind.
+    numbers = {text for ids in other_ids.values() for text in ids if text.isdigit()}
+    hits = {name: sum(bool(index[name, n]) for n in numbers) for name in file.id_headings}
+    number_headings = [heading for heading in hits if hits[heading] == max(hits.values())]
+    enrolled = _list_enrolled(book, assignment)
+
+    def claim_rows(student: str) -> list[Row]:
+        own = set()
+        for person in (one for one in book.known_as(student) if one.lms == file.lms.name):
+            own_id = simplify_id(file.find_own_id(person.name, person.lms_id))
+            # An id that holds for one assignment may be from another week, or a team's.
+            is_sure = not file.lms.ids_per_assignment or person.key in enrolled
+            rows = find_rows([own_id], file.id_headings[:1])
+            own |= {row for row in rows if is_sure or _is_named(file, row, person.name)}
+        return (
+            sorted(own, key=lambda row: row.line)
+            or find_rows(other_ids[student] - numbers, file.id_headings)
+            or find_rows(other_ids[student] & numbers, number_headings)
+        )
+
+    claims = {student: claim_rows(student) for student in work}
+    claimants = Counter(row for rows in claims.values() for row in rows)
+    matches = Matches({}, {})
+    for student, rows in claims.items():
+        sheet = work[student]
+        group = sheet.submission.group if sheet else ""
+        if len(rows) == 1 and claimants[rows[0]] == 1 and _is_in_group(file, rows[0], group):
+            matches.students[rows[0]] = student
+        elif rows or sheet:
+            matches.left_out[student] = rows
+    return matches
 
 
-def _list_other_ids(work: Work) -> list[str]:
+def _list_portable_ids(book: Gradebook, student: str) -> set[str]:
     """List a student's ids that the university gave, which any gradebook may have."""
-    portable = (person for person in work.known_as if find_lms(person.lms).portable_ids)
-    ids = [*(person.lms_id or person.key for person in portable), *work.aliases]
-    return list(dict.fromkeys(map(simplify_id, ids)))
+    portable = (person for person in book.known_as(student) if find_lms(person.lms).portable_ids)
+    return {simplify_id(one.lms_id or one.key) for one in portable} | {*book.aliases(student)}
 
 
-def _have_one_name(in_row: str, in_download: str) -> bool:
+def _list_enrolled(book: Gradebook, assignment: str) -> set[str]:
+    query = "SELECT person FROM enrolments WHERE assignment = ?"
+    return {key for (key,) in book.run(query, (assignment,))}
+
+
+def _is_named(file: GradebookFile, row: Row, in_download: str) -> bool:
     # Under anonymous marking a folder has this word, and a row has no name.
-    if in_download == "Participant" or not in_row:
+    if in_download == "Participant" or not (in_row := file.read_name(row)):
         return in_download == "Participant"
     return bare(in_download) in spell_as_downloads(in_row) or look_alike(in_row, in_download)
 
 
-def _is_in_group(file: GradebookFile, row: Row, work: Work) -> bool:
+def _is_in_group(file: GradebookFile, row: Row, group: str) -> bool:
     """Say whether a worksheet agrees with the list of groups that the work was graded with."""
-    if not (work.group and file.is_for_one_assignment and file.table.has("Group")):
+    if not (group and file.lms is moodle.LMS and file.table.has("Group")):
         return True
-    return bare(work.group) in spell_as_downloads(file.table.read_cell(row, "Group"))
+    return bare(group) in spell_as_downloads(row.read("Group"))
 
 
-def name_assignment(assignments: Sequence[AssignmentInfo], name: str) -> AssignmentInfo:
+# Assignments and columns
+
+
+def name_assignment(assignments: Collection[AssignmentInfo], name: str) -> AssignmentInfo:
     """Give the assignment that `--assignment` names, by its name or title."""
-    found = [assignment for assignment in assignments if assignment.name == name] or [
-        assignment for assignment in assignments if simplify(name) in _list_titles(assignment)
-    ]
+    exact = [assignment for assignment in assignments if assignment.name == name]
+    found = exact or [one for one in assignments if simplify(name) in _list_titles(one)]
+    return _choose_one(found, assignments)
+
+
+def _choose_one(
+    found: Sequence[AssignmentInfo], assignments: Collection[AssignmentInfo] = ()
+) -> AssignmentInfo:
     if len(found) != 1:
-        raise UserError(f"--assignment must name one of these: {_join_names(assignments)}.")
+        names = ", ".join(assignment.name for assignment in found or assignments)
+        raise UserError(f"Say with --assignment which one of these is meant: {names}.")
     return found[0]
 
 
-def choose_one(assignments: Sequence[AssignmentInfo]) -> AssignmentInfo:
-    """Give the assignment for a single column, or ask which it is."""
-    if len(assignments) > 1:
-        names = _join_names(assignments)
-        raise UserError(f"Say with --assignment which of these goes in the column: {names}.")
-    return assignments[0]
-
-
-def name_column(file: GradebookFile, name: str) -> Column:
-    """Give the column that `--column` names, by its heading, its title or its number."""
+def match_columns(
+    file: GradebookFile, assignments: Sequence[AssignmentInfo], name: str | None
+) -> dict[str, Column]:
+    """Give a column to each assignment that has one, or the column of this name to the only one."""
     columns = file.find_columns()
-    found = [column for column in columns if column.heading == name] or [
-        column
-        for column in columns
-        if simplify(name)
-        in (simplify(column.heading), simplify(column.title), column.number or None)
-    ]
+    if name:
+        return {_choose_one(assignments).name: _name_column(columns, name)}
+    if file.lms is moodle.LMS:
+        return {assignments[0].name: columns[0]}
+    titled = {column: simplify(column.title) for column in columns}
+    owners = {
+        column: [one.name for one in assignments if title in _list_titles(one)]
+        for column, title in titled.items()
+    }
+    found = {}
+    for assignment in assignments:
+        titles = _list_titles(assignment)
+        own = [column for column in columns if assignment.name in owners[column]]
+        # `Quiz on X` may not be X, so it is a doubt.
+        free = (column for column in columns if not owners[column])
+        alike = own or [one for one in free if any(title in titled[one] for title in titles)]
+        if len(own) == 1 and len(owners[own[0]]) == 1:
+            found[assignment.name] = own[0]
+        elif alike or not any(owners.values()):
+            example = shlex.quote(alike[0].heading) if alike else "TITLE"
+            raise UserError(
+                f"It is not certain which column is for {assignment.name} ({assignment.title}):"
+                f"{_list_headings(alike or columns)}\n"
+                f"Settle it as in: --assignment {assignment.name} --column {example}"
+            )
+    return found
+
+
+def _name_column(columns: Sequence[Column], name: str) -> Column:
+    """Give the column that `--column` names, by its heading, its title or its number."""
+
+    def list_names(column: Column) -> set[str]:
+        return {simplify(column.heading), simplify(column.title), column.number} - {""}
+
+    exact = [column for column in columns if column.heading == name]
+    found = exact or [column for column in columns if simplify(name) in list_names(column)]
     if len(found) != 1:
         raise UserError(f"--column must name one of these:{_list_headings(found or columns)}")
     return found[0]
 
 
-def match_columns(file: GradebookFile, assignments: Sequence[AssignmentInfo]) -> dict[str, Column]:
-    """Give a column to each assignment that has one. `Quiz on X` may not be X, so it is a doubt."""
-    columns = file.find_columns()
-    exact = {
-        assignment.name: [
-            column for column in columns if simplify(column.title) in _list_titles(assignment)
-        ]
-        for assignment in assignments
-    }
-    taken = [column for own in exact.values() for column in own]
-    for assignment in assignments:
-        own, titles = exact[assignment.name], _list_titles(assignment)
-        alike = own or [
-            column
-            for column in columns
-            if column not in taken and any(title in simplify(column.title) for title in titles)
-        ]
-        if alike and (len(own) != 1 or taken.count(own[0]) > 1):
-            raise UserError(
-                f"It is not certain which column is for {assignment.name} ({assignment.title}):"
-                f"{_list_headings(alike)}\nSettle it as in: --assignment {assignment.name} "
-                f"--column {shlex.quote(alike[0].heading)}"
-            )
-    if assignments and not taken:
-        wanted = ", ".join(f"{assignment.name} ({assignment.title})" for assignment in assignments)
-        raise UserError(
-            f"No column of {file.path} is named for {wanted}. Choose one with --column:"
-            f"{_list_headings(columns)}"
-        )
-    return {name: own[0] for name, own in exact.items() if own}
-
-
 def _list_titles(assignment: AssignmentInfo) -> set[str]:
     return {simplify(assignment.name), simplify(assignment.title)} - {""}
-
-
-def _join_names(assignments: Sequence[AssignmentInfo]) -> str:
-    return ", ".join(assignment.name for assignment in assignments)
 
 
 def _list_headings(columns: Sequence[Column]) -> str:
@@ -203,52 +181,49 @@ def _list_headings(columns: Sequence[Column]) -> str:
     return lines or "\n  (none: create the assignment in the LMS, then export the gradebook again)"
 
 
+# Moodle's worksheet
+
+
 def match_worksheet(
-    book: Gradebook, file: GradebookFile, works: Mapping[str, Sequence[Work]], *, is_named: bool
+    book: Gradebook, file: GradebookFile, works: Mapping[str, Work], *, is_named: bool
 ) -> AssignmentInfo | None:
     """Give the assignment that a worksheet is for, among those in `works`, or None if none fits.
 
     Its participants' ids tell, since they differ in every assignment. Teams and email addresses are
     the same each week, so with only those the file's name or the TA must tell.
     """
-    rows, people = _RowsById(file), book.people()
-    teams = {
-        name
-        for row in file.students
-        for name in spell_as_downloads(file.table.read_cell(row, "Group"))
-    }
+    people, rows = book.people(), {file.read_id(row): row for row in file.students}
+    teams = {name for row in file.students for name in spell_as_downloads(row.read("Group"))}
+
+    def is_participant(key: str) -> bool:
+        person = people[key]
+        row = rows.get(file.find_own_id(person.name, person.lms_id))
+        return bool(row and person.lms == file.lms.name and _is_named(file, row, person.name))
+
     by_id, by_team, by_alias = [], [], []
-    for name, own in works.items():
+    for name, work in works.items():
         assignment = book.assignments()[name]
-        senders = [
-            people[attempt.student] for work in own for attempt in list_handed_in(file, work, name)
-        ]
-        query = "SELECT person FROM enrolments WHERE assignment = ?"
-        enrolled = [people[key] for (key,) in book.run(query, (name,))]
-        if any(rows.find_own_rows([*senders, *enrolled]).values()):
+        senders = {attempt.student for attempt in list_in_moodle(book, None, name)}
+        if any(map(is_participant, senders | _list_enrolled(book, name))):
             by_id.append(assignment)
-        elif any(
-            bare(person.name) in teams for person in [*senders, *(work.student for work in own)]
-        ):
+        elif any(bare(people[key].name) in teams for key in (*senders, *work)):
             by_team.append(assignment)
-        elif not senders and match_rows(file, own).work:
+        elif not senders and match_rows(book, file, name, work).students:
             by_alias.append(assignment)
     if not (found := by_id or [*by_team, *by_alias]):
         return None
-    chosen = choose_one([one for one in found if _is_titled(file, one)] or found)
-    if not (is_named or by_id or _is_titled(file, chosen)):
+    titled = [assignment for assignment in found if _is_titled(file, assignment)]
+    chosen = _choose_one(titled or found)
+    if not (is_named or by_id or titled):
         _refuse_another_week(book, file, chosen.name, of_teams=chosen in by_team)
     return chosen
 
 
-def list_handed_in(file: GradebookFile, work: Work, assignment: str) -> list[Attempt]:
-    """List the attempts that were handed in to this assignment in the file's LMS."""
-    attempts = (submission.attempt for submission in work.submissions)
-    return [
-        attempt
-        for attempt in attempts
-        if attempt.lms == file.lms.name and attempt.assignment == assignment and not attempt.stray
-    ]
+def list_in_moodle(book: Gradebook, student: str | None, assignment: str) -> list[Attempt]:
+    """List the attempts that were handed in to this assignment in Moodle, oldest first."""
+    attempts = (submission.attempt for submission in book.submissions(student, assignment))
+    own = (attempt for attempt in attempts if attempt.lms == moodle.LMS.name and not attempt.stray)
+    return sorted(own, key=lambda attempt: attempt.order)
 
 
 def _is_titled(file: GradebookFile, assignment: AssignmentInfo) -> bool:
@@ -262,14 +237,14 @@ def _is_titled(file: GradebookFile, assignment: AssignmentInfo) -> bool:
 def _refuse_another_week(
     book: Gradebook, file: GradebookFile, assignment: str, *, of_teams: bool
 ) -> None:
-    # An id that is no number is from an API, and says nothing of worksheets.
-    earlier = set(filter(str.isdigit, list_recipients(book, file.lms.name, assignment)))
-    statuses = (file.table.read_cell(row, "Status") for row in file.students)
+    query = "SELECT student FROM sent WHERE lms = ? AND assignment = ?"
+    # An id that is no number is from the API, and says nothing of worksheets.
+    earlier = {one for (one,) in book.run(query, (file.lms.name, assignment)) if one.isdigit()}
     if earlier & set(map(file.read_id, file.students)):
         return
     if earlier:
         sign = "that was exported to another worksheet before"
-    elif of_teams and all(status.startswith("No submission") for status in statuses):
+    elif of_teams and all(row.read("Status").startswith("No submission") for row in file.students):
         sign = "it says that they have handed in nothing"
     elif of_teams and WORKSHEET_NAME.match(file.path.stem):
         sign = "its name has another title"
@@ -281,26 +256,26 @@ def _refuse_another_week(
     )
 
 
-def find_newer_work(file: GradebookFile, matches: Matches, assignment: str) -> set[Row]:
+def find_newer_work(
+    book: Gradebook, file: GradebookFile, students: Mapping[Row, str], assignment: str
+) -> set[Row]:
     """Find the rows of a worksheet whose lateness may be that of work which we don't have.
 
     A row's time may be later than its file's only because Submit was pressed later. That is certain
     if any file in the download is later still, or if an earlier worksheet has settled it.
     """
-    times: dict[Row, tuple[datetime, datetime]] = {}
-    doubtful = set()
-    for row, work in matches.work.items():
-        status = file.read_enrolment(row).status
-        dated = [attempt for attempt in list_handed_in(file, work, assignment) if attempt.order]
-        if status and status.time and dated:
-            latest = max(dated, key=lambda attempt: attempt.order)
-            uploaded = datetime.fromtimestamp(latest.order[0], UTC).astimezone()
-            times[row] = status.time, uploaded.replace(second=0, tzinfo=None)
+    submitted, uploaded, doubtful = {}, {}, set()
+    for row, student in students.items():
+        status, own = file.read_enrolment(row).status, list_in_moodle(book, student, assignment)
+        if status and status.time and own and (latest := own[-1]).order:
+            submitted[row] = status.time
+            clock = datetime.fromtimestamp(latest.order[0], UTC).astimezone()
+            uploaded[row] = clock.replace(second=0, tzinfo=None)
             if status.lateness != ON_TIME and (latest.lateness is None or latest.draft):
                 doubtful.add(row)
     # The worksheet is in the teacher's zone, and the files' times in the site's.
-    gaps = Counter(submitted - uploaded for submitted, uploaded in times.values())
+    gaps = Counter(submitted[row] - uploaded[row] for row in submitted)
     zones = [gap for gap in gaps if abs(gap) <= WIDEST_ZONE_GAP and not gap % QUARTER_HOUR]
     gap = max(zones, key=lambda gap: (gaps[gap], -abs(gap)), default=timedelta(0))
-    newest = max((uploaded for _, uploaded in times.values()), default=datetime.min)
-    return {row for row in doubtful if times[row][0] - gap > newest + MINUTE}
+    newest = max(uploaded.values(), default=datetime.min)
+    return {row for row in doubtful if submitted[row] - gap > newest + MINUTE}

@@ -34,6 +34,7 @@ LMS = Lms(
     "moodle",
     "Moodle",
     ids_per_assignment=True,
+    takes_bonus=False,
     how_to_get_times="Give its grading worksheet to `smac grade` with the zip.",
 )
 NAME = re.compile(
@@ -41,6 +42,8 @@ NAME = re.compile(
 )
 # It starts the id of a participant in a team assignment, whose number a team may have too.
 MEMBER = "member_"
+# What stands for an assignment's one column in the record of what was sent.
+COLUMN = "grade"
 GRADED_AT = "Last modified (grade)"
 LATE = re.compile(r"((?:\d+ (?:year|day|hour|min|sec)s? )+)late", re.I)
 EXTENSION = re.compile(r"Extension granted until: (.*?)(?= -|$)", re.I)
@@ -85,8 +88,6 @@ class Worksheet(GradebookFile):
         "Moodle's ids hold for one assignment, so take that assignment's worksheet. "
         "A team's work needs its column `Group`."
     )
-    is_for_one_assignment = True
-    takes_bonus = False
 
     @staticmethod
     def fits(headings: Set[str]) -> bool:
@@ -100,13 +101,13 @@ class Worksheet(GradebookFile):
                 f"{self.path} has lost its column `{GRADED_AT}`, without which Moodle refuses it. "
                 "Download the grading worksheet again."
             )
-        points = frozenset(self.table.read_cell(row, "Maximum grade") for row in self.students)
-        index = self.table.indexes["grade"]
-        heading = self.table.headings[index]
-        return [Column(index, heading, heading, points - {""}, "grade")]
+        points = {row.read("Maximum grade") for row in self.students} - {""}
+        index = self.table.header.indexes["grade"]
+        return [Column(index, "Grade", "Grade", " and ".join(sorted(points)), COLUMN)]
 
-    def is_student(self, row: Row) -> bool:
-        return self.read_id(row).isdigit()
+    def read_id(self, row: Row) -> str:
+        number = super().read_id(row)
+        return number if number.isdigit() else ""
 
     def read_enrolment(self, row: Row) -> Enrolment:
         # Under anonymous marking there is no name, and the download has this word in its place.
@@ -114,16 +115,16 @@ class Worksheet(GradebookFile):
         key = f"{name}_{self.read_id(row)}"
         lms_id = (MEMBER if self.table.has("Group") else "") + self.read_id(row)
         student = Identity(key, name, LMS.name, lms_id, self.read_aliases(row))
-        return Enrolment(student, self.table.read_cell(row, "Group"), self._read_status(row))
+        return Enrolment(student, row.read("Group"), self._read_status(row))
 
     def find_own_id(self, name: str, lms_id: str) -> str:
         return lms_id.rpartition("_")[2]
 
     def _read_status(self, row: Row) -> Status | None:
-        if not (text := " ".join(self.table.read_cell(row, "Status").split())):
+        if not (text := " ".join(row.read("Status").split())):
             return None
         extension = EXTENSION.search(text)
-        due = read_time(extension[1] if extension else self.table.read_cell(row, "Due date"))
+        due = read_time(extension[1] if extension else row.read("Due date"))
         state = simplify(text)
         if state.startswith("nosubmission"):
             return Status(due=due)
@@ -135,12 +136,12 @@ class Worksheet(GradebookFile):
                 f"{self.path}, line {row.line}: the status `{text}` is not one of Moodle's own in "
                 "English, so it does not tell who is late. Download the worksheet in English."
             )
-        time = read_time(self.table.read_cell(row, "Last modified (submission)"))
+        time = read_time(row.read("Last modified (submission)"))
         lateness = _read_lateness(text, time, due)
         return Status(time, lateness, due, draft=state.startswith("draft"))
 
     def is_closed(self, row: Row, column: Column) -> bool:
-        return self.table.read_cell(row, "Grade can be changed").casefold() == "no"
+        return row.read("Grade can be changed").casefold() == "no"
 
     def prepare_upload(self, rows: Sequence[Row]) -> list[Row]:
         """Give each grade's time a zone, since Moodle skips a grade that has changed after it.
@@ -148,27 +149,22 @@ class Worksheet(GradebookFile):
         Moodle would read the teacher's time in the site's zone, and drop every regrade from a
         teacher further west. The time given is the latest that the one shown can mean.
         """
-        index = self.table.indexes[simplify(GRADED_AT)]
         downloaded = datetime.fromtimestamp(self.path.stat().st_mtime, UTC)
-        prepared = []
         for row in rows:
-            cells = list(row.cells)
-            if shown := read_time(cells[index]):
-                latest = min(downloaded, shown.replace(tzinfo=WESTERNMOST_ZONE))
-                cells[index] = f"{latest.astimezone(UTC):%Y-%m-%d %H:%M} +00:00"
-            prepared.append(Row(row.line, cells))
-        return prepared
+            if shown := read_time(row.read(GRADED_AT)):
+                latest = min(downloaded, shown.replace(tzinfo=WESTERNMOST_ZONE)).astimezone(UTC)
+                row.cells[row.indexes[simplify(GRADED_AT)]] = f"{latest:%Y-%m-%d %H:%M} +00:00"
+        return list(rows)
 
-    def advise(self) -> list[str]:
-        advice = []
-        if self.table.separator != ",":
-            advice.append(f"The separator is {self.table.separator!r}. Say so on the upload form.")
-        if self.choose_decimal_mark() == ",":
-            advice.append("This file has decimal commas. Check that Moodle's preview keeps them.")
-        advice.append(
+    def advise(self) -> str:
+        advice = (
             "Upload the worksheet first and the zip after it: Moodle skips a student whose grade "
             "or feedback has changed since the worksheet was downloaded."
         )
+        if (self.table.separator, self.choose_decimal_mark()) != (",", "."):
+            advice += (
+                f" Set the form's separator to {self.table.separator!r}, and check the preview."
+            )
         return advice
 
 

@@ -2,17 +2,21 @@
 
 import html
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
+from decimal import Decimal
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
 from autograder.classroom.lms.facts import Enrolment, Identity, Label, Status
-from autograder.classroom.lms.moodle import MEMBER, identify_owner
+from autograder.classroom.lms.moodle import COLUMN, LMS, MEMBER, identify_owner
+from autograder.classroom.lms.sending import Target
 from autograder.classroom.lms.web import (
-    FEEDBACK_NAME,
     Connection,
     FeedbackFile,
+    Json,
+    LmsAssignment,
     LmsGrade,
     RemoteFile,
     RequestRefused,
@@ -46,17 +50,17 @@ ERRORS = {
         "submissions, and try again."
     ),
 }
-# How a page from the zip of `smac export` starts.
+# The name of a page that was pushed, and how one from the zip of `smac export` starts.
+PUSHED_NAME = re.compile(r"smac-(feedback|receipt)-[0-9a-f]+\.html")
 EXPORTED_PAGE = re.compile(rb"<!doctype html><!-- [0-9a-f]+ -->\n")
 # Moodle's own number for "no grade", and for "the latest attempt".
 NO_GRADE = LATEST_ATTEMPT = -1
-Json = dict[str, Any]
 
 
 def sign_in(address: str, username: str, password: str) -> str:
     """Ask Moodle for a user's token, as its mobile app does."""
     form = {"username": username, "password": password, "service": "moodle_mobile_app"}
-    connection = Connection(find_origin(address), "")
+    connection = Connection(address, "")
     reply = connection.request("POST", f"{_find_site(address)}/login/token.php", form)
     return str(_check_answer(reply.read_json(), connection)["token"])
 
@@ -76,118 +80,94 @@ def _check_answer(answer: Any, connection: Connection) -> Any:
     raise RequestRefused(ERRORS.get(answer["errorcode"], f"Moodle refused: {said}."))
 
 
-class MoodleAssignment:
-    lms = "moodle"
-    column = "grade"
-    takes_bonus = False
-    spreads_group_grades = False
-    deducts_for_lateness: bool | None = None
-
+class MoodleAssignment(LmsAssignment):
     def __init__(self, address: str, token: str) -> None:
         ids = ADDRESS.search(address)
         assert ids, "the caller chose this class by the address"
-        self._site = _find_site(address)
+        self._site, self._connection = _find_site(address), Connection(address, token)
         self.address = f"{self._site}/mod/assign/view.php?id={ids['module']}"
-        self._services = Connection(find_origin(address), token, token_field="wstoken")
-        self._files = Connection(find_origin(address), token, token_field="token")
         module = self._call("core_course_get_course_module", cmid=ids["module"])["cm"]
         self._id = module["instance"]
-        self._settings = self._read_settings(module)
-        self.title = html.unescape(self._settings["name"])
-        revealed = self._settings["revealidentities"]
-        self.is_anonymous = bool(self._settings["blindmarking"] and not revealed)
-        self.shows_receipts = not self._settings["markingworkflow"]
-        self.why_no_download_ids = ""
-        self.points = float(self._settings["grade"])
-        self.closed = ""
-        if self.points <= 0:
+        self._settings = settings = self._read_settings(module)
+        title, points = html.unescape(settings["name"]), Decimal(str(settings["grade"]))
+        self.target = Target(lms=LMS, title=title, column=COLUMN, points=points)
+        self.is_anonymous = bool(settings["blindmarking"] and not settings["revealidentities"])
+        self.shows_receipts = not settings["markingworkflow"]
+        if points <= 0:
             self.closed = "it is not graded in points"
         elif any(area.get("method") for area in module.get("advancedgrading", ())):
             self.closed = "it is graded by a rubric or marking guide of Moodle's"
-        self._submissions: dict[str, Json] = {}
-        self._locked_users: set[str] | None = None
-        # What `read_grades` last saw of each student, which `post` must send again.
-        self._scores: dict[str, float] = {}
-        self._feedback: dict[str, Json] = {}
         # Members of teams who never opened the assignment. Moodle's list of grades leaves them out.
         self._unlisted: set[str] = set()
 
-    def list_students(self) -> dict[str, Enrolment]:
+    def read_class(self) -> None:
         participants = self._list_participants()
         if self.is_anonymous:
             # Moodle gives out participants' numbers only as it first lists them.
             participants = self._list_participants()
-        work = {
-            (submission["userid"], submission["groupid"]): submission
-            for submission in self._list("mod_assign_get_submissions", "submissions")
-        }
-        numbers = self._read_participant_numbers()
-        flags = self._read_flags()
-        due_times = map_requests(lambda user: self._read_due(user["id"], flags), participants)
-        students = {}
+        submissions = self._list("mod_assign_get_submissions", "submissions")
+        work = {(one["userid"], one["groupid"]): one for one in submissions}
+        numbers, flags = self._read_participant_numbers(), self._read_flags()
+        due_times = map_requests(lambda user: self._read_due(str(user["id"]), flags), participants)
+        self.students, files = {}, {}
         for user, due in zip(participants, due_times, strict=True):
-            # A team's work stands under no user, and that of those in no team under no group.
-            in_team = self._settings["teamsubmission"]
-            submission = work.get((0, user.get("groupid", 0)) if in_team else (user["id"], 0), {})
-            self._submissions[str(user["id"])] = submission
-            if submission and (user["id"], 0) not in work:
-                self._unlisted.add(str(user["id"]))
-            state = submission.get("status")
-            status = Status(
-                time=_read_time(submission["timemodified"]) if state == "submitted" else None,
-                due=due,
-                draft=state in ("draft", "reopened"),
-            )
-            group = html.unescape(user.get("groupname", "Default group")) if in_team else ""
-            identity = self._identify(user, numbers.get(user["id"]))
-            students[str(user["id"])] = Enrolment(identity, group, status)
-        return students
-
-    def list_files(self, students: Mapping[str, Enrolment]) -> list[RemoteFile]:
-        files = []
-        # Each member of a team has the same submission, which is taken once.
-        owners = {row["id"]: user for user, row in self._submissions.items() if row}
-        for number, user in owners.items():
-            submission, owner = self._submissions[user], students[user].student
-            if team := students[user].group:
+            student = owner = self._identify(user, numbers.get(user["id"]))
+            submission, team = work.get((user["id"], 0), {}), ""
+            if self._settings["teamsubmission"]:
+                # A team's work stands under no user, and that of those in no team under no group.
+                team, number = (
+                    html.unescape(user.get("groupname", "Default group")),
+                    user.get("groupid", 0),
+                )
+                if not submission and (0, number) in work:
+                    self._unlisted.add(str(user["id"]))
+                submission = work.get((0, number), {})
                 # As a download names it, so that the two are one team.
-                owner = identify_owner(team, str(submission["groupid"] or ""))
-            time = submission["timemodified"]
-            for file in _list_files(_find_plugin(submission, "file")):
-                name = file["filepath"].lstrip("/") + file["filename"]
-                label = Label((owner,), name, time=_read_time(time))
-                hand_in = f"{number}/{time}"
-                files.append(RemoteFile(label, hand_in, file["fileurl"], file["filesize"]))
-        return files
+                owner = identify_owner(team, str(number or ""))
+            state = submission.get("status")
+            time = _read_time(submission["timemodified"]) if state == "submitted" else None
+            status = Status(time=time, due=due, draft=state in ("draft", "reopened"))
+            self.students[str(user["id"])] = Enrolment(student, team, status)
+            files[owner] = list(_list_handed_in(owner, submission))
+        self.files = [file for own in files.values() for file in own]
 
-    def download(self, file: RemoteFile) -> bytes:
-        return self._download(file.url, file.size)
+    def download(self, url: str, size: int) -> bytes:
+        # Raw replies name the browser's route to a file, which takes no token.
+        url = re.sub(r"(/webservice)?/pluginfile\.php", "/webservice/pluginfile.php", url, count=1)
+        reply = self._connection.request("POST", url, token_in="token")
+        # An error comes with status 200 too, so only the size tells it from a file.
+        if reply.status != 200 or len(reply.content) != size:
+            raise RequestRefused("Moodle did not send a file that it lists. Try again.")
+        return reply.content
 
     def read_grades(self, users: Collection[str]) -> dict[str, LmsGrade]:
-        grades = self._list("mod_assign_get_grades", "grades")
-        self._scores |= {str(row["userid"]): float(row["grade"] or NO_GRADE) for row in grades}
-        if self._locked_users is None:
-            self._locked_users = self._read_locked_users()
-        return dict(zip(users, map_requests(self._read_grade, users), strict=True))
+        rows = {str(row["userid"]): row for row in self._list("mod_assign_get_grades", "grades")}
+        flags = self._read_flags() if self._settings["markingworkflow"] else {}
+        locked = self._locked_users
 
-    def post(self, user: str, score: float | None, feedback: FeedbackFile | None) -> None:
+        def read_grade(user: str) -> LmsGrade:
+            return self._read_grade(user, rows.get(user), flags.get(user, {}), user in locked)
+
+        return dict(zip(users, map_requests(read_grade, users), strict=True))
+
+    def post(
+        self, user: str, held: LmsGrade, score: float | None, file: FeedbackFile | None
+    ) -> None:
         """Moodle saves a whole grading form, so all that should stay is sent again as it is."""
-        held = self._feedback[user]
-        form: dict[str, object] = {}
+        form = {"grade": held.to_keep["grade"] if score is None else score}
         # Where a comment is hidden from us none is sent, and Moodle refuses if there is one.
-        for field in _find_plugin(held, "comments").get("editorfields", ()):
+        for field in _find_plugin(held.to_keep, "comments").get("editorfields", ()):
             form["plugindata[assignfeedbackcomments_editor][text]"] = field["text"]
             form["plugindata[assignfeedbackcomments_editor][format]"] = field["format"]
-        if feedback:
-            form["plugindata[files_filemanager]"] = self._upload_beside_others(feedback, held)
+        if file:
+            form["plugindata[files_filemanager]"] = self._upload_beside_others(file, held.to_keep)
         self._call(
             "mod_assign_save_grade",
             assignmentid=self._id,
             userid=user,
-            grade=self._scores.get(user, NO_GRADE) if score is None else score,
             attemptnumber=LATEST_ATTEMPT,
             addattempt=0,
-            workflowstate=self._read_workflow_state(user),
+            workflowstate=held.to_keep["state"],
             applytoall=0,
             **form,
         )
@@ -211,13 +191,13 @@ class MoodleAssignment:
         prefix = MEMBER if self._settings["teamsubmission"] else ""
         if self.is_anonymous:
             number = user["recordid"]
-            return Identity(f"Participant_{number}", name, "moodle", f"{prefix}{number}")
+            return Identity(f"Participant_{number}", name, LMS.name, f"{prefix}{number}")
         aliases = [user.get(field) for field in ("email", "username", "idnumber")]
         groups = sorted(html.unescape(group["name"]) for group in user.get("groups", ()))
         return Identity(
             f"{name}_{number}" if number else f"{name}_u{user['id']}",
             name,
-            "moodle",
+            LMS.name,
             f"{prefix}{number}" if number else "",
             aliases=(f"moodle-user:{user['id']}", *filter(None, aliases)),
             section=", ".join(groups),
@@ -228,26 +208,22 @@ class MoodleAssignment:
         try:
             mappings = self._list("mod_assign_get_user_mappings", "mappings")
         except RequestRefused:
-            self.why_no_download_ids = "that takes the rights of a teacher who can edit the course"
+            self.has_download_ids = False
             return {}
         return {mapping["userid"]: mapping["id"] for mapping in mappings}
 
-    def _read_flags(self) -> dict[int, Json]:
+    def _read_flags(self) -> dict[str, Json]:
         rows = self._list("mod_assign_get_user_flags", "userflags")
-        return {row["userid"]: row for row in rows}
+        return {str(row["userid"]): row for row in rows}
 
-    def _read_workflow_state(self, user: str) -> str:
-        if not self._settings["markingworkflow"]:
-            return ""
-        return self._read_flags().get(int(user), {}).get("workflowstate") or ""
-
-    def _read_due(self, user: int, flags: Mapping[int, Json]) -> datetime | None:
+    def _read_due(self, user: str, flags: dict[str, Json]) -> datetime | None:
         if extension := flags.get(user, {}).get("extensionduedate"):
             return _read_time(extension)
         participant = self._call("mod_assign_get_participant", assignid=self._id, userid=user)
         return _read_time(participant["duedate"])
 
-    def _read_locked_users(self) -> set[str]:
+    @cached_property
+    def _locked_users(self) -> set[str]:
         """Give those whose grade is overridden or locked in the gradebook, where Moodle ignores ours."""
         report = self._call("gradereport_user_get_grade_items", courseid=self._settings["course"])
         return {
@@ -258,30 +234,26 @@ class MoodleAssignment:
             and (item.get("gradeisoverridden") or item.get("gradeislocked"))
         }
 
-    def _read_grade(self, user: str) -> LmsGrade:
+    def _read_grade(self, user: str, row: Json | None, flags: Json, locked: bool) -> LmsGrade:
         held: Json = {}
         # Feedback belongs to a row of grades, so a student without one has none.
-        if user in self._scores or user in self._unlisted:
+        if row or user in self._unlisted:
             status = self._call("mod_assign_get_submission_status", assignid=self._id, userid=user)
             held = status.get("feedback", {})
-        if "grade" in held:
-            self._scores[user] = float(held["grade"]["grade"] or NO_GRADE)
-        self._feedback[user] = held
-        hides_grades = self._settings["markingworkflow"] or self.is_anonymous
-        may_have_hidden_grade = bool(hides_grades) and user in self._unlisted and not held
+        score = float((held.get("grade") or row or {}).get("grade") or NO_GRADE)
+        has_workflow = self._settings["markingworkflow"]
+        may_be_hidden = not held and user in self._unlisted and (has_workflow or self.is_anonymous)
         feedback_closed = ""
         if not self._takes_feedback_files():
             feedback_closed = "the assignment's feedback type `Feedback files` is off"
-        elif user in self._scores and not held and self._settings["markingworkflow"]:
+        elif row and not held and has_workflow:
             feedback_closed = "Moodle hides their present feedback until the grade is released"
-        score = self._scores.get(user, NO_GRADE)
         return LmsGrade(
             score=None if score < 0 else score,
-            closed=may_have_hidden_grade or user in (self._locked_users or ()),
-            feedback_names=frozenset(
-                file["filename"] for file in _list_files(_find_plugin(held, "file"))
-            ),
+            closed=locked or bool(may_be_hidden),
+            feedback_names=frozenset(file["filename"] for file in _list_files(held)),
             feedback_closed=feedback_closed,
+            to_keep=held | {"grade": score, "state": flags.get("workflowstate") or ""},
         )
 
     def _takes_feedback_files(self) -> bool:
@@ -291,30 +263,23 @@ class MoodleAssignment:
     def _upload_beside_others(self, feedback: FeedbackFile, held: Json) -> int:
         """Fill a draft area with the teachers' files and ours, which takes the place of our last."""
         area = self._upload(feedback, "/", 0)
-        for file in _list_files(_find_plugin(held, "file")):
-            if FEEDBACK_NAME.fullmatch(name := file["filename"]):
+        for file in _list_files(held):
+            if PUSHED_NAME.fullmatch(name := file["filename"]):
                 continue
-            content = self._download(file["fileurl"], file["filesize"])
+            content = self.download(file["fileurl"], file["filesize"])
             if not (name.endswith("-feedback.html") and EXPORTED_PAGE.match(content)):
-                self._upload(FeedbackFile(name, content, ""), file["filepath"], area)
+                self._upload(FeedbackFile(name, content), file["filepath"], area)
         return area
 
     def _upload(self, file: FeedbackFile, folder: str, area: int) -> int:
-        form = {"filepath": folder, "itemid": area}
-        reply = self._files.request("POST", f"{self._site}/webservice/upload.php", form, file)
-        (stored,) = _check_answer(reply.read_json(), self._files)
+        url, form = f"{self._site}/webservice/upload.php", {"filepath": folder, "itemid": area}
+        reply = self._connection.request("POST", url, form, file, token_in="token")
+        (stored,) = _check_answer(reply.read_json(), self._connection)
         if "error" in stored:
-            raise RequestRefused(f"Moodle refused a file: {self._files.quote(stored['error'])}.")
+            raise RequestRefused(
+                f"Moodle refused a file: {self._connection.quote(stored['error'])}."
+            )
         return int(stored["itemid"])
-
-    def _download(self, url: str, size: int) -> bytes:
-        # Raw replies name the browser's route to a file, which takes no token.
-        url = re.sub(r"(/webservice)?/pluginfile\.php", "/webservice/pluginfile.php", url, count=1)
-        reply = self._files.request("POST", url)
-        # An error comes with status 200 too, so only the size tells it from a file.
-        if reply.status != 200 or len(reply.content) != size:
-            raise RequestRefused("Moodle did not send a file that it lists. Try again.")
-        return reply.content
 
     def _list(self, function: str, field: str) -> list[Json]:
         answer = self._call(function, **{"assignmentids[0]": self._id})
@@ -331,10 +296,11 @@ class MoodleAssignment:
             "moodlewssettingfileurl": 0,
             **arguments,
         }
-        reply = self._services.request("POST", f"{self._site}/webservice/rest/server.php", form)
+        url = f"{self._site}/webservice/rest/server.php"
+        reply = self._connection.request("POST", url, form, token_in="wstoken")
         if reply.status == 403:
             raise UserError(NO_SERVICE)
-        return _check_answer(reply.read_json(), self._services)
+        return _check_answer(reply.read_json(), self._connection)
 
 
 def _read_time(seconds: int) -> datetime | None:
@@ -345,6 +311,13 @@ def _find_plugin(record: Json, kind: str) -> Json:
     return next((plugin for plugin in record.get("plugins", ()) if plugin["type"] == kind), {})
 
 
-def _list_files(plugin: Json) -> Iterator[Json]:
-    for area in plugin.get("fileareas", ()):
+def _list_files(record: Json) -> Iterator[Json]:
+    for area in _find_plugin(record, "file").get("fileareas", ()):
         yield from area.get("files", ())
+
+
+def _list_handed_in(owner: Identity, submission: Json) -> Iterator[RemoteFile]:
+    for file in _list_files(submission):
+        name, time = file["filepath"].lstrip("/") + file["filename"], submission["timemodified"]
+        label = Label((owner,), name, time=_read_time(time))
+        yield RemoteFile(label, f"{submission['id']}/{time}", file["fileurl"], file["filesize"])

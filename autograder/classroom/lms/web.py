@@ -9,33 +9,34 @@ import logging
 import os
 import re
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urljoin, urlsplit
 
 import platformdirs
 import requests
 
 from autograder.classroom.lms.facts import Enrolment, Label
+from autograder.classroom.lms.sending import Target
 from autograder.errors import UserError
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 R = TypeVar("R")
+Json = dict[str, Any]
 
 TOKEN_VARIABLE = "SMAC_TOKEN"
+HEADER = "Authorization"
 REQUEST_SECONDS = 60
 MOST_REPLY_BYTES = 200_000_000
-MOST_REDIRECTS = 5
 # The pauses before each new try of a throttled request, unless the LMS names its own.
 THROTTLE_PAUSES = (1, 2, 4, 8, 15, 30, 60, 60)
 # Few enough that Canvas's default allowance is not used up by the running requests alone.
 REQUESTS_AT_ONCE = 4
-# The files that we give students. The digest of its content tells whether the LMS has one already.
-FEEDBACK_NAME = re.compile(r"smac-(feedback|receipt)-[0-9a-f]{8}\.html")
 
 
 class TokenRefused(UserError):
@@ -51,14 +52,10 @@ class RemoteFile:
     """A file that a student handed in, before it is downloaded."""
 
     label: Label
-    # Equal for files that were handed in together, and new each time that anything changes.
+    # `WHO/WHEN`: equal for files that were handed in together, and new when anything changes.
     hand_in: str
     url: str
     size: int
-
-    @property
-    def path(self) -> str:
-        return f"{self.hand_in}/{self.label.name}"
 
 
 @dataclass(frozen=True)
@@ -72,6 +69,8 @@ class LmsGrade:
     feedback_names: frozenset[str] = frozenset()
     # Why no file can be added to their feedback. Empty if one can.
     feedback_closed: str = ""
+    # What a post must send again, since the LMS would otherwise drop it.
+    to_keep: Json = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -79,41 +78,40 @@ class FeedbackFile:
     name: str
     content: bytes
     # One sentence, for an LMS that shows the file as a comment.
-    comment: str
+    comment: str = ""
 
 
-class LmsAssignment(Protocol):
+class LmsAssignment(ABC):
     """One assignment on an LMS. Students are known by their user ids."""
 
-    lms: str
     # In its one plain spelling.
     address: str
-    title: str
-    points: float
-    # What `smac export` calls its column, so that each knows the grades that the other sent.
-    column: str
-    # Why it takes no grade in points from us. Empty if it takes one.
-    closed: str
-    takes_bonus: bool
+    target: Target
     is_anonymous: bool
-    # Whether a grade for one member of a group goes to all of them.
-    spreads_group_grades: bool
-    # Whether the LMS takes a late penalty by itself; None for one that never can.
-    deducts_for_lateness: bool | None
     # Whether a student sees feedback that comes with no grade.
     shows_receipts: bool
-    # Why `list_students` could not give the ids that downloads have, if it could not.
-    why_no_download_ids: str
+    # Why it takes no grade in points from us. Empty if it takes one.
+    closed = ""
+    # `read_class` finds the last three.
+    students: dict[str, Enrolment]
+    files: list[RemoteFile]
+    # Whether the token may see the ids that the LMS's downloads have.
+    has_download_ids = True
 
-    def list_students(self) -> dict[str, Enrolment]: ...
+    @abstractmethod
+    def read_class(self) -> None:
+        """List the students, and the files that they have handed in."""
 
-    def list_files(self, students: Mapping[str, Enrolment]) -> list[RemoteFile]: ...
+    @abstractmethod
+    def download(self, url: str, size: int) -> bytes: ...
 
-    def download(self, file: RemoteFile) -> bytes: ...
-
+    @abstractmethod
     def read_grades(self, users: Collection[str]) -> dict[str, LmsGrade]: ...
 
-    def post(self, user: str, score: float | None, feedback: FeedbackFile | None) -> None:
+    @abstractmethod
+    def post(
+        self, user: str, held: LmsGrade, score: float | None, file: FeedbackFile | None
+    ) -> None:
         """Give a score, a file or both. All else that the LMS holds for the student stays."""
 
 
@@ -161,86 +159,68 @@ def _is_loopback(host: str) -> bool:
 class Connection:
     """Makes requests to one site, and to the file stores that it points to."""
 
-    def __init__(self, origin: str, token: str, *, token_field: str = "") -> None:
-        """The token goes in the form's `token_field` or, without one, in a header."""
+    def __init__(self, address: str, token: str) -> None:
         if token and not re.fullmatch(r"[!-~]+", token):
             raise TokenRefused("That is not a token: it has spaces or unusual letters.")
-        self.origin = origin
+        self.origin = find_origin(address)
         self._token = token
-        self._token_field = token_field
         self._session = requests.Session()
         # A proxy from the environment would read a plain request, token and all.
-        self._session.trust_env = origin.startswith("https:")
+        self._session.trust_env = self.origin.startswith("https:")
 
     def request(
         self,
         method: str,
         url: str,
-        form: Mapping[str, object] | None = None,
+        form: Json | None = None,
         file: FeedbackFile | None = None,
-        *,
-        with_token: bool = True,
+        token_in: str = HEADER,
     ) -> Reply:
-        """Make a request, wait out throttling, and fetch whatever it redirects to."""
-        for _ in range(MOST_REDIRECTS):
-            reply = self._send_patiently(method, url, form or {}, file, with_token)
-            if not (300 <= reply.status < 400 and "Location" in reply.headers):
+        """Make a request, wait out throttling, and fetch whatever it redirects to.
+
+        The token goes in the header, or in the form's field `token_in`, or nowhere if that is empty.
+        """
+        for pause in THROTTLE_PAUSES:
+            reply = self._send(method, url, form or {}, file, token_in)
+            # Older versions of Canvas throttle with 403.
+            is_old_style = reply.status == 403 and b"Rate Limit Exceeded" in reply.content
+            if reply.status == 429 or is_old_style:
+                named = reply.headers.get("Retry-After", "")
+                time.sleep(min(int(named), max(THROTTLE_PAUSES)) if named.isdecimal() else pause)
+            elif 300 <= reply.status < 400 and "Location" in reply.headers:
+                url = urljoin(url, reply.headers["Location"])
+                method, form, file, token_in = "GET", None, None, HEADER
+            else:
                 return reply
-            url = urljoin(url, reply.headers["Location"])
-            method, form, file, with_token = "GET", None, None, True
-        raise UserError(f"{self.origin} redirects without end. Check the address.")
+        raise UserError(f"{self.origin} keeps redirecting or asking us to wait. Try again later.")
 
     def quote(self, said: object) -> str:
         """Give the LMS's own words in a form that is fit for a message."""
         words = " ".join(str(said).split())
         return (words.replace(self._token, "...") if self._token else words)[:200].rstrip(".")
 
-    def _send_patiently(
-        self,
-        method: str,
-        url: str,
-        form: Mapping[str, object],
-        file: FeedbackFile | None,
-        with_token: bool,
-    ) -> Reply:
-        for pause in THROTTLE_PAUSES:
-            reply = self._send(method, url, form, file, with_token)
-            # Older versions of Canvas throttle with 403.
-            is_old_style = reply.status == 403 and b"Rate Limit Exceeded" in reply.content
-            if reply.status != 429 and not is_old_style:
-                return reply
-            named = reply.headers.get("Retry-After", "")
-            time.sleep(min(int(named), max(THROTTLE_PAUSES)) if named.isdecimal() else pause)
-        raise UserError(f"{self.origin} has asked us to slow down for minutes. Try again later.")
-
     def _send(
-        self,
-        method: str,
-        url: str,
-        form: Mapping[str, object],
-        file: FeedbackFile | None,
-        with_token: bool,
+        self, method: str, url: str, form: Json, file: FeedbackFile | None, token_in: str
     ) -> Reply:
         origin = find_origin(url)
         if self.origin.startswith("https:") and not origin.startswith("https:"):
             raise UserError(f"{self.origin} points to {origin}, which is not private.")
-        token = self._token if with_token and origin == self.origin else ""
-        if token and self._token_field and method == "POST":
-            form = {**form, self._token_field: token}
-
-        def authorise(request: requests.PreparedRequest) -> requests.PreparedRequest:
-            if token and not self._token_field:
-                request.headers["Authorization"] = f"Bearer {token}"
-            return request
-
+        headers = {}
+        if self._token and origin == self.origin:
+            if token_in == HEADER:
+                headers[HEADER] = f"Bearer {self._token}"
+            elif token_in:
+                form = form | {token_in: self._token}
         log.debug("%s %s%s", method, origin, urlsplit(url).path)
         try:
             with self._session.request(
                 method,
                 url,
-                data=dict(form),
+                data=form,
                 files={"file": (file.name, file.content)} if file else None,
-                auth=authorise,
+                headers=headers,
+                # Without this, a password from ~/.netrc would take the token's place.
+                auth=lambda request: request,
                 timeout=REQUEST_SECONDS,
                 allow_redirects=False,
                 stream=True,
@@ -249,13 +229,12 @@ class Connection:
                 content = _read_body(response, origin)
                 return Reply(response.status_code, content, response.headers, next_page)
         except requests.exceptions.SSLError:
-            raise UserError(f"The certificate of {origin} is not trusted here.") from None
+            problem = "has a certificate that is not trusted here"
         except requests.Timeout:
-            raise UserError(f"{origin} gave no answer in {REQUEST_SECONDS} seconds.") from None
+            problem = f"gave no answer in {REQUEST_SECONDS} seconds"
         except requests.RequestException:
-            raise UserError(
-                f"{origin} can't be reached. Check the address and the network."
-            ) from None
+            problem = "can't be reached. Check the address and the network"
+        raise UserError(f"{origin} {problem}.")
 
 
 def _read_body(response: requests.Response, origin: str) -> bytes:

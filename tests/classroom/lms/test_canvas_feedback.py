@@ -1,19 +1,20 @@
 """The zip for Canvas's Re-Upload Submissions, and Canvas's groups. All students are made up."""
 
 import json
-from html import unescape
+from html import escape
 from io import BytesIO
 from zipfile import ZipFile
 
 import jupytext
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from autograder.classroom.lms.canvas import name_feedback
-from autograder.classroom.lms.feedback import escape_markdown
+from autograder.classroom.lms.feedback import make_feedback_cell
 from autograder.notebooks.cells import PACKED_BEGIN, PACKED_END
 from tests.classroom.driver import canvas
 from tests.classroom.small_course import code_cell, zipped
@@ -26,6 +27,11 @@ SHOWS_SCRIPT = (
     "from IPython.display import HTML, Javascript, display\n"
     "display(HTML('<b>5</b><script>run' + '()</script>'), Javascript('run' + '()'))"
 )
+
+
+def shown(source):
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    return BeautifulSoup(parser.render(source), "html.parser")
 
 
 def opened(data):
@@ -49,8 +55,8 @@ def test_feedback_stands_after_each_answer_in_a_valid_notebook(folder, export, f
     assert "4 / 10" in cells[0].source and "was late" in cells[0].source
     assert cells[1].source.startswith(packed)
     assert "3 / 8" in after["answer-f_hw1"]
-    assert "✗ Missed: Gives an example. (0 / 1)" in after["answer-why_hw1"]
-    assert "Say &#60;more&#62;." in after["answer-why_hw1"]
+    said = " ".join(shown(after["answer-why_hw1"]).text.split())
+    assert "✗ Missed: Gives an example. 0 / 1" in said and "Say <more>." in said
     assert b"<b>5</b>" in data
     assert b"run()" not in data and b"The model answer" not in data
     # Handed in again, it is the same work.
@@ -113,19 +119,13 @@ def test_a_name_that_canvas_would_misread_is_not_used(name):
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.lists(st.sampled_from([*"a1 \n*_[]()<>!#&;|~$\\-.", "<b>", "http://a.b", "&lt;"])))
+@given(st.lists(st.sampled_from([*"a1 \n*_[]()<>`!#&;|~$\\-.", "<b>", "http://a.b", "&lt;"])))
 def test_any_text_stays_text(pieces):
-    text = "".join(pieces).strip()
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    html = parser.render(f"- Said {escape_markdown(text)} end")
-    inside = html.removeprefix("<ul>\n<li>").removesuffix("</li>\n</ul>\n")
-    assert "$" not in inside.replace("<span>$</span>", "")
-    bare = inside.replace("<span>", "").replace("</span>", "").replace("<br>", "\n")
-    assert "<" not in bare
-    assert unescape(bare) == f"Said {text} end"
-
-
-def test_code_in_backticks_cannot_break_out():
-    assert escape_markdown("`a_b*` and `x</code>|$`") == (
-        "`a_b*` and <code>x&#60;/code&#62;&#124;<span>&#36;</span></code>"
-    )
+    text = f"Said {''.join(pieces)} end"
+    source = make_feedback_cell(f'<p class="text">{escape(text)}</p>')["source"]
+    page = shown(source)
+    assert "$" not in source and "\\" not in source
+    assert {tag.name for tag in page.find_all()} <= {"p", "br", "span"}
+    for line_break in page("br"):
+        line_break.replace_with("\n")
+    assert page.p.text == text

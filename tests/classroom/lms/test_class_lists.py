@@ -22,6 +22,12 @@ def test_any_id_in_a_row_names_its_student(folder, text):
     assert list(totals.values()) == [5, 5]
 
 
+def test_a_list_that_excel_saved_in_its_own_encoding(folder):
+    work = folder.plain("in", {"Zoë.ipynb": folder.work(5)})
+    groups = folder.file("groups.csv", "group;student\r\nRed;Zoë\r\nRed;José\r\n".encode("cp1252"))
+    assert folder.grade(work, "--groups", groups) == {"Zoë": 5, "José": 5}
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -29,7 +35,7 @@ def test_any_id_in_a_row_names_its_student(folder, text):
         ("group,student\nRed,\n", "line 2: the member of Red is not named"),
         ("group,student\nRed,ann\nBlue,ann\n", "ann is in Red and in Blue"),
         ("group,student\nA/B,ann\nA:B,bo\n", "can't tell A:B from A/B"),
-        ("group,student\nRed,Zoë\n".encode("cp1252"), "Save it as CSV UTF-8"),
+        ("group,student\nRed,Zoë\n".encode("utf-16"), "save as CSV UTF-8"),
     ],
 )
 def test_a_list_that_could_be_misread_is_refused(folder, text, message):

@@ -150,15 +150,15 @@ def test_those_without_a_grade_are_left_named_and_sent_no_feedback(folder, expor
     assert grades(export(EMPTY)) == {"12": "8.00"}
     assert list(feedback()) == [canvas("leeann_12", 502)]
     for told in (
-        "not exported (1) goneaway_50",
-        "decision in `smac review`, so left as they were (1) Lee, Ann (11)",
-        "says why (1) Müller, Ben (13)",
+        "surely theirs (1) goneaway_50",
+        "Lee, Ann (11): A score waits for your decision.",
+        "Müller, Ben (13): No attempt can be graded",
         "student_99 handed in hw2 under another assignment",
     ):
         assert told in folder.said
     folder.grade(folder.zip("submissions.zip", {canvas("leeann_12", 600): folder.in_doubt()}))
     assert grades(export(CANVAS.format("8.00", "", ""))) == {}
-    assert "no longer has; change these in the LMS (1) Lee, Ann (12): 8.00" in folder.said
+    assert "(12): A score waits for your decision. The LMS still has 8.00." in folder.said
 
 
 @pytest.mark.parametrize(
@@ -228,14 +228,14 @@ def test_canvas_s_bare_late_is_never_taken_for_one_day(folder, export):
     folder.grade(folder.zip("submissions.zip", files))
     folder.policy("late_penalty: 10% per day")
     assert grades(export(EMPTY))["11"] == "16.00"
-    assert "no penalty taken (1)" in folder.said
+    assert "Lee, Ann (11): no penalty taken" in folder.said
     folder.policy("late_penalty: 10%\npenalise_canvas: yes")
     assert grades(export(EMPTY))["11"] == "14.00"
     assert "Canvas's own late policy is off" in folder.said
     assert (folder.totals()["leeann_11"], folder.changes()) == (7, [("leeann_11", 8, 7)])
     folder.policy("late_penalty: 10% per day\npenalise_canvas: yes")
     assert grades(export(EMPTY)) == {"12": "2.00"}
-    assert "until you set the time in `smac review` (1) Lee, Ann (11)" in folder.said
+    assert "Lee, Ann (11): The late rules need to know when" in folder.said
 
 
 def test_blackboard_s_gradebook(folder, export):
@@ -255,7 +255,7 @@ def test_brightspace_s_gradebook_is_never_matched_by_the_download_s_own_number(f
     folder.grade(folder.zip("download.zip", files))
     heading = "OrgDefinedId,hw1 Points Grade <Numeric MaxPoints:12>,End-of-Line Indicator\n"
     assert export(f"{heading}#N012,,#\n#77,,#\n") == f"{heading}#N012,6.00,#\n"
-    assert "not exported (1) Ben_77" in folder.said
+    assert "surely theirs (1) Ben_77" in folder.said
 
 
 @pytest.mark.parametrize("text", ["1,000.50", "1.000,50", "1 000,5", "1000.5"])
@@ -269,3 +269,7 @@ def test_numbers_with_thousands(text):
 )
 def test_only_a_bonus_passes_the_maximum(earned, possible, points, grade):
     assert scale_grade(earned, possible, Decimal(points)) == Decimal(grade)
+
+
+def test_a_bonus_is_cut_where_the_lms_takes_none():
+    assert scale_grade(5, 4, Decimal(10), with_bonus=False) == 10

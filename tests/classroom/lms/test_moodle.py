@@ -52,14 +52,14 @@ def test_export_takes_lateness_extensions_and_drafts_from_the_worksheet(folder, 
     upload = export(worksheet("first"))
     assert grades(upload) == {6: 80, 3: 50, 2: 70, 4: 80, 1: 80}
     assert list(rows(upload)[6]) == ["Identifier", "Full name", "Grade", "Last modified (grade)"]
-    assert "until you accept it in `smac review` (1) 明 李" in folder.said
+    assert "明 李 (Participant 10): It is a draft" in folder.said
     assert sorted(name.split("_")[1] for name in feedback()) == ["1", "2", "3", "4", "6"]
     assert folder.totals()["José Núñez-Çelik_3"] == 5
     assert {who: after for who, _, after in folder.changes()}["José Núñez-Çelik_3"] == 5
 
     # José has been given more time, Alex's attempt is reopened, and Zoë has handed in again, late.
     assert grades(export(worksheet("later"), "--replace")) == {6: 80, 3: 70, 4: 80, 1: 80}
-    assert "`smac review` (2) Alex Kim (Participant 2)" in folder.said
+    assert "Alex Kim (Participant 2): It is a draft or was reopened" in folder.said
 
 
 def test_a_worksheet_never_makes_an_earlier_download_s_work_late(folder, export):
@@ -97,7 +97,7 @@ def test_lateness_that_moodle_rounds_across_a_day_is_asked_for(folder, export):
     folder.policy(PENALTY)
     folder.grade(download(folder))
     assert 3 not in grades(export(worksheet("first").replace("2 days 23 hours", "2 days")))
-    assert "set the time in `smac review` (1) José" in folder.said
+    assert "(Participant 3): The late rules need to know when" in folder.said
 
 
 def test_a_student_whose_extension_still_runs_gets_no_grade_or_page(folder, export, feedback):
@@ -107,6 +107,13 @@ def test_a_student_whose_extension_still_runs_gets_no_grade_or_page(folder, expo
         assert set(grades(export(extended, *options))) == {1, 2, 3, 6}
         assert "Not yet due, so left as they were (1) Alex Kim (Participant 4)" in folder.said
         assert sorted(name.split("_")[1] for name in feedback()) == ["1", "2", "3", "6"]
+
+
+def test_a_worksheet_that_excel_saved_in_its_own_encoding(folder, export):
+    folder.grade(download(folder))
+    upload = export(worksheet("first").lstrip("\ufeff").replace("明 李", "Li"), encoding="cp1252")
+    assert rows(upload)[3]["Full name"] == "José Núñez-Çelik"
+    assert grades(upload) == dict.fromkeys([1, 2, 3, 4, 6], 80)
 
 
 def test_an_anonymous_assignment(folder, export, feedback):
