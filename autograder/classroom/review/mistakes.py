@@ -1,90 +1,58 @@
 """The page of a question's mistakes, on which one step scores all the answers that share one."""
 
-from dataclasses import dataclass
+from sqlite3 import Row
 
-from flask import Blueprint, abort, g, render_template, request
-from markupsafe import Markup
-from werkzeug import Response
+from flask import Blueprint, Response, abort, g, render_template, request
 
 from autograder.classroom.gradebook.marks import give_ruling, read_ruling
-from autograder.classroom.gradebook.records import AssignmentInfo
-from autograder.classroom.gradebook.sheets import Ruling, read_sheet
-from autograder.classroom.pages.render import python_source
+from autograder.classroom.gradebook.sheets import Ruling, Score, read_sheet
 from autograder.classroom.review import layout
-from autograder.classroom.review.layout import NOT_HERE, get_book
-from autograder.grading.result import QuestionResult
+from autograder.classroom.review.layout import get_book, select
 
 views = Blueprint("mistakes", __name__)
 # An answer in doubt has no known mistake until a TA has settled it.
-WRONG = "assignment = ? AND mistake != '' AND doubt_cause IS NULL"
-
-
-@dataclass(frozen=True)
-class Group:
-    """The answers to a question that have one mistake."""
-
-    mistake: str
-    size: int
-    # How many of them have a mark of their own, which a ruling does not change.
-    marked: int
-    lowest: float
-    highest: float
-    sample_student: str
-    sample: QuestionResult
-    ruling: Ruling | None
-
-    @property
-    def code(self) -> Markup:
-        return python_source(self.sample.answer)
+WRONG = "assignment = :assignment AND mistake != '' AND doubt_cause IS NULL"
 
 
 @views.get("/mistakes")
 def mistakes() -> str:
     """Show the groups of one question, largest first. They span all sections, as a ruling does."""
-    info = layout.find_assignment()
+    info, book = layout.find_assignment(), get_book()
     query = f"SELECT question, count(*) FROM scores WHERE {WRONG} GROUP BY question"
-    counts = dict(get_book().run(query, (info.name,)))
-    question = request.args.get("question") or max(counts, key=counts.__getitem__, default="")
-    if question and not info.find_question(question):
-        abort(404, NOT_HERE)
-    query = f"""SELECT mistake, count(*), count(mark), min(automatic), max(automatic), min(student)
-        FROM scores WHERE {WRONG} AND question = ? GROUP BY mistake ORDER BY 2 DESC, mistake"""
-    rows = get_book().run(query, (info.name, question)).fetchall()
-    page = layout.read_paging(len(rows))
+    counts = dict(book.run(query, {"assignment": info.name}))
+    name = request.args.get("question") or max(counts, key=counts.__getitem__, default="")
+    if name and not info.find_question(name):
+        abort(404, layout.NOT_HERE)
+    query = f"""SELECT mistake, count(*) AS size, count(mark) AS marked, min(student) AS student,
+            min(automatic) AS lowest, max(automatic) AS highest
+        FROM scores WHERE {WRONG} AND question = :name GROUP BY mistake ORDER BY size DESC, mistake"""
+    page = layout.Page(select(query, assignment=info.name, name=name))
+
+    def add_sample(group: Row) -> tuple[Row, Score, Ruling | None]:
+        sheet = g.names.sheet(read_sheet(book, group["student"], info.name))
+        return group, sheet.find_score(name), read_ruling(book, info.name, name, group["mistake"])
+
     return render_template(
         "mistakes.html",
         assignment=info,
         counts=counts,
-        question=info.find_question(question),
-        groups=[_read_group(info, question, row) for row in rows[page.start : page.stop]],
+        question=info.find_question(name),
+        groups=map(add_sample, page.items),
         page=page,
     )
 
 
-def _read_group(
-    info: AssignmentInfo, question: str, row: tuple[str, int, int, float, float, str]
-) -> Group:
-    mistake, *_, student = row
-    sheet = read_sheet(get_book(), student, info.name)
-    score = g.names.sheet(sheet).find_score(question)
-    return Group(*row, score.automatic, read_ruling(get_book(), info.name, question, mistake))
-
-
 @views.post("/mistakes")
 def rule() -> Response:
-    info, question = layout.find_assignment(), request.args.get("question", "")
     taking_back = "take_back" in request.form
-    score = None if taking_back else layout.read_number("score")
-    if score is None and not taking_back:
-        abort(400, "Give a score.")
     with layout.change() as book:
         give_ruling(
             book,
-            info.name,
-            question,
+            layout.find_assignment().name,
+            request.args.get("question", ""),
             request.form["mistake"],
             seen=request.form.get("seen", type=int),
-            score=score,
+            score=None if taking_back else layout.read_number("score"),
             comment="" if taking_back else request.form["comment"],
             marker=g.link.name,
         )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.classroom.pages.names import code_name, make_hider, spell_names
+from autograder.classroom.pages.names import Hider, code_name, spell_names
 from autograder.grading.result import CellResult, Output
 from tests.classroom.review.made_up import (
     SUMS,
@@ -15,7 +15,6 @@ from tests.classroom.review.made_up import (
     mark,
     moodle,
     plain,
-    unstored_sheet,
     written,
 )
 from tests.classroom.review.visitor import Visitor
@@ -31,9 +30,8 @@ GRETA = [
 
 
 def hidden(student, text, classmates=(), assignment=SUMS, aliases=(), **options):
-    submission = unstored_sheet(student, assignment, []).submission
     own, others = spell_names([student]), spell_names(classmates, aliases)
-    return make_hider(own, others, submission, assignment, **options)(text)
+    return Hider(own, others, assignment, **options)(text)
 
 
 @pytest.mark.parametrize("student", GRETA, ids=lambda student: student.key)
