@@ -13,7 +13,7 @@ from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.people import find_by_identity
 from autograder.classroom.gradebook.policy import read_policy
 from autograder.classroom.gradebook.records import Attempt, make_digest
-from autograder.classroom.gradebook.results import read_cells
+from autograder.classroom.gradebook.results import read_beside, read_cells, read_file
 from autograder.classroom.lms import sending
 from autograder.classroom.lms.moodle import MEMBER
 from autograder.classroom.lms.sending import Action, Plan, Slot
@@ -25,10 +25,14 @@ from autograder.classroom.lms.web import (
     map_requests,
 )
 from autograder.classroom.pages import feedback
-from autograder.classroom.pages.environment import templates
-from autograder.classroom.run import Request, run_public_checks
+from autograder.classroom.pages.environment import render_page
+from autograder.classroom.run import Request, Run, choose_course, scratch_folder
 from autograder.errors import UserError
+from autograder.grading.engine import grade
 from autograder.grading.result import Result
+from autograder.notebooks.cells import read_notebook
+from autograder.sandbox.host.launcher import Sandbox
+from autograder.workers import available_cores, in_workers
 
 # An LMS lets the last write win, so this many students or groups are read again and then written.
 BATCH = 20
@@ -83,7 +87,7 @@ def plan_push(book: Gradebook, source: LmsAssignment, *, overwrite: bool) -> Pus
         raise LeftOut(why)
     held, slots = source.read_grades(list(source.students)), {}
     usual_due = read_policy(book).rules(name).due
-    for user, grade in held.items():
+    for user, state in held.items():
         identity, status = source.students[user].student, source.students[user].status
         student = find_by_identity(book, identity, name) or ""
         slots[user] = Slot(
@@ -91,8 +95,8 @@ def plan_push(book: Gradebook, source: LmsAssignment, *, overwrite: bool) -> Pus
             ids=tuple(filter(None, [identity.lms_id.removeprefix(MEMBER), f"user {user}"])),
             who=student or identity.key,
             student=student,
-            current="" if grade.score is None else f"{grade.score:.2f}",
-            closed=grade.closed,
+            current="" if state.score is None else f"{state.score:.2f}",
+            closed=state.closed,
             due=status.due if status and status.due else usual_due,
         )
     work = sending.list_work(book, name)
@@ -139,7 +143,7 @@ def carry_out(book: Gradebook, request: Request, push: Push) -> list[str]:
     """Post what was planned, and give a line for each student whose post did not arrive."""
     # Anything in a stored result may come from a hidden check, so receipts need a run of their own.
     counted = {post.counted for post in push.posts if post.arrived}
-    results = run_public_checks(request, book, list(filter(None, counted)))
+    results = _run_public_checks(book, request, list(filter(None, counted)))
     # Before anything is posted, so that after a kill the grades are known as smac's.
     with grades.transaction(book):
         sending.record_sent(book, push.plan)
@@ -147,7 +151,8 @@ def carry_out(book: Gradebook, request: Request, push: Push) -> list[str]:
     by_group: dict[str | int, list[Post]] = defaultdict(list)
     for number, post in enumerate(push.posts):
         by_group[post.slot.group or number].append(post)
-    groups, problems = list(by_group.values()), {}
+    groups = list(by_group.values())
+    problems: dict[str, str] = {}
     for start in range(0, len(groups), BATCH):
         problems |= _post_batch(book, push, groups[start : start + BATCH], results)
     return [f"{push.plan.slots[user].who}: {text}" for user, text in problems.items()]
@@ -157,7 +162,8 @@ def _post_batch(
     book: Gradebook, push: Push, groups: Sequence[list[Post]], results: Mapping[str, Result]
 ) -> dict[str, str]:
     """Post to the groups of which the LMS still holds what the plan saw. Give each user's problem."""
-    source, posts, problems = push.source, [], {}
+    source, posts = push.source, []
+    problems: dict[str, str] = {}
     before = source.read_grades([post.user for group in groups for post in group])
     for group in groups:
         if all(before[post.user] == post.held for post in group):
@@ -192,9 +198,10 @@ def _make_file(
         page = feedback.render(sheet, read_cells(book, sheet.submission.attempt))
     else:
         result, comment = post.counted and results.get(post.counted.id), RECEIPT_COMMENT
-        values = {"plan": push.plan, "post": post, "enrolment": push.source.students[post.user]}
-        page = templates().get_template("receipt.html").render(values, result=result)
-        page = f"<!doctype html>\n{page}"
+        enrolment = push.source.students[post.user]
+        page = render_page(
+            "receipt.html", plan=push.plan, post=post, enrolment=enrolment, result=result
+        )
     return FeedbackFile(post.file_name, page.encode(errors="replace"), comment)
 
 
@@ -206,3 +213,36 @@ def _find_missing(post: Post, now: LmsGrade) -> str:
     if post.file_name and not now.feedback_closed and post.file_name not in now.feedback_names:
         return "The feedback was sent, and the LMS does not show it."
     return ""
+
+
+def _run_public_checks(
+    book: Gradebook, request: Request, attempts: Sequence[Attempt]
+) -> dict[str, Result]:
+    """Run these attempts afresh, since anything in a stored result may come from a hidden check."""
+    if not attempts:
+        return {}
+    with scratch_folder() as scratch:
+        course = choose_course(request, scratch, Run())
+        if attempts[0].assignment not in course.own:
+            # An adopted assignment's tests can't be run apart from the hidden ones.
+            return {}
+        assignment = course.own[attempts[0].assignment]
+
+        def load(task: int) -> tuple[str, bytes, dict[str, bytes]]:
+            attempt = attempts[task]
+            notebook = read_file(book, attempt.digest) or b""
+            return attempt.file, notebook, dict(read_beside(book, attempt))
+
+        def check(job: tuple[str, bytes, dict[str, bytes]]) -> Result:
+            name, notebook, beside = job
+            cells = read_notebook(name, notebook)
+            return grade(
+                cells, assignment, sandbox, beside=beside, public_only=True, pictures=False
+            )
+
+        private = [course.root.resolve(), request.out.resolve()]
+        with Sandbox(private=private, unconfined=request.unconfined) as sandbox:
+            outcomes = in_workers(check, len(attempts), request.jobs or available_cores(), load)
+            return {
+                attempts[task].id: result for task, result in outcomes if isinstance(result, Result)
+            }

@@ -115,7 +115,9 @@ def _pull(
         )
         if quietly:
             with show_progress("notebooks") as show:
-                _print_changes(grade_class(request, show).changes)
+                run = grade_class(request, show)
+            _print_changes(run.changes)
+            print_list("Notes", run.notes)
         else:
             run_grading(request)
     return sources

@@ -15,7 +15,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from autograder.classroom.gradebook import grades
-from autograder.classroom.gradebook.database import Gradebook, open_gradebook
+from autograder.classroom.gradebook.database import Affected, Gradebook, open_gradebook
 from autograder.classroom.gradebook.policy import read_policy
 from autograder.classroom.gradebook.records import AssignmentInfo, Change
 from autograder.classroom.gradebook.times import show_time
@@ -67,11 +67,11 @@ def export(folder: Path, options: ExportOptions) -> Export:
     with open_gradebook(folder) as book:
         file = read_gradebook_file(options.gradebook)
         log.info("%s is from %s, with %d rows", file.path, file.lms.title, len(file.students))
-        with _rolled_back(book) if options.dry_run else change_grades(book) as changes:
+        with _rolled_back(book) if options.dry_run else change_grades(book) as affected:
             grades.apply_policy(book)
             grades.recount(book)
             exported = _plan_columns(book, file, options)
-        exported.changes = changes
+        exported.changes = affected.changes
         _refuse_unmarked(folder, exported.plans)
         if not options.dry_run:
             exported.notes += _write_files(book, file, exported.plans, options)
@@ -79,10 +79,10 @@ def export(folder: Path, options: ExportOptions) -> Export:
 
 
 @contextmanager
-def _rolled_back(book: Gradebook) -> Iterator[list[Change]]:
+def _rolled_back(book: Gradebook) -> Iterator[Affected]:
     book.run("BEGIN IMMEDIATE")
     try:
-        yield []
+        yield Affected()
     finally:
         book.run("ROLLBACK")
 
@@ -131,11 +131,6 @@ def _plan_columns(book: Gradebook, file: GradebookFile, options: ExportOptions) 
             exported.plans[column] = plan
             exported.notes += _advise_on_canvas(file, plan) if file.lms is canvas.LMS else ()
     exported.notes += [f"{name} was not exported: {why}." for name, why in left_out.items() if why]
-    exported.notes += [
-        f"{stray.student} handed in {stray.attempt.assignment} under another assignment. It was "
-        "not exported; accept it in `smac review` to count it."
-        for stray in book.submissions(where="reason = 'stray'")
-    ]
     return exported
 
 

@@ -140,17 +140,16 @@ def read_table(path: Path, are_headings: Callable[[Set[str]], bool]) -> Table | 
     decoded = UnicodeDammit(data, ["utf-8", "cp1252"])
     text = unicodedata.normalize("NFC", decoded.unicode_markup or "").replace("\xa0", " ")
     lines = io.StringIO(text, newline="").readlines()
-    candidates = [
-        (separator, index)
-        for index, line in enumerate(lines[:LONGEST_PREAMBLE])
-        for separator in SEPARATORS
-        if are_headings(set(map(simplify, line.split(separator))))
-    ]
-    if not candidates:
+    starts: dict[str, int] = {}
+    for index, line in enumerate(lines[:LONGEST_PREAMBLE]):
+        for separator in SEPARATORS:
+            if separator not in starts and are_headings(set(map(simplify, line.split(separator)))):
+                starts[separator] = index
+    if not starts:
         return None
-    # A title or a student's row may pass for headings too, but not with more cells.
-    separator, start = max(candidates, key=lambda found: lines[found[1]].count(found[0]))
-    header, *rows = _read_rows(path, lines, start, separator)
+    # The separator is the one that cuts its headings into most cells.
+    separator = max(starts, key=lambda sign: lines[starts[sign]].count(sign))
+    header, *rows = _read_rows(path, lines, starts[separator], separator)
     return Table(path, decoded.original_encoding or "utf-8", separator, header, rows)
 
 

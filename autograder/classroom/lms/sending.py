@@ -45,6 +45,7 @@ class Action(StrEnum):
 
 CAPPED = "Have a bonus that passes the maximum, which is all that the LMS takes"
 LATE = "Were late"
+UNCOUNTED = "Handed in something that was not counted, and so not sent"
 # These lists ask nothing of the TA, so they may be cut short.
 FOR_INFORMATION = (Action.NEW, Action.NOT_DUE, Action.ABSENT, Action.CLOSED, LATE)
 
@@ -175,7 +176,7 @@ def plan_grades(
             slot.action = _compare(slot.current, slot.grade, is_ours=is_ours, overwrite=overwrite)
     if target.spreads_group_grades:
         _hold_divided_groups(slots)
-    _add_remarks(plan)
+    _add_remarks(book, plan)
 
 
 def _is_due(slot: Slot) -> bool:
@@ -213,7 +214,7 @@ def _hold_divided_groups(slots: Iterable[Slot]) -> None:
             slot.action = Action.DIVIDED
 
 
-def _add_remarks(plan: Plan[K]) -> None:
+def _add_remarks(book: Gradebook, plan: Plan[K]) -> None:
     plan.remarks.update({action: [] for action in Action if action is not Action.SAME})
     for slot in plan.slots.values():
         if slot.action is not Action.SAME:
@@ -227,6 +228,9 @@ def _add_remarks(plan: Plan[K]) -> None:
                     f"{format_number(sheet.deduction)} points" if sheet.deduction else "no penalty"
                 )
                 plan.remarks[LATE].append(f"{slot.who}: {cost} taken")
+    for other in book.submissions(where="doubtful OR reason = 'unreadable'"):
+        if plan.assignment.name in (other.attempt.assignment, *other.attempt.download_for):
+            plan.remarks[UNCOUNTED].append(f"{other.student}, {other.attempt.file}: {other.why}")
 
 
 def scale_grade(

@@ -153,7 +153,7 @@ def test_those_without_a_grade_are_left_named_and_sent_no_feedback(folder, expor
         "surely theirs (1) goneaway_50",
         "Lee, Ann (11): A score waits for your decision.",
         "Müller, Ben (13): No attempt can be graded",
-        "student_99 handed in hw2 under another assignment",
+        "student_99, hw.ipynb: It was handed in under another assignment",
     ):
         assert told in folder.said
     folder.grade(folder.zip("submissions.zip", {canvas("leeann_12", 600): folder.in_doubt()}))

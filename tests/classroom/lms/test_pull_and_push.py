@@ -138,7 +138,7 @@ def test_work_that_comes_after_its_feedback_waits(folder, lms):
     ann = lms.enrol("Ann", folder.work(3))
     push(folder, lms)
     lms.hand_in(ann, folder.work(8), datetime.now(UTC) + timedelta(seconds=5))
-    assert "after" in push(folder, lms)
+    assert "came after the student's feedback" in push(folder, lms)
     assert lms.scores() == {"Ann": 30}
 
 
