@@ -8,12 +8,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from autograder.classroom.batch import run_public_checks
 from autograder.classroom.gradebook import grades
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.people import find_by_identity
 from autograder.classroom.gradebook.policy import read_policy
 from autograder.classroom.gradebook.records import Attempt, make_digest
-from autograder.classroom.gradebook.results import read_beside, read_cells, read_file
+from autograder.classroom.gradebook.results import read_cells
 from autograder.classroom.lms import sending
 from autograder.classroom.lms.moodle import MEMBER
 from autograder.classroom.lms.sending import Action, Plan, Slot
@@ -26,13 +27,9 @@ from autograder.classroom.lms.web import (
 )
 from autograder.classroom.pages import feedback
 from autograder.classroom.pages.environment import render_page
-from autograder.classroom.run import Request, Run, choose_course, scratch_folder
+from autograder.classroom.run import Request
 from autograder.errors import UserError
-from autograder.grading.engine import grade
 from autograder.grading.result import Result
-from autograder.notebooks.cells import read_notebook
-from autograder.sandbox.host.launcher import Sandbox
-from autograder.workers import available_cores, in_workers
 
 # An LMS lets the last write win, so this many students or groups are read again and then written.
 BATCH = 20
@@ -143,7 +140,7 @@ def carry_out(book: Gradebook, request: Request, push: Push) -> list[str]:
     """Post what was planned, and give a line for each student whose post did not arrive."""
     # Anything in a stored result may come from a hidden check, so receipts need a run of their own.
     counted = {post.counted for post in push.posts if post.arrived}
-    results = _run_public_checks(book, request, list(filter(None, counted)))
+    results = run_public_checks(request, book, list(filter(None, counted)))
     # Before anything is posted, so that after a kill the grades are known as smac's.
     with grades.transaction(book):
         sending.record_sent(book, push.plan)
@@ -213,36 +210,3 @@ def _find_missing(post: Post, now: LmsGrade) -> str:
     if post.file_name and not now.feedback_closed and post.file_name not in now.feedback_names:
         return "The feedback was sent, and the LMS does not show it."
     return ""
-
-
-def _run_public_checks(
-    book: Gradebook, request: Request, attempts: Sequence[Attempt]
-) -> dict[str, Result]:
-    """Run these attempts afresh, since anything in a stored result may come from a hidden check."""
-    if not attempts:
-        return {}
-    with scratch_folder() as scratch:
-        course = choose_course(request, scratch, Run())
-        if attempts[0].assignment not in course.own:
-            # An adopted assignment's tests can't be run apart from the hidden ones.
-            return {}
-        assignment = course.own[attempts[0].assignment]
-
-        def load(task: int) -> tuple[str, bytes, dict[str, bytes]]:
-            attempt = attempts[task]
-            notebook = read_file(book, attempt.digest) or b""
-            return attempt.file, notebook, dict(read_beside(book, attempt))
-
-        def check(job: tuple[str, bytes, dict[str, bytes]]) -> Result:
-            name, notebook, beside = job
-            cells = read_notebook(name, notebook)
-            return grade(
-                cells, assignment, sandbox, beside=beside, public_only=True, pictures=False
-            )
-
-        private = [course.root.resolve(), request.out.resolve()]
-        with Sandbox(private=private, unconfined=request.unconfined) as sandbox:
-            outcomes = in_workers(check, len(attempts), request.jobs or available_cores(), load)
-            return {
-                attempts[task].id: result for task, result in outcomes if isinstance(result, Result)
-            }
