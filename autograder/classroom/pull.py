@@ -95,7 +95,8 @@ def _list_stored(source: LmsAssignment, folder: Path) -> set[str]:
     addresses = list_addresses(folder)
     with open_gradebook(folder) as book:
         places = {one.place for one in book.attempts() if one.lms == source.target.lms.name}
-        paths = [one.path for one in book.attempts()] + [one.path for one in book.other_files()]
+        paths = [one.path for one in book.attempts()]
+        paths += book.fetch_column("SELECT path FROM other_files")
     if not source.has_download_ids and places - addresses.keys():
         raise UserError(
             f"{folder} has work from downloads, and this token can't tell whose it is: that takes "

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from autograder.classroom.batch import run_public_checks
+from autograder.classroom.courses import choose_course
 from autograder.classroom.gradebook import grades
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.people import find_by_identity
@@ -27,7 +28,8 @@ from autograder.classroom.lms.web import (
 )
 from autograder.classroom.pages import feedback
 from autograder.classroom.pages.environment import render_page
-from autograder.classroom.run import Request
+from autograder.classroom.request import Request, Run
+from autograder.classroom.run import scratch_folder
 from autograder.errors import UserError
 from autograder.grading.result import Result
 
@@ -140,7 +142,11 @@ def carry_out(book: Gradebook, request: Request, push: Push) -> list[str]:
     """Post what was planned, and give a line for each student whose post did not arrive."""
     # Anything in a stored result may come from a hidden check, so receipts need a run of their own.
     counted = {post.counted for post in push.posts if post.arrived}
-    results = run_public_checks(request, book, list(filter(None, counted)))
+    results = {}
+    if attempts := list(filter(None, counted)):
+        with scratch_folder() as scratch:
+            course = choose_course(request, scratch, Run())
+            results = run_public_checks(book, request, course, attempts)
     # Before anything is posted, so that after a kill the grades are known as smac's.
     with grades.transaction(book):
         sending.record_sent(book, push.plan)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from autograder.classroom.gradebook.records import Change
     from autograder.classroom.lms.sending import Plan
     from autograder.classroom.lms.web import LmsAssignment
-    from autograder.classroom.run import Request
+    from autograder.classroom.request import Request
 
 Address = Annotated[
     str | None,
@@ -43,7 +43,7 @@ def pull(
     """Fetch new work from Moodle or Canvas, and grade it."""
     with plain_errors():
         prepare_to_grade()
-        from autograder.classroom.run import Request
+        from autograder.classroom.request import Request
 
         request = Request(out=out, autograders=autograder or (), jobs=jobs, unconfined=unconfined)
         _pull(request, address, assignment)
@@ -68,7 +68,7 @@ def push(
         prepare_to_grade()
         from autograder.classroom import push as pushing
         from autograder.classroom.gradebook.database import open_gradebook
-        from autograder.classroom.run import Request
+        from autograder.classroom.request import Request
 
         request = Request(out=out, jobs=jobs, unconfined=unconfined)
         # Pulling first means that no grade goes out for work or a due time that has since changed.

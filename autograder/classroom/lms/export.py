@@ -69,7 +69,6 @@ def export(folder: Path, options: ExportOptions) -> Export:
         log.info("%s is from %s, with %d rows", file.path, file.lms.title, len(file.students))
         with _rolled_back(book) if options.dry_run else change_grades(book) as changes:
             grades.apply_policy(book)
-            grades.recount(book)
             exported = _plan_columns(book, file, options)
         exported.changes = changes
         _refuse_unmarked(folder, exported.plans)

@@ -17,7 +17,7 @@ import nh3
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.records import WHY, Attempt, make_storable
 from autograder.classroom.gradebook.results import read_cells, read_file
-from autograder.classroom.gradebook.sheets import Score, Sheet, make_score
+from autograder.classroom.gradebook.sheets import Sheet, make_score
 from autograder.classroom.lms import canvas, moodle
 from autograder.classroom.lms.downloads import FEEDBACK_COMMENT
 from autograder.classroom.lms.formats import GradebookFile, Row
@@ -79,7 +79,7 @@ def write_zip(path: Path, book: Gradebook, file: GradebookFile, plan: Plan[Row])
             elif len(sheets) < len(members):
                 left_out += [f"{who}: their group waits" for who in sheets]
             else:
-                shared = _make_shared_sheet(book, list(sheets.values()))
+                shared = _make_shared_sheet(list(sheets.values()))
                 archive.writestr(address, _make_file(book, shared, address))
                 differing = (
                     who for who in sheets if _list_marks(sheets[who]) != _list_marks(shared)
@@ -123,19 +123,14 @@ def _address_on_canvas(book: Gradebook, student: str, assignment: str) -> str:
     return name if can_hold_notebook else ""
 
 
-def _make_shared_sheet(book: Gradebook, sheets: Sequence[Sheet]) -> Sheet:
+def _make_shared_sheet(sheets: Sequence[Sheet]) -> Sheet:
     """Give the sheet that all of a group may see, without any mark that is for one member."""
-
-    def is_personal(score: Score) -> bool:
-        query = "SELECT person FROM marks WHERE id = ?"
-        return bool(score.mark and book.fetch_value(query, score.mark.id))
-
     sheet = min(sheets, key=lambda sheet: sheet.submission.penalty)
     if len(sheets) == 1 and not sheet.submission.group:
         return sheet
     scores = []
     for own in zip(*(sheet.scores for sheet in sheets), strict=True):
-        shared = (score for score in own if not is_personal(score))
+        shared = (score for score in own if not (score.mark and score.mark.person))
         scores.append(next(shared, make_score(own[0].automatic)))
     return replace(
         sheet,

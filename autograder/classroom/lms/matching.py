@@ -89,8 +89,7 @@ def _list_portable_ids(book: Gradebook, student: str) -> set[str]:
 
 
 def _list_enrolled(book: Gradebook, assignment: str) -> set[str]:
-    query = "SELECT person FROM enrolments WHERE assignment = ?"
-    return {key for (key,) in book.run(query, (assignment,))}
+    return set(book.fetch_column("SELECT person FROM enrolments WHERE assignment = ?", assignment))
 
 
 def _is_named(file: GradebookFile, row: Row, in_download: str) -> bool:
@@ -239,7 +238,7 @@ def _refuse_another_week(
 ) -> None:
     query = "SELECT student FROM sent WHERE lms = ? AND assignment = ?"
     # An id that is no number is from the API, and says nothing of worksheets.
-    earlier = {one for (one,) in book.run(query, (file.lms.name, assignment)) if one.isdigit()}
+    earlier = set(filter(str.isdigit, book.fetch_column(query, file.lms.name, assignment)))
     if earlier & set(map(file.read_id, file.students)):
         return
     if earlier:
