@@ -5,7 +5,7 @@ import importlib
 import json
 import logging
 import sys
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
 from itertools import count
@@ -31,7 +31,7 @@ from autograder.grading.result import Result
 from autograder.notebooks.cells import Unreadable, read_notebook
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.wire.limits import release_free_heap, release_library_pages
-from autograder.workers import WorkerFailure, available_cores, in_workers
+from autograder.workers import WorkerFailure, in_workers
 
 log = logging.getLogger(__name__)
 # A worker gives back its free memory after this many notebooks.
@@ -64,8 +64,8 @@ def sandbox_on_demand(
 
 def list_waiting(
     book: Gradebook, request: Request, course: Course, given: Collection[str]
-) -> list[tuple[str, str]]:
-    """Give an attempt's id and assignment for each result that is missing, faulty or outdated.
+) -> dict[str, str]:
+    """For each result that is missing, faulty or outdated, give an attempt's id with its assignment.
 
     `given` has the ids of the attempts that this run found.
     """
@@ -90,7 +90,7 @@ def list_waiting(
         return not is_current and bool(not given or attempt.id in given or was_unconfined)
 
     waiting = filter(needs_grading, book.attempts())
-    return list({attempt.work: (attempt.id, attempt.assignment) for attempt in waiting}.values())
+    return dict({attempt.work: (attempt.id, attempt.assignment) for attempt in waiting}.values())
 
 
 def _load_job(book: Gradebook, attempt_id: str) -> Job:
@@ -103,52 +103,49 @@ def grade_attempts(
     book: Gradebook,
     request: Request,
     course: Course,
-    waiting: Sequence[tuple[str, str]],
+    waiting: Mapping[str, str],
     sandbox: Sandbox,
     on_progress: Callable[[int, int], object],
 ) -> None:
-    """Grade attempts, which are given by their id and their assignment."""
+    """Grade the attempts that `list_waiting` gave."""
     # The engine is slow to import, and a run with nothing new does without it.
     from autograder.grading.engine import grade
 
-    infos, names = book.assignments(), {assignment for _, assignment in waiting}
-    broken, jobs, turns = _load_checks(course, names), request.jobs or available_cores(), count(1)
-    if len(waiting) > jobs and "smac" in sys.modules:
-        # The library loads it on first use, which each worker would then do again.
+    infos, ids, names = book.assignments(), list(waiting), set(waiting.values())
+    # What is loaded before the workers fork need not be loaded by each.
+    for name in names:
+        with suppress(UserError):
+            _ = course.assignments[name].checks
+    if len(ids) > request.workers and "smac" in sys.modules:
         importlib.import_module("scipy.stats")
+    turns = count(1)
+
+    def load(task: int) -> Job:
+        return _load_job(book, ids[task])
 
     def work(job: Job) -> Packed:
         attempt, data, beside = job
-        name = attempt.assignment
-        log.info("Grading %r as %s", attempt.path, name)
-        if name in broken:
-            return pack_result(make_failed_result(infos[name], broken[name]), attempt)
+        log.info("Grading %r as %s", attempt.path, attempt.assignment)
+        assignment = course.assignments[attempt.assignment]
         try:
-            notebook = read_notebook(attempt.file, data)
-            result = grade(notebook, course.assignments[name], sandbox, beside=beside)
-        except Unreadable as error:
-            return pack_result(make_failed_result(infos[name], str(error)), attempt)
-        packed = pack_result(result, attempt, describe_work(result, notebook))
+            notebook, _ = read_notebook(attempt.file, data), assignment.checks
+        except (Unreadable, UserError) as error:
+            return pack_result(make_failed_result(infos[assignment.name], str(error)), attempt)
+        result = grade(notebook, assignment, sandbox, beside=beside)
         if next(turns) % TIDY_EVERY == 0:
             release_free_heap()
-        return packed
+        return pack_result(result, attempt, describe_work(result, notebook))
 
-    if len(waiting) > TIDY_EVERY:
+    if len(ids) > TIDY_EVERY:
         release_library_pages()
         release_free_heap()
     # Else each worker's collector would walk, and so copy, all that it inherits.
     gc.freeze()
-    on_progress(0, len(waiting))
-    outcomes = in_workers(
-        work,
-        len(waiting),
-        jobs,
-        lambda task: _load_job(book, waiting[task][0]),
-        extra_workers=request.jobs is None,
-    )
+    on_progress(0, len(ids))
+    outcomes = in_workers(work, len(ids), request.workers, load, extra_workers=not request.jobs)
     with closing(outcomes):
         for done, (task, outcome) in enumerate(outcomes, start=1):
-            attempt, info = book.attempt(waiting[task][0]), infos[waiting[task][1]]
+            attempt, info = book.attempt(ids[task]), infos[waiting[ids[task]]]
             assert attempt is not None
             if isinstance(outcome, WorkerFailure):
                 cause = f"The grader failed on this notebook: {outcome.cause}."
@@ -162,7 +159,7 @@ def grade_attempts(
                     fingerprint=info.fingerprint,
                     unconfined=request.unconfined,
                 )
-            on_progress(done, len(waiting))
+            on_progress(done, len(ids))
     for name in sorted(names & course.adopted.keys()):
         # These notices last until a run grades that assignment again.
         texts = list(_find_broken_tests(book, course.adopted[name], sandbox))
@@ -189,21 +186,11 @@ def run_public_checks(
         return grade(notebook, assignment, sandbox, beside=beside, public_only=True, pictures=False)
 
     private = [course.root.resolve(), request.out.resolve()]
-    jobs = request.jobs or available_cores()
     with Sandbox(private=private, unconfined=request.unconfined) as sandbox:
-        outcomes = in_workers(check, len(ids), jobs, lambda task: _load_job(book, ids[task]))
+        outcomes = in_workers(
+            check, len(ids), request.workers, lambda task: _load_job(book, ids[task])
+        )
         return {ids[task]: result for task, result in outcomes if isinstance(result, Result)}
-
-
-def _load_checks(course: Course, names: set[str]) -> dict[str, str]:
-    """Load the checks before the workers fork, and give the error of each assignment that has one."""
-    broken = {}
-    for name in sorted(names):
-        try:
-            _ = course.assignments[name].checks
-        except UserError as error:
-            broken[name] = f"This assignment's checks can't be loaded: {error}"
-    return broken
 
 
 def _find_broken_tests(

@@ -4,7 +4,7 @@ import json
 import logging
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -142,16 +142,14 @@ def _list_scoring(info: AssignmentInfo) -> object:
     return info.scale, [(asked.name, asked.rubric) for asked in info.questions if asked.written]
 
 
-def list_libraries(
-    book: Gradebook, course: Course, waiting: Sequence[tuple[str, str]]
-) -> list[str]:
+def list_libraries(book: Gradebook, course: Course, waiting: Mapping[str, str]) -> list[str]:
     """Give the modules to load once for the class, if an adopted assignment is among its work."""
-    names = {assignment for _, assignment in waiting}
+    names = set(waiting.values())
     if not names & course.adopted.keys():
         return []
     modules = set(OWN_COURSE_LIBRARIES if names - course.adopted.keys() else ())
     for name in names & course.adopted.keys():
-        ids = [attempt for attempt, assignment in waiting if assignment == name]
+        ids = [attempt for attempt, assignment in waiting.items() if assignment == name]
         modules |= libraries_to_load(course.adopted[name], _read_sample(book, ids))
     # They load outside the confinement, and a private module such as `__main__` may be a program.
     public = (module for module in modules if not re.search(r"(^|\.)_", module))

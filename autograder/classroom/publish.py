@@ -187,9 +187,10 @@ def _list_file_rows(book: Gradebook) -> Iterator[CsvValues]:
             yield submission.student, (attempt.file, status, assignment, *when, why, attempt.path)
 
     def list_others() -> Iterator[tuple[str, CsvValues]]:
-        for file in book.other_files():
-            status = "graded" if file.assignment else "not_used"
-            yield file.student, (file.file, status, file.assignment, "", "", file.reason, file.path)
+        query = "SELECT student, file, assignment, reason, path FROM other_files ORDER BY 1, path"
+        for student, file, assignment, reason, path in book.run(query):
+            status = "graded" if assignment else "not_used"
+            yield student, (file, status, assignment, "", "", reason, path)
 
     for key, cells in merge(list_attempts(), list_others(), key=lambda row: row[0]):
         person = people.get(key)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autograder.classroom.gradebook.records import Change
 from autograder.classroom.lms.facts import Enrolment, Label
+from autograder.workers import available_cores
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +46,10 @@ class Request:
     # The most notebooks at a time. By default, one for each core and a few more while some stall.
     jobs: int | None = None
     unconfined: bool = False
+
+    @property
+    def workers(self) -> int:
+        return self.jobs or available_cores()
 
 
 @dataclass

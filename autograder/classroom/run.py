@@ -31,7 +31,6 @@ from autograder.classroom.request import Request, Run
 from autograder.course.assignments import Course
 from autograder.errors import UserError
 from autograder.notebooks.files import file_at
-from autograder.workers import available_cores
 
 log = logging.getLogger(__name__)
 # Its input ends when this process and its forks do, however they end.
@@ -48,7 +47,7 @@ def grade_class(
     It forks, so call it in a process with one thread. Runs into one folder take turns, and
     `on_wait` is called if this one has to wait.
     """
-    out, run, jobs = request.out, Run(), request.jobs or available_cores()
+    out, run, jobs = request.out, Run(), request.workers
     lists = options.read_lists(request)
     with ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
@@ -103,7 +102,7 @@ def grade_class(
         run.graded, run.changes = len(waiting), list(islice(book.changes(), logged, None))
         query = """SELECT count(*) FROM (SELECT work FROM submissions WHERE counts EXCEPT
             SELECT work FROM submissions WHERE attempt IN (SELECT value FROM json_each(?)))"""
-        run.reused = book.fetch_value(query, json.dumps([attempt for attempt, _ in waiting]))
+        run.reused = book.fetch_value(query, json.dumps(list(waiting)))
     return run
 
 

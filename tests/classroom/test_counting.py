@@ -98,6 +98,15 @@ def test_a_file_in_a_plain_folder_counts_as_it_is_now_and_the_earlier_ones_are_k
     assert folder.totals() == {"ann": 2}
 
 
+def test_an_earlier_version_that_comes_again_in_another_folder_is_put_to_the_ta(folder):
+    for place, points in ("monday", 1), ("tuesday", 2), ("friday", 1):
+        folder.grade(folder.plain(place, {"ann.ipynb": folder.work(points)}))
+    assert folder.totals() == {"ann": 2} and "A copy of an earlier" in folder.listed(FILES)
+    with folder.review() as review:
+        review.press("ann", "choose", "friday")
+    assert folder.grade() == {"ann": 1} and not folder.listed(FILES)
+
+
 def test_a_chosen_attempt_stays_and_a_newer_one_is_put_to_the_ta(folder):
     first, second, third = (download(folder, n, ann_1=folder.work(n)) for n in (1, 2, 3))
     folder.grade(first, second)

@@ -4,7 +4,6 @@ import errno
 
 import pytest
 
-from autograder.classroom import batch
 from autograder.errors import MachineError
 
 
@@ -21,9 +20,9 @@ def test_a_folder_named_for_an_assignment_says_which_its_work_is(folder):
 @pytest.mark.parametrize(
     ("target", "error", "code"),
     [
-        ("in_workers", OSError(errno.EAGAIN, "No more processes"), 1),
-        ("grade", MachineError("No room"), 0),
-        ("record_result", OSError(errno.ENOSPC, "No room"), 1),
+        ("classroom.batch.in_workers", OSError(errno.EAGAIN, "No more processes"), 1),
+        ("grading.engine.grade", MachineError("No room"), 0),
+        ("classroom.batch.record_result", OSError(errno.ENOSPC, "No room"), 1),
     ],
 )
 def test_a_fault_of_the_machine_is_no_score_and_is_graded_again(
@@ -33,7 +32,7 @@ def test_a_fault_of_the_machine_is_no_score_and_is_graded_again(
         raise error
 
     with monkeypatch.context() as patch:
-        patch.setattr(batch, target, fail)
+        patch.setattr(f"autograder.{target}", fail)
         totals = folder.grade(folder.file("ann.ipynb", folder.work(5)), code=code)
     assert totals == {"ann": "not_graded"}
     assert folder.grade() == {"ann": 5}

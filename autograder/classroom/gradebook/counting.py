@@ -15,7 +15,7 @@ from autograder.classroom.gradebook.policy import Rules
 from autograder.classroom.gradebook.records import Attempt, Reason, Submission, format_number
 from autograder.classroom.gradebook.results import read_points
 from autograder.classroom.gradebook.sheets import make_sheets
-from autograder.classroom.gradebook.times import LONGEST, place_in_zone
+from autograder.classroom.gradebook.times import LONGEST, place_in_zone, read_length
 from autograder.classroom.lms.downloads import find_lms
 from autograder.classroom.lms.facts import ON_TIME, Lateness
 
@@ -232,10 +232,10 @@ def _read_lateness(
 ) -> tuple[datetime | None, Lateness | None]:
     """Give when an attempt came and how late. A file that was added by hand tells neither.
 
-    `decided` is what a TA has said of that, if anything.
+    `decided` is what a TA has said of that, if anything: `on time`, `2 days late` or an ISO time.
     """
-    if decided.isdigit():
-        late = timedelta(seconds=int(decided))
+    if decided.endswith(("late", "on time")):
+        late = ZERO if decided == "on time" else read_length(decided.removesuffix("late"))
         return None, Lateness(late, late)
     try:
         time = datetime.fromisoformat(decided) if decided else find_instant(attempt, case.rules)

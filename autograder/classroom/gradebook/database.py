@@ -15,7 +15,6 @@ from autograder.classroom.gradebook.records import (
     Attempt,
     Change,
     Decision,
-    OtherFile,
     Person,
     Submission,
     from_json,
@@ -82,27 +81,24 @@ class Gradebook:
 
     def students(self) -> dict[str, Person]:
         """Everyone with a row in the tables: those who have work, and those on the roster."""
-        return {person.key: person for person in self._find_people("listed")}
+        return {person.key: person for person in self.find_people("listed")}
 
     def people(self) -> dict[str, Person]:
         """Every name, with those whose work is now others': groups, and names that were joined."""
-        return {person.key: person for person in self._find_people("1")}
+        return {person.key: person for person in self.find_people("1")}
 
     def person(self, key: str) -> Person | None:
-        return next(iter(self._find_people("key = ?", key)), None)
+        return next(iter(self.find_people("key = ?", key)), None)
 
     def known_as(self, student: str) -> list[Person]:
         """Every name that is this student's, their own included."""
-        return self._find_people("student = ?", student)
-
-    def with_id(self, lms: str, lms_id: str) -> list[Person]:
-        return self._find_people("lms = ? AND lms_id = ?", lms, lms_id)
+        return self.find_people("student = ?", student)
 
     def named(self, name: str) -> list[Person]:
         """Those of this name, whatever its case, spaces and punctuation."""
-        return self._find_people("bare = ?", bare(name))
+        return self.find_people("bare = ?", bare(name))
 
-    def _find_people(self, where: str, *values: str) -> list[Person]:
+    def find_people(self, where: str, *values: str) -> list[Person]:
         return [Person(*row) for row in self.run(f"{PEOPLE} WHERE {where} ORDER BY key", values)]
 
     def aliases(self, student: str) -> list[str]:
@@ -137,14 +133,6 @@ class Gradebook:
     def save_attempt(self, attempt: Attempt) -> None:
         self.save("attempts", id=attempt.id, student=attempt.student, json=to_json(attempt))
 
-    def other_files(self, key: str | None = None) -> Iterator[OtherFile]:
-        where = "1" if key is None else "student = :key"
-        query = f"SELECT json FROM other_files WHERE {where} ORDER BY student, path"
-        return (from_json(OtherFile, text) for (text,) in self.run(query, {"key": key}))
-
-    def save_other_file(self, file: OtherFile) -> None:
-        self.save("other_files", student=file.student, path=file.path, json=to_json(file))
-
     def submissions(
         self, student: str | None = None, assignment: str | None = None, *, where: str = "1"
     ) -> Iterator[Submission]:
@@ -153,13 +141,10 @@ class Gradebook:
         `where` is a further condition on the table's columns, such as `counts`. A file that can't
         be read or placed has the empty name for its assignment.
         """
-        conditions = [f"({where})"]
-        if student is not None:
-            conditions.append("student = :student")
-        if assignment is not None:
-            conditions.append("assignment = :assignment")
-        query = f"""SELECT json FROM submissions WHERE {" AND ".join(conditions)}
-            ORDER BY student, assignment, rowid"""
+        where = f"({where})"
+        where += "" if student is None else " AND student = :student"
+        where += "" if assignment is None else " AND assignment = :assignment"
+        query = f"SELECT json FROM submissions WHERE {where} ORDER BY student, assignment, rowid"
         rows = self.run(query, {"student": student, "assignment": assignment})
         return (from_json(Submission, text) for (text,) in rows)
 

@@ -6,20 +6,14 @@ touches a mark, since marks are on the work.
 
 import re
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from autograder.classroom.gradebook.cases import Term
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.grades import recount, recount_students
 from autograder.classroom.gradebook.people import enrol_name, find_student, make_placed_key
-from autograder.classroom.gradebook.policy import read_policy
 from autograder.classroom.gradebook.records import Attempt, Decision
-from autograder.classroom.gradebook.times import (
-    read_length,
-    read_typed_time,
-    show_length,
-    show_time,
-)
+from autograder.classroom.gradebook.times import read_length, read_typed_time, show_time
 from autograder.errors import UserError
 
 ABOUT_PEOPLE = ("join", "match", "apart", "split", "together")
@@ -48,18 +42,15 @@ def decide_acceptance(book: Gradebook, attempt_id: str, *, accept: bool) -> None
 
 def set_time(book: Gradebook, attempt_id: str, text: str) -> None:
     """Say when an attempt was handed in: a time, `on time`, or a length such as `2 days late`."""
-    attempt, words = _find_attempt(book, attempt_id), " ".join(text.lower().split())
-    rules = read_policy(book).rules(attempt.assignment)
+    attempt, value = _find_attempt(book, attempt_id), " ".join(text.lower().split())
     try:
-        if words == "on time" or re.fullmatch(r"(\d[\d.,]* ?[dhmw][a-z]*,? ?)+(late)?", words):
-            late = read_length("0" if words == "on time" else words.removesuffix("late"))
-            value = str(round(late.total_seconds()))
-        else:
-            value = read_typed_time(text, rules.clock).isoformat()
-            query = (
-                "SELECT 1 FROM submissions WHERE work = ? AND json_extract(json, '$.due') NOT NULL"
-            )
-            if not book.fetch_value(query, attempt.work):
+        if length := re.fullmatch(r"((?:\d[\d.,]* ?[dhmw][a-z]*,? ?)+?) ?(late)?", value):
+            value = f"{length[1].strip()} late" if read_length(length[1]) else "on time"
+        elif value != "on time":
+            term = Term(book)
+            case = term.find_case(term.find_owner(attempt), attempt.assignment)
+            value = read_typed_time(text, case.rules.clock).isoformat()
+            if not case.due:
                 raise ValueError(f"{attempt.assignment} has no due time to compare that with.")
     except ValueError as error:
         raise UserError(f"{error} You can also write `on time` or `2 days late`.") from None
@@ -91,7 +82,9 @@ def keep_apart(book: Gradebook, student: str, other: str) -> None:
 
 def split_off(book: Gradebook, attempt_id: str) -> None:
     """Make all that this name has in the attempt's folder or zip the work of a new student."""
-    attempt, term = _find_added_by_hand(book, attempt_id), Term(book)
+    attempt, term = _find_attempt(book, attempt_id), Term(book)
+    if attempt.lms:
+        raise UserError("The LMS says whose this attempt is. To undo a join, take it back.")
     own = term.list_own_attempts(term.find_owner(attempt))
     if all((other.student, other.place) == (attempt.student, attempt.place) for other in own):
         raise UserError("All of this student's work came from one place.")
@@ -102,7 +95,7 @@ def split_off(book: Gradebook, attempt_id: str) -> None:
 
 def keep_together(book: Gradebook, attempt_id: str) -> None:
     """Say that an attempt is from the same person as the others of that name."""
-    attempt = _find_added_by_hand(book, attempt_id)
+    attempt = _find_attempt(book, attempt_id)
     _decide(book, Decision("together", attempt.student, attempt.place))
 
 
@@ -135,10 +128,9 @@ def describe_decision(book: Gradebook, decision: Decision) -> str:
         attempt = f"An attempt at `{_find_attempt(book, subject).assignment}`"
         if decision.kind == "acceptance":
             return f"{attempt} was {'accepted' if value == 'accept' else 'not accepted'}."
-        if not value.isdigit():
-            return f"{attempt} was handed in at {show_time(datetime.fromisoformat(value))}."
-        late = timedelta(seconds=int(value))
-        return f"{attempt} was {f'{show_length(late)} late' if late else 'on time'}."
+        if value.endswith(("late", "on time")):
+            return f"{attempt} was {value}."
+        return f"{attempt} was handed in at {show_time(datetime.fromisoformat(value))}."
     return {
         "choice": f"An attempt at `{subject}` was chosen.",
         "join": f"The work of `{student}` is that of `{value}`.",
@@ -173,9 +165,3 @@ def _find_attempt(book: Gradebook, attempt_id: str) -> Attempt:
     if attempt := book.attempt(attempt_id):
         return attempt
     raise UserError("There is no such attempt.")
-
-
-def _find_added_by_hand(book: Gradebook, attempt_id: str) -> Attempt:
-    if (attempt := _find_attempt(book, attempt_id)).lms:
-        raise UserError("The LMS says whose this attempt is. To undo a join, take it back.")
-    return attempt

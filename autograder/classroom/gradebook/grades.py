@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from autograder.classroom.gradebook.cases import Term
+from autograder.classroom.gradebook.cases import Case, Term
 from autograder.classroom.gradebook.counting import judge
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.notices import refresh_class_notices
@@ -31,8 +31,6 @@ from autograder.classroom.gradebook.results import Packed, store_result
 from autograder.classroom.gradebook.sheets import Sheet, read_sheet, read_sheets
 from autograder.classroom.gradebook.times import show_time
 from autograder.classroom.lms.facts import Enrolment, Status, spell_as_downloads
-
-LISTED = "(SELECT value FROM json_each(:students))"
 
 
 @contextmanager
@@ -148,64 +146,47 @@ def recount(book: Gradebook, names: Collection[str] | None = None) -> None:
     refresh_class_notices(term, doubts)
 
 
-def recount_students(book: Gradebook, students: Iterable[str], *, marked: str = "") -> None:
+def recount_students(book: Gradebook, students: Collection[str], *, marked: str = "") -> None:
     """Judge these students' attempts again. What changes in the assignment `marked` is not logged."""
+    if not students:
+        return
     term = Term(book)
     for student in sorted(students):
         cases, slip_days = term.list_cases(student), term.policy.slip_days
         query = "SELECT DISTINCT assignment FROM submissions WHERE student = ?"
         for gone in set(book.fetch_column(query, student)) - {case.assignment for case in cases}:
-            _save_submissions(term, student, gone, [], is_logged=True)
+            _save_submissions(book, term.find_case(student, gone), [], marked)
         for case in cases:
-            own, is_logged = (student, case.assignment), case.assignment != marked
             query = "SELECT attempt FROM submissions WHERE student = ? AND assignment = ?"
-            ids = {attempt.id for attempt in case.attempts}
-            if case.rules.counts == "best" and ids != set(book.fetch_column(query, *own)):
+            stored = set(book.fetch_column(query, student, case.assignment))
+            if case.rules.counts == "best" and stored != {attempt.id for attempt in case.attempts}:
+                # The best is found by its marks, which reach an attempt through this table.
                 unjudged = [Submission(student=student, attempt=one) for one in case.attempts]
-                _save_submissions(term, *own, unjudged, is_logged=is_logged)
+                _save_submissions(book, case, unjudged, marked)
             submissions = judge(term, case, slip_days)
-            slip_days -= sum(
-                submission.slip_days for submission in submissions if submission.counts
-            )
-            _save_submissions(term, *own, submissions, is_logged=is_logged)
-        is_listed = cases or book.fetch_value(
-            "SELECT 1 FROM people WHERE student = ? AND on_roster", student
-        )
-        query = "UPDATE people SET listed = ?2 WHERE key = ?1 AND listed != ?2"
-        book.run(query, (student, bool(is_listed)))
+            slip_days -= sum(one.slip_days for one in submissions if one.counts)
+            _save_submissions(book, case, submissions, marked)
+        query = "SELECT 1 FROM people WHERE student = ? AND on_roster"
+        listed = bool(cases or book.fetch_value(query, student))
+        book.run("UPDATE people SET listed = ?2 WHERE key = ?1 AND listed != ?2", (student, listed))
 
 
-def _save_submissions(
-    term: Term, student: str, assignment: str, submissions: Sequence[Submission], *, is_logged: bool
-) -> None:
-    book, is_best = term.book, term.rules(assignment).counts == "best"
-    rows = [
-        (
-            student,
-            assignment,
-            one.attempt.id,
-            one.attempt.work,
-            one.counts,
-            one.reason,
-            one.hold,
-            one.doubtful,
-            one.late,
-            one.group,
-            # Where the best counts, each attempt stands on its own marks.
-            0 if is_best else one.attempt.first_seen_at,
-            to_json(one),
-        )
-        for one in submissions
-    ]
-    own = "FROM submissions WHERE student = ? AND assignment = ?"
-    stored = book.run(f"SELECT * {own} ORDER BY rowid", (student, assignment)).fetchall()
-    if rows == stored:
+def _save_submissions(book: Gradebook, case: Case, new: Sequence[Submission], marked: str) -> None:
+    own, rows = (case.student, case.assignment), []
+    for one in new:
+        # Where the best counts, each attempt stands on its own marks.
+        since = 0 if case.rules.counts == "best" else one.attempt.first_seen_at
+        standing = (one.counts, one.reason, one.hold, one.doubtful, one.late, one.group)
+        rows.append((*own, one.attempt.id, one.attempt.work, *standing, since, to_json(one)))
+    table = "submissions WHERE student = ? AND assignment = ?"
+    if rows == (stored := book.run(f"SELECT * FROM {table} ORDER BY rowid", own).fetchall()):
         return
-    if stored and is_logged:
-        _note_grades(book, assignment, [student])
-    book.run(f"DELETE {own}", (student, assignment))
-    book.database.executemany(f"INSERT INTO submissions VALUES (?{', ?' * 11})", rows)
-    _write_scores(book, assignment, None, [student])
+    if stored and case.assignment != marked:
+        _note_grades(book, case.assignment, [case.student])
+    book.run(f"DELETE FROM {table}", own)
+    query = "INSERT INTO submissions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    book.database.executemany(query, rows)
+    _write_scores(book, case.assignment, [case.student])
 
 
 @contextmanager
@@ -216,26 +197,24 @@ def rescoring(
     students = _list_counted(book, assignment) if students is None else students
     _note_grades(book, assignment, students, cause)
     yield
-    _write_scores(book, assignment, None, students)
+    _write_scores(book, assignment, students)
     # Scores can say which attempt is the best, and which are copies of one another.
-    if several := _list_with_several(book, assignment, students):
-        recount_students(book, several)
+    recount_students(book, _list_with_several(book, assignment, students))
 
 
 def follow_marks(
-    book: Gradebook, assignment: str, question: str, students: Collection[str] | None = None
+    book: Gradebook, assignment: str, question: str | None, students: Collection[str] | None = None
 ) -> None:
-    """Work out one question's scores again after marking, which is not logged."""
+    """Work out a question's scores again after marking, which is not logged."""
     students = _list_counted(book, assignment) if students is None else students
-    _write_scores(book, assignment, question, students)
+    _write_scores(book, assignment, students, question)
     if read_policy(book).rules(assignment).counts == "best":
         recount_students(book, _list_with_several(book, assignment, students), marked=assignment)
 
 
 def _list_counted(book: Gradebook, assignment: str) -> list[str]:
-    return book.fetch_column(
-        "SELECT student FROM submissions WHERE assignment = ? AND counts", assignment
-    )
+    query = "SELECT student FROM submissions WHERE assignment = ? AND counts"
+    return book.fetch_column(query, assignment)
 
 
 def _list_with_several(book: Gradebook, assignment: str, students: Iterable[str]) -> list[str]:
@@ -244,9 +223,9 @@ def _list_with_several(book: Gradebook, assignment: str, students: Iterable[str]
 
 
 def _write_scores(
-    book: Gradebook, assignment: str, question: str | None, students: Collection[str]
+    book: Gradebook, assignment: str, students: Collection[str], question: str | None = None
 ) -> None:
-    where = f"student IN {LISTED} AND assignment = :assignment"
+    where = "student IN (SELECT value FROM json_each(:students)) AND assignment = :assignment"
     values = {"students": json.dumps(list(students)), "assignment": assignment, "name": question}
     if question is None:
         book.run(f"DELETE FROM scores WHERE {where}", values)

@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from autograder.classroom.gradebook.cases import Term
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.people import find_namesakes, find_shared_names
-from autograder.classroom.gradebook.records import HOLDS, OtherFile, from_json
+from autograder.classroom.gradebook.records import HOLDS
 from autograder.classroom.gradebook.sheets import UNFINISHED
 from autograder.classroom.lms.downloads import find_lms
-from autograder.classroom.lms.facts import folded
+from autograder.classroom.lms.formats import simplify_id
 
 MOST_NAMES = 5
 # The kinds of notice, gravest first.
@@ -152,72 +152,66 @@ def refresh_class_notices(term: Term, alias_doubts: Iterable[tuple[str, str]]) -
     for earlier, attempt in find_shared_names(book):
         text = f"{earlier.path} and {attempt.path} are taken as one student's."
         notices.append(Notice("one_name", attempt.student, attempt.assignment, text, attempt.id))
-    query = """SELECT people.student, json FROM other_files JOIN people ON key = other_files.student
-        WHERE json_extract(json, '$.doubtful')"""
-    for student, stored in book.run(query):
-        file = from_json(OtherFile, stored)
-        notices.append(Notice("files", student, "", f"{file.file}: {file.reason}"))
+    query = """SELECT people.student, file, reason FROM other_files
+        JOIN people ON key = other_files.student WHERE doubtful"""
+    notices += (Notice("files", key, "", f"{file}: {why}") for key, file, why in book.run(query))
     notices += _list_roster_notices(book)
-    notices += (Notice("policy", "", name, text) for name, text in _list_missed_rules(term))
+    notices += _list_unknown_names(term)
+    for assignment in term.assignments:
+        notices += (
+            Notice("policy", "", assignment, text) for text in _list_missed(term, assignment)
+        )
     book.run("DELETE FROM class_notices")
-    book.database.executemany(
-        "INSERT INTO class_notices VALUES (?, ?, ?, ?, ?)", map(astuple, notices)
-    )
+    for notice in notices:
+        book.save("class_notices", **vars(notice))
 
 
 def _list_roster_notices(book: Gradebook) -> Iterator[Notice]:
-    roster = {key for (key,) in book.run("SELECT student FROM people WHERE on_roster")}
-    if not roster:
+    if not (roster := set(book.fetch_column("SELECT student FROM people WHERE on_roster"))):
         return
-    for (student,) in book.run("SELECT key FROM people WHERE listed ORDER BY key"):
-        if student not in roster:
-            yield Notice("off_roster", student, "", "")
+    for student in sorted(book.students().keys() - roster):
+        yield Notice("off_roster", student, "", "")
     query = """SELECT student FROM submissions WHERE assignment = ?1 UNION
         SELECT student FROM enrolments JOIN people ON key = person WHERE assignment = ?1 AND excused"""
     for assignment in book.assignments():
-        accounted_for = {key for (key,) in book.run(query, (assignment,))}
-        for student in sorted(roster - accounted_for):
+        for student in sorted(roster.difference(book.fetch_column(query, assignment))):
             yield Notice("missing", student, assignment, "")
 
 
-def _list_missed_rules(term: Term) -> Iterator[tuple[str, str]]:
-    """Give the rules that miss someone, each with its assignment."""
-    book, policy = term.book, term.policy
-    known: set[str] = set()
-    if policy.extra_time or any(rules.extensions for rules in policy.assignments.values()):
-        names = book.run(
-            "SELECT key FROM people UNION SELECT lms_id FROM people UNION SELECT alias FROM aliases"
-        )
-        known = {folded(name) for (name,) in names}
-    for name in policy.extra_time:
-        if folded(name) not in known:
-            yield "", f"`{name}` has extra time, but no student has that key or id."
-    for assignment in book.assignments():
+def _list_unknown_names(term: Term) -> Iterator[Notice]:
+    """Give a notice for each name that the policy grants more time to, and that is no one's."""
+    granted = [("", name, "extra time") for name in term.policy.extra_time]
+    for assignment in term.assignments:
         rules = term.rules(assignment)
-        for name in sorted(rules.extensions.keys() - rules.groups.keys()):
-            if folded(name) not in known:
-                yield assignment, f"`{name}` has an extension, but no student has that key or id."
-        query = "SELECT student FROM submissions WHERE assignment = ? AND counts AND team = ''"
-        if rules.groups and (alone := sorted(key for (key,) in book.run(query, (assignment,)))):
-            more = f" and {len(alone) - MOST_NAMES} more" if len(alone) > MOST_NAMES else ""
-            yield (
-                assignment,
-                f"In no group, so graded alone: {', '.join(alone[:MOST_NAMES])}{more}.",
+        names = sorted(rules.extensions.keys() - rules.groups.keys())
+        granted += [(assignment, name, "an extension") for name in names]
+    query = "SELECT key FROM people UNION SELECT lms_id FROM people UNION SELECT alias FROM aliases"
+    known = set(map(simplify_id, term.book.fetch_column(query) if granted else ()))
+    for assignment, name, what in granted:
+        if simplify_id(name) not in known:
+            text = f"`{name}` has {what}, but no student has that key or id."
+            yield Notice("policy", "", assignment, text)
+
+
+def _list_missed(term: Term, assignment: str) -> list[str]:
+    """Say which of an assignment's rules on groups and lateness do not reach everyone."""
+    rules, texts = term.rules(assignment), set()
+    query = (
+        "SELECT student FROM submissions WHERE assignment = ? AND counts AND team = '' ORDER BY 1"
+    )
+    if rules.groups and (alone := term.book.fetch_column(query, assignment)):
+        more = f" and {len(alone) - MOST_NAMES} more" if len(alone) > MOST_NAMES else ""
+        texts.add(f"In no group, so graded alone: {', '.join(alone[:MOST_NAMES])}{more}.")
+    counted = term.book.submissions(assignment=assignment, where="counts AND hold = ''")
+    for submission in counted if rules.due or rules.late_penalty.share or rules.cut_off else ():
+        attempt, lms = submission.attempt, find_lms(submission.attempt.lms)
+        if attempt.time and not (submission.due or attempt.lateness):
+            texts.add("It has no due time, so none of its work is late. Give one with --due.")
+        elif lms.how_to_get_times and not (attempt.time or attempt.lateness or submission.time):
+            texts.add(f"{lms.title}'s download does not say what is late. {lms.how_to_get_times}")
+        elif submission.late and rules.late_penalty.share and not submission.rate:
+            texts.add(
+                f"Late work from {lms.title or 'the LMS'} lost no points, since its own late "
+                "policy would deduct again. If you have none there, set `penalise_canvas: yes`."
             )
-        if not (rules.due or rules.late_penalty.share or rules.cut_off):
-            continue
-        texts = set()
-        for submission in book.submissions(assignment=assignment, where="counts AND hold = ''"):
-            attempt, lms = submission.attempt, find_lms(submission.attempt.lms)
-            if attempt.time and not (submission.due or attempt.lateness):
-                texts.add("It has no due time, so none of its work is late. Give one with --due.")
-            elif lms.how_to_get_times and not (attempt.time or attempt.lateness or submission.time):
-                texts.add(
-                    f"{lms.title}'s download does not say what is late. {lms.how_to_get_times}"
-                )
-            elif submission.late and rules.late_penalty.share and not submission.rate:
-                texts.add(
-                    f"Late work from {lms.title or 'the LMS'} lost no points, since its own late "
-                    "policy would deduct again. If you have none there, set `penalise_canvas: yes`."
-                )
-        yield from ((assignment, text) for text in sorted(texts))
+    return sorted(texts)

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, replace
 from functools import cache
-from itertools import combinations, count, starmap
+from itertools import combinations, count, pairwise, starmap
 from pathlib import PurePath
 
 from autograder.classroom.gradebook.database import Gradebook
@@ -66,7 +66,7 @@ def enrol_from_lms(
     `assignments` are those that it came with, and `groups` are the bare names of the groups.
     """
     lms = find_lms(identity.lms)
-    same_id = book.with_id(identity.lms, identity.lms_id) if identity.lms_id else []
+    same_id = book.find_people("lms = ? AND lms_id = ? AND lms_id != ''", lms.name, identity.lms_id)
     for known in sorted(same_id, key=lambda person: person.key != identity.key):
         if lms.ids_per_assignment and known.key != identity.key:
             same_week = list_weeks(book, known.key).intersection(assignments)
@@ -169,10 +169,8 @@ def enrol_places(book: Gradebook, name: str, places: Mapping[str, Notebooks]) ->
     known = book.person(name)
     if known and (known.lms or book.aliases(name)):
         return dict.fromkeys(places, name)
-    namesakes = [
-        person.key for person in book.named(name) if person.name == name and not person.lms
-    ]
-    earlier = [attempt for key in namesakes for attempt in book.attempts(key)]
+    namesakes = [one for one in book.named(name) if one.name == name and not one.lms]
+    earlier = [attempt for person in namesakes for attempt in book.attempts(person.key)]
     keys = {attempt.place: attempt.student for attempt in earlier if attempt.place in places}
     taken: dict[str, Notebooks] = defaultdict(dict)
     for place in sorted(places, key=lambda place: (place not in keys, place)):
@@ -327,55 +325,44 @@ def _guess_aliases(person: Person, known: Collection[str]) -> list[str]:
 
 def find_namesakes(book: Gradebook, doubts: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
     """Give the pairs of students who may be one person, until a TA decides."""
-    students = book.students()
-    on_roster = {key for (key,) in book.run("SELECT student FROM people WHERE on_roster")}
-    alike: dict[str, dict[str, Person]] = defaultdict(dict)
-    for student in students.values():
-        for name in (student.name, student.key):
-            alike[bare(name)][student.key] = student
-    pairs = set(doubts)
-    for people in (list(group.values()) for group in alike.values()):
-        # A name that very many have is a file's, such as `hw`, and each pair would be too many.
-        many = ((people[0], other) for other in people[1:])
-        for one, other in many if len(people) > MOST_PAIRED else combinations(people, 2):
-            # An LMS's ids tell its own students apart, and so does a roster.
-            if not (one.lms and other.lms) and not {one.key, other.key} <= on_roster:
-                pairs.add((one.key, other.key))
-    for student in students.values():
+    students, pairs = book.students(), set(doubts)
+    on_roster = set(book.fetch_column("SELECT student FROM people WHERE on_roster"))
+    alike: dict[str, list[str]] = defaultdict(list)
+    for key, student in students.items():
+        for name in {bare(student.name), bare(key)}:
+            alike[name].append(key)
         others = _find_other_weeks(book, student) if student.lms else _find_named_in(book, student)
-        pairs |= {(student.key, other) for other in others if other != student.key}
-    decided = {(made.student, made.subject) for made in book.decisions("kind = 'apart'")}
-    decided |= {_order(made.student, made.value) for made in book.decisions("kind = 'split'")}
-    listed = {_order(*pair) for pair in pairs if students.keys() >= set(pair)}
-    return sorted(listed - decided)
+        pairs |= {(key, other.key) for other in others if other.key != key}
+    for keys in alike.values():
+        # A name that very many have is a file's, such as `hw`, and each pair would be too many.
+        for pair in pairwise(keys) if len(keys) > MOST_PAIRED else combinations(keys, 2):
+            # An LMS's ids tell its own students apart, and so does a roster.
+            if not all(students[key].lms for key in pair) and not on_roster.issuperset(pair):
+                pairs.add(pair)
+    decisions = book.decisions("kind IN ('apart', 'split')")
+    decided = {frozenset((made.student, made.value or made.subject)) for made in decisions}
+    undecided = (pair for pair in set(map(frozenset, pairs)) - decided if pair <= students.keys())
+    return sorted((min(pair), max(pair)) for pair in undecided)
 
 
-def _order(one: str, other: str) -> tuple[str, str]:
-    return min(one, other), max(one, other)
-
-
-def _find_named_in(book: Gradebook, plain: Person) -> Iterator[str]:
+def _find_named_in(book: Gradebook, plain: Person) -> list[Person]:
     """Give the LMS's students whose id a plain file has as its name, or whose key it starts with."""
     if plain.name.isdigit():
-        for key, lms in book.run("SELECT key, lms FROM people WHERE lms_id = ?", (plain.name,)):
-            if not find_lms(lms).ids_per_assignment:
-                yield key
-    for number in re.finditer(r"_\d+(?=\D)", plain.name):
-        if (other := book.person(plain.name[: number.end()])) and other.lms:
-            yield other.key
+        numbered = book.find_people("lms_id = ?", plain.name)
+        return [other for other in numbered if not find_lms(other.lms).ids_per_assignment]
+    starts = (plain.name[: number.end()] for number in re.finditer(r"_\d+(?=\D)", plain.name))
+    return [other for other in map(book.person, starts) if other and other.lms]
 
 
-def _find_other_weeks(book: Gradebook, student: Person) -> Iterator[str]:
+def _find_other_weeks(book: Gradebook, student: Person) -> list[Person]:
     """Give the namesakes who may own some of this student's work, where ids change each week."""
     if not find_lms(student.lms).ids_per_assignment:
-        return
+        return []
     query = "SELECT assignment FROM submissions WHERE student = ? AND counts"
-    counted = {name for (name,) in book.run(query, (student.key,))}
     weeks = {name for person in book.known_as(student.key) for name in list_weeks(book, person.key)}
-    if weeks and (elsewhere := counted - weeks):
-        for other in book.named(student.name):
-            if elsewhere & list_weeks(book, other.key):
-                yield other.key
+    elsewhere = set(book.fetch_column(query, student.key)) - weeks
+    namesakes = book.named(student.name) if weeks and elsewhere else []
+    return [other for other in namesakes if elsewhere & list_weeks(book, other.key)]
 
 
 def find_shared_names(book: Gradebook) -> Iterator[tuple[Attempt, Attempt]]:

@@ -130,22 +130,6 @@ class Attempt:
         return alike and self.order > other.order > ()
 
 
-@dataclass(frozen=True, kw_only=True)
-class OtherFile:
-    """A file that is no attempt, such as a printout beside its notebook."""
-
-    # Empty for a file of the download itself, such as an index.
-    student: str
-    file: str
-    path: str
-    place: str = ""
-    reason: str
-    # Only for one of an assignment's several notebooks, which is graded with the first.
-    assignment: str = ""
-    # Whether the TA should read the reason.
-    doubtful: bool = False
-
-
 Reason = Literal[
     "only", "latest", "best", "latest_on_time", "by_hand", "chosen",
     "unreadable", "made_good", "not_chosen", "stray", "after_feedback", "dismissed", "replaced",
@@ -244,7 +228,7 @@ class Decision:
     |-------------|------------------------|------------------|-------------------------------|
     | choice      | a student, or a group  | an assignment    | the attempt's id              |
     | acceptance  | the name it came under | the attempt's id | `accept` or `dismiss`         |
-    | time        | the name it came under | the attempt's id | an ISO time, or seconds late  |
+    | time        | the name it came under | the attempt's id | an ISO time, or a length late |
     | join, match | the name that goes     |                  | the name that stays           |
     | apart       | one student            | the other        |                               |
     | split       | the name it came under | a folder or zip  | the new student               |

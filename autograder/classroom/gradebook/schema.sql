@@ -31,7 +31,12 @@ CREATE INDEX enrolments_in_groups ON enrolments (assignment) WHERE team != '';
 
 CREATE TABLE attempts (id TEXT PRIMARY KEY, student TEXT, json TEXT);
 CREATE INDEX attempts_by_student ON attempts (student, id);
-CREATE TABLE other_files (student TEXT, path TEXT, json TEXT, PRIMARY KEY (student, path));
+-- A file that is no attempt, such as a printout beside its notebook. `student` is empty for a file
+-- of the download itself. Only one of an assignment's several notebooks, which is graded with the
+-- first, has an `assignment`. A TA should read the `reason` if it is `doubtful`.
+CREATE TABLE other_files (
+    student TEXT, path TEXT, file TEXT, reason TEXT, place TEXT DEFAULT '',
+    assignment TEXT DEFAULT '', doubtful INTEGER DEFAULT 0, PRIMARY KEY (student, path));
 -- Files, compressed, by the digest of their bytes.
 CREATE TABLE blobs (digest TEXT PRIMARY KEY, data BLOB);
 -- What a hand-in's files proved to be, so that they need not be parsed again.

@@ -11,8 +11,6 @@ from zoneinfo import ZoneInfo, available_timezones
 import tzlocal
 from dateutil import parser as dates
 
-from autograder.classroom.gradebook.records import format_number
-
 EXAMPLE = "2027-01-15 17:00 -05:00"
 OFFSET = r"(?:UTC|GMT)? ?(?P<sign>[-+\u2212])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?"
 # An offset follows a time of day, or else the day of a bare date would pass for one.
@@ -153,12 +151,3 @@ def read_length(text: str) -> timedelta:
     if seconds > LONGEST.total_seconds():
         raise ValueError(f"`{text}` is over {LONGEST.days} days.")
     return timedelta(seconds=seconds)
-
-
-def show_length(length: timedelta) -> str:
-    """Give a length in the largest unit that it is a whole number of."""
-    minutes = length / timedelta(minutes=1)
-    size, unit = (
-        (1, "minute") if minutes % 60 else (60, "hour") if minutes % 1440 else (1440, "day")
-    )
-    return f"{format_number(minutes / size)} {unit}{'' if minutes == size else 's'}"

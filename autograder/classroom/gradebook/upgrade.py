@@ -43,7 +43,6 @@ from autograder.classroom.gradebook.records import (
     AssignmentInfo,
     Attempt,
     Decision,
-    OtherFile,
     Person,
     Submission,
     from_json,
@@ -221,7 +220,7 @@ def _keep_excuses(book: Gradebook) -> None:
         attempt = submission.attempt
         is_extended = submission.due != read_policy(book).rules(attempt.assignment).due
         if is_extended and attempt.lateness and not (attempt.time or attempt.stray):
-            book.save_decision(Decision("time", attempt.student, attempt.id, "0"))
+            book.save_decision(Decision("time", attempt.student, attempt.id, "on time"))
             recount_students(book, [submission.student])
 
 
@@ -269,7 +268,10 @@ def _save_other_file(book: Gradebook, old: Record) -> None:
         _save_attempt_of_format_1(book, old | lost)
     else:
         assignment = old["assignment"] if old["status"] == "graded" else ""
-        book.save_other_file(from_json(OtherFile, to_json(old | {"assignment": assignment})))
+        kept = {
+            name: old[name] for name in ("student", "path", "file", "reason", "place", "doubtful")
+        }
+        book.save("other_files", **kept, assignment=assignment)
 
 
 def _copy_work_of_format_1(book: Gradebook, results: sqlite3.Connection) -> None:
@@ -408,9 +410,8 @@ def _copy_marks(book: Gradebook, marks: sqlite3.Connection) -> None:
     for submission in book.submissions():
         if submission.student != submission.attempt.student:
             _lay_marks(book, marks, submission.student, submission)
-    for assignment, info in book.assignments().items():
-        for asked in info.questions:
-            follow_marks(book, assignment, asked.name)
+    for assignment in book.assignments():
+        follow_marks(book, assignment, None)
 
 
 def _offer_commonest_comments(book: Gradebook, marks: sqlite3.Connection) -> None:

@@ -9,7 +9,7 @@ from statistics import median
 
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.people import Notebooks, enrol_from_lms, enrol_places
-from autograder.classroom.gradebook.records import Attempt, OtherFile, make_digest
+from autograder.classroom.gradebook.records import Attempt, make_digest
 from autograder.classroom.intake.hand_ins import HandIn
 from autograder.classroom.lms.downloads import find_lms
 from autograder.classroom.lms.facts import Label, bare
@@ -64,9 +64,8 @@ class Intake:
                 self.left_out[hand_in.folder_name] += 1
                 continue
             for source in hand_in.sources:
-                path = f"{hand_in.place}/{source}"
-                file = OtherFile(student="", file=source, path=path, reason=ABOUT_THE_DOWNLOAD)
-                self._book.save_other_file(file)
+                row = {"student": "", "file": source, "path": f"{hand_in.place}/{source}"}
+                self._book.save("other_files", **row, reason=ABOUT_THE_DOWNLOAD)
         hand_ins = [hand_in for hand_in in hand_ins if hand_in.findings is not None]
         downloads = _describe_downloads(hand_ins)
         downloads |= {
@@ -80,16 +79,15 @@ class Intake:
             found = []
             # A plain folder is listed as it is now.
             for place in {hand_in.download for _, hand_in in own if not hand_in.lms}:
-                query = "DELETE FROM other_files WHERE student = ? AND json_extract(json, '$.place') = ?"
+                query = "DELETE FROM other_files WHERE student = ? AND place = ?"
                 self._book.run(query, (key, place))
             for position, hand_in in own:
-                for item in self._list_files(key, hand_in, downloads[hand_in.download]):
-                    if isinstance(item, OtherFile):
-                        self._book.save_other_file(item)
-                    elif self._is_wanted(item):
-                        found.append(replace(item, position=position))
+                self._store_other_files(key, hand_in)
+                for attempt in self._list_attempts(key, hand_in, downloads[hand_in.download]):
+                    if self._is_wanted(attempt):
+                        found.append(replace(attempt, position=position))
                     else:
-                        self.left_out[item.assignment] += 1
+                        self.left_out[attempt.assignment] += 1
             for attempt in _merge(self._book, key, found):
                 self._note_found(attempt)
 
@@ -133,26 +131,28 @@ class Intake:
             for student, hand_in in zip(students, hand_ins, strict=True)
         ]
 
-    def _list_files(
-        self, key: str, hand_in: HandIn, download: Download
-    ) -> Iterator[Attempt | OtherFile]:
+    def _store_other_files(self, key: str, hand_in: HandIn) -> None:
+        findings = hand_in.findings or ()
+        attempts = {*hand_in.list_work(), *list_failures(findings)}
+        for finding in (finding for finding in findings if finding not in attempts):
+            self._book.save(
+                "other_files",
+                student=key,
+                file=finding.name,
+                path=hand_in.find_path(finding),
+                place=hand_in.download,
+                reason=NOT_USED.get(finding.kind, finding.reason),
+                assignment=finding.assignment if finding.kind == "part" else "",
+                doubtful=finding.kind == "foreign",
+            )
+
+    def _list_attempts(self, key: str, hand_in: HandIn, download: Download) -> Iterator[Attempt]:
         assert hand_in.student is not None and hand_in.findings is not None
-        failed, lms = list_failures(hand_in.findings), find_lms(hand_in.lms)
+        lms = find_lms(hand_in.lms)
         weeks = {finding: _find_week(hand_in, finding, download) for finding in hand_in.list_work()}
         ranked = sorted(weeks, key=lambda finding: _rank_copy(finding, hand_in.find_label(finding)))
         fullest = {(finding.assignment, weeks[finding]): finding for finding in ranked}
-        for finding in hand_in.findings:
-            if finding not in weeks and finding not in failed:
-                yield OtherFile(
-                    student=key,
-                    file=finding.name,
-                    path=hand_in.find_path(finding),
-                    place=hand_in.download,
-                    reason=NOT_USED.get(finding.kind, finding.reason),
-                    assignment=finding.assignment if finding.kind == "part" else "",
-                    doubtful=finding.kind == "foreign",
-                )
-                continue
+        for finding in (*weeks, *list_failures(hand_in.findings)):
             label = hand_in.find_label(finding)
             yield Attempt(
                 id="",
