@@ -233,7 +233,7 @@ class Gaps:
         case = self._term.find_case(student, assignment)
         instead = tuple(
             submission
-            for submission in self._book.submissions(student)
+            for submission in self._book.submissions(student, where="reason != 'made_good'")
             if assignment in (submission.attempt.assignment, *submission.attempt.download_for)
         )
         readable = {found.attempt.assignment for found in instead if not found.attempt.problem}

@@ -49,7 +49,6 @@ FIRST_TEXT = """\
 counts: latest
 late_penalty: none
 """
-SHARE = r"(?:none|0|(\d+(?:[.,]\d+)?) ?%)"
 ANSWERS = {"yes": True, "true": True, "no": False, "false": False}
 COMMENT = re.compile(r"(^|\s)#")
 # YAML wants plain spaces in an indent and after its signs. Text pasted from a page has others.
@@ -202,20 +201,16 @@ def _read_counts(text: str) -> Counts:
     return cast(Counts, counts)
 
 
-def _read_penalty(text: str) -> Penalty:
-    match = re.fullmatch(rf"{SHARE}( ?(?:per|a|each|/) ?day)?", text, re.I)
+def _read_share(text: str, advice: str) -> float:
+    match = re.fullmatch(r"none|0|(\d+(?:[.,]\d+)?) ?%", text, re.I)
     if not match or (percent := float((match[1] or "0").replace(",", "."))) > 100:
-        raise ValueError("Write the penalty as `none`, `10%` or `10% per day`, up to 100%.")
-    return Penalty(percent / 100, bool(match[2]))
-
-
-def _read_cap(text: str) -> float:
-    if text.lower() == "none":
-        return 1
-    match = re.fullmatch(SHARE, text)
-    if not match or (percent := float((match[1] or "0").replace(",", "."))) > 100:
-        raise ValueError("Write the cap as `30%`, up to 100%.")
+        raise ValueError(f"Write the {advice}, up to 100%.")
     return percent / 100
+
+
+def _read_penalty(text: str) -> Penalty:
+    share, per_day = re.subn(r" ?(per|a|each|/) ?day$", "", text, flags=re.I)
+    return Penalty(_read_share(share, "penalty as `none`, `10%` or `10% per day`"), bool(per_day))
 
 
 def _read_slip_days(text: str) -> int:
@@ -234,7 +229,7 @@ def _read_yes_or_no(text: str) -> bool:
 SHARED: dict[str, Callable[[str], Any]] = {
     "counts": _read_counts,
     "late_penalty": _read_penalty,
-    "penalty_cap": _read_cap,
+    "penalty_cap": lambda text: 1 if text.lower() == "none" else _read_share(text, "cap as `30%`"),
     "grace": lambda text: read_length("0" if text.lower() == "none" else text),
     "cut_off": lambda text: None if text.lower() == "none" else read_length(text),
     "penalise_canvas": _read_yes_or_no,

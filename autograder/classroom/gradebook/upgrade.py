@@ -66,7 +66,6 @@ from autograder.grading.result import (
 )
 
 log = logging.getLogger(__name__)
-CAUSE = "The folder was upgraded"
 # Each old file, by its stem, with the formats that it may have.
 OLD_FORMATS = {"results": (1, 2), "marks": (1, 2), "decisions": (1,), "exports": (1,)}
 # How the messages in scores.csv began where a TA had given the score.
@@ -365,6 +364,12 @@ class OldMark:
             same_pictures = (self.pictures or "") == question.pictures_digest
         return same_pictures and remove_spacing(self.answer) == remove_spacing(question.answer)
 
+    def is_for_all_of(self, question: QuestionResult, attempt: Attempt) -> bool:
+        """Whether it is for this very answer, and not only for one that starts alike."""
+        if self.is_on(attempt):
+            return not question.written or self.is_about(question, attempt)
+        return self.is_about(question, attempt) and len(self.answer) < LONGEST_COMPARED
+
     def is_on(self, attempt: Attempt) -> bool:
         return self.notebooks == attempt.digest + attempt.parts
 
@@ -374,9 +379,8 @@ def _read_old_marks(
 ) -> list[OldMark]:
     """Give the last mark that was kept under a name, and then those that were set aside."""
     query = "SELECT * FROM marks WHERE student = ? AND assignment = ? AND question = ?"
-    if not (
-        marks and (row := marks.execute(query, (key, attempt.assignment, question.name)).fetchone())
-    ):
+    row = marks and marks.execute(query, (key, attempt.assignment, question.name)).fetchone()
+    if not (marks and row):
         return []
     last = OldMark(*row[3:])
     # A mark of format 1 knew only its answer's text, so it is on the attempt that has that text.
@@ -400,10 +404,8 @@ def _copy_marks(book: Gradebook, marks: sqlite3.Connection) -> None:
     else:
         _copy_table(book, marks, "rubric")
         _copy_table(book, marks, "comments")
-        for key, assignment, question, *columns in marks.execute(
-            "SELECT * FROM history ORDER BY rowid"
-        ):
-            _add_history(book, key, assignment, question, OldMark(*columns))
+        for row in marks.execute("SELECT * FROM history ORDER BY rowid"):
+            _add_history(book, row[0], row[1], row[2], OldMark(*row[3:]))
     # Work had the marks of whoever handed it in, unless its student had their own.
     for submission in book.submissions():
         _lay_marks(book, marks, submission.attempt.student, submission)
@@ -444,33 +446,29 @@ def _lay_marks(
         if not (kept := _read_old_marks(marks, key, attempt, question)):
             continue
         mark = _find_fitting(kept, attempt, question) or kept[0]
-        is_same = mark.is_about(question, attempt) and len(mark.answer) < LONGEST_COMPARED
-        if mark.is_on(attempt):
-            is_same = mark.is_about(question, attempt) or not question.written
-        elif not is_same:
-            # A mark on none of the student's attempts holds up the one that counts.
-            others = book.submissions(key, attempt.assignment)
-            is_stranded = not any(mark.is_on(other.attempt) for other in others)
-            if not (is_stranded and submission.counts and key == submission.student):
-                continue
-        query = "SELECT content FROM answers WHERE work = ? AND question = ?"
-        content = (
-            book.fetch_value(query, attempt.work, question.name)
-            if is_same
-            else _identify(mark, question)
-        )
+        if mark.is_for_all_of(question, attempt):
+            query = "SELECT content FROM answers WHERE work = ? AND question = ?"
+            content = book.fetch_value(query, attempt.work, question.name)
+        elif mark.is_on(attempt) or (
+            key == submission.student and _holds_up(book, mark, submission)
+        ):
+            # It is for another answer, and counts again if that comes back.
+            then = replace(
+                question, answer=mark.answer, pictures_digest=mark.pictures or "", answer_cells=()
+            )
+            content = identify_answer(Result("", (then,), ""), then) or ""
+        else:
+            continue
         person = key if submission.group and key != attempt.student else ""
         _insert_mark(
             book, mark, attempt=attempt.id, question=question.name, person=person, content=content
         )
 
 
-def _identify(mark: OldMark, question: QuestionResult) -> str:
-    """Give the identity of the answer that a mark was for, so that it counts if that comes back."""
-    then = replace(
-        question, answer=mark.answer, pictures_digest=mark.pictures or "", answer_cells=()
-    )
-    return identify_answer(Result("", (then,), ""), then) or ""
+def _holds_up(book: Gradebook, mark: OldMark, submission: Submission) -> bool:
+    """A mark that is on none of a student's attempts holds up the one that counts."""
+    own = book.submissions(submission.student, submission.attempt.assignment)
+    return submission.counts and not any(mark.is_on(other.attempt) for other in own)
 
 
 def _insert_mark(book: Gradebook, mark: OldMark, **place: str | None) -> None:
@@ -514,6 +512,5 @@ def _note_old_grades(
             )
             submission = Submission(student=student, attempt=attempt, penalty=old.get("penalty", 0))
             info = book.assignments()[attempt.assignment]
-            note_grade(
-                book, Sheet(person, info, submission, result, scores, info.fingerprint), CAUSE
-            )
+            sheet = Sheet(person, info, submission, result, scores, info.fingerprint)
+            note_grade(book, sheet, "The folder was upgraded")
