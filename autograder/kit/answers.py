@@ -4,7 +4,7 @@ import math
 import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
@@ -28,14 +28,18 @@ from .protocol import (
     with_leaves,
 )
 from .verdicts import Facts, Failure, Mistake, Mistakes, Raises
-from .wording import QUOTED_WIDTH, brief_crash, count, one_line, show, show_call
+from .wording import brief_crash, count, one_line, quote, show, show_call
+
+# Judges an answer against what is right, and is told the known mistakes.
+Judge = Callable[[Any, Mistakes], None]
 
 
 @dataclass(frozen=True)
 class Plot:
     call: str
     panels: list[Panel]
-    has_strays: bool
+    judging: "Judging"
+    has_strays: bool = False
     # The function that drew it, if one did.
     answer: "Answer | None" = None
     # The figures on which a check has found the data that it asked for.
@@ -57,24 +61,11 @@ class Plot:
         if number > len(places := self.places):
             has = count(len(places), "panel")
             raise Failure(f"{self.call} has {has} with data, so there is no panel {number}.")
-        panels = [
-            panel for panel in self.panels if (panel.figure, panel.place) == places[number - 1]
-        ]
-        return Plot(f"{self.call} (panel {number})", panels, self.has_strays, self.answer)
+        panels = [p for p in self.panels if (p.figure, p.place) == places[number - 1]]
+        return replace(self, call=f"{self.call} (panel {number})", panels=panels, data_figures=set())
 
-    def fail(self, problem: str, hint: str = "", fitting: Mistakes = ()) -> NoReturn:
-        """Fail for data that is not shown, with the known mistakes that are shown instead."""
-        raise Failure(problem, hint, answer=self.answer, symptom="plot", facts=Facts(fitting))
-
-    def note_data(self, shows_it: Callable[["Plot"], bool]) -> bool:
-        """Whether some figure shows the data. Such figures are where additions must be."""
-        figures = {
-            figure
-            for figure in {panel.figure for panel in self.panels}
-            if shows_it(replace(self, panels=[p for p in self.panels if p.figure == figure]))
-        }
-        self.data_figures.update(figures)
-        return bool(figures)
+    def judge(self, verb: str, judge: Judge, right: Any, mistakes: Mistakes) -> None:
+        self.judging.judge(verb, self.answer.name if self.answer else "", judge, right, mistakes)
 
 
 # The most that a right answer's chance of failing one question can be.
@@ -146,6 +137,31 @@ class Judging:
         """Make one for another run of the same checks, with a new allowance of time."""
         seconds = self.probe.seconds + self.draw_seconds
         return replace(self, draw_seconds=seconds, tally=Tally(), **changes)
+
+    def judge(self, verb: str, name: str, judge: Judge, right: Any, mistakes: Mistakes) -> None:
+        """Judge an answer, and note the mistakes with credit that a wrong one may have.
+
+        When the checks are run again for such a mistake, it takes the place of what is right.
+        """
+        if not (assumed := self.assumed):
+            try:
+                return judge(right, mistakes)
+            except Failure as failure:
+                if failure.facts and not self.is_trial and any(m.credit for m in mistakes):
+                    fitting = (m for m in failure.facts.find_mistakes() if m.credit)
+                    self.tally.suspicions += [Suspicion(mistake, verb, name) for mistake in fitting]
+                raise
+        stand_ins = [m.wrong for m in mistakes if m.is_example and m.hint == assumed.mistake.hint]
+        if not stand_ins and (verb, name) == (assumed.verb, assumed.name):
+            if self.public:
+                # The mistake is a hidden check's own, and may have no meaning for these calls.
+                return None
+            stand_ins = [assumed.mistake.wrong] if callable(assumed.mistake.wrong) else []
+        *others, last = stand_ins or [right]
+        for stand_in in others:
+            with suppress(Failure):
+                return judge(stand_in, ())
+        return judge(last, ())
 
 
 # So that `expect` can tell which call a plain result came from.
@@ -267,23 +283,19 @@ class Answer:
         """Read the large parts of a value or a result, if they have at most so many rows."""
         if not holds_keys(data):
             return data
-        with self._within_limits(f"Reading `{self.name}`") as probe:
+        with within_limits(self.judging, f"Reading `{self.name}`") as probe:
             return Pages(probe, rows).fill_in(data)
 
     def part(self, part: Any, *, is_item: bool) -> "Answer":
         """Give an attribute or an item, as it is now."""
         whole = self.look_up()
         name = f"{self.name}[{show(part)}]" if is_item else f"{self.name}.{part}"
-        with self._within_limits(f"Reading `{name}`") as probe:
+        with within_limits(self.judging, f"Reading `{name}`") as probe:
             found = probe.reach(self.key, part, is_item)
         if found.crash:
             self.crashed(f"`{name}`", found.crash)
         if found.kind == "missing":
-            what = (
-                f" is {show(whole.value, width=QUOTED_WIDTH)}, which"
-                if whole.kind == "value"
-                else ""
-            )
+            what = f" is {quote(whole.value)}, which" if whole.kind == "value" else ""
             lacks = f"item {show(part)}" if is_item else f"`{part}`"
             hint = _spelling_hint(found)
             if isinstance(whole.value, Opaque) and str(part)[-1:] == "_" != str(part)[:1]:
@@ -303,7 +315,8 @@ class Answer:
             if not drawing.panels:
                 hint = "Do the drawing inside the function, on a figure that is made there too."
                 raise Failure(f"{call} drew nothing.", hint)
-            self.judging.plots[key] = Plot(call, drawing.panels, drawing.has_strays, self)
+            plot = Plot(call, drawing.panels, self.judging, drawing.has_strays, self)
+            self.judging.plots[key] = plot
         return self.judging.plots[key]
 
     def calls(self, arguments: Arguments, times: int = 1) -> Calls:
@@ -319,7 +332,7 @@ class Answer:
     def evaluate(self, call: str, source: str, keys: dict[str, str]) -> Observed:
         """Run a test cell that uses this answer. `call` is how messages name it."""
         self.judging.tally.calls += 1
-        with self._within_limits(call) as probe:
+        with within_limits(self.judging, call, self) as probe:
             return probe.evaluate(source, keys)
 
     def results(
@@ -345,22 +358,11 @@ class Answer:
         """Use the probe on a function. `call` is its wording, or a function that gives it."""
         found = self.look_up()
         if found.kind != "function" and not (self.from_call and isinstance(found.value, Opaque)):
-            problem = f"`{self.name}` is {show(found.value, width=QUOTED_WIDTH)}; it should be a function."
+            problem = f"`{self.name}` is {quote(found.value)}; it should be a function."
             hint = f"Define it with `def`, and don't store a result under the name `{self.name}`."
             raise Failure(problem, hint, "absent")
-        with self._within_limits(call) as probe:
+        with within_limits(self.judging, call, self) as probe:
             yield probe
-
-    @contextmanager
-    def _within_limits(self, doing: Any) -> Iterator[Probe]:
-        try:
-            yield self.judging.probe
-        except Stopped as stop:
-            problem = f"{doing() if callable(doing) else doing} {stop.what}."
-            searched = self if stop.limit is Limit.TIME else None
-            raise Failure(
-                problem, stop.advice, "limit", answer=searched, symptom="endless", limit=stop.limit
-            ) from stop
 
     def quoted(self, crash: Crash) -> Crash:
         """Give what may be shown of a crash. In a hidden check it could be made of the hidden inputs."""
@@ -376,7 +378,7 @@ class Answer:
 
     def look_up(self) -> Lookup:
         if not self.found and self.name not in self.judging.found:
-            with self._within_limits(f"Reading `{self.name}`") as probe:
+            with within_limits(self.judging, f"Reading `{self.name}`") as probe:
                 self.judging.found[self.name] = probe.look_up(self.name)
         found = self.found or self.judging.found[self.name]
         if found.kind == "stub":
@@ -386,6 +388,19 @@ class Answer:
             problem = f"`{self.name}` is not defined. Keep the name as given, and run its cell."
             raise Failure(problem, _spelling_hint(found), "absent", missing_name=self.name)
         return found
+
+
+@contextmanager
+def within_limits(judging: Judging, doing: Any, answer: Answer | None = None) -> Iterator[Probe]:
+    """Use the probe, and fail at a limit. `doing` is its wording, or a function that gives it."""
+    try:
+        yield judging.probe
+    except Stopped as stop:
+        problem = f"{doing() if callable(doing) else doing} {stop.what}."
+        searched = answer if stop.limit is Limit.TIME else None
+        raise Failure(
+            problem, stop.advice, "limit", answer=searched, symptom="endless", limit=stop.limit
+        ) from stop
 
 
 def _spelling_hint(found: Lookup) -> str:
@@ -414,17 +429,10 @@ def _as_argument(value: Any) -> Any:
 
 def argument_lists(on: Iterable[Any]) -> list[Arguments]:
     """Read `on`: a tuple is a call's several arguments, and anything else is its only one."""
-    calls = [
-        given
-        if isinstance(given, Call)
-        else Call(*given)
-        if isinstance(given, tuple)
-        else Call(given)
-        for given in on
-    ]
+    calls = [call if isinstance(call, Call | tuple) else (call,) for call in on]
     if not calls:
         raise ValueError("`on` lists no calls")
-    return [call.arguments for call in calls]
+    return [(call if isinstance(call, Call) else Call(*call)).arguments for call in calls]
 
 
 class Handle:
@@ -489,11 +497,21 @@ class Handle:
 class _Items(list[Any]):
     """A list that equals a tuple of the same items, since plain data does not tell them apart."""
 
+    # For a named tuple or a kind of list, what its attributes are reached by.
+    _handle: Handle | None = None
+
     def __eq__(self, other: object) -> bool:
         return super().__eq__(list(other) if isinstance(other, tuple) else other)
 
     def __ne__(self, other: object) -> bool:
         return not self == other
+
+    def __getattr__(self, name: str) -> Handle:
+        # NumPy and pandas try these on whatever they are given.
+        is_tried = name.startswith("_") or name in ("dtype", "keys", "ndim", "shape", "to_numpy")
+        if is_tried or self._handle is None:
+            raise AttributeError(name)
+        return self._handle.attribute(name)
 
 
 def _equal_to_tuples(data: Any) -> Any:
@@ -513,26 +531,13 @@ def _received(data: Any, name: str, judging: Judging, key: str = "") -> Any:
         data = {
             k: _received(item, f"{name}[{show(k, width=30)}]", judging) for k, item in data.items()
         }
-    if key and not isinstance(data, list):
-        return handle
     if isinstance(data, list):
-        data = _Fields(data, handle) if key else _Items(data)
+        data = _Items(data)
+        data._handle = handle if key else None
+    elif key:
+        return handle
     judging.tally.returned.append((data, name))
     return data
-
-
-class _Fields(_Items):
-    """The items of a named tuple or a kind of list, whose attributes can be reached too."""
-
-    def __init__(self, items: list[Any], handle: Handle) -> None:
-        super().__init__(items)
-        self._handle = handle
-
-    def __getattr__(self, name: str) -> Handle:
-        # NumPy and pandas try these on whatever they are given.
-        if name.startswith("_") or name in ("dtype", "keys", "ndim", "shape", "to_numpy"):
-            raise AttributeError(name)
-        return self._handle.attribute(name)
 
 
 def answer_of(handle: Handle) -> Answer:
@@ -541,15 +546,12 @@ def answer_of(handle: Handle) -> Answer:
 
 def draw_cell_plot(judging: Judging) -> Plot:
     """Give what the cells that answer the question have drawn."""
-    try:
-        drawing = judging.probe.draw_cells()
-    except Stopped as stop:
-        problem = f"Reading the plot {stop.what}."
-        raise Failure(problem, stop.advice, "limit", limit=stop.limit) from stop
+    with within_limits(judging, "Reading the plot") as probe:
+        drawing = probe.draw_cells()
     if not drawing.panels:
         problem = "No plot was drawn. Draw it in the cell just above the check, and run that cell."
         raise Failure(problem, cause="absent")
-    return Plot("Your cell", drawing.panels, drawing.has_strays)
+    return Plot("Your cell", drawing.panels, judging, drawing.has_strays)
 
 
 class Student:

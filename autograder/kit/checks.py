@@ -7,12 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from types import ModuleType
 
+import numpy as np
+
 from .answers import RUNNING, Judging, Student
 from .hints.explainers import Case, Retry, digest_results, explain_failure, identify_mistake
 from .live import LiveTest, run_cases, verdict_of
 from .protocol import Lookup, Stopped
 from .verdicts import WRONG_KIND, Cause, CheckResult, Failure, Mistake, Verdict
-from .wording import QUOTED_WIDTH, show
+from .wording import quote
 
 Body = Callable[[Student], None]
 # An answer with one of these symptoms has no results for later checks to look at.
@@ -193,7 +195,7 @@ def _find_failure(check: Check, judging: Judging) -> Failure | None:
         # The check wanted an object, and the student's function gave plain data.
         if not (error.name and (call := judging.call_that_gave(error.obj))):
             raise
-        gave = show(error.obj, width=QUOTED_WIDTH)
+        gave = quote(error.obj)
         return Failure(f"`{call}` gave {gave}, which has no `{error.name}`.")
     finally:
         RUNNING.reset(token)
@@ -234,7 +236,7 @@ def _find_credit(
             break
         again, runs = judging.start_again(assumed=suspicion), []
         # A wrong function or law need have no meaning for the calls of another check.
-        with suppress(*WRONG_KIND):
+        with suppress(*WRONG_KIND), np.errstate(all="ignore"):
             for check in checks:
                 run = _run_check(check, again)
                 if run.failure and not (check.public and check.share):

@@ -53,6 +53,7 @@ HINTS = {
     r"^TypeError.*'(numpy.)?(int|float)\d*' (object is not (iterable|subs)|has no len)|to scalar var": (
         "That is one number, and this line treats it as a list of them."
     ),
+    r"object is not callable.*⏎.*[\d)] *\(": "Python never multiplies by itself: put `*` before the bracket.",
     r"list assignment index out of range": "The list has no such position yet. Add to it with `.append`.",
     r"^TypeError[^⏎]*('list' and '|' and 'list'|sequence by non-int|concatenate list|pow\(\): 'range')": (
         "A list can't do arithmetic item by item. Turn it into an array with `np.array`."
@@ -117,9 +118,10 @@ HINTS = {
     r"^IndexError[^⏎]*out of (range|bounds)": (
         "That position is past the end. Positions run from 0 to the length minus 1."
     ),
-    r"^UnboundLocalError": (
-        "This line was reached before the function gave that variable a value."
+    r"^UnboundLocalError.*variable '(\w+)'.*⏎.*\b\1\(": (
+        "Your function also has a variable of that name, which hides the function. Rename it."
     ),
+    r"^UnboundLocalError": "This line was reached before the function gave that variable a value.",
     r"^ZeroDivisionError": "What you divide by is 0 here. `print` it, and see where it comes from.",
     r"^RecursionError": "The function calls itself without end. Check the case that stops it.",
     r"^EOFError": "No one can type during grading. Take values as arguments, not from `input()`.",

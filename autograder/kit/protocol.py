@@ -66,6 +66,8 @@ class PlotLayer:
     rows: Any
     # Whether the bars lie flat, so that their X is on the vertical axis.
     sideways: bool = False
+    # Whether the bars hide what is behind them.
+    is_solid: bool = False
 
     def __post_init__(self) -> None:
         rows = self.rows
@@ -224,13 +226,6 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Draws:
-    # None when there are enough, or when they can't be counted.
-    too_few: int | None = None
-    crash: Crash | None = None
-
-
-@dataclass(frozen=True)
 class Trace:
     """What a function and its helpers did during one call."""
 
@@ -242,16 +237,6 @@ class Trace:
     accumulated: bool
     # Whether that variable is a true total, and not a term that something else adds up.
     carried: bool
-
-
-@dataclass(frozen=True)
-class TestRun:
-    """A student's test, run on one function."""
-
-    returned: Any
-    calls: int
-    printed: str = ""
-    crash: Crash | None = None
 
 
 @dataclass(frozen=True)
@@ -325,7 +310,8 @@ class Probe(Protocol):
 
     def page(self, key: str, start: int, rows: int) -> Page: ...
 
-    def count_draws(self, name: str, arguments: Arguments, enough: int) -> Draws: ...
+    def count_draws(self, name: str, arguments: Arguments, enough: int) -> Observed:
+        """The result is how many numbers a call draws, or None if enough or they can't be counted."""
 
     def return_printed(self, name: str) -> str:
         """Give the key of a function like this one that, in place of None, returns what it printed."""
@@ -349,5 +335,5 @@ class Probe(Protocol):
     def run_case(self, code: CaseCode, is_first: bool) -> CaseRun:
         """One case of a live test, which may be the test's first."""
 
-    def run_test(self, name: str, answer: Callable[[Arguments], Any]) -> TestRun:
+    def run_test(self, name: str, answer: Callable[[Arguments], Any]) -> Observed:
         """Hand a test a function that looks up its values through `answer`."""

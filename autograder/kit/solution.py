@@ -13,8 +13,9 @@ import pandas as pd
 from .answers import RUNNING, Answer, Judging, Plot, draw_cell_plot
 from .checks import Check
 from .judges.compare import Standard
-from .judges.plots import judge_labels, judge_same_plot
+from .judges.same_plot import judge_labels, judge_same_plot
 from .judges.results import (
+    USE_PRINT,
     describe_wrong_line,
     describe_wrong_result,
     judge_choice,
@@ -23,7 +24,7 @@ from .judges.results import (
 )
 from .protocol import Lookup, Observed, Panel
 from .verdicts import Failure
-from .wording import QUOTED_WIDTH, count, show
+from .wording import count, quote, show
 
 CONTAINERS = {
     "table": (pd.DataFrame,),
@@ -56,9 +57,9 @@ class Form:
         if self.like is None:
             answer.look_up()
         elif self.length is None:
-            judge_value(answer, self.like, Standard(form_only=True), ())
+            judge_value(answer, Standard(form_only=True), self.like)
         elif demand := self._find_demand(got := answer.value):
-            raise Failure(f"`{self.name}` is {show(got, width=QUOTED_WIDTH)}; it should {demand}.")
+            raise Failure(f"`{self.name}` is {quote(got)}; it should {demand}.")
 
     def _find_demand(self, got: Any) -> str:
         if not isinstance(got, CONTAINERS[self.like]):
@@ -112,7 +113,7 @@ class Value:
         if is_typed_text and len(self.right) == 1:
             judge_choice(answer, self.right, ())
         else:
-            judge_value(answer, self.right, self.standard, ())
+            judge_value(answer, self.standard, self.right)
 
 
 @dataclass(frozen=True)
@@ -131,18 +132,18 @@ class CellPlot:
     def judge(self, judging: Judging) -> None:
         plot = draw_cell_plot(judging)
         if self.panels:
-            _judge_plot(plot, self.panels, judging, self.coloured)
+            _judge_plot(plot, self.panels, self.coloured)
         else:
             judging.tally.form_checked.add("the plot")
             judge_labels(plot, self.labelled)
 
 
-def _judge_plot(plot: Plot, right: list[Panel], judging: Judging, coloured: bool) -> None:
+def _judge_plot(plot: Plot, right: list[Panel], coloured: bool) -> None:
     """Judge a plot. A hidden check quotes none of the right data, which may be another answer."""
     try:
         judge_same_plot(plot, right, coloured)
     except Failure as failure:
-        if judging.public or not re.search(r"[\d\[]", failure.problem):
+        if plot.judging.public or not re.search(r"[\d\[]", failure.problem):
             raise
         raise replace(failure, problem=f"{plot.call} does not show the right data.") from None
 
@@ -187,8 +188,8 @@ class CellTest:
         elif right.panels:
             if not seen.panels:
                 raise Failure(f"{call} drew nothing.", "Do the drawing inside the function.")
-            plot = Plot(call, seen.panels, False, answer)
-            _judge_plot(plot, right.panels, answer.judging, self.coloured)
+            plot = Plot(call, seen.panels, answer.judging, answer=answer)
+            _judge_plot(plot, right.panels, self.coloured)
         else:
             got, due = answer.in_full(seen.result), right.result
             is_split = self.is_list and isinstance(got, list) and len(got) == len(due)
@@ -206,23 +207,22 @@ class CellTest:
         got, right = tidy_printed(seen.printed), tidy_printed(self.right.printed)
         if got == right:
             return
-        did = f"printed {show(got, width=QUOTED_WIDTH) if got else 'nothing'}, which is not right"
+        did = f"printed {quote(got) if got else 'nothing'}, which is not right"
         did = describe_wrong_line(got, right) if answer.judging.public else did
         results = seen.result if self.is_list and type(seen.result) is list else [seen.result]
         returns_it = not got and any(result is not None for result in results)
-        hint = "`return` hands a value back, but shows nothing. Use `print`." if returns_it else ""
-        raise Failure(f"{call} {did}.", hint, answer=answer)
+        raise Failure(f"{call} {did}.", USE_PRINT if returns_it else "", answer=answer)
 
     def _compare_result(self, answer: Answer, call: str, got: Any, right: Any) -> None:
         result = Answer(answer.name, answer.judging, Lookup("value", got), from_call=True)
         try:
-            judge_value(result, right, self.standard, ())
+            judge_value(result, self.standard, right)
         except Failure as failure:
             difference = self.standard.difference(got, right)
             if answer.judging.public and difference:
                 problem = describe_wrong_result(call, got, right, difference)
             else:
-                problem = f"{call} gave {show(got, width=QUOTED_WIDTH)}, which is not right."
+                problem = f"{call} gave {quote(got)}, which is not right."
             raise replace(failure, problem=problem, answer=answer) from None
 
 

@@ -21,6 +21,11 @@ def show(value: Any, digits: int = 6, width: int = 120) -> str:
     return _clip(_put_in_words(value, digits), width)
 
 
+def quote(value: Any, digits: int = 6) -> str:
+    """Show a value that comes from the student's process."""
+    return show(value, digits, QUOTED_WIDTH)
+
+
 def _put_in_words(value: Any, digits: int) -> str:
     if isinstance(value, np.datetime64 | pd.Timestamp):
         return str(value).replace("T", " ").removesuffix(".000000").removesuffix(" 00:00:00")

@@ -20,7 +20,8 @@ import pandas as pd
 from ..answers import Judging
 from ..judges.chance import WrongDraws, WrongForm, describe_repeats
 from ..judges.compare import SEQUENCE, as_number, fold_text, lacks_year
-from ..judges.results import MAX_REPORTED, WrongResults, gather_numbers
+from ..judges.expectations import MAX_REPORTED
+from ..judges.results import WrongResults, gather_numbers
 from ..plain import BLANK, Opaque, holds_keys
 from ..protocol import Stopped
 from ..verdicts import ROUNDED, Failure, Mistake, Pattern, Symptom
@@ -57,7 +58,7 @@ TRIAL_ALPHA = 1e-3
 # Of many random variants that are only near, one would pass a quick test by luck.
 RANDOM_TRIALS = 4
 # Slips that any calculation can have, by the factor that they put on its result.
-FACTORS = {
+FACTORS: dict[float, str] = {
     -1: "The size is right but the sign is not. Check what is subtracted from what.",
     100: "That is a percentage, 100 times too large. Give a share, from 0 to 1.",
 }
@@ -85,6 +86,25 @@ class Case:
     @cached_property
     def results(self) -> WrongResults | None:
         return self.failure.facts if isinstance(self.failure.facts, WrongResults) else None
+
+    @cached_property
+    def numbers(self) -> tuple[Any, Any] | None:
+        """All the student's results and the right ones, if they are finite numbers that pair up."""
+        if not self.results or self.results.standard.form_only:
+            return None
+        got, right = gather_numbers(self.results.got), gather_numbers(self.results.right)
+        is_paired = got is not None and right is not None and got.shape == right.shape
+        return (got, right) if is_paired and got.any() and np.isfinite(got).all() else None
+
+    @cached_property
+    def factor(self) -> float:
+        """The number that turns every right result into the student's, or else 1."""
+        if not self.numbers:
+            return 1
+        got, right = self.numbers
+        largest = np.abs(right).argmax()
+        factor = float(got[largest] / (right[largest] or np.nan))
+        return float(f"{factor:.6g}") if np.allclose(got, right * factor, 1e-6, 0) else 1
 
     @cached_property
     def draws(self) -> WrongDraws | None:
@@ -151,18 +171,15 @@ def pass_on_finding(case: Case) -> str:
 
 def name_two_mistakes(case: Case) -> str:
     """Name two mistakes whose effects, multiplied or added, give just these results."""
-    if not (results := case.results) or results.standard.form_only:
+    # Some pair of many will hit a round number by chance, so a fit needs enough digits.
+    if not (case.results and case.numbers) or case.factor in FACTORS:
         return ""
-    got, right = gather_numbers(results.got), gather_numbers(results.right)
-    if got is None or right is None or got.shape != right.shape or not np.isfinite(got).all():
+    got, right = case.numbers
+    if (digits := _count_digits(got)) < 5:
         return ""
-    known = [(mistake.hint, gather_numbers(outputs)) for mistake, outputs in results.examples]
+    known = [(mistake.hint, gather_numbers(outputs)) for mistake, outputs in case.results.examples]
     known = [(hint, wrong) for hint, wrong in known if np.shape(wrong) == got.shape]
     usual = [(hint, right * factor) for factor, hint in FACTORS.items()]
-    # Some pair of many will hit a round number by chance, so a fit needs enough digits.
-    digits = sum(map(_count_digits, np.unique(got)[:20].tolist()))
-    if digits < 5 or any(np.allclose(got, wrong, 1e-6, 0) for _, wrong in usual):
-        return ""
     pairs = [*itertools.combinations(known, 2)] if digits >= 8 else []
     with np.errstate(all="ignore"):
         for (first, one), (second, other) in [*pairs, *itertools.product(known, usual)]:
@@ -172,11 +189,14 @@ def name_two_mistakes(case: Case) -> str:
     return ""
 
 
-def _count_digits(number: float) -> int:
-    """Count those that it takes to write it: 1/3 has two, and not the six that are shown."""
-    fraction, decimals = Fraction(number).limit_denominator(100), f"{number:.6g}".strip("-0.")
-    is_simple = fraction.denominator > 1 and math.isclose(fraction, number)
-    return min(len(decimals), len(str(abs(fraction))) - 1) if is_simple else len(decimals)
+def _count_digits(numbers: Any) -> int:
+    """Count those that it takes to write some numbers: 1/3 has two, and not the six that are shown."""
+    digits = 0
+    for number in np.unique(numbers[np.isfinite(numbers)])[:20].tolist():
+        fraction, decimals = Fraction(number).limit_denominator(100), f"{number:.6g}".strip("-0.")
+        is_simple = fraction.denominator > 1 and math.isclose(fraction, number)
+        digits += min(len(decimals), len(str(abs(fraction))) - 1) if is_simple else len(decimals)
+    return digits
 
 
 def name_likely_slip(case: Case) -> str:
@@ -273,15 +293,8 @@ def name_near_miss(case: Case) -> str:
         return NAN
     if all(_is_rounded(got, right) for got, right in pairs):
         return ROUNDED
-    got, right = gather_numbers(results.got), gather_numbers(results.right)
-    if got is None or right is None or got.shape != right.shape or not got.any():
-        return ""
-    with np.errstate(all="ignore"):
-        for factor, hint in FACTORS.items():
-            is_share = factor != 100 or np.abs(right).max() <= 1
-            if is_share and np.allclose(got, right * factor, 1e-6, 0):
-                return hint
-    return ""
+    is_share = case.numbers and np.abs(case.numbers[1]).max() <= 1
+    return FACTORS.get(case.factor, "") if case.factor != 100 or is_share else ""
 
 
 def _is_rounded(got: Any, right: Any) -> bool:
@@ -311,14 +324,26 @@ def _name_near_draws(draws: WrongDraws) -> str:
     return FACTORS[100] if is_percentage else ""
 
 
+def _count_distinct(results: WrongResults) -> int:
+    return len({_spell_out(result) for result in results.right})
+
+
+def _is_easily_hit(results: WrongResults) -> bool:
+    """Whether one of many changes may give the right results by chance: one result, of few digits."""
+    numbers = gather_numbers(results.right)
+    digits = _count_digits(numbers) if numbers is not None else len(_spell_out(results.right)) // 10
+    return _count_distinct(results) < 2 and digits < 4
+
+
 def point_at_slip(case: Case) -> str:
     """Try the checks on the student's own code with one small change, and point at what passes."""
     judging, answer, probe = case.judging, case.failure.answer, case.judging.probe
     names = [answer.name] if answer and answer.name in judging.found else list(judging.found)
     if not case.retry or case.failure.cause != "wrong" or len(names) != 1:
         return ""
-    (name,) = names
-    found = judging.found[name]
+    if case.results and _is_easily_hit(case.results):
+        return ""
+    name, found = names[0], judging.found[names[0]]
     is_judged_value = name in judging.tally.value_checked and not holds_keys(found.value)
     if found.kind != "function" and not is_judged_value:
         return ""
@@ -351,16 +376,8 @@ def point_at_slip(case: Case) -> str:
 
 def name_common_factor(case: Case) -> str:
     """Say by what factor all results are off. Results of one call, or only two, prove nothing."""
-    if not (results := case.results) or len({show(result) for result in results.right}) < 3:
+    if (factor := case.factor) == 1 or not case.results or _count_distinct(case.results) < 3:
         return ""
-    got, right = gather_numbers(results.got), gather_numbers(results.right)
-    if got is None or right is None or got.shape != right.shape or not got.any():
-        return ""
-    largest = np.abs(right).argmax()
-    with np.errstate(all="ignore"):
-        factor = got[largest] / right[largest]
-        if np.isclose(factor, 1) or not np.allclose(got, right * factor, 1e-9, 0):
-            return ""
     times = f"{show(factor, 4)} times" if abs(factor) > 1 else f"1/{show(1 / factor, 4)} of"
     return f"Each of your results is {times} the right one."
 

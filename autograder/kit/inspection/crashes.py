@@ -3,12 +3,12 @@
 import builtins
 import difflib
 import errno
-import importlib
 import linecache
 import re
 import sys
 import traceback
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from types import FrameType, ModuleType
 from typing import Any
@@ -18,6 +18,23 @@ import numpy as np
 from ..error_hints import hint_for
 from ..protocol import Crash
 from .source import Namespace, find_assigning_cell, place
+
+USUAL_IMPORTS = {
+    "np": "import numpy as np",
+    "pd": "import pandas as pd",
+    "plt": "import matplotlib.pyplot as plt",
+    "sns": "import seaborn as sns",
+    "sm": "import statsmodels.api as sm",
+    "smf": "import statsmodels.formula.api as smf",
+    "stats": "from scipy import stats",
+    "rng": "rng = np.random.default_rng()",
+}
+PACKAGES = {"numpy", "scipy", "pandas", "matplotlib", "seaborn", "sklearn", "statsmodels"}
+# Where a bare function may come from, the likeliest first. Only those that are loaded are searched.
+HOMES = (
+    *("numpy", "math", "functools", "itertools", "collections", "fractions", "random"),
+    *("statistics", "scipy", "scipy.stats", "scipy.special", "matplotlib.pyplot", "pandas"),
+)
 
 
 def explain(error: BaseException, namespace: Namespace) -> Crash:
@@ -40,13 +57,11 @@ def explain(error: BaseException, namespace: Namespace) -> Crash:
     where = place(frame.f_code.co_filename, number)
     line = linecache.getline(frame.f_code.co_filename, number).strip()
     if type(error) is NameError and crash.missing_name:
-        hint = explain_unknown_name(crash.missing_name, line, frame)
-    elif isinstance(error, TypeError) and "object is not callable" in crash.text:
-        hint = _explain_not_callable(line, where, frame)
+        hint = _explain_unknown_name(crash.missing_name, line, frame)
     else:
-        hint = _explain_missing_column(error, line, frame) or _explain_hidden_function(
-            error, line, frame
-        )
+        is_call = isinstance(error, TypeError) and "object is not callable" in crash.text
+        hint = _explain_not_callable(line, where, frame) if is_call else ""
+        hint = hint or _explain_missing_column(error, line, frame)
         hint = hint or hint_for(crash.kind, crash.text, line[:300]) or _explain_attribute(error)
     return replace(crash, where=where, line=line[:120], hint=hint)
 
@@ -81,47 +96,32 @@ def _read_text(error: BaseException) -> str:
         return ""
 
 
-def _explain_hidden_function(error: BaseException, line: str, frame: FrameType) -> str:
-    """Explain a line such as `resample = resample(values)` inside a function."""
-    for name in (
-        re.findall(r"(?<![\w.])(\w+)\s*\(", line) if type(error) is UnboundLocalError else ()
-    ):
-        if name in frame.f_code.co_varnames and name not in frame.f_locals:
-            cause = f"Your function also has a variable called `{name}`, which hides the function"
-            return f"{cause} `{name}`. Give the variable another name."
-    return ""
+def _find_tables(frame: FrameType) -> dict[str, Any]:
+    values = {**frame.f_globals, **frame.f_locals}
+    return {name: value for name, value in values.items() if type(value).__name__ == "DataFrame"}
 
 
 def _explain_missing_column(error: BaseException, line: str, frame: FrameType) -> str:
-    pandas = sys.modules.get("pandas")
-    if not (pandas and type(error) is KeyError and error.args and type(error.args[0]) is str):
+    if not (type(error) is KeyError and error.args and type(error.args[0]) is str):
         return ""
     key = error.args[0].removeprefix("Column not found: ")[:40]
     if type(frame.f_locals.get(key)) is str and key in line:
         return f'`"{key}"` is only text. To use the variable, leave out the quotes.'
-    values = {**frame.f_globals, **frame.f_locals}
-    tables = {name: value for name, value in values.items() if type(value) is pandas.DataFrame}
-    for name in re.findall(r"(?<![\w.])\w+", line):
-        if name in tables and key not in tables[name] and key in line:
-            lacks = f"`{name}` has no column `{key}`"
-            starts = [table for table in tables[name] if str(table).startswith(key)]
-            if close := find_similar_name(key, tables[name]) or next(iter(starts), ""):
-                return f"{lacks}. Did you mean `{str(close)[:40]}`?"
+    for name, table in _find_tables(frame).items():
+        is_asked = name in re.findall(r"\w+", line) and key in line and key not in table
+        if is_asked and (close := find_similar_name(key, table)):
+            return f"`{name}` has no column `{key}`. Did you mean `{close[:40]}`?"
     return ""
 
 
 def _explain_attribute(error: BaseException) -> str:
-    if not isinstance(error, AttributeError) or not isinstance(error.name, str):
-        return ""
-    if error.name in vars(np):
-        # A word such as `median` is spelt rightly, and only in the wrong place.
-        return ""
-    try:
-        names = dir(error.obj)
-        close = find_similar_name(error.name, names)
-    except Exception:  # the object may be the student's own
-        return ""
-    return f"Did you mean `{close[:60]}`?" if close and close != error.name else ""
+    # A word such as `median` is spelt rightly, and only in the wrong place.
+    if isinstance(error, AttributeError) and error.name and error.name not in vars(np):
+        # The object may be the student's own.
+        with suppress(Exception):
+            if (close := find_similar_name(error.name, dir(error.obj))) not in ("", error.name):
+                return f"Did you mean `{close[:60]}`?"
+    return ""
 
 
 def _explain_not_callable(line: str, where: str, frame: FrameType) -> str:
@@ -145,43 +145,7 @@ def _explain_not_callable(line: str, where: str, frame: FrameType) -> str:
             f"`{name}(...)` tries to call `{name}`, which is not a function. To multiply, write "
             f"`{name} * (...)`; to pick an item, `{name}[...]`."
         )
-    is_product = re.search(r"[\d)]\s*\(", line)
-    return (
-        "Python never multiplies by itself: put `*` in front of the bracket." if is_product else ""
-    )
-
-
-USUAL_IMPORTS = {
-    "np": "import numpy as np",
-    "pd": "import pandas as pd",
-    "plt": "import matplotlib.pyplot as plt",
-    "sns": "import seaborn as sns",
-    "sm": "import statsmodels.api as sm",
-    "smf": "import statsmodels.formula.api as smf",
-    "stats": "from scipy import stats",
-    "special": "from scipy import special",
-    "optimize": "from scipy import optimize",
-    "rng": "rng = np.random.default_rng()",
-}
-PACKAGES = {"numpy", "scipy", "pandas", "matplotlib", "seaborn", "sklearn", "statsmodels"}
-# Where a bare function may come from, likeliest first, with the name that notebooks give each.
-HOMES = {
-    "numpy": "np",
-    "math": "",
-    "functools": "",
-    "itertools": "",
-    "collections": "",
-    "fractions": "",
-    "random": "",
-    "statistics": "",
-    "scipy.stats": "stats",
-    "scipy.special": "special",
-    "matplotlib.pyplot": "plt",
-    "pandas": "pd",
-}
-
-
-OTHER_SPELLINGS = {"true": "True", "false": "False", "null": "None"}
+    return ""
 
 
 def find_similar_name(name: str, names: Iterable[object]) -> str:
@@ -190,7 +154,7 @@ def find_similar_name(name: str, names: Iterable[object]) -> str:
     return spellings[close[0]] if close else ""
 
 
-def explain_unknown_name(name: str, line: str, frame: FrameType) -> str:
+def _explain_unknown_name(name: str, line: str, frame: FrameType) -> str:
     """A word such as `size` is a missing import only where the line uses it as one."""
     following = re.findall(rf"(?<![\w.]){re.escape(name)}\b\s*([(.]?)", line)
     called, opened = "(" in following, "." in following
@@ -198,35 +162,23 @@ def explain_unknown_name(name: str, line: str, frame: FrameType) -> str:
         return f"Run `{USUAL_IMPORTS[name]}` first."
     if opened and (name in PACKAGES or name in sys.stdlib_module_names):
         return f"Run `import {name}` first."
-    if name == "xrange":
-        return "`xrange` is from Python 2. Write `range`."
-    if name.lower() in OTHER_SPELLINGS:
-        return f"Python writes `{name}` as `{OTHER_SPELLINGS[name.lower()]}`."
     if (called or opened or name == "pi") and (hint := _suggest_import(name, frame)):
         return hint
     unknown = f"Nothing is called `{name}` at that point."
-    pandas, values = (
-        sys.modules.get("pandas"),
-        [*frame.f_globals.values(), *frame.f_locals.values()],
-    )
-    is_column = pandas and any(
-        type(value) is pandas.DataFrame and name in value for value in values
-    )
+    is_column = any(name in table for table in _find_tables(frame).values())
     # A column's name, or the letter of a choice.
     if (is_column and not (called or opened)) or re.fullmatch(r"\w+\s*=\s*[a-z]", line):
         return f'{unknown} If you mean the word itself, put it in quotes: `"{name}"`.'
-    known = [*frame.f_globals, *frame.f_locals, *(frame.f_builtins if called else ())]
-    if close := find_similar_name(name, known):
+    builtin = frame.f_builtins if called else ("True", "False", "None")
+    if close := find_similar_name(name, [*frame.f_globals, *frame.f_locals, *builtin]):
         return f"{unknown} Did you mean `{close}`? If not, give it a value first."
     return f"{unknown} Run the cell that sets it, or give it a value above this line."
 
 
 def _suggest_import(name: str, frame: FrameType) -> str:
-    for home, short in HOMES.items():
-        # Loading a large library only to word a hint would take too long.
-        module = sys.modules.get(home) if short else importlib.import_module(home)
-        if module and name in dir(module) and not name.startswith("_"):
-            if short and frame.f_globals.get(short) is module:
-                return f"`{name}` belongs to `{home}`. Write `{short}.{name}`."
+    for home in HOMES:
+        if (module := sys.modules.get(home)) and name in dir(module):
+            if aliases := [alias for alias, value in frame.f_globals.items() if value is module]:
+                return f"`{name}` belongs to `{home}`. Write `{aliases[0][:40]}.{name}`."
             return f"`{name}` must be imported. Run `from {home} import {name}` first."
     return ""

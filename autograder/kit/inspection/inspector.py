@@ -15,6 +15,8 @@ from contextlib import (
     redirect_stdout,
     suppress,
 )
+from dataclasses import replace
+from functools import partial
 from typing import Any, NoReturn
 
 from ..names import find_read
@@ -26,11 +28,9 @@ from ..protocol import (
     CaseCode,
     CaseRun,
     Drawing,
-    Draws,
     Lookup,
     Observed,
     Page,
-    TestRun,
     Trace,
     Variant,
     invoke,
@@ -124,6 +124,16 @@ class Inspector:
             builtins.input = ask
             self.seconds += time.monotonic() - started
 
+    def _observe(self, work: Callable[[list[Any]], Observed]) -> Observed:
+        """Add to what `work` gives what it prints or raises. It is told the figures that it makes."""
+        with self._quietly(MAX_PRINTED_CHARACTERS) as (printed, figures):
+            try:
+                seen = work(figures)
+            except STUDENT_ERRORS as error:
+                raised = [kind.__name__ for kind in type(error).__mro__]
+                seen = Observed(crash=explain(error, self.namespace), raised=raised)
+        return replace(seen, printed=printed.text)
+
     def _call(self, name: str, arguments: Arguments) -> Any:
         return invoke(self._objects.find(name), self._objects.fresh(arguments))
 
@@ -169,15 +179,11 @@ class Inspector:
 
     def observe(self, name: str, arguments: Arguments, report_arguments: bool) -> Observed:
         function, given = self._objects.find(name), self._objects.fresh(arguments)
-        with self._quietly(MAX_PRINTED_CHARACTERS) as (printed, _):
-            try:
-                result = invoke(function, given)
-                # An instance that is also an iterator would be used up by reading it.
-                data = Opaque("an object") if isinstance(function, type) else self._plain(result)
-            except STUDENT_ERRORS as error:
-                raised = [kind.__name__ for kind in type(error).__mro__]
-                crash = explain(error, self.namespace)
-                return Observed(printed=printed.text, crash=crash, raised=raised)
+
+        def call(_: object) -> Observed:
+            result = invoke(function, given)
+            # An instance that is also an iterator would be used up by reading it.
+            data = Opaque("an object") if isinstance(function, type) else self._plain(result)
             has_fields = isinstance(result, tuple | list) and type(result) not in (tuple, list)
             is_object = isinstance(data, Opaque) and not data.rows
             key = self._objects.keep(result) if is_object or has_fields else ""
@@ -185,16 +191,13 @@ class Inspector:
             values = [*by_position, *by_name.values()]
             # The arguments share one message's room.
             flattener = Flattener(self._objects.keep, MAX_ITEMS // (4 * len(values) or 1))
-            return Observed(data, key, printed.text, [flattener.plain(value) for value in values])
+            return Observed(data, key, arguments=list(map(flattener.plain, values)))
 
-    def count_draws(self, name: str, arguments: Arguments, enough: int) -> Draws:
-        with self._quietly():
-            try:
-                return Draws(
-                    count_draws(lambda: self._call(name, arguments), self.namespace, enough)
-                )
-            except STUDENT_ERRORS as error:
-                return Draws(crash=explain(error, self.namespace))
+        return self._observe(call)
+
+    def count_draws(self, name: str, arguments: Arguments, enough: int) -> Observed:
+        call = partial(self._call, name, arguments)
+        return self._observe(lambda _: Observed(count_draws(call, self.namespace, enough)))
 
     def call(self, name: str, arguments: Arguments, times: int) -> Calls:
         flattener, values, first_print = Flattener(self._objects.keep), list[Any](), ""
@@ -277,31 +280,20 @@ class Inspector:
         for name in find_read(tree) & scope.keys():
             is_variant = keys.get(name, name) != name
             scope[name] = self._objects.find(keys[name]) if is_variant else copies.changeable(name)
-        with self._quietly(MAX_PRINTED_CHARACTERS) as (printed, made):
-            with watching_figures(made) as shown:
-                try:
-                    exec(compile(ast.Module(steps, []), "<test>", "exec"), scope)
-                    result = eval(compile(ast.Expression(last.value), "<test>", "eval"), scope)
-                    data, panels = self._plain(result), shown.drawing(result).panels
-                except STUDENT_ERRORS as error:
-                    raised = [kind.__name__ for kind in type(error).__mro__]
-                    return Observed(crash=explain(error, self.namespace), raised=raised)
-            return Observed(data, printed=printed.text, panels=panels)
 
-    def run_test(self, name: str, answer: Callable[[Arguments], Any]) -> TestRun:
-        calls = 0
+        def run(figures: list[Any]) -> Observed:
+            with watching_figures(figures) as shown:
+                exec(compile(ast.Module(steps, []), "<test>", "exec"), scope)
+                result = eval(compile(ast.Expression(last.value), "<test>", "eval"), scope)
+                return Observed(self._plain(result), panels=shown.drawing(result).panels)
 
+        return self._observe(run)
+
+    def run_test(self, name: str, answer: Callable[[Arguments], Any]) -> Observed:
         def candidate(*arguments: Any, **by_name: Any) -> Any:
-            nonlocal calls
-            calls += 1
             value = answer(tuple(plain(argument) for argument in (*arguments, *by_name.values())))
             if value is None:
                 raise ValueError("the function under test has no value for this input")
             return value
 
-        with self._quietly() as (printed, _):
-            try:
-                returned = plain(self._objects.find(name)(candidate))
-            except STUDENT_ERRORS as error:
-                return TestRun(None, calls, printed.text, explain(error, self.namespace))
-        return TestRun(returned, calls, printed.text)
+        return self._observe(lambda _: Observed(plain(self._objects.find(name)(candidate))))

@@ -20,150 +20,15 @@ from typing import Any
 
 import numpy as np
 
-from ..mutations import NUMPY, Changes, Mutation, apply_changes, find_mutations
+from ..mutations import Changes, Mutation, apply_changes, find_mutations
 from ..names import find_bound, list_parameters
-from .source import Namespace, cell_label, own_function, parse, place, with_helpers
+from .source import Namespace, cell_label, parse, place, with_helpers
 
 MOST_VARIANTS = 300
-# So many of the likeliest slips are also tried two at a time.
-PAIRED_SLIPS = 3
 MOST_NODES = 600
 MOST_COLUMNS = 12
-QUOTED_WIDTH = 40
-# Each statement, with the file name of its cell.
-PlacedStatements = list[tuple[str, ast.stmt]]
-
-
-def make_variants(name: str, namespace: Namespace) -> Iterator[tuple[list[str], Callable[[], Any]]]:
-    """Yield the hints of each, and a function that makes it. The first is the code as it stands."""
-    is_function = callable(namespace.get(name))
-    own = _find_functions([name], namespace) if is_function else _find_storing_cell(name)
-    helpers = [] if is_function else _find_functions(_list_names(own), namespace)
-    statements = [statement for _, statement in (*helpers, *own)]
-
-    names = _list_names([*helpers, *own])
-    defined = {getattr(statement, "name", "") for statement in statements}
-    if not (
-        own
-        and (name in defined or not is_function)
-        and sum(1 for statement in statements for _ in ast.walk(statement)) <= MOST_NODES
-        and only_calculates(statements)
-        and all(is_harmless(used, namespace) for used in names - defined)
-    ):
-        return
-    make = partial(_make_function if is_function else _make_value, name, statements, namespace)
-    yield [], partial(make, {})
-    for hints, changes in itertools.islice(_list_changes(own, namespace), MOST_VARIANTS):
-        yield hints, partial(make, changes)
-
-
-def _list_names(code: PlacedStatements) -> set[str]:
-    return {
-        node.id
-        for _, statement in code
-        for node in ast.walk(statement)
-        if isinstance(node, ast.Name)
-    }
-
-
-def _find_functions(names: list[str] | set[str], namespace: Namespace) -> PlacedStatements:
-    own = [name for name in sorted(names) if own_function(namespace.get(name), namespace)]
-    found = (placed for name in own for placed in with_helpers(namespace[name], namespace))
-    return [(file, node) for file, node in dict.fromkeys(found) if type(node) is ast.FunctionDef]
-
-
-def _find_storing_cell(name: str) -> PlacedStatements:
-    """Find the assignments of the last cell that stores `name`, up to the one that does."""
-    for filename in reversed(list(linecache.cache)):
-        if not cell_label(filename):
-            continue
-        body = parse("".join(linecache.getlines(filename))).body
-        code: PlacedStatements = [
-            (filename, statement) for statement in body if not _only_shows(statement)
-        ]
-        while code and name not in find_bound([code[-1][1]]):
-            code.pop()
-        if code:
-            return code
-    return []
-
-
-def _only_shows(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.Expr) and ast.unparse(statement).startswith("print(")
-
-
-def _list_changes(
-    code: PlacedStatements, namespace: Namespace
-) -> Iterator[tuple[list[str], Changes]]:
-    """Yield single mutations, slip by slip over all of the statements, and then pairs."""
-    columns = _find_columns(code, namespace)
-    found = [find_mutations(statement, columns) for _, statement in code]
-    paired = []
-    for rank, same_slip in enumerate(zip(*found, strict=True)):
-        for (filename, _), mutations in zip(code, same_slip, strict=True):
-            for mutation in mutations:
-                yield [hint := _point_at(filename, mutation)], mutation.changes
-                if rank < PAIRED_SLIPS:
-                    paired.append((hint, mutation.changes))
-    for (first, one), (second, other) in itertools.combinations(paired, 2):
-        if not one.keys() & other.keys():
-            yield [first, second], {**one, **other}
-
-
-def _find_columns(code: PlacedStatements, namespace: Namespace) -> list[str]:
-    """Find the columns of the notebook's table that has most of the columns which the code names."""
-    nodes = [node for _, statement in code for node in ast.walk(statement)]
-    words = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    words |= {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
-    tables = [value for value in namespace.values() if type(value).__name__ == "DataFrame"]
-    headers = [[column for column in table.columns if type(column) is str] for table in tables]
-    small = (header for header in headers if len(header) <= MOST_COLUMNS)
-    return max(small, key=lambda header: len(words.intersection(header)), default=[])
-
-
-def _point_at(filename: str, mutation: Mutation) -> str:
-    code = ast.unparse(mutation.part).partition("\n")[0]
-    if len(code) > QUOTED_WIDTH:
-        half = (QUOTED_WIDTH - 3) // 2
-        code = f"{code[:half]}...{code[-half:]}"
-    return f"Look at `{code}` in {place(filename, vars(mutation.part)['lineno'])}: {mutation.flaw}."
-
-
-def _drops_a_parameter(function: ast.stmt, changed: ast.stmt) -> bool:
-    unread = set(list_parameters(function)) - _list_names([("", changed)])
-    return bool(unread and unread & _list_names([("", function)]))
-
-
-def _make_value(
-    name: str, statements: list[ast.stmt], namespace: Namespace, changes: Changes
-) -> Any:
-    return ContainedCode(apply_changes(statements, changes), namespace).names[name]
-
-
-def _make_function(
-    name: str, statements: list[ast.stmt], namespace: Namespace, changes: Changes
-) -> Any:
-    """It is compiled at its first call, since most variants are never called."""
-
-    @cache
-    def made() -> ContainedCode:
-        changed = apply_changes(statements, changes)
-        # Such a variant passes only where the few calls happen to hide what it ignores.
-        if any(map(_drops_a_parameter, statements, changed)):
-            raise ValueError("the changed code ignores an argument")
-        return ContainedCode(changed, namespace)
-
-    def variant(*by_position: Any, **by_name: Any) -> Any:
-        made().start()
-        try:
-            return made().names[name](*by_position, **by_name)
-        except MemoryError:
-            # The student's own code has passed no limit.
-            raise OverflowError from None
-
-    return variant
-
-
+# The kinds of change in the order that they are tried. The first three are also tried in pairs.
+KINDS = ("operator", "bound", "name", "brackets", "order", "drop", "constant")
 CALCULATING_PACKAGES = frozenset(
     {"numpy", "pandas", "scipy", "math", "random", "statistics", "fractions", "itertools"}
 )
@@ -183,29 +48,121 @@ MOST_ITEMS = 10**6
 # An argument may be a size, a count of passes or an exponent.
 LARGEST_ARGUMENT = 200_000
 LARGEST_VALUE = 10**1000
+# Statements, each with the file name of its cell.
+Code = dict[ast.stmt, str]
 
 
-def only_calculates(statements: Iterable[ast.stmt]) -> bool:
-    for node in (node for statement in statements for node in ast.walk(statement)):
-        match node:
-            case ast.Attribute(_, name, use) if OTHER_WORK.match(name) or type(use) is not ast.Load:
-                return False
-            case ast.Import(names) if not all(_is_calculating(name.name) for name in names):
-                return False
-            case ast.ImportFrom(module, names) if not _is_calculating(module or "") or any(
-                OTHER_WORK.match(name.name) for name in names
-            ):
-                return False
-            case ast.With() | ast.ClassDef() | ast.Await():
-                return False
-    return True
+def make_variants(name: str, namespace: Namespace) -> Iterator[tuple[list[str], Callable[[], Any]]]:
+    """Yield the hints of each, and a function that makes it. The first is the code as it stands."""
+    is_function = callable(namespace.get(name))
+    own = _find_functions({name}, namespace) if is_function else _find_storing_cell(name)
+    code = ast.Module([*{**_find_functions(_list_names(own), namespace), **own}], [])
+    defined = {getattr(statement, "name", "") for statement in code.body}
+    nodes = list(ast.walk(code))
+    if not own or len(nodes) > MOST_NODES or (is_function and name not in defined):
+        return
+    used = _list_names(code.body) - defined
+    if all(map(_only_calculates, nodes)) and all(_is_harmless(name, namespace) for name in used):
+        make = partial(_make_function if is_function else _make_value, name, code, namespace)
+        for hints, changes in itertools.islice(_list_changes(own, namespace), MOST_VARIANTS):
+            yield hints, partial(make, changes)
+
+
+def _list_names(statements: Iterable[ast.AST]) -> set[str]:
+    nodes = (node for statement in statements for node in ast.walk(statement))
+    return {node.id for node in nodes if isinstance(node, ast.Name)}
+
+
+def _find_functions(names: set[str], namespace: Namespace) -> Code:
+    found = (pair for name in sorted(names) for pair in with_helpers(namespace.get(name), namespace))
+    return {node: filename for filename, node in found if isinstance(node, ast.FunctionDef)}
+
+
+def _find_storing_cell(name: str) -> Code:
+    """Find the statements of the last cell that stores `name`, up to the one that does."""
+    for filename in filter(cell_label, reversed(list(linecache.cache))):
+        body = parse("".join(linecache.getlines(filename))).body
+        code = [line for line in body if not ast.unparse(line).startswith("print(")]
+        while code and name not in find_bound(code[-1:]):
+            code.pop()
+        if code:
+            return dict.fromkeys(code, filename)
+    return {}
+
+
+def _list_changes(code: Code, namespace: Namespace) -> Iterator[tuple[list[str], Changes]]:
+    """Yield no change, then single ones, and then pairs. Each comes with its hints."""
+    yield [], {}
+    columns = _find_columns(code, namespace)
+    found = [(m, filename) for line, filename in code.items() for m in find_mutations(line, columns)]
+    found.sort(key=lambda pair: KINDS.index(pair[0].kind))
+    for mutation, filename in found:
+        yield [_point_at(mutation, filename)], mutation.changes
+    paired = [pair for pair in found if pair[0].kind in KINDS[:3]]
+    for (one, here), (other, there) in itertools.combinations(paired, 2):
+        # Two changes to one formula can add up to a single slip of quite another kind.
+        if set(ast.walk(one.part)).isdisjoint(ast.walk(other.part)):
+            yield [_point_at(one, here), _point_at(other, there)], {**one.changes, **other.changes}
+
+
+def _find_columns(code: Code, namespace: Namespace) -> list[str]:
+    """Find the columns of the notebook's table that has most of the columns which the code names."""
+    text = "\n".join(map(ast.unparse, code))
+    tables = [value for value in namespace.values() if type(value).__name__ == "DataFrame"]
+    headers = [[column for column in table.columns if type(column) is str] for table in tables]
+    small = (header for header in headers if len(header) <= MOST_COLUMNS)
+    return max(small, key=lambda header: sum(column in text for column in header), default=[])
+
+
+def _point_at(mutation: Mutation, filename: str) -> str:
+    code = ast.unparse(mutation.part).partition("\n")[0]
+    return f"Look at `{code}` in {place(filename, vars(mutation.part)['lineno'])}: {mutation.flaw}."
+
+
+def _make_value(name: str, code: ast.Module, namespace: Namespace, changes: Changes) -> Any:
+    return ContainedCode(apply_changes(code, changes), namespace).names[name]
+
+
+def _make_function(name: str, code: ast.Module, namespace: Namespace, changes: Changes) -> Any:
+    """Make a function that is compiled at its first call, since most variants are never called."""
+
+    @cache
+    def made() -> ContainedCode:
+        changed = apply_changes(code, changes)
+        parameters = {parameter for line in code.body for parameter in list_parameters(line)}
+        # Such a variant passes only where the few calls happen to hide what it ignores.
+        if parameters & _list_names([code]) - _list_names([changed]):
+            raise ValueError("the changed code ignores an argument")
+        return ContainedCode(changed, namespace)
+
+    def variant(*by_position: Any, **by_name: Any) -> Any:
+        made().start()
+        try:
+            return made().names[name](*by_position, **by_name)
+        except MemoryError:
+            # The student's own code has passed no limit.
+            raise OverflowError from None
+
+    return variant
+
+
+def _only_calculates(node: ast.AST) -> bool:
+    match node:
+        case ast.Attribute(_, name, use):
+            return isinstance(use, ast.Load) and not OTHER_WORK.match(name)
+        case ast.Import(names):
+            return all(_is_calculating(alias.name) for alias in names)
+        case ast.ImportFrom(module, names):
+            does_more = any(OTHER_WORK.match(alias.name) for alias in names)
+            return _is_calculating(module or "") and not does_more
+    return not isinstance(node, ast.With | ast.ClassDef | ast.Await)
 
 
 def _is_calculating(module: str) -> bool:
     return module.partition(".")[0] in CALCULATING_PACKAGES
 
 
-def is_harmless(name: str, namespace: Namespace) -> bool:
+def _is_harmless(name: str, namespace: Namespace) -> bool:
     """Whether changed code may use this name, which is not one of the student's functions."""
     if name not in namespace:
         return not hasattr(builtins, name) or bool(CALCULATING_BUILTINS.fullmatch(name))
@@ -232,11 +189,9 @@ def _is_small_data(value: Any, depth: int = 0) -> bool:
 class ContainedCode:
     """Statements with names of their own. `start` gives them a new allowance of steps."""
 
-    def __init__(self, statements: list[ast.stmt], namespace: Namespace) -> None:
-        module = ast.Module(statements, [])
-        used = {node.id for node in ast.walk(module) if isinstance(node, ast.Name)}
-        self.names: Namespace = {NUMPY: np, "__bounded": self._bounded}
-        for name in used & namespace.keys():
+    def __init__(self, module: ast.Module, namespace: Namespace) -> None:
+        self.names: Namespace = {"__bounded": self._bounded}
+        for name in _list_names([module]) & namespace.keys():
             value = namespace[name]
             is_data = not (callable(value) or isinstance(value, ModuleType))
             self.names[name] = copy.deepcopy(value) if is_data else value

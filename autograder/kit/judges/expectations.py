@@ -1,157 +1,35 @@
 """`expect(...)`: everything that a check can demand."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import zip_longest
 from typing import Any, overload
 
 import numpy as np
+import pandas as pd
 
-from ..answers import (
-    RUNNING,
-    Answer,
-    Handle,
-    Plot,
-    Student,
-    Suspicion,
-    answer_of,
-    argument_lists,
-)
+from ..answers import RUNNING, Answer, Handle, Judge, Plot, Student, answer_of, argument_lists
+from ..plain import BLANK, plain_in_full
 from ..protocol import Arguments, Lookup, invoke, split, with_leaves
-from ..verdicts import Failure, Mistakes
-from . import chance, plots, results, rules
+from ..verdicts import Facts, Failure, Mistakes
+from ..wording import one_line, quote, show, show_call
+from . import chance, results
 from .chance import Reading, Summary
-from .compare import Order, Standard
-
-# Judges an answer against what is right, and is told the known mistakes.
-Judge = Callable[[Any, Mistakes], None]
-
-
-def _judge_with_credit(verb: str, name: str, judge: Judge, right: Any, mistakes: Mistakes) -> None:
-    """Judge an answer, and note the mistakes with credit that a wrong one may have.
-
-    When the checks are run again for such a mistake, it takes the place of what is right.
-    """
-    judging = RUNNING.get()
-    if judging and judging.assumed:
-        # A wrong function may well divide by 0, or take the root of a negative number.
-        with np.errstate(all="ignore"):
-            _judge_as_assumed(judging.assumed, judging.public, (verb, name), judge, right, mistakes)
-        return
-    try:
-        judge(right, mistakes)
-    except Failure as failure:
-        has_credit = any(mistake.credit for mistake in mistakes)
-        if judging and not judging.is_trial and failure.facts and has_credit:
-            fitting = (mistake for mistake in failure.facts.find_mistakes() if mistake.credit)
-            judging.tally.suspicions += [Suspicion(mistake, verb, name) for mistake in fitting]
-        raise
-
-
-def _judge_as_assumed(
-    assumed: Suspicion,
-    is_public: bool,
-    place: tuple[str, str],
-    judge: Judge,
-    right: Any,
-    mistakes: Mistakes,
-) -> None:
-    stand_ins = [m.wrong for m in mistakes if m.is_example and m.hint == assumed.mistake.hint]
-    if not stand_ins and place == (assumed.verb, assumed.name):
-        if is_public:
-            # The mistake is a hidden check's own, and may have no meaning for these calls.
-            return
-        stand_ins = [assumed.mistake.wrong] if callable(assumed.mistake.wrong) else []
-    *others, last = stand_ins or [right]
-    for stand_in in others:
-        with suppress(Failure):
-            judge(stand_in, ())
-            return
-    judge(last, ())
-
-
-def _judge_value(answer: Answer, right: Any, standard: Standard, mistakes: Mistakes) -> None:
-    def judge(right: Any, mistakes: Mistakes) -> None:
-        results.judge_value(answer, right, standard, mistakes)
-
-    _judge_with_credit("value", answer.name, judge, right, mistakes)
-
-
-@dataclass(frozen=True)
-class PlotExpectation:
-    plot: Plot
-
-    def _judge(self, verb: str, judge: Judge, right: Any, mistakes: Mistakes) -> None:
-        name = self.plot.answer.name if self.plot.answer else ""
-        _judge_with_credit(verb, name, judge, right, mistakes)
-
-    def to_show(
-        self,
-        x: Any,
-        y: Any,
-        *,
-        styles: Sequence[plots.Style] = plots.STYLES,
-        mistakes: Mistakes = (),
-    ) -> None:
-        """These points, among any others. A mistake is a pair `(x, y)`."""
-        self._judge("to_show", partial(plots.judge_points, self.plot, styles), (x, y), mistakes)
-
-    def to_show_line(self, intercept: float, slope: float, *, mistakes: Mistakes = ()) -> None:
-        """A straight line of any length. A mistake is a pair `(intercept, slope)`."""
-        self._judge(
-            "to_show_line", partial(plots.judge_line, self.plot), (intercept, slope), mistakes
-        )
-
-    def to_show_histogram(self, sample: Any, *, edges: Any = None, mistakes: Mistakes = ()) -> None:
-        """With any bins, unless their `edges` are given."""
-        self._judge(
-            "to_show_histogram", partial(plots.judge_histogram, self.plot, edges), sample, mistakes
-        )
-
-    def to_show_boxes(self, samples: Mapping[Any, Any] | Sequence[Any]) -> None:
-        """A box for each sample. In a dict, the keys are the labels that the boxes must have."""
-        plots.judge_boxes(self.plot, samples)
-
-    def to_colour(self, x: Any, y: Any, *, by: Any, mistakes: Mistakes = ()) -> None:
-        """These points, with one colour for each value in `by`. A mistake is another `by`."""
-        judging = RUNNING.get()
-        if judging and judging.assumed and judging.assumed.verb == "to_show":
-            # Other points are taken as right, so these have no colours to look up.
-            return
-        self._judge("to_colour", partial(plots.judge_colours, self.plot, x, y), by, mistakes)
-
-    def to_mark(self, *, x: Any = None, y: Any = None, mistakes: Mistakes = ()) -> None:
-        """A vertical line at `x`, a horizontal one at `y`, or both. A mistake is another place."""
-        if x is None and y is None:
-            raise ValueError("to_mark needs `x` or `y`")
-        for axis, value in (("x", x), ("y", y)):
-            if value is not None:
-                self._judge("to_mark", partial(plots.judge_mark, self.plot, axis), value, mistakes)
-
-    def to_shade(self, area: float, *, within: float, mistakes: Mistakes = ()) -> None:
-        """A mistake is another area."""
-        self._judge("to_shade", partial(plots.judge_shading, self.plot, within), area, mistakes)
-
-    def to_use_scale(self, *, x: str = "linear", y: str = "linear") -> None:
-        plots.judge_scale(self.plot, x, y)
-
-    def to_have_labels(self) -> None:
-        for axis in ("x", "y"):
-            plots.judge_label(self.plot, axis)
-
-    def to_have_title(self, *words: Any) -> None:
-        """A title, with these words in it."""
-        plots.judge_title(self.plot, words)
-
-    def to_have_legend(self, *entries: Any) -> None:
-        plots.judge_legend(self.plot, entries)
-
-    def to_have_panels(self, number: int) -> None:
-        plots.judge_panels(self.plot, number)
-
+from .compare import Order, Standard, list_items
+from .plots import PlotExpectation
+from .rules import RuleExpectation
 
 Several = Mapping[Any, Any] | Sequence[Any]
+Tolerances = float | Mapping[Any, float] | None
+MistakesByKey = Mapping[Any, Mistakes] | None
+# Of several values that are wrong, so many are named.
+MAX_REPORTED = 3
+
+
+def _judge_value(answer: Answer, standard: Standard, right: Any, mistakes: Mistakes) -> None:
+    judge = partial(results.judge_value, answer, standard)
+    answer.judging.judge("value", answer.name, judge, right, mistakes)
 
 
 @dataclass(frozen=True)
@@ -160,28 +38,63 @@ class EachExpectation:
 
     part: Callable[[Any], Answer]
 
-    def _judge_part(self, key: Any, right: Any, standard: Standard, mistakes: Mistakes) -> None:
-        _judge_value(self.part(key), right, standard, mistakes)
-
     def to_equal(
-        self,
-        right: Several,
-        *,
-        within: float | Mapping[Any, float] | None = None,
-        mistakes: Mapping[Any, Mistakes] | None = None,
+        self, right: Several, *, within: Tolerances = None, mistakes: MistakesByKey = None
     ) -> None:
-        results.judge_each(self._judge_part, right, Standard(), within, mistakes or {})
+        self._judge(right, within, mistakes or {}, form_only=False)
 
     def to_look_like(
-        self,
-        example: Several,
-        *,
-        within: float | Mapping[Any, float] | None = None,
-        mistakes: Mapping[Any, Mistakes] | None = None,
+        self, example: Several, *, within: Tolerances = None, mistakes: MistakesByKey = None
     ) -> None:
-        results.judge_each(
-            self._judge_part, example, Standard(form_only=True), within, mistakes or {}
-        )
+        self._judge(example, within, mistakes or {}, form_only=True)
+
+    def _judge(
+        self, right: Several, within: Tolerances, mistakes: Mapping[Any, Mistakes], form_only: bool
+    ) -> None:
+        values = dict(right.items() if isinstance(right, Mapping | pd.Series) else enumerate(right))
+        tolerances = within if isinstance(within, Mapping) else dict.fromkeys(values, within)
+        if not values or (unknown := [k for k in (*mistakes, *tolerances) if k not in values]):
+            raise ValueError(f"{unknown[0]!r} is not one of the values" if values else "no values")
+        failures: list[Failure] = []
+        for key, value in values.items():
+            try:
+                standard = Standard(tolerances.get(key), form_only=form_only)
+                _judge_value(self.part(key), standard, value, mistakes.get(key, ()))
+            except Failure as failure:
+                if failure.cause == "limit":
+                    raise
+                failures.append(failure)
+        if failures:
+            raise _join_failures(failures, share=1 - len(failures) / len(values))
+
+
+def _join_failures(failures: list[Failure], share: float) -> Failure:
+    problems = list(dict.fromkeys(failure.problem for failure in failures))
+    if len(problems) > MAX_REPORTED:
+        problems[MAX_REPORTED:] = [f"{len(problems) - MAX_REPORTED} more are not right."]
+    is_mixed = share or len({failure.cause for failure in failures}) > 1
+    return Failure(
+        " ".join(problems),
+        cause="wrong" if is_mixed else failures[0].cause,
+        share=share,
+        parts=failures,
+        incomplete=next((f.incomplete for f in failures if f.incomplete), ""),
+        missing_name=next((f.missing_name for f in failures if f.missing_name), ""),
+    )
+
+
+def _pick_entry(whole: Answer, key: Any) -> Answer:
+    value = whole.value
+    if isinstance(value, np.ndarray | list | pd.Series):
+        keys = value.index if isinstance(value, pd.Series) else range(len(value))
+        value = dict(zip(keys, list_items(value), strict=True))
+    if not isinstance(value, dict | pd.DataFrame):
+        raise Failure(f"`{whole.name}` is {quote(value)}; it should hold several values.")
+    if key not in value:
+        hint = f"It has {quote(list(value))}. Spell each as given."
+        raise Failure(f"`{whole.name}` has no entry {show(key)}.", hint)
+    found = Lookup("stub" if value[key] is BLANK else "value", value[key])
+    return replace(whole, name=f"{whole.name}[{show(key)}]", found=found)
 
 
 @dataclass(frozen=True)
@@ -189,19 +102,16 @@ class StudentExpectation:
     each: EachExpectation
 
 
-@dataclass(frozen=True)
-class AnswerExpectation:
+class AnswerExpectation(RuleExpectation):
     """In `on`, list the smallest call first; a tuple or a `Call` holds the arguments of one call."""
 
-    answer: Answer
-
     def _judge(self, verb: str, judge: Judge, right: Any, mistakes: Mistakes) -> None:
-        _judge_with_credit(verb, self.answer.name, judge, right, mistakes)
+        self.answer.judging.judge(verb, self.answer.name, judge, right, mistakes)
 
     @property
     def each(self) -> EachExpectation:
         """The entries of a dict, Series or list, for part credit."""
-        return EachExpectation(partial(results.pick_entry, self.answer))
+        return EachExpectation(partial(_pick_entry, self.answer))
 
     def to_equal(
         self,
@@ -214,12 +124,8 @@ class AnswerExpectation:
         mistakes: Mistakes = (),
     ) -> None:
         """A value: a number, text, date, span of time, list, array, set, dict or table."""
-        _judge_value(
-            self.answer,
-            right,
-            Standard(within, exact, ordered, extra_columns=extra_columns),
-            mistakes,
-        )
+        standard = Standard(within, exact, ordered, extra_columns=extra_columns)
+        _judge_value(self.answer, standard, right, mistakes)
 
     def to_look_like(
         self,
@@ -232,11 +138,14 @@ class AnswerExpectation:
     ) -> None:
         """A value of the type and shape of `example` that is none of the mistakes."""
         standard = Standard(within, ordered=ordered, form_only=True, extra_columns=extra_columns)
-        _judge_value(self.answer, example, standard, mistakes)
+        _judge_value(self.answer, standard, example, mistakes)
 
     def to_be_one_of(self, *options: str) -> None:
         """A choice among the options, right or wrong."""
-        results.judge_options(self.answer, options)
+        answer, listed = self.answer, ", ".join(f'"{option}"' for option in options)
+        answer.judging.tally.form_checked.add(answer.name)
+        if results.read_choice(answer) not in [option.casefold() for option in options]:
+            raise Failure(f"`{answer.name}` is {show(answer.value)}; it should be one of {listed}.")
 
     def to_choose(self, right: str, *, mistakes: Mistakes = ()) -> None:
         self._judge("to_choose", partial(results.judge_choice, self.answer), right, mistakes)
@@ -253,32 +162,47 @@ class AnswerExpectation:
         mistakes: Mistakes = (),
     ) -> None:
         """A function with the results of a reference function, or with the listed results."""
-        calls, standard = (
-            argument_lists(on),
-            Standard(within, exact, ordered, extra_columns=extra_columns),
-        )
-
-        def judge(right: Any, mistakes: Mistakes) -> None:
-            results.judge_function(self.answer, right, calls, standard, mistakes)
-
+        standard = Standard(within, exact, ordered, extra_columns=extra_columns)
+        judge = partial(results.judge_function, self.answer, argument_lists(on), standard)
         self._judge("to_match", judge, right, mistakes)
 
     def to_print(
         self, right: results.Reference, *, on: Iterable[Any], mistakes: Mistakes = ()
     ) -> None:
         """A function that prints what a reference function prints, or the listed texts."""
-        judge = partial(results.judge_printed, self.answer, argument_lists(on))
+        calls, standard = argument_lists(on), Standard(exact=True)
+        judge = partial(results.judge_function, self.answer, calls, standard, prints=True)
         self._judge("to_print", judge, right, mistakes)
 
     def to_raise(self, kind: type[BaseException] | str, *, on: Iterable[Any]) -> None:
         """Give the name of an exception that the student defines."""
+        name = kind if isinstance(kind, str) else kind.__name__
         for arguments in argument_lists(on):
-            results.judge_raises(self.answer, arguments, kind)
+            call, seen = show_call(self.answer.name, arguments), self.answer.observe(arguments)
+            if name in seen.raised:
+                continue
+            if seen.crash:
+                problem = f"{call} {self.answer.quoted(seen.crash)} It should raise {name}."
+                raise Failure(problem, facts=Facts(), crash=seen.crash)
+            did = "returned nothing" if seen.result is None else f"gave {quote(seen.result)}"
+            hint = f"Check that this input reaches a `raise {name}(...)`, and that nothing catches it."
+            if one_line(seen.printed) or isinstance(seen.result, str):
+                hint = f"A message is not an exception. Let `raise {name}(...)` end the call."
+            raise Failure(f"{call} {did}; it should raise {name}.", hint)
 
     def to_keep_arguments(self, *, on: Iterable[Any]) -> None:
         """A function that leaves its arguments unchanged."""
+        hint = "The caller still needs it as it was. Make your changes to a copy, and return that."
         for arguments in argument_lists(on):
-            results.judge_unchanged(self.answer, arguments)
+            call = show_call(self.answer.name, arguments)
+            seen = self.answer.observe(arguments, report_arguments=True)
+            if seen.crash:
+                self.answer.crashed(call, seen.crash)
+            by_position, by_name = split(arguments)
+            given = [*enumerate(by_position, 1), *((f"`{k}`", v) for k, v in by_name.items())]
+            for (place, before), after in zip_longest(given, seen.arguments[: len(given)]):
+                if not results.is_identical(plain_in_full(before), self.answer.in_full(after)):
+                    raise Failure(f"{call} changed its argument {place}.", hint)
 
     def to_follow(
         self,
@@ -325,33 +249,6 @@ class AnswerExpectation:
             chance.judge_against_simulation(self.answer, simulate, calls, reading, draws, mistakes)
 
         self._judge("to_resemble", judge, simulate, mistakes)
-
-    def to_draw(self, at_least: Callable[..., int], *, on: Iterable[Any], hint: str) -> None:
-        """A function that draws `at_least(*arguments)` random numbers, and takes no short cut."""
-        for arguments in self._calls_to_watch(on):
-            rules.judge_draws(self.answer, arguments, invoke(at_least, arguments), hint)
-
-    def to_add_in_a_loop(self, *, on: Iterable[Any]) -> None:
-        """A function whose result is a total built up by a loop of ten passes or more."""
-        for arguments in self._calls_to_watch(on):
-            rules.judge_loop(self.answer, arguments)
-
-    def to_avoid(self, *names: str, on: Iterable[Any], hint: str) -> None:
-        """A function that, with its helpers, calls no library function of these names."""
-        for arguments in self._calls_to_watch(on):
-            rules.judge_avoids(self.answer, arguments, names, hint)
-
-    def to_call(self, name: str, *, on: Iterable[Any], hint: str) -> None:
-        for arguments in self._calls_to_watch(on):
-            rules.judge_calls(self.answer, arguments, name, hint)
-
-    def _calls_to_watch(self, on: Iterable[Any]) -> list[Arguments]:
-        """List the calls to trace. A variant has none, since it does not run as the notebook's code."""
-        return [] if self.answer.judging.is_trial else argument_lists(on)
-
-    def to_tell_apart(self, right: rules.Candidate, *, mistakes: Mistakes) -> None:
-        """A test that accepts `right` (a function, or a dict of values) and rejects each mistake."""
-        rules.judge_test(self.answer, right, mistakes)
 
 
 def _adapt_to_sampling(
