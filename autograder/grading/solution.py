@@ -28,7 +28,7 @@ from autograder.course.solution import (
 from autograder.kit.answers import Answer, Judging, Pages
 from autograder.kit.checks import Check
 from autograder.kit.judges.compare import Standard
-from autograder.kit.judges.plots import list_labelled, why_unreadable
+from autograder.kit.judges.same_plot import list_labelled, why_unreadable
 from autograder.kit.names import called, find_free, is_blank
 from autograder.kit.plain import Opaque
 from autograder.kit.protocol import Observed, Panel, PlotAxis, Stopped

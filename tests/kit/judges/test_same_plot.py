@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.kit.judges.plots import judge_same_plot, why_unreadable
+from autograder.kit.judges.same_plot import judge_same_plot, why_unreadable
 
 SOURCE = """
 import seaborn as sns
