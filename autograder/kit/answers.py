@@ -62,7 +62,9 @@ class Plot:
             has = count(len(places), "panel")
             raise Failure(f"{self.call} has {has} with data, so there is no panel {number}.")
         panels = [p for p in self.panels if (p.figure, p.place) == places[number - 1]]
-        return replace(self, call=f"{self.call} (panel {number})", panels=panels, data_figures=set())
+        return replace(
+            self, call=f"{self.call} (panel {number})", panels=panels, data_figures=set()
+        )
 
     def judge(self, verb: str, judge: Judge, right: Any, mistakes: Mistakes) -> None:
         self.judging.judge(verb, self.answer.name if self.answer else "", judge, right, mistakes)
@@ -317,7 +319,7 @@ class Answer:
                 raise Failure(f"{call} drew nothing.", hint)
             plot = Plot(call, drawing.panels, self.judging, drawing.has_strays, self)
             self.judging.plots[key] = plot
-        return self.judging.plots[key]
+        return replace(self.judging.plots[key], judging=self.judging)
 
     def calls(self, arguments: Arguments, times: int = 1) -> Calls:
         with self.running(lambda: show_call(self.name, arguments)) as probe:

@@ -58,7 +58,7 @@ HINTS = {
     r"^TypeError[^⏎]*('list' and '|' and 'list'|sequence by non-int|concatenate list|pow\(\): 'range')": (
         "A list can't do arithmetic item by item. Turn it into an array with `np.array`."
     ),
-    r"NoneType": "Something here is `None`, which is what a function without `return` gives.",
+    r"NoneType": "Something here is `None`, as from `sort`, `shuffle` or a function without `return`.",
     r"^TypeError: (?!DataFrame|Series|NDFrame|Generator)[A-Z]\w*\.\w+\(\) takes "
     r"(0 positional arguments but 1|1 positional argument but 2) ": (
         "A method is also given its own object. Its `def` needs `self` first, and then the rest."

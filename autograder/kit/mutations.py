@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeVar
 from .names import called
 
 Node = TypeVar("Node", bound=ast.AST)
-Kind = Literal["operator", "order", "constant", "bound", "drop", "name", "brackets"]
+Kind = Literal["operator", "order", "constant", "bound", "drop", "name", "brackets", "step"]
 # What stands in the place of some nodes. A statement may become several, or none.
 Changes = Mapping[ast.AST, ast.AST | list[ast.stmt]]
 
@@ -127,13 +127,20 @@ def mutate_node(node: ast.AST) -> Iterator[Mutation]:
 def _swap_operator(node: ast.AST, table: Mapping[type, tuple[type, ...]]) -> Iterator[Mutation]:
     match node:
         case ast.BinOp(op=sign) | ast.AugAssign(op=sign) | ast.BoolOp(op=sign):
+            flaw = f"it needs another sign than `{_write_sign(sign)}`"
             for other in table.get(type(sign), ()):
-                yield _replace("operator", node, altered(node, op=other()), "it needs another sign")
+                yield _replace("operator", node, altered(node, op=other()), flaw)
         case ast.Compare(ops=signs):
             for index, comparison in enumerate(signs):
                 for other in table.get(type(comparison), ()):
                     new = altered(node, ops=[*signs[:index], other(), *signs[index + 1 :]])
                     yield _replace("operator", node, new, "it needs another comparison sign")
+
+
+def _write_sign(sign: ast.operator | ast.boolop) -> str:
+    if isinstance(sign, ast.boolop):
+        return type(sign).__name__.lower()
+    return ast.unparse(ast.BinOp(ast.Name(""), sign, ast.Name(""))).strip()
 
 
 def _list_near_values(value: object) -> list[Any]:
@@ -194,13 +201,18 @@ def find_mutations(tree: ast.AST, columns: Sequence[str]) -> list[Mutation]:
 def _swap_column(node: ast.AST, columns: Sequence[str]) -> Iterator[Mutation]:
     field = "value" if isinstance(node, ast.Constant) else "attr"
     if (column := getattr(node, field, None)) in columns:
+        flaw = f"the column `{column}` does not belong there"
         for other in (name for name in columns if name != column):
-            yield _replace("name", node, altered(node, **{field: other}), "it is the wrong column")
+            yield _replace("name", node, altered(node, **{field: other}), flaw)
 
 
 def _rework_formula(node: ast.AST) -> Iterator[Mutation]:
-    """Move a bracket of a call or of some arithmetic, or leave out a term."""
+    """Move a bracket of a call or of some arithmetic, leave out a term, or add a last step."""
     match node:
+        case ast.Return(ast.expr() as value):
+            for step, done in (("sum({0})", "added up"), ("sum({0}) / len({0})", "averaged")):
+                new = ast.parse(step.format(f"({ast.unparse(value)})"), mode="eval").body
+                yield _replace("step", value, new, f"its items have yet to be {done}")
         case ast.BinOp(_, ast.BitXor()):
             # `**` binds more tightly than `^`, so the text is read afresh.
             new = ast.parse(ast.unparse(node).replace("^", "**"), mode="eval").body

@@ -13,7 +13,6 @@ import pandas as pd
 from .answers import RUNNING, Answer, Judging, Plot, draw_cell_plot
 from .checks import Check
 from .judges.compare import Standard
-from .judges.same_plot import judge_labels, judge_same_plot
 from .judges.results import (
     USE_PRINT,
     describe_wrong_line,
@@ -22,6 +21,7 @@ from .judges.results import (
     judge_value,
     tidy_printed,
 )
+from .judges.same_plot import judge_labels, judge_same_plot
 from .protocol import Lookup, Observed, Panel
 from .verdicts import Failure
 from .wording import count, quote, show

@@ -1,7 +1,6 @@
 """Put values and calls into short words."""
 
 import math
-import re
 from typing import Any
 
 import numpy as np
@@ -75,7 +74,9 @@ def one_line(text: str, width: int = LINE_WIDTH) -> str:
 
 def brief_hint(hint: str) -> str:
     """Shorten a hint that was made in the student's process, where it may quote their names and code."""
-    return one_line(re.sub(r"`([^`]*)`", lambda code: f"`{_clip(code[1], 40)}`", hint), HINT_WIDTH)
+    pieces = hint.split("`")
+    pieces[1::2] = [f"{code[:18]}...{code[-18:]}" if code[40:] else code for code in pieces[1::2]]
+    return one_line("`".join(pieces), HINT_WIDTH)
 
 
 def brief_crash(crash: Crash) -> Crash:

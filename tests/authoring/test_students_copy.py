@@ -9,7 +9,7 @@ import pytest
 
 from autograder.authoring.public_checks import Literals, write_students_copy
 from autograder.errors import UserError
-from autograder.kit.judges.compare import difference
+from autograder.kit.judges.compare import Standard
 from autograder.kit.plain import plain
 
 REFERENCE = """
@@ -118,7 +118,7 @@ def test_a_written_result_counts_as_the_result(value):
     literals = Literals(12)
     text = literals.write(value)
     again = eval(text, {name: __import__(name) for name in literals.modules})
-    assert difference(plain(value), plain(again)) is None
+    assert Standard().difference(plain(value), plain(again)) is None
 
 
 def test_a_set_is_written_in_one_order():

@@ -36,20 +36,17 @@ def evens(n):
 @pytest.mark.parametrize(
     ("source", "right", "on", "words"),
     [
-        ("def f(k, n): return k + 1 / n + 1", lambda k, n: (k + 1) / (n + 1), PAIRS, "brackets are missing"),
+        ("def f(k, n): return k + 1 / n", lambda k, n: (k + 1) / n, PAIRS, "check its brackets"),
         ("def f(k, n): return 3 * k - n", lambda k, n: 3 * k + n, PAIRS, "another sign than `-`"),
         ("def f(k, n): return divmod(k, n)[1]", lambda k, n: n % k, PAIRS, "changed places"),
-        ("def f(k, n): return sum(range(k, n + 9))", lambda k, n: sum(range(k, n + 10)), PAIRS, "off by one"),
+        ("def f(k, n): return sum(range(k, n + 9))", lambda k, n: sum(range(k, n + 10)), PAIRS, "`9` in line 1: it is not the right value"),
         ("def f(x, t): return np.sum(x - t) ** 2", lambda x, t: sum((x - t) ** 2), ARRAYS, "closes too early"),
-        ("def f(x, t): return x[x > t]", lambda x, t: sum(x > t), ARRAYS, "yet to be counted"),
-        ("def f(x, t):\n gaps = [v - t for v in x]\n return abs(gaps)", lambda x, t: abs(x - t), ARRAYS, "an array of its own"),
         ("def f(n):\n for k in range(n):\n  t = 0\n  t += k\n  u = t + 1\n return u", lambda n: sum(range(n)) + 1, [3, 5], "belongs above it"),
+        ("def f(x, t): return x > t", lambda x, t: sum(x > t), ARRAYS, "yet to be added up"),
         ("def f(k, n): return k ^ 2 + n", lambda k, n: k**2 + n, PAIRS, "`^` is not a power"),
-        ("def f(x, t): return (x - t).max()", lambda x, t: np.mean(x - t), ARRAYS, "`max` is not what"),
-        ("def f(x, t): return x[t:][0] * t", lambda x, t: x[t - 1] * t, [(np.array([4, 7]), 2), (np.array([4, 7]), 1)], "off by one"),
         (
             "def f(n):\n total = 0\n for k in range(n + 1):\n  if k % 2 == 0:\n   even = k\n  total += even\n return total",
-            evens, [6, 7], "`total += even` in line 6: it is outside the `if`",
+            evens, [6, 9], "`total += even` in line 6: it is outside the `if`",
         ),
         (
             "days = pd.DataFrame(columns=['day', 'ill', 'dead'])\ndef f(t, d): return t[t.day > d]['dead'].sum()",
@@ -80,6 +77,18 @@ def test_a_random_functions_explained_error_gets_no_near_repair(says):
 
 def test_a_variant_that_ignores_an_argument_is_no_repair(says):
     says("def f(k, n): return k * k - n", matching(lambda k, n: k * k, PAIRS), "by hand")
+
+
+@pytest.mark.parametrize(
+    ("source", "right", "on"),
+    [
+        ("def f(x): return (x - 2) / np.std(x)", lambda x: x - 2, [np.array([1, 2, 3])]),
+        ("def f(n): return n % 4 != 0", lambda n: n % 400 != 0, [2024]),
+        ("def f(c): return c * 5 / 9 + 32", lambda c: c * 9 / 5 + 32, [20, 31]),
+    ],
+)
+def test_a_change_that_fits_by_chance_is_no_repair(judge, source, right, on):
+    assert "Look at" not in judge(source, matching(right, on)).failure.hint
 
 
 def test_with_no_repair_the_advice_stays(says):

@@ -35,16 +35,15 @@ Retry = Callable[[Judging], Failure | None]
 CERTAIN_SLIPS: dict[Symptom, tuple[str, ...]] = {
     "result": ("blank", "misread"),
     "constant": ("blank", "seed", "misread"),
-    "crash": ("blank", "misread", "notebook_value", "gives_none", "whole_for_item"),
-    "nothing": ("blank", "early_return", "gives_none"),
+    "crash": ("blank", "misread", "notebook_value", "whole_for_item"),
+    "nothing": ("blank", "early_return"),
     "endless": ("endless",),
-    "plot": ("blank", "misread", "notebook_value"),
-    "mark": ("blank", "one_line", "notebook_value", "ignores_argument"),
+    "plot": ("blank", "misread", "one_line", "notebook_value"),
     "weak_test": ("weak_assert",),
 }
 # These spoil almost any result, but right code can look the same.
 LIKELY_SLIPS = (
-    *("notebook_value", "early_return", "gives_none", "overwritten", "whole_for_item"),
+    *("notebook_value", "early_return", "overwritten", "whole_for_item"),
     *("counted_twice", "repeated", "remembers", "discarded"),
 )
 # Variants are tried until they have had this many calls, so that a hint does not hang on the clock.
@@ -330,9 +329,10 @@ def _count_distinct(results: WrongResults) -> int:
 
 def _is_easily_hit(results: WrongResults) -> bool:
     """Whether one of many changes may give the right results by chance: one result, of few digits."""
+    if _count_distinct(results) > 1:
+        return False
     numbers = gather_numbers(results.right)
-    digits = _count_digits(numbers) if numbers is not None else len(_spell_out(results.right)) // 10
-    return _count_distinct(results) < 2 and digits < 4
+    return len(_spell_out(results.right[0])) < 20 if numbers is None else _count_digits(numbers) < 4
 
 
 def point_at_slip(case: Case) -> str:

@@ -392,13 +392,15 @@ def _add_patches(panel: Panel, axes: Any, shapes: list[Any]) -> None:
             _add_steps(panel, outline, [patch.get_facecolor()])
             if patch.get_fill():
                 _add_shading(panel, outline)
-    for bars in bar_sets.values():
+    for bars in sorted(bar_sets.values(), key=lambda bars: bars[0].get_zorder()):
         sideways = getattr(owners.get(id(bars[0])), "orientation", "") == "horizontal"
         boxes = np.array([bar.get_bbox().bounds for bar in bars], dtype=float)
         start, base, width, length = boxes[:, [1, 0, 3, 2]].T if sideways else boxes.T
         tops = np.column_stack([start + width / 2, length])
         colours = [bar.get_facecolor() if bar.get_fill() else bar.get_edgecolor() for bar in bars]
         _add_layer(panel, "bars", tops, colours, np.abs(width), base, sideways)
+        is_solid = all(bar.get_facecolor()[3] == 1 for bar in bars)
+        panel.layers[-1] = replace(panel.layers[-1], is_solid=is_solid)
 
 
 def _add_box(panel: Panel, corners: Any, median: Any) -> None:

@@ -18,17 +18,12 @@ from .source import Definition, Namespace, place, with_helpers
 Slip = tuple[str, ast.stmt | ast.expr, str]
 SEEDERS = ("seed", "default_rng", "RandomState", "Random")
 SIZED_DRAWS = ("random", "uniform", "randint", "integers", "choice", "normal", "poisson")
-TAKE_DATA = ("hist", "len", "range", "mean", "sum", "median", "std", "permutation", "choice")
 # Calls that change nothing, so that their only use is what they give back.
 GIVES_A_COPY = re.compile(
     r"(np\.(append|delete|insert|sort|array|concatenate|round|abs|sqrt|sum|mean|median|polyfit)"
     r"|pd\.(concat|to_datetime)|rng\.(?!shuffle)\w+|round|abs|sorted|sum|int|float"
     r"|[\w.\[\]']+\.(dropna|fillna|drop|sort_values|reset_index|set_index|rename|astype|round"
     r"|copy|replace|strip|lower|upper))\((?!.*\b(inplace|out)=)"
-)
-GIVES_NONE = re.compile(
-    r"(rng|[\w.]*random)\.shuffle\([^()]*\)$"
-    r"|(?!(np|numpy)\.)\w+\.(append\(.*|extend\(.*|sort\((reverse=\w+)?|reverse\()\)$"
 )
 
 
@@ -64,16 +59,11 @@ def _find_misreadings(node: ast.AST, function: Definition) -> Iterator[Slip]:
             yield "blank", node, "There is still a `...` to fill in at HERE."
         case ast.Assign(_, ast.UnaryOp(ast.UAdd())):
             yield "misread", node, "`=+` in HERE replaces the value. To add to it, write `+=`."
-        case ast.Call(ast.Name("len"), [values]) if _is_test(
-            values, function
-        ) and _is_only_measured(values, function):
+        case ast.Call(ast.Name("len"), [values]) if _is_measured_test(values, function):
             hint = "`len` in HERE counts the False items too. `np.sum` counts only the True ones."
             yield "misread", node, hint
         case ast.Compare(ast.Name(), _, [ast.Constant("True" | "False")]):
             hint = "The test in HERE compares with text. Write `True` and `False` without quotes."
-            yield "misread", node, hint
-        case ast.Compare() | ast.Subscript() | ast.Call() if name := _find_quoted(node, function):
-            hint = f'`"{name}"` in HERE is only text. To use the variable, leave out the quotes.'
             yield "misread", node, hint
         case ast.Call(_, given, named) if called(node) in SEEDERS and (given or named):
             cause = "The seed in HERE restarts the random numbers on every call."
@@ -94,33 +84,11 @@ def _find_misreadings(node: ast.AST, function: Definition) -> Iterator[Slip]:
             yield "one_line", node, f"{cause} Call it once for each line."
 
 
-def _find_quoted(node: ast.AST, function: Definition) -> str:
-    """Find the name of an unused variable that stands in quotes where its value belongs."""
-    match node:
-        case ast.Compare(_, _, given):
-            pass
-        case ast.Subscript(_, key, ast.Store()):
-            given = [key]
-        # `data=` makes such texts the names of columns.
-        case ast.Call(_, by_position, named) if called(node) in TAKE_DATA and not any(
-            keyword.arg == "data" for keyword in named
-        ):
-            given = [*by_position, *(keyword.value for keyword in named if keyword.arg == "bins")]
-        case _:
-            return ""
-    if not (texts := {part.value for part in given if isinstance(part, ast.Constant)}):
-        return ""
-    loops = [part.target for part in ast.walk(function) if isinstance(part, ast.For)]
-    unused = {*list_parameters(function), *find_bound(loops)} - find_read(function)
-    return min((name for name in unused if name in texts), default="")
-
-
-def _is_test(node: ast.expr, function: Definition) -> bool:
-    match _resolve(node, function):
-        case ast.BinOp(left, ast.BitAnd() | ast.BitOr(), _) if left is not node:
-            return isinstance(_resolve(left, function), ast.Compare)
-        case value:
-            return isinstance(value, ast.Compare)
+def _is_measured_test(node: ast.expr, function: Definition) -> bool:
+    value = _resolve(node, function)
+    if isinstance(value, ast.BinOp) and isinstance(value.op, ast.BitAnd | ast.BitOr):
+        value = _resolve(value.left, function)
+    return isinstance(value, ast.Compare) and _is_only_measured(node, function)
 
 
 def _is_only_measured(node: ast.expr, function: Definition) -> bool:
@@ -135,13 +103,10 @@ def _is_collected_list(node: ast.expr) -> bool:
 
 def _resolve(node: ast.expr, function: Definition) -> ast.expr:
     """Give what a name holds, if the function sets it in just one place; otherwise the node."""
-    if not isinstance(node, ast.Name):
-        return node
-    nodes = list(ast.walk(function))
-    stores = [n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
-    stores = [store for store in stores if store.id == node.id]
-    values = [n.value for n in nodes if isinstance(n, ast.Assign) and n.targets == stores]
-    return values[0] if values else node
+    name = getattr(node, "id", "")
+    lines = [line for line in ast.walk(function) if isinstance(line, ast.Assign | ast.AugAssign)]
+    setting = [line for line in lines if name in find_bound([line])]
+    return setting[0].value if len(setting) == 1 else node
 
 
 def _find_lost_work(node: ast.AST, function: Definition) -> Iterator[Slip]:
@@ -152,11 +117,6 @@ def _find_lost_work(node: ast.AST, function: Definition) -> Iterator[Slip]:
         ):
             cause = f"`{ast.unparse(node)}` in HERE is worked out and then thrown away."
             yield "discarded", node, f"{cause} Store it with `=`, or `return` it."
-        case ast.Return(ast.Call() as call) | ast.Assign(_, ast.Call() as call) if GIVES_NONE.match(
-            ast.unparse(call)
-        ):
-            cause = f"`{called(call)}` in HERE changes what it is given, and gives back `None`."
-            yield "gives_none", call, f"{cause} Put it on a line of its own, with no `=`."
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name) as target, "append" | "extend"))):
             text = ast.unparse(function)
             if name not in find_bound(ast.iter_child_nodes(function)) | {"np"}:
@@ -167,13 +127,9 @@ def _find_lost_work(node: ast.AST, function: Definition) -> Iterator[Slip]:
             ):
                 cause = f"You collect results in `{name}` (HERE), and then never use it."
                 yield "discarded", node, f"{cause} Check what you `return`."
-        case ast.arguments(defaults=defaults):
-            for default in defaults:
-                if isinstance(default, ast.List | ast.Dict):
-                    cause = (
-                        "The default value in HERE is made once, so it keeps earlier calls' items."
-                    )
-                    yield "remembers", default, f"{cause} Start a new one inside the function."
+        case ast.arguments(defaults=[*_, ast.List() | ast.Dict() as default]):
+            cause = "The default value in HERE is made once, so it keeps earlier calls' items."
+            yield "remembers", default, f"{cause} Start a new one inside the function."
 
 
 def _find_in_loop(loop: ast.For | ast.While, function: Definition) -> Iterator[Slip]:
@@ -186,8 +142,7 @@ def _find_in_loop(loop: ast.For | ast.While, function: Definition) -> Iterator[S
     if isinstance(loop, ast.While):
         yield from _find_endless(loop)
     else:
-        used_later = {name for node in later for name in find_read(node)}
-        yield from _find_overwritten(loop, used_later, function)
+        yield from _find_overwritten(loop, {name for node in later for name in find_read(node)})
         yield from _find_whole_for_item(loop)
         yield from _find_counted_twice(loop)
 
@@ -210,25 +165,12 @@ def _find_endless(loop: ast.While) -> Iterator[Slip]:
         yield "endless", loop, hint
 
 
-def _find_overwritten(loop: ast.For, used_later: set[str], function: Definition) -> Iterator[Slip]:
-    """Find a loop that only sets names, none of them from its value in the pass before."""
-    stored, fresh = find_bound([loop]), find_bound([loop.target])
-    lines = [line for line in loop.body if called(getattr(line, "value", line)) != "print"]
-    if len(lines) == 1 and isinstance(lines[0], ast.If) and not lines[0].orelse:
-        if find_read(lines[0]) & stored - fresh:
-            return
-        # Keeping the last match is a way to search, but not in a variable that starts as a total.
-        starts = (node for node in ast.walk(function) if isinstance(node, ast.Assign))
-        used_later = used_later & find_bound(n for n in starts if ast.unparse(n.value) == "0")
-        lines = lines[0].body
-    for line in lines:
-        is_plain = isinstance(line, ast.Assign) and isinstance(line.targets[0], ast.Name)
-        if not is_plain or find_read(line) & stored - fresh:
-            return
-        fresh |= find_bound([line])
-    for name in sorted(find_bound(lines[-1:]) & used_later):
-        cause = f"Each pass of the loop replaces `{name}` (HERE), so only the last one counts."
-        yield "overwritten", lines[-1], f"{cause} Collect the result of every pass."
+def _find_overwritten(loop: ast.For, used_later: set[str]) -> Iterator[Slip]:
+    """Find a name that every pass sets and none reads, although it is needed afterwards."""
+    for line in (line for line in loop.body if isinstance(line, ast.Assign)):
+        for name in sorted(find_bound([line]) & used_later - find_read(loop)):
+            cause = f"Each pass of the loop replaces `{name}` (HERE), so only the last one counts."
+            yield "overwritten", line, f"{cause} Collect the result of every pass."
 
 
 def _find_whole_for_item(loop: ast.For) -> Iterator[Slip]:
@@ -276,32 +218,26 @@ def _find_ignored_arguments(function: Definition) -> Iterator[Slip]:
 
 def _find_notebook_values(function: Definition, namespace: Namespace) -> Iterator[Slip]:
     """Find the notebook's data in a function that leaves a value of its own unused."""
-    nodes, parameters, read = (
-        list(ast.walk(function)),
-        list_parameters(function),
-        find_read(function),
-    )
+    nodes, read = list(ast.walk(function)), find_read(function)
+    parameters = list_parameters(function)
     targets = [t for node in nodes if isinstance(node, ast.Assign) for t in node.targets]
-    assigned = [target.id for target in targets if isinstance(target, ast.Name)]
-    unused = [name for name in (*parameters, *assigned) if name not in read]
-    given = [ast.Name(name, ast.Load()) for name in parameters if name in read]
-    measured = [name.id for name in given if _is_only_measured(name, function)]
+    own = [*parameters, *(target.id for target in targets if isinstance(target, ast.Name))]
+    unused = [name for name in own if name not in read]
+    measured = [p for p in parameters if _is_only_measured(ast.Name(p, ast.Load()), function)]
     outer = read - find_bound(nodes)
     for node in nodes:
-        if isinstance(node, ast.Name) and node.id in outer and _is_data(namespace.get(node.id)):
+        if isinstance(node, ast.Name) and node.id in outer:
+            value = namespace.get(node.id)
             cause = f"`{node.id}` in HERE is the notebook's, and the same on every call."
-            if unused:
-                meant = _guess_meant(node.id, unused)
-                yield "notebook_value", node, f"{cause} Your function never uses `{meant}`."
-            elif measured and np.ndim(namespace[node.id]):
-                use = f"Your function uses only the length of `{_guess_meant(node.id, measured)}`."
-                yield "notebook_value", node, f"{cause} {use}"
+            is_array = hasattr(type(value), "__array__") and np.ndim(value)
+            if unused and (is_array or isinstance(value, numbers.Number)):
+                use = f"never uses `{_guess_meant(node.id, unused)}`"
+                yield "notebook_value", node, f"{cause} Your function {use}."
+            elif measured and is_array:
+                use = f"uses only the length of `{_guess_meant(node.id, measured)}`"
+                yield "notebook_value", node, f"{cause} Your function {use}."
 
 
 def _guess_meant(name: str, candidates: list[str]) -> str:
     """Pick the one that is spelt alike, as `treated` is for `treated_days`, or else the first."""
     return next((other for other in candidates if other in name.split("_")), candidates[0])
-
-
-def _is_data(value: object) -> bool:
-    return isinstance(value, numbers.Number) or hasattr(type(value), "__array__")

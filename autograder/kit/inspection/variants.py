@@ -28,7 +28,7 @@ MOST_VARIANTS = 300
 MOST_NODES = 600
 MOST_COLUMNS = 12
 # The kinds of change in the order that they are tried. The first three are also tried in pairs.
-KINDS = ("operator", "bound", "name", "brackets", "order", "drop", "constant")
+KINDS = ("operator", "bound", "name", "brackets", "order", "drop", "step", "constant")
 CALCULATING_PACKAGES = frozenset(
     {"numpy", "pandas", "scipy", "math", "random", "statistics", "fractions", "itertools"}
 )
@@ -74,7 +74,9 @@ def _list_names(statements: Iterable[ast.AST]) -> set[str]:
 
 
 def _find_functions(names: set[str], namespace: Namespace) -> Code:
-    found = (pair for name in sorted(names) for pair in with_helpers(namespace.get(name), namespace))
+    found = (
+        pair for name in sorted(names) for pair in with_helpers(namespace.get(name), namespace)
+    )
     return {node: filename for filename, node in found if isinstance(node, ast.FunctionDef)}
 
 
@@ -94,7 +96,9 @@ def _list_changes(code: Code, namespace: Namespace) -> Iterator[tuple[list[str],
     """Yield no change, then single ones, and then pairs. Each comes with its hints."""
     yield [], {}
     columns = _find_columns(code, namespace)
-    found = [(m, filename) for line, filename in code.items() for m in find_mutations(line, columns)]
+    found = [
+        (m, filename) for line, filename in code.items() for m in find_mutations(line, columns)
+    ]
     found.sort(key=lambda pair: KINDS.index(pair[0].kind))
     for mutation, filename in found:
         yield [_point_at(mutation, filename)], mutation.changes

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -170,36 +171,30 @@ def relabel_like(expected: Any, got: Any) -> Any:
     got = _move_labels(expected, got)
     if not (isinstance(got, Labelled) and isinstance(expected, Labelled)):
         return got
-    # Spelling out the dates of a long table is slow.
+    # Reading the dates of a long table is slow.
     if got.index.identical(expected.index):
         return got
     names: Any = list(expected.index.names)
     if len(set(names)) == got.index.nlevels == len(names) > 1 and {*got.index.names} == {*names}:
         return got.reorder_levels(names)
-    own_spellings = _spell_dates(got.index)
-    for spelling in _spell_dates(expected.index):
-        if _is_spelt(got.index, spelling):
-            return got.rename(index=dict(zip(spelling, expected.index, strict=True)))
-        # A month may be labelled by its first day or by its last.
-        for own in own_spellings:
-            if spelling.is_unique and _is_spelt(own, spelling):
-                return got.set_axis(expected.index[spelling.get_indexer(own)])
-    for own in own_spellings:
-        if _is_spelt(expected.index, own):
-            return got.set_axis(own)
-    return got
+    theirs, ours = _read_date_labels(got.index), _read_date_labels(expected.index)
+    has_dates = any(isinstance(side.index, pd.DatetimeIndex) for side in (got, expected))
+    if theirs is None or ours is None or not has_dates:
+        return got
+    # A month may be labelled by its first day or by its last.
+    if all(dates.is_month_start.all() or dates.is_month_end.all() for dates in (theirs, ours)):
+        theirs, ours = theirs.to_period("M"), ours.to_period("M")
+    labels = dict(zip(ours, expected.index, strict=True))
+    return got.set_axis(pd.Index([*map(labels.get, theirs, got.index)], name=got.index.name))
 
 
-def _is_spelt(index: Any, spelling: Any) -> bool:
-    return bool(index.nlevels == 1 and index.dtype.kind == "O" and index.isin(spelling).all())
-
-
-def _spell_dates(index: Any) -> list[Any]:
-    """Spell labels that are whole days or months as text. A period arrives as such text too."""
-    if not isinstance(index, pd.DatetimeIndex) or not index.is_normalized:
-        return []
-    are_months = index.is_month_start.all() or index.is_month_end.all()
-    return [index.strftime(form) for form in ("%Y-%m-%d", "%Y-%m")[: 1 + are_months]]
+def _read_date_labels(index: Any) -> Any:
+    """Give labels as dates if they are whole days or months. A period arrives as text."""
+    if index.nlevels == 1 and index.dtype.kind == "O" and len(index):
+        with suppress(ValueError):
+            if all(re.fullmatch(r"\d{4}(-\d\d){1,2}", str(label)) for label in index):
+                return pd.to_datetime(index, format="ISO8601")
+    return index if isinstance(index, pd.DatetimeIndex) and index.is_normalized else None
 
 
 def _move_labels(expected: Any, got: Any) -> Any:
@@ -490,7 +485,3 @@ def _prefix_path(place: str, found: Difference) -> Difference:
 
 def _as_lists(member: Any) -> Any:
     return [_as_lists(part) for part in member] if isinstance(member, tuple) else member
-
-
-def difference(got: Any, expected: Any, within: float | None = None) -> Difference | None:
-    return Standard(within).difference(got, expected)

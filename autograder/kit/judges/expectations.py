@@ -185,7 +185,9 @@ class AnswerExpectation(RuleExpectation):
                 problem = f"{call} {self.answer.quoted(seen.crash)} It should raise {name}."
                 raise Failure(problem, facts=Facts(), crash=seen.crash)
             did = "returned nothing" if seen.result is None else f"gave {quote(seen.result)}"
-            hint = f"Check that this input reaches a `raise {name}(...)`, and that nothing catches it."
+            hint = (
+                f"Check that this input reaches a `raise {name}(...)`, and that nothing catches it."
+            )
             if one_line(seen.printed) or isinstance(seen.result, str):
                 hint = f"A message is not an exception. Let `raise {name}(...)` end the call."
             raise Failure(f"{call} {did}; it should raise {name}.", hint)

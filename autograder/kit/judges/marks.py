@@ -209,14 +209,14 @@ def drop_zigzags(panel: Panel, x: Any) -> Panel:
 def drop_covered_bars(panel: Panel, share: float = 0.999) -> Panel:
     """Leave out each bar that is behind another at this share of its length."""
     layers: list[PlotLayer] = []
-    # For each place, the two ends of the solid bars that are in front.
-    in_front: dict[tuple[bool, float], list[tuple[float, float]]] = {}
+    # For each place and width, the two ends of the solid bars that are in front.
+    in_front: dict[tuple[Any, ...], list[tuple[float, float]]] = {}
     for layer in reversed(panel.layers):
         if layer.kind == "bars":
             kept = []
             for row in layer.rows[::-1].tolist():
                 ends, spot = (row[BASE], row[BASE] + row[Y]), row[BASE] + share * row[Y]
-                others = in_front.setdefault((layer.sideways, row[X]), [])
+                others = in_front.setdefault((layer.sideways, row[X], round(row[WIDTH], 9)), [])
                 if not any(min(other) < spot < max(other) and other != ends for other in others):
                     kept.append(row)
                 if layer.is_solid:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..answers import Plot
 from ..protocol import COLOUR, WIDTH, Panel, X, Y
-from ..verdicts import Facts, Failure, Mistakes, Symptom
+from ..verdicts import Facts, Failure, Mistakes
 from ..wording import count, show
 from . import marks
 from .evidence import Floats
@@ -51,11 +51,9 @@ def is_drawn(plot: Plot, shows: Shows) -> bool:
     return any(shows(lift_limits(panel)) for panel in plot.panels)
 
 
-def refuse_marks(
-    plot: Plot, problem: str, hint: str = "", fitting: Mistakes = (), symptom: Symptom = "plot"
-) -> NoReturn:
+def refuse_marks(plot: Plot, problem: str, hint: str = "", fitting: Mistakes = ()) -> NoReturn:
     """Fail for marks that are wrong, with the known mistakes that they fit."""
-    raise Failure(problem, hint, answer=plot.answer, symptom=symptom, facts=Facts(fitting))
+    raise Failure(problem, hint, answer=plot.answer, symptom="plot", facts=Facts(fitting))
 
 
 def is_added(plot: Plot, shows: Shows, problem: str) -> bool:
@@ -114,7 +112,9 @@ class PlotExpectation:
     def to_show_boxes(self, samples: Mapping[Any, Any] | Sequence[Any]) -> None:
         """A box for each sample. In a dict, the keys are the labels that the boxes must have."""
         if not any(panel.boxes for panel in self.plot.panels):
-            refuse_marks(self.plot, f"{self.plot.call} has no box plot.", "`plt.boxplot` draws one.")
+            refuse_marks(
+                self.plot, f"{self.plot.call} has no box plot.", "`plt.boxplot` draws one."
+            )
         if isinstance(samples, Mapping):
             boxes = [(show(label), values, label) for label, values in samples.items()]
         else:
@@ -147,7 +147,9 @@ class PlotExpectation:
         problem = f"{plot.call} has no {kind} line at {axis} = {show(value)}."
         hint = f"`plt.{command}` draws one."
         if drawn := [at for panel in plot.panels for at in marks.list_guides(panel, axis)]:
-            hint = f"Your line is somewhere else: at {show(drawn if drawn[1:] else drawn[0], 3, 40)}."
+            hint = (
+                f"Your line is somewhere else: at {show(drawn if drawn[1:] else drawn[0], 3, 40)}."
+            )
         elif any(panel.vertical_lines or panel.horizontal_lines for panel in plot.panels):
             hint = f"Your line runs the other way. `plt.{command}` draws a {kind} one."
         shows = partial(marks.has_guide, axis=axis)
@@ -339,7 +341,7 @@ def _judge_addition(
         demand_addition(plot, showing(right), problem, hint)
     elif not is_added(plot, showing(right), problem):
         fitting = [mistake for mistake in mistakes if is_drawn(plot, showing(mistake.wrong))]
-        refuse_marks(plot, problem, hint, fitting, "mark")
+        refuse_marks(plot, problem, hint, fitting)
 
 
 def _describe_line(points: Floats) -> str:

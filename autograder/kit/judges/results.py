@@ -2,7 +2,7 @@
 
 import copy
 import io
-from collections.abc import Callable, Mapping, Sequence, Sized
+from collections.abc import Callable, Sequence, Sized
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 
 from ..answers import Answer, longest
-from ..plain import BLANK, Opaque, holds_keys, plain_in_full
+from ..plain import Opaque, holds_keys, plain_in_full
 from ..protocol import MAX_PRINTED_CHARACTERS, Arguments, Observed, invoke
-from ..verdicts import Cause, Facts, Failure, Mistake, Mistakes, Pattern
+from ..verdicts import Facts, Failure, Mistake, Mistakes, Pattern
 from ..wording import count, quote, show, show_call
 from .compare import (
     NEEDS_YEAR,
@@ -23,7 +23,6 @@ from .compare import (
     Standard,
     as_number,
     leaves_order_open,
-    list_items,
 )
 
 Reference = Callable[..., Any] | Sequence[Any]
@@ -33,7 +32,9 @@ LONGEST_PRINTED = MAX_PRINTED_CHARACTERS // 2
 USE_PRINT = "`return` hands a value back, but shows nothing. Use `print`."
 
 
-def _make_getter(reference: Reference, calls: list[Arguments], prints: bool) -> Callable[[int], Any]:
+def _make_getter(
+    reference: Reference, calls: list[Arguments], prints: bool
+) -> Callable[[int], Any]:
     """Make a function that gives the reference's output for a call, by the call's position."""
     if not callable(reference) and len(reference) != len(calls):
         raise ValueError(f"{len(reference)} outputs are listed for the {len(calls)} calls in `on`")

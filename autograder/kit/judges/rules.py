@@ -11,7 +11,7 @@ from ..answers import Answer, argument_lists
 from ..plain import plain
 from ..protocol import Arguments, Observed, Trace, invoke
 from ..verdicts import WRONG_KIND, Failure, Mistakes
-from ..wording import count, quote, show, show_call
+from ..wording import count, quote, show_call
 from .compare import SEQUENCE
 
 SUMMING_FUNCTIONS = frozenset(

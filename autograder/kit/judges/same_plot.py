@@ -29,7 +29,9 @@ SAME_STYLES: dict[str, list[Style]] = {
 def why_unreadable(panels: Sequence[Panel]) -> str:
     """Say why no plot can be judged against this one, in words that follow "the solution"."""
     if not all(panel.boxes or list_data_layers(panel) for panel in panels):
-        return "draws a kind of plot whose data can't be read, such as a pie, a heat map or a violin"
+        return (
+            "draws a kind of plot whose data can't be read, such as a pie, a heat map or a violin"
+        )
     return "" if panels else "draws nothing"
 
 

@@ -204,18 +204,16 @@ TOO_SLOW = "If it ends, it may well be right: grading allows it more time."
 OUTDATED = (
     "It uses something that newer libraries have removed, or soon will, so it may fail in grading."
 )
-# What the summary says of each state but a pass: for one answer, and for several.
-LEFT: dict[State, tuple[str, str]] = {
-    "outdated": ("may fail with newer libraries", "may fail with newer libraries"),
-    "failed": ("is not right yet", "are not right yet"),
-    "waiting": ("is not attempted yet", "are not attempted yet"),
-    "slow": ("is too slow to check here", "are too slow to check here"),
-    "fault": ("could not be checked", "could not be checked"),
-    "form": (
-        "has the right form, and is judged only in grading",
-        "have the right form, and are judged only in grading",
-    ),
+# What the summary says of the answers in each state but a pass.
+LEFT: dict[State, str] = {
+    "outdated": "may fail with newer libraries",
+    "failed": "{is} not right yet",
+    "waiting": "{is} not attempted yet",
+    "slow": "{is} too slow to check here",
+    "fault": "could not be checked",
+    "form": "{has} the right form, and {is} judged only in grading",
 }
+SINGULAR, PLURAL = {"is": "is", "has": "has"}, {"is": "are", "has": "have"}
 
 
 def name_cells(runs: Sequence[CellRun]) -> str:
@@ -307,10 +305,10 @@ def summarise_cards(tasks: Sequence[Task], cards: Sequence[Card]) -> list[str]:
         judged = states.total() - states["form"]
         kind = f"{label} answers".strip()
         parts = [f"{states['passed']} of {judged} {kind} pass these checks"] if judged else []
-        for state, (one, several) in LEFT.items():
+        for state, phrase in LEFT.items():
             if number := states[state]:
                 noun = " more" if judged else f" {kind[:-1] if number == 1 else kind}"
-                words = one if number == 1 else several
+                words = phrase.format_map(SINGULAR if number == 1 else PLURAL)
                 parts.append(f"{number}{noun if state == 'form' else ''} {words}")
         if parts:
             lines.append(f"{'. '.join(parts)}.")

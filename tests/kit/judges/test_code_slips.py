@@ -10,7 +10,6 @@ from autograder.kit import Mistake, expect
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        ("return x[x > 'least']", "is only text"),
         ("return 2 * x if least == 'True' else x", "without quotes"),
         ("return 2 * [each for each in x if each > least]", "repeats it"),
         ("return 2 * ages[ages > least]", "`ages` in line 2 is the notebook's"),

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from autograder.kit import Mistake, expect
-from autograder.kit.judges.compare import difference
+from autograder.kit.judges.compare import Standard
 from autograder.kit.plain import plain
 
 TABLE = pd.DataFrame({"x": [1, 2], "name": ["a", "b"]})
@@ -36,7 +36,7 @@ TABLE = pd.DataFrame({"x": [1, 2], "name": ["a", "b"]})
     ],
 )
 def test_equal(got, expected):
-    assert difference(plain(got), plain(expected)) is None
+    assert Standard().difference(plain(got), plain(expected)) is None
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_equal(got, expected):
     ],
 )
 def test_different(got, expected, kind):
-    assert difference(plain(got), plain(expected)).kind == kind
+    assert Standard().difference(plain(got), plain(expected)).kind == kind
 
 
 @pytest.mark.parametrize(
