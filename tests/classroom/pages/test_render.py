@@ -10,8 +10,7 @@ import pytest
 from autograder.classroom.pages.render import (
     MOST_CELLS,
     markdown,
-    notebook,
-    some_cells,
+    render_cells,
     terminal_text,
 )
 from autograder.grading.result import CellResult, Output
@@ -44,7 +43,7 @@ def tags_of(html):
 
 
 def shown(*outputs, errors=()):
-    return some_cells([CellResult(3, "x", outputs, errors)])
+    return render_cells([CellResult(3, "x", outputs, errors)])
 
 
 @pytest.mark.parametrize(
@@ -131,14 +130,13 @@ def test_outputs_are_shown_in_order_each_in_its_richest_form():
 def test_terminal_text_keeps_colours_and_the_end_of_a_progress_bar():
     html = terminal_text("10%\r100%\r\n\x1b[1;31m<bad>\x1b[0m \x1b[38;5;31mok\x1b[2K")
     assert (
-        html
-        == '<pre tabindex="0">\n100%\n<span class="ansi-1 ansi-bold">&lt;bad&gt;</span> ok</pre>'
+        html == '<pre tabindex="0">\n100%\n<span class="ansi-1 ansi-31">&lt;bad&gt;</span> ok</pre>'
     )
 
 
 def test_markdown_that_grading_cut_short_says_so():
     cells = [CellResult(0, source, errors=("Cut short.",), is_code=False) for source in ("a", "")]
-    assert notebook(cells).count("Cut short.") == 2
+    assert render_cells(cells).count("Cut short.") == 2
 
 
 def test_the_answers_place_is_marked():
@@ -147,7 +145,7 @@ def test_the_answers_place_is_marked():
         CellResult(0, "", is_code=False),
         CellResult(1, "x"),
     ]
-    found = tags_of(notebook(cells, marked=[1, 2]))
+    found = tags_of(render_cells(cells, marked=[1, 2]))
     assert [each["id"] for _, each in found if "nb-marked" in each.get("class", "")] == [
         "cell-1",
         "cell-2",
@@ -167,7 +165,7 @@ def test_the_answers_place_is_marked():
         ("<b>" * 6500, "as it was typed"),
         ("<p>" + "".join(f"<b a={n}>" for n in range(900)) + "<p>x" * 2000, "as it was typed"),
         (f"[a]: https://example.org/{'a' * 9000}\n\n" + "[a] " * 500, "as it was typed"),
-        ("![](attachment:a)" * 500, "no room for this picture"),
+        ("![](attachment:a)" * 500, "same picture as above"),
         (r"$\def\a{\a\a}\a$", r"<code>$\def"),
         ("$" + r"\sideset{_a}{_b}" * 100 + "x$", r"<code>$\sideset"),
     ],
@@ -181,6 +179,6 @@ def test_huge_input_gives_a_small_page_that_says_so(source, says):
 
 def test_a_huge_notebook_is_laid_out_only_so_far():
     cells = [CellResult(0, "*a* " + "b" * 996, is_code=False)] * (MOST_CELLS + 5)
-    html = notebook(cells)
+    html = render_cells(cells)
     assert html.count("<em>") == 100
     assert "only the first 2,000 of 2,005 cells" in html
