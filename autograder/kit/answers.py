@@ -175,10 +175,6 @@ MAX_PAGES = 1_000
 MAX_BYTES = 500 * 2**20
 
 
-class _TooMuch(Exception):
-    pass
-
-
 def longest(data: Any) -> int:
     """Give the greatest length of anything in some plain data."""
     if isinstance(data, list | dict):
@@ -197,31 +193,26 @@ class Pages:
 
     def fill_in(self, data: Any, depth: int = 0) -> Any:
         """Read in each part of `data` that was left out, unless it has more rows than wanted."""
-        if depth > MAX_DEPTH:
-            return data
-        if type(data) is list:
-            return [self.fill_in(item, depth + 1) for item in data]
-        if type(data) is dict:
-            return {key: self.fill_in(item, depth + 1) for key, item in data.items()}
-        if not (isinstance(data, Opaque) and 0 < data.rows <= self._most_rows):
-            return data
-        try:
-            return _joined(self._read(data, depth))
-        except (_TooMuch, TypeError, ValueError):
-            return Opaque(f"{data.description}, which is more than a check can read")
+        return (
+            with_leaves(data, lambda part: self._read(part, depth)) if depth < MAX_DEPTH else data
+        )
 
-    def _read(self, large: Opaque, depth: int) -> list[Any]:
-        parts, start, rows = list[Any](), 0, 5 * MAX_ITEMS
-        while start < large.rows:
-            if self._pages >= MAX_PAGES or self._bytes > MAX_BYTES:
-                raise _TooMuch
-            page = self._probe.page(large.key, start, rows)
-            self._pages, self._bytes = self._pages + 1, self._bytes + _bytes_of(page.data)
-            if isinstance(page.data, Opaque) or page.rows < 1:
-                raise _TooMuch
-            parts.append(self.fill_in(page.data, depth + 1))
-            start, rows = start + page.rows, page.rows
-        return parts
+    def _read(self, part: Any, depth: int) -> Any:
+        if not (isinstance(part, Opaque) and 0 < part.rows <= self._most_rows):
+            return part
+        pages, start, rows = list[Any](), 0, 5 * MAX_ITEMS
+        # The student's process may send anything as a page.
+        with suppress(TypeError, ValueError):
+            while self._pages < MAX_PAGES and self._bytes <= MAX_BYTES:
+                page = self._probe.page(part.key, start, rows)
+                self._pages, self._bytes = self._pages + 1, self._bytes + _bytes_of(page.data)
+                if isinstance(page.data, Opaque) or page.rows < 1:
+                    break
+                pages.append(self.fill_in(page.data, depth + 1))
+                start, rows = start + page.rows, page.rows
+                if start >= part.rows:
+                    return _joined(pages)
+        return Opaque(f"{part.description}, which is more than a check can read")
 
 
 def _bytes_of(data: Any) -> int:

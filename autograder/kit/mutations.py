@@ -237,8 +237,8 @@ def _rework_formula(node: ast.AST) -> Iterator[Mutation]:
         if isinstance(right, ast.BinOp):
             new = altered(right, left=altered(node, right=right.left))
             yield _replace("brackets", node, new, flaw)
-        yield _replace("drop", node, left, "it has a step too many")
-        yield _replace("drop", node, right, "it has a step too many")
+        yield _replace("step", node, left, "it has a step too many")
+        yield _replace("step", node, right, "it has a step too many")
 
 
 def _move_lines(parent: ast.AST) -> Iterator[Mutation]:

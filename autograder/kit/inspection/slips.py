@@ -166,8 +166,10 @@ def _find_endless(loop: ast.While) -> Iterator[Slip]:
 
 
 def _find_overwritten(loop: ast.For, used_later: set[str]) -> Iterator[Slip]:
-    """Find a name that every pass sets and none reads, although it is needed afterwards."""
-    for line in (line for line in loop.body if isinstance(line, ast.Assign)):
+    """Find a name that every pass works out afresh and none reads, but that is needed afterwards."""
+    for line in loop.body:
+        if not isinstance(line, ast.Assign) or find_read(line) & find_bound(loop.body):
+            continue
         for name in sorted(find_bound([line]) & used_later - find_read(loop)):
             cause = f"Each pass of the loop replaces `{name}` (HERE), so only the last one counts."
             yield "overwritten", line, f"{cause} Collect the result of every pass."
@@ -227,7 +229,7 @@ def _find_notebook_values(function: Definition, namespace: Namespace) -> Iterato
     outer = read - find_bound(nodes)
     for node in nodes:
         if isinstance(node, ast.Name) and node.id in outer:
-            value = namespace.get(node.id)
+            value: Any = namespace.get(node.id)
             cause = f"`{node.id}` in HERE is the notebook's, and the same on every call."
             is_array = hasattr(type(value), "__array__") and np.ndim(value)
             if unused and (is_array or isinstance(value, numbers.Number)):

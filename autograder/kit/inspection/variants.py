@@ -27,8 +27,9 @@ from .source import Namespace, cell_label, parse, place, with_helpers
 MOST_VARIANTS = 300
 MOST_NODES = 600
 MOST_COLUMNS = 12
-# The kinds of change in the order that they are tried. The first three are also tried in pairs.
-KINDS = ("operator", "bound", "name", "brackets", "order", "drop", "step", "constant")
+# The kinds of change in the order that they are tried. The commonest are also tried in pairs.
+COMMONEST = ("drop", "operator", "bound", "name")
+KINDS = (*COMMONEST, "step", "brackets", "order", "constant")
 CALCULATING_PACKAGES = frozenset(
     {"numpy", "pandas", "scipy", "math", "random", "statistics", "fractions", "itertools"}
 )
@@ -102,7 +103,7 @@ def _list_changes(code: Code, namespace: Namespace) -> Iterator[tuple[list[str],
     found.sort(key=lambda pair: KINDS.index(pair[0].kind))
     for mutation, filename in found:
         yield [_point_at(mutation, filename)], mutation.changes
-    paired = [pair for pair in found if pair[0].kind in KINDS[:3]]
+    paired = [pair for pair in found if pair[0].kind in COMMONEST]
     for (one, here), (other, there) in itertools.combinations(paired, 2):
         # Two changes to one formula can add up to a single slip of quite another kind.
         if set(ast.walk(one.part)).isdisjoint(ast.walk(other.part)):

@@ -199,7 +199,7 @@ def _read_boxes(panel: Panel) -> dict[Any, Any] | list[Any]:
 def _count_the_same(bars: Floats, solution: Floats) -> bool:
     """Whether two histograms can be of one sample, whatever their bins."""
     centre, height, width = solution[:, :3].T
-    if np.count_nonzero(bars[:, Y]) < min(3, np.count_nonzero(height)):
+    if len(np.flatnonzero(bars[:, Y])) < min(3, len(np.flatnonzero(height))):
         return False
     are_counts = [np.array_equal(own, own.round()) for own in (bars[:, Y], height)]
     if all(are_counts) and bars[:, Y].sum() != height.sum():

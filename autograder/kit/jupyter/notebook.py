@@ -2,7 +2,8 @@
 
 import importlib
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -32,7 +33,7 @@ from .cards import (
     read_tasks,
     summarise_cards,
 )
-from .runs import CellRun, listening, run_log
+from .runs import GOING_AWAY, CellRun, run_log
 
 Show = Callable[[int], object]
 PICTURE_SECONDS = 20
@@ -111,7 +112,17 @@ class Notebook:
 
     def slider(self, show: Show, values: Sequence[int], start: int) -> None:
         """Call `show` with the value on a slider or, without ipywidgets, once with `start`."""
-        show_slider(show, values, start, self._namespace)
+        draw = partial(_draw, show, self._namespace)
+        try:
+            import ipywidgets
+        except ImportError:
+            print(f"The slider needs the ipywidgets package. Here is the picture for {start:,}.")
+            draw(start)
+            return
+        control = ipywidgets.SelectionSlider(
+            options=list(values), value=start, description="n", continuous_update=False
+        )
+        display(control, ipywidgets.interactive_output(draw, {"n": control}))
 
     def _refuse_unknown(self, question: object) -> Feedback:
         note = f"This notebook has {', '.join(f'`{name}`' for name in self._tasks)}."
@@ -126,14 +137,9 @@ class Notebook:
         return replace(card, label=task.label)
 
     def _judge(self, task: Task) -> Card:
-        outdated: list[str] = []
-
-        @contextmanager
-        def watched() -> Iterator[None]:
-            with listening(outdated), time_limit(CALL_SECONDS):
-                yield
-
-        probe = Inspector(self._namespace, RECURSION_LIMIT, watched, self._find_figures(task.name))
+        # A check may share its cell with the answer, whose warning then belongs to that cell.
+        heard_before, self._log.outdated = self._log.outdated, ""
+        probe = Inspector(self._namespace, RECURSION_LIMIT, _watch, self._find_figures(task.name))
         judging = Judging(probe, 0, DRAW_SECONDS, CALL_SECONDS)
         try:
             with capture_output():
@@ -142,6 +148,8 @@ class Notebook:
             note = f"Please tell your instructor: {type(error).__name__}: {error}"
             headline = "the check itself broke, not your answer."
             return Card(task.name, "fault", headline, notes=(note,))
+        finally:
+            outdated, self._log.outdated = self._log.outdated, heard_before
         names = set(judging.found).union(*(check.live.names for check in task.checks if check.live))
         for name in sorted(names):
             helpers = with_helpers(self._namespace.get(name), self._namespace)
@@ -151,7 +159,7 @@ class Notebook:
         may_end = verdict.limit is Limit.TIME and not any(
             "endless" in probe.slips(name) for name in names
         )
-        return make_answer_card(task, verdict, runs, names, "".join(outdated), may_end)
+        return make_answer_card(task, verdict, runs, names, outdated, may_end)
 
     def _find_figures(self, question: str) -> list[Any]:
         """Find the figures of a question's own cells or, if it ran later, of the cell in their place."""
@@ -174,7 +182,7 @@ class Notebook:
             )
             wanted = next(waits, [])
         else:
-            wanted = find_stubs_in_cell(run.source, self._namespace)
+            wanted = _find_stubs(find_read(parse(run.source)), self._namespace)
         if wanted:
             self._waiting[run] = wanted
             listed = ", ".join(f"`{name}`" for name in wanted)
@@ -185,26 +193,21 @@ class Notebook:
             result.error_in_exec = None
 
 
+@contextmanager
+def _watch() -> Iterator[None]:
+    """Limit one call of the student's code, and let its warnings of outdated features be heard."""
+    for category in GOING_AWAY:
+        warnings.simplefilter("default", category)
+    with time_limit(CALL_SECONDS):
+        yield
+
+
 def _shorten_card(card: Card) -> Card:
     """Leave out a card's detail, unless something is left to mend."""
     if card.state in ("passed", "form", "waiting"):
         notes = tuple(note for note in card.notes if note != card.routine)
         return replace(card, checks=(), notes=notes)
     return card
-
-
-def show_slider(show: Show, values: Sequence[int], start: int, namespace: Namespace) -> None:
-    draw = partial(_draw, show, namespace)
-    try:
-        import ipywidgets
-    except ImportError:
-        print(f"The slider needs the ipywidgets package. Here is the picture for {start:,}.")
-        draw(start)
-        return
-    control = ipywidgets.SelectionSlider(
-        options=list(values), value=start, description="n", continuous_update=False
-    )
-    display(control, ipywidgets.interactive_output(draw, {"n": control}))
 
 
 def _draw(show: Show, namespace: Namespace, n: int) -> None:
@@ -230,28 +233,16 @@ def _explain_not_drawn(error: BaseException, show: Show, namespace: Namespace, n
         headline = f"not drawn, since it takes more than {PICTURE_SECONDS:g} s for {n:,}."
         note = "Choose a smaller number. A right answer can be this slow: its check has the say."
         return Card("picture", "waiting", headline, notes=(note,))
-    if find_stubs_in_function(show, namespace):
+    used = {name for _, node in with_helpers(show, namespace) for name in find_read(node)}
+    if _find_stubs(used, namespace):
         headline = "not drawn. It uses your answers above, so finish those first."
         return Card("picture", "waiting", headline)
     crash = explain(error, namespace)
     return Card("picture", "waiting", f"not drawn. Drawing it {crash} {crash.hint}".strip())
 
 
-def find_stubs_in_function(function: Any, namespace: Namespace) -> list[str]:
-    found = []
-    for _, node in with_helpers(function, namespace):
-        found += [getattr(node, "name", "")] if is_stub(node) else []
-        found += _select_blank(sorted(find_read(node)), namespace)
-    return found
-
-
-def find_stubs_in_cell(source: str, namespace: Namespace) -> list[str]:
-    names = sorted(find_read(parse(source)))
-    inside = (find_stubs_in_function(namespace.get(name), namespace) for name in names)
-    return list(
-        dict.fromkeys([*_select_blank(names, namespace), *(n for found in inside for n in found)])
-    )
-
-
-def _select_blank(names: Iterable[str], namespace: Namespace) -> list[str]:
-    return [name for name in names if namespace.get(name) is Ellipsis]
+def _find_stubs(names: set[str], namespace: Namespace) -> list[str]:
+    """Find what is still `...` among these names, and among all that their functions use."""
+    helpers = [node for name in names for _, node in with_helpers(namespace.get(name), namespace)]
+    blank = {name for name in names.union(*map(find_read, helpers)) if namespace.get(name) is ...}
+    return sorted(blank | {getattr(node, "name", "") for node in helpers if is_stub(node)})

@@ -7,8 +7,7 @@ import linecache
 import re
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -30,6 +29,10 @@ SETS_NAMES = re.compile(
     r"|^[ \t]?([\w, ]+?)(?:\[.*\]|\.[\w.]+(?:\[.*\])?|:[^=\n]+)?[ \t]*(?:[-+*/]*=(?!=)|<-)",
     re.MULTILINE | re.IGNORECASE,
 )
+
+GOING_AWAY = (DeprecationWarning, FutureWarning, VisibleDeprecationWarning)
+# Older versions warn like this of a label such as "$\pi$", and of every `groupby(...).apply`.
+STILL_WORKS = ("invalid escape", "DataFrameGroupBy.apply operated on the grouping columns")
 
 
 @dataclass(frozen=True)
@@ -67,9 +70,10 @@ class RunLog:
 
     def __init__(self, shell: Any) -> None:
         self._shell = shell
-        self._heard: list[str] = []
+        # The first warning, since this was last emptied, that a cell uses something outdated.
+        self.outdated = ""
+        self._show_warning = warnings.showwarning
         self._deleted: set[str] = set()
-        self._stop_listening: Callable[[], None] = lambda: None
         # Told of each failed run, with IPython's result.
         self.on_error: Callable[[CellRun, Any], None] = lambda run, result: None
         self.runs: list[CellRun] = []
@@ -78,6 +82,7 @@ class RunLog:
         if shell is not None:
             shell.events.register("pre_run_cell", self._begin)
             shell.events.register("post_run_cell", self._end)
+            warnings.showwarning = self._hear  # type: ignore[assignment]
             record_box_plots()
             formatter = shell.display_formatter.mimebundle_formatter
             formatter.for_type(Figure, lambda figure, **_: self._shown.append(figure))
@@ -108,14 +113,20 @@ class RunLog:
 
     def _begin(self, info: Any) -> None:
         self._deleted.update(self._request().get("metadata", {}).get("deletedCells", ()))
-        self._stop_listening()
-        self._heard, self._shown = [], []
+        self.outdated, self._shown = "", []
         # Python keeps quiet about a warning that it has given for the same line number before.
         self._shell.user_ns.pop("__warningregistry__", None)
-        self._stop_listening = listen(self._heard, show=True)
+
+    def _hear(
+        self, message: Any, category: type[Warning], filename: str, lineno: int, *rest: Any
+    ) -> None:
+        text = " ".join(str(message).split())
+        is_going = issubclass(category, GOING_AWAY) and not text.startswith(STILL_WORKS)
+        if is_going and not self.outdated and cell_label(filename):
+            self.outdated = f"In {place(filename, lineno)}: {text[:400]}"
+        self._show_warning(message, category, filename, lineno, *rest)
 
     def _end(self, result: Any) -> None:
-        self._stop_listening()
         if result is None or not result.execution_count:
             return
         source, cell_id = result.info.raw_cell, getattr(result.info, "cell_id", None) or ""
@@ -129,7 +140,7 @@ class RunLog:
             explain(error, self._shell.user_ns) if error else None,
             names,
             self._unset_by(error, names) if error else frozenset(),
-            "".join(self._heard),
+            self.outdated,
             its_own - names,
             tuple(self._shown[-MAX_CELL_FIGURES:]),
             may_fail=not self._request().get("content", {}).get("stop_on_error", True),
@@ -150,42 +161,3 @@ class RunLog:
 def run_log(shell: Any) -> RunLog:
     """Give the kernel's one log, however often the first cell is run."""
     return RunLog(shell)
-
-
-GOING_AWAY = (DeprecationWarning, FutureWarning, VisibleDeprecationWarning)
-# Older versions warn like this of a label such as "$\pi$", and of every `groupby(...).apply`.
-STILL_WORKS = ("invalid escape", "DataFrameGroupBy.apply operated on the grouping columns")
-
-
-def listen(heard: list[str], *, show: bool) -> Callable[[], None]:
-    """Add to `heard` the first such warning about a cell's own line. Gives a function to stop."""
-    before: Any = warnings.showwarning
-    module: Any = warnings
-    # A listener that stopped under another one is still in the chain, which must not grow.
-    while hasattr(before, "leaves_to"):
-        before = before.leaves_to
-
-    def hear(message: Any, category: type[Warning], filename: str, line: int, *rest: Any) -> None:
-        text = " ".join(str(message).split())
-        going = issubclass(category, GOING_AWAY) and not text.startswith(STILL_WORKS)
-        if going and not heard and cell_label(filename):
-            heard.append(f"In {place(filename, line)}: {text[:400]}")
-        if show:
-            before(message, category, filename, line, *rest)
-
-    def stop() -> None:
-        vars(hear)["leaves_to"] = before
-        if module.showwarning is hear:
-            module.showwarning = before
-
-    module.showwarning = hear
-    return stop
-
-
-@contextmanager
-def listening(heard: list[str]) -> Iterator[None]:
-    with warnings.catch_warnings():
-        for category in GOING_AWAY:
-            warnings.simplefilter("default", category)
-        listen(heard, show=False)
-        yield
