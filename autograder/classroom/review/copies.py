@@ -67,7 +67,7 @@ def _find_pairs(info: AssignmentInfo) -> list[copies.Pair]:
 
 
 def _read_traits(student: str, work: str, info: AssignmentInfo) -> copies.Traits:
-    traits = ""  # TRAITS
+    traits = get_book().fetch_value("SELECT json FROM traits WHERE work = ?", work)
     if not traits:
         # Version 0.2.0 stored no traits, and 0.1.0 no files either.
         sheet = _read_sheet(student, info)
