@@ -113,6 +113,8 @@ class Judging:
     alpha: float = FALSE_FAIL_BOUND
     # Whether small changes to a wrong answer are tried, to find a hint.
     repairs: bool = True
+    # Whether a known mistake earns its part credit, which takes the checks' time once more.
+    credits: bool = True
     # Whether the running check is public, and so quick. Hidden ones have the full power.
     public: bool = False
     # Whether the checks are run again on a variant of the answer, or with a mistake as the right one.
@@ -149,7 +151,8 @@ class Judging:
             try:
                 return judge(right, mistakes)
             except Failure as failure:
-                if failure.facts and not self.is_trial and any(m.credit for m in mistakes):
+                may_earn = self.credits and not self.is_trial and any(m.credit for m in mistakes)
+                if failure.facts and may_earn:
                     fitting = (m for m in failure.facts.find_mistakes() if m.credit)
                     self.tally.suspicions += [Suspicion(mistake, verb, name) for mistake in fitting]
                 raise
