@@ -1,6 +1,5 @@
 """`smac pull`: fetch from an LMS the work that a results folder lacks, and its list of the class."""
 
-import re
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -104,5 +103,5 @@ def _list_stored(source: LmsAssignment, folder: Path) -> set[str]:
         )
     if not addresses.get(source.address):
         return set()
-    hand_in = re.compile(f"{re.escape(source.address)}/([^/]+/[^/]+)/")
-    return {match[1] for match in map(hand_in.match, paths) if match}
+    start = f"{source.address}/"
+    return {path.removeprefix(start).partition("/")[0] for path in paths if path.startswith(start)}

@@ -177,7 +177,7 @@ def _list_files(student: Identity, submission: Json) -> Iterator[RemoteFile]:
         time = _read_time(attempt.get("submitted_at"))
         for file in attempt.get("attachments") or ():
             label = Label((student,), _restore_name(file), time=time, number=attempt["attempt"])
-            yield RemoteFile(label, f"{student.lms_id}/{label.number}", file["url"], file["size"])
+            yield RemoteFile(label, f"{student.lms_id}-{label.number}", file["url"], file["size"])
 
 
 def _read_grade(submission: Json) -> LmsGrade:

@@ -23,7 +23,7 @@ from autograder.classroom.lms import canvas, feedback, matching, moodle, sending
 from autograder.classroom.lms.downloads import check_groups, read_gradebook_file
 from autograder.classroom.lms.facts import bare
 from autograder.classroom.lms.formats import Column, GradebookFile, Row, read_number, simplify
-from autograder.classroom.lms.sending import Action, Plan, Slot, Target, Work
+from autograder.classroom.lms.sending import Action, Plan, Slot, Target
 from autograder.classroom.publish import FORMULA, PUBLISHED, change_grades
 from autograder.disk import replacing_own
 from autograder.errors import UserError
@@ -92,17 +92,13 @@ def _plan_columns(book: Gradebook, file: GradebookFile, options: ExportOptions) 
     assignments = list(book.assignments().values())
     if options.assignment:
         assignments = [matching.name_assignment(assignments, options.assignment)]
-    works = {one.name: sending.list_work(book, one.name) for one in assignments}
-    newer: set[Row] = set()
     if file.lms is moodle.LMS:
-        own = matching.match_worksheet(book, file, works, is_named=bool(options.assignment))
+        own = matching.match_worksheet(book, file, assignments, is_named=bool(options.assignment))
         assignments = [own] if own else []
         if own:
-            newer = _record_worksheet(book, file, own.name)
-            works = {own.name: sending.list_work(book, own.name)}
-    else:
-        assignments = [one for one in assignments if _has_rows(book, file, one, works[one.name])]
-    if not assignments:
+            _record_worksheet(book, file, own.name)
+    matches = {one.name: matching.match_rows(book, file, one.name) for one in assignments}
+    if not (assignments := [one for one in assignments if matches[one.name].has_rows]):
         raise UserError(
             f"No one in {file.path} has work to export. The results are for students such as "
             f"{', '.join(list(book.students())[:3])}, and the id columns are "
@@ -120,7 +116,7 @@ def _plan_columns(book: Gradebook, file: GradebookFile, options: ExportOptions) 
         if not (column := columns.get(name)):
             left_out[name] = f"{file.path.name} has no column named for it"
             continue
-        plan = _plan_column(book, file, assignment, column, works[name], newer, options)
+        plan = _plan_column(book, file, assignment, column, matches[name], options)
         if not (options.column or options.points) and (sign := _doubt_points(plan)):
             left_out[name] = (
                 f"`{column.heading}` may not be in points, since {sign}. If it is, add "
@@ -133,13 +129,8 @@ def _plan_columns(book: Gradebook, file: GradebookFile, options: ExportOptions) 
     return exported
 
 
-def _has_rows(book: Gradebook, file: GradebookFile, assignment: AssignmentInfo, work: Work) -> bool:
-    matches = matching.match_rows(book, file, assignment.name, work)
-    return bool(matches.students) or any(matches.left_out.values())
-
-
-def _record_worksheet(book: Gradebook, file: GradebookFile, assignment: str) -> set[Row]:
-    """Record a worksheet's facts, but for the times of work that we may lack. Give those rows."""
+def _record_worksheet(book: Gradebook, file: GradebookFile, assignment: str) -> None:
+    """Record a worksheet's facts, but for the times of work that we may lack."""
     query = "SELECT 1 FROM enrolments WHERE assignment = ? AND team != ''"
     if book.fetch_value(query, assignment) and not file.table.has("Group"):
         raise UserError(f"{assignment} is for teams, so {file.path} needs its column `Group`.")
@@ -149,13 +140,11 @@ def _record_worksheet(book: Gradebook, file: GradebookFile, assignment: str) -> 
     untimed = [replace(one, status=None) for one in enrolments.values()]
     grades.record_enrolments(book, assignment, untimed)
     grades.recount(book)
-    matches = matching.match_rows(book, file, assignment, sending.list_work(book, assignment))
-    newer = matching.find_newer_work(book, file, matches.students, assignment)
-    grades.record_enrolments(
-        book, assignment, [enrolments[r] for r in enrolments if r not in newer]
-    )
+    matches = matching.match_rows(book, file, assignment)
+    newer = matching.find_newer_work(book, file, assignment, matches)
+    timed = [enrolment for row, enrolment in enrolments.items() if row not in newer]
+    grades.record_enrolments(book, assignment, timed)
     grades.recount(book)
-    return newer
 
 
 def _explain_left_out(book: Gradebook, assignment: AssignmentInfo, options: ExportOptions) -> str:
@@ -192,8 +181,7 @@ def _plan_column(
     file: GradebookFile,
     assignment: AssignmentInfo,
     column: Column,
-    work: Work,
-    newer: set[Row],
+    matches: matching.Matches,
     options: ExportOptions,
 ) -> Plan[Row]:
     points = Decimal(str(options.points)) if options.points else read_number(column.points)
@@ -209,7 +197,7 @@ def _plan_column(
         points=points,
         spreads_group_grades=file.lms is canvas.LMS and not options.individual_grades,
     )
-    matches = matching.match_rows(book, file, assignment.name, work)
+    newer = matching.find_newer_work(book, file, assignment.name, matches)
     disputed = {row for rows in matches.left_out.values() for row in rows}
     zone = read_policy(book).rules(assignment.name).clock
     slots = {}
@@ -226,7 +214,8 @@ def _plan_column(
             has_newer_work=row in newer,
         )
     plan = Plan(assignment, target, slots)
-    sending.plan_grades(book, plan, work, overwrite=options.replace, early=bool(options.assignment))
+    is_named = bool(options.assignment)
+    sending.plan_grades(book, plan, matches.work, overwrite=options.replace, early=is_named)
     for student, rows in matches.left_out.items():
         maybe = "; ".join(map(file.describe, rows))
         plan.remarks[UNMATCHED].append(f"{student}: perhaps {maybe}" if rows else student)

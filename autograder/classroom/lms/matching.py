@@ -6,7 +6,7 @@ Students are matched by id, never by name alone, and whatever is in doubt is lef
 import re
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -16,7 +16,7 @@ from autograder.classroom.lms import moodle
 from autograder.classroom.lms.downloads import find_lms
 from autograder.classroom.lms.facts import ON_TIME, bare, look_alike, spell_as_downloads
 from autograder.classroom.lms.formats import Column, GradebookFile, Row, simplify, simplify_id
-from autograder.classroom.lms.sending import Work
+from autograder.classroom.lms.sending import Work, list_work
 from autograder.errors import UserError
 
 # Grades-<course>-<the assignment's title>-<its number>
@@ -29,12 +29,17 @@ WIDEST_ZONE_GAP = timedelta(hours=26)
 class Matches:
     """Whose rows the work on one assignment goes to."""
 
+    work: Work
     students: dict[Row, str]
     # The other students, each with the rows that may be theirs.
     left_out: dict[str, list[Row]]
 
+    @property
+    def has_rows(self) -> bool:
+        return bool(self.students) or any(self.left_out.values())
 
-def match_rows(book: Gradebook, file: GradebookFile, assignment: str, work: Work) -> Matches:
+
+def match_rows(book: Gradebook, file: GradebookFile, assignment: str) -> Matches:
     """Find each student's row by the LMS's own id, or else by any other id that names them."""
     index: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row in file.students:
@@ -43,11 +48,12 @@ def match_rows(book: Gradebook, file: GradebookFile, assignment: str, work: Work
 
     def find_rows(ids: Collection[str], headings: Sequence[str]) -> list[Row]:
         """Give the rows that have most of these ids."""
-        counts = Counter(
-            row for text in ids if text for row in {r for h in headings for r in index[h, text]}
-        )
+        counts: Counter[Row] = Counter()
+        for text in filter(None, ids):
+            counts.update({row for heading in headings for row in index[heading, text]})
         return [row for row in counts if counts[row] == max(counts.values())]
 
+    work = list_work(book, assignment)
     other_ids = {student: _list_portable_ids(book, student) for student in work}
     # Numbers of two kinds can agree by chance, so a class's are all taken for its commonest kind.
     numbers = {text for ids in other_ids.values() for text in ids if text.isdigit()}
@@ -71,7 +77,7 @@ def match_rows(book: Gradebook, file: GradebookFile, assignment: str, work: Work
 
     claims = {student: claim_rows(student) for student in work}
     claimants = Counter(row for rows in claims.values() for row in rows)
-    matches = Matches({}, {})
+    matches = Matches(work, {}, {})
     for student, rows in claims.items():
         sheet = work[student]
         group = sheet.submission.group if sheet else ""
@@ -184,9 +190,9 @@ def _list_headings(columns: Sequence[Column]) -> str:
 
 
 def match_worksheet(
-    book: Gradebook, file: GradebookFile, works: Mapping[str, Work], *, is_named: bool
+    book: Gradebook, file: GradebookFile, assignments: Sequence[AssignmentInfo], *, is_named: bool
 ) -> AssignmentInfo | None:
-    """Give the assignment that a worksheet is for, among those in `works`, or None if none fits.
+    """Give the one of these assignments that a worksheet is for, or None if none fits.
 
     Its participants' ids tell, since they differ in every assignment. Teams and email addresses are
     the same each week, so with only those the file's name or the TA must tell.
@@ -200,14 +206,14 @@ def match_worksheet(
         return bool(row and person.lms == file.lms.name and _is_named(file, row, person.name))
 
     by_id, by_team, by_alias = [], [], []
-    for name, work in works.items():
-        assignment = book.assignments()[name]
+    for assignment in assignments:
+        name, matches = assignment.name, match_rows(book, file, assignment.name)
         senders = {attempt.student for attempt in list_in_moodle(book, None, name)}
         if any(map(is_participant, senders | _list_enrolled(book, name))):
             by_id.append(assignment)
-        elif any(bare(people[key].name) in teams for key in (*senders, *work)):
+        elif any(bare(people[key].name) in teams for key in (*senders, *matches.work)):
             by_team.append(assignment)
-        elif not senders and match_rows(book, file, name, work).students:
+        elif not senders and matches.students:
             by_alias.append(assignment)
     if not (found := by_id or [*by_team, *by_alias]):
         return None
@@ -256,7 +262,7 @@ def _refuse_another_week(
 
 
 def find_newer_work(
-    book: Gradebook, file: GradebookFile, students: Mapping[Row, str], assignment: str
+    book: Gradebook, file: GradebookFile, assignment: str, matches: Matches
 ) -> set[Row]:
     """Find the rows of a worksheet whose lateness may be that of work which we don't have.
 
@@ -264,8 +270,9 @@ def find_newer_work(
     if any file in the download is later still, or if an earlier worksheet has settled it.
     """
     submitted, uploaded, doubtful = {}, {}, set()
-    for row, student in students.items():
-        status, own = file.read_enrolment(row).status, list_in_moodle(book, student, assignment)
+    for row, student in matches.students.items():
+        status = file.read_enrolment(row).status
+        own = list_in_moodle(book, student, assignment) if status else []
         if status and status.time and own and (latest := own[-1]).order:
             submitted[row] = status.time
             clock = datetime.fromtimestamp(latest.order[0], UTC).astimezone()

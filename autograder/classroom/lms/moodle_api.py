@@ -115,10 +115,8 @@ class MoodleAssignment(LmsAssignment):
             submission, team = work.get((user["id"], 0), {}), ""
             if self._settings["teamsubmission"]:
                 # A team's work stands under no user, and that of those in no team under no group.
-                team, number = (
-                    html.unescape(user.get("groupname", "Default group")),
-                    user.get("groupid", 0),
-                )
+                team = html.unescape(user.get("groupname", "Default group"))
+                number = user.get("groupid", 0)
                 if not submission and (0, number) in work:
                     self._unlisted.add(str(user["id"]))
                 submission = work.get((0, number), {})
@@ -320,4 +318,4 @@ def _list_handed_in(owner: Identity, submission: Json) -> Iterator[RemoteFile]:
     for file in _list_files(submission):
         name, time = file["filepath"].lstrip("/") + file["filename"], submission["timemodified"]
         label = Label((owner,), name, time=_read_time(time))
-        yield RemoteFile(label, f"{submission['id']}/{time}", file["fileurl"], file["filesize"])
+        yield RemoteFile(label, f"{submission['id']}-{time}", file["fileurl"], file["filesize"])

@@ -13,7 +13,7 @@ from enum import StrEnum
 from typing import Generic, TypeVar
 
 from autograder.classroom.gradebook.database import Gradebook
-from autograder.classroom.gradebook.records import HOLDS, AssignmentInfo, format_number
+from autograder.classroom.gradebook.records import HOLDS, AssignmentInfo
 from autograder.classroom.gradebook.sheets import Sheet, read_sheets
 from autograder.classroom.lms.facts import Lms
 from autograder.classroom.lms.formats import read_number
@@ -224,9 +224,7 @@ def _add_remarks(book: Gradebook, plan: Plan[K]) -> None:
             if earned != slot.grade:
                 plan.remarks[CAPPED].append(f"{slot.who}: {earned}")
             if sheet.submission.late:
-                cost = (
-                    f"{format_number(sheet.deduction)} points" if sheet.deduction else "no penalty"
-                )
+                cost = "the penalty" if sheet.deduction else "no penalty"
                 plan.remarks[LATE].append(f"{slot.who}: {cost} taken")
     for other in book.submissions(where="doubtful OR reason = 'unreadable'"):
         if plan.assignment.name in (other.attempt.assignment, *other.attempt.download_for):

@@ -52,7 +52,7 @@ class RemoteFile:
     """A file that a student handed in, before it is downloaded."""
 
     label: Label
-    # `WHO/WHEN`: equal for files that were handed in together, and new when anything changes.
+    # A folder's name: equal for files that were handed in together, and new when anything changes.
     hand_in: str
     url: str
     size: int

@@ -15,6 +15,7 @@ from markdown_it import MarkdownIt
 
 from autograder.classroom.lms.canvas import name_feedback
 from autograder.classroom.lms.feedback import make_feedback_cell
+from autograder.classroom.pages.render import svg_picture
 from autograder.notebooks.cells import PACKED_BEGIN, PACKED_END
 from tests.classroom.driver import canvas
 from tests.classroom.small_course import code_cell, zipped
@@ -116,6 +117,12 @@ def test_members_of_a_group_never_undo_each_other_or_see_each_other_s_marks(
 @pytest.mark.parametrize("name", ["lab_2_11_501_hw.ipynb", "leeann_11_501_linked.ipynb"])
 def test_a_name_that_canvas_would_misread_is_not_used(name):
     assert name_feedback(f"in.zip/{name}", "11", 501) == "feedback_11_501_feedback.ipynb"
+
+
+def test_a_check_s_picture_stays_in_its_cell():
+    picture = svg_picture('<svg xmlns="http://www.w3.org/2000/svg"></svg>', "What it saw")
+    image = shown(make_feedback_cell(f"<p>{picture}</p>")["source"]).img
+    assert image["src"].startswith("data:image/svg+xml") and image["alt"] == "What it saw"
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

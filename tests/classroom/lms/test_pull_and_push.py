@@ -66,6 +66,7 @@ def test_a_week_with_late_work_an_extension_and_a_regrade(folder, lms):
     assert sorted(folder.totals().values()) == [4, 5, 6, 8]
     assert "Nothing was posted" in run(folder, "push", "--dry-run")
     assert "Grades: 4" in folder.said and lms.writes == 0
+    assert "Notebooks graded" not in folder.said
 
     run(folder, "push", "--yes")
     assert lms.scores() == {"Ann": 80, "Bob": 40, "Cat": 60, "Dan": 50}
