@@ -125,7 +125,7 @@ def _read_enrolment(table: Table, row: Row) -> Enrolment | None:
     aliases = _read_aliases(row)
     name = row.read(*NAME) or " ".join(row.read_all(*NAME_PARTS))
     group, section = row.read(*GROUP), row.read(*SECTION)
-    key = min(aliases, key=str.isdigit, default=name)
+    key = min(aliases, key=lambda alias: simplify_id(alias).isdigit(), default=name)
     if user_id := row.read(canvas.USER_ID):
         return Enrolment(
             canvas.identify(name or key, simplify_id(user_id), aliases, section), group
