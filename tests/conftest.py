@@ -24,6 +24,7 @@ def pytest_configure():
 def pytest_collection_finish():
     # What has been imported stays, so neither this process nor its forks need look through it.
     gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session")

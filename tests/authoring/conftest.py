@@ -1,7 +1,12 @@
 import pytest
 
 from tests.authoring.draft import Draft
-from tests.warm import shared_sandbox
+from tests.warm import share_sandboxes, shared_sandbox
+
+
+@pytest.fixture(autouse=True)
+def no_new_sandbox(monkeypatch):
+    share_sandboxes(monkeypatch)
 
 
 @pytest.fixture(scope="session")

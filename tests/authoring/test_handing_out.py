@@ -23,6 +23,7 @@ from autograder.notebooks.cells import read_notebook
 from autograder.notebooks.recognise import recognise
 from tests.authoring.draft import EXAMPLE, MODEL_ANSWER, Draft, snapshot, start_assignment
 from tests.kit.jupyter.kernel import make_environment, start_kernel
+from tests.warm import share_sandboxes
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +36,7 @@ def released(tmp_path_factory, build_sandbox):
     draft.edit(EXAMPLE, 'print("from the file:", np.loadtxt("data/now.csv").sum())')
     draft.build("later")
     with pytest.MonkeyPatch.context() as patch:
+        share_sandboxes(patch)
         patch.chdir(draft.root)
         options = ["--zip", "out/week1.zip", "--standalone", "single", "--solutions", "after"]
         done = CliRunner().invoke(app, ["build", "demo", *options])

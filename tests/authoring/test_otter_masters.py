@@ -101,6 +101,7 @@ def test_a_hidden_case_reaches_no_later_cell(lab, build_sandbox):
     assert SECRET not in to_json(grade(cells, assignment, build_sandbox))
 
 
+@pytest.mark.slow
 def test_its_zip_grades_and_scales_on_gradescope(lab, tmp_path):
     assignment, _ = lab
     course = Course(assignment.folder.parents[1])

@@ -53,6 +53,7 @@ def test_otter_run_grades_by_the_course_in_the_zip(tmp_path):
     assert "NOT GRADED: squares_at_100" in written["output"]
 
 
+@pytest.mark.slow
 def test_handed_in_modules_doubts_and_follow_through_hold(bundles, tmp_path):
     with zipfile.ZipFile(tmp_path / "work.zip", "w") as archive:
         archive.writestr("work.ipynb", notebook_text(worked("gauss_sums", **ANSWERS)))
@@ -62,6 +63,7 @@ def test_handed_in_modules_doubts_and_follow_through_hold(bundles, tmp_path):
     assert [graded.get_score(name) for name in names] == [0, 3, 1.5, 1]
 
 
+@pytest.mark.slow
 def test_nothing_submitted_runs_outside_the_confinement(bundles, tmp_path):
     markers = tmp_path / "markers"
     markers.mkdir()

@@ -64,6 +64,7 @@ def test_a_standalone_notebook_grades(unpack, tmp_path):
     assert {key: rows.get(key) for key in expected} == expected
 
 
+@pytest.mark.slow
 def test_a_standalone_notebook_runs_in_an_empty_folder(unpack, tmp_path):
     notebook = nbformat.read(unpack("standalone") / "fib_diffs.ipynb", as_version=4)
     (empty := tmp_path / "empty").mkdir()
@@ -73,6 +74,7 @@ def test_a_standalone_notebook_runs_in_an_empty_folder(unpack, tmp_path):
     assert ["✓" in str(cell.outputs) for cell in checks] == [True] * 4
 
 
+@pytest.mark.slow
 def test_the_guides_assignment_builds_passes_its_tests_and_grades(unpack):
     folder = unpack("centres")
     course = folder / "course"

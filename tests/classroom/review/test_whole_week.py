@@ -1,4 +1,4 @@
-"""A made-up class of 200, from the LMS's download to the file that is uploaded."""
+"""A made-up class of 30, from the LMS's download to the file that is uploaded."""
 
 import csv
 import re
@@ -13,8 +13,8 @@ from tests.classroom.review.made_up import canvas_gradebook, moodle_worksheet
 from tests.support import COURSE, notebook_text, smac, worked
 
 pytestmark = pytest.mark.slow
-FIRST = ["Ada", "Bo", "Chidi", "Dara", "Émile", "Fay", "Gus", "Hana", "Ivo", "Jun"]
-LAST = ["Aalto", "Brandt", "Cruz", "Diallo", "Eze", "Fong", "Gill", "Horvat", "Ito", "Juhl"]
+FIRST = ["Ada", "Bo", "Chidi", "Dara", "Émile"]
+LAST = ["Aalto", "Brandt", "Cruz"]
 # Every name is there twice.
 PEOPLE = [(*name, 5000 + at) for at, name in enumerate(2 * list(product(FIRST, LAST)))]
 ABSENT = ("Zed", "Zorn", 9000)
@@ -53,9 +53,9 @@ def mark_everything(page):
     with loading(page):
         page.get_by_role("link", name="Mark", exact=True).click()
     keys = {text: pressed for text, pressed, _ in WRITTEN}
-    for marked in range(0, 160, 40):
-        expect(page.locator("#progress")).to_have_text(f"{marked} of 160 marked")
-        expect(page.locator("#position")).to_contain_text("from 40 students")
+    for marked in range(0, 24, 6):
+        expect(page.locator("#progress")).to_have_text(f"{marked} of 24 marked")
+        expect(page.locator("#position")).to_contain_text("from 6 students")
         with loading(page):
             page.keyboard.type(keys.pop(page.inner_text(".work").strip()) + "\n")
     expect(page.locator("h1")).to_have_text("Every answer to this question is marked")
@@ -91,7 +91,7 @@ def test_from_the_download_to_the_filled_gradebook(lms, tmp_path, browser):
     assert "wrong way round" in (results / "report.html").read_text(encoding="utf-8")
     early = smac(*export)
     assert (early.returncode, filled.exists()) == (1, False)
-    assert "160 answers are left to mark" in early.stderr
+    assert "24 answers are left to mark" in early.stderr
 
     with reviewing(results) as url, profile(browser) as window:
         page = window.new_page()

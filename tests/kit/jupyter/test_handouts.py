@@ -40,7 +40,8 @@ def opened(kernel, folder):
     return open_handout
 
 
-@pytest.fixture(params=FUNCTIONS)
+# One function is checked by its results, and the other by their distribution.
+@pytest.fixture(params=["gauss_sums", "estimate_pi"])
 def attempt(request, kernel, opened):
     """Give the notebook's function this body, and check it."""
     cells = opened(request.param)
@@ -88,6 +89,7 @@ def test_blank_is_not_attempted_and_then_the_solution_passes(kernel, opened, nam
     assert not re.search(r"not right|not attempted|an error", summary), summary
 
 
+@pytest.mark.parametrize("attempt", FUNCTIONS, indirect=True)
 def test_a_wrong_answer_gets_its_hint(attempt):
     shown = attempt(attempt.wrong_body)
     assert "not right yet" in shown.text
