@@ -177,6 +177,7 @@ def test_the_kit_is_two_files_and_serves_public_checks_that_an_older_version_bui
 
 
 @pytest.mark.parametrize("has_room", [True, False])
+@pytest.mark.slow
 def test_the_kit_keeps_its_bytecode_where_it_can_and_follows_a_new_zip(tmp_path, has_room):
     def import_kit(version):
         save(tmp_path, make_kit_files())

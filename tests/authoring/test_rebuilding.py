@@ -25,6 +25,7 @@ def test_the_committed_handouts_are_what_the_masters_give(names):
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.slow
 def test_another_process_in_another_place_builds_the_same_bytes(draft, tmp_path):
     for root in (draft.root, elsewhere := tmp_path / "elsewhere"):
         shutil.copytree(ROOT / "solutions" / "even_loop", root / "solutions" / "even_loop")

@@ -53,6 +53,7 @@ def test_two_new_assignments_build_and_are_told_apart(draft):
         assert recognise(no_set_up, draft.course).name == name
 
 
+@pytest.mark.slow
 def test_pytest_fails_each_answer_that_is_not_as_listed(draft):
     draft.build()
     draft.edit("np.ptp(xs) / 2", "np.ptp(xs)", "answers.py")

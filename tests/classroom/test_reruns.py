@@ -70,6 +70,7 @@ def is_gone(process):
     return True
 
 
+@pytest.mark.slow
 def test_a_run_resumes_after_ctrl_c_a_kill_and_a_full_disk(small_course, tmp_path):
     folder = write_files(tmp_path / "in", {f"s{n}.ipynb": worked(small_course) for n in range(10)})
     out, done = tmp_path / "out", 0

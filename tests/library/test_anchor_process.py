@@ -49,6 +49,7 @@ def test_simulation_has_the_right_mean_and_covariance():
     assert np.cov(draws.T) == approx(4 * smac.anchor_correlation(SMALL, 0.6), abs=0.25)
 
 
+@pytest.mark.slow
 def test_the_fit_covers_where_the_naive_interval_fails():
     tree = smac.referral_tree()
 

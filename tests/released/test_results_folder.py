@@ -118,6 +118,7 @@ def test_grading_the_same_downloads_again_keeps_the_marks(folder):
     assert students == {ADA, BEN, CY, DEE, EVE, FLO}
 
 
+@pytest.mark.slow
 def test_review_serves_its_first_page(folder):
     command = [Path(sys.executable).with_name("smac"), "review", "results", "--no-browser"]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:

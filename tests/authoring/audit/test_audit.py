@@ -44,6 +44,7 @@ def test_holes_are_found_marked_and_mended(draft, monkeypatch):
     assert "demo: 0 holes in" in done.stdout
 
 
+@pytest.mark.slow
 def test_typing_in_hanging_a_broken_check_and_a_right_answer_that_is_not(draft):
     loop = "    k = 0\n    while k < 2:\n        k += 1"
     draft.edit(ANSWER, f"    # BEGIN SOLUTION\n{loop}\n    # END SOLUTION\n{ANSWER}")

@@ -94,6 +94,7 @@ def test_the_owner_takes_a_name_and_replaces_their_link(owner, folder):
     assert sheet_of(folder, ADA).scores[1].marker == "Olu"
 
 
+@pytest.mark.slow
 def test_the_command_prints_the_same_link_each_time_and_writes_the_tables(folder):
     links = []
     for _ in range(2):

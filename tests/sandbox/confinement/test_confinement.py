@@ -204,6 +204,7 @@ def test_a_process_cannot_leave_the_group_that_is_killed(sandboxes):
     escaped.kill()
 
 
+@pytest.mark.slow
 def test_a_killed_grader_leaves_nothing_behind(tmp_path):
     sleep = endless_sleep(4)
     hang = f"import subprocess\nsubprocess.run({sleep})"
@@ -226,6 +227,7 @@ def can_become_an_ordinary_user():
     os.geteuid() != 0 or not can_become_an_ordinary_user(),
     reason="the other tests already run as an ordinary user, or root can't become one here",
 )
+@pytest.mark.slow
 def test_an_ordinary_user_is_confined_too(tmp_path):
     (private := tmp_path / "notes.txt").write_text("private")
     attempts = [
