@@ -2,89 +2,126 @@
 
 import errno
 import os
-import shutil
-import socket
 from contextlib import suppress
 from itertools import count
-from pathlib import Path
 
 import psutil
 import pytest
 
+from autograder import cli
 from autograder.errors import MachineError
-from autograder.sandbox.host.launcher import Sandbox
-from autograder.sandbox.host.process import Link
-from tests.grading.notebooks import WRONG_GAUSS, above, graded, lost
-from tests.support import worked
+from autograder.grading import engine
+from autograder.sandbox.host import launcher
+from autograder.sandbox.host.process import Link, start_process
+from autograder.sandbox.wire.limits import Limits
+from tests import warm
+from tests.grading import faults
+from tests.grading.faults import CALLS, FAILED, TO_FAIL
+from tests.grading.notebooks import GAUSS, WRONG_GAUSS, graded, lost
+from tests.support import code, copy_course, read_scores, replace_in, save, smac, worked
 
 ONLY = ["gauss_sum", "sum_of_squares"]
 THROUGH = "def sum_of_squares(n):\n    return gauss_sum(n) * (2 * n + 1) / 3"
+CHECK = "grader.check('gauss_sum')"
+# It gets the plain run, a rescue and follow-through, and it writes a file of its own.
+EVERY_KIND_OF_RUN = [f"1 / 0\n{WRONG_GAUSS}", CHECK, THROUGH, "open('log', 'w').close()"]
+STUDENTS = 70
 
 
-def needing_every_kind_of_run():
-    """It gets the plain run, a rescue and follow-through."""
-    first = f"1 / 0\n{WRONG_GAUSS}"
-    return worked("gauss_sums", gauss_sum=first, sum_of_squares=THROUGH)
+@pytest.fixture
+def counts_file(tmp_path):
+    (tmp_path / "counts").write_bytes(bytes(12))
+    return tmp_path / "counts"
 
 
-def fail_at(monkeypatch, owner, name, number):
-    """Make one call of a function fail. The list that is given then holds that call."""
-    real, calls, failed = getattr(owner, name), count(), []
+def grade_class(course, out):
+    """Gives the run, and each student's outcome and score for the question that is right."""
+    done = smac("grade", "class", "--out", out, "--jobs", 1, cwd=course)
+    rows = read_scores(course / out) if (course / out / "scores.csv").exists() else []
+    return done, [(r["outcome"], r["score"]) for r in rows if r["question"] == "sum_of_squares"]
 
-    def call(*arguments, **options):
-        is_read = name == "open" and arguments[1:2] != ("xb",)
-        if not is_read and next(calls) == number:
-            failed.append(arguments)
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+def injecting(monkeypatch, install):
+    def app(*arguments, real=cli.app, **options):
+        install()
+        real(*arguments, **options)
+
+    monkeypatch.setattr(cli, "app", app)
+
+
+@pytest.mark.slow
+def test_each_start_and_write_for_a_notebook_fails_in_turn(tmp_path, counts_file):
+    """The n-th notebook meets the n-th fault: in its worker, the template or its own processes."""
+    course, counts = copy_course(tmp_path, ["gauss_sums"]), faults.map_counts(counts_file)
+    (course / "solutions/gauss_sums/given.txt").write_text("1")
+    replace_in(
+        course / "solutions/gauss_sums/gauss_sums.md", "CONFIG\n", "CONFIG\nfiles: [given.txt]\n"
+    )
+    for number in range(STUDENTS):
+        save(
+            course / f"class/s{number}/work.ipynb", [*map(code, [*EVERY_KIND_OF_RUN, f"{number}"])]
+        )
+        (course / f"class/s{number}/notes.txt").write_text("x")
+
+    def prepare_run(*arguments, real=engine.prepare_run, **options):
+        counts[CALLS], counts[TO_FAIL] = 0, counts[TO_FAIL] + 1
         return real(*arguments, **options)
 
-    monkeypatch.setattr(owner, name, call)
-    return failed
+    def install():
+        command = os.getpid()
+        events = {*faults.EVENTS, "socket.__new__"}
+        faults.inject(counts_file, events, lambda: os.getpid() != command)
+
+    boot = f"import runpy; runpy.run_path({faults.__file__!r})['inject']({str(counts_file)!r}); "
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr(launcher, "BOOT", boot + launcher.BOOT)
+        monkeypatch.setattr(engine, "prepare_run", prepare_run)
+        injecting(monkeypatch, install)
+        with launcher.Sandbox() as sandbox:
+            # Once it has forked, the template has done all that it does at its start.
+            with start_process(sandbox, Limits(), {}, "seed"):
+                pass
+            monkeypatch.setattr(warm, "shared_sandbox", lambda **_: sandbox)
+            _, outcomes = grade_class(course, "out")
+    failed = counts[FAILED]
+    print(failed)
+    assert 30 < failed == counts[CALLS] < STUDENTS
+    assert sorted(outcomes) == [("not_graded", "")] * failed + [("passed", "2")] * (
+        STUDENTS - failed
+    )
+    assert grade_class(course, "out")[1] == [("passed", "2")] * STUDENTS
 
 
-@pytest.mark.parametrize(
-    ("owner", "name"), [(Sandbox, "fork"), (socket, "socketpair"), (Path, "mkdir"), (Path, "open")]
-)
-def test_each_start_and_write_that_fails_leaves_the_notebook_ungraded(sandbox, owner, name):
-    cells, options = needing_every_kind_of_run(), {"beside": {"notes.txt": b"x"}, "repairs": False}
-    for number in count():
+@pytest.mark.slow
+def test_each_start_and_write_of_the_command_fails_in_turn(tmp_path, counts_file):
+    course, counts = copy_course(tmp_path, ["gauss_sums"]), faults.map_counts(counts_file)
+    save(course / "class/ann.ipynb", [code(GAUSS), code(CHECK), code(THROUGH)])
+
+    def install():
+        command = os.getpid()
+        faults.inject(counts_file, is_counted=lambda: os.getpid() == command)
+
+    for number in count(1):
+        counts[CALLS], counts[TO_FAIL] = 0, number
         with pytest.MonkeyPatch.context() as monkeypatch:
-            failed = fail_at(monkeypatch, owner, name, number)
-            try:
-                result = graded(sandbox, "gauss_sums", cells, only=ONLY, **options)
-            except MachineError:
-                continue
-        assert not failed
-        break
-    assert number >= 3
-    assert lost(result) == {"gauss_sum": "failed"}
-
-
-def test_a_data_file_that_cannot_be_copied_leaves_the_notebook_ungraded(sandbox, monkeypatch):
-    fail_at(monkeypatch, shutil, "copyfile", 0)
-    with pytest.raises(MachineError, match="No space left"):
-        graded(sandbox, "final_project", worked("final_project"))
+            injecting(monkeypatch, install)
+            done, outcomes = grade_class(course, f"out{number}")
+        if counts[FAILED] < number:
+            break
+        print(number, done.returncode, outcomes, done.stderr[-200:])
+        assert "Traceback" not in done.stderr
+        assert outcomes in ([], [("not_graded", "")], [("passed", "2")])
+        assert grade_class(course, f"out{number}")[1] == [("passed", "2")]
+    assert number > 10
 
 
 FULL = f"raise OSError({errno.ENOSPC}, 'No space left on device')"
-NO_FORK = (
-    f"import sys\ndef refuse():\n    raise OSError({errno.EAGAIN}, 'No room')\n"
-    "sys.modules['autograder.sandbox.guest.runner'].fork = refuse"
-)
 
 
-@pytest.mark.parametrize(
-    "cells",
-    [
-        lambda: above(worked("gauss_sums"), "def gauss_sum", FULL),
-        lambda: worked("gauss_sums", gauss_sum=f"def gauss_sum(n):\n    {FULL}"),
-        lambda: above(worked("gauss_sums"), "def gauss_sum", NO_FORK),
-    ],
-    ids=["a cell writes", "an answer writes", "the fork for a check"],
-)
-def test_a_fault_in_the_students_process_leaves_the_notebook_ungraded(sandbox, cells):
-    with pytest.raises(MachineError):
-        graded(sandbox, "gauss_sums", cells(), only=ONLY)
+def test_a_full_disk_that_an_answer_meets_leaves_the_notebook_ungraded(sandbox):
+    cells = worked("gauss_sums", gauss_sum=f"def gauss_sum(n):\n    {FULL}")
+    with pytest.raises(MachineError, match="No space left"):
+        graded(sandbox, "gauss_sums", cells, only=ONLY)
 
 
 @pytest.mark.parametrize("request_name", ["go_on", "call"])

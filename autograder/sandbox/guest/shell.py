@@ -88,12 +88,9 @@ class Kernel(InteractiveShell):
             self._loop = asyncio.new_event_loop()
             asyncio.set_event_loop(self._loop)
         self.compile.cell_number, self._pause = number, pause
-        # In Jupyter an event loop is always running, so any cell can start a task.
-        asyncio._set_running_loop(self._loop)
         try:
             self.run_cell(source, store_history=True)
         finally:
-            asyncio._set_running_loop(None)
             self._pause = None
 
     def run_cell(  # type: ignore[override]
@@ -108,7 +105,8 @@ class Kernel(InteractiveShell):
         facts: Any = {"transformed_cell": python, "preprocessing_exc_tuple": error}
         cell = self.run_cell_async(raw_cell, store_history, silent, **facts)
         try:
-            if self.should_run_async(raw_cell, **facts):
+            # In Jupyter an event loop is always running, so any cell can start a task.
+            if self._pause or self.should_run_async(raw_cell, **facts):
                 result = self._run_in_loop(cell)
             else:
                 cell.send(None)
@@ -122,7 +120,6 @@ class Kernel(InteractiveShell):
 
     def _run_in_loop(self, cell: Coroutine[Any, Any, Any]) -> Any:
         assert self._loop is not None
-        asyncio._set_running_loop(None)
         context = contextvars.copy_context()
         try:
             return self._loop.run_until_complete(self._loop.create_task(cell, context=context))
