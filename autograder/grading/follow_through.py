@@ -66,37 +66,37 @@ def follow_through(
         if answer.is_attempted and not (answer.verdict.passed or answer.is_faulty)
     }
     # Answers that rest on the same slips share a run.
-    by_name = defaultdict[tuple[_Slip, ...], list[JudgedAnswer]](list)
-    by_effect = defaultdict[tuple[_Slip, ...], list[JudgedAnswer]](list)
+    runs = defaultdict[tuple[_Slip, ...], list[JudgedAnswer]](list)
     found, slips, unpaid = {}, list[_Slip](), set[_Slip]()
     for answer, used in uses.items():
         borne = [s for s in slips if s in unpaid and s.reaches(used) and answer.question.points]
         unpaid.difference_update(borne)
         found[answer] = FollowThrough(borne=_name_questions(used, _without_effects(borne)))
         paid = [slip for slip in slips if slip not in borne]
-        if answer.is_open and (group := _slips_behind(answer, used, _without_effects(paid))):
-            by_name[group].append(answer)
-        has_effect = any(slip.effects & used for slip in paid)
-        if answer.is_open and has_effect and (group := _slips_behind(answer, used, paid)):
-            by_effect[group].append(answer)
+        groups = {_slips_behind(answer, used, _without_effects(paid))}
+        if any(slip.effects & used for slip in paid):
+            groups.add(_slips_behind(answer, used, paid))
+        for group in groups - {()} if answer.is_open else ():
+            runs[group].append(answer)
         if answer.cells or find_answer_cells(_own_modules(answer), answer.names):
             slips.append(_trace_slip(answer))
             if not answer.question.points:
                 unpaid.add(slips[-1])
-    for group, later in by_name.items():
-        shares, met = _shares(group, later, rules) if may_run else ({}, ())
+    for group in sorted(runs, key=_is_guess):
+        later = [answer for answer in runs[group] if found[answer].share != 1]
+        shares, met = _shares(group, later, rules) if may_run and later else ({}, ())
         for answer in later:
-            earlier = _name_questions(uses[answer], group)
-            found[answer] = FollowThrough(earlier, shares.get(answer), met, found[answer].borne)
-    # That a slip had such an effect is a guess, which counts only if undoing it gains points.
-    for group, later in by_effect.items():
-        short = [answer for answer in later if found[answer].share != 1]
-        shares = _shares(group, short, rules)[0] if may_run and short else {}
-        for answer, share in shares.items():
-            if share > max(found[answer].share or 0, answer.verdict.share):
+            before, share = found[answer], shares.get(answer)
+            gains = (share or 0) > max(before.share or 0, answer.verdict.share)
+            if gains or not _is_guess(group):
                 earlier = _name_questions(uses[answer], group)
-                found[answer] = replace(found[answer], earlier=earlier, share=share)
+                found[answer] = FollowThrough(earlier, share, before.limits_met + met, before.borne)
     return {answer.question.name: followed for answer, followed in found.items()}
+
+
+def _is_guess(slips: Sequence[_Slip]) -> bool:
+    """Say whether slips have effects, which are a guess and count only if undoing them gains."""
+    return list(slips) != _without_effects(slips)
 
 
 def _without_effects(slips: Sequence[_Slip]) -> list[_Slip]:

@@ -4,16 +4,18 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from autograder.course.assignments import describe_fault
 from autograder.course.question import Question
+from autograder.course.solution import analyse_solution
 from autograder.errors import MachineError
 from autograder.grading.execution import Execution, Restart, Watcher
 from autograder.kit.answers import Judging
 from autograder.kit.checks import Check, run_checks
-from autograder.kit.protocol import Limit
+from autograder.kit.protocol import Crash, Limit
 from autograder.kit.verdicts import Verdict
+from autograder.notebooks.answers import find_answer_cells
 from autograder.notebooks.code import ANY_NAME, Identifiers, analyse
 from autograder.notebooks.script import CodeCell, Script, Step
 from autograder.sandbox.host.process import NotebookLost, RemoteProbe, StudentProcess
@@ -23,6 +25,11 @@ log = logging.getLogger(__name__)
 
 def is_answer(verdict: Verdict) -> bool:
     return verdict.cause not in ("absent", "stub")
+
+
+def rank(verdict: Verdict) -> tuple[float, bool, bool]:
+    """Order verdicts from the worst to the best."""
+    return verdict.share, verdict.passed, is_answer(verdict)
 
 
 class Checkpoints:
@@ -137,10 +144,7 @@ class Checkpoints:
     def verdict(self) -> Verdict:
         if final := self._final or self._choice:
             return final
-        verdicts = [verdict for verdict in (self.at_check, self.at_answer, self.at_end) if verdict]
-        return max(
-            verdicts, key=lambda verdict: (verdict.share, verdict.passed, is_answer(verdict))
-        )
+        return max(filter(None, (self.at_check, self.at_answer, self.at_end)), key=rank)
 
     @property
     def passed_late(self) -> bool:
@@ -285,3 +289,87 @@ def judge_run(run: Execution, questions: Iterable[Question], rules: Rules) -> Ro
     made = Round(run, questions, rules)
     run.run(made)
     return made
+
+
+@dataclass(frozen=True)
+class JudgedAnswer:
+    """A question's verdict in one run."""
+
+    question: Question
+    round: Round
+
+    @property
+    def run(self) -> Execution:
+        return self.round.run
+
+    @property
+    def checkpoints(self) -> Checkpoints:
+        return self.round.checkpoints[self.question.name]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.round.verdict(self.question.name)
+
+    @property
+    def names(self) -> Identifiers:
+        return self.round.names[self.question.name]
+
+    @cached_property
+    def cells(self) -> list[CodeCell]:
+        named = [] if self.is_update else find_answer_cells(self.run.script, self.names)
+        return named or (self.round.find_own_cells(self.question.name) if self.is_placed else [])
+
+    @cached_property
+    def is_update(self) -> bool:
+        """Whether it is to change a variable that stands above it, as `t = t.dropna()` does."""
+        master, name = self.round.assignment.master, self.question.name
+        return self.is_placed and bool(analyse_solution(master, name).needs & self.names)
+
+    @property
+    def has_stub(self) -> bool:
+        """Whether the notebook still has a cell of the question as it was handed out."""
+        stubs = self.round.assignment.list_stubs(self.question.name)
+        sources = {cell.source.strip() for cell in self.run.script.cells}
+        return any(stub.strip() in sources for stub in stubs)
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether it may set no name, but draw or change a value, and so is known by its place."""
+        assignment, name = self.round.assignment, self.question.name
+        return assignment.is_compared(self.question) or assignment.asked_names.get(name) == []
+
+    @property
+    def is_faulty(self) -> bool:
+        return not self.verdict.passed and self.question.name in self.round.faults
+
+    @property
+    def is_open(self) -> bool:
+        """Whether another run may judge it. A choice that was made gets no second guess."""
+        return not (self.verdict.passed or self.verdict.is_choice or self.is_faulty)
+
+    @cached_property
+    def is_attempted(self) -> bool:
+        script = self.run.script
+        own = (s.statement for s in script.steps if not (s.cell.unchanged or s.statement.is_stub))
+        # A magic such as `%time` can give the answer too.
+        in_magic = any(ANY_NAME in line.binds and line.reads & self.names for line in own)
+        return bool(self.cells) or in_magic or is_answer(self.verdict)
+
+    @cached_property
+    def uses(self) -> Identifiers:
+        """The names that go into the answer."""
+        asked = self.names | self.round.asked[self.question.name]
+        if self.is_placed:
+            asked = asked.union(*(cell.code.needs for cell in self.cells))
+        last = self.round.last_position(self.question.name)
+        return self.run.script.needed_for(asked, until=last)
+
+    @cached_property
+    def errors(self) -> list[tuple[Crash, CodeCell | None]]:
+        """The errors behind the failure, and their cells; one that a check met has no cell."""
+        crash, missing = self.verdict.crash, {self.verdict.missing_name}
+        steps = self.run.script.steps
+        giving = [s for s in steps if s.statement.binds & self.names and not s.statement.is_stub]
+        if crash is None:
+            return [*self.run.trace_errors(giving[-1:], missing)]
+        return [(crash, None), *self.run.trace_errors(giving[-1:], {*missing, crash.missing_name})]

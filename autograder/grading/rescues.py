@@ -8,17 +8,13 @@ import errno
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
-from operator import or_
 from pathlib import PurePath
 
 from autograder.course.question import Question
-from autograder.course.solution import analyse_solution
 from autograder.grading.execution import Execution, Place, Plan, Rescue
-from autograder.grading.judging import Checkpoints, Round, is_answer
+from autograder.grading.judging import JudgedAnswer, Round, rank
 from autograder.kit.protocol import Crash
-from autograder.kit.verdicts import Verdict
-from autograder.notebooks.answers import MAX_CELL_CHARACTERS, find_answer_cells, is_handed_out
+from autograder.notebooks.answers import MAX_CELL_CHARACTERS, is_handed_out
 from autograder.notebooks.cells import Cells, normalise_text
 from autograder.notebooks.code import ANY_NAME, Identifiers, analyse
 from autograder.notebooks.script import CodeCell, Script, Step
@@ -30,15 +26,20 @@ MAX_RESCUE_RUNS = 6
 
 @dataclass(frozen=True)
 class Need:
-    """What a question's failure may hang on: the names that go into it, and the errors behind it."""
+    """What some failures may hang on: the names that go into them, and the errors behind them."""
 
     names: Identifiers
-    crashes: tuple[Crash, ...]
+    crashes: list[Crash]
     is_attempted: bool
 
-    def __or__(self, other: "Need") -> "Need":
-        attempted = self.is_attempted or other.is_attempted
-        return Need(self.names | other.names, self.crashes + other.crashes, attempted)
+
+def _find_need(answers: Sequence[JudgedAnswer]) -> Need:
+    names = frozenset().union(*(answer.uses for answer in answers))
+    crashes = [crash for answer in answers for crash, _ in answer.errors]
+    if any(a.verdict.missing_name for a in answers) or any(c.missing_name for c in crashes):
+        # A star import or a `%run` could give any name that is missing.
+        names |= {ANY_NAME}
+    return Need(names, crashes, any(answer.is_attempted for answer in answers))
 
 
 def _add_rescue(plan: Plan, rescue: Rescue) -> Plan:
@@ -183,105 +184,6 @@ RESCUES: tuple[Callable[[Cells, Execution, Need], Plan | None], ...] = (
 )
 
 
-@dataclass(frozen=True)
-class JudgedAnswer:
-    """A question's verdict in one run."""
-
-    question: Question
-    round: Round
-
-    @property
-    def run(self) -> Execution:
-        return self.round.run
-
-    @property
-    def checkpoints(self) -> Checkpoints:
-        return self.round.checkpoints[self.question.name]
-
-    @property
-    def verdict(self) -> Verdict:
-        return self.round.verdict(self.question.name)
-
-    @property
-    def names(self) -> Identifiers:
-        return self.round.names[self.question.name]
-
-    @cached_property
-    def cells(self) -> list[CodeCell]:
-        named = [] if self.is_update else find_answer_cells(self.run.script, self.names)
-        return named or (self.round.find_own_cells(self.question.name) if self.is_placed else [])
-
-    @cached_property
-    def is_update(self) -> bool:
-        """Whether it is to change a variable that stands above it, as `t = t.dropna()` does."""
-        master, name = self.round.assignment.master, self.question.name
-        return self.is_placed and bool(analyse_solution(master, name).needs & self.names)
-
-    @property
-    def has_stub(self) -> bool:
-        """Whether the notebook still has a cell of the question as it was handed out."""
-        stubs = self.round.assignment.list_stubs(self.question.name)
-        sources = {cell.source.strip() for cell in self.run.script.cells}
-        return any(stub.strip() in sources for stub in stubs)
-
-    @property
-    def is_placed(self) -> bool:
-        """Whether it may set no name, but draw or change a value, and so is known by its place."""
-        assignment, name = self.round.assignment, self.question.name
-        return assignment.is_compared(self.question) or assignment.asked_names.get(name) == []
-
-    @property
-    def is_faulty(self) -> bool:
-        return not self.verdict.passed and self.question.name in self.round.faults
-
-    @property
-    def is_open(self) -> bool:
-        """Whether another run may judge it. A choice that was made gets no second guess."""
-        return not (self.verdict.passed or self.verdict.is_choice or self.is_faulty)
-
-    @cached_property
-    def is_attempted(self) -> bool:
-        script = self.run.script
-        own = (s.statement for s in script.steps if not (s.cell.unchanged or s.statement.is_stub))
-        # A magic such as `%time` can give the answer too.
-        in_magic = any(ANY_NAME in line.binds and line.reads & self.names for line in own)
-        return bool(self.cells) or in_magic or is_answer(self.verdict)
-
-    @cached_property
-    def uses(self) -> Identifiers:
-        """The names that go into the answer."""
-        asked = self.names | self.round.asked[self.question.name]
-        if self.is_placed:
-            asked = asked.union(*(cell.code.needs for cell in self.cells))
-        last = self.round.last_position(self.question.name)
-        return self.run.script.needed_for(asked, until=last)
-
-    @cached_property
-    def errors(self) -> list[tuple[Crash, CodeCell | None]]:
-        """The errors behind the failure, and their cells; one that a check met has no cell."""
-        crash, missing = self.verdict.crash, {self.verdict.missing_name}
-        steps = self.run.script.steps
-        giving = [s for s in steps if s.statement.binds & self.names and not s.statement.is_stub]
-        if crash is None:
-            return [*self.run.trace_errors(giving[-1:], missing)]
-        return [(crash, None), *self.run.trace_errors(giving[-1:], {*missing, crash.missing_name})]
-
-    @cached_property
-    def need(self) -> Need:
-        crashes = tuple(crash for crash, _ in self.errors)
-        # A star import or a `%run` could give any name that is missing.
-        lacks = self.verdict.missing_name or any(crash.missing_name for crash in crashes)
-        return Need(self.uses | ({ANY_NAME} if lacks else set()), crashes, self.is_attempted)
-
-    def improves_on(self, other: "JudgedAnswer") -> bool:
-        """Say whether this verdict is better: by its score, or else because it got further."""
-        if self.is_faulty:
-            return not other.verdict.share
-        ours, theirs = ((v.share, v.passed, is_answer(v)) for v in (self.verdict, other.verdict))
-        got_further = bool(other.errors) and self.errors != other.errors
-        return ours > theirs or (ours == theirs and got_further)
-
-
 def judge_with_rescues(
     notebook: Cells,
     plain: Execution,
@@ -295,27 +197,25 @@ def judge_with_rescues(
     latest = dict(best)
     while len(rounds) <= MAX_RESCUE_RUNS:
         run = rounds[-1].run
-        short = [
-            answer
-            for name, answer in latest.items()
-            if best[name].is_open and may_be_rescued(answer)
-        ]
-        if (rescue := _choose_rescue(notebook, run, short)) is None:
+        short = [a for name, a in latest.items() if best[name].is_open and may_be_rescued(a)]
+        for rescue in RESCUES:
+            helped = [answer for answer in short if rescue(notebook, run, _find_need([answer]))]
+            if helped and (plan := rescue(notebook, run, _find_need(helped))):
+                break
+        else:
             break
-        plan, helped = rescue
-        rounds.append(judged(Execution(run.setting, plan, run.dropped), helped))
-        for question in helped:
+        asked = [answer.question for answer in helped]
+        rounds.append(judged(Execution(run.setting, plan, run.dropped), asked))
+        for question in asked:
             latest[question.name] = answer = JudgedAnswer(question, rounds[-1])
-            if answer.improves_on(best[question.name]):
+            if _improves(answer, best[question.name]):
                 best[question.name] = answer
     return best, rounds
 
 
-def _choose_rescue(
-    notebook: Cells, run: Execution, short: list[JudgedAnswer]
-) -> tuple[Plan, list[Question]] | None:
-    for rescue in RESCUES:
-        helped = [answer for answer in short if rescue(notebook, run, answer.need)]
-        if helped and (plan := rescue(notebook, run, reduce(or_, (s.need for s in helped)))):
-            return plan, [answer.question for answer in helped]
-    return None
+def _improves(new: JudgedAnswer, old: JudgedAnswer) -> bool:
+    """Say whether a verdict is better: by its score, or else because it got further."""
+    if new.is_faulty:
+        return not old.verdict.share
+    got_further = bool(old.errors) and new.errors != old.errors
+    return (rank(new.verdict), got_further) > (rank(old.verdict), False)

@@ -1,7 +1,8 @@
 """Tell which assignment a notebook is from its cells."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from functools import cache
 
 from autograder.course.assignments import POSSIBLE, SURE, Assignment, Course
@@ -39,15 +40,9 @@ def _read_handouts(course: Course) -> dict[str, _Traits]:
     built = [own for own in course.own.values() if own.handout_path.is_file()]
     traits = {own.name: _read_handout_traits(own) for own in built}
     # A cell that several handouts share, such as the imports, says nothing.
-    return {
-        name: _Traits(
-            own.cells.difference(*(other.cells for other in traits.values() if other is not own)),
-            own.checked,
-            own.defined,
-            own.named,
-        )
-        for name, own in traits.items()
-    }
+    counts = Counter(cell for own in traits.values() for cell in own.cells)
+    shared = {cell for cell, count in counts.items() if count > 1}
+    return {name: replace(own, cells=own.cells - shared) for name, own in traits.items()}
 
 
 def find_assignments(notebook: Cells, course: Course) -> list[Assignment]:

@@ -23,7 +23,11 @@ def inject(path, events=EVENTS, is_counted=lambda: True):
 
     def fail_one(event, arguments):
         # A process goes on without its entry in /proc, which only advises the kernel.
-        writes = event == "open" and arguments[2] & os.O_ACCMODE and "/proc/" not in str(arguments[0])
+        writes = (
+            event == "open" and arguments[2] & os.O_ACCMODE and "/proc/" not in str(arguments[0])
+        )
+        if event == "os.mkdir" and Path(arguments[0]).is_dir():
+            return
         if (writes or event in events) and is_counted():
             counts[CALLS] += 1
             if counts[CALLS] == counts[TO_FAIL]:

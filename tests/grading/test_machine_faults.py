@@ -25,7 +25,7 @@ THROUGH = "def sum_of_squares(n):\n    return gauss_sum(n) * (2 * n + 1) / 3"
 CHECK = "grader.check('gauss_sum')"
 # It gets the plain run, a rescue and follow-through, and it writes a file of its own.
 EVERY_KIND_OF_RUN = [f"1 / 0\n{WRONG_GAUSS}", CHECK, THROUGH, "open('log', 'w').close()"]
-STUDENTS = 70
+STUDENTS = 60
 
 
 @pytest.fixture
@@ -86,10 +86,10 @@ def test_each_start_and_write_for_a_notebook_fails_in_turn(tmp_path, counts_file
     failed = counts[FAILED]
     print(failed)
     assert 30 < failed == counts[CALLS] < STUDENTS
-    assert sorted(outcomes) == [("not_graded", "")] * failed + [("passed", "2")] * (
+    assert sorted(outcomes) == [("not_graded", "")] * failed + [("passed", "3")] * (
         STUDENTS - failed
     )
-    assert grade_class(course, "out")[1] == [("passed", "2")] * STUDENTS
+    assert grade_class(course, "out")[1] == [("passed", "3")] * STUDENTS
 
 
 @pytest.mark.slow
@@ -110,8 +110,8 @@ def test_each_start_and_write_of_the_command_fails_in_turn(tmp_path, counts_file
             break
         print(number, done.returncode, outcomes, done.stderr[-200:])
         assert "Traceback" not in done.stderr
-        assert outcomes in ([], [("not_graded", "")], [("passed", "2")])
-        assert grade_class(course, f"out{number}")[1] == [("passed", "2")]
+        assert outcomes in ([], [("not_graded", "")], [("passed", "3")])
+        assert grade_class(course, f"out{number}")[1] == [("passed", "3")]
     assert number > 10
 
 
