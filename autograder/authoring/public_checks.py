@@ -11,7 +11,6 @@ import numbers
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from contextlib import redirect_stdout
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -24,9 +23,8 @@ import pandas as pd
 
 import autograder.kit
 from autograder.course.assignments import describe_fault, load_module
-from autograder.course.question import Question
 from autograder.errors import UserError
-from autograder.grading.solution import Rule
+from autograder.grading.solution import Solved
 from autograder.kit.answers import argument_lists
 from autograder.kit.checks import checks_in
 from autograder.kit.judges.compare import Standard
@@ -96,7 +94,14 @@ def _plan_replacements(tree: ast.Module, imports: list[Any], path: Path) -> list
             if secrets_in(place):
                 raise misplaced(secrets_in(place)[0])
             continue
-        texts = {_write_results(use, modules, path, where) for use in uses}
+        try:
+            texts = {use.write_results(modules) for use in uses}
+        except Unwritable as error:
+            raise UserError(f"{where}: a result of type `{error}` can't be written out.") from None
+        except Exception as error:
+            raise UserError(describe_fault(error, path.parent, path)) from error
+        if max(map(len, texts)) > MOST_CHARACTERS:
+            raise UserError(f"{where}: these results are too long to write out. Use smaller calls.")
         if len(texts) > 1:
             raise UserError(
                 f"{where}: the build writes one list of results here, but they vary. Use this "
@@ -122,34 +127,6 @@ def _find_result_places(node: ast.AST) -> Iterator[ast.expr]:
             yield from _find_result_places(child)
 
 
-def _write_results(use: "Use", modules: set[str], path: Path, where: str) -> str:
-    literals = Literals(STEADY_DIGITS if use.within is None else ALL_DIGITS)
-    try:
-        text = literals.write([_call_reference(use, call) for call in argument_lists(use.on)])
-    except Unwritable as error:
-        raise UserError(f"{where}: a result of type `{error}` can't be written out.") from None
-    except Exception as error:
-        raise UserError(describe_fault(error, path.parent, path)) from error
-    if len(text) > MOST_CHARACTERS:
-        raise UserError(f"{where}: these results are too long to write out. Use smaller calls.")
-    modules |= literals.modules
-    return text
-
-
-def _call_reference(use: "Use", call: Any) -> Any:
-    try:
-        with np.errstate(all="ignore"), redirect_stdout(io.StringIO()) as printed:
-            result = invoke(use.function, copy.deepcopy(call))
-    except (ArithmeticError, LookupError, ValueError):
-        if not use.is_mistake:
-            raise
-        # A wrong function may well fail on some calls. No result equals this one.
-        return ...
-    if use.prints:
-        return printed.getvalue() or ("" if result is None else str(result))
-    return result
-
-
 def _apply_replacements(source: str, edits: list[_Replacement]) -> str:
     # The parser counts columns in bytes.
     lines = source.encode().splitlines(keepends=True)
@@ -169,6 +146,23 @@ class Use:
     within: float | None
     is_mistake: bool
     prints: bool
+
+    def write_results(self, modules: set[str]) -> str:
+        literals = Literals(STEADY_DIGITS if self.within is None else ALL_DIGITS, modules)
+        return literals.write([self._call(call) for call in argument_lists(self.on)])
+
+    def _call(self, call: Any) -> Any:
+        try:
+            with np.errstate(all="ignore"), contextlib.redirect_stdout(io.StringIO()) as printed:
+                result = invoke(self.function, copy.deepcopy(call))
+        except (ArithmeticError, LookupError, ValueError):
+            if not self.is_mistake:
+                raise
+            # A wrong function may well fail on some calls. No result equals this one.
+            return ...
+        if self.prints:
+            return printed.getvalue() or ("" if result is None else str(result))
+        return result
 
 
 @dataclass(frozen=True)
@@ -246,12 +240,12 @@ class Unwritable(Exception):
     """The value is not plain data; the text names its type."""
 
 
+@dataclass
 class Literals:
     """Writes values as Python. Floats keep `digits` digits, and `modules` collects the imports."""
 
-    def __init__(self, digits: int) -> None:
-        self.digits = digits
-        self.modules: set[str] = set()
+    digits: int
+    modules: set[str] = dataclasses.field(default_factory=set)
 
     def write(self, value: Any) -> str:
         match value:
@@ -337,11 +331,12 @@ class Literals:
         return f"{function}({', '.join(arguments)})"
 
 
-def write_rules(rules: Mapping[Question, Sequence[Rule]]) -> str:
+def write_rules(solutions: Iterable[Solved]) -> str:
     """Write the public checks that are made from the solution, as Python."""
     literals, lines = Literals(STEADY_DIGITS), []
-    for question, own in rules.items():
-        for rule in (rule for rule in own if rule.public):
+    for solved in solutions:
+        question = solved.question
+        for rule in (rule for rule in (*solved.form_rules, *solved.rules) if rule.public):
             demand = literals.write(rule.demand)
             if len(demand) > MOST_LAB_CHARACTERS:
                 raise UserError(

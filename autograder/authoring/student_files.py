@@ -81,15 +81,12 @@ def write_public_checks(assignment: OwnAssignment, sandbox: Sandbox) -> Files:
     """Write the module that `grader.check` runs: `public.py`, and the checks that the master holds."""
     # These load pandas, which `smac new` and `smac init` can do without.
     from autograder.authoring.public_checks import write_rules, write_students_copy
-    from autograder.grading.solution import make_form_rules, make_rules, read_solution
+    from autograder.grading.solution import read_solution
 
     source = write_students_copy(assignment.folder / "public.py")
     source += _write_question_tables(assignment) + _write_public_tests(assignment.master)
-    rules = {
-        solved.question: [*make_form_rules(solved, assignment), *make_rules(solved, assignment)]
-        for solved in read_solution(assignment, sandbox).values()
-    }
-    return {name_public_checks(assignment): (source + write_rules(rules)).encode()}
+    source += write_rules(read_solution(assignment, sandbox).values())
+    return {name_public_checks(assignment): source.encode()}
 
 
 def name_public_checks(assignment: OwnAssignment) -> str:

@@ -19,7 +19,6 @@ from autograder.grading.engine import grade
 from autograder.grading.solution import (
     SET_UP,
     describe_randomness,
-    find_unfair,
     has_objects,
     list_checks,
     open_notebook,
@@ -130,7 +129,7 @@ def find_unfair_questions(assignment: OwnAssignment, sandbox: Sandbox) -> Iterat
         if not has_objects(value)
     }
     for solution in solutions:
-        yield from find_unfair(solution, assignment)
+        yield from solution.problems
         for code, seen in solution.results:
             reads = find_free(ast.parse(code.source).body)
             shown = [n for n, value in stored.items() if n in reads or _tells(seen.result, value)]

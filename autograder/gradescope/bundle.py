@@ -27,7 +27,7 @@ from autograder.gradescope.upload import (
     BundleSettings,
     Container,
 )
-from autograder.grading.solution import explain_no_check, read_solution
+from autograder.grading.solution import read_solution
 from autograder.sandbox.host.launcher import Sandbox
 
 SCRIPTS = Path(__file__).with_name("scripts")
@@ -131,8 +131,8 @@ def _refuse_unfair_questions(assignment: OwnAssignment) -> None:
     # Only the instructor's own code runs.
     with Sandbox(unconfined=True) as sandbox:
         for solved in read_solution(assignment, sandbox).values():
-            if problem := explain_no_check(solved, assignment):
-                raise UserError(f"{assignment.name} can't be bundled. {problem}")
+            if solved.problems:
+                raise UserError(f"{assignment.name} can't be bundled. {solved.problems[0]}")
 
 
 def pin_requirements(assignment: OwnAssignment) -> str:

@@ -16,9 +16,10 @@ from autograder.course.support import LIMITS_FILE
 from autograder.disk import Files
 from autograder.grading.doubts import find_doubt, make_doubt, put_in_doubt
 from autograder.grading.execution import Execution, prepare_run
+from autograder.grading.judging import JudgedAnswer
 from autograder.grading.live_runs import LiveRound, NbgraderRound, OtterRound
 from autograder.grading.notes import RESCUE_NOTES
-from autograder.grading.rescues import JudgedAnswer, judge_with_rescues
+from autograder.grading.rescues import judge_with_rescues
 from autograder.grading.result import (
     MAX_ANSWER_CHARACTERS,
     CellResult,

@@ -14,8 +14,8 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path, PurePath
 
+from autograder.grading.judging import JudgedAnswer
 from autograder.grading.notes import OUR_PACKAGES
-from autograder.grading.rescues import JudgedAnswer
 from autograder.grading.result import Doubt, DoubtCause, QuestionResult
 from autograder.kit.names import find_bound, walk_scope
 from autograder.kit.protocol import Crash

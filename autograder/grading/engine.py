@@ -10,8 +10,8 @@ from autograder.grading.adopted import grade_adopted
 from autograder.grading.doubts import find_doubt, make_doubt, put_in_doubt
 from autograder.grading.execution import prepare_run
 from autograder.grading.follow_through import FollowThrough, follow_through
-from autograder.grading.judging import Rules, judge_run
-from autograder.grading.rescues import JudgedAnswer, judge_with_rescues
+from autograder.grading.judging import JudgedAnswer, Rules, judge_run
+from autograder.grading.rescues import judge_with_rescues
 from autograder.grading.result import QuestionResult, Result
 from autograder.grading.scoring import (
     apply_follow_through,

@@ -13,9 +13,8 @@ from pathlib import PurePath
 from autograder.course.assignments import Assignment
 from autograder.course.solution import analyse_solution
 from autograder.grading.execution import Enough, Execution, Place
-from autograder.grading.judging import Round, Rules
+from autograder.grading.judging import JudgedAnswer, Round, Rules
 from autograder.grading.notes import list_limits_met
-from autograder.grading.rescues import JudgedAnswer
 from autograder.kit.names import called, find_changed, list_parameters, root_name
 from autograder.kit.protocol import Limit, Stopped
 from autograder.notebooks.answers import defines, find_answer_cells, read_script

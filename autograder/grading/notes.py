@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from autograder.grading.execution import Execution, Place, Rescue
-from autograder.grading.judging import Checkpoints, Round
-from autograder.grading.rescues import JudgedAnswer
+from autograder.grading.judging import Checkpoints, JudgedAnswer, Round
 from autograder.grading.result import CellResult, Notice, Output, QuestionResult
 from autograder.kit.error_hints import hint_for
 from autograder.kit.protocol import Limit

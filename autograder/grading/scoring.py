@@ -7,7 +7,7 @@ from autograder.course.assignments import Assignment
 from autograder.course.question import Question
 from autograder.grading.doubts import PARSE_ERRORS, make_doubt, put_in_doubt
 from autograder.grading.follow_through import FollowThrough
-from autograder.grading.judging import Round
+from autograder.grading.judging import JudgedAnswer, Round
 from autograder.grading.notes import (
     RESCUE_NOTES,
     describe_cells,
@@ -16,7 +16,6 @@ from autograder.grading.notes import (
     list_limits_met,
     list_notes,
 )
-from autograder.grading.rescues import JudgedAnswer
 from autograder.grading.result import (
     MAX_ANSWER_CHARACTERS,
     DoubtCause,

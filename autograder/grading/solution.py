@@ -7,15 +7,15 @@ Only plain data comes back, and that stays in the grader.
 import ast
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from autograder.course.assignments import Assignment
-from autograder.course.master_cells import MasterCell
 from autograder.course.question import Question, TestCode
 from autograder.course.solution import (
     find_sort_keys,
@@ -116,10 +116,20 @@ def run_master_cell(process: StudentProcess, assignment: Assignment, index: int)
     return error and f"{cell.where()}: {error}"
 
 
+@dataclass(frozen=True)
+class Rule:
+    """A demand, and how it counts. These are the arguments of the kit's `make_check`."""
+
+    demand: Demand
+    weight: float
+    public: bool
+
+
 @dataclass
 class Solved:
-    """What one question's solution gave."""
+    """What one question's solution gave, and the checks that follow from it."""
 
+    assignment: Assignment
     question: Question
     # Whether its names and its plot are compared, since no check file gives its points.
     is_compared: bool
@@ -133,41 +143,74 @@ class Solved:
     # Why it could not be read, with the place.
     error: str = ""
 
-    @property
-    def names(self) -> list[str]:
-        return list(self.values)
+    def select_code(self, names: Iterable[str]) -> list[ast.stmt]:
+        """Select the statements of the solution that go into these names."""
+        return select_statements(names, parse_solution(self.assignment.master, self.question.name))
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """Those that students get, and then the hidden ones."""
+        is_lab = self.assignment.master.lab
+        rules = [Rule(demand, 1, is_lab) for demand in _list_demands(self)]
+        for code, seen in self.results:
+            weight = code.weight if code.hidden or is_lab else 0
+            rules.append(Rule(_make_cell_test(self, code, seen), weight, not code.hidden))
+        if self.question.all_or_nothing and (earning := [rule for rule in rules if rule.weight]):
+            rules = [rule if rule is earning[-1] else replace(rule, weight=0) for rule in rules]
+        return sorted(rules, key=lambda rule: not rule.public)
+
+    @cached_property
+    def form_rules(self) -> list[Rule]:
+        """The student's check of each answer that no other public check looks at."""
+        return [Rule(form, 0, True) for form in _list_forms(self)]
+
+    @cached_property
+    def problems(self) -> list[str]:
+        """Why the solution alone can't make a fair check, and what to add."""
+        if self.error:
+            return [self.error]
+        return [*_find_unfair_tests(self), *filter(None, [_explain_unfair_answer(self)])]
 
 
-def run_solution(assignment: Assignment, sandbox: Sandbox) -> dict[str, Solved]:
-    """Run the master, and read each solution that a check is to be made from."""
+# By the assignment's folder and fingerprint, so that its copies and forked workers share a run.
+_SOLVED: dict[tuple[object, str], dict[str, Solved]] = {}
+
+
+def read_solution(assignment: Assignment, sandbox: Sandbox) -> dict[str, Solved]:
+    """Read each solution that a check is to be made from. The master is run once in a process."""
     master = assignment.master
     found = {
-        question.name: Solved(question, assignment.is_compared(question))
+        question.name: Solved(assignment, question, assignment.is_compared(question))
         for question in master.questions
         if not question.written
         and (assignment.is_compared(question) or question.name in master.test_code)
     }
     if not found:
         return {}
+    if (key := (assignment.folder, assignment.fingerprint)) not in _SOLVED:
+        _fill_in_solutions(found, assignment, sandbox)
+        _SOLVED[key] = found
+    return _SOLVED[key]
+
+
+def _fill_in_solutions(found: dict[str, Solved], assignment: Assignment, sandbox: Sandbox) -> None:
+    master, error, before = assignment.master, "", ""
     last = max(at for at, cell in enumerate(master.cells) if cell.question in found)
-    error, before = "", ""
+    solutions = [
+        (at, c) for at, c in enumerate(master.cells) if (c.block, c.kind) == ("solution", "code")
+    ]
     with open_notebook(assignment, sandbox, [SET_UP]) as process:
         for at, cell in enumerate(master.cells[: last + 1]):
             solved = found.get(cell.question or "")
-            own = [n for n, other in enumerate(master.cells) if _is_solution(other, cell.question)]
+            own = [index for index, other in solutions if other.question == cell.question]
             if solved and own[:1] == [at] and not error:
                 before = _read_random_state(process)
             failure = "" if error else run_master_cell(process, assignment, at)
             # Otter allows a cell that fails, so only a compared solution's own error counts there.
             error = error or (failure if solved or not master.tests else "")
             if solved and own[-1:] == [at]:
-                solved.error = error or _read_solution(solved, assignment, process, own)
+                solved.error = error or _fill_in(solved, process, own)
                 solved.is_random = not error and before != _read_random_state(process)
-    return found
-
-
-def _is_solution(cell: MasterCell, question: str | None) -> bool:
-    return cell.question == question and cell.block == "solution" and cell.kind == "code"
 
 
 def _read_random_state(process: StudentProcess) -> str:
@@ -176,11 +219,9 @@ def _read_random_state(process: StudentProcess) -> str:
         return str(probe.evaluate(RANDOM_STATE, {}).result)
 
 
-def _read_solution(
-    solved: Solved, assignment: Assignment, process: StudentProcess, cells: list[int]
-) -> str:
+def _fill_in(solved: Solved, process: StudentProcess, cells: list[int]) -> str:
     """Fill in what the solution has just given. Gives the error, if that fails."""
-    question = solved.question
+    assignment, question = solved.assignment, solved.question
     has_generator = "default_rng" in question.model_answer
     with closing(RemoteProbe(process, "0", [number + 2 for number in cells])) as probe:
         try:
@@ -188,7 +229,7 @@ def _read_solution(
                 answer = Answer(name, Judging(probe, 0, 0, 0))
                 is_function = answer.look_up().kind == "function"
                 solved.values[name] = FUNCTION if is_function else answer.value
-            if _asks_for_plot(solved, assignment):
+            if _asks_for_plot(solved):
                 solved.panels = _drop_needless_labels(probe.draw_cells().panels, question)
             if solved.panels:
                 # Beside a plot, a variable that only the text names is more likely a column.
@@ -228,9 +269,9 @@ def _show_run(seen: Observed) -> str:
     return repr((seen.result if not has_objects(seen.result) else None, seen.printed))
 
 
-def _asks_for_plot(solved: Solved, assignment: Assignment) -> bool:
+def _asks_for_plot(solved: Solved) -> bool:
     """Say whether the student is to draw, and not only to work out what given lines draw."""
-    stub = parse_sources(assignment.list_stubs(solved.question.name))
+    stub = parse_sources(solved.assignment.list_stubs(solved.question.name))
     plain = (ast.Assign, ast.AnnAssign, ast.FunctionDef, ast.ClassDef)
     gaps = [s for s in stub if not isinstance(s, plain) and any(map(is_blank, ast.walk(s)))]
     objects = [v.description for v in solved.values.values() if isinstance(v, Opaque)]
@@ -248,58 +289,35 @@ def _is_object(value: Any) -> bool:
     return has_objects(value) and value is not FUNCTION
 
 
-@dataclass(frozen=True)
-class Rule:
-    """A demand, and how it counts. These are the arguments of the kit's `make_check`."""
-
-    demand: Demand
-    weight: float
-    public: bool
-
-
-def make_rules(solved: Solved, assignment: Assignment) -> list[Rule]:
-    """Make a question's rules: those that students get first, and then the hidden ones."""
-    question, is_lab = solved.question, assignment.master.lab
-    statements = parse_solution(assignment.master, question.name)
-    rules = [Rule(demand, 1, is_lab) for demand in _list_demands(solved, statements)]
-    for code, seen in solved.results:
-        reads = find_free(ast.parse(code.source).body)
-        names = [name for name in solved.names if name in reads] or solved.names or [question.name]
-        last = find_last_expression(code)
-        calls = last.elts if isinstance(last, ast.List | ast.Tuple) else []
-        is_list = bool(calls) and isinstance(seen.result, list) and len(calls) == len(seen.result)
-        value, first = (seen.result[0], calls[0]) if is_list else (seen.result, last)
-        # The order of a function's result comes from its code, and any other from the test's.
-        steps: list[ast.stmt] = (
-            select_statements(names, statements) if called(first) in names else [ast.Expr(first)]
-        )
-        standard = replace(_choose_standard(question, value, steps), exact=True)
-        result = None if seen.panels else seen.result
-        right = Observed(result, printed=seen.printed, raised=seen.raised[:1], panels=seen.panels)
-        options = code.hint, is_list, _asks_for_colour(question)
-        cell = CellTest(code.title, code.source, names, right, standard, *options)
-        rules.append(Rule(cell, code.weight if code.hidden or is_lab else 0, not code.hidden))
-    if question.all_or_nothing and (earning := [rule for rule in rules if rule.weight]):
-        rules = [rule if rule is earning[-1] else replace(rule, weight=0) for rule in rules]
-    return sorted(rules, key=lambda rule: not rule.public)
-
-
-def find_last_expression(code: TestCode) -> ast.expr:
-    last = ast.parse(code.source).body[-1]
-    assert isinstance(last, ast.Expr)
-    return last.value
-
-
-def _list_demands(solved: Solved, statements: list[ast.stmt]) -> Iterator[Demand]:
-    if not solved.is_compared:
+def _list_demands(solved: Solved) -> Iterator[Demand]:
+    question = solved.question
+    if not solved.is_compared or (solved.is_random and not question.seeded):
         return
-    if solved.question.seeded or not solved.is_random:
-        for name, value in solved.values.items():
-            if not has_objects(value):
-                own = select_statements([name], statements)
-                yield Value(name, value, _choose_standard(solved.question, value, own))
-        if solved.panels:
-            yield CellPlot(solved.panels, coloured=_asks_for_colour(solved.question))
+    for name, value in solved.values.items():
+        if not has_objects(value):
+            yield Value(name, value, _choose_standard(question, value, solved.select_code([name])))
+    if solved.panels:
+        yield CellPlot(solved.panels, coloured=_asks_for_colour(question))
+
+
+def _make_cell_test(solved: Solved, code: TestCode, seen: Observed) -> CellTest:
+    question, body = solved.question, parse_sources([code.source])
+    names = [name for name in solved.values if name in find_free(body)]
+    names = names or list(solved.values) or [question.name]
+    assert isinstance(body[-1], ast.Expr)
+    last = body[-1].value
+    calls = last.elts if isinstance(last, ast.List | ast.Tuple) else []
+    is_list = bool(calls) and isinstance(seen.result, list) and len(calls) == len(seen.result)
+    value, first = (seen.result[0], calls[0]) if is_list else (seen.result, last)
+    # The order of a function's result comes from its code, and any other from the test's.
+    steps: list[ast.stmt] = (
+        solved.select_code(names) if called(first) in names else [ast.Expr(first)]
+    )
+    standard = replace(_choose_standard(question, value, steps), exact=True)
+    result = None if seen.panels else seen.result
+    right = Observed(result, printed=seen.printed, raised=seen.raised[:1], panels=seen.panels)
+    options = code.hint, is_list, _asks_for_colour(question)
+    return CellTest(code.title, code.source, names, right, standard, *options)
 
 
 def _choose_standard(question: Question, value: Any, statements: list[ast.stmt]) -> Standard:
@@ -322,30 +340,26 @@ def _choose_standard(question: Question, value: Any, statements: list[ast.stmt])
     return Standard(within=question.within, exact=not is_typed_in(statements), ordered=ordered)
 
 
-def make_form_rules(solved: Solved, assignment: Assignment) -> list[Rule]:
-    """Make the student's check of each answer that no other public check looks at."""
-    name = solved.question.name
-    if not solved.is_compared or any(c.public and c.question == name for c in assignment.checks):
-        return []
-    shown = [rule.demand for rule in make_rules(solved, assignment) if rule.public]
+def _list_forms(solved: Solved) -> Iterator[Demand]:
+    assignment, question = solved.assignment, solved.question.name
+    if not solved.is_compared or any(
+        c.public and c.question == question for c in assignment.checks
+    ):
+        return
+    shown = [rule.demand for rule in solved.rules if rule.public]
     seen = {demand.name for demand in shown if isinstance(demand, Value)}
     seen.update(*(demand.names for demand in shown if isinstance(demand, CellTest)))
     # Beside a value or a plot, an object such as a scaler or an Axes is only a means.
     if solved.panels or not all(map(has_objects, solved.values.values())):
         seen.update(name for name, value in solved.values.items() if _is_object(value))
-    forms: list[Demand] = [
-        describe_form(name, None if has_objects(value) or solved.is_random else value)
-        for name, value in solved.values.items()
-        if name not in seen
-    ]
+    for name, value in solved.values.items():
+        if name not in seen:
+            yield describe_form(name, None if has_objects(value) or solved.is_random else value)
     if solved.panels and not assignment.master.lab:
-        forms.append(CellPlot([], list_labelled(solved.panels)))
-    return [Rule(form, 0, True) for form in forms]
+        yield CellPlot([], list_labelled(solved.panels))
 
 
-def find_unfair(solved: Solved, assignment: Assignment) -> Iterator[str]:
-    """Say why the solution alone can't make a fair check of a question, and what to add."""
-    question, where = solved.question, solved.question.where
+def _find_unfair_tests(solved: Solved) -> Iterator[str]:
     if solved.varies:
         yield describe_randomness(solved)
     for code, seen in solved.results:
@@ -363,53 +377,49 @@ def find_unfair(solved: Solved, assignment: Assignment) -> Iterator[str]:
                 f"{code.where}: this gives an object, which can't be compared. End the cell in "
                 "plain data, such as one of the object's attributes or a method's result."
             )
-    if not solved.is_compared or not (question.points or assignment.master.lab):
-        return
+
+
+def _explain_unfair_answer(solved: Solved) -> str:
+    """Say why an answer can't be compared with the solution's, or give nothing if it can."""
+    question, master = solved.question, solved.assignment.master
+    start = f"{question.where}: the solution of `{question.name}`"
+    if not solved.is_compared or not (question.points or master.lab):
+        return ""
     if solved.panels and (reason := why_unreadable(solved.panels)):
-        yield f"{where}: the solution of `{question.name}` {reason}. Add the line `manual: true`."
+        return f"{start} {reason}. Add the line `manual: true`."
     if not question.points:
-        return
-    earning = [rule.demand for rule in make_rules(solved, assignment) if not _is_example(rule)]
+        return ""
+    # A public test cell outside a lab is only an example.
+    earning = [rule.demand for rule in solved.rules if master.lab or not rule.public]
     cells = [demand for demand in earning if isinstance(demand, CellTest)]
     # A test can ask something fixed of random numbers, such as how many, but not of a model.
     has_model = any(map(_is_object, solved.values.values()))
     if solved.is_random and not question.seeded and (has_model or not cells):
-        yield describe_randomness(solved)
-        return
-    statements = parse_solution(assignment.master, question.name)
+        return describe_randomness(solved)
     tested = {name for cell in cells for name in cell.names}
-    tested |= find_free(select_statements(tested, statements))
-    # An object, such as a model or an Axes, is also tested by what is made from it.
-    used = find_free(statements) if earning else set()
+    tested |= find_free(solved.select_code(tested))
+    # An object, such as a model or an Axes, is also tested by its plot or by what is made from it.
+    used = find_free(parse_solution(master, question.name)) if earning else set()
     for name, value in solved.values.items():
-        is_drawn = bool(solved.panels) and value is not FUNCTION
-        if not has_objects(value) or name in tested or is_drawn:
-            continue
-        if value is FUNCTION or name not in used:
+        is_untested_object = _is_object(value) and not solved.panels and name not in used
+        if name not in tested and (value is FUNCTION or is_untested_object):
             example = f"{name}(YOUR_ARGUMENTS)" if value is FUNCTION else f"{name}.predict(X)"
             kind = value.description if isinstance(value, Opaque) else "made of objects"
-            yield (
-                f"{where}: `{name}` is {kind}, and no hidden test uses it. "
-                + ADD_TEST.format(example=example)
-            )
-            return
-    if not earning:
-        yield (
-            f"{where}: the solution of `{question.name}` leaves nothing to compare. Store the "
-            f"answer, as in `{question.name} = ...  # SOLUTION`, or add the line `manual: true`."
-        )
+            advice = ADD_TEST.format(example=example)
+            return f"{question.where}: `{name}` is {kind}, and no hidden test uses it. {advice}"
+    if earning:
+        return ""
+    return (
+        f"{start} leaves nothing to compare. Store the answer, as in "
+        f"`{question.name} = ...  # SOLUTION`, or add the line `manual: true`."
+    )
 
 
 def _drops_a_result(code: TestCode, solved: Solved) -> bool:
     """Say whether a test cell calls a function on a line of its own, and again in its last."""
     lines = [line.value for line in ast.parse(code.source).body if isinstance(line, ast.Expr)]
     *earlier, last = map(called, lines)
-    return last in solved.names and last in earlier
-
-
-def _is_example(rule: Rule) -> bool:
-    """Say whether it is a public test cell outside a lab, which earns nothing."""
-    return rule.public and not rule.weight and isinstance(rule.demand, CellTest)
+    return last in solved.values and last in earlier
 
 
 def describe_randomness(solved: Solved) -> str:
@@ -426,27 +436,6 @@ def describe_randomness(solved: Solved) -> str:
     )
 
 
-# By the assignment's folder and fingerprint, so that its copies and forked workers share a run.
-_SOLVED: dict[tuple[object, str], dict[str, Solved]] = {}
-
-
-def read_solution(assignment: Assignment, sandbox: Sandbox) -> dict[str, Solved]:
-    """Give `run_solution`, which is run only once in a process."""
-    if not (
-        assignment.master.test_code or any(map(assignment.is_compared, assignment.master.questions))
-    ):
-        return {}
-    key = assignment.folder, assignment.fingerprint
-    if key not in _SOLVED:
-        _SOLVED[key] = run_solution(assignment, sandbox)
-    return _SOLVED[key]
-
-
-def explain_no_check(solved: Solved, assignment: Assignment) -> str:
-    """Say why a solution makes no fair check, or give nothing if it makes one."""
-    return solved.error or next(find_unfair(solved, assignment), "")
-
-
 def list_checks(assignment: Assignment, sandbox: Sandbox, *, forms: bool = False) -> list[Check]:
     """List all of an assignment's checks: the check files', the solution's and the live tests.
 
@@ -454,11 +443,10 @@ def list_checks(assignment: Assignment, sandbox: Sandbox, *, forms: bool = False
     """
     made = []
     for name, solved in read_solution(assignment, sandbox).items():
-        if problem := explain_no_check(solved, assignment):
-            made.append(_make_faulty_check(name, problem))
+        if solved.problems:
+            made.append(_make_faulty_check(name, solved.problems[0]))
             continue
-        rules = make_rules(solved, assignment)
-        for rule in [*make_form_rules(solved, assignment), *rules] if forms else rules:
+        for rule in [*solved.form_rules, *solved.rules] if forms else solved.rules:
             made.append(make_check(name, rule.demand, rule.weight, rule.public))
     return sorted([*assignment.checks, *made], key=lambda check: not check.public)
 

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 CALLS, TO_FAIL, FAILED = range(3)
-EVENTS = {"os.fork", "subprocess.Popen", "os.mkdir", "os.rename", "sqlite3.connect"}
+EVENTS = {"os.fork", "subprocess.Popen", "socketpair", "os.mkdir", "os.rename", "sqlite3.connect"}
 
 
 def map_counts(path):
@@ -18,7 +18,7 @@ def map_counts(path):
         return memoryview(mmap.mmap(file.fileno(), 0)).cast("i")
 
 
-def inject(path, events=EVENTS, is_counted=lambda: True):
+def inject(path, is_counted=lambda: True):
     counts = map_counts(path)
 
     def fail_one(event, arguments):
@@ -28,7 +28,7 @@ def inject(path, events=EVENTS, is_counted=lambda: True):
         )
         if event == "os.mkdir" and Path(arguments[0]).is_dir():
             return
-        if (writes or event in events) and is_counted():
+        if (writes or event in EVENTS) and is_counted():
             counts[CALLS] += 1
             if counts[CALLS] == counts[TO_FAIL]:
                 counts[FAILED] += 1

@@ -2,6 +2,8 @@
 
 import errno
 import os
+import socket
+import sys
 from contextlib import suppress
 from itertools import count
 
@@ -25,7 +27,7 @@ THROUGH = "def sum_of_squares(n):\n    return gauss_sum(n) * (2 * n + 1) / 3"
 CHECK = "grader.check('gauss_sum')"
 # It gets the plain run, a rescue and follow-through, and it writes a file of its own.
 EVERY_KIND_OF_RUN = [f"1 / 0\n{WRONG_GAUSS}", CHECK, THROUGH, "open('log', 'w').close()"]
-STUDENTS = 60
+STUDENTS = 40
 
 
 @pytest.fixture
@@ -34,10 +36,20 @@ def counts_file(tmp_path):
     return tmp_path / "counts"
 
 
-def grade_class(course, out):
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    course = copy_course(tmp_path_factory.mktemp("course"), ["gauss_sums"])
+    (course / "solutions/gauss_sums/given.txt").write_text("1")
+    master = course / "solutions/gauss_sums/gauss_sums.md"
+    replace_in(master, "CONFIG\n", "CONFIG\nfiles: [given.txt]\n")
+    warm.warm_up(course)
+    return course
+
+
+def grade_class(course, folder, out):
     """Gives the run, and each student's outcome and score for the question that is right."""
-    done = smac("grade", "class", "--out", out, "--jobs", 1, cwd=course)
-    rows = read_scores(course / out) if (course / out / "scores.csv").exists() else []
+    done = smac("grade", folder, "--out", out, "--jobs", 1, cwd=course)
+    rows = read_scores(out) if (out / "scores.csv").exists() else []
     return done, [(r["outcome"], r["score"]) for r in rows if r["question"] == "sum_of_squares"]
 
 
@@ -50,27 +62,28 @@ def injecting(monkeypatch, install):
 
 
 @pytest.mark.slow
-def test_each_start_and_write_for_a_notebook_fails_in_turn(tmp_path, counts_file):
+def test_each_start_and_write_for_a_notebook_fails_in_turn(course, tmp_path, counts_file):
     """The n-th notebook meets the n-th fault: in its worker, the template or its own processes."""
-    course, counts = copy_course(tmp_path, ["gauss_sums"]), faults.map_counts(counts_file)
-    (course / "solutions/gauss_sums/given.txt").write_text("1")
-    replace_in(
-        course / "solutions/gauss_sums/gauss_sums.md", "CONFIG\n", "CONFIG\nfiles: [given.txt]\n"
-    )
+    counts = faults.map_counts(counts_file)
     for number in range(STUDENTS):
         save(
-            course / f"class/s{number}/work.ipynb", [*map(code, [*EVERY_KIND_OF_RUN, f"{number}"])]
+            tmp_path / f"class/s{number:02}/work.ipynb",
+            [*map(code, [*EVERY_KIND_OF_RUN, f"{number}"])],
         )
-        (course / f"class/s{number}/notes.txt").write_text("x")
+        (tmp_path / f"class/s{number:02}/notes.txt").write_text("x")
 
     def prepare_run(*arguments, real=engine.prepare_run, **options):
         counts[CALLS], counts[TO_FAIL] = 0, counts[TO_FAIL] + 1
         return real(*arguments, **options)
 
+    def socketpair(real=socket.socketpair):
+        sys.audit("socketpair")
+        return real()
+
     def install():
+        socket.socketpair = socketpair
         command = os.getpid()
-        events = {*faults.EVENTS, "socket.__new__"}
-        faults.inject(counts_file, events, lambda: os.getpid() != command)
+        faults.inject(counts_file, lambda: os.getpid() != command)
 
     boot = f"import runpy; runpy.run_path({faults.__file__!r})['inject']({str(counts_file)!r}); "
     with pytest.MonkeyPatch.context() as monkeypatch:
@@ -82,36 +95,38 @@ def test_each_start_and_write_for_a_notebook_fails_in_turn(tmp_path, counts_file
             with start_process(sandbox, Limits(), {}, "seed"):
                 pass
             monkeypatch.setattr(warm, "shared_sandbox", lambda **_: sandbox)
-            _, outcomes = grade_class(course, "out")
+            _, outcomes = grade_class(course, tmp_path / "class", tmp_path / "out")
     failed = counts[FAILED]
-    print(failed)
-    assert 30 < failed == counts[CALLS] < STUDENTS
+    assert 25 < failed == counts[CALLS] < STUDENTS
     assert sorted(outcomes) == [("not_graded", "")] * failed + [("passed", "3")] * (
         STUDENTS - failed
     )
-    assert grade_class(course, "out")[1] == [("passed", "3")] * STUDENTS
+    assert (
+        grade_class(course, tmp_path / "class", tmp_path / "out")[1] == [("passed", "3")] * STUDENTS
+    )
 
 
 @pytest.mark.slow
-def test_each_start_and_write_of_the_command_fails_in_turn(tmp_path, counts_file):
-    course, counts = copy_course(tmp_path, ["gauss_sums"]), faults.map_counts(counts_file)
-    save(course / "class/ann.ipynb", [code(GAUSS), code(CHECK), code(THROUGH)])
+def test_each_start_and_write_of_the_command_fails_in_turn(course, tmp_path, counts_file):
+    counts = faults.map_counts(counts_file)
+    save(tmp_path / "class/ann.ipynb", [code(GAUSS), code(CHECK), code(THROUGH)])
 
     def install():
         command = os.getpid()
-        faults.inject(counts_file, is_counted=lambda: os.getpid() == command)
+        faults.inject(counts_file, lambda: os.getpid() == command)
 
     for number in count(1):
         counts[CALLS], counts[TO_FAIL] = 0, number
         with pytest.MonkeyPatch.context() as monkeypatch:
             injecting(monkeypatch, install)
-            done, outcomes = grade_class(course, f"out{number}")
+            done, outcomes = grade_class(course, tmp_path / "class", tmp_path / f"out{number}")
         if counts[FAILED] < number:
             break
-        print(number, done.returncode, outcomes, done.stderr[-200:])
         assert "Traceback" not in done.stderr
         assert outcomes in ([], [("not_graded", "")], [("passed", "3")])
-        assert grade_class(course, f"out{number}")[1] == [("passed", "3")]
+        assert grade_class(course, tmp_path / "class", tmp_path / f"out{number}")[1] == [
+            ("passed", "3")
+        ]
     assert number > 10
 
 

@@ -13,6 +13,7 @@ from py_landlock import (
     abi,
     add_rule,
     create_ruleset,
+    get_abi_version,
     restrict_self,
 )
 from py_landlock.prctl import set_no_new_privs
@@ -28,6 +29,8 @@ class FileRules:
     """What a process may read. The paths stay open, since on WSL2's Windows drives a closed one lapses."""
 
     def __init__(self, private: list[Path], version: int) -> None:
+        # The library's first call starts a program to find libc, which each fork would do again.
+        get_abi_version()
         roots, known = library_roots(), abi.ABIVersion(version)
         self._private = private
         self._handled = RulesetAttr(
