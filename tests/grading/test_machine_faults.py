@@ -13,6 +13,7 @@ import pytest
 from autograder import cli
 from autograder.errors import MachineError
 from autograder.grading import engine
+from autograder.grading.judging import Rules
 from autograder.sandbox.host import launcher
 from autograder.sandbox.host.process import Link, start_process
 from autograder.sandbox.wire.limits import Limits
@@ -62,9 +63,13 @@ def injecting(monkeypatch, install):
 
 
 @pytest.mark.slow
-def test_each_start_and_write_for_a_notebook_fails_in_turn(course, tmp_path, counts_file):
+def test_each_start_and_write_for_a_notebook_fails_in_turn(
+    course, tmp_path, counts_file, monkeypatch
+):
     """The n-th notebook meets the n-th fault: in its worker, the template or its own processes."""
     counts = faults.map_counts(counts_file)
+    # The search for a hint starts nothing, and would be most of this test's time.
+    monkeypatch.setattr(engine, "Rules", lambda checks, seed, _: Rules(checks, seed, repairs=False))
     for number in range(STUDENTS):
         save(
             tmp_path / f"class/s{number:02}/work.ipynb",
@@ -86,15 +91,15 @@ def test_each_start_and_write_for_a_notebook_fails_in_turn(course, tmp_path, cou
         faults.inject(counts_file, lambda: os.getpid() != command)
 
     boot = f"import runpy; runpy.run_path({faults.__file__!r})['inject']({str(counts_file)!r}); "
-    with pytest.MonkeyPatch.context() as monkeypatch:
-        monkeypatch.setattr(launcher, "BOOT", boot + launcher.BOOT)
-        monkeypatch.setattr(engine, "prepare_run", prepare_run)
-        injecting(monkeypatch, install)
+    with pytest.MonkeyPatch.context() as faulty:
+        faulty.setattr(launcher, "BOOT", boot + launcher.BOOT)
+        faulty.setattr(engine, "prepare_run", prepare_run)
+        injecting(faulty, install)
         with launcher.Sandbox() as sandbox:
             # Once it has forked, the template has done all that it does at its start.
             with start_process(sandbox, Limits(), {}, "seed"):
                 pass
-            monkeypatch.setattr(warm, "shared_sandbox", lambda **_: sandbox)
+            faulty.setattr(warm, "shared_sandbox", lambda **_: sandbox)
             _, outcomes = grade_class(course, tmp_path / "class", tmp_path / "out")
     failed = counts[FAILED]
     assert 25 < failed == counts[CALLS] < STUDENTS
@@ -123,10 +128,11 @@ def test_each_start_and_write_of_the_command_fails_in_turn(course, tmp_path, cou
         if counts[FAILED] < number:
             break
         assert "Traceback" not in done.stderr
-        assert outcomes in ([], [("not_graded", "")], [("passed", "3")])
-        assert grade_class(course, tmp_path / "class", tmp_path / f"out{number}")[1] == [
-            ("passed", "3")
-        ]
+        if outcomes != [("passed", "3")]:
+            assert outcomes in ([], [("not_graded", "")])
+            assert grade_class(course, tmp_path / "class", tmp_path / f"out{number}")[1] == [
+                ("passed", "3")
+            ]
     assert number > 10
 
 
