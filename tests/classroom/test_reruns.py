@@ -24,12 +24,12 @@ from tests.warm import ForkedCommand
 GRADES_ONE = """
 import signal, time
 from autograder import workers
-from autograder.classroom import batch
+from autograder.grading import engine
 # A shell's background job, as pytest may be, passes on an ignored SIGINT.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 workers.PATIENCE_SECONDS = 3600
-steps = iter([batch.grade, lambda *_, **__: time.sleep(3600)])
-batch.grade = lambda *arguments, **options: next(steps)(*arguments, **options)
+steps = iter([engine.grade, lambda *_, **__: time.sleep(3600)])
+engine.grade = lambda *arguments, **options: next(steps)(*arguments, **options)
 """
 # The limit on a file's size stands in for a full disk, for the grader but not for its sandbox.
 FULL_DISK = """
@@ -45,11 +45,11 @@ batch.record_result = fill_the_disk
 """
 DYING_WORKER = """
 import os
-from autograder.classroom import batch
-grade = batch.grade
+from autograder.grading import engine
+grade = engine.grade
 def dying(cells, *rest, **options):
     return os._exit(9) if "fatal" in cells[-1].source else grade(cells, *rest, **options)
-batch.grade = dying
+engine.grade = dying
 """
 
 

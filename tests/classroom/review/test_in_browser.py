@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pytest
 from playwright.sync_api import expect
 
 from autograder.classroom.pages.names import code_name
@@ -20,6 +21,7 @@ from tests.classroom.review.made_up import (
 from tests.classroom.review.test_marking import DOUBTFUL, marks
 from tests.support import eventually
 
+pytestmark = pytest.mark.slow
 CYS_ANSWER = f"mark?assignment=sums&question=why&id={code_name(CY.key)}"
 
 
