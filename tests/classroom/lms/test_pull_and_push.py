@@ -193,6 +193,16 @@ def test_a_team_that_was_exported_is_the_same_people_and_gets_one_page(folder, m
     assert [len(one.feedback) for one in team] == [1, 1]
 
 
+def test_a_grade_stays_ours_once_moodle_has_numbered_its_participants(folder, moodle):
+    ann = moodle.enrol("Ann", folder.work(8), DUE + DAY)
+    moodle.mod_assign_get_user_mappings = lambda _: moodle.listed("mappings", [])
+    push(folder, moodle)
+    del moodle.mod_assign_get_user_mappings
+    folder.policy("late_penalty: 10%\n")
+    push(folder, moodle)
+    assert (ann.score, len(ann.feedback), list(folder.totals().values())) == (70, 1, [7])
+
+
 def test_a_canvas_group_is_not_graded_over_one_members_own_grade(folder, canvas):
     ann, _ = canvas.enrol("Ann", group="A"), canvas.enrol("Bob", group="A", score=20)
     canvas.hand_in(ann, folder.work(8))
