@@ -9,7 +9,6 @@ import re
 import statistics
 import tempfile
 import time
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -18,13 +17,15 @@ from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
+from autograder.classroom.copies import describe_work
 from autograder.classroom.gradebook.database import open_gradebook
 from autograder.classroom.gradebook.grades import apply_policy, transaction
 from autograder.classroom.gradebook.marks import give_mark
-from autograder.classroom.gradebook.results import save_blobs
+from autograder.classroom.gradebook.results import read_result
 from autograder.classroom.pages.names import code_name
 from autograder.classroom.publish import publish
 from autograder.grading.result import CellResult, Doubt, Notice
+from autograder.notebooks.cells import read_notebook
 from autograder.workers import available_cores
 from benchmarks.timing import Rows
 from tests.classroom.review.conftest import reviewing
@@ -54,10 +55,11 @@ def write_results(folder: Path, size: int, weeks: int) -> None:
         hand_in(folder, done, renamed(f"week{week}", f"Week {week}"), position=week)
     with open_gradebook(folder) as book, transaction(book):
         apply_policy(book)
-        # The search for copies reads each student's file.
-        packed = zlib.compress((ROOT / "assignments/gauss_sums.ipynb").read_bytes())
-        own = (attempt for attempt in book.attempts() if attempt.assignment == "sums")
-        save_blobs(book, {attempt.digest: packed for attempt in own})
+        # As grading would, store what the search for copies compares.
+        saved = read_notebook("sums.ipynb", (ROOT / "assignments/gauss_sums.ipynb").read_bytes())
+        for attempt in book.attempts():
+            if attempt.assignment == "sums" and (result := read_result(book, attempt.work)):
+                book.save("traits", work=attempt.work, json=describe_work(result, saved))
         query = "SELECT student FROM scores WHERE question = 'why' AND assignment = 'sums'"
         for (student,) in sorted(book.run(query))[::3]:
             if not student.endswith("0"):

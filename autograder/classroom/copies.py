@@ -15,7 +15,6 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import chain, combinations, product
 from typing import Literal
-from uuid import uuid4
 
 from autograder.course.question import Question
 from autograder.grading.result import Result
@@ -78,13 +77,12 @@ PICTURE_DATA = re.compile(r";base64,[\w+/=%]+")
 LONGEST_EXCERPT = 500
 
 
-def describe_work(result: Result, saved: Cells) -> str:
-    """Give the traits of a graded notebook as JSON. `saved` is empty if its file was not kept."""
+def describe_work(result: Result, saved: Cells, digest: str = "") -> str:
+    """Give the traits of a graded notebook as JSON. If its file was not kept, `digest` stands for it."""
     attempted = [question for question in result.questions if question.outcome != "not_attempted"]
     answers = {question.name: PICTURE_DATA.sub("", question.answer) for question in attempted}
     pictures = "".join(question.pictures_digest for question in attempted)
-    # Without its saved outputs, a notebook is not known to equal any other.
-    return json.dumps(vars(describe_cells(answers, saved, pictures if saved else uuid4().hex)))
+    return json.dumps(vars(describe_cells(answers, saved, pictures if saved else digest)))
 
 
 def describe_cells(answers: Mapping[str, str], saved: Cells, rest: str = "") -> Traits:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 from markupsafe import Markup
@@ -89,19 +89,16 @@ def _first_line(sheet: Sheet) -> str:
     submission = {**vars(sheet.submission), "attempt": [attempt.work, attempt.file]}
     scores = [replace(score, etag="") for score in sheet.scores]
     shown = [sheet.student.name, submission, scores, sheet.result.notes, sheet.fingerprint]
-    digest = make_digest(_layout_digest(), _assignment_digest(sheet.assignment), to_json(shown))
+    digest = make_digest(_digest_frame(sheet.assignment), to_json(shown))
     return f"<!doctype html><!-- {digest} -->\n"
 
 
 @lru_cache
-def _assignment_digest(assignment: AssignmentInfo) -> str:
-    prompts = [(it.name, it.prompt, it.part_of, it.is_prose) for it in assignment.questions]
-    return make_digest(assignment.title, prompts, assignment.without_points)
-
-
-@cache
-def _layout_digest() -> str:
-    """Digest the templates and the renderer, so that an upgrade brings old pages up to date."""
+def _digest_frame(assignment: AssignmentInfo) -> str:
+    """Digest what all pages of an assignment share: its text, the templates and the renderer."""
     here = Path(__file__).parent
-    files = sorted([*here.glob("templates/*.*"), here / "render.py"])
-    return make_digest([file.read_bytes() for file in files])
+    layout = [
+        file.read_bytes() for file in [*sorted(here.glob("templates/*.*")), here / "render.py"]
+    ]
+    prompts = [(it.name, it.prompt, it.part_of, it.is_prose) for it in assignment.questions]
+    return make_digest(layout, assignment.title, prompts, assignment.without_points)

@@ -14,7 +14,7 @@ views = Blueprint("copies", __name__)
 # The graded work that counts. A group's first member stands for the others.
 CLASS_WORK = """SELECT min(student) AS student, work, fingerprint, faulty
     FROM submissions JOIN results USING (work) WHERE assignment = :assignment AND counts
-    GROUP BY work"""
+    GROUP BY team, iif(team = '', student, '')"""
 
 
 @views.get("/copies")
@@ -73,9 +73,8 @@ def _read_traits(student: str, work: str, info: AssignmentInfo) -> copies.Traits
         sheet = _read_sheet(student, info)
         attempt = sheet.submission.attempt
         data = read_file(get_book(), attempt.digest)
-        traits = copies.describe_work(
-            sheet.result, read_notebook(attempt.file, data) if data else ()
-        )
+        saved = read_notebook(attempt.file, data) if data else ()
+        traits = copies.describe_work(sheet.result, saved, attempt.digest)
     return from_json(copies.Traits, traits)
 
 

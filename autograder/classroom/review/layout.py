@@ -135,7 +135,7 @@ def read_number(name: str) -> float:
 
 def list_sections() -> list[str]:
     query = "SELECT DISTINCT section FROM people WHERE listed AND section != '' ORDER BY section"
-    return [section for (section,) in get_book().run(query)]
+    return get_book().fetch_column(query)
 
 
 def find_assignment() -> AssignmentInfo:

@@ -149,11 +149,7 @@ class MarkForm:
         self.rubric = Rubric(book, sheet.assignment.name, result.name)
         self.items = self.rubric.items()
         self.history = marks.read_history(book, *self.place)
-        query = """SELECT content, stands_alone FROM scores
-            WHERE student = ? AND assignment = ? AND question = ?"""
-        content, alone = book.run(query, self.place).fetchone() or ("", False)
-        self._stands_alone = bool(alone)
-        answer = make_digest(content, None if self._stands_alone else result.automatic_score)
+        answer = make_digest(score.content, None if score.stands_alone else result.automatic_score)
         # Digests of the answer, the rubric and the mark, which tell a save what was on screen.
         self.tags = {
             "answer": answer,
@@ -167,7 +163,9 @@ class MarkForm:
         if mark := self.score.counted:
             return None if self.score.met else mark.score
         doubt = self.score.automatic.doubt
-        return doubt.proposed if doubt and not (self.score.stale or self._stands_alone) else None
+        return (
+            doubt.proposed if doubt and not (self.score.stale or self.score.stands_alone) else None
+        )
 
     def save(self, *, together: bool) -> None:
         """Save what was sent, unless what the form showed has changed since."""
@@ -289,7 +287,7 @@ def _read_answer(form: MarkForm) -> dict[str, object]:
     cells = () if g.polling else read_cells(get_book(), sheet.submission.attempt)
     own_cells = g.names.cells(sheet, pick_answer_cells(shown.automatic, cells))
     query = "SELECT student FROM scores WHERE assignment = ? AND question = ? AND etag = ?"
-    members = [key for (key,) in get_book().run(query, (assignment, question, form.score.etag))]
+    members = get_book().fetch_column(query, assignment, question, form.score.etag)
     return {
         "shown": shown,
         "answer": render_answer(sheet.assignment, shown.automatic, own_cells),
