@@ -239,6 +239,10 @@ def code_name(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()[:16]
 
 
+def make_pseudonym(key: str) -> str:
+    return f"Student {code_name(key)[:6]}"
+
+
 @lru_cache(maxsize=1)
 def _spell_class(people: str, aliases: str) -> Spellings:
     """Spell a class that is given as JSON. That takes a second, so it is kept until a name changes."""
@@ -253,7 +257,7 @@ class NameFilter:
     hidden: bool
 
     def label(self, key: str) -> str:
-        return f"Student {code_name(key)[:6]}" if self.hidden else key
+        return make_pseudonym(key) if self.hidden else key
 
     def text(self, key: str, assignment: str, text: str, *, strict: bool = False) -> str:
         return self._make_hider(key, assignment, strict=strict)(text) if self.hidden else text

@@ -13,7 +13,7 @@ from autograder.classroom.gradebook.records import WHY, Decision, Submission, ma
 from autograder.classroom.gradebook.results import read_cells, read_points
 from autograder.classroom.gradebook.sheets import Sheet, make_sheets, read_sheet
 from autograder.classroom.pages import feedback as feedback_page
-from autograder.classroom.pages.names import code_name, simplify
+from autograder.classroom.pages.names import code_name, make_pseudonym, simplify
 from autograder.classroom.review import layout
 from autograder.classroom.review.layout import done, find_student, get_book, here, select
 from autograder.classroom.review.marking import MarkForm, save_mark
@@ -73,10 +73,10 @@ def _read_row(key: str, points: dict[str, float], gaps: Gaps) -> Row:
 def _list_students(gaps: Gaps) -> list[str]:
     """Give the keys of the students that the address asks for, by its search and in its order."""
     rows = select("SELECT key, name FROM people WHERE listed AND :section IN ('', section)")
-    labels = {
-        key: simplify(g.names.label(key) if g.names.hidden else f"{key} {name}")
-        for key, name in rows
-    }
+    if g.names.hidden:
+        labels = {key: make_pseudonym(key).lower() for key, _ in rows}
+    else:
+        labels = {key: simplify(f"{key} {name}") for key, name in rows}
     keys = sorted(labels, key=labels.__getitem__)
     for word in simplify(request.args.get("search", "")).split():
         keys = [key for key in keys if word in labels[key]]
@@ -84,7 +84,8 @@ def _list_students(gaps: Gaps) -> list[str]:
     if column == "name":
         return keys[::-1] if descending else keys
     query = SORT_VALUES.get(column, SORT_VALUES["assignment"])
-    values = dict(get_book().run(query, {"due": json.dumps(gaps.due), "column": column}))
+    due = json.dumps(gaps.due if column == "missing" else [])
+    values = dict(get_book().run(query, {"due": due, "column": column}))
     return sorted(keys, key=lambda key: values.get(key, 0), reverse=descending)
 
 
