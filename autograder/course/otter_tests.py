@@ -21,6 +21,7 @@ from autograder.errors import UserError
 from autograder.kit.live import Case, LiveTest
 from autograder.kit.protocol import CaseCode, DeclaredCase
 from autograder.notebooks.code import Identifiers, analyse
+from autograder.notebooks.script import Script
 
 SETTINGS = frozenset({"OK_FORMAT", "test", "name", "points", "all_or_nothing"})
 # These say what Otter shows, logs and uploads, or where it runs. None can change a score.
@@ -171,15 +172,15 @@ def _load_otter_rules() -> ModuleType:
 
 def _run_declarations(tree: ast.Module) -> dict[str, Any]:
     """Run only what declares the test. The rest may need the student's folder, or their module."""
-    wanted, kept = set(SETTINGS), list[ast.stmt]()
-    for node in reversed(tree.body):
-        outline = _strip_body(node) if "test_case" in (text := ast.unparse(node)) else node
-        (statement,) = analyse(ast.unparse(outline)).statements
-        if "test_case" in text or (statement.binds | statement.touches) & wanted:
-            kept.insert(0, outline)
-            wanted |= statement.reads
+    outlines = (
+        _strip_body(node) if "test_case" in ast.unparse(node) else node for node in tree.body
+    )
+    script = Script.of(map(ast.unparse, outlines))
+    cases = [step for step in script.steps if "test_case" in step.cell.source]
+    needed = script.select(set(SETTINGS).union(*(step.statement.reads for step in cases)))
+    kept = [step.statement.node for step in script.steps if step in cases or step in needed]
     found: dict[str, Any] = {"__builtins__": {**vars(builtins), "__import__": _import}}
-    exec(compile(ast.fix_missing_locations(ast.Module(kept, [])), "<test>", "exec"), found)
+    exec(compile(ast.Module(kept, []), "<test>", "exec"), found)
     return found
 
 

@@ -37,6 +37,7 @@ def grade(
     public_only: bool = False,
     pictures: bool = True,
     repairs: bool = True,
+    credits: bool = True,
     alone: bool = False,
 ) -> Result:
     """Grade every question, or `only` some. `beside` has the files handed in with the notebook.
@@ -46,7 +47,8 @@ def grade(
     `pictures`, the result holds none.
     Follow-through looks only at the questions that are graded. `alone` says that no student
     code runs on this machine afterwards, as in a container that grades one submission. Without
-    `repairs`, no hint is looked for by trying small changes to a wrong answer.
+    `repairs`, no hint is looked for by trying small changes to a wrong answer, and without
+    `credits` a known mistake earns no part credit.
     """
     beside = beside or {}
     notebook = with_linked_pictures(notebook, beside)
@@ -62,7 +64,7 @@ def grade(
     )
     every_check = list_checks(assignment, sandbox, forms=public_only)
     checks = tuple(_list_public_parts(every_check) if public_only else every_check)
-    rules = Rules(checks, seed, repairs)
+    rules = Rules(checks, seed, repairs, credits)
     coded = [question for question in questions if not question.written]
     answers, rounds = judge_with_rescues(notebook, plain, coded, partial(judge_run, rules=rules))
     followed = {}

@@ -171,6 +171,8 @@ class Rules:
     seed: str
     # Whether small changes to a wrong answer are tried, to find a hint.
     repairs: bool = True
+    # Whether a known mistake earns its part credit.
+    credits: bool = True
 
 
 class Round(Watcher):
@@ -269,7 +271,8 @@ class Round(Watcher):
     def _run_checks(self, probe: RemoteProbe, question: str, repairs: bool) -> Verdict:
         limits, assignment = self.run.limits, self.assignment
         seconds = limits.question_seconds / 2, limits.call_seconds
-        judging = Judging(probe, int(self._rules.seed, 16), *seconds, repairs=repairs)
+        seed, credits = int(self._rules.seed, 16), self._rules.credits
+        judging = Judging(probe, seed, *seconds, repairs=repairs, credits=credits)
         try:
             asked = self._questions[question]
             if asked.points and not assignment.is_scored(asked):

@@ -69,7 +69,9 @@ def test_each_start_and_write_for_a_notebook_fails_in_turn(
     """The n-th notebook meets the n-th fault: in its worker, the template or its own processes."""
     counts = faults.map_counts(counts_file)
     # The search for a hint starts nothing, and would be most of this test's time.
-    monkeypatch.setattr(engine, "Rules", lambda checks, seed, _: Rules(checks, seed, repairs=False))
+    monkeypatch.setattr(
+        engine, "Rules", lambda checks, seed, *_: Rules(checks, seed, repairs=False)
+    )
     for number in range(STUDENTS):
         save(
             tmp_path / f"class/s{number:02}/work.ipynb",
