@@ -33,7 +33,8 @@ def released(tmp_path_factory, build_sandbox):
     start_assignment(draft.course, "later")
     draft.add_data("now.csv", "158 171")
     draft.add_data("later.csv", "1", "later")
-    draft.edit(EXAMPLE, 'print("from the file:", np.loadtxt("data/now.csv").sum())')
+    reads = 'print("from the file:", np.loadtxt("data/now.csv").sum())'
+    draft.edit(EXAMPLE, f"import matplotlib.pyplot as plt\nplt.plot([1, 2])\n{reads}")
     draft.build("later")
     with pytest.MonkeyPatch.context() as patch:
         share_sandboxes(patch)
@@ -122,6 +123,7 @@ def test_a_solution_notebook_is_filled_in_and_run(released):
         "(min(values) + max(values)) / 2",
         MODEL_ANSWER,
         "file: 329",
+        '"image/png"',
         "1 of 1 answers pass",
     ):
         assert part in text

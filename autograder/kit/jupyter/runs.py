@@ -85,10 +85,15 @@ class RunLog:
             warnings.showwarning = self._hear  # type: ignore[assignment]
             record_box_plots()
             formatter = shell.display_formatter.mimebundle_formatter
-            formatter.for_type(Figure, lambda figure, **_: self._shown.append(figure))
+            self._describe_figure = formatter.for_type(Figure, self._note_figure)
             # An unanswered cell would show the word "Ellipsis".
             as_text = shell.display_formatter.formatters["text/plain"]
             as_text.singleton_printers[id(...)] = lambda value, printer, cycle: printer.text("...")
+
+    def _note_figure(self, figure: Figure, **options: Any) -> Any:
+        """Keep a figure that is being shown, and leave its showing as it was."""
+        self._shown.append(figure)
+        return self._describe_figure and self._describe_figure(figure, **options)
 
     def find_runs_behind(self, question: str, names: Iterable[str]) -> list[CellRun]:
         """Give the runs that an answer comes from: its own cells, and the last to set each name."""
