@@ -12,7 +12,7 @@ import pandas as pd
 
 from .answers import RUNNING, Answer, Judging, Plot, draw_cell_plot
 from .checks import Check
-from .judges.compare import Standard
+from .judges.compare import Standard, compare_columns
 from .judges.results import (
     USE_PRINT,
     describe_wrong_line,
@@ -24,7 +24,7 @@ from .judges.results import (
 from .judges.same_plot import judge_labels, judge_same_plot
 from .protocol import Lookup, Observed, Panel
 from .verdicts import Failure
-from .wording import count, quote, show
+from .wording import count, quote
 
 CONTAINERS = {
     "table": (pd.DataFrame,),
@@ -64,11 +64,8 @@ class Form:
     def _find_demand(self, got: Any) -> str:
         if not isinstance(got, CONTAINERS[self.like]):
             return f"be a {self.like}"
-        if self.like == "table" and isinstance(got, pd.DataFrame):
-            if missing := [name for name in self.columns if name not in got.columns]:
-                return f"have a column called {show(missing[0])}"
-            if extra := [name for name in got.columns if name not in self.columns + self.labels]:
-                return f"not have the column {show(extra[0], width=30)}"
+        if self.like == "table" and (demand := compare_columns(got, self.columns, self.labels)):
+            return demand
         if len(got) != self.length:
             rows = count(self.length or 0, "row" if self.like == "table" else "item")
             return f"have {rows}, not {len(got):,}"

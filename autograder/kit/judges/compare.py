@@ -4,7 +4,7 @@ import cmath
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -20,7 +20,9 @@ RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-12
 NUMBER = (int, float, complex)
 NEEDS_YEAR = "have the year too"
-TIME = (np.datetime64, np.timedelta64)
+SEQUENCE = (list, np.ndarray, pd.Series)
+Labelled = pd.Series | pd.DataFrame
+Order = bool | str | Sequence[Any] | None
 
 
 def list_items(sequence: Any) -> list[Any]:
@@ -73,39 +75,6 @@ def mark_surely_same(got: Any, expected: Any, within: float | None) -> Any:
     return same | (pd.isna(got) & pd.isna(expected))
 
 
-def describe_wrong_type(got: Any, expected: Any) -> str:
-    """Give words that follow "it should", or none if `got` is of the right kind."""
-    if isinstance(expected, bool) and as_number(got) not in (0, 1):
-        return "be True or False"
-    if isinstance(expected, NUMBER) and as_number(got) is None and expected == expected:
-        return "be one number"
-    if isinstance(expected, str) and not isinstance(got, str):
-        return "be text in quotes"
-    if isinstance(expected, np.datetime64) and lacks_year(got):
-        return NEEDS_YEAR
-    if isinstance(expected, np.datetime64) and not _read_dates(got):
-        return "be a date"
-    if isinstance(expected, np.timedelta64) and _read_span(got) is None:
-        return "be a span of time"
-    return ""
-
-
-def is_same_scalar(got: Any, expected: Any, within: float | None, exact: bool) -> bool:
-    if isinstance(expected, np.timedelta64):
-        gap = abs(_read_span(got).total_seconds() - pd.Timedelta(expected).total_seconds())
-        return bool(gap <= (2e-6 if within is None else within))
-    if isinstance(expected, NUMBER):
-        number = float("nan") if got is None else as_number(got)
-        return number is not None and close(number, expected, within)
-    if isinstance(expected, str):
-        return bool(got == expected) if exact else fold_text(got) == fold_text(expected)
-    if isinstance(expected, np.datetime64):
-        return pd.Timestamp(expected) in _read_dates(got)
-    if expected is None:
-        return got is None
-    raise TypeError(f"a check can't compare with {show(expected)}; give it plain data")
-
-
 def fold_text(text: str) -> str:
     return " ".join(text.split()).casefold()
 
@@ -145,9 +114,6 @@ def _read_span(value: Any) -> Any:
         return pd.Timedelta(value) if has_unit or isinstance(value, np.timedelta64) else None
     except (ValueError, OverflowError):
         return None
-
-
-Labelled = pd.Series | pd.DataFrame
 
 
 def make_label_key(label: Any) -> Any:
@@ -278,12 +244,6 @@ def make_sorting_key(item: Any, exact: bool) -> tuple[int, Any]:
     return 2, str(item) if exact else fold_text(str(item))
 
 
-SEQUENCE = (list, np.ndarray, pd.Series)
-
-
-Order = bool | str | Sequence[Any] | None
-
-
 @dataclass(frozen=True)
 class Difference:
     kind: Literal["type", "shape", "order", "value"]
@@ -312,32 +272,50 @@ class Standard:
 
     def difference(self, got: Any, expected: Any) -> Difference | None:
         """Give the first way in which `got` differs. Both are plain data."""
+        standard = self
         if isinstance(expected, (pd.DataFrame, dict, set, *SEQUENCE)):
-            standard = self
             if isinstance(got, np.ndarray | Labelled):
                 standard = replace(self, exact=self.exact is not False, in_table=True)
             found = standard._compare_containers(relabel_like(expected, got), expected)
-            return replace(found, got=got, expected=expected) if found and not found.path else found
-        if self.in_table and isinstance(got, str) and isinstance(expected, TIME):
-            kind = "a date" if isinstance(expected, np.datetime64) else "a span of time"
-            return Difference("type", f"be {kind}, and not text", got=got, expected=expected)
-        if isinstance(expected, (str, *TIME)):
+        else:
             got = unwrap_single(got)
-        if demand := describe_wrong_type(got, expected):
-            return Difference("type", demand, got=got, expected=expected)
-        same = self.form_only or is_same_scalar(got, expected, self.within, bool(self.exact))
-        return None if same else Difference("value", got=got, expected=expected)
+            found = self._compare_scalars(got, expected)
+        return replace(found, got=got, expected=expected) if found and not found.path else found
 
-    def _compare_parts(self, parts: Iterable[tuple[str, Any, Any]]) -> Difference | None:
-        for place, got, expected in parts:
-            if found := self.difference(got, expected):
-                return _prefix_path(place, found)
-        return None
+    def _compare_scalars(self, got: Any, expected: Any) -> Difference | None:
+        match expected:
+            case np.datetime64() | np.timedelta64() if self.in_table and isinstance(got, str):
+                return Difference("type", "be a date or a span of time, and not text")
+            case bool() if as_number(got) not in (0, 1):
+                return Difference("type", "be True or False")
+            case int() | float() | complex() if expected != expected:
+                is_same = got is None or (isinstance(got, NUMBER) and got != got)
+            case int() | float() | complex():
+                if not isinstance(got, NUMBER):
+                    return Difference("type", "be one number")
+                is_same = close(got, expected, self.within)
+            case str():
+                if not isinstance(got, str):
+                    return Difference("type", "be text in quotes")
+                is_same = got == expected if self.exact else fold_text(got) == fold_text(expected)
+            case np.datetime64():
+                if lacks_year(got) or not (dates := _read_dates(got)):
+                    return Difference("type", NEEDS_YEAR if lacks_year(got) else "be a date")
+                is_same = pd.Timestamp(expected) in dates
+            case np.timedelta64():
+                if (span := _read_span(got)) is None:
+                    return Difference("type", "be a span of time")
+                gap = abs(span.total_seconds() - pd.Timedelta(expected).total_seconds())
+                is_same = gap <= (2e-6 if self.within is None else self.within)
+            case _ if expected is None or self.form_only:
+                is_same = got is None
+            case _:
+                raise TypeError(f"a check can't compare with {show(expected)}; give it plain data")
+        return None if is_same or self.form_only else Difference("value")
 
     def _compare_containers(self, got: Any, expected: Any) -> Difference | None:
         if isinstance(got, Opaque) and got.rows:
-            noun = "row" if isinstance(expected, pd.DataFrame) else "item"
-            return Difference("shape", f"have {count(len(expected), noun)}")
+            return Difference("shape", f"have {_count_rows(expected)}")
         if isinstance(expected, set):
             return self._compare_sets(got, expected)
         if isinstance(expected, dict):
@@ -345,11 +323,9 @@ class Standard:
         if isinstance(expected, pd.DataFrame):
             if not isinstance(got, pd.DataFrame):
                 return Difference("type", "be a table (a DataFrame)")
-            if missing := [name for name in expected.columns if name not in got.columns]:
-                return Difference("shape", f"have a column called {show(missing[0])}")
-            allowed = {*expected.columns, *expected.index.names}
-            if not self.extra_columns and (extra := [n for n in got.columns if n not in allowed]):
-                return Difference("shape", f"not have the column {show(extra[0], width=30)}")
+            allowed = got.columns if self.extra_columns else expected.index.names
+            if demand := compare_columns(got, expected.columns, allowed):
+                return Difference("shape", demand)
         elif isinstance(got, pd.DataFrame):
             if isinstance(expected, pd.Series) and got.shape[1] != 1:
                 return Difference("shape", f"have one column of values, not {got.shape[1]:,}")
@@ -359,19 +335,21 @@ class Standard:
         elif not isinstance(got, SEQUENCE):
             kind = "a Series" if isinstance(expected, pd.Series) else "a list or an array"
             return Difference("type", f"be {kind}")
+        return self._pair_rows(got, expected)
+
+    def _pair_rows(self, got: Any, expected: Any) -> Difference | None:
+        """Compare each row with the one that has its label or its position, and then their order."""
         if self.form_only and len(expected) == 0:
             # An example with no rows leaves their number open.
             return None
         if isinstance(self.ordered, Sequence) and isinstance(expected, Labelled):
             keys = [self.ordered] if isinstance(self.ordered, str) else self.ordered
-            found = replace(self, ordered=False)._compare_containers(got, expected)
+            found = replace(self, ordered=False)._pair_rows(got, expected)
             return found or self._report_order(not self._is_sorted_alike(got, expected, keys))
         if _has_labels(got) and _has_labels(expected):
             return self._compare_by_labels(got, expected)
         if len(got) != len(expected):
-            if isinstance(expected, pd.DataFrame):
-                return Difference("shape", f"have {count(len(expected), 'row')}")
-            return Difference("shape", f"have {count(len(expected), 'item')}, not {len(got):,}")
+            return Difference("shape", f"have {_count_rows(expected)}, not {len(got):,}")
         if self.ordered is False:
             got, expected = self._sort(got, expected), self._sort(expected, expected)
         return self._compare_rows(got, expected, None)
@@ -397,10 +375,10 @@ class Standard:
             return Difference("shape", f"have the key {show(missing[0])}")
         if extra := [key for key in got if key not in expected]:
             return Difference("shape", f"not have the key {show(extra[0], width=30)}")
-        found = self._compare_parts(
-            (f"entry {show(key)}", got[key], expected[key]) for key in expected
-        )
-        return found or self._report_order(self.ordered is True and list(got) != list(expected))
+        for key in expected:
+            if found := self.difference(got[key], expected[key]):
+                return _prefix_path(f"entry {show(key)}", found)
+        return self._report_order(self.ordered is True and list(got) != list(expected))
 
     def _compare_by_labels(self, got: Any, expected: Any) -> Difference | None:
         if got.index.equals(expected.index):
@@ -472,6 +450,19 @@ class Standard:
                 place = f"position {row}" if index is None else f"row {show(index[row])}"
                 return _prefix_path(place, found)
         return None
+
+
+def compare_columns(table: pd.DataFrame, wanted: Collection[Any], allowed: Collection[Any]) -> str:
+    """Give words that follow "it should", if a table lacks a column or has one too many."""
+    if missing := [name for name in wanted if name not in table.columns]:
+        return f"have a column called {show(missing[0])}"
+    known = {*wanted, *allowed}
+    extra = [name for name in table.columns if name not in known]
+    return f"not have the column {show(extra[0], width=30)}" if extra else ""
+
+
+def _count_rows(value: Any) -> str:
+    return count(len(value), "row" if isinstance(value, pd.DataFrame) else "item")
 
 
 def _prefix_path(place: str, found: Difference) -> Difference:

@@ -91,10 +91,15 @@ def _pick_entry(whole: Answer, key: Any) -> Answer:
     if not isinstance(value, dict | pd.DataFrame):
         raise Failure(f"`{whole.name}` is {quote(value)}; it should hold several values.")
     if key not in value:
-        hint = f"It has {quote(list(value))}. Spell each as given."
+        near = [other for other in value if _keep_letters(other) == _keep_letters(key)]
+        hint = f"Yours is called {show(near[0], width=30)}. Spell it as given." if near else ""
         raise Failure(f"`{whole.name}` has no entry {show(key)}.", hint)
     found = Lookup("stub" if value[key] is BLANK else "value", value[key])
     return replace(whole, name=f"{whole.name}[{show(key)}]", found=found)
+
+
+def _keep_letters(key: Any) -> str:
+    return "".join(filter(str.isalnum, str(key).casefold()))
 
 
 @dataclass(frozen=True)
