@@ -62,7 +62,8 @@ class Form:
             raise Failure(f"`{self.name}` is {quote(got)}; it should {demand}.")
 
     def _find_demand(self, got: Any) -> str:
-        if not isinstance(got, CONTAINERS[self.like]):
+        kinds: tuple[Any, ...] = CONTAINERS[self.like]
+        if not isinstance(got, kinds):
             return f"be a {self.like}"
         if self.like == "table" and (demand := compare_columns(got, self.columns, self.labels)):
             return demand

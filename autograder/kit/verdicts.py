@@ -13,7 +13,7 @@ Cause = Literal["wrong", "absent", "stub", "limit"]
 
 
 # How an answer went wrong, as far as that tells which slips in its code can be the cause.
-Symptom = Literal["result", "constant", "crash", "nothing", "endless", "plot", "weak_test"]
+Symptom = Literal["result", "constant", "crash", "nothing", "endless", "plot", "mark", "weak_test"]
 LONGEST_MESSAGE = 1000
 ROUNDED = "That is the right value, rounded. Leave it unrounded."
 # What an instructor's function raises on a result of a kind that it was not written for.

@@ -38,7 +38,8 @@ CERTAIN_SLIPS: dict[Symptom, tuple[str, ...]] = {
     "crash": ("blank", "misread", "notebook_value", "whole_for_item"),
     "nothing": ("blank", "early_return"),
     "endless": ("endless",),
-    "plot": ("blank", "misread", "one_line", "notebook_value"),
+    "plot": ("blank", "misread", "notebook_value"),
+    "mark": ("blank", "one_line", "notebook_value", "ignores_argument"),
     "weak_test": ("weak_assert",),
 }
 # These spoil almost any result, but right code can look the same.

@@ -341,7 +341,7 @@ def _judge_addition(
         demand_addition(plot, showing(right), problem, hint)
     elif not is_added(plot, showing(right), problem):
         fitting = [mistake for mistake in mistakes if is_drawn(plot, showing(mistake.wrong))]
-        refuse_marks(plot, problem, hint, fitting)
+        raise Failure(problem, hint, answer=plot.answer, symptom="mark", facts=Facts(fitting))
 
 
 def _describe_line(points: Floats) -> str:

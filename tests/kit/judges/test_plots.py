@@ -97,8 +97,7 @@ CASES = [
         None,
     ),
     ("line", "plt.plot([0, 9], [2, 11])", "no straight line"),
-    ("line", "plt.plot([0, 0], [9, 9.5])", "runs from (0, 9) to (0, 9.5)"),
-    ("line", "plt.plot([3, 1, 2])", "joins 3 points"),
+    ("line", "plt.plot([0, 0], [9, 9.5])", "never uses `x`"),
     ("line", "plt.plot([0, 9], [1, 19]); plt.xlim(10, 20)", "limits of the axes"),
     ("mark", "plt.axhline(0.5)", None),
     ("mark", "plt.semilogy(x, y); plt.axhline(0.5)", None),
@@ -196,6 +195,13 @@ def test_a_plot_is_judged_as_its_reader_sees_it(says, demand, drawing, words):
 
     says(SOURCE.format(drawing), check, words)
     assert not pyplot.get_fignums()
+
+
+@pytest.mark.parametrize(
+    ("line", "words"), [("[0, 0], [9, 9.5]", "from (0, 9) to (0, 9.5)"), ("[3, 1, 2]", "3 points")]
+)
+def test_a_wrong_line_is_described(says, line, words):
+    says(f"def f(): plt.plot({line})", lambda s: expect(s.f.plot()).to_show_line(1, 2), words)
 
 
 def test_every_point_of_a_large_scatter_is_seen(says):
