@@ -16,9 +16,10 @@ from autograder.course.support import LIMITS_FILE
 from autograder.disk import Files
 from autograder.grading.doubts import find_doubt, make_doubt, put_in_doubt
 from autograder.grading.execution import Execution, prepare_run
+from autograder.grading.judging import JudgedAnswer
 from autograder.grading.live_runs import LiveRound, NbgraderRound, OtterRound
 from autograder.grading.notes import RESCUE_NOTES
-from autograder.grading.rescues import JudgedAnswer, judge_with_rescues
+from autograder.grading.rescues import judge_with_rescues
 from autograder.grading.result import (
     MAX_ANSWER_CHARACTERS,
     CellResult,
@@ -31,11 +32,11 @@ from autograder.grading.result import (
 from autograder.grading.scoring import NOT_FOUND, TO_MARK, build_result, score_code, shown_round
 from autograder.kit.live import verdict_of
 from autograder.kit.protocol import Accident, CaseRun, Crash
-from autograder.notebooks.answers import digest_pictures
+from autograder.notebooks.answers import digest_pictures, read_script
 from autograder.notebooks.cells import Cell, Cells, Unreadable, read_notebook
 from autograder.notebooks.code import analyse
 from autograder.notebooks.manual import find_manual_answer
-from autograder.notebooks.script import CodeCell, Script, read_script
+from autograder.notebooks.script import CodeCell, Script
 from autograder.sandbox.host.launcher import Sandbox
 
 ACCIDENTS: dict[Accident, str] = {

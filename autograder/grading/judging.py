@@ -4,16 +4,18 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from autograder.course.assignments import describe_fault
 from autograder.course.question import Question
+from autograder.course.solution import analyse_solution
 from autograder.errors import MachineError
 from autograder.grading.execution import Execution, Restart, Watcher
 from autograder.kit.answers import Judging
 from autograder.kit.checks import Check, run_checks
-from autograder.kit.protocol import Limit
+from autograder.kit.protocol import Crash, Limit
 from autograder.kit.verdicts import Verdict
+from autograder.notebooks.answers import find_answer_cells
 from autograder.notebooks.code import ANY_NAME, Identifiers, analyse
 from autograder.notebooks.script import CodeCell, Script, Step
 from autograder.sandbox.host.process import NotebookLost, RemoteProbe, StudentProcess
@@ -23,6 +25,11 @@ log = logging.getLogger(__name__)
 
 def is_answer(verdict: Verdict) -> bool:
     return verdict.cause not in ("absent", "stub")
+
+
+def rank(verdict: Verdict) -> tuple[float, bool, bool]:
+    """Order verdicts from the worst to the best."""
+    return verdict.share, verdict.passed, is_answer(verdict)
 
 
 class Checkpoints:
@@ -50,17 +57,14 @@ class Checkpoints:
         self._script = script
         self._steps = steps
         self._at_check_only = at_check_only and self.check is not None
-        self._answers = {} if self._at_check_only else self._answer_positions()
+        self._answers = set() if self._at_check_only else self._answer_positions()
+        self.positions = {*self._answers, *([] if self.check is None else [self.check])}
         self._latest: tuple[int, Verdict] | None = None
         self._final: Verdict | None = None
         self._choice: Verdict | None = None
         self._done: set[int] = set()
 
-    @property
-    def positions(self) -> set[int]:
-        return {*self._answers, *([] if self.check is None else [self.check])}
-
-    def _answer_positions(self) -> dict[int, Step]:
+    def _answer_positions(self) -> set[int]:
         """The end of each cell that binds the name, or the last moment that a `def` of it holds."""
         steps = self._steps
         binding = [i for i, step in enumerate(steps) if step.statement.binds & self._names]
@@ -72,14 +76,14 @@ class Checkpoints:
         if real and len(self._names) == 1:
             # Drafts above the last `def` are not judged.
             binding = [i for i in binding if i >= real[-1]]
-        positions = {}
+        positions = set()
         for index, following in zip(binding, [*binding[1:], len(steps)], strict=False):
             step = steps[index]
             end = index + len(step.cell.code.statements) - 1 - step.index
             if following > end:
-                positions[end] = step
+                positions.add(end)
             elif step.statement.is_definition or steps[following].statement.is_stub:
-                positions[following - 1] = step
+                positions.add(following - 1)
         return positions
 
     def visit(self, position: int, judge: Callable[[], Verdict]) -> None:
@@ -123,9 +127,7 @@ class Checkpoints:
             # One that reads no name, such as a typed choice, gives its own name and does no more.
             acts = bool(statement.reads) and not statement.is_definition
             own_action = acts and not step.cell.unchanged
-            if (statement.binds | statement.touches - {"plt"}) & relevant or (
-                cautious and own_action
-            ):
+            if self._script.changes(statement) & relevant or (cautious and own_action):
                 return None
         return verdict
 
@@ -142,10 +144,7 @@ class Checkpoints:
     def verdict(self) -> Verdict:
         if final := self._final or self._choice:
             return final
-        verdicts = [verdict for verdict in (self.at_check, self.at_answer, self.at_end) if verdict]
-        return max(
-            verdicts, key=lambda verdict: (verdict.share, verdict.passed, is_answer(verdict))
-        )
+        return max(filter(None, (self.at_check, self.at_answer, self.at_end)), key=rank)
 
     @property
     def passed_late(self) -> bool:
@@ -172,6 +171,8 @@ class Rules:
     seed: str
     # Whether small changes to a wrong answer are tried, to find a hint.
     repairs: bool = True
+    # Whether a known mistake earns its part credit.
+    credits: bool = True
 
 
 class Round(Watcher):
@@ -193,10 +194,6 @@ class Round(Watcher):
         self.faults: dict[str, str] = {}
         self.limits_met: list[Limit | None] = []
         self._rules = rules
-        self._due: defaultdict[int, list[Checkpoints]] = defaultdict(list)
-        for checkpoints in self.checkpoints.values():
-            for position in checkpoints.positions:
-                self._due[position].append(checkpoints)
         self._process_lost = False
         self._stopped_in_place: set[str] = set()
         self._died_once: set[str] = set()
@@ -214,23 +211,20 @@ class Round(Watcher):
         return max(self.checkpoints[question].positions, default=None)
 
     def after_step(self, process: StudentProcess, position: int) -> None:
-        for checkpoints in self._due.get(position, ()):
-            checkpoints.visit(position, partial(self._judge, process, checkpoints.question))
-            self._restart_if_lost()
+        for question, checkpoints in self.checkpoints.items():
+            if position in checkpoints.positions:
+                checkpoints.visit(position, partial(self._judge, process, question))
+                self._restart_if_lost()
 
     def at_end(self, process: StudentProcess) -> None:
         changed = bool(self.run.transcript.ran_late)
-        for checkpoints in self.checkpoints.values():
+        for question, checkpoints in self.checkpoints.items():
             answered = checkpoints.was_judged and is_answer(checkpoints.verdict)
             # A practice answer has no points to gain, unless it lacked a name from further down.
-            if (
-                answered
-                and not self._questions[checkpoints.question].points
-                and not checkpoints.verdict.crash
-            ):
+            if answered and not (self._questions[question].points or checkpoints.verdict.crash):
                 continue
             # An answer that is as wrong as before keeps the hint that it has.
-            judge = partial(self._judge, process, checkpoints.question, repairs=not answered)
+            judge = partial(self._judge, process, question, repairs=not answered)
             checkpoints.finish(judge, state_changed=changed)
             self._restart_if_lost()
 
@@ -277,7 +271,8 @@ class Round(Watcher):
     def _run_checks(self, probe: RemoteProbe, question: str, repairs: bool) -> Verdict:
         limits, assignment = self.run.limits, self.assignment
         seconds = limits.question_seconds / 2, limits.call_seconds
-        judging = Judging(probe, int(self._rules.seed, 16), *seconds, repairs=repairs)
+        seed, credits = int(self._rules.seed, 16), self._rules.credits
+        judging = Judging(probe, seed, *seconds, repairs=repairs, credits=credits)
         try:
             asked = self._questions[question]
             if asked.points and not assignment.is_scored(asked):
@@ -297,3 +292,87 @@ def judge_run(run: Execution, questions: Iterable[Question], rules: Rules) -> Ro
     made = Round(run, questions, rules)
     run.run(made)
     return made
+
+
+@dataclass(frozen=True)
+class JudgedAnswer:
+    """A question's verdict in one run."""
+
+    question: Question
+    round: Round
+
+    @property
+    def run(self) -> Execution:
+        return self.round.run
+
+    @property
+    def checkpoints(self) -> Checkpoints:
+        return self.round.checkpoints[self.question.name]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.round.verdict(self.question.name)
+
+    @property
+    def names(self) -> Identifiers:
+        return self.round.names[self.question.name]
+
+    @cached_property
+    def cells(self) -> list[CodeCell]:
+        named = [] if self.is_update else find_answer_cells(self.run.script, self.names)
+        return named or (self.round.find_own_cells(self.question.name) if self.is_placed else [])
+
+    @cached_property
+    def is_update(self) -> bool:
+        """Whether it is to change a variable that stands above it, as `t = t.dropna()` does."""
+        master, name = self.round.assignment.master, self.question.name
+        return self.is_placed and bool(analyse_solution(master, name).needs & self.names)
+
+    @property
+    def has_stub(self) -> bool:
+        """Whether the notebook still has a cell of the question as it was handed out."""
+        stubs = self.round.assignment.list_stubs(self.question.name)
+        sources = {cell.source.strip() for cell in self.run.script.cells}
+        return any(stub.strip() in sources for stub in stubs)
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether it may set no name, but draw or change a value, and so is known by its place."""
+        assignment, name = self.round.assignment, self.question.name
+        return assignment.is_compared(self.question) or assignment.asked_names.get(name) == []
+
+    @property
+    def is_faulty(self) -> bool:
+        return not self.verdict.passed and self.question.name in self.round.faults
+
+    @property
+    def is_open(self) -> bool:
+        """Whether another run may judge it. A choice that was made gets no second guess."""
+        return not (self.verdict.passed or self.verdict.is_choice or self.is_faulty)
+
+    @cached_property
+    def is_attempted(self) -> bool:
+        script = self.run.script
+        own = (s.statement for s in script.steps if not (s.cell.unchanged or s.statement.is_stub))
+        # A magic such as `%time` can give the answer too.
+        in_magic = any(ANY_NAME in line.binds and line.reads & self.names for line in own)
+        return bool(self.cells) or in_magic or is_answer(self.verdict)
+
+    @cached_property
+    def uses(self) -> Identifiers:
+        """The names that go into the answer."""
+        asked = self.names | self.round.asked[self.question.name]
+        if self.is_placed:
+            asked = asked.union(*(cell.code.needs for cell in self.cells))
+        last = self.round.last_position(self.question.name)
+        return self.run.script.needed_for(asked, until=last)
+
+    @cached_property
+    def errors(self) -> list[tuple[Crash, CodeCell | None]]:
+        """The errors behind the failure, and their cells; one that a check met has no cell."""
+        crash, missing = self.verdict.crash, {self.verdict.missing_name}
+        steps = self.run.script.steps
+        giving = [s for s in steps if s.statement.binds & self.names and not s.statement.is_stub]
+        if crash is None:
+            return [*self.run.trace_errors(giving[-1:], missing)]
+        return [(crash, None), *self.run.trace_errors(giving[-1:], {*missing, crash.missing_name})]

@@ -4,25 +4,20 @@ Each rescue looks at the latest run and gives the plan for the next one, or None
 differ for the question. A plan keeps the rescues before it, since one fault often hides another.
 """
 
-import ast
 import errno
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
-from operator import or_
 from pathlib import PurePath
 
 from autograder.course.question import Question
-from autograder.course.solution import parse_solution
 from autograder.grading.execution import Execution, Place, Plan, Rescue
-from autograder.grading.judging import Checkpoints, Round, is_answer
+from autograder.grading.judging import JudgedAnswer, Round, rank
 from autograder.kit.protocol import Crash
-from autograder.kit.verdicts import Verdict
-from autograder.notebooks.answers import find_answer_cells, is_handed_out
-from autograder.notebooks.cells import Cells
+from autograder.notebooks.answers import MAX_CELL_CHARACTERS, is_handed_out
+from autograder.notebooks.cells import Cells, normalise_text
 from autograder.notebooks.code import ANY_NAME, Identifiers, analyse
-from autograder.notebooks.script import MAX_CELL_CHARACTERS, CodeCell, Script, Step, find_lost_cells
+from autograder.notebooks.script import CodeCell, Script, Step
 from autograder.sandbox.wire.messages import file_meant, fold_name
 
 FENCED = re.compile(r"^ *```.*\n((?s:.*?))^ *```", re.MULTILINE)
@@ -31,15 +26,20 @@ MAX_RESCUE_RUNS = 6
 
 @dataclass(frozen=True)
 class Need:
-    """What a question's failure may hang on: the names that go into it, and the errors behind it."""
+    """What some failures may hang on: the names that go into them, and the errors behind them."""
 
     names: Identifiers
-    crashes: tuple[Crash, ...]
+    crashes: list[Crash]
     is_attempted: bool
 
-    def __or__(self, other: "Need") -> "Need":
-        attempted = self.is_attempted or other.is_attempted
-        return Need(self.names | other.names, self.crashes + other.crashes, attempted)
+
+def _find_need(answers: Sequence[JudgedAnswer]) -> Need:
+    names = frozenset().union(*(answer.uses for answer in answers))
+    crashes = [crash for answer in answers for crash, _ in answer.errors]
+    if any(a.verdict.missing_name for a in answers) or any(c.missing_name for c in crashes):
+        # A star import or a `%run` could give any name that is missing.
+        names |= {ANY_NAME}
+    return Need(names, crashes, any(answer.is_attempted for answer in answers))
 
 
 def _add_rescue(plan: Plan, rescue: Rescue) -> Plan:
@@ -50,10 +50,32 @@ def put_back_lost_cells(notebook: Cells, run: Execution, need: Need) -> Plan | N
     """Plan to run the handout's deleted cells first, if they give a name that is needed."""
     if "lost_cells" in run.plan.rescues or not need.is_attempted:
         return None
-    lost = find_lost_cells(run.script.cells, run.setting.assignment)
+    lost = _find_lost_cells(run)
     if not any(cell.code.binds & need.names for cell in lost):
         return None
     return replace(_add_rescue(run.plan, "lost_cells"), script=Script((*lost, *run.script.cells)))
+
+
+def _find_lost_cells(run: Execution) -> list[CodeCell]:
+    """Find the handout's cells that give what the notebook uses before it has it, such as `np`."""
+    assignment, script = run.setting.assignment, run.script
+    present = {normalise_text(cell.source) for cell in script.cells}
+    answers = frozenset().union(*assignment.answer_names.values())
+    deleted = Script(
+        tuple(
+            CodeCell(0, cell.source, analyse(cell.source), True)
+            for cell in assignment.handout
+            if cell.is_code and normalise_text(cell.source) not in present
+            if not analyse(cell.source).binds & answers
+        )
+    )
+    bound, wanted = {"grader"}, set[str]()
+    for cell in script.cells:
+        wanted |= cell.code.needs - bound
+        bound |= cell.code.binds
+    # A value that the student gives further down is theirs, whatever an example called so.
+    wanted -= bound - deleted.imported
+    return list(dict.fromkeys(step.cell for step in deleted.select(wanted)))
 
 
 def run_markdown(notebook: Cells, run: Execution, need: Need) -> Plan | None:
@@ -117,15 +139,9 @@ def finish_cells_that_supply(notebook: Cells, run: Execution, need: Need) -> Pla
 def finish_cells(notebook: Cells, run: Execution, need: Need) -> Plan | None:
     """Plan to finish every cell in which an error held up a statement that may matter."""
     script = run.script
-    functions = {
-        name: step.statement.reads
-        for step in script.steps
-        if step.statement.is_definition
-        for name in step.statement.binds
-        if step.statement.text.startswith(f"def {name}")
-    }
-    given = frozenset().union(*(cell.code.binds for cell in script.cells))
-    values = (need.names & given) - script.imported - functions.keys()
+    definitions = (step.statement for step in script.steps if step.statement.is_definition)
+    functions = {name: statement.reads for statement in definitions for name in statement.binds}
+    values = (script.first_given.keys() & need.names) - script.imported - functions.keys()
     lacks_a_file = any(crash.errno == errno.ENOENT for crash in need.crashes)
 
     def matters(step: Step) -> bool:
@@ -143,11 +159,10 @@ def finish_cells(notebook: Cells, run: Execution, need: Need) -> Plan | None:
 
 def _list_held_up(run: Execution) -> Iterator[Step]:
     """The statements that an error kept from running, and those that needed a later one."""
-    steps, transcript = run.script.steps, run.transcript
-    yield from transcript.past_failure(steps)
+    yield from run.list_unreached()
     later: set[str] = set()
-    for step in reversed(steps):
-        crash = transcript.crashes.get(Place.of(step))
+    for step in reversed(run.script.steps):
+        crash = run.transcript.crashes.get(Place.of(step))
         if crash and crash.missing_name in later:
             yield step
         later |= step.statement.binds
@@ -169,124 +184,6 @@ RESCUES: tuple[Callable[[Cells, Execution, Need], Plan | None], ...] = (
 )
 
 
-@dataclass(frozen=True)
-class JudgedAnswer:
-    """A question's verdict in one run."""
-
-    question: Question
-    round: Round
-
-    @property
-    def run(self) -> Execution:
-        return self.round.run
-
-    @property
-    def checkpoints(self) -> Checkpoints:
-        return self.round.checkpoints[self.question.name]
-
-    @property
-    def verdict(self) -> Verdict:
-        return self.round.verdict(self.question.name)
-
-    @property
-    def names(self) -> Identifiers:
-        return self.round.names[self.question.name]
-
-    @cached_property
-    def cells(self) -> list[CodeCell]:
-        named = [] if self.is_update else find_answer_cells(self.run.script, self.names)
-        return named or (self.round.find_own_cells(self.question.name) if self.is_placed else [])
-
-    @cached_property
-    def is_update(self) -> bool:
-        """Whether it is to change a variable that stands above it, as `t = t.dropna()` does."""
-        if not self.is_placed:
-            return False
-        solution = parse_solution(self.round.assignment.master, self.question.name)
-        return bool(analyse("\n".join(map(ast.unparse, solution))).needs & self.names)
-
-    @property
-    def has_stub(self) -> bool:
-        """Whether the notebook still has a cell of the question as it was handed out."""
-        stubs = self.round.assignment.list_stubs(self.question.name)
-        sources = {cell.source.strip() for cell in self.run.script.cells}
-        return any(stub.strip() in sources for stub in stubs)
-
-    @property
-    def is_placed(self) -> bool:
-        """Whether it may set no name, but draw or change a value, and so is known by its place."""
-        assignment, name = self.round.assignment, self.question.name
-        return assignment.is_compared(self.question) or assignment.asked_names.get(name) == []
-
-    @property
-    def is_faulty(self) -> bool:
-        return not self.verdict.passed and self.question.name in self.round.faults
-
-    @property
-    def is_open(self) -> bool:
-        """Whether another run may judge it. A choice that was made gets no second guess."""
-        return not (self.verdict.passed or self.verdict.is_choice or self.is_faulty)
-
-    @cached_property
-    def is_attempted(self) -> bool:
-        script = self.run.script
-        own = (s.statement for s in script.steps if not (s.cell.unchanged or s.statement.is_stub))
-        # A magic such as `%time` can give the answer too.
-        in_magic = any(ANY_NAME in line.binds and line.reads & self.names for line in own)
-        return bool(self.cells) or in_magic or is_answer(self.verdict)
-
-    @cached_property
-    def uses(self) -> Identifiers:
-        """The names that go into the answer."""
-        asked = self.names | self.round.asked[self.question.name]
-        if self.is_placed:
-            asked = asked.union(*(cell.code.needs for cell in self.cells))
-        last = self.round.last_position(self.question.name)
-        return self.run.script.needed_for(asked, until=last)
-
-    @cached_property
-    def errors(self) -> list[tuple[Crash, CodeCell | None]]:
-        """The errors behind the failure, and their cells; one that a check met has no cell."""
-        return list(dict.fromkeys(self._trace_errors()))
-
-    def _trace_errors(self) -> Iterator[tuple[Crash, CodeCell | None]]:
-        """From each name that is missing, back to the statement that should have given it."""
-        verdict, run = self.verdict, self.run
-        steps, transcript = run.script.steps, run.transcript
-        unreached = {s for s in transcript.past_failure(steps) if s.cell not in run.plan.finish}
-        missing = {verdict.missing_name, verdict.crash.missing_name if verdict.crash else ""}
-        if verdict.crash:
-            yield verdict.crash, None
-        real = [step for step in steps if not step.statement.is_stub]
-        waiting = [step for step in real if step.statement.binds & self.names][-1:]
-        followed = {""}
-        while waiting or missing - followed:
-            if names := missing - followed:
-                waiting += [step for step in real if step.statement.binds & {*names, ANY_NAME}]
-                followed |= names
-                continue
-            step = waiting.pop()
-            line = transcript.failed_at[step.cell] if step in unreached else step.statement.line
-            if crash := transcript.crashes.get(Place(step.cell, line)):
-                yield crash, step.cell
-                missing.add(crash.missing_name)
-
-    @cached_property
-    def need(self) -> Need:
-        crashes = tuple(crash for crash, _ in self.errors)
-        # A star import or a `%run` could give any name that is missing.
-        lacks = self.verdict.missing_name or any(crash.missing_name for crash in crashes)
-        return Need(self.uses | ({ANY_NAME} if lacks else set()), crashes, self.is_attempted)
-
-    def improves_on(self, other: "JudgedAnswer") -> bool:
-        """Say whether this verdict is better: by its score, or else because it got further."""
-        if self.is_faulty:
-            return not other.verdict.share
-        ours, theirs = ((v.share, v.passed, is_answer(v)) for v in (self.verdict, other.verdict))
-        got_further = bool(other.errors) and self.errors != other.errors
-        return ours > theirs or (ours == theirs and got_further)
-
-
 def judge_with_rescues(
     notebook: Cells,
     plain: Execution,
@@ -300,27 +197,25 @@ def judge_with_rescues(
     latest = dict(best)
     while len(rounds) <= MAX_RESCUE_RUNS:
         run = rounds[-1].run
-        short = [
-            answer
-            for name, answer in latest.items()
-            if best[name].is_open and may_be_rescued(answer)
-        ]
-        if (rescue := _choose_rescue(notebook, run, short)) is None:
+        short = [a for name, a in latest.items() if best[name].is_open and may_be_rescued(a)]
+        for rescue in RESCUES:
+            helped = [answer for answer in short if rescue(notebook, run, _find_need([answer]))]
+            if helped and (plan := rescue(notebook, run, _find_need(helped))):
+                break
+        else:
             break
-        plan, helped = rescue
-        rounds.append(judged(Execution(run.setting, plan, run.dropped), helped))
-        for question in helped:
+        asked = [answer.question for answer in helped]
+        rounds.append(judged(Execution(run.setting, plan, run.dropped), asked))
+        for question in asked:
             latest[question.name] = answer = JudgedAnswer(question, rounds[-1])
-            if answer.improves_on(best[question.name]):
+            if _improves(answer, best[question.name]):
                 best[question.name] = answer
     return best, rounds
 
 
-def _choose_rescue(
-    notebook: Cells, run: Execution, short: list[JudgedAnswer]
-) -> tuple[Plan, list[Question]] | None:
-    for rescue in RESCUES:
-        helped = [answer for answer in short if rescue(notebook, run, answer.need)]
-        if helped and (plan := rescue(notebook, run, reduce(or_, (s.need for s in helped)))):
-            return plan, [answer.question for answer in helped]
-    return None
+def _improves(new: JudgedAnswer, old: JudgedAnswer) -> bool:
+    """Say whether a verdict is better: by its score, or else because it got further."""
+    if new.is_faulty:
+        return not old.verdict.share
+    got_further = bool(old.errors) and new.errors != old.errors
+    return (rank(new.verdict), got_further) > (rank(old.verdict), False)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pytest
 from playwright.sync_api import expect
 
 from autograder.classroom.pages.names import code_name
@@ -20,6 +21,7 @@ from tests.classroom.review.made_up import (
 from tests.classroom.review.test_marking import DOUBTFUL, marks
 from tests.support import eventually
 
+pytestmark = pytest.mark.slow
 CYS_ANSWER = f"mark?assignment=sums&question=why&id={code_name(CY.key)}"
 
 
@@ -209,5 +211,5 @@ def test_a_students_html_never_runs_or_sends_anything(marker, folder):
     for address in ("students?", "student?", "attempts?", "notebook?", "mark?"):
         page.goto(start + address + own)
         assert page.locator(".nb-prose :is([hx-post], [data-key], [id], form, script)").count() == 0
-    expect(page.locator(".work")).to_contain_text("This picture was saved in the notebook.")
+    expect(page.locator(".work")).to_contain_text("This was saved in the notebook.")
     assert events == []

@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.kit.judges.plots import judge_same_plot, why_unreadable
+from autograder.kit.judges.same_plot import judge_same_plot, why_unreadable
 
 SOURCE = """
 import seaborn as sns
@@ -34,6 +34,9 @@ BARS, BOXES = "plt.bar(means.index, means)", "sns.boxplot(t, x='kind', y='y')"
         ("plt.plot(t.x, t.y)", "plt.plot(t.x, t.y); plt.plot(t.x, t.x / 9)", None),
         ("plt.plot(t.x, t.y)", "plt.plot(t.x, t.y); plt.plot(t.x, t.y + 1)", "where 60 belong"),
         (BARS, "sns.barplot(t, x='kind', y='y')", None),
+        (f"{BARS}; plt.bar(means.index, means / 2, bottom=means)", "pd.concat([means, means / 2], axis=1).plot.bar(stacked=True)", None),
+        (f"{BARS}; plt.bar(means.index, means / 2, bottom=means)", f"{BARS}; plt.bar(means.index, means / 2)", "cover one another"),
+        (f"{BARS}; plt.bar(means.index, [9, 1, 1])", f"{BARS}; plt.bar(means.index, [9, 1, 1])", None),
         (BARS, "means.sort_values().plot.barh()", None),
         (BARS, "plt.bar(means.index, means[::-1])", "does not show"),
         ("sns.barplot(t, x='kind', y='y')", "means.plot.bar(ylabel='y')", None),
