@@ -6,13 +6,14 @@ The notebook is as it ran, with the page's scores, hints and comments after each
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import nh3
+from bs4 import BeautifulSoup
 
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.records import WHY, Attempt, make_storable
@@ -25,7 +26,7 @@ from autograder.classroom.lms.matching import list_in_moodle
 from autograder.classroom.lms.sending import Action, Plan, Slot
 from autograder.classroom.pages import feedback
 from autograder.classroom.pages.environment import templates
-from autograder.classroom.pages.render import PICTURE_TYPES, html_fragment
+from autograder.classroom.pages.render import PICTURE_TYPES, SAVED, html_fragment
 from autograder.disk import zipped
 from autograder.grading.result import CellResult, MimeBundle
 from autograder.notebooks.cells import FEEDBACK_MARK, PACKED_BEGIN, PACKED_END
@@ -151,7 +152,8 @@ def _make_file(book: Gradebook, sheet: Sheet, name: str) -> bytes:
     if name.endswith("-feedback.html"):
         return feedback.render(sheet, cells).encode(errors="replace")
     own = _convert_cells(cells, read_file(book, attempt.digest) or b"")
-    notebook = {"cells": _mend_ids(_add_feedback(sheet, own)), "metadata": METADATA}
+    make_cell = _make_comment if suffix == ".py" else make_feedback_cell
+    notebook = {"cells": _mend_ids(_add_feedback(sheet, own, make_cell)), "metadata": METADATA}
     text = json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5}, indent=1) + "\n"
     if suffix == ".py":
         import jupytext
@@ -164,15 +166,17 @@ def _make_file(book: Gradebook, sheet: Sheet, name: str) -> bytes:
 # The notebook
 
 
-def _add_feedback(sheet: Sheet, cells: Sequence[Json]) -> list[Json]:
+def _add_feedback(
+    sheet: Sheet, cells: Sequence[Json], make_cell: Callable[[str], Json]
+) -> list[Json]:
     template = templates().get_template("feedback_cells.html")
     parts: Any = template.make_module({"sheet": sheet, "why": WHY})
     # A result that does not say which cells hold its answer is told at the end, with the answer.
     after: dict[int | None, list[Json]] = defaultdict(list)
     for score in sheet.scores:
         place = max((at for at in score.automatic.answer_cells if at < len(cells)), default=None)
-        after[place].append(make_feedback_cell(parts.question(score, quotes=place is None)))
-    found = [make_feedback_cell(parts.summary())]
+        after[place].append(make_cell(parts.question(score, quotes=place is None)))
+    found = [make_cell(parts.summary())]
     for index, cell in enumerate(cells):
         found += [cell, *after[index]]
     return found + after[None]
@@ -185,7 +189,17 @@ def make_feedback_cell(html: str) -> Json:
     # Markdown leaves HTML alone until an empty line. Formulas are looked for in it, but not across a tag.
     html = "\n".join(filter(None, map(str.strip, html.splitlines())))
     html = re.sub(r"[$\\]", lambda sign: f"<span>&#{ord(sign[0])};</span>", html)
-    source = f"{FEEDBACK_MARK}\n\n{html}"
+    return _make_marked_cell(html)
+
+
+def _make_comment(html: str) -> Json:
+    """Put a part of the page in a script's comment. Indented, it stays text in Markdown too."""
+    lines = BeautifulSoup(make_storable(str(html)), "html.parser").get_text().splitlines()
+    return _make_marked_cell("\n".join(f"    {line.strip()}" for line in lines if line.strip()))
+
+
+def _make_marked_cell(text: str) -> Json:
+    source = f"{FEEDBACK_MARK}\n\n{text}"
     return {"cell_type": "markdown", "id": "", "metadata": {"editable": False}, "source": source}
 
 
@@ -221,7 +235,9 @@ def _convert_cell(cell: CellResult) -> Json:
 
 def _convert_outputs(cell: CellResult) -> Iterator[Json]:
     for output in cell.outputs:
-        if output.kind == "display":
+        if output.kind == "saved":
+            yield _make_stream(f"{SAVED}\n", "stdout")
+        if output.kind in ("display", "saved"):
             yield {
                 "output_type": "display_data",
                 "data": _drop_scripts(output.data),

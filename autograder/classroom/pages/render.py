@@ -260,6 +260,7 @@ def markdown(source: str, attachments: Pictures | None = None, *, plain: bool = 
 
 # Cells and notebooks
 
+SAVED = "This was saved in the notebook. It is not from the grader's run."
 MOST_CELLS = 2_000
 # Characters of a student's own cells that one call lays out, so that no notebook holds up a page.
 MOST_LAID_OUT = 100_000
@@ -313,9 +314,7 @@ def _render_cell(cell: CellResult, *, plain: bool) -> Markup:
     box = Markup('<div class="nb-output nb-%s">%s</div>')
     for output in cell.outputs:
         if output.kind == "saved":
-            pieces.append(
-                notice("This was saved in the notebook. It is not from the grader's run.")
-            )
+            pieces.append(notice(SAVED))
         # `errors` says the same as an error's output, in plainer words.
         if not (output.kind == "error" and cell.errors):
             pieces.append(

@@ -45,6 +45,8 @@ def test_feedback_stands_after_each_answer_in_a_valid_notebook(folder, export, f
     work = folder.work(3, "So it is.", code=SHOWS_SCRIPT)
     packed = f'{PACKED_BEGIN}\n_unpack("UEs=")\n{PACKED_END}\n'
     work["cells"].insert(0, code_cell(f"{packed}x = 1") | {"id": "not valid"})
+    picture = {"output_type": "display_data", "data": {"image/png": "c2F2ZWQ="}, "metadata": {}}
+    work["cells"].append(code_cell("pass") | {"id": "plot", "outputs": [picture]})
     name = "ann_LATE_11_501_my hw-1.ipynb"
     folder.grade(folder.zip("submissions.zip", {name: work}))
     with folder.review() as review:
@@ -58,6 +60,8 @@ def test_feedback_stands_after_each_answer_in_a_valid_notebook(folder, export, f
     assert "3 / 8" in after["answer-f_hw1"]
     said = " ".join(shown(after["answer-why_hw1"]).text.split())
     assert "✗ Missed: Gives an example. 0 / 1" in said and "Say <more>." in said
+    note, saved = next(cell.outputs for cell in cells if cell.id == "plot")
+    assert "saved in the notebook" in note.text and saved == picture
     assert b"<b>5</b>" in data
     assert b"run()" not in data and b"The model answer" not in data
     # Handed in again, it is the same work.
@@ -83,7 +87,8 @@ def test_feedback_goes_on_the_latest_file_in_the_form_of_its_name(folder, export
         assert "1 / 10" in opened(inner.read("hw1-feedback.ipynb"))[0].source
     script = sent.pop("ben_12_502_hw1.py").decode()
     compile(script, "hw1.py", "exec")
-    assert "2 / 10" in jupytext.reads(script, "py:percent").cells[0].source
+    assert "#     Score: 2 / 10\n" in script
+    assert "</" not in script
     assert "8 / 10" in opened(sent.pop("cat_13_600_b.ipynb"))[0].source
     assert not sent
     assert "Dan (14): Canvas has no place to attach it" in folder.said
