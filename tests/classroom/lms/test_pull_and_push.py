@@ -66,6 +66,7 @@ def test_a_week_with_late_work_an_extension_and_a_regrade(folder, lms):
     assert sorted(folder.totals().values()) == [4, 5, 6, 8]
     assert "Nothing was posted" in run(folder, "push", "--dry-run")
     assert "Grades: 4" in folder.said and lms.writes == 0
+    assert "Notebooks graded" not in folder.said
 
     run(folder, "push", "--yes")
     assert lms.scores() == {"Ann": 80, "Bob": 40, "Cat": 60, "Dan": 50}
@@ -190,6 +191,16 @@ def test_a_team_that_was_exported_is_the_same_people_and_gets_one_page(folder, m
     assert folder.totals() == {"Ann_99": 7, "Bob_98": 8}
     assert moodle.scores() == {"Ann": 70, "Bob": 80}
     assert [len(one.feedback) for one in team] == [1, 1]
+
+
+def test_a_grade_stays_ours_once_moodle_has_numbered_its_participants(folder, moodle):
+    ann = moodle.enrol("Ann", folder.work(8), DUE + DAY)
+    moodle.mod_assign_get_user_mappings = lambda _: moodle.listed("mappings", [])
+    push(folder, moodle)
+    del moodle.mod_assign_get_user_mappings
+    folder.policy("late_penalty: 10%\n")
+    push(folder, moodle)
+    assert (ann.score, len(ann.feedback), list(folder.totals().values())) == (70, 1, [7])
 
 
 def test_a_canvas_group_is_not_graded_over_one_members_own_grade(folder, canvas):
