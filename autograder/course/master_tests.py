@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from autograder.course.master_cells import MasterCell, error_at
 from autograder.course.master_settings import CaseSettings, QuestionSettings, read_settings
-from autograder.course.otter_tests import live_test
+from autograder.course.otter_tests import assemble_test
 from autograder.course.question import TestCode
 from autograder.errors import UserError
 from autograder.kit.live import LiveTest
@@ -85,7 +85,7 @@ def make_live_test(
     if isinstance(settings.points, dict):
         given["points"] = settings.points["each"] * len(cases)
     try:
-        return live_test(cases, given)
+        return assemble_test(cases, given)
     except ValueError as error:
         raise error_at(begin, f"Otter can't share these points out: {error}.", "points") from None
 

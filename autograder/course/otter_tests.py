@@ -124,7 +124,7 @@ def _read_ok_test(spec: dict[str, Any]) -> tuple[str, LiveTest]:
             case.get("name"), case.get("points"), case.get("hidden", True), *words
         )
         cases.append((declared, code))
-    return str(spec["name"]), live_test(cases, spec)
+    return str(spec["name"]), assemble_test(cases, spec)
 
 
 def _read_function_test(tree: ast.Module, found: dict[str, Any]) -> LiveTest:
@@ -137,10 +137,13 @@ def _read_function_test(tree: ast.Module, found: dict[str, Any]) -> LiveTest:
         (case, CaseCode("function", sources.get(key, ""), key, setup))
         for key, case in declared.items()
     ]
-    return live_test(cases, found)
+    return assemble_test(cases, found)
 
 
-def live_test(declared: list[tuple[DeclaredCase, CaseCode]], settings: dict[str, Any]) -> LiveTest:
+def assemble_test(
+    declared: list[tuple[DeclaredCase, CaseCode]], settings: dict[str, Any]
+) -> LiveTest:
+    """Make a test of these cases, with its points shared among them by Otter's own rule."""
     unresolved = [given for given, _ in declared]
     resolved = _load_otter_rules().TestFile.resolve_test_file_points(
         settings.get("points"), unresolved

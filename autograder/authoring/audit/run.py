@@ -138,10 +138,7 @@ def audit(
     if unknown := sorted(set(questions or ()) - {subject.question for subject in subjects}):
         raise UserError(f"There is no question `{unknown[0]}` here that checks give points for.")
     jobs = [job for subject in subjects for job in _plan_jobs(subject, known_only)]
-    results, done, total = {}, 0, sum(job.size for job in jobs)
-    for job, result in _run_jobs(jobs):
-        results[job] = result
-        progress(done := done + job.size, total)
+    results = _run_jobs(jobs, progress)
     audits = []
     for assignment in assignments:
         own = [results[job] for job in jobs if job.subject.assignment is assignment]
@@ -162,16 +159,11 @@ def _plan_jobs(subject: Subject, known_only: bool) -> Iterator[_Job]:
         yield _Job(subject, f"answer {label}", len(mutants), work)
 
 
-def _run_jobs(jobs: list[_Job]) -> Iterator[tuple[_Job, JobResult]]:
-    """Yield each job with its trials, or why there are none. Those remembered come first."""
-    left = []
-    for job in jobs:
-        if (remembered := job.slot.read(STORED)) is None:
-            left.append(job)
-        else:
-            yield job, remembered
-    if not left:
-        return
+def _run_jobs(jobs: list[_Job], progress: OnProgress) -> dict[_Job, JobResult]:
+    """Run the jobs whose results are not remembered."""
+    results = {job: found for job in jobs if (found := job.slot.read(STORED)) is not None}
+    if not (left := [job for job in jobs if job not in results]):
+        return results
     with open_sandbox() as sandbox:
         for job in left:
             # Loaded once here, for the workers to inherit.
@@ -181,10 +173,12 @@ def _run_jobs(jobs: list[_Job]) -> Iterator[tuple[_Job, JobResult]]:
             for at, result in finished:
                 job = left[at]
                 if isinstance(result, WorkerFailure):
-                    yield job, f"{job.subject.question} could not be audited: {result.cause}"
+                    results[job] = f"{job.subject.question} could not be audited: {result.cause}"
                 else:
+                    results[job] = result
                     job.slot.write(STORED, result)
-                    yield job, result
+                progress(sum(job.size for job in results), sum(job.size for job in jobs))
+    return results
 
 
 @dataclass(frozen=True)
@@ -198,17 +192,18 @@ class _Grader:
     # None for the assignment's own limits.
     seconds: float | None
 
-    def grade(self, source: str, *, public_only: bool = False) -> Result:
+    def grade(self, source: str, *, public_only: bool = False, credits: bool = True) -> Result:
         subject, assignment = self.subject, self.subject.assignment
         original = subject.right_answers[self.label]
         notebook = subject.make_notebook(source, whole=self.whole, also_for=[original])
         timed = _limit_time(assignment, self.seconds) if self.seconds else assignment
         # A repair would only undo the audit's own slip, which says nothing about the hints.
         run = partial(grade, only=[subject.question], pictures=False, repairs=False)
-        return run(notebook, timed, self.sandbox, public_only=public_only)
+        return run(notebook, timed, self.sandbox, public_only=public_only, credits=credits)
 
     def try_mutant(self, mutant: Mutant) -> Trial:
-        result = self.grade(mutant.source)
+        # Part credit is slow to find, and matters only for an answer that must earn nothing.
+        result = self.grade(mutant.source, credits=mutant.kind in EARN_NOTHING)
         (question,) = result.questions
         outcome: Outcome = "caught"
         detail = question.message
