@@ -190,6 +190,8 @@ class Variant:
     # A hint for each slip that the change would undo.
     hints: list[str]
     found: Lookup
+    # Whether no more than one sign, number or bound is changed.
+    is_slight: bool
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ def evens(n):
         ("def f(x, t): return np.sum(x - t) ** 2", lambda x, t: sum((x - t) ** 2), ARRAYS, "closes too early"),
         ("def f(n):\n for k in range(n):\n  t = 0\n  t += k\n  u = t + 1\n return u", lambda n: sum(range(n)) + 1, [3, 5], "belongs above it"),
         ("def f(x, t): return x > t", lambda x, t: sum(x > t), ARRAYS, "yet to be added up"),
+        ("def f(x): return np.mean(x[0:-1])", lambda x: np.mean(x[1:-1]), [[1, 2, 9]], "`0` in line 1"),
         ("def f(k, n): return k ^ 2 + n", lambda k, n: k**2 + n, PAIRS, "`^` is not a power"),
         (
             "def f(n):\n total = 0\n for k in range(n + 1):\n  if k % 2 == 0:\n   even = k\n  total += even\n return total",

@@ -49,6 +49,8 @@ LIKELY_SLIPS = (
 )
 # Variants are tried until they have had this many calls, so that a hint does not hang on the clock.
 MOST_CALLS = 1500
+# A fit to fewer digits than this is evidence only for a slight change.
+TELLING_DIGITS = 4
 # What a function that calls itself without end counts as.
 ENDLESS_CALLS = 300
 # Only a slow function meets this limit first.
@@ -103,8 +105,9 @@ class Case:
             return 1
         got, right = self.numbers
         largest = np.abs(right).argmax()
-        factor = float(got[largest] / (right[largest] or np.nan))
-        return float(f"{factor:.6g}") if np.allclose(got, right * factor, 1e-6, 0) else 1
+        with np.errstate(all="ignore"):
+            factor = got[largest] / right[largest]
+            return float(f"{factor:.6g}") if np.allclose(got, right * factor, 1e-6, 0) else 1
 
     @cached_property
     def draws(self) -> WrongDraws | None:
@@ -328,12 +331,14 @@ def _count_distinct(results: WrongResults) -> int:
     return len({_spell_out(result) for result in results.right})
 
 
-def _is_easily_hit(results: WrongResults) -> bool:
-    """Whether one of many changes may give the right results by chance: one result, of few digits."""
-    if _count_distinct(results) > 1:
-        return False
-    numbers = gather_numbers(results.right)
-    return len(_spell_out(results.right[0])) < 20 if numbers is None else _count_digits(numbers) < 4
+def _count_right_digits(results: WrongResults | None) -> float:
+    """Count the digits that a change must get right. Few of them can be hit by chance."""
+    if not results or _count_distinct(results) > 1:
+        return math.inf
+    if isinstance(right := results.right[0], bool):
+        return 0
+    numbers = gather_numbers([right])
+    return len(_spell_out(right)) // 4 if numbers is None else _count_digits(numbers)
 
 
 def point_at_slip(case: Case) -> str:
@@ -342,7 +347,7 @@ def point_at_slip(case: Case) -> str:
     names = [answer.name] if answer and answer.name in judging.found else list(judging.found)
     if not case.retry or case.failure.cause != "wrong" or len(names) != 1:
         return ""
-    if case.results and _is_easily_hit(case.results):
+    if not (digits := _count_right_digits(case.results)):
         return ""
     name, found = names[0], judging.found[names[0]]
     is_judged_value = name in judging.tally.value_checked and not holds_keys(found.value)
@@ -356,7 +361,8 @@ def point_at_slip(case: Case) -> str:
     for variant in variants:
         if calls > MOST_CALLS or (calls and probe.seconds > deadline):
             break
-        if variant.found.kind != found.kind or holds_keys(variant.found.value):
+        is_telling = variant.is_slight or digits >= TELLING_DIGITS
+        if not is_telling or variant.found.kind != found.kind or holds_keys(variant.found.value):
             continue
         names_found = {**judging.found, name: variant.found}
         for _ in range(RANDOM_TRIALS if judging.tally.random_tests else 1):

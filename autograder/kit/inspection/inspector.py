@@ -243,7 +243,7 @@ class Inspector:
         made, flattener = list[Variant](), Flattener(self._objects.keep)
         deadline = time.process_time() + BATCH_SECONDS
         with self._quietly():
-            for hints, make in make_variants(name, self.namespace):
+            for hints, is_slight, make in make_variants(name, self.namespace):
                 with suppress(*STUDENT_ERRORS):
                     value = make()
                     found = (
@@ -251,7 +251,7 @@ class Inspector:
                         if callable(value)
                         else Lookup("value", flattener.plain(value))
                     )
-                    made.append(Variant(hints, found))
+                    made.append(Variant(hints, found, is_slight))
                 if not made or time.process_time() > deadline or flattener.items > MAX_ITEMS / 4:
                     break
         return made

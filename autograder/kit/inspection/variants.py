@@ -30,6 +30,7 @@ MOST_COLUMNS = 12
 # The kinds of change in the order that they are tried. The commonest are also tried in pairs.
 COMMONEST = ("drop", "operator", "bound", "name")
 KINDS = (*COMMONEST, "step", "brackets", "order", "constant")
+SLIGHT = ("operator", "bound", "constant")
 CALCULATING_PACKAGES = frozenset(
     {"numpy", "pandas", "scipy", "math", "random", "statistics", "fractions", "itertools"}
 )
@@ -53,8 +54,10 @@ LARGEST_VALUE = 10**1000
 Code = dict[ast.stmt, str]
 
 
-def make_variants(name: str, namespace: Namespace) -> Iterator[tuple[list[str], Callable[[], Any]]]:
-    """Yield the hints of each, and a function that makes it. The first is the code as it stands."""
+def make_variants(
+    name: str, namespace: Namespace
+) -> Iterator[tuple[list[str], bool, Callable[[], Any]]]:
+    """Yield the hints of each, whether it is slight, and a function that makes it."""
     is_function = callable(namespace.get(name))
     own = _find_functions({name}, namespace) if is_function else _find_storing_cell(name)
     code = ast.Module([*{**_find_functions(_list_names(own), namespace), **own}], [])
@@ -65,8 +68,10 @@ def make_variants(name: str, namespace: Namespace) -> Iterator[tuple[list[str], 
     used = _list_names(code.body) - defined
     if all(map(_only_calculates, nodes)) and all(_is_harmless(name, namespace) for name in used):
         make = partial(_make_function if is_function else _make_value, name, code, namespace)
-        for hints, changes in itertools.islice(_list_changes(own, namespace), MOST_VARIANTS):
-            yield hints, partial(make, changes)
+        for chosen in itertools.islice(_list_changes(own, namespace), MOST_VARIANTS):
+            changes = {old: new for one, _ in chosen for old, new in one.changes.items()}
+            is_slight = len(chosen) < 2 and all(one.kind in SLIGHT for one, _ in chosen)
+            yield [_point_at(*placed) for placed in chosen], is_slight, partial(make, changes)
 
 
 def _list_names(statements: Iterable[ast.AST]) -> set[str]:
@@ -93,21 +98,20 @@ def _find_storing_cell(name: str) -> Code:
     return {}
 
 
-def _list_changes(code: Code, namespace: Namespace) -> Iterator[tuple[list[str], Changes]]:
-    """Yield no change, then single ones, and then pairs. Each comes with its hints."""
-    yield [], {}
+def _list_changes(code: Code, namespace: Namespace) -> Iterator[list[tuple[Mutation, str]]]:
+    """Yield no mutation, then single ones, and then pairs. Each comes with its cell's file name."""
+    yield []
     columns = _find_columns(code, namespace)
     found = [
         (m, filename) for line, filename in code.items() for m in find_mutations(line, columns)
     ]
     found.sort(key=lambda pair: KINDS.index(pair[0].kind))
-    for mutation, filename in found:
-        yield [_point_at(mutation, filename)], mutation.changes
-    paired = [pair for pair in found if pair[0].kind in COMMONEST]
-    for (one, here), (other, there) in itertools.combinations(paired, 2):
+    yield from ([placed] for placed in found)
+    common = [placed for placed in found if placed[0].kind in COMMONEST]
+    for one, other in itertools.combinations(common, 2):
         # Two changes to one formula can add up to a single slip of quite another kind.
-        if set(ast.walk(one.part)).isdisjoint(ast.walk(other.part)):
-            yield [_point_at(one, here), _point_at(other, there)], {**one.changes, **other.changes}
+        if set(ast.walk(one[0].part)).isdisjoint(ast.walk(other[0].part)):
+            yield [one, other]
 
 
 def _find_columns(code: Code, namespace: Namespace) -> list[str]:
