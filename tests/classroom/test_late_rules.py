@@ -81,6 +81,17 @@ def test_a_worksheet_gives_lateness_and_holds_a_draft_back(folder):
     assert folder.totals() == {"Ann_1": 6, "Bob_2": 7}
 
 
+def test_one_members_extension_in_the_worksheet_holds_for_the_team(folder):
+    folder.policy("late_penalty: 50%")
+    worksheet = (
+        "Identifier,Full name,Group,Status,Grade,Maximum grade,Last modified (grade)\n"
+        "Participant 1,Ann,A,Submitted for grading -  - ,,10,-\n"
+        "Participant 2,Bob,A,Submitted for grading - 2 hours late -  - ,,10,-\n"
+    )
+    download = folder.zip("download.zip", {moodle("A_7"): folder.work(8)})
+    assert folder.grade(download, folder.file("w.csv", worksheet)) == {"Ann_1": 8, "Bob_2": 8}
+
+
 def test_a_draft_that_was_dismissed_counts_once_it_is_submitted(folder):
     download = folder.zip("download.zip", {moodle("Bob_2"): folder.work(7)})
     folder.grade(download, folder.file("worksheet.csv", WORKSHEET))

@@ -124,8 +124,8 @@ class Term:
                     lms_dues.append(datetime.fromisoformat(lms_due))
                 sent = min(sent, sent_at or math.inf)
                 excused |= bool(is_excused) and member == student
-        names = self._list_names(members, assignment) | {simplify_id(group)}
-        due, allowance = self._find_due(rules, names, max(lms_dues, default=None))
+        names = self._list_names(members, assignment)
+        due, allowance = self._find_due(rules, names, group, max(lms_dues, default=None))
         # A list of the class can change a student's key, so a choice may be under any of theirs.
         keys = [group] if group else [person.key for person in self._known_as(student)]
         choices = (self._decisions.get(("choice", key, assignment)) for key in keys)
@@ -177,12 +177,13 @@ class Term:
         return {simplify_id(name) for name in names if name}
 
     def _find_due(
-        self, rules: Rules, names: Collection[str], lms_due: datetime | None
+        self, rules: Rules, names: Collection[str], group: str, lms_due: datetime | None
     ) -> tuple[datetime | None, timedelta | None]:
-        """Give `Case.due` and `Case.allowance` for whoever has these names."""
+        """Give `Case.due` and `Case.allowance` for whoever has these names, and is in this group."""
         extras = [more for who, more in self.policy.extra_time.items() if simplify_id(who) in names]
         extra = max(extras, default=timedelta(0))
-        dues = [due for who, due in rules.extensions.items() if simplify_id(who) in names]
+        extended = {*names, simplify_id(group)}
+        dues = [due for who, due in rules.extensions.items() if simplify_id(who) in extended]
         usual = max(filter(None, [lms_due, rules.due]), default=None)
         if usual and (extra or not dues):
             dues.append((usual.astimezone(UTC) + extra).astimezone(usual.tzinfo))

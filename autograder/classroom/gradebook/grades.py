@@ -19,7 +19,6 @@ from autograder.classroom.gradebook.people import enrol_list, enrol_name, find_s
 from autograder.classroom.gradebook.policy import read_policy, read_policy_file
 from autograder.classroom.gradebook.records import (
     HOLDS,
-    Attempt,
     Change,
     Hold,
     Submission,
@@ -108,18 +107,21 @@ def record_enrolments(
             # It is said of the latest hand-in that is stored now, and not of any later one.
             for attempt in own:
                 if attempt.order[:1] == own[-1].order[:1]:
-                    book.save_attempt(_add_status(attempt, entry.status))
+                    _record_status(book, attempt.id, entry.status)
     return keys
 
 
-def _add_status(attempt: Attempt, status: Status) -> Attempt:
+def _record_status(book: Gradebook, attempt_id: str, status: Status) -> None:
+    """Add a status to an attempt as it is stored now, which may have another member's already."""
+    attempt = book.attempt(attempt_id)
+    assert attempt is not None
     lateness, before = status.lateness or attempt.lateness, attempt.lateness
     # The same work handed in again is as early as it first was.
     if lateness and before and before.most is not None and not attempt.draft:
         lateness = before if before.least < lateness.least else lateness
     time = status.time if status.time and status.time.tzinfo else None
     time = (time or attempt.time) if attempt.draft else (attempt.time or time)
-    return replace(attempt, draft=status.draft, lateness=lateness, time=time)
+    book.save_attempt(replace(attempt, draft=status.draft, lateness=lateness, time=time))
 
 
 def record_feedback(book: Gradebook, assignment: str, students: Iterable[str]) -> None:

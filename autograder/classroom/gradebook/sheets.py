@@ -220,18 +220,12 @@ def make_sheets(book: Gradebook, submissions: Iterable[Submission]) -> Iterator[
         rows = {row[0]: row[1:] for row in book.run(query, (person.key, info.name, attempt.id))}
         scores = []
         for question in result.questions:
-            if question.name not in rows:
-                scores.append(make_score(question))
-                continue
-            mark_id, stale, ruling_id, etag, content, stands_alone = rows[question.name]
+            mark_id, stale, ruling_id, *identity = rows.get(question.name, (None, False, None))
             mark = read_marks(book, "id = ?", mark_id)[0] if mark_id else None
             if mark and not stale:
                 mark = _apply_edits(mark, read_edits(info.name, question.name))
             ruling = find_ruling(book, "id = ?", ruling_id) if ruling_id else None
-            score = make_score(question, mark, bool(stale), ruling)
-            scores.append(
-                replace(score, etag=etag, content=content, stands_alone=bool(stands_alone))
-            )
+            scores.append(make_score(question, mark, bool(stale), ruling, *identity))
         yield Sheet(person, info, submission, result, tuple(scores), fingerprint)
 
 
@@ -252,6 +246,9 @@ def make_score(
     mark: Mark | None = None,
     stale: bool = False,
     ruling: Ruling | None = None,
+    etag: str = "",
+    content: str = "",
+    stands_alone: bool = False,
 ) -> Score:
     """Lay a mark, or else a ruling, over a question's automatic result."""
     if mark and question.doubt:
@@ -267,7 +264,9 @@ def make_score(
         message = f"{question.message} Score set by course staff: {ruling.comment}"
     if (mark or ruling) and not stale:
         outcome = "passed" if score == question.possible else "partial" if score else "failed"
-    return Score(question, score, outcome, message, mark, stale, ruling)
+    return Score(
+        question, score, outcome, message, mark, stale, ruling, etag, content, stands_alone
+    )
 
 
 def _word_mark(question: QuestionResult, mark: Mark) -> str:
