@@ -17,12 +17,15 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+import typer
 
 from autograder import authoring, classroom, cli
 from autograder.course.assignments import Course
 from autograder.grading.engine import grade
 from autograder.sandbox.host.launcher import Sandbox
 
+# Typer would work this out again in every fork.
+COMMAND = typer.main.get_command(cli.app)
 _started = ExitStack()
 atexit.register(_started.close)
 
@@ -65,7 +68,7 @@ def warm_up(root):
     ):
         share_sandboxes(monkeypatch)
         monkeypatch.chdir(root)
-        cli.app(["grade", "assignments", "--out", out], standalone_mode=False)
+        COMMAND(["grade", "assignments", "--out", out], standalone_mode=False)
     # The command left this to its workers.
     for assignment in Course(Path(root)).assignments.values():
         grade(assignment.handout, assignment, shared_sandbox(unconfined=False))
@@ -95,7 +98,7 @@ class ForkedCommand:
         logging.getLogger().handlers.clear()
         share_sandboxes(pytest.MonkeyPatch())
         exec(before, {})
-        cli.app(self.arguments, prog_name="smac")
+        COMMAND(self.arguments, prog_name="smac")
 
     def signal(self, number):
         """Send a signal to the command and its workers, as a terminal does."""

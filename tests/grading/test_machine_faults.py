@@ -10,7 +10,6 @@ from itertools import count
 import psutil
 import pytest
 
-from autograder import cli
 from autograder.errors import MachineError
 from autograder.grading import engine
 from autograder.grading.judging import Rules
@@ -55,11 +54,11 @@ def grade_class(course, folder, out):
 
 
 def injecting(monkeypatch, install):
-    def app(*arguments, real=cli.app, **options):
+    def app(*arguments, real=warm.COMMAND, **options):
         install()
         real(*arguments, **options)
 
-    monkeypatch.setattr(cli, "app", app)
+    monkeypatch.setattr(warm, "COMMAND", app)
 
 
 @pytest.mark.slow

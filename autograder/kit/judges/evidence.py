@@ -5,6 +5,7 @@ answer every factor has mean 1, so by Ville's inequality the average stake ever 
 with probability at most alpha, whenever we look and whenever we stop.
 """
 
+import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -46,7 +47,7 @@ class Law:
         self.edges: Floats = np.unique(self._base.ppf(scipy.special.ndtr(BIN_EDGES)))
         if not np.isfinite(self.edges).all():
             raise ValueError("the law's parameters are not valid")
-        if self.discrete and self._base.pmf(self.edges[0]) == 1:
+        if self.discrete and len(self.edges) == 1 and self._base.pmf(self.edges[0]) == 1:
             # SciPy gives a binomial with p = 0 or 1 its full range.
             self._support = float(self.edges[0]), float(self.edges[0])
         below = np.concatenate([[0], self._base.cdf(self.edges), [1]])
@@ -114,13 +115,17 @@ class Law:
 
 
 @lru_cache(maxsize=1024)
-def _cached_law(source: Callable[..., Any], arguments: tuple[Any, ...]) -> Law:
-    return Law(source(*arguments))
+def _cached_law(source: Callable[..., Any], pickled_arguments: bytes) -> Law:
+    """Arrays can't be a cache's key, but their pickles can."""
+    return Law(source(*pickle.loads(pickled_arguments)))
 
 
 def law_for(source: Callable[..., Any], arguments: tuple[Any, ...]) -> Law:
-    simple = all(isinstance(argument, int | float | str) for argument in arguments)
-    return _cached_law(source, arguments) if simple else Law(source(*arguments))
+    small = all(
+        isinstance(argument, int | float | str | np.ndarray) and np.size(argument) <= 1000
+        for argument in arguments
+    )
+    return _cached_law(source, pickle.dumps(arguments)) if small else Law(source(*arguments))
 
 
 Flaw = Literal["high", "low", "wide", "narrow", "shape"]
