@@ -133,13 +133,16 @@ def _list_score_notices(
     query = f"SELECT student, assignment, question FROM scores AS s WHERE {own} AND stale"
     for student, assignment, name in book.run(query, values):
         yield Notice("stale_mark", student, assignment, f"`{name}` needs marking again.", name)
-    query = f"""SELECT student, fingerprint FROM submissions AS s LEFT JOIN results USING (work)
-        WHERE {own} AND assignment = :assignment AND counts AND fingerprint IS NOT :fingerprint"""
-    for info in book.assignments().values():
-        wanted = values | {"assignment": info.name, "fingerprint": info.fingerprint}
-        for student, fingerprint in book.run(query, wanted):
-            kind, text = ("outdated", "") if fingerprint else ("fault", UNFINISHED)
-            yield Notice(kind, student, info.name, text)
+    # With the ORDER BY, SQLite reads two indexes side by side, and does not look up each work.
+    query = f"""SELECT student, assignment, fingerprint FROM (
+            SELECT work FROM submissions AS s WHERE {own} EXCEPT SELECT work FROM results
+            WHERE +fingerprint IN (SELECT json_extract(json, '$.fingerprint') FROM assignments)
+            ORDER BY work LIMIT -1)
+        CROSS JOIN submissions AS s USING (work) LEFT JOIN results USING (work)
+        WHERE {own} AND counts"""
+    for student, assignment, fingerprint in book.run(query, values):
+        kind, text = ("outdated", "") if fingerprint else ("fault", UNFINISHED)
+        yield Notice(kind, student, assignment, text)
 
 
 def refresh_class_notices(term: Term, alias_doubts: Iterable[tuple[str, str]]) -> None:

@@ -116,7 +116,7 @@ CREATE TABLE submissions (
     doubtful INTEGER, late INTEGER, team TEXT, since REAL, json TEXT,
     PRIMARY KEY (student, assignment, attempt));
 CREATE INDEX submissions_by_assignment ON submissions (assignment, counts, student, late, work);
-CREATE INDEX submissions_by_work ON submissions (work);
+CREATE INDEX submissions_by_work ON submissions (work, counts, student, assignment);
 CREATE INDEX submissions_to_look_at ON submissions (student)
     WHERE doubtful OR hold != '' OR reason = 'unreadable';
 
@@ -178,6 +178,8 @@ CREATE TABLE scores (
     PRIMARY KEY (student, assignment, question)) WITHOUT ROWID;
 CREATE INDEX scores_by_question ON scores (assignment, question, etag, waiting, content, mark, outcome);
 CREATE INDEX scores_in_doubt ON scores (doubt_cause, doubt_subject) WHERE doubt_cause IS NOT NULL;
+CREATE INDEX scores_by_mistake ON scores (assignment, question, mistake, automatic, mark, doubt_cause)
+    WHERE mistake != '';
 CREATE INDEX scores_stale ON scores (assignment) WHERE stale;
 
 -- The notices about names and the policy, which take a look at the whole class.
