@@ -151,11 +151,12 @@ class Hider:
                 if not GAP.fullmatch(word.string, before.end(), word.start()):
                     break
                 run.append(word)
-                if self._is_whole(letters + simplify(word[0])):
+                longer = letters + simplify(word[0])
+                if self._is_whole(longer):
                     yield from run
                 # An initial may stand in the middle.
                 if len(word[0]) > 1 or not word[0].isupper():
-                    letters += simplify(word[0])
+                    letters = longer
 
     def _is_whole(self, letters: str) -> bool:
         # `s1` is a variable more often than a name.
@@ -287,7 +288,7 @@ class NameFilter:
         people, files = self.book.known_as(key), set()
         for submission in self.book.submissions(key, assignment):
             attempt = submission.attempt
-            people += [Person(name, name) for name in (attempt.student, submission.group)]
+            people += [Person(name, name) for name in {attempt.student, submission.group} - {key}]
             files |= {attempt.path, attempt.file} - {f"{assignment}.ipynb", ""}
         own = spell_names(people, self.book.aliases(key))
         return Hider(own, self._classmates, self.book.assignments()[assignment], files, strict)
