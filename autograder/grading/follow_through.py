@@ -111,33 +111,36 @@ def _trace_slip(answer: JudgedAnswer) -> _Slip:
     script = answer.run.script
     last = answer.round.last_position(answer.question.name)
     no_data = script.imported.union(*answer.round.names.values())
-    functions = {
-        name
-        for s in script.steps
-        if _changes_arguments(s.statement.node)
-        for name in s.statement.binds
-    }
+    handed = _find_handed_over(script)
     given, own, aliases, effects = set[str](), set[str](), set[str](), set[str]()
     spoiling = set()
-    for position, step in enumerate(script.steps):
+    for step in script.steps[: None if last is None else last + 1]:
         statement = step.statement
-        calls = frozenset() if statement.is_definition else statement.reads & functions
-        handed = statement.reads - script.imported - functions if calls else frozenset()
-        if calls & answer.names:
-            effects |= handed
-        if last is not None and position > last:
-            continue
+        changed = script.changes(statement).union(handed.get(step, ()))
         if step.cell.unchanged:
             given |= statement.binds - no_data
-        elif (changed := script.changes(statement) | handed) & given & answer.uses:
+        elif changed & given & answer.uses:
             spoiling.add(step)
             effects |= changed
         else:
             own |= statement.binds - no_data
         if statement.binds & answer.names and not statement.is_definition:
             aliases |= (statement.reads | statement.binds) & own
+    # A wrong function does its harm wherever it is called.
+    effects.update(*(names for s, names in handed.items() if s.statement.reads & answer.names))
     effects = (effects | aliases) - answer.names
     return _Slip(answer, frozenset(spoiling), frozenset(aliases), frozenset(effects))
+
+
+def _find_handed_over(script: Script) -> dict[Step, Identifiers]:
+    """For each step that calls a function which changes its arguments, find the names that it uses."""
+    definitions = (s.statement for s in script.steps if _changes_arguments(s.statement.node))
+    functions = {name for statement in definitions for name in statement.binds}
+    return {
+        step: step.statement.reads - script.imported - functions
+        for step in script.steps
+        if step.statement.reads & functions and not step.statement.is_definition
+    }
 
 
 def _changes_arguments(function: ast.stmt) -> bool:
