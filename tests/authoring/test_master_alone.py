@@ -56,6 +56,7 @@ def test_feedback_on_a_plot_does_not_give_its_data(lab, sandbox):
     assert (result.score, "82" in result.message) == (0, False)
 
 
+@pytest.mark.slow
 def test_gradescope_shows_only_the_form_and_scores_the_value(lab, sandbox, tmp_path):
     course = labs.Course(lab.folder.parents[1])
     container, later = Container(600, 1500), time.monotonic() + 3000
@@ -94,6 +95,7 @@ def test_a_slip_in_one_of_several_changes_to_a_table_costs_once(tmp_path, sandbo
         assert [result.score for result in graded] == scores, [r.message for r in graded]
 
 
+@pytest.mark.slow
 def test_a_slip_in_making_a_table_that_later_questions_change_costs_once(tmp_path, sandbox):
     course = labs.write(
         tmp_path,
@@ -203,6 +205,7 @@ def short(student):
     assert graded["far"].hint == "That is every trip."
 
 
+@pytest.mark.slow
 def test_the_audit_covers_test_cells_and_tries_doing_nothing(tmp_path, build_sandbox):
     half = question("half", "def half(n):\n    return n / 2  # SOLUTION", "# HIDDEN\nhalf(4)")
     kept = question("kept", 'kept = t[t["fare"] > 12]  # SOLUTION')

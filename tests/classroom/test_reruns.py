@@ -203,6 +203,7 @@ def test_after_a_killed_run_export_sends_nothing_for_those_with_no_score(folder)
         assert len(archive.namelist()) == 1
 
 
+@pytest.mark.slow
 def test_scores_are_the_same_whatever_the_number_of_jobs(small_course, tmp_path):
     chancy = "import random\ndef double(n):\n    return 2 * n + (random.random() < 0.2)"
     files = {

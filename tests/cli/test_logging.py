@@ -1,8 +1,11 @@
 """`smac -v` says what is being done, and nothing is logged without it."""
 
+import pytest
+
 from tests.support import save, smac, smac_afresh, worked
 
 
+@pytest.mark.slow
 def test_the_log_follows_a_notebook_from_its_file_to_its_verdicts(tmp_path):
     notebook = save(tmp_path / "ann.ipynb", worked("gauss_sums"))
     loud = smac_afresh("-v", "grade", notebook, "--out", tmp_path / "loud")

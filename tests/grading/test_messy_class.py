@@ -14,6 +14,7 @@ from tests.grading.cases import ACCIDENTS, HANGS, HEAVY, SHORTCUTS, SLEEP, TIME_
 from tests.grading.messy_class import write_class, write_messy_class
 from tests.support import processes_running, read_scores, smac, smac_afresh
 
+pytestmark = [pytest.mark.slow, pytest.mark.every_version]
 CASES = ACCIDENTS | SHORTCUTS
 
 
@@ -74,7 +75,6 @@ def test_code_that_hangs_costs_only_itself(hanging, student):
     assert_right_result(hanging, student, HANGS[student])
 
 
-@pytest.mark.slow
 def test_the_default_limits_have_room_for_heavy_work(tmp_path):
     heavy = graded(write_class(tmp_path, HEAVY))
     for student, case in HEAVY.items():

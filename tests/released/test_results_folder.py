@@ -110,6 +110,7 @@ def test_grading_one_more_notebook_keeps_the_rest(folder):
     assert scores_of(folder / "results", "gus", "fib_diffs") == [1, 1, 1, 4, "needs_review"]
 
 
+@pytest.mark.slow
 def test_grading_the_same_downloads_again_keeps_the_marks(folder):
     downloads = sorted(path.relative_to(folder) for path in (folder / "downloads").iterdir())
     run(folder, "grade", *downloads, "--out", "results")

@@ -100,6 +100,7 @@ def test_marks_on_other_attempts_and_the_history_and_rubric_arrive(term):
     assert "Says that it is the mean." in term.page("ann_1")
 
 
+@pytest.mark.slow
 def test_each_decision_holds_and_can_be_taken_back(term):
     term.grade()
     assert "dan_4" in term.listed(STRAYS) and "ann_1" not in term.listed(STRAYS)
@@ -127,6 +128,7 @@ def test_the_folder_takes_the_course_of_the_first_run_inside_one(term):
     assert term.grade(cwd=term.top) == {"ann": 9, "bob": 5, "cat": 8}
 
 
+@pytest.mark.slow
 def test_the_same_downloads_again_are_no_new_attempts(term):
     totals, files = term.totals(), len(term.table("files"))
     downloads = [term.top / f"downloads/{name}.zip" for name in ("hw1-second", "hw1-first", "hw2")]

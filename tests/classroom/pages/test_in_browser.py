@@ -34,6 +34,7 @@ def folder(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("path", "pictures"), [("feedback/al/sums.html", 2), ("report.html", 0)])
+@pytest.mark.slow
 def test_a_page_is_inert_and_fits_a_phone(browser, folder, path, pictures):  # noqa: F811
     # Without the page's own policy, this tests the renderer alone.
     context = browser.new_context(

@@ -6,7 +6,7 @@ from tests.authoring import labs
 from tests.warm import shared_sandbox
 
 
-@pytest.mark.parametrize("is_lab", [False, True])
+@pytest.mark.parametrize("is_lab", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_it_tells_the_form_or_in_a_lab_the_truth(tmp_path, kernel, is_lab):
     cells = [text for text, _ in labs.QUESTIONS.values()]
     course = labs.write(tmp_path, *cells, keys=f"lab: {is_lab}")
