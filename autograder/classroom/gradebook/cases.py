@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Literal
 
 from autograder.classroom.gradebook.database import Gradebook
@@ -216,11 +216,15 @@ class Gap:
 
 
 class Gaps:
-    """Explains gaps. `due` has the assignments that the class should have handed in by now."""
+    """Explains gaps."""
 
     def __init__(self, book: Gradebook) -> None:
         self._book, self._term = book, Term(book)
-        self.due = [name for name in self._term.assignments if self._is_due(name)]
+
+    @cached_property
+    def due(self) -> list[str]:
+        """The assignments that the class should have handed in by now."""
+        return [name for name in self._term.assignments if self._is_due(name)]
 
     def _is_due(self, assignment: str) -> bool:
         """With no due time, an assignment is due once half of the class has handed it in."""
