@@ -69,11 +69,8 @@ def grade(
     answers, rounds = judge_with_rescues(notebook, plain, coded, partial(judge_run, rules=rules))
     followed = {}
     if not public_only:
-        # A solution must not get out: by the network, or in a file that a later notebook reads.
-        confinement = sandbox.confinement
-        sealed = confinement.seccomp and (
-            confinement.landlock > 0 or confinement.users_apart or alone
-        )
+        # A solution must not get out.
+        sealed = sandbox.confinement.is_sealed or (alone and sandbox.confinement.seccomp)
         unhinted = replace(rules, repairs=False)
         followed = follow_through(answers, unhinted, may_run=sealed)
     results = [

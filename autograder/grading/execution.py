@@ -78,6 +78,8 @@ class Setting:
     pictures: bool
     # The indexes of the cells that a TA marks.
     marked_cells: frozenset[int]
+    # Whether one run can leave nothing for the next.
+    is_sealed: bool
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,8 @@ class Transcript:
     left_running: list[Place] = field(default_factory=list)
     # Statements that worked only after a cell below them had run.
     ran_late: list[Place] = field(default_factory=list)
-    skipped_examples: set[CodeCell] = field(default_factory=set)
+    # Cells that have no output from this run, and show what the student saved.
+    left_out: set[CodeCell] = field(default_factory=set)
 
 
 class Timing:
@@ -289,8 +292,8 @@ class Execution:
                 self.seed(process, seeding)
             reach = partial(self._reach, process, watcher, cell)
             if cell in self._idle_examples:
-                self.transcript.skipped_examples.add(cell)
-            elif self.transcript.skipped_examples <= self._idle_examples:
+                self.transcript.left_out.add(cell)
+            elif self.transcript.left_out <= self._idle_examples:
                 self._run_cell(process, cell, reach)
             else:
                 # An answer has fallen short, and an example of it needs one that was left out.
@@ -454,6 +457,12 @@ def prepare_run(
     seed = hashlib.sha256(code.encode()).hexdigest()
     start = partial(start_process, sandbox, master.limits, files, seed, code, beside)
     setting = Setting(
-        assignment, start, (*files, *beside), beside, pictures, frozenset(marked_cells)
+        assignment,
+        start,
+        (*files, *beside),
+        beside,
+        pictures,
+        frozenset(marked_cells),
+        sandbox.confinement.is_sealed,
     )
     return Execution(setting, Plan(script)), seed

@@ -30,14 +30,12 @@ from autograder.notebooks.code import analyse
 from autograder.notebooks.script import CodeCell, Script
 from autograder.sandbox.host.process import NotebookLost, StudentProcess
 from autograder.sandbox.wire.limits import MEGABYTE
-from autograder.sandbox.wire.messages import Outputs
 
 log = logging.getLogger(__name__)
 # Holds a hidden case's place in the run that is shown.
 NOT_RUN = CaseRun(passed=True)
 LATE = "It works only after a cell below its `grader.check` has run. Move that cell up."
 ONLY_HIDDEN = "The lines of this test that you were given pass, but its hidden lines do not."
-AS_SAVED = "(As saved in the notebook, and not from grading:)"
 ANNOUNCE_NBGRADER = "import os\nos.environ['NBGRADER_EXECUTION'] = 'autograde'"
 # nbgrader's kernel quits after each notebook, and so writes out the files that were left open.
 FLUSH = """\
@@ -77,14 +75,18 @@ class LiveRound(Round):
         if not self.has_secrets:
             self._run_for_scores()
             return self
+        is_sealed = self.run.setting.is_sealed
+        if not is_sealed:
+            # Made second, this run could print a hidden test that the exact one left in a file.
+            self.run.run(self)
         exact = self.make_exact_round()
         exact.is_exact = True
         exact._run_for_scores()
         self.take_stops(exact)
-        if exact.needs_public_run():
+        if is_sealed and exact.needs_public_run():
             log.debug("The notebook runs again without its hidden tests")
             self.run.run(self)
-        else:
+        elif is_sealed:
             self._take_outputs(exact)
         self.take_scores(exact)
         return self
@@ -128,14 +130,13 @@ class LiveRound(Round):
 
         Which saved ones are shown must not depend on that run, or it could spell out a test.
         """
-        transcript, room = self.run.transcript, Outputs(self.run.limits)
+        transcript = self.run.transcript
         transcript.remarks = exact.run.transcript.remarks
         for cell in self.run.script.cells:
             if cell in exact.unexposed:
                 transcript.outputs[cell] = exact.run.transcript.outputs.get(cell, [])
-            elif cell.index is not None and (text := self.notebook[cell.index].saved_text):
-                room.add("display", {"text/plain": f"{AS_SAVED}\n{text}"})
-                transcript.outputs[cell] = room.take()
+            elif cell.index is not None and self.notebook[cell.index].saved_text:
+                transcript.left_out.add(cell)
 
     def take_stops(self, exact: Self) -> None:
         """Leave out what the exact run had to stop, so that nothing is waited for twice."""

@@ -213,7 +213,7 @@ def _describe_code(cell: CodeCell, saved: Cell, run: Execution, room: _Room) -> 
         if pictures:
             outputs = [output for output in outputs if output.data != UNDRAWN] + pictures
     is_grader_call = all(statement.is_grader_call for statement in cell.code.statements)
-    if cell in run.transcript.skipped_examples and not is_grader_call:
+    if cell in run.transcript.left_out and not is_grader_call:
         printed = room.cut(FIGURE_TEXT.sub("", saved.saved_text).strip())
         outputs[:0] = [Output("saved", {"text/plain": printed})] if printed else []
         outputs = outputs or [Output("display", NOT_RUN)]

@@ -111,6 +111,11 @@ class Confinement:
     users_apart: bool = False
 
     @property
+    def is_sealed(self) -> bool:
+        """Whether a process can pass nothing on: by the network, or in a file for a later one."""
+        return self.seccomp and (self.landlock > 0 or self.users_apart)
+
+    @property
     def relays_signals(self) -> bool:
         return self.seccomp and 0 < self.landlock < SIGNAL_SCOPE_VERSION
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from autograder.grading.live_runs import AS_SAVED
 from autograder.kit.protocol import Stopped
 from autograder.sandbox.host.process import StudentProcess
 from tests.grading.adopted.made_up import (
@@ -19,6 +18,7 @@ from tests.grading.adopted.made_up import (
     write_notebook,
     write_otter,
 )
+from tests.warm import shared_sandbox
 
 # Each is some cells, with a hidden test after each, and the scores that the original tools give.
 LABS = {
@@ -79,7 +79,7 @@ LABS = {
 
 @pytest.fixture(params=["nbgrader", "otter"])
 def graded(request, tmp_path, sandbox):
-    def run(lab, last=None):
+    def run(lab, last=None, sandbox=sandbox):
         cells, tests = [OTTER_SET_UP] * (request.param == "otter"), {}
         for at, (code, test) in enumerate(lab):
             if request.param == "otter":
@@ -171,9 +171,9 @@ def test_a_statement_that_only_the_exact_run_stops_is_reported(graded):
     [
         ("y = 2", "", [], 1),
         ("print(seen)", "", ["[]\n"], 2),
-        ("print(seen)", "mine", [f"{AS_SAVED}\nmine"], 1),
+        ("print(seen)", "mine", ["mine"], 1),
         # Or else the choice of saved outputs could spell out a hidden test.
-        ("y = 2", "mine", [f"{AS_SAVED}\nmine"], 1),
+        ("y = 2", "mine", ["mine"], 1),
         ("raise KeyError(seen)", "mine", ["KeyError: []"], 2),
     ],
 )
@@ -191,3 +191,15 @@ def test_a_second_run_is_made_only_for_what_nothing_else_can_show(
     result = graded([("seen = []\nprint('first')", "seen.append('secret')")], last)
     texts = [output.data["text/plain"] for each in result.cells for output in each.outputs]
     assert (digits(result), texts, starts.count(code)) == ("0", ["first\n", *shown], runs)
+    assert [output.kind == "saved" for output in result.cells[-1].outputs] == [
+        text == "mine" for text in shown
+    ]
+
+
+def test_an_unconfined_notebook_cannot_show_what_a_hidden_test_left_in_a_file(graded, tmp_path):
+    note = tmp_path / "note"
+    note.touch()
+    lab = [(f"note = open({str(note)!r}, 'r+')\nprint(note.read())", "note.write('secret')")]
+    result = graded(lab, cell("note.close()\n1 / 0"), shared_sandbox(unconfined=True))
+    assert (digits(result), note.read_text()) == ("1", "secret")
+    assert "secret" not in repr(result.cells)
