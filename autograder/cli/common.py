@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import typer
 from rich.console import Console
 
-from autograder.errors import UserError
+from autograder.errors import MachineError, UserError
 
 if TYPE_CHECKING:
     from autograder.course.assignments import Course
@@ -29,7 +29,7 @@ def plain_errors() -> Iterator[None]:
     """Report what the user can mend as a message and exit code 1."""
     try:
         yield
-    except (UserError, OSError) as error:
+    except (UserError, MachineError, OSError) as error:
         log.debug("Stopped by an error", exc_info=True)
         errors.print(str(error), style="red")
         raise typer.Exit(1) from None
