@@ -1,13 +1,17 @@
 """What a build writes outside `assignments/` when asked: a zip, single notebooks and solutions."""
 
 import base64
+import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbformat.v4 import new_output
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
 from autograder.authoring.answers import find_solutions
 from autograder.authoring.handout import SET_UP
@@ -15,15 +19,13 @@ from autograder.authoring.student_files import (
     collect_data,
     make_kit_files,
     name_public_checks,
+    save,
     write_syllabus,
 )
 from autograder.course.assignments import Course, OwnAssignment
 from autograder.disk import Files, zipped
 from autograder.errors import UserError
-from autograder.grading.solution import open_notebook, run_solution_cell
 from autograder.notebooks.cells import PACKED_BEGIN, PACKED_END
-from autograder.sandbox.host.launcher import Sandbox
-from autograder.sandbox.wire.messages import Shown
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,17 @@ def make_extra_files(
 ) -> Iterator[tuple[Path, bytes]]:
     if extras.zip_file:
         yield extras.zip_file, pack_zip(course, assignments, built, extras.zip_file.stem)
-    if extras.standalone:
-        for assignment in assignments:
-            name = assignment.handout_path.name
-            yield extras.standalone / name, pack_standalone(assignment, built)
-    if extras.solutions:
-        with Sandbox(unconfined=True) as sandbox:
-            for assignment in assignments:
-                name = f"{assignment.name}_solution.ipynb"
-                yield extras.solutions / name, make_solution_notebook(assignment, built, sandbox)
+    for assignment in assignments:
+        if extras.standalone:
+            yield (
+                extras.standalone / assignment.handout_path.name,
+                pack_standalone(assignment, built),
+            )
+        if extras.solutions:
+            yield (
+                extras.solutions / f"{assignment.name}_solution.ipynb",
+                make_solution_notebook(assignment, built),
+            )
 
 
 # It leaves no name behind, and replaces no file that is there already.
@@ -125,27 +129,30 @@ def pack_standalone(assignment: OwnAssignment, built: Files) -> bytes:
     return f"{nbformat.writes(notebook)}\n".encode()
 
 
-# The students' own `grader` replaces the sandbox's silent one. A saved slider shows nothing, so
-# have the picture that stands in for it.
-AS_FOR_STUDENTS = "import sys\ndel sys.modules['selfcheck']\nsys.modules['ipywidgets'] = None"
+KERNEL_OPTIONS = [
+    # A saved slider shows nothing, so have the picture that stands in for it.
+    "--IPKernelApp.exec_lines=__import__('sys').modules['ipywidgets'] = None",
+    "--IPKernelApp.log_level=ERROR",
+    "--HistoryManager.enabled=False",
+]
 
 
-def make_solution_notebook(assignment: OwnAssignment, built: Files, sandbox: Sandbox) -> bytes:
+def make_solution_notebook(assignment: OwnAssignment, built: Files) -> bytes:
     notebook: Any = nbformat.reads(built[assignment.handout_path.name].decode(), as_version=4)
     sources = find_solutions(assignment)
     for cell in notebook.cells:
         cell.source = sources.get(cell.id, cell.source)
-    limits = replace(assignment.master.limits, plots=1_000, output_characters=200_000)
-    beside = _select_files_beside(assignment, built)
-    with open_notebook(assignment, sandbox, [AS_FOR_STUDENTS], limits=limits, beside=beside) as run:
-        for number, cell in enumerate((c for c in notebook.cells if c.cell_type == "code"), 1):
-            if error := run_solution_cell(run, cell.source, number, draws=True):
-                raise UserError(f"{assignment.master.path}:1: {error}")
-            cell.execution_count, cell.outputs = number, list(map(_make_output, run.shown))
+    # With no folders to search, the kernel is this Python and not one that the user has set up.
+    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    seconds = round(assignment.master.limits.notebook_seconds)
+    client = NotebookClient(
+        notebook, kernel, timeout=seconds, record_timing=False, extra_arguments=KERNEL_OPTIONS
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        save(Path(folder), built)
+        try:
+            client.execute(cwd=folder, cleanup_kc=True)
+        except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
+            problem = f"{assignment.master.path}:1: the solution does not run in Jupyter. {error}"
+            raise UserError(problem) from error
     return f"{nbformat.writes(notebook)}\n".encode()
-
-
-def _make_output(shown: Shown) -> Any:
-    if shown.kind in ("stdout", "stderr"):
-        return new_output("stream", name=shown.kind, text=shown.data.get("text/plain", ""))
-    return new_output("display_data", shown.data)

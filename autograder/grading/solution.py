@@ -7,7 +7,7 @@ Only plain data comes back, and that stays in the grader.
 import ast
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -76,14 +76,13 @@ def open_notebook(
     sources: Sequence[str],
     seed: str = "0",
     limits: Limits | None = None,
-    beside: Mapping[str, bytes] | None = None,
 ) -> Iterator[StudentProcess]:
     """Give a process that has the assignment's files, and has run these cells."""
     master = assignment.master
     files = master.files | master.grading_files
     # The sandbox picks the libraries to preload by the code that is to come.
     code = "\n".join([*sources, *(cell.source for cell in master.cells if cell.kind == "code")])
-    with start_process(sandbox, limits or master.limits, files, seed, code, beside) as process:
+    with start_process(sandbox, limits or master.limits, files, seed, code) as process:
         try:
             for number, source in enumerate(sources, start=1):
                 process.run_cell(source, number)
@@ -91,17 +90,6 @@ def open_notebook(
         finally:
             # A file that the solution wrote must be gone before a student's code runs.
             shutil.rmtree(process.scratch, ignore_errors=True)
-
-
-def run_solution_cell(
-    process: StudentProcess, source: str, number: int, draws: bool = False
-) -> str:
-    """Run one of the instructor's cells, and put its error in words if it has one."""
-    try:
-        crash = process.run_cell(source, number, draws)
-    except Stopped as stop:
-        return f"the solution notebook does not run. This cell {stop.what}."
-    return f"the solution notebook does not run. It {crash}" if crash else ""
 
 
 def run_master_cell(process: StudentProcess, assignment: Assignment, index: int) -> str:
@@ -112,8 +100,11 @@ def run_master_cell(process: StudentProcess, assignment: Assignment, index: int)
     if seeding:
         with suppress(Stopped):
             process.seed_next_cell(seeding.seed, seeding.variable)
-    error = run_solution_cell(process, cell.as_run(), index + 2)
-    return error and f"{cell.where()}: {error}"
+    try:
+        crash = process.run_cell(cell.as_run(), index + 2)
+    except Stopped as stop:
+        return f"{cell.where()}: the solution notebook does not run. This cell {stop.what}."
+    return f"{cell.where()}: the solution notebook does not run. It {crash}" if crash else ""
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.host.watchdog import Watchdog
 from autograder.sandbox.wire.codec import BadMessage, WatchedChannel
 from autograder.sandbox.wire.limits import Limits
-from autograder.sandbox.wire.messages import Order, Progress, Shown
+from autograder.sandbox.wire.messages import Order, Progress
 
 # For a request that runs none of the student's code.
 HOUSEKEEPING_SECONDS = 10
@@ -117,8 +117,6 @@ class StudentProcess:
         self.scratch = watchdog.scratch
         self._one_statement = TimeLimit(self.limits.statement_seconds, "one statement")
         self._background = False
-        # The outputs of the cell that ended last.
-        self.shown: list[Shown] = []
 
     def start_cell(self, number: int, source: str, draws: bool) -> Progress:
         """Start a cell, which pauses before its first statement."""
@@ -131,13 +129,13 @@ class StudentProcess:
 
     def _advance(self, time: TimeLimit, method: str, *arguments: object) -> Progress:
         progress: Progress = self.link.request(method, *arguments, reply_type=Progress, time=time)
-        self._background, self.shown = progress.background, progress.outputs
+        self._background = progress.background
         self.watchdog.check_holdings()
         return progress
 
-    def run_cell(self, source: str, number: int = 0, draws: bool = False) -> Crash | None:
+    def run_cell(self, source: str, number: int = 0) -> Crash | None:
         """Run a whole cell that is not a student's, and give its error."""
-        progress = self.start_cell(number, source, draws)
+        progress = self.start_cell(number, source, draws=False)
         crash = progress.crash
         while progress.before != "nothing":
             progress = self.go_on("stop" if progress.failed else "run", self._one_statement)
