@@ -307,8 +307,8 @@ def join_names(book: Gradebook) -> set[tuple[str, str]]:
             students.match(person.key, found.pop())
         else:
             doubts |= {(students.student[person.key], key) for key in found}
-    query = "UPDATE people SET student = ?2 WHERE key = ?1 AND student != ?2"
-    book.database.executemany(query, students.student.items())
+    changed = students.student.items() - book.run("SELECT key, student FROM people").fetchall()
+    book.database.executemany("UPDATE people SET student = ?2 WHERE key = ?1", sorted(changed))
     return doubts
 
 
