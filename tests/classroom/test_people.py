@@ -60,6 +60,10 @@ def test_joining_two_of_the_lmss_students_asks_first(folder):
     with folder.review() as review:
         review.join("ann_1", "bob_2", confirm=True)
     assert folder.totals() == {"ann_1": 2}
+    with folder.review() as review:
+        review.press("ann_1", "take_back")
+    steps = [change[1:] for change in folder.changes() if change[0] == "bob_2"]
+    assert (folder.totals(), steps) == (apart, [(2, "no grade"), ("no grade", 2)])
 
 
 def test_one_name_is_split_or_kept_together(folder):
@@ -194,3 +198,13 @@ def test_a_choice_holds_for_the_whole_group_and_an_override_can_be_for_one_membe
         review.press("bob", "choose")
         review.mark("bob", "f_hw1", 0.5, "Did not take part.")
     assert folder.totals() == {"ann": 1, "bob": 0.5}
+    assert "Did not take part" not in (folder.out / "report.html").read_text()
+
+
+def test_an_override_that_waits_is_counted_in_the_overview(folder):
+    folder.grade(folder.plain("in", {"ann.ipynb": folder.work(1)}))
+    with folder.review() as review:
+        review.mark("ann", "f_hw1", 5, "A fair try.")
+    folder.grade(folder.plain("in", {"ann.ipynb": folder.work(2)}))
+    with folder.review() as review:
+        assert review.get("/").h1.text.strip() == "1 answer to mark"

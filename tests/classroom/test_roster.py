@@ -46,6 +46,27 @@ def test_a_number_names_an_lmss_student_only_if_the_name_agrees(folder):
     )
     assert totals == {"leeann_11": 1, "moedan_12": 2}
     assert (folder.listed("nothing handed in"), folder.listed("policy")) == ("cpoe, lee (hw1)", "")
+    assert "`lee`" in folder.listed(NAMES)
+
+
+def test_a_matched_student_keeps_their_row_and_section_when_groups_are_given(folder):
+    work = folder.zip("submissions.zip", {canvas("leeann_11", 1): folder.work(1)})
+    folder.grade(work, "--roster", folder.file("r.csv", ROSTER))
+    folder.grade(work, "--groups", folder.file("g.csv", "group,student\nP,leeann_11\n"))
+    assert folder.listed("nothing handed in") == "cpoe, lee (hw1)"
+    with folder.review() as review:
+        menu = review.get("/").select("select[name=section] option")
+    assert [option.get("value", option.text) for option in menu] == ["", "A", "B"]
+
+
+def test_a_stray_does_not_make_the_class_owe_its_assignment(folder):
+    files = {
+        canvas("leeann_11", 1): folder.work(1),
+        canvas("leebob_12", 2): folder.work(2),
+        canvas("poecat_13", 3): folder.work(3, week="hw2"),
+    }
+    folder.grade(folder.zip("submissions.zip", files), "--roster", folder.file("r.csv", ROSTER))
+    assert folder.listed("nothing handed in") == "poecat_13 (hw1)"
 
 
 def test_an_email_address_makes_one_student_of_two_weeks_in_moodle(folder):

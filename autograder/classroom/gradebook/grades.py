@@ -19,6 +19,7 @@ from autograder.classroom.gradebook.people import enrol_list, enrol_name, find_s
 from autograder.classroom.gradebook.policy import read_policy, read_policy_file
 from autograder.classroom.gradebook.records import (
     HOLDS,
+    Attempt,
     Change,
     Hold,
     Submission,
@@ -28,7 +29,7 @@ from autograder.classroom.gradebook.records import (
 )
 from autograder.classroom.gradebook.results import Packed, store_result
 from autograder.classroom.gradebook.sheets import Sheet, read_sheet, read_sheets
-from autograder.classroom.gradebook.times import show_time
+from autograder.classroom.gradebook.times import find_clock_gap, show_time
 from autograder.classroom.lms.facts import Enrolment, Status, spell_as_downloads
 
 
@@ -99,16 +100,37 @@ def record_enrolments(
         values = (key, assignment, entry.group, due, status.excused)
         book.run("REPLACE INTO enrolments VALUES (?, ?, ?, ?, ?)", values)
     join_names(book)
-    term = Term(book)
+    term, statuses = Term(book), []
     for key, entry in zip(keys, enrolments, strict=True):
         if entry.status:
             attempts = term.find_case(find_student(book, key), assignment).attempts
             own = [one for one in attempts if one.lms == entry.student.lms and not one.stray]
-            # It is said of the latest hand-in that is stored now, and not of any later one.
-            for attempt in own:
-                if attempt.order[:1] == own[-1].order[:1]:
-                    _record_status(book, attempt.id, entry.status)
+            statuses.append((entry.status, own))
+    _record_statuses(book, statuses)
     return keys
+
+
+def _record_statuses(book: Gradebook, statuses: Sequence[tuple[Status, list[Attempt]]]) -> None:
+    """Give each status to the hand-in that it is said of: the student's latest at its time.
+
+    So a worksheet that is older than a download says nothing of the work that came after it.
+    """
+    timed = {
+        index: (status.time, [attempt.file_time for attempt in own])
+        for index, (status, own) in enumerate(statuses)
+        if status.time and not status.time.tzinfo and own
+        if all(attempt.is_ordered_by_time for attempt in own)
+    }
+    gap = find_clock_gap(timed.values())
+    for index, (status, own) in enumerate(statuses):
+        known = own
+        if gap is not None and index in timed:
+            known = [attempt for attempt in own if attempt.file_time + gap <= timed[index][0]]
+            # A file on disk may have only the time at which it was unzipped.
+            known = known or [attempt for attempt in own if attempt.order_from_disk]
+        for attempt in known:
+            if attempt.order[:1] == known[-1].order[:1]:
+                _record_status(book, attempt.id, status)
 
 
 def _record_status(book: Gradebook, attempt_id: str, status: Status) -> None:
@@ -181,9 +203,9 @@ def _save_submissions(book: Gradebook, case: Case, new: Sequence[Submission], ma
         standing = (one.counts, one.reason, one.hold, one.doubtful, one.late, one.group)
         rows.append((*own, one.attempt.id, one.attempt.work, *standing, since, to_json(one)))
     table = "submissions WHERE student = ? AND assignment = ?"
-    if rows == (stored := book.run(f"SELECT * FROM {table} ORDER BY rowid", own).fetchall()):
+    if rows == book.run(f"SELECT * FROM {table} ORDER BY rowid", own).fetchall():
         return
-    if stored and case.assignment != marked:
+    if case.assignment != marked:
         _note_grades(book, case.assignment, [case.student])
     book.run(f"DELETE FROM {table}", own)
     query = "INSERT INTO submissions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
@@ -297,6 +319,10 @@ def _log_changes(book: Gradebook) -> Iterator[Change]:
             continue
         book.run(f"DELETE FROM earlier_grades {own}", (student, assignment))
         before, after = from_json(Grade, text), _describe_grade(sheet)
+        if sheet is None:
+            # A first grade is no change, but the return of one is.
+            values = (student, assignment, to_json(after))
+            book.run("INSERT INTO earlier_grades VALUES (?, ?, ?, '', 1)", values)
         if after.text == before.text:
             continue
         if after.work == before.work:

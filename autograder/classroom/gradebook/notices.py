@@ -176,7 +176,8 @@ def _list_roster_notices(book: Gradebook) -> Iterator[Notice]:
         yield Notice("off_roster", student, "", "")
     query = """SELECT student FROM submissions WHERE assignment = ?1 UNION
         SELECT student FROM enrolments JOIN people ON key = person WHERE assignment = ?1 AND excused"""
-    for assignment in book.assignments():
+    # A stray alone does not make an assignment one that the class owes.
+    for assignment in book.fetch_column("SELECT DISTINCT assignment FROM submissions WHERE counts"):
         for student in sorted(roster.difference(book.fetch_column(query, assignment))):
             yield Notice("missing", student, assignment, "")
 

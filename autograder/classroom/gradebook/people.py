@@ -294,19 +294,21 @@ def join_names(book: Gradebook) -> set[tuple[str, str]]:
     listed = {students.student[key] for keys in holders.values() for key in keys}
     doubts = set()
     for person in students.people.values() if holders else ():
-        if students.student[person.key] in listed:
+        own = students.student[person.key]
+        if own in listed and not person.lms:
             continue
+        # Each other student whom this name points to, and whether that is sure.
         found = {
-            students.student[key]
+            students.student[key]: students.may_share(alias, person.key, key)
+            or find_lms(person.lms).portable_ids
             for alias in _guess_aliases(person, holders)
             for key in holders[alias]
-            if not students.are_two(person.key, key)
-            and (students.may_share(alias, person.key, key) or find_lms(person.lms).portable_ids)
+            if students.student[key] != own and not students.are_two(person.key, key)
         }
-        if len(found) == 1:
-            students.match(person.key, found.pop())
+        if len(sure := [student for student in found if found[student]]) == 1:
+            students.match(person.key, sure[0])
         else:
-            doubts |= {(students.student[person.key], key) for key in found}
+            doubts |= {(own, student) for student in found}
     changed = students.student.items() - book.run("SELECT key, student FROM people").fetchall()
     book.database.executemany("UPDATE people SET student = ?2 WHERE key = ?1", sorted(changed))
     return doubts

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any, Literal, TypeVar, cast
 
@@ -123,6 +123,12 @@ class Attempt:
     @property
     def is_ordered_by_time(self) -> bool:
         return self.order[1:] == (0,)
+
+    @property
+    def file_time(self) -> datetime:
+        """For an attempt that its files' times order: that minute, on the clock that they are in."""
+        clock = datetime.fromtimestamp(self.order[0], UTC).astimezone()
+        return clock.replace(second=0, tzinfo=None)
 
     def follows(self, other: "Attempt") -> bool:
         """Whether their LMS's own order puts this one later."""

@@ -3,6 +3,8 @@
 import os
 import re
 import warnings
+from collections import Counter
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache
@@ -21,6 +23,8 @@ WITH_ZONE = re.compile(
 )
 LENGTH = re.compile(r"(\d+(?:[.,]\d+)?) ?(weeks?|w|days?|d|hours?|hrs?|h|minutes?|mins?|m)\b[ ,]*")
 UNITS = {"w": "weeks", "d": "days", "h": "hours", "m": "minutes"}
+QUARTER_HOUR = timedelta(minutes=15)
+WIDEST_ZONE_GAP = timedelta(hours=26)
 LONGEST = timedelta(days=1000)
 
 
@@ -135,6 +139,19 @@ def write_time(moment: datetime) -> str:
     if isinstance(moment.tzinfo, ZoneInfo) and "/" in moment.tzinfo.key:
         return f"{moment:%Y-%m-%d %H:%M} {moment.tzinfo.key}"
     return show_time(moment)
+
+
+def find_clock_gap(times: Collection[tuple[datetime, Iterable[datetime]]]) -> timedelta | None:
+    """Give how far a list's clock is ahead of a download's, if half of the list agrees on it.
+
+    Neither names its zone. Each entry has a time from the list, and those of that student's files.
+    """
+    counts: Counter[timedelta] = Counter()
+    for listed, uploads in times:
+        gaps = (listed - upload for upload in uploads)
+        counts.update({gap - gap % QUARTER_HOUR for gap in gaps if abs(gap) <= WIDEST_ZONE_GAP})
+    common = [gap for gap, count in counts.items() if 2 * count >= len(times)]
+    return max(common, key=lambda gap: (counts[gap], -abs(gap)), default=None)
 
 
 def read_length(text: str) -> timedelta:

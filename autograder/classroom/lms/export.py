@@ -301,7 +301,9 @@ def _write_files(
         for plan in plans.values():
             sending.record_sent(book, plan)
     if len(uploads) > 1:
-        notes.append(f"Upload all {len(uploads)} files of grades. In one, a blank would erase one.")
+        notes.append(
+            "Upload each file of grades. They are apart, since a blank would erase a grade."
+        )
     return [*notes, file.advise()]
 
 

@@ -8,10 +8,11 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.records import AssignmentInfo, Attempt
+from autograder.classroom.gradebook.times import find_clock_gap
 from autograder.classroom.lms import moodle
 from autograder.classroom.lms.downloads import find_lms
 from autograder.classroom.lms.facts import ON_TIME, bare, look_alike, spell_as_downloads
@@ -21,8 +22,6 @@ from autograder.errors import UserError
 
 # Grades-<course>-<the assignment's title>-<its number>
 WORKSHEET_NAME = re.compile(r"Grades-.+-.+-\d+")
-MINUTE, QUARTER_HOUR = timedelta(minutes=1), timedelta(minutes=15)
-WIDEST_ZONE_GAP = timedelta(hours=26)
 
 
 @dataclass(frozen=True)
@@ -269,19 +268,15 @@ def find_newer_work(
     A row's time may be later than its file's only because Submit was pressed later. That is certain
     if any file in the download is later still, or if an earlier worksheet has settled it.
     """
-    submitted, uploaded, doubtful = {}, {}, set()
+    times, doubtful = {}, set()
     for row, student in matches.students.items():
         status = file.read_enrolment(row).status
         own = list_in_moodle(book, student, assignment) if status else []
-        if status and status.time and own and (latest := own[-1]).order:
-            submitted[row] = status.time
-            clock = datetime.fromtimestamp(latest.order[0], UTC).astimezone()
-            uploaded[row] = clock.replace(second=0, tzinfo=None)
-            if status.lateness != ON_TIME and (latest.lateness is None or latest.draft):
+        if status and status.time and status.lateness and own and (latest := own[-1]).order:
+            times[row] = status.time, [latest.file_time]
+            settled = ON_TIME if latest.draft or not latest.lateness else latest.lateness
+            if status.lateness.least > settled.least:
                 doubtful.add(row)
-    # The worksheet is in the teacher's zone, and the files' times in the site's.
-    gaps = Counter(submitted[row] - uploaded[row] for row in submitted)
-    zones = [gap for gap in gaps if abs(gap) <= WIDEST_ZONE_GAP and not gap % QUARTER_HOUR]
-    gap = max(zones, key=lambda gap: (gaps[gap], -abs(gap)), default=timedelta(0))
-    newest = max(uploaded.values(), default=datetime.min)
-    return {row for row in doubtful if submitted[row] - gap > newest + MINUTE}
+    gap = find_clock_gap(times.values()) or timedelta(0)
+    newest = max((upload for _, (upload,) in times.values()), default=datetime.min)
+    return {row for row in doubtful if times[row][0] - gap > newest + timedelta(minutes=1)}

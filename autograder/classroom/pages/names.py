@@ -166,8 +166,10 @@ class Hider:
         bare, own, others = simplify(word[0]), self.own, self.others
         everyday, course_names = self._vocabulary
         if bare.isdigit():
-            return (bare in own.ids and len(bare) >= SHORTEST_OWN_ID) or (
-                bare in others.ids and len(bare) >= SHORTEST_OTHER_ID
+            # A list's numbers are stored without their leading zeros.
+            forms = {bare, bare.lstrip("0")}
+            return (len(bare) >= SHORTEST_OWN_ID and not forms.isdisjoint(own.ids)) or (
+                len(bare) >= SHORTEST_OTHER_ID and not forms.isdisjoint(others.ids)
             )
         # "Monty [name]" would give a student called Hall away.
         if len(bare) < 2 or bare in course_names:

@@ -125,9 +125,11 @@ def _list_reasons(score: Score, lost: float) -> Iterator[tuple[Kind, str, float]
     worth = max(sum(tick.points for tick in score.missed), lost)
     for tick in score.missed:
         yield "item", tick.text, tick.points * lost / worth if worth else 0
-    if score.comment:
+    # The reason for an override, and a word to one member of a group, may well be private.
+    is_personal = score.counted and (score.counted.person or not result.written)
+    if score.comment and not is_personal:
         yield "comment", score.comment, lost
-    elif result.written:
+    elif result.written and not score.comment:
         yield "no_comment", "Marked down with no comment.", lost
         if not score.missed:
             yield "no_comment", "With no rubric item either, and so told no reason.", lost

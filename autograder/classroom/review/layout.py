@@ -31,7 +31,7 @@ T = TypeVar("T")
 NOT_HERE = "These results have no such assignment, question or student."
 PAGE_SIZE = 50
 # A condition for `select`, on a table that has a `student` column.
-IN_SECTION = "(:section = '' OR student IN (SELECT key FROM people WHERE section = :section))"
+IN_SECTION = "(:section = '' OR student IN (SELECT student FROM people WHERE section = :section))"
 # Pages that hold students' work get no script, and an origin that can reach nothing.
 SANDBOXED = (
     "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; "
@@ -134,7 +134,7 @@ def read_number(name: str) -> float:
 
 
 def list_sections() -> list[str]:
-    query = "SELECT DISTINCT section FROM people WHERE listed AND section != '' ORDER BY section"
+    query = "SELECT DISTINCT section FROM people WHERE section != '' ORDER BY section"
     return get_book().fetch_column(query)
 
 

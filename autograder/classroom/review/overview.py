@@ -35,6 +35,7 @@ def home() -> str:
         "home.html",
         assignments=assignments.values(),
         tasks=tasks,
+        stale=len(select(f"SELECT 1 FROM scores WHERE stale AND NOT written AND {IN_SECTION}")),
         causes=list_causes(),
         notices=_group_notices(),
         headings=HEADINGS,

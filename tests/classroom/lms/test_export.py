@@ -110,7 +110,7 @@ def test_columns_that_fill_different_rows_get_separate_files(folder, export):
     assert export(TWO_WEEKS.format("", "", "")) == heading + "Ann,1,8.00,3.00\nBob,2,8.00,3.00\n"
     assert grades(export(TWO_WEEKS.format("5", "", ""))) == {"2": "8.00"}
     assert grades((folder.top / "out-hw2.csv").read_text()) == {"1": "3.00", "2": "3.00"}
-    assert "Upload all 2 files" in folder.said
+    assert "Upload each file of grades" in folder.said
     assert not list(folder.top.glob("*.zip"))
 
 

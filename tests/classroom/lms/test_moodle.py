@@ -28,12 +28,14 @@ def worksheet(name):
     return (Path(__file__).with_name("moodle") / f"{name}.csv").read_bytes().decode()
 
 
-def download(folder, uploads=UPLOADS, week="hw1"):
-    path = folder.top / f"{week}.zip"
+def download(folder, uploads=UPLOADS, week="hw1", again=""):
+    """`again` names a student who has since handed in other work, in January."""
+    path = folder.top / f"{week}{again}.zip"
     with zipfile.ZipFile(path, "w") as archive:
         for who, time in uploads.items():
-            entry = zipfile.ZipInfo(moodle(who), (2026, 12, *time, 0))
-            archive.writestr(entry, as_bytes(folder.work(8, week=week)))
+            day = (2027, 1, 2, 3, 58) if who == again else (2026, 12, *time)
+            work = folder.work(7 if who == again else 8, week=week)
+            archive.writestr(zipfile.ZipInfo(moodle(who), (*day, 0)), as_bytes(work))
     return path
 
 
@@ -58,7 +60,8 @@ def test_export_takes_lateness_extensions_and_drafts_from_the_worksheet(folder, 
     assert {who: after for who, _, after in folder.changes()}["José Núñez-Çelik_3"] == 5
 
     # José has been given more time, Alex's attempt is reopened, and Zoë has handed in again, late.
-    assert grades(export(worksheet("later"), "--replace")) == {6: 80, 3: 70, 4: 80, 1: 80}
+    assert grades(export(worksheet("later"), "--replace")) == {6: 80, 3: 70, 4: 80}
+    assert "newer work; download it, and grade it with the worksheet (1) Zoë" in folder.said
     assert "Alex Kim (Participant 2): It is a draft or was reopened" in folder.said
 
 
@@ -68,6 +71,16 @@ def test_a_worksheet_never_makes_an_earlier_download_s_work_late(folder, export)
     assert 1 not in grades(export(worksheet("later"), "--replace"))
     assert "newer work; download it, and grade it with the worksheet (1) Zoë" in folder.said
     assert folder.totals()["Zoë OBrien_1"] == "needs_review"
+
+
+def test_an_older_worksheet_says_nothing_of_work_that_came_after_it(folder, export):
+    folder.policy(PENALTY)
+    zoe, first = "Zoë OBrien_1", folder.file("Grades-1.csv", worksheet("first"))
+    newer = download(folder, again=zoe)
+    assert folder.grade(newer, first)[zoe] == "needs_review"
+    assert folder.grade(newer, folder.file("Grades-2.csv", worksheet("later")))[zoe] == 2
+    assert folder.grade(download(folder), first)[zoe] == 2
+    assert grades(export(worksheet("first")))[1] == 20
 
 
 def test_grade_reads_the_worksheet_and_joins_weeks_by_email(folder, export):

@@ -171,3 +171,4 @@ def test_the_user_names_and_numbers_of_a_roster_are_hidden():
     aliases = ["nz77", "qwertyuser@example.org", "20270012"]
     text = "nz77 and qwertyuser (20270012) had 77"
     assert hidden(plain("x"), text, aliases=aliases) == "[name] and [name] ([name]) had 77"
+    assert hidden(plain("x"), "id 0020270012", aliases=aliases) == "id [name]"
