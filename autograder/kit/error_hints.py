@@ -96,7 +96,8 @@ HINTS = {
         "This needs one number, and it was given an array."
     ),
     r"Cannot cast ufunc .* output": (
-        "An array of whole numbers can't turn into decimals in place. Write `x = x - y`, not `x -= y`."
+        "An array of whole numbers can't turn into decimals in place. "
+        "Make a new one, as `x = x / y` does and `x /= y` does not."
     ),
     r"could not be broadcast|must have same first dimension|must be the same size|same length"
     r"|boolean index did not match|shape mismatch": (

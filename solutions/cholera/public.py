@@ -41,7 +41,7 @@ DISTANCES = np.array([8.57, 8.58, 7.52, 8.32, 5.92, 4.17, 1.82, 2.9, 2.55, 4.5, 
 
 @check("deadliest_day")
 def is_a_date(student: Student) -> None:
-    """`deadliest_day` is one date."""
+    """`deadliest_day` is one date, with none of the usual slips."""
     expect(student.deadliest_day).to_look_like(
         np.datetime64("1854-01-01"),
         mistakes=[

@@ -465,7 +465,7 @@ ANSWERS = [
                     k += 1
             return (k + 1) / (reps + 1)
         """,
-        hint="one tail only",
+        hint="can be negative",
     ),
     wrong(
         "permutation_p_value",

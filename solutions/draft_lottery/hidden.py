@@ -102,7 +102,9 @@ WRONG_P_VALUES = [
     counting(lambda b, seen: b >= seen, ONE_TAIL),
     counting(lambda b, seen: b <= seen, ONE_TAIL),
     counting(lambda b, seen: b >= abs(seen), ONE_TAIL),
-    counting(lambda b, seen: abs(b) >= seen, ONE_TAIL),
+    counting(
+        lambda b, seen: abs(b) >= seen, "The observed slope can be negative. Take its size too."
+    ),
     counting(lambda b, seen: abs(b) <= abs(seen), public.LESS_STEEP),
 ]
 

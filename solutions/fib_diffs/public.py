@@ -42,7 +42,7 @@ def trimmed(student: Student) -> None:
 
 @check("fib_length")
 def length_is_a_number(student: Student) -> None:
-    """`fib_length` is one number."""
+    """`fib_length` is one number, with none of the usual slips."""
     last_item = Mistake(34, "That is the last item, not the number of items.")
     shape = Mistake.when(
         lambda got: len(got) == 1,
@@ -53,14 +53,14 @@ def length_is_a_number(student: Student) -> None:
 
 @check("fib_sum")
 def sum_is_a_number(student: Student) -> None:
-    """`fib_sum` is one number."""
+    """`fib_sum` is one number, with none of the usual slips."""
     rain = Mistake.when(lambda got: 15 < got < 20, SUM_OF_RAIN)
     expect(student.fib_sum).to_look_like(1, mistakes=[rain])
 
 
 @check("fib_product")
 def product_is_a_number(student: Student) -> None:
-    """`fib_product` is one number."""
+    """`fib_product` is one number, with none of the usual slips."""
     rain = Mistake.when(lambda got: 200 < got < 300, PRODUCT_OF_RAIN)
     expect(student.fib_product).to_look_like(1, mistakes=[rain])
 

@@ -269,7 +269,7 @@ def either_sign(student: Student) -> None:
 
 @check("table_reading")
 def five_numbers(student: Student) -> None:
-    """`table_reading` has a number for each of the five keys."""
+    """`table_reading` has a number for each of the five keys, with none of the usual slips."""
     keys = ["beta_0", "beta_1", "sigma", "se_beta_0", "se_beta_1"]
     falling = Mistake.when(
         lambda got: got > 0,

@@ -24,7 +24,7 @@ LAST_YEAR = "The latest year is missing. Keep every row from `year` on, however 
 
 @check("virginis")
 def is_a_table(student: Student) -> None:
-    """`virginis` is a table with all the rows and columns."""
+    """`virginis` is a table with all the rows and columns, with none of the usual slips."""
     expect(student.virginis).to_look_like(
         pd.DataFrame(0.0, index=range(14), columns=COLUMNS),
         mistakes=[
@@ -43,7 +43,7 @@ def is_a_table(student: Student) -> None:
 
 @check("average_velocity")
 def average_is_a_number(student: Student) -> None:
-    """`average_velocity` is one number."""
+    """`average_velocity` is one number, with none of the usual slips."""
     expect(student.average_velocity).to_look_like(
         1.0,
         within=0.0005,

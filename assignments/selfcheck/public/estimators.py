@@ -111,7 +111,7 @@ def first_choice(student: Student) -> None:
 
 @check("mean_standard_error")
 def is_a_number(student: Student) -> None:
-    """`mean_standard_error` is one number."""
+    """`mean_standard_error` is one number, with none of the usual slips."""
     expect(student.mean_standard_error).to_look_like(
         1.0,
         mistakes=[
@@ -203,7 +203,10 @@ def five_numbers(student: Student) -> None:
                 Mistake(0, "The distances always add up to 0. Square each one first."),
             ],
             "se": [
-                Mistake(5.36**0.5, "The SE divides by S - 1 too: give `np.std` `ddof=1`."),
+                Mistake(
+                    5.36**0.5,
+                    "The SE is the root of a variance that divides by S - 1, as `ddof=1` does.",
+                ),
                 Mistake((6.7 / 5) ** 0.5, over_root),
                 Mistake((5.36 / 5) ** 0.5, over_root),
                 Mistake(6.7, "That is the variance. Take its square root."),

@@ -34,7 +34,7 @@ def minutes_in_a_week(student: Student) -> None:
 
 @check("savings")
 def savings_is_a_number(student: Student) -> None:
-    """`savings` is one number."""
+    """`savings` is one number, with none of the usual slips."""
     expect(student.savings).to_look_like(
         1.0,
         within=0.005,
@@ -52,7 +52,7 @@ def savings_is_a_number(student: Student) -> None:
 
 @check("two_days")
 def two_numbers(student: Student) -> None:
-    """`two_days` holds two numbers."""
+    """`two_days` holds two numbers, with none of the usual slips."""
     expect(student.two_days).to_look_like(
         as_stored(student, [0, 0]),
         mistakes=[
@@ -71,7 +71,7 @@ def two_numbers(student: Student) -> None:
 
 @check("warm_days")
 def some_temperatures(student: Student) -> None:
-    """`warm_days` holds the right number of temperatures."""
+    """`warm_days` holds the right number of temperatures, with none of the usual slips."""
     expect(student.warm_days).to_look_like(
         [0, 0, 0, 0],
         mistakes=[
@@ -112,7 +112,7 @@ def some_temperatures(student: Student) -> None:
 
 @check("temperature_sd")
 def sd_is_a_number(student: Student) -> None:
-    """`temperature_sd` is one number, not rounded."""
+    """`temperature_sd` is one number, not rounded, with none of the usual slips."""
     expect(student.temperature_sd).to_look_like(
         1.0,
         within=0.005,
@@ -131,7 +131,7 @@ def sd_is_a_number(student: Student) -> None:
 
 @check("mean_sleep")
 def mean_is_a_number(student: Student) -> None:
-    """`mean_sleep` is one number."""
+    """`mean_sleep` is one number, with none of the usual slips."""
     expect(student.mean_sleep).to_look_like(
         1.0,
         within=0.005,

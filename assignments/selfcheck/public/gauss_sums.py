@@ -13,7 +13,7 @@ CAPPED = "Your sum never goes past 100. Make the numbers from `n`, not from `one
 
 @check("one_to_100")
 def a_hundred_numbers(student: Student) -> None:
-    """`one_to_100` holds a hundred numbers."""
+    """`one_to_100` holds a hundred numbers, with none of the usual slips."""
     from_zero = Mistake.when(lambda got: got[0] == 0, "It starts at 0. Give the start, 1, as well.")
     short = Mistake.when(
         lambda got: got[-1] == 99 and len(got) > 90, "`np.arange(a, b)` leaves `b` out."

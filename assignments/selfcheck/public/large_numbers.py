@@ -266,7 +266,7 @@ def four_hundred_flips(student: Student) -> None:
 
 @check("flips_needed")
 def is_a_number(student: Student) -> None:
-    """`flips_needed` is one number."""
+    """`flips_needed` is one number, with none of the usual slips."""
     not_a_count = Mistake.when(
         lambda got: got < 1, "That is less than one flip. Solve the formula for n."
     )
