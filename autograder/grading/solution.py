@@ -29,7 +29,7 @@ from autograder.kit.answers import Answer, Judging, Pages
 from autograder.kit.checks import Check
 from autograder.kit.judges.compare import Standard
 from autograder.kit.judges.same_plot import list_labelled, why_unreadable
-from autograder.kit.names import called, find_free, is_blank
+from autograder.kit.names import called, find_bound, find_free, is_blank
 from autograder.kit.plain import Opaque
 from autograder.kit.protocol import Observed, Panel, PlotAxis, Stopped
 from autograder.kit.solution import (
@@ -307,8 +307,26 @@ def _make_cell_test(solved: Solved, code: TestCode, seen: Observed) -> CellTest:
     standard = replace(_choose_standard(question, value, steps), exact=True)
     result = None if seen.panels else seen.result
     right = Observed(result, printed=seen.printed, raised=seen.raised[:1], panels=seen.panels)
-    options = code.hint, is_list, _asks_for_colour(question)
+    given = _list_given_data(solved, find_free(body)) if code.hidden else ""
+    options = code.hint, is_list, _asks_for_colour(question), given
     return CellTest(code.title, code.source, names, right, standard, *options)
+
+
+def _list_given_data(solved: Solved, names: set[str]) -> str:
+    """Give the handout's statements above a question that make these names, but for its answers."""
+    assignment = solved.assignment
+    cells = assignment.master.cells
+    last = max(at for at, cell in enumerate(cells) if cell.question == solved.question.name)
+    given = [c.as_run() for c in cells[:last] if c.kind == "code" and c.block != "solution"]
+    answers = set[str]().union(*assignment.answer_names.values())
+    statements = [
+        statement
+        for statement in parse_sources(given)
+        if not isinstance(statement, ast.Import | ast.ImportFrom)
+        and answers.isdisjoint(find_bound([statement]))
+    ]
+    wanted = names & find_bound(statements)
+    return "\n".join(map(ast.unparse, select_statements(wanted, statements))) if wanted else ""
 
 
 def _choose_standard(question: Question, value: Any, statements: list[ast.stmt]) -> Standard:

@@ -22,7 +22,7 @@ from .judges.results import (
     tidy_printed,
 )
 from .judges.same_plot import judge_labels, judge_same_plot
-from .protocol import Lookup, Observed, Panel
+from .protocol import Lookup, Observed, Panel, Stopped
 from .verdicts import Failure
 from .wording import count, quote
 
@@ -160,8 +160,22 @@ class CellTest:
     # Whether it ends in a list of calls, whose results are compared one by one.
     is_list: bool = False
     coloured: bool = False
+    # The handout's statements that make the data which it uses.
+    given: str = ""
 
     def judge(self, judging: Judging) -> None:
+        try:
+            self._judge_source(judging, self.source)
+        except Failure as failure:
+            # The student may have used a given name for something else since.
+            if not self.given or isinstance(failure.__cause__, Stopped):
+                raise
+            try:
+                self._judge_source(judging, f"{self.given}\n{self.source}")
+            except Failure:
+                raise failure from failure.__cause__
+
+    def _judge_source(self, judging: Judging, source: str) -> None:
         answers = [Answer(name, judging) for name in self.names]
         for answer in answers:
             answer.look_up()
@@ -169,7 +183,7 @@ class CellTest:
         last_line = self.source.strip().split("\n")[-1]
         call = f"`{last_line}`" if judging.public else f"A hidden test of `{self.names[0]}`"
         try:
-            seen = answers[0].evaluate(call, self.source, {a.name: a.key for a in answers})
+            seen = answers[0].evaluate(call, source, {a.name: a.key for a in answers})
             self._compare(answers[0], call, seen)
         except Failure as failure:
             failure.hint = self.hint or failure.hint

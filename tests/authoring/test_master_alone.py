@@ -243,3 +243,15 @@ X, y = t.dropna()[["km"]], t.dropna()["fare"]"""
     ]:
         graded = results(lab, sandbox, answers).values()
         assert [result.score for result in graded] == scores, [r.message for r in graded]
+
+
+def test_a_hidden_test_gets_the_given_data_although_its_name_was_reused(
+    tmp_path, build_sandbox, sandbox
+):
+    given = labs.python('words = ["a"]\nwords.append("b")')
+    size = "def size(items):\n    return len(items)  # SOLUTION"
+    asked = question("size", size, "# HIDDEN\n[size([]), size(words)]")
+    built = labs.build(labs.write(tmp_path, given, asked), build_sandbox)
+    for body, score in (("len(items)", 1), ("len(items) // 2", 0)):
+        answer = f'words = "the"\ndef size(items):\n    return {body}'
+        assert results(built, sandbox, {"size": answer})["size"].score == score

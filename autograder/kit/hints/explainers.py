@@ -294,6 +294,10 @@ def name_near_miss(case: Case) -> str:
     pairs = [(as_number(found.got), found.expected) for found in differences]
     if all(type(got) is float and got != got for got, _ in pairs):
         return NAN
+    if case.numbers:
+        # A difference tells only of the first item that is off.
+        items = zip(*(numbers.ravel().tolist() for numbers in case.numbers), strict=True)
+        pairs += [(got, right) for got, right in items if got and not math.isclose(got, right)]
     if all(_is_rounded(got, right) for got, right in pairs):
         return ROUNDED
     is_share = case.numbers and np.abs(case.numbers[1]).max() <= 1

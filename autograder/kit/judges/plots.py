@@ -212,9 +212,9 @@ def _judge_points(plot: Plot, styles: Sequence[Style], points: Any, mistakes: Mi
     if find_data(plot, lambda p: has_points(marks.drop_covered_bars(marks.drop_zigzags(p, x)))):
         return
     if is_drawn(plot, lambda panel: has_points(marks.drop_zigzags(panel, x))):
-        raise Failure(f"Some bars of {plot.call} are hidden behind others.", COVERED)
+        raise Failure(f"{plot.call} has bars that are hidden behind others.", COVERED)
     if is_drawn(plot, has_points):
-        raise Failure(f"The line in {plot.call} goes back and forth.", UNSORTED)
+        raise Failure(f"{plot.call} has a line that goes back and forth.", UNSORTED)
     ways = [way for p in plot.panels for way in marks.find_colours(lift_limits(p), x, y, STYLES)]
     if any(np.isfinite(way).all() for way in ways):
         hint = f"Draw it as {' or '.join(STYLE_WORDS[style] for style in styles)}."

@@ -89,6 +89,12 @@ def test_a_message_about_a_value_keeps_the_value_secret(judge, source, message):
     assert verdict.failure.message == message
 
 
+@pytest.mark.parametrize(("second", "is_rounded"), [(0.96, True), (0.1, False)])
+def test_a_list_is_called_rounded_only_if_all_of_it_is(judge, second, is_rounded):
+    verdict = judge(f"x = [0.9, {second}]", lambda s: expect(s.x).to_equal([0.94, 0.961]))
+    assert ("rounded" in verdict.failure.message) == is_rounded
+
+
 def test_each_call_gets_its_own_copy_of_the_arguments(judge):
     values = np.array([3, 1, 2])
     source = "def f(values):\n    first = values[0]\n    values.sort()\n    return first"
