@@ -213,9 +213,8 @@ class Execution:
     def watch(self, names: Iterable[str]) -> None:
         """Run and draw the cells that use these names: a hand-marked or a wrong answer's."""
         self._watched.update(names)
-        self._idle_examples = find_idle_examples(
-            self.script, self.setting.assignment, self._watched
-        )
+        idle = find_idle_examples(self.script, self.setting.assignment, self._watched)
+        self._idle_examples = {cell for cell in idle if cell.index not in self.setting.marked_cells}
 
     def run(self, watcher: Watcher) -> None:
         log.debug("Running the notebook, with rescues: %s", self.plan.rescues or "none")

@@ -314,7 +314,7 @@ def _render_cell(cell: CellResult, *, plain: bool) -> Markup:
     box = Markup('<div class="nb-output nb-%s">%s</div>')
     for output in cell.outputs:
         if output.kind == "saved":
-            pieces.append(notice(SAVED))
+            pieces.append(Markup('<p class="nb-number">%s</p>') % SAVED)
         # `errors` says the same as an error's output, in plainer words.
         if not (output.kind == "error" and cell.errors):
             pieces.append(
