@@ -498,7 +498,7 @@ ANSWERS = [
             x -= x.mean()
             return stats.linregress(x, y).stderr
         """,
-        hint="x = x - ",
+        hint="decimals in place",
     ),
     wrong(
         "slope_se",
