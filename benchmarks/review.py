@@ -20,8 +20,9 @@ from urllib.parse import urlencode, urlsplit
 from autograder.classroom.copies import describe_work
 from autograder.classroom.gradebook.database import open_gradebook
 from autograder.classroom.gradebook.grades import apply_policy, transaction
-from autograder.classroom.gradebook.marks import give_mark
+from autograder.classroom.gradebook.marks import Marking
 from autograder.classroom.gradebook.results import read_result
+from autograder.classroom.gradebook.sheets import read_sheet
 from autograder.classroom.pages.names import code_name
 from autograder.classroom.publish import publish
 from autograder.grading.result import CellResult, Doubt, Notice
@@ -29,7 +30,7 @@ from autograder.notebooks.cells import read_notebook
 from autograder.workers import available_cores
 from benchmarks.timing import Rows
 from tests.classroom.review.conftest import reviewing
-from tests.classroom.review.made_up import coded, hand_in, plain, renamed, written
+from tests.classroom.review.made_up import WHY, coded, hand_in, plain, renamed, written
 from tests.support import ROOT
 
 CELLS = tuple(CellResult(at, f"total = sum(range({at}))\nprint(total)") for at in range(1, 21))
@@ -61,9 +62,10 @@ def write_results(folder: Path, size: int, weeks: int) -> None:
             if attempt.assignment == "sums" and (result := read_result(book, attempt.work)):
                 book.save("traits", work=attempt.work, json=describe_work(result, saved))
         query = "SELECT student FROM scores WHERE question = 'why' AND assignment = 'sums'"
-        for (student,) in sorted(book.run(query))[::3]:
+        for (student,) in sorted(map(tuple, book.run(query)))[::3]:
             if not student.endswith("0"):
-                give_mark(book, student, "sums", "why", score=1)
+                now = read_sheet(book, student, "sums").find_score("why")
+                Marking(book, "sums", WHY).give_mark(student, now, 1)
     with open_gradebook(folder) as book:
         publish(book, jobs=available_cores())
 

@@ -4,19 +4,19 @@ import json
 import logging
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from autograder.classroom.gradebook.database import FILE_NAME, Gradebook, open_gradebook
-from autograder.classroom.gradebook.grades import rescoring
-from autograder.classroom.gradebook.marks import Rubric
-from autograder.classroom.gradebook.records import AssignmentInfo
-from autograder.classroom.gradebook.results import read_beside, read_file
-from autograder.classroom.request import Request, Run
+from autograder.classroom.gradebook.marks import record_assignment
+from autograder.classroom.gradebook.policy import POLICY_FILE, read_policy, read_policy_file
+from autograder.classroom.gradebook.records import AssignmentInfo, Attempt
+from autograder.classroom.gradebook.results import read_files
+from autograder.classroom.request import Request
 from autograder.course.adopted import read_autograder, read_autograders
-from autograder.course.assignments import Assignment, Course, find_course, packaged_course
+from autograder.course.assignments import Course, find_course, packaged_course
 from autograder.course.support import is_installed, libraries_to_load, package_of
 from autograder.errors import UserError
 from autograder.notebooks.cells import Cells, Unreadable, read_notebook
@@ -29,7 +29,7 @@ NEVER_WARMED = ("otter", "selfcheck", "google", "smac", "autograder", "numpy", "
 OWN_COURSE_LIBRARIES = ("pandas", "scipy.stats", "scipy.optimize", "seaborn")
 
 
-def choose_course(request: Request, scratch: Path, run: Run) -> Course:
+def choose_course(request: Request, scratch: Path, notes: list[str]) -> Course:
     """Give the folder's course, with the autograders that this run and earlier ones were given."""
     remembered_root, remembered = "", {}
     if (request.out / FILE_NAME).is_file():
@@ -51,11 +51,11 @@ def choose_course(request: Request, scratch: Path, run: Run) -> Course:
             lost = f"{name} was left as it is. Give its --autograder again: {error}"
             if name in own:
                 raise UserError(f"{lost} {advice}") from None
-            run.notes.append(lost)
+            notes.append(lost)
             continue
         adopted.setdefault(found.name, found)
         if name in own:
-            run.notes.append(f"{name} is graded by {remembered[name]}. {advice}")
+            notes.append(f"{name} is graded by {remembered[name]}. {advice}")
     return Course(root, adopted, has_own=not request.autograders)
 
 
@@ -83,89 +83,74 @@ def _choose_root(request: Request, remembered: str) -> Path:
     return found.root
 
 
-def remember_course(book: Gradebook, request: Request, course: Course) -> None:
-    """Store which course and autograders grade this folder.
+def check_names(book: Gradebook, request: Request, course: Course) -> None:
+    """Refuse a faulty policy, and a policy or an option that names an unknown assignment."""
+    known, listing = {*course.assignments, *book.assignments()}, ", ".join(course.assignments)
+    in_policy = read_policy(book, read_policy_file(book)).assignments.keys()
+    if unknown := in_policy - known - Course(course.root).assignments.keys():
+        path = book.folder / POLICY_FILE
+        raise UserError(
+            f"{path} names `{min(unknown)}`, which is none of this course's: {listing}."
+        )
+    if unknown := set(request.assignments) - known:
+        raise UserError(f"There is no assignment `{min(unknown)}`. This course has: {listing}.")
 
-    The packaged course moves with each install, so it is stored as no course at all.
-    """
-    paths = json.loads(book.setting("autograders") or "{}")
-    paths = {name: path for name, path in paths.items() if name not in request.forget}
-    paths |= {name: str(assignment.folder) for name, assignment in course.adopted.items()}
-    book.save_setting("autograders", json.dumps(paths))
-    if request.course or book.assignments().keys() & course.own.keys():
-        is_packaged = course.root == packaged_course().root.resolve()
-        book.save_setting("course", "" if is_packaged else str(course.root))
 
-
-def save_assignments(book: Gradebook, request: Request, course: Course, found: set[str]) -> Course:
-    """Store each assignment that has work as it is now. Give the course as its students have it."""
-    stored = book.assignments()
-    names = found | set(request.assignments or stored)
-    adopted = dict(course.adopted)
+def store_course(book: Gradebook, request: Request, course: Course, found: list[Attempt]) -> Course:
+    """Store the course, and each assignment that has work. Give the course as its students have it."""
+    stored, given = book.assignments(), {attempt.assignment for attempt in found}
+    names, adopted = given | set(request.assignments or stored), dict(course.adopted)
     for name in names & adopted.keys():
-        ids = [
-            attempt.id
-            for attempt in book.attempts()
-            if attempt.assignment == name and attempt.worked
-        ]
-        adopted[name] = adopted[name].as_handed_out([cells for cells, _ in _read_sample(book, ids)])
+        worked = [one for one in book.attempts() if one.assignment == name and one.worked]
+        adopted[name] = adopted[name].as_handed_out([cells for cells, _ in _sample(book, worked)])
     course = replace(course, adopted=adopted)
     # The new ones come first, since the edit of another has its students' work counted again.
     for name in sorted(names & course.assignments.keys(), key=lambda name: (name in stored, name)):
         # A master of another week that is being edited must not hold up this week's grading.
-        with suppress(*(() if name in found else (UserError, OSError))):
-            assignment = course.assignments[name]
-            if name not in stored or stored[name].fingerprint != assignment.fingerprint:
-                _save_assignment(book, assignment, stored.get(name))
+        with suppress(*(() if name in given else (UserError, OSError))):
+            fingerprint = course.assignments[name].fingerprint
+            if name not in stored or stored[name].fingerprint != fingerprint:
+                master = course.assignments[name].master
+                info = AssignmentInfo(
+                    name, master.title, master.questions, fingerprint, master.scale
+                )
+                record_assignment(book, info, math.inf if master.order is None else master.order)
+
+    paths = json.loads(book.setting("autograders") or "{}")
+    paths = {name: path for name, path in paths.items() if name not in request.forget}
+    paths |= {name: str(assignment.folder) for name, assignment in adopted.items()}
+    book.save("settings", name="autograders", value=json.dumps(paths))
+    if request.course or book.assignments().keys() & course.own.keys():
+        # The packaged course moves with each install, so it is stored as no course at all.
+        is_packaged = course.root == packaged_course().root.resolve()
+        book.save("settings", name="course", value="" if is_packaged else str(course.root))
     return course
 
 
-def _save_assignment(book: Gradebook, assignment: Assignment, old: AssignmentInfo | None) -> None:
-    master = assignment.master
-    info = AssignmentInfo(
-        name=assignment.name,
-        title=master.title,
-        questions=master.questions,
-        fingerprint=assignment.fingerprint,
-        scale=master.scale,
-    )
-    # What else has changed shows in the results, as they come.
-    is_rescored = old and _list_scoring(old) != _list_scoring(info)
-    with rescoring(book, info.name, "The master was edited", None if is_rescored else ()):
-        book.save_assignment(info, math.inf if master.order is None else master.order)
-        for question in info.questions:
-            if question.written:
-                Rubric(book, info.name, question.name).follow_master(question)
-
-
-def _list_scoring(info: AssignmentInfo) -> object:
-    return info.scale, [(asked.name, asked.rubric) for asked in info.questions if asked.written]
-
-
-def list_libraries(book: Gradebook, course: Course, waiting: Mapping[str, str]) -> list[str]:
+def list_libraries(book: Gradebook, course: Course, waiting: Sequence[Attempt]) -> list[str]:
     """Give the modules to load once for the class, if an adopted assignment is among its work."""
-    names = set(waiting.values())
+    names = {attempt.assignment for attempt in waiting}
     if not names & course.adopted.keys():
         return []
     modules = set(OWN_COURSE_LIBRARIES if names - course.adopted.keys() else ())
     for name in names & course.adopted.keys():
-        ids = [attempt for attempt, assignment in waiting.items() if assignment == name]
-        modules |= libraries_to_load(course.adopted[name], _read_sample(book, ids))
+        sample = _sample(book, [attempt for attempt in waiting if attempt.assignment == name])
+        modules |= libraries_to_load(course.adopted[name], sample)
     # They load outside the confinement, and a private module such as `__main__` may be a program.
-    public = (module for module in modules if not re.search(r"(^|\.)_", module))
-    warmed = sorted(
+    public = sorted(module for module in modules if not re.search(r"(^|\.)_", module))
+    warmed = [
         name for name in public if package_of(name) not in NEVER_WARMED and is_installed(name)
-    )
+    ]
     # pandas loads this only at its first plot.
     plots = ["pandas.plotting._matplotlib"] * any(package_of(name) == "pandas" for name in warmed)
     return [*plots, *warmed, "doctest"][:MOST_WARMED]
 
 
-def _read_sample(book: Gradebook, ids: Sequence[str]) -> list[tuple[Cells, list[str]]]:
+def _sample(book: Gradebook, attempts: Sequence[Attempt]) -> list[tuple[Cells, list[str]]]:
     """Give some of these attempts' cells, each with the names of the files beside it."""
     sample = []
-    for attempt in filter(None, map(book.attempt, ids[:: math.ceil(len(ids) / MOST_SAMPLED) or 1])):
+    for attempt in attempts[:: math.ceil(len(attempts) / MOST_SAMPLED) or 1]:
         with suppress(Unreadable):
-            cells = read_notebook(attempt.file, read_file(book, attempt.digest) or b"")
-            sample.append((cells, list(read_beside(book, attempt))))
+            data, beside = read_files(book, attempt)
+            sample.append((read_notebook(attempt.file, data), list(beside)))
     return sample

@@ -6,29 +6,28 @@ import json
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import astuple
-from heapq import merge
 from itertools import count
 from pathlib import Path
 
 from filelock import FileLock
 
 from autograder.classroom.gradebook import database
-from autograder.classroom.gradebook.cases import Gaps
+from autograder.classroom.gradebook.cases import Term
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.grades import transaction
-from autograder.classroom.gradebook.records import Change, Submission, format_number
+from autograder.classroom.gradebook.records import Attempt, Person, format_number
 from autograder.classroom.gradebook.results import read_cells
 from autograder.classroom.gradebook.sheets import Sheet, read_sheet, read_sheets
 from autograder.classroom.gradebook.times import show_time
 from autograder.classroom.pages import feedback
-from autograder.classroom.pages.report import Tally, write_report
+from autograder.classroom.pages.report import Report
 from autograder.disk import replacing
 from autograder.errors import UserError
 from autograder.grading.result import CellResult
-from autograder.workers import WorkerFailure, in_workers
+from autograder.workers import in_workers
 
 log = logging.getLogger(__name__)
 PUBLISHED = ("scores.csv", "gradebook.csv", "files.csv", "changes.csv", "report.html")
@@ -43,16 +42,6 @@ FORMULA = re.compile(r"[\t\r]|\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
 # Fewer pages than this are written sooner than workers could start.
 FEWEST_FOR_WORKERS = 8
 CsvValues = Sequence[str | float | None]
-# By student and assignment: the total, the word for what holds it up, and whether it is late.
-Totals = dict[tuple[str, str], tuple[float | None, str, bool]]
-
-
-@contextmanager
-def change_grades(book: Gradebook) -> Iterator[list[Change]]:
-    """Make one change, log it, and bring the tables and pages up to date."""
-    with transaction(book) as changes:
-        yield changes
-    publish(book)
 
 
 def publish(book: Gradebook, jobs: int = 1) -> list[Path]:
@@ -62,33 +51,45 @@ def publish(book: Gradebook, jobs: int = 1) -> list[Path]:
     """
     folder = book.folder
     log.info("Writing the tables and pages in %s", folder)
-    with FileLock(folder / LOCK, poll_interval=0.002), _sparing_others_files(folder) as moved:
-        with book.reading():
-            totals: Totals = {}
-            tally, outdated = Tally(book), []
-            unread: dict[str, list[Submission]] = defaultdict(list)
-            with _writing_csv(folder / "scores.csv", SCORE_COLUMNS) as write_rows:
-                for sheet in read_sheets(book):
-                    key = (sheet.student.key, sheet.assignment.name)
-                    tally.add(sheet)
-                    totals[key] = (sheet.total, sheet.status, sheet.submission.late)
-                    if not feedback.is_current(folder, sheet):
-                        outdated.append(key)
-                    write_rows(_list_sheet_rows(sheet))
-                for found in book.submissions(where="reason = 'unreadable'"):
-                    unread[found.student].append(found)
-                    message = f"{found.attempt.file}: {found.attempt.problem}"
-                    write_rows([(found.student, "", "", None, None, "not_graded", message)])
-            _write_pages(book, outdated, jobs)
-            _tidy_pages(book, totals, unread)
-            _write_gradebook(book, totals, unread)
-            with _writing_csv(folder / "files.csv", FILE_COLUMNS) as write_rows:
-                write_rows(_list_file_rows(book))
-            if any(book.changes()):
-                with _writing_csv(folder / "changes.csv", CHANGE_COLUMNS) as write_rows:
-                    write_rows(map(astuple, book.changes()))
-            write_report(folder, tally)
-        _store_totals(book, totals)
+    # Even an empty change brings the stored grades up to date with the marks.
+    with transaction(book):
+        pass
+    lock = FileLock(folder / LOCK, poll_interval=0.002)
+    with lock, _sparing_others_files(folder) as moved, book.reading():
+        report, outdated = Report(book), []
+        totals: dict[tuple[str, str], str | float | None] = {}
+        unread: dict[str, list[Attempt]] = defaultdict(list)
+        with _writing_csv(folder / "scores.csv", SCORE_COLUMNS) as write_rows:
+            for sheet in read_sheets(book):
+                report.add(sheet)
+                totals[sheet.student.key, sheet.assignment.name] = sheet.status or sheet.total
+                if not feedback.is_current(folder, sheet):
+                    outdated.append((sheet.student.key, sheet.assignment.name))
+                write_rows(_list_sheet_rows(sheet))
+            for found in book.submissions(reason="unreadable"):
+                unread[found.student].append(found.attempt)
+                message = f"{found.attempt.file}: {found.attempt.problem}"
+                write_rows([(found.student, "", "", None, None, "not_graded", message)])
+        _write_pages(book, outdated, jobs)
+        term, students = Term(book), book.people("listed")
+        for key, person in book.people().items():
+            lacking = [name for name in term.assignments if (key, name) not in totals]
+            gaps = [term.explain_gap(key, name) for name in lacking if key in students]
+            feedback.write_not_graded(folder, person, lacking, unread[key], gaps)
+
+        names = sorted(term.assignments) or ["unknown"]
+        with _writing_csv(folder / "gradebook.csv", ["student", *names]) as write_rows:
+            for key in students:
+                # A file that can't be placed stands for each assignment that has no grade.
+                damaged = {attempt.assignment for attempt in unread[key]}
+                blanks = {name: "not_graded" if damaged & {name, ""} else None for name in names}
+                write_rows([[key, *(totals.get((key, name), blanks[name]) for name in names)]])
+        with _writing_csv(folder / "files.csv", FILE_COLUMNS) as write_rows:
+            write_rows(_list_file_rows(book))
+        if changes := book.changes():
+            with _writing_csv(folder / "changes.csv", CHANGE_COLUMNS) as write_rows:
+                write_rows(map(astuple, changes))
+        report.write()
     return moved
 
 
@@ -120,81 +121,37 @@ def _write_pages(book: Gradebook, keys: Sequence[tuple[str, str]], jobs: int) ->
         return sheet, read_cells(book, sheet.submission.attempt)
 
     def write(page: tuple[Sheet, Sequence[CellResult]]) -> None:
-        feedback.write(book.folder, page[0], feedback.render(*page))
+        feedback.write(book.folder, *page)
 
-    if jobs == 1 or len(keys) < FEWEST_FOR_WORKERS:
-        for task in range(len(keys)):
-            write(read(task))
-        return
-    with closing(in_workers(write, len(keys), jobs, read)) as outcomes:
-        for task, outcome in outcomes:
-            if isinstance(outcome, WorkerFailure):
-                write(read(task))
+    left: Iterable[int] = range(len(keys))
+    if jobs > 1 and len(keys) >= FEWEST_FOR_WORKERS:
+        left = [task for task, failure in in_workers(write, len(keys), jobs, read) if failure]
+    for task in left:
+        write(read(task))
 
 
-def _tidy_pages(book: Gradebook, totals: Totals, unread: Mapping[str, list[Submission]]) -> None:
-    """Remove the pages that have no sheet any more, and write those about missing work."""
-    names, students, gaps = list(book.assignments()), book.students(), Gaps(book)
-    for key, person in book.people().items():
-        lacking = [name for name in names if (key, name) not in totals]
-        for name in lacking:
-            feedback.page_path(book.folder, person, name).unlink(missing_ok=True)
-        explained = [gaps.explain(key, name) for name in lacking if key in students]
-        feedback.write_unread(book.folder, person, unread.get(key, []), explained)
+def _list_file_rows(book: Gradebook) -> list[CsvValues]:
+    people, rows = book.people() | {"": Person("", "")}, list[CsvValues]()
 
+    def add_row(key: str, *cells: str) -> None:
+        rows.append((key, people[key].name, people[key].lms_id, *cells))
 
-def _write_gradebook(
-    book: Gradebook, totals: Totals, unread: Mapping[str, list[Submission]]
-) -> None:
-    """Write `gradebook.csv`.
-
-    A file that can't be placed stands for each assignment that its student has no grade for.
-    """
-    names = sorted(book.assignments()) or ["unknown"]
-    for student, submissions in unread.items():
-        for submission in submissions:
-            for name in [submission.attempt.assignment] if submission.attempt.assignment else names:
-                totals.setdefault((student, name), (None, "not_graded", False))
-    with _writing_csv(book.folder / "gradebook.csv", ["student", *names]) as write_rows:
-        for student in book.students():
-            cells = (totals.get((student, name), (None, "", False)) for name in names)
-            write_rows([[student, *(status or total for total, status, _ in cells)]])
-
-
-def _store_totals(book: Gradebook, totals: Totals) -> None:
-    stored = {row[:2]: row[2:] for row in book.run("SELECT * FROM totals")}
-    changed = [(*key, *total) for key, total in totals.items() if stored.pop(key, None) != total]
-    if changed or stored:
-        with transaction(book):
-            book.database.executemany("REPLACE INTO totals VALUES (?, ?, ?, ?, ?)", changed)
-            query = "DELETE FROM totals WHERE student = ? AND assignment = ?"
-            book.database.executemany(query, stored)
-
-
-def _list_file_rows(book: Gradebook) -> Iterator[CsvValues]:
-    people = book.people()
-
-    def list_attempts() -> Iterator[tuple[str, CsvValues]]:
-        for submission in book.submissions():
-            attempt, status, why = submission.attempt, "not_used", submission.why
-            assignment = attempt.assignment
-            if submission.counts:
-                plain = submission.reason == "only" and not submission.hold
-                status, why = "graded", "" if plain else why
-            elif submission.reason == "unreadable":
-                status, why, assignment = "not_graded", attempt.problem, ""
-            when = (show_time(submission.time), "late" if submission.late else "")
-            yield submission.student, (attempt.file, status, assignment, *when, why, attempt.path)
-
-    def list_others() -> Iterator[tuple[str, CsvValues]]:
-        query = "SELECT student, file, assignment, reason, path FROM other_files ORDER BY 1, path"
-        for student, file, assignment, reason, path in book.run(query):
-            status = "graded" if assignment else "not_used"
-            yield student, (file, status, assignment, "", "", reason, path)
-
-    for key, cells in merge(list_attempts(), list_others(), key=lambda row: row[0]):
-        person = people.get(key)
-        yield key, *((person.name, person.lms_id) if person else ("", "")), *cells
+    for submission in book.submissions():
+        attempt, status, why = submission.attempt, "not_used", submission.why
+        assignment, late = attempt.assignment, "late" if submission.late else ""
+        if submission.counts:
+            status, why = (
+                "graded",
+                "" if submission.reason == "only" and not submission.hold else why,
+            )
+        elif submission.reason == "unreadable":
+            status, why, assignment = "not_graded", attempt.problem, ""
+        time = show_time(submission.time)
+        add_row(submission.student, attempt.file, status, assignment, time, late, why, attempt.path)
+    query = "SELECT student, file, assignment, reason, path FROM other_files ORDER BY path"
+    for key, file, assignment, why, path in book.run(query):
+        add_row(key, file, "graded" if assignment else "not_used", assignment, "", "", why, path)
+    return sorted(rows, key=lambda row: str(row[0]))
 
 
 @contextmanager
@@ -226,16 +183,10 @@ def claim_folder(folder: Path) -> None:
     if not (folder / database.FILE_NAME).exists():
         # Earlier versions kept the marks in a file of their own.
         if (folder / LOCK).exists() or (folder / "marks.sqlite").exists():
-            raise UserError(
-                f"{folder / database.FILE_NAME} is missing, so nothing was changed. Put back a "
-                "copy from your backup, or grade into another folder."
-            )
+            raise UserError(f"{folder / database.FILE_NAME} is missing, {database.RESTORE}")
         for path in (*(folder / name for name in PUBLISHED), *folder.glob("feedback/*")):
             if path.exists():
-                raise UserError(
-                    f"{path} was not written by smac, and could be overwritten. "
-                    "Give --out another folder."
-                )
+                raise UserError(f"{path} was not written by smac, so give --out another folder.")
     folder.mkdir(parents=True, exist_ok=True)
 
 
@@ -258,9 +209,5 @@ def _sparing_others_files(folder: Path) -> Iterator[list[Path]]:
 
 
 def _digest_published(folder: Path) -> dict[str, str]:
-    digests = {}
-    for name in PUBLISHED:
-        if (folder / name).is_file():
-            with (folder / name).open("rb") as file:
-                digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
-    return digests
+    there = (path for name in PUBLISHED if (path := folder / name).is_file())
+    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in there}

@@ -31,7 +31,7 @@ def list_addresses(folder: Path) -> dict[str, str]:
     if not (folder / FILE_NAME).exists():
         return {}
     with open_gradebook(folder) as book:
-        return dict(book.run("SELECT url, assignment FROM addresses ORDER BY rowid"))
+        return dict(book.run("SELECT url, assignment FROM addresses ORDER BY url"))
 
 
 def choose_addresses(folder: Path, address: str | None, assignment: str | None) -> list[str]:
@@ -77,7 +77,6 @@ def fetch_work(source: LmsAssignment, folder: Path, scratch: Path) -> tuple[Deli
     saved = zip(wanted, map_requests(save, wanted), strict=True)
     delivery = Delivery(
         url=source.address,
-        lms=source.target.lms.name,
         files={f"{file.hand_in}/{file.label.name}": (file.label, path) for file, path in saved},
         enrolments=list(source.students.values()),
         is_anonymous=source.is_anonymous,

@@ -6,29 +6,20 @@ file's name holds a digest of what it says, so the LMS itself tells whether it h
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
-from autograder.classroom.batch import run_public_checks
+from autograder.classroom.batch import Batch
 from autograder.classroom.courses import choose_course
-from autograder.classroom.gradebook import grades
 from autograder.classroom.gradebook.database import Gradebook
-from autograder.classroom.gradebook.people import find_by_identity
+from autograder.classroom.gradebook.grades import transaction
 from autograder.classroom.gradebook.policy import read_policy
 from autograder.classroom.gradebook.records import Attempt, make_digest
 from autograder.classroom.gradebook.results import read_cells
 from autograder.classroom.lms import sending
-from autograder.classroom.lms.moodle import MEMBER
 from autograder.classroom.lms.sending import Action, Plan, Slot
-from autograder.classroom.lms.web import (
-    FeedbackFile,
-    LmsAssignment,
-    LmsGrade,
-    RequestRefused,
-    map_requests,
-)
+from autograder.classroom.lms.web import FeedbackFile, LmsAssignment, RequestRefused, map_requests
 from autograder.classroom.pages import feedback
 from autograder.classroom.pages.environment import render_page
-from autograder.classroom.request import Request, Run
+from autograder.classroom.request import Request
 from autograder.classroom.run import scratch_folder
 from autograder.errors import UserError
 from autograder.grading.result import Result
@@ -48,171 +39,142 @@ class LeftOut(UserError):
     """Nothing can be posted for this assignment."""
 
 
-@dataclass
-class Post:
-    """What one student is to get."""
-
-    user: str
-    slot: Slot
-    # What the LMS held when this was planned.
-    held: LmsGrade
-    # The name of the file that they get, if they get one.
-    file_name: str = ""
-    # For a receipt, what they last handed in. Otherwise the file is their feedback page.
-    arrived: Sequence[Attempt] = ()
-
-    @property
-    def score(self) -> float | None:
-        return float(self.slot.grade or 0) if self.slot.is_sent else None
-
-    @property
-    def counted(self) -> Attempt | None:
-        return self.slot.sheet.submission.attempt if self.slot.sheet else None
-
-
-@dataclass(frozen=True)
 class Push:
-    source: LmsAssignment
-    plan: Plan[str]
-    posts: list[Post]
+    """What to post for an assignment that was just pulled and graded. Making one changes nothing."""
 
+    def __init__(self, book: Gradebook, source: LmsAssignment, *, overwrite: bool) -> None:
+        name = book.fetch_value("SELECT assignment FROM addresses WHERE url = ?", source.address)
+        if not (assignment := book.assignments().get(name)):
+            raise LeftOut("it has no work yet that says which notebook it is")
+        if why := source.closed or sending.explain_no_grades(assignment):
+            raise LeftOut(why)
+        self._book, self._source = book, source
+        # By user: what the LMS holds, the name of the file to post, and what a receipt tells of.
+        self._held = source.read_grades(list(source.students))
+        self._file_names: dict[str, str] = {}
+        self._arrived: dict[str, list[Attempt]] = {}
+        slots = {user: self._make_slot(user, name) for user in self._held}
+        self.plan, work = Plan(assignment, source.target, slots), sending.list_work(book, name)
+        self.plan.decide(book, work, overwrite=overwrite)
+        strangers = work.keys() - {slot.student for slot in slots.values()}
+        self.plan.remarks[NOT_IN_LMS] = sorted(student for student in strangers if work[student])
+        for user, slot in slots.items():
+            self._choose_file(user, slot)
+        self.users = [user for user in slots if slots[user].is_sent or user in self._file_names]
 
-def plan_push(book: Gradebook, source: LmsAssignment, *, overwrite: bool) -> Push:
-    """Work out what to post for an assignment that was just pulled and graded. Nothing changes."""
-    name = book.fetch_value("SELECT assignment FROM addresses WHERE url = ?", source.address)
-    if not (assignment := book.assignments().get(name)):
-        raise LeftOut("it has no work yet that says which notebook it is")
-    if why := source.closed or sending.explain_no_grades(assignment):
-        raise LeftOut(why)
-    held, slots = source.read_grades(list(source.students)), {}
-    usual_due = read_policy(book).rules(name).due
-    for user, state in held.items():
-        identity, status = source.students[user].student, source.students[user].status
-        student = find_by_identity(book, identity, name) or ""
-        slots[user] = Slot(
-            # Moodle gives out the id that its files have only once someone downloads them.
-            ids=tuple(filter(None, [identity.lms_id.removeprefix(MEMBER), f"user {user}"])),
+    def _make_slot(self, user: str, name: str) -> Slot:
+        entry, held = self._source.students[user], self._held[user]
+        query = """SELECT DISTINCT student FROM enrolments JOIN people ON key = person
+            WHERE assignment = ? AND lms = ? AND lms_id = ? AND (lms_id != '' OR key = ?)"""
+        identity = entry.student
+        found = self._book.fetch_column(query, name, identity.lms, identity.lms_id, identity.key)
+        student = found[0] if len(found) == 1 else ""
+        in_files = identity.lms_id.removeprefix(self._source.target.lms.member_prefix)
+        return Slot(
+            # An LMS may give out the id that its files have only once someone downloads them.
+            ids=tuple(filter(None, [in_files, f"user {user}"])),
             who=student or identity.key,
             student=student,
-            current="" if state.score is None else f"{state.score:.2f}",
-            closed=state.closed,
-            due=status.due if status and status.due else usual_due,
+            current="" if held.score is None else f"{held.score:.2f}",
+            closed=held.closed,
+            due=(entry.status and entry.status.due) or read_policy(self._book).rules(name).due,
         )
-    work = sending.list_work(book, name)
-    plan = Plan(assignment, source.target, slots)
-    sending.plan_grades(book, plan, work, overwrite=overwrite)
-    strangers = work.keys() - {slot.student for slot in slots.values()}
-    plan.remarks[NOT_IN_LMS] = sorted(student for student in strangers if work[student])
-    posts = [Post(user, slot, held[user]) for user, slot in plan.slots.items()]
-    for post in posts:
-        _choose_file(book, source, plan, post)
-    return Push(source, plan, [post for post in posts if post.slot.is_sent or post.file_name])
 
-
-def _choose_file(book: Gradebook, source: LmsAssignment, plan: Plan[str], post: Post) -> None:
-    """Give a post the page or the receipt that is due, unless the LMS has it or can't take it."""
-    slot, who = post.slot, post.slot.who
-    if slot.arrives and (sheet := slot.sheet):
-        scores = [(score.score, score.message) for score in sheet.scores]
-        lateness = sheet.deduction, sheet.submission.days_late, sheet.submission.slip_days_left
-        says = make_digest(sheet.submission.attempt.digest, sheet.possible, scores, lateness)
-        name, heading, arrived = f"smac-feedback-{says[:8]}.html", PAGE, []
-    elif slot.action is Action.NOT_DUE and (arrived := _list_arrived(book, source, who)):
-        status = source.students[post.user].status
-        counted = post.counted and post.counted.work
-        says = make_digest([one.id for one in arrived], counted, status and status.draft)
-        name, heading = f"smac-receipt-{says[:8]}.html", RECEIPT
-    else:
-        return
-    if post.held.feedback_closed:
-        plan.remarks[NO_PAGE].append(f"{who}: {post.held.feedback_closed}")
-    elif name not in post.held.feedback_names:
-        post.file_name, post.arrived = name, arrived
-        plan.remarks[heading].append(who)
-
-
-def _list_arrived(book: Gradebook, source: LmsAssignment, student: str) -> list[Attempt]:
-    """List what a student last handed in at this address, if a receipt can tell them of it."""
-    attempts = (submission.attempt for submission in book.submissions(student))
-    own = [one for one in attempts if one.place == source.address and source.shows_receipts]
-    return [one for one in own if one.order[:1] == max(other.order[:1] for other in own)]
-
-
-def carry_out(book: Gradebook, request: Request, push: Push) -> list[str]:
-    """Post what was planned, and give a line for each student whose post did not arrive."""
-    # Anything in a stored result may come from a hidden check, so receipts need a run of their own.
-    counted = {post.counted for post in push.posts if post.arrived}
-    results = {}
-    if attempts := list(filter(None, counted)):
-        with scratch_folder() as scratch:
-            course = choose_course(request, scratch, Run())
-            results = run_public_checks(book, request, course, attempts)
-    # Before anything is posted, so that after a kill the grades are known as smac's.
-    with grades.transaction(book):
-        sending.record_sent(book, push.plan)
-    # A grade for one member may change the others', so a group stays in one batch.
-    by_group: dict[str | int, list[Post]] = defaultdict(list)
-    for number, post in enumerate(push.posts):
-        by_group[post.slot.group or number].append(post)
-    groups = list(by_group.values())
-    problems: dict[str, str] = {}
-    for start in range(0, len(groups), BATCH):
-        problems |= _post_batch(book, push, groups[start : start + BATCH], results)
-    return [f"{push.plan.slots[user].who}: {text}" for user, text in problems.items()]
-
-
-def _post_batch(
-    book: Gradebook, push: Push, groups: Sequence[list[Post]], results: Mapping[str, Result]
-) -> dict[str, str]:
-    """Post to the groups of which the LMS still holds what the plan saw. Give each user's problem."""
-    source, posts = push.source, []
-    problems: dict[str, str] = {}
-    before = source.read_grades([post.user for group in groups for post in group])
-    for group in groups:
-        if all(before[post.user] == post.held for post in group):
-            posts += group
+    def _choose_file(self, user: str, slot: Slot) -> None:
+        """Choose the page or the receipt that is due, unless the LMS has it or can't take it."""
+        source, held, sheet = self._source, self._held[user], slot.sheet
+        own = (submission.attempt for submission in self._book.submissions(student=slot.student))
+        here = [attempt for attempt in own if attempt.place == source.address]
+        if slot.arrives and sheet:
+            scores = [(score.score, score.message) for score in sheet.scores]
+            lateness = sheet.deduction, sheet.submission.days_late, sheet.submission.slip_days_left
+            says = make_digest(sheet.submission.attempt.digest, sheet.possible, scores, lateness)
+            name, heading = f"smac-feedback-{says[:8]}.html", PAGE
+        elif slot.action is Action.NOT_DUE and here and source.shows_receipts:
+            last, status = max(one.order[:1] for one in here), source.students[user].status
+            self._arrived[user] = [attempt for attempt in here if attempt.order[:1] == last]
+            ids = [attempt.id for attempt in self._arrived[user]]
+            says = make_digest(
+                ids, sheet and sheet.submission.attempt.work, status and status.draft
+            )
+            name, heading = f"smac-receipt-{says[:8]}.html", RECEIPT
         else:
-            changed = "Someone changed this in the LMS meanwhile. Push again to see."
-            problems |= {post.user: changed for post in group}
-    files = {post.user: _make_file(book, push, post, results) for post in posts if post.file_name}
-    informed = [post.slot.student for post in posts if post.file_name and not post.arrived]
-    with grades.transaction(book):
-        grades.record_feedback(book, push.plan.assignment.name, informed)
+            return
+        if held.feedback_closed:
+            self.plan.remarks[NO_PAGE].append(f"{slot.who}: {held.feedback_closed}")
+        elif name not in held.feedback_names:
+            self._file_names[user] = name
+            self.plan.remarks[heading].append(slot.who)
 
-    def send(post: Post) -> None:
-        try:
-            source.post(post.user, before[post.user], post.score, files.get(post.user))
-        except RequestRefused as refusal:
-            problems[post.user] = str(refusal)
+    def carry_out(self, request: Request) -> list[str]:
+        """Post what was planned, and give a line for each student whose post did not arrive."""
+        book, slots, results = self._book, self.plan.slots, {}
+        # Anything in a stored result may come from a hidden check, so receipts need a run of their own.
+        sheets = [slots[user].sheet for user in self.users if user in self._arrived]
+        if attempts := {sheet.submission.attempt for sheet in sheets if sheet}:
+            with scratch_folder() as scratch:
+                course = choose_course(request, scratch, [])
+                with Batch(book, request, course, scratch) as batch:
+                    results = batch.run_public_checks(attempts)
+        # Before anything is posted, so that after a kill the grades are known as smac's.
+        with transaction(book):
+            self.plan.record_sent(book)
+        # A grade for one member may change the others', so a group stays in one batch.
+        by_group = defaultdict(list)
+        for user in self.users:
+            by_group[slots[user].group or (user,)].append(user)
+        groups, problems = list(by_group.values()), dict[str, str]()
+        for start in range(0, len(groups), BATCH):
+            problems |= self._post(groups[start : start + BATCH], results)
+        return [f"{slots[user].who}: {text}" for user, text in problems.items()]
 
-    map_requests(send, posts)
-    after = source.read_grades([post.user for post in posts])
-    for post in posts:
-        if problem := _find_missing(post, after[post.user]):
-            problems.setdefault(post.user, problem)
-    return problems
+    def _post(
+        self, groups: Sequence[list[str]], results: Mapping[Attempt, Result]
+    ) -> dict[str, str]:
+        """Post to the groups of which the LMS still holds what the plan saw. Give each user's problem."""
+        book, source, slots = self._book, self._source, self.plan.slots
+        before = source.read_grades([user for group in groups for user in group])
+        problems: dict[str, str] = {}
+        for group in groups:
+            if any(before[user] != self._held[user] for user in group):
+                changed = "Someone changed this in the LMS meanwhile. Push again to see."
+                problems |= dict.fromkeys(group, changed)
+        users = [user for group in groups for user in group if user not in problems]
+        scores = {user: float(slots[user].grade or 0) for user in users if slots[user].is_sent}
+        files = {user: self._make_file(user, results) for user in users if user in self._file_names}
+        with transaction(book):
+            # Work that comes after its student's full feedback waits for a TA.
+            for user in files.keys() - self._arrived.keys():
+                values = (slots[user].student, self.plan.assignment.name, book.read_clock())
+                book.run("INSERT OR IGNORE INTO feedback_sent VALUES (?, ?, ?)", *values)
 
+        def send(user: str) -> None:
+            try:
+                source.post(user, before[user], scores.get(user), files.get(user))
+            except RequestRefused as refusal:
+                problems[user] = str(refusal)
 
-def _make_file(
-    book: Gradebook, push: Push, post: Post, results: Mapping[str, Result]
-) -> FeedbackFile:
-    if post.slot.sheet and not post.arrived:
-        sheet, comment = post.slot.sheet, PAGE_COMMENT
-        page = feedback.render(sheet, read_cells(book, sheet.submission.attempt))
-    else:
-        result, comment = post.counted and results.get(post.counted.id), RECEIPT_COMMENT
-        enrolment = push.source.students[post.user]
-        page = render_page(
-            "receipt.html", plan=push.plan, post=post, enrolment=enrolment, result=result
-        )
-    return FeedbackFile(post.file_name, page.encode(errors="replace"), comment)
+        map_requests(send, users)
+        # Moodle reports success even for a grade that it ignores.
+        for user, now in source.read_grades(users).items():
+            if user in scores and (now.score is None or abs(now.score - scores[user]) > 0.005):
+                holds = "no grade" if now.score is None else f"{now.score:g}"
+                problems.setdefault(user, f"{scores[user]:g} was sent, and the LMS holds {holds}.")
+            if user in files and not (
+                now.feedback_closed or files[user].name in now.feedback_names
+            ):
+                problems.setdefault(user, "The feedback was sent, and the LMS does not show it.")
+        return problems
 
-
-def _find_missing(post: Post, now: LmsGrade) -> str:
-    """Say what the LMS lacks of a post. Moodle reports success even for a grade that it ignores."""
-    if post.score is not None and (now.score is None or abs(now.score - post.score) > 0.005):
-        holds = "no grade" if now.score is None else f"{now.score:g}"
-        return f"{post.score:g} was sent, and the LMS holds {holds}."
-    if post.file_name and not now.feedback_closed and post.file_name not in now.feedback_names:
-        return "The feedback was sent, and the LMS does not show it."
-    return ""
+    def _make_file(self, user: str, results: Mapping[Attempt, Result]) -> FeedbackFile:
+        sheet = self.plan.slots[user].sheet
+        counted = sheet.submission.attempt if sheet else None
+        if sheet and counted and user not in self._arrived:
+            page, comment = feedback.render(sheet, read_cells(self._book, counted)), PAGE_COMMENT
+        else:
+            told = {"enrolment": self._source.students[user], "arrived": self._arrived[user]}
+            result, comment = counted and results.get(counted), RECEIPT_COMMENT
+            page = render_page(
+                "receipt.html", plan=self.plan, **told, counted=counted, result=result
+            )
+        return FeedbackFile(self._file_names[user], page.encode(errors="replace"), comment)

@@ -15,7 +15,6 @@ class Delivery:
 
     # The assignment's address. The run notes in the table `addresses` which assignment it is.
     url: str
-    lms: str
     # By a name that is the same in every pull, what the LMS says of each file and where it is now.
     # A hand-in that is stored already may be left out, but only with all its files.
     files: Mapping[str, tuple[Label, Path]]

@@ -132,12 +132,9 @@ def run_grading(request: "Request") -> None:
     from autograder.classroom.run import grade_class
     from autograder.cli.summary import print_summary
 
-    def say_waiting() -> None:
-        errors.print(f"Waiting for another `smac grade` to finish with {request.out}.")
-
     try:
         with show_progress("notebooks") as show:
-            run = grade_class(request, show, say_waiting)
+            run = grade_class(request, show)
     except KeyboardInterrupt:
         errors.print("Stopped. Finished results are kept; the same command does the rest.")
         raise typer.Exit(130) from None

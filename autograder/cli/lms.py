@@ -77,17 +77,17 @@ def push(
             pushes = []
             for source in sources:
                 try:
-                    pushes.append(pushing.plan_push(book, source, overwrite=replace))
+                    pushes.append(pushing.Push(book, source, overwrite=replace))
                     _print_plan(pushes[-1].plan, *pushing.FOR_INFORMATION)
                 except pushing.LeftOut as why:
                     say(f"{source.target.title} is left out: {why}.", "bold yellow")
-            if not (count := sum(len(one.posts) for one in pushes)):
+            if not (count := sum(len(one.users) for one in pushes)):
                 say("There is nothing to post.")
                 return
             if dry_run or not (yes or _ask("Post these?")):
                 say("Nothing was posted." + ("" if dry_run else " Scripts can give --yes."))
                 return
-            problems = [line for one in pushes for line in pushing.carry_out(book, request, one)]
+            problems = [line for one in pushes for line in one.carry_out(request)]
         print_list("Did not arrive", problems)
         say(f"Posted and read back: {count - len(problems)}.", "bold")
     raise typer.Exit(1 if problems else 0)
@@ -230,6 +230,7 @@ def export(
     ] = False,
 ) -> None:
     """Fill the LMS's own gradebook file with the scores, and zip the feedback, ready to upload."""
+    from autograder.classroom.gradebook.database import open_gradebook
     from autograder.classroom.lms import export as exporting
 
     with plain_errors():
@@ -247,10 +248,12 @@ def export(
             dry_run=dry_run,
         )
         try:
-            exported = exporting.export(folder, options)
+            with open_gradebook(folder) as book:
+                logged, exported = len(book.changes()), exporting.Export(book, options)
+                exported.run()
+                _print_changes(book.changes(logged))
         except UserError as error:
             raise UserError("\n".join(map(make_printable, str(error).split("\n")))) from None
-    _print_changes(exported.changes)
     for plan in exported.plans.values():
         _print_plan(plan)
     for note in filter(None, exported.notes):

@@ -2,8 +2,6 @@
 
 import pytest
 
-from autograder.classroom.gradebook.database import open_gradebook
-from autograder.classroom.gradebook.grades import record_feedback, transaction
 from tests.classroom.driver import blackboard, canvas, moodle
 
 DUES = """zone: America/New_York
@@ -100,15 +98,3 @@ def test_a_draft_that_was_dismissed_counts_once_it_is_submitted(folder):
     assert folder.totals() == {}
     submitted = WORKSHEET.replace("Draft (not submitted)", "Submitted for grading")
     assert folder.grade(folder.file("worksheet.csv", submitted)) == {"Bob_2": 7}
-
-
-def test_work_that_comes_after_full_feedback_waits_and_a_first_hand_in_does_not(folder):
-    folder.grade(folder.zip("1.zip", {canvas("ann_1", 10): folder.work(3)}))
-    with open_gradebook(folder.out) as book, transaction(book):
-        record_feedback(book, "hw1", ["ann_1"])
-    later = {canvas("ann_1", 20): folder.work(8), canvas("bob_2", 21): folder.work(7)}
-    assert folder.grade(folder.zip("2.zip", later)) == {"ann_1": 3, "bob_2": 7}
-    assert "ann_1" in folder.listed("after full feedback")
-    with folder.review() as review:
-        review.press("ann_1", "accept")
-    assert (folder.totals(), folder.changes()) == ({"ann_1": 8, "bob_2": 7}, [("ann_1", 3, 8)])

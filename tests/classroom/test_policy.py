@@ -111,8 +111,8 @@ def test_a_list_of_groups_is_read_as_it_is_saved(term, text):
     ("data", "said"),
     [
         (b"a,b\n1,2", "needs a row of headings"),
-        (b"group,student\nA,ann\nB,ann", "ann is in A and in B"),
-        (b"group,student\nA-1,ann\nA 1,bob", "a download can't tell A 1 from A-1"),
+        (b"group,student\nA,ann\nB,ann", "`ann` is in two groups, `A` and `B`"),
+        (b"group,student\nA-1,ann\nA 1,bob", "A download can't tell `A 1` from `A-1`"),
         (b"group,student\nA,", "line 2: the member of A is not named"),
         (b"group,student\n,ann", "nobody in a group"),
         (b"PK\x03\x04\xff", "needs a row of headings"),

@@ -9,12 +9,11 @@ from functools import cache, cached_property, lru_cache
 from typing import Literal
 
 from autograder.classroom.gradebook.database import Gradebook
-from autograder.classroom.gradebook.people import find_student, list_weeks
+from autograder.classroom.gradebook.people import list_weeks
 from autograder.classroom.gradebook.policy import Rules, read_policy
 from autograder.classroom.gradebook.records import Attempt, Decision, Person, Submission
 from autograder.classroom.lms.downloads import find_lms
-from autograder.classroom.lms.facts import bare
-from autograder.classroom.lms.formats import simplify_id
+from autograder.classroom.lms.facts import bare, simplify_id
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +36,20 @@ class Case:
     choice: Decision | None
 
 
+@dataclass(frozen=True)
+class Gap:
+    """An assignment at which a student has no attempt that counts."""
+
+    assignment: str
+    state: Literal["excused", "not due", "missing", "unreadable", "not counted", "wrong notebook"]
+    # What they handed in for it: files that can't be read, or that don't count for it.
+    instead: Sequence[Submission]
+
+    @property
+    def is_owed(self) -> bool:
+        return self.state not in ("excused", "not due")
+
+
 def find_age(attempt: Attempt, among: Collection[Attempt]) -> tuple[float, bool, tuple[int, ...]]:
     """Give a key that is higher for a later attempt, in whatever order the downloads were graded.
 
@@ -52,10 +65,8 @@ class Term:
     """The policy as it was last applied, and the TAs' decisions as they are now."""
 
     def __init__(self, book: Gradebook) -> None:
-        self.book = book
-        self.policy = read_policy(book)
-        self.assignments = list(book.assignments())
-        decisions = book.decisions("kind IN ('choice', 'acceptance', 'time', 'split')")
+        self.book, self.policy, self.assignments = book, read_policy(book), list(book.assignments())
+        decisions = book.decisions("choice", "acceptance", "time", "split")
         self._decisions = {(made.kind, made.student, made.subject): made for made in decisions}
         self._splits = [decision for decision in decisions if decision.kind == "split"]
         self.rules = cache(self._read_rules)
@@ -71,59 +82,45 @@ class Term:
         """Give the policy's rules, with what the LMS has said of its groups and its own penalty."""
         rules, groups = self.policy.rules(assignment), defaultdict(list)
         query = "SELECT team, person FROM enrolments WHERE assignment = ? AND team != ''"
-        for group, member in self.book.run(query, (assignment,)):
+        for group, member in self.book.run(query, assignment):
             groups[group].append(member)
-        query = "SELECT 1 FROM addresses WHERE assignment = ? AND NOT deducts_for_lateness"
-        if self.book.fetch_value(query, assignment):
+        if self.book.find("addresses", assignment=assignment, deducts_for_lateness=False):
             rules = replace(rules, penalise_canvas=True)
         return replace(rules, groups=rules.groups or dict(groups))
 
     def find_owner(self, attempt: Attempt) -> str:
         """Give the student whose own attempt this is, after splits and joins."""
         split = self._decisions.get(("split", attempt.student, attempt.place))
-        return find_student(
-            self.book, split.value if split and not attempt.lms else attempt.student
-        )
+        return self.book.find_student(split.value if split and not attempt.lms else attempt.student)
 
     def _list_own_attempts(self, student: str) -> list[Attempt]:
         keys = {person.key for person in self._known_as(student)}
         keys |= {split.student for split in self._splits if split.value in keys}
-        attempts = (attempt for key in sorted(keys) for attempt in self.book.attempts(key))
+        attempts = (attempt for key in sorted(keys) for attempt in self.book.attempts(student=key))
         return [attempt for attempt in attempts if self.find_owner(attempt) == student]
 
-    def list_cases(self, student: str) -> list[Case]:
-        """Give a case for each assignment that has work, in the order of the due times.
+    def list_cases(self, student: str, also: set[str]) -> list[Case]:
+        """Give a case for each assignment that may have work, and for these, by their due times.
 
         Files that can't be read or placed are a case with no assignment's name.
         """
         own = {attempt.assignment for attempt in self.list_own_attempts(student)}
         shared = {name for name in self.assignments if self.rules(name).groups}
-        cases = (self.find_case(student, name) for name in sorted(own | shared))
-        return sorted(
-            (case for case in cases if case.attempts),
-            key=lambda case: case.due.timestamp() if case.due else math.inf,
-        )
+        cases = (self.find_case(student, name) for name in sorted(own | shared | also))
+        return sorted(cases, key=lambda case: case.due.timestamp() if case.due else math.inf)
 
     def find_case(self, student: str, assignment: str) -> Case:
         """Give a student's case. A member's extension, extra time or feedback holds for the group."""
         rules = self.rules(assignment)
         group, members = self._find_group(student, rules)
-        attempts = [
-            attempt
-            for member in members
-            for attempt in self.list_own_attempts(member)
-            if attempt.assignment == assignment
-        ]
-        lms_dues, sent, excused = [], math.inf, False
-        query = """SELECT due, excused, time FROM people
+        shared = (attempt for member in members for attempt in self.list_own_attempts(member))
+        attempts = [attempt for attempt in shared if attempt.assignment == assignment]
+        ages = {one: (find_age(one, attempts), one.position, one.added_at) for one in attempts}
+        query = """SELECT student, due, excused, time FROM people
             LEFT JOIN enrolments AS e ON e.person = key AND e.assignment = ?2
             LEFT JOIN feedback_sent AS f ON f.person = key AND f.assignment = ?2 WHERE student = ?1"""
-        for member in members:
-            for lms_due, is_excused, sent_at in self.book.run(query, (member, assignment)):
-                if lms_due:
-                    lms_dues.append(datetime.fromisoformat(lms_due))
-                sent = min(sent, sent_at or math.inf)
-                excused |= bool(is_excused) and member == student
+        told = [row for member in members for row in self.book.run(query, member, assignment)]
+        lms_dues = [datetime.fromisoformat(row["due"]) for row in told if row["due"]]
         names = self._list_names(members, assignment)
         due, allowance = self._find_due(rules, names, group, max(lms_dues, default=None))
         # A list of the class can change a student's key, so a choice may be under any of theirs.
@@ -132,16 +129,13 @@ class Term:
         return Case(
             student=student,
             assignment=assignment,
-            attempts=sorted(
-                attempts,
-                key=lambda one: (find_age(one, attempts), one.position, one.added_at, one.id),
-            ),
+            attempts=sorted(attempts, key=lambda attempt: (ages[attempt], attempt.id)),
             rules=rules,
             group=group,
             due=due,
             allowance=allowance,
-            excused=excused,
-            feedback_sent_at=sent,
+            excused=any(row["excused"] for row in told if row["student"] == student),
+            feedback_sent_at=min((row["time"] for row in told if row["time"]), default=math.inf),
             choice=max(filter(None, choices), key=lambda choice: choice.made, default=None),
         )
 
@@ -151,22 +145,25 @@ class Term:
         Those are the members, and any folder that is named for the group. Such a folder is no
         student, and so has no attempts of its own.
         """
+
+        def is_folder(person: Person) -> bool:
+            is_member = person.key in rules.group_of or find_lms(person.lms).groups_use_a_members_id
+            return not is_member and bare(person.name) in rules.group_named
+
         own = self._known_as(student)
         group = next((rules.group_of[one.key] for one in own if one.key in rules.group_of), "")
         if not group:
-            is_folder = any(one.key == student and _is_group_folder(one, rules) for one in own)
-            return "", set() if is_folder else {student}
+            return "", {student} - {person.key for person in own if is_folder(person)}
         spellings = [name for name, named in rules.group_named.items() if named == group]
-        people = (person for name in spellings for person in self.book.named(name))
-        folders = [person.key for person in people if _is_group_folder(person, rules)]
-        return group, {find_student(self.book, key) for key in (*rules.groups[group], *folders)}
+        folders = [one.key for name in spellings for one in self.book.named(name) if is_folder(one)]
+        return group, set(map(self.book.find_student, (*rules.groups[group], *folders)))
 
     def _list_names(self, students: Collection[str], assignment: str) -> set[str]:
         """Give all that the policy may call these students when it grants them more time."""
-        if not (self.policy.extra_time or self.rules(assignment).extensions):
-            return set()
         names = set()
-        for student in students:
+        for student in (
+            students if self.policy.extra_time or self.rules(assignment).extensions else ()
+        ):
             names.update(self.book.aliases(student))
             for person in self._known_as(student):
                 names.add(person.key)
@@ -192,63 +189,31 @@ class Term:
         due, start = max(dues), lms_due or rules.due
         return due, due.astimezone(UTC) - start.astimezone(UTC) if start else None
 
-
-def _is_group_folder(person: Person, rules: Rules) -> bool:
-    is_someone = person.key in rules.group_of or find_lms(person.lms).groups_use_a_members_id
-    return not is_someone and bare(person.name) in rules.group_named
-
-
-State = Literal["excused", "not due", "missing", "unreadable", "not counted", "wrong notebook"]
-
-
-@dataclass(frozen=True)
-class Gap:
-    """An assignment at which a student has no attempt that counts."""
-
-    assignment: str
-    state: State
-    # What they handed in for it: files that can't be read, or that don't count for it.
-    instead: tuple[Submission, ...]
-
-    @property
-    def is_owed(self) -> bool:
-        return self.state not in ("excused", "not due")
-
-
-class Gaps:
-    """Explains gaps."""
-
-    def __init__(self, book: Gradebook) -> None:
-        self._book, self._term = book, Term(book)
-
     @cached_property
-    def due(self) -> list[str]:
-        """The assignments that the class should have handed in by now."""
-        return [name for name in self._term.assignments if self._is_due(name)]
-
-    def _is_due(self, assignment: str) -> bool:
-        """With no due time, an assignment is due once half of the class has handed it in."""
-        if due := self._term.policy.rules(assignment).due:
-            return due <= datetime.now(UTC)
+    def due_by_now(self) -> list[str]:
+        """The assignments that are due. With no due time, one is once half of the class has done it."""
         query = """SELECT 2 * count(*) >= (SELECT count(*) FROM people WHERE listed)
             FROM submissions WHERE assignment = ? AND counts"""
-        return bool(self._book.fetch_value(query, assignment))
+        dues = {name: self.policy.rules(name).due for name in self.assignments}
+        return [
+            name
+            for name, due in dues.items()
+            if (due <= datetime.now(UTC) if due else self.book.fetch_value(query, name))
+        ]
 
-    def explain(self, student: str, assignment: str) -> Gap:
-        case = self._term.find_case(student, assignment)
-        instead = tuple(
-            submission
-            for submission in self._book.submissions(student, where="reason != 'made_good'")
-            if assignment in (submission.attempt.assignment, *submission.attempt.download_for)
-        )
-        readable = {found.attempt.assignment for found in instead if not found.attempt.problem}
+    def explain_gap(self, student: str, name: str) -> Gap:
+        case, own = self.find_case(student, name), self.book.submissions(student=student)
+        instead = [
+            one
+            for one in own
+            if name in (one.attempt.assignment, *one.attempt.download_for)
+            and one.reason != "made_good"
+        ]
         if case.excused:
-            return Gap(assignment, "excused", instead)
-        if readable:
-            return Gap(
-                assignment, "not counted" if assignment in readable else "wrong notebook", instead
-            )
+            return Gap(name, "excused", instead)
+        if readable := {one.attempt.assignment for one in instead if not one.attempt.problem}:
+            return Gap(name, "not counted" if name in readable else "wrong notebook", instead)
         if instead:
-            return Gap(assignment, "unreadable", instead)
-        is_due = case.due <= datetime.now(UTC) if case.due else assignment in self.due
-        return Gap(assignment, "missing" if is_due else "not due", ())
+            return Gap(name, "unreadable", instead)
+        is_due = case.due <= datetime.now(UTC) if case.due else name in self.due_by_now
+        return Gap(name, "missing" if is_due else "not due", ())

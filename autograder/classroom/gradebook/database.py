@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import lru_cache
@@ -30,6 +30,7 @@ SCHEMA = Path(__file__).with_name("schema.sql").read_text()
 WAIT_SECONDS = 60
 # With less room than this, a failed write is put down to a full disk.
 LITTLE_ROOM = 2**20
+RESTORE = "so nothing was changed. Put back a copy from your backup, or grade into another folder."
 # A student goes by the roster's name and section, whichever of their names the roster has.
 PEOPLE = """SELECT key,
     coalesce((SELECT name FROM people AS alias WHERE alias.student = people.key AND on_roster), name),
@@ -42,22 +43,34 @@ class Gradebook:
     """One results folder's database, for one thread. Write to it inside `grades.transaction`."""
 
     def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
-        self.folder = folder
-        self.database = database
-        self.run = database.execute
+        self.folder, self.database = folder, database
+        database.row_factory = sqlite3.Row
+
+    def run(self, query: str, /, *values: object, **named: object) -> sqlite3.Cursor:
+        return self.database.execute(query, named or values)
 
     def fetch_value(self, query: str, *values: object) -> Any:
         """Give the first column of a query's first row, or None if it has no row."""
-        row = self.run(query, values).fetchone()
+        row = self.run(query, *values).fetchone()
         return row[0] if row else None
 
     def fetch_column(self, query: str, *values: object) -> list[Any]:
-        return [row[0] for row in self.run(query, values)]
+        return [row[0] for row in self.run(query, *values)]
+
+    def find(self, table: str, **columns: object) -> list[sqlite3.Row]:
+        """Give the rows that have these values. `delete` and `update` pick their rows alike."""
+        return self.run(f"SELECT * FROM {table} WHERE {_match(columns)}", **columns).fetchall()
+
+    def delete(self, table: str, **columns: object) -> None:
+        self.run(f"DELETE FROM {table} WHERE {_match(columns)}", **columns)
+
+    def update(self, table: str, changes: Mapping[str, object], **columns: object) -> None:
+        query = f"UPDATE {table} SET {_match(changes, ', ')} WHERE {_match(columns)}"
+        self.run(query, **changes, **columns)
 
     def save(self, table: str, **row: object) -> None:
         """Add a row, in place of any that has its key."""
-        places = ", ".join("?" for _ in row)
-        self.run(f"REPLACE INTO {table} ({', '.join(row)}) VALUES ({places})", [*row.values()])
+        self.run(f"REPLACE INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})", **row)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -72,34 +85,29 @@ class Gradebook:
     def setting(self, name: str) -> str:
         return str(self.fetch_value("SELECT value FROM settings WHERE name = ?", name) or "")
 
-    def save_setting(self, name: str, value: str) -> None:
-        self.save("settings", name=name, value=value)
-
     def read_clock(self) -> float:
         """Give the time in seconds since 1970. It is after the last run, even if the clock was set back."""
         return max(time.time(), float(self.setting("last run") or 0) + 0.001)
 
-    def students(self) -> dict[str, Person]:
-        """Everyone with a row in the tables: those who have work, and those on the roster."""
-        return {person.key: person for person in self.find_people("listed")}
-
-    def people(self) -> dict[str, Person]:
-        """Every name, with those whose work is now others': groups, and names that were joined."""
-        return {person.key: person for person in self.find_people("1")}
+    def people(self, where: str = "1", *values: str) -> dict[str, Person]:
+        """Every name by its key, or those that meet a condition, such as `listed` for the students."""
+        rows = self.run(f"{PEOPLE} WHERE {where} ORDER BY key", *values)
+        return {row["key"]: Person(*row) for row in rows}
 
     def person(self, key: str) -> Person | None:
-        return next(iter(self.find_people("key = ?", key)), None)
+        return self.people("key = ?", key).get(key)
 
     def known_as(self, student: str) -> list[Person]:
         """Every name that is this student's, their own included."""
-        return self.find_people("student = ?", student)
+        return list(self.people("student = ?", student).values())
 
     def named(self, name: str) -> list[Person]:
         """Those of this name, whatever its case, spaces and punctuation."""
-        return self.find_people("bare = ?", bare(name))
+        return list(self.people("bare = ?", bare(name)).values())
 
-    def find_people(self, where: str, *values: str) -> list[Person]:
-        return [Person(*row) for row in self.run(f"{PEOPLE} WHERE {where} ORDER BY key", values)]
+    def find_student(self, key: str) -> str:
+        """Give the key that this name's work goes by now."""
+        return str(self.fetch_value("SELECT student FROM people WHERE key = ?", key) or key)
 
     def aliases(self, student: str) -> list[str]:
         """The email addresses, user names and numbers of all this student's names, folded."""
@@ -113,51 +121,39 @@ class Gradebook:
             FROM assignments ORDER BY position, rtrim(name, '0123456789'), length(name), name"""
         return {name: _read_assignment(text, points) for name, text, points in self.run(query)}
 
-    def save_assignment(self, info: AssignmentInfo, position: float = 0) -> None:
-        self.run("REPLACE INTO assignments VALUES (?, ?, ?)", (info.name, position, to_json(info)))
-        for question in info.questions:
-            if not question.points_unknown:
-                query = "DELETE FROM points WHERE assignment = ? AND question = ?"
-                self.run(query, (info.name, question.name))
+    def attempts(self, **columns: str) -> Iterator[Attempt]:
+        """All of them, or those with this `id`, or that came under the name `student`."""
+        query = f"SELECT json FROM attempts WHERE {_match(columns)} ORDER BY student, id"
+        return (from_json(Attempt, text) for (text,) in self.run(query, **columns))
 
-    def attempts(self, key: str | None = None) -> Iterator[Attempt]:
-        """Those that came under this person's name, or all of them."""
-        where = "1" if key is None else "student = :key"
-        query = f"SELECT json FROM attempts WHERE {where} ORDER BY student, id"
-        return (from_json(Attempt, text) for (text,) in self.run(query, {"key": key}))
-
-    def attempt(self, attempt_id: str) -> Attempt | None:
-        text = self.fetch_value("SELECT json FROM attempts WHERE id = ?", attempt_id)
-        return from_json(Attempt, text) if text else None
+    def attempt(self, attempt_id: str) -> Attempt:
+        return next(self.attempts(id=attempt_id))
 
     def save_attempt(self, attempt: Attempt) -> None:
         self.save("attempts", id=attempt.id, student=attempt.student, json=to_json(attempt))
 
-    def submissions(
-        self, student: str | None = None, assignment: str | None = None, *, where: str = "1"
-    ) -> Iterator[Submission]:
-        """All attempts, whether they count or not, by student, assignment and age.
+    def submissions(self, where: str = "1", **columns: str) -> Iterator[Submission]:
+        """Attempts as their students', by student, assignment and age.
 
         `where` is a further condition on the table's columns, such as `counts`. A file that can't
         be read or placed has the empty name for its assignment.
         """
-        where = f"({where})"
-        where += "" if student is None else " AND student = :student"
-        where += "" if assignment is None else " AND assignment = :assignment"
-        query = f"SELECT json FROM submissions WHERE {where} ORDER BY student, assignment, rowid"
-        rows = self.run(query, {"student": student, "assignment": assignment})
-        return (from_json(Submission, text) for (text,) in rows)
+        query = f"""SELECT json FROM submissions WHERE ({where}) AND {_match(columns)}
+            ORDER BY student, assignment, rowid"""
+        return (from_json(Submission, text) for (text,) in self.run(query, **columns))
 
-    def decisions(self, where: str = "1") -> list[Decision]:
-        rows = self.run(f"SELECT * FROM decisions WHERE {where} ORDER BY made")
-        return [Decision(*row) for row in rows]
+    def decisions(self, *kinds: str) -> list[Decision]:
+        rows = (row for kind in kinds for row in self.find("decisions", kind=kind))
+        return [Decision(*row) for row in sorted(rows, key=lambda row: row["made"])]
 
-    def save_decision(self, decision: Decision) -> None:
-        self.save("decisions", **vars(decision))
+    def changes(self, after: int = 0) -> list[Change]:
+        """The log, from the line after this number."""
+        rows = self.run("SELECT json FROM changes WHERE rowid > ?", after)
+        return [from_json(Change, text) for (text,) in rows]
 
-    def changes(self) -> Iterator[Change]:
-        rows = self.run("SELECT json FROM changes ORDER BY rowid")
-        return (from_json(Change, text) for (text,) in rows)
+
+def _match(columns: Mapping[str, object], separator: str = " AND ") -> str:
+    return separator.join(f"{name} = :{name}" for name in columns) or "1"
 
 
 @lru_cache(maxsize=128)
@@ -186,7 +182,7 @@ def open_gradebook(folder: Path, *, create: bool = False) -> Iterator[Gradebook]
             # It appears whole or not at all, so an empty file is a damaged one.
             with replacing(path) as draft:
                 create_database(draft).close()
-        if _check_format(path) < FORMAT:
+        if read_format(path) < FORMAT:
             # It builds on this module, and only an old folder needs it.
             from autograder.classroom.gradebook.upgrade import upgrade_folder
 
@@ -198,9 +194,9 @@ def open_gradebook(folder: Path, *, create: bool = False) -> Iterator[Gradebook]
             # Even if another connection stays open, a copy of the file alone is then whole.
             if not database.in_transaction:
                 database.execute("PRAGMA wal_checkpoint(PASSIVE)")
+    except sqlite3.ProgrammingError:
+        raise
     except sqlite3.DatabaseError as error:
-        if isinstance(error, sqlite3.ProgrammingError):
-            raise
         cause = "the disk is full" if shutil.disk_usage(folder).free < LITTLE_ROOM else error
         raise UserError(f"{path} can't be read or written: {cause}.") from error
 
@@ -219,22 +215,12 @@ def create_database(draft: Path) -> sqlite3.Connection:
     return database
 
 
-def read_format(database: sqlite3.Connection) -> int:
-    return int(database.execute("PRAGMA user_version").fetchone()[0])
-
-
-def _check_format(path: Path) -> int:
-    """Give a file's format, and refuse one that is damaged or from a newer version."""
+def read_format(path: Path) -> int:
+    """Give a file's format, and refuse one that is empty or from a newer version."""
     with closing(connect(path)) as database:
-        found = read_format(database)
+        found: int = database.execute("PRAGMA user_version").fetchone()[0]
     if found == 0:
-        raise UserError(
-            f"{path} is empty or damaged, so nothing was changed. Put back a copy from your "
-            "backup, or grade into another folder."
-        )
+        raise UserError(f"{path} is empty or damaged, {RESTORE}")
     if found > FORMAT:
-        raise UserError(
-            f"{path} has format {found}, from a newer smac; this one reads format {FORMAT}. "
-            "Update smac, or use another folder."
-        )
+        raise UserError(f"{path} has format {found}, from a newer smac. Update smac to open it.")
     return found

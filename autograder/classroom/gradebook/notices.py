@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from autograder.classroom.gradebook.cases import Term
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.people import find_namesakes, find_shared_names
-from autograder.classroom.gradebook.records import HOLDS
+from autograder.classroom.gradebook.records import HOLDS, Submission
 from autograder.classroom.gradebook.sheets import UNFINISHED
 from autograder.classroom.lms.downloads import find_lms
-from autograder.classroom.lms.formats import simplify_id
+from autograder.classroom.lms.facts import simplify_id
 
 MOST_NAMES = 5
 # The kinds of notice, gravest first.
@@ -69,15 +69,16 @@ class Notice:
 
 def read_notices(book: Gradebook, student: str | None = None) -> list[Notice]:
     """Give every notice, or those about one student."""
-    own = "1" if student is None else "s.student = :student"
-    values = {"student": student}
-    query = f"SELECT * FROM class_notices AS s WHERE {own} OR (kind = 'names' AND other = :student)"
-    notices = [Notice(*row) for row in book.run(query, values)]
-    notices += _list_attempt_notices(book, student)
-    notices += _list_score_notices(book, own, values)
-    if student is None:
-        notices += _list_assignment_notices(book)
-    return notices
+    own = "1" if student is None else "s.student = :key"
+    query = f"SELECT * FROM class_notices AS s WHERE {own} OR (kind = 'names' AND other = :key)"
+    notices = [Notice(*row) for row in book.run(query, key=student)]
+    # Without the inner query, SQLite reads every row in order and not the few in the index.
+    to_look_at = """rowid IN (SELECT rowid FROM submissions INDEXED BY submissions_to_look_at
+        WHERE doubtful OR hold != '' OR reason = 'unreadable')"""
+    for submission in book.submissions(to_look_at, **{"student": student} if student else {}):
+        notices.append(_word_attempt(book, submission))
+    notices += _list_score_notices(book, own, student)
+    return notices if student else [*notices, *_list_assignment_notices(book)]
 
 
 def _list_assignment_notices(book: Gradebook) -> Iterator[Notice]:
@@ -86,52 +87,38 @@ def _list_assignment_notices(book: Gradebook) -> Iterator[Notice]:
     for info in book.assignments().values():
         for name in info.without_points:
             yield Notice("points", "", info.name, f"`{name}` is in no total until then.", name)
-    asked = book.run("SELECT assignment, question, text FROM rubric WHERE state = 'asked'")
-    for assignment, name, text in asked:
+    for _, assignment, name, text, *_ in book.find("rubric", state="asked"):
         yield Notice("rubric", "", assignment, f"`{name}` no longer has “{text}”.", name)
 
 
-def _list_attempt_notices(book: Gradebook, student: str | None) -> Iterator[Notice]:
-    # Without the inner query, SQLite reads every row in order and not the few in the index.
-    to_look_at = """rowid IN (SELECT rowid FROM submissions INDEXED BY submissions_to_look_at
-        WHERE doubtful OR hold != '' OR reason = 'unreadable')"""
-    for submission in book.submissions(student, where=to_look_at):
-        attempt, key = submission.attempt, submission.student
-        if submission.reason == "unreadable":
-            text = f"{attempt.file}: {attempt.problem}"
-            if any(book.submissions(key, attempt.assignment, where="counts")):
-                text += f" Another file of theirs was graded for {attempt.assignment}."
-            yield Notice("unreadable", key, "", text, attempt.id)
-        elif hold := submission.hold:
-            advice = find_lms(attempt.lms).how_to_get_times if hold == "time" else ""
-            yield Notice(
-                hold, key, attempt.assignment, f"{HOLDS[hold]} {advice}".strip(), attempt.id
-            )
-        else:
-            kind = submission.reason if submission.needs_acceptance else "files"
-            text = f"{attempt.file}: {submission.why}"
-            yield Notice(kind, key, attempt.assignment, text, attempt.id)
+def _word_attempt(book: Gradebook, submission: Submission) -> Notice:
+    attempt, key, name = submission.attempt, submission.student, submission.attempt.assignment
+    if submission.reason == "unreadable":
+        text = f"{attempt.file}: {attempt.problem}"
+        if book.find("submissions", student=key, assignment=name, counts=True):
+            text += f" Another file of theirs was graded for {name}."
+        return Notice("unreadable", key, "", text, attempt.id)
+    if hold := submission.hold:
+        advice = find_lms(attempt.lms).how_to_get_times if hold == "time" else ""
+        return Notice(hold, key, name, f"{HOLDS[hold]} {advice}".strip(), attempt.id)
+    kind = submission.reason if submission.needs_acceptance else "files"
+    return Notice(kind, key, name, f"{attempt.file}: {submission.why}", attempt.id)
 
 
-def _list_score_notices(
-    book: Gradebook, own: str, values: dict[str, str | None]
-) -> Iterator[Notice]:
+def _list_score_notices(book: Gradebook, own: str, key: str | None) -> Iterator[Notice]:
     # One about some questions is over once they all have a score.
     query = f"""SELECT kind, s.student, s.assignment, text FROM result_notices
         JOIN submissions AS s USING (work) WHERE {own} AND +counts AND (questions = '[]' OR EXISTS (
             SELECT 1 FROM scores WHERE scores.student = s.student AND scores.assignment = s.assignment
             AND question IN (SELECT value FROM json_each(questions))
             AND (waiting OR (outcome = 'not_graded' AND mark IS NULL))))"""
-    yield from (Notice(*row) for row in book.run(query, values))
+    yield from (Notice(*row) for row in book.run(query, key=key))
     query = f"""SELECT DISTINCT student, assignment, doubt_cause, doubt_subject FROM scores AS s
         WHERE {own} AND doubt_cause IS NOT NULL AND waiting"""
-    for student, assignment, cause, subject in book.run(query, values):
-        words = DOUBTS.get(cause, cause)
-        yield Notice(
-            "doubt", student, assignment, f"{words}: `{subject}`." if subject else f"{words}."
-        )
+    for student, assignment, cause, subject in book.run(query, key=key):
+        yield Notice("doubt", student, assignment, f"{word_doubt(cause, subject)}.")
     query = f"SELECT student, assignment, question FROM scores AS s WHERE {own} AND stale"
-    for student, assignment, name in book.run(query, values):
+    for student, assignment, name in book.run(query, key=key):
         yield Notice("stale_mark", student, assignment, f"`{name}` needs marking again.", name)
     # With the ORDER BY, SQLite reads two indexes side by side, and does not look up each work.
     query = f"""SELECT student, assignment, fingerprint FROM (
@@ -140,55 +127,54 @@ def _list_score_notices(
             ORDER BY work LIMIT -1)
         CROSS JOIN submissions AS s USING (work) LEFT JOIN results USING (work)
         WHERE {own} AND counts"""
-    for student, assignment, fingerprint in book.run(query, values):
+    for student, assignment, fingerprint in book.run(query, key=key):
         kind, text = ("outdated", "") if fingerprint else ("fault", UNFINISHED)
         yield Notice(kind, student, assignment, text)
 
 
+def word_doubt(cause: str, subject: str) -> str:
+    return DOUBTS.get(cause, cause) + (f": `{subject}`" if subject else "")
+
+
 def refresh_class_notices(term: Term, alias_doubts: Iterable[tuple[str, str]]) -> None:
     """Store the notices that take a look at the whole class."""
-    book = term.book
-    notices = [
-        Notice("names", other, "", f"Graded apart from `{student}`.", student)
-        for student, other in find_namesakes(book, alias_doubts)
-    ]
+    book, notices = term.book, []
+    for student, other in find_namesakes(book, alias_doubts):
+        notices.append(Notice("names", other, "", f"Graded apart from `{student}`.", student))
     for earlier, attempt in find_shared_names(book):
         text = f"{earlier.path} and {attempt.path} are taken as one student's."
         notices.append(Notice("one_name", attempt.student, attempt.assignment, text, attempt.id))
-    query = """SELECT people.student, file, reason FROM other_files
-        JOIN people ON key = other_files.student WHERE doubtful"""
-    notices += (Notice("files", key, "", f"{file}: {why}") for key, file, why in book.run(query))
-    notices += _list_roster_notices(book)
-    notices += _list_unknown_names(term)
-    for assignment in term.assignments:
-        notices += (
-            Notice("policy", "", assignment, text) for text in _list_missed(term, assignment)
-        )
-    book.run("DELETE FROM class_notices")
-    for notice in notices:
+    for row in book.find("other_files", doubtful=True):
+        text = f"{row['file']}: {row['reason']}"
+        notices.append(Notice("files", book.find_student(row["student"]), "", text))
+    book.delete("class_notices")
+    for notice in (*notices, *_list_roster_notices(term), *_list_policy_notices(term)):
         book.save("class_notices", **vars(notice))
 
 
-def _list_roster_notices(book: Gradebook) -> Iterator[Notice]:
-    if not (roster := set(book.fetch_column("SELECT student FROM people WHERE on_roster"))):
-        return
-    for student in sorted(book.students().keys() - roster):
+def _list_roster_notices(term: Term) -> Iterator[Notice]:
+    book = term.book
+    roster = {row["student"] for row in book.find("people", on_roster=True)}
+    for student in sorted(book.people("listed").keys() - roster) if roster else ():
         yield Notice("off_roster", student, "", "")
     query = """SELECT student FROM submissions WHERE assignment = ?1 UNION
         SELECT student FROM enrolments JOIN people ON key = person WHERE assignment = ?1 AND excused"""
-    # A stray alone does not make an assignment one that the class owes.
-    for assignment in book.fetch_column("SELECT DISTINCT assignment FROM submissions WHERE counts"):
-        for student in sorted(roster.difference(book.fetch_column(query, assignment))):
-            yield Notice("missing", student, assignment, "")
+    for name in term.assignments if roster else ():
+        # A stray alone does not make an assignment one that the class owes.
+        if any(book.submissions("reason NOT IN ('stray', 'dismissed')", assignment=name)):
+            for student in sorted(roster.difference(book.fetch_column(query, name))):
+                yield Notice("missing", student, name, "")
 
 
-def _list_unknown_names(term: Term) -> Iterator[Notice]:
-    """Give a notice for each name that the policy grants more time to, and that is no one's."""
+def _list_policy_notices(term: Term) -> Iterator[Notice]:
+    """Tell of each name with more time that is no one's, and of rules that do not reach everyone."""
     granted = [("", name, "extra time") for name in term.policy.extra_time]
     for assignment in term.assignments:
         rules = term.rules(assignment)
         names = sorted(rules.extensions.keys() - rules.groups.keys())
         granted += [(assignment, name, "an extension") for name in names]
+        for text in sorted(set(_list_missed(term, assignment))):
+            yield Notice("policy", "", assignment, text)
     query = "SELECT key FROM people UNION SELECT lms_id FROM people UNION SELECT alias FROM aliases"
     known = set(map(simplify_id, term.book.fetch_column(query) if granted else ()))
     for assignment, name, what in granted:
@@ -197,25 +183,25 @@ def _list_unknown_names(term: Term) -> Iterator[Notice]:
             yield Notice("policy", "", assignment, text)
 
 
-def _list_missed(term: Term, assignment: str) -> list[str]:
-    """Say which of an assignment's rules on groups and lateness do not reach everyone."""
-    rules, texts = term.rules(assignment), set()
-    query = (
-        "SELECT student FROM submissions WHERE assignment = ? AND counts AND team = '' ORDER BY 1"
-    )
-    if rules.groups and (alone := term.book.fetch_column(query, assignment)):
-        more = f" and {len(alone) - MOST_NAMES} more" if len(alone) > MOST_NAMES else ""
-        texts.add(f"In no group, so graded alone: {', '.join(alone[:MOST_NAMES])}{more}.")
-    counted = term.book.submissions(assignment=assignment, where="counts AND hold = ''")
-    for submission in counted if rules.due or rules.late_penalty.share or rules.cut_off else ():
+def _list_missed(term: Term, assignment: str) -> Iterator[str]:
+    rules, alone = term.rules(assignment), []
+    has_late_rules = rules.due or rules.late_penalty.share or rules.cut_off
+    counted = term.book.submissions("counts", assignment=assignment)
+    for submission in counted if has_late_rules or rules.groups else ():
         attempt, lms = submission.attempt, find_lms(submission.attempt.lms)
+        if rules.groups and not submission.group:
+            alone.append(submission.student)
+        if submission.hold or not has_late_rules:
+            continue
         if attempt.time and not (submission.due or attempt.lateness):
-            texts.add("It has no due time, so none of its work is late. Give one with --due.")
+            yield "It has no due time, so none of its work is late. Give one with --due."
         elif lms.how_to_get_times and not (attempt.time or attempt.lateness or submission.time):
-            texts.add(f"{lms.title}'s download does not say what is late. {lms.how_to_get_times}")
+            yield f"{lms.title}'s download does not say what is late. {lms.how_to_get_times}"
         elif submission.late and rules.late_penalty.share and not submission.rate:
-            texts.add(
+            yield (
                 f"Late work from {lms.title or 'the LMS'} lost no points, since its own late "
                 "policy would deduct again. If you have none there, set `penalise_canvas: yes`."
             )
-    return sorted(texts)
+    if alone:
+        more = f" and {len(alone) - MOST_NAMES} more" if len(alone) > MOST_NAMES else ""
+        yield f"In no group, so graded alone: {', '.join(alone[:MOST_NAMES])}{more}."

@@ -1,62 +1,33 @@
 """The course's rules on due times, attempts and groups, as `policy.yaml` states them."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, tzinfo
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
 from typing import Any, Literal, TypeVar, cast, get_args
 
 import yaml
 
 from autograder.classroom.gradebook.database import Gradebook
+from autograder.classroom.gradebook.people import enrol_name
 from autograder.classroom.gradebook.records import format_number
-from autograder.classroom.gradebook.times import EXAMPLE, read_length, read_time, read_zone
-from autograder.classroom.lms.facts import bare, spell_as_downloads
+from autograder.classroom.gradebook.times import read_length, read_time, read_zone
+from autograder.classroom.lms.facts import find_clash, spell_as_downloads
+from autograder.classroom.lms.formats import LOADER
 from autograder.disk import replacing
 from autograder.errors import UserError
 
 T = TypeVar("T")
 Counts = Literal["latest", "best", "latest on time"]
+Nodes = dict[str, yaml.Node]
 POLICY_FILE = "policy.yaml"
-FIRST_TEXT = """\
-# The rules for this results folder. After an edit, run `smac grade --out` with this folder.
-#
-# counts: latest, best or latest on time
-# late_penalty: none, 10% or 10% per day (a share of the possible points)
-# penalty_cap: 30%
-# grace: 15 minutes
-# cut_off: 2 days (later work earns nothing)
-# penalise_canvas: no or yes (the LMS's own late policy deducts too, if you have set one)
-# zone: America/New_York (for times that name no zone)
-#
-# An assignment can set any of those for itself. These two are for the whole term:
-#
-# slip_days: 3
-# extra_time:
-#   leeann_101: 2 days
-#
-# And these are for one assignment:
-#
-# assignments:
-#   gauss_sums:
-#     due: 2027-01-15 17:00 -05:00
-#     extensions:
-#       leeann_101: 2027-01-18 17:00 -05:00
-#     groups:
-#       Team A: [leeann_101, roebob_102]
-
-counts: latest
-late_penalty: none
-"""
+FIRST_TEXT = Path(__file__).with_name(POLICY_FILE).read_text()
 ANSWERS = {"yes": True, "true": True, "no": False, "false": False}
 COMMENT = re.compile(r"(^|\s)#")
 # YAML wants plain spaces in an indent and after its signs. Text pasted from a page has others.
 LAYOUT_SPACES = re.compile(r"(^|[:,-])[ \xa0]+", re.M)
-
-
-class PolicyError(ValueError):
-    """Its text starts with the line."""
 
 
 @dataclass(frozen=True)
@@ -120,9 +91,13 @@ class Policy:
 def read_policy(book: Gradebook, text: str | None = None) -> Policy:
     """Give the policy as it was last applied, or else as `text` states it."""
     try:
-        return parse_policy(book.setting("policy") if text is None else text)
-    except PolicyError as error:
-        raise UserError(f"{book.folder / POLICY_FILE}, {error}") from None
+        return _parse_policy(book.setting("policy") if text is None else text)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        advice = getattr(error, "problem", "This is not text. Save the file as UTF-8.")
+        advice += "" if isinstance(error, _Slip) else ". Check the indent and `:`."
+        where = f"{book.folder / POLICY_FILE}, line {mark.line + 1 if mark else 1}"
+        raise UserError(f"{where}: {advice}") from None
 
 
 def read_policy_file(book: Gradebook) -> str:
@@ -133,6 +108,22 @@ def read_policy_file(book: Gradebook) -> str:
         return book.setting("policy") or FIRST_TEXT
     except UnicodeError:
         raise UserError(f"Save {book.folder / POLICY_FILE} as UTF-8.") from None
+
+
+def store_policy(book: Gradebook, text: str) -> None:
+    """Make this the policy that applies, unless it is faulty. Then call `grades.recount`."""
+    for rules in read_policy(book, text).assignments.values():
+        for member in rules.group_of:
+            enrol_name(book, member)
+    book.save("settings", name="policy", value=text)
+
+
+def save_policy_file(book: Gradebook) -> None:
+    """Write the policy that applies to its file, unless that has this text already."""
+    path, text = book.folder / POLICY_FILE, book.setting("policy")
+    if not path.exists() or text != read_policy_file(book):
+        with replacing(path) as draft:
+            draft.write_text(text, encoding="utf-8")
 
 
 class _PlainDumper(yaml.SafeDumper):
@@ -147,52 +138,32 @@ class _PlainDumper(yaml.SafeDumper):
         return super().represent_sequence(tag, sequence, flow_style=True)
 
 
-def edit_policy(text: str, changes: Mapping[str, Mapping[str, object]]) -> str:
-    """Set these settings of these assignments. `extensions` are added to those that are there."""
-    before, after = _load_document(text), _load_document(text)
+def edit_policy(book: Gradebook, changes: Mapping[str, Mapping[str, Any]]) -> str:
+    """Give the file's text with these assignments' settings. `extensions` add to those that it has."""
+    read_policy(book, text := read_policy_file(book))
+    before, after = (_name_settings(yaml.load(_tidy_spaces(text), LOADER)) for _ in range(2))
     for name, settings in changes.items():
         assignments = after["assignments"] = after.get("assignments") or {}
-        own = {_name_setting(key): value for key, value in (assignments.get(name) or {}).items()}
+        own = _name_settings(assignments.get(name))
         assignments[name] = {**own, **settings}
-        if isinstance(added := settings.get("extensions"), Mapping):
-            assignments[name]["extensions"] = {**(own.get("extensions") or {}), **added}
+        if "extensions" in settings:
+            assignments[name]["extensions"] = (own.get("extensions") or {}) | settings["extensions"]
     if after == before:
         return text
     # YAML's writer knows nothing of comments, so they move to the top, each with its line.
     lines = [line.strip() for line in text.splitlines() if COMMENT.search(line)]
     comments = "".join(f"{line}\n" if line[0] == "#" else f"# {line}\n" for line in lines)
     return (
-        comments + "\n" + yaml.dump(after, None, _PlainDumper, sort_keys=False, allow_unicode=True)
+        f"{comments}\n{yaml.dump(after, None, _PlainDumper, sort_keys=False, allow_unicode=True)}"
     )
-
-
-def write_policy(book: Gradebook, changes: Mapping[str, Mapping[str, object]]) -> None:
-    """Make `edit_policy`'s changes in the file. `grades.apply_policy` then gives them effect."""
-    text = read_policy_file(book)
-    read_policy(book, text)
-    save_policy_file(book, edit_policy(text, changes))
-
-
-def save_policy_file(book: Gradebook, text: str) -> None:
-    """Write the policy's file, unless it has this text already. A faulty text is refused."""
-    read_policy(book, text)
-    path = book.folder / POLICY_FILE
-    if not path.exists() or text != read_policy_file(book):
-        with replacing(path) as draft:
-            draft.write_text(text, encoding="utf-8")
-
-
-def _load_document(text: str) -> dict[str, Any]:
-    document = yaml.load(_tidy_spaces(text), yaml.BaseLoader) or {}
-    return {_name_setting(key): value for key, value in document.items()}
 
 
 def _tidy_spaces(text: str) -> str:
     return LAYOUT_SPACES.sub(lambda match: match[0].replace("\xa0", " "), text.expandtabs(2))
 
 
-def _name_setting(text: str) -> str:
-    return re.sub(r"[\s-]", "_", text.lower())
+def _name_settings(settings: Mapping[str, T] | None) -> dict[str, T]:
+    return {re.sub(r"[\s-]", "_", name.lower()): it for name, it in (settings or {}).items()}
 
 
 def _read_counts(text: str) -> Counts:
@@ -237,109 +208,76 @@ SHARED: dict[str, Callable[[str], Any]] = {
 }
 
 
+class _Slip(yaml.MarkedYAMLError):
+    """A mistake in a file that is sound YAML."""
+
+    def __init__(self, node: yaml.Node, advice: str) -> None:
+        super().__init__(problem=advice, problem_mark=node.start_mark)
+
+
 @lru_cache(maxsize=2)
-def parse_policy(text: str) -> Policy:
-    settings = _read_settings(_compose(text), (*SHARED, "slip_days", "extra_time", "assignments"))
-    default = _add_shared(settings, Rules())
-    slip_days = settings.get("slip_days")
+def _parse_policy(text: str) -> Policy:
+    """Read the text as YAML's nodes, which know their lines."""
+    top = yaml.compose(_tidy_spaces(text), LOADER)
+    default, rest = _read_settings(top, Rules(), "slip_days", "extra_time", "assignments")
+    assignments, extra_time = (_entries(rest.get(name)) for name in ("assignments", "extra_time"))
     return Policy(
         default,
-        {name: _read_rules(node, default) for name, node in _entries(settings.get("assignments"))},
-        _read_value(slip_days, _read_slip_days) if slip_days else 0,
-        {who: _read_value(node, read_length) for who, node in _entries(settings.get("extra_time"))},
+        {name: _read_rules(node, default) for name, node in assignments.items()},
+        _read_value(rest["slip_days"], _read_slip_days) if "slip_days" in rest else 0,
+        {who: _read_value(node, read_length) for who, node in extra_time.items()},
     )
 
 
-def _compose(text: str) -> yaml.Node | None:
-    """Parse YAML into nodes, which know their lines and keep `0071` or a time as it was typed."""
-    loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
-    try:
-        return yaml.compose(_tidy_spaces(text), loader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise PolicyError(f"line {line}: {error.problem}. Check the indent and `:`.") from None
-    except yaml.YAMLError:
-        raise PolicyError("line 1: this is not text. Save the file as UTF-8.") from None
-
-
-def _add_shared(settings: Mapping[str, yaml.Node], rules: Rules) -> Rules:
-    given = {name: _read_value(settings[name], SHARED[name]) for name in settings if name in SHARED}
-    return replace(rules, **given)
+def _read_settings(node: yaml.Node | None, rules: Rules, *others: str) -> tuple[Rules, Nodes]:
+    """Give the rules with the shared settings that a node has, and its `others`, still to be read."""
+    known, given = (*SHARED, *others), _name_settings(_entries(node))
+    for name in (name for name in given if name not in known):
+        raise _Slip(given[name], f"`{name}` is no setting here. There are: {', '.join(known)}.")
+    given = {name: value for name, value in given.items() if value.value != ""}
+    shared = {name: _read_value(given[name], SHARED[name]) for name in given if name in SHARED}
+    return replace(rules, **shared), given
 
 
 def _read_rules(node: yaml.Node, default: Rules) -> Rules:
-    settings = _read_settings(node, (*SHARED, "due", "extensions", "groups"))
-    rules = _add_shared(settings, default)
-    due = _read_moment(settings["due"], rules.zone) if "due" in settings else None
-    zone = rules.zone or (due.tzinfo if due else None)
-    extensions = {
-        who: _read_moment(time, zone) for who, time in _entries(settings.get("extensions"))
-    }
-    return replace(
-        rules, due=due, extensions=extensions, groups=_read_groups(settings.get("groups"))
-    )
+    rules, rest = _read_settings(node, default, "due", "extensions", "groups")
+    due = _read_value(rest["due"], partial(read_time, zone=rules.zone)) if "due" in rest else None
+    read = partial(read_time, zone=rules.zone or (due.tzinfo if due else None))
+    times = {who: _read_value(time, read) for who, time in _entries(rest.get("extensions")).items()}
+    return replace(rules, due=due, extensions=times, groups=_read_groups(rest.get("groups")))
 
 
 def _read_groups(node: yaml.Node | None) -> dict[str, tuple[str, ...]]:
     groups: dict[str, tuple[str, ...]] = {}
-    names: set[str] = set()
-    members: set[str] = set()
-    for name, listed in _entries(node):
+    for name, listed in _entries(node).items():
         if not isinstance(listed, yaml.SequenceNode):
-            raise _error(listed, "List the members in brackets, as in [ann, bob].")
+            raise _Slip(listed, "List the members in brackets, as in [ann, bob].")
         groups[name] = tuple(dict.fromkeys(map(_read_name, listed.value)))
-        if twice := members.intersection(groups[name]):
-            raise _error(listed, f"`{min(twice)}` is in two groups.")
-        if bare(name) in names:
-            raise _error(listed, f"A download can't tell `{name}` from another group's name.")
-        names.add(bare(name))
-        members.update(groups[name])
+    if node and (problem := find_clash((who, name) for name in groups for who in groups[name])):
+        raise _Slip(node, problem)
     return groups
 
 
-def _entries(node: yaml.Node | None) -> Iterator[tuple[str, yaml.Node]]:
+def _entries(node: yaml.Node | None) -> Nodes:
     if node is None or node.value == "":
-        return
+        return {}
     if not isinstance(node, yaml.MappingNode):
-        raise _error(node, "Write `name: value` here, one to a line, with a space after the `:`.")
-    seen = set()
+        raise _Slip(node, "Write `name: value` here, one to a line, with a space after the `:`.")
+    entries: Nodes = {}
     for key, value in node.value:
-        if (name := _read_name(key)) in seen:
-            raise _error(key, f"`{name}` is given twice.")
-        seen.add(name)
-        yield name, value
-
-
-def _read_settings(node: yaml.Node | None, known: tuple[str, ...]) -> dict[str, yaml.Node]:
-    settings = {}
-    for name, value in _entries(node):
-        if _name_setting(name) not in known:
-            raise _error(value, f"`{name}` is no setting here. There are: {', '.join(known)}.")
-        if value.value != "":
-            settings[_name_setting(name)] = value
-    return settings
+        if entries.setdefault(name := _read_name(key), value) is not value:
+            raise _Slip(key, f"`{name}` is given twice.")
+    return entries
 
 
 def _read_name(node: yaml.Node) -> str:
     if not isinstance(node, yaml.ScalarNode):
-        raise _error(node, "Give one value here.")
+        raise _Slip(node, "Give one value here.")
     return str(node.value.strip())
 
 
 def _read_value(node: yaml.Node, read: Callable[[str], T]) -> T:
-    text = " ".join(_read_name(node).split())
     try:
-        return read(text)
+        return read(" ".join(_read_name(node).split()))
     except ValueError as error:
-        raise _error(node, str(error)) from None
-
-
-def _read_moment(node: yaml.Node, zone: tzinfo | None) -> datetime:
-    moment = _read_value(node, lambda text: read_time(text, zone))
-    if moment.tzinfo is None:
-        raise _error(node, f"Give the time's zone, as in {EXAMPLE}, or set `zone`.")
-    return moment
-
-
-def _error(node: yaml.Node, advice: str) -> PolicyError:
-    return PolicyError(f"line {node.start_mark.line + 1}: {advice}")
+        raise _Slip(node, str(error)) from None

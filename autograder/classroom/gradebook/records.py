@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
+from sqlite3 import Row
 from typing import Any, Literal, TypeVar, cast
 
 import pydantic_core
@@ -267,6 +268,11 @@ def to_json(record: object) -> str:
 
 def from_json(kind: type[T], text: str | bytes) -> T:
     return cast(T, _adapter(kind).validate_json(text))
+
+
+def from_row(kind: type[T], row: Row) -> T:
+    """Make a record of the columns that are named as its fields are."""
+    return cast(T, _adapter(kind).validate_python(dict(row)))
 
 
 def make_digest(*parts: object) -> str:

@@ -2,7 +2,6 @@
 
 import hashlib
 import zlib
-from collections.abc import Mapping
 from dataclasses import replace
 
 from autograder.classroom.gradebook.database import Gradebook
@@ -36,12 +35,16 @@ def make_failed_result(assignment: AssignmentInfo, cause: str, message: str = FA
     return Result(assignment.name, questions, "", attention=(Notice("fault", cause),))
 
 
-def pack_result(result: Result, attempt: Attempt, traits: str = "") -> Packed:
+def pack_result(
+    result: Result, attempt: Attempt, fingerprint: str, unconfined: bool = False, traits: str = ""
+) -> Packed:
     """Make a result's rows. `traits` are what the search for likely copies compares."""
     unscored = any(question.outcome == "not_graded" for question in result.questions)
     points = sum(question.automatic_score or 0 for question in result.questions)
     summary: dict[str, object] = {
+        "fingerprint": fingerprint,
         "faulty": unscored or bool(result.faults),
+        "unconfined": unconfined,
         "points": None if unscored else points,
         "json": to_json(replace(result, cells=())),
     }
@@ -84,16 +87,12 @@ def _pack_answer(question: QuestionResult, result: Result, attempt: Attempt) -> 
     }
 
 
-def store_result(
-    book: Gradebook, work: str, packed: Packed, *, fingerprint: str, unconfined: bool
-) -> None:
-    """Write a result's rows. A run calls `grades.record_result`, which also logs what it changes."""
+def store_result(book: Gradebook, work: str, packed: Packed) -> None:
+    """Write a result's rows. A run calls `grades.record_result`, which also gives the scores."""
     for table, rows in packed.items():
-        book.run(f"DELETE FROM {table} WHERE work = ?", (work,))
+        book.delete(table, work=work)
         for row in rows:
             book.save(table, work=work, **row)
-    query = "UPDATE results SET fingerprint = ?, unconfined = ? WHERE work = ?"
-    book.run(query, (fingerprint, unconfined, work))
 
 
 def read_points(book: Gradebook, work: str) -> float | None:
@@ -126,16 +125,12 @@ def add_files(blobs: Blobs, files: Files) -> str:
     return add_blob(blobs, to_json(listed).encode()) if listed else ""
 
 
-def save_blobs(book: Gradebook, blobs: Mapping[str, bytes]) -> None:
-    book.database.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", blobs.items())
+def read_files(book: Gradebook, attempt: Attempt) -> tuple[bytes, Files]:
+    """Give an attempt's file as it was handed in, if it was kept, and the files beside it."""
 
+    def read(digest: str) -> bytes:
+        data = book.fetch_value("SELECT data FROM blobs WHERE digest = ?", digest)
+        return zlib.decompress(data) if data else b""
 
-def read_file(book: Gradebook, digest: str) -> bytes | None:
-    """Give a file as it was handed in. None is kept of one that is over the size limit."""
-    data = book.fetch_value("SELECT data FROM blobs WHERE digest = ?", digest)
-    return zlib.decompress(data) if data else None
-
-
-def read_beside(book: Gradebook, attempt: Attempt) -> Files:
-    listed = from_json(dict[str, str], read_file(book, attempt.beside) or b"{}")
-    return {name: read_file(book, digest) or b"" for name, digest in listed.items()}
+    listed = from_json(dict[str, str], read(attempt.beside) or b"{}")
+    return read(attempt.digest), {name: read(digest) for name, digest in listed.items()}

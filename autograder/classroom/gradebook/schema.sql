@@ -9,8 +9,7 @@ CREATE TABLE assignments (name TEXT PRIMARY KEY, position REAL NOT NULL DEFAULT 
 -- The points that a TA gave a question which came without any.
 CREATE TABLE points (assignment TEXT, question TEXT, points REAL, PRIMARY KEY (assignment, question));
 -- Where an assignment is in an LMS, and whether that takes a late penalty by itself, if it says.
-CREATE TABLE addresses (
-    url TEXT PRIMARY KEY, assignment TEXT, lms TEXT, deducts_for_lateness INTEGER);
+CREATE TABLE addresses (url TEXT PRIMARY KEY, assignment TEXT, deducts_for_lateness INTEGER);
 
 -- `folded` is the folder, and `bare` the name, as facts.py compares them. The last two columns are
 -- worked out: whom the name is joined to (else its own key), and whether it has a row in the tables.
@@ -100,12 +99,8 @@ CREATE TABLE sent (
 -- When a person was first sent full feedback, in seconds since 1970.
 CREATE TABLE feedback_sent (person TEXT, assignment TEXT, time REAL, PRIMARY KEY (person, assignment));
 
--- The log, and each grade that is about to change. One is `waiting` until its new result is there.
+-- The log.
 CREATE TABLE changes (json TEXT);
-CREATE TABLE earlier_grades (
-    student TEXT, assignment TEXT, json TEXT, cause TEXT DEFAULT '', waiting INTEGER DEFAULT 0,
-    PRIMARY KEY (student, assignment));
-CREATE INDEX earlier_grades_to_log ON earlier_grades (assignment, student) WHERE NOT waiting;
 
 -- What follows from it. grades.py alone writes these, in the transaction of each change. ---------
 
@@ -185,8 +180,10 @@ CREATE INDEX scores_stale ON scores (assignment) WHERE stale;
 -- The notices about names and the policy, which take a look at the whole class.
 CREATE TABLE class_notices (kind TEXT, student TEXT, assignment TEXT, text TEXT, other TEXT);
 
--- gradebook.csv, for sorting and filtering. It is written with that file, so it may lag a mark.
--- `total` is NULL where `status` is `needs_review` or `not_graded`, and else `status` is empty.
-CREATE TABLE totals (
-    student TEXT, assignment TEXT, total REAL, status TEXT, late INTEGER,
-    PRIMARY KEY (student, assignment)) WITHOUT ROWID;
+-- Each grade as it last was. `total` is NULL where `status` is `needs_review` or `not_graded`, and both
+-- are empty where no attempt counts. `json` is what the log compares. A row with a `cause` is to be
+-- worked out again.
+CREATE TABLE grades (
+    student TEXT, assignment TEXT, total REAL, status TEXT, late INTEGER, json TEXT, cause TEXT,
+    PRIMARY KEY (student, assignment));
+CREATE INDEX grades_by_cause ON grades (cause) WHERE cause IS NOT NULL;

@@ -1,9 +1,11 @@
 """Work out a sheet: one student's scores on one assignment, from the result, marks and policy."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cache, partial
+from sqlite3 import Row
+
+from pydantic import Json
 
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.records import (
@@ -12,6 +14,7 @@ from autograder.classroom.gradebook.records import (
     Submission,
     format_number,
     from_json,
+    from_row,
 )
 from autograder.classroom.gradebook.results import make_failed_result
 from autograder.grading.result import Outcome, QuestionResult, Result
@@ -48,21 +51,25 @@ class Mark:
     score: float | None
     comment: str
     # Empty if the score was typed.
-    ticks: tuple[Tick, ...]
-    # Who gave it, and when in ISO form. Both are empty where that is not known.
+    ticks: Json[tuple[Tick, ...]]
+    # Who gave it, and when in seconds since 1970. They are empty and 0 where that is not known.
     marker: str
-    time: str
-    # What it was given for: the attempt's id, and the answer as it then was.
-    attempt: str
-    content: str | None
+    time: float
+    # The answer as it then was.
     answer: str
     possible: float
     automatic: float | None
-    question: str = ""
     # Empty unless it is for one member of a group.
     person: str = ""
-    # Equal for marks that say the same.
-    look: str = ""
+
+    @property
+    def given_at(self) -> datetime | None:
+        return datetime.fromtimestamp(self.time).astimezone() if self.time else None
+
+    @property
+    def missed(self) -> list[Tick]:
+        """The items that were not ticked. With full points, none is missed."""
+        return [tick for tick in self.ticks if not tick.met and self.score != self.possible]
 
 
 @dataclass(frozen=True)
@@ -70,7 +77,8 @@ class Ruling:
     """The share of a question's points that a TA gave to every answer with one mistake."""
 
     id: int
-    share: float
+    # None for a ruling that takes the one before it back.
+    share: float | None
     comment: str
     marker: str
 
@@ -99,13 +107,13 @@ class Score:
         return None if self.stale else self.mark
 
     @property
-    def met(self) -> tuple[Tick, ...]:
+    def met(self) -> list[Tick]:
         """The rubric's items that were ticked. There are none if the score was typed."""
-        return tuple(tick for tick in self.counted.ticks if tick.met) if self.counted else ()
+        return [tick for tick in self.counted.ticks if tick.met] if self.counted else []
 
     @property
-    def missed(self) -> tuple[Tick, ...]:
-        return _list_missed(self.counted) if self.counted else ()
+    def missed(self) -> list[Tick]:
+        return self.counted.missed if self.counted else []
 
     @property
     def comment(self) -> str:
@@ -179,66 +187,68 @@ class Sheet:
         most = self.assignment.scale.earned(earned + waiting, points)
         return most - self._deduct(most)
 
-    @property
-    def outdated(self) -> bool:
-        """Whether others have since been graded with a changed assignment or grader."""
-        return self.fingerprint not in ("", self.assignment.fingerprint)
-
     def _deduct(self, earned: float) -> float:
         if self.submission.past_cut_off:
             return earned
         return min(earned, self.possible * self.submission.penalty)
 
 
-def read_sheets(
-    book: Gradebook, *, student: str | None = None, assignment: str | None = None
-) -> Iterator[Sheet]:
+def read_sheets(book: Gradebook, **columns: str) -> Iterator[Sheet]:
     """Give the sheets of the attempts that count, one at a time, by student and then assignment."""
-    return make_sheets(book, book.submissions(student, assignment, where="counts"))
+    return make_sheets(book, book.submissions("counts", **columns))
 
 
 def read_sheet(book: Gradebook, student: str, assignment: str) -> Sheet | None:
-    with book.reading():
-        return next(iter([*read_sheets(book, student=student, assignment=assignment)]), None)
+    return next(iter([*read_sheets(book, student=student, assignment=assignment)]), None)
 
 
 def make_sheets(book: Gradebook, submissions: Iterable[Submission]) -> Iterator[Sheet]:
     """Give the sheet that each of these readable attempts has, or would have if it counted."""
     assignments = book.assignments()
-    read_edits = cache(partial(_read_edits, book))
     for submission in submissions:
-        attempt, person = submission.attempt, book.person(submission.student)
-        assert person is not None
+        attempt, student, scores = submission.attempt, submission.student, []
         info = assignments[attempt.assignment]
-        query = "SELECT json, fingerprint FROM results WHERE work = ?"
-        if stored := book.run(query, (attempt.work,)).fetchone():
-            result, fingerprint = _add_given_points(from_json(Result, stored[0]), info), stored[1]
-        else:
-            result, fingerprint = make_failed_result(info, UNFINISHED, UNFINISHED), ""
-        query = """SELECT question, mark, stale, ruling, etag, content, stands_alone
-            FROM marked_answers WHERE student = ? AND assignment = ? AND attempt = ?"""
-        rows = {row[0]: row[1:] for row in book.run(query, (person.key, info.name, attempt.id))}
-        scores = []
+        result, fingerprint = make_failed_result(info, UNFINISHED, UNFINISHED), ""
+        for stored in book.find("results", work=attempt.work):
+            result, fingerprint = from_json(Result, stored["json"]), stored["fingerprint"]
+        own = {"student": student, "assignment": info.name, "attempt": attempt.id}
+        rows = {row["question"]: row for row in book.find("marked_answers", **own)}
         for question in result.questions:
-            mark_id, stale, ruling_id, *identity = rows.get(question.name, (None, False, None))
-            mark = read_marks(book, "id = ?", mark_id)[0] if mark_id else None
-            if mark and not stale:
-                mark = _apply_edits(mark, read_edits(info.name, question.name))
-            ruling = find_ruling(book, "id = ?", ruling_id) if ruling_id else None
-            scores.append(make_score(question, mark, bool(stale), ruling, *identity))
+            if question.written and not question.possible:
+                # It came without points, and a TA may have given it some.
+                asked = info.find_question(question.name)
+                question = replace(question, possible=asked.points if asked else 0)
+            row = rows.get(question.name)
+            scores.append(_read_score(book, question, row) if row else make_score(question))
+        person = book.people("key = ?", student)[student]
         yield Sheet(person, info, submission, result, tuple(scores), fingerprint)
 
 
-def _add_given_points(result: Result, info: AssignmentInfo) -> Result:
-    """Put in the points that a TA gave to the written questions which came without any."""
-    if all(question.possible or not question.written for question in result.questions):
-        return result
-    points = {question.name: question.points for question in info.questions if question.written}
-    questions = tuple(
-        question if question.possible else replace(question, possible=points.get(question.name, 0))
-        for question in result.questions
+def _read_score(book: Gradebook, question: QuestionResult, row: Row) -> Score:
+    """Give the score that a row of `marked_answers` says an answer has."""
+    mark = row["mark"] and from_row(Mark, *book.find("marks", id=row["mark"]))
+    if mark and not row["stale"]:
+        mark = _follow_edits(book, mark, row["assignment"], question.name)
+    ruling = row["ruling"] and from_row(Ruling, *book.find("rulings", id=row["ruling"]))
+    score = make_score(question, mark, bool(row["stale"]), ruling)
+    return replace(score, **{name: row[name] for name in ("etag", "content", "stands_alone")})
+
+
+def _follow_edits(book: Gradebook, mark: Mark, assignment: str, question: str) -> Mark:
+    """Give a mark with today's words and points for its ticks, and today's words for its comment."""
+    for edit in book.find("rewordings", assignment=assignment, question=question):
+        if mark.comment == edit["old"] and mark.id <= edit["last_mark"]:
+            mark = replace(mark, comment=edit["new"])
+    query = """SELECT id, text, points FROM rubric WHERE state = 'listed'
+        AND id = (SELECT coalesce(same_as, id) FROM rubric WHERE id = ?)"""
+    ticks = tuple(
+        Tick(item, text, points, tick.met)
+        for tick in mark.ticks
+        for item, text, points in book.run(query, tick.item)
     )
-    return replace(result, questions=questions)
+    if ticks == mark.ticks:
+        return mark
+    return replace(mark, ticks=ticks, score=add_up_ticks(ticks, mark.possible))
 
 
 def make_score(
@@ -246,9 +256,6 @@ def make_score(
     mark: Mark | None = None,
     stale: bool = False,
     ruling: Ruling | None = None,
-    etag: str = "",
-    content: str = "",
-    stands_alone: bool = False,
 ) -> Score:
     """Lay a mark, or else a ruling, over a question's automatic result."""
     if mark and question.doubt:
@@ -259,32 +266,21 @@ def make_score(
         score, outcome, message = None, "needs_review", CHANGED if question.written else REGRADED
     elif mark:
         score, message = mark.score, _word_mark(question, mark)
-    elif ruling:
+    elif ruling and ruling.share is not None:
         score = round(ruling.share * question.possible, 4)
         message = f"{question.message} Score set by course staff: {ruling.comment}"
     if (mark or ruling) and not stale:
         outcome = "passed" if score == question.possible else "partial" if score else "failed"
-    return Score(
-        question, score, outcome, message, mark, stale, ruling, etag, content, stands_alone
-    )
+    return Score(question, score, outcome, message, mark, stale, ruling)
 
 
 def _word_mark(question: QuestionResult, mark: Mark) -> str:
     if question.written:
-        lost = [
-            f"Missed ({format_number(tick.points)}): {tick.text}" for tick in _list_missed(mark)
-        ]
+        lost = [f"Missed ({format_number(tick.points)}): {tick.text}" for tick in mark.missed]
         return " ".join(["Marked by course staff.", *lost, mark.comment]).strip()
     if mark.comment:
         return f"Score set by course staff: {mark.comment}"
     return f"Course staff confirmed the automatic score. {question.message}".strip()
-
-
-def _list_missed(mark: Mark) -> tuple[Tick, ...]:
-    """List the items that a mark did not tick. With full points, none is missed."""
-    if mark.score == mark.possible:
-        return ()
-    return tuple(tick for tick in mark.ticks if not tick.met)
 
 
 def add_up_ticks(ticks: Sequence[Tick], possible: float) -> float:
@@ -292,63 +288,3 @@ def add_up_ticks(ticks: Sequence[Tick], possible: float) -> float:
     total = round(sum(met), 4)
     rounded_down = len(met) == len(ticks) > 1 and possible - total <= ROUNDING
     return possible if total > possible or rounded_down else total
-
-
-def read_marks(book: Gradebook, where: str, *values: object) -> list[Mark]:
-    """Give marks as they were given, the newest first."""
-    rows = book.run(f"SELECT * FROM marks WHERE {where} ORDER BY time DESC, id DESC", values)
-    names, marks = [column[0] for column in rows.description], []
-    for row in rows:
-        fields = dict(zip(names, row, strict=True))
-        when = datetime.fromtimestamp(fields["time"]).astimezone()
-        fields["time"] = when.isoformat(timespec="seconds") if fields["time"] else ""
-        fields["ticks"] = from_json(tuple[Tick, ...], fields["ticks"])
-        marks.append(Mark(**fields))
-    return marks
-
-
-def find_ruling(book: Gradebook, where: str, *values: object) -> Ruling | None:
-    """Give the newest of these rulings, unless it takes the one before it back."""
-    query = f"SELECT id, share, comment, marker FROM rulings WHERE {where} ORDER BY id DESC"
-    row = book.run(query, values).fetchone()
-    return Ruling(*row) if row and row[1] is not None else None
-
-
-@dataclass(frozen=True)
-class _Edits:
-    """A question's rubric as it is now, and the rewordings of its comments."""
-
-    # For each id that a tick may have: the item's id, words and points today.
-    items: Mapping[int, tuple[int, str, float]]
-    # The old words, the new ones, and the last mark that was given before the change.
-    rewordings: Sequence[tuple[str, str, int]]
-
-
-def _read_edits(book: Gradebook, assignment: str, question: str) -> _Edits:
-    items = book.run(
-        """SELECT ticked.id, item.id, item.text, item.points FROM rubric AS ticked
-        JOIN rubric AS item ON item.id = coalesce(ticked.same_as, ticked.id)
-        WHERE ticked.assignment = ? AND ticked.question = ? AND item.state = 'listed'""",
-        (assignment, question),
-    )
-    rewordings = book.run(
-        """SELECT old, new, last_mark FROM rewordings WHERE assignment = ? AND question = ?
-        ORDER BY rowid""",
-        (assignment, question),
-    )
-    return _Edits({row[0]: row[1:] for row in items}, rewordings.fetchall())
-
-
-def _apply_edits(mark: Mark, edits: _Edits) -> Mark:
-    """Give a mark with today's words and points for its ticks, and today's words for its comment."""
-    for old, new, last_mark in edits.rewordings:
-        if mark.comment == old and mark.id <= last_mark:
-            mark = replace(mark, comment=new)
-    ticks = tuple(
-        Tick(*edits.items[tick.item], met=tick.met)
-        for tick in mark.ticks
-        if tick.item in edits.items
-    )
-    if ticks == mark.ticks:
-        return mark
-    return replace(mark, ticks=ticks, score=add_up_ticks(ticks, mark.possible))

@@ -3,11 +3,10 @@
 import os
 import re
 import warnings
-from collections import Counter
-from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache
+from itertools import product
 from zoneinfo import ZoneInfo, available_timezones
 
 import tzlocal
@@ -23,8 +22,6 @@ WITH_ZONE = re.compile(
 )
 LENGTH = re.compile(r"(\d+(?:[.,]\d+)?) ?(weeks?|w|days?|d|hours?|hrs?|h|minutes?|mins?|m)\b[ ,]*")
 UNITS = {"w": "weeks", "d": "days", "h": "hours", "m": "minutes"}
-QUARTER_HOUR = timedelta(minutes=15)
-WIDEST_ZONE_GAP = timedelta(hours=26)
 LONGEST = timedelta(days=1000)
 
 
@@ -51,9 +48,11 @@ def place_in_zone(clock: datetime, name: str, near: datetime | None) -> datetime
         return clock.replace(tzinfo=read_zone(name))
     users = _find_users(name.upper(), clock.date())
     if near:
-        local = [user for user in users if near.astimezone(user[0]).utcoffset() == near.utcoffset()]
+        local = [
+            one for one in users if near.astimezone(one.tzinfo).utcoffset() == near.utcoffset()
+        ]
         users = local or users
-    if len(offsets := {offset for _, offset in users}) != 1:
+    if len(offsets := {user.utcoffset() or timedelta(0) for user in users}) != 1:
         raise ValueError(
             f"`{name}` is not one known zone. Give the offset of the course's clock, as in {EXAMPLE}."
         )
@@ -61,23 +60,16 @@ def place_in_zone(clock: datetime, name: str, near: datetime | None) -> datetime
 
 
 @cache
-def _find_users(abbreviation: str, day: date) -> list[tuple[ZoneInfo, timedelta]]:
-    """Give the zones that use an abbreviation on some part of this day, each with its offset."""
-    moments = (
-        datetime.combine(day, clock, zone)
-        for zone in _list_zones()
-        for clock in (time.min, time.max)
-    )
-    return [
-        (moment.tzinfo, moment.utcoffset() or timedelta(0))
-        for moment in moments
-        if moment.tzname() == abbreviation and isinstance(moment.tzinfo, ZoneInfo)
-    ]
+def _list_zones() -> list[ZoneInfo]:
+    return [ZoneInfo(name) for name in available_timezones()]
 
 
 @cache
-def _list_zones() -> list[ZoneInfo]:
-    return [ZoneInfo(name) for name in available_timezones()]
+def _find_users(abbreviation: str, day: date) -> list[datetime]:
+    """Give a moment of this day in each zone that then uses an abbreviation."""
+    ends = product((time.min, time.max), _list_zones())
+    moments = (datetime.combine(day, clock, zone) for clock, zone in ends)
+    return [moment for moment in moments if moment.tzname() == abbreviation]
 
 
 def read_time(text: str, zone: tzinfo | None) -> datetime:
@@ -102,6 +94,8 @@ def read_time(text: str, zone: tzinfo | None) -> datetime:
     found = found.replace(second=0, microsecond=0, tzinfo=zone)
     if named:
         return place_in_zone(found.replace(tzinfo=None), named, found if zone else None)
+    if not zone:
+        raise ValueError(f"Give the time's zone, as in {EXAMPLE}, or set `zone` in policy.yaml.")
     return found
 
 
@@ -109,10 +103,7 @@ def read_typed_time(text: str, zone: tzinfo | None) -> datetime:
     """Read a time that a TA typed: in its own zone, the policy's, or else this machine's."""
     # An empty TZ says that the machine's clock is not the user's, as in a container.
     is_unknown = os.environ.get("TZ") == ""
-    moment = read_time(text, zone or (None if is_unknown else find_local_zone()))
-    if moment.tzinfo is None:
-        raise ValueError(f"Give the time's zone, as in {EXAMPLE}, or set `zone` in policy.yaml.")
-    return moment
+    return read_time(text, zone or (None if is_unknown else find_local_zone()))
 
 
 def find_local_zone() -> tzinfo:
@@ -128,10 +119,7 @@ def show_time(moment: datetime | None) -> str:
     """Give a time with its offset, as in `2027-01-15 16:58 UTC-05:00`; nothing for None."""
     if moment is None:
         return ""
-    offset = f"{moment:%z}"
-    return f"{moment:%Y-%m-%d %H:%M} UTC" + (
-        f"{offset[:3]}:{offset[3:5]}" if moment.utcoffset() else ""
-    )
+    return f"{moment:%Y-%m-%d %H:%M} {timezone(moment.utcoffset() or timedelta(0))}"
 
 
 def write_time(moment: datetime) -> str:
@@ -139,19 +127,6 @@ def write_time(moment: datetime) -> str:
     if isinstance(moment.tzinfo, ZoneInfo) and "/" in moment.tzinfo.key:
         return f"{moment:%Y-%m-%d %H:%M} {moment.tzinfo.key}"
     return show_time(moment)
-
-
-def find_clock_gap(times: Collection[tuple[datetime, Iterable[datetime]]]) -> timedelta | None:
-    """Give how far a list's clock is ahead of a download's, if half of the list agrees on it.
-
-    Neither names its zone. Each entry has a time from the list, and those of that student's files.
-    """
-    counts: Counter[timedelta] = Counter()
-    for listed, uploads in times:
-        gaps = (listed - upload for upload in uploads)
-        counts.update({gap - gap % QUARTER_HOUR for gap in gaps if abs(gap) <= WIDEST_ZONE_GAP})
-    common = [gap for gap, count in counts.items() if 2 * count >= len(times)]
-    return max(common, key=lambda gap: (counts[gap], -abs(gap)), default=None)
 
 
 def read_length(text: str) -> timedelta:

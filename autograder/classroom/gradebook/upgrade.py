@@ -12,7 +12,7 @@ import logging
 import sqlite3
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path, PurePath
@@ -20,27 +20,11 @@ from typing import Any
 
 from filelock import FileLock
 
-from autograder.classroom.gradebook.database import (
-    FILE_NAME,
-    FORMAT,
-    Gradebook,
-    connect,
-    create_database,
-    read_format,
-)
-from autograder.classroom.gradebook.grades import (
-    follow_marks,
-    note_grade,
-    recount,
-    recount_students,
-    store_policy,
-    transaction,
-)
-from autograder.classroom.gradebook.marks import SLOTS, describe_mark
-from autograder.classroom.gradebook.people import enrol_name, find_student, save_person
-from autograder.classroom.gradebook.policy import read_policy, read_policy_file
+from autograder.classroom.gradebook import database, grades, people, policy
+from autograder.classroom.gradebook.cases import Term
+from autograder.classroom.gradebook.database import RESTORE, Gradebook, connect, read_format
+from autograder.classroom.gradebook.marks import describe_mark
 from autograder.classroom.gradebook.records import (
-    AssignmentInfo,
     Attempt,
     Decision,
     Person,
@@ -52,8 +36,8 @@ from autograder.classroom.gradebook.records import (
 )
 from autograder.classroom.gradebook.results import pack_result, read_result, store_result
 from autograder.classroom.gradebook.sheets import Score, Sheet, Tick
+from autograder.classroom.lms import moodle
 from autograder.classroom.lms.facts import LATE_BY_AN_UNKNOWN_AMOUNT, ON_TIME, Lateness
-from autograder.classroom.lms.moodle import MEMBER
 from autograder.disk import replacing
 from autograder.errors import UserError
 from autograder.grading.result import (
@@ -66,83 +50,68 @@ from autograder.grading.result import (
 )
 
 log = logging.getLogger(__name__)
-# Each old file, by its stem, with the formats that it may have.
-OLD_FORMATS = {"results": (1, 2), "marks": (1, 2), "decisions": (1,), "exports": (1,)}
+# Each old file, by its stem, with the last format that it had.
+OLD_FORMATS = {"results": 2, "marks": 2, "decisions": 1, "exports": 1}
 # How the messages in scores.csv began where a TA had given the score.
 SIGNS_OF_A_MARK = ("Marked by course staff.", "Score set by course staff", "Course staff confirmed")
-KEPT_SETTINGS = ("policy", "autograders", "cautions", "last run")
 # An LMS's bare word that work was late counted as one day.
 UP_TO_A_DAY_LATE = Lateness(timedelta(minutes=1), timedelta(days=1))
 # Format 2 compared only this many characters of an answer.
 LONGEST_COMPARED = 20_000
-
-# An open connection for each old file that is there, by its stem.
-OldFiles = Mapping[str, sqlite3.Connection]
+FORMAT_1_COLUMNS = 8
+CAUSE = "The folder was upgraded"
 # A record as the old formats had it in JSON.
 Record = dict[str, Any]
 
 
 def upgrade_folder(folder: Path) -> None:
     """Upgrade a folder, and keep a copy of each old file beside it."""
-    path = folder / FILE_NAME
+    path = folder / database.FILE_NAME
     with FileLock(folder / ".upgrade.lock"), ExitStack() as stack:
         # Another command may have done it while this one waited.
-        with closing(connect(path)) as database:
-            if (found := read_format(database)) == FORMAT:
-                return
+        if (found := read_format(path)) == database.FORMAT:
+            return
         log.info("Upgrading %s from format %d", folder, found)
-        paths = {stem: folder / f"{stem}.sqlite" for stem in OLD_FORMATS}
-        paths = {stem: file for stem, file in paths.items() if file.exists()}
-        old = {stem: stack.enter_context(_open_old(file)) for stem, file in paths.items()}
-        _refuse_missing_files(folder, old)
-        for database in old.values():
+        files = [file for stem in OLD_FORMATS if (file := folder / f"{stem}.sqlite").exists()]
+        old = {file.stem: stack.enter_context(closing(connect(file))) for file in files}
+        _refuse_damage(folder, old, found)
+        for source in old.values():
             # This empties its `-wal` file, which must not outlast it, and keeps other writers out.
-            database.execute("PRAGMA journal_mode = DELETE")
-            database.execute("BEGIN IMMEDIATE")
-        with replacing(path) as draft:
-            changed = _build_file(folder, draft, old)
-            for file in paths.values():
+            source.execute("PRAGMA journal_mode = DELETE")
+            source.execute("BEGIN IMMEDIATE")
+            source.row_factory = sqlite3.Row
+        with replacing(path) as draft, closing(database.create_database(draft)) as new:
+            try:
+                changed = _Upgrade(Gradebook(folder, new), old).copy_everything(found)
+            except (ValueError, KeyError, zlib.error) as error:
+                raise UserError(f"{folder} holds a damaged record ({error}), {RESTORE}") from error
+            for file in files:
                 _back_up(file, file.with_stem(f"{file.stem}.format-{found}"))
-        for stem in paths.keys() - {"results"}:
-            paths[stem].unlink()
+        for file in files[1:]:
+            file.unlink()
     if changed:
         log.warning("%s was upgraded, and changes.csv has %d new lines to read.", folder, changed)
 
 
-def _make_refusal(path: Path, trouble: str) -> UserError:
-    return UserError(
-        f"{path} {trouble}, so the folder was not upgraded and nothing was changed. Put back a "
-        "copy from your backup, or grade into another folder."
-    )
-
-
-@contextmanager
-def _open_old(path: Path) -> Iterator[sqlite3.Connection]:
-    with closing(connect(path)) as database:
+def _refuse_damage(folder: Path, old: Mapping[str, sqlite3.Connection], found: int) -> None:
+    for stem, source in old.items():
+        path = folder / f"{stem}.sqlite"
         try:
-            is_known = read_format(database) in OLD_FORMATS[path.stem]
-            is_sound = database.execute("PRAGMA quick_check").fetchall() == [("ok",)]
+            is_sound = source.execute("PRAGMA quick_check").fetchall() == [("ok",)]
         except sqlite3.OperationalError:
             raise  # it is locked, or the disk is at fault
         except sqlite3.DatabaseError:
-            is_known = is_sound = False
-        if not (is_known and is_sound):
-            raise _make_refusal(path, "is empty or damaged")
-        yield database
-
-
-def _refuse_missing_files(folder: Path, old: OldFiles) -> None:
-    """A file was first written when it was needed, so only the others can show that it is lost."""
-    if "decisions" not in old and _read_notes(old["results"]).get("settled", "()") != "()":
-        raise _make_refusal(folder / "decisions.sqlite", "is missing")
+            is_sound = False
+        if not is_sound or read_format(path) > OLD_FORMATS[stem]:
+            raise UserError(f"{path} is damaged, {RESTORE}")
+    # A file was first written when it was needed, so only the others can show that it is lost.
+    query = "SELECT 1 FROM notes WHERE topic = 'settled' AND text != '()'"
+    if "decisions" not in old and found == 2 and old["results"].execute(query).fetchall():
+        raise UserError(f"{folder / 'decisions.sqlite'} is missing, {RESTORE}")
     if "marks" not in old and (folder / "scores.csv").exists():
         with (folder / "scores.csv").open(encoding="utf-8", errors="replace", newline="") as file:
             if any(row and row[-1].startswith(SIGNS_OF_A_MARK) for row in csv.reader(file)):
-                raise _make_refusal(folder / "marks.sqlite", "is missing")
-
-
-def _read_notes(results: sqlite3.Connection) -> dict[str, str]:
-    return dict(results.execute("SELECT * FROM notes")) if read_format(results) == 2 else {}
+                raise UserError(f"{folder / 'marks.sqlite'} is missing, {RESTORE}")
 
 
 def _back_up(path: Path, backup: Path) -> None:
@@ -151,181 +120,6 @@ def _back_up(path: Path, backup: Path) -> None:
         with closing(connect(path)) as source, closing(connect(draft)) as copy:
             copy.execute("PRAGMA journal_mode = OFF")
             source.backup(copy)
-
-
-def _build_file(folder: Path, draft: Path, old: OldFiles) -> int:
-    """Write the new file, and give the number of lines that this adds to the log of changes."""
-    with closing(create_database(draft)) as database:
-        book = Gradebook(folder, database)
-        try:
-            with transaction(book) as changes:
-                _copy_everything(book, old)
-        except (ValueError, KeyError, zlib.error) as error:
-            raise _make_refusal(folder, f"holds a damaged record ({error})") from error
-    return len(changes)
-
-
-def _copy_everything(book: Gradebook, old: OldFiles) -> None:
-    results = old["results"]
-    for row in results.execute("SELECT key, name, lms, lms_id, folder FROM students"):
-        save_person(book, Person(*row))
-    for (text,) in results.execute("SELECT json FROM assignments"):
-        book.save_assignment(from_json(AssignmentInfo, text))
-    for name, text in _read_notes(results).items():
-        if name in KEPT_SETTINGS:
-            book.save_setting(name, text)
-    store_policy(book, read_policy_file(book))
-    # A Moodle team's member now has another kind of id, since a team may have their number.
-    for rules in read_policy(book).assignments.values():
-        query = "UPDATE people SET lms_id = ? WHERE lms = 'moodle' AND key = ?"
-        for member in rules.group_of:
-            book.run(query, (MEMBER + member.rpartition("_")[2], member))
-    if read_format(results) == 1:
-        _copy_work_of_format_1(book, results)
-    else:
-        _copy_work(book, results)
-    if "decisions" in old:
-        _copy_decisions(book, old["decisions"])
-    if "exports" in old:
-        _copy_table(book, old["exports"], "grades", "sent")
-    _note_old_grades(book, results, old.get("marks"))
-    # The marks were kept by student, so it must first be known whose each attempt is.
-    recount(book)
-    if "marks" in old:
-        _copy_marks(book, old["marks"])
-    _keep_excuses(book)
-
-
-def _copy_table(book: Gradebook, source: sqlite3.Connection, table: str, into: str = "") -> None:
-    """Copy rows in their order, into the first columns of today's table."""
-    rows = source.execute(f"SELECT * FROM {table} ORDER BY rowid")
-    columns = [column[0] for column in rows.description]
-    query = f"INSERT INTO {into or table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-    book.database.executemany(query, rows)
-
-
-def _copy_decisions(book: Gradebook, decisions: sqlite3.Connection) -> None:
-    for kind, student, subject, value, made in decisions.execute("SELECT * FROM decisions"):
-        if kind == "split":
-            enrol_name(book, value, student)
-        book.save_decision(
-            Decision("acceptance" if kind == "stray" else kind, student, subject, value, made)
-        )
-
-
-def _keep_excuses(book: Gradebook) -> None:
-    """Any extension excused work that an LMS only flagged as late, where today a TA is asked."""
-    for submission in list(book.submissions(where="hold = 'time'")):
-        attempt = submission.attempt
-        is_extended = submission.due != read_policy(book).rules(attempt.assignment).due
-        if is_extended and attempt.lateness and not (attempt.time or attempt.stray):
-            book.save_decision(Decision("time", attempt.student, attempt.id, "on time"))
-            recount_students(book, [submission.student])
-
-
-# Attempts and their results
-
-
-def _copy_work(book: Gradebook, results: sqlite3.Connection) -> None:
-    for table in ("blobs", "changes", "earlier_grades"):
-        _copy_table(book, results, table)
-    for (text,) in results.execute("SELECT json FROM extras"):
-        _save_other_file(book, json.loads(text))
-    query = """SELECT fingerprint, unconfined, json, data FROM results LEFT JOIN cells USING (work)
-        WHERE work = ?"""
-    for (text,) in results.execute("SELECT json FROM attempts"):
-        attempt = _save_attempt(book, json.loads(text))
-        for fingerprint, unconfined, result, data in results.execute(query, (attempt.work,)):
-            cells = from_json(tuple[CellResult, ...], zlib.decompress(data) if data else "[]")
-            packed = pack_result(replace(from_json(Result, result), cells=cells), attempt)
-            store_result(book, attempt.work, packed, fingerprint=fingerprint, unconfined=unconfined)
-
-
-def _save_attempt(book: Gradebook, old: Record) -> Attempt:
-    """Store an attempt of format 2. The fields that are not named here have kept their meanings."""
-    lateness = ON_TIME if old["lms"] and not old["time"] else None
-    if old["late"]:
-        # Where no grade rests on that one day, a later rule must ask the TA and not assume it.
-        per_day = read_policy(book).rules(old["assignment"]).late_penalty.per_day
-        lateness = UP_TO_A_DAY_LATE if per_day else LATE_BY_AN_UNKNOWN_AMOUNT
-    changed = {
-        "first_seen_at": old["seen"],
-        "added_at": old["seen"],
-        "filed_as": old.get("canvas_name", ""),
-        "time": old["time"] or None,
-        "lateness": lateness,
-    }
-    attempt = from_json(Attempt, to_json(old | changed))
-    book.save_attempt(attempt)
-    return attempt
-
-
-def _save_other_file(book: Gradebook, old: Record) -> None:
-    if old["digest"] and old["status"] == "not_used":
-        # A copy that format 1 passed over is the earliest attempt, so it never takes another's place.
-        lost = {"problem": "Version 0.1.0 kept no copy.", "replaced": True, "seen": 1}
-        _save_attempt_of_format_1(book, old | lost)
-    else:
-        assignment = old["assignment"] if old["status"] == "graded" else ""
-        kept = {
-            name: old[name] for name in ("student", "path", "file", "reason", "place", "doubtful")
-        }
-        book.save("other_files", **kept, assignment=assignment)
-
-
-def _copy_work_of_format_1(book: Gradebook, results: sqlite3.Connection) -> None:
-    """It kept only the attempt that counted, with its result but not its bytes."""
-    places = {}
-    for (text,) in results.execute("SELECT json FROM files"):
-        for file in json.loads(text):
-            places[file["path"]] = file["place"]
-            if file["status"] == "not_graded":
-                _save_attempt_of_format_1(book, file | {"problem": file["reason"]})
-            elif file["status"] == "not_used":
-                _save_other_file(book, file)
-    query = """SELECT submissions.json, results.fingerprint, unconfined, results.json, cells.json
-        FROM submissions LEFT JOIN results USING (student, assignment)
-        LEFT JOIN cells USING (student, assignment)"""
-    for text, fingerprint, unconfined, result, cells in results.execute(query):
-        old = json.loads(text)
-        attempt = _save_attempt_of_format_1(book, old | {"place": places.get(old["path"], "")})
-        if result:
-            cells = tuple(map(_convert_cell_of_format_1, json.loads(cells or "[]")))
-            packed = pack_result(replace(from_json(Result, result), cells=cells), attempt)
-            store_result(book, attempt.work, packed, fingerprint=fingerprint, unconfined=unconfined)
-
-
-def _save_attempt_of_format_1(book: Gradebook, old: Record) -> Attempt:
-    person, path = book.person(old["student"]), PurePath(old["path"])
-    time = datetime.fromisoformat(old["submitted"]) if old.get("submitted") else None
-    number = old.get("attempt", 0)
-    # A file with no stamp that is named for its student, or lies in their folder, was added by hand.
-    is_by_hand = not (number or time) and old["student"] in (path.stem, *path.parts)
-    lms = person.lms if person and not is_by_hand else ""
-    if time and lms == "gradescope":
-        # Its times have a zone, and format 1 turned them into local time.
-        time = time.astimezone()
-    order = (number, number) if number else ()
-    added = {
-        "id": make_digest(old["student"], old["assignment"], old["path"], old.get("status")),
-        "lms": lms,
-        "order": (calendar.timegm(time.utctimetuple()), 0) if time else order,
-        "time": time,
-        # Format 1 did not say when it saw a file, so that is taken as before any later run.
-        "seen": old.get("seen", 2),
-    }
-    return _save_attempt(book, {"late": False} | old | added)
-
-
-def _convert_cell_of_format_1(old: Record) -> CellResult:
-    outputs = [Output("stdout", {"text/plain": old["output"]})] if old["output"] else []
-    outputs += [Output("display", {"image/png": plot}) for plot in old["plots"]]
-    return CellResult(
-        old["number"], old["source"], tuple(outputs), tuple(old["errors"]), old["unchanged"]
-    )
-
-
-# Marks
 
 
 @dataclass(frozen=True)
@@ -346,17 +140,16 @@ class OldMark:
     marker: str = ""
     time: str = ""
     # The last mark on each other answer that this student had, as a JSON list of such columns.
-    set_aside: str = "[]"
+    others: str = "[]"
 
-    def fits(self, question: QuestionResult, attempt: Attempt) -> bool:
-        """Whether version 0.2.0 took it for a mark on this answer."""
-        return self.possible == question.possible and self.is_about(question, attempt)
+    def is_on(self, attempt: Attempt) -> bool:
+        return self.notebooks == attempt.digest + attempt.parts
 
     def is_about(self, question: QuestionResult, attempt: Attempt) -> bool:
-        same_notebooks = self.is_on(attempt)
+        """Whether version 0.2.0 took it for a mark on this answer, its points aside."""
         if not (question.written and question.answer.strip()):
-            return same_notebooks and self.automatic == question.automatic_score
-        if same_notebooks:
+            return self.is_on(attempt) and self.automatic == question.automatic_score
+        if self.is_on(attempt):
             # What is drawn comes first in the digest. What is printed could differ between runs.
             drawn = question.pictures_digest.partition(":")[0]
             same_pictures = self.pictures is None or self.pictures.partition(":")[0] == drawn
@@ -370,147 +163,258 @@ class OldMark:
             return not question.written or self.is_about(question, attempt)
         return self.is_about(question, attempt) and len(self.answer) < LONGEST_COMPARED
 
-    def is_on(self, attempt: Attempt) -> bool:
-        return self.notebooks == attempt.digest + attempt.parts
 
+class _Upgrade:
+    """Copies the old files, which are open under their stems, into an empty gradebook."""
 
-def _read_old_marks(
-    marks: sqlite3.Connection | None, key: str, attempt: Attempt, question: QuestionResult
-) -> list[OldMark]:
-    """Give the last mark that was kept under a name, and then those that were set aside."""
-    query = "SELECT * FROM marks WHERE student = ? AND assignment = ? AND question = ?"
-    row = marks and marks.execute(query, (key, attempt.assignment, question.name)).fetchone()
-    if not (marks and row):
-        return []
-    last = OldMark(*row[3:])
-    # A mark of format 1 knew only its answer's text, so it is on the attempt that has that text.
-    simplify = remove_spacing if question.written else make_storable
-    if read_format(marks) == 1 and simplify(last.answer) == simplify(question.answer):
-        last = replace(last, notebooks=attempt.digest, automatic=question.automatic_score)
-    return [last, *(OldMark(*columns) for columns in json.loads(last.set_aside))]
+    def __init__(self, book: Gradebook, old: Mapping[str, sqlite3.Connection]) -> None:
+        self.book, self.old = book, old
 
+    def read(self, stem: str, query: str, *values: str) -> Iterator[Any]:
+        return self.old[stem].execute(query, values) if stem in self.old else iter(())
 
-def _find_fitting(
-    marks: list[OldMark], attempt: Attempt, question: QuestionResult
-) -> OldMark | None:
-    fitting = (mark for mark in marks if mark.fits(question, attempt))
-    return min(fitting, key=lambda mark: not mark.is_on(attempt), default=None)
+    def read_table(self, stem: str, table: str) -> Iterator[Any]:
+        """Give a table's rows in their order. Format 1 lacks some tables."""
+        for _ in self.read(stem, "SELECT 1 FROM sqlite_master WHERE name = ?", table):
+            yield from self.read(stem, f"SELECT * FROM {table} ORDER BY rowid")
 
+    def copy(self, stem: str, table: str, into: str = "") -> None:
+        for row in self.read_table(stem, table):
+            self.book.save(into or table, **row)
 
-def _copy_marks(book: Gradebook, marks: sqlite3.Connection) -> None:
-    """Keep the history for reading, and lay on each attempt the marks that 0.2.0 had for it."""
-    if read_format(marks) == 1:
-        _offer_commonest_comments(book, marks)
-    else:
-        _copy_table(book, marks, "rubric")
-        _copy_table(book, marks, "comments")
-        for row in marks.execute("SELECT * FROM history ORDER BY rowid"):
-            _add_history(book, row[0], row[1], row[2], OldMark(*row[3:]))
-    # Work had the marks of whoever handed it in, unless its student had their own.
-    for submission in book.submissions():
-        _lay_marks(book, marks, submission.attempt.student, submission)
-    for submission in book.submissions():
-        if submission.student != submission.attempt.student:
-            _lay_marks(book, marks, submission.student, submission)
-    for assignment in book.assignments():
-        follow_marks(book, assignment, None)
+    def copy_everything(self, found: int) -> int:
+        """Give the number of lines that this adds to the log of changes."""
+        book = self.book
+        with grades.transaction(book):
+            for row in self.read("results", "SELECT key, name, lms, lms_id, folder FROM students"):
+                people.save_person(book, Person(*row))
+            for (text,) in self.read("results", "SELECT json FROM assignments"):
+                book.save("assignments", name=json.loads(text)["name"], json=text)
+            for topic, text in self.read_table("results", "notes"):
+                if topic != "settled":
+                    book.save("settings", name=topic, value=text)
+            policy.store_policy(book, policy.read_policy_file(book))
+            # A Moodle team's member now has another kind of id, since a team may have their number.
+            for rules in policy.read_policy(book).assignments.values():
+                for key in rules.group_of:
+                    lms_id = moodle.LMS.member_prefix + key.rpartition("_")[2]
+                    book.update("people", {"lms_id": lms_id}, key=key, lms=moodle.LMS.name)
+            (self.copy_work_of_format_1 if found == 1 else self.copy_work)()
+            for kind, student, *rest in self.read_table("decisions", "decisions"):
+                decision = Decision("acceptance" if kind == "stray" else kind, student, *rest)
+                book.save("decisions", **vars(decision))
+                if kind == "split":
+                    people.enrol_name(book, decision.value, student)
+            self.copy("exports", "grades", "sent")
+            self.copy_grades()
+            # The marks were kept by student, so it must first be known whose each attempt is.
+            grades.recount(book)
+            self.copy_marks()
+            self.keep_excuses()
+            logged = len(book.changes())
+        return len(book.changes(logged))
 
+    def copy_work(self) -> None:
+        self.copy("results", "blobs")
+        self.copy("results", "changes")
+        for (text,) in self.read("results", "SELECT json FROM extras"):
+            self.save_other_file(json.loads(text))
+        query = """SELECT fingerprint, unconfined, json, data FROM results LEFT JOIN cells USING (work)
+            WHERE work = ?"""
+        for (text,) in self.read("results", "SELECT json FROM attempts"):
+            attempt = self.save_attempt(json.loads(text))
+            for fingerprint, unconfined, result, data in self.read("results", query, attempt.work):
+                cells = from_json(tuple[CellResult, ...], zlib.decompress(data) if data else "[]")
+                result = replace(from_json(Result, result), cells=cells)
+                packed = pack_result(result, attempt, fingerprint, unconfined)
+                store_result(self.book, attempt.work, packed)
 
-def _offer_commonest_comments(book: Gradebook, marks: sqlite3.Connection) -> None:
-    """Format 1 kept no list of comments, so each question's commonest get the keys."""
-    rows = marks.execute(
-        """SELECT assignment, question, comment, score,
-            row_number() OVER (PARTITION BY assignment, question ORDER BY count(*) DESC) - 1
-        FROM marks WHERE comment != '' AND score IS NOT NULL GROUP BY assignment, question, comment"""
-    )
-    for assignment, question, text, score, place in rows:
-        values = (assignment, question, text, score, place if place < SLOTS else None)
-        book.run("INSERT INTO comments VALUES (NULL, ?, ?, ?, ?, NULL, ?)", values)
+    def copy_work_of_format_1(self) -> None:
+        """It kept only the attempt that counted, with its result but not its bytes."""
+        places = {}
+        for (text,) in self.read("results", "SELECT json FROM files"):
+            for file in json.loads(text):
+                places[file["path"]] = file["place"]
+                if file["status"] == "not_graded":
+                    self.save_attempt_of_format_1(file | {"problem": file["reason"]})
+                elif file["status"] == "not_used":
+                    self.save_other_file(file)
+        query = """SELECT submissions.json, results.fingerprint, unconfined, results.json, cells.json
+            FROM submissions LEFT JOIN results USING (student, assignment)
+            LEFT JOIN cells USING (student, assignment)"""
+        for text, fingerprint, unconfined, result, cells in self.read("results", query):
+            old = json.loads(text)
+            attempt = self.save_attempt_of_format_1(old | {"place": places.get(old["path"], "")})
+            if result:
+                cells = tuple(map(_convert_cell_of_format_1, json.loads(cells or "[]")))
+                result = replace(from_json(Result, result), cells=cells)
+                packed = pack_result(result, attempt, fingerprint, unconfined)
+                store_result(self.book, attempt.work, packed)
 
+    def save_attempt(self, old: Record) -> Attempt:
+        """Store an attempt of format 2. The fields that are not named here have kept their meanings."""
+        lateness = ON_TIME if old["lms"] and not old["time"] else None
+        if old.get("late"):
+            # Where no grade rests on that one day, a later rule must ask the TA and not assume it.
+            per_day = policy.read_policy(self.book).rules(old["assignment"]).late_penalty.per_day
+            lateness = UP_TO_A_DAY_LATE if per_day else LATE_BY_AN_UNKNOWN_AMOUNT
+        old |= dict.fromkeys(["first_seen_at", "added_at"], old["seen"])
+        old.update(filed_as=old.get("canvas_name", ""), time=old["time"] or None, lateness=lateness)
+        self.book.save_attempt(attempt := from_json(Attempt, to_json(old)))
+        return attempt
 
-def _add_history(book: Gradebook, key: str, assignment: str, question: str, mark: OldMark) -> None:
-    attempts = [found.attempt for found in book.submissions(find_student(book, key), assignment)]
-    attempts += [attempt for attempt in book.attempts(key) if attempt.assignment == assignment]
-    # A line with no points only held a place for marks that were set aside.
-    if attempts and (mark.possible or mark.score is not None):
-        attempt = max(attempts, key=mark.is_on)
-        _insert_mark(book, mark, attempt=attempt.id, question=question, person="", content=None)
+    def save_attempt_of_format_1(self, old: Record) -> Attempt:
+        person, path = self.book.person(old["student"]), PurePath(old["path"])
+        time = datetime.fromisoformat(old["submitted"]) if old.get("submitted") else None
+        number = old.get("attempt", 0)
+        # A file with no stamp that is named for its student, or lies in their folder, was added by hand.
+        is_by_hand = not (number or time) and old["student"] in (path.stem, *path.parts)
+        lms = person.lms if person and not is_by_hand else ""
+        if time and lms == "gradescope":
+            # Its times have a zone, and format 1 turned them into local time.
+            time = time.astimezone()
+        order = (number, number) if number else ()
+        order = (calendar.timegm(time.utctimetuple()), 0) if time else order
+        old["id"] = make_digest(old["student"], old["assignment"], old["path"], old.get("status"))
+        # Format 1 did not say when it saw a file, so that is taken as before any later run.
+        return self.save_attempt({"seen": 2} | old | {"lms": lms, "order": order, "time": time})
 
-
-def _lay_marks(
-    book: Gradebook, marks: sqlite3.Connection, key: str, submission: Submission
-) -> None:
-    """Lay on an attempt the marks under one name that fit it. One that is out of date goes on too."""
-    attempt, result = submission.attempt, read_result(book, submission.attempt.work)
-    for question in result.questions if result and not attempt.problem else ():
-        if not (kept := _read_old_marks(marks, key, attempt, question)):
-            continue
-        mark = _find_fitting(kept, attempt, question) or kept[0]
-        if mark.is_for_all_of(question, attempt):
-            query = "SELECT content FROM answers WHERE work = ? AND question = ?"
-            content = book.fetch_value(query, attempt.work, question.name)
-        elif mark.is_on(attempt) or (
-            key == submission.student and _holds_up(book, mark, submission)
-        ):
-            # It is for another answer, and counts again if that comes back.
-            then = replace(
-                question, answer=mark.answer, pictures_digest=mark.pictures or "", answer_cells=()
-            )
-            content = identify_answer(Result("", (then,), ""), then) or ""
+    def save_other_file(self, old: Record) -> None:
+        if old["digest"] and old["status"] == "not_used":
+            # A copy that format 1 passed over is the earliest attempt, so it never takes another's place.
+            lost = {"problem": "Version 0.1.0 kept no copy.", "replaced": True, "seen": 1}
+            self.save_attempt_of_format_1(old | lost)
         else:
-            continue
-        person = key if submission.group and key != attempt.student else ""
-        _insert_mark(
-            book, mark, attempt=attempt.id, question=question.name, person=person, content=content
-        )
-
-
-def _holds_up(book: Gradebook, mark: OldMark, submission: Submission) -> bool:
-    """A mark that is on none of a student's attempts holds up the one that counts."""
-    own = book.submissions(submission.student, submission.attempt.assignment)
-    return submission.counts and not any(mark.is_on(other.attempt) for other in own)
-
-
-def _insert_mark(book: Gradebook, mark: OldMark, **place: str | None) -> None:
-    book.save(
-        "marks",
-        **place,
-        possible=mark.possible,
-        automatic=mark.automatic,
-        answer=mark.answer,
-        score=mark.score,
-        comment=mark.comment,
-        ticks=mark.ticks,
-        look=describe_mark(mark.score, mark.comment, from_json(list[Tick], mark.ticks)),
-        marker=mark.marker,
-        time=datetime.fromisoformat(mark.time).timestamp() if mark.time else 0,
-    )
-
-
-def _note_old_grades(
-    book: Gradebook, results: sqlite3.Connection, marks: sqlite3.Connection | None
-) -> None:
-    """Note each grade as the old version gave it, so that the log has any that is now different."""
-
-    def find_score(student: str, attempt: Attempt, question: QuestionResult) -> float | None:
-        own = _read_old_marks(marks, student, attempt, question)
-        senders = _read_old_marks(marks, attempt.student, attempt, question)
-        mark = _find_fitting(own, attempt, question) or _find_fitting(senders, attempt, question)
-        if mark:
-            return question.score if mark.score is None else mark.score
-        return None if own and own[0].score is not None else question.score
-
-    for student, text in results.execute("SELECT student, json FROM submissions"):
-        old, person = json.loads(text), book.person(student)
-        sender = old.get("handed_in_by") or student
-        work = f"{sender}/{old['assignment']}/{old['digest']}/{old.get('beside', '')}"
-        attempt = next((stored for stored in book.attempts(sender) if stored.work == work), None)
-        if person and attempt and (result := read_result(book, work)):
-            scores = tuple(
-                Score(question, find_score(student, attempt, question), question.outcome, "")
-                for question in result.questions
+            kept = ("student", "path", "file", "reason", "place", "doubtful")
+            assignment = old["assignment"] if old["status"] == "graded" else ""
+            self.book.save(
+                "other_files", **{name: old[name] for name in kept}, assignment=assignment
             )
-            submission = Submission(student=student, attempt=attempt, penalty=old.get("penalty", 0))
-            info = book.assignments()[attempt.assignment]
-            sheet = Sheet(person, info, submission, result, scores, info.fingerprint)
-            note_grade(book, sheet, "The folder was upgraded")
+
+    def keep_excuses(self) -> None:
+        """Any extension excused work that an LMS only flagged as late, where today a TA is asked."""
+        excused = set()
+        for submission in list(self.book.submissions(hold="time")):
+            attempt = submission.attempt
+            is_extended = (
+                submission.due != policy.read_policy(self.book).rules(attempt.assignment).due
+            )
+            if is_extended and attempt.lateness and not (attempt.time or attempt.stray):
+                decision = Decision("time", attempt.student, attempt.id, "on time")
+                self.book.save("decisions", **vars(decision))
+                excused.add(submission.student)
+        grades.recount_students(Term(self.book), excused)
+
+    def find_mark(
+        self, key: str, attempt: Attempt, question: QuestionResult
+    ) -> tuple[OldMark | None, OldMark | None]:
+        """Give the mark under a name that counted for an answer, and the last one under that name."""
+        query = "SELECT * FROM marks WHERE student = ? AND assignment = ? AND question = ?"
+        for row in self.read("marks", query, key, attempt.assignment, question.name):
+            last, is_format_1 = OldMark(*row[3:]), len(row) == FORMAT_1_COLUMNS
+            # A mark of format 1 knew only its answer's text, so it is on the attempt that has that text.
+            simplify = remove_spacing if question.written else make_storable
+            if is_format_1 and simplify(last.answer) == simplify(question.answer):
+                last = replace(last, notebooks=attempt.digest, automatic=question.automatic_score)
+            marks = [last, *(OldMark(*columns) for columns in json.loads(last.others))]
+            marks.sort(key=lambda mark: not mark.is_on(attempt))
+            alike = (mark for mark in marks if mark.is_about(question, attempt))
+            return next((mark for mark in alike if mark.possible == question.possible), None), last
+        return None, None
+
+    def copy_grades(self) -> None:
+        """Store each grade as the old version gave it, so that the log has any that is now different."""
+
+        def find_score(student: str, attempt: Attempt, question: QuestionResult) -> Score:
+            own, last = self.find_mark(student, attempt, question)
+            mark, score = (
+                own or self.find_mark(attempt.student, attempt, question)[0],
+                question.score,
+            )
+            # A mark that was out of date left the answer without a score.
+            if (given := mark or last) and given.score is not None:
+                score = mark.score if mark else None
+            return Score(question, score, question.outcome, "")
+
+        book = self.book
+        for student, text in self.read("results", "SELECT student, json FROM submissions"):
+            old, person = json.loads(text), book.person(student)
+            sender = old.get("handed_in_by") or student
+            work = f"{sender}/{old['assignment']}/{old['digest']}/{old.get('beside', '')}"
+            attempt = next((one for one in book.attempts(student=sender) if one.work == work), None)
+            if person and attempt and (result := read_result(book, work)):
+                scores = tuple(find_score(student, attempt, one) for one in result.questions)
+                counted = Submission(
+                    student=student, attempt=attempt, penalty=old.get("penalty", 0)
+                )
+                info = book.assignments()[attempt.assignment]
+                grade = grades.describe_grade(Sheet(person, info, counted, result, scores, ""))
+                own = {"student": student, "assignment": info.name}
+                book.save("grades", **own, json=to_json(grade), cause=CAUSE)
+        # These had changed in the review, and were to be logged by the next run.
+        self.copy("results", "earlier_grades", "grades")
+
+    def copy_marks(self) -> None:
+        """Keep the history for reading, and lay on each attempt the marks that 0.2.0 had for it."""
+        book = self.book
+        self.copy("marks", "rubric")
+        self.copy("marks", "comments")
+        for key, name, question, *columns in self.read_table("marks", "history"):
+            mark, own = OldMark(*columns), book.submissions(student=book.find_student(key))
+            attempts = [*(submission.attempt for submission in own), *book.attempts(student=key)]
+            attempts = [attempt for attempt in attempts if attempt.assignment == name]
+            # A line with no points only held a place for the marks on other answers.
+            if attempts and (mark.possible or mark.score is not None):
+                self.save_mark(mark, max(attempts, key=mark.is_on), question)
+        # Work had the marks of whoever handed it in, unless its student had their own.
+        for submission in book.submissions():
+            self.lay_marks(submission.attempt.student, submission)
+        for submission in book.submissions():
+            if submission.student != submission.attempt.student:
+                self.lay_marks(submission.student, submission)
+        for name in book.assignments():
+            grades.rescore(book, name, CAUSE)
+
+    def lay_marks(self, key: str, submission: Submission) -> None:
+        """Lay on an attempt the marks under one name that fit it. One that is out of date goes on too."""
+        attempt, result = submission.attempt, read_result(self.book, submission.attempt.work)
+        own = self.book.submissions(student=submission.student, assignment=attempt.assignment)
+        attempts = [other.attempt for other in own]
+        for question in result.questions if result and not attempt.problem else ():
+            if not (mark := next(filter(None, self.find_mark(key, attempt, question)), None)):
+                continue
+            # A mark that is on none of a student's attempts holds up the one that counts.
+            is_loose = key == submission.student and not any(map(mark.is_on, attempts))
+            if mark.is_for_all_of(question, attempt):
+                (answer,) = self.book.find("answers", work=attempt.work, question=question.name)
+                content = answer["content"]
+            elif mark.is_on(attempt) or (is_loose and submission.counts):
+                # It is for another answer, and counts again if that comes back.
+                then = replace(question, answer=mark.answer, answer_cells=())
+                then = replace(then, pictures_digest=mark.pictures or "")
+                content = identify_answer(Result("", (then,), ""), then) or ""
+            else:
+                continue
+            person = key if submission.group and key != attempt.student else ""
+            self.save_mark(mark, attempt, question.name, person, content)
+
+    def save_mark(
+        self,
+        mark: OldMark,
+        on: Attempt,
+        question: str,
+        person: str = "",
+        content: str | None = None,
+    ) -> None:
+        row = describe_mark(mark.score, mark.comment, from_json(list[Tick], mark.ticks))
+        row |= {name: getattr(mark, name) for name in ("possible", "automatic", "answer", "marker")}
+        row |= {"attempt": on.id, "question": question, "person": person, "content": content}
+        time = datetime.fromisoformat(mark.time).timestamp() if mark.time else 0
+        self.book.save("marks", **row, time=time)
+
+
+def _convert_cell_of_format_1(old: Record) -> CellResult:
+    outputs = [Output("stdout", {"text/plain": old["output"]})] if old["output"] else []
+    outputs += [Output("display", {"image/png": plot}) for plot in old["plots"]]
+    errors = tuple(old["errors"])
+    return CellResult(old["number"], old["source"], tuple(outputs), errors, old["unchanged"])

@@ -12,7 +12,7 @@ from autograder.classroom.gradebook.people import Notebooks, enrol_from_lms, enr
 from autograder.classroom.gradebook.records import Attempt, make_digest
 from autograder.classroom.intake.hand_ins import HandIn
 from autograder.classroom.lms.downloads import find_lms
-from autograder.classroom.lms.facts import Label, bare
+from autograder.classroom.lms.facts import Identity, Label, bare
 from autograder.classroom.request import Request
 from autograder.course.assignments import Course
 from autograder.notebooks.files import Finding, list_failures
@@ -40,16 +40,11 @@ class Download:
 class Intake:
     """Stores one run's files, and keeps what they proved to hold."""
 
-    def __init__(self, book: Gradebook, request: Request, course: Course, groups: set[str]) -> None:
-        """`groups` has the bare names of the groups."""
-        self._book, self._course, self._groups = book, course, groups
+    def __init__(self, book: Gradebook, request: Request, course: Course) -> None:
+        self._book, self._course = book, course
         self._wanted, self._now = request.assignments, book.read_clock()
-        book.save_setting("last run", str(self._now))
-        # The attempts that were found, and their assignments.
-        self.ids: set[str] = set()
-        self.assignments: set[str] = set()
-        # The assignments that have work which is neither an untouched handout nor a stray.
-        self.worked: set[str] = set()
+        book.save("settings", name="last run", value=str(self._now))
+        self.found: list[Attempt] = []
         # By assignment or folder, how many hand-ins were left out.
         self.left_out: Counter[str] = Counter()
         # The assignment that each download or address is for, where it is for one.
@@ -57,84 +52,61 @@ class Intake:
         if len(self._wanted) == 1:
             self.places |= {delivery.url: self._wanted[0] for delivery in request.deliveries}
 
-    def take_in(self, hand_ins: Sequence[HandIn]) -> None:
-        """Store every file as an attempt or another file."""
-        for hand_in in (hand_in for hand_in in hand_ins if hand_in.findings is None):
-            if hand_in.student:
+    def take_in(self, hand_ins: Sequence[HandIn], groups: set[str]) -> None:
+        """Store every file as an attempt or another file. `groups` has the groups' bare names."""
+        for hand_in in hand_ins:
+            if hand_in.student.key and not hand_in.findings:
                 self.left_out[hand_in.folder_name] += 1
-                continue
-            for source in hand_in.sources:
+            for source in () if hand_in.student.key else hand_in.sources:
                 row = {"student": "", "file": source, "path": f"{hand_in.place}/{source}"}
                 self._book.save("other_files", **row, reason=ABOUT_THE_DOWNLOAD)
-        hand_ins = [hand_in for hand_in in hand_ins if hand_in.findings is not None]
+        hand_ins = [hand_in for hand_in in hand_ins if hand_in.findings]
         downloads = _describe_downloads(hand_ins)
-        downloads |= {
-            place: Download(WHOLE_CLASS, {name: 0}) for place, name in self.places.items()
-        }
-        by_student = defaultdict(list)
-        for position, key in enumerate(self._enrol_students(hand_ins, downloads)):
-            by_student[key].append((position, hand_ins[position]))
-        # A student at a time, so that a large class's attempts are never all in memory.
-        for key, own in by_student.items():
-            found = []
+        for place, name in self.places.items():
+            downloads[place] = Download(WHOLE_CLASS, {name: 0})
+        keys, found = self._enrol_students(hand_ins, downloads, groups), defaultdict(list)
+        for (student, place), key in keys.items():
             # A plain folder is listed as it is now.
-            for place in {hand_in.download for _, hand_in in own if not hand_in.lms}:
-                query = "DELETE FROM other_files WHERE student = ? AND place = ?"
-                self._book.run(query, (key, place))
-            for position, hand_in in own:
-                self._store_other_files(key, hand_in)
-                for attempt in self._list_attempts(key, hand_in, downloads[hand_in.download]):
-                    if self._is_wanted(attempt):
-                        found.append(replace(attempt, position=position))
-                    else:
-                        self.left_out[attempt.assignment] += 1
-            for attempt in _merge(self._book, key, found):
-                self._note_found(attempt)
-
-    def _note_found(self, attempt: Attempt) -> None:
-        self.ids.add(attempt.id)
-        if attempt.assignment:
-            self.assignments.add(attempt.assignment)
-        if attempt.worked and not attempt.stray:
-            self.worked.add(attempt.assignment)
-        if len(attempt.download_for) == 1:
-            self.places.setdefault(attempt.place, attempt.download_for[0])
-
-    def _is_wanted(self, attempt: Attempt) -> bool:
-        """A stray in a wanted download is wanted, since it tells why that student's work is missing."""
-        if not self._wanted or attempt.assignment in ("", *self._wanted):
-            return True
-        return attempt.stray and any(name in self._wanted for name in attempt.download_for)
+            if not student.lms:
+                self._book.delete("other_files", student=key, place=place)
+        for position, hand_in in enumerate(hand_ins):
+            key = keys[hand_in.student, hand_in.download]
+            self._store_other_files(key, hand_in)
+            for attempt in self._list_attempts(key, hand_in, downloads[hand_in.download]):
+                # A stray in a wanted download tells why that student's work is missing.
+                names = {attempt.assignment, *(attempt.download_for if attempt.stray else ())}
+                if not self._wanted or names & {"", *self._wanted}:
+                    found[key].append(replace(attempt, position=position))
+                else:
+                    self.left_out[attempt.assignment] += 1
+        self.found = [attempt for key in found for attempt in _merge(self._book, key, found[key])]
+        for attempt in self.found:
+            if len(attempt.download_for) == 1:
+                self.places.setdefault(attempt.place, attempt.download_for[0])
 
     def _enrol_students(
-        self, hand_ins: Sequence[HandIn], downloads: Mapping[str, Download]
-    ) -> list[str]:
-        """Give each hand-in's key. The LMS's students come first, since a plain file may name one."""
-        students = [hand_in.student for hand_in in hand_ins if hand_in.student]
-        plain: dict[str, dict[str, Notebooks]] = defaultdict(dict)
+        self, hand_ins: Sequence[HandIn], downloads: Mapping[str, Download], groups: set[str]
+    ) -> dict[tuple[Identity, str], str]:
+        """Give the key of each name in each download. An LMS's come first, as a file may name one."""
+        plain: dict[Identity, dict[str, Notebooks]] = defaultdict(dict)
         keys = {}
-        for student, hand_in in zip(students, hand_ins, strict=True):
+        for hand_in in hand_ins:
+            student, place = hand_in.student, hand_in.download
             if student.lms:
-                weeks = downloads[hand_in.download].assignments
-                keys[student, hand_in.download] = enrol_from_lms(
-                    self._book, student, weeks, self._groups
-                )
+                weeks = downloads[place].assignments
+                keys[student, place] = enrol_from_lms(self._book, student, weeks, groups)
             else:
-                notebooks = plain[student.key].setdefault(hand_in.download, {})
+                notebooks = plain[student].setdefault(place, {})
                 for finding in hand_in.list_work():
                     notebooks.setdefault(finding.assignment, set()).add(finding.digest)
-        placed = {name: enrol_places(self._book, name, plain.pop(name)) for name in sorted(plain)}
-        return [
-            keys[student, hand_in.download]
-            if student.lms
-            else placed[student.key][hand_in.download]
-            for student, hand_in in zip(students, hand_ins, strict=True)
-        ]
+        for student in sorted(plain, key=lambda student: student.key):
+            for place, key in enrol_places(self._book, student.key, plain[student]).items():
+                keys[student, place] = key
+        return keys
 
     def _store_other_files(self, key: str, hand_in: HandIn) -> None:
-        findings = hand_in.findings or ()
-        attempts = {*hand_in.list_work(), *list_failures(findings)}
-        for finding in (finding for finding in findings if finding not in attempts):
+        attempts = {*hand_in.list_work(), *list_failures(hand_in.findings)}
+        for finding in (finding for finding in hand_in.findings if finding not in attempts):
             self._book.save(
                 "other_files",
                 student=key,
@@ -147,8 +119,7 @@ class Intake:
             )
 
     def _list_attempts(self, key: str, hand_in: HandIn, download: Download) -> Iterator[Attempt]:
-        assert hand_in.student is not None and hand_in.findings is not None
-        lms = find_lms(hand_in.lms)
+        lms = find_lms(hand_in.student.lms)
         weeks = {finding: _find_week(hand_in, finding, download) for finding in hand_in.list_work()}
         ranked = sorted(weeks, key=lambda finding: _rank_copy(finding, hand_in.find_label(finding)))
         fullest = {(finding.assignment, weeks[finding]): finding for finding in ranked}
@@ -199,16 +170,14 @@ def _describe_downloads(hand_ins: Sequence[HandIn]) -> dict[str, Download]:
     for hand_in in hand_ins:
         students = handed[hand_in.download]
         for finding in hand_in.list_work():
-            assert hand_in.student is not None
             students.setdefault(hand_in.student.key, set()).add(finding.assignment)
             numbers[hand_in.download, finding.assignment].append(hand_in.find_label(finding).number)
     downloads = {}
     for place, students in handed.items():
         counts = Counter(name for names in students.values() for name in names)
         most = sorted(name for name, count in counts.items() if count > len(students) / 2)
-        downloads[place] = Download(
-            len(students), {name: median(numbers[place, name]) for name in most}
-        )
+        middles = {name: median(numbers[place, name]) for name in most}
+        downloads[place] = Download(len(students), middles)
     return downloads
 
 
@@ -250,13 +219,13 @@ def _find_order(hand_in: HandIn, label: Label) -> tuple[int, ...]:
 
 def _merge(book: Gradebook, key: str, found: Sequence[Attempt]) -> list[Attempt]:
     """Add what a run found of one person to what was known, and give it as it is stored."""
-    stored = {attempt.id: attempt for attempt in book.attempts(key)}
+    stored = {attempt.id: attempt for attempt in book.attempts(student=key)}
     seen: dict[str, Attempt] = {}
     for new in found:
         old = next((old for old in (stored | seen).values() if _is_same(old, new)), None)
         merged = _merge_sightings(old, new) if old else _make_new(new, stored.values())
         seen[merged.id] = merged
-        book.run("DELETE FROM other_files WHERE student = ? AND path = ?", (key, new.path))
+        book.delete("other_files", student=key, path=new.path)
     for old in stored.values():
         if old.id not in seen and any(_takes_the_place(new, old) for new in found):
             book.save_attempt(replace(old, replaced=True))

@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 from tempfile import NamedTemporaryFile
@@ -44,7 +43,8 @@ from autograder.sandbox.wire.limits import MEGABYTE, Limits
 ABOUT_THE_CLASS = re.compile(r"readme(\.md|\.txt)?|index\.html|submission_metadata\.yml", re.I)
 # What a TA keeps beside a download: a gradebook, a worksheet, a list of groups.
 TABLE = re.compile(r"[^/]*\.(csv|xlsx)", re.I)
-NOBODY = Label((), "")
+NOBODY = Identity("", "")
+OF_THE_DOWNLOAD = Label((), "")
 # What one student adds to tell their own files apart.
 OWN_WORDS = (
     r"untitled|drafts?|final|old|new|backup|blank|handout|original|copy|ipynb|v"
@@ -54,14 +54,12 @@ OWN_WORDS = (
 MOST_TRIED = 100
 # These say nothing about the zip that was being opened.
 MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENOMEM)
-# What the files of one hand-in share: the student, the download, the time and the assignment.
-_Sender = tuple[Identity | None, str, datetime | None, str]
 
 
 @dataclass(frozen=True, slots=True)
 class HandIn:
-    # None for the files of a download that are no student's.
-    student: Identity | None
+    # NOBODY for the files of a download that are no student's.
+    student: Identity
     # The folder, zip or address that it came in.
     place: str
     zipped: bool
@@ -70,21 +68,17 @@ class HandIn:
     # Each file's own name in `place`, and what that name says.
     sources: tuple[str, ...]
     labels: tuple[Label, ...]
-    # What the files proved to be. None if they are no student's, or not for this course.
-    findings: Sequence[Finding] | None = None
+    # What the files proved to be. Empty if they are no student's, or not for this course.
+    findings: Sequence[Finding] = ()
 
     @property
     def download(self) -> str:
         return f"{self.place}/{self.labels[0].folder}".removesuffix("/")
 
     @property
-    def lms(self) -> str:
-        return self.student.lms if self.student else ""
-
-    @property
     def folder_name(self) -> str:
         """The name of the assignment, where a folder such as `submitted/ann/ps1` gives it."""
-        return "" if self.lms else self.labels[0].assignment
+        return "" if self.student.lms else self.labels[0].assignment
 
     def find_label(self, finding: Finding) -> Label:
         return self.labels[finding.trail[0] if finding.trail else 0]
@@ -99,7 +93,7 @@ class HandIn:
 
         One is spare beside its worked copy, and so is next month's in a course folder sent whole.
         """
-        findings = self.findings or ()
+        findings = self.findings
         worked = {finding.assignment for finding in findings if finding.attempted}
         whole_folder = worked and any("/selfcheck/" in f"/{finding.name}" for finding in findings)
         return [
@@ -168,7 +162,7 @@ class _Search:
             is_zip = file.name.lower().endswith(".zip") and file.name not in labels
             may_be_class = is_zip and not JUNK.search(file.name) and depth < DEEPEST_ZIP
             if may_be_class and not (depth or file.refusal) and _is_our_feedback(file):
-                found += sort_files(str(place), [file], {file.name: NOBODY})
+                found += sort_files(str(place), [file], {file.name: OF_THE_DOWNLOAD})
             elif may_be_class and (inside := self._search_zip(place / file.name, file, depth)):
                 found += inside
             else:
@@ -270,13 +264,9 @@ def _open_member(path: Path, info: zipfile.ZipInfo) -> IO[bytes]:
 
 def _find_wrapper(files: Sequence[File]) -> str:
     """Give the folders that zipping a folder puts around everything, as a prefix."""
-    names, wrapper = [file.name for file in files if not JUNK.search(file.name)], ""
-    while names and "/" in names[0]:
-        top = names[0].split("/")[0] + "/"
-        if not all(name.startswith(top) for name in names):
-            break
-        names, wrapper = [name.removeprefix(top) for name in names], wrapper + top
-    return wrapper
+    names = [file.name for file in files if not JUNK.search(file.name)]
+    shared = os.path.commonprefix(names)  # noqa: RUF071
+    return shared[: shared.rfind("/") + 1]
 
 
 def sort_files(
@@ -294,21 +284,20 @@ def sort_files(
     holders = {label.folder for label in labels.values()}
     holders |= {hand_in.place.removeprefix(f"{place}/") for hand_in in inner}
     around = {name[: at + 1] for name in holders for at in range(len(name)) if name[at] == "/"}
-    own: dict[_Sender, list[tuple[File, Label]]] = {}
+    # The files of one hand-in share the student, the download, the time and the assignment.
+    own: dict[tuple[Identity, object], list[tuple[File, Label]]] = defaultdict(list)
     labelled = [
         (file, labels.get(file.name) or _label_plain(file.name, wrapper, around, bool(holders)))
         for file in files
     ]
     # Receipts come last, since one with nothing beside it is all that the student handed in.
     for file, label in sorted(labelled, key=lambda pair: not pair[1].name):
-        keys: list[_Sender] = [
-            (student, label.folder, label.time, label.assignment) for student in label.students
-        ]
+        keys = [(one, (label.folder, label.time, label.assignment)) for one in label.students]
         if not label.name:
             keys = [key for key in keys if key not in own][:1]
-        for key in keys or [(None, "", None, "")]:
-            own.setdefault(key, []).append((file, label))
-    for (student, *_), pairs in own.items():
+        for key in keys or [(NOBODY, ("", None, ""))]:
+            own[key].append((file, label))
+    for (student, _), pairs in own.items():
         yield HandIn(
             student=student,
             place=place,
@@ -328,6 +317,6 @@ def _label_plain(path: str, wrapper: str, around: set[str], has_downloads: bool)
     # In a student's own folder these are the student's files.
     about_the_class = ABOUT_THE_CLASS.fullmatch(name) or (has_downloads and TABLE.fullmatch(name))
     if about_the_class or JUNK.search(first + slash) or first.startswith(".git"):
-        return NOBODY
+        return OF_THE_DOWNLOAD
     student = first if slash and first else PurePosixPath(name).stem
     return Label((Identity(student, student),), rest or name, "" if folder == wrapper else folder)

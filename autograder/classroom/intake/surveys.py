@@ -1,20 +1,19 @@
 """Find out what each hand-in holds, and store its bytes, unless the gradebook has seen it."""
 
-import hashlib
 import os
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cache, partial
+from hashlib import sha256
 from importlib import import_module
 from pathlib import PurePosixPath
 
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.grades import transaction
 from autograder.classroom.gradebook.records import from_json, make_digest, to_json
-from autograder.classroom.gradebook.results import Blobs, add_blob, add_files, save_blobs
+from autograder.classroom.gradebook.results import Blobs, add_blob, add_files
 from autograder.classroom.intake.hand_ins import HandIn
 from autograder.course.assignments import Course
 from autograder.errors import UserError
@@ -29,24 +28,16 @@ NAMES_ITS_ASSIGNMENT = re.compile(rb"""\bNotebook\(\\?["']([\w-]+)""")
 
 
 def survey_all(
-    hand_ins: Sequence[HandIn],
-    course: Course,
-    book: Gradebook,
-    jobs: int,
-    on_new: Callable[[], object],
-) -> list[HandIn]:
-    """Give the hand-ins with their findings. `on_new` is called as soon as one proves to be new."""
-    version, find_course = _digest_course(course), _narrow_course(hand_ins, course)
-    findings: list[list[Finding] | None] = [None for _ in hand_ins]
-    new: list[tuple[int, Course, str | None]] = []
-    for index, hand_in in enumerate(hand_ins):
-        if hand_in.student is None or (own_course := find_course(hand_in)) is None:
-            continue
-        digest = _digest_hand_in(hand_in, own_course)
-        query = "SELECT json FROM surveys WHERE digest = ? AND course = ?"
-        if known := book.fetch_value(query, digest, version):
-            findings[index] = from_json(list[Finding], known)
-        else:
+    hand_ins: list[HandIn], course: Course, book: Gradebook, jobs: int, on_new: Callable[[], object]
+) -> None:
+    """Give each of the hand-ins its findings. `on_new` is called as soon as one proves to be new."""
+    version, new = _digest_course(course), []
+    for index, own_course in _narrow_course(hand_ins, course):
+        digest = _digest_hand_in(hand_ins[index], own_course)
+        for known in book.find("surveys", digest=digest, course=version):
+            findings = from_json(list[Finding], known["json"])
+            hand_ins[index] = replace(hand_ins[index], findings=findings)
+        if not hand_ins[index].findings:
             new.append((index, own_course, digest))
             on_new()
     if new and course.own:
@@ -63,39 +54,34 @@ def survey_all(
             if isinstance(outcome, WorkerFailure):
                 reason = f"The grader failed while reading this file: {outcome.cause}."
                 files = enumerate(hand_ins[index].files)
-                findings[index] = [
-                    Finding(file.name, (at,), "damaged", reason) for at, file in files
-                ]
-                continue
-            findings[index], blobs = outcome
-            with transaction(book):
-                save_blobs(book, blobs)
-                if digest:
-                    book.save(
-                        "surveys", digest=digest, course=version, json=to_json(findings[index])
-                    )
-    return [replace(one, findings=found) for one, found in zip(hand_ins, findings, strict=True)]
+                findings = [Finding(file.name, (at,), "damaged", reason) for at, file in files]
+            else:
+                findings, blobs = outcome
+                with transaction(book):
+                    query = "INSERT OR IGNORE INTO blobs VALUES (?, ?)"
+                    book.database.executemany(query, blobs.items())
+                    if digest:
+                        book.save("surveys", digest=digest, course=version, json=to_json(findings))
+            hand_ins[index] = replace(hand_ins[index], findings=findings)
 
 
-def _narrow_course(hand_ins: Sequence[HandIn], course: Course) -> Callable[[HandIn], Course | None]:
-    """Give a function for the assignments that a hand-in may be for.
+def _narrow_course(hand_ins: Sequence[HandIn], course: Course) -> Iterator[tuple[int, Course]]:
+    """Give the index of each hand-in that is to be read, with the assignments that it may be for.
 
     A folder that is named for an assignment outranks any likeness of cells. Only where no folder
     has a known name are they some other names for the course's own, which its handouts tell apart.
     """
-    names: dict[str, set[str]] = defaultdict(set)
-    for hand_in in hand_ins:
-        names[hand_in.download].add(hand_in.folder_name)
-    only, own = cache(course.only), Course(course.root) if course.has_own else None
-
-    def find_course(hand_in: HandIn) -> Course | None:
+    named = {one.download for one in hand_ins if one.folder_name in course.assignments}
+    only, own = cache(course.only), Course(course.root)
+    for index, hand_in in enumerate(hand_ins):
+        if not hand_in.student.key:
+            continue
         if not (name := hand_in.folder_name):
-            return course
-        if name in course.assignments:
-            return only(name)
-        return own if names[hand_in.download].isdisjoint(course.assignments) else None
-
-    return find_course
+            yield index, course
+        elif name in course.assignments:
+            yield index, only(name)
+        elif course.has_own and hand_in.download not in named:
+            yield index, own
 
 
 def _survey_and_pack(files: Sequence[File], course: Course) -> tuple[list[Finding], Blobs]:
@@ -146,16 +132,13 @@ def _pack_failure(file: File, finding: Finding, course: Course, blobs: Blobs) ->
 
 def _digest_hand_in(hand_in: HandIn, course: Course) -> str | None:
     """Digest the names and bytes. Give None for a hand-in that is too large or can't be read."""
-    if sum(file.size for file in hand_in.files) > Limits().file_mb * MEGABYTE:
-        return None
-    try:
-        parts = [
-            (file.name, file.refusal or hashlib.sha256(file.read()).hexdigest())
-            for file in hand_in.files
-        ]
-    except Unreadable:
-        return None
-    return hashlib.sha256(ascii((parts, list(course.assignments))).encode()).hexdigest()
+    with suppress(Unreadable):
+        if sum(file.size for file in hand_in.files) <= Limits().file_mb * MEGABYTE:
+            contents = [
+                (one.name, one.refusal or sha256(one.read()).digest()) for one in hand_in.files
+            ]
+            return make_digest(contents, list(course.assignments))
+    return None
 
 
 def _digest_course(course: Course) -> str:

@@ -17,6 +17,7 @@ from autograder.classroom.lms.facts import (
     Identity,
     Label,
     Lms,
+    simplify,
 )
 from autograder.classroom.lms.formats import (
     Column,
@@ -25,7 +26,6 @@ from autograder.classroom.lms.formats import (
     Matches,
     Row,
     match_by_folder,
-    simplify,
 )
 from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.files import File

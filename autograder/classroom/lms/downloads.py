@@ -6,8 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.classroom.lms import blackboard, brightspace, canvas, gradescope, moodle, nbgrader
-from autograder.classroom.lms.facts import Enrolment, Identity, Label, Lms, bare
-from autograder.classroom.lms.formats import GradebookFile, Row, Table, read_table, simplify_id
+from autograder.classroom.lms.facts import (
+    Enrolment,
+    Identity,
+    Label,
+    Lms,
+    bare,
+    find_clash,
+    simplify_id,
+)
+from autograder.classroom.lms.formats import GradebookFile, Row, Table, read_table
 from autograder.errors import UserError
 from autograder.notebooks.files import File
 
@@ -138,11 +146,5 @@ def _read_enrolment(table: Table, row: Row) -> Enrolment | None:
 
 
 def check_groups(path: Path, enrolments: Sequence[Enrolment]) -> None:
-    """Refuse a student in two groups, and two groups that a download would name alike."""
-    group_of: dict[str, str] = {}
-    spelt: dict[str, str] = {}
-    for entry in (entry for entry in enrolments if entry.group):
-        if (alike := spelt.setdefault(bare(entry.group), entry.group)) != entry.group:
-            raise UserError(f"{path}: a download can't tell {entry.group} from {alike}.")
-        if (other := group_of.setdefault(entry.student.key, entry.group)) != entry.group:
-            raise UserError(f"{path}: {entry.student.name} is in {other} and in {entry.group}.")
+    if problem := find_clash((entry.student.key, entry.group) for entry in enrolments):
+        raise UserError(f"{path}: {problem}")

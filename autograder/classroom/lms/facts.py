@@ -7,6 +7,7 @@ gave one.
 import html
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -32,6 +33,8 @@ class Lms:
     joins_names: bool = False
     # What starts an id that hides who someone is. Its owner has a real one too.
     anonymous_prefix: str = ""
+    # What starts the id of a team's member, where a team may have the same number.
+    member_prefix: str = ""
     # What a TA can do where its download does not say whether work is late.
     how_to_get_times: str = ""
 
@@ -128,9 +131,33 @@ def bare(name: str) -> str:
     return re.sub(r"[\W_]", "", folded(name)) or name
 
 
+def simplify(text: str) -> str:
+    """Drop case, spaces and punctuation. Numbers stay apart: `1.2` is not `12`."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", re.sub(r"[\W_]+", " ", folded(text)))
+
+
+def simplify_id(text: str) -> str:
+    """Drop what an LMS puts before an id, and undo what a spreadsheet does to a number."""
+    text = folded(text).strip().removeprefix("#")
+    number = re.fullmatch(r"(?:participant\s*)?(\d+|\d{1,3}(?:[,.\s']\d{3})+)(?:[.,]00?)?", text)
+    return re.sub(r"\D", "", number[1]).lstrip("0") or "0" if number else text
+
+
 def spell_as_downloads(name: str) -> set[str]:
     """Give what a download may make of a person's or a group's name, in `bare` form."""
     return {bare(name), bare(html.escape(name, quote=False))}
+
+
+def find_clash(members: Iterable[tuple[str, str]]) -> str:
+    """Tell of a student in two groups, or two groups that a download would name alike, if any."""
+    group_of: dict[str, str] = {}
+    spelt: dict[str, str] = {}
+    for member, group in members:
+        if group and (alike := spelt.setdefault(bare(group), group)) != group:
+            return f"A download can't tell `{group}` from `{alike}`."
+        if group and (other := group_of.setdefault(member, group)) != group:
+            return f"`{member}` is in two groups, `{other}` and `{group}`."
+    return ""
 
 
 def look_alike(one: str, other: str) -> bool:

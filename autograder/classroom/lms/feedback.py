@@ -17,7 +17,7 @@ from bs4 import BeautifulSoup
 
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.records import WHY, Attempt, make_storable
-from autograder.classroom.gradebook.results import read_cells, read_file
+from autograder.classroom.gradebook.results import read_cells, read_files
 from autograder.classroom.gradebook.sheets import Sheet, make_score
 from autograder.classroom.lms import canvas, moodle
 from autograder.classroom.lms.downloads import FEEDBACK_COMMENT
@@ -95,7 +95,7 @@ def _address_on_moodle(
     """Name a participant's file or, in a team assignment, a group's, which only its download tells."""
     name, number = file.read_name(row), file.read_id(row)
     if file.table.has("Group"):
-        own = list_in_moodle(book, student, assignment)
+        own = list_in_moodle(book, student=student, assignment=assignment)
         if not (own and (team := book.person(own[-1].student)) and team.lms_id.isdigit()):
             return ""
         name, number = team.name, team.lms_id
@@ -105,7 +105,7 @@ def _address_on_moodle(
 def _address_on_canvas(book: Gradebook, student: str, assignment: str) -> str:
     """Name a file of the latest submission, as Canvas takes no other, whichever attempt counts."""
     files: list[tuple[tuple[int, bool, bool, int], str, Attempt]] = []
-    for submission in book.submissions(student):
+    for submission in book.submissions(student=student):
         attempt, sender = submission.attempt, book.person(submission.attempt.student)
         # A stray is a file of the Canvas assignment that it was handed in to, not of its own.
         came_here = assignment in (attempt.download_for or [attempt.assignment or assignment])
@@ -151,7 +151,7 @@ def _make_file(book: Gradebook, sheet: Sheet, name: str) -> bytes:
     cells, suffix = read_cells(book, attempt), PurePosixPath(name.lower()).suffix
     if name.endswith("-feedback.html"):
         return feedback.render(sheet, cells).encode(errors="replace")
-    own = _convert_cells(cells, read_file(book, attempt.digest) or b"")
+    own = _convert_cells(cells, read_files(book, attempt)[0])
     make_cell = _make_comment if suffix == ".py" else make_feedback_cell
     notebook = {"cells": _mend_ids(_add_feedback(sheet, own, make_cell)), "metadata": METADATA}
     text = json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5}, indent=1) + "\n"

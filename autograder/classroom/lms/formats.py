@@ -13,9 +13,10 @@ from decimal import Decimal
 from pathlib import Path
 from typing import ClassVar
 
+import yaml
 from dateutil import parser as dates
 
-from autograder.classroom.lms.facts import Enrolment, Label, Lms, folded
+from autograder.classroom.lms.facts import Enrolment, Label, Lms, simplify, simplify_id
 from autograder.errors import UserError
 from autograder.notebooks.files import JUNK, File
 
@@ -23,6 +24,8 @@ from autograder.notebooks.files import JUNK, File
 Labels = Iterator[tuple[str, Label]]
 Matches = list[tuple[File, re.Match[str]]]
 
+# It leaves every value as text, so that an id such as 0071 keeps its zeros.
+LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 SEPARATORS = ",;\t|"
 LARGEST_BYTES = 50 * 2**20
 # In lines, of a title or notes above the headings.
@@ -67,18 +70,6 @@ def read_number(text: str) -> Decimal | None:
     if AMBIGUOUS_NUMBER.fullmatch(text) or not (match := NUMBER.fullmatch(text)):
         return None
     return Decimal(re.sub(r"\D", "", match["whole"]) + "." + (match["part"] or "0"))
-
-
-def simplify(text: str) -> str:
-    """Drop case, spaces and punctuation. Numbers stay apart: `1.2` is not `12`."""
-    return re.sub(r"(?<!\d) | (?!\d)", "", re.sub(r"[\W_]+", " ", folded(text)))
-
-
-def simplify_id(text: str) -> str:
-    """Drop what an LMS puts before an id, and undo what a spreadsheet does to a number."""
-    text = folded(text).strip().removeprefix("#")
-    number = re.fullmatch(r"(?:participant\s*)?(\d+|\d{1,3}(?:[,.\s']\d{3})+)(?:[.,]00?)?", text)
-    return re.sub(r"\D", "", number[1]).lstrip("0") or "0" if number else text
 
 
 @dataclass(frozen=True, eq=False)
@@ -244,7 +235,7 @@ class GradebookFile:
 
     def find_own_id(self, name: str, lms_id: str) -> str:
         """Give what a student from this LMS's download has under the first of `id_headings`."""
-        return lms_id
+        return lms_id.removeprefix(self.lms.member_prefix)
 
     def choose_decimal_mark(self) -> str:
         """Give the mark in the file's own points and grades, or else a full stop."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 import yaml
 
 from autograder.classroom.lms.facts import Identity, Label, Lms
-from autograder.classroom.lms.formats import Labels, read_time
+from autograder.classroom.lms.formats import LOADER, Labels, read_time
 from autograder.errors import UserError
 from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.files import File
@@ -33,8 +33,6 @@ def label_files(files: Sequence[File]) -> Labels:
 
 def _read_index(index: File) -> dict[str, Label]:
     """Label each submission's folder. Every member of a group gets the group's."""
-    # The base loaders leave every value as text, so an id such as 0071 keeps its zeros.
-    loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
     try:
         return {
             folder: Label(
@@ -42,7 +40,7 @@ def _read_index(index: File) -> dict[str, Label]:
                 name="",
                 time=read_time(entry.get(":created_at") or ""),
             )
-            for folder, entry in yaml.load(index.read(), loader).items()
+            for folder, entry in yaml.load(index.read(), LOADER).items()
         }
     except (Unreadable, yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError) as error:
         raise UserError(

@@ -8,15 +8,19 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.records import AssignmentInfo, Attempt
-from autograder.classroom.gradebook.times import find_clock_gap
 from autograder.classroom.lms import moodle
 from autograder.classroom.lms.downloads import find_lms
-from autograder.classroom.lms.facts import ON_TIME, bare, look_alike, spell_as_downloads
-from autograder.classroom.lms.formats import Column, GradebookFile, Row, simplify, simplify_id
+from autograder.classroom.lms.facts import (
+    bare,
+    look_alike,
+    simplify,
+    simplify_id,
+    spell_as_downloads,
+)
+from autograder.classroom.lms.formats import Column, GradebookFile, Row
 from autograder.classroom.lms.sending import Work, list_work
 from autograder.errors import UserError
 
@@ -94,7 +98,7 @@ def _list_portable_ids(book: Gradebook, student: str) -> set[str]:
 
 
 def _list_enrolled(book: Gradebook, assignment: str) -> set[str]:
-    return set(book.fetch_column("SELECT person FROM enrolments WHERE assignment = ?", assignment))
+    return {row["person"] for row in book.find("enrolments", assignment=assignment)}
 
 
 def _is_named(file: GradebookFile, row: Row, in_download: str) -> bool:
@@ -189,9 +193,9 @@ def _list_headings(columns: Sequence[Column]) -> str:
 
 
 def match_worksheet(
-    book: Gradebook, file: GradebookFile, assignments: Sequence[AssignmentInfo], *, is_named: bool
-) -> AssignmentInfo | None:
-    """Give the one of these assignments that a worksheet is for, or None if none fits.
+    book: Gradebook, file: GradebookFile, assignments: Sequence[AssignmentInfo], named: str | None
+) -> list[AssignmentInfo]:
+    """List the one of these assignments that a worksheet is for, if any fits.
 
     Its participants' ids tell, since they differ in every assignment. Teams and email addresses are
     the same each week, so with only those the file's name or the TA must tell.
@@ -207,7 +211,7 @@ def match_worksheet(
     by_id, by_team, by_alias = [], [], []
     for assignment in assignments:
         name, matches = assignment.name, match_rows(book, file, assignment.name)
-        senders = {attempt.student for attempt in list_in_moodle(book, None, name)}
+        senders = {attempt.student for attempt in list_in_moodle(book, assignment=name)}
         if any(map(is_participant, senders | _list_enrolled(book, name))):
             by_id.append(assignment)
         elif any(bare(people[key].name) in teams for key in (*senders, *matches.work)):
@@ -215,17 +219,17 @@ def match_worksheet(
         elif not senders and matches.students:
             by_alias.append(assignment)
     if not (found := by_id or [*by_team, *by_alias]):
-        return None
+        return []
     titled = [assignment for assignment in found if _is_titled(file, assignment)]
     chosen = _choose_one(titled or found)
-    if not (is_named or by_id or titled):
+    if not (named or by_id or titled):
         _refuse_another_week(book, file, chosen.name, of_teams=chosen in by_team)
-    return chosen
+    return [chosen]
 
 
-def list_in_moodle(book: Gradebook, student: str | None, assignment: str) -> list[Attempt]:
-    """List the attempts that were handed in to this assignment in Moodle, oldest first."""
-    attempts = (submission.attempt for submission in book.submissions(student, assignment))
+def list_in_moodle(book: Gradebook, **columns: str) -> list[Attempt]:
+    """List the attempts that were handed in to their own assignment in Moodle, oldest first."""
+    attempts = (submission.attempt for submission in book.submissions(**columns))
     own = (attempt for attempt in attempts if attempt.lms == moodle.LMS.name and not attempt.stray)
     return sorted(own, key=lambda attempt: attempt.order)
 
@@ -258,25 +262,3 @@ def _refuse_another_week(
         f"The students in {file.path.name} have grades for {assignment}, but {sign}, so nothing "
         f"was written. If it is the right worksheet, add --assignment {assignment}."
     )
-
-
-def find_newer_work(
-    book: Gradebook, file: GradebookFile, assignment: str, matches: Matches
-) -> set[Row]:
-    """Find the rows of a worksheet whose lateness may be that of work which we don't have.
-
-    A row's time may be later than its file's only because Submit was pressed later. That is certain
-    if any file in the download is later still, or if an earlier worksheet has settled it.
-    """
-    times, doubtful = {}, set()
-    for row, student in matches.students.items():
-        status = file.read_enrolment(row).status
-        own = list_in_moodle(book, student, assignment) if status else []
-        if status and status.time and status.lateness and own and (latest := own[-1]).order:
-            times[row] = status.time, [latest.file_time]
-            settled = ON_TIME if latest.draft or not latest.lateness else latest.lateness
-            if status.lateness.least > settled.least:
-                doubtful.add(row)
-    gap = find_clock_gap(times.values()) or timedelta(0)
-    newest = max((upload for _, (upload,) in times.values()), default=datetime.min)
-    return {row for row in doubtful if times[row][0] - gap > newest + timedelta(minutes=1)}

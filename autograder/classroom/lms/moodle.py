@@ -17,6 +17,7 @@ from autograder.classroom.lms.facts import (
     Lateness,
     Lms,
     Status,
+    simplify,
 )
 from autograder.classroom.lms.formats import (
     Column,
@@ -25,7 +26,6 @@ from autograder.classroom.lms.formats import (
     Row,
     match_by_folder,
     read_time,
-    simplify,
 )
 from autograder.errors import UserError
 from autograder.notebooks.files import File
@@ -35,13 +35,12 @@ LMS = Lms(
     "Moodle",
     ids_per_assignment=True,
     takes_bonus=False,
+    member_prefix="member_",
     how_to_get_times="Give its grading worksheet to `smac grade` with the zip.",
 )
 NAME = re.compile(
     r"(?:^|/)(?P<name>[^/]+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.*)", re.S
 )
-# It starts the id of a participant in a team assignment, whose number a team may have too.
-MEMBER = "member_"
 # What stands for an assignment's one column in the record of what was sent.
 COLUMN = "grade"
 GRADED_AT = "Last modified (grade)"
@@ -113,12 +112,9 @@ class Worksheet(GradebookFile):
         # Under anonymous marking there is no name, and the download has this word in its place.
         name = self.read_name(row) or "Participant"
         key = f"{name}_{self.read_id(row)}"
-        lms_id = (MEMBER if self.table.has("Group") else "") + self.read_id(row)
+        lms_id = (LMS.member_prefix if self.table.has("Group") else "") + self.read_id(row)
         student = Identity(key, name, LMS.name, lms_id, self.read_aliases(row))
         return Enrolment(student, row.read("Group"), self._read_status(row))
-
-    def find_own_id(self, name: str, lms_id: str) -> str:
-        return lms_id.rpartition("_")[2]
 
     def _read_status(self, row: Row) -> Status | None:
         if not (text := " ".join(row.read("Status").split())):

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from autograder.classroom.lms.facts import Enrolment, Identity, Label, Status
-from autograder.classroom.lms.moodle import COLUMN, LMS, MEMBER, identify_owner
+from autograder.classroom.lms.moodle import COLUMN, LMS, identify_owner
 from autograder.classroom.lms.sending import Target
 from autograder.classroom.lms.web import (
     Connection,
@@ -186,7 +186,7 @@ class MoodleAssignment(LmsAssignment):
 
     def _identify(self, user: Json, number: int | None) -> Identity:
         name = user["fullname"]
-        prefix = MEMBER if self._settings["teamsubmission"] else ""
+        prefix = LMS.member_prefix if self._settings["teamsubmission"] else ""
         if self.is_anonymous:
             number = user["recordid"]
             return Identity(f"Participant_{number}", name, LMS.name, f"{prefix}{number}")

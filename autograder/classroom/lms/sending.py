@@ -23,6 +23,7 @@ K = TypeVar("K")
 # Each student with work on an assignment, and their sheet, or None if no file of theirs can be read.
 Work = dict[str, Sheet | None]
 HUNDREDTH = Decimal("0.01")
+CELL = "lms = ? AND assignment = ? AND heading = ? AND student = ?"
 
 
 class Action(StrEnum):
@@ -82,7 +83,7 @@ class Slot:
     # Whether the LMS may have a later attempt than any in the results.
     has_newer_work: bool = False
 
-    # `plan_grades` fills in the rest.
+    # `Plan.decide` fills in the rest.
     sheet: Sheet | None = None
     action: Action = Action.ABSENT
     # smac's grade in the target's points, if it has one that can be given out.
@@ -98,6 +99,11 @@ class Slot:
     def arrives(self) -> bool:
         """Whether the LMS holds smac's grade once the plan is carried out."""
         return self.is_sent or self.action is Action.SAME
+
+    @property
+    def is_due(self) -> bool:
+        dues = [self.due, self.sheet.submission.due if self.sheet else None]
+        return all(due <= datetime.now(UTC) for due in dues if due)
 
     @property
     def group(self) -> str:
@@ -124,64 +130,100 @@ class Plan(Generic[K]):
     # Lines about students, by their heading, in the order that they are told.
     remarks: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
+    def decide(self, book: Gradebook, work: Work, *, overwrite: bool, early: bool = False) -> None:
+        """Decide for each slot whether its grade is sent.
+
+        `overwrite` allows replacing grades that smac did not send. `early` allows sending to a class
+        that is not yet due, but never to the few who have longer than their class.
+        """
+        target, slots = self.target, self.slots.values()
+        for slot in slots:
+            slot.sheet = work.get(slot.student)
+        early = early and not any(slot.sheet and slot.is_due for slot in slots)
+        for slot in slots:
+            sheet, is_ours = slot.sheet, self._find_sent(book, slot) is not None
+            is_penalised = sheet and sheet.deduction and not sheet.submission.past_cut_off
+            if slot.closed or (sheet and sheet.submission.excused):
+                slot.action = Action.CLOSED
+            elif slot.has_newer_work:
+                slot.action = Action.NEWER
+            elif not (early or slot.is_due):
+                slot.action = Action.NOT_DUE
+            elif sheet is None:
+                if is_ours or slot.student in work:
+                    slot.action, slot.reason = (
+                        Action.WAITING,
+                        "No attempt can be graded and counts.",
+                    )
+            elif sheet.total is None:
+                slot.action, slot.reason = _explain_no_total(sheet)
+            elif target.deducts_for_lateness and is_penalised:
+                slot.action = Action.DOUBLE_PENALTY
+            else:
+                points, takes_bonus = target.points, target.lms.takes_bonus
+                slot.grade = scale_grade(sheet.total, sheet.possible, points, takes_bonus)
+                slot.action = _compare(slot, is_ours=is_ours, overwrite=overwrite)
+        if target.spreads_group_grades:
+            _hold_divided_groups(slots)
+        self._add_remarks(book)
+
+    def _add_remarks(self, book: Gradebook) -> None:
+        self.remarks.update({action: [] for action in Action if action is not Action.SAME})
+        for slot in self.slots.values():
+            if slot.action is not Action.SAME:
+                self.remarks[slot.action].append(slot.describe())
+            if slot.is_sent and (sheet := slot.sheet):
+                earned = scale_grade(sheet.total or 0, sheet.possible, self.target.points)
+                if earned != slot.grade:
+                    self.remarks[CAPPED].append(f"{slot.who}: {earned}")
+                if sheet.submission.late:
+                    cost = "the penalty" if sheet.deduction else "no penalty"
+                    self.remarks[LATE].append(f"{slot.who}: {cost} taken")
+        for other in book.submissions("doubtful OR reason = 'unreadable'"):
+            if self.assignment.name in (other.attempt.assignment, *other.attempt.download_for):
+                self.remarks[UNCOUNTED].append(
+                    f"{other.student}, {other.attempt.file}: {other.why}"
+                )
+
+    def record_sent(self, book: Gradebook) -> None:
+        """Remember the grades as smac's own. Call it in a transaction, before they are sent.
+
+        They may never arrive, so a slot keeps each grade that it could still hold. Once the LMS shows
+        one, those before it are forgotten, and a teacher who puts one of them back has made it theirs.
+        """
+        column = self.target.lms.name, self.assignment.name, self.target.column
+        for slot in self.slots.values():
+            shown = self._find_sent(book, slot)
+            for student in slot.ids if shown else ():
+                book.run(f"DELETE FROM sent WHERE {CELL} AND rowid < ?", *column, student, shown)
+            if slot.arrives:
+                query = "REPLACE INTO sent VALUES (?, ?, ?, ?, ?)"
+                book.run(query, *column, slot.ids[0], _spell(slot.grade))
+
+    def _find_sent(self, book: Gradebook, slot: Slot) -> int | None:
+        """Give the row that records the slot's present grade as one that smac sent."""
+        column = self.target.lms.name, self.assignment.name, self.target.column
+        query, grade = (
+            f"SELECT rowid FROM sent WHERE {CELL} AND grade = ?",
+            read_number(slot.current),
+        )
+        rows = (book.fetch_value(query, *column, student, _spell(grade)) for student in slot.ids)
+        return next(filter(None, rows), None)
+
 
 def list_work(book: Gradebook, assignment: str) -> Work:
+    unreadable = book.submissions("reason = 'unreadable'")
     work: Work = {
-        submission.student: None
-        for name in ("", assignment)
-        for submission in book.submissions(assignment=name, where="reason = 'unreadable'")
+        one.student: None for one in unreadable if one.attempt.assignment in ("", assignment)
     }
     return work | {sheet.student.key: sheet for sheet in read_sheets(book, assignment=assignment)}
 
 
 def explain_no_grades(assignment: AssignmentInfo) -> str:
     """Say why an assignment can have no grades at all, or give nothing if it can."""
-    if assignment.without_points:
-        names = ", ".join(assignment.without_points)
+    if names := ", ".join(assignment.without_points):
         return f"these manual questions have no points yet: {names}. Give them in `smac review`"
     return "" if any(question.points for question in assignment.questions) else "it has no points"
-
-
-def plan_grades(
-    book: Gradebook, plan: Plan[K], work: Work, *, overwrite: bool, early: bool = False
-) -> None:
-    """Decide for each of a plan's slots whether its grade is sent.
-
-    `overwrite` allows replacing grades that smac did not send. `early` allows sending to a class
-    that is not yet due, but never to the few who have longer than their class.
-    """
-    target, slots = plan.target, plan.slots.values()
-    for slot in slots:
-        slot.sheet = work.get(slot.student)
-    early = early and not any(slot.sheet and _is_due(slot) for slot in slots)
-    for slot in slots:
-        sheet, is_ours = slot.sheet, _find_sent(book, plan, slot) is not None
-        if slot.closed or (sheet and sheet.submission.excused):
-            slot.action = Action.CLOSED
-        elif slot.has_newer_work:
-            slot.action = Action.NEWER
-        elif not (early or _is_due(slot)):
-            slot.action = Action.NOT_DUE
-        elif sheet is None:
-            if is_ours or slot.student in work:
-                slot.action, slot.reason = Action.WAITING, "No attempt can be graded and counts."
-        elif sheet.total is None:
-            slot.action, slot.reason = _explain_no_total(sheet)
-        elif target.deducts_for_lateness and sheet.deduction and not sheet.submission.past_cut_off:
-            slot.action = Action.DOUBLE_PENALTY
-        else:
-            slot.grade = scale_grade(
-                sheet.total, sheet.possible, target.points, target.lms.takes_bonus
-            )
-            slot.action = _compare(slot.current, slot.grade, is_ours=is_ours, overwrite=overwrite)
-    if target.spreads_group_grades:
-        _hold_divided_groups(slots)
-    _add_remarks(book, plan)
-
-
-def _is_due(slot: Slot) -> bool:
-    dues = [slot.due, slot.sheet.submission.due if slot.sheet else None]
-    return all(due <= datetime.now(UTC) for due in dues if due)
 
 
 def _explain_no_total(sheet: Sheet) -> tuple[Action, str]:
@@ -193,10 +235,10 @@ def _explain_no_total(sheet: Sheet) -> tuple[Action, str]:
     return (Action.UNMARKED, "") if waiting else (Action.WAITING, "It was not graded.")
 
 
-def _compare(current: str, grade: Decimal, *, is_ours: bool, overwrite: bool) -> Action:
-    if not current:
+def _compare(slot: Slot, *, is_ours: bool, overwrite: bool) -> Action:
+    if not slot.current:
         return Action.NEW
-    if read_number(current) == grade:
+    if read_number(slot.current) == slot.grade:
         return Action.SAME
     if is_ours:
         return Action.UPDATED
@@ -214,23 +256,6 @@ def _hold_divided_groups(slots: Iterable[Slot]) -> None:
             slot.action = Action.DIVIDED
 
 
-def _add_remarks(book: Gradebook, plan: Plan[K]) -> None:
-    plan.remarks.update({action: [] for action in Action if action is not Action.SAME})
-    for slot in plan.slots.values():
-        if slot.action is not Action.SAME:
-            plan.remarks[slot.action].append(slot.describe())
-        if slot.is_sent and (sheet := slot.sheet):
-            earned = scale_grade(sheet.total or 0, sheet.possible, plan.target.points)
-            if earned != slot.grade:
-                plan.remarks[CAPPED].append(f"{slot.who}: {earned}")
-            if sheet.submission.late:
-                cost = "the penalty" if sheet.deduction else "no penalty"
-                plan.remarks[LATE].append(f"{slot.who}: {cost} taken")
-    for other in book.submissions(where="doubtful OR reason = 'unreadable'"):
-        if plan.assignment.name in (other.attempt.assignment, *other.attempt.download_for):
-            plan.remarks[UNCOUNTED].append(f"{other.student}, {other.attempt.file}: {other.why}")
-
-
 def scale_grade(
     earned: float, possible: float, points: Decimal, with_bonus: bool = True
 ) -> Decimal:
@@ -243,37 +268,6 @@ def scale_grade(
     if with_bonus and exact > points:
         return grade
     return min(grade, points.quantize(HUNDREDTH, ROUND_DOWN))
-
-
-# The record of what was sent
-
-CELL = "lms = ? AND assignment = ? AND heading = ? AND student = ?"
-
-
-def record_sent(book: Gradebook, plan: Plan[K]) -> None:
-    """Remember a plan's grades as smac's own. Call it in a transaction, before they are sent.
-
-    They may never arrive, so a slot keeps each grade that it could still hold. Once the LMS shows
-    one, those before it are forgotten, and a teacher who puts one of them back has made it theirs.
-    """
-    for slot in plan.slots.values():
-        cells, shown = _list_cells(plan, slot), _find_sent(book, plan, slot)
-        for cell in cells if shown else ():
-            book.run(f"DELETE FROM sent WHERE {CELL} AND rowid < ?", (*cell, shown))
-        if slot.arrives:
-            book.run("REPLACE INTO sent VALUES (?, ?, ?, ?, ?)", (*cells[0], _spell(slot.grade)))
-
-
-def _find_sent(book: Gradebook, plan: Plan[K], slot: Slot) -> int | None:
-    """Give the row that records the slot's present grade as one that smac sent."""
-    query, grade = f"SELECT rowid FROM sent WHERE {CELL} AND grade = ?", read_number(slot.current)
-    rows = (book.fetch_value(query, *cell, _spell(grade)) for cell in _list_cells(plan, slot))
-    return next(filter(None, rows), None)
-
-
-def _list_cells(plan: Plan[K], slot: Slot) -> list[tuple[str, str, str, str]]:
-    target = plan.target
-    return [(target.lms.name, plan.assignment.name, target.column, one) for one in slot.ids]
 
 
 def _spell(grade: Decimal | None) -> str | None:

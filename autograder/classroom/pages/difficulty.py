@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
@@ -25,17 +26,22 @@ FEWEST_OF_EACH = 5
 Z_95 = 1.96
 
 
-def rate_questions(
-    passed: Sequence[dict[str, bool]],
-) -> Iterator[tuple[float, float, tuple[float, float] | None]]:
-    """Give each question's difficulty, its margin and any flag, from who earned its full points."""
+@dataclass(frozen=True)
+class Difficulty:
+    # Log-odds above the average question's, and half the width of their 95% interval.
+    log_odds: float
+    margin: float
+    # The pass rates of the strongest and the weakest third, for a flagged question only.
+    flag: tuple[float, float] | None
+
+
+def rate_questions(passed: Sequence[dict[str, bool]]) -> Iterator[Difficulty]:
+    """Rate each question, from whether each student earned its full points."""
     students = sorted(set().union(*passed))
-    responses = np.array(
-        [[column.get(key, np.nan) for column in passed] for key in students], float
-    )
+    responses = np.array([[one.get(key, np.nan) for one in passed] for key in students], float)
     flagged = strong_students_fail(responses)
     for column, (difficulty, sd) in enumerate(zip(*difficulties(responses), strict=True)):
-        yield float(difficulty), float(Z_95 * sd), flagged.get(column)
+        yield Difficulty(float(difficulty), float(Z_95 * sd), flagged.get(column))
 
 
 def difficulties(responses: _Floats) -> tuple[_Floats, _Floats]:

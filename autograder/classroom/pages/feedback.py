@@ -11,8 +11,8 @@ from autograder.classroom.gradebook.cases import Gap
 from autograder.classroom.gradebook.records import (
     WHY,
     AssignmentInfo,
+    Attempt,
     Person,
-    Submission,
     make_digest,
     to_json,
 )
@@ -24,11 +24,6 @@ from autograder.grading.result import CellResult, QuestionResult
 
 def page_path(folder: Path, student: Person, assignment: str) -> Path:
     return folder / "feedback" / student.folder / f"{assignment}.html"
-
-
-def unread_page_path(folder: Path, student: Person) -> Path:
-    """Give the path of the page for files that could not be read, and for missing work."""
-    return page_path(folder, student, "not-graded")
 
 
 def render(sheet: Sheet, cells: Sequence[CellResult]) -> str:
@@ -55,8 +50,8 @@ def render_answer(
     return markdown(result.answer) if is_prose else python_source(result.answer)
 
 
-def write(folder: Path, sheet: Sheet, page: str) -> None:
-    write_page(page_path(folder, sheet.student, sheet.assignment.name), page)
+def write(folder: Path, sheet: Sheet, cells: Sequence[CellResult]) -> None:
+    write_page(page_path(folder, sheet.student, sheet.assignment.name), render(sheet, cells))
 
 
 def is_current(folder: Path, sheet: Sheet) -> bool:
@@ -68,16 +63,16 @@ def is_current(folder: Path, sheet: Sheet) -> bool:
         return False
 
 
-def write_unread(
-    folder: Path, student: Person, unread: Sequence[Submission], gaps: Sequence[Gap] = ()
+def write_not_graded(
+    folder: Path, student: Person, lacking: list[str], unread: list[Attempt], gaps: list[Gap]
 ) -> None:
-    """Write the page for a student's unreadable files and missing work, or else remove it."""
-    path = unread_page_path(folder, student)
+    """Remove the pages of the `lacking` assignments, and tell of unreadable files and missing work."""
+    for name in (*lacking, "not-graded"):
+        page_path(folder, student, name).unlink(missing_ok=True)
     owed = [gap for gap in gaps if gap.is_owed and gap.state != "unreadable"]
     if unread or owed:
-        write_page(path, render_page("not_graded.html", student=student, unread=unread, gaps=owed))
-    else:
-        path.unlink(missing_ok=True)
+        page = render_page("not_graded.html", student=student, unread=unread, gaps=owed)
+        write_page(page_path(folder, student, "not-graded"), page)
 
 
 def _first_line(sheet: Sheet) -> str:

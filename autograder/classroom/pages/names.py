@@ -288,7 +288,7 @@ class NameFilter:
 
     def _make_hider(self, key: str, assignment: str, *, strict: bool = False) -> Hider:
         people, files = self.book.known_as(key), set()
-        for submission in self.book.submissions(key, assignment):
+        for submission in self.book.submissions(student=key, assignment=assignment):
             attempt = submission.attempt
             people += [Person(name, name) for name in {attempt.student, submission.group} - {key}]
             files |= {attempt.path, attempt.file} - {f"{assignment}.ipynb", ""}

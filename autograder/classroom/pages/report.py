@@ -4,16 +4,14 @@ import math
 import re
 import statistics
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
 from markupsafe import Markup
 
 from autograder.classroom.gradebook.database import Gradebook
-from autograder.classroom.gradebook.records import AssignmentInfo, from_json, make_digest, to_json
+from autograder.classroom.gradebook.records import AssignmentInfo
 from autograder.classroom.gradebook.sheets import Score, Sheet
 from autograder.classroom.pages import render
 from autograder.classroom.pages.environment import render_page, write_page
@@ -198,18 +196,23 @@ class AssignmentTally:
         return sorted(groups, key=lambda group: -group.count)[:MOST_GROUPS]
 
 
-class Tally:
+FEWEST_STUDENTS = 30
+FEWEST_QUESTIONS = 3
+MOST_WAITING = 0.1
+
+
+class Report:
     """Counts what the report shows, one sheet at a time, so that no class is held in memory."""
 
     def __init__(self, book: Gradebook) -> None:
-        names = NameFilter(book, hidden=True)
-        self.assignments: dict[str, AssignmentTally] = {}
+        self._folder, names = book.folder, NameFilter(book, hidden=True)
+        self._assignments: dict[str, AssignmentTally] = {}
         for name, info in book.assignments().items():
             questions = {asked.name: QuestionTally(name, asked, names) for asked in info.questions}
-            self.assignments[name] = AssignmentTally(info, questions)
+            self._assignments[name] = AssignmentTally(info, questions)
 
     def add(self, sheet: Sheet) -> None:
-        tally = self.assignments[sheet.assignment.name]
+        tally = self._assignments[sheet.assignment.name]
         tally.notebooks += 1
         tally.late += sheet.submission.late
         if (total := sheet.total) is not None:
@@ -223,56 +226,30 @@ class Tally:
             if question := tally.questions.get(score.automatic.name):
                 question.add(sheet.student.key, score, worked=worked)
 
+    def write(self) -> None:
+        assignments = [counted for counted in self._assignments.values() if counted.notebooks]
+        questions = [tally for counted in assignments for tally in counted.questions.values()]
+        # Blank answers are scored first, so a half-marked question looks far harder than it is.
+        rated = [tally for tally in questions if tally.waiting <= MOST_WAITING * tally.scored]
+        rated, difficulties = [one for one in rated if len(one.responses) >= FEWEST_STUDENTS], []
+        if len(rated) >= FEWEST_QUESTIONS:
+            # Only this needs NumPy and SciPy.
+            from autograder.classroom.pages.difficulty import rate_questions
 
-FEWEST_STUDENTS = 30
-FEWEST_QUESTIONS = 3
-MOST_WAITING = 0.1
-CACHE = ".report-cache.json"
-
-
-@dataclass(frozen=True)
-class Difficulty:
-    # Log-odds above the average question's, and half the width of their 95% interval.
-    log_odds: float
-    margin: float
-    # The pass rates of the strongest and the weakest third, for a flagged question only.
-    flag: tuple[float, float] | None
-
-
-def _read_difficulties(
-    folder: Path, questions: Sequence[QuestionTally]
-) -> list[tuple[QuestionTally, Difficulty]]:
-    """Rate the questions. The figures are kept on disk, since they alone need NumPy and SciPy."""
-    # Blank answers are scored first, so a half-marked question looks far harder than it is.
-    rated = [tally for tally in questions if tally.waiting <= MOST_WAITING * tally.scored]
-    rated = [tally for tally in rated if len(tally.responses) >= FEWEST_STUDENTS]
-    if len(rated) < FEWEST_QUESTIONS:
-        return []
-    responses = [tally.responses for tally in rated]
-    digest, kept = make_digest(responses), {}
-    with suppress(OSError, ValueError):
-        kept = from_json(dict[str, list[Difficulty]], (folder / CACHE).read_bytes())
-    if digest not in kept:
-        from autograder.classroom.pages.difficulty import rate_questions
-
-        kept = {digest: [Difficulty(*figures) for figures in rate_questions(responses)]}
-        write_page(folder / CACHE, to_json(kept))
-    return sorted(zip(rated, kept[digest], strict=True), key=lambda pair: -pair[1].log_odds)
-
-
-def write_report(folder: Path, tally: Tally) -> None:
-    assignments = [counted for counted in tally.assignments.values() if counted.notebooks]
-    questions = [question for counted in assignments for question in counted.questions.values()]
-    difficulties = _read_difficulties(folder, questions)
-    # An assignment that only a few early students have handed in is not the latest yet.
-    most = max((counted.notebooks for counted in assignments), default=0)
-    page = render_page(
-        FILE_NAME,
-        assignments=assignments,
-        latest=next((it for it in reversed(assignments) if 2 * it.notebooks >= most), None),
-        difficulties=difficulties,
-        reach=math.ceil(max((abs(it.log_odds) + it.margin for _, it in difficulties), default=0)),
-        fewest_students=FEWEST_STUDENTS,
-        fewest_questions=FEWEST_QUESTIONS,
-    )
-    write_page(folder / FILE_NAME, page)
+            difficulties = list(
+                zip(rated, rate_questions([t.responses for t in rated]), strict=True)
+            )
+        # An assignment that only a few early students have handed in is not the latest yet.
+        most = max((counted.notebooks for counted in assignments), default=0)
+        page = render_page(
+            FILE_NAME,
+            assignments=assignments,
+            latest=next((it for it in reversed(assignments) if 2 * it.notebooks >= most), None),
+            difficulties=sorted(difficulties, key=lambda pair: -pair[1].log_odds),
+            reach=math.ceil(
+                max((abs(it.log_odds) + it.margin for _, it in difficulties), default=0)
+            ),
+            fewest_students=FEWEST_STUDENTS,
+            fewest_questions=FEWEST_QUESTIONS,
+        )
+        write_page(self._folder / FILE_NAME, page)

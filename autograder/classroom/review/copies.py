@@ -4,7 +4,7 @@ from flask import Blueprint, abort, current_app, g, render_template, request
 
 from autograder.classroom import copies
 from autograder.classroom.gradebook.records import AssignmentInfo, from_json
-from autograder.classroom.gradebook.results import read_cells, read_file
+from autograder.classroom.gradebook.results import read_cells, read_files
 from autograder.classroom.gradebook.sheets import Sheet, read_sheet
 from autograder.classroom.pages.names import code_name
 from autograder.classroom.review.layout import NOT_HERE, Page, find_assignment, get_book, select
@@ -72,7 +72,7 @@ def _read_traits(student: str, work: str, info: AssignmentInfo) -> copies.Traits
         # Version 0.2.0 stored no traits, and 0.1.0 no files either.
         sheet = _read_sheet(student, info)
         attempt = sheet.submission.attempt
-        data = read_file(get_book(), attempt.digest)
+        data, _ = read_files(get_book(), attempt)
         saved = read_notebook(attempt.file, data) if data else ()
         traits = copies.describe_work(sheet.result, saved, attempt.digest)
     return from_json(copies.Traits, traits)

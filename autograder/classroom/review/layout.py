@@ -23,13 +23,14 @@ from markupsafe import Markup
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.grades import transaction
 from autograder.classroom.gradebook.marks import Conflict
-from autograder.classroom.gradebook.records import AssignmentInfo, make_digest
+from autograder.classroom.gradebook.records import AssignmentInfo, make_digest, make_storable
 from autograder.classroom.pages.names import code_name
 from autograder.errors import UserError
 
 T = TypeVar("T")
 NOT_HERE = "These results have no such assignment, question or student."
 PAGE_SIZE = 50
+LONGEST_TEXT = 10_000
 # A condition for `select`, on a table that has a `student` column.
 IN_SECTION = "(:section = '' OR student IN (SELECT student FROM people WHERE section = :section))"
 # Pages that hold students' work get no script, and an origin that can reach nothing.
@@ -63,10 +64,8 @@ def get_book() -> Gradebook:
 
 
 def select(query: str, **values: object) -> list[sqlite3.Row]:
-    """Give a query's rows, whose columns can be read by name. `:section` is the marker's."""
-    cursor = get_book().run(query, {"section": g.section, **values})
-    cursor.row_factory = sqlite3.Row
-    return cursor.fetchall()
+    """Give a query's rows. `:section` is the marker's."""
+    return get_book().run(query, section=g.section, **values).fetchall()
 
 
 @contextmanager
@@ -131,6 +130,13 @@ def read_number(name: str) -> float:
     except ValueError:
         pass
     raise UserError(f"“{typed[:20]}” is not a number." if typed else f"Give the {name}.")
+
+
+def read_words(name: str) -> str:
+    words = make_storable(request.form.get(name, "").replace("\r\n", "\n").strip())
+    if len(words) > LONGEST_TEXT:
+        raise UserError(f"That is over {LONGEST_TEXT:,} characters long.")
+    return words
 
 
 def list_sections() -> list[str]:

@@ -13,12 +13,11 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, g, render_template, request, session, url_for
 
-from autograder.classroom.gradebook import marks
-from autograder.classroom.gradebook.marks import Conflict, Rubric
-from autograder.classroom.gradebook.notices import DOUBTS
-from autograder.classroom.gradebook.records import AssignmentInfo, format_number, make_digest
+from autograder.classroom.gradebook.marks import GONE, Conflict, Marking
+from autograder.classroom.gradebook.notices import word_doubt
+from autograder.classroom.gradebook.records import format_number, make_digest
 from autograder.classroom.gradebook.results import read_cells
-from autograder.classroom.gradebook.sheets import Score, Sheet, add_up_ticks, read_sheet
+from autograder.classroom.gradebook.sheets import Score, Sheet, Tick, add_up_ticks, read_sheet
 from autograder.classroom.pages.feedback import pick_answer_cells, render_answer
 from autograder.classroom.pages.names import code_name
 from autograder.classroom.review import layout
@@ -30,7 +29,6 @@ views = Blueprint("marking", __name__)
 
 # A browser lets a tab in the background call only once a minute.
 HOLD_SECONDS = 90
-LONGEST_COMMENT = 10_000
 # Rows of `scores`. A blank answer has its zero already, and after a fault there is none to show.
 TO_MARK = "assignment = :assignment AND question = :question AND (waiting OR mark IS NOT NULL)"
 # An answer that is there to be read is marked with its question, whatever the doubt about it.
@@ -54,9 +52,8 @@ def list_causes() -> dict[str, Row]:
 
 @views.app_template_global()
 def word_cause(cause: Row) -> str:
-    words = DOUBTS.get(cause["cause"], cause["cause"])
     subject = g.names.text(cause["student"], cause["assignment"], cause["subject"])
-    return f"{words}: `{subject}`" if subject else words
+    return word_doubt(cause["cause"], subject)
 
 
 class Queue:
@@ -73,8 +70,7 @@ class Queue:
             where = f"{TO_SETTLE} AND doubt_cause = :cause AND doubt_subject = :subject"
             values = dict(self.cause) if self.cause else {"cause": None, "subject": None}
         else:
-            info, question = find_question(written=True)
-            where, values = TO_MARK, {"assignment": info.name, "question": question.name}
+            where, values = TO_MARK, dict(find_marking(written=True).own)
         query = f"""SELECT assignment, question, student, content, etag, waiting, count(*) AS size
             FROM scores WHERE {where} AND {IN_SECTION} GROUP BY assignment, question, etag"""
         entries = select(query, **values)
@@ -128,12 +124,13 @@ class Holds:
             return None, holder
 
 
-def find_question(*, written: bool = False) -> tuple[AssignmentInfo, Question]:
+def find_marking(*, written: bool = False) -> Marking:
+    """Give the question that the address names."""
     info = layout.find_assignment()
     question = info.find_question(request.args.get("question", ""))
     if question is None or (written and not question.written):
         abort(404, layout.NOT_HERE)
-    return info, question
+    return Marking(get_book(), info.name, question)
 
 
 # The form for one mark
@@ -143,17 +140,21 @@ class MarkForm:
     """What a form shows of one student's answer to one question, and what it sends back."""
 
     def __init__(self, sheet: Sheet, score: Score) -> None:
-        book, result = get_book(), score.automatic
-        self.sheet, self.score = sheet, score
-        self.place = (sheet.student.key, sheet.assignment.name, result.name)
-        self.rubric = Rubric(book, sheet.assignment.name, result.name)
-        self.items = self.rubric.items()
-        self.history = marks.read_history(book, *self.place)
+        result, info = score.automatic, sheet.assignment
+        self.sheet, self.score, self.place = (
+            sheet,
+            score,
+            (sheet.student.key, info.name, result.name),
+        )
+        # An outdated result may be for a question that has since gone.
+        question = info.find_question(result.name) or Question(result.name, 0, result.written, "")
+        self.marking = Marking(get_book(), info.name, question)
+        self.items = self.marking.list_items()
         answer = make_digest(score.content, None if score.stands_alone else result.automatic_score)
         # Digests of the answer, the rubric and the mark, which tell a save what was on screen.
         self.tags = {
             "answer": answer,
-            "rubric": make_digest(result.possible, [(item.id, item.points) for item in self.items]),
+            "rubric": make_digest(result.possible, [(it["id"], it["points"]) for it in self.items]),
             "seen": f"{answer} {make_digest(score.etag)}",
         }
 
@@ -170,41 +171,32 @@ class MarkForm:
     def save(self, *, together: bool) -> None:
         """Save what was sent, unless what the form showed has changed since."""
         sent, now = request.form, self.score
-        if sent["answer"] != self.tags["answer"]:
-            raise Refusal("This answer has changed, so your mark was not saved.")
-        if sent["rubric"] != self.tags["rubric"]:
-            raise Refusal("The rubric has changed, so your mark was not saved.")
-        score, met, comment = None, None, ""
+        for tag, what in ("answer", "This answer"), ("rubric", "The rubric"):
+            if sent[tag] != self.tags[tag]:
+                raise Refusal(f"{what} has changed, so your mark was not saved.")
+        score, ticks, comment = None, list[Tick](), ""
         if sent.get("keep") and now.mark:
             score, comment = now.mark.score, now.mark.comment
         elif not sent.get("take_back"):
-            (score, met), comment = self._read_score(), _read_words("comment")
+            (score, ticks), comment = self._read_score(), layout.read_words("comment")
         if sent["seen"] != self.tags["seen"]:
             self._refuse_burying(score, comment)
-        together = together and now.automatic.written
-        marks.give_mark(
-            get_book(),
-            *self.place,
-            score=score,
-            comment=comment,
-            met=met,
-            marker=g.link.name,
-            together=together,
-        )
+        student, together = self.sheet.student.key, together and now.automatic.written
+        self.marking.give_mark(student, now, score, comment, ticks, g.link.name, together=together)
 
-    def _read_score(self) -> tuple[float, list[int] | None]:
-        """Read the score and the ticked items, which are None for a score that ticks don't give."""
+    def _read_score(self) -> tuple[float, list[Tick]]:
+        """Read the score and the ticks. There are none for a score that they don't give."""
         met, possible = request.form.getlist("met", type=int), self.score.automatic.possible
-        if met:
-            ticked = add_up_ticks(self.rubric.make_ticks(met), possible)
-            if request.form.get("score", "").strip() and layout.read_number("score") != ticked:
-                raise UserError("The typed score is not that of the ticks. Clear one or the other.")
-            return ticked, met
+        is_typed = request.form.get("score", "").strip() or not met
+        typed = layout.read_number("score") if is_typed else None
         # A typed 0 misses every item, and full points meet all of the master's.
-        typed = layout.read_number("score")
-        met = [item.id for item in self.items if item.master and typed == possible]
-        explained = self.items and add_up_ticks(self.rubric.make_ticks(met), possible) == typed
-        return typed, met if explained else None
+        implied = [item["id"] for item in self.items if item["master"] and typed == possible]
+        ticks = self.marking.make_ticks(met or implied)
+        if typed is None or typed == add_up_ticks(ticks, possible):
+            return add_up_ticks(ticks, possible), ticks
+        if met:
+            raise UserError("The typed score is not that of the ticks. Clear one or the other.")
+        return typed, []
 
     def _refuse_burying(self, score: float | None, comment: str) -> None:
         """Refuse to replace a mark, or its taking back, that the form did not show."""
@@ -239,13 +231,6 @@ def save_mark(*, together: bool) -> None:
         form.save(together=together)
 
 
-def _read_words(name: str) -> str:
-    words = request.form.get(name, "").replace("\r\n", "\n").strip()
-    if len(words) > LONGEST_COMMENT:
-        raise UserError(f"That is over {LONGEST_COMMENT:,} characters long.")
-    return words
-
-
 # Pages
 
 
@@ -264,36 +249,29 @@ def next_answer() -> Response | str:
 
 @views.get("/mark")
 def mark() -> str:
-    queue, (info, question), form = Queue(), find_question(), _find_form()
+    queue, marking, form, page = Queue(), find_marking(), _find_form(), {}
     position = queue.locate(form.score) if form else None
     _, holder = g.holds.take_first([] if position is None else [queue.entries[position]])
+    if form:
+        sheet, shown = form.sheet, g.names.sheet(form.sheet).find_score(marking.question.name)
+        cells = () if g.polling else read_cells(get_book(), sheet.submission.attempt)
+        own_cells = g.names.cells(sheet, pick_answer_cells(shown.automatic, cells))
+        page = {
+            "shown": shown,
+            "answer": render_answer(sheet.assignment, shown.automatic, own_cells),
+            "members": sorted(marking.list_students(etag=form.score.etag), key=g.names.label),
+        }
     return render_template(
         "mark.html",
         queue=queue,
-        assignment=info,
-        question=question,
+        assignment=layout.find_assignment(),
+        question=marking.question,
         position=position,
         holder=holder,
         regrading=REGRADING,
         form=form,
-        **_read_answer(form) if form else {},
+        **page,
     )
-
-
-def _read_answer(form: MarkForm) -> dict[str, object]:
-    """Give what the page shows of an answer, and the students who will get its mark."""
-    sheet, (_, assignment, question) = form.sheet, form.place
-    shown = g.names.sheet(sheet).find_score(question)
-    cells = () if g.polling else read_cells(get_book(), sheet.submission.attempt)
-    own_cells = g.names.cells(sheet, pick_answer_cells(shown.automatic, cells))
-    query = "SELECT student FROM scores WHERE assignment = ? AND question = ? AND etag = ?"
-    members = get_book().fetch_column(query, assignment, question, form.score.etag)
-    return {
-        "shown": shown,
-        "answer": render_answer(sheet.assignment, shown.automatic, own_cells),
-        "members": sorted(members, key=g.names.label),
-        "comments": marks.read_comments(get_book(), assignment, question),
-    }
 
 
 @views.post("/mark")
@@ -307,67 +285,67 @@ def save() -> Response:
 @views.post("/settle")
 def settle_all() -> Response:
     """Give each doubt of one cause its proposed score, or else full points."""
-    full, comment = request.form.get("give") == "full", _read_words("comment")
+    full, comment = request.form.get("give") == "full", layout.read_words("comment")
     with layout.change() as book:
         left = [entry for entry in Queue().entries if entry["waiting"]]
         if len(left) > request.form.get("left", 0, type=int):
             raise Conflict(f"There are now {len(left)} of these. Look at them again first.")
         for assignment, question, student, *_ in left:
             sheet = read_sheet(book, student, assignment)
-            if sheet and (score := sheet.find_score(question)) and score.score is None:
-                given = score.automatic.possible if full else score.automatic.automatic_score
-                place = (student, assignment, question)
-                marks.give_mark(book, *place, score=given, comment=comment, marker=g.link.name)
+            if sheet and (now := sheet.find_score(question)) and now.etag and now.score is None:
+                given = now.automatic.possible if full else now.automatic.automatic_score
+                MarkForm(sheet, now).marking.give_mark(
+                    student, now, given, comment, (), g.link.name
+                )
     return done(url_for("overview.home"), f"Settled: {len(left)}.")
 
 
 @views.get("/rubric")
 def rubric() -> str:
-    (info, question), book = find_question(written=True), get_book()
-    query = "SELECT 1 FROM points WHERE assignment = ? AND question = ?"
-    return render_template(
-        "rubric.html",
-        assignment=info,
-        question=question,
-        has_given_points=book.fetch_value(query, info.name, question.name),
-        rubric=Rubric(book, info.name, question.name),
-        comments=marks.read_comments(book, info.name, question.name),
-        back=layout.read_back(Queue.next_address()),
-    )
+    marking, back = find_marking(written=True), layout.read_back(Queue.next_address())
+    info = layout.find_assignment()
+    return render_template("rubric.html", assignment=info, marking=marking, back=back)
 
 
 @views.post("/rubric")
 def change_rubric() -> Response:
-    kind, number = request.form["kind"], request.form.get("number", 0, type=int) % 2**63
+    kind, is_removal = request.form["kind"], request.form.get("remove")
     with layout.change() as book:
-        info, question = find_question(written=True)
-        stored = Rubric(book, info.name, question.name)
+        marking = find_marking(written=True)
         if kind == "add":
-            stored.add_item(_read_words("text"), layout.read_number("points"))
+            marking.save_item(layout.read_words("text"), layout.read_number("points"))
         elif kind == "item":
-            _change_item(stored, number)
+            item = _pick(marking.list_items(), "number")
+            news = f"Someone has changed this item, to “{item['text']}”, worth {item['points']:g}."
+            layout.require_seen((item["text"], item["points"]), news)
+            if is_removal:
+                marking.remove_item(item)
+            else:
+                marking.save_item(layout.read_words("text"), layout.read_number("points"), item)
         elif kind == "same":
-            stored.identify(number, request.form.get("same_as", type=int))
+            is_none = request.form["same_as"] == "none"
+            same_as = None if is_none else _pick(marking.list_items(), "same_as")
+            marking.identify(_pick(marking.list_items("asked"), "number"), same_as)
         elif kind == "points":
-            layout.require_seen(question.points, f"Someone has made it worth {question.points:g}.")
-            marks.set_points(book, info.name, question.name, layout.read_number("points"))
-        elif kind == "comment" and request.form.get("remove"):
-            marks.forget_comment(book, info.name, question.name, number)
+            points = marking.question.points
+            layout.require_seen(points, f"Someone has made it worth {points:g}.")
+            marking.set_points(layout.read_number("points"))
         elif kind == "comment":
-            if text := book.fetch_value("SELECT text FROM comments WHERE id = ?", number):
-                layout.require_seen(text, f"Someone has changed this comment, to “{text}”.")
-            marks.reword_comment(book, info.name, question.name, number, _read_words("text"))
+            comment = _pick(book.find("comments", **marking.own), "number")
+            layout.require_seen(comment["text"], f"Someone has changed it, to “{comment['text']}”.")
+            if is_removal:
+                # The marks that have it keep it.
+                book.delete("comments", id=comment["id"])
+            else:
+                marking.reword_comment(comment, layout.read_words("text"))
         else:
             abort(400)
     return done(here(), "Saved.")
 
 
-def _change_item(rubric: Rubric, number: int) -> None:
-    for item in rubric.items():
-        if item.id == number:
-            news = f"Someone has changed this item, to “{item.text}”, worth {item.points:g}."
-            layout.require_seen((item.text, item.points), news)
-    if request.form.get("remove"):
-        rubric.remove_item(number)
-    else:
-        rubric.change_item(number, _read_words("text"), layout.read_number("points"))
+def _pick(rows: Iterable[Row], field: str) -> Row:
+    """Give the row whose id a field of the form has."""
+    for row in rows:
+        if str(row["id"]) == request.form[field]:
+            return row
+    raise Conflict(GONE)

@@ -35,7 +35,9 @@ def home() -> str:
         "home.html",
         assignments=assignments.values(),
         tasks=tasks,
-        stale=len(select(f"SELECT 1 FROM scores WHERE stale AND NOT written AND {IN_SECTION}")),
+        stale=select(f"SELECT count(*) FROM scores WHERE stale AND NOT written AND {IN_SECTION}")[
+            0
+        ][0],
         causes=list_causes(),
         notices=_group_notices(),
         headings=HEADINGS,

@@ -5,8 +5,8 @@ from dataclasses import astuple, dataclass
 
 from flask import Blueprint, Response, abort, g, render_template, request, url_for
 
-from autograder.classroom.gradebook import decisions, people
-from autograder.classroom.gradebook.cases import Gaps
+from autograder.classroom.gradebook import decisions
+from autograder.classroom.gradebook.cases import Term
 from autograder.classroom.gradebook.marks import Conflict
 from autograder.classroom.gradebook.notices import read_notices
 from autograder.classroom.gradebook.records import WHY, Decision, Submission, make_digest
@@ -26,12 +26,12 @@ views = Blueprint("students", __name__)
 
 # For each column, every student's value to sort by. It is 0 for one who is not listed.
 SORT_VALUES = {
-    "total": "SELECT student, total(total) FROM totals GROUP BY student",
-    "late": "SELECT student, count(*) FROM totals WHERE late GROUP BY student",
-    "missing": """SELECT student, -count(*) FROM submissions
-        WHERE counts AND assignment IN (SELECT value FROM json_each(:due)) GROUP BY student""",
+    "total": "SELECT student, total(total) FROM grades GROUP BY student",
+    "late": "SELECT student, count(*) FROM grades WHERE late GROUP BY student",
+    "missing": """SELECT student, -count(status) FROM grades
+        WHERE assignment IN (SELECT value FROM json_each(:due)) GROUP BY student""",
     # No total comes before a total of 0.
-    "assignment": """SELECT student, total + 1 FROM totals
+    "assignment": """SELECT student, total + 1 FROM grades
         WHERE 'of ' || assignment = :column AND total NOT NULL""",
 }
 
@@ -47,30 +47,20 @@ class Standing:
     is_missing: bool = False
 
 
-@dataclass(frozen=True)
-class Row:
-    cells: dict[str, Standing]
-    total: float
-    # The points of the assignments that have a total or are missing.
-    possible: float
-
-
-def _read_row(key: str, points: dict[str, float], gaps: Gaps) -> Row:
-    query = """SELECT assignment, total, status, s.late FROM submissions AS s
-        LEFT JOIN totals USING (student, assignment) WHERE student = :key AND +counts"""
-    cells = {
-        name: Standing("not graded" if status == "not_graded" else "waiting", total, late)
-        for name, total, status, late in select(query, key=key)
-    }
-    for name in points.keys() - cells.keys():
-        gap = gaps.explain(key, name)
-        cells[name] = Standing(gap.state, is_missing=gap.is_owed)
+def _read_row(key: str, points: dict[str, float], term: Term) -> dict[str, object]:
+    """Give a student's cells, their total, and the points of what has a total or is missing."""
+    cells = {}
+    for row in (row for row in term.book.find("grades", student=key) if row["status"] is not None):
+        state = "not graded" if row["status"] == "not_graded" else "waiting"
+        cells[row["assignment"]] = Standing(state, row["total"], row["late"])
+    for gap in [term.explain_gap(key, name) for name in points if name not in cells]:
+        cells[gap.assignment] = Standing(gap.state, is_missing=gap.is_owed)
     final = [name for name, cell in cells.items() if cell.total is not None or cell.is_missing]
     total = sum(cell.total or 0 for cell in cells.values())
-    return Row(cells, total, sum(points[name] for name in final))
+    return {"cells": cells, "total": total, "possible": sum(points[name] for name in final)}
 
 
-def _list_students(gaps: Gaps) -> list[str]:
+def _list_students(term: Term) -> list[str]:
     """Give the keys of the students that the address asks for, by its search and in its order."""
     rows = select("SELECT key, name FROM people WHERE listed AND :section IN ('', section)")
     if g.names.hidden:
@@ -84,23 +74,23 @@ def _list_students(gaps: Gaps) -> list[str]:
     if column == "name":
         return keys[::-1] if descending else keys
     query = SORT_VALUES.get(column, SORT_VALUES["assignment"])
-    due = json.dumps(gaps.due if column == "missing" else [])
-    values = dict(get_book().run(query, {"due": due, "column": column}))
+    due = json.dumps(term.due_by_now if column == "missing" else [])
+    values = dict(term.book.run(query, due=due, column=column))
     return sorted(keys, key=lambda key: values.get(key, 0), reverse=descending)
 
 
 @views.get("/students")
 def table() -> str:
     """Show students by assignments or, for one assignment, by questions."""
-    book, gaps = get_book(), Gaps(get_book())
-    page = layout.Page(_list_students(gaps))
+    book, term = get_book(), Term(get_book())
+    page = layout.Page(_list_students(term))
     if "assignment" not in request.args:
         points = {name: info.points for name, info in book.assignments().items()}
-        rows = [(book.person(key), _read_row(key, points, gaps)) for key in page.items]
+        rows = [(book.person(key), _read_row(key, points, term)) for key in page.items]
         return render_template("class.html", points=points, rows=rows, page=page)
     info = layout.find_assignment()
     sheets = [(book.person(key), read_sheet(book, key, info.name)) for key in page.items]
-    return render_template("assignment.html", assignment=info, rows=sheets, gaps=gaps, page=page)
+    return render_template("assignment.html", assignment=info, rows=sheets, term=term, page=page)
 
 
 # One student's scores
@@ -110,7 +100,7 @@ def table() -> str:
 def student() -> str:
     key, info, book = find_student(), layout.find_assignment(), get_book()
     if (sheet := read_sheet(book, key, info.name)) is None:
-        gap = Gaps(book).explain(key, info.name)
+        gap = Term(book).explain_gap(key, info.name)
         return render_template("no_work.html", key=key, assignment=info, gap=gap, reasons=WHY)
     notices = [notice for notice in read_notices(book, key) if notice.assignment == info.name]
     return render_template(
@@ -163,7 +153,7 @@ def _find_sheet() -> Sheet:
 @views.get("/attempts")
 def attempts() -> str:
     key, book = find_student(), get_book()
-    submissions = list(book.submissions(key))
+    submissions = list(book.submissions(student=key))
     own = [submission.attempt for submission in submissions]
     by_assignment: dict[str, list[Submission]] = {name: [] for name in book.assignments()}
     for submission in submissions:
@@ -188,61 +178,50 @@ def attempts() -> str:
 
 @views.post("/attempts")
 def decide() -> Response:
-    key, kind = find_student(), request.form["kind"]
+    key, kind, form = find_student(), request.form["kind"], request.form
     if g.names.hidden and kind in decisions.ABOUT_PEOPLE:
         raise UserError("Show names first: this is about who the student is.")
     with layout.change() as book:
         if kind == "join":
-            _join(key, request.form["other"].strip())
+            try:
+                decisions.join_students(
+                    book, _find_other(key), book.find_student(key), confirmed="confirmed" in form
+                )
+            except decisions.NeedsConfirmation as question:
+                raise layout.Refusal(str(question), "Join them", confirmed="yes") from None
         elif kind == "apart":
-            decisions.keep_apart(book, key, request.form["other"])
+            decisions.keep_apart(book, key, _find_other(key))
         elif kind == "take_back":
-            if not (decision := _list_decisions(key).get(request.form["decision"])):
+            if not (decision := _list_decisions(key).get(form["decision"])):
                 raise Conflict("Someone has taken that back already.")
             decisions.take_back(book, decision)
         else:
-            _decide_on_attempt(key, kind, _find_submission(key, request.form["attempt"]).attempt.id)
-    key = people.find_student(book, key)
+            submission = _find_submission(key, form["attempt"])
+            decisions.decide_on_attempt(book, submission, kind, form.get("time", ""))
+    key = book.find_student(key)
     # A split that is taken back leaves no one of this name.
-    is_left = book.fetch_value("SELECT listed FROM people WHERE key = ?", key)
+    is_left = book.find("people", key=key, listed=True)
     return done(here(id=code_name(key)) if is_left else url_for("overview.home"), "Saved.")
 
 
-def _decide_on_attempt(key: str, kind: str, attempt: str) -> None:
-    if kind == "choose":
-        decisions.choose_attempt(get_book(), key, attempt)
-    elif kind in ("accept", "dismiss"):
-        decisions.decide_acceptance(get_book(), attempt, accept=kind == "accept")
-    elif kind == "time":
-        decisions.set_time(get_book(), attempt, request.form["time"])
-    elif kind == "split":
-        decisions.split_off(get_book(), attempt)
-    elif kind == "together":
-        decisions.keep_together(get_book(), attempt)
-    else:
-        abort(400)
-
-
-def _join(key: str, typed: str) -> None:
-    """Join to this student the one whose key, or else whose name, was typed."""
-    book, confirmed = get_book(), bool(request.form.get("confirmed"))
-    named = sorted({people.find_student(book, other.key) for other in book.named(typed)} - {key})
-    if not named or (book.person(typed) and typed != key):
-        named = [typed]
-    if len(named) > 1:
-        raise UserError(f"Several students have that name. Type one of: {', '.join(named)}.")
-    try:
-        decisions.join_students(book, named[0], key, confirmed=confirmed)
-    except decisions.NeedsConfirmation as question:
-        raise layout.Refusal(str(question), "Join them", confirmed="yes") from None
+def _find_other(key: str) -> str:
+    """Give the student whose key, or else whose name, was typed on this student's page."""
+    book, typed = get_book(), request.form["other"].strip()
+    named = sorted({book.find_student(other.key) for other in book.named(typed)} - {key})
+    if book.person(typed) and (typed != key or not named):
+        return book.find_student(typed)
+    if len(named) != 1:
+        several = f"Several students have that name. Type one of: {', '.join(named)}."
+        raise UserError(several if named else f"There is no student `{typed}`.")
+    return named[0]
 
 
 def _find_submission(key: str, code: str) -> Submission:
     """Find an attempt by the digest that pages know it by, since its id may hold a name."""
-    own = {make_digest(found.attempt.id): found for found in get_book().submissions(key)}
+    own = {make_digest(found.attempt.id): found for found in get_book().submissions(student=key)}
     return own.get(code) or abort(404, "This is no longer one of this student's attempts.")
 
 
 def _list_decisions(key: str) -> dict[str, Decision]:
     """Give the decisions about a student, by the digests that pages know them by."""
-    return {make_digest(astuple(it)[:4]): it for it in decisions.decisions_about(get_book(), key)}
+    return {make_digest(astuple(it)[:4]): it for it in decisions.list_decisions(get_book(), key)}

@@ -237,10 +237,8 @@ def set_due() -> Response:
     except ValueError as error:
         raise UserError(str(error)) from None
     with layout.change() as book:
-        policy.write_policy(
-            book, {name: {"extensions": {student: due}} if student else {"due": due}}
-        )
-        apply_policy(book)
+        setting = {"extensions": {student: due}} if student else {"due": due}
+        apply_policy(book, policy.edit_policy(book, {name: setting}))
     return done(WEEK, f"{name} is due at {due}{f' for {student}' if student else ''}.")
 
 
@@ -248,8 +246,6 @@ def set_due() -> Response:
 def save_policy() -> Response:
     with layout.change() as book:
         layout.require_seen(policy.read_policy_file(book), "Someone has changed the policy.")
-        text = request.form["text"].replace("\r\n", "\n")
-        apply_policy(book, text)
-        policy.save_policy_file(book, text)
+        apply_policy(book, request.form["text"].replace("\r\n", "\n"))
     gaps = dict.fromkeys(notice.text for notice in read_notices(book) if notice.kind == "policy")
     return done(WEEK, " ".join(["The policy is saved and applied.", *list(gaps)[:3]]))

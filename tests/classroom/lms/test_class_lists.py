@@ -33,8 +33,8 @@ def test_a_list_that_excel_saved_in_its_own_encoding(folder):
     [
         ("colour,size\nred,1\n", "needs a row of headings"),
         ("group,student\nRed,\n", "line 2: the member of Red is not named"),
-        ("group,student\nRed,ann\nBlue,ann\n", "ann is in Red and in Blue"),
-        ("group,student\nA/B,ann\nA:B,bo\n", "can't tell A:B from A/B"),
+        ("group,student\nRed,ann\nBlue,ann\n", "`ann` is in two groups"),
+        ("group,student\nA/B,ann\nA:B,bo\n", "can't tell `A:B` from `A/B`"),
         ("group,student\nRed,Zoë\n".encode("utf-16"), "save as CSV UTF-8"),
     ],
 )

@@ -141,6 +141,21 @@ def test_work_that_comes_after_its_feedback_waits(folder, lms):
     lms.hand_in(ann, folder.work(8), datetime.now(UTC) + timedelta(seconds=5))
     assert "came after the student's feedback" in push(folder, lms)
     assert lms.scores() == {"Ann": 30}
+    with folder.review() as review:
+        review.press(*folder.totals(), "accept")
+    push(folder, lms)
+    assert lms.scores() == {"Ann": 80}
+
+
+def test_a_download_after_the_feedback_waits_and_a_first_hand_in_does_not(folder, canvas):
+    canvas.enrol("Ann", folder.work(3))
+    push(folder, canvas)
+    later = {
+        driver.canvas("ann_1", 900): folder.work(8),
+        driver.canvas("bob_2", 901): folder.work(7),
+    }
+    assert folder.grade(folder.zip("2.zip", later)) == {"ann_1": 3, "bob_2": 7}
+    assert "ann_1" in folder.listed("after full feedback")
 
 
 def test_students_from_a_download_keep_their_marks(folder, lms):

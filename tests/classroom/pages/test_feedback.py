@@ -31,9 +31,7 @@ MARK = Mark(
     comment="Close.",
     ticks=TICKS,
     marker="Marker Name",
-    time="",
-    attempt="",
-    content="",
+    time=0,
     answer="So.",
     possible=2,
     automatic=None,
@@ -147,7 +145,7 @@ CHANGES = {
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_page_is_out_of_date_once_anything_in_it_changes(tmp_path, change):
     before = sheet(coded(4), written("So."), mark=MARK)
-    feedback.write(tmp_path, before, feedback.render(before, []))
+    feedback.write(tmp_path, before, [])
     assert feedback.is_current(tmp_path, before)
     after = sheet(coded(4), written("So."), **{"mark": MARK, **CHANGES[change]})
     assert not feedback.is_current(tmp_path, after)

@@ -1,7 +1,5 @@
 import html
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -180,21 +178,6 @@ def test_a_question_is_not_judged_by_its_blank_answers_alone(tmp_path):
     difficulties = words(report(tmp_path)).split("95% interval")[1].split()
     assert "total" in difficulties
     assert "why" not in difficulties
-
-
-def test_the_model_is_fitted_again_only_when_an_answer_changes(tmp_path):
-    hand_in_answers(tmp_path, np.tile([[1, 0, 0], [1, 1, 0]], (20, 1)))
-    first = report(tmp_path)
-    script = (
-        "import sys, pathlib; from autograder.classroom.review.publisher import Publisher\n"
-        "publisher = Publisher(pathlib.Path(sys.argv[1])); publisher.follow()\n"
-        "assert not publisher.problem\n"
-        "assert not {'scipy', 'pandas', 'matplotlib', 'smac'} & sys.modules.keys()"
-    )
-    subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
-    assert (tmp_path / "report.html").read_text(encoding="utf-8") == first
-    mark(tmp_path, students(1)[0], 1, "Fine.", question=2)
-    assert report(tmp_path).split("95% interval")[1] != first.split("95% interval")[1]
 
 
 @pytest.mark.parametrize("options", [{}, {"uneven": 0.3}, {"spread": 0.2}, {"spread": 2}])

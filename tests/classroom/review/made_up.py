@@ -10,10 +10,9 @@ from autograder.classroom.gradebook.grades import (
     apply_policy,
     record_result,
     recount,
-    rescoring,
     transaction,
 )
-from autograder.classroom.gradebook.marks import Rubric, give_mark
+from autograder.classroom.gradebook.marks import Marking, record_assignment
 from autograder.classroom.gradebook.people import save_person
 from autograder.classroom.gradebook.records import AssignmentInfo, Attempt, Person, Submission
 from autograder.classroom.gradebook.results import pack_result
@@ -82,18 +81,14 @@ def hand_in(folder, work, assignment=SUMS, late=(), place="", facts=None, positi
     folder.mkdir(exist_ok=True)
     name = assignment.name
     with open_gradebook(folder, create=True) as book, transaction(book):
-        with rescoring(book, name, "The master was edited"):
-            book.save_assignment(assignment, position)
-            for question in assignment.questions:
-                Rubric(book, name, question.name).follow_master(question)
+        record_assignment(book, assignment, position)
         for student, questions in work.items():
             save_person(book, student)
             lateness = {"lateness": LATE_BY_AN_UNKNOWN_AMOUNT} if student in late else {}
             attempt = made_up_attempt(student, name, place, **lateness | (facts or {}))
-            book.save_attempt(book.attempt(attempt.id) or attempt)
-            packed = pack_result(Result(name, tuple(questions), "", **extras), attempt)
-            fingerprint = assignment.fingerprint
-            record_result(book, attempt.work, packed, fingerprint=fingerprint, unconfined=False)
+            book.save_attempt(next(book.attempts(id=attempt.id), attempt))
+            result = Result(name, tuple(questions), "", **extras)
+            record_result(book, attempt.work, pack_result(result, attempt, assignment.fingerprint))
         recount(book)
 
 
@@ -124,7 +119,9 @@ def write_tables(folder):
 
 def sheet_of(folder, student, assignment=None):
     with open_gradebook(folder) as book:
-        name = assignment or next(book.submissions(student.key, where="counts")).attempt.assignment
+        name = (
+            assignment or next(book.submissions("counts", student=student.key)).attempt.assignment
+        )
         return read_sheet(book, student.key, name)
 
 
@@ -132,14 +129,13 @@ def mark(folder, student, points=None, comment="", question=1, met=None, marker=
     """`met` has the positions of the ticked items, which then give the points."""
     sheet = sheet_of(folder, student)
     score = sheet.scores[question]
-    where = (sheet.assignment.name, score.automatic.name)
+    info, ticks = sheet.assignment, ()
     with open_gradebook(folder) as book, transaction(book):
+        marking = Marking(book, info.name, info.find_question(score.automatic.name))
         if met is not None:
-            rubric = Rubric(book, *where)
-            met = [rubric.items()[position].id for position in met]
-            points = add_up_ticks(rubric.make_ticks(met), score.automatic.possible)
-        given = {"score": points, "comment": comment, "met": met, "marker": marker}
-        give_mark(book, student.key, *where, **given)
+            ticks = marking.make_ticks([marking.list_items()[position]["id"] for position in met])
+            points = add_up_ticks(ticks, score.automatic.possible)
+        marking.give_mark(student.key, score, points, comment, ticks, marker)
 
 
 def unstored_sheet(student, info, results, marks=None, **submitted):

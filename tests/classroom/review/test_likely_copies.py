@@ -7,7 +7,7 @@ import pytest
 
 from autograder.classroom.gradebook.database import open_gradebook
 from autograder.classroom.gradebook.grades import transaction
-from autograder.classroom.gradebook.results import add_blob, save_blobs
+from autograder.classroom.gradebook.results import add_blob
 from tests.classroom.review import made_up
 from tests.classroom.review.made_up import coded, moodle, plain, written
 from tests.classroom.review.visitor import Visitor
@@ -28,7 +28,7 @@ def hand_in(folder, student, text, shown="", place=""):
     facts = {"digest": add_blob(blobs, json.dumps({"cells": [cell]}).encode())}
     made_up.hand_in(folder, {student: [coded(4), written(text)]}, place=place, facts=facts)
     with open_gradebook(folder) as book, transaction(book):
-        save_blobs(book, blobs)
+        book.save("blobs", digest=facts["digest"], data=blobs[facts["digest"]])
 
 
 @pytest.fixture

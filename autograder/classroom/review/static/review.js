@@ -64,7 +64,7 @@ function reuseComment(form, { comment: words, score: points, met }) {
   const isScored = score.value !== score.defaultValue || ticks(form).some((box) => box.checked !== box.defaultChecked);
   if (!typed.includes(words)) comment.value = `${typed}\n${words}`.trim();
   if (isReused || !isScored) {
-    for (const box of ticks(form)) box.checked = met.split(" ").includes(box.value);
+    for (const box of ticks(form)) box.checked = JSON.parse(met).includes(Number(box.value));
     score.value = ticks(form).some((box) => box.checked) ? "" : points;
   }
   noteEdit(form);

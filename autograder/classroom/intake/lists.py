@@ -1,0 +1,196 @@
+"""Store what the lists of the class say, and the rules that a run's options set."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from autograder.classroom.gradebook import policy
+from autograder.classroom.gradebook.cases import Term
+from autograder.classroom.gradebook.counting import find_instant
+from autograder.classroom.gradebook.database import Gradebook
+from autograder.classroom.gradebook.people import enrol_list, join_names
+from autograder.classroom.gradebook.records import Attempt
+from autograder.classroom.gradebook.times import read_typed_time, write_time
+from autograder.classroom.intake.attempts import Intake
+from autograder.classroom.lms.downloads import find_lms, is_worksheet, read_class_list
+from autograder.classroom.lms.facts import ON_TIME, Enrolment, Status, spell_as_downloads
+from autograder.classroom.request import Request
+from autograder.errors import UserError
+
+QUARTER_HOUR = timedelta(minutes=15)
+WIDEST_ZONE_GAP = timedelta(hours=26)
+
+
+class ClassLists:
+    """The lists that came with a run. They are read before anything is changed."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._groups = read_class_list(request.groups) if request.groups else []
+        if request.groups and not any(entry.group for entry in self._groups):
+            raise UserError(f"{request.groups} puts nobody in a group. It needs a column `group`.")
+        self._roster = read_class_list(request.roster) if request.roster else []
+        worksheets = map(read_class_list, filter(is_worksheet, request.paths))
+        self._all = [self._groups, self._roster, *worksheets]
+
+    def store_people(self, book: Gradebook) -> set[str]:
+        """Store the listed people whose ids last, and give what a download may call each known group.
+
+        This comes before the work, so that a member keeps their own name and not the group's.
+        """
+        for listed in (self._roster, self._groups):
+            lasting = [one for one in listed if not find_lms(one.student.lms).ids_per_assignment]
+            _enrol(book, lasting, roster=listed is self._roster)
+        lists = [*self._all, *(delivery.enrolments for delivery in self._request.deliveries)]
+        groups = {entry.group for listed in lists for entry in listed}
+        groups.update(book.fetch_column("SELECT DISTINCT team FROM enrolments"))
+        for rules in policy.read_policy(book, policy.read_policy_file(book)).assignments.values():
+            groups.update(rules.groups)
+        return {name for group in groups if group for name in spell_as_downloads(group)}
+
+    def store_rules(self, book: Gradebook, intake: Intake) -> None:
+        """Store the policy with what the options add to it, and what the lists say of the work."""
+        request, meant = self._request, self._find_meant(book, intake.found)
+        members, groups = [entry for entry in self._groups if entry.group], defaultdict(list)
+        for key, entry in zip(_enrol(book, members, meant), members, strict=True):
+            groups[entry.group].append(key)
+        changes: dict[str, dict[str, object]] = defaultdict(dict)
+        for name in meant:
+            if groups:
+                changes[name]["groups"] = dict(groups)
+            if request.due:
+                zone = policy.read_policy(book, policy.read_policy_file(book)).rules(name).zone
+                try:
+                    changes[name]["due"] = write_time(read_typed_time(request.due, zone))
+                except ValueError as error:
+                    raise UserError(f"--due: {error}") from None
+        policy.store_policy(book, policy.edit_policy(book, changes))
+        _check_zones(book)
+        for listed in self._all:
+            if any(entry.status for entry in listed):
+                record_enrolments(book, meant[0], listed, roster=listed is self._roster)
+        for delivery in request.deliveries:
+            name, deducts = intake.places.get(delivery.url, ""), delivery.deducts_for_lateness
+            book.save("addresses", url=delivery.url, assignment=name, deducts_for_lateness=deducts)
+            record_enrolments(book, name, delivery.enrolments, roster=not delivery.is_anonymous)
+
+    def _find_meant(self, book: Gradebook, found: Sequence[Attempt]) -> list[str]:
+        """Give the assignments that the options are for. Refuse an option that could reach another."""
+        request, given = self._request, {attempt.assignment for attempt in found} - {""}
+        worked = {attempt.assignment for attempt in found if attempt.worked and not attempt.stray}
+        meant = sorted(request.assignments or worked or (given if found else book.assignments()))
+        is_for_one = {
+            "A worksheet": any(entry.status for listed in self._all for entry in listed),
+            "--due": request.due and not request.assignments,
+            "--groups": self._groups and not (request.assignments or given),
+        }
+        if len(meant) != 1 and (option := next(filter(is_for_one.get, is_for_one), "")):
+            held = f"There is work on {', '.join(meant)}" if meant else "There is no work"
+            raise UserError(
+                f"{option} is for one assignment. {held}, so nothing was changed. Say which with "
+                "--assignment NAME."
+            )
+        return meant
+
+
+def _check_zones(book: Gradebook) -> None:
+    """Refuse a time that is to be compared with a due time, and whose zone is not understood."""
+    find_rules = policy.read_policy(book).rules
+    for attempt in book.attempts():
+        try:
+            if (rules := find_rules(attempt.assignment)).due and not attempt.lateness:
+                find_instant(attempt, rules)
+        except ValueError as error:
+            raise UserError(f"{attempt.path}: {error} Nothing was changed.") from None
+
+
+def _enrol(
+    book: Gradebook, entries: Sequence[Enrolment], weeks: Collection[str] = (), roster: bool = False
+) -> list[str]:
+    """Give each entry's key. Everyone on a `roster` has a row in the tables, even with no work."""
+    groups = {name for entry in entries for name in spell_as_downloads(entry.group)} - {""}
+    keys = enrol_list(book, [entry.student for entry in entries], weeks, groups)
+    for key in keys if roster else ():
+        book.update("people", {"on_roster": True}, key=key)
+    return keys
+
+
+def record_enrolments(
+    book: Gradebook,
+    assignment: str,
+    entries: Sequence[Enrolment],
+    *,
+    roster: bool = False,
+    may_be_newer: bool = False,
+) -> set[str]:
+    """Store an LMS's list of one assignment, with its groups and statuses. Then call `recount`.
+
+    A status goes to the hand-in that it is said of: the student's latest at its time. So a list
+    that is older than a download says nothing of the work that came after it. If the list
+    `may_be_newer`, this gives the students for whom it tells of late work that we may lack.
+    """
+    keys = _enrol(book, entries, [assignment], roster)
+    if not assignment:
+        return set()
+    for key, entry in zip(keys, entries, strict=True):
+        status = entry.status or Status()
+        # A time with no zone is on some teacher's clock, and so is no instant.
+        due = status.due.isoformat() if status.due and status.due.tzinfo else None
+        told = {"team": entry.group, "due": due, "excused": status.excused}
+        book.save("enrolments", person=key, assignment=assignment, **told)
+    join_names(book)
+    term, statuses, own, listed_times = Term(book), {}, {}, {}
+    for student, entry in zip(map(book.find_student, keys), entries, strict=True):
+        attempts = term.find_case(student, assignment).attempts if entry.status else ()
+        attempts = [one for one in attempts if one.lms == entry.student.lms and not one.stray]
+        if entry.status and attempts:
+            statuses[student], own[student], time = entry.status, attempts, entry.status.time
+            if time and not time.tzinfo and all(one.is_ordered_by_time for one in attempts):
+                listed_times[student] = time
+    uploads = {student: [attempt.file_time for attempt in own[student]] for student in listed_times}
+    gap, newer = _find_clock_gap(listed_times, uploads), set()
+    last_upload = max(map(max, uploads.values()), default=datetime.min) + timedelta(minutes=1)
+    for student, status in statuses.items():
+        known, time = own[student], listed_times.get(student)
+        # Submit may only have been pressed later. That is certain if any file is later still.
+        is_after_all = time and time - (gap or timedelta(0)) > last_upload
+        if may_be_newer and is_after_all and _makes_later(status, known[-1]):
+            newer.add(student)
+            continue
+        if time and gap is not None:
+            # A file on disk may have only the time at which it was unzipped.
+            on_disk = [attempt for attempt in known if attempt.order_from_disk]
+            known = [attempt for attempt in known if attempt.file_time + gap <= time] or on_disk
+        for attempt in known:
+            if attempt.order[:1] == known[-1].order[:1]:
+                # It is read again, since it may have another member's status by now.
+                book.save_attempt(_add_status(book.attempt(attempt.id), status))
+    return newer
+
+
+def _find_clock_gap(
+    listed: Mapping[str, datetime], uploads: Mapping[str, Sequence[datetime]]
+) -> timedelta | None:
+    """Give how far a list's clock is ahead of a download's, if half agree. Neither names its zone."""
+    counts: Counter[timedelta] = Counter()
+    for student, time in listed.items():
+        gaps = (time - upload for upload in uploads[student])
+        counts.update({gap - gap % QUARTER_HOUR for gap in gaps if abs(gap) <= WIDEST_ZONE_GAP})
+    common = [gap for gap, count in counts.items() if 2 * count >= len(listed)]
+    return max(common, key=lambda gap: (counts[gap], -abs(gap)), default=None)
+
+
+def _makes_later(status: Status, attempt: Attempt) -> bool:
+    settled = ON_TIME if attempt.draft or not attempt.lateness else attempt.lateness
+    return bool(status.lateness and status.lateness.least > settled.least)
+
+
+def _add_status(attempt: Attempt, status: Status) -> Attempt:
+    lateness, before = status.lateness or attempt.lateness, attempt.lateness
+    # The same work handed in again is as early as it first was.
+    if before and before.most is not None and not attempt.draft and _makes_later(status, attempt):
+        lateness = before
+    time = status.time if status.time and status.time.tzinfo else None
+    time = (time or attempt.time) if attempt.draft else (attempt.time or time)
+    return replace(attempt, draft=status.draft, lateness=lateness, time=time)
