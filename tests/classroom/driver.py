@@ -28,7 +28,7 @@ from urllib.request import HTTPRedirectHandler, ProxyHandler, build_opener
 from bs4 import BeautifulSoup
 
 from autograder.classroom.review import app as review_app
-from autograder.classroom.review.publisher import Publisher
+from autograder.classroom.review.publisher import try_to_publish
 from autograder.cli import app
 from tests import support
 from tests.classroom.small_course import MARKER, read_csv, write_files, zipped
@@ -268,17 +268,23 @@ class Folder:
             os.execv(self.program, [self.program, *arguments])
         time.tzset()
         if not self.writes_in_background:
-            review_app.BackgroundPublisher = _writing_at_once
+            review_app.Publisher = WritingAtOnce
         sys.stdout = sys.stderr = os.fdopen(output, "w", buffering=1)
         app(arguments, prog_name="smac")
 
 
-@contextmanager
-def _writing_at_once(folder):
-    publisher = Publisher(folder)
-    publisher.follow()
-    yield publisher
-    assert not publisher.problem
+class WritingAtOnce:
+    """Stands in for the review's publisher, and writes the tables before each reply."""
+
+    def __init__(self, folder):
+        self.folder, self.problem = folder, ""
+
+    def follow(self):
+        self.problem = try_to_publish(self.folder)
+
+    def close(self):
+        self.follow()
+        assert not self.problem
 
 
 def _read_address(output):

@@ -1,8 +1,8 @@
 """Store what the lists of the class say, and the rules that a run's options set."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from autograder.classroom.gradebook import policy
@@ -126,9 +126,7 @@ def record_enrolments(
 ) -> set[str]:
     """Store an LMS's list of one assignment, with its groups and statuses. Then call `recount`.
 
-    A status goes to the hand-in that it is said of: the student's latest at its time. So a list
-    that is older than a download says nothing of the work that came after it. If the list
-    `may_be_newer`, this gives the students for whom it tells of late work that we may lack.
+    If the list `may_be_newer` than the work, give the students who may have late work that we lack.
     """
     keys = _enrol(book, entries, [assignment], roster)
     if not assignment:
@@ -140,23 +138,44 @@ def record_enrolments(
         told = {"team": entry.group, "due": due, "excused": status.excused}
         book.save("enrolments", person=key, assignment=assignment, **told)
     join_names(book)
-    term, statuses, own, listed_times = Term(book), {}, {}, {}
+    term, rows = Term(book), []
     for student, entry in zip(map(book.find_student, keys), entries, strict=True):
-        attempts = term.find_case(student, assignment).attempts if entry.status else ()
-        attempts = [one for one in attempts if one.lms == entry.student.lms and not one.stray]
-        if entry.status and attempts:
-            statuses[student], own[student], time = entry.status, attempts, entry.status.time
-            if time and not time.tzinfo and all(one.is_ordered_by_time for one in attempts):
-                listed_times[student] = time
-    uploads = {student: [attempt.file_time for attempt in own[student]] for student in listed_times}
-    gap, newer = _find_clock_gap(listed_times, uploads), set()
-    last_upload = max(map(max, uploads.values()), default=datetime.min) + timedelta(minutes=1)
-    for student, status in statuses.items():
-        known, time = own[student], listed_times.get(student)
+        if entry.status:
+            attempts = term.find_case(student, assignment).attempts
+            own = [one for one in attempts if one.lms == entry.student.lms and not one.stray]
+            rows.append(_Listed(student, entry.status, own))
+    return _record_statuses(book, rows, may_be_newer=may_be_newer)
+
+
+@dataclass(frozen=True)
+class _Listed:
+    """A student's status in an LMS, and the attempts that we have from there, oldest first."""
+
+    student: str
+    status: Status
+    attempts: list[Attempt]
+
+    @property
+    def clock_time(self) -> datetime | None:
+        """The listed time, if it names no zone and the attempts have their files' times to compare."""
+        time, has_times = self.status.time, all(one.is_ordered_by_time for one in self.attempts)
+        return time if time and not time.tzinfo and self.attempts and has_times else None
+
+
+def _record_statuses(book: Gradebook, rows: Sequence[_Listed], *, may_be_newer: bool) -> set[str]:
+    """Give each status to the hand-in that it is said of: the student's latest at its time.
+
+    So a list that is older than a download says nothing of the work that came after it.
+    """
+    gap, newer = _find_clock_gap(rows), set()
+    uploads = (attempt.file_time for row in rows if row.clock_time for attempt in row.attempts)
+    last_upload = max(uploads, default=datetime.min) + timedelta(minutes=1)
+    for row in rows:
+        known, time = row.attempts, row.clock_time
         # Submit may only have been pressed later. That is certain if any file is later still.
         is_after_all = time and time - (gap or timedelta(0)) > last_upload
-        if may_be_newer and is_after_all and _makes_later(status, known[-1]):
-            newer.add(student)
+        if may_be_newer and is_after_all and _makes_later(row.status, known[-1]):
+            newer.add(row.student)
             continue
         if time and gap is not None:
             # A file on disk may have only the time at which it was unzipped.
@@ -165,19 +184,18 @@ def record_enrolments(
         for attempt in known:
             if attempt.order[:1] == known[-1].order[:1]:
                 # It is read again, since it may have another member's status by now.
-                book.save_attempt(_add_status(book.attempt(attempt.id), status))
+                book.save_attempt(_add_status(book.attempt(attempt.id), row.status))
     return newer
 
 
-def _find_clock_gap(
-    listed: Mapping[str, datetime], uploads: Mapping[str, Sequence[datetime]]
-) -> timedelta | None:
+def _find_clock_gap(rows: Sequence[_Listed]) -> timedelta | None:
     """Give how far a list's clock is ahead of a download's, if half agree. Neither names its zone."""
+    timed = [(row.clock_time, row.attempts) for row in rows if row.clock_time]
     counts: Counter[timedelta] = Counter()
-    for student, time in listed.items():
-        gaps = (time - upload for upload in uploads[student])
+    for time, attempts in timed:
+        gaps = (time - attempt.file_time for attempt in attempts)
         counts.update({gap - gap % QUARTER_HOUR for gap in gaps if abs(gap) <= WIDEST_ZONE_GAP})
-    common = [gap for gap, count in counts.items() if 2 * count >= len(listed)]
+    common = [gap for gap, count in counts.items() if 2 * count >= len(timed)]
     return max(common, key=lambda gap: (counts[gap], -abs(gap)), default=None)
 
 

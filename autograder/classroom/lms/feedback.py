@@ -7,6 +7,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -26,7 +27,7 @@ from autograder.classroom.lms.matching import list_in_moodle
 from autograder.classroom.lms.sending import Action, Plan, Slot
 from autograder.classroom.pages import feedback
 from autograder.classroom.pages.environment import templates
-from autograder.classroom.pages.render import PICTURE_TYPES, SAVED, html_fragment
+from autograder.classroom.pages.render import CUT, PICTURE_TYPES, SAVED, html_fragment
 from autograder.disk import zipped
 from autograder.grading.result import CellResult, MimeBundle
 from autograder.notebooks.cells import FEEDBACK_MARK, PACKED_BEGIN, PACKED_END
@@ -35,7 +36,6 @@ Json = dict[str, Any]
 NO_FEEDBACK = "Have no feedback of their own in the zip; send their page from the results folder"
 # A group's members open what one of them wrote, so no output may hold a script.
 INERT = ("text/plain", "text/markdown", "text/latex", *PICTURE_TYPES)
-CUT = "Cut short: the rest is past the output limit."
 # In a notebook file, the JSON strings from one of these lines to the other.
 PACKED = re.compile(f'"{re.escape(PACKED_BEGIN)}.*?{re.escape(PACKED_END)}'.encode(), re.S)
 METADATA = {
@@ -82,10 +82,9 @@ def write_zip(path: Path, book: Gradebook, file: GradebookFile, plan: Plan[Row])
             else:
                 shared = _make_shared_sheet(list(sheets.values()))
                 archive.writestr(address, _make_file(book, shared, address))
-                differing = (
-                    who for who in sheets if _list_marks(sheets[who]) != _list_marks(shared)
-                )
-                left_out += [f"{who}: the group's file omits their own mark" for who in differing]
+                for who, sheet in sheets.items():
+                    if [one.mark for one in sheet.scores] != [one.mark for one in shared.scores]:
+                        left_out.append(f"{who}: the group's file omits their own mark")
         return len(archive.namelist())
 
 
@@ -139,10 +138,6 @@ def _make_shared_sheet(sheets: Sequence[Sheet]) -> Sheet:
         submission=replace(sheet.submission, slip_days=0, slip_days_left=None),
         scores=tuple(scores),
     )
-
-
-def _list_marks(sheet: Sheet) -> list[object]:
-    return [score.mark for score in sheet.scores]
 
 
 def _make_file(book: Gradebook, sheet: Sheet, name: str) -> bytes:
@@ -215,34 +210,32 @@ def _mend_ids(cells: list[Json]) -> list[Json]:
 
 
 def _convert_cells(cells: Sequence[CellResult], handed_in: bytes) -> list[Json]:
-    found = [_convert_cell(cell) for cell in cells]
-    packed = _find_packed_files(handed_in)
-    # A single notebook needs these to run again, and grading takes them out of its set-up cell.
-    if packed and (first := next((cell for cell in found if cell["cell_type"] == "code"), None)):
-        first["source"] = f"{packed}\n{first['source']}"
-        first["metadata"]["cellView"] = "form"
-    return found
+    # A single notebook needs its packed files to run again, and grading takes them out of it.
+    packed, match, converted = "", PACKED.search(handed_in), []
+    with suppress(ValueError, TypeError):
+        packed = "".join(json.loads(b'[%s"]' % match[0])) if match else ""
+    for cell in cells:
+        new: Json = {"cell_type": "markdown", "id": cell.id, "metadata": {}, "source": cell.source}
+        if cell.is_code:
+            new.update(
+                cell_type="code", execution_count=cell.number, outputs=[*_list_outputs(cell)]
+            )
+        elif cell.attachments:
+            new["attachments"] = {name: _drop_scripts(it) for name, it in cell.attachments.items()}
+        if cell.is_code and packed:
+            new.update(source=f"{packed}\n{cell.source}", metadata={"cellView": "form"})
+            packed = ""
+        converted.append(new)
+    return converted
 
 
-def _convert_cell(cell: CellResult) -> Json:
-    common = {"id": cell.id, "metadata": {}, "source": cell.source}
-    if cell.is_code:
-        ran = {"execution_count": cell.number, "outputs": list(_convert_outputs(cell))}
-        return {"cell_type": "code", **common, **ran}
-    pictures = {name: _drop_scripts(bundle) for name, bundle in cell.attachments.items()}
-    return {"cell_type": "markdown", **common, **({"attachments": pictures} if pictures else {})}
-
-
-def _convert_outputs(cell: CellResult) -> Iterator[Json]:
+def _list_outputs(cell: CellResult) -> Iterator[Json]:
     for output in cell.outputs:
         if output.kind == "saved":
             yield _make_stream(f"{SAVED}\n", "stdout")
         if output.kind in ("display", "saved"):
-            yield {
-                "output_type": "display_data",
-                "data": _drop_scripts(output.data),
-                "metadata": {},
-            }
+            data = _drop_scripts(output.data)
+            yield {"output_type": "display_data", "data": data, "metadata": {}}
         # `errors` says the same as an error's output, in plainer words.
         elif not (output.kind == "error" and cell.errors):
             stream = "stdout" if output.kind == "stdout" else "stderr"
@@ -261,11 +254,3 @@ def _drop_scripts(bundle: MimeBundle) -> MimeBundle:
     if "text/html" in bundle and (html := html_fragment(bundle["text/html"])):
         kept["text/html"] = str(html)
     return kept
-
-
-def _find_packed_files(handed_in: bytes) -> str:
-    match = PACKED.search(handed_in)
-    try:
-        return "".join(json.loads(b'[%s"]' % match[0])) if match else ""
-    except (ValueError, TypeError):
-        return ""

@@ -54,7 +54,8 @@ def match_rows(book: Gradebook, file: GradebookFile, assignment: str) -> Matches
         counts: Counter[Row] = Counter()
         for text in filter(None, ids):
             counts.update({row for heading in headings for row in index[heading, text]})
-        return [row for row in counts if counts[row] == max(counts.values())]
+        best = (row for row in counts if counts[row] == max(counts.values()))
+        return sorted(best, key=lambda row: row.line)
 
     work = list_work(book, assignment)
     other_ids = {student: _list_portable_ids(book, student) for student in work}

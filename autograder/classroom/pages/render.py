@@ -261,6 +261,7 @@ def markdown(source: str, attachments: Pictures | None = None, *, plain: bool = 
 # Cells and notebooks
 
 SAVED = "This was saved in the notebook. It is not from the grader's run."
+CUT = "Cut short: the rest is past the output limit."
 MOST_CELLS = 2_000
 # Characters of a student's own cells that one call lays out, so that no notebook holds up a page.
 MOST_LAID_OUT = 100_000
@@ -321,7 +322,7 @@ def _render_cell(cell: CellResult, *, plain: bool) -> Markup:
                 box % (output.kind, _render_output(output.data, cell.number, plain=plain))
             )
         if output.cut:
-            pieces.append(notice("Cut short: the rest is past the output limit."))
+            pieces.append(notice(CUT))
     pieces += [box % ("error", Markup("<pre>%s</pre>") % with_code(error)) for error in cell.errors]
     return Markup().join(pieces)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 from filelock import FileLock
-from flask import Blueprint, abort, current_app, g, render_template, request, session, url_for
+from flask import Blueprint, abort, current_app, g, render_template, request, session
 from pydantic import BaseModel, Field, ValidationError
 from werkzeug import Response
 from werkzeug.utils import redirect
@@ -23,6 +23,7 @@ views = Blueprint("team", __name__)
 
 FILE_NAME = ".review-links.json"
 LONGEST_NAME = 60
+STATIC = ("static", "overview.shared_style")
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 # Scripts need the page's nonce. Behind Jupyter, 'self' would also be any file that it serves.
 POLICY = (
@@ -44,6 +45,13 @@ def _make_token() -> str:
     return secrets.token_urlsafe(24)
 
 
+def _find_login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container may run under a user id that has no name
+        return f"user {os.getuid()}"
+
+
 class Link(BaseModel):
     """One marker's way in."""
 
@@ -60,60 +68,30 @@ class Link(BaseModel):
 
 
 class Team(BaseModel):
+    """A results folder's links, the owner's first. They are secrets, so they are not in its gradebook."""
+
     links: list[Link]
     cookie_key: str = Field(default_factory=_make_token)
     # The port of the last review, which is part of the links that were handed out.
     port: int = 0
 
 
-class Links:
-    """The links of a results folder. They are secrets, so they are kept apart from the gradebook."""
-
-    def __init__(self, folder: Path) -> None:
-        self._path = folder / FILE_NAME
-        with self.changing():
-            pass
-
-    @property
-    def owner(self) -> Link:
-        return next(link for link in self.read().links if link.is_owner)
-
-    def read(self) -> Team:
-        try:
-            return Team.model_validate_json(self._path.read_bytes())
-        except FileNotFoundError:
-            return Team(links=[Link(name=_find_login_name(), is_owner=True)])
-        except ValidationError:
-            raise UserError(
-                f"{self._path} is damaged. Delete it, and invite markers again."
-            ) from None
-
-    def find(self, token: str) -> Link | None:
-        for link in self.read().links:
-            if secrets.compare_digest(link.token.encode(), token.encode(errors="replace")):
-                return link
-        return None
-
-    @contextmanager
-    def changing(self) -> Iterator[Team]:
-        with FileLock(self._path.with_suffix(".lock")):
-            team = self.read()
-            yield team
-            with replacing(self._path) as draft:
-                draft.touch(mode=0o600)
-                draft.write_text(team.model_dump_json(indent=1), encoding="utf-8")
-
-
-def _find_login_name() -> str:
+def read_team(folder: Path) -> Team:
     try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container may run under a user id that has no name
-        return f"user {os.getuid()}"
+        return Team.model_validate_json((folder / FILE_NAME).read_bytes())
+    except FileNotFoundError:
+        return Team(links=[Link(name=_find_login_name(), is_owner=True)])
+    except ValidationError:
+        raise UserError(f"{folder / FILE_NAME} is damaged. Delete it, and invite again.") from None
 
 
-def get_links() -> Links:
-    links: Links = current_app.extensions["links"]
-    return links
+@contextmanager
+def changing_team(folder: Path) -> Iterator[Team]:
+    with FileLock((folder / FILE_NAME).with_suffix(".lock")):
+        yield (team := read_team(folder))
+        with replacing(folder / FILE_NAME) as draft:
+            draft.touch(mode=0o600)
+            draft.write_text(team.model_dump_json(indent=1), encoding="utf-8")
 
 
 def admit() -> Response | None:
@@ -121,7 +99,8 @@ def admit() -> Response | None:
     g.nonce = secrets.token_urlsafe(16)
     _check_host()
     token = request.args.get("token")
-    link = get_links().find(token or session.get("token", ""))
+    given, links = token or session.get("token", ""), read_team(current_app.config["FOLDER"]).links
+    link = next((link for link in links if _is_secret(given, link.token)), None)
     if link is None:
         abort(403, "This needs a link that is still valid. Ask whoever runs this review for one.")
     g.link = link
@@ -162,66 +141,48 @@ def _check_sender(link: Link) -> None:
     if request.method in ("GET", "HEAD") and not by_script:
         return
     given = request.headers.get("X-Form-Secret") or request.form.get("form_secret", "")
-    if not secrets.compare_digest(given.encode(errors="replace"), link.form_secret.encode()):
+    if not _is_secret(given, link.form_secret):
         abort(403, "This did not come from a page of your link. Reload the page.")
+
+
+def _is_secret(given: str, secret: str) -> bool:
+    return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
 def restrict(response: Response) -> Response:
     response.headers.setdefault("Content-Security-Policy", POLICY.format(nonce=g.get("nonce", "")))
     response.headers.update(HEADERS)
-    is_static = (
-        request.endpoint in ("static", "overview.shared_style") and response.status_code < 400
-    )
+    is_static = request.endpoint in STATIC and response.status_code < 400
     response.headers["Cache-Control"] = "private, max-age=86400" if is_static else "no-store"
     return response
 
 
 @views.get("/team")
 def team() -> str:
-    return render_template(
-        "team.html",
-        links=get_links().read().links if g.link.is_owner else [],
-        address=current_app.config["PUBLIC_URL"] or request.host_url,
-        sections=list_sections(),
-    )
+    links = read_team(current_app.config["FOLDER"]).links if g.link.is_owner else []
+    address = current_app.config["PUBLIC_URL"] or request.host_url
+    return render_template("team.html", links=links, address=address, sections=list_sections())
 
 
-@views.post("/invite")
-def invite() -> Response:
+@views.post("/team")
+def change_team() -> Response:
+    """Invite a marker, withdraw a link, or rename the owner. The owner's link gives way to a new one."""
     require_owner()
-    with get_links().changing() as team:
-        name = _read_new_name(team.links)
+    kind, name = request.form["kind"], " ".join(request.form["name"].split())
+    with changing_team(current_app.config["FOLDER"]) as team:
+        owner, *others = team.links
+        if kind == "withdraw":
+            team.links = [owner, *(link for link in others if link.name != name)]
+            if name == owner.name:
+                owner.token = session["token"] = _make_token()
+            return done("./team", f"The old link of {name} no longer works. Their marks stay.")
+        if not 0 < len(name) <= LONGEST_NAME:
+            raise UserError(f"Give a name of up to {LONGEST_NAME} characters.")
+        taken = [link.name.casefold() for link in (others if kind == "rename" else team.links)]
+        if name.casefold() in taken:
+            raise UserError(f"{name} has a link already. Two markers need two names.")
+        if kind == "rename":
+            owner.name = name
+            return done("./team", f"Your marks now carry the name {name}.")
         team.links.append(Link(name=name, section=request.form.get("section", "")))
-    return done(url_for(".team"), f"Send {name} their link.")
-
-
-@views.post("/withdraw")
-def withdraw() -> Response:
-    """Withdraw a link. The owner's own is replaced by a new one."""
-    require_owner()
-    name = request.form["name"]
-    with get_links().changing() as team:
-        if name == g.link.name:
-            own = next(link for link in team.links if link.is_owner)
-            own.token = session["token"] = _make_token()
-        else:
-            team.links = [link for link in team.links if link.name != name]
-    return done(url_for(".team"), f"The old link of {name} no longer works. Their marks stay.")
-
-
-@views.post("/rename")
-def rename() -> Response:
-    require_owner()
-    with get_links().changing() as team:
-        own = next(link for link in team.links if link.is_owner)
-        own.name = _read_new_name([link for link in team.links if link is not own])
-    return done(url_for(".team"), f"Your marks now carry the name {own.name}.")
-
-
-def _read_new_name(others: list[Link]) -> str:
-    name = " ".join(request.form["name"].split())
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise UserError(f"Give a name of up to {LONGEST_NAME} characters.")
-    if any(link.name.casefold() == name.casefold() for link in others):
-        raise UserError(f"{name} has a link already. Two markers need two names.")
-    return name
+    return done("./team", f"Send {name} their link.")

@@ -34,7 +34,7 @@ from autograder.classroom.review import (
     students,
     week,
 )
-from autograder.classroom.review.publisher import BackgroundPublisher, Publisher
+from autograder.classroom.review.publisher import Publisher
 from autograder.errors import UserError
 
 LARGEST_REQUEST = 2**20
@@ -75,15 +75,12 @@ class CookieForThisPath(SecureCookieSessionInterface):
         return ""
 
 
-def make_app(
-    folder: Path, publisher: Publisher | None = None, *, url: str = "", hide_names: bool = False
-) -> Flask:
+def make_app(folder: Path, publisher: Publisher, url: str = "", hide_names: bool = False) -> Flask:
     """Make the review's application. `url` is its address behind a proxy, and ends with a slash."""
     app = Site(__name__)
-    links = access.Links(folder)
-    app.extensions.update(links=links, holds=marking.Holds(), jobs=week.Jobs())
-    app.extensions["publisher"] = publisher or Publisher(folder)
-    app.secret_key = links.read().cookie_key
+    app.extensions.update(publisher=publisher, holds=marking.Holds())
+    with access.changing_team(folder) as team:
+        app.secret_key = team.cookie_key
     app.session_interface = CookieForThisPath()
     app.config.update(
         FOLDER=folder,
@@ -92,7 +89,7 @@ def make_app(
         STARTED=int(time.time()),
         MAX_CONTENT_LENGTH=LARGEST_REQUEST,
         # Cookies ignore ports, and two reviews may be open at once.
-        SESSION_COOKIE_NAME=f"smac-{make_digest(app.secret_key)[:8]}",
+        SESSION_COOKIE_NAME=f"smac-{make_digest(team.cookie_key)[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=url.startswith("https:"),
         SESSION_REFRESH_EACH_REQUEST=False,
@@ -127,13 +124,7 @@ def _refuse(error: HTTPException | UserError) -> tuple[str, int]:
 
 
 def serve(
-    folder: Path,
-    announce: Callable[[str], None],
-    *,
-    host: str,
-    port: int,
-    url: str = "",
-    hide_names: bool = False,
+    folder: Path, announce: Callable[[str], None], host: str, port: int, url: str, hide_names: bool
 ) -> None:
     """Serve until Ctrl+C. `announce` is given the owner's link, once that works."""
     if url and not ADDRESS.fullmatch(url):
@@ -143,14 +134,17 @@ def serve(
     is_new = folder.is_dir() and not any(folder.iterdir())
     with open_gradebook(folder, create=is_new) as book, transaction(book):
         apply_policy(book)
-    links = access.Links(folder)
-    with _listen(host, port, links) as listener, BackgroundPublisher(folder) as publisher:
-        app = make_app(folder, publisher, url=url, hide_names=hide_names)
+    with access.changing_team(folder) as team:
+        # With no port given, the last review's is taken if it is free, so that links still work.
+        listener = _listen(host, [port] if port else [team.port, 0])
+        team.port = port or team.port or listener.getsockname()[1]
+    with listener, closing(Publisher(folder)) as publisher:
+        app = make_app(folder, publisher, url, hide_names)
         # It warns whenever a request has to wait, which would bury the link.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        with closing(app.extensions["jobs"]), suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt):
             address = url or f"http://127.0.0.1:{listener.getsockname()[1]}/"
-            announce(f"{address}?token={links.owner.token}")
+            announce(f"{address}?token={team.links[0].token}")
             waitress.serve(
                 app,
                 sockets=[listener],
@@ -161,18 +155,14 @@ def serve(
                 # A proxy may pass its path on, or take it off.
                 url_prefix=urlsplit(url).path.rstrip("/"),
             )
+        if job := app.extensions.get("job"):
+            job.stop()
 
 
-def _listen(host: str, port: int, links: access.Links) -> socket.socket:
-    """Open the port. With none given, take the last review's if it is free, so that links still work."""
-    with links.changing() as team:
-        for wanted in [port] if port else [team.port, 0]:
-            try:
-                listener = socket.create_server((host, wanted))
-            except OSError as error:
-                cause = error.strerror
-            else:
-                if port or not team.port:
-                    team.port = listener.getsockname()[1]
-                return listener
+def _listen(host: str, ports: list[int]) -> socket.socket:
+    for port in ports:
+        try:
+            return socket.create_server((host, port))
+        except OSError as error:
+            cause = error.strerror
     raise UserError(f"Port {port} can't be used: {cause}. Choose another, or leave out --port.")

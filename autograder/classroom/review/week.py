@@ -9,10 +9,8 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path, PureWindowsPath
-from typing import cast
 from uuid import uuid4
 
 from flask import Blueprint, Response, abort, current_app, g, render_template, request, send_file
@@ -34,23 +32,28 @@ LARGEST_UPLOAD = 500 * 10**6
 SMAC = (sys.executable, "-P", "-c", "from autograder.cli import app; app(prog_name='smac')")
 DRY_RUN = "--dry-run"
 WEEK = "./week"
+STARTING = threading.Lock()
 
 
-@dataclass(frozen=True)
 class Job:
     """A command that a marker started. Its folder keeps `upload/`, `out/` and what it printed."""
 
-    title: str
-    marker: str
-    arguments: Sequence[str]
-    folder: Path
-    process: subprocess.Popen[bytes]
-    # Of the grades as they were when it started.
-    version: str
+    def __init__(self, title: str, folder: Path, arguments: Sequence[str]) -> None:
+        self.title, self.folder, self.arguments = title, folder, arguments
+        self.marker, self.version = g.link.name, _read_version()
+        (folder / "out").mkdir(parents=True, exist_ok=True)
+        with (folder / "printed.txt").open("wb") as printed:
+            self._process = subprocess.Popen(
+                [*SMAC, *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=printed,
+                stderr=subprocess.STDOUT,
+                env=os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"},
+            )
 
     @property
     def status(self) -> str:
-        return {None: "Running", 0: "Finished"}.get(self.process.poll(), "Failed")
+        return {None: "Running", 0: "Finished"}.get(self._process.poll(), "Failed")
 
     @property
     def can_be_confirmed(self) -> bool:
@@ -64,48 +67,25 @@ class Job:
         made = () if self.status == "Running" else self.folder.glob("out/[!.]*")
         return sorted(path.name for path in made)
 
-
-class Jobs:
-    """Runs one command at a time."""
-
-    def __init__(self) -> None:
-        self.last: Job | None = None
-        self._lock = threading.Lock()
-
-    def start(self, title: str, folder: Path, arguments: Sequence[str]) -> Response:
-        with self._lock:
-            if self.last and self.last.status == "Running":
-                raise Conflict(f"{self.last.marker} has started something else. Wait for its end.")
-            version = _read_version()
-            (folder / "out").mkdir(parents=True, exist_ok=True)
-            with (folder / "printed.txt").open("wb") as printed:
-                process = subprocess.Popen(
-                    [*SMAC, *arguments],
-                    stdin=subprocess.DEVNULL,
-                    stdout=printed,
-                    stderr=subprocess.STDOUT,
-                    env=os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"},
-                )
-            self.last = Job(title, g.link.name, arguments, folder, process, version)
-        return done(WEEK)
-
-    def close(self) -> None:
-        """Stop a running command as Ctrl+C does, which keeps its finished results."""
-        if self.last:
-            self.last.process.send_signal(signal.SIGINT)
-            self.last.process.wait()
+    def stop(self) -> None:
+        """Stop the command as Ctrl+C does, which keeps its finished results."""
+        self._process.send_signal(signal.SIGINT)
+        self._process.wait()
 
 
-def _get_jobs() -> Jobs:
-    return cast(Jobs, current_app.extensions["jobs"])
+def _start(title: str, folder: Path, arguments: Sequence[str]) -> Response:
+    with STARTING:
+        if (last := current_app.extensions.get("job")) and last.status == "Running":
+            raise Conflict(f"{last.marker} has started something else. Wait for its end.")
+        current_app.extensions["job"] = Job(title, folder, arguments)
+    return done(WEEK)
 
 
 def _read_version() -> str:
     """Give a text that changes with each mark, ruling, decision and edit of the policy."""
-    book = get_book()
-    query = "SELECT (SELECT max(id) FROM marks), (SELECT max(id) FROM rulings), total(made)"
-    latest = book.run(f"{query} FROM decisions WHERE kind != 'match'").fetchone()
-    return make_digest(tuple(latest), policy.read_policy_file(book))
+    query = """SELECT (SELECT max(id) FROM marks), (SELECT max(id) FROM rulings), total(made)
+        FROM decisions"""
+    return make_digest(*get_book().run(query).fetchone(), policy.read_policy_file(get_book()))
 
 
 def allow_uploads() -> None:
@@ -127,7 +107,7 @@ def week() -> str:
     students = "SELECT key, name FROM people WHERE listed"
     return render_template(
         "week.html",
-        job=_get_jobs().last,
+        job=current_app.extensions.get("job"),
         addresses=addresses,
         assignments=assignments,
         choices=make_digest(addresses, list(assignments), layout.list_sections()),
@@ -152,7 +132,7 @@ def _run(title: str, command: str, *arguments: str) -> Response:
         words += [str(results), f"--out={folder}/out/upload.csv"]
     else:
         words.append(f"--out={results}")
-    return _get_jobs().start(title, folder, words)
+    return _start(title, folder, words)
 
 
 def _save_uploads(folder: Path) -> Iterator[str]:
@@ -204,7 +184,7 @@ def export() -> Response:
 @views.post("/confirm")
 def confirm() -> Response:
     """Do what the last command only showed."""
-    job = _get_jobs().last
+    job = current_app.extensions.get("job")
     if not (job and job.can_be_confirmed and job.folder.name == request.form["job"]):
         raise Conflict("Something else was run since you saw this plan. Ask for it again.")
     if job.version != _read_version():
@@ -212,12 +192,12 @@ def confirm() -> Response:
     if job.arguments[0] == "push":
         require_owner()
     arguments = [word for word in job.arguments if word != DRY_RUN]
-    return _get_jobs().start(arguments[0].capitalize(), job.folder, arguments)
+    return _start(arguments[0].capitalize(), job.folder, arguments)
 
 
 @views.get("/download")
 def download() -> Response:
-    job, name = _get_jobs().last, request.args.get("name", "")
+    job, name = current_app.extensions.get("job"), request.args.get("name", "")
     if not (job and name in job.list_files()):
         abort(404, "Something else was run since that file was made. Export again.")
     return send_file((job.folder / "out" / name).resolve(), as_attachment=True)

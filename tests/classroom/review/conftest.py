@@ -99,7 +99,7 @@ def marker(browser, owner):
         @cache
         def sign_in(name):
             owner.invite(name)
-            return owner.app.extensions["links"].read().links[-1].token
+            return owner.links[-1].token
 
         def opened(name, address=WHY_QUEUE, **options):
             page = stack.enter_context(profile(browser, **options)).new_page()

@@ -15,7 +15,7 @@ from tests.support import smac
 
 
 def token_of(visitor, name):
-    return next(it.token for it in visitor.app.extensions["links"].read().links if it.name == name)
+    return next(it.token for it in visitor.links if it.name == name)
 
 
 @pytest.mark.parametrize("query", ["", "?token=", "?token=wrong", "?token=é"])
@@ -75,7 +75,8 @@ def test_a_link_survives_a_restart_until_it_is_withdrawn(owner, tess, folder):
 
 @pytest.mark.parametrize("action", ["invite", "withdraw", "rename"])
 def test_only_the_owner_manages_links(tess, uma, action):
-    reply = tess.client.post(f"/{action}?token={token_of(tess, 'Tess')}", data={"name": "Uma"})
+    form = {"kind": action, "name": "Uma"}
+    reply = tess.client.post(f"/team?token={token_of(tess, 'Tess')}", data=form)
     assert (reply.status_code, uma.open("/").status) == (403, 200)
     assert "token=" not in tess.open("team").html
 

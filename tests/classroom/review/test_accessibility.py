@@ -93,7 +93,7 @@ def test_no_page_has_a_serious_finding_or_is_wider_than_the_window(
     owner.open("week").form(kind="export").submit()
     page = marker("Tess", "/", bypass_csp=True, color_scheme=colours)
     page.set_viewport_size({"width": width, "height": 800})
-    start = f"{page.url}?token={owner.app.extensions['links'].owner.token}"
+    start = f"{page.url}?token={owner.links[0].token}"
     page.goto(start)
     addresses = [urljoin(start, address) for address in list_kinds_of_page(owner)]
     files = ["report.html", f"feedback/{CY.key}/sums.html", f"feedback/{BO.key}/sums.html"]
@@ -108,6 +108,6 @@ def test_no_page_has_a_serious_finding_or_is_wider_than_the_window(
                 findings.append((address, found["id"], found["nodes"][0]["html"]))
         if page.evaluate("document.documentElement.scrollWidth") > width:
             findings.append((address, "too wide"))
-    owner.app.extensions["jobs"].close()
+    owner.app.extensions["job"].stop()
     assert len(addresses) > 20
     assert findings == []

@@ -218,7 +218,7 @@ def test_every_link_works_and_hidden_names_are_in_no_page(tess, folder):
 
 def test_no_page_shows_names_again_if_the_review_was_started_without_them(folder):
     visitor = Visitor.of(folder, hide_names=True)
-    token = visitor.app.extensions["links"].owner.token
+    token = visitor.links[0].token
     assert visitor.client.post(f"/view?token={token}", data={"names": "shown"}).status_code == 303
     assert "Okoro" not in visitor.open("students").html
     assert "No student fits" in visitor.open("students", search="okoro").text()

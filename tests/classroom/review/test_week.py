@@ -29,7 +29,7 @@ def site(term):
         pass
     visitor = Visitor.of(term.out)
     yield visitor
-    visitor.app.extensions["jobs"].close()
+    visitor.app.extensions["job"].stop()
 
 
 def run(visitor, kind, **fields):

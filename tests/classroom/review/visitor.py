@@ -3,7 +3,9 @@
 from bs4 import BeautifulSoup
 from werkzeug.datastructures import MultiDict
 
+from autograder.classroom.review.access import read_team
 from autograder.classroom.review.app import make_app
+from tests.classroom.driver import WritingAtOnce
 
 
 class Visitor:
@@ -11,16 +13,20 @@ class Visitor:
 
     def __init__(self, app, token=None):
         self.app, self.client = app, app.test_client()
-        self.client.get("/", query_string={"token": token or app.extensions["links"].owner.token})
+        self.client.get("/", query_string={"token": token or self.links[0].token})
 
     @classmethod
     def of(cls, folder, **options):
-        return cls(make_app(folder, **options))
+        return cls(make_app(folder, WritingAtOnce(folder), **options))
+
+    @property
+    def links(self):
+        return read_team(self.app.config["FOLDER"]).links
 
     def invite(self, name, **fields):
         """A second browser, with a new marker's link."""
         self.open("team").form(kind="invite").submit(name=name, **fields)
-        return Visitor(self.app, self.app.extensions["links"].read().links[-1].token)
+        return Visitor(self.app, self.links[-1].token)
 
     def open(self, address, **query):
         asked = {"query_string": query} if query else {}
