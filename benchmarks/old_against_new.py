@@ -27,7 +27,15 @@ from itertools import groupby, product
 from pathlib import Path
 
 from benchmarks.released import ReleasedReview, install_release
-from tests.classroom.driver import Folder, Refused, as_number, blackboard, canvas, write_weeks
+from tests.classroom.driver import (
+    Folder,
+    Refused,
+    as_number,
+    blackboard,
+    canvas,
+    moodle,
+    write_weeks,
+)
 
 NAMES = ("ann", "bob", "cat", "dan")
 WEEKS = ("hw1", "hw2")
@@ -95,6 +103,8 @@ class Term:
                 if self.lms == "canvas":
                     late = "LATE_" * (self.day > 2)
                     file = canvas(f"{name}_{late}{number}", 10 * self.day + number)
+                elif self.lms == "moodle":
+                    file = moodle(self.key(name, week))
                 latest[name] = file, work
                 told.append(f"{name} {what}")
         path = self.old.zip(f"{self.day}.zip", dict(latest.values()), self.day)
@@ -103,8 +113,11 @@ class Term:
 
     def email(self) -> Step:
         self.day += 1
-        name = self.chance.choice([self.key(self.chance.choice(NAMES)), "alex", "alex", "sam"])
-        what, work = self.make_work(self.chance.choice(WEEKS))
+        week = self.chance.choice(WEEKS)
+        name = self.chance.choice(
+            [self.key(self.chance.choice(NAMES), week), "alex", "alex", "sam"]
+        )
+        what, work = self.make_work(week)
         path = self.old.plain(f"mail{self.day}", {f"{name}.ipynb": work})
         return Step(f"grade {path.name}: {name} {what}", partial(grade, path=path))
 
@@ -112,8 +125,10 @@ class Term:
         path = self.chance.choice(self.downloads)
         return Step(f"grade {path.name} again", partial(grade, path=path))
 
-    def key(self, name: str) -> str:
-        return f"{name}_{NAMES.index(name) + 1}" if self.lms == "canvas" else name
+    def key(self, name: str, week: str = "hw2") -> str:
+        """Moodle's ids differ from week to week."""
+        prefix = week[-1] if self.lms == "moodle" else ""
+        return name if self.lms == "blackboard" else f"{name}_{prefix}{NAMES.index(name) + 1}"
 
     def policy(self) -> Step:
         ann, bob = self.key("ann"), self.key("bob")
@@ -125,6 +140,9 @@ class Term:
                 f"{{hw1: {{due: 2026-03-01 17:00 -05:00}}, hw2: {{groups: {{A: [{ann}, {bob}]}}}}}}",
             ],
         }
+        if self.lms == "moodle":
+            # Under a late rule its work now waits for a worksheet, where 0.2.0 took it as on time.
+            choices.update(counts=["latest", "best"], late_penalty=["none"])
         for setting in self.chance.sample(sorted(choices), 2):
             self.rules[setting] = self.chance.choice(choices[setting])
         text = "".join(f"{setting}: {value}\n" for setting, value in self.rules.items())
@@ -141,6 +159,13 @@ class Term:
             column, key = f"{week} (7)", "SIS Login ID"
             text = f"Student,ID,SIS Login ID,{column}\n    Points Possible,,,10\n"
             text += "".join(f"{it},{n},{it},{held.get(it, '')}\n" for n, it in enumerate(NAMES, 1))
+        elif self.lms == "moodle":
+            column, key = "Grade", "Full name"
+            text = "Identifier,Full name,Grade,Maximum Grade,Last modified (grade)\n"
+            for name in NAMES:
+                text += (
+                    f"Participant {self.key(name, week)[-2:]},{name},{held.get(name, '')},10,-\n"
+                )
 
         def export(folder: Folder) -> dict:
             rows = folder.export(text, "--assignment", week, code=None)
@@ -245,7 +270,7 @@ def try_term(course: Path, top: Path, seed: int, length: int) -> Iterator[str]:
     chance = random.Random(seed)
     old = Folder(course, top, "old", program=install_release(), visitor=ReleasedReview)
     folders, known, done = [old, Folder(course, top, "new")], set(), 0
-    steps = Term(old, chance, chance.choice(["canvas", "blackboard"])).make_steps()
+    steps = Term(old, chance, chance.choice(["canvas", "blackboard", "moodle"])).make_steps()
     for in_review, sitting in groupby(steps, lambda step: step.in_review):
         with ExitStack() as stack:
             users = [stack.enter_context(it.review()) if in_review else it for it in folders]

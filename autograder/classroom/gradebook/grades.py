@@ -218,5 +218,7 @@ def _explain_attempt(book: Gradebook, student: str, assignment: str) -> str:
     if submissions:
         return f"No attempt counts now. {submissions[-1].why}"
     if (joined := book.find_student(student)) != student:
-        return f"This name was joined to {joined}, whose work it is now."
+        sheet = read_sheet(book, joined, assignment)
+        grade = describe_grade(sheet) if sheet else Grade()
+        return f"This name was joined to {joined}, who has {grade.text}."
     return "The work is now that of another student, or of a group's members."

@@ -230,19 +230,20 @@ def join_names(book: Gradebook) -> set[tuple[str, str]]:
     for alias, key in book.run("SELECT alias, person FROM aliases"):
         listed[key].append(alias)
         holders[alias].append(key)
+    # The listed names come first, since a guess may point to several that prove to be one.
     for key in sorted(students.people, key=lambda key: key not in listed) if holders else ():
-        own, person, found, sure = students.of[key], students.people[key], set(), set()
+        own, person = students.of[key], students.people[key]
         may_guess = person["lms"] or listed.keys().isdisjoint(students.names[own])
         guessed = _guess_aliases(person, holders) if may_guess else []
+        found, sure = set(), set()
         for alias in listed.get(key, []) + guessed:
-            for holder in holders[alias] if len(holders[alias]) < MOST_PAIRED else ():
-                if (other := students.of[holder]) != own and not students.hold_two([own, other]):
-                    found.add(other)
-                    is_shared = students.hold_two(holders[alias])
-                    if not is_shared and _may_share(alias, person, students.people[holder]):
-                        sure.add(other)
+            others = holders[alias] if len(holders[alias]) < MOST_PAIRED else []
+            agreeing = [one for one in others if _may_share(alias, person, students.people[one])]
+            if not students.hold_two([own, *agreeing]):
+                sure |= {students.of[one] for one in agreeing} - {own}
+            found |= {students.of[one] for one in others if not students.hold_two([own, one])}
         if not sure or students.hold_two(sure):
-            doubts |= {(own, other) for other in found}
+            doubts |= {(own, other) for other in found - {own}}
             continue
         stays, *others = sorted({own, *sure}, key=students.rank)
         for goes in others:
