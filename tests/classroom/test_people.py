@@ -58,10 +58,14 @@ def test_joining_two_of_the_lmss_students_asks_first(folder):
         review.join("ann_1", "bob_2")
     assert folder.totals() == apart
     with folder.review() as review:
+        old_link = review.id_of("bob_2")
         review.join("ann_1", "bob_2", confirm=True)
     assert folder.totals() == {"ann_1": 2}
+    assert folder.table("changes")[-1]["why"] == "This name was joined to ann_1, who has 2."
     with folder.review() as review:
-        review.press("ann_1", "take_back")
+        # A link to the name that went still leads to its work.
+        review.ids["bob_2"] = old_link
+        review.press("bob_2", "take_back")
     steps = [change[1:] for change in folder.changes() if change[0] == "bob_2"]
     assert (folder.totals(), steps) == (apart, [(2, "no grade"), ("no grade", 2)])
 

@@ -149,6 +149,14 @@ def test_the_upgrade_keeps_a_copy_of_each_file_and_changes_no_grade(folder):
     assert not Folder(folder, folder).changes()
 
 
+def test_a_moodle_student_whom_the_policy_groups_is_still_the_one_in_the_download(folder):
+    results = Folder(folder, folder)
+    results.policy(f"assignments: {{fib_diffs: {{groups: {{A: [{FLO}]}}}}}}")
+    results.grade(*(folder / "downloads").glob("moodle*"))
+    assert [student for student in results.totals("fib_diffs") if "Flo" in student] == [FLO]
+    assert scores_of(results.out, FLO, "fib_diffs") == SCORES[FLO, "fib_diffs"]
+
+
 def test_an_override_that_was_out_of_date_does_not_come_back(folder):
     with closing(sqlite3.connect(folder / "results/marks.sqlite")) as database, database:
         database.execute("UPDATE marks SET answer = 'older' WHERE question = 'fib_diffs'")

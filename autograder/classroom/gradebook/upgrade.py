@@ -194,12 +194,11 @@ class _Upgrade:
                 if topic != "settled":
                     book.save("settings", name=topic, value=text)
             policy.store_policy(book, policy.read_policy_file(book))
-            # A Moodle team's member now has another kind of id, since a team may have their number.
-            for rules in policy.read_policy(book).assignments.values():
-                for key in rules.group_of:
-                    lms_id = moodle.LMS.member_prefix + key.rpartition("_")[2]
-                    book.update("people", {"lms_id": lms_id}, key=key, lms=moodle.LMS.name)
-            (self.copy_work_of_format_1 if found == 1 else self.copy_work)()
+            if found == 1:
+                self.copy_work_of_format_1()
+            else:
+                self.copy_work()
+            self.number_members()
             for kind, student, *rest in self.read_table("decisions", "decisions"):
                 decision = Decision("acceptance" if kind == "stray" else kind, student, *rest)
                 book.save("decisions", **vars(decision))
@@ -290,6 +289,17 @@ class _Upgrade:
             self.book.save(
                 "other_files", **{name: old[name] for name in kept}, assignment=assignment
             )
+
+    def number_members(self) -> None:
+        """A member of a Moodle team now has another kind of id, since a team may have their number.
+
+        Whoever has work of their own in a download is in no team there, whatever the policy says.
+        """
+        for rules in policy.read_policy(self.book).assignments.values():
+            for key in rules.group_of:
+                if not any(attempt.lms for attempt in self.book.attempts(student=key)):
+                    lms_id = moodle.LMS.member_prefix + key.rpartition("_")[2]
+                    self.book.update("people", {"lms_id": lms_id}, key=key, lms=moodle.LMS.name)
 
     def keep_excuses(self) -> None:
         """Any extension excused work that an LMS only flagged as late, where today a TA is asked."""

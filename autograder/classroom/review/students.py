@@ -152,7 +152,9 @@ def _find_sheet() -> Sheet:
 
 @views.get("/attempts")
 def attempts() -> str:
-    key, book = find_student(), get_book()
+    book = get_book()
+    # The address may be that of a name which has since been joined to another.
+    key = book.find_student(find_student())
     submissions = list(book.submissions(student=key))
     own = [submission.attempt for submission in submissions]
     by_assignment: dict[str, list[Submission]] = {name: [] for name in book.assignments()}
@@ -178,15 +180,13 @@ def attempts() -> str:
 
 @views.post("/attempts")
 def decide() -> Response:
-    key, kind, form = find_student(), request.form["kind"], request.form
+    key, form, kind = get_book().find_student(find_student()), request.form, request.form["kind"]
     if g.names.hidden and kind in decisions.ABOUT_PEOPLE:
         raise UserError("Show names first: this is about who the student is.")
     with layout.change() as book:
         if kind == "join":
             try:
-                decisions.join_students(
-                    book, _find_other(key), book.find_student(key), confirmed="confirmed" in form
-                )
+                decisions.join_students(book, _find_other(key), key, confirmed="confirmed" in form)
             except decisions.NeedsConfirmation as question:
                 raise layout.Refusal(str(question), "Join them", confirmed="yes") from None
         elif kind == "apart":
