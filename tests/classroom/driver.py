@@ -374,7 +374,9 @@ class Review:
         page = self.get(
             "/student", id=self.id_of(student), assignment=assignment or week_of(question)
         )
-        return page.select_one(f'form[data-question="{question}"]')
+        if not (form := page.select_one(f'form[data-question="{question}"]')):
+            raise LookupError(f"{student} has no answer to {question}.")
+        return form
 
     def mark(self, student, question, score=None, comment="", *, met=None, assignment=""):
         """Mark or override. With neither a score nor `met`, the mark is taken back."""
