@@ -18,7 +18,7 @@ from autograder.classroom.lms import sending
 from autograder.classroom.lms.sending import Action, Plan, Slot
 from autograder.classroom.lms.web import FeedbackFile, LmsAssignment, RequestRefused, map_requests
 from autograder.classroom.pages import feedback
-from autograder.classroom.pages.environment import render_page
+from autograder.classroom.pages.render import render_page
 from autograder.classroom.request import Request
 from autograder.classroom.run import scratch_folder
 from autograder.errors import UserError

@@ -26,8 +26,7 @@ from autograder.classroom.lms.formats import GradebookFile, Row
 from autograder.classroom.lms.matching import list_in_moodle
 from autograder.classroom.lms.sending import Action, Plan, Slot
 from autograder.classroom.pages import feedback
-from autograder.classroom.pages.environment import templates
-from autograder.classroom.pages.render import CUT, PICTURE_TYPES, SAVED, html_fragment
+from autograder.classroom.pages.render import CUT, JINJA, PICTURE_TYPES, SAVED, html_fragment
 from autograder.disk import zipped
 from autograder.grading.result import CellResult, MimeBundle
 from autograder.notebooks.cells import FEEDBACK_MARK, PACKED_BEGIN, PACKED_END
@@ -164,7 +163,7 @@ def _make_file(book: Gradebook, sheet: Sheet, name: str) -> bytes:
 def _add_feedback(
     sheet: Sheet, cells: Sequence[Json], make_cell: Callable[[str], Json]
 ) -> list[Json]:
-    template = templates().get_template("feedback_cells.html")
+    template = JINJA.get_template("feedback_cells.html")
     parts: Any = template.make_module({"sheet": sheet, "why": WHY})
     # A result that does not say which cells hold its answer is told at the end, with the answer.
     after: dict[int | None, list[Json]] = defaultdict(list)

@@ -17,8 +17,7 @@ from autograder.classroom.gradebook.records import (
     to_json,
 )
 from autograder.classroom.gradebook.sheets import Sheet
-from autograder.classroom.pages.environment import render_page, templates, write_page
-from autograder.classroom.pages.render import markdown, python_source, render_cells
+from autograder.classroom.pages import render as html
 from autograder.grading.result import CellResult, QuestionResult
 
 
@@ -30,7 +29,7 @@ def render(sheet: Sheet, cells: Sequence[CellResult]) -> str:
     def answer(result: QuestionResult) -> Markup:
         return render_answer(sheet.assignment, result, pick_answer_cells(result, cells))
 
-    page = templates().get_template("feedback.html")
+    page = html.JINJA.get_template("feedback.html")
     return _first_line(sheet) + page.render(sheet=sheet, cells=cells, answer=answer, why=WHY)
 
 
@@ -43,15 +42,15 @@ def render_answer(
 ) -> Markup:
     """Render an answer's cells with what they printed and drew. It is empty if there is none."""
     if own_cells or not result.answer.strip():
-        return render_cells(own_cells)
+        return html.render_cells(own_cells)
     # An old result does not say which cells hold the answer, and its question may have gone.
     question = assignment.find_question(result.name)
     is_prose = question.is_prose if question else result.written
-    return markdown(result.answer) if is_prose else python_source(result.answer)
+    return html.markdown(result.answer) if is_prose else html.python_source(result.answer)
 
 
 def write(folder: Path, sheet: Sheet, cells: Sequence[CellResult]) -> None:
-    write_page(page_path(folder, sheet.student, sheet.assignment.name), render(sheet, cells))
+    html.write_page(page_path(folder, sheet.student, sheet.assignment.name), render(sheet, cells))
 
 
 def is_current(folder: Path, sheet: Sheet) -> bool:
@@ -71,8 +70,8 @@ def write_not_graded(
         page_path(folder, student, name).unlink(missing_ok=True)
     owed = [gap for gap in gaps if gap.is_owed and gap.state != "unreadable"]
     if unread or owed:
-        page = render_page("not_graded.html", student=student, unread=unread, gaps=owed)
-        write_page(page_path(folder, student, "not-graded"), page)
+        page = html.render_page("not_graded.html", student=student, unread=unread, gaps=owed)
+        html.write_page(page_path(folder, student, "not-graded"), page)
 
 
 def _first_line(sheet: Sheet) -> str:
@@ -91,9 +90,7 @@ def _first_line(sheet: Sheet) -> str:
 @lru_cache
 def _digest_frame(assignment: AssignmentInfo) -> str:
     """Digest what all pages of an assignment share: its text, the templates and the renderer."""
-    here = Path(__file__).parent
-    layout = [
-        file.read_bytes() for file in [*sorted(here.glob("templates/*.*")), here / "render.py"]
-    ]
-    prompts = [(it.name, it.prompt, it.part_of, it.is_prose) for it in assignment.questions]
+    files = [*sorted(html.TEMPLATES.glob("*.*")), Path(html.__file__)]
+    prompts = [(one.name, one.prompt, one.part_of, one.is_prose) for one in assignment.questions]
+    layout = [file.read_bytes() for file in files]
     return make_digest(layout, assignment.title, prompts, assignment.without_points)

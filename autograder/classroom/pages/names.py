@@ -10,7 +10,7 @@ import json
 import keyword
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise, permutations
 from pathlib import Path
@@ -44,53 +44,37 @@ def simplify(text: str) -> str:
     return anyascii(text).lower()
 
 
-@dataclass
 class Spellings:
     """The ways in which some names may be typed, simplified and with nothing between their words."""
 
-    # Two or more of one person's names in any order, and user names such as `ghopper`.
-    whole: set[str] = field(default_factory=set)
-    # One of a person's names, alone or with an initial.
-    parts: set[str] = field(default_factory=set)
-    # Canvas gives `hoppergrace`, with nothing to show where one name ends. Any cut may be right.
-    joined: set[str] = field(default_factory=set)
-    guesses: set[str] = field(default_factory=set)
-    ids: set[str] = field(default_factory=set)
+    def __init__(self, people: Iterable[Person], aliases: Iterable[str] = ()) -> None:
+        # Two or more of one person's names in any order, and user names such as `ghopper`.
+        self.whole: set[str] = set()
+        # An id, or one of a person's names, alone or with an initial.
+        self.parts: set[str] = set()
+        # Canvas gives `hoppergrace`, with nothing to show where one name ends. Any cut may be right.
+        self.guesses: set[str] = set()
+        for person in people:
+            self._add_person(person)
+        for alias in aliases:
+            user_name = simplify("".join(WORD.findall(alias.partition("@")[0])))
+            is_word = user_name.isalpha() and len(user_name) < LONG_NAME
+            (self.parts if is_word or user_name.isdigit() else self.whole).add(user_name)
 
-    def add_person(self, person: Person) -> None:
+    def _add_person(self, person: Person) -> None:
         words = [simplify(word) for word in WORD.findall(person.name)]
         names = [word for word in words if not word.isdigit()][:MOST_PARTS]
-        self.ids.update(re.findall(r"\d+", f"{person.key} {person.lms_id}"))
-        self.parts.update(_add_initials(names))
+        self.parts.update(_add_initials(names), re.findall(r"\d+", f"{person.key} {person.lms_id}"))
         if len(words) > 1:
             self.whole.add("".join(words))
         for count in range(2, len(names) + 1):
             self.whole.update(map("".join, permutations(names, count)))
         self.whole.update(one[0] + other for one, other in permutations(names, 2) if len(other) > 4)
         if len(names) == 1 and (find_lms(person.lms).joins_names or len(names[0]) >= LONG_NAME):
-            self.joined.add(name := names[0])
+            (name,) = names
             for cut in range(2, len(name) - 1):
                 self.whole.update([name, name[cut:] + name[:cut]])
                 self.guesses.update(_add_initials([name[:cut], name[cut:]]))
-
-    def add_alias(self, alias: str) -> None:
-        """Add an email address, a user name or a number."""
-        user_name = simplify("".join(WORD.findall(alias.partition("@")[0])))
-        if user_name.isdigit():
-            self.ids.add(user_name)
-        elif user_name.isalpha() and len(user_name) < LONG_NAME:
-            self.parts.add(user_name)
-        else:
-            self.whole.add(user_name)
-
-
-def spell_names(people: Iterable[Person], aliases: Iterable[str] = ()) -> Spellings:
-    spellings = Spellings()
-    for person in people:
-        spellings.add_person(person)
-    for alias in aliases:
-        spellings.add_alias(alias)
-    return spellings
 
 
 def _add_initials(names: list[str]) -> list[str]:
@@ -118,29 +102,36 @@ SHORTEST_OWN_ID, SHORTEST_OTHER_ID = 4, 6
 Word = re.Match[str]
 
 
-@dataclass(frozen=True)
 class Hider:
     """Takes names, ids, home folders, emails and file names out of what one student wrote."""
 
-    own: Spellings
-    others: Spellings
-    assignment: AssignmentInfo
-    files: Iterable[str] = ()
-    # For text that the class will see: it hides classmates' names in lower case too.
-    strict: bool = False
+    def __init__(
+        self,
+        own: Spellings,
+        others: Spellings,
+        assignment: AssignmentInfo,
+        files: Iterable[str] = (),
+    ) -> None:
+        self._own, self._others = own, others
+        self._files = sorted(files, key=len, reverse=True)
+        self._everyday, self._course_names = _read_vocabulary(assignment)
+        self._long = [
+            name for name in own.whole | own.parts | own.guesses if len(name) >= LONG_NAME
+        ]
 
-    def __call__(self, text: str) -> str:
+    def __call__(self, text: str, *, strict: bool = False) -> str:
+        """`strict` is for text that the class will see: it loses classmates in lower case too."""
         pieces = PICTURE_DATA.split(text)
-        pieces[::2] = map(self._hide_names, pieces[::2])
+        pieces[::2] = [self._hide_names(piece, strict) for piece in pieces[::2]]
         return "".join(pieces)
 
-    def _hide_names(self, text: str) -> str:
-        for file in sorted(self.files, key=len, reverse=True):
+    def _hide_names(self, text: str, strict: bool) -> str:
+        for file in self._files:
             text = text.replace(file, "[file]")
         text = HOME.sub(rf"\1{HIDDEN}", EMAIL.sub(HIDDEN, text))
         words = list(WORD.finditer(text))
-        names = [*filter(self._is_name, words), *self._find_whole_names(words)]
-        starts = {word.start() for word in names}
+        starts = {word.start() for word in words if self._is_name(word, strict)}
+        starts.update(word.start() for word in self._find_whole_names(words))
         text = WORD.sub(lambda word: HIDDEN if word.start() in starts else word[0], text)
         return SEVERAL_HIDDEN.sub(HIDDEN, text)
 
@@ -160,50 +151,34 @@ class Hider:
 
     def _is_whole(self, letters: str) -> bool:
         # `s1` is a variable more often than a name.
-        return len(letters) > 3 and (letters in self.own.whole or letters in self.others.whole)
+        return len(letters) > 3 and (letters in self._own.whole or letters in self._others.whole)
 
-    def _is_name(self, word: Word) -> bool:
-        bare, own, others = simplify(word[0]), self.own, self.others
-        everyday, course_names = self._vocabulary
+    def _is_name(self, word: Word, strict: bool) -> bool:
+        bare, capital = simplify(word[0]), word[0][0].isupper()
+        own, others = self._own, self._others
         if bare.isdigit():
             # A list's numbers are stored without their leading zeros.
             forms = {bare, bare.lstrip("0")}
-            return (len(bare) >= SHORTEST_OWN_ID and not forms.isdisjoint(own.ids)) or (
-                len(bare) >= SHORTEST_OTHER_ID and not forms.isdisjoint(others.ids)
-            )
+            is_others = len(bare) >= SHORTEST_OTHER_ID and not forms.isdisjoint(others.parts)
+            return is_others or (len(bare) >= SHORTEST_OWN_ID and not forms.isdisjoint(own.parts))
         # "Monty [name]" would give a student called Hall away.
-        if len(bare) < 2 or bare in course_names:
+        if len(bare) < 2 or bare in self._course_names:
             return False
-        capital = word[0][0].isupper()
-        if bare in everyday:
-            return capital and self._is_everyday_name(word, bare)
-        if bare in own.parts or self._is_whole(bare) or any(name in bare for name in self._long):
+        is_own = bare in own.parts or (len(bare) > 2 and bare in own.guesses)
+        is_known = is_own or bare in others.parts
+        is_possible = is_known or bare in own.guesses or bare in others.guesses
+        # Two letters are too often one end of a joined name.
+        is_likely = is_known or (is_possible and len(bare) > 2)
+        if bare in self._everyday:
+            if not (capital and is_likely):
+                return False
+            return _tells_of_a_person(word) or (is_known and not _opens_a_sentence(word))
+        if is_own or self._is_whole(bare) or any(name in bare for name in self._long):
             return True
-        if len(bare) > 2 and bare in own.guesses:
+        # Canvas joins middle names too.
+        if capital and len(bare) > 3 and any(bare in name for name in self._long):
             return True
-        if capital and len(bare) > 3 and any(bare in name for name in own.joined):
-            return True
-        if bare in others.parts or bare in others.guesses or bare in own.guesses:
-            is_likely = bare in others.parts or len(bare) > 3
-            return capital or _tells_of_a_person(word) or (self.strict and is_likely)
-        return False
-
-    def _is_everyday_name(self, word: Word, bare: str) -> bool:
-        """Say whether an everyday word with a capital, such as Will, is someone's name here."""
-        own, others = self.own, self.others
-        if bare in own.parts or bare in others.parts or (len(bare) > 2 and bare in own.guesses):
-            return _tells_of_a_person(word) or not _opens_a_sentence(word)
-        return len(bare) > 2 and bare in others.guesses and _tells_of_a_person(word)
-
-    @cached_property
-    def _long(self) -> list[str]:
-        """The student's own names that are hidden even inside another word."""
-        spelt = self.own.whole | self.own.parts | self.own.guesses
-        return [name for name in spelt if len(name) >= LONG_NAME]
-
-    @cached_property
-    def _vocabulary(self) -> tuple[set[str], set[str]]:
-        return _read_vocabulary(self.assignment)
+        return (strict and is_likely) or (is_possible and (capital or _tells_of_a_person(word)))
 
 
 def _opens_a_sentence(word: Word) -> bool:
@@ -249,7 +224,7 @@ def make_pseudonym(key: str) -> str:
 @lru_cache(maxsize=1)
 def _spell_class(people: str, aliases: str) -> Spellings:
     """Spell a class that is given as JSON. That takes a second, so it is kept until a name changes."""
-    return spell_names((Person(*row) for row in json.loads(people)), json.loads(aliases))
+    return Spellings((Person(*row) for row in json.loads(people)), json.loads(aliases))
 
 
 @dataclass(frozen=True)
@@ -263,7 +238,7 @@ class NameFilter:
         return make_pseudonym(key) if self.hidden else key
 
     def text(self, key: str, assignment: str, text: str, *, strict: bool = False) -> str:
-        return self._make_hider(key, assignment, strict=strict)(text) if self.hidden else text
+        return self._make_hider(key, assignment)(text, strict=strict) if self.hidden else text
 
     def cells(self, sheet: Sheet, cells: Sequence[CellResult]) -> Sequence[CellResult]:
         if not self.hidden:
@@ -286,14 +261,14 @@ class NameFilter:
             scores=tuple(_hide_in_score(score, hide) for score in sheet.scores),
         )
 
-    def _make_hider(self, key: str, assignment: str, *, strict: bool = False) -> Hider:
+    def _make_hider(self, key: str, assignment: str) -> Hider:
         people, files = self.book.known_as(key), set()
         for submission in self.book.submissions(student=key, assignment=assignment):
             attempt = submission.attempt
             people += [Person(name, name) for name in {attempt.student, submission.group} - {key}]
             files |= {attempt.path, attempt.file} - {f"{assignment}.ipynb", ""}
-        own = spell_names(people, self.book.aliases(key))
-        return Hider(own, self._classmates, self.book.assignments()[assignment], files, strict)
+        own = Spellings(people, self.book.aliases(key))
+        return Hider(own, self._classmates, self.book.assignments()[assignment], files)
 
     @cached_property
     def _classmates(self) -> Spellings:

@@ -1,6 +1,6 @@
-"""Render notebooks, cells and Markdown as HTML. Every page goes through this module.
+"""Render HTML: notebooks, cells and Markdown, and the templates that make pages of them.
 
-What it returns runs nothing, loads nothing and stays inside its own box, whoever wrote the input.
+What it makes of anyone's text runs nothing, loads nothing and stays inside its own box.
 Its styles are in `templates/notebook.css`, and it writes no `style` attribute. A box that may
 scroll has a `tabindex`, so that it can be scrolled by keyboard.
 """
@@ -10,11 +10,14 @@ from base64 import b64encode
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from html import unescape
+from pathlib import Path
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 from xml.etree.ElementTree import tostring
 
 import nh3
 import pygments
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
@@ -23,6 +26,10 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from autograder.classroom.gradebook.records import format_number
+from autograder.classroom.gradebook.times import show_time
+from autograder.course.question import Question
+from autograder.disk import replacing
 from autograder.grading.result import CellResult, MimeBundle
 
 # Text and Python source
@@ -339,3 +346,60 @@ def _render_output(data: MimeBundle, number: int, *, plain: bool) -> Markup:
     if data.keys() - {"text/plain", "text/alt"}:
         html += notice("The full form of this output is too large or needs a script.")
     return html
+
+
+# Templates. Whatever a student wrote is escaped on its way in.
+
+# Every question in a notebook is "your turn", so in a list of questions those words say nothing.
+HEADING = re.compile(r"\A\s*#{1,6}[ \t]+(?:Your Turn: +)?(.+)", re.IGNORECASE)
+
+
+class Prompt(NamedTuple):
+    # Plain text with `code` in backticks. A question with no heading has its name.
+    title: str
+    # Markdown.
+    text: str
+
+
+def split_prompt(question: Question) -> Prompt:
+    heading = HEADING.match(question.prompt)
+    # Only the text can typeset a formula.
+    if heading is None or "$" in heading[1]:
+        return Prompt(question.name, question.prompt.strip())
+    title, text = heading[1].strip(" \t#*"), question.prompt[heading.end() :].strip()
+    if re.match(r"[a-z]{2,}(?: |$)|a ", title):
+        title = title[0].upper() + title[1:]
+    return Prompt(f"{title} (marked by hand)" if question.part_of else title, text)
+
+
+def count_words(count: float, noun: str) -> str:
+    """Write `1 point` or `2 points`."""
+    return f"{format_number(count)} {noun}{'' if count == 1 else 's'}"
+
+
+FILTERS: dict[str, Any] = {
+    "number": format_number,
+    "counted": count_words,
+    "time": show_time,
+    "prompt": split_prompt,
+    "with_code": with_code,
+    "markdown": markdown,
+    "cells": render_cells,
+    "svg_picture": svg_picture,
+    "python_source": python_source,
+}
+TEMPLATES = Path(__file__).with_name("templates")
+OPTIONS: dict[str, Any] = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+JINJA = Environment(
+    loader=FileSystemLoader(TEMPLATES), autoescape=True, auto_reload=False, **OPTIONS
+)
+JINJA.filters.update(FILTERS)
+
+
+def render_page(template: str, **values: object) -> str:
+    return "<!doctype html>\n" + JINJA.get_template(template).render(values)
+
+
+def write_page(path: Path, page: str) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(page.encode(errors="replace"))

@@ -14,7 +14,6 @@ from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.records import AssignmentInfo
 from autograder.classroom.gradebook.sheets import Score, Sheet
 from autograder.classroom.pages import render
-from autograder.classroom.pages.environment import render_page, write_page
 from autograder.classroom.pages.names import NameFilter
 from autograder.course.question import Question
 from autograder.grading.result import QuestionResult
@@ -88,6 +87,11 @@ class QuestionTally:
     def scored(self) -> int:
         return self.outcomes.total() - self.waiting
 
+    @property
+    def can_be_rated(self) -> bool:
+        # Blank answers are scored first, so a half-marked question looks far harder than it is.
+        return self.waiting <= MOST_WAITING * self.scored and len(self.responses) >= FEWEST_STUDENTS
+
     def add(self, student: str, score: Score, *, worked: bool) -> None:
         self.outcomes[score.outcome] += 1
         # An untouched handout says nothing of ability, or of which question is the harder.
@@ -137,35 +141,20 @@ def _list_reasons(score: Score, lost: float) -> Iterator[tuple[Kind, str, float]
         yield "hint" if result.hint else "message", text, lost
 
 
-MOST_BARS = 16
+BARS = 10
 # With fewer final totals than this, those at hand are mostly of students who wrote nothing.
 MOSTLY = 0.9
 
 
-@dataclass(frozen=True)
 class Histogram:
-    scores: list[float]
-    possible: float
-    coded_only: bool = False
-
-    @property
-    def middle(self) -> tuple[float, float]:
-        return statistics.fmean(self.scores), statistics.median(self.scores)
-
-    @property
-    def step(self) -> int:
-        sizes = (size * 10**power for power in range(12) for size in (1, 2, 5))
-        return int(
-            next(size for size in sizes if max(self.possible, *self.scores) / size < MOST_BARS)
-        )
-
-    @property
-    def bars(self) -> list[tuple[int, int]]:
-        """Each bar's lowest score and its count."""
-        step = self.step
-        counts = Counter(int(round(score / step, 6)) for score in self.scores)
-        last = max(int(self.possible / step), *counts)
-        return [(at * step, counts[at]) for at in range(last + 1)]
+    def __init__(self, scores: list[float], possible: float, *, coded_only: bool = False) -> None:
+        self.scores, self.possible, self.coded_only = scores, possible, coded_only
+        highest = round(max(possible, 1, *scores), 4)
+        self.step = math.ceil(highest / BARS)
+        counts = Counter(int(round(score / self.step, 6)) for score in scores)
+        # Each bar's lowest score and its count.
+        self.bars = [(at * self.step, counts[at]) for at in range(int(highest / self.step) + 1)]
+        self.middle = (statistics.fmean(scores), statistics.median(scores)) if scores else None
 
 
 @dataclass
@@ -227,29 +216,25 @@ class Report:
                 question.add(sheet.student.key, score, worked=worked)
 
     def write(self) -> None:
-        assignments = [counted for counted in self._assignments.values() if counted.notebooks]
+        assignments = [tally for tally in self._assignments.values() if tally.notebooks]
         questions = [tally for counted in assignments for tally in counted.questions.values()]
-        # Blank answers are scored first, so a half-marked question looks far harder than it is.
-        rated = [tally for tally in questions if tally.waiting <= MOST_WAITING * tally.scored]
-        rated, difficulties = [one for one in rated if len(one.responses) >= FEWEST_STUDENTS], []
+        rated, difficulties = [tally for tally in questions if tally.can_be_rated], []
         if len(rated) >= FEWEST_QUESTIONS:
             # Only this needs NumPy and SciPy.
             from autograder.classroom.pages.difficulty import rate_questions
 
-            difficulties = list(
-                zip(rated, rate_questions([t.responses for t in rated]), strict=True)
-            )
+            ratings = rate_questions([tally.responses for tally in rated])
+            difficulties = list(zip(rated, ratings, strict=True))
         # An assignment that only a few early students have handed in is not the latest yet.
         most = max((counted.notebooks for counted in assignments), default=0)
-        page = render_page(
+        reach = max((abs(one.log_odds) + one.margin for _, one in difficulties), default=0)
+        page = render.render_page(
             FILE_NAME,
             assignments=assignments,
             latest=next((it for it in reversed(assignments) if 2 * it.notebooks >= most), None),
             difficulties=sorted(difficulties, key=lambda pair: -pair[1].log_odds),
-            reach=math.ceil(
-                max((abs(it.log_odds) + it.margin for _, it in difficulties), default=0)
-            ),
+            reach=math.ceil(reach),
             fewest_students=FEWEST_STUDENTS,
             fewest_questions=FEWEST_QUESTIONS,
         )
-        write_page(self._folder / FILE_NAME, page)
+        render.write_page(self._folder / FILE_NAME, page)

@@ -7,15 +7,14 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
 from filelock import FileLock
 from flask import Blueprint, abort, current_app, g, render_template, request, session
 from pydantic import BaseModel, Field, ValidationError
 from werkzeug import Response
-from werkzeug.utils import redirect
 
-from autograder.classroom.review.layout import done, list_sections, require_owner
+from autograder.classroom.review.layout import done, here, require_owner
 from autograder.disk import replacing
 from autograder.errors import UserError
 
@@ -23,12 +22,11 @@ views = Blueprint("team", __name__)
 
 FILE_NAME = ".review-links.json"
 LONGEST_NAME = 60
-STATIC = ("static", "overview.shared_style")
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 # Scripts need the page's nonce. Behind Jupyter, 'self' would also be any file that it serves.
 POLICY = (
-    "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self'; connect-src 'self'; "
-    "img-src data:; frame-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self' 'nonce-{nonce}'; img-src data:; "
+    "connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 HEADERS = {
     "X-Content-Type-Options": "nosniff",
@@ -99,8 +97,9 @@ def admit() -> Response | None:
     g.nonce = secrets.token_urlsafe(16)
     _check_host()
     token = request.args.get("token")
-    given, links = token or session.get("token", ""), read_team(current_app.config["FOLDER"]).links
-    link = next((link for link in links if _is_secret(given, link.token)), None)
+    given = token or session.get("token", "")
+    g.team = read_team(current_app.config["FOLDER"])
+    link = next((link for link in g.team.links if _is_secret(given, link.token)), None)
     if link is None:
         abort(403, "This needs a link that is still valid. Ask whoever runs this review for one.")
     g.link = link
@@ -113,8 +112,7 @@ def admit() -> Response | None:
         session.permanent = True
     if request.method == "GET" and request.headers.get("Sec-Fetch-Mode") == "navigate":
         # The cookie has the token now, so it need not stay in the address bar.
-        rest = [(name, value) for name, value in request.args.items() if name != "token"]
-        return redirect(f".{request.path}?{urlencode(rest)}".removesuffix("?"), 303)
+        return done(here())
     return None
 
 
@@ -152,16 +150,16 @@ def _is_secret(given: str, secret: str) -> bool:
 def restrict(response: Response) -> Response:
     response.headers.setdefault("Content-Security-Policy", POLICY.format(nonce=g.get("nonce", "")))
     response.headers.update(HEADERS)
-    is_static = request.endpoint in STATIC and response.status_code < 400
+    is_static = request.endpoint == "static" and response.status_code < 400
     response.headers["Cache-Control"] = "private, max-age=86400" if is_static else "no-store"
     return response
 
 
 @views.get("/team")
 def team() -> str:
-    links = read_team(current_app.config["FOLDER"]).links if g.link.is_owner else []
+    links = g.team.links if g.link.is_owner else []
     address = current_app.config["PUBLIC_URL"] or request.host_url
-    return render_template("team.html", links=links, address=address, sections=list_sections())
+    return render_template("team.html", links=links, address=address)
 
 
 @views.post("/team")

@@ -13,27 +13,17 @@ from urllib.parse import urlsplit
 
 import waitress
 from flask import Flask, g, render_template, request, session
-from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
-from jinja2 import FileSystemLoader, StrictUndefined
+from jinja2 import FileSystemLoader
 from werkzeug.exceptions import HTTPException, InternalServerError
 
 from autograder.classroom.gradebook.database import open_gradebook
 from autograder.classroom.gradebook.grades import apply_policy, transaction
 from autograder.classroom.gradebook.marks import Conflict
 from autograder.classroom.gradebook.records import make_digest
-from autograder.classroom.pages import environment
+from autograder.classroom.pages import render
 from autograder.classroom.pages.names import NameFilter, code_name
-from autograder.classroom.review import (
-    access,
-    copies,
-    layout,
-    marking,
-    mistakes,
-    overview,
-    students,
-    week,
-)
+from autograder.classroom.review import access, layout, marking, overview, students, week
 from autograder.classroom.review.publisher import Publisher
 from autograder.errors import UserError
 
@@ -69,19 +59,12 @@ class Site(Flask):
             return super().dispatch_request()
 
 
-class CookieForThisPath(SecureCookieSessionInterface):
-    def get_cookie_path(self, app: Flask) -> str:
-        """With no path, a browser keeps the cookie for the one under which it sees the review."""
-        return ""
-
-
 def make_app(folder: Path, publisher: Publisher, url: str = "", hide_names: bool = False) -> Flask:
     """Make the review's application. `url` is its address behind a proxy, and ends with a slash."""
     app = Site(__name__)
-    app.extensions.update(publisher=publisher, holds=marking.Holds())
+    app.extensions.update(publisher=publisher, holds=marking.Holds(), job=None, copies={})
     with access.changing_team(folder) as team:
         app.secret_key = team.cookie_key
-    app.session_interface = CookieForThisPath()
     app.config.update(
         FOLDER=folder,
         PUBLIC_URL=url,
@@ -90,22 +73,22 @@ def make_app(folder: Path, publisher: Publisher, url: str = "", hide_names: bool
         MAX_CONTENT_LENGTH=LARGEST_REQUEST,
         # Cookies ignore ports, and two reviews may be open at once.
         SESSION_COOKIE_NAME=f"smac-{make_digest(team.cookie_key)[:8]}",
+        # With no path, a browser keeps the cookie for the one under which it sees the review.
+        APPLICATION_ROOT="",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=url.startswith("https:"),
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=timedelta(days=180),
     )
-    app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    folders = [Path(file).with_name("templates") for file in (__file__, environment.__file__)]
-    app.jinja_env.loader = FileSystemLoader(folders)
-    app.jinja_env.filters.update(environment.FILTERS, code_name=code_name, digest=make_digest)
-    app.jinja_env.globals.update(
-        here=layout.here, live=layout.live, list_sections=layout.list_sections
-    )
+    loader = FileSystemLoader([Path(__file__).with_name("templates"), render.TEMPLATES])
+    app.jinja_options = {**render.OPTIONS, "loader": loader}
+    app.jinja_env.filters.update(render.FILTERS, code_name=code_name, digest=make_digest)
+    for helper in (layout.here, layout.live, layout.list_sections):
+        app.add_template_global(helper)
     app.before_request(week.allow_uploads)
     app.before_request(access.admit)
     app.after_request(access.restrict)
-    for pages in (overview, marking, mistakes, students, copies, week, access):
+    for pages in (overview, marking, students, week, access):
         app.register_blueprint(pages.views)
     app.register_error_handler(HTTPException, _refuse)
     app.register_error_handler(UserError, _refuse)
@@ -155,7 +138,7 @@ def serve(
                 # A proxy may pass its path on, or take it off.
                 url_prefix=urlsplit(url).path.rstrip("/"),
             )
-        if job := app.extensions.get("job"):
+        if job := app.extensions["job"]:
             job.stop()
 
 

@@ -1,6 +1,6 @@
 """What every page of the review is built with.
 
-A view reads `get_book()`, and changes it only inside `change()`. `g.link` is the marker,
+A view reads `book`, and changes it only inside `change()`. `g.link` is the marker,
 `g.section` the section that they chose, and `g.names` shows or hides names.
 
 Every address has one part, such as `/mark`, and the rest is its query. Pages can then link to one
@@ -14,11 +14,13 @@ brought up to date every few seconds.
 import math
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, Generic, TypeVar, cast
+from contextlib import contextmanager, suppress
+from typing import Generic, TypeVar, cast
+from urllib.parse import urlencode
 
-from flask import Response, abort, flash, g, request, url_for
+from flask import Response, abort, flash, g, request
 from markupsafe import Markup
+from werkzeug.local import LocalProxy
 
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.grades import transaction
@@ -27,6 +29,8 @@ from autograder.classroom.gradebook.records import AssignmentInfo, make_digest, 
 from autograder.classroom.pages.names import code_name
 from autograder.errors import UserError
 
+# Each request has a connection of its own, as it has its own `request`.
+book = cast(Gradebook, LocalProxy(lambda: g.book))
 T = TypeVar("T")
 NOT_HERE = "These results have no such assignment, question or student."
 PAGE_SIZE = 50
@@ -59,20 +63,16 @@ class Page(Generic[T]):
         self.items = listed[self.start : self.start + PAGE_SIZE]
 
 
-def get_book() -> Gradebook:
-    return cast(Gradebook, g.book)
-
-
 def select(query: str, **values: object) -> list[sqlite3.Row]:
     """Give a query's rows. `:section` is the marker's."""
-    return get_book().run(query, section=g.section, **values).fetchall()
+    return book.run(query, section=g.section, **values).fetchall()
 
 
 @contextmanager
-def change() -> Iterator[Gradebook]:
+def change() -> Iterator[None]:
     """Change the gradebook in one transaction, and have the tables and pages follow."""
-    with transaction(get_book()):
-        yield get_book()
+    with transaction(book):
+        yield
     g.publisher.follow()
 
 
@@ -103,9 +103,9 @@ def require_seen(now: object, news: str) -> None:
 
 def here(**changes: object) -> str:
     """Give this page's address, with its query changed. None takes a parameter out."""
-    query: dict[str, Any] = {**request.args.to_dict(), "token": None, **changes}
-    known = {name: value for name, value in query.items() if name[:1] != "_" and name != "endpoint"}
-    return url_for(request.endpoint or "overview.home", **known)
+    query = {**request.args.to_dict(), "token": None, **changes}
+    given = {name: value for name, value in query.items() if value is not None}
+    return f".{request.path}?{urlencode(given)}".removesuffix("?")
 
 
 def live(element_id: str) -> Markup:
@@ -124,11 +124,9 @@ def read_back(default: str) -> str:
 def read_number(name: str) -> float:
     """Read a field's number, which was typed with a point or a comma."""
     typed = request.form.get(name, "").strip()
-    try:
+    with suppress(ValueError):
         if math.isfinite(number := float(typed.replace(",", "."))):
             return number
-    except ValueError:
-        pass
     raise UserError(f"“{typed[:20]}” is not a number." if typed else f"Give the {name}.")
 
 
@@ -141,16 +139,15 @@ def read_words(name: str) -> str:
 
 def list_sections() -> list[str]:
     query = "SELECT DISTINCT section FROM people WHERE section != '' ORDER BY section"
-    return get_book().fetch_column(query)
+    return book.fetch_column(query)
 
 
 def find_assignment() -> AssignmentInfo:
     """Give the assignment that the address names."""
-    return get_book().assignments().get(request.args.get("assignment", "")) or abort(404, NOT_HERE)
+    return book.assignments().get(request.args.get("assignment", "")) or abort(404, NOT_HERE)
 
 
 def find_student() -> str:
     """Give the key of the student whose code name is the address's `id`."""
-    code, keys = request.args.get("id"), get_book().run("SELECT key FROM people")
-    key: str = next((key for (key,) in keys if code_name(key) == code), "")
-    return key or abort(404, NOT_HERE)
+    code, keys = request.args.get("id"), book.fetch_column("SELECT key FROM people")
+    return next((key for key in keys if code_name(key) == code), "") or abort(404, NOT_HERE)

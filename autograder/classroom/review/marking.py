@@ -1,4 +1,4 @@
-"""Work through a queue of answers, save marks, and change a question's rubric and comments.
+"""Mark a question: its queue of answers, its groups of mistakes, and its rubric and comments.
 
 A page shows one answer and never moves to another by itself. Its form names the answer and the
 mark that were on screen, so a save can neither reach another answer nor bury another's mark.
@@ -15,13 +15,13 @@ from flask import Blueprint, Response, abort, g, render_template, request, sessi
 
 from autograder.classroom.gradebook.marks import GONE, Conflict, Marking
 from autograder.classroom.gradebook.notices import word_doubt
-from autograder.classroom.gradebook.records import format_number, make_digest
+from autograder.classroom.gradebook.records import make_digest
 from autograder.classroom.gradebook.results import read_cells
 from autograder.classroom.gradebook.sheets import Score, Sheet, Tick, add_up_ticks, read_sheet
 from autograder.classroom.pages.feedback import pick_answer_cells, render_answer
 from autograder.classroom.pages.names import code_name
 from autograder.classroom.review import layout
-from autograder.classroom.review.layout import IN_SECTION, Refusal, done, get_book, here, select
+from autograder.classroom.review.layout import IN_SECTION, Refusal, book, done, here, select
 from autograder.course.question import Question
 from autograder.errors import UserError
 
@@ -33,6 +33,8 @@ HOLD_SECONDS = 90
 TO_MARK = "assignment = :assignment AND question = :question AND (waiting OR mark IS NOT NULL)"
 # An answer that is there to be read is marked with its question, whatever the doubt about it.
 TO_SETTLE = "doubt_cause IS NOT NULL AND NOT stands_alone"
+# An answer in doubt has no known mistake until a TA has settled it.
+WRONG = "assignment = :assignment AND mistake != '' AND doubt_cause IS NULL"
 REGRADING = "This answer is being graded again, or no longer counts."
 
 
@@ -107,21 +109,17 @@ class Holds:
         self._lock = threading.Lock()
         self._by_browser: dict[str, tuple[tuple[str, str], str, float]] = {}
 
-    def take_first(self, entries: Iterable[Row]) -> tuple[Row | None, str]:
-        """Let go of the last answer, and hold the first of these that is free.
-
-        Give that entry or, if none is free, the name of a marker who holds one.
-        """
+    def take(self, entry: Row | None) -> str:
+        """Let go of the last answer and hold this one or, if it is held, give its holder's name."""
+        wanted, now = entry and (entry["question"], entry["content"]), time.monotonic()
         with self._lock:
             self._by_browser.pop(session["browser"], None)
-            now, holder = time.monotonic(), ""
-            held = {answer: name for answer, name, end in self._by_browser.values() if now < end}
-            for entry in entries:
-                answer = (entry["question"], entry["content"])
-                if not (holder := held.get(answer, "")):
-                    self._by_browser[session["browser"]] = (answer, g.link.name, now + HOLD_SECONDS)
-                    return entry, ""
-            return None, holder
+            for answer, marker, end in self._by_browser.values():
+                if answer == wanted and now < end:
+                    return marker
+            if wanted:
+                self._by_browser[session["browser"]] = (wanted, g.link.name, now + HOLD_SECONDS)
+            return ""
 
 
 def find_marking(*, written: bool = False) -> Marking:
@@ -130,7 +128,7 @@ def find_marking(*, written: bool = False) -> Marking:
     question = info.find_question(request.args.get("question", ""))
     if question is None or (written and not question.written):
         abort(404, layout.NOT_HERE)
-    return Marking(get_book(), info.name, question)
+    return Marking(book, info.name, question)
 
 
 # The form for one mark
@@ -141,48 +139,48 @@ class MarkForm:
 
     def __init__(self, sheet: Sheet, score: Score) -> None:
         result, info = score.automatic, sheet.assignment
-        self.sheet, self.score, self.place = (
-            sheet,
-            score,
-            (sheet.student.key, info.name, result.name),
-        )
+        self.sheet, self.score = sheet, score
+        self.draft = make_digest(sheet.student.key, info.name, result.name)
         # An outdated result may be for a question that has since gone.
         question = info.find_question(result.name) or Question(result.name, 0, result.written, "")
-        self.marking = Marking(get_book(), info.name, question)
+        self.marking = Marking(book, info.name, question)
         self.items = self.marking.list_items()
-        answer = make_digest(score.content, None if score.stands_alone else result.automatic_score)
-        # Digests of the answer, the rubric and the mark, which tell a save what was on screen.
-        self.tags = {
-            "answer": answer,
-            "rubric": make_digest(result.possible, [(it["id"], it["points"]) for it in self.items]),
-            "seen": f"{answer} {make_digest(score.etag)}",
-        }
+        automatic = None if score.stands_alone else result.automatic_score
+        rubric = [(item["id"], item["points"]) for item in self.items]
+        # These two tell a save what was on screen: what was to be marked, and the mark that it had.
+        self.basis = make_digest(score.content, automatic, result.possible, rubric)
+        self.seen = score.counted.id if score.counted else None
 
     @property
     def typed_score(self) -> float | None:
         """What the score's field starts with. It is blank where the ticks give the score."""
         if mark := self.score.counted:
             return None if self.score.met else mark.score
-        doubt = self.score.automatic.doubt
-        return (
-            doubt.proposed if doubt and not (self.score.stale or self.score.stands_alone) else None
-        )
+        if self.score.stale or self.score.stands_alone:
+            return None
+        return doubt.proposed if (doubt := self.score.automatic.doubt) else None
 
     def save(self, *, together: bool) -> None:
         """Save what was sent, unless what the form showed has changed since."""
-        sent, now = request.form, self.score
-        for tag, what in ("answer", "This answer"), ("rubric", "The rubric"):
-            if sent[tag] != self.tags[tag]:
-                raise Refusal(f"{what} has changed, so your mark was not saved.")
+        now, mark, marker = self.score, self.score.counted, g.link.name
+        if request.form["basis"] != self.basis:
+            raise Refusal("This answer has changed, or its rubric has, so your mark was not saved.")
         score, ticks, comment = None, list[Tick](), ""
-        if sent.get("keep") and now.mark:
+        if request.form.get("keep") and now.mark:
             score, comment = now.mark.score, now.mark.comment
-        elif not sent.get("take_back"):
-            (score, ticks), comment = self._read_score(), layout.read_words("comment")
-        if sent["seen"] != self.tags["seen"]:
-            self._refuse_burying(score, comment)
+        elif not request.form.get("take_back"):
+            score, ticks = self._read_score()
+            comment = layout.read_words("comment")
+        if not mark:
+            layout.require_seen(self.seen, "The mark that this answer had no longer counts.")
+        # The very same mark buries nothing, as when the reply to a save went missing.
+        elif (mark.score, mark.comment, mark.marker) != (score, comment, marker):
+            given = f"{mark.score:g} / {mark.possible:g}"
+            news = f"{mark.marker or 'Someone'} has marked this answer {given} meanwhile."
+            news += f" Their comment: “{mark.comment}”" if mark.comment else ""
+            layout.require_seen(self.seen, news)
         student, together = self.sheet.student.key, together and now.automatic.written
-        self.marking.give_mark(student, now, score, comment, ticks, g.link.name, together=together)
+        self.marking.give_mark(student, now, score, comment, ticks, marker, together=together)
 
     def _read_score(self) -> tuple[float, list[Tick]]:
         """Read the score and the ticks. There are none for a score that they don't give."""
@@ -198,35 +196,18 @@ class MarkForm:
             raise UserError("The typed score is not that of the ticks. Clear one or the other.")
         return typed, []
 
-    def _refuse_burying(self, score: float | None, comment: str) -> None:
-        """Refuse to replace a mark, or its taking back, that the form did not show."""
-        mark = self.score.counted
-        if mark is None:
-            # A draft that was begun on an earlier answer buries nothing.
-            if not request.form["seen"].startswith(self.tags["answer"]):
-                return
-            news = "Someone has changed the mark on this answer meanwhile, and it now has none."
-        elif (mark.score, mark.comment, mark.marker) == (score, comment, g.link.name):
-            # It is this very mark, as when the reply to a save went missing.
-            return
-        else:
-            given = f"{format_number(mark.score or 0)} / {format_number(mark.possible)}"
-            news = f"{mark.marker or 'Someone'} has marked this answer {given} meanwhile."
-            news += f" Their comment: “{mark.comment}”" if mark.comment else ""
-        button = "Take it back all the same" if score is None else "Save mine in its place"
-        raise Refusal(f"Nothing was saved. {news}", button, seen=self.tags["seen"])
 
-
-def _find_form() -> MarkForm | None:
-    """Give the form of the answer that the address names, or None while that has no result."""
-    sheet = read_sheet(get_book(), layout.find_student(), layout.find_assignment().name)
-    score = sheet.find_score(request.args.get("question", "")) if sheet else None
+def _read_form(student: str, assignment: str, question: str) -> MarkForm | None:
+    """Give the form of an answer, or None while that has no result."""
+    sheet = read_sheet(book, student, assignment)
+    score = sheet.find_score(question) if sheet else None
     return MarkForm(sheet, score) if sheet and score and score.etag else None
 
 
 def save_mark(*, together: bool) -> None:
     with layout.change():
-        if (form := _find_form()) is None:
+        student, info = layout.find_student(), layout.find_assignment()
+        if not (form := _read_form(student, info.name, request.args["question"])):
             raise Conflict(f"{REGRADING} Your mark is not saved, and stays on this page.")
         form.save(together=together)
 
@@ -239,22 +220,22 @@ def next_answer() -> Response | str:
     """Go to the next answer that needs a mark and that no one has open, or say that there is none."""
     queue, start = Queue(), request.args.get("after", -1, type=int) + 1
     in_turn = queue.entries[start:] + queue.entries[:start]
-    entry, _ = g.holds.take_first(entry for entry in in_turn if entry["waiting"])
+    entry = next((entry for entry in in_turn if entry["waiting"] and not g.holds.take(entry)), None)
     if entry and not g.polling:
         return done(queue.address(queue.entries.index(entry), last=request.args.get("last")))
     # A page that only waits for an answer holds none.
-    g.holds.take_first([])
+    g.holds.take(None)
     return render_template("finished.html", queue=queue, is_free=bool(entry))
 
 
 @views.get("/mark")
 def mark() -> str:
-    queue, marking, form, page = Queue(), find_marking(), _find_form(), {}
+    queue, marking, page = Queue(), find_marking(), {}
+    form = _read_form(layout.find_student(), marking.assignment, marking.question.name)
     position = queue.locate(form.score) if form else None
-    _, holder = g.holds.take_first([] if position is None else [queue.entries[position]])
     if form:
         sheet, shown = form.sheet, g.names.sheet(form.sheet).find_score(marking.question.name)
-        cells = () if g.polling else read_cells(get_book(), sheet.submission.attempt)
+        cells = () if g.polling else read_cells(book, sheet.submission.attempt)
         own_cells = g.names.cells(sheet, pick_answer_cells(shown.automatic, cells))
         page = {
             "shown": shown,
@@ -267,7 +248,7 @@ def mark() -> str:
         assignment=layout.find_assignment(),
         question=marking.question,
         position=position,
-        holder=holder,
+        holder=g.holds.take(None if position is None else queue.entries[position]),
         regrading=REGRADING,
         form=form,
         **page,
@@ -286,18 +267,51 @@ def save() -> Response:
 def settle_all() -> Response:
     """Give each doubt of one cause its proposed score, or else full points."""
     full, comment = request.form.get("give") == "full", layout.read_words("comment")
-    with layout.change() as book:
+    with layout.change():
         left = [entry for entry in Queue().entries if entry["waiting"]]
         if len(left) > request.form.get("left", 0, type=int):
             raise Conflict(f"There are now {len(left)} of these. Look at them again first.")
-        for assignment, question, student, *_ in left:
-            sheet = read_sheet(book, student, assignment)
-            if sheet and (now := sheet.find_score(question)) and now.etag and now.score is None:
+        for entry in left:
+            form = _read_form(entry["student"], entry["assignment"], entry["question"])
+            if form and (now := form.score).score is None:
                 given = now.automatic.possible if full else now.automatic.automatic_score
-                MarkForm(sheet, now).marking.give_mark(
-                    student, now, given, comment, (), g.link.name
-                )
+                form.marking.give_mark(entry["student"], now, given, comment, (), g.link.name)
     return done(url_for("overview.home"), f"Settled: {len(left)}.")
+
+
+@views.get("/mistakes")
+def mistakes() -> str:
+    """Show the groups of one question, largest first. They span all sections, as a ruling does."""
+    info = layout.find_assignment()
+    query = f"SELECT question, count(*) FROM scores WHERE {WRONG} GROUP BY question"
+    counts = Counter(dict(book.run(query, assignment=info.name)))
+    worst = max(info.questions, key=lambda question: counts[question.name], default=None)
+    question = info.find_question(request.args.get("question", "")) or worst or abort(404)
+    marking, groups = Marking(book, info.name, question), []
+    query = f"""SELECT mistake, count(*) AS size, count(mark) AS marked, min(student) AS student,
+            min(automatic) AS lowest, max(automatic) AS highest FROM scores
+        WHERE {WRONG} AND question = :question GROUP BY mistake ORDER BY size DESC, mistake"""
+    page = layout.Page(select(query, **marking.own))
+    for group in page.items:
+        sheet = g.names.sheet(read_sheet(book, group["student"], info.name))
+        ruling = marking.read_ruling(group["mistake"])
+        groups.append((group, sheet.find_score(question.name), ruling))
+    return render_template(
+        "mistakes.html", assignment=info, counts=counts, question=question, groups=groups, page=page
+    )
+
+
+@views.post("/mistakes")
+def rule() -> Response:
+    """Score all the answers that share a mistake, or take that back."""
+    taking_back, mistake = "take_back" in request.form, request.form["mistake"]
+    with layout.change():
+        marking = find_marking()
+        layout.require_seen(marking.read_ruling(mistake), "Someone else has scored this mistake.")
+        score = None if taking_back else layout.read_number("score")
+        marking.give_ruling(mistake, score, layout.read_words("comment"), g.link.name)
+    news = "They have their automatic scores again." if taking_back else "The group is scored."
+    return done(here(), news)
 
 
 @views.get("/rubric")
@@ -310,7 +324,7 @@ def rubric() -> str:
 @views.post("/rubric")
 def change_rubric() -> Response:
     kind, is_removal = request.form["kind"], request.form.get("remove")
-    with layout.change() as book:
+    with layout.change():
         marking = find_marking(written=True)
         if kind == "add":
             marking.save_item(layout.read_words("text"), layout.read_number("points"))

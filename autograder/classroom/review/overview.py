@@ -8,7 +8,7 @@ from autograder.classroom.gradebook.notices import HEADINGS, Notice, read_notice
 from autograder.classroom.pages.names import code_name
 from autograder.classroom.pages.report import FILE_NAME
 from autograder.classroom.review import layout
-from autograder.classroom.review.layout import IN_SECTION, get_book, select
+from autograder.classroom.review.layout import IN_SECTION, book, select
 from autograder.classroom.review.marking import TO_MARK, list_causes
 
 views = Blueprint("overview", __name__)
@@ -22,7 +22,7 @@ ABOUT_A_RESULT = (
 
 @views.get("/")
 def home() -> str:
-    assignments = get_book().assignments()
+    assignments = book.assignments()
     query = f"""SELECT :assignment AS assignment, :question AS question, count(*) AS size,
         coalesce(sum(waiting), 0) AS waiting FROM scores WHERE {TO_MARK} AND {IN_SECTION}"""
     tasks = [
@@ -31,13 +31,12 @@ def home() -> str:
         for question in info.questions
         if question.written
     ]
+    overrides = select(f"SELECT student FROM scores WHERE stale AND NOT written AND {IN_SECTION}")
     return render_template(
         "home.html",
         assignments=assignments.values(),
         tasks=tasks,
-        stale=select(f"SELECT count(*) FROM scores WHERE stale AND NOT written AND {IN_SECTION}")[
-            0
-        ][0],
+        stale=len(overrides),
         causes=list_causes(),
         notices=_group_notices(),
         headings=HEADINGS,
@@ -49,14 +48,13 @@ def home() -> str:
 def notices() -> str:
     kind = request.args.get("kind", "")
     heading = HEADINGS.get(kind) or abort(404, layout.NOT_HERE)
-    return render_template(
-        "notices.html", heading=heading, page=layout.Page(_group_notices()[kind])
-    )
+    page = layout.Page(_group_notices()[kind])
+    return render_template("notices.html", heading=heading, page=page)
 
 
 def _group_notices() -> dict[str, list[Notice]]:
     """Give the notices of the chosen section by kind. Doubts have a list of their own."""
-    found = read_notices(get_book())
+    found = read_notices(book)
     if g.section:
         own = {"", *(key for (key,) in select("SELECT key FROM people WHERE section = :section"))}
         found = [notice for notice in found if notice.student in own]
@@ -98,7 +96,7 @@ def pulse() -> str:
 
 @views.get("/report")
 def report() -> Response:
-    if not (path := get_book().folder / FILE_NAME).is_file():
+    if not (path := book.folder / FILE_NAME).is_file():
         abort(404, g.publisher.problem or "The report is being written. Try again in a moment.")
     return layout.sandboxed(path.read_text(encoding="utf-8"))
 
@@ -109,8 +107,3 @@ def choose_view() -> Response:
     for name in request.form.keys() & {"section", "names"}:
         session[name] = request.form[name]
     return layout.done(layout.read_back(url_for(".home")))
-
-
-@views.get("/page.css")
-def shared_style() -> Response:
-    return Response(render_template("page.css"), mimetype="text/css")

@@ -1,23 +1,33 @@
-"""The table of the class, and each student's scores, notebooks and attempts."""
+"""Look at students' work: the class's table, each one's scores and attempts, and likely copies."""
 
 import json
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
+from typing import Any
 
-from flask import Blueprint, Response, abort, g, render_template, request, url_for
+from flask import Blueprint, Response, abort, current_app, g, render_template, request, url_for
 
+from autograder.classroom import copies
 from autograder.classroom.gradebook import decisions
 from autograder.classroom.gradebook.cases import Term
 from autograder.classroom.gradebook.marks import Conflict
 from autograder.classroom.gradebook.notices import read_notices
-from autograder.classroom.gradebook.records import WHY, Decision, Submission, make_digest
-from autograder.classroom.gradebook.results import read_cells, read_points
+from autograder.classroom.gradebook.records import (
+    WHY,
+    AssignmentInfo,
+    Decision,
+    Submission,
+    from_json,
+    make_digest,
+)
+from autograder.classroom.gradebook.results import read_cells, read_files, read_points
 from autograder.classroom.gradebook.sheets import Sheet, make_sheets, read_sheet
 from autograder.classroom.pages import feedback as feedback_page
 from autograder.classroom.pages.names import code_name, make_pseudonym, simplify
 from autograder.classroom.review import layout
-from autograder.classroom.review.layout import done, find_student, get_book, here, select
+from autograder.classroom.review.layout import book, done, find_student, here, select
 from autograder.classroom.review.marking import MarkForm, save_mark
 from autograder.errors import UserError
+from autograder.notebooks.cells import read_notebook
 
 views = Blueprint("students", __name__)
 
@@ -36,28 +46,15 @@ SORT_VALUES = {
 }
 
 
-@dataclass(frozen=True)
-class Standing:
-    """Where one student stands on one assignment."""
-
-    # What is shown if there is no total.
-    state: str
-    total: float | None = None
-    late: bool = False
-    is_missing: bool = False
-
-
 def _read_row(key: str, points: dict[str, float], term: Term) -> dict[str, object]:
-    """Give a student's cells, their total, and the points of what has a total or is missing."""
-    cells = {}
-    for row in (row for row in term.book.find("grades", student=key) if row["status"] is not None):
-        state = "not graded" if row["status"] == "not_graded" else "waiting"
-        cells[row["assignment"]] = Standing(state, row["total"], row["late"])
-    for gap in [term.explain_gap(key, name) for name in points if name not in cells]:
-        cells[gap.assignment] = Standing(gap.state, is_missing=gap.is_owed)
-    final = [name for name, cell in cells.items() if cell.total is not None or cell.is_missing]
-    total = sum(cell.total or 0 for cell in cells.values())
-    return {"cells": cells, "total": total, "possible": sum(points[name] for name in final)}
+    """Give a student's grades and gaps, their total, and the points of what has a total or is owed."""
+    rows = book.find("grades", student=key)
+    grades = {row["assignment"]: row for row in rows if row["status"] is not None}
+    gaps = {name: term.explain_gap(key, name) for name in points if name not in grades}
+    totals = {name: row["total"] for name, row in grades.items() if row["total"] is not None}
+    totals |= {name: 0 for name, gap in gaps.items() if gap.is_owed}
+    possible = sum(points[name] for name in totals)
+    return {"grades": grades, "gaps": gaps, "total": sum(totals.values()), "possible": possible}
 
 
 def _list_students(term: Term) -> list[str]:
@@ -75,14 +72,14 @@ def _list_students(term: Term) -> list[str]:
         return keys[::-1] if descending else keys
     query = SORT_VALUES.get(column, SORT_VALUES["assignment"])
     due = json.dumps(term.due_by_now if column == "missing" else [])
-    values = dict(term.book.run(query, due=due, column=column))
+    values = dict(book.run(query, due=due, column=column))
     return sorted(keys, key=lambda key: values.get(key, 0), reverse=descending)
 
 
 @views.get("/students")
 def table() -> str:
     """Show students by assignments or, for one assignment, by questions."""
-    book, term = get_book(), Term(get_book())
+    term = Term(book)
     page = layout.Page(_list_students(term))
     if "assignment" not in request.args:
         points = {name: info.points for name, info in book.assignments().items()}
@@ -98,7 +95,7 @@ def table() -> str:
 
 @views.get("/student")
 def student() -> str:
-    key, info, book = find_student(), layout.find_assignment(), get_book()
+    key, info = find_student(), layout.find_assignment()
     if (sheet := read_sheet(book, key, info.name)) is None:
         gap = Term(book).explain_gap(key, info.name)
         return render_template("no_work.html", key=key, assignment=info, gap=gap, reasons=WHY)
@@ -122,8 +119,7 @@ def override() -> Response:
 @views.get("/feedback")
 def feedback() -> Response:
     sheet = _find_sheet()
-    cells = g.names.cells(sheet, read_cells(get_book(), sheet.submission.attempt))
-    return layout.sandboxed(feedback_page.render(g.names.sheet(sheet), cells))
+    return layout.sandboxed(feedback_page.render(g.names.sheet(sheet), _read_cells(sheet)))
 
 
 @views.get("/notebook")
@@ -133,7 +129,7 @@ def notebook() -> str:
     return render_template(
         "notebook.html",
         sheet=sheet,
-        cells=g.names.cells(sheet, read_cells(get_book(), sheet.submission.attempt)),
+        cells=_read_cells(sheet),
         marked=score.automatic.answer_cells if score else (),
         back=layout.read_back(url_for(".attempts", id=code_name(sheet.student.key))),
     )
@@ -141,10 +137,18 @@ def notebook() -> str:
 
 def _find_sheet() -> Sheet:
     """Give the sheet of the attempt that the address names, or else of the one that counts."""
-    key, info, book = find_student(), layout.find_assignment(), get_book()
+    key, info = find_student(), layout.find_assignment()
     if "attempt" in request.args:
         return next(make_sheets(book, [_find_submission(key, request.args["attempt"])]))
-    return read_sheet(book, key, info.name) or abort(404, layout.NOT_HERE)
+    return _require_sheet(key, info.name)
+
+
+def _require_sheet(key: str, assignment: str) -> Sheet:
+    return read_sheet(book, key, assignment) or abort(404, layout.NOT_HERE)
+
+
+def _read_cells(sheet: Sheet) -> Any:
+    return g.names.cells(sheet, read_cells(book, sheet.submission.attempt))
 
 
 # Attempts, and who is who
@@ -152,7 +156,6 @@ def _find_sheet() -> Sheet:
 
 @views.get("/attempts")
 def attempts() -> str:
-    book = get_book()
     # The address may be that of a name which has since been joined to another.
     key = book.find_student(find_student())
     submissions = list(book.submissions(student=key))
@@ -180,10 +183,10 @@ def attempts() -> str:
 
 @views.post("/attempts")
 def decide() -> Response:
-    key, form, kind = get_book().find_student(find_student()), request.form, request.form["kind"]
+    key, form, kind = book.find_student(find_student()), request.form, request.form["kind"]
     if g.names.hidden and kind in decisions.ABOUT_PEOPLE:
         raise UserError("Show names first: this is about who the student is.")
-    with layout.change() as book:
+    with layout.change():
         if kind == "join":
             try:
                 decisions.join_students(book, _find_other(key), key, confirmed="confirmed" in form)
@@ -206,22 +209,89 @@ def decide() -> Response:
 
 def _find_other(key: str) -> str:
     """Give the student whose key, or else whose name, was typed on this student's page."""
-    book, typed = get_book(), request.form["other"].strip()
-    named = sorted({book.find_student(other.key) for other in book.named(typed)} - {key})
-    if book.person(typed) and (typed != key or not named):
-        return book.find_student(typed)
-    if len(named) != 1:
-        several = f"Several students have that name. Type one of: {', '.join(named)}."
-        raise UserError(several if named else f"There is no student `{typed}`.")
-    return named[0]
+    typed = request.form["other"].strip()
+    is_key = typed != key and book.person(typed)
+    named = [typed] if is_key else [person.key for person in book.named(typed)]
+    others = sorted(set(map(book.find_student, named)) - {key})
+    if len(others) > 1:
+        raise UserError(f"Several students have that name. Type one of: {', '.join(others)}.")
+    if not others:
+        raise UserError(f"There is no student `{typed}` apart from this one.")
+    return others[0]
 
 
 def _find_submission(key: str, code: str) -> Submission:
     """Find an attempt by the digest that pages know it by, since its id may hold a name."""
-    own = {make_digest(found.attempt.id): found for found in get_book().submissions(student=key)}
+    own = {make_digest(found.attempt.id): found for found in book.submissions(student=key)}
     return own.get(code) or abort(404, "This is no longer one of this student's attempts.")
 
 
 def _list_decisions(key: str) -> dict[str, Decision]:
     """Give the decisions about a student, by the digests that pages know them by."""
-    return {make_digest(astuple(it)[:4]): it for it in decisions.list_decisions(get_book(), key)}
+    return {make_digest(astuple(it)[:4]): it for it in decisions.list_decisions(book, key)}
+
+
+# Likely copies. Nothing is compared until one of these pages is opened.
+
+# The graded work that counts. A group's first member stands for the others.
+CLASS_WORK = """SELECT min(student) AS student, work, fingerprint, faulty
+    FROM submissions JOIN results USING (work) WHERE assignment = :assignment AND counts
+    GROUP BY team, iif(team = '', student, '')"""
+
+
+@views.get("/copies")
+def pairs() -> str:
+    assignments = list(book.assignments().values())
+    info = assignments[0] if len(assignments) == 1 else None
+    if "assignment" in request.args:
+        info = layout.find_assignment()
+    page = layout.Page(_find_pairs(info) if info else [])
+    return render_template("copies/pairs.html", assignments=assignments, assignment=info, page=page)
+
+
+@views.get("/pair")
+def side_by_side() -> str:
+    info, codes = layout.find_assignment(), {request.args["left"], request.args["right"]}
+    found = (pair for pair in _find_pairs(info) if set(map(code_name, pair.students)) == codes)
+    pair = next(found, None) or abort(404, "This pair is not among the likely copies.")
+    sides = {key: _read_cells(_require_sheet(key, info.name)) for key in pair.students}
+
+    def hide(text: str) -> str:
+        """A copy may hold the name of either student."""
+        for key in pair.students:
+            text = g.names.text(key, info.name, text)
+        return text
+
+    def split_halves(match: copies.Match) -> list[list[tuple[str, bool]]]:
+        one, other = map(hide, match.texts)
+        return [copies.split_by_sharing(one, other), copies.split_by_sharing(other, one)]
+
+    page = {"pair": pair, "sides": sides, "hide": hide, "split_halves": split_halves}
+    return render_template("copies/side_by_side.html", assignment=info, **page)
+
+
+def _find_pairs(info: AssignmentInfo) -> list[copies.Pair]:
+    """Compare the class afresh only if other work counts now, or it was graded anew."""
+    rows = select(CLASS_WORK, assignment=info.name)
+    kept = current_app.extensions["copies"]
+    if info.name not in kept or kept[info.name][0] != rows:
+        # With names hidden, the alphabet's order must not show.
+        shuffled = sorted(rows, key=lambda row: code_name(row["student"]))
+        work = {key: _read_traits(key, work, info) for key, work, *_ in shuffled}
+        kept[info.name] = rows, copies.find_copies(work, info.questions)
+    # These may be one person, until a TA says that they are two.
+    query = "SELECT student, other FROM class_notices WHERE kind = 'names'"
+    unsure = set(map(frozenset, select(query)))
+    return [pair for pair in kept[info.name][1] if frozenset(pair.students) not in unsure]
+
+
+def _read_traits(student: str, work: str, info: AssignmentInfo) -> copies.Traits:
+    traits = book.fetch_value("SELECT json FROM traits WHERE work = ?", work)
+    if not traits:
+        # Version 0.2.0 stored no traits, and 0.1.0 no files either.
+        sheet = _require_sheet(student, info.name)
+        attempt = sheet.submission.attempt
+        data, _ = read_files(book, attempt)
+        saved = read_notebook(attempt.file, data) if data else ()
+        traits = copies.describe_work(sheet.result, saved, attempt.digest)
+    return from_json(copies.Traits, traits)

@@ -23,7 +23,7 @@ from autograder.classroom.gradebook.records import make_digest
 from autograder.classroom.lms import moodle_api, web
 from autograder.classroom.pull import choose_addresses, find_client, list_addresses
 from autograder.classroom.review import layout
-from autograder.classroom.review.layout import done, get_book, require_owner
+from autograder.classroom.review.layout import book, done, require_owner
 from autograder.errors import UserError
 
 views = Blueprint("week", __name__)
@@ -31,6 +31,8 @@ views = Blueprint("week", __name__)
 LARGEST_UPLOAD = 500 * 10**6
 SMAC = (sys.executable, "-P", "-c", "from autograder.cli import app; app(prog_name='smac')")
 DRY_RUN = "--dry-run"
+# What the forms may start, with its options. Grades go out only once their plan is confirmed.
+COMMANDS = {"grade": [], "pull": [], "push": [DRY_RUN, "--yes"], "export": [DRY_RUN]}
 WEEK = "./week"
 STARTING = threading.Lock()
 
@@ -38,8 +40,9 @@ STARTING = threading.Lock()
 class Job:
     """A command that a marker started. Its folder keeps `upload/`, `out/` and what it printed."""
 
-    def __init__(self, title: str, folder: Path, arguments: Sequence[str]) -> None:
-        self.title, self.folder, self.arguments = title, folder, arguments
+    def __init__(self, folder: Path, arguments: Sequence[str]) -> None:
+        self.folder, self.arguments = folder, arguments
+        self.is_plan = DRY_RUN in arguments
         self.marker, self.version = g.link.name, _read_version()
         (folder / "out").mkdir(parents=True, exist_ok=True)
         with (folder / "printed.txt").open("wb") as printed:
@@ -55,10 +58,6 @@ class Job:
     def status(self) -> str:
         return {None: "Running", 0: "Finished"}.get(self._process.poll(), "Failed")
 
-    @property
-    def can_be_confirmed(self) -> bool:
-        return self.status == "Finished" and DRY_RUN in self.arguments
-
     def read_output(self) -> str:
         printed = (self.folder / "printed.txt").read_text(encoding="utf-8", errors="replace")
         return printed.replace(f"{self.folder}/out/", "").replace(f"{self.folder}/", "")
@@ -73,11 +72,13 @@ class Job:
         self._process.wait()
 
 
-def _start(title: str, folder: Path, arguments: Sequence[str]) -> Response:
+def _start(folder: Path, arguments: Sequence[str]) -> Response:
+    if arguments[0] == "push":
+        require_owner()
     with STARTING:
-        if (last := current_app.extensions.get("job")) and last.status == "Running":
+        if (last := current_app.extensions["job"]) and last.status == "Running":
             raise Conflict(f"{last.marker} has started something else. Wait for its end.")
-        current_app.extensions["job"] = Job(title, folder, arguments)
+        current_app.extensions["job"] = Job(folder, arguments)
     return done(WEEK)
 
 
@@ -85,7 +86,7 @@ def _read_version() -> str:
     """Give a text that changes with each mark, ruling, decision and edit of the policy."""
     query = """SELECT (SELECT max(id) FROM marks), (SELECT max(id) FROM rulings), total(made)
         FROM decisions"""
-    return make_digest(*get_book().run(query).fetchone(), policy.read_policy_file(get_book()))
+    return make_digest(*book.run(query).fetchone(), policy.read_policy_file(book))
 
 
 def allow_uploads() -> None:
@@ -102,12 +103,11 @@ def _refuse_while_names_are_hidden() -> None:
 
 @views.get("/week")
 def week() -> str:
-    book = get_book()
     addresses, assignments = list_addresses(book.folder), book.assignments()
     students = "SELECT key, name FROM people WHERE listed"
     return render_template(
         "week.html",
-        job=current_app.extensions.get("job"),
+        job=current_app.extensions["job"],
         addresses=addresses,
         assignments=assignments,
         choices=make_digest(addresses, list(assignments), layout.list_sections()),
@@ -119,20 +119,20 @@ def week() -> str:
     )
 
 
-def _run(title: str, command: str, *arguments: str) -> Response:
+@views.post("/<any(grade, pull, push, export):command>")
+def run(command: str, *arguments: str) -> Response:
     """Start a command, with each of the form's fields as the option that it is named for."""
-    results = get_book().folder
-    folder = results / "commands" / f"{datetime.now():%Y-%m-%d-%H%M%S}-{uuid4().hex[:4]}"
-    words = [command, *arguments, *_save_uploads(folder / "upload")]
+    folder = book.folder / "commands" / f"{datetime.now():%Y-%m-%d-%H%M%S}-{uuid4().hex[:4]}"
+    words = [command, *arguments, *COMMANDS[command], *_save_uploads(folder / "upload")]
     words += [f"--{name}" for name in ("replace", "individual-grades") if name in request.form]
     for name in ("assignment", "column", "points"):
         if value := request.form.get(name, "").strip():
             words.append(f"--{name}={value}")
     if command == "export":
-        words += [str(results), f"--out={folder}/out/upload.csv"]
+        words += [str(book.folder), f"--out={folder}/out/upload.csv"]
     else:
-        words.append(f"--out={results}")
-    return _start(title, folder, words)
+        words.append(f"--out={book.folder}")
+    return _start(folder, words)
 
 
 def _save_uploads(folder: Path) -> Iterator[str]:
@@ -148,17 +148,12 @@ def _save_uploads(folder: Path) -> Iterator[str]:
                 yield str(path) if field == "work" else f"--{field}={path}"
 
 
-@views.post("/grade")
-def grade() -> Response:
-    return _run("Grading", "grade")
-
-
-@views.post("/pull")
-def pull() -> Response:
-    if not (address := request.form.get("address", "").strip()):
-        return _run("Pulling", "pull")
+@views.post("/address")
+def add_address() -> Response:
+    """Pull from a new address. A token that was typed is kept, once the LMS has accepted it."""
     require_owner()
-    choose_addresses(get_book().folder, address, None)
+    address = request.form["address"].strip()
+    choose_addresses(book.folder, address, None)
     origin, secret = web.find_origin(address), request.form["secret"].strip()
     if username := request.form["username"].strip():
         secret = moodle_api.sign_in(address, username, request.form["secret"])
@@ -167,37 +162,24 @@ def pull() -> Response:
     source = find_client(address)(address, token)
     if secret:
         web.keep_token(origin, secret)
-    return _run("Pulling", "pull", source.address)
-
-
-@views.post("/push")
-def push() -> Response:
-    require_owner()
-    return _run("What a push would do", "push", DRY_RUN, "--yes")
-
-
-@views.post("/export")
-def export() -> Response:
-    return _run("What an export would do", "export", DRY_RUN)
+    return run("pull", source.address)
 
 
 @views.post("/confirm")
 def confirm() -> Response:
     """Do what the last command only showed."""
-    job = current_app.extensions.get("job")
-    if not (job and job.can_be_confirmed and job.folder.name == request.form["job"]):
+    job = current_app.extensions["job"]
+    is_shown = job and job.folder.name == request.form["job"]
+    if not (is_shown and job.is_plan and job.status == "Finished"):
         raise Conflict("Something else was run since you saw this plan. Ask for it again.")
     if job.version != _read_version():
         raise Conflict("Grades have changed since this plan was made. Ask for it again.")
-    if job.arguments[0] == "push":
-        require_owner()
-    arguments = [word for word in job.arguments if word != DRY_RUN]
-    return _start(arguments[0].capitalize(), job.folder, arguments)
+    return _start(job.folder, [word for word in job.arguments if word != DRY_RUN])
 
 
 @views.get("/download")
 def download() -> Response:
-    job, name = current_app.extensions.get("job"), request.args.get("name", "")
+    job, name = current_app.extensions["job"], request.args.get("name", "")
     if not (job and name in job.list_files()):
         abort(404, "Something else was run since that file was made. Export again.")
     return send_file((job.folder / "out" / name).resolve(), as_attachment=True)
@@ -207,16 +189,16 @@ def download() -> Response:
 def set_due() -> Response:
     """Set an assignment's due time, or one student's."""
     name, student = request.form["assignment"], request.form["student"].strip()
-    if name not in get_book().assignments():
+    if name not in book.assignments():
         abort(404, layout.NOT_HERE)
-    if student and not get_book().person(student):
+    if student and not book.person(student):
         raise UserError(f"No student has the key “{student}”. Choose one from the field's list.")
     try:
         zone = times.read_zone(request.form["zone"].strip())
         due = times.write_time(times.read_time(request.form["time"].replace("T", " "), zone))
     except ValueError as error:
         raise UserError(str(error)) from None
-    with layout.change() as book:
+    with layout.change():
         setting = {"extensions": {student: due}} if student else {"due": due}
         apply_policy(book, policy.edit_policy(book, {name: setting}))
     return done(WEEK, f"{name} is due at {due}{f' for {student}' if student else ''}.")
@@ -224,7 +206,7 @@ def set_due() -> Response:
 
 @views.post("/policy")
 def save_policy() -> Response:
-    with layout.change() as book:
+    with layout.change():
         layout.require_seen(policy.read_policy_file(book), "Someone has changed the policy.")
         apply_policy(book, request.form["text"].replace("\r\n", "\n"))
     gaps = dict.fromkeys(notice.text for notice in read_notices(book) if notice.kind == "policy")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.classroom.pages.names import Hider, code_name, spell_names
+from autograder.classroom.pages.names import Hider, Spellings, code_name
 from autograder.grading.result import CellResult, Output
 from tests.classroom.review.made_up import (
     SUMS,
@@ -30,8 +30,8 @@ GRETA = [
 
 
 def hidden(student, text, classmates=(), assignment=SUMS, aliases=(), **options):
-    own, others = spell_names([student]), spell_names(classmates, aliases)
-    return Hider(own, others, assignment, **options)(text)
+    own, others = Spellings([student]), Spellings(classmates, aliases)
+    return Hider(own, others, assignment)(text, **options)
 
 
 @pytest.mark.parametrize("student", GRETA, ids=lambda student: student.key)

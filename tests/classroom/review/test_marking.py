@@ -180,7 +180,7 @@ def test_marks_follow_a_changed_item_and_a_change_over_anothers_is_refused(tess,
     refused = mine.submit(text="States the rule.")
     assert (refused.status, marks(folder)[2]) == (409, 1)
     assert "to “Names the rule.”, worth 1" in refused.text("#refusal")
-    assert "The rubric has changed" in form(marking_page).submit(score="2").text("#refusal")
+    assert "or its rubric has" in form(marking_page).submit(score="2").text("#refusal")
     tess.open(RUBRIC).form(kind="item").submit(text="States the rule.")
     assert [(tick.text, tick.points) for tick in sheet_of(folder, CY).scores[1].met] == [
         ("States the rule.", 1)
