@@ -21,8 +21,7 @@ from autograder.classroom.copies import describe_work
 from autograder.classroom.gradebook.database import open_gradebook
 from autograder.classroom.gradebook.grades import apply_policy, transaction
 from autograder.classroom.gradebook.marks import Marking
-from autograder.classroom.gradebook.results import read_result
-from autograder.classroom.gradebook.sheets import read_sheet
+from autograder.classroom.gradebook.sheets import read_sheet, read_sheets
 from autograder.classroom.pages.names import code_name
 from autograder.classroom.publish import publish
 from autograder.grading.result import CellResult, Doubt, Notice
@@ -58,9 +57,9 @@ def write_results(folder: Path, size: int, weeks: int) -> None:
         apply_policy(book)
         # As grading would, store what the search for copies compares.
         saved = read_notebook("sums.ipynb", (ROOT / "assignments/gauss_sums.ipynb").read_bytes())
-        for attempt in book.attempts():
-            if attempt.assignment == "sums" and (result := read_result(book, attempt.work)):
-                book.save("traits", work=attempt.work, json=describe_work(result, saved))
+        for sheet in read_sheets(book, assignment="sums"):
+            traits = describe_work(sheet.result, saved)
+            book.save("traits", work=sheet.submission.attempt.work, json=traits)
         query = "SELECT student FROM scores WHERE question = 'why' AND assignment = 'sums'"
         for (student,) in sorted(map(tuple, book.run(query)))[::3]:
             if not student.endswith("0"):

@@ -15,7 +15,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from autograder.classroom.gradebook import database
-from autograder.classroom.gradebook.cases import Term
+from autograder.classroom.gradebook.counting import Term
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.grades import transaction
 from autograder.classroom.gradebook.records import Attempt, Person, format_number

@@ -4,15 +4,15 @@ None of them grades anything, since every readable attempt has its result alread
 touches a mark, since marks are on the work.
 """
 
-import re
-from datetime import datetime
+from datetime import timedelta
 
-from autograder.classroom.gradebook.cases import Term
+from autograder.classroom.gradebook.counting import Term
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.grades import recount, recount_students
 from autograder.classroom.gradebook.people import enrol_name, make_placed_key
+from autograder.classroom.gradebook.policy import read_policy
 from autograder.classroom.gradebook.records import Decision, Submission
-from autograder.classroom.gradebook.times import read_length, read_typed_time, show_time
+from autograder.classroom.gradebook.times import read_when, show_time
 from autograder.errors import UserError
 
 ABOUT_PEOPLE = ("join", "match", "apart", "split", "together")
@@ -24,21 +24,18 @@ class NeedsConfirmation(UserError):
 
 def decide_on_attempt(book: Gradebook, submission: Submission, kind: str, time: str = "") -> None:
     """Choose, accept or dismiss an attempt, set its time, or say whether its place is its student's."""
-    attempt, term = submission.attempt, Term(book)
+    attempt = submission.attempt
     if kind == "choose" and not attempt.problem:
         whose = submission.group or submission.student
         _decide(book, Decision("choice", whose, attempt.assignment, attempt.id))
     elif kind in ("accept", "dismiss"):
         _decide(book, Decision("acceptance", attempt.student, attempt.id, kind))
     elif kind == "time":
-        said = _read_when(term, submission, time)
+        said = _check_time(book, submission, time)
         _decide(book, Decision("time", attempt.student, attempt.id, said))
     elif kind == "together":
         _decide(book, Decision("together", attempt.student, attempt.place))
     elif kind == "split" and not attempt.lms:
-        own = term.list_own_attempts(term.find_owner(attempt))
-        if {(other.student, other.place) for other in own} == {(attempt.student, attempt.place)}:
-            raise UserError("All of this student's work came from one place.")
         key = make_placed_key(book, attempt.student, attempt.place)
         enrol_name(book, key, attempt.student)
         _decide(book, Decision("split", attempt.student, attempt.place, key))
@@ -46,20 +43,16 @@ def decide_on_attempt(book: Gradebook, submission: Submission, kind: str, time: 
         raise UserError("That can't be decided about this attempt.")
 
 
-def _read_when(term: Term, submission: Submission, text: str) -> str:
-    """Read when an attempt was handed in: a time, `on time`, or a length such as `2 days late`."""
-    name, words = submission.attempt.assignment, " ".join(text.lower().split())
+def _check_time(book: Gradebook, submission: Submission, text: str) -> str:
+    """Give what a TA typed as an attempt's time, in words that mean the same on any machine."""
+    name = submission.attempt.assignment
     try:
-        if length := re.fullmatch(r"((?:\d[\d.,]* ?[dhmw][a-z]*,? ?)+?) ?(late)?", words):
-            return f"{length[1].strip()} late" if read_length(length[1]) else "on time"
-        if words == "on time":
-            return words
-        time = read_typed_time(text, term.rules(name).clock)
-        if not submission.due:
+        when = read_when(text, read_policy(book).rules(name).clock)
+        if not (isinstance(when, timedelta) or submission.due):
             raise ValueError(f"{name} has no due time to compare that with.")
     except ValueError as error:
         raise UserError(f"{error} You can also write `on time` or `2 days late`.") from None
-    return time.isoformat()
+    return text.strip() if isinstance(when, timedelta) else show_time(when)
 
 
 def join_students(book: Gradebook, goes: str, stays: str, *, confirmed: bool = False) -> None:
@@ -107,9 +100,7 @@ def list_decisions(book: Gradebook, student: str) -> list[Decision]:
 def describe_decision(book: Gradebook, decision: Decision) -> str:
     student, subject, value = decision.student, decision.subject, decision.value
     if decision.kind in ("acceptance", "time"):
-        said = {"accept": "accepted", "dismiss": "not accepted"}.get(value, value)
-        if decision.kind == "time" and not value.endswith(("late", "on time")):
-            said = f"handed in at {show_time(datetime.fromisoformat(value))}"
+        said = {"accept": "accepted", "dismiss": "not accepted"}.get(value, f"handed in: {value}")
         return f"An attempt at `{book.attempt(subject).assignment}` was {said}."
     return {
         "choice": f"An attempt at `{subject}` was chosen.",
@@ -132,6 +123,5 @@ def _follow(book: Gradebook, decision: Decision) -> None:
         recount(book, [decision.student, decision.value])
     else:
         work = book.attempt(decision.value if decision.kind == "choice" else decision.subject).work
-        recount_students(
-            Term(book), {row["student"] for row in book.find("submissions", work=work)}
-        )
+        students = {row["student"] for row in book.find("submissions", work=work)}
+        recount_students(Term(book), students)

@@ -12,8 +12,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.classroom.gradebook import policy
-from autograder.classroom.gradebook.cases import Case, Term
-from autograder.classroom.gradebook.counting import judge
+from autograder.classroom.gradebook.counting import Case, Term
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.notices import refresh_class_notices
 from autograder.classroom.gradebook.people import join_names
@@ -26,7 +25,7 @@ from autograder.classroom.gradebook.records import (
     from_json,
     to_json,
 )
-from autograder.classroom.gradebook.results import Packed, store_result
+from autograder.classroom.gradebook.results import Packed
 from autograder.classroom.gradebook.sheets import Sheet, read_sheet
 from autograder.classroom.gradebook.times import show_time
 
@@ -59,7 +58,10 @@ def apply_policy(book: Gradebook, text: str | None = None) -> None:
 
 def record_result(book: Gradebook, work: str, packed: Packed) -> None:
     """Store a result, in place of any earlier one."""
-    store_result(book, work, packed)
+    for table, rows in packed.items():
+        book.delete(table, work=work)
+        for row in rows:
+            book.save(table, work=work, **row)
     if owners := book.find("submissions", work=work):
         students = {row["student"] for row in owners}
         rescore(book, owners[0]["assignment"], "The same notebook was graded again", students)
@@ -90,7 +92,7 @@ def recount_students(term: Term, students: Collection[str]) -> None:
                 # The best is found by its marks, which reach an attempt through this table.
                 unjudged = [Submission(student=student, attempt=one) for one in case.attempts]
                 _save_submissions(book, case, unjudged)
-            submissions = judge(term, case, slip_days)
+            submissions = list(case.judge(slip_days))
             slip_days -= sum(one.slip_days for one in submissions if one.counts)
             _save_submissions(book, case, submissions)
         on_roster = book.find("people", student=student, on_roster=True)
@@ -141,9 +143,7 @@ def _write_scores(
     else:
         where += " AND question = :question"
     # The `+` keeps SQLite from reading the whole assignment for a few students.
-    query = f"""REPLACE INTO scores SELECT assignment, question, student, attempt, outcome, automatic,
-        written, stands_alone, content, mistake, doubt_cause, doubt_subject, mark, stale, ruling,
-        waiting, etag FROM marked_answers WHERE {where} AND +counts"""
+    query = f"REPLACE INTO scores SELECT * FROM marked_answers WHERE {where} AND +counts"
     book.run(query, **values)
     query = """INSERT INTO grades (student, assignment, cause)
         SELECT value, :name, :cause FROM json_each(:students) WHERE true

@@ -182,7 +182,7 @@ class Marking:
             raise UserError("This item is in the master, so take it out there.")
         if any(ticks.get(item["id"]) for ticks in self._list_ticks()):
             raise UserError("This item is ticked in a mark, so it stays. It can be worth 0 points.")
-        self._set_state(item, "removed")
+        self.book.delete("rubric", id=item["id"])
         self._rescore(MARKING)
 
     def identify(self, item: Row, same_as: Row | None) -> None:
@@ -190,9 +190,13 @@ class Marking:
 
         If it is the same, its ticks count for that one. If not, its marks must be given again.
         """
-        if same_as and any({item["id"], same_as["id"]} <= set(one) for one in self._list_ticks()):
+        if same_as is None:
+            self.book.update("rubric", {"state": "different"}, id=item["id"])
+        elif any({item["id"], same_as["id"]} <= ticks.keys() for ticks in self._list_ticks()):
             raise UserError("Some marks have both of these items, so they are not the same.")
-        self._set_state(item, *("same", same_as["id"]) if same_as else ("different", None))
+        else:
+            query = "UPDATE rubric SET state = 'same', same_as = ? WHERE ? IN (id, same_as)"
+            self.book.run(query, same_as["id"], item["id"])
         self._rescore("Course staff matched the master's new rubric to the old")
 
     def follow_master(self) -> None:
@@ -201,30 +205,21 @@ class Marking:
         has_new = False
         for wanted in self.question.rubric:
             master = [wanted.text, wanted.points]
-            words = {"text": wanted.text, "points": wanted.points, "master": json.dumps(master)}
             same = [item for item in known if json.loads(item["master"])[0] == wanted.text]
-            if not same:
-                self.book.save("rubric", **self.own, **words)
-                has_new = True
-                continue
-            known.remove(same[0])
-            self._set_state(same[0], "listed")
-            if json.loads(same[0]["master"]) != master:
-                self.book.update("rubric", words, id=same[0]["id"])
+            row = dict(same[0] if same else self.own)
+            known = [item for item in known if item["id"] != row.get("id")]
+            if not same or json.loads(row["master"]) != master:
+                row.update(text=wanted.text, points=wanted.points, master=json.dumps(master))
+            self.book.save("rubric", **row | {"state": "listed"})
+            has_new = has_new or not same
         for gone in (item for item in known if item["state"] == "listed"):
             ticked = [ticks[gone["id"]] for ticks in self._list_ticks() if gone["id"] in ticks]
             if has_new and ticked:
-                self._set_state(gone, "asked")
+                self.book.update("rubric", {"state": "asked"}, id=gone["id"])
             elif any(ticked):
                 self.book.update("rubric", {"master": None}, id=gone["id"])
             else:
-                self._set_state(gone, "removed")
-
-    def _set_state(self, item: Row, state: str, same_as: int | None = None) -> None:
-        """Set the state of an item, and of those that were found to be the same as it."""
-        query = """UPDATE rubric SET same_as = coalesce(?3, same_as),
-            state = iif(id != ?1 AND ?2 = 'listed', 'same', ?2) WHERE ?1 IN (id, same_as)"""
-        self.book.run(query, item["id"], state, same_as)
+                self.book.delete("rubric", id=gone["id"])
 
     def _list_ticks(self) -> list[dict[int, bool]]:
         """For the last mark on each answer, whether it counts or not: whether it met each item."""
@@ -252,10 +247,6 @@ def record_assignment(book: Gradebook, info: AssignmentInfo, position: float = 0
 
 def describe_mark(score: float | None, comment: str, ticks: Sequence[Tick]) -> dict[str, object]:
     """Give the columns that hold what a mark says. `look` is equal for marks that say the same."""
-    said = (
-        None if score is None else float(score),
-        comment,
-        [one.item for one in ticks if one.met],
-    )
-    look = make_digest(*said)[:12]
+    met = [tick.item for tick in ticks if tick.met]
+    look = make_digest(None if score is None else float(score), comment, met)[:12]
     return {"score": score, "comment": comment, "ticks": to_json(ticks), "look": look}

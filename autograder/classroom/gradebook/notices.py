@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from autograder.classroom.gradebook.cases import Term
+from autograder.classroom.gradebook.counting import Term
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.people import find_namesakes, find_shared_names
 from autograder.classroom.gradebook.records import HOLDS, Submission
@@ -12,7 +12,6 @@ from autograder.classroom.gradebook.sheets import UNFINISHED
 from autograder.classroom.lms.downloads import find_lms
 from autograder.classroom.lms.facts import simplify_id
 
-MOST_NAMES = 5
 # The kinds of notice, gravest first.
 HEADINGS = {
     "fault": "Faults in a check or the grader; these questions have no score",
@@ -55,8 +54,7 @@ DOUBTS = {
 }
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(NamedTuple):
     # A key of HEADINGS.
     kind: str
     student: str
@@ -149,7 +147,7 @@ def refresh_class_notices(term: Term, alias_doubts: Iterable[tuple[str, str]]) -
         notices.append(Notice("files", book.find_student(row["student"]), "", text))
     book.delete("class_notices")
     for notice in (*notices, *_list_roster_notices(term), *_list_policy_notices(term)):
-        book.save("class_notices", **vars(notice))
+        book.save("class_notices", **notice._asdict())
 
 
 def _list_roster_notices(term: Term) -> Iterator[Notice]:
@@ -173,8 +171,7 @@ def _list_policy_notices(term: Term) -> Iterator[Notice]:
         rules = term.rules(assignment)
         names = sorted(rules.extensions.keys() - rules.groups.keys())
         granted += [(assignment, name, "an extension") for name in names]
-        for text in sorted(set(_list_missed(term, assignment))):
-            yield Notice("policy", "", assignment, text)
+        yield from sorted(set(_list_missed(term, assignment)))
     query = "SELECT key FROM people UNION SELECT lms_id FROM people UNION SELECT alias FROM aliases"
     known = set(map(simplify_id, term.book.fetch_column(query) if granted else ()))
     for assignment, name, what in granted:
@@ -183,25 +180,20 @@ def _list_policy_notices(term: Term) -> Iterator[Notice]:
             yield Notice("policy", "", assignment, text)
 
 
-def _list_missed(term: Term, assignment: str) -> Iterator[str]:
-    rules, alone = term.rules(assignment), []
-    has_late_rules = rules.due or rules.late_penalty.share or rules.cut_off
+def _list_missed(term: Term, assignment: str) -> Iterator[Notice]:
+    rules = term.rules(assignment)
+    has_late_rules = rules.late_penalty.share or rules.cut_off
     counted = term.book.submissions("counts", assignment=assignment)
     for submission in counted if has_late_rules or rules.groups else ():
-        attempt, lms = submission.attempt, find_lms(submission.attempt.lms)
+        attempt = submission.attempt
         if rules.groups and not submission.group:
-            alone.append(submission.student)
-        if submission.hold or not has_late_rules:
-            continue
-        if attempt.time and not (submission.due or attempt.lateness):
-            yield "It has no due time, so none of its work is late. Give one with --due."
-        elif lms.how_to_get_times and not (attempt.time or attempt.lateness or submission.time):
-            yield f"{lms.title}'s download does not say what is late. {lms.how_to_get_times}"
-        elif submission.late and rules.late_penalty.share and not submission.rate:
-            yield (
-                f"Late work from {lms.title or 'the LMS'} lost no points, since its own late "
-                "policy would deduct again. If you have none there, set `penalise_canvas: yes`."
+            yield Notice("policy", submission.student, assignment, "In no group, so graded alone.")
+        if has_late_rules and attempt.time and not (submission.due or attempt.lateness):
+            text = "It has no due time, so none of its work is late. Give one with --due."
+            yield Notice("policy", "", assignment, text)
+        elif rules.late_penalty.share and submission.late and not submission.rate:
+            text = (
+                f"Late work from {find_lms(attempt.lms).title or 'the LMS'} lost no points, since its "
+                "late policy would deduct again. If you have none there, set `penalise_canvas: yes`."
             )
-    if alone:
-        more = f" and {len(alone) - MOST_NAMES} more" if len(alone) > MOST_NAMES else ""
-        yield f"In no group, so graded alone: {', '.join(alone[:MOST_NAMES])}{more}."
+            yield Notice("policy", "", assignment, text)

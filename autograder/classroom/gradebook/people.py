@@ -275,11 +275,17 @@ def find_namesakes(book: Gradebook, doubts: Iterable[tuple[str, str]]) -> list[l
     """Give the pairs of students who may be one person, until a TA decides."""
     students, pairs = book.people("listed"), set(doubts)
     on_roster = {row["student"] for row in book.find("people", on_roster=True)}
+    with_id = {student.lms_id: key for key, student in students.items()}
     alike: dict[str, list[str]] = defaultdict(list)
     for key, student in students.items():
         for name in {bare(student.name), bare(key)}:
             alike[name].append(key)
-        pairs |= {(key, other.key) for other in _find_alike(book, student) if other.key != key}
+        if not student.lms:
+            # A plain file may be named with an id alone, or with a key and more.
+            numbers = re.findall(r"^\d+$|(?<=_)\d+", student.name)
+            pairs |= {(key, with_id[number]) for number in numbers if number in with_id}
+        elif find_lms(student.lms).ids_per_assignment:
+            pairs |= {(key, other) for other in _find_in_other_weeks(book, student)}
     for keys in alike.values():
         for pair in pairwise(keys) if len(keys) > MOST_PAIRED else combinations(keys, 2):
             # An LMS's ids tell its own students apart, and so does a roster.
@@ -291,24 +297,12 @@ def find_namesakes(book: Gradebook, doubts: Iterable[tuple[str, str]]) -> list[l
     return sorted(sorted(pair) for pair in undecided if pair <= students.keys())
 
 
-def _find_alike(book: Gradebook, student: Person) -> list[Person]:
-    """Give the LMS's students whose work this one's may be, though their names differ or recur."""
-    if find_lms(student.lms).ids_per_assignment:
-        # Work under a key of another week may belong to this week's student of that name.
-        weeks = {name for one in book.known_as(student.key) for name in list_weeks(book, one.key)}
-        graded = {
-            row["assignment"] for row in book.find("submissions", student=student.key, counts=1)
-        }
-        namesakes = book.named(student.name) if weeks and graded - weeks else []
-        return [other for other in namesakes if (graded - weeks) & list_weeks(book, other.key)]
-    if student.lms:
-        return []
-    # A plain file may be named with an id alone, or with a key and more.
-    if student.name.isdigit():
-        numbered = book.people("lms_id = ?", student.name).values()
-        return [other for other in numbered if not find_lms(other.lms).ids_per_assignment]
-    starts = (student.name[: number.end()] for number in re.finditer(r"_\d+(?=\D)", student.name))
-    return [other for other in map(book.person, starts) if other and other.lms]
+def _find_in_other_weeks(book: Gradebook, student: Person) -> set[str]:
+    """Give the namesakes in those weeks' downloads where this student has work, but is not listed."""
+    weeks = {name for one in book.known_as(student.key) for name in list_weeks(book, one.key)}
+    graded = {row["assignment"] for row in book.find("submissions", student=student.key, counts=1)}
+    namesakes = book.named(student.name) if weeks and graded - weeks else []
+    return {other.key for other in namesakes if (graded - weeks) & list_weeks(book, other.key)}
 
 
 def find_shared_names(book: Gradebook) -> Iterator[tuple[Attempt, Attempt]]:

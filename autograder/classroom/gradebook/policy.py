@@ -1,18 +1,18 @@
 """The course's rules on due times, attempts and groups, as `policy.yaml` states them."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, tzinfo
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar, cast, get_args
+from typing import Any, Literal, TypeVar, get_args
 
 import yaml
 
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.people import enrol_name
-from autograder.classroom.gradebook.records import format_number
 from autograder.classroom.gradebook.times import read_length, read_time, read_zone
 from autograder.classroom.lms.facts import find_clash, spell_as_downloads
 from autograder.classroom.lms.formats import LOADER
@@ -21,9 +21,10 @@ from autograder.errors import UserError
 
 T = TypeVar("T")
 Counts = Literal["latest", "best", "latest on time"]
-Nodes = dict[str, yaml.Node]
 POLICY_FILE = "policy.yaml"
 FIRST_TEXT = Path(__file__).with_name(POLICY_FILE).read_text()
+# The settings that the whole folder or one assignment can have.
+SHARED = ("counts", "late_penalty", "penalty_cap", "grace", "cut_off", "penalise_canvas", "zone")
 ANSWERS = {"yes": True, "true": True, "no": False, "false": False}
 COMMENT = re.compile(r"(^|\s)#")
 # YAML wants plain spaces in an indent and after its signs. Text pasted from a page has others.
@@ -37,14 +38,15 @@ class Penalty:
     share: float = 0
     per_day: bool = False
 
-    def __str__(self) -> str:
-        rate = f"{format_number(100 * self.share)}%{' per day' * self.per_day}"
-        return rate if self.share else ""
+    def describe(self, cap: float) -> str:
+        rate = f"{100 * self.share:g}%{' per day' * self.per_day}"
+        limit = f", up to {100 * cap:g}%" if cap < 1 else ""
+        return rate + limit if self.share else ""
 
 
 @dataclass(frozen=True)
 class Rules:
-    """The policy for one assignment. The fields are named as the file's settings are."""
+    """The whole policy, or one assignment's. The fields are named as the file's settings are."""
 
     counts: Counts = "latest"
     late_penalty: Penalty = field(default_factory=Penalty)
@@ -54,10 +56,17 @@ class Rules:
     # Whether to penalise work from an LMS that may deduct for lateness by itself.
     penalise_canvas: bool = False
     zone: tzinfo | None = None
+    slip_days: int = 0
+    # What is added to each of a student's due times.
+    extra_time: dict[str, timedelta] = field(default_factory=dict)
     due: datetime | None = None
     extensions: dict[str, datetime] = field(default_factory=dict)
     # Members' keys, by the group's name.
     groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    assignments: dict[str, "Rules"] = field(default_factory=dict)
+
+    def rules(self, assignment: str) -> "Rules":
+        return self.assignments.get(assignment, self)
 
     @property
     def clock(self) -> tzinfo | None:
@@ -76,19 +85,7 @@ class Rules:
         return {name: group for group in self.groups for name in spell_as_downloads(group)}
 
 
-@dataclass(frozen=True)
-class Policy:
-    default: Rules = field(default_factory=Rules)
-    assignments: dict[str, Rules] = field(default_factory=dict)
-    slip_days: int = 0
-    # What is added to each of a student's due times.
-    extra_time: dict[str, timedelta] = field(default_factory=dict)
-
-    def rules(self, assignment: str) -> Rules:
-        return self.assignments.get(assignment, self.default)
-
-
-def read_policy(book: Gradebook, text: str | None = None) -> Policy:
+def read_policy(book: Gradebook, text: str | None = None) -> Rules:
     """Give the policy as it was last applied, or else as `text` states it."""
     try:
         return _parse_policy(book.setting("policy") if text is None else text)
@@ -141,7 +138,8 @@ class _PlainDumper(yaml.SafeDumper):
 def edit_policy(book: Gradebook, changes: Mapping[str, Mapping[str, Any]]) -> str:
     """Give the file's text with these assignments' settings. `extensions` add to those that it has."""
     read_policy(book, text := read_policy_file(book))
-    before, after = (_name_settings(yaml.load(_tidy_spaces(text), LOADER)) for _ in range(2))
+    before = _name_settings(yaml.load(_tidy_spaces(text), LOADER))
+    after = deepcopy(before)
     for name, settings in changes.items():
         assignments = after["assignments"] = after.get("assignments") or {}
         own = _name_settings(assignments.get(name))
@@ -153,9 +151,8 @@ def edit_policy(book: Gradebook, changes: Mapping[str, Mapping[str, Any]]) -> st
     # YAML's writer knows nothing of comments, so they move to the top, each with its line.
     lines = [line.strip() for line in text.splitlines() if COMMENT.search(line)]
     comments = "".join(f"{line}\n" if line[0] == "#" else f"# {line}\n" for line in lines)
-    return (
-        f"{comments}\n{yaml.dump(after, None, _PlainDumper, sort_keys=False, allow_unicode=True)}"
-    )
+    body = yaml.dump(after, Dumper=_PlainDumper, sort_keys=False, allow_unicode=True)
+    return f"{comments}\n{body}"
 
 
 def _tidy_spaces(text: str) -> str:
@@ -166,48 +163,6 @@ def _name_settings(settings: Mapping[str, T] | None) -> dict[str, T]:
     return {re.sub(r"[\s-]", "_", name.lower()): it for name, it in (settings or {}).items()}
 
 
-def _read_counts(text: str) -> Counts:
-    if (counts := re.sub(r"[-_ ]+", " ", text.lower())) not in get_args(Counts):
-        raise ValueError(f"`counts` is one of: {', '.join(get_args(Counts))}.")
-    return cast(Counts, counts)
-
-
-def _read_share(text: str, advice: str) -> float:
-    match = re.fullmatch(r"none|0|(\d+(?:[.,]\d+)?) ?%", text, re.I)
-    if not match or (percent := float((match[1] or "0").replace(",", "."))) > 100:
-        raise ValueError(f"Write the {advice}, up to 100%.")
-    return percent / 100
-
-
-def _read_penalty(text: str) -> Penalty:
-    share, per_day = re.subn(r" ?(per|a|each|/) ?day$", "", text, flags=re.I)
-    return Penalty(_read_share(share, "penalty as `none`, `10%` or `10% per day`"), bool(per_day))
-
-
-def _read_slip_days(text: str) -> int:
-    if not (match := re.fullmatch(r"none|(\d{1,3})( days?)?", text, re.I)):
-        raise ValueError("Write `slip_days` as a whole number, such as 3.")
-    return int(match[1] or 0)
-
-
-def _read_yes_or_no(text: str) -> bool:
-    if text.lower() not in ANSWERS:
-        raise ValueError("Write `yes` or `no`.")
-    return ANSWERS[text.lower()]
-
-
-# The settings that the whole folder or one assignment can have.
-SHARED: dict[str, Callable[[str], Any]] = {
-    "counts": _read_counts,
-    "late_penalty": _read_penalty,
-    "penalty_cap": lambda text: 1 if text.lower() == "none" else _read_share(text, "cap as `30%`"),
-    "grace": lambda text: read_length("0" if text.lower() == "none" else text),
-    "cut_off": lambda text: None if text.lower() == "none" else read_length(text),
-    "penalise_canvas": _read_yes_or_no,
-    "zone": read_zone,
-}
-
-
 class _Slip(yaml.MarkedYAMLError):
     """A mistake in a file that is sound YAML."""
 
@@ -216,54 +171,93 @@ class _Slip(yaml.MarkedYAMLError):
 
 
 @lru_cache(maxsize=2)
-def _parse_policy(text: str) -> Policy:
+def _parse_policy(text: str) -> Rules:
     """Read the text as YAML's nodes, which know their lines."""
     top = yaml.compose(_tidy_spaces(text), LOADER)
-    default, rest = _read_settings(top, Rules(), "slip_days", "extra_time", "assignments")
-    assignments, extra_time = (_entries(rest.get(name)) for name in ("assignments", "extra_time"))
-    return Policy(
-        default,
-        {name: _read_rules(node, default) for name, node in assignments.items()},
-        _read_value(rest["slip_days"], _read_slip_days) if "slip_days" in rest else 0,
-        {who: _read_value(node, read_length) for who, node in extra_time.items()},
-    )
+    return _read_rules(top, Rules(), (*SHARED, "slip_days", "extra_time", "assignments"))
 
 
-def _read_settings(node: yaml.Node | None, rules: Rules, *others: str) -> tuple[Rules, Nodes]:
-    """Give the rules with the shared settings that a node has, and its `others`, still to be read."""
-    known, given = (*SHARED, *others), _name_settings(_entries(node))
-    for name in (name for name in given if name not in known):
+def _read_rules(node: yaml.Node | None, rules: Rules, known: Sequence[str]) -> Rules:
+    """Add a node's settings to the rules, in the order of `known`, so one may rest on another."""
+    given = _name_settings(_entries(node))
+    for name in sorted(given.keys() - known):
         raise _Slip(given[name], f"`{name}` is no setting here. There are: {', '.join(known)}.")
-    given = {name: value for name, value in given.items() if value.value != ""}
-    shared = {name: _read_value(given[name], SHARED[name]) for name in given if name in SHARED}
-    return replace(rules, **shared), given
+    for name in known:
+        if name in given and given[name].value != "":
+            rules = replace(rules, **{name: _read_setting(name, given[name], rules)})
+    return rules
 
 
-def _read_rules(node: yaml.Node, default: Rules) -> Rules:
-    rules, rest = _read_settings(node, default, "due", "extensions", "groups")
-    due = _read_value(rest["due"], partial(read_time, zone=rules.zone)) if "due" in rest else None
-    read = partial(read_time, zone=rules.zone or (due.tzinfo if due else None))
-    times = {who: _read_value(time, read) for who, time in _entries(rest.get("extensions")).items()}
-    return replace(rules, due=due, extensions=times, groups=_read_groups(rest.get("groups")))
+def _read_setting(name: str, node: yaml.Node, rules: Rules) -> Any:
+    if name == "assignments":
+        known = (*SHARED, "due", "extensions", "groups")
+        return {title: _read_rules(own, rules, known) for title, own in _entries(node).items()}
+    if name == "groups":
+        return _read_groups(node)
+    if name in ("extensions", "extra_time"):
+        each = "due" if name == "extensions" else "length"
+        return {who: _read_setting(each, own, rules) for who, own in _entries(node).items()}
+    try:
+        return _read_value(name, " ".join(_read_name(node).split()), rules)
+    except ValueError as error:
+        raise _Slip(node, str(error)) from None
 
 
-def _read_groups(node: yaml.Node | None) -> dict[str, tuple[str, ...]]:
+def _read_value(name: str, text: str, rules: Rules) -> object:
+    """Read the text of one setting. Raises ValueError, with a sentence for the user."""
+    words = text.lower()
+    match name:
+        case "late_penalty" | "penalty_cap" | "grace" | "cut_off" | "slip_days" if words == "none":
+            return getattr(Rules(), name)
+        case "late_penalty":
+            share, per_day = re.subn(r" ?(per|a|each|/) ?day$", "", words)
+            advice = "penalty as `none`, `10%` or `10% per day`"
+            return Penalty(_read_share(share, advice), bool(per_day))
+        case "penalty_cap":
+            return _read_share(words, "cap as `30%`")
+        case "counts":
+            if (counts := re.sub(r"[-_ ]+", " ", words)) not in get_args(Counts):
+                raise ValueError(f"`counts` is one of: {', '.join(get_args(Counts))}.")
+            return counts
+        case "penalise_canvas":
+            if words not in ANSWERS:
+                raise ValueError("Write `yes` or `no`.")
+            return ANSWERS[words]
+        case "slip_days":
+            if not (days := re.fullmatch(r"(\d{1,3})( days?)?", words)):
+                raise ValueError("Write `slip_days` as a whole number, such as 3.")
+            return int(days[1])
+        case "zone":
+            return read_zone(text)
+        case "due":
+            return read_time(text, rules.zone or (rules.due.tzinfo if rules.due else None))
+    return read_length(text)
+
+
+def _read_share(text: str, advice: str) -> float:
+    match = re.fullmatch(r"0|(\d+(?:[.,]\d+)?) ?%", text)
+    if not match or (percent := float((match[1] or "0").replace(",", "."))) > 100:
+        raise ValueError(f"Write the {advice}, up to 100%.")
+    return percent / 100
+
+
+def _read_groups(node: yaml.Node) -> dict[str, tuple[str, ...]]:
     groups: dict[str, tuple[str, ...]] = {}
     for name, listed in _entries(node).items():
         if not isinstance(listed, yaml.SequenceNode):
             raise _Slip(listed, "List the members in brackets, as in [ann, bob].")
         groups[name] = tuple(dict.fromkeys(map(_read_name, listed.value)))
-    if node and (problem := find_clash((who, name) for name in groups for who in groups[name])):
+    if problem := find_clash((who, name) for name in groups for who in groups[name]):
         raise _Slip(node, problem)
     return groups
 
 
-def _entries(node: yaml.Node | None) -> Nodes:
+def _entries(node: yaml.Node | None) -> dict[str, yaml.Node]:
     if node is None or node.value == "":
         return {}
     if not isinstance(node, yaml.MappingNode):
         raise _Slip(node, "Write `name: value` here, one to a line, with a space after the `:`.")
-    entries: Nodes = {}
+    entries: dict[str, yaml.Node] = {}
     for key, value in node.value:
         if entries.setdefault(name := _read_name(key), value) is not value:
             raise _Slip(key, f"`{name}` is given twice.")
@@ -274,10 +268,3 @@ def _read_name(node: yaml.Node) -> str:
     if not isinstance(node, yaml.ScalarNode):
         raise _Slip(node, "Give one value here.")
     return str(node.value.strip())
-
-
-def _read_value(node: yaml.Node, read: Callable[[str], T]) -> T:
-    try:
-        return read(" ".join(_read_name(node).split()))
-    except ValueError as error:
-        raise _Slip(node, str(error)) from None

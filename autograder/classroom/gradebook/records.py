@@ -137,13 +137,8 @@ class Attempt:
         return alike and self.order > other.order > ()
 
 
-Reason = Literal[
-    "only", "latest", "best", "latest_on_time", "by_hand", "chosen",
-    "unreadable", "made_good", "not_chosen", "stray", "after_feedback", "dismissed", "replaced",
-    "untouched", "overruled", "late", "cut_off", "lower", "spare", "earlier", "same", "repeat",
-    "other_group",
-]  # fmt: skip
-WHY: dict[Reason, str] = {
+# Why an attempt counts or does not, by the `reason` of its submission.
+WHY = {
     "only": "It is the only attempt that can count.",
     "latest": "It is the latest attempt.",
     "best": "It is the best attempt, or may be once it is marked.",
@@ -186,7 +181,7 @@ class Submission:
     student: str
     attempt: Attempt
     counts: bool = False
-    reason: Reason = "unreadable"
+    reason: str = "unreadable"
     hold: Hold = ""
     # Whether a TA should check that it is right not to count.
     doubtful: bool = False
@@ -212,9 +207,8 @@ class Submission:
 
     @property
     def why(self) -> str:
-        return " ".join(
-            filter(None, [WHY[self.reason], self.attempt.problem, HOLDS.get(self.hold)])
-        )
+        sentences = WHY[self.reason], self.attempt.problem, HOLDS.get(self.hold)
+        return " ".join(filter(None, sentences))
 
     @property
     def needs_acceptance(self) -> bool:
@@ -235,7 +229,7 @@ class Decision:
     |-------------|------------------------|------------------|-------------------------------|
     | choice      | a student, or a group  | an assignment    | the attempt's id              |
     | acceptance  | the name it came under | the attempt's id | `accept` or `dismiss`         |
-    | time        | the name it came under | the attempt's id | an ISO time, or a length late |
+    | time        | the name it came under | the attempt's id | what `read_when` takes        |
     | join, match | the name that goes     |                  | the name that stays           |
     | apart       | one student            | the other        |                               |
     | split       | the name it came under | a folder or zip  | the new student               |

@@ -87,24 +87,10 @@ def _pack_answer(question: QuestionResult, result: Result, attempt: Attempt) -> 
     }
 
 
-def store_result(book: Gradebook, work: str, packed: Packed) -> None:
-    """Write a result's rows. A run calls `grades.record_result`, which also gives the scores."""
-    for table, rows in packed.items():
-        book.delete(table, work=work)
-        for row in rows:
-            book.save(table, work=work, **row)
-
-
 def read_points(book: Gradebook, work: str) -> float | None:
     """Give the automatic points, or None if there is no result or a fault left a gap in it."""
     points: float | None = book.fetch_value("SELECT points FROM results WHERE work = ?", work)
     return points
-
-
-def read_result(book: Gradebook, work: str) -> Result | None:
-    """Give a result without its cells, which `read_cells` has."""
-    text = book.fetch_value("SELECT json FROM results WHERE work = ?", work)
-    return from_json(Result, text) if text else None
 
 
 def read_cells(book: Gradebook, attempt: Attempt) -> tuple[CellResult, ...]:

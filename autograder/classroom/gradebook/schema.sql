@@ -70,7 +70,7 @@ CREATE TABLE marks (
     score REAL, comment TEXT, ticks TEXT, look TEXT, marker TEXT, time REAL);
 CREATE INDEX marks_by_attempt ON marks (attempt, question);
 -- `master` is [text, points] as the master last had them, and NULL for an item that a TA added.
--- `state` is `listed` or `removed`; or, for an item that gave way to a new one in the master,
+-- `state` is `listed`; or, for an item that gave way to a new one in the master,
 -- `asked`, and then `same` (as the item `same_as`) or `different`.
 CREATE TABLE rubric (
     id INTEGER PRIMARY KEY AUTOINCREMENT, assignment TEXT, question TEXT, text TEXT, points REAL,
@@ -136,15 +136,16 @@ WHERE m.content IS NOT NULL
 -- a mark whose rubric item has given way to another. A result with a fault may not know the answer,
 -- so it makes no mark stale. A ruling counts where there is no mark and no doubt.
 CREATE VIEW answers_with_marks AS
-SELECT s.student, s.assignment, s.attempt, s.counts, a.question, a.outcome, a.automatic, a.written,
+SELECT s.assignment, a.question, s.student, s.attempt, s.counts, a.outcome, a.automatic, a.written,
     a.stands_alone, a.content, a.mistake, a.doubt_cause, a.doubt_subject, m.id AS mark, m.look,
     m.id IS NOT NULL AND (
         NOT EXISTS (SELECT 1 FROM possible_marks AS c WHERE c.student = s.student
             AND c.assignment = s.assignment AND c.attempt = s.attempt AND c.question = a.question
-            AND c.fits)
+            AND c.id = m.id AND c.fits)
         OR EXISTS (SELECT 1 FROM rubric AS r CROSS JOIN json_each(m.ticks) AS tick
             WHERE r.assignment = s.assignment AND r.question = a.question
-            AND r.state IN ('asked', 'different') AND json_extract(tick.value, '$.item') = r.id)
+            AND r.state IN ('asked', 'different') AND r.id = (
+                SELECT coalesce(same_as, id) FROM rubric WHERE id = json_extract(tick.value, '$.item')))
     ) AS stale,
     ruling.id AS ruling
 FROM submissions AS s CROSS JOIN answers AS a ON a.work = s.work
@@ -167,9 +168,10 @@ FROM answers_with_marks;
 
 -- `marked_answers` for the attempts that count, kept as a table so that queues are quick.
 CREATE TABLE scores (
-    assignment TEXT, question TEXT, student TEXT, attempt TEXT, outcome TEXT, automatic REAL,
-    written INTEGER, stands_alone INTEGER, content TEXT, mistake TEXT, doubt_cause TEXT,
-    doubt_subject TEXT, mark INTEGER, stale INTEGER, ruling INTEGER, waiting INTEGER, etag TEXT,
+    assignment TEXT, question TEXT, student TEXT, attempt TEXT, counts INTEGER, outcome TEXT,
+    automatic REAL, written INTEGER, stands_alone INTEGER, content TEXT, mistake TEXT,
+    doubt_cause TEXT, doubt_subject TEXT, mark INTEGER, look TEXT, stale INTEGER, ruling INTEGER,
+    waiting INTEGER, etag TEXT,
     PRIMARY KEY (student, assignment, question)) WITHOUT ROWID;
 CREATE INDEX scores_by_question ON scores (assignment, question, etag, waiting, content, mark, outcome);
 CREATE INDEX scores_in_doubt ON scores (doubt_cause, doubt_subject) WHERE doubt_cause IS NOT NULL;
@@ -187,3 +189,4 @@ CREATE TABLE grades (
     student TEXT, assignment TEXT, total REAL, status TEXT, late INTEGER, json TEXT, cause TEXT,
     PRIMARY KEY (student, assignment));
 CREATE INDEX grades_by_cause ON grades (cause) WHERE cause IS NOT NULL;
+CREATE INDEX grades_totals ON grades (student, assignment, total, status, late);

@@ -77,8 +77,7 @@ class Ruling:
     """The share of a question's points that a TA gave to every answer with one mistake."""
 
     id: int
-    # None for a ruling that takes the one before it back.
-    share: float | None
+    share: float
     comment: str
     marker: str
 
@@ -161,7 +160,9 @@ class Sheet:
     @property
     def deduction(self) -> float:
         """The points that lateness costs. `total` is less by them, and `earned` is not."""
-        return self._deduct(self.earned)
+        if self.submission.past_cut_off:
+            return self.earned
+        return min(self.earned, self.possible * self.submission.penalty)
 
     @property
     def total(self) -> float | None:
@@ -182,15 +183,12 @@ class Sheet:
     @property
     def at_most(self) -> float:
         """The total if all that waits for a score got full points."""
-        waiting = sum(score.automatic.possible for score in self.scores if score.score is None)
-        earned, points = self.unscaled
-        most = self.assignment.scale.earned(earned + waiting, points)
-        return most - self._deduct(most)
-
-    def _deduct(self, earned: float) -> float:
-        if self.submission.past_cut_off:
-            return earned
-        return min(earned, self.possible * self.submission.penalty)
+        scores = tuple(
+            replace(score, score=score.automatic.possible) if score.score is None else score
+            for score in self.scores
+        )
+        at_best = replace(self, scores=scores)
+        return at_best.earned - at_best.deduction
 
 
 def read_sheets(book: Gradebook, **columns: str) -> Iterator[Sheet]:
@@ -206,13 +204,15 @@ def make_sheets(book: Gradebook, submissions: Iterable[Submission]) -> Iterator[
     """Give the sheet that each of these readable attempts has, or would have if it counted."""
     assignments = book.assignments()
     for submission in submissions:
-        attempt, student, scores = submission.attempt, submission.student, []
+        attempt, student = submission.attempt, submission.student
         info = assignments[attempt.assignment]
-        result, fingerprint = make_failed_result(info, UNFINISHED, UNFINISHED), ""
-        for stored in book.find("results", work=attempt.work):
-            result, fingerprint = from_json(Result, stored["json"]), stored["fingerprint"]
+        if stored := book.find("results", work=attempt.work):
+            result, fingerprint = from_json(Result, stored[0]["json"]), stored[0]["fingerprint"]
+        else:
+            result, fingerprint = make_failed_result(info, UNFINISHED, UNFINISHED), ""
         own = {"student": student, "assignment": info.name, "attempt": attempt.id}
         rows = {row["question"]: row for row in book.find("marked_answers", **own)}
+        scores = []
         for question in result.questions:
             if question.written and not question.possible:
                 # It came without points, and a TA may have given it some.
@@ -266,7 +266,7 @@ def make_score(
         score, outcome, message = None, "needs_review", CHANGED if question.written else REGRADED
     elif mark:
         score, message = mark.score, _word_mark(question, mark)
-    elif ruling and ruling.share is not None:
+    elif ruling:
         score = round(ruling.share * question.possible, 4)
         message = f"{question.message} Score set by course staff: {ruling.comment}"
     if (mark or ruling) and not stale:

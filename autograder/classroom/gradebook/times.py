@@ -4,9 +4,8 @@ import os
 import re
 import warnings
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
-from itertools import product
 from zoneinfo import ZoneInfo, available_timezones
 
 import tzlocal
@@ -20,9 +19,13 @@ WITH_ZONE = re.compile(
     r"|(?P<rest>.*) (?P<name>[A-Z]+/[A-Z][-+\w/]*|(?-i:[A-Z]{1,3}[SDE]T(\d\w+)?))",
     re.I,
 )
-LENGTH = re.compile(r"(\d+(?:[.,]\d+)?) ?(weeks?|w|days?|d|hours?|hrs?|h|minutes?|mins?|m)\b[ ,]*")
-UNITS = {"w": "weeks", "d": "days", "h": "hours", "m": "minutes"}
-LONGEST = timedelta(days=1000)
+LENGTH = re.compile(
+    r"(\d{1,6}(?:[.,]\d+)?) ?(weeks?|w|days?|d|hours?|hrs?|h|minutes?|mins?|m)\b[ ,]*"
+)
+ZERO = timedelta(0)
+DAY = timedelta(days=1)
+LONGEST = 1000 * DAY
+UNITS = {"w": 7 * DAY, "d": DAY, "h": timedelta(hours=1), "m": timedelta(minutes=1)}
 
 
 def read_zone(text: str) -> tzinfo:
@@ -46,13 +49,11 @@ def place_in_zone(clock: datetime, name: str, near: datetime | None) -> datetime
     """
     if not name.isalpha() or name.upper() in ("Z", "UTC", "GMT"):
         return clock.replace(tzinfo=read_zone(name))
-    users = _find_users(name.upper(), clock.date())
-    if near:
-        local = [
-            one for one in users if near.astimezone(one.tzinfo).utcoffset() == near.utcoffset()
-        ]
-        users = local or users
-    if len(offsets := {user.utcoffset() or timedelta(0) for user in users}) != 1:
+    users = _find_users(name.upper(), clock.year)
+    local = [
+        one for one in users if near and near.astimezone(one.tzinfo).utcoffset() == near.utcoffset()
+    ]
+    if len(offsets := {user.utcoffset() or ZERO for user in local or users}) != 1:
         raise ValueError(
             f"`{name}` is not one known zone. Give the offset of the course's clock, as in {EXAMPLE}."
         )
@@ -60,15 +61,10 @@ def place_in_zone(clock: datetime, name: str, near: datetime | None) -> datetime
 
 
 @cache
-def _list_zones() -> list[ZoneInfo]:
-    return [ZoneInfo(name) for name in available_timezones()]
-
-
-@cache
-def _find_users(abbreviation: str, day: date) -> list[datetime]:
-    """Give a moment of this day in each zone that then uses an abbreviation."""
-    ends = product((time.min, time.max), _list_zones())
-    moments = (datetime.combine(day, clock, zone) for clock, zone in ends)
+def _find_users(abbreviation: str, year: int) -> list[datetime]:
+    """Give a moment in each zone that uses an abbreviation in this year's winter or summer."""
+    zones = map(ZoneInfo, available_timezones())
+    moments = (datetime(year, month, 15, tzinfo=zone) for zone in zones for month in (1, 7))
     return [moment for moment in moments if moment.tzname() == abbreviation]
 
 
@@ -119,7 +115,7 @@ def show_time(moment: datetime | None) -> str:
     """Give a time with its offset, as in `2027-01-15 16:58 UTC-05:00`; nothing for None."""
     if moment is None:
         return ""
-    return f"{moment:%Y-%m-%d %H:%M} {timezone(moment.utcoffset() or timedelta(0))}"
+    return f"{moment:%Y-%m-%d %H:%M} {timezone(moment.utcoffset() or ZERO)}"
 
 
 def write_time(moment: datetime) -> str:
@@ -136,10 +132,15 @@ def read_length(text: str) -> timedelta:
         raise ValueError(
             f"`{text}` is no length of time. Write `15 minutes`, `6 hours` or `2 days`."
         )
-    seconds = sum(
-        float(amount.replace(",", ".")) * timedelta(**{UNITS[unit[0]]: 1}).total_seconds()
-        for amount, unit in LENGTH.findall(words)
-    )
-    if seconds > LONGEST.total_seconds():
+    parts = (float(n.replace(",", ".")) * UNITS[unit[0]] for n, unit in LENGTH.findall(words))
+    if (length := sum(parts, ZERO)) > LONGEST:
         raise ValueError(f"`{text}` is over {LONGEST.days} days.")
-    return timedelta(seconds=seconds)
+    return length
+
+
+def read_when(text: str, zone: tzinfo | None) -> datetime | timedelta:
+    """Read when work was handed in: at a time, `on time`, or `2 days late`. Raises ValueError."""
+    words = " ".join(text.lower().split())
+    if LENGTH.match(words):
+        return read_length(words.removesuffix("late"))
+    return ZERO if words == "on time" else read_typed_time(text, zone)

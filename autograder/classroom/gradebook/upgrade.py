@@ -21,7 +21,7 @@ from typing import Any
 from filelock import FileLock
 
 from autograder.classroom.gradebook import database, grades, people, policy
-from autograder.classroom.gradebook.cases import Term
+from autograder.classroom.gradebook.counting import Term
 from autograder.classroom.gradebook.database import RESTORE, Gradebook, connect, read_format
 from autograder.classroom.gradebook.marks import describe_mark
 from autograder.classroom.gradebook.records import (
@@ -34,8 +34,8 @@ from autograder.classroom.gradebook.records import (
     make_storable,
     to_json,
 )
-from autograder.classroom.gradebook.results import pack_result, read_result, store_result
-from autograder.classroom.gradebook.sheets import Score, Sheet, Tick
+from autograder.classroom.gradebook.results import pack_result
+from autograder.classroom.gradebook.sheets import Score, Sheet, Tick, make_sheets
 from autograder.classroom.lms import moodle
 from autograder.classroom.lms.facts import LATE_BY_AN_UNKNOWN_AMOUNT, ON_TIME, Lateness
 from autograder.disk import replacing
@@ -226,7 +226,7 @@ class _Upgrade:
                 cells = from_json(tuple[CellResult, ...], zlib.decompress(data) if data else "[]")
                 result = replace(from_json(Result, result), cells=cells)
                 packed = pack_result(result, attempt, fingerprint, unconfined)
-                store_result(self.book, attempt.work, packed)
+                grades.record_result(self.book, attempt.work, packed)
 
     def copy_work_of_format_1(self) -> None:
         """It kept only the attempt that counted, with its result but not its bytes."""
@@ -248,7 +248,7 @@ class _Upgrade:
                 cells = tuple(map(_convert_cell_of_format_1, json.loads(cells or "[]")))
                 result = replace(from_json(Result, result), cells=cells)
                 packed = pack_result(result, attempt, fingerprint, unconfined)
-                store_result(self.book, attempt.work, packed)
+                grades.record_result(self.book, attempt.work, packed)
 
     def save_attempt(self, old: Record) -> Attempt:
         """Store an attempt of format 2. The fields that are not named here have kept their meanings."""
@@ -335,34 +335,35 @@ class _Upgrade:
     def copy_grades(self) -> None:
         """Store each grade as the old version gave it, so that the log has any that is now different."""
 
-        def find_score(student: str, attempt: Attempt, question: QuestionResult) -> Score:
-            own, last = self.find_mark(student, attempt, question)
-            mark, score = (
-                own or self.find_mark(attempt.student, attempt, question)[0],
-                question.score,
-            )
-            # A mark that was out of date left the answer without a score.
+        def find_score(student: str, attempt: Attempt, score: Score) -> Score:
+            own, last = self.find_mark(student, attempt, score.automatic)
+            mark = own or self.find_mark(attempt.student, attempt, score.automatic)[0]
             if (given := mark or last) and given.score is not None:
-                score = mark.score if mark else None
-            return Score(question, score, question.outcome, "")
+                # A mark that was out of date left the answer without a score.
+                return replace(score, score=mark.score if mark else None)
+            return score
 
-        book = self.book
-        for student, text in self.read("results", "SELECT student, json FROM submissions"):
-            old, person = json.loads(text), book.person(student)
-            sender = old.get("handed_in_by") or student
-            work = f"{sender}/{old['assignment']}/{old['digest']}/{old.get('beside', '')}"
-            attempt = next((one for one in book.attempts(student=sender) if one.work == work), None)
-            if person and attempt and (result := read_result(book, work)):
-                scores = tuple(find_score(student, attempt, one) for one in result.questions)
-                counted = Submission(
-                    student=student, attempt=attempt, penalty=old.get("penalty", 0)
-                )
-                info = book.assignments()[attempt.assignment]
-                grade = grades.describe_grade(Sheet(person, info, counted, result, scores, ""))
-                own = {"student": student, "assignment": info.name}
-                book.save("grades", **own, json=to_json(grade), cause=CAUSE)
+        for sheet in make_sheets(self.book, self.list_counted()):
+            student, attempt = sheet.student.key, sheet.submission.attempt
+            if sheet.fingerprint:
+                scores = tuple(find_score(student, attempt, score) for score in sheet.scores)
+                grade = grades.describe_grade(replace(sheet, scores=scores))
+                own = {"student": student, "assignment": attempt.assignment}
+                self.book.save("grades", **own, json=to_json(grade), cause=CAUSE)
         # These had changed in the review, and were to be logged by the next run.
         self.copy("results", "earlier_grades", "grades")
+
+    def list_counted(self) -> Iterator[Submission]:
+        """Give each attempt that counted in the old version, with its penalty."""
+        for student, text in self.read("results", "SELECT student, json FROM submissions"):
+            old = json.loads(text)
+            sender = old.get("handed_in_by") or student
+            work = f"{sender}/{old['assignment']}/{old['digest']}/{old.get('beside', '')}"
+            for attempt in self.book.attempts(student=sender):
+                if attempt.work == work and self.book.person(student):
+                    yield Submission(
+                        student=student, attempt=attempt, penalty=old.get("penalty", 0)
+                    )
 
     def copy_marks(self) -> None:
         """Keep the history for reading, and lay on each attempt the marks that 0.2.0 had for it."""
@@ -377,27 +378,29 @@ class _Upgrade:
             if attempts and (mark.possible or mark.score is not None):
                 self.save_mark(mark, max(attempts, key=mark.is_on), question)
         # Work had the marks of whoever handed it in, unless its student had their own.
-        for submission in book.submissions():
-            self.lay_marks(submission.attempt.student, submission)
-        for submission in book.submissions():
-            if submission.student != submission.attempt.student:
-                self.lay_marks(submission.student, submission)
+        readable = "reason NOT IN ('unreadable', 'made_good')"
+        for sheet in make_sheets(book, book.submissions(readable)):
+            self.lay_marks(sheet.submission.attempt.student, sheet)
+        others = (one for one in book.submissions(readable) if one.student != one.attempt.student)
+        for sheet in make_sheets(book, others):
+            self.lay_marks(sheet.student.key, sheet)
         for name in book.assignments():
             grades.rescore(book, name, CAUSE)
 
-    def lay_marks(self, key: str, submission: Submission) -> None:
+    def lay_marks(self, key: str, sheet: Sheet) -> None:
         """Lay on an attempt the marks under one name that fit it. One that is out of date goes on too."""
-        attempt, result = submission.attempt, read_result(self.book, submission.attempt.work)
+        submission, attempt = sheet.submission, sheet.submission.attempt
         own = self.book.submissions(student=submission.student, assignment=attempt.assignment)
         attempts = [other.attempt for other in own]
-        for question in result.questions if result and not attempt.problem else ():
-            if not (mark := next(filter(None, self.find_mark(key, attempt, question)), None)):
+        for score in sheet.scores:
+            question = score.automatic
+            mark = next(filter(None, self.find_mark(key, attempt, question)), None)
+            if not (mark and score.content):
                 continue
             # A mark that is on none of a student's attempts holds up the one that counts.
             is_loose = key == submission.student and not any(map(mark.is_on, attempts))
             if mark.is_for_all_of(question, attempt):
-                (answer,) = self.book.find("answers", work=attempt.work, question=question.name)
-                content = answer["content"]
+                content = score.content
             elif mark.is_on(attempt) or (is_loose and submission.counts):
                 # It is for another answer, and counts again if that comes back.
                 then = replace(question, answer=mark.answer, answer_cells=())

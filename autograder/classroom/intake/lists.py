@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from autograder.classroom.gradebook import policy
-from autograder.classroom.gradebook.cases import Term
-from autograder.classroom.gradebook.counting import find_instant
+from autograder.classroom.gradebook.counting import Case, Term, find_instant
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.people import enrol_list, join_names
 from autograder.classroom.gradebook.records import Attempt
@@ -141,7 +140,7 @@ def record_enrolments(
     term, rows = Term(book), []
     for student, entry in zip(map(book.find_student, keys), entries, strict=True):
         if entry.status:
-            attempts = term.find_case(student, assignment).attempts
+            attempts = Case(term, student, assignment).attempts
             own = [one for one in attempts if one.lms == entry.student.lms and not one.stray]
             rows.append(_Listed(student, entry.status, own))
     return _record_statuses(book, rows, may_be_newer=may_be_newer)

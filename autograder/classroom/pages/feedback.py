@@ -7,7 +7,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from autograder.classroom.gradebook.cases import Gap
+from autograder.classroom.gradebook.counting import Gap
 from autograder.classroom.gradebook.records import (
     WHY,
     AssignmentInfo,

@@ -8,7 +8,7 @@ from flask import Blueprint, Response, abort, current_app, g, render_template, r
 
 from autograder.classroom import copies
 from autograder.classroom.gradebook import decisions
-from autograder.classroom.gradebook.cases import Term
+from autograder.classroom.gradebook.counting import Term
 from autograder.classroom.gradebook.marks import Conflict
 from autograder.classroom.gradebook.notices import read_notices
 from autograder.classroom.gradebook.records import (
