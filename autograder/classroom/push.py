@@ -6,6 +6,7 @@ file's name holds a digest of what it says, so the LMS itself tells whether it h
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from autograder.classroom.batch import Batch
 from autograder.classroom.courses import choose_course
@@ -16,7 +17,13 @@ from autograder.classroom.gradebook.records import Attempt, make_digest
 from autograder.classroom.gradebook.results import read_cells
 from autograder.classroom.lms import sending
 from autograder.classroom.lms.sending import Action, Plan, Slot
-from autograder.classroom.lms.web import FeedbackFile, LmsAssignment, RequestRefused, map_requests
+from autograder.classroom.lms.web import (
+    FeedbackFile,
+    LmsAssignment,
+    LmsGrade,
+    RequestRefused,
+    map_requests,
+)
 from autograder.classroom.pages import feedback
 from autograder.classroom.pages.environment import render_page
 from autograder.classroom.request import Request
@@ -29,14 +36,23 @@ BATCH = 20
 PAGE = "Get their feedback page"
 RECEIPT = "Get a receipt, which says whether their file arrived and runs"
 NO_PAGE = "Their feedback page can't be seen or changed now; push again when it can"
-NOT_IN_LMS = "Have work here and are not in the LMS's list; join them to a student in `smac review`"
 FOR_INFORMATION = (PAGE, RECEIPT, NO_PAGE)
-PAGE_COMMENT = "Your graded notebook is attached. Open it in a browser."
-RECEIPT_COMMENT = "This is not a grade. The attached page says what arrived."
 
 
 class LeftOut(UserError):
     """Nothing can be posted for this assignment."""
+
+
+@dataclass(kw_only=True, eq=False)
+class Post(Slot):
+    """A slot in an LMS's API."""
+
+    user: str
+    held: LmsGrade
+    # Of the page or receipt to post, if there is one.
+    file_name: str = ""
+    # Why the post did not arrive.
+    problem: str = ""
 
 
 class Push:
@@ -49,132 +65,136 @@ class Push:
         if why := source.closed or sending.explain_no_grades(assignment):
             raise LeftOut(why)
         self._book, self._source = book, source
-        # By user: what the LMS holds, the name of the file to post, and what a receipt tells of.
-        self._held = source.read_grades(list(source.students))
-        self._file_names: dict[str, str] = {}
-        self._arrived: dict[str, list[Attempt]] = {}
-        slots = {user: self._make_slot(user, name) for user in self._held}
-        self.plan, work = Plan(assignment, source.target, slots), sending.list_work(book, name)
-        self.plan.decide(book, work, overwrite=overwrite)
-        strangers = work.keys() - {slot.student for slot in slots.values()}
-        self.plan.remarks[NOT_IN_LMS] = sorted(student for student in strangers if work[student])
-        for user, slot in slots.items():
-            self._choose_file(user, slot)
-        self.users = [user for user in slots if slots[user].is_sent or user in self._file_names]
+        held = source.read_grades(list(source.students))
+        slots = [self._make_slot(name, user, held[user]) for user in held]
+        self.plan = Plan(book, assignment, source.target, slots)
+        self.plan.decide(overwrite=overwrite)
+        for slot in slots:
+            self._choose_file(slot)
+        self.posts = [slot for slot in slots if slot.is_sent or slot.file_name]
 
-    def _make_slot(self, user: str, name: str) -> Slot:
-        entry, held = self._source.students[user], self._held[user]
+    def _make_slot(self, name: str, user: str, held: LmsGrade) -> Post:
+        identity, status = self._source.students[user].student, self._source.students[user].status
         query = """SELECT DISTINCT student FROM enrolments JOIN people ON key = person
             WHERE assignment = ? AND lms = ? AND lms_id = ? AND (lms_id != '' OR key = ?)"""
-        identity = entry.student
         found = self._book.fetch_column(query, name, identity.lms, identity.lms_id, identity.key)
         student = found[0] if len(found) == 1 else ""
         in_files = identity.lms_id.removeprefix(self._source.target.lms.member_prefix)
-        return Slot(
+        return Post(
+            user=user,
+            held=held,
             # An LMS may give out the id that its files have only once someone downloads them.
-            ids=tuple(filter(None, [in_files, f"user {user}"])),
+            lms_id=in_files or f"user {user}",
+            former_id=f"user {user}",
             who=student or identity.key,
             student=student,
-            current="" if held.score is None else f"{held.score:.2f}",
+            current=held.shown,
             closed=held.closed,
-            due=(entry.status and entry.status.due) or read_policy(self._book).rules(name).due,
+            due=(status and status.due) or read_policy(self._book).rules(name).due,
         )
 
-    def _choose_file(self, user: str, slot: Slot) -> None:
+    def _choose_file(self, post: Post) -> None:
         """Choose the page or the receipt that is due, unless the LMS has it or can't take it."""
-        source, held, sheet = self._source, self._held[user], slot.sheet
-        own = (submission.attempt for submission in self._book.submissions(student=slot.student))
-        here = [attempt for attempt in own if attempt.place == source.address]
-        if slot.arrives and sheet:
+        sheet, status = post.sheet, self._source.students[post.user].status
+        is_early = post.action is Action.NOT_DUE and self._source.shows_receipts
+        if post.arrives and sheet:
             scores = [(score.score, score.message) for score in sheet.scores]
             lateness = sheet.deduction, sheet.submission.days_late, sheet.submission.slip_days_left
             says = make_digest(sheet.submission.attempt.digest, sheet.possible, scores, lateness)
             name, heading = f"smac-feedback-{says[:8]}.html", PAGE
-        elif slot.action is Action.NOT_DUE and here and source.shows_receipts:
-            last, status = max(one.order[:1] for one in here), source.students[user].status
-            self._arrived[user] = [attempt for attempt in here if attempt.order[:1] == last]
-            ids = [attempt.id for attempt in self._arrived[user]]
-            says = make_digest(
-                ids, sheet and sheet.submission.attempt.work, status and status.draft
-            )
+        elif is_early and (ids := [attempt.id for attempt in self._list_arrived(post)]):
+            counted = sheet and sheet.submission.attempt.work
+            says = make_digest(ids, counted, status and status.draft)
             name, heading = f"smac-receipt-{says[:8]}.html", RECEIPT
         else:
             return
-        if held.feedback_closed:
-            self.plan.remarks[NO_PAGE].append(f"{slot.who}: {held.feedback_closed}")
-        elif name not in held.feedback_names:
-            self._file_names[user] = name
-            self.plan.remarks[heading].append(slot.who)
+        if post.held.feedback_closed:
+            self.plan.remarks[NO_PAGE].append(f"{post.who}: {post.held.feedback_closed}")
+        elif name not in post.held.feedback_names:
+            post.file_name = name
+            self.plan.remarks[heading].append(post.who)
+
+    def _list_arrived(self, post: Post) -> list[Attempt]:
+        """List the files of a student's latest hand-in."""
+        own = (submission.attempt for submission in self._book.submissions(student=post.student))
+        here = [attempt for attempt in own if attempt.place == self._source.address]
+        last = max((attempt.order[:1] for attempt in here), default=())
+        return [attempt for attempt in here if attempt.order[:1] == last]
 
     def carry_out(self, request: Request) -> list[str]:
         """Post what was planned, and give a line for each student whose post did not arrive."""
-        book, slots, results = self._book, self.plan.slots, {}
+        results = {}
         # Anything in a stored result may come from a hidden check, so receipts need a run of their own.
-        sheets = [slots[user].sheet for user in self.users if user in self._arrived]
+        sheets = (post.sheet for post in self.posts if not post.arrives)
         if attempts := {sheet.submission.attempt for sheet in sheets if sheet}:
             with scratch_folder() as scratch:
                 course = choose_course(request, scratch, [])
-                with Batch(book, request, course, scratch) as batch:
+                with Batch(self._book, request, course, scratch) as batch:
                     results = batch.run_public_checks(attempts)
         # Before anything is posted, so that after a kill the grades are known as smac's.
-        with transaction(book):
-            self.plan.record_sent(book)
+        with transaction(self._book):
+            self.plan.record_sent()
         # A grade for one member may change the others', so a group stays in one batch.
         by_group = defaultdict(list)
-        for user in self.users:
-            by_group[slots[user].group or (user,)].append(user)
-        groups, problems = list(by_group.values()), dict[str, str]()
+        for post in self.posts:
+            by_group[post.group or post].append(post)
+        groups = list(by_group.values())
         for start in range(0, len(groups), BATCH):
-            problems |= self._post(groups[start : start + BATCH], results)
-        return [f"{slots[user].who}: {text}" for user, text in problems.items()]
+            self._post(self._keep_unchanged(groups[start : start + BATCH]), results)
+        return [f"{post.who}: {post.problem}" for post in self.posts if post.problem]
 
-    def _post(
-        self, groups: Sequence[list[str]], results: Mapping[Attempt, Result]
-    ) -> dict[str, str]:
-        """Post to the groups of which the LMS still holds what the plan saw. Give each user's problem."""
-        book, source, slots = self._book, self._source, self.plan.slots
-        before = source.read_grades([user for group in groups for user in group])
-        problems: dict[str, str] = {}
+    def _keep_unchanged(self, groups: Sequence[list[Post]]) -> list[Post]:
+        """Read the LMS again, and give the posts of the groups for which it holds what the plan saw."""
+        now = self._source.read_grades([post.user for group in groups for post in group])
         for group in groups:
-            if any(before[user] != self._held[user] for user in group):
-                changed = "Someone changed this in the LMS meanwhile. Push again to see."
-                problems |= dict.fromkeys(group, changed)
-        users = [user for group in groups for user in group if user not in problems]
-        scores = {user: float(slots[user].grade or 0) for user in users if slots[user].is_sent}
-        files = {user: self._make_file(user, results) for user in users if user in self._file_names}
+            is_changed = any(now[post.user] != post.held for post in group)
+            for post in group:
+                post.held = now[post.user]
+                if is_changed:
+                    post.problem = "Someone changed this in the LMS meanwhile. Push again to see."
+        return [post for group in groups for post in group if not post.problem]
+
+    def _post(self, posts: Sequence[Post], results: Mapping[Attempt, Result]) -> None:
+        book, source = self._book, self._source
+        files = {post: self._make_file(post, results) for post in posts if post.file_name}
         with transaction(book):
             # Work that comes after its student's full feedback waits for a TA.
-            for user in files.keys() - self._arrived.keys():
-                values = (slots[user].student, self.plan.assignment.name, book.read_clock())
+            for post in (post for post in files if post.arrives):
+                values = (post.student, self.plan.assignment.name, book.read_clock())
                 book.run("INSERT OR IGNORE INTO feedback_sent VALUES (?, ?, ?)", *values)
 
-        def send(user: str) -> None:
+        def send(post: Post) -> None:
+            score = float(post.grade or 0) if post.is_sent else None
             try:
-                source.post(user, before[user], scores.get(user), files.get(user))
+                source.post(post.user, post.held, score, files.get(post))
             except RequestRefused as refusal:
-                problems[user] = str(refusal)
+                post.problem = str(refusal)
 
-        map_requests(send, users)
+        map_requests(send, posts)
         # Moodle reports success even for a grade that it ignores.
-        for user, now in source.read_grades(users).items():
-            if user in scores and (now.score is None or abs(now.score - scores[user]) > 0.005):
-                holds = "no grade" if now.score is None else f"{now.score:g}"
-                problems.setdefault(user, f"{scores[user]:g} was sent, and the LMS holds {holds}.")
-            if user in files and not (
-                now.feedback_closed or files[user].name in now.feedback_names
+        held = source.read_grades([post.user for post in posts])
+        for post in (post for post in posts if not post.problem):
+            now = held[post.user]
+            if post.is_sent and now.shown != str(post.grade):
+                post.problem = (
+                    f"{post.grade} was sent, and the LMS holds {now.shown or 'no grade'}."
+                )
+            elif post in files and not (
+                now.feedback_closed or post.file_name in now.feedback_names
             ):
-                problems.setdefault(user, "The feedback was sent, and the LMS does not show it.")
-        return problems
+                post.problem = "The feedback was sent, and the LMS does not show it."
 
-    def _make_file(self, user: str, results: Mapping[Attempt, Result]) -> FeedbackFile:
-        sheet = self.plan.slots[user].sheet
-        counted = sheet.submission.attempt if sheet else None
-        if sheet and counted and user not in self._arrived:
-            page, comment = feedback.render(sheet, read_cells(self._book, counted)), PAGE_COMMENT
+    def _make_file(self, post: Post, results: Mapping[Attempt, Result]) -> FeedbackFile:
+        counted = post.sheet.submission.attempt if post.sheet else None
+        if post.arrives and post.sheet and counted:
+            page = feedback.render(post.sheet, read_cells(self._book, counted))
         else:
-            told = {"enrolment": self._source.students[user], "arrived": self._arrived[user]}
-            result, comment = counted and results.get(counted), RECEIPT_COMMENT
             page = render_page(
-                "receipt.html", plan=self.plan, **told, counted=counted, result=result
+                "receipt.html",
+                plan=self.plan,
+                enrolment=self._source.students[post.user],
+                arrived=self._list_arrived(post),
+                counted=counted,
+                result=counted and results.get(counted),
             )
-        return FeedbackFile(self._file_names[user], page.encode(errors="replace"), comment)
+        return FeedbackFile(post.file_name, page.encode(errors="replace"))

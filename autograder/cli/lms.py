@@ -81,7 +81,7 @@ def push(
                     _print_plan(pushes[-1].plan, *pushing.FOR_INFORMATION)
                 except pushing.LeftOut as why:
                     say(f"{source.target.title} is left out: {why}.", "bold yellow")
-            if not (count := sum(len(one.users) for one in pushes)):
+            if not (count := sum(len(one.posts) for one in pushes)):
                 say("There is nothing to post.")
                 return
             if dry_run or not (yes or _ask("Post these?")):
@@ -180,7 +180,7 @@ def _print_changes(changes: "list[Change]") -> None:
 def _print_plan(plan: "Plan[Any]", *for_information: str) -> None:
     from autograder.classroom.lms.sending import FOR_INFORMATION, Action
 
-    slots, target = plan.slots.values(), plan.target
+    slots, target = plan.slots, plan.target
     say(
         f"{plan.assignment.name} ({plan.assignment.points:g} points) goes to {target.title} "
         f"({float(target.points):g} points). Grades: {sum(slot.is_sent for slot in slots)}. "
@@ -231,26 +231,27 @@ def export(
 ) -> None:
     """Fill the LMS's own gradebook file with the scores, and zip the feedback, ready to upload."""
     from autograder.classroom.gradebook.database import open_gradebook
-    from autograder.classroom.lms import export as exporting
+    from autograder.classroom.lms.downloads import read_gradebook_file
+    from autograder.classroom.lms.export import Export
 
     with plain_errors():
         if points is not None and not 0 < points < 1e9:
             raise UserError("--points must be a number above 0.")
-        options = exporting.ExportOptions(
-            gradebook=gradebook,
-            out=out,
-            assignment=assignment,
-            column=column,
-            points=points,
-            feedback_zip=feedback_zip,
-            replace=replace,
-            individual_grades=individual_grades,
-            dry_run=dry_run,
-        )
         try:
             with open_gradebook(folder) as book:
-                logged, exported = len(book.changes()), exporting.Export(book, options)
-                exported.run()
+                logged = len(book.changes())
+                exported = Export(
+                    book=book,
+                    file=read_gradebook_file(gradebook),
+                    out=out,
+                    assignment=assignment,
+                    column=column,
+                    points=points,
+                    feedback_zip=feedback_zip,
+                    replace=replace,
+                    individual_grades=individual_grades,
+                )
+                exported.run(dry_run=dry_run)
                 _print_changes(book.changes(logged))
         except UserError as error:
             raise UserError("\n".join(map(make_printable, str(error).split("\n")))) from None

@@ -98,7 +98,9 @@ class CanvasAssignment(LmsAssignment):
             # Otherwise a number that is also a grade in the course's scheme is read as that grade.
             form |= {"submission[posted_grade]": score, "prefer_points_over_scheme": "true"}
         if file:
-            form["comment[text_comment]"] = file.comment
+            form["comment[text_comment]"] = (
+                "Course staff have attached a page. Open it in a browser."
+            )
             form["comment[file_ids][]"] = self._upload(f"{url}/comments/files", file)
         self._call("PUT", url, form)
 

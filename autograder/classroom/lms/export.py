@@ -1,46 +1,56 @@
 """`smac export`: fill an LMS's gradebook file, and zip the feedback that goes with it.
 
+Students are matched to rows by id, never by name alone, and whatever is in doubt is left to the TA.
 An LMS posts every cell of an upload, and a blank may erase a grade. So an upload holds only the
 cells that change, and columns that change different rows go in separate files.
 """
 
-import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
+from typing import TypeVar
 
 from autograder.classroom.gradebook import grades
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.policy import read_policy
-from autograder.classroom.gradebook.records import AssignmentInfo
+from autograder.classroom.gradebook.records import AssignmentInfo, Person
 from autograder.classroom.gradebook.times import show_time
 from autograder.classroom.intake.lists import record_enrolments
-from autograder.classroom.lms import canvas, feedback, matching, moodle, sending
-from autograder.classroom.lms.downloads import check_groups, read_gradebook_file
-from autograder.classroom.lms.facts import bare, simplify
-from autograder.classroom.lms.formats import Column, Row, read_number
-from autograder.classroom.lms.matching import Matches
-from autograder.classroom.lms.sending import Action, Plan, Slot, Target
-from autograder.classroom.publish import FORMULA, PUBLISHED, publish
+from autograder.classroom.lms import canvas, feedback, moodle, sending
+from autograder.classroom.lms.downloads import check_groups, find_lms
+from autograder.classroom.lms.facts import (
+    bare,
+    look_alike,
+    simplify,
+    simplify_id,
+    spell_as_downloads,
+)
+from autograder.classroom.lms.formats import Column, GradebookFile, Row, read_number
+from autograder.classroom.lms.sending import Action, Cell, Plan, Target
+from autograder.classroom.publish import FORMULA, publish
 from autograder.disk import replacing_own
 from autograder.errors import UserError
 
-log = logging.getLogger(__name__)
-UNMATCHED = "Not exported, since no row of the gradebook is surely theirs"
+T = TypeVar("T")
+U = TypeVar("U")
 # A spreadsheet shows these as they are. Moodle writes `-` for no date.
 HARMLESS = re.compile(r"-|[-+][\d.,]+%?")
 # A letter grade, a word such as `complete`, or a percentage.
 NOT_POINTS = re.compile(r"[^\W\d_]|%")
-Plans = dict[Column, Plan[Row]]
+# Grades-<course>-<the assignment's title>-<its number>
+WORKSHEET_NAME = re.compile(r"Grades-.+-.+-\d+")
 
 
-@dataclass(frozen=True, kw_only=True)
-class ExportOptions:
-    gradebook: Path
+@dataclass(kw_only=True)
+class Export:
+    """One export, with the command's options."""
+
+    book: Gradebook
+    file: GradebookFile
     out: Path
     assignment: str | None
     column: str | None
@@ -50,98 +60,165 @@ class ExportOptions:
     replace: bool
     # Whether the LMS's assignment gives each member of a group a grade of their own.
     individual_grades: bool
-    dry_run: bool
 
+    # `run` fills in the rest. The notes are sentences for the TA.
+    plans: dict[Column, Plan[Cell]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    # The students for whom a worksheet tells of work that we may lack.
+    _newer: Collection[str] = ()
 
-class Export:
-    def __init__(self, book: Gradebook, options: ExportOptions) -> None:
-        self.book, self.options, self.file = book, options, read_gradebook_file(options.gradebook)
-        self.plans: Plans = {}
-        # Sentences for the TA.
-        self.notes: list[str] = []
-        # The students for whom a worksheet tells of work that we may lack.
-        self._newer: set[str] = set()
-
-    def run(self) -> None:
+    def run(self, *, dry_run: bool) -> None:
         """Plan the columns and, unless this is a dry run, write the uploads and zips: all, or none."""
-        book, file, dry_run = self.book, self.file, self.options.dry_run
-        log.info("%s is from %s, with %d rows", file.path, file.lms.title, len(file.students))
-        with grades.transaction(book, dry_run=dry_run):
-            grades.apply_policy(book)
+        with grades.transaction(self.book, dry_run=dry_run):
+            grades.apply_policy(self.book)
             self._plan_columns()
         if not dry_run:
-            publish(book)
+            publish(self.book)
         self._refuse_unmarked()
         if not dry_run:
             self._write_files()
 
     def _plan_columns(self) -> None:
-        book, file, options = self.book, self.file, self.options
+        book, file = self.book, self.file
         # A file that takes no grades is refused before anything is made of its students.
-        file.find_columns()
+        if not (columns := file.find_columns()):
+            raise UserError(f"{file.path} has no column for grades. Create the assignment first.")
         assignments = list(book.assignments().values())
-        if options.assignment:
-            assignments = [matching.name_assignment(assignments, options.assignment)]
+        if self.assignment:
+            names = {one: (one.name, one.title) for one in assignments}
+            assignments = [_choose_named("--assignment", self.assignment, names)]
         if file.lms is moodle.LMS:
-            assignments = matching.match_worksheet(book, file, assignments, options.assignment)
+            assignments = self._match_worksheet(assignments)
             for assignment in assignments:
                 self._record_worksheet(assignment.name)
-        matches = {one.name: matching.match_rows(book, file, one.name) for one in assignments}
-        if not (assignments := [one for one in assignments if matches[one.name].has_rows]):
+        claims = {one.name: _claim_rows(book, file, one.name) for one in assignments}
+        if not any(claims.values()):
             raise UserError(
                 f"No one in {file.path} has work to export. The results are for students such as "
                 f"{', '.join(list(book.people('listed'))[:3])}, and the id columns are "
                 f"{', '.join(file.id_headings)}. {file.why_no_match}"
             )
 
-        left_out = {one.name: self._explain_left_out(one) for one in assignments}
-        ready = [assignment for assignment in assignments if not left_out[assignment.name]]
-        columns = matching.match_columns(file, ready, options.column) if ready else {}
-        if options.points and len(columns) > 1:
-            raise UserError("--points is for one column. Say which with --assignment.")
-        for assignment in ready:
-            name = assignment.name
-            if not (column := columns.get(name)):
-                left_out[name] = f"{file.path.name} has no column named for it"
-                continue
-            plan = self._plan_column(assignment, column, matches[name])
-            if not (options.column or options.points) and (sign := _doubt_points(plan)):
-                left_out[name] = (
-                    f"`{column.heading}` may not be in points, since {sign}. If it is, add "
-                    f"--assignment {name} --points {plan.target.points}"
-                )
+        ready = []
+        for assignment in (one for one in assignments if claims[one.name]):
+            if why := sending.explain_no_grades(assignment) or self._explain_wait(assignment.name):
+                self._leave_out(assignment, why)
             else:
-                self.plans[column] = plan
-                self.notes += self._advise_on_canvas(plan) if file.lms is canvas.LMS else ()
-        self.notes += [f"{name} was not exported: {why}." for name, why in left_out.items() if why]
+                ready.append(assignment)
+        for column, assignment in self._match_columns(columns, ready).items() if ready else ():
+            self._plan_column(assignment, column, _pair_off(claims[assignment.name]))
+
+    def _leave_out(self, assignment: AssignmentInfo, why: str) -> None:
+        self.notes.append(f"{assignment.name} was not exported: {why}.")
+
+    def _explain_wait(self, name: str) -> str:
+        """Say why an assignment's grades wait until the TA names it, if they do."""
+        if self.assignment:
+            return ""
+        now, advice = datetime.now(UTC), f"To export it, add --assignment {name}"
+        dues = (one.due or now for one in self.book.submissions("counts", assignment=name))
+        if (first_due := min(dues, default=now)) > now:
+            return f"it is not due until {show_time(first_due)}. {advice}"
+        if not _is_from_half(self.book, name):
+            return f"no download or folder has it from at least half of its students. {advice}"
+        return ""
+
+    # Which assignment a Moodle worksheet is for
+
+    def _match_worksheet(self, assignments: Sequence[AssignmentInfo]) -> list[AssignmentInfo]:
+        """List the one of these assignments that the worksheet is for, if any fits.
+
+        Its participants' ids tell, since they differ in every assignment. Teams and email addresses
+        are the same each week, so with only those the file's name or the TA must tell.
+        """
+        book, file, people = self.book, self.file, self.book.people()
+        rows = {file.read_id(row): row for row in file.students}
+        teams = {name for row in file.students for name in spell_as_downloads(row.read("Group"))}
+
+        def is_participant(key: str) -> bool:
+            person = people[key]
+            row = rows.get(file.find_own_id(person.name, person.lms_id))
+            return bool(row and person.lms == file.lms.name and _is_named(file, row, person))
+
+        by_id, by_others = [], []
+        for assignment in assignments:
+            attempts = [one.attempt for one in book.submissions(assignment=assignment.name)]
+            senders = {
+                one.student for one in attempts if one.lms == file.lms.name and not one.stray
+            }
+            has_team = any(bare(people[attempt.student].name) in teams for attempt in attempts)
+            if any(map(is_participant, senders | _list_enrolled(book, assignment.name))):
+                by_id.append(assignment)
+            elif has_team or (not senders and _claim_rows(book, file, assignment.name)):
+                by_others.append(assignment)
+        if not (found := by_id or by_others):
+            return []
+        titled = [assignment for assignment in found if _is_titled(file.path, assignment)]
+        chosen = _choose_one(titled or found)
+        if not (self.assignment or by_id or titled) and (sign := self._doubt_week(chosen.name)):
+            raise UserError(
+                f"The students in {file.path.name} have grades for {chosen.name}, but {sign}, so "
+                f"nothing was written. If it is the right worksheet, add --assignment {chosen.name}."
+            )
+        return [chosen]
+
+    def _doubt_week(self, assignment: str) -> str:
+        """Give the sign, if there is one, that the worksheet is for another assignment."""
+        file, sent = self.file, self.book.find("sent", lms=moodle.LMS.name, assignment=assignment)
+        # An id that is no number is from the API, and says nothing of worksheets.
+        if earlier := {row["student"] for row in sent if row["student"].isdigit()}:
+            is_another = earlier.isdisjoint(map(file.read_id, file.students))
+            return "that was exported to another worksheet before" if is_another else ""
+        if not file.table.has("Group"):
+            return ""
+        if all(row.read("Status").startswith("No submission") for row in file.students):
+            return "it says that they have handed in nothing"
+        return "its name has another title" if WORKSHEET_NAME.match(file.path.stem) else ""
 
     def _record_worksheet(self, assignment: str) -> None:
         book, file = self.book, self.file
         has_teams = any(row["team"] for row in book.find("enrolments", assignment=assignment))
         if has_teams and not file.table.has("Group"):
             raise UserError(f"{assignment} is for teams, so {file.path} needs its column `Group`.")
-        check_groups(file.path, entries := [file.read_enrolment(row) for row in file.students])
+        entries = [file.read_enrolment(row) for row in file.students]
+        check_groups(file.path, entries)
         self._newer = record_enrolments(book, assignment, entries, may_be_newer=True)
         grades.recount(book)
 
-    def _explain_left_out(self, assignment: AssignmentInfo) -> str:
-        """Say why an assignment has no grades, or why they wait until the TA names it."""
-        book, name = self.book, assignment.name
-        if (why := sending.explain_no_grades(assignment)) or self.options.assignment:
-            return why
-        own = [submission.due for submission in book.submissions("counts", assignment=name)]
-        earliest = min(filter(None, own)) if own and all(own) else None
-        if (due := read_policy(book).rules(name).due or earliest) and due > datetime.now(UTC):
-            why = f"it is not due until {show_time(due)}"
-        elif not _is_from_half(book, name):
-            why = "no download or folder has it from at least half of its students"
-        return why and f"{why}. To export it, add --assignment {name}"
+    # Columns
+
+    def _match_columns(
+        self, columns: Sequence[Column], assignments: Sequence[AssignmentInfo]
+    ) -> dict[Column, AssignmentInfo]:
+        """Give each assignment the column that `--column` names, or the only one with its title."""
+        if self.column:
+            names = {one: (one.heading, one.title, one.number) for one in columns}
+            return {_choose_named("--column", self.column, names): _choose_one(assignments)}
+        if self.file.lms is moodle.LMS:
+            return {columns[0]: assignments[0]}
+        titled = [
+            (column, assignment)
+            for assignment in assignments
+            for column in columns
+            if simplify(column.title) in _list_titles(assignment)
+        ]
+        if not (found := _pair_off(titled)):
+            first, headings = assignments[0], "".join(f"  {one.heading}\n" for one in columns)
+            raise UserError(
+                f"It is not certain which column is for {first.name} ({first.title}):\n{headings}"
+                f"Settle it as in: --assignment {first.name} --column TITLE"
+            )
+        if self.points and len(found) > 1:
+            raise UserError("--points is for one column. Say which with --assignment.")
+        for assignment in (one for one in assignments if one not in found.values()):
+            self._leave_out(assignment, "no column is surely its own. Name one with --column")
+        return found
 
     def _plan_column(
-        self, assignment: AssignmentInfo, column: Column, matches: Matches
-    ) -> Plan[Row]:
-        file, options = self.file, self.options
-        points = Decimal(str(options.points)) if options.points else read_number(column.points)
+        self, assignment: AssignmentInfo, column: Column, students: dict[Row, str]
+    ) -> None:
+        book, file, name = self.book, self.file, assignment.name
+        points = Decimal(str(self.points)) if self.points else read_number(column.points)
         if not points:
             raise UserError(
                 f"{file.path} does not make clear what `{column.heading}` is out of: it says "
@@ -152,14 +229,14 @@ class Export:
             title=f"the column `{column.heading}`",
             column=column.number or simplify(column.title),
             points=points,
-            spreads_group_grades=file.lms is canvas.LMS and not options.individual_grades,
+            spreads_group_grades=file.lms is canvas.LMS and not self.individual_grades,
         )
-        disputed = {row for rows in matches.left_out.values() for row in rows}
-        zone, slots = read_policy(self.book).rules(assignment.name).clock, {}
-        for row in (row for row in file.students if row not in disputed):
-            status, student = file.read_enrolment(row).status, matches.students.get(row, "")
-            slots[row] = Slot(
-                ids=(file.read_id(row),),
+        zone, slots = read_policy(book).rules(name).clock, []
+        for row in file.students:
+            status, student = file.read_enrolment(row).status, students.get(row, "")
+            slot = Cell(
+                row=row,
+                lms_id=file.read_id(row),
                 who=file.describe(row),
                 student=student,
                 current=file.read_grade(row, column),
@@ -168,17 +245,22 @@ class Export:
                 due=status.due.replace(tzinfo=zone).astimezone() if status and status.due else None,
                 has_newer_work=student in self._newer,
             )
-        plan, is_named = Plan(assignment, target, slots), bool(options.assignment)
-        plan.decide(self.book, matches.work, overwrite=options.replace, early=is_named)
-        for student, rows in matches.left_out.items():
-            maybe = "; ".join(map(file.describe, rows))
-            plan.remarks[UNMATCHED].append(f"{student}: perhaps {maybe}" if rows else student)
-        return plan
+            slots.append(slot)
+        plan = Plan(book, assignment, target, slots)
+        plan.decide(overwrite=self.replace, early=bool(self.assignment))
+        if not (self.column or self.points) and (sign := _doubt_points(plan)):
+            advice = f"If it is, add --assignment {name} --points {points}"
+            why = f"`{column.heading}` may not be in points, since {sign}. {advice}"
+            self._leave_out(assignment, why)
+            return
+        self.plans[column] = plan
+        if file.lms is canvas.LMS:
+            self.notes += self._advise_on_canvas(plan)
 
-    def _advise_on_canvas(self, plan: Plan[Row]) -> Iterator[str]:
+    def _advise_on_canvas(self, plan: Plan[Cell]) -> Iterator[str]:
         """Tell of the settings in Canvas that its file does not show, where grades depend on them."""
         name, slots = plan.assignment.name, plan.slots
-        if any(slot.is_sent and slot.sheet and slot.sheet.deduction for slot in slots.values()):
+        if any(slot.is_sent and slot.sheet and slot.sheet.deduction for slot in slots):
             yield (
                 f"The grades of {name} have the late penalty taken. Check that Canvas's own late "
                 "policy is off, or it will deduct again."
@@ -186,8 +268,8 @@ class Export:
         if plan.remarks[Action.DIVIDED]:
             yield f"If {name} is set to grade each student individually, add --individual-grades."
         are_named = [
-            bare(slot.sheet.student.name) == bare(self.file.read_name(row))
-            for row, slot in slots.items()
+            bare(slot.sheet.student.name) == bare(self.file.read_name(slot.row))
+            for slot in slots
             if slot.sheet and slot.sheet.student.lms == canvas.LMS.name and not slot.group
         ]
         if plan.remarks[Action.ABSENT] and sum(are_named) < len(are_named) / 2:
@@ -200,74 +282,171 @@ class Export:
         left = Counter(
             plan.assignment.name
             for plan in self.plans.values()
-            for slot in plan.slots.values()
+            for slot in plan.slots
             if slot.sheet and slot.action is Action.UNMARKED
             for score in slot.sheet.scores
             if score.outcome == "needs_review"
         )
         if total := left.total():
             where = ", ".join(f"{count} in {name}" for name, count in left.items())
-            others = " or export a finished one with --assignment" * (len(left) < len(self.plans))
             raise UserError(
                 f"{total} {'answer is' if total == 1 else 'answers are'} left to mark ({where}), so "
-                f"nothing was written. Run `smac review {self.book.folder}`{others}."
+                f"nothing was written. Run `smac review {self.book.folder}`, or export another "
+                "assignment with --assignment."
             )
+
+    # Files
 
     def _write_files(self) -> None:
         """Write an upload for the columns that fill the same rows, and a zip for each assignment."""
-        book, file, out, asked_zip = (
-            self.book,
-            self.file,
-            self.options.out,
-            self.options.feedback_zip,
-        )
-        if asked_zip and file.lms not in (canvas.LMS, moodle.LMS):
+        book, file, out = self.book, self.file, self.out
+        if self.feedback_zip and file.lms not in (canvas.LMS, moodle.LMS):
             raise UserError(f"--feedback-zip is for Canvas and Moodle, not {file.lms.title}.")
-        zip_path, zips = asked_zip or out.with_name(f"{out.stem}-feedback.zip"), {}
+        zip_path = self.feedback_zip or out.with_name(f"{out.stem}-feedback.zip")
         paths: dict[tuple[Row, ...], Path] = {}
-        uploads: dict[Path, Plans] = {out: {}}
+        uploads: dict[Path, list[Column]] = {out: []}
+        zips = {}
         for column, plan in self.plans.items():
             name = plan.assignment.name
-            if rows := tuple(row for row, slot in plan.slots.items() if slot.is_sent):
+            if rows := tuple(slot.row for slot in plan.slots if slot.is_sent):
                 path = paths.setdefault(rows, out.with_stem(f"{out.stem}-{name}") if paths else out)
-                uploads.setdefault(path, {})[column] = plan
-            if asked_zip or feedback.can_reach_anyone(book, file, plan):
+                uploads.setdefault(path, []).append(column)
+            if self.feedback_zip or feedback.can_reach_anyone(plan):
                 own_zip = zip_path.with_name(f"{zip_path.stem}-{name}.zip")
                 zips[own_zip if len(self.plans) > 1 else zip_path] = plan
-        in_use = {path.resolve() for path in (file.path, *(book.folder / it for it in PUBLISHED))}
-        for path in (*uploads, *zips):
-            if path.resolve() in in_use or path.is_dir() or path.suffix == ".sqlite":
+        for path, count in Counter(map(Path.resolve, [file.path, *uploads, *zips])).items():
+            if count > 1:
                 raise UserError(f"{path} would be overwritten. Give the new file another name.")
-            in_use.add(path.resolve())
         # A grade that is remembered and never arrives does no harm, but the reverse would disown it.
         with grades.transaction(book), replacing_own([*uploads, *zips]) as drafts:
-            for path, plans in uploads.items():
-                count = self._write_upload(drafts[path], plans)
+            for path, columns in uploads.items():
+                count = self._write_upload(drafts[path], columns)
                 self.notes.append(f"Wrote {path}. Students in it: {count}.")
             for path, plan in zips.items():
-                count = feedback.write_zip(drafts[path], book, file, plan)
+                count = feedback.write_zip(drafts[path], file, plan)
                 self.notes.append(f"Wrote {path}. Feedback files in it: {count}.")
             for plan in self.plans.values():
-                plan.record_sent(book)
+                plan.record_sent()
         if len(uploads) > 1:
             self.notes.append("Upload each file of grades. In one file, blanks would erase grades.")
         self.notes.append(file.advise())
 
-    def _write_upload(self, path: Path, plans: Plans) -> int:
-        """Write the rows that these columns fill, and give their number."""
+    def _write_upload(self, path: Path, columns: Sequence[Column]) -> int:
+        """Fill these columns, write the rows that they change, and give the number of those."""
         file, header, mark = self.file, self.file.table.header, self.file.choose_decimal_mark()
-        filled: dict[Row, Row] = {}
-        for column, plan in plans.items():
-            for row in (row for row, slot in plan.slots.items() if slot.is_sent):
-                copy = filled.setdefault(row, replace(row, cells=list(row.cells)))
-                copy.cells[column.index] = str(plan.slots[row].grade).replace(".", mark)
-        needed = [simplify(name) for name in file.upload_headings if file.table.has(name)]
-        indexes = sorted(
-            [*(header.indexes[name] for name in needed), *(one.index for one in plans)]
-        )
-        rows = [header, *file.prepare_upload(list(filled.values()))]
+        sent = [(one, slot) for one in columns for slot in self.plans[one].slots if slot.is_sent]
+        for column, slot in sent:
+            slot.row.cells[column.index] = str(slot.grade).replace(".", mark)
+        filled = list(dict.fromkeys(slot.row for _, slot in sent))
+        needed = filter(file.table.has, file.upload_headings)
+        indexes = [header.indexes[simplify(heading)] for heading in needed]
+        indexes = sorted(indexes + [column.index for column in columns])
+        rows = [header, *file.prepare_upload(filled)]
         file.table.write_alike(path, ([_disarm(row.cells[at]) for at in indexes] for row in rows))
         return len(filled)
+
+
+# Students and rows
+
+
+def _claim_rows(book: Gradebook, file: GradebookFile, assignment: str) -> list[tuple[Row, str]]:
+    """Pair each student with the rows that have the LMS's own id for them, or else any other id."""
+    index: dict[tuple[str, str], set[Row]] = defaultdict(set)
+    for row in file.students:
+        for heading in file.id_headings:
+            if text := simplify_id(row.read(heading)):
+                index[heading, text].add(row)
+
+    def find_rows(ids: Collection[str], headings: Sequence[str]) -> set[Row]:
+        return {row for text in ids for heading in headings for row in index[heading, text]}
+
+    def find_own_rows(student: str) -> Iterator[Row]:
+        for person in (one for one in book.known_as(student) if one.lms == file.lms.name):
+            own_id = simplify_id(file.find_own_id(person.name, person.lms_id))
+            # An id that holds for one assignment may be from another week, or a team's.
+            is_sure = not file.lms.ids_per_assignment or person.key in enrolled
+            rows = index[file.id_headings[0], own_id]
+            yield from (row for row in rows if is_sure or _is_named(file, row, person))
+
+    groups, enrolled = sending.list_senders(book, assignment), _list_enrolled(book, assignment)
+    other_ids = {student: _list_portable_ids(book, student) for student in groups}
+    # Numbers of two kinds can agree by chance, so a class's are all taken for its commonest kind.
+    numbers = {text for ids in other_ids.values() for text in ids if text.isdigit()}
+    hits = {heading: len(find_rows(numbers, [heading])) for heading in file.id_headings}
+    number_headings = [heading for heading in hits if hits[heading] == max(hits.values())]
+    claims = []
+    for student, group in groups.items():
+        rows = (
+            set(find_own_rows(student))
+            or find_rows(other_ids[student] - numbers, file.id_headings)
+            or find_rows(other_ids[student] & numbers, number_headings)
+        )
+        # The row of a member who has changed group is nobody's, until the work is graded again.
+        owner = student if all(_is_in_group(file, row, group) for row in rows) else ""
+        claims += [(row, owner) for row in rows]
+    return claims
+
+
+def _pair_off(claims: Collection[tuple[T, U]]) -> dict[T, U]:
+    """Keep the pairs that leave no doubt, since neither of the two is in another."""
+    counts = Counter(side for claim in claims for side in claim)
+    return {place: owner for place, owner in claims if counts[place] == counts[owner] == 1}
+
+
+def _list_portable_ids(book: Gradebook, student: str) -> set[str]:
+    """List a student's ids that the university gave, which any gradebook may have."""
+    portable = (person for person in book.known_as(student) if find_lms(person.lms).portable_ids)
+    return {simplify_id(one.lms_id or one.key) for one in portable} | {*book.aliases(student)}
+
+
+def _list_enrolled(book: Gradebook, assignment: str) -> set[str]:
+    return {row["person"] for row in book.find("enrolments", assignment=assignment)}
+
+
+def _is_named(file: GradebookFile, row: Row, person: Person) -> bool:
+    # Under anonymous marking a folder has this word, and a row has no name.
+    if person.name == "Participant" or not (in_row := file.read_name(row)):
+        return person.name == "Participant"
+    return bare(person.name) in spell_as_downloads(in_row) or look_alike(in_row, person.name)
+
+
+def _is_in_group(file: GradebookFile, row: Row, group: str) -> bool:
+    """Say whether a worksheet agrees with the list of groups that the work was graded with."""
+    if not (group and file.lms is moodle.LMS and file.table.has("Group")):
+        return True
+    return bare(group) in spell_as_downloads(row.read("Group"))
+
+
+# Assignments and columns
+
+
+def _choose_named(option: str, given: str, names: Mapping[T, Sequence[str]]) -> T:
+    """Give the one thing that an option names: exactly by its first name, or loosely by any."""
+    exact = [one for one in names if names[one][0] == given]
+    found = exact or [one for one in names if simplify(given) in map(simplify, names[one])]
+    if len(found) != 1:
+        lines = "".join(f"\n  {names[one][0]}" for one in found or names)
+        raise UserError(f"{option} must name one of these:{lines}")
+    return found[0]
+
+
+def _choose_one(assignments: Sequence[AssignmentInfo]) -> AssignmentInfo:
+    if len(assignments) > 1:
+        names = ", ".join(assignment.name for assignment in assignments)
+        raise UserError(f"Say with --assignment which one of these is meant: {names}.")
+    return assignments[0]
+
+
+def _list_titles(assignment: AssignmentInfo) -> set[str]:
+    return {simplify(assignment.name), simplify(assignment.title)} - {""}
+
+
+def _is_titled(path: Path, assignment: AssignmentInfo) -> bool:
+    """Say whether a file's name has the assignment's, as a part between hyphens."""
+    parts = path.stem.split("-")
+    ends = range(len(parts) + 1)
+    runs = {simplify(" ".join(parts[start:end])) for end in ends for start in range(end)}
+    return bool(runs & _list_titles(assignment))
 
 
 def _is_from_half(book: Gradebook, assignment: str) -> bool:
@@ -283,9 +462,9 @@ def _is_from_half(book: Gradebook, assignment: str) -> bool:
     return any(2 * len(working[place]) >= len(students[place]) for place in working)
 
 
-def _doubt_points(plan: Plan[Row]) -> str:
+def _doubt_points(plan: Plan[Cell]) -> str:
     """Give the sign, if there is one, that a column takes letters, or only all or nothing."""
-    slots, extremes = plan.slots.values(), {Decimal(0), plan.target.points}
+    slots, extremes = plan.slots, {Decimal(0), plan.target.points}
     held = [slot for slot in slots if slot.current and not slot.closed]
     if word := next(filter(NOT_POINTS.search, (slot.current for slot in held)), ""):
         return f"it holds `{word}`"

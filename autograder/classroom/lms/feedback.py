@@ -17,14 +17,13 @@ import nh3
 from bs4 import BeautifulSoup
 
 from autograder.classroom.gradebook.database import Gradebook
-from autograder.classroom.gradebook.records import WHY, Attempt, make_storable
+from autograder.classroom.gradebook.records import WHY, Attempt, make_digest, make_storable
 from autograder.classroom.gradebook.results import read_cells, read_files
 from autograder.classroom.gradebook.sheets import Sheet, make_score
 from autograder.classroom.lms import canvas, moodle
 from autograder.classroom.lms.downloads import FEEDBACK_COMMENT
 from autograder.classroom.lms.formats import GradebookFile, Row
-from autograder.classroom.lms.matching import list_in_moodle
-from autograder.classroom.lms.sending import Action, Plan, Slot
+from autograder.classroom.lms.sending import Action, Cell, Plan
 from autograder.classroom.pages import feedback
 from autograder.classroom.pages.environment import templates
 from autograder.classroom.pages.render import CUT, PICTURE_TYPES, SAVED, html_fragment
@@ -50,27 +49,26 @@ PLAIN_TAGS = {"h1", "h2", "p", "br", "b", "code", "ul", "li", "blockquote", "hr"
 TEXT = re.compile(r'class="[^"]*\btext">.*?</(?:p|li)>', re.S)
 
 
-def can_reach_anyone(book: Gradebook, file: GradebookFile, plan: Plan[Row]) -> bool:
+def can_reach_anyone(plan: Plan[Cell]) -> bool:
     """Say whether the LMS takes a zip. Canvas doesn't for a class that handed in somewhere else."""
-    if file.lms is not canvas.LMS:
-        return file.lms is moodle.LMS
-    students = (slot.student for slot in plan.slots.values() if slot.student)
-    return any(_address_on_canvas(book, student, plan.assignment.name) for student in students)
+    if plan.target.lms is canvas.LMS:
+        return any(_address_on_canvas(plan, slot.student) for slot in plan.slots)
+    return plan.target.lms is moodle.LMS
 
 
-def write_zip(path: Path, book: Gradebook, file: GradebookFile, plan: Plan[Row]) -> int:
+def write_zip(path: Path, file: GradebookFile, plan: Plan[Cell]) -> int:
     """Zip the feedback of those who have a grade, and give the number of files.
 
     The LMS gives a file to every member of a group, so it has no mark that is for one of them.
     """
-    left_out, name = plan.remarks[NO_FEEDBACK], plan.assignment.name
-    readers: dict[str, list[Slot]] = defaultdict(list)
-    for row, slot in plan.slots.items():
+    left_out = plan.remarks[NO_FEEDBACK]
+    readers: dict[str, list[Cell]] = defaultdict(list)
+    for slot in plan.slots:
         if slot.sheet and slot.action is not Action.CLOSED:
             if file.lms is canvas.LMS:
-                readers[_address_on_canvas(book, slot.student, name)].append(slot)
+                readers[_address_on_canvas(plan, slot.student)].append(slot)
             else:
-                readers[_address_on_moodle(book, file, row, slot.student, name)].append(slot)
+                readers[_address_on_moodle(plan.book, file, slot.row, slot.sheet)].append(slot)
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
         archive.comment = FEEDBACK_COMMENT
         for address, members in readers.items():
@@ -81,28 +79,27 @@ def write_zip(path: Path, book: Gradebook, file: GradebookFile, plan: Plan[Row])
                 left_out += [f"{who}: their group waits" for who in sheets]
             else:
                 shared = _make_shared_sheet(list(sheets.values()))
-                archive.writestr(address, _make_file(book, shared, address))
+                archive.writestr(address, _make_file(plan.book, shared, address))
                 for who, sheet in sheets.items():
                     if [one.mark for one in sheet.scores] != [one.mark for one in shared.scores]:
                         left_out.append(f"{who}: the group's file omits their own mark")
         return len(archive.namelist())
 
 
-def _address_on_moodle(
-    book: Gradebook, file: GradebookFile, row: Row, student: str, assignment: str
-) -> str:
+def _address_on_moodle(book: Gradebook, file: GradebookFile, row: Row, sheet: Sheet) -> str:
     """Name a participant's file or, in a team assignment, a group's, which only its download tells."""
-    name, number = file.read_name(row), file.read_id(row)
+    name, number, attempt = file.read_name(row), file.read_id(row), sheet.submission.attempt
     if file.table.has("Group"):
-        own = list_in_moodle(book, student=student, assignment=assignment)
-        if not (own and (team := book.person(own[-1].student)) and team.lms_id.isdigit()):
+        team = book.person(attempt.student)
+        if attempt.lms != moodle.LMS.name or attempt.stray or not (team and team.lms_id.isdigit()):
             return ""
         name, number = team.name, team.lms_id
-    return f"{moodle.name_feedback_folder(name, number)}/{assignment}-feedback.html"
+    return f"{moodle.name_feedback_folder(name, number)}/{attempt.assignment}-feedback.html"
 
 
-def _address_on_canvas(book: Gradebook, student: str, assignment: str) -> str:
+def _address_on_canvas(plan: Plan[Cell], student: str) -> str:
     """Name a file of the latest submission, as Canvas takes no other, whichever attempt counts."""
+    book, assignment = plan.book, plan.assignment.name
     files: list[tuple[tuple[int, bool, bool, int], str, Attempt]] = []
     for submission in book.submissions(student=student):
         attempt, sender = submission.attempt, book.person(submission.attempt.student)
@@ -147,8 +144,8 @@ def _make_file(book: Gradebook, sheet: Sheet, name: str) -> bytes:
     if name.endswith("-feedback.html"):
         return feedback.render(sheet, cells).encode(errors="replace")
     own = _convert_cells(cells, read_files(book, attempt)[0])
-    make_cell = _make_comment if suffix == ".py" else make_feedback_cell
-    notebook = {"cells": _mend_ids(_add_feedback(sheet, own, make_cell)), "metadata": METADATA}
+    write = _write_comment if suffix == ".py" else write_markdown
+    notebook = {"cells": _mend_ids(_add_feedback(sheet, own, write)), "metadata": METADATA}
     text = json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5}, indent=1) + "\n"
     if suffix == ".py":
         import jupytext
@@ -161,9 +158,13 @@ def _make_file(book: Gradebook, sheet: Sheet, name: str) -> bytes:
 # The notebook
 
 
-def _add_feedback(
-    sheet: Sheet, cells: Sequence[Json], make_cell: Callable[[str], Json]
-) -> list[Json]:
+def _add_feedback(sheet: Sheet, cells: Sequence[Json], write: Callable[[str], str]) -> list[Json]:
+    """Put the summary first, and each question's feedback after the last cell of its answer."""
+
+    def make_cell(html: str) -> Json:
+        source = f"{FEEDBACK_MARK}\n\n{write(make_storable(str(html)))}"
+        return _make_cell(source, metadata={"editable": False})
+
     template = templates().get_template("feedback_cells.html")
     parts: Any = template.make_module({"sheet": sheet, "why": WHY})
     # A result that does not say which cells hold its answer is told at the end, with the answer.
@@ -177,34 +178,27 @@ def _add_feedback(
     return found + after[None]
 
 
-def make_feedback_cell(html: str) -> Json:
-    """Put a part of the page in a Markdown cell, so that all of its text stays text."""
-    html = TEXT.sub(lambda text: text[0].replace("\n", "<br>"), make_storable(str(html)))
+def write_markdown(html: str) -> str:
+    """Write a part of the page for a Markdown cell, so that all of its text stays text."""
+    html = TEXT.sub(lambda text: text[0].replace("\n", "<br>"), html)
     html = nh3.clean(html, PLAIN_TAGS, attributes={"img": {"src", "alt"}}, url_schemes={"data"})
     # Markdown leaves HTML alone until an empty line. Formulas are looked for in it, but not across a tag.
     html = "\n".join(filter(None, map(str.strip, html.splitlines())))
-    html = re.sub(r"[$\\]", lambda sign: f"<span>&#{ord(sign[0])};</span>", html)
-    return _make_marked_cell(html)
+    return re.sub(r"[$\\]", lambda sign: f"<span>&#{ord(sign[0])};</span>", html)
 
 
-def _make_comment(html: str) -> Json:
-    """Put a part of the page in a script's comment. Indented, it stays text in Markdown too."""
-    lines = BeautifulSoup(make_storable(str(html)), "html.parser").get_text().splitlines()
-    return _make_marked_cell("\n".join(f"    {line.strip()}" for line in lines if line.strip()))
-
-
-def _make_marked_cell(text: str) -> Json:
-    source = f"{FEEDBACK_MARK}\n\n{text}"
-    return {"cell_type": "markdown", "id": "", "metadata": {"editable": False}, "source": source}
+def _write_comment(html: str) -> str:
+    """Write a part of the page for a script's comment. Indented, it stays text in Markdown too."""
+    lines = BeautifulSoup(html, "html.parser").get_text().splitlines()
+    return "\n".join(f"    {line.strip()}" for line in lines if line.strip())
 
 
 def _mend_ids(cells: list[Json]) -> list[Json]:
     """Replace the ids that would make the file invalid. The others stay, as they find the answers."""
-    theirs, used = {cell["id"] for cell in cells}, set()
-    fresh = (name for n in range(2 * len(cells)) if (name := f"feedback-{n}") not in theirs)
+    used: set[str] = set()
     for cell in cells:
-        if cell["id"] in used or not CELL_ID.fullmatch(cell["id"]):
-            cell["id"] = next(fresh)
+        while cell["id"] in used or not CELL_ID.fullmatch(cell["id"]):
+            cell["id"] = make_digest(cell["id"], len(used))
         used.add(cell["id"])
     return cells
 
@@ -215,11 +209,10 @@ def _convert_cells(cells: Sequence[CellResult], handed_in: bytes) -> list[Json]:
     with suppress(ValueError, TypeError):
         packed = "".join(json.loads(b'[%s"]' % match[0])) if match else ""
     for cell in cells:
-        new: Json = {"cell_type": "markdown", "id": cell.id, "metadata": {}, "source": cell.source}
+        new = _make_cell(cell.source, id=cell.id)
         if cell.is_code:
-            new.update(
-                cell_type="code", execution_count=cell.number, outputs=[*_list_outputs(cell)]
-            )
+            outputs = list(_list_outputs(cell))
+            new.update(cell_type="code", execution_count=cell.number, outputs=outputs)
         elif cell.attachments:
             new["attachments"] = {name: _drop_scripts(it) for name, it in cell.attachments.items()}
         if cell.is_code and packed:
@@ -227,6 +220,10 @@ def _convert_cells(cells: Sequence[CellResult], handed_in: bytes) -> list[Json]:
             packed = ""
         converted.append(new)
     return converted
+
+
+def _make_cell(source: str, **fields: object) -> Json:
+    return {"cell_type": "markdown", "id": "", "metadata": {}, "source": source, **fields}
 
 
 def _list_outputs(cell: CellResult) -> Iterator[Json]:

@@ -5,8 +5,7 @@ nothing, so a plan can be shown before it is carried out.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
 from enum import StrEnum
@@ -16,14 +15,10 @@ from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.records import HOLDS, AssignmentInfo
 from autograder.classroom.gradebook.sheets import Sheet, read_sheets
 from autograder.classroom.lms.facts import Lms
-from autograder.classroom.lms.formats import read_number
+from autograder.classroom.lms.formats import Row, read_number
 
-# What a slot is found by: a file's row, or a user's id.
-K = TypeVar("K")
-# Each student with work on an assignment, and their sheet, or None if no file of theirs can be read.
-Work = dict[str, Sheet | None]
 HUNDREDTH = Decimal("0.01")
-CELL = "lms = ? AND assignment = ? AND heading = ? AND student = ?"
+CELL = "lms = ? AND assignment = ? AND heading = ? AND student IN (?, ?)"
 
 
 class Action(StrEnum):
@@ -40,13 +35,14 @@ class Action(StrEnum):
     UNMARKED = "Have answers that are left to mark"
     WAITING = "Have no grade until you see to it in `smac review`, so left as they were"
     NOT_DUE = "Not yet due, so left as they were"
-    ABSENT = "Have no work that counts for it, so left as they were"
+    ABSENT = "Have no work that counts and is surely theirs, so left as they were"
     CLOSED = "Excused, not assigned or locked in the LMS, so left as they were"
 
 
 CAPPED = "Have a bonus that passes the maximum, which is all that the LMS takes"
 LATE = "Were late"
 UNCOUNTED = "Handed in something that was not counted, and so not sent"
+UNMATCHED = "Have work here, but no place in the LMS that is surely theirs"
 # These lists ask nothing of the TA, so they may be cut short.
 FOR_INFORMATION = (Action.NEW, Action.NOT_DUE, Action.ABSENT, Action.CLOSED, LATE)
 
@@ -66,12 +62,13 @@ class Target:
     deducts_for_lateness: bool | None = None
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class Slot:
     """One student's place in the LMS as it is now, and what is to be done with it."""
 
-    # The LMS's ids for them, with the one that its gradebook file has first.
-    ids: tuple[str, ...]
+    # The id that its gradebook file has, and any that stood in for it before the LMS gave it out.
+    lms_id: str
+    former_id: str = ""
     # How a message names them, and their key in the results, if they have one.
     who: str
     student: str
@@ -122,26 +119,43 @@ class Slot:
         return who
 
 
-@dataclass(frozen=True)
-class Plan(Generic[K]):
+@dataclass(kw_only=True, eq=False)
+class Cell(Slot):
+    """A slot in a gradebook file."""
+
+    row: Row
+
+
+S = TypeVar("S", bound=Slot)
+
+
+@dataclass
+class Plan(Generic[S]):
+    book: Gradebook
     assignment: AssignmentInfo
     target: Target
-    slots: dict[K, Slot]
-    # Lines about students, by their heading, in the order that they are told.
-    remarks: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    slots: list[S]
 
-    def decide(self, book: Gradebook, work: Work, *, overwrite: bool, early: bool = False) -> None:
+    def __post_init__(self) -> None:
+        # Lines about students, by their heading, in the order that they are told.
+        self.remarks: dict[str, list[str]] = defaultdict(list, {action: [] for action in Action})
+        self._column = self.target.lms.name, self.assignment.name, self.target.column
+
+    def decide(self, *, overwrite: bool, early: bool = False) -> None:
         """Decide for each slot whether its grade is sent.
 
         `overwrite` allows replacing grades that smac did not send. `early` allows sending to a class
         that is not yet due, but never to the few who have longer than their class.
         """
-        target, slots = self.target, self.slots.values()
+        name, target, slots = self.assignment.name, self.target, self.slots
+        sheets = {sheet.student.key: sheet for sheet in read_sheets(self.book, assignment=name)}
+        senders = list_senders(self.book, name)
         for slot in slots:
-            slot.sheet = work.get(slot.student)
+            slot.sheet = sheets.pop(slot.student, None)
+        self.remarks[UNMATCHED] = list(sheets)
         early = early and not any(slot.sheet and slot.is_due for slot in slots)
         for slot in slots:
-            sheet, is_ours = slot.sheet, self._find_sent(book, slot) is not None
+            sheet, is_ours = slot.sheet, self._find_sent(slot) > 0
             is_penalised = sheet and sheet.deduction and not sheet.submission.past_cut_off
             if slot.closed or (sheet and sheet.submission.excused):
                 slot.action = Action.CLOSED
@@ -149,27 +163,33 @@ class Plan(Generic[K]):
                 slot.action = Action.NEWER
             elif not (early or slot.is_due):
                 slot.action = Action.NOT_DUE
-            elif sheet is None:
-                if is_ours or slot.student in work:
-                    slot.action, slot.reason = (
-                        Action.WAITING,
-                        "No attempt can be graded and counts.",
-                    )
-            elif sheet.total is None:
-                slot.action, slot.reason = _explain_no_total(sheet)
+            elif not (is_ours or slot.student in senders):
+                slot.action = Action.ABSENT
+            elif sheet is None or sheet.total is None:
+                slot.reason = _explain_no_total(sheet)
+                slot.action = Action.WAITING if slot.reason else Action.UNMARKED
             elif target.deducts_for_lateness and is_penalised:
                 slot.action = Action.DOUBLE_PENALTY
             else:
-                points, takes_bonus = target.points, target.lms.takes_bonus
-                slot.grade = scale_grade(sheet.total, sheet.possible, points, takes_bonus)
+                takes_bonus = target.lms.takes_bonus
+                slot.grade = scale_grade(sheet.total, sheet.possible, target.points, takes_bonus)
                 slot.action = _compare(slot, is_ours=is_ours, overwrite=overwrite)
         if target.spreads_group_grades:
-            _hold_divided_groups(slots)
-        self._add_remarks(book)
+            self._hold_divided_groups()
+        self._add_remarks()
 
-    def _add_remarks(self, book: Gradebook) -> None:
-        self.remarks.update({action: [] for action in Action if action is not Action.SAME})
-        for slot in self.slots.values():
+    def _hold_divided_groups(self) -> None:
+        """Send nothing to a group unless all of its members are to end up with the same grade."""
+        members = [one for one in self.slots if one.group and one.action is not Action.CLOSED]
+        grades: dict[str, set[Decimal | None]] = defaultdict(set)
+        for slot in members:
+            grades[slot.group].add(slot.grade if slot.is_sent else read_number(slot.current))
+        for slot in members:
+            if slot.is_sent and len(grades[slot.group]) > 1:
+                slot.action = Action.DIVIDED
+
+    def _add_remarks(self) -> None:
+        for slot in self.slots:
             if slot.action is not Action.SAME:
                 self.remarks[slot.action].append(slot.describe())
             if slot.is_sent and (sheet := slot.sheet):
@@ -179,44 +199,37 @@ class Plan(Generic[K]):
                 if sheet.submission.late:
                     cost = "the penalty" if sheet.deduction else "no penalty"
                     self.remarks[LATE].append(f"{slot.who}: {cost} taken")
-        for other in book.submissions("doubtful OR reason = 'unreadable'"):
-            if self.assignment.name in (other.attempt.assignment, *other.attempt.download_for):
-                self.remarks[UNCOUNTED].append(
-                    f"{other.student}, {other.attempt.file}: {other.why}"
-                )
+        for one in self.book.submissions("doubtful OR reason = 'unreadable'"):
+            if self.assignment.name in (one.attempt.assignment, *one.attempt.download_for):
+                self.remarks[UNCOUNTED].append(f"{one.student}, {one.attempt.file}: {one.why}")
 
-    def record_sent(self, book: Gradebook) -> None:
+    def record_sent(self) -> None:
         """Remember the grades as smac's own. Call it in a transaction, before they are sent.
 
         They may never arrive, so a slot keeps each grade that it could still hold. Once the LMS shows
         one, those before it are forgotten, and a teacher who puts one of them back has made it theirs.
         """
-        column = self.target.lms.name, self.assignment.name, self.target.column
-        for slot in self.slots.values():
-            shown = self._find_sent(book, slot)
-            for student in slot.ids if shown else ():
-                book.run(f"DELETE FROM sent WHERE {CELL} AND rowid < ?", *column, student, shown)
+        for slot in self.slots:
+            if shown := self._find_sent(slot):
+                query = f"DELETE FROM sent WHERE {CELL} AND rowid < ?"
+                self.book.run(query, *self._column, slot.lms_id, slot.former_id, shown)
             if slot.arrives:
                 query = "REPLACE INTO sent VALUES (?, ?, ?, ?, ?)"
-                book.run(query, *column, slot.ids[0], _spell(slot.grade))
+                self.book.run(query, *self._column, slot.lms_id, _spell(slot.grade))
 
-    def _find_sent(self, book: Gradebook, slot: Slot) -> int | None:
-        """Give the row that records the slot's present grade as one that smac sent."""
-        column = self.target.lms.name, self.assignment.name, self.target.column
-        query, grade = (
-            f"SELECT rowid FROM sent WHERE {CELL} AND grade = ?",
-            read_number(slot.current),
-        )
-        rows = (book.fetch_value(query, *column, student, _spell(grade)) for student in slot.ids)
-        return next(filter(None, rows), None)
+    def _find_sent(self, slot: Slot) -> int:
+        """Give the row that records the slot's present grade as one that smac sent, or else 0."""
+        query = f"SELECT rowid FROM sent WHERE {CELL} AND grade = ?"
+        values = slot.lms_id, slot.former_id, _spell(read_number(slot.current))
+        return self.book.fetch_value(query, *self._column, *values) or 0
 
 
-def list_work(book: Gradebook, assignment: str) -> Work:
+def list_senders(book: Gradebook, assignment: str) -> dict[str, str]:
+    """Give the students whose work on an assignment counts or can't be read, each with their group."""
     unreadable = book.submissions("reason = 'unreadable'")
-    work: Work = {
-        one.student: None for one in unreadable if one.attempt.assignment in ("", assignment)
-    }
-    return work | {sheet.student.key: sheet for sheet in read_sheets(book, assignment=assignment)}
+    senders = {one.student: "" for one in unreadable if one.attempt.assignment in ("", assignment)}
+    counted = book.submissions("counts", assignment=assignment)
+    return senders | {one.student: one.group for one in counted}
 
 
 def explain_no_grades(assignment: AssignmentInfo) -> str:
@@ -226,13 +239,16 @@ def explain_no_grades(assignment: AssignmentInfo) -> str:
     return "" if any(question.points for question in assignment.questions) else "it has no points"
 
 
-def _explain_no_total(sheet: Sheet) -> tuple[Action, str]:
+def _explain_no_total(sheet: Sheet | None) -> str:
+    """Say what a grade waits for, or give nothing if that is only the marking of written answers."""
+    if sheet is None:
+        return "No attempt can be graded and counts."
     if hold := sheet.submission.hold:
-        return Action.WAITING, HOLDS[hold]
+        return HOLDS[hold]
     waiting = [score.automatic for score in sheet.scores if score.outcome == "needs_review"]
     if any(question.doubt or not question.written for question in waiting):
-        return Action.WAITING, "A score waits for your decision."
-    return (Action.UNMARKED, "") if waiting else (Action.WAITING, "It was not graded.")
+        return "A score waits for your decision."
+    return "" if waiting else "It was not graded."
 
 
 def _compare(slot: Slot, *, is_ours: bool, overwrite: bool) -> Action:
@@ -243,17 +259,6 @@ def _compare(slot: Slot, *, is_ours: bool, overwrite: bool) -> Action:
     if is_ours:
         return Action.UPDATED
     return Action.REPLACED if overwrite else Action.KEPT
-
-
-def _hold_divided_groups(slots: Iterable[Slot]) -> None:
-    """Send nothing to a group unless all of its members are to end up with the same grade."""
-    members = [slot for slot in slots if slot.group and slot.action is not Action.CLOSED]
-    grades: dict[str, set[Decimal | None]] = defaultdict(set)
-    for slot in members:
-        grades[slot.group].add(slot.grade if slot.is_sent else read_number(slot.current))
-    for slot in members:
-        if slot.is_sent and len(grades[slot.group]) > 1:
-            slot.action = Action.DIVIDED
 
 
 def scale_grade(

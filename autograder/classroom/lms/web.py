@@ -72,13 +72,15 @@ class LmsGrade:
     # What a post must send again, since the LMS would otherwise drop it.
     to_keep: Json = field(default_factory=dict, compare=False)
 
+    @property
+    def shown(self) -> str:
+        return "" if self.score is None else f"{self.score:.2f}"
+
 
 @dataclass(frozen=True)
 class FeedbackFile:
     name: str
     content: bytes
-    # One sentence, for an LMS that shows the file as a comment.
-    comment: str = ""
 
 
 class LmsAssignment(ABC):
@@ -250,11 +252,8 @@ def _read_body(response: requests.Response, origin: str) -> bytes:
 
 def map_requests(request: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """Make a request for each item, a few at a time. The first error stops those not yet begun."""
-    pool = ThreadPoolExecutor(REQUESTS_AT_ONCE)
-    try:
+    with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
         return list(pool.map(request, items))
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def locate_token_file(origin: str) -> Path:

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from autograder.classroom.lms.canvas import name_feedback
-from autograder.classroom.lms.feedback import make_feedback_cell
+from autograder.classroom.lms.feedback import write_markdown
 from autograder.classroom.pages.render import svg_picture
 from autograder.notebooks.cells import PACKED_BEGIN, PACKED_END
 from tests.classroom.driver import canvas
@@ -126,7 +126,7 @@ def test_a_name_that_canvas_would_misread_is_not_used(name):
 
 def test_a_check_s_picture_stays_in_its_cell():
     picture = svg_picture('<svg xmlns="http://www.w3.org/2000/svg"></svg>', "What it saw")
-    image = shown(make_feedback_cell(f"<p>{picture}</p>")["source"]).img
+    image = shown(write_markdown(f"<p>{picture}</p>")).img
     assert image["src"].startswith("data:image/svg+xml") and image["alt"] == "What it saw"
 
 
@@ -134,7 +134,7 @@ def test_a_check_s_picture_stays_in_its_cell():
 @given(st.lists(st.sampled_from([*"a1 \n*_[]()<>`!#&;|~$\\-.", "<b>", "http://a.b", "&lt;"])))
 def test_any_text_stays_text(pieces):
     text = f"Said {''.join(pieces)} end"
-    source = make_feedback_cell(f'<p class="text">{escape(text)}</p>')["source"]
+    source = write_markdown(f'<p class="text">{escape(text)}</p>')
     page = shown(source)
     assert "$" not in source and "\\" not in source
     assert {tag.name for tag in page.find_all()} <= {"p", "br", "span"}
