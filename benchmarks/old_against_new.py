@@ -7,12 +7,15 @@ one that today's version takes over from the release halfway. Each student's fir
 printed after the step that led to it, and the exit code is the number of terms that have one. All
 students are made up.
 
-Some differences are meant, since 0.2.0 moved marks from student to student:
+These differences are meant. Most are because 0.2.0 kept marks by student, and moved them.
 
-- An override no longer holds up another attempt that was there when it was given.
-- A mark that two joined names shared stays with its own work when they are parted.
-- Work that is split off does not get the grade of its first name's group.
-- A mark that waits does so for a whole group, and still does after a join is taken back.
+- A mark or an override holds up only a later attempt, and under `counts: best` none.
+- A mark stays with its work through a join, a split and their taking back. So does its taking back.
+- A mark that waits does so for a whole group, and for a student who is joined to its work.
+- A mark that is given on one member's page is theirs alone, even if they handed the work in.
+- A choice of attempt holds under any of a student's names.
+- Work that is split off gets neither its first name's group nor whoever got an earlier split.
+- An accepted stray waits for its time of handing in, if a rule needs that.
 """
 
 import random

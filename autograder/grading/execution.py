@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Literal
 
 from autograder.course.assignments import Assignment
-from autograder.course.question import Seeding
 from autograder.errors import MachineError
 from autograder.grading.examples import find_idle_examples
 from autograder.kit.protocol import Crash, Limit, Stopped
@@ -277,9 +276,6 @@ class Execution:
                 missing.add(crash.missing_name)
         return list(dict.fromkeys(errors))
 
-    def seed(self, process: StudentProcess, seeding: Seeding) -> None:
-        process.seed_next_cell(seeding.seed, seeding.variable)
-
     def _pass(self, process: StudentProcess, watcher: Watcher) -> None:
         if "data_path" in self.plan.rescues:
             process.find_data(self.setting.files)
@@ -288,7 +284,7 @@ class Execution:
         for cell in self.script.cells:
             # A cell magic leaves no room for the line by which Otter seeds a cell.
             if seeding and not cell.source.startswith("%%"):
-                self.seed(process, seeding)
+                process.seed_next_cell(seeding.seed, seeding.variable)
             reach = partial(self._reach, process, watcher, cell)
             if cell in self._idle_examples:
                 self.transcript.left_out.add(cell)

@@ -218,7 +218,7 @@ class OtterRound(LiveRound):
         super().after_cell(process, cell)
         # Otter runs these in a cell of their own, which it seeds too.
         if cell.checks_after and (seeding := self.assignment.master.seeding):
-            self.run.seed(process, seeding)
+            process.seed_next_cell(seeding.seed, seeding.variable)
         self.run.transcript.checks_asked += cell.checks_after
         self._run_asked_tests(process)
 
