@@ -25,7 +25,7 @@ from autograder.classroom.lms.web import (
     map_requests,
 )
 from autograder.classroom.pages import feedback
-from autograder.classroom.pages.environment import render_page
+from autograder.classroom.pages.render import render_page
 from autograder.classroom.request import Request
 from autograder.classroom.run import scratch_folder
 from autograder.errors import UserError

@@ -25,8 +25,7 @@ from autograder.classroom.lms.downloads import FEEDBACK_COMMENT
 from autograder.classroom.lms.formats import GradebookFile, Row
 from autograder.classroom.lms.sending import Action, Cell, Plan
 from autograder.classroom.pages import feedback
-from autograder.classroom.pages.environment import templates
-from autograder.classroom.pages.render import CUT, PICTURE_TYPES, SAVED, html_fragment
+from autograder.classroom.pages.render import CUT, JINJA, PICTURE_TYPES, SAVED, html_fragment
 from autograder.disk import zipped
 from autograder.grading.result import CellResult, MimeBundle
 from autograder.notebooks.cells import FEEDBACK_MARK, PACKED_BEGIN, PACKED_END
@@ -165,7 +164,7 @@ def _add_feedback(sheet: Sheet, cells: Sequence[Json], write: Callable[[str], st
         source = f"{FEEDBACK_MARK}\n\n{write(make_storable(str(html)))}"
         return _make_cell(source, metadata={"editable": False})
 
-    template = templates().get_template("feedback_cells.html")
+    template = JINJA.get_template("feedback_cells.html")
     parts: Any = template.make_module({"sheet": sheet, "why": WHY})
     # A result that does not say which cells hold its answer is told at the end, with the answer.
     after: dict[int | None, list[Json]] = defaultdict(list)
