@@ -112,6 +112,9 @@ def test_columns_that_fill_different_rows_get_separate_files(folder, export):
     assert grades((folder.top / "out-hw2.csv").read_text()) == {"1": "3.00", "2": "3.00"}
     assert "Upload each file of grades" in folder.said
     assert not list(folder.top.glob("*.zip"))
+    for doubtful in ("Quiz on hw2 (2)", "hw2 (2),HW 2 (3)"):
+        assert "hw2" not in export(TWO_WEEKS.format("", "", "").replace("hw2 (2)", doubtful))
+        assert "hw2 was not exported: no column is surely its own" in folder.said
 
 
 def test_work_that_few_have_begun_or_is_not_due_waits_until_it_is_named(folder, export):

@@ -280,7 +280,7 @@ def test_a_grade_that_the_lms_ignores_is_reported(folder, moodle):
         ann.locked |= request.form.get("wsfunction") == "mod_assign_save_grade"
 
     moodle.interfere = lock_at_the_last_moment
-    assert "80 was sent, and the LMS holds no grade" in push(folder, moodle, code=1)
+    assert "80.00 was sent, and the LMS holds no grade" in push(folder, moodle, code=1)
 
 
 def test_a_wrong_address_token_or_right_gets_a_sentence(folder, lms):
