@@ -30,7 +30,7 @@ def test_two_names_are_joined_or_kept_apart(folder):
     assert apart == {"Lee, Ann": 2, "leeann_1": 1} and "leeann_1" in folder.listed(NAMES)
     with folder.review() as review:
         review.join("leeann_1", "Lee, Ann")
-        with pytest.raises(Refused, match="one student already"):
+        with pytest.raises(Refused, match="apart from this one"):
             review.join("leeann_1", "Lee, Ann")
     assert folder.grade() == {"leeann_1": 2} and not folder.listed(NAMES)
     with folder.review() as review:

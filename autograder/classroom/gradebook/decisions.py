@@ -57,8 +57,6 @@ def _check_time(book: Gradebook, submission: Submission, text: str) -> str:
 
 def join_students(book: Gradebook, goes: str, stays: str, *, confirmed: bool = False) -> None:
     """Make two students one. The second key stays, unless only the first is an LMS's."""
-    if goes == stays:
-        raise UserError("These are one student already.")
     from_lms = [any(person.lms for person in book.known_as(key)) for key in (goes, stays)]
     if all(from_lms) and not confirmed:
         raise NeedsConfirmation(

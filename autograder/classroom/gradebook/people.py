@@ -275,15 +275,18 @@ def find_namesakes(book: Gradebook, doubts: Iterable[tuple[str, str]]) -> list[l
     """Give the pairs of students who may be one person, until a TA decides."""
     students, pairs = book.people("listed"), set(doubts)
     on_roster = {row["student"] for row in book.find("people", on_roster=True)}
-    with_id = {student.lms_id: key for key, student in students.items()}
+    lasting = (one for one in students.values() if not find_lms(one.lms).ids_per_assignment)
+    by_id = {student.lms_id: student.key for student in lasting}
     alike: dict[str, list[str]] = defaultdict(list)
     for key, student in students.items():
         for name in {bare(student.name), bare(key)}:
             alike[name].append(key)
         if not student.lms:
             # A plain file may be named with an id alone, or with a key and more.
-            numbers = re.findall(r"^\d+$|(?<=_)\d+", student.name)
-            pairs |= {(key, with_id[number]) for number in numbers if number in with_id}
+            for number in re.finditer(r"\d+", student.name):
+                start = student.name[: number.end()]
+                if (other := students.get(by_id.get(start, start))) and other.lms:
+                    pairs.add((key, other.key))
         elif find_lms(student.lms).ids_per_assignment:
             pairs |= {(key, other) for other in _find_in_other_weeks(book, student)}
     for keys in alike.values():
