@@ -1,30 +1,34 @@
-"""Grade the stored attempts that need it, in a pool of workers, and store each result as it comes."""
+"""Store a run's assignments, grade the attempts that need it, and store each result as it comes."""
 
 import gc
 import importlib
 import json
 import logging
+import math
+import re
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
 from autograder.classroom.copies import describe_work
-from autograder.classroom.courses import list_libraries
 from autograder.classroom.gradebook import results
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.grades import record_result, transaction
-from autograder.classroom.gradebook.records import Attempt
-from autograder.classroom.request import Request
-from autograder.course.assignments import AdoptedAssignment, Course
+from autograder.classroom.gradebook.marks import record_assignment
+from autograder.classroom.gradebook.records import AssignmentInfo, Attempt
+from autograder.classroom.request import Request, list_fingerprints
+from autograder.course.assignments import AdoptedAssignment, Course, packaged_course
 from autograder.course.nbgrader import NbgraderAssignment
+from autograder.course.support import is_installed, libraries_to_load, package_of
 from autograder.disk import Files
 from autograder.errors import UserError
 from autograder.grading.result import Result
-from autograder.notebooks.cells import Unreadable, read_notebook
+from autograder.notebooks.cells import Cells, Unreadable, read_notebook
 from autograder.sandbox.host.launcher import Sandbox
 from autograder.sandbox.wire.limits import release_free_heap, release_library_pages
 from autograder.workers import WorkerFailure, in_workers
@@ -33,6 +37,11 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 # A worker gives back its free memory after this many notebooks.
 TIDY_EVERY = 20
+MOST_SAMPLED = 15
+MOST_WARMED = 250
+# Stood in for, loaded in every template, or holding answers.
+NEVER_WARMED = ("otter", "selfcheck", "google", "smac", "autograder", "numpy", "IPython")
+OWN_COURSE_LIBRARIES = ("pandas", "scipy.stats", "scipy.optimize", "seaborn")
 # An attempt with its notebook and the files beside it, since a fork can't use its parent's database.
 Job = tuple[Attempt, bytes, Files]
 
@@ -55,16 +64,45 @@ class Batch(ExitStack):
         private = sorted(place.resolve() for place in places if place and place.exists())
         return self.enter_context(Sandbox(private=private, unconfined=request.unconfined))
 
-    def prepare(self, given: Collection[str]) -> list[Attempt]:
-        """List an attempt for each result that is missing, faulty or outdated, and get ready for them.
+    def store_course(self, found: Sequence[Attempt]) -> None:
+        """Store the course, and each assignment that has work. `found` are this run's attempts."""
+        book, request, adopted = self.book, self.request, dict(self.course.adopted)
+        stored, given = book.assignments(), {attempt.assignment for attempt in found}
+        names = (given | set(request.assignments or stored)) & self.course.assignments.keys()
+        for name in names & adopted.keys():
+            sample = self._sample(name, [one for one in book.attempts() if one.worked])
+            adopted[name] = adopted[name].as_handed_out([cells for cells, _ in sample])
+        self.course = course = replace(self.course, adopted=adopted)
+        # The new ones come first, since the edit of another has its students' work counted again.
+        for name in sorted(names - stored.keys()) + sorted(names & stored.keys()):
+            try:
+                fingerprint = course.assignments[name].fingerprint
+                if name in stored and stored[name].fingerprint == fingerprint:
+                    continue
+                master = course.assignments[name].master
+                info = AssignmentInfo(
+                    name, master.title, master.questions, fingerprint, master.scale
+                )
+                record_assignment(book, info, math.inf if master.order is None else master.order)
+            except (UserError, OSError):
+                # A master of another week that is being edited must not hold up this week's grading.
+                if name in given:
+                    raise
 
-        `given` has the ids of the attempts that this run found.
-        """
-        book, request, current, waiting = self.book, self.request, {}, {}
-        for name, info in book.assignments().items():
-            with suppress(KeyError, UserError, OSError):
-                if self.course.assignments[name].fingerprint == info.fingerprint:
-                    current[name] = info.fingerprint
+        paths = json.loads(book.setting("autograders") or "{}")
+        paths = {name: path for name, path in paths.items() if name not in request.forget}
+        paths |= {name: str(assignment.folder) for name, assignment in adopted.items()}
+        book.save("settings", name="autograders", value=json.dumps(paths))
+        if request.course or book.assignments().keys() & course.own.keys():
+            # The packaged course moves with each install, so it is stored as no course at all.
+            is_packaged = course.root == packaged_course().root.resolve()
+            book.save("settings", name="course", value="" if is_packaged else str(course.root))
+
+    def prepare(self, found: Sequence[Attempt]) -> list[Attempt]:
+        """List an attempt for each result that is missing, faulty or outdated, and get ready for them."""
+        book, request, given = self.book, self.request, {attempt.id for attempt in found}
+        stored = {(name, info.fingerprint) for name, info in book.assignments().items()}
+        current, waiting = dict(stored & list_fingerprints(self.course).items()), {}
         query = "SELECT fingerprint = ? AND NOT faulty, unconfined FROM results WHERE work = ?"
         for attempt in book.attempts():
             name, is_given = attempt.assignment, attempt.id in given
@@ -72,15 +110,41 @@ class Batch(ExitStack):
             is_kept = book.fetch_value("SELECT 1 FROM blobs WHERE digest = ?", attempt.digest)
             if attempt.problem or not (is_wanted and is_kept):
                 continue
-            stored = book.run(query, current[name], attempt.work).fetchone()
-            is_current, was_unconfined = stored or (False, False)
+            result = book.run(query, current[name], attempt.work).fetchone()
+            is_current, was_unconfined = result or (False, False)
             # Trust in the files given is no trust in all the others that are stored.
             may_run = not (request.unconfined and given) or is_given or was_unconfined
             if may_run and (not is_current or (was_unconfined and not request.unconfined)):
                 waiting[attempt.work] = attempt
         if attempts := list(waiting.values()):
-            self.sandbox.warm(list_libraries(book, self.course, attempts))
+            self.sandbox.warm(self._list_libraries(attempts))
         return attempts
+
+    def _list_libraries(self, waiting: Sequence[Attempt]) -> list[str]:
+        """Give the modules to load once for the class, if an adopted assignment is among its work."""
+        names, adopted = {attempt.assignment for attempt in waiting}, self.course.adopted
+        if names.isdisjoint(adopted):
+            return []
+        modules = set(OWN_COURSE_LIBRARIES if names - adopted.keys() else ())
+        for name in names & adopted.keys():
+            modules |= libraries_to_load(adopted[name], self._sample(name, waiting))
+        # They load outside the confinement, and a private module such as `__main__` may be a program.
+        public = sorted(name for name in modules if not re.search(r"(^|\.)_", name))
+        warmed = [
+            one for one in public if package_of(one) not in NEVER_WARMED and is_installed(one)
+        ]
+        # pandas loads this only at its first plot.
+        plots = ["pandas.plotting._matplotlib"] if "pandas" in map(package_of, warmed) else []
+        return [*plots, *warmed, "doctest"][:MOST_WARMED]
+
+    def _sample(self, name: str, attempts: Sequence[Attempt]) -> list[tuple[Cells, list[str]]]:
+        """Give the cells of some attempts at an assignment, with the names of the files beside each."""
+        own, sample = [attempt for attempt in attempts if attempt.assignment == name], []
+        for attempt in own[:: math.ceil(len(own) / MOST_SAMPLED) or 1]:
+            with suppress(Unreadable):
+                data, beside = results.read_files(self.book, attempt)
+                sample.append((read_notebook(attempt.file, data), list(beside)))
+        return sample
 
     def grade(self, waiting: Sequence[Attempt], on_progress: Callable[[int, int], object]) -> None:
         # The engine is slow to import, and a run with nothing new does without it.

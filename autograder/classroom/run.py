@@ -5,22 +5,28 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from autograder.classroom import courses
 from autograder.classroom.batch import Batch
 from autograder.classroom.gradebook.database import FILE_NAME, open_gradebook
 from autograder.classroom.gradebook.grades import recount, transaction
 from autograder.classroom.gradebook.policy import save_policy_file
+from autograder.classroom.gradebook.records import Change
 from autograder.classroom.intake.attempts import Intake
-from autograder.classroom.intake.hand_ins import HandIn, close_zips, find_hand_ins, sort_files
+from autograder.classroom.intake.hand_ins import (
+    HandIn,
+    find_hand_ins,
+    open_zip,
+    sort_files,
+    survey_all,
+)
 from autograder.classroom.intake.lists import ClassLists
-from autograder.classroom.intake.surveys import survey_all
 from autograder.classroom.lms.downloads import is_worksheet
 from autograder.classroom.publish import claim_folder, publish
-from autograder.classroom.request import Request, Run
+from autograder.classroom.request import Request, check_names, choose_course
 from autograder.course.assignments import Course
 from autograder.errors import UserError
 from autograder.notebooks.files import file_at
@@ -28,6 +34,17 @@ from autograder.notebooks.files import file_at
 log = logging.getLogger(__name__)
 # Its input ends when this process and its forks do, however they end.
 CLEANER = ("/bin/sh", "-c", 'read _; command -p rm -rf -- "$1"', "sh")
+
+
+@dataclass
+class Run:
+    """What a run did."""
+
+    graded: int = 0
+    reused: int = 0
+    changes: list[Change] = field(default_factory=list)
+    # What the TA should know about this run, in whole sentences.
+    notes: list[str] = field(default_factory=list)
 
 
 def grade_class(request: Request, on_progress: Callable[[int, int], object]) -> Run:
@@ -38,7 +55,7 @@ def grade_class(request: Request, on_progress: Callable[[int, int], object]) -> 
     out, run, jobs, lists = request.out, Run(), request.workers, ClassLists(request)
     with ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
-        course = courses.choose_course(request, scratch, run.notes)
+        course = choose_course(request, scratch, run.notes)
         hand_ins = _find_work(request, course, scratch)
         claim_folder(out)
         lock = FileLock(out / ".grade.lock")
@@ -50,7 +67,7 @@ def grade_class(request: Request, on_progress: Callable[[int, int], object]) -> 
         book = stack.enter_context(open_gradebook(out, create=True))
         # A commit is still whole after a kill, and a lost result is only graded again.
         book.run("PRAGMA synchronous = NORMAL")
-        courses.check_names(book, request, course)
+        check_names(book, request, course)
         logged = len(book.changes())
 
         with Batch(book, request, course, scratch) as batch:
@@ -61,12 +78,12 @@ def grade_class(request: Request, on_progress: Callable[[int, int], object]) -> 
                 intake.take_in(hand_ins, lists.store_people(book))
                 # For a large class these would be much to hold all through the grading.
                 del hand_ins
-                close_zips()
-                batch.course = courses.store_course(book, request, course, intake.found)
+                open_zip.cache_clear()
+                batch.store_course(intake.found)
                 lists.store_rules(book, intake)
                 recount(book)
                 # The sandbox may refuse, and that must come before the commit.
-                waiting = batch.prepare({attempt.id for attempt in intake.found})
+                waiting = batch.prepare(intake.found)
                 save_policy_file(book)
             try:
                 if waiting:
@@ -95,9 +112,8 @@ def _find_work(request: Request, course: Course, scratch: Path) -> list[HandIn]:
     if paths and not any(hand_in.student.key for hand_in in hand_ins):
         raise UserError(f"There is nothing to grade in {', '.join(map(str, paths))}.")
     for delivery in request.deliveries:
-        files = [file_at(path, name) for name, (_, path) in delivery.files.items()]
-        labels = {name: label for name, (label, _) in delivery.files.items()}
-        hand_ins += sort_files(delivery.url, files, labels, zipped=True)
+        labels = {file_at(path, name): label for name, (label, path) in delivery.files.items()}
+        hand_ins += sort_files(delivery.url, labels)
     log.info("Found %d hand-ins", len(hand_ins))
     return hand_ins
 

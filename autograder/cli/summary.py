@@ -11,7 +11,7 @@ from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.notices import HEADINGS, Notice, read_notices
 from autograder.classroom.gradebook.records import Change
 from autograder.classroom.gradebook.sheets import read_sheets
-from autograder.classroom.request import Run
+from autograder.classroom.run import Run
 from autograder.cli.common import console, say
 
 MOST_LINES = 8

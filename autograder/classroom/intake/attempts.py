@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from statistics import median
 
 from autograder.classroom.gradebook.database import Gradebook
@@ -57,8 +58,8 @@ class Intake:
         for hand_in in hand_ins:
             if hand_in.student.key and not hand_in.findings:
                 self.left_out[hand_in.folder_name] += 1
-            for source in () if hand_in.student.key else hand_in.sources:
-                row = {"student": "", "file": source, "path": f"{hand_in.place}/{source}"}
+            for file in () if hand_in.student.key else hand_in.files:
+                row = {"student": "", "file": file.name, "path": f"{hand_in.place}/{file.name}"}
                 self._book.save("other_files", **row, reason=ABOUT_THE_DOWNLOAD)
         hand_ins = [hand_in for hand_in in hand_ins if hand_in.findings]
         downloads = _describe_downloads(hand_ins)
@@ -142,7 +143,7 @@ class Intake:
                 added_at=self._now,
                 lms=lms.name,
                 order=_find_order(hand_in, label),
-                order_from_disk=label.ordered_by_file_time and not hand_in.zipped,
+                order_from_disk=label.ordered_by_file_time and Path(hand_in.place).is_dir(),
                 time=label.time,
                 zone_name=label.zone_name,
                 lateness=label.lateness,

@@ -1,4 +1,7 @@
-"""Sort the files under the paths that a TA gave into hand-ins: what one student sent at once."""
+"""Sort the files that a run was given into hand-ins, and find out what each holds.
+
+A hand-in is what one student sent at once.
+"""
 
 import errno
 import os
@@ -6,24 +9,28 @@ import re
 import shutil
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
+from hashlib import sha256
+from importlib import import_module
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from tempfile import NamedTemporaryFile
 from typing import IO
 
-from autograder.classroom.lms.downloads import (
-    FEEDBACK_COMMENT,
-    find_lms,
-    is_download_name,
-    label_files,
-)
+from autograder.classroom.gradebook.database import Gradebook
+from autograder.classroom.gradebook.grades import transaction
+from autograder.classroom.gradebook.records import from_json, make_digest, to_json
+from autograder.classroom.gradebook.results import Blobs, add_blob, add_files
+from autograder.classroom.lms.downloads import FEEDBACK_COMMENT, label_files
 from autograder.classroom.lms.facts import Identity, Label
 from autograder.classroom.publish import holds_results
+from autograder.classroom.request import list_fingerprints
 from autograder.course.assignments import Course
 from autograder.errors import UserError
+from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.files import (
     DEEPEST_ZIP,
     JUNK,
@@ -33,12 +40,17 @@ from autograder.notebooks.files import (
     choose_notebooks,
     escape_name,
     file_at,
+    file_of,
+    files_beside,
     files_in,
     leaves_its_folder,
+    list_failures,
     list_members,
+    oldest_first,
     survey,
 )
 from autograder.sandbox.wire.limits import MEGABYTE, Limits
+from autograder.workers import WorkerFailure, in_workers
 
 ABOUT_THE_CLASS = re.compile(r"readme(\.md|\.txt)?|index\.html|submission_metadata\.yml", re.I)
 # What a TA keeps beside a download: a gradebook, a worksheet, a list of groups.
@@ -54,22 +66,28 @@ OWN_WORDS = (
 MOST_TRIED = 100
 # These say nothing about the zip that was being opened.
 MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENOMEM)
+# No notebook reads these, and next week's beside this week's must not make a new attempt of it.
+NOT_FOR_THE_NOTEBOOK = re.compile(r"\.(ipynb(\.json|\.txt)?|pdf|docx)$", re.I)
+NAMES_ITS_ASSIGNMENT = re.compile(rb"""\bNotebook\(\\?["']([\w-]+)""")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)
 class HandIn:
     # NOBODY for the files of a download that are no student's.
     student: Identity
     # The folder, zip or address that it came in.
     place: str
-    zipped: bool
-    # Oldest first, under the names that the student knows them by.
+    # Oldest first, under their names in `place`, and what those names say.
     files: tuple[File, ...]
-    # Each file's own name in `place`, and what that name says.
-    sources: tuple[str, ...]
     labels: tuple[Label, ...]
     # What the files proved to be. Empty if they are no student's, or not for this course.
     findings: Sequence[Finding] = ()
+
+    @property
+    def own_files(self) -> list[File]:
+        """The files under the names that the student knows them by."""
+        pairs = zip(self.files, self.labels, strict=True)
+        return [replace(file, name=label.name or file.name) for file, label in pairs]
 
     @property
     def download(self) -> str:
@@ -78,15 +96,15 @@ class HandIn:
     @property
     def folder_name(self) -> str:
         """The name of the assignment, where a folder such as `submitted/ann/ps1` gives it."""
-        return "" if self.student.lms else self.labels[0].assignment
+        return self.labels[0].assignment
 
     def find_label(self, finding: Finding) -> Label:
         return self.labels[finding.trail[0] if finding.trail else 0]
 
     def find_path(self, finding: Finding) -> str:
-        index = finding.trail[0] if finding.trail else 0
-        inside = finding.name.removeprefix(self.files[index].name) if finding.trail else ""
-        return f"{self.place}/{self.sources[index]}{inside}"
+        source = self.files[finding.trail[0] if finding.trail else 0].name
+        inside = finding.name.removeprefix(self.find_label(finding).name or source)
+        return f"{self.place}/{source}{inside if finding.trail else ''}"
 
     def list_work(self) -> list[Finding]:
         """Give the notebooks, less spare handouts.
@@ -109,7 +127,6 @@ def find_hand_ins(paths: Sequence[Path], out: Path, course: Course, scratch: Pat
 
     Zips inside zips are copied to `scratch`, since they can't be read at speed where they are.
     """
-    close_zips()
     found: list[HandIn] = []
     # A shell's `class/*.ipynb` should mean what `class` does.
     loose: dict[Path, list[File]] = defaultdict(list)
@@ -121,11 +138,11 @@ def find_hand_ins(paths: Sequence[Path], out: Path, course: Course, scratch: Pat
             raise UserError(f"{path} holds submissions, so give --out another folder.")
         if path.is_dir() and os.access(path, os.R_OK | os.X_OK):
             files = files_in(path, skip=partial(_is_results_folder, out=results, top=path))
-            found += _Search(course, scratch, given=False).search_folder(path, files)
+            found += _Search(course, scratch, given=False).search(path, files)
         else:
             loose[path.parent].append(file_at(path.resolve(), path.name))
     for folder, files in loose.items():
-        found += _Search(course, scratch, given=True).search_folder(folder, files)
+        found += _Search(course, scratch, given=True).search(folder, oldest_first(files))
     return found
 
 
@@ -146,46 +163,37 @@ class _Search:
     # How many more bytes may be copied out of the outermost zip that is open.
     room: float = 0
 
-    def search_folder(self, folder: Path, files: Sequence[File]) -> list[HandIn]:
-        files = sorted(files, key=lambda file: file.modified)
-        labels = label_files(files, top=folder.name)
-        found, rest = self._search_files(folder, files, labels, depth=0)
-        return [*found, *sort_files(str(folder), rest, labels, found)]
-
-    def _search_files(
-        self, place: Path, files: Sequence[File], labels: Mapping[str, Label], depth: int
-    ) -> tuple[list[HandIn], list[File]]:
-        """Give the hand-ins of the classes' zips among these files, and the other files."""
-        found, rest = list[HandIn](), []
-        for file in files:
+    def search(self, place: Path, files: Sequence[File], depth: int = 0) -> list[HandIn]:
+        """Give the hand-ins of a folder, or of a zip that is `depth` zips deep."""
+        is_given = depth == 0 or (depth == 1 and self.given)
+        labels = label_files(files, place, may_be_own=not is_given)
+        classes: dict[File, list[HandIn]] = {}
+        for file in files if depth < DEEPEST_ZIP else ():
             # A zip that an LMS has named is one student's, whatever names they put inside it.
-            is_zip = file.name.lower().endswith(".zip") and file.name not in labels
-            may_be_class = is_zip and not JUNK.search(file.name) and depth < DEEPEST_ZIP
-            if may_be_class and not (depth or file.refusal) and _is_our_feedback(file):
-                found += sort_files(str(place), [file], {file.name: OF_THE_DOWNLOAD})
-            elif may_be_class and (inside := self._search_zip(place / file.name, file, depth)):
-                found += inside
-            else:
-                rest.append(file)
-        return found, rest
+            if file in labels or not file.name.lower().endswith(".zip") or JUNK.search(file.name):
+                continue
+            if not (depth or file.refusal) and _is_our_feedback(file):
+                labels[file] = OF_THE_DOWNLOAD
+            elif inside := self._search_zip(place / file.name, file, depth):
+                classes[file] = inside
+        # The folders that downloads lie in are not students.
+        downloads = {label.folder for label in labels.values()} | {file.name for file in classes}
+        around = {name[: slash.end()] for name in downloads for slash in re.finditer("/", name)}
+        wrapper = _find_wrapper(files) if depth else ""
+        rest = {
+            file: labels.get(file) or _label_plain(file.name, wrapper, around, bool(downloads))
+            for file in files
+            if file not in classes
+        }
+        return [*chain(*classes.values()), *sort_files(str(place), rest)]
 
     def _search_zip(self, path: Path, file: File, depth: int) -> list[HandIn]:
+        """Give a zip's hand-ins, or none if it is one student's."""
         files = self._list_zip(path, file, nested=depth > 0)
-        labels, on_top = label_files(files, top=path.stem), depth == 0 and "/" not in file.name
-        students = {student for label in labels.values() for student in label.students}
-        # A student's own name for a file may fit a loose pattern. Then `ann.zip` is still Ann's.
-        sure = (self.given and on_top) or is_download_name(path.name)
-        if len(students) == 1 and not sure:
-            lms = find_lms(students.pop().lms)
-            labels = {} if lms.joins_names or not lms.name else labels
-        found, rest = self._search_files(path, files, labels, depth + 1)
-        if labels or found:
-            return [*found, *sort_files(str(path), rest, labels, found, zipped=True)]
-        wrapper = _find_wrapper(files)
-        sound = on_top and not any(leaves_its_folder(file.name) for file in files)
-        if sound and self._is_class(files, wrapper):
-            return [*sort_files(str(path), files, {}, wrapper=wrapper, zipped=True)]
-        return []
+        hand_ins = self.search(path, files, depth + 1)
+        is_download = any(one.student.lms or one.folder_name for one in hand_ins)
+        on_top = depth == 0 and "/" not in file.name
+        return hand_ins if is_download or (on_top and self._is_class(files)) else []
 
     def _list_zip(self, path: Path, file: File, *, nested: bool) -> list[File]:
         """List a zip's files. One that can't be opened has none, and the survey later says why."""
@@ -201,29 +209,27 @@ class _Search:
                 ):
                     shutil.copyfileobj(inner, copy)
                 path = Path(copy.name)
-            return list_members(_open_zip(path, os.getpid()), partial(_open_member, path))
+            return list_members(open_zip(path, os.getpid()), partial(_open_member, path))
         except Exception as error:  # zipfile and zlib raise many kinds on a damaged zip
             if isinstance(error, OSError) and error.errno in MACHINE_FAULTS:
                 raise
             return []
 
-    def _is_class(self, files: Sequence[File], wrapper: str) -> bool:
+    def _is_class(self, files: Sequence[File]) -> bool:
         """Whether several names hold the same assignment or, in a zip given as a path, any.
 
         A zip that lies among other students' files needs more to count as a class.
         """
-        fewest = 2 if self.given else 3
+        fewest, wrapper = 2 if self.given else 3, _find_wrapper(files)
         words = "|".join([*map(re.escape, self.course.assignments), OWN_WORDS])
         not_names = re.compile(rf"(?<![a-z])({words})(?![a-z])[ _-]?\d*|\(\d+\)|[\W_]")
         entries: dict[str, list[File]] = defaultdict(list)
         for file in files:
-            if MEANT_TO_BE_GRADED.search(file.name) and not JUNK.search(file.name):
-                first, slash, _ = file.name.removeprefix(wrapper).partition("/")
-                if name := not_names.sub(
-                    "", (first if slash else PurePosixPath(first).stem).lower()
-                ):
-                    entries[name].append(file)
-        if len(entries) < fewest:
+            student, _ = _split_plain(file.name.removeprefix(wrapper))
+            name = not_names.sub("", student.lower())
+            if name and MEANT_TO_BE_GRADED.search(file.name) and not JUNK.search(file.name):
+                entries[name].append(file)
+        if len(entries) < fewest or any(leaves_its_folder(file.name) for file in files):
             return False
         owners: dict[str, set[str]] = defaultdict(set)
         folders: set[str] = set()
@@ -247,19 +253,14 @@ def _is_our_feedback(file: File) -> bool:
     return False
 
 
-def close_zips() -> None:
-    """Free the list of a class's files, which is large."""
-    _open_zip.cache_clear()
-
-
 @lru_cache(maxsize=8)
-def _open_zip(path: Path, process: int) -> zipfile.ZipFile:
+def open_zip(path: Path, process: int) -> zipfile.ZipFile:
     """Open a zip once for each process, since forks would share a position in the file."""
     return zipfile.ZipFile(path)
 
 
 def _open_member(path: Path, info: zipfile.ZipInfo) -> IO[bytes]:
-    return _open_zip(path, os.getpid()).open(info)
+    return open_zip(path, os.getpid()).open(info)
 
 
 def _find_wrapper(files: Sequence[File]) -> str:
@@ -269,54 +270,156 @@ def _find_wrapper(files: Sequence[File]) -> str:
     return shared[: shared.rfind("/") + 1]
 
 
-def sort_files(
-    place: str,
-    files: Sequence[File],
-    labels: Mapping[str, Label],
-    inner: Sequence[HandIn] = (),
-    *,
-    wrapper: str = "",
-    zipped: bool = False,
-) -> Iterator[HandIn]:
-    """Sort one place's files by whose they are. `inner` are the hand-ins of the zips in it."""
-    place = escape_name(place)
-    # The folders that downloads lie in are not students.
-    holders = {label.folder for label in labels.values()}
-    holders |= {hand_in.place.removeprefix(f"{place}/") for hand_in in inner}
-    around = {name[: at + 1] for name in holders for at in range(len(name)) if name[at] == "/"}
+def _label_plain(path: str, wrapper: str, around: set[str], has_downloads: bool) -> Label:
+    starts = [start for start in ("", wrapper, *around) if path.startswith(start)]
+    folder = max(starts, key=len)
+    name = path.removeprefix(folder)
+    # In a student's own folder these are the student's files.
+    about_the_class = ABOUT_THE_CLASS.fullmatch(name) or (has_downloads and TABLE.fullmatch(name))
+    if about_the_class or JUNK.match(name) or name.startswith(".git"):
+        return OF_THE_DOWNLOAD
+    student, own_name = _split_plain(name)
+    return Label((Identity(student, student),), own_name, "" if folder == wrapper else folder)
+
+
+def _split_plain(path: str) -> tuple[str, str]:
+    """Give the student whom a folder or else a file is named for, and their name for the file."""
+    first, slash, rest = path.partition("/")
+    return first if slash and first else PurePosixPath(path).stem, rest or path
+
+
+def sort_files(place: str, labels: Mapping[File, Label]) -> Iterator[HandIn]:
+    """Sort one place's files by whose they are."""
     # The files of one hand-in share the student, the download, the time and the assignment.
-    own: dict[tuple[Identity, object], list[tuple[File, Label]]] = defaultdict(list)
-    labelled = [
-        (file, labels.get(file.name) or _label_plain(file.name, wrapper, around, bool(holders)))
-        for file in files
-    ]
+    own: dict[tuple[Identity, object], dict[File, Label]] = defaultdict(dict)
     # Receipts come last, since one with nothing beside it is all that the student handed in.
-    for file, label in sorted(labelled, key=lambda pair: not pair[1].name):
+    for file, label in sorted(labels.items(), key=lambda pair: not pair[1].name):
         keys = [(one, (label.folder, label.time, label.assignment)) for one in label.students]
         if not label.name:
             keys = [key for key in keys if key not in own][:1]
-        for key in keys or [(NOBODY, ("", None, ""))]:
-            own[key].append((file, label))
-    for (student, _), pairs in own.items():
-        yield HandIn(
-            student=student,
-            place=place,
-            zipped=zipped,
-            files=tuple(replace(file, name=label.name or file.name) for file, label in pairs),
-            sources=tuple(file.name for file, _ in pairs),
-            labels=tuple(label for _, label in pairs),
-        )
+        for key in keys or [(NOBODY, None)]:
+            own[key][file] = label
+    for (student, _), files in own.items():
+        yield HandIn(student, escape_name(place), tuple(files), tuple(files.values()))
 
 
-def _label_plain(path: str, wrapper: str, around: set[str], has_downloads: bool) -> Label:
-    folder = max(
-        (start for start in (wrapper, *around) if path.startswith(start)), key=len, default=""
-    )
-    name = path.removeprefix(folder)
-    first, slash, rest = name.partition("/")
-    # In a student's own folder these are the student's files.
-    about_the_class = ABOUT_THE_CLASS.fullmatch(name) or (has_downloads and TABLE.fullmatch(name))
-    if about_the_class or JUNK.search(first + slash) or first.startswith(".git"):
-        return OF_THE_DOWNLOAD
-    student = first if slash and first else PurePosixPath(name).stem
-    return Label((Identity(student, student),), rest or name, "" if folder == wrapper else folder)
+# What the hand-ins hold
+
+
+def survey_all(
+    hand_ins: list[HandIn], course: Course, book: Gradebook, jobs: int, on_new: Callable[[], object]
+) -> None:
+    """Give each hand-in its findings, and store its bytes, unless the gradebook has seen it.
+
+    `on_new` is called as soon as one proves to be new.
+    """
+    version, new = make_digest(list_fingerprints(course)), []
+    for hand_in, own_course in _narrow_course(hand_ins, course):
+        digest = _digest_hand_in(hand_in, own_course)
+        if known := book.find("surveys", digest=digest, course=version):
+            hand_in.findings = from_json(list[Finding], known[0]["json"])
+        else:
+            new.append((hand_in, own_course, digest))
+            on_new()
+    if new and course.own:
+        # The run needs the reader of masters too: load it and its schema once, not in every worker.
+        import_module("jupytext").reads("x", fmt="md")
+
+    def work(task: int) -> tuple[list[Finding], Blobs]:
+        hand_in, own_course, _ = new[task]
+        return _survey_and_pack(hand_in.own_files, own_course)
+
+    with closing(in_workers(work, len(new), jobs)) as outcomes:
+        for task, outcome in outcomes:
+            hand_in, _, digest = new[task]
+            if isinstance(outcome, WorkerFailure):
+                reason = f"The grader failed while reading this file: {outcome.cause}."
+                files = enumerate(hand_in.own_files)
+                hand_in.findings = [
+                    Finding(one.name, (at,), "damaged", reason) for at, one in files
+                ]
+                continue
+            hand_in.findings, blobs = outcome
+            with transaction(book):
+                book.database.executemany(
+                    "INSERT OR IGNORE INTO blobs VALUES (?, ?)", blobs.items()
+                )
+                if digest:
+                    book.save(
+                        "surveys", digest=digest, course=version, json=to_json(hand_in.findings)
+                    )
+
+
+def _narrow_course(hand_ins: Sequence[HandIn], course: Course) -> Iterator[tuple[HandIn, Course]]:
+    """Give each hand-in that is to be read, with the assignments that it may be for.
+
+    A folder that is named for an assignment outranks any likeness of cells. Only where no folder
+    has a known name are they some other names for the course's own, which its handouts tell apart.
+    """
+    named = {one.download for one in hand_ins if one.folder_name in course.assignments}
+    only, own = cache(course.only), Course(course.root)
+    for hand_in in hand_ins:
+        if hand_in.student == NOBODY:
+            continue
+        if not hand_in.folder_name:
+            yield hand_in, course
+        elif hand_in.folder_name in course.assignments:
+            yield hand_in, only(hand_in.folder_name)
+        elif course.has_own and hand_in.download not in named:
+            yield hand_in, own
+
+
+def _survey_and_pack(files: Sequence[File], course: Course) -> tuple[list[Finding], Blobs]:
+    findings, blobs = survey(files, course), Blobs()
+    failed = list_failures(findings)
+    for index, finding in enumerate(findings):
+        if finding.kind == "notebook":
+            data = file_of(files, finding).read()
+            if add_blob(blobs, data) != finding.digest:
+                raise Unreadable("it changed meanwhile, so grade it again")
+            beside = files_beside(files, finding, skip=partial(_is_not_for, data))
+            beside |= dict(_list_other_parts(files, finding, findings)) if finding.part else {}
+            findings[index] = replace(finding, beside=add_files(blobs, beside))
+        elif finding in failed and finding.trail:
+            with suppress(Unreadable):
+                findings[index] = _pack_failure(file_of(files, finding), finding, course, blobs)
+    return findings, blobs
+
+
+def _is_not_for(notebook: bytes, name: str) -> bool:
+    """Say whether a notebook can do without a file. It needs another notebook only if it runs that."""
+    runs_it = rb"%run .{0,255}" + re.escape(os.fsencode(PurePosixPath(name).name))
+    return bool(NOT_FOR_THE_NOTEBOOK.search(name)) and not re.search(runs_it, notebook)
+
+
+def _list_other_parts(
+    files: Sequence[File], first: Finding, findings: Sequence[Finding]
+) -> Iterator[tuple[str, bytes]]:
+    """Give the assignment's other notebooks by the source's names. A damaged one is no blank one."""
+    folder = PurePosixPath(first.name).parent
+    for finding in sorted(findings, key=lambda finding: finding.kind == "part"):
+        path = PurePosixPath(finding.name)
+        if finding.kind == "part" and finding.assignment == first.assignment:
+            yield f"{finding.part}.ipynb", file_of(files, finding).read()
+        elif finding.kind == "damaged" and path.parent == folder and path.suffix == ".ipynb":
+            yield path.name, b""
+
+
+def _pack_failure(file: File, finding: Finding, course: Course, blobs: Blobs) -> Finding:
+    """Store a damaged file, and look in what is left of it for its assignment's name."""
+    if file.size > Limits().file_mb * MEGABYTE:
+        return finding
+    data = file.read()
+    named = [name.decode() for name in NAMES_ITS_ASSIGNMENT.findall(data)]
+    guess = next((name for name in named if name in course.assignments), "")
+    return replace(finding, digest=add_blob(blobs, data), assignment=finding.assignment or guess)
+
+
+def _digest_hand_in(hand_in: HandIn, course: Course) -> str | None:
+    """Digest the names and bytes. Give None for a hand-in that is too large or can't be read."""
+    files = hand_in.own_files
+    with suppress(Unreadable):
+        if sum(file.size for file in files) <= Limits().file_mb * MEGABYTE:
+            contents = [(file.name, file.refusal or sha256(file.read()).digest()) for file in files]
+            return make_digest(contents, list(course.assignments))
+    return None

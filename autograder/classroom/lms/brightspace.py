@@ -4,11 +4,10 @@ Files are `<user id>-<folder id> - Name - Sep 24, 2024 926 PM/<file>`, or the sa
 """
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Set
 
-from autograder.classroom.lms.facts import Enrolment, Identity, Label, Lms
-from autograder.classroom.lms.formats import GradebookFile, Labels, Row, match_by_folder, read_time
-from autograder.notebooks.files import File
+from autograder.classroom.lms.facts import Identity, Label, Lms
+from autograder.classroom.lms.formats import Download, GradebookFile, Labelled, Row, read_time
 
 LMS = Lms("brightspace", "Brightspace")
 NAME = re.compile(
@@ -19,14 +18,13 @@ NAME = re.compile(
 )
 
 
-def label_files(files: Sequence[File]) -> Labels:
-    for folder, matches in match_by_folder(NAME, files).items():
-        for file, match in matches:
-            half = f"{match['half']}m" if match["half"] else ""
-            time = read_time(f"{match['day']} {match['hour']}:{match['minute']} {half}")
-            name, user, number = match["name"], match["id"], _find_student_number(match["name"])
-            student = Identity(f"{name}_{user}", name, LMS.name, user, (number,) if number else ())
-            yield file.name, Label((student,), match["file"] or file.name, folder, time)
+def label_files(download: Download, folder: str) -> Labelled:
+    for file, match in download.items():
+        half = f"{match['half']}m" if match["half"] else ""
+        time = read_time(f"{match['day']} {match['hour']}:{match['minute']} {half}")
+        name, user, number = match["name"], match["id"], _find_student_number(match["name"])
+        student = Identity(f"{name}_{user}", name, LMS.name, user, (number,) if number else ())
+        yield file, Label((student,), match["file"] or file.name, folder, time)
 
 
 def _find_student_number(name: str) -> str:
@@ -56,6 +54,6 @@ class Grades(GradebookFile):
     def find_own_id(self, name: str, lms_id: str) -> str:
         return _find_student_number(name)
 
-    def read_enrolment(self, row: Row) -> Enrolment:
-        ids = tuple(cell.removeprefix("#") for cell in row.read_all(*self.id_headings))
-        return Enrolment(Identity(ids[0], self.read_name(row) or ids[0], aliases=ids))
+    def identify(self, row: Row) -> Identity:
+        key = row.read(*self.id_headings).removeprefix("#")
+        return Identity(key, self.read_name(row) or key, aliases=(key,))

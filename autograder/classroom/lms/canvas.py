@@ -13,22 +13,13 @@ from pathlib import PurePosixPath
 from autograder.classroom.lms.facts import (
     LATE_BY_AN_UNKNOWN_AMOUNT,
     ON_TIME,
-    Enrolment,
     Identity,
     Label,
     Lms,
     simplify,
 )
-from autograder.classroom.lms.formats import (
-    Column,
-    GradebookFile,
-    Labels,
-    Matches,
-    Row,
-    match_by_folder,
-)
+from autograder.classroom.lms.formats import Column, Download, GradebookFile, Labelled, Row
 from autograder.notebooks.cells import Unreadable
-from autograder.notebooks.files import File
 
 LMS = Lms(
     "canvas",
@@ -46,43 +37,58 @@ NAME = re.compile(
 )
 # Canvas numbers a name that it has had before, as in `helper-1.py`.
 REPEAT = re.compile(r"-\d+(?=\.(?!ipynb$|zip$)\w+$)")
+# What an unzipped attachment or a second unzipping may have of its own.
+AFTER_STEM = re.compile(r"([./]| \().*", re.S)
 LARGEST_CODE_BYTES = 20 * 2**20
 # The heading of the ids in the export of a group set.
 USER_ID = "canvas_user_id"
-TEST_STUDENT = ("Student, Test", "Test Student")
+TEST_STUDENT = ((LMS.name, "Student, Test"), (LMS.name, "Test Student"))
 
 
-def label_files(files: Sequence[File]) -> Labels:
-    for folder, matches in match_by_folder(NAME, files).items():
-        # A student's own `lab_1_2_final.ipynb` fits the pattern too.
-        lone = len({match["anon"] or match["name"] for _, match in matches}) < 2
-        if folder and lone and not is_download_name(PurePosixPath(folder).name):
-            continue
-        false_ids = _find_false_ids(matches)
-        for file, match in matches:
-            if match["id"] not in false_ids:
-                key = match["anon"] or f"{match['name']}_{match['id']}"
-                is_late = match["late"] or match["anon_late"]
-                label = Label(
-                    students=(Identity(key, match["name"] or key, LMS.name, match["id"] or key),),
-                    name=_restore_name(match, matches) or file.name.rsplit("_")[-1],
-                    folder=folder,
-                    number=int(match["attachment"] or 0),
-                    lateness=LATE_BY_AN_UNKNOWN_AMOUNT if is_late else ON_TIME,
-                )
-                yield file.name, label
+def label_files(download: Download, folder: str) -> Labelled:
+    # A student's own `lab_1_2_final.ipynb` fits the pattern too.
+    lone = len({match["anon"] or match["name"] for match in download.values()}) < 2
+    if folder and lone and not is_download_name(PurePosixPath(folder).name):
+        return
+    by_user: dict[str, Download] = defaultdict(dict)
+    for file, match in download.items():
+        by_user[match["id"] or match["anon"]][file] = match
+    for user, own in by_user.items():
+        for file, match in own.items() if _is_one_user(own) else ():
+            key = match["anon"] or f"{match['name']}_{user}"
+            label = Label(
+                students=(Identity(key, match["name"] or key, LMS.name, user),),
+                name=_restore_name(match["file"] or file.name.rsplit("_")[-1], own),
+                folder=folder,
+                number=int(match["attachment"] or 0),
+                lateness=LATE_BY_AN_UNKNOWN_AMOUNT
+                if match["late"] or match["anon_late"]
+                else ON_TIME,
+            )
+            yield file, label
 
 
-def _restore_name(match: re.Match[str], matches: Matches) -> str:
+def _is_one_user(own: Download) -> bool:
+    """Say whether files with one id are one student's, unlike two such as `ann_2025_10_3.ipynb`.
+
+    In one download a user has one name, and an attachment is one file.
+    """
+    names = {match["name"] for match in own.values()}
+    attachments = {match["attachment"] for match in own.values()}
+    stems = {
+        (match["attachment"], AFTER_STEM.sub("", match["file"] or "")) for match in own.values()
+    }
+    return len(names) == 1 and len(stems) == len(attachments)
+
+
+def _restore_name(given: str, own: Download) -> str:
     """Take Canvas's number off a module, and off a data file that the student's code names so."""
-    given = match["file"] or ""
     restored = REPEAT.sub("", given)
     if restored == given or given.endswith(".py"):
         return restored
     code = b""
-    for file, other in matches:
-        is_theirs = other.group("id", "anon") == match.group("id", "anon")
-        if is_theirs and file.name.endswith((".ipynb", ".py")) and file.size < LARGEST_CODE_BYTES:
+    for file in own:
+        if file.name.endswith((".ipynb", ".py")) and file.size < LARGEST_CODE_BYTES:
             with suppress(Unreadable):
                 code += file.read()
     return restored if restored.encode() in code and given.encode() not in code else given
@@ -91,20 +97,6 @@ def _restore_name(match: re.Match[str], matches: Matches) -> str:
 def is_download_name(name: str) -> bool:
     """Say whether a zip or folder is named as Canvas names its downloads."""
     return name.lower().startswith("submissions")
-
-
-def _find_false_ids(matches: Matches) -> set[str]:
-    """Find numbers that would merge two students, as in `ann_2025_10_3.ipynb`.
-
-    In one download a user has one name, and an attachment is one file.
-    """
-    seen: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for _, match in matches:
-        if match["id"]:
-            seen[match["id"], "name"].add(match["name"])
-            stem = re.split(r"[./]| \(", match["file"] or "")[0]
-            seen[match["id"], match["attachment"]].add(stem)
-    return {user for (user, _), values in seen.items() if len(values) > 1}
 
 
 def identify(name: str, user_id: str, aliases: Sequence[str] = (), section: str = "") -> Identity:
@@ -152,9 +144,8 @@ class Grades(GradebookFile):
         others = (row for row in self.table.rows if not self.read_id(row))
         return [row for row in others if "pointspossible" in map(simplify, row.cells)]
 
-    def read_enrolment(self, row: Row) -> Enrolment:
-        name, aliases = self.read_name(row), self.read_aliases(row)
-        return Enrolment(identify(name, self.read_id(row), aliases, row.read("Section")))
+    def identify(self, row: Row) -> Identity:
+        return identify(self.read_name(row), self.read_id(row))
 
     def prepare_upload(self, rows: Sequence[Row]) -> list[Row]:
         return [*self._find_points_rows(), *rows]

@@ -1,6 +1,7 @@
 """Read what a TA downloads from any LMS: the names in its zip, its gradebook, a list of the class."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import replace
 from pathlib import Path
@@ -13,11 +14,12 @@ from autograder.classroom.lms.facts import (
     Lms,
     bare,
     find_clash,
+    simplify,
     simplify_id,
 )
-from autograder.classroom.lms.formats import GradebookFile, Row, Table, read_table
+from autograder.classroom.lms.formats import Download, GradebookFile, Row, Table, read_table
 from autograder.errors import UserError
-from autograder.notebooks.files import File
+from autograder.notebooks.files import JUNK, File
 
 # Marks the zips that export writes, whose files are named just as a download's are.
 FEEDBACK_COMMENT = b"Feedback from course staff, written by smac export."
@@ -45,19 +47,37 @@ def find_lms(name: str) -> Lms:
     return next(lms for lms in LMSS if lms.name == name)
 
 
-def label_files(files: Sequence[File], top: str = "") -> dict[str, Label]:
-    """Label the files that some LMS named, by their names. `top` is their folder's own name."""
-    found: dict[str, Label] = {}
+def label_files(files: Sequence[File], top: Path, *, may_be_own: bool = False) -> dict[File, Label]:
+    """Label the files that some LMS named, in the folder or zip `top`.
+
+    If that `may_be_own`, a student's, then a loose pattern must fit several students.
+    """
+    labels: dict[File, Label] = {}
     files = [file for file in files if not file.name.startswith("__MACOSX/")]
     for module in DOWNLOADS:
-        found.update(module.label_files([file for file in files if file.name not in found]))
-    found.update(nbgrader.label_files([file for file in files if file.name not in found], top))
+        for folder, download in _find_downloads(module.NAME, files).items():
+            labels.update(module.label_files(download, folder))
+        files = [file for file in files if file not in labels]
+    labels.update(nbgrader.label_files(files, top.name.removesuffix(".zip")))
+    students = {student for label in labels.values() for student in label.students}
+    is_loose = len(students) == 1 and students.pop().lms in (canvas.LMS.name, NO_LMS.name)
+    return {} if may_be_own and is_loose and not canvas.is_download_name(top.name) else labels
+
+
+def _find_downloads(pattern: re.Pattern[str], files: Sequence[File]) -> dict[str, Download]:
+    """Group the files that match by the folder where the match starts, which is one download.
+
+    The pattern goes from the start of a folder's or a file's name to the end of the path. The
+    copies that Jupyter and macOS leave beside an LMS's files are left out.
+    """
+    found: dict[str, Download] = defaultdict(dict)
+    for file in files:
+        if match := pattern.search(file.name):
+            own = match[0].lstrip("/")
+            folder = file.name[: match.end() - len(own)]
+            if not JUNK.search(folder + own.split("/")[0]):
+                found[folder][file] = match
     return found
-
-
-def is_download_name(name: str) -> bool:
-    """Say whether a zip's own name shows that it is an LMS's download."""
-    return canvas.is_download_name(name)
 
 
 def is_worksheet(path: Path) -> bool:
@@ -99,14 +119,19 @@ def read_class_list(path: Path) -> list[Enrolment]:
     if any(row.read("Identifier").startswith("Participant ") for row in table.rows):
         book = moodle.Worksheet(table)
     # A TA's own list may have the same first headings as an LMS's, but it has no grades.
-    if book and (book.lms is moodle.LMS or book.find_columns() or table.has("SIS Login ID")):
-        enrolments = [_add_own_columns(book, row) for row in book.students]
-    else:
-        enrolments = [entry for row in table.rows if (entry := _read_enrolment(table, row))]
-    enrolments = [entry for entry in enrolments if entry.student.name not in canvas.TEST_STUDENT]
+    if book and not (book.lms is moodle.LMS or book.find_columns() or table.has("SIS Login ID")):
+        book = None
+    enrolments = []
+    for row in book.students if book else table.rows:
+        student, group = _identify_student(row, book), row.read(*GROUP)
+        if group and not student.key:
+            raise UserError(f"{path}, line {row.line}: the member of {group} is not named.")
+        if student.key and (student.lms, student.name) not in canvas.TEST_STUDENT:
+            enrolments.append(Enrolment(student, group, book.read_status(row) if book else None))
     if not enrolments:
         raise UserError(f"{path} has no students.")
-    check_groups(path, enrolments)
+    if problem := find_clash((entry.student.key, entry.group) for entry in enrolments):
+        raise UserError(f"{path}: {problem}")
     return list(dict.fromkeys(enrolments))
 
 
@@ -115,36 +140,19 @@ def _name_students(headings: Set[str]) -> bool:
     return any(heading in known or ALIAS.fullmatch(heading) for heading in headings)
 
 
-def _read_aliases(row: Row) -> tuple[str, ...]:
-    others = sorted(filter(ALIAS.fullmatch, row.indexes))
-    return tuple(dict.fromkeys(row.read_all(*KEY, *others)))
-
-
-def _add_own_columns(book: GradebookFile, row: Row) -> Enrolment:
-    """Read a gradebook's row, with any ids or group that a TA has added to it."""
-    entry = book.read_enrolment(row)
-    known = {*row.read_all(*book.id_headings, *book.name_headings)}
-    added = [alias for alias in _read_aliases(row) if alias not in known]
-    student = replace(entry.student, aliases=(*entry.student.aliases, *added))
-    return replace(entry, student=student, group=row.read(*GROUP))
-
-
-def _read_enrolment(table: Table, row: Row) -> Enrolment | None:
-    aliases = _read_aliases(row)
+def _identify_student(row: Row, book: GradebookFile | None) -> Identity:
+    """Read who a row is. A gradebook knows its LMS's id and name, and any other id is an alias."""
+    own = set(map(simplify, (book.id_headings[0], *book.name_headings) if book else ()))
+    headings = [
+        name for name in (*KEY, *sorted(filter(ALIAS.fullmatch, row.indexes))) if name not in own
+    ]
+    aliases = row.read_all(*headings)
     name = row.read(*NAME) or " ".join(row.read_all(*NAME_PARTS))
-    group, section = row.read(*GROUP), row.read(*SECTION)
     key = min(aliases, key=lambda alias: simplify_id(alias).isdigit(), default=name)
-    if user_id := row.read(canvas.USER_ID):
-        return Enrolment(
-            canvas.identify(name or key, simplify_id(user_id), aliases, section), group
-        )
-    if key:
-        return Enrolment(Identity(key, name or key, aliases=aliases, section=section), group)
-    if group:
-        raise UserError(f"{table.path}, line {row.line}: the member of {group} is not named.")
-    return None
-
-
-def check_groups(path: Path, enrolments: Sequence[Enrolment]) -> None:
-    if problem := find_clash((entry.student.key, entry.group) for entry in enrolments):
-        raise UserError(f"{path}: {problem}")
+    if book:
+        student = book.identify(row)
+    elif user_id := row.read(canvas.USER_ID):
+        student = canvas.identify(name or key, simplify_id(user_id))
+    else:
+        student = Identity(key, name or key)
+    return replace(student, aliases=(*student.aliases, *aliases), section=row.read(*SECTION))

@@ -5,7 +5,6 @@ import io
 import re
 import unicodedata
 from codecs import BOM_UTF8
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,13 +15,13 @@ from typing import ClassVar
 import yaml
 from dateutil import parser as dates
 
-from autograder.classroom.lms.facts import Enrolment, Label, Lms, simplify, simplify_id
+from autograder.classroom.lms.facts import Identity, Label, Lms, Status, simplify, simplify_id
 from autograder.errors import UserError
-from autograder.notebooks.files import JUNK, File
+from autograder.notebooks.files import File
 
-# Each with the file's name in the download.
-Labels = Iterator[tuple[str, Label]]
-Matches = list[tuple[File, re.Match[str]]]
+# The files of one download, each with how its name matches the LMS's pattern.
+Download = dict[File, re.Match[str]]
+Labelled = Iterator[tuple[File, Label]]
 
 # It leaves every value as text, so that an id such as 0071 keeps its zeros.
 LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
@@ -39,22 +38,6 @@ AMBIGUOUS_NUMBER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 # What stands in a cell that has no grade, and in one that may get none.
 BLANKS = ("-", "needs grading", "needs marking", "in progress")
 EXCUSES = ("ex", "n/a")
-
-
-def match_by_folder(pattern: re.Pattern[str], files: Sequence[File]) -> dict[str, Matches]:
-    """Group the files that match by the folder where the match starts, which is one download.
-
-    The pattern goes from the start of a folder's or a file's name to the end of the path. The
-    copies that Jupyter and macOS leave beside an LMS's files are left out.
-    """
-    found: dict[str, Matches] = defaultdict(list)
-    for file in files:
-        if match := pattern.search(file.name):
-            own = match[0].lstrip("/")
-            folder = file.name[: match.end() - len(own)]
-            if not JUNK.search(folder + own.split("/")[0]):
-                found[folder].append((file, match))
-    return found
 
 
 def read_time(text: str) -> datetime | None:
@@ -82,8 +65,8 @@ class Row:
 
     def read_all(self, *headings: str) -> list[str]:
         """Give the cells under these headings, without those that are missing or empty."""
-        indexes = (self.indexes.get(simplify(heading)) for heading in headings)
-        return [self.cells[index] for index in indexes if index is not None and self.cells[index]]
+        names = (name for name in map(simplify, headings) if name in self.indexes)
+        return [cell for name in names if (cell := self.cells[self.indexes[name]])]
 
     def read(self, *headings: str) -> str:
         """Give the first cell under these headings that is not empty."""
@@ -203,8 +186,14 @@ class GradebookFile:
         """Say whether these simplified headings are this LMS's."""
         raise NotImplementedError
 
-    def read_enrolment(self, row: Row) -> Enrolment:
-        raise NotImplementedError
+    def identify(self, row: Row) -> Identity:
+        """Give a row's student as the LMS's download does. By default their id is their key."""
+        key = row.read(*self.id_headings)
+        return Identity(key, self.read_name(row) or key, self.lms.name, key)
+
+    def read_status(self, row: Row) -> Status | None:
+        """Give what a table of one assignment says of a student's work."""
+        return None
 
     def find_columns(self) -> list[Column]:
         """List the columns that take grades."""
@@ -216,9 +205,6 @@ class GradebookFile:
 
     def read_name(self, row: Row) -> str:
         return ", ".join(row.read_all(*self.name_headings))
-
-    def read_aliases(self, row: Row) -> tuple[str, ...]:
-        return tuple(row.read_all(*self.id_headings[1:]))
 
     def read_grade(self, row: Row, column: Column) -> str:
         """Give a cell's grade as it is written, or nothing if it has none."""

@@ -9,26 +9,16 @@ import re
 from collections.abc import Sequence, Set
 from datetime import UTC, datetime, timedelta, timezone
 
-from autograder.classroom.lms.facts import (
-    ON_TIME,
-    Enrolment,
-    Identity,
-    Label,
-    Lateness,
-    Lms,
-    Status,
-    simplify,
-)
+from autograder.classroom.lms.facts import ON_TIME, Identity, Label, Lateness, Lms, Status, simplify
 from autograder.classroom.lms.formats import (
     Column,
+    Download,
     GradebookFile,
-    Labels,
+    Labelled,
     Row,
-    match_by_folder,
     read_time,
 )
 from autograder.errors import UserError
-from autograder.notebooks.files import File
 
 LMS = Lms(
     "moodle",
@@ -58,12 +48,10 @@ def identify_owner(name: str, number: str) -> Identity:
     return Identity(key, name, LMS.name, number or key)
 
 
-def label_files(files: Sequence[File]) -> Labels:
-    for folder, matches in match_by_folder(NAME, files).items():
-        for file, match in matches:
-            student = identify_owner(match["name"], match["id"] or "")
-            name = match["file"] or file.name
-            yield file.name, Label((student,), name, folder, ordered_by_file_time=True)
+def label_files(download: Download, folder: str) -> Labelled:
+    for file, match in download.items():
+        student = identify_owner(match["name"], match["id"] or "")
+        yield file, Label((student,), match["file"] or file.name, folder, ordered_by_file_time=True)
 
 
 def name_feedback_folder(name: str, number: str) -> str:
@@ -108,15 +96,13 @@ class Worksheet(GradebookFile):
         number = super().read_id(row)
         return number if number.isdigit() else ""
 
-    def read_enrolment(self, row: Row) -> Enrolment:
+    def identify(self, row: Row) -> Identity:
         # Under anonymous marking there is no name, and the download has this word in its place.
-        name = self.read_name(row) or "Participant"
-        key = f"{name}_{self.read_id(row)}"
-        lms_id = (LMS.member_prefix if self.table.has("Group") else "") + self.read_id(row)
-        student = Identity(key, name, LMS.name, lms_id, self.read_aliases(row))
-        return Enrolment(student, row.read("Group"), self._read_status(row))
+        name, number = self.read_name(row) or "Participant", self.read_id(row)
+        prefix = LMS.member_prefix if self.table.has("Group") else ""
+        return Identity(f"{name}_{number}", name, LMS.name, prefix + number)
 
-    def _read_status(self, row: Row) -> Status | None:
+    def read_status(self, row: Row) -> Status | None:
         if not (text := " ".join(row.read("Status").split())):
             return None
         extension = EXTENSION.search(text)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from autograder.classroom.lms.facts import Identity, Label
-from autograder.classroom.lms.formats import Labels
+from autograder.classroom.lms.formats import Labelled
 from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.files import JUNK, File
 
@@ -18,7 +18,7 @@ STAMP = "timestamp.txt"
 LONGEST_STAMP = 100
 
 
-def label_files(files: Sequence[File], top: str = "") -> Labels:
+def label_files(files: Sequence[File], top: str) -> Labelled:
     """Label the files under `submitted/`, which may be `top` itself, or beside a time stamp."""
     matches = [(file, match) for file in files if (match := NAME.fullmatch(file.name))]
     stamps = {
@@ -40,7 +40,7 @@ def label_files(files: Sequence[File], top: str = "") -> Labels:
                 zone_name=zone_name,
                 assignment=assignment,
             )
-            yield file.name, label
+            yield file, label
 
 
 def _read_stamp(file: File) -> tuple[datetime | None, str]:
