@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from autograder.classroom.batch import Batch
-from autograder.classroom.courses import choose_course
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.grades import transaction
 from autograder.classroom.gradebook.policy import read_policy
@@ -19,7 +18,7 @@ from autograder.classroom.lms.sending import Action, Plan, Slot
 from autograder.classroom.lms.web import FeedbackFile, LmsAssignment, RequestRefused, map_requests
 from autograder.classroom.pages import feedback
 from autograder.classroom.pages.render import render_page
-from autograder.classroom.request import Request
+from autograder.classroom.request import Request, choose_course
 from autograder.classroom.run import scratch_folder
 from autograder.errors import UserError
 from autograder.grading.result import Result
