@@ -106,3 +106,16 @@ def test_an_extension_by_moodles_number_is_for_whoever_has_it_that_week(folder):
         worksheet = folder.file("w.csv", headings + "".join(row.format(*it) for it in people))
         folder.grade(folder.zip(f"{week}.zip", files), worksheet)
     assert folder.totals("hw2") == {"Ann_1": 3, "Bob_2": 8}
+
+
+def test_an_address_or_number_in_a_download_names_the_rosters_student(folder):
+    files = {
+        "submission_metadata.yml": (
+            "submission_1:\n  :submitters:\n  - {':name': A. Lee, ':sid': x7, ':email': ann@example.edu}\n"
+        ),
+        "submission_1/hw.ipynb": folder.work(1),
+        "55-90 - 13 - Cat Poe - Mar 1, 2026 926 PM/hw.ipynb": folder.work(2),
+    }
+    folder.grade(folder.zip("in.zip", files), "--roster", folder.file("r.csv", ROSTER))
+    assert folder.listed("nothing handed in") == "lee (hw1)"
+    assert not folder.listed("not on the roster")

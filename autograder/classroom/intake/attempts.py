@@ -1,7 +1,6 @@
 """Turn what the hand-ins hold into stored attempts, so that seeing a file again changes nothing."""
 
 import calendar
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,9 +10,9 @@ from statistics import median
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.people import Notebooks, enrol_from_lms, enrol_places
 from autograder.classroom.gradebook.records import Attempt, make_digest
-from autograder.classroom.intake.hand_ins import HandIn
+from autograder.classroom.intake.hand_ins import NOBODY, HandIn
 from autograder.classroom.lms.downloads import find_lms
-from autograder.classroom.lms.facts import Identity, Label, bare
+from autograder.classroom.lms.facts import Identity, Label, bare, simplify_id
 from autograder.classroom.request import Request
 from autograder.course.assignments import Course
 from autograder.notebooks.files import Finding, list_failures
@@ -56,20 +55,18 @@ class Intake:
     def take_in(self, hand_ins: Sequence[HandIn], groups: set[str]) -> None:
         """Store every file as an attempt or another file. `groups` has the groups' bare names."""
         for hand_in in hand_ins:
-            if hand_in.student.key and not hand_in.findings:
+            if hand_in.student == NOBODY:
+                for file in hand_in.files:
+                    row = {"student": "", "file": file.name, "path": f"{hand_in.place}/{file.name}"}
+                    self._book.save("other_files", **row, reason=ABOUT_THE_DOWNLOAD)
+            elif not hand_in.findings:
                 self.left_out[hand_in.folder_name] += 1
-            for file in () if hand_in.student.key else hand_in.files:
-                row = {"student": "", "file": file.name, "path": f"{hand_in.place}/{file.name}"}
-                self._book.save("other_files", **row, reason=ABOUT_THE_DOWNLOAD)
         hand_ins = [hand_in for hand_in in hand_ins if hand_in.findings]
         downloads = _describe_downloads(hand_ins)
         for place, name in self.places.items():
             downloads[place] = Download(WHOLE_CLASS, {name: 0})
-        keys, found = self._enrol_students(hand_ins, downloads, groups), defaultdict(list)
-        for (student, place), key in keys.items():
-            # A plain folder is listed as it is now.
-            if not student.lms:
-                self._book.delete("other_files", student=key, place=place)
+        keys = self._enrol_students(hand_ins, downloads, groups)
+        found = defaultdict(list)
         for position, hand_in in enumerate(hand_ins):
             key = keys[hand_in.student, hand_in.download]
             self._store_other_files(key, hand_in)
@@ -96,6 +93,8 @@ class Intake:
             if student.lms:
                 weeks = downloads[place].assignments
                 keys[student, place] = enrol_from_lms(self._book, student, weeks, groups)
+                for alias in filter(None, map(simplify_id, student.aliases)):
+                    self._book.save("aliases", alias=alias, person=keys[student, place])
             else:
                 notebooks = plain[student].setdefault(place, {})
                 for finding in hand_in.list_work():
@@ -103,6 +102,8 @@ class Intake:
         for student in sorted(plain, key=lambda student: student.key):
             for place, key in enrol_places(self._book, student.key, plain[student]).items():
                 keys[student, place] = key
+                # A plain folder is listed as it is now.
+                self._book.delete("other_files", student=key, place=place)
         return keys
 
     def _store_other_files(self, key: str, hand_in: HandIn) -> None:
@@ -158,10 +159,7 @@ class Intake:
             return hand_in.folder_name
         if len(download.assignments) == 1:
             return min(download.assignments)
-        words = re.sub(r"[ -]", "_", finding.name.lower())
-        named = [
-            name for name in self._course.assignments if name.lower().replace("-", "_") in words
-        ]
+        named = [name for name in self._course.assignments if bare(name) in bare(finding.name)]
         return max(named, key=len, default="")
 
 

@@ -33,6 +33,8 @@ class ClassLists:
         self._roster = read_class_list(request.roster) if request.roster else []
         worksheets = map(read_class_list, filter(is_worksheet, request.paths))
         self._all = [self._groups, self._roster, *worksheets]
+        # The roster or the list of groups may be one too.
+        self._worksheets = [listed for listed in self._all if any(one.status for one in listed)]
 
     def store_people(self, book: Gradebook) -> set[str]:
         """Store the listed people whose ids last, and give what a download may call each known group.
@@ -52,7 +54,8 @@ class ClassLists:
     def store_rules(self, book: Gradebook, intake: Intake) -> None:
         """Store the policy with what the options add to it, and what the lists say of the work."""
         request, meant = self._request, self._find_meant(book, intake.found)
-        members, groups = [entry for entry in self._groups if entry.group], defaultdict(list)
+        members = [entry for entry in self._groups if entry.group]
+        groups = defaultdict(list)
         for key, entry in zip(_enrol(book, members, meant), members, strict=True):
             groups[entry.group].append(key)
         changes: dict[str, dict[str, object]] = defaultdict(dict)
@@ -67,9 +70,8 @@ class ClassLists:
                     raise UserError(f"--due: {error}") from None
         policy.store_policy(book, policy.edit_policy(book, changes))
         _check_zones(book)
-        for listed in self._all:
-            if any(entry.status for entry in listed):
-                record_enrolments(book, meant[0], listed, roster=listed is self._roster)
+        for listed in self._worksheets:
+            record_enrolments(book, meant[0], listed, roster=listed is self._roster)
         for delivery in request.deliveries:
             name, deducts = intake.places.get(delivery.url, ""), delivery.deducts_for_lateness
             book.save("addresses", url=delivery.url, assignment=name, deducts_for_lateness=deducts)
@@ -80,15 +82,11 @@ class ClassLists:
         request, given = self._request, {attempt.assignment for attempt in found} - {""}
         worked = {attempt.assignment for attempt in found if attempt.worked and not attempt.stray}
         meant = sorted(request.assignments or worked or (given if found else book.assignments()))
-        is_for_one = {
-            "A worksheet": any(entry.status for listed in self._all for entry in listed),
-            "--due": request.due and not request.assignments,
-            "--groups": self._groups and not (request.assignments or given),
-        }
-        if len(meant) != 1 and (option := next(filter(is_for_one.get, is_for_one), "")):
-            held = f"There is work on {', '.join(meant)}" if meant else "There is no work"
+        is_unclear = not request.assignments and (request.due or (self._groups and not given))
+        if len(meant) != 1 and (is_unclear or self._worksheets):
             raise UserError(
-                f"{option} is for one assignment. {held}, so nothing was changed. Say which with "
+                "A worksheet, --due and --groups need to know their assignment. There is work on "
+                f"{', '.join(meant) or 'none'}, so nothing was changed. Say which with "
                 "--assignment NAME."
             )
         return meant
