@@ -1,6 +1,7 @@
 """Turn what the hand-ins hold into stored attempts, so that seeing a file again changes nothing."""
 
 import calendar
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -159,7 +160,8 @@ class Intake:
             return hand_in.folder_name
         if len(download.assignments) == 1:
             return min(download.assignments)
-        named = [name for name in self._course.assignments if bare(name) in bare(finding.name)]
+        words = re.sub(r"[ _]", "-", finding.name.lower())
+        named = [one for one in self._course.assignments if one.lower().replace("_", "-") in words]
         return max(named, key=len, default="")
 
 
