@@ -137,16 +137,13 @@ def _list_file_rows(book: Gradebook) -> list[CsvValues]:
         rows.append((key, people[key].name, people[key].lms_id, *cells))
 
     for submission in book.submissions():
-        attempt, status, why = submission.attempt, "not_used", submission.why
-        assignment, late = attempt.assignment, "late" if submission.late else ""
-        if submission.counts:
-            status, why = (
-                "graded",
-                "" if submission.reason == "only" and not submission.hold else why,
-            )
-        elif submission.reason == "unreadable":
-            status, why, assignment = "not_graded", attempt.problem, ""
-        time = show_time(submission.time)
+        attempt, why = submission.attempt, submission.why
+        status, assignment = "graded" if submission.counts else "not_used", attempt.assignment
+        if submission.reason == "unreadable":
+            status, assignment, why = "not_graded", "", attempt.problem
+        elif submission.reason == "only" and not submission.hold:
+            why = ""
+        time, late = show_time(submission.time), "late" if submission.late else ""
         add_row(submission.student, attempt.file, status, assignment, time, late, why, attempt.path)
     query = "SELECT student, file, assignment, reason, path FROM other_files ORDER BY path"
     for key, file, assignment, why, path in book.run(query):
@@ -172,10 +169,6 @@ def _make_cell(value: str | float | None) -> str:
         return "" if value is None else format_number(value)
     text = value.replace("\0", "")
     return f"'{text}" if FORMULA.match(text) else text
-
-
-def holds_results(folder: Path) -> bool:
-    return all((folder / name).exists() for name in (database.FILE_NAME, LOCK))
 
 
 def claim_folder(folder: Path) -> None:

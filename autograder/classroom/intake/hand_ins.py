@@ -26,7 +26,7 @@ from autograder.classroom.gradebook.records import from_json, make_digest, to_js
 from autograder.classroom.gradebook.results import Blobs, add_blob, add_files
 from autograder.classroom.lms.downloads import FEEDBACK_COMMENT, label_files
 from autograder.classroom.lms.facts import Identity, Label
-from autograder.classroom.publish import holds_results
+from autograder.classroom.publish import LOCK
 from autograder.classroom.request import list_fingerprints
 from autograder.course.assignments import Course
 from autograder.errors import UserError
@@ -148,7 +148,7 @@ def find_hand_ins(paths: Sequence[Path], out: Path, course: Course, scratch: Pat
 
 def _is_results_folder(folder: Path, out: Path, top: Path) -> bool:
     with suppress(OSError):
-        return (folder.parent == top and holds_results(folder)) or folder.resolve() == out
+        return (folder.parent == top and (folder / LOCK).exists()) or folder.resolve() == out
     return False
 
 
@@ -297,7 +297,7 @@ def sort_files(place: str, labels: Mapping[File, Label]) -> Iterator[HandIn]:
         keys = [(one, (label.folder, label.time, label.assignment)) for one in label.students]
         if not label.name:
             keys = [key for key in keys if key not in own][:1]
-        for key in keys or [(NOBODY, None)]:
+        for key in keys or [(NOBODY, ("", None, ""))]:
             own[key][file] = label
     for (student, _), files in own.items():
         yield HandIn(student, escape_name(place), tuple(files), tuple(files.values()))

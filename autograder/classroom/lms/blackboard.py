@@ -5,7 +5,6 @@ Files are `<title>_<username>_attempt_YYYY-MM-DD-HH-MM-SS_<file>`, with a `.txt`
 
 import os
 import re
-from collections.abc import Set
 from contextlib import suppress
 from datetime import datetime
 
@@ -48,6 +47,7 @@ def _read_receipt(file: File) -> re.Match[str] | None:
 
 class GradeCenter(GradebookFile):
     lms = LMS
+    telling_headings = ("username", ".*totalpts.*")
     id_headings = ("Username", "Student ID")
     name_headings = ("Last Name", "First Name")
     upload_headings = (*id_headings, *name_headings)
@@ -57,7 +57,3 @@ class GradeCenter(GradebookFile):
         r"(?P<title>.*) \[Total Pts: (?P<points>[\d.,]+)(?: Score)?\] ?\|(?P<number>\d+)",
         re.S | re.I,
     )
-
-    @staticmethod
-    def fits(headings: Set[str]) -> bool:
-        return "username" in headings and any("totalpts" in heading for heading in headings)

@@ -4,7 +4,6 @@ Files are `<user id>-<folder id> - Name - Sep 24, 2024 926 PM/<file>`, or the sa
 """
 
 import re
-from collections.abc import Set
 
 from autograder.classroom.lms.facts import Identity, Label, Lms
 from autograder.classroom.lms.formats import Download, GradebookFile, Labelled, Row, read_time
@@ -35,6 +34,7 @@ def _find_student_number(name: str) -> str:
 
 class Grades(GradebookFile):
     lms = LMS
+    telling_headings = ("endoflineindicator",)
     id_headings = ("OrgDefinedId", "Username", "Email")
     name_headings = ("Last Name", "First Name")
     upload_headings = ("OrgDefinedId", "Username", "End-of-Line Indicator")
@@ -46,10 +46,6 @@ class Grades(GradebookFile):
         "Brightspace's download can be matched only if it has student numbers before the names. "
         "Otherwise, grade folders that are named by username."
     )
-
-    @staticmethod
-    def fits(headings: Set[str]) -> bool:
-        return "endoflineindicator" in headings
 
     def find_own_id(self, name: str, lms_id: str) -> str:
         return _find_student_number(name)

@@ -5,7 +5,7 @@ A download's files are `lastfirst[_LATE]_<user id>_<attachment id>_<file>`, with
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -119,6 +119,7 @@ def name_feedback(path: str, user_id: str, attachment: int) -> str:
 
 class Grades(GradebookFile):
     lms = LMS
+    telling_headings = ("id", "student|lastname")
     id_headings = ("ID", "SIS User ID", "SIS Login ID", "Integration ID")
     name_headings = ("Student", "LastName", "FirstName")
     upload_headings = (*name_headings, *id_headings, "Root Account", "Section")
@@ -129,10 +130,6 @@ class Grades(GradebookFile):
         re.S | re.I,
     )
     why_no_match = "A download made under anonymous grading has no ids."
-
-    @staticmethod
-    def fits(headings: Set[str]) -> bool:
-        return "id" in headings and bool(headings & {"student", "lastname"})
 
     def find_columns(self) -> list[Column]:
         columns = super().find_columns()

@@ -167,6 +167,8 @@ class GradebookFile:
     """The table of grades that an LMS exports and imports. Each LMS's module has a subclass."""
 
     lms: ClassVar[Lms]
+    # Patterns for the simplified headings that show a table to be this LMS's.
+    telling_headings: ClassVar[tuple[str, ...]]
     # The headings of ids, with the LMS's own first, and those of names.
     id_headings: ClassVar[tuple[str, ...]]
     name_headings: ClassVar[tuple[str, ...]]
@@ -181,10 +183,11 @@ class GradebookFile:
         self.table, self.path = table, table.path
         self.students = [row for row in table.rows if self.read_id(row)]
 
-    @staticmethod
-    def fits(headings: Set[str]) -> bool:
+    @classmethod
+    def fits(cls, headings: Set[str]) -> bool:
         """Say whether these simplified headings are this LMS's."""
-        raise NotImplementedError
+        patterns = map(re.compile, cls.telling_headings)
+        return all(any(map(pattern.fullmatch, headings)) for pattern in patterns)
 
     def identify(self, row: Row) -> Identity:
         """Give a row's student as the LMS's download does. By default their id is their key."""

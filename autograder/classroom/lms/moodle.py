@@ -6,7 +6,7 @@ the two apart. So a number alone never says who someone is.
 """
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, timezone
 
 from autograder.classroom.lms.facts import ON_TIME, Identity, Label, Lateness, Lms, Status, simplify
@@ -67,6 +67,7 @@ class Worksheet(GradebookFile):
     """One assignment's grading worksheet. Its times are in the teacher's zone, which it omits."""
 
     lms = LMS
+    telling_headings = ("identifier", "grade")
     id_headings = ("Identifier", "ID number", "Username", "Email address")
     name_headings = ("Full name",)
     # Not the feedback comments: the download strips their HTML, and an upload writes them back.
@@ -75,10 +76,6 @@ class Worksheet(GradebookFile):
         "Moodle's ids hold for one assignment, so take that assignment's worksheet. "
         "A team's work needs its column `Group`."
     )
-
-    @staticmethod
-    def fits(headings: Set[str]) -> bool:
-        return {"identifier", "grade"} <= headings
 
     def find_columns(self) -> list[Column]:
         if self.table.has("Scale"):
