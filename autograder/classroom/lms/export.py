@@ -21,7 +21,7 @@ from autograder.classroom.gradebook.records import AssignmentInfo, Person
 from autograder.classroom.gradebook.times import show_time
 from autograder.classroom.intake.lists import record_enrolments
 from autograder.classroom.lms import canvas, feedback, moodle, sending
-from autograder.classroom.lms.downloads import check_groups, find_lms
+from autograder.classroom.lms.downloads import find_lms, read_class_list
 from autograder.classroom.lms.facts import (
     bare,
     look_alike,
@@ -180,8 +180,7 @@ class Export:
         has_teams = any(row["team"] for row in book.find("enrolments", assignment=assignment))
         if has_teams and not file.table.has("Group"):
             raise UserError(f"{assignment} is for teams, so {file.path} needs its column `Group`.")
-        entries = [file.read_enrolment(row) for row in file.students]
-        check_groups(file.path, entries)
+        entries = read_class_list(file.path)
         self._newer = record_enrolments(book, assignment, entries, may_be_newer=True)
         grades.recount(book)
 
@@ -233,7 +232,7 @@ class Export:
         )
         zone, slots = read_policy(book).rules(name).clock, []
         for row in file.students:
-            status, student = file.read_enrolment(row).status, students.get(row, "")
+            status, student = file.read_status(row), students.get(row, "")
             slot = Cell(
                 row=row,
                 lms_id=file.read_id(row),
