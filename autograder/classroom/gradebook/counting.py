@@ -15,7 +15,7 @@ from typing import Any, Literal
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.people import list_weeks
 from autograder.classroom.gradebook.policy import Penalty, Rules, read_policy
-from autograder.classroom.gradebook.records import Attempt, Person, Submission
+from autograder.classroom.gradebook.records import Attempt, Hold, Person, Submission
 from autograder.classroom.gradebook.results import read_points
 from autograder.classroom.gradebook.sheets import make_sheets
 from autograder.classroom.gradebook.times import DAY, LONGEST, ZERO, place_in_zone, read_when
@@ -69,7 +69,8 @@ class Term:
 
     def _read_rules(self, assignment: str) -> Rules:
         """Give the policy's rules, with what the LMS has said of its groups and its own penalty."""
-        rules, groups = self.policy.rules(assignment), defaultdict(list)
+        rules = self.policy.rules(assignment)
+        groups = defaultdict(list)
         query = "SELECT team, person FROM enrolments WHERE assignment = ? AND team != ''"
         for group, member in self.book.run(query, assignment):
             groups[group].append(member)
@@ -253,7 +254,10 @@ class Case:
         if self._is_chosen(attempt):
             return ""
         decided = self.term.read_decided("acceptance", attempt)
-        after_feedback = self._came_after_feedback(submission)
+        # Work came by the time that it was first seen. A file that a TA adds is never too new.
+        told = submission.time.timestamp() if submission.time else math.inf
+        came = min(told, attempt.first_seen_at)
+        after_feedback = (attempt.lms or attempt.time) and came > self.feedback_sent_at
         # A draft that was dismissed may since have been submitted.
         if decided == "dismiss" and (attempt.stray or attempt.draft or after_feedback):
             return "dismissed"
@@ -262,16 +266,6 @@ class Case:
         if self.group and self.rules.group_named.get(attempt.filed_as, self.group) != self.group:
             return "other_group"
         return "after_feedback" if after_feedback and not decided else ""
-
-    def _came_after_feedback(self, submission: Submission) -> bool:
-        """Say whether work came after its student's feedback. A file that a TA adds never does."""
-        attempt, sent = submission.attempt, self.feedback_sent_at
-        if attempt.first_seen_at <= sent or not (attempt.lms or attempt.time):
-            return False
-        if submission.time:
-            return submission.time.timestamp() > sent
-        before = [one for one in self.attempts if one.first_seen_at <= sent and not one.problem]
-        return not any(other.follows(attempt) or other.work == attempt.work for other in before)
 
     def _list_merits(self, candidates: Sequence[Submission]) -> dict[Attempt, dict[str, Any]]:
         """Give each attempt's merits, weightiest first, under the reason for falling behind on each."""
@@ -354,11 +348,12 @@ class Case:
         most_days, most_cost = self._price_lateness(most, penalty, to_spend)
         decides_which = rules.counts == "latest on time" and len(copies) < len(self.attempts)
         sure = self.excused or (cost == most_cost and not (decides_which and most_days > days == 0))
+        hold: Hold = "" if sure else "time"
         is_accepted = self._is_chosen(attempt) or self.term.read_decided("acceptance", attempt)
         return Submission(
             student=self.student,
             attempt=attempt,
-            hold="draft" if attempt.draft and not is_accepted else "" if sure else "time",
+            hold="draft" if attempt.draft and not is_accepted else hold,
             group=self.group,
             excused=self.excused,
             time=min((time for time, _ in told if time), default=None),

@@ -70,7 +70,8 @@ def record_result(book: Gradebook, work: str, packed: Packed) -> None:
 def recount(book: Gradebook, names: Collection[str] | None = None) -> None:
     """Work out again who is who and which attempts count, for all or after a decision on `names`."""
     before = dict(book.run("SELECT key, student FROM people"))
-    doubts, term = join_names(book), Term(book)
+    doubts = join_names(book)
+    term = Term(book)
     students = set(before)
     # In a group, a change of one member bears on others.
     if names is not None and not any(term.rules(name).groups for name in term.assignments):
@@ -84,7 +85,8 @@ def recount(book: Gradebook, names: Collection[str] | None = None) -> None:
 def recount_students(term: Term, students: Collection[str]) -> None:
     book = term.book
     for student in sorted(students):
-        slip_days, rows = term.policy.slip_days, book.find("submissions", student=student)
+        slip_days = term.policy.slip_days
+        rows = book.find("submissions", student=student)
         cases = term.list_cases(student, {row["assignment"] for row in rows})
         for case in cases:
             stored = {row["attempt"] for row in rows if row["assignment"] == case.assignment}
@@ -101,7 +103,8 @@ def recount_students(term: Term, students: Collection[str]) -> None:
 
 
 def _save_submissions(book: Gradebook, case: Case, new: Sequence[Submission]) -> None:
-    own, rows = (case.student, case.assignment), []
+    own = case.student, case.assignment
+    rows = []
     for one in new:
         # Where the best counts, each attempt stands on its own marks.
         since = 0 if case.rules.counts == "best" else one.attempt.first_seen_at
@@ -165,7 +168,9 @@ class Grade:
     hold: Hold = ""
 
 
-def describe_grade(sheet: Sheet) -> Grade:
+def describe_grade(sheet: Sheet | None) -> Grade:
+    if sheet is None:
+        return Grade()
     points = format_number(sheet.earned - sheet.deduction)
     return Grade(
         text=f"{sheet.status} ({points} so far)" if sheet.status else points,
@@ -183,16 +188,18 @@ def _update_grades(book: Gradebook, where: str) -> None:
         sheet = read_sheet(book, student, assignment)
         # A first grade is no change, and a new attempt makes none until it has its result.
         if sheet.fingerprint if sheet else text:
-            after = describe_grade(sheet) if sheet else Grade()
-            before, text = from_json(Grade, text) if text else after, to_json(after)
+            after = describe_grade(sheet)
+            before = from_json(Grade, text) if text else after
             if before.text != after.text and cause != MARKING:
                 when = show_time(datetime.now().astimezone())
                 why = _explain_change(book, student, assignment, before, after, cause)
                 change = Change(when, student, assignment, before.text, after.text, why)
                 book.save("changes", json=to_json(change))
-        now = {"total": sheet.total, "status": sheet.status} if sheet else {}
-        late = bool(sheet and sheet.submission.late)
-        book.save("grades", student=student, assignment=assignment, **now, late=late, json=text)
+            text = to_json(after)
+        row = {"student": student, "assignment": assignment, "json": text}
+        if sheet:
+            row.update(total=sheet.total, status=sheet.status, fingerprint=sheet.fingerprint)
+        book.save("grades", **row, late=bool(sheet and sheet.submission.late))
 
 
 def _explain_change(
@@ -218,7 +225,6 @@ def _explain_attempt(book: Gradebook, student: str, assignment: str) -> str:
     if submissions:
         return f"No attempt counts now. {submissions[-1].why}"
     if (joined := book.find_student(student)) != student:
-        sheet = read_sheet(book, joined, assignment)
-        grade = describe_grade(sheet) if sheet else Grade()
+        grade = describe_grade(read_sheet(book, joined, assignment))
         return f"This name was joined to {joined}, who has {grade.text}."
     return "The work is now that of another student, or of a group's members."

@@ -205,13 +205,15 @@ class Marking:
         has_new = False
         for wanted in self.question.rubric:
             master = [wanted.text, wanted.points]
-            same = [item for item in known if json.loads(item["master"])[0] == wanted.text]
-            row = dict(same[0] if same else self.own)
-            known = [item for item in known if item["id"] != row.get("id")]
-            if not same or json.loads(row["master"]) != master:
+            same = next((one for one in known if json.loads(one["master"])[0] == wanted.text), None)
+            row = dict(same or self.own, state="listed")
+            if same is None or json.loads(same["master"]) != master:
                 row.update(text=wanted.text, points=wanted.points, master=json.dumps(master))
-            self.book.save("rubric", **row | {"state": "listed"})
-            has_new = has_new or not same
+            self.book.save("rubric", **row)
+            if same:
+                known.remove(same)
+            else:
+                has_new = True
         for gone in (item for item in known if item["state"] == "listed"):
             ticked = [ticks[gone["id"]] for ticks in self._list_ticks() if gone["id"] in ticks]
             if has_new and ticked:

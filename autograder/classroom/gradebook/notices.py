@@ -118,13 +118,9 @@ def _list_score_notices(book: Gradebook, own: str, key: str | None) -> Iterator[
     query = f"SELECT student, assignment, question FROM scores AS s WHERE {own} AND stale"
     for student, assignment, name in book.run(query, key=key):
         yield Notice("stale_mark", student, assignment, f"`{name}` needs marking again.", name)
-    # With the ORDER BY, SQLite reads two indexes side by side, and does not look up each work.
-    query = f"""SELECT student, assignment, fingerprint FROM (
-            SELECT work FROM submissions AS s WHERE {own} EXCEPT SELECT work FROM results
-            WHERE +fingerprint IN (SELECT json_extract(json, '$.fingerprint') FROM assignments)
-            ORDER BY work LIMIT -1)
-        CROSS JOIN submissions AS s USING (work) LEFT JOIN results USING (work)
-        WHERE {own} AND counts"""
+    query = f"""SELECT student, assignment, fingerprint FROM grades AS s WHERE {own}
+        AND fingerprint NOT NULL
+        AND fingerprint NOT IN (SELECT json_extract(json, '$.fingerprint') FROM assignments)"""
     for student, assignment, fingerprint in book.run(query, key=key):
         kind, text = ("outdated", "") if fingerprint else ("fault", UNFINISHED)
         yield Notice(kind, student, assignment, text)
@@ -136,7 +132,8 @@ def word_doubt(cause: str, subject: str) -> str:
 
 def refresh_class_notices(term: Term, alias_doubts: Iterable[tuple[str, str]]) -> None:
     """Store the notices that take a look at the whole class."""
-    book, notices = term.book, []
+    book = term.book
+    notices = []
     for student, other in find_namesakes(book, alias_doubts):
         notices.append(Notice("names", other, "", f"Graded apart from `{student}`.", student))
     for earlier, attempt in find_shared_names(book):

@@ -59,7 +59,8 @@ def enrol_from_lms(
 
     `weeks` are the assignments that it came with, and `groups` are the bare names of the groups.
     """
-    lms, is_group = find_lms(identity.lms), bare(identity.name) in groups
+    lms = find_lms(identity.lms)
+    is_group = bare(identity.name) in groups
     same_id = book.people("lms = ? AND lms_id = ? AND lms_id != ''", lms.name, identity.lms_id)
     for known in sorted(same_id.values(), key=lambda person: person.key != identity.key):
         if lms.ids_per_assignment and known.key != identity.key:
@@ -184,7 +185,8 @@ class _Students:
     """The names that are one student so far. Each set goes by the key of one of them."""
 
     def __init__(self, book: Gradebook) -> None:
-        self._book, self._find_lists = book, cache(self._read_lists)
+        self._book = book
+        self._find_lists = cache(self._read_lists)
         self.people = {row["key"]: row for row in book.run("SELECT rowid, * FROM people")}
         self.of = {key: key for key in self.people}
         self.names = {key: [key] for key in self.people}
@@ -223,7 +225,8 @@ def join_names(book: Gradebook) -> set[tuple[str, str]]:
     A name is joined to all who surely have one of its aliases, unless two of those are two people.
     """
     book.delete("decisions", kind="match")
-    students, doubts = _Students(book), set()
+    students = _Students(book)
+    doubts = set()
     for made in book.decisions("join"):
         students.join(made.student, made.value)
     listed, holders = defaultdict(list), defaultdict(list)

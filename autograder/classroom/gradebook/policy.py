@@ -124,15 +124,9 @@ def save_policy_file(book: Gradebook) -> None:
 
 
 class _PlainDumper(yaml.SafeDumper):
-    """Writes text without quotes, as it is read, and a group's members on one line."""
+    """Writes text without quotes, as it is read."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
-
-    def ignore_aliases(self, data: object) -> bool:
-        return True
-
-    def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> Any:
-        return super().represent_sequence(tag, sequence, flow_style=True)
 
 
 def edit_policy(book: Gradebook, changes: Mapping[str, Mapping[str, Any]]) -> str:
@@ -143,7 +137,8 @@ def edit_policy(book: Gradebook, changes: Mapping[str, Mapping[str, Any]]) -> st
     for name, settings in changes.items():
         assignments = after["assignments"] = after.get("assignments") or {}
         own = _name_settings(assignments.get(name))
-        assignments[name] = {**own, **settings}
+        # Each gets a copy, or YAML would write a reference to the first.
+        assignments[name] = {**own, **deepcopy(settings)}
         if "extensions" in settings:
             assignments[name]["extensions"] = (own.get("extensions") or {}) | settings["extensions"]
     if after == before:

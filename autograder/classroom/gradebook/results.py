@@ -61,7 +61,8 @@ def pack_result(
 
 
 def _pack_answer(question: QuestionResult, result: Result, attempt: Attempt) -> dict[str, object]:
-    own, marked = [result.cells[index] for index in question.answer_cells], question
+    own = [result.cells[index] for index in question.answer_cells]
+    marked = question
     if question.doubt and question.doubt.cause in ("unclaimed_text", "unclaimed_code"):
         # What the TA reads is the text that was found elsewhere.
         marked = replace(question, answer="\n\n".join(cell.source for cell in own))

@@ -183,10 +183,11 @@ CREATE INDEX scores_stale ON scores (assignment) WHERE stale;
 CREATE TABLE class_notices (kind TEXT, student TEXT, assignment TEXT, text TEXT, other TEXT);
 
 -- Each grade as it last was. `total` is NULL where `status` is `needs_review` or `not_graded`, and both
--- are empty where no attempt counts. `json` is what the log compares. A row with a `cause` is to be
--- worked out again.
+-- are empty where no attempt counts. `fingerprint` is the sheet's, and `json` is what the log compares.
+-- A row with a `cause` is to be worked out again.
 CREATE TABLE grades (
-    student TEXT, assignment TEXT, total REAL, status TEXT, late INTEGER, json TEXT, cause TEXT,
-    PRIMARY KEY (student, assignment));
+    student TEXT, assignment TEXT, total REAL, status TEXT, late INTEGER, fingerprint TEXT,
+    json TEXT, cause TEXT, PRIMARY KEY (student, assignment));
 CREATE INDEX grades_by_cause ON grades (cause) WHERE cause IS NOT NULL;
 CREATE INDEX grades_totals ON grades (student, assignment, total, status, late);
+CREATE INDEX grades_by_fingerprint ON grades (fingerprint, student, assignment);

@@ -371,9 +371,10 @@ class _Upgrade:
         self.copy("marks", "rubric")
         self.copy("marks", "comments")
         for key, name, question, *columns in self.read_table("marks", "history"):
-            mark, own = OldMark(*columns), book.submissions(student=book.find_student(key))
-            attempts = [*(submission.attempt for submission in own), *book.attempts(student=key)]
-            attempts = [attempt for attempt in attempts if attempt.assignment == name]
+            mark = OldMark(*columns)
+            own = book.submissions(student=book.find_student(key), assignment=name)
+            sent = [attempt for attempt in book.attempts(student=key) if attempt.assignment == name]
+            attempts = [submission.attempt for submission in own] + sent
             # A line with no points only held a place for the marks on other answers.
             if attempts and (mark.possible or mark.score is not None):
                 self.save_mark(mark, max(attempts, key=mark.is_on), question)
