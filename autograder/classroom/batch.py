@@ -102,7 +102,8 @@ class Batch(ExitStack):
         """List an attempt for each result that is missing, faulty or outdated, and get ready for them."""
         book, request, given = self.book, self.request, {attempt.id for attempt in found}
         stored = {(name, info.fingerprint) for name, info in book.assignments().items()}
-        current, waiting = dict(stored & list_fingerprints(self.course).items()), {}
+        current = dict(stored & list_fingerprints(self.course).items())
+        waiting = {}
         query = "SELECT fingerprint = ? AND NOT faulty, unconfined FROM results WHERE work = ?"
         for attempt in book.attempts():
             name, is_given = attempt.assignment, attempt.id in given
@@ -173,7 +174,8 @@ class Batch(ExitStack):
             log.info("Grading %r as %s", attempt.path, attempt.assignment)
             assignment = course.assignments[attempt.assignment]
             try:
-                notebook, _ = read_notebook(attempt.file, data), assignment.checks
+                notebook = read_notebook(attempt.file, data)
+                _ = assignment.checks
             except (Unreadable, UserError) as error:
                 return pack(attempt, str(error))
             result = grade(notebook, assignment, self.sandbox, beside=beside)
@@ -223,10 +225,9 @@ class Batch(ExitStack):
             return attempts[task], *results.read_files(self.book, attempts[task])
 
         # The workers share it, so it starts before they do.
-        _, request = self.sandbox, self.request
-        pool = in_workers(
-            work, len(attempts), request.workers, load, extra_workers=not request.jobs
-        )
+        _ = self.sandbox
+        jobs = self.request.workers
+        pool = in_workers(work, len(attempts), jobs, load, extra_workers=not self.request.jobs)
         return ((attempts[task], outcome) for task, outcome in self.enter_context(closing(pool)))
 
     def _find_broken_tests(self, assignment: AdoptedAssignment) -> Iterator[str]:

@@ -52,7 +52,8 @@ def grade_class(request: Request, on_progress: Callable[[int, int], object]) -> 
 
     It forks, so call it in a process with one thread. Runs into one folder take turns.
     """
-    out, run, jobs, lists = request.out, Run(), request.workers, ClassLists(request)
+    out, jobs = request.out, request.workers
+    run, lists = Run(), ClassLists(request)
     with ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
         course = choose_course(request, scratch, run.notes)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.classroom.driver import canvas
+from tests.classroom.driver import canvas, canvas_gradebook
 from tests.classroom.small_course import as_bytes, code_cell, zipped
 
 BOTH = {"al_1": 8, "bo_2": 8}
@@ -75,3 +75,12 @@ def test_the_files_that_came_with_a_notebook_are_beside_it(folder):
         "bo_2_12_helper-1.py": "x = 1",
     }
     assert folder.grade(folder.zip("submissions.zip", files)) == BOTH
+
+
+def test_exported_feedback_is_no_download_even_inside_another_zip(folder):
+    download = folder.zip("submissions.zip", week(folder, 1))
+    folder.grade(download)
+    folder.export(canvas_gradebook("al", "bo"))
+    both = {path.name: path.read_bytes() for path in folder.top.glob("*.zip")}
+    assert len(both) == 2 and folder.grade(folder.zip("week.zip", both)) == BOTH
+    assert "Notebooks graded: 0" in folder.said

@@ -170,11 +170,8 @@ class _Search:
         classes: dict[File, list[HandIn]] = {}
         for file in files if depth < DEEPEST_ZIP else ():
             # A zip that an LMS has named is one student's, whatever names they put inside it.
-            if file in labels or not file.name.lower().endswith(".zip") or JUNK.search(file.name):
-                continue
-            if not (depth or file.refusal) and _is_our_feedback(file):
-                labels[file] = OF_THE_DOWNLOAD
-            elif inside := self._search_zip(place / file.name, file, depth):
+            is_zip = file.name.lower().endswith(".zip") and file not in labels
+            if is_zip and (inside := self._search_zip(place / file.name, file, depth)):
                 classes[file] = inside
         # The folders that downloads lie in are not students.
         downloads = {label.folder for label in labels.values()} | {file.name for file in classes}
@@ -188,32 +185,30 @@ class _Search:
         return [*chain(*classes.values()), *sort_files(str(place), rest)]
 
     def _search_zip(self, path: Path, file: File, depth: int) -> list[HandIn]:
-        """Give a zip's hand-ins, or none if it is one student's."""
-        files = self._list_zip(path, file, nested=depth > 0)
+        """Give a zip's hand-ins, or none if it is one student's or can't be opened."""
+        # Zips hardly shrink, so those inside one are not much larger than it, unless it is a bomb.
+        self.room = self.room - file.size if depth else 3 * file.size + Limits().zip_mb * MEGABYTE
+        if file.refusal or self.room < 0 or JUNK.search(file.name):
+            return []
+        try:
+            on_disk = self._copy_out(file) if depth else path
+            archive = open_zip(on_disk, os.getpid())
+            files = list_members(archive, partial(_open_member, on_disk))
+        except Exception as error:  # zipfile and zlib raise many kinds on a damaged zip
+            if isinstance(error, OSError) and error.errno in MACHINE_FAULTS:
+                raise
+            return []
+        if archive.comment == FEEDBACK_COMMENT:
+            return [*sort_files(str(path.parent), {replace(file, name=path.name): OF_THE_DOWNLOAD})]
         hand_ins = self.search(path, files, depth + 1)
         is_download = any(one.student.lms or one.folder_name for one in hand_ins)
         on_top = depth == 0 and "/" not in file.name
         return hand_ins if is_download or (on_top and self._is_class(files)) else []
 
-    def _list_zip(self, path: Path, file: File, *, nested: bool) -> list[File]:
-        """List a zip's files. One that can't be opened has none, and the survey later says why."""
-        # Zips hardly shrink, so those inside one are not much larger than it, unless it is a bomb.
-        self.room = self.room - file.size if nested else 3 * file.size + Limits().zip_mb * MEGABYTE
-        if file.refusal or self.room < 0:
-            return []
-        try:
-            if nested:
-                with (
-                    file.open() as inner,
-                    NamedTemporaryFile(dir=self.scratch, delete=False) as copy,
-                ):
-                    shutil.copyfileobj(inner, copy)
-                path = Path(copy.name)
-            return list_members(open_zip(path, os.getpid()), partial(_open_member, path))
-        except Exception as error:  # zipfile and zlib raise many kinds on a damaged zip
-            if isinstance(error, OSError) and error.errno in MACHINE_FAULTS:
-                raise
-            return []
+    def _copy_out(self, file: File) -> Path:
+        with file.open() as inner, NamedTemporaryFile(dir=self.scratch, delete=False) as copy:
+            shutil.copyfileobj(inner, copy)
+        return Path(copy.name)
 
     def _is_class(self, files: Sequence[File]) -> bool:
         """Whether several names hold the same assignment or, in a zip given as a path, any.
@@ -243,14 +238,6 @@ class _Search:
                 if len(owners[assignment]) >= fewest or (self.given and len(folders) >= fewest):
                     return True
         return False
-
-
-def _is_our_feedback(file: File) -> bool:
-    """Say whether export wrote this zip, by its comment, which is its last bytes."""
-    with suppress(OSError), file.open() as stream:
-        stream.seek(-len(FEEDBACK_COMMENT), os.SEEK_END)
-        return stream.read() == FEEDBACK_COMMENT
-    return False
 
 
 @lru_cache(maxsize=8)
@@ -313,7 +300,8 @@ def survey_all(
 
     `on_new` is called as soon as one proves to be new.
     """
-    version, new = make_digest(list_fingerprints(course)), []
+    version = make_digest(list_fingerprints(course))
+    new = []
     for hand_in, own_course in _narrow_course(hand_ins, course):
         digest = _digest_hand_in(hand_in, own_course)
         if known := book.find("surveys", digest=digest, course=version):
