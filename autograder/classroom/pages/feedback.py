@@ -9,7 +9,6 @@ from markupsafe import Markup
 
 from autograder.classroom.gradebook.cases import Gap
 from autograder.classroom.gradebook.records import (
-    WHY,
     AssignmentInfo,
     Attempt,
     Person,
@@ -30,7 +29,7 @@ def render(sheet: Sheet, cells: Sequence[CellResult]) -> str:
         return render_answer(sheet.assignment, result, pick_answer_cells(result, cells))
 
     page = html.JINJA.get_template("feedback.html")
-    return _first_line(sheet) + page.render(sheet=sheet, cells=cells, answer=answer, why=WHY)
+    return _make_first_line(sheet) + page.render(sheet=sheet, cells=cells, answer=answer)
 
 
 def pick_answer_cells(result: QuestionResult, cells: Sequence[CellResult]) -> list[CellResult]:
@@ -57,7 +56,7 @@ def is_current(folder: Path, sheet: Sheet) -> bool:
     """Whether the page on disk was made from this very sheet."""
     try:
         with page_path(folder, sheet.student, sheet.assignment.name).open("rb") as file:
-            return file.readline() == _first_line(sheet).encode()
+            return file.readline() == _make_first_line(sheet).encode()
     except FileNotFoundError:
         return False
 
@@ -74,7 +73,7 @@ def write_not_graded(
         html.write_page(page_path(folder, student, "not-graded"), page)
 
 
-def _first_line(sheet: Sheet) -> str:
+def _make_first_line(sheet: Sheet) -> str:
     """Give a digest of what a page shows, by which a missed update is seen and mended later.
 
     The cells are not in it, since they follow from the work and the fingerprint.

@@ -58,8 +58,14 @@ class Spellings:
             self._add_person(person)
         for alias in aliases:
             user_name = simplify("".join(WORD.findall(alias.partition("@")[0])))
-            is_word = user_name.isalpha() and len(user_name) < LONG_NAME
-            (self.parts if is_word or user_name.isdigit() else self.whole).add(user_name)
+            if user_name.isdigit() or (user_name.isalpha() and len(user_name) < LONG_NAME):
+                self.parts.add(user_name)
+            else:
+                self.whole.add(user_name)
+
+    @cached_property
+    def long(self) -> list[str]:
+        return [name for name in self.whole | self.parts | self.guesses if len(name) >= LONG_NAME]
 
     def _add_person(self, person: Person) -> None:
         words = [simplify(word) for word in WORD.findall(person.name)]
@@ -102,35 +108,28 @@ SHORTEST_OWN_ID, SHORTEST_OTHER_ID = 4, 6
 Word = re.Match[str]
 
 
+@dataclass(frozen=True)
 class Hider:
     """Takes names, ids, home folders, emails and file names out of what one student wrote."""
 
-    def __init__(
-        self,
-        own: Spellings,
-        others: Spellings,
-        assignment: AssignmentInfo,
-        files: Iterable[str] = (),
-    ) -> None:
-        self._own, self._others = own, others
-        self._files = sorted(files, key=len, reverse=True)
-        self._everyday, self._course_names = _read_vocabulary(assignment)
-        self._long = [
-            name for name in own.whole | own.parts | own.guesses if len(name) >= LONG_NAME
-        ]
+    own: Spellings
+    others: Spellings
+    vocabulary: tuple[set[str], set[str]]
+    files: Iterable[str] = ()
+    # For text that the class will see: it hides classmates' names in lower case too.
+    strict: bool = False
 
-    def __call__(self, text: str, *, strict: bool = False) -> str:
-        """`strict` is for text that the class will see: it loses classmates in lower case too."""
+    def __call__(self, text: str) -> str:
         pieces = PICTURE_DATA.split(text)
-        pieces[::2] = [self._hide_names(piece, strict) for piece in pieces[::2]]
+        pieces[::2] = map(self._hide_names, pieces[::2])
         return "".join(pieces)
 
-    def _hide_names(self, text: str, strict: bool) -> str:
-        for file in self._files:
+    def _hide_names(self, text: str) -> str:
+        for file in sorted(self.files, key=len, reverse=True):
             text = text.replace(file, "[file]")
         text = HOME.sub(rf"\1{HIDDEN}", EMAIL.sub(HIDDEN, text))
         words = list(WORD.finditer(text))
-        starts = {word.start() for word in words if self._is_name(word, strict)}
+        starts = {word.start() for word in words if self._is_name(word)}
         starts.update(word.start() for word in self._find_whole_names(words))
         text = WORD.sub(lambda word: HIDDEN if word.start() in starts else word[0], text)
         return SEVERAL_HIDDEN.sub(HIDDEN, text)
@@ -151,34 +150,37 @@ class Hider:
 
     def _is_whole(self, letters: str) -> bool:
         # `s1` is a variable more often than a name.
-        return len(letters) > 3 and (letters in self._own.whole or letters in self._others.whole)
+        return len(letters) > 3 and (letters in self.own.whole or letters in self.others.whole)
 
-    def _is_name(self, word: Word, strict: bool) -> bool:
+    def _is_name(self, word: Word) -> bool:
         bare, capital = simplify(word[0]), word[0][0].isupper()
-        own, others = self._own, self._others
+        own, others = self.own, self.others
+        everyday, course_names = self.vocabulary
         if bare.isdigit():
             # A list's numbers are stored without their leading zeros.
             forms = {bare, bare.lstrip("0")}
             is_others = len(bare) >= SHORTEST_OTHER_ID and not forms.isdisjoint(others.parts)
             return is_others or (len(bare) >= SHORTEST_OWN_ID and not forms.isdisjoint(own.parts))
         # "Monty [name]" would give a student called Hall away.
-        if len(bare) < 2 or bare in self._course_names:
+        if len(bare) < 2 or bare in course_names:
             return False
         is_own = bare in own.parts or (len(bare) > 2 and bare in own.guesses)
         is_known = is_own or bare in others.parts
         is_possible = is_known or bare in own.guesses or bare in others.guesses
         # Two letters are too often one end of a joined name.
         is_likely = is_known or (is_possible and len(bare) > 2)
-        if bare in self._everyday:
+        if bare in everyday:
             if not (capital and is_likely):
                 return False
             return _tells_of_a_person(word) or (is_known and not _opens_a_sentence(word))
-        if is_own or self._is_whole(bare) or any(name in bare for name in self._long):
+        if is_own or self._is_whole(bare) or any(name in bare for name in own.long):
             return True
         # Canvas joins middle names too.
-        if capital and len(bare) > 3 and any(bare in name for name in self._long):
+        if capital and len(bare) > 3 and any(bare in name for name in own.long):
             return True
-        return (strict and is_likely) or (is_possible and (capital or _tells_of_a_person(word)))
+        if self.strict and is_likely:
+            return True
+        return is_possible and (capital or _tells_of_a_person(word))
 
 
 def _opens_a_sentence(word: Word) -> bool:
@@ -195,7 +197,7 @@ def _tells_of_a_person(word: Word) -> bool:
 
 
 @lru_cache
-def _read_vocabulary(assignment: AssignmentInfo) -> tuple[set[str], set[str]]:
+def read_vocabulary(assignment: AssignmentInfo) -> tuple[set[str], set[str]]:
     """Give the everyday words, and the names that the questions use."""
     common = Path(__file__).with_name("common_words.txt").read_text(encoding="utf-8")
     everyday = {*common.split(), *map(str.lower, [*keyword.kwlist, *dir(builtins)])}
@@ -217,10 +219,6 @@ def code_name(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()[:16]
 
 
-def make_pseudonym(key: str) -> str:
-    return f"Student {code_name(key)[:6]}"
-
-
 @lru_cache(maxsize=1)
 def _spell_class(people: str, aliases: str) -> Spellings:
     """Spell a class that is given as JSON. That takes a second, so it is kept until a name changes."""
@@ -235,10 +233,10 @@ class NameFilter:
     hidden: bool
 
     def label(self, key: str) -> str:
-        return make_pseudonym(key) if self.hidden else key
+        return f"Student {code_name(key)[:6]}" if self.hidden else key
 
     def text(self, key: str, assignment: str, text: str, *, strict: bool = False) -> str:
-        return self._make_hider(key, assignment)(text, strict=strict) if self.hidden else text
+        return self._make_hider(key, assignment, strict=strict)(text) if self.hidden else text
 
     def cells(self, sheet: Sheet, cells: Sequence[CellResult]) -> Sequence[CellResult]:
         if not self.hidden:
@@ -261,14 +259,15 @@ class NameFilter:
             scores=tuple(_hide_in_score(score, hide) for score in sheet.scores),
         )
 
-    def _make_hider(self, key: str, assignment: str) -> Hider:
+    def _make_hider(self, key: str, assignment: str, *, strict: bool = False) -> Hider:
         people, files = self.book.known_as(key), set()
         for submission in self.book.submissions(student=key, assignment=assignment):
             attempt = submission.attempt
             people += [Person(name, name) for name in {attempt.student, submission.group} - {key}]
             files |= {attempt.path, attempt.file} - {f"{assignment}.ipynb", ""}
         own = Spellings(people, self.book.aliases(key))
-        return Hider(own, self._classmates, self.book.assignments()[assignment], files)
+        vocabulary = read_vocabulary(self.book.assignments()[assignment])
+        return Hider(own, self._classmates, vocabulary, files, strict)
 
     @cached_property
     def _classmates(self) -> Spellings:

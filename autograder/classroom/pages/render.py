@@ -26,7 +26,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from autograder.classroom.gradebook.records import format_number
+from autograder.classroom.gradebook.records import WHY, format_number
 from autograder.classroom.gradebook.times import show_time
 from autograder.course.question import Question
 from autograder.disk import replacing
@@ -381,6 +381,7 @@ FILTERS: dict[str, Any] = {
     "number": format_number,
     "counted": count_words,
     "time": show_time,
+    "why": WHY.get,
     "prompt": split_prompt,
     "with_code": with_code,
     "markdown": markdown,

@@ -1,7 +1,5 @@
 """Who may use the site: each marker's link, the check of every request, and the team's page."""
 
-import getpass
-import hashlib
 import os
 import secrets
 from collections.abc import Iterator
@@ -14,6 +12,7 @@ from flask import Blueprint, abort, current_app, g, render_template, request, se
 from pydantic import BaseModel, Field, ValidationError
 from werkzeug import Response
 
+from autograder.classroom.gradebook.records import make_digest
 from autograder.classroom.review.layout import done, here, require_owner
 from autograder.disk import replacing
 from autograder.errors import UserError
@@ -43,13 +42,6 @@ def _make_token() -> str:
     return secrets.token_urlsafe(24)
 
 
-def _find_login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container may run under a user id that has no name
-        return f"user {os.getuid()}"
-
-
 class Link(BaseModel):
     """One marker's way in."""
 
@@ -62,7 +54,7 @@ class Link(BaseModel):
     @property
     def form_secret(self) -> str:
         """A secret that only this marker's own pages hold."""
-        return hashlib.sha256(f"form {self.token}".encode()).hexdigest()
+        return make_digest("form", self.token)
 
 
 class Team(BaseModel):
@@ -78,7 +70,7 @@ def read_team(folder: Path) -> Team:
     try:
         return Team.model_validate_json((folder / FILE_NAME).read_bytes())
     except FileNotFoundError:
-        return Team(links=[Link(name=_find_login_name(), is_owner=True)])
+        return Team(links=[Link(name=os.environ.get("USER") or "Owner", is_owner=True)])
     except ValidationError:
         raise UserError(f"{folder / FILE_NAME} is damaged. Delete it, and invite again.") from None
 
@@ -119,9 +111,7 @@ def admit() -> Response | None:
 def _check_host() -> None:
     public = urlsplit(current_app.config["PUBLIC_URL"])
     if urlsplit(request.host_url).hostname not in (*LOOPBACK_NAMES, public.hostname or "localhost"):
-        abort(
-            403, "This review has another address. Behind a proxy, start it with `--url ADDRESS`."
-        )
+        abort(403, "This review has another address. Behind a proxy, start it with `--url`.")
     origin = request.headers.get("Origin")
     if origin and origin.partition("://")[2] not in {request.host, public.netloc.lower()} - {""}:
         abort(403, "This came from another site. Behind a proxy, start the review with `--url`.")

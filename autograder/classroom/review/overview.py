@@ -88,12 +88,6 @@ def link_notice(notice: Notice) -> str:
     return url_for("students.attempts", id=code) if notice.student else ""
 
 
-@views.get("/pulse")
-def pulse() -> str:
-    """Give the layout alone, which has the warning that every page shows."""
-    return render_template("layout.html")
-
-
 @views.get("/report")
 def report() -> Response:
     if not (path := book.folder / FILE_NAME).is_file():

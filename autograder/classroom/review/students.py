@@ -12,7 +12,6 @@ from autograder.classroom.gradebook.cases import Term
 from autograder.classroom.gradebook.marks import Conflict
 from autograder.classroom.gradebook.notices import read_notices
 from autograder.classroom.gradebook.records import (
-    WHY,
     AssignmentInfo,
     Decision,
     Submission,
@@ -22,7 +21,7 @@ from autograder.classroom.gradebook.records import (
 from autograder.classroom.gradebook.results import read_cells, read_files, read_points
 from autograder.classroom.gradebook.sheets import Sheet, make_sheets, read_sheet
 from autograder.classroom.pages import feedback as feedback_page
-from autograder.classroom.pages.names import code_name, make_pseudonym, simplify
+from autograder.classroom.pages.names import code_name, simplify
 from autograder.classroom.review import layout
 from autograder.classroom.review.layout import book, done, find_student, here, select
 from autograder.classroom.review.marking import MarkForm, save_mark
@@ -60,8 +59,8 @@ def _read_row(key: str, points: dict[str, float], term: Term) -> dict[str, objec
 def _list_students(term: Term) -> list[str]:
     """Give the keys of the students that the address asks for, by its search and in its order."""
     rows = select("SELECT key, name FROM people WHERE listed AND :section IN ('', section)")
-    if g.names.hidden:
-        labels = {key: make_pseudonym(key).lower() for key, _ in rows}
+    if (names := g.names).hidden:
+        labels = {key: names.label(key).lower() for key, _ in rows}
     else:
         labels = {key: simplify(f"{key} {name}") for key, name in rows}
     keys = sorted(labels, key=labels.__getitem__)
@@ -98,7 +97,7 @@ def student() -> str:
     key, info = find_student(), layout.find_assignment()
     if (sheet := read_sheet(book, key, info.name)) is None:
         gap = Term(book).explain_gap(key, info.name)
-        return render_template("no_work.html", key=key, assignment=info, gap=gap, reasons=WHY)
+        return render_template("no_work.html", key=key, assignment=info, gap=gap)
     notices = [notice for notice in read_notices(book, key) if notice.assignment == info.name]
     return render_template(
         "student.html",
@@ -106,7 +105,6 @@ def student() -> str:
         sheet=g.names.sheet(sheet),
         forms=[MarkForm(sheet, score) for score in sheet.scores],
         notices=[notice for notice in notices if notice.kind not in ("doubt", "stale_mark")],
-        reasons=WHY,
     )
 
 
@@ -177,7 +175,6 @@ def attempts() -> str:
         notices=[] if g.names.hidden else read_notices(book, key),
         can_split=len({(attempt.student, attempt.place) for attempt in own}) > 1,
         decided=decided,
-        reasons=WHY,
     )
 
 

@@ -16,7 +16,7 @@ from uuid import uuid4
 from flask import Blueprint, Response, abort, current_app, g, render_template, request, send_file
 
 from autograder.classroom.gradebook import policy, times
-from autograder.classroom.gradebook.grades import apply_policy
+from autograder.classroom.gradebook.grades import apply_policy, transaction
 from autograder.classroom.gradebook.marks import Conflict
 from autograder.classroom.gradebook.notices import read_notices
 from autograder.classroom.gradebook.records import make_digest
@@ -42,8 +42,9 @@ class Job:
 
     def __init__(self, folder: Path, arguments: Sequence[str]) -> None:
         self.folder, self.arguments = folder, arguments
-        self.is_plan = DRY_RUN in arguments
-        self.marker, self.version = g.link.name, _read_version()
+        self.marker = g.link.name
+        # For a command that only shows what it would do: the grades that it shows.
+        self.plan = _digest_grades() if DRY_RUN in arguments else ""
         (folder / "out").mkdir(parents=True, exist_ok=True)
         with (folder / "printed.txt").open("wb") as printed:
             self._process = subprocess.Popen(
@@ -82,11 +83,12 @@ def _start(folder: Path, arguments: Sequence[str]) -> Response:
     return done(WEEK)
 
 
-def _read_version() -> str:
-    """Give a text that changes with each mark, ruling, decision and edit of the policy."""
-    query = """SELECT (SELECT max(id) FROM marks), (SELECT max(id) FROM rulings), total(made)
-        FROM decisions"""
-    return make_digest(*book.run(query).fetchone(), policy.read_policy_file(book))
+def _digest_grades() -> str:
+    """Give a text that changes with any grade, and with a policy that is yet to be applied."""
+    query = "SELECT student, assignment, total FROM grades ORDER BY student, assignment"
+    # A transaction first brings the stored grades up to date with the marks.
+    with transaction(book):
+        return make_digest(*map(tuple, book.run(query)), policy.read_policy_file(book))
 
 
 def allow_uploads() -> None:
@@ -170,9 +172,9 @@ def confirm() -> Response:
     """Do what the last command only showed."""
     job = current_app.extensions["job"]
     is_shown = job and job.folder.name == request.form["job"]
-    if not (is_shown and job.is_plan and job.status == "Finished"):
+    if not (is_shown and job.plan and job.status == "Finished"):
         raise Conflict("Something else was run since you saw this plan. Ask for it again.")
-    if job.version != _read_version():
+    if job.plan != _digest_grades():
         raise Conflict("Grades have changed since this plan was made. Ask for it again.")
     return _start(job.folder, [word for word in job.arguments if word != DRY_RUN])
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.classroom.pages.names import Hider, Spellings, code_name
+from autograder.classroom.pages.names import Hider, Spellings, code_name, read_vocabulary
 from autograder.grading.result import CellResult, Output
 from tests.classroom.review.made_up import (
     SUMS,
@@ -31,7 +31,7 @@ GRETA = [
 
 def hidden(student, text, classmates=(), assignment=SUMS, aliases=(), **options):
     own, others = Spellings([student]), Spellings(classmates, aliases)
-    return Hider(own, others, assignment)(text, **options)
+    return Hider(own, others, read_vocabulary(assignment), **options)(text)
 
 
 @pytest.mark.parametrize("student", GRETA, ids=lambda student: student.key)
@@ -106,6 +106,10 @@ def test_a_classmates_name_is_hidden_too(classmate):
     text = "with greta holmber, and with Greta, and with greta"
     assert hidden(plain("x"), text, [classmate]) == "with [name], and with [name], and with greta"
     assert "reta" not in hidden(plain("x"), text, [classmate], strict=True)
+
+
+def test_the_class_is_not_shown_a_short_name_that_canvas_has_joined():
+    assert hidden(plain("x"), "# with ben", [canvas("okoroben", 7)], strict=True) == "# with [name]"
 
 
 def test_a_name_that_the_course_uses_does_not_give_its_bearer_away():

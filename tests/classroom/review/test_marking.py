@@ -78,6 +78,19 @@ def test_a_save_over_anothers_mark_is_refused_each_time_until_it_is_confirmed(te
     assert marks(folder) == [1, 1, None]
 
 
+def test_a_save_over_a_mark_that_was_taken_back_meanwhile_is_refused(tess, uma, folder):
+    mark(folder, CY, 2)
+    mine = form(tess.student(CY.key, "sums"))
+    form(uma.student(CY.key, "sums")).submit(take_back="1")
+    assert (mine.submit(score="1").status, marks(folder)[2]) == (409, None)
+
+
+def test_the_mistakes_open_although_the_question_with_the_most_has_gone(tess, folder):
+    hand_in(folder, {CY: [replace(coded(1), mistake="slip"), written("")]})
+    hand_in(folder, {}, replace(SUMS, questions=(WHY,)))
+    assert tess.open("/").follow("Mistakes").status == 200
+
+
 def test_a_mark_for_equal_answers_spares_one_that_was_marked_apart_meanwhile(tess, uma, folder):
     page = tess.open(WHY_QUEUE)
     (shown,) = (who for who in (ADA, BO) if marking.code_name(who.key) in page.address)

@@ -67,6 +67,9 @@ def test_a_marker_uploads_sets_due_times_and_exports(term, site):
     with term.review() as review:
         review.mark("bob", "f_hw1", 6, "One case is by luck.")
     assert "have changed since" in page.form(kind="confirm").submit().text("#refusal")
+    page = run(tess, "export", gradebook=(io.BytesIO(GRADEBOOK), "grades.csv"))
+    term.grade(term.plain("mail", {"cat.ipynb": term.work(2)}))
+    assert "have changed since" in page.form(kind="confirm").submit().text("#refusal")
     run(tess, "export", gradebook=(io.BytesIO(GRADEBOOK), "grades.csv"))
     upload = run(tess, "confirm").follow("Download upload.csv")
     assert '"ann","3.00"' in upload.html
