@@ -21,11 +21,12 @@ views = Blueprint("team", __name__)
 
 FILE_NAME = ".review-links.json"
 LONGEST_NAME = 60
+STATIC = ("static", "overview.shared_style")
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 # Scripts need the page's nonce. Behind Jupyter, 'self' would also be any file that it serves.
 POLICY = (
-    "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self' 'nonce-{nonce}'; img-src data:; "
-    "connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self'; connect-src 'self'; "
+    "img-src data:; frame-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 HEADERS = {
     "X-Content-Type-Options": "nosniff",
@@ -140,7 +141,7 @@ def _is_secret(given: str, secret: str) -> bool:
 def restrict(response: Response) -> Response:
     response.headers.setdefault("Content-Security-Policy", POLICY.format(nonce=g.get("nonce", "")))
     response.headers.update(HEADERS)
-    is_static = request.endpoint == "static" and response.status_code < 400
+    is_static = request.endpoint in STATIC and response.status_code < 400
     response.headers["Cache-Control"] = "private, max-age=86400" if is_static else "no-store"
     return response
 

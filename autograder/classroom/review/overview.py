@@ -101,3 +101,8 @@ def choose_view() -> Response:
     for name in request.form.keys() & {"section", "names"}:
         session[name] = request.form[name]
     return layout.done(layout.read_back(url_for(".home")))
+
+
+@views.get("/page.css")
+def shared_style() -> Response:
+    return Response(render_template("page.css"), mimetype="text/css")

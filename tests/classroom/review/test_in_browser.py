@@ -80,7 +80,7 @@ def test_an_answer_that_is_being_regraded_stays_on_screen_with_its_draft(marker,
     expect(page.locator(".work")).to_have_text("No idea.")
     hand_in(folder, {CY: [coded(1), written("Now I see it.")]}, place="again")
     poll(page)
-    expect(page.locator("#news")).to_contain_text("This answer has changed.")
+    expect(page.locator("#news")).to_contain_text("This answer has changed")
     page.keyboard.press("Enter")
     expect(page.locator("#refusal")).to_contain_text("This answer has changed")
     assert marks(folder) == [None] * 3
