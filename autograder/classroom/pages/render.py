@@ -282,7 +282,8 @@ def render_cells(cells: Sequence[CellResult], marked: Collection[int] | None = N
 
     The cells at the `marked` indexes stand out, under the id `answer`.
     """
-    pieces, room, answer = [], float(MOST_LAID_OUT), sorted(marked or ())
+    answer = sorted(marked or ())
+    pieces, room = [], float(MOST_LAID_OUT)
     for index, cell in enumerate(cells):
         has_content = cell.source.strip() or cell.outputs or cell.errors
         if index not in answer and not (has_content and index < MOST_CELLS):
@@ -313,9 +314,8 @@ def _measure_cell(cell: CellResult) -> float:
 def _render_cell(cell: CellResult, *, plain: bool) -> Markup:
     if not cell.is_code:
         notices = cell.errors or ([] if cell.source.strip() else ["This cell is empty."])
-        return markdown(cell.source, cell.attachments, plain=plain) + Markup().join(
-            map(notice, notices)
-        )
+        text = markdown(cell.source, cell.attachments, plain=plain)
+        return Markup().join([text, *map(notice, notices)])
     handed_out = " · as handed out" if cell.unchanged else ""
     pieces = [Markup('<p class="nb-number">Cell %d%s</p>') % (cell.number, handed_out)]
     pieces.append(python_source(cell.source, plain=plain))
@@ -325,9 +325,8 @@ def _render_cell(cell: CellResult, *, plain: bool) -> Markup:
             pieces.append(Markup('<p class="nb-number">%s</p>') % SAVED)
         # `errors` says the same as an error's output, in plainer words.
         if not (output.kind == "error" and cell.errors):
-            pieces.append(
-                box % (output.kind, _render_output(output.data, cell.number, plain=plain))
-            )
+            shown = _render_output(output.data, cell.number, plain=plain)
+            pieces.append(box % (output.kind, shown))
         if output.cut:
             pieces.append(notice(CUT))
     pieces += [box % ("error", Markup("<pre>%s</pre>") % with_code(error)) for error in cell.errors]

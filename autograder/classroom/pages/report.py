@@ -194,7 +194,8 @@ class Report:
     """Counts what the report shows, one sheet at a time, so that no class is held in memory."""
 
     def __init__(self, book: Gradebook) -> None:
-        self._folder, names = book.folder, NameFilter(book, hidden=True)
+        names = NameFilter(book, hidden=True)
+        self._folder = book.folder
         self._assignments: dict[str, AssignmentTally] = {}
         for name, info in book.assignments().items():
             questions = {asked.name: QuestionTally(name, asked, names) for asked in info.questions}
@@ -218,7 +219,8 @@ class Report:
     def write(self) -> None:
         assignments = [tally for tally in self._assignments.values() if tally.notebooks]
         questions = [tally for counted in assignments for tally in counted.questions.values()]
-        rated, difficulties = [tally for tally in questions if tally.can_be_rated], []
+        rated = [tally for tally in questions if tally.can_be_rated]
+        difficulties = []
         if len(rated) >= FEWEST_QUESTIONS:
             # Only this needs NumPy and SciPy.
             from autograder.classroom.pages.difficulty import rate_questions

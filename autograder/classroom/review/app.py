@@ -52,7 +52,8 @@ class Site(Flask):
             g.names = NameFilter(book, hidden)
             section = session.get("section", "")
             g.section = section if section and section in layout.list_sections() else ""
-            g.polling, g.live_parts = request.headers.get("HX-Trigger") == "poll", []
+            g.polling = request.headers.get("HX-Trigger") == "poll"
+            g.live_parts = []
             g.publisher, g.holds = self.extensions["publisher"], self.extensions["holds"]
             if g.polling and g.publisher.problem:
                 g.publisher.follow()

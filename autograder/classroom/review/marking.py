@@ -230,18 +230,9 @@ def next_answer() -> Response | str:
 
 @views.get("/mark")
 def mark() -> str:
-    queue, marking, page = Queue(), find_marking(), {}
+    queue, marking = Queue(), find_marking()
     form = _read_form(layout.find_student(), marking.assignment, marking.question.name)
     position = queue.locate(form.score) if form else None
-    if form:
-        sheet, shown = form.sheet, g.names.sheet(form.sheet).find_score(marking.question.name)
-        cells = () if g.polling else read_cells(book, sheet.submission.attempt)
-        own_cells = g.names.cells(sheet, pick_answer_cells(shown.automatic, cells))
-        page = {
-            "shown": shown,
-            "answer": render_answer(sheet.assignment, shown.automatic, own_cells),
-            "members": sorted(marking.list_students(etag=form.score.etag), key=g.names.label),
-        }
     return render_template(
         "mark.html",
         queue=queue,
@@ -251,8 +242,19 @@ def mark() -> str:
         holder=g.holds.take(None if position is None else queue.entries[position]),
         regrading=REGRADING,
         form=form,
-        **page,
+        **(_describe_answer(form) if form else {}),
     )
+
+
+def _describe_answer(form: MarkForm) -> dict[str, object]:
+    """Give an answer as it is to be shown, and all who share it. A poll needs none of its cells."""
+    sheet = form.sheet
+    shown = g.names.sheet(sheet).find_score(form.score.automatic.name)
+    cells = () if g.polling else read_cells(book, sheet.submission.attempt)
+    own_cells = g.names.cells(sheet, pick_answer_cells(shown.automatic, cells))
+    answer = render_answer(sheet.assignment, shown.automatic, own_cells)
+    members = sorted(form.marking.list_students(etag=form.score.etag), key=g.names.label)
+    return {"shown": shown, "answer": answer, "members": members}
 
 
 @views.post("/mark")

@@ -20,8 +20,9 @@ class Publisher:
     """Has a child process write the files, since a busy thread would slow every request."""
 
     def __init__(self, folder: Path) -> None:
+        self._folder = folder
         # What went wrong the last time; empty if nothing did.
-        self.problem, self._folder = "", folder
+        self.problem = ""
         # In its own group Ctrl+C passes it by. It ends when its input does.
         command = [sys.executable, "-P", "-m", __name__, str(folder)]
         self._child = Popen(command, stdin=PIPE, stdout=PIPE, bufsize=0, process_group=0)

@@ -180,7 +180,8 @@ def attempts() -> str:
 
 @views.post("/attempts")
 def decide() -> Response:
-    key, form, kind = book.find_student(find_student()), request.form, request.form["kind"]
+    key = book.find_student(find_student())
+    form, kind = request.form, request.form["kind"]
     if g.names.hidden and kind in decisions.ABOUT_PEOPLE:
         raise UserError("Show names first: this is about who the student is.")
     with layout.change():
