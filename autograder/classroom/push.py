@@ -9,7 +9,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from autograder.classroom.batch import Batch
-from autograder.classroom.courses import choose_course
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.grades import transaction
 from autograder.classroom.gradebook.policy import read_policy
@@ -26,7 +25,7 @@ from autograder.classroom.lms.web import (
 )
 from autograder.classroom.pages import feedback
 from autograder.classroom.pages.render import render_page
-from autograder.classroom.request import Request
+from autograder.classroom.request import Request, choose_course
 from autograder.classroom.run import scratch_folder
 from autograder.errors import UserError
 from autograder.grading.result import Result
