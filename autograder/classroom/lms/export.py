@@ -105,7 +105,9 @@ class Export:
                 self._leave_out(assignment, why)
             else:
                 ready.append(assignment)
-        for column, assignment in self._match_columns(columns, ready).items() if ready else ():
+        if not ready:
+            return
+        for column, assignment in self._match_columns(columns, ready).items():
             self._plan_column(assignment, column, _pair_off(claims[assignment.name]))
 
     def _leave_out(self, assignment: AssignmentInfo, why: str) -> None:
@@ -142,10 +144,9 @@ class Export:
 
         by_id, by_others = [], []
         for assignment in assignments:
-            attempts = [one.attempt for one in book.submissions(assignment=assignment.name)]
-            senders = {
-                one.student for one in attempts if one.lms == file.lms.name and not one.stray
-            }
+            every = (one.attempt for one in book.submissions(assignment=assignment.name))
+            attempts = [attempt for attempt in every if not attempt.stray]
+            senders = {attempt.student for attempt in attempts if attempt.lms == file.lms.name}
             has_team = any(bare(people[attempt.student].name) in teams for attempt in attempts)
             if any(map(is_participant, senders | _list_enrolled(book, assignment.name))):
                 by_id.append(assignment)
@@ -203,7 +204,8 @@ class Export:
             if simplify(column.title) in _list_titles(assignment)
         ]
         if not (found := _pair_off(titled)):
-            first, headings = assignments[0], "".join(f"  {one.heading}\n" for one in columns)
+            first = assignments[0]
+            headings = "".join(f"  {column.heading}\n" for column in columns)
             raise UserError(
                 f"It is not certain which column is for {first.name} ({first.title}):\n{headings}"
                 f"Settle it as in: --assignment {first.name} --column TITLE"
@@ -405,9 +407,9 @@ def _list_enrolled(book: Gradebook, assignment: str) -> set[str]:
 
 def _is_named(file: GradebookFile, row: Row, person: Person) -> bool:
     # Under anonymous marking a folder has this word, and a row has no name.
-    if person.name == "Participant" or not (in_row := file.read_name(row)):
-        return person.name == "Participant"
-    return bare(person.name) in spell_as_downloads(in_row) or look_alike(in_row, person.name)
+    in_row = file.read_name(row) or "Participant"
+    is_spelt_so = bare(person.name) in spell_as_downloads(in_row)
+    return person.name == "Participant" or is_spelt_so or look_alike(in_row, person.name)
 
 
 def _is_in_group(file: GradebookFile, row: Row, group: str) -> bool:

@@ -40,11 +40,10 @@ class Action(StrEnum):
 
 
 CAPPED = "Have a bonus that passes the maximum, which is all that the LMS takes"
-LATE = "Were late"
 UNCOUNTED = "Handed in something that was not counted, and so not sent"
 UNMATCHED = "Have work here, but no place in the LMS that is surely theirs"
 # These lists ask nothing of the TA, so they may be cut short.
-FOR_INFORMATION = (Action.NEW, Action.NOT_DUE, Action.ABSENT, Action.CLOSED, LATE)
+FOR_INFORMATION = (Action.NEW, Action.NOT_DUE, Action.ABSENT, Action.CLOSED)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,10 +108,11 @@ class Slot:
     def describe(self) -> str:
         """Give the student's line under the action's heading."""
         who, current = self.who, self.current
+        late = " (late)" if self.sheet and self.sheet.submission.late else ""
         if self.is_sent:
-            return f"{who}: {current} to {self.grade}" if current else f"{who}: {self.grade}"
+            change = f"{current} to {self.grade}" if current else self.grade
+            return f"{who}: {change}{late}"
         if self.grade is not None:
-            late = ", and the work is late" if self.sheet and self.sheet.submission.late else ""
             return f"{who}: {current or 'no grade'}, where smac has {self.grade}{late}"
         if self.reason:
             return f"{who}: {self.reason}" + (f" The LMS still has {current}." if current else "")
@@ -196,9 +196,6 @@ class Plan(Generic[S]):
                 earned = scale_grade(sheet.total or 0, sheet.possible, self.target.points)
                 if earned != slot.grade:
                     self.remarks[CAPPED].append(f"{slot.who}: {earned}")
-                if sheet.submission.late:
-                    cost = "the penalty" if sheet.deduction else "no penalty"
-                    self.remarks[LATE].append(f"{slot.who}: {cost} taken")
         for one in self.book.submissions("doubtful OR reason = 'unreadable'"):
             if self.assignment.name in (one.attempt.assignment, *one.attempt.download_for):
                 self.remarks[UNCOUNTED].append(f"{one.student}, {one.attempt.file}: {one.why}")

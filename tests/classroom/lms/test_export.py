@@ -231,7 +231,7 @@ def test_canvas_s_bare_late_is_never_taken_for_one_day(folder, export):
     folder.grade(folder.zip("submissions.zip", files))
     folder.policy("late_penalty: 10% per day")
     assert grades(export(EMPTY))["11"] == "16.00"
-    assert "Lee, Ann (11): no penalty taken" in folder.said
+    assert "Lee, Ann (11): 16.00 (late)" in folder.said
     folder.policy("late_penalty: 10%\npenalise_canvas: yes")
     assert grades(export(EMPTY))["11"] == "14.00"
     assert "Canvas's own late policy is off" in folder.said
