@@ -74,7 +74,8 @@ class Push:
         self.posts = [slot for slot in slots if slot.is_sent or slot.file_name]
 
     def _make_slot(self, name: str, user: str, held: LmsGrade) -> Post:
-        identity, status = self._source.students[user].student, self._source.students[user].status
+        entry = self._source.students[user]
+        identity = entry.student
         query = """SELECT DISTINCT student FROM enrolments JOIN people ON key = person
             WHERE assignment = ? AND lms = ? AND lms_id = ? AND (lms_id != '' OR key = ?)"""
         found = self._book.fetch_column(query, name, identity.lms, identity.lms_id, identity.key)
@@ -90,12 +91,12 @@ class Push:
             student=student,
             current=held.shown,
             closed=held.closed,
-            due=(status and status.due) or read_policy(self._book).rules(name).due,
+            due=(entry.status and entry.status.due) or read_policy(self._book).rules(name).due,
         )
 
     def _choose_file(self, post: Post) -> None:
         """Choose the page or the receipt that is due, unless the LMS has it or can't take it."""
-        sheet, status = post.sheet, self._source.students[post.user].status
+        sheet = post.sheet
         is_early = post.action is Action.NOT_DUE and self._source.shows_receipts
         if post.arrives and sheet:
             scores = [(score.score, score.message) for score in sheet.scores]
@@ -103,6 +104,7 @@ class Push:
             says = make_digest(sheet.submission.attempt.digest, sheet.possible, scores, lateness)
             name, heading = f"smac-feedback-{says[:8]}.html", PAGE
         elif is_early and (ids := [attempt.id for attempt in self._list_arrived(post)]):
+            status = self._source.students[post.user].status
             counted = sheet and sheet.submission.attempt.work
             says = make_digest(ids, counted, status and status.draft)
             name, heading = f"smac-receipt-{says[:8]}.html", RECEIPT

@@ -117,7 +117,8 @@ class Export:
         """Say why an assignment's grades wait until the TA names it, if they do."""
         if self.assignment:
             return ""
-        now, advice = datetime.now(UTC), f"To export it, add --assignment {name}"
+        now = datetime.now(UTC)
+        advice = f"To export it, add --assignment {name}"
         dues = (one.due or now for one in self.book.submissions("counts", assignment=name))
         if (first_due := min(dues, default=now)) > now:
             return f"it is not due until {show_time(first_due)}. {advice}"
@@ -133,7 +134,8 @@ class Export:
         Its participants' ids tell, since they differ in every assignment. Teams and email addresses
         are the same each week, so with only those the file's name or the TA must tell.
         """
-        book, file, people = self.book, self.file, self.book.people()
+        book, file = self.book, self.file
+        people = book.people()
         rows = {file.read_id(row): row for row in file.students}
         teams = {name for row in file.students for name in spell_as_downloads(row.read("Group"))}
 
@@ -165,7 +167,8 @@ class Export:
 
     def _doubt_week(self, assignment: str) -> str:
         """Give the sign, if there is one, that the worksheet is for another assignment."""
-        file, sent = self.file, self.book.find("sent", lms=moodle.LMS.name, assignment=assignment)
+        file = self.file
+        sent = self.book.find("sent", lms=file.lms.name, assignment=assignment)
         # An id that is no number is from the API, and says nothing of worksheets.
         if earlier := {row["student"] for row in sent if row["student"].isdigit()}:
             is_another = earlier.isdisjoint(map(file.read_id, file.students))
@@ -233,7 +236,8 @@ class Export:
             points=points,
             spreads_group_grades=file.lms is canvas.LMS and not self.individual_grades,
         )
-        zone, slots = read_policy(book).rules(name).clock, []
+        zone = read_policy(book).rules(name).clock
+        slots = []
         for row in file.students:
             status, student = file.read_enrolment(row).status, students.get(row, "")
             slot = Cell(
@@ -335,7 +339,8 @@ class Export:
 
     def _write_upload(self, path: Path, columns: Sequence[Column]) -> int:
         """Fill these columns, write the rows that they change, and give the number of those."""
-        file, header, mark = self.file, self.file.table.header, self.file.choose_decimal_mark()
+        file, header = self.file, self.file.table.header
+        mark = file.choose_decimal_mark()
         sent = [(one, slot) for one in columns for slot in self.plans[one].slots if slot.is_sent]
         for column, slot in sent:
             slot.row.cells[column.index] = str(slot.grade).replace(".", mark)
@@ -370,7 +375,8 @@ def _claim_rows(book: Gradebook, file: GradebookFile, assignment: str) -> list[t
             rows = index[file.id_headings[0], own_id]
             yield from (row for row in rows if is_sure or _is_named(file, row, person))
 
-    groups, enrolled = sending.list_senders(book, assignment), _list_enrolled(book, assignment)
+    groups = sending.list_senders(book, assignment)
+    enrolled = _list_enrolled(book, assignment)
     other_ids = {student: _list_portable_ids(book, student) for student in groups}
     # Numbers of two kinds can agree by chance, so a class's are all taken for its commonest kind.
     numbers = {text for ids in other_ids.values() for text in ids if text.isdigit()}
@@ -466,8 +472,8 @@ def _is_from_half(book: Gradebook, assignment: str) -> bool:
 
 def _doubt_points(plan: Plan[Cell]) -> str:
     """Give the sign, if there is one, that a column takes letters, or only all or nothing."""
-    slots, extremes = plan.slots, {Decimal(0), plan.target.points}
-    held = [slot for slot in slots if slot.current and not slot.closed]
+    extremes = {Decimal(0), plan.target.points}
+    held = [slot for slot in plan.slots if slot.current and not slot.closed]
     if word := next(filter(NOT_POINTS.search, (slot.current for slot in held)), ""):
         return f"it holds `{word}`"
     only_extremes = all(read_number(slot.current) in extremes for slot in held)
@@ -475,7 +481,7 @@ def _doubt_points(plan: Plan[Cell]) -> str:
     others = [read_number(slot.current) for slot in held if slot.action in by_others]
     # A column of zeros may come from a policy for missing work, and one full grade from a teacher.
     is_all_or_nothing = only_extremes and len(others) > 1 and any(others)
-    has_partial = any(slot.is_sent and slot.grade not in extremes for slot in slots)
+    has_partial = any(slot.is_sent and slot.grade not in extremes for slot in plan.slots)
     if plan.target.lms is canvas.LMS and is_all_or_nothing and has_partial:
         return "it holds only zeros and full points, as one for complete or incomplete does"
     return ""

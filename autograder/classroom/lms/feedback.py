@@ -22,7 +22,7 @@ from autograder.classroom.gradebook.results import read_cells, read_files
 from autograder.classroom.gradebook.sheets import Sheet, make_score
 from autograder.classroom.lms import canvas, moodle
 from autograder.classroom.lms.downloads import FEEDBACK_COMMENT
-from autograder.classroom.lms.formats import GradebookFile, Row
+from autograder.classroom.lms.formats import GradebookFile
 from autograder.classroom.lms.sending import Action, Cell, Plan
 from autograder.classroom.pages import feedback
 from autograder.classroom.pages.render import CUT, JINJA, PICTURE_TYPES, SAVED, html_fragment
@@ -67,7 +67,7 @@ def write_zip(path: Path, file: GradebookFile, plan: Plan[Cell]) -> int:
             if file.lms is canvas.LMS:
                 readers[_address_on_canvas(plan, slot.student)].append(slot)
             else:
-                readers[_address_on_moodle(plan.book, file, slot.row, slot.sheet)].append(slot)
+                readers[_address_on_moodle(plan, file, slot)].append(slot)
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
         archive.comment = FEEDBACK_COMMENT
         for address, members in readers.items():
@@ -85,15 +85,18 @@ def write_zip(path: Path, file: GradebookFile, plan: Plan[Cell]) -> int:
         return len(archive.namelist())
 
 
-def _address_on_moodle(book: Gradebook, file: GradebookFile, row: Row, sheet: Sheet) -> str:
+def _address_on_moodle(plan: Plan[Cell], file: GradebookFile, slot: Cell) -> str:
     """Name a participant's file or, in a team assignment, a group's, which only its download tells."""
-    name, number, attempt = file.read_name(row), file.read_id(row), sheet.submission.attempt
+    name, number = file.read_name(slot.row), file.read_id(slot.row)
     if file.table.has("Group"):
-        team = book.person(attempt.student)
-        if attempt.lms != moodle.LMS.name or attempt.stray or not (team and team.lms_id.isdigit()):
+        own = plan.book.submissions(student=slot.student, assignment=plan.assignment.name)
+        attempts = (submission.attempt for submission in own)
+        in_moodle = [one for one in attempts if one.lms == moodle.LMS.name and not one.stray]
+        team = in_moodle and plan.book.person(max(in_moodle, key=lambda one: one.order).student)
+        if not (team and team.lms_id.isdigit()):
             return ""
         name, number = team.name, team.lms_id
-    return f"{moodle.name_feedback_folder(name, number)}/{attempt.assignment}-feedback.html"
+    return f"{moodle.name_feedback_folder(name, number)}/{plan.assignment.name}-feedback.html"
 
 
 def _address_on_canvas(plan: Plan[Cell], student: str) -> str:
@@ -139,7 +142,8 @@ def _make_shared_sheet(sheets: Sequence[Sheet]) -> Sheet:
 def _make_file(book: Gradebook, sheet: Sheet, name: str) -> bytes:
     """Make the feedback in a form that opens under this file name."""
     attempt = sheet.submission.attempt
-    cells, suffix = read_cells(book, attempt), PurePosixPath(name.lower()).suffix
+    cells = read_cells(book, attempt)
+    suffix = PurePosixPath(name.lower()).suffix
     if name.endswith("-feedback.html"):
         return feedback.render(sheet, cells).encode(errors="replace")
     own = _convert_cells(cells, read_files(book, attempt)[0])
@@ -204,9 +208,11 @@ def _mend_ids(cells: list[Json]) -> list[Json]:
 
 def _convert_cells(cells: Sequence[CellResult], handed_in: bytes) -> list[Json]:
     # A single notebook needs its packed files to run again, and grading takes them out of it.
-    packed, match, converted = "", PACKED.search(handed_in), []
-    with suppress(ValueError, TypeError):
-        packed = "".join(json.loads(b'[%s"]' % match[0])) if match else ""
+    packed = ""
+    if match := PACKED.search(handed_in):
+        with suppress(ValueError, TypeError):
+            packed = "".join(json.loads(b'[%s"]' % match[0]))
+    converted = []
     for cell in cells:
         new = _make_cell(cell.source, id=cell.id)
         if cell.is_code:

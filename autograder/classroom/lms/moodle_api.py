@@ -112,7 +112,8 @@ class MoodleAssignment(LmsAssignment):
         self.students, files = {}, {}
         for user, due in zip(participants, due_times, strict=True):
             student = owner = self._identify(user, numbers.get(user["id"]))
-            submission, team = work.get((user["id"], 0), {}), ""
+            submission = work.get((user["id"], 0), {})
+            team = ""
             if self._settings["teamsubmission"]:
                 # A team's work stands under no user, and that of those in no team under no group.
                 team = html.unescape(user.get("groupname", "Default group"))

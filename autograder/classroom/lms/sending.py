@@ -151,11 +151,12 @@ class Plan(Generic[S]):
         sheets = {sheet.student.key: sheet for sheet in read_sheets(self.book, assignment=name)}
         senders = list_senders(self.book, name)
         for slot in slots:
-            slot.sheet = sheets.pop(slot.student, None)
-        self.remarks[UNMATCHED] = list(sheets)
+            slot.sheet = sheets.get(slot.student)
+        self.remarks[UNMATCHED] = sorted(sheets.keys() - {slot.student for slot in slots})
         early = early and not any(slot.sheet and slot.is_due for slot in slots)
         for slot in slots:
-            sheet, is_ours = slot.sheet, self._find_sent(slot) > 0
+            sheet = slot.sheet
+            is_ours = self._find_sent(slot) > 0
             is_penalised = sheet and sheet.deduction and not sheet.submission.past_cut_off
             if slot.closed or (sheet and sheet.submission.excused):
                 slot.action = Action.CLOSED
