@@ -17,7 +17,7 @@ from typing import TypeVar
 from autograder.classroom.gradebook import grades
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.policy import read_policy
-from autograder.classroom.gradebook.records import AssignmentInfo
+from autograder.classroom.gradebook.records import AssignmentInfo, Person
 from autograder.classroom.gradebook.times import show_time
 from autograder.classroom.intake.lists import record_enrolments
 from autograder.classroom.lms import canvas, feedback, moodle, sending
@@ -136,19 +136,13 @@ class Export:
         """
         book, file = self.book, self.file
         people = book.people()
-        # Under anonymous marking a folder has this word, and a row has no name.
-        names = {file.read_id(row): file.read_name(row) or "Participant" for row in file.students}
+        rows = {file.read_id(row): row for row in file.students}
         teams = {name for row in file.students for name in spell_as_downloads(row.read("Group"))}
 
         def is_participant(key: str) -> bool:
             person = people[key]
-            name = names.get(file.find_own_id(person.name, person.lms_id))
-            if not name or person.lms != file.lms.name:
-                return False
-            is_alike = bare(person.name) in spell_as_downloads(name) or look_alike(
-                name, person.name
-            )
-            return is_alike or person.name == "Participant"
+            row = rows.get(file.find_own_id(person.name, person.lms_id))
+            return bool(row and person.lms == file.lms.name and _is_named(file, row, person))
 
         by_id, by_others = [], []
         for assignment in assignments:
@@ -373,12 +367,13 @@ def _claim_rows(book: Gradebook, file: GradebookFile, assignment: str) -> list[t
     def find_rows(ids: Collection[str], headings: Sequence[str]) -> set[Row]:
         return {row for text in ids for heading in headings for row in index[heading, text]}
 
-    def list_own_ids(student: str) -> list[str]:
-        own = [person for person in book.known_as(student) if person.lms == file.lms.name]
-        if file.lms.ids_per_assignment:
-            # Any id but this worksheet's is from another week, or a team's.
-            own = [person for person in own if person.key in enrolled]
-        return [simplify_id(file.find_own_id(person.name, person.lms_id)) for person in own]
+    def find_own_rows(student: str) -> Iterator[Row]:
+        for person in (one for one in book.known_as(student) if one.lms == file.lms.name):
+            own_id = simplify_id(file.find_own_id(person.name, person.lms_id))
+            # An id that holds for one assignment may be from another week, or a team's.
+            is_sure = not file.lms.ids_per_assignment or person.key in enrolled
+            rows = index[file.id_headings[0], own_id]
+            yield from (row for row in rows if is_sure or _is_named(file, row, person))
 
     groups = sending.list_senders(book, assignment)
     enrolled = _list_enrolled(book, assignment)
@@ -390,7 +385,7 @@ def _claim_rows(book: Gradebook, file: GradebookFile, assignment: str) -> list[t
     claims = []
     for student, group in groups.items():
         rows = (
-            find_rows(list_own_ids(student), file.id_headings[:1])
+            set(find_own_rows(student))
             or find_rows(other_ids[student] - numbers, file.id_headings)
             or find_rows(other_ids[student] & numbers, number_headings)
         )
@@ -414,6 +409,13 @@ def _list_portable_ids(book: Gradebook, student: str) -> set[str]:
 
 def _list_enrolled(book: Gradebook, assignment: str) -> set[str]:
     return {row["person"] for row in book.find("enrolments", assignment=assignment)}
+
+
+def _is_named(file: GradebookFile, row: Row, person: Person) -> bool:
+    # Under anonymous marking a folder has this word, and a row has no name.
+    in_row = file.read_name(row) or "Participant"
+    is_spelt_so = bare(person.name) in spell_as_downloads(in_row)
+    return person.name == "Participant" or is_spelt_so or look_alike(in_row, person.name)
 
 
 def _is_in_group(file: GradebookFile, row: Row, group: str) -> bool:
