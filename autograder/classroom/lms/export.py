@@ -105,7 +105,9 @@ class Export:
                 self._leave_out(assignment, why)
             else:
                 ready.append(assignment)
-        for column, assignment in self._match_columns(columns, ready).items() if ready else ():
+        if not ready:
+            return
+        for column, assignment in self._match_columns(columns, ready).items():
             self._plan_column(assignment, column, _pair_off(claims[assignment.name]))
 
     def _leave_out(self, assignment: AssignmentInfo, why: str) -> None:
@@ -115,7 +117,8 @@ class Export:
         """Say why an assignment's grades wait until the TA names it, if they do."""
         if self.assignment:
             return ""
-        now, advice = datetime.now(UTC), f"To export it, add --assignment {name}"
+        now = datetime.now(UTC)
+        advice = f"To export it, add --assignment {name}"
         dues = (one.due or now for one in self.book.submissions("counts", assignment=name))
         if (first_due := min(dues, default=now)) > now:
             return f"it is not due until {show_time(first_due)}. {advice}"
@@ -131,7 +134,8 @@ class Export:
         Its participants' ids tell, since they differ in every assignment. Teams and email addresses
         are the same each week, so with only those the file's name or the TA must tell.
         """
-        book, file, people = self.book, self.file, self.book.people()
+        book, file = self.book, self.file
+        people = book.people()
         rows = {file.read_id(row): row for row in file.students}
         teams = {name for row in file.students for name in spell_as_downloads(row.read("Group"))}
 
@@ -142,10 +146,9 @@ class Export:
 
         by_id, by_others = [], []
         for assignment in assignments:
-            attempts = [one.attempt for one in book.submissions(assignment=assignment.name)]
-            senders = {
-                one.student for one in attempts if one.lms == file.lms.name and not one.stray
-            }
+            every = (one.attempt for one in book.submissions(assignment=assignment.name))
+            attempts = [attempt for attempt in every if not attempt.stray]
+            senders = {attempt.student for attempt in attempts if attempt.lms == file.lms.name}
             has_team = any(bare(people[attempt.student].name) in teams for attempt in attempts)
             if any(map(is_participant, senders | _list_enrolled(book, assignment.name))):
                 by_id.append(assignment)
@@ -164,7 +167,8 @@ class Export:
 
     def _doubt_week(self, assignment: str) -> str:
         """Give the sign, if there is one, that the worksheet is for another assignment."""
-        file, sent = self.file, self.book.find("sent", lms=moodle.LMS.name, assignment=assignment)
+        file = self.file
+        sent = self.book.find("sent", lms=file.lms.name, assignment=assignment)
         # An id that is no number is from the API, and says nothing of worksheets.
         if earlier := {row["student"] for row in sent if row["student"].isdigit()}:
             is_another = earlier.isdisjoint(map(file.read_id, file.students))
@@ -202,7 +206,8 @@ class Export:
             if simplify(column.title) in _list_titles(assignment)
         ]
         if not (found := _pair_off(titled)):
-            first, headings = assignments[0], "".join(f"  {one.heading}\n" for one in columns)
+            first = assignments[0]
+            headings = "".join(f"  {column.heading}\n" for column in columns)
             raise UserError(
                 f"It is not certain which column is for {first.name} ({first.title}):\n{headings}"
                 f"Settle it as in: --assignment {first.name} --column TITLE"
@@ -230,7 +235,8 @@ class Export:
             points=points,
             spreads_group_grades=file.lms is canvas.LMS and not self.individual_grades,
         )
-        zone, slots = read_policy(book).rules(name).clock, []
+        zone = read_policy(book).rules(name).clock
+        slots = []
         for row in file.students:
             status, student = file.read_status(row), students.get(row, "")
             slot = Cell(
@@ -332,7 +338,8 @@ class Export:
 
     def _write_upload(self, path: Path, columns: Sequence[Column]) -> int:
         """Fill these columns, write the rows that they change, and give the number of those."""
-        file, header, mark = self.file, self.file.table.header, self.file.choose_decimal_mark()
+        file, header = self.file, self.file.table.header
+        mark = file.choose_decimal_mark()
         sent = [(one, slot) for one in columns for slot in self.plans[one].slots if slot.is_sent]
         for column, slot in sent:
             slot.row.cells[column.index] = str(slot.grade).replace(".", mark)
@@ -367,7 +374,8 @@ def _claim_rows(book: Gradebook, file: GradebookFile, assignment: str) -> list[t
             rows = index[file.id_headings[0], own_id]
             yield from (row for row in rows if is_sure or _is_named(file, row, person))
 
-    groups, enrolled = sending.list_senders(book, assignment), _list_enrolled(book, assignment)
+    groups = sending.list_senders(book, assignment)
+    enrolled = _list_enrolled(book, assignment)
     other_ids = {student: _list_portable_ids(book, student) for student in groups}
     # Numbers of two kinds can agree by chance, so a class's are all taken for its commonest kind.
     numbers = {text for ids in other_ids.values() for text in ids if text.isdigit()}
@@ -404,9 +412,9 @@ def _list_enrolled(book: Gradebook, assignment: str) -> set[str]:
 
 def _is_named(file: GradebookFile, row: Row, person: Person) -> bool:
     # Under anonymous marking a folder has this word, and a row has no name.
-    if person.name == "Participant" or not (in_row := file.read_name(row)):
-        return person.name == "Participant"
-    return bare(person.name) in spell_as_downloads(in_row) or look_alike(in_row, person.name)
+    in_row = file.read_name(row) or "Participant"
+    is_spelt_so = bare(person.name) in spell_as_downloads(in_row)
+    return person.name == "Participant" or is_spelt_so or look_alike(in_row, person.name)
 
 
 def _is_in_group(file: GradebookFile, row: Row, group: str) -> bool:
@@ -463,8 +471,8 @@ def _is_from_half(book: Gradebook, assignment: str) -> bool:
 
 def _doubt_points(plan: Plan[Cell]) -> str:
     """Give the sign, if there is one, that a column takes letters, or only all or nothing."""
-    slots, extremes = plan.slots, {Decimal(0), plan.target.points}
-    held = [slot for slot in slots if slot.current and not slot.closed]
+    extremes = {Decimal(0), plan.target.points}
+    held = [slot for slot in plan.slots if slot.current and not slot.closed]
     if word := next(filter(NOT_POINTS.search, (slot.current for slot in held)), ""):
         return f"it holds `{word}`"
     only_extremes = all(read_number(slot.current) in extremes for slot in held)
@@ -472,7 +480,7 @@ def _doubt_points(plan: Plan[Cell]) -> str:
     others = [read_number(slot.current) for slot in held if slot.action in by_others]
     # A column of zeros may come from a policy for missing work, and one full grade from a teacher.
     is_all_or_nothing = only_extremes and len(others) > 1 and any(others)
-    has_partial = any(slot.is_sent and slot.grade not in extremes for slot in slots)
+    has_partial = any(slot.is_sent and slot.grade not in extremes for slot in plan.slots)
     if plan.target.lms is canvas.LMS and is_all_or_nothing and has_partial:
         return "it holds only zeros and full points, as one for complete or incomplete does"
     return ""
