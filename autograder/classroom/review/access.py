@@ -1,7 +1,5 @@
 """Who may use the site: each marker's link, the check of every request, and the team's page."""
 
-import getpass
-import hashlib
 import os
 import secrets
 from collections.abc import Iterator
@@ -14,6 +12,7 @@ from flask import Blueprint, abort, current_app, g, render_template, request, se
 from pydantic import BaseModel, Field, ValidationError
 from werkzeug import Response
 
+from autograder.classroom.gradebook.records import make_digest
 from autograder.classroom.review.layout import done, here, require_owner
 from autograder.disk import replacing
 from autograder.errors import UserError
@@ -22,11 +21,12 @@ views = Blueprint("team", __name__)
 
 FILE_NAME = ".review-links.json"
 LONGEST_NAME = 60
+STATIC = ("static", "overview.shared_style")
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 # Scripts need the page's nonce. Behind Jupyter, 'self' would also be any file that it serves.
 POLICY = (
-    "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self' 'nonce-{nonce}'; img-src data:; "
-    "connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self'; connect-src 'self'; "
+    "img-src data:; frame-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 HEADERS = {
     "X-Content-Type-Options": "nosniff",
@@ -43,13 +43,6 @@ def _make_token() -> str:
     return secrets.token_urlsafe(24)
 
 
-def _find_login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container may run under a user id that has no name
-        return f"user {os.getuid()}"
-
-
 class Link(BaseModel):
     """One marker's way in."""
 
@@ -62,7 +55,7 @@ class Link(BaseModel):
     @property
     def form_secret(self) -> str:
         """A secret that only this marker's own pages hold."""
-        return hashlib.sha256(f"form {self.token}".encode()).hexdigest()
+        return make_digest("form", self.token)
 
 
 class Team(BaseModel):
@@ -78,7 +71,7 @@ def read_team(folder: Path) -> Team:
     try:
         return Team.model_validate_json((folder / FILE_NAME).read_bytes())
     except FileNotFoundError:
-        return Team(links=[Link(name=_find_login_name(), is_owner=True)])
+        return Team(links=[Link(name=os.environ.get("USER") or "Owner", is_owner=True)])
     except ValidationError:
         raise UserError(f"{folder / FILE_NAME} is damaged. Delete it, and invite again.") from None
 
@@ -119,9 +112,7 @@ def admit() -> Response | None:
 def _check_host() -> None:
     public = urlsplit(current_app.config["PUBLIC_URL"])
     if urlsplit(request.host_url).hostname not in (*LOOPBACK_NAMES, public.hostname or "localhost"):
-        abort(
-            403, "This review has another address. Behind a proxy, start it with `--url ADDRESS`."
-        )
+        abort(403, "This review has another address. Behind a proxy, start it with `--url`.")
     origin = request.headers.get("Origin")
     if origin and origin.partition("://")[2] not in {request.host, public.netloc.lower()} - {""}:
         abort(403, "This came from another site. Behind a proxy, start the review with `--url`.")
@@ -150,7 +141,7 @@ def _is_secret(given: str, secret: str) -> bool:
 def restrict(response: Response) -> Response:
     response.headers.setdefault("Content-Security-Policy", POLICY.format(nonce=g.get("nonce", "")))
     response.headers.update(HEADERS)
-    is_static = request.endpoint == "static" and response.status_code < 400
+    is_static = request.endpoint in STATIC and response.status_code < 400
     response.headers["Cache-Control"] = "private, max-age=86400" if is_static else "no-store"
     return response
 
