@@ -88,12 +88,6 @@ def link_notice(notice: Notice) -> str:
     return url_for("students.attempts", id=code) if notice.student else ""
 
 
-@views.get("/pulse")
-def pulse() -> str:
-    """Give the layout alone, which has the warning that every page shows."""
-    return render_template("layout.html")
-
-
 @views.get("/report")
 def report() -> Response:
     if not (path := book.folder / FILE_NAME).is_file():
@@ -107,3 +101,8 @@ def choose_view() -> Response:
     for name in request.form.keys() & {"section", "names"}:
         session[name] = request.form[name]
     return layout.done(layout.read_back(url_for(".home")))
+
+
+@views.get("/page.css")
+def shared_style() -> Response:
+    return Response(render_template("page.css"), mimetype="text/css")
