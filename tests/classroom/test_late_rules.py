@@ -98,3 +98,19 @@ def test_a_draft_that_was_dismissed_counts_once_it_is_submitted(folder):
     assert folder.totals() == {}
     submitted = WORKSHEET.replace("Draft (not submitted)", "Submitted for grading")
     assert folder.grade(folder.file("worksheet.csv", submitted)) == {"Bob_2": 7}
+
+
+def test_a_worksheet_reaches_a_name_spelt_otherwise_in_a_download_with_no_majority(folder):
+    folder.policy("late_penalty: 10% per day")
+    files = {moodle("Anna_1"): folder.work(8), moodle("Cat_3"): folder.work(7, week="hw2")}
+    folder.grade(folder.zip("download.zip", files))
+    worksheet = folder.file("worksheet.csv", WORKSHEET)
+    assert folder.grade(worksheet, "--assignment", "hw1") == {"Anna_1": 6}
+
+
+def test_a_draft_that_is_as_good_as_the_best_still_holds_the_grade(folder):
+    folder.policy("counts: best")
+    for day in (1, 2):
+        files = {moodle("Bob_2"): folder.work(7, note=f"Day {day}")}
+        folder.grade(folder.zip(f"{day}.zip", files, day))
+    assert folder.grade(folder.file("worksheet.csv", WORKSHEET)) == {"Bob_2": "needs_review"}

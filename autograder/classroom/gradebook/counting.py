@@ -15,7 +15,7 @@ from typing import Any, Literal
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.people import list_weeks
 from autograder.classroom.gradebook.policy import Penalty, Rules, read_policy
-from autograder.classroom.gradebook.records import Attempt, Hold, Person, Submission
+from autograder.classroom.gradebook.records import Attempt, Person, Submission
 from autograder.classroom.gradebook.results import read_points
 from autograder.classroom.gradebook.sheets import make_sheets
 from autograder.classroom.gradebook.times import DAY, LONGEST, ZERO, place_in_zone, read_when
@@ -230,10 +230,12 @@ class Case:
         for submission in priced:
             attempt = submission.attempt
             if attempt is winner:
+                accepted = self._is_chosen(attempt) or self.term.read_decided("acceptance", attempt)
                 yield replace(
                     submission,
                     counts=True,
                     reason=WINS.get(reasons[ranked[1]], "latest") if ranked[1:] else "only",
+                    hold="draft" if attempt.draft and not accepted else submission.hold,
                     number=readable.index(attempt) + 1,
                     out_of=len(readable),
                     passed_over=tuple(sorted({other.file for other in readable} - {attempt.file})),
@@ -348,12 +350,10 @@ class Case:
         most_days, most_cost = self._price_lateness(most, penalty, to_spend)
         decides_which = rules.counts == "latest on time" and len(copies) < len(self.attempts)
         sure = self.excused or (cost == most_cost and not (decides_which and most_days > days == 0))
-        hold: Hold = "" if sure else "time"
-        is_accepted = self._is_chosen(attempt) or self.term.read_decided("acceptance", attempt)
         return Submission(
             student=self.student,
             attempt=attempt,
-            hold="draft" if attempt.draft and not is_accepted else hold,
+            hold="" if sure else "time",
             group=self.group,
             excused=self.excused,
             time=min((time for time, _ in told if time), default=None),

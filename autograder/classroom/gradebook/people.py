@@ -84,7 +84,8 @@ def enrol_from_lms(
 def list_weeks(book: Gradebook, key: str) -> set[str]:
     """Give the assignments whose downloads or lists have this person."""
     listed = {row["assignment"] for row in book.find("enrolments", person=key)}
-    return listed.union(*(attempt.download_for for attempt in book.attempts(student=key)))
+    sent = (attempt for attempt in book.attempts(student=key) if attempt.lms)
+    return listed.union(*(attempt.download_for or [attempt.assignment] for attempt in sent))
 
 
 def enrol_list(
