@@ -168,7 +168,8 @@ def _list_policy_notices(term: Term) -> Iterator[Notice]:
         rules = term.rules(assignment)
         names = sorted(rules.extensions.keys() - rules.groups.keys())
         granted += [(assignment, name, "an extension") for name in names]
-        yield from sorted(set(_list_missed(term, assignment)))
+        for student, text in sorted(set(_list_missed(term, assignment))):
+            yield Notice("policy", student, assignment, text)
     query = "SELECT key FROM people UNION SELECT lms_id FROM people UNION SELECT alias FROM aliases"
     known = set(map(simplify_id, term.book.fetch_column(query) if granted else ()))
     for assignment, name, what in granted:
@@ -177,20 +178,24 @@ def _list_policy_notices(term: Term) -> Iterator[Notice]:
             yield Notice("policy", "", assignment, text)
 
 
-def _list_missed(term: Term, assignment: str) -> Iterator[Notice]:
+def _list_missed(term: Term, assignment: str) -> Iterator[tuple[str, str]]:
+    """Give whom a rule does not reach, or no one if that is about a whole download, and why."""
     rules = term.rules(assignment)
-    has_late_rules = rules.late_penalty.share or rules.cut_off
+    has_late_rules = rules.due or rules.late_penalty.share or rules.cut_off
     counted = term.book.submissions("counts", assignment=assignment)
     for submission in counted if has_late_rules or rules.groups else ():
-        attempt = submission.attempt
+        attempt, lms = submission.attempt, find_lms(submission.attempt.lms)
         if rules.groups and not submission.group:
-            yield Notice("policy", submission.student, assignment, "In no group, so graded alone.")
-        if has_late_rules and attempt.time and not (submission.due or attempt.lateness):
-            text = "It has no due time, so none of its work is late. Give one with --due."
-            yield Notice("policy", "", assignment, text)
-        elif rules.late_penalty.share and submission.late and not submission.rate:
+            yield submission.student, "In no group, so graded alone."
+        if submission.hold or not has_late_rules:
+            continue
+        if attempt.time and not (submission.due or attempt.lateness):
+            yield "", "It has no due time, so none of its work is late. Give one with --due."
+        elif lms.how_to_get_times and not (attempt.time or attempt.lateness or submission.time):
+            yield "", f"{lms.title}'s download does not say what is late. {lms.how_to_get_times}"
+        elif submission.late and rules.late_penalty.share and not submission.rate:
             text = (
-                f"Late work from {find_lms(attempt.lms).title or 'the LMS'} lost no points, since its "
-                "late policy would deduct again. If you have none there, set `penalise_canvas: yes`."
+                f"Late work from {lms.title or 'the LMS'} lost no points, since its own late "
+                "policy would deduct again. If you have none there, set `penalise_canvas: yes`."
             )
-            yield Notice("policy", "", assignment, text)
+            yield "", text
