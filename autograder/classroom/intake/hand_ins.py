@@ -176,7 +176,7 @@ class _Search:
         # The folders that downloads lie in are not students.
         downloads = {label.folder for label in labels.values()} | {file.name for file in classes}
         around = {name[: slash.end()] for name in downloads for slash in re.finditer("/", name)}
-        wrapper = _find_wrapper(files) if depth else ""
+        wrapper = _find_wrapper(files) if depth and not downloads else ""
         rest = {
             file: labels.get(file) or _label_plain(file.name, wrapper, around, bool(downloads))
             for file in files
