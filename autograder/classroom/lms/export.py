@@ -294,10 +294,10 @@ class Export:
         )
         if total := left.total():
             where = ", ".join(f"{count} in {name}" for name, count in left.items())
+            others = ", or export another with --assignment" if len(left) < len(self.plans) else ""
             raise UserError(
                 f"{total} {'answer is' if total == 1 else 'answers are'} left to mark ({where}), so "
-                f"nothing was written. Run `smac review {self.book.folder}`, or export another "
-                "assignment with --assignment."
+                f"nothing was written. Run `smac review {self.book.folder}`{others}."
             )
 
     # Files

@@ -41,7 +41,7 @@ class Action(StrEnum):
 
 CAPPED = "Have a bonus that passes the maximum, which is all that the LMS takes"
 UNCOUNTED = "Handed in something that was not counted, and so not sent"
-UNMATCHED = "Have work here, but no place in the LMS that is surely theirs"
+UNMATCHED = "Join them to a student in `smac review`, since no place in the LMS is surely theirs"
 # These lists ask nothing of the TA, so they may be cut short.
 FOR_INFORMATION = (Action.NEW, Action.NOT_DUE, Action.ABSENT, Action.CLOSED)
 
