@@ -66,9 +66,9 @@ def test_a_time_is_read_however_it_is_spelled(term, due):
 
 
 def test_a_winter_abbreviation_in_summer_is_not_that_of_another_continent(term):
-    term.policy("zone: America/Los_Angeles")
-    term.grade("--due", "2026-07-02 17:00 PST")
-    assert "2026-07-02 17:00 UTC-08:00" in (term.out / "policy.yaml").read_text()
+    term.policy("zone: America/Los_Angeles\nassignments: {hw1: {due: 2026-07-02 17:00 PST}}")
+    term.grade()
+    assert "2026-07-02 17:00 UTC-08:00" in term.page("ann")
 
 
 def test_a_bare_date_means_its_last_minute(term):
