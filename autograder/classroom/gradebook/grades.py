@@ -34,12 +34,13 @@ MARKING = "marking"
 
 
 @contextmanager
-def transaction(book: Gradebook, *, dry_run: bool = False) -> Iterator[None]:
+def transaction(book: Gradebook, *, is_mark: bool = False, dry_run: bool = False) -> Iterator[None]:
     """Make one change, which is stored whole or not at all. `publish` then writes the tables."""
     book.run("BEGIN IMMEDIATE")
     try:
-        # A mark may be for hundreds, so its marker does not wait for their totals.
-        _update_grades(book, "cause = ?")
+        # A mark may be for hundreds, so their totals follow it only at the next change of another kind.
+        if not is_mark:
+            _update_grades(book, "cause = ?")
         yield
         _update_grades(book, "cause != ?")
         book.run("ROLLBACK" if dry_run else "COMMIT")

@@ -69,9 +69,9 @@ def select(query: str, **values: object) -> list[sqlite3.Row]:
 
 
 @contextmanager
-def change() -> Iterator[None]:
+def change(*, is_mark: bool = False) -> Iterator[None]:
     """Change the gradebook in one transaction, and have the tables and pages follow."""
-    with transaction(book):
+    with transaction(book, is_mark=is_mark):
         yield
     g.publisher.follow()
 

@@ -205,7 +205,7 @@ def _read_form(student: str, assignment: str, question: str) -> MarkForm | None:
 
 
 def save_mark(*, together: bool) -> None:
-    with layout.change():
+    with layout.change(is_mark=True):
         student, info = layout.find_student(), layout.find_assignment()
         if not (form := _read_form(student, info.name, request.args["question"])):
             raise Conflict(f"{REGRADING} Your mark is not saved, and stays on this page.")

@@ -9,7 +9,17 @@ from autograder.classroom.review import marking
 from autograder.course.question import Question, RubricItem
 from autograder.grading.result import Doubt
 from tests.classroom.review.conftest import ADA, BO, CY, WHY_QUEUE
-from tests.classroom.review.made_up import SUMS, WHY, coded, hand_in, mark, sheet_of, written
+from tests.classroom.review.made_up import (
+    SUMS,
+    WHY,
+    coded,
+    hand_in,
+    mark,
+    sheet_of,
+    write_tables,
+    written,
+)
+from tests.classroom.small_course import read_csv
 from tests.support import read_scores
 
 RUBRIC = "rubric?assignment=sums&question=why"
@@ -239,3 +249,13 @@ def test_a_failure_to_write_the_tables_is_told_and_the_mark_is_kept(tess, folder
     (folder / ".scores.csv.tmp").rmdir()
     assert form(page).submit(score="0").text("#warning") == ""
     assert "2 / 2" in (folder / "feedback" / ADA.key / "sums.html").read_text()
+
+
+def test_the_log_starts_from_the_marked_grade_though_no_table_has_it_yet(folder):
+    mark(folder, CY, 2)
+    hand_in(folder, {CY: [coded(3), written("No idea.")]})
+    write_tables(folder)
+    changes = read_csv(folder / "changes.csv")
+    assert [(row["student"], row["before"], row["after"]) for row in changes] == [
+        (CY.key, "3", "5")
+    ]
