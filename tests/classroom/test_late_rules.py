@@ -102,10 +102,11 @@ def test_a_draft_that_was_dismissed_counts_once_it_is_submitted(folder):
 
 def test_a_worksheet_reaches_a_name_spelt_otherwise_in_a_download_with_no_majority(folder):
     folder.policy("late_penalty: 10% per day")
-    files = {moodle("Anna_1"): folder.work(8), moodle("Cat_3"): folder.work(7, week="hw2")}
+    files = {moodle(who): folder.work(8) for who in ("Anna_1", "Bob_2")}
+    files |= {moodle(who): folder.work(7, week="hw2") for who in ("Cat_3", "Dan_4")}
     folder.grade(folder.zip("download.zip", files))
     worksheet = folder.file("worksheet.csv", WORKSHEET)
-    assert folder.grade(worksheet, "--assignment", "hw1") == {"Anna_1": 6}
+    assert folder.grade(worksheet, "--assignment", "hw1")["Anna_1"] == 6
 
 
 def test_a_draft_that_is_as_good_as_the_best_still_holds_the_grade(folder):

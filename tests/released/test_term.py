@@ -209,6 +209,7 @@ def test_an_old_file_that_is_lost_or_damaged_is_refused_and_nothing_changes(term
     before = snapshot(term)
     term.grade(term.top / "downloads/hw2.zip", code=1)
     assert path.name in term.said.replace(" ", "") and snapshot(term) == before
+    assert "Put back a copy" in term.said
 
 
 @pytest.mark.slow

@@ -330,14 +330,15 @@ class Case:
     # Lateness
 
     def _price_attempt(self, attempt: Attempt, slip_days: int) -> Submission:
-        """Work out what an attempt's lateness costs. The same work is as late as its first copy.
+        """Work out what an attempt's lateness costs. The same work is as late as it was first submitted.
 
         Lateness may be known only as a range. If its two ends cost differently, the grade is held.
         """
         rules = self.rules
         copies = [other for other in self.attempts if self._is_copy(attempt, other)]
         is_timed = self.term.read_decided("time", attempt)
-        told = [self._read_lateness(copy) for copy in ([attempt] if is_timed else copies)]
+        timely = [copy for copy in copies if copy is attempt or not (is_timed or copy.draft)]
+        told = list(map(self._read_lateness, timely))
         ranges = [lateness for _, lateness in told if lateness]
         known = [lateness for lateness in ranges if lateness != UNKNOWN] or ranges or [ON_TIME]
         least = min(lateness.least for lateness in known)

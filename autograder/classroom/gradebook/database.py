@@ -197,6 +197,9 @@ def open_gradebook(folder: Path, *, create: bool = False) -> Iterator[Gradebook]
     except sqlite3.ProgrammingError:
         raise
     except sqlite3.DatabaseError as error:
+        # Only a corrupt file gives this class itself.
+        if type(error) is sqlite3.DatabaseError:
+            raise UserError(f"{path} is damaged, {RESTORE}") from error
         cause = "the disk is full" if shutil.disk_usage(folder).free < LITTLE_ROOM else error
         raise UserError(f"{path} can't be read or written: {cause}.") from error
 

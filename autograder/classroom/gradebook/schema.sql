@@ -27,6 +27,9 @@ CREATE TABLE enrolments (
     person TEXT, assignment TEXT, team TEXT, due TEXT, excused INTEGER,
     PRIMARY KEY (person, assignment));
 CREATE INDEX enrolments_in_groups ON enrolments (assignment) WHERE team != '';
+-- The latest that any worksheet has said of a person's work. `time` is on the worksheet's clock.
+CREATE TABLE statuses (
+    person TEXT, assignment TEXT, time TEXT, draft INTEGER, PRIMARY KEY (person, assignment));
 
 CREATE TABLE attempts (id TEXT PRIMARY KEY, student TEXT, json TEXT);
 CREATE INDEX attempts_by_student ON attempts (student, id);

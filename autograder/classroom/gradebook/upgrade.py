@@ -90,7 +90,8 @@ def upgrade_folder(folder: Path) -> None:
         for file in files[1:]:
             file.unlink()
     if changed:
-        log.warning("%s was upgraded, and changes.csv has %d new lines to read.", folder, changed)
+        told = "%s was upgraded, and %d grades differ. After `smac grade`, changes.csv says why."
+        log.warning(told, folder, changed)
 
 
 def _refuse_damage(folder: Path, old: Mapping[str, sqlite3.Connection], found: int) -> None:

@@ -13,7 +13,7 @@ from autograder.classroom.gradebook.people import Notebooks, enrol_from_lms, enr
 from autograder.classroom.gradebook.records import Attempt, make_digest
 from autograder.classroom.intake.hand_ins import NOBODY, HandIn
 from autograder.classroom.lms.downloads import find_lms
-from autograder.classroom.lms.facts import Identity, Label, bare, simplify_id
+from autograder.classroom.lms.facts import Identity, Label, bare, least_late, simplify_id
 from autograder.classroom.request import Request
 from autograder.course.assignments import Course
 from autograder.notebooks.files import Finding, list_failures
@@ -211,7 +211,8 @@ def _find_order(hand_in: HandIn, label: Label) -> tuple[int, ...]:
     if label.time:
         return calendar.timegm(label.time.utctimetuple()), 0
     if label.ordered_by_file_time:
-        return int(max(file.modified for file in hand_in.files)), 0
+        pairs = zip(hand_in.files, hand_in.labels, strict=True)
+        return int(max(file.modified for file, own in pairs if own.ordered_by_file_time)), 0
     return ()
 
 
@@ -243,8 +244,9 @@ def _identify(attempt: Attempt) -> tuple[object, ...]:
 
 def _is_same(old: Attempt, new: Attempt) -> bool:
     """Say whether this is one attempt: by content and the LMS's stamp, or else by content and path."""
-    # The times of the files in a download are no stamp, since they change when it is unzipped.
-    unstamped = any(seen.is_ordered_by_time and not seen.time for seen in (old, new))
+    # Times on disk change when a download is unzipped, and a zip's are on another clock than an API's.
+    by_files = {seen.is_ordered_by_time and not seen.time for seen in (old, new)}
+    unstamped = old.order_from_disk or new.order_from_disk or len(by_files) > 1
     return _identify(old) == _identify(new) and (unstamped or old.order[:1] == new.order[:1])
 
 
@@ -260,7 +262,9 @@ def _make_new(new: Attempt, stored: Collection[Attempt]) -> Attempt:
         and (old.problem or old.beside == new.beside)
     ]
     first = min(copies, key=lambda old: old.first_seen_at, default=new)
-    return replace(new, first_seen_at=first.first_seen_at, position=first.position)
+    # Only a list of the class can say that a draft has been submitted.
+    draft = max(copies, key=lambda old: old.order, default=new).draft
+    return replace(new, first_seen_at=first.first_seen_at, position=first.position, draft=draft)
 
 
 def _merge_sightings(old: Attempt, new: Attempt) -> Attempt:
@@ -273,8 +277,6 @@ def _merge_sightings(old: Attempt, new: Attempt) -> Attempt:
     largest = max(
         old, new, key=lambda seen: (seen.download_size, not seen.stray, seen.download_for)
     )
-    # An LMS takes lateness back when a student is given more time, and never without cause.
-    told = [attempt.lateness for attempt in (old, new) if attempt.lateness]
     timed = old if old.time and (old.lms or not new.time) else new
     return replace(
         new if later or not new.lms else old,
@@ -286,7 +288,7 @@ def _merge_sightings(old: Attempt, new: Attempt) -> Attempt:
         worked=new.worked,
         time=timed.time,
         zone_name=timed.zone_name,
-        lateness=min(told, key=lambda lateness: lateness.least, default=None),
+        lateness=least_late(old.lateness, new.lateness),
         draft=old.draft,
         first_seen_at=old.first_seen_at,
         position=old.position,

@@ -4,16 +4,27 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Literal
 
 from autograder.classroom.gradebook import policy
 from autograder.classroom.gradebook.counting import Case, Term, find_instant
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.people import enrol_list, join_names
-from autograder.classroom.gradebook.records import Attempt
+from autograder.classroom.gradebook.records import Attempt, Person
 from autograder.classroom.gradebook.times import read_typed_time, write_time
 from autograder.classroom.intake.attempts import Intake
 from autograder.classroom.lms.downloads import find_lms, is_worksheet, read_class_list
-from autograder.classroom.lms.facts import ON_TIME, Enrolment, Status, spell_as_downloads
+from autograder.classroom.lms.facts import (
+    ON_TIME,
+    Enrolment,
+    Identity,
+    Status,
+    bare,
+    least_late,
+    spell_as_downloads,
+)
+from autograder.classroom.lms.moodle import LMS as MOODLE
+from autograder.classroom.lms.moodle import is_named
 from autograder.classroom.request import Request
 from autograder.errors import UserError
 
@@ -53,6 +64,8 @@ class ClassLists:
     def store_rules(self, book: Gradebook, intake: Intake) -> None:
         """Store the policy with what the options add to it, and what the lists say of the work."""
         request, meant = self._request, self._find_meant(book, intake.found)
+        for listed in self._worksheets:
+            self._refuse_other_week(book, meant[0], listed)
         members = [entry for entry in self._groups if entry.group]
         groups = defaultdict(list)
         for key, entry in zip(_enrol(book, members, meant), members, strict=True):
@@ -76,6 +89,17 @@ class ClassLists:
             book.save("addresses", url=delivery.url, assignment=name, deducts_for_lateness=deducts)
             record_enrolments(book, name, delivery.enrolments, roster=not delivery.is_anonymous)
 
+    def _refuse_other_week(self, book: Gradebook, name: str, listed: Sequence[Enrolment]) -> None:
+        fits = fit_worksheet(book, listed)
+        others = [other for other in fits if fits[other] == "ids" != fits.get(name)]
+        # Two notebooks may have been handed in to one assignment of Moodle's.
+        if fits.get(name) == "none" or (others and not self._request.assignments):
+            whose = f"is for {min(others)}" if others else "has nobody who is in the download"
+            raise UserError(
+                f"The worksheet {whose}, so nothing was changed. Moodle's ids hold for one "
+                f"assignment, so give the worksheet of {name}."
+            )
+
     def _find_meant(self, book: Gradebook, found: Sequence[Attempt]) -> list[str]:
         """Give the assignments that the options are for. Refuse an option that could reach another."""
         request, given = self._request, {attempt.assignment for attempt in found} - {""}
@@ -89,6 +113,31 @@ class ClassLists:
                 "--assignment NAME."
             )
         return meant
+
+
+def fit_worksheet(
+    book: Gradebook, entries: Sequence[Enrolment]
+) -> dict[str, Literal["ids", "teams", "none"]]:
+    """Say for each assignment what shows that a Moodle worksheet is its own, where anything tells.
+
+    Participants' ids settle it, since they differ in every assignment. Teams may be the same each
+    week. Work that came by another route has neither.
+    """
+
+    def read_number(person: Person | Identity) -> str:
+        return person.lms_id.removeprefix(MOODLE.member_prefix) if person.lms == MOODLE.name else ""
+
+    names = {read_number(entry.student): entry.student.name for entry in entries}
+    teams = {name for entry in entries for name in spell_as_downloads(entry.group)}
+    people, attempts = book.people(), [one for one in book.attempts() if not one.stray]
+    sent = {(one.assignment, one.student) for one in attempts if one.lms == MOODLE.name}
+    fits: dict[str, Literal["ids", "teams", "none"]] = {name: "none" for name, _ in sent}
+    fits |= {one.assignment: "teams" for one in attempts if bare(people[one.student].name) in teams}
+    for name, key in (*sent, *book.run("SELECT assignment, person FROM enrolments")):
+        number = read_number(people[key])
+        if number in names and is_named(names[number], people[key].name):
+            fits[name] = "ids"
+    return fits
 
 
 def _check_zones(book: Gradebook) -> None:
@@ -136,12 +185,28 @@ def record_enrolments(
         book.save("enrolments", person=key, assignment=assignment, **told)
     join_names(book)
     term, rows = Term(book), []
-    for student, entry in zip(map(book.find_student, keys), entries, strict=True):
+    for key, entry in zip(keys, entries, strict=True):
         if entry.status:
+            student = book.find_student(key)
             attempts = Case(term, student, assignment).attempts
             own = [one for one in attempts if one.lms == entry.student.lms and not one.stray]
-            rows.append(_Listed(student, entry.status, own))
+            rows.append(
+                _Listed(
+                    student, entry.status, own, _keep_latest(book, key, assignment, entry.status)
+                )
+            )
     return _record_statuses(book, rows, may_be_newer=may_be_newer)
+
+
+def _keep_latest(book: Gradebook, key: str, assignment: str, status: Status) -> bool | None:
+    """Store a worksheet's status. If a later one is stored, say whether that was of a draft."""
+    if status.time and not status.time.tzinfo:
+        time = status.time.isoformat()
+        for row in book.find("statuses", person=key, assignment=assignment):
+            if row["time"] > time:
+                return bool(row["draft"])
+        book.save("statuses", person=key, assignment=assignment, time=time, draft=status.draft)
+    return None
 
 
 @dataclass(frozen=True)
@@ -151,6 +216,8 @@ class _Listed:
     student: str
     status: Status
     attempts: list[Attempt]
+    # Whether the work is a draft by a later list. None if this one is the latest.
+    draft_since: bool | None
 
     @property
     def clock_time(self) -> datetime | None:
@@ -178,16 +245,20 @@ def _record_statuses(book: Gradebook, rows: Sequence[_Listed], *, may_be_newer: 
             # A file on disk may have only the time at which it was unzipped.
             on_disk = [attempt for attempt in known if attempt.order_from_disk]
             known = [attempt for attempt in known if attempt.file_time + gap <= time] or on_disk
+        since = row.draft_since if known[-1:] == row.attempts[-1:] else None
         for attempt in known:
             if attempt.order[:1] == known[-1].order[:1]:
                 # It is read again, since it may have another member's status by now.
-                book.save_attempt(_add_status(book.attempt(attempt.id), row.status))
+                book.save_attempt(_add_status(book.attempt(attempt.id), row.status, since))
     return newer
 
 
 def _find_clock_gap(rows: Sequence[_Listed]) -> timedelta | None:
     """Give how far a list's clock is ahead of a download's, if half agree. Neither names its zone."""
-    timed = [(row.clock_time, row.attempts) for row in rows if row.clock_time]
+    # The time of a reopening is no file's.
+    timed = [
+        (one.clock_time, one.attempts) for one in rows if one.clock_time and one.status.lateness
+    ]
     counts: Counter[timedelta] = Counter()
     for time, attempts in timed:
         gaps = (time - attempt.file_time for attempt in attempts)
@@ -201,7 +272,11 @@ def _makes_later(status: Status, attempt: Attempt) -> bool:
     return bool(status.lateness and status.lateness.least > settled.least)
 
 
-def _add_status(attempt: Attempt, status: Status) -> Attempt:
+def _add_status(attempt: Attempt, status: Status, draft_since: bool | None) -> Attempt:
+    if draft_since is not None:
+        # An older list still tells when the work was first submitted.
+        lateness = least_late(attempt.lateness, None if status.draft else status.lateness)
+        return replace(attempt, draft=draft_since, lateness=lateness)
     lateness, before = status.lateness or attempt.lateness, attempt.lateness
     # The same work handed in again is as early as it first was.
     if before and before.most is not None and not attempt.draft and _makes_later(status, attempt):

@@ -40,6 +40,8 @@ ALIAS = re.compile(
     r"(?!.*(group|team|section|course|class|phone|paid|valid)).*"
     r"(id|identifier|number|studentno|mail|mailaddress|user|username|login|github|handle)"
 )
+# What a spreadsheet makes of a long number.
+ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 
 
 def find_lms(name: str) -> Lms:
@@ -126,6 +128,11 @@ def read_class_list(path: Path) -> list[Enrolment]:
         student, group = _identify_student(row, book), row.read(*GROUP)
         if group and not student.key:
             raise UserError(f"{path}, line {row.line}: the member of {group} is not named.")
+        if rounded := next(filter(ROUNDED.fullmatch, (student.key, student.lms_id)), ""):
+            raise UserError(
+                f"{path}, line {row.line}: a spreadsheet has rounded the id to {rounded}, which "
+                "several students may share. Give the file as it was before."
+            )
         if student.key and (student.lms, student.name) not in canvas.TEST_STUDENT:
             enrolments.append(Enrolment(student, group, book.read_status(row) if book else None))
     if not enrolments:

@@ -17,14 +17,13 @@ from typing import TypeVar
 from autograder.classroom.gradebook import grades
 from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.policy import read_policy
-from autograder.classroom.gradebook.records import AssignmentInfo, Person
+from autograder.classroom.gradebook.records import AssignmentInfo
 from autograder.classroom.gradebook.times import show_time
-from autograder.classroom.intake.lists import record_enrolments
+from autograder.classroom.intake.lists import fit_worksheet, record_enrolments
 from autograder.classroom.lms import canvas, feedback, moodle, sending
 from autograder.classroom.lms.downloads import find_lms, read_class_list
 from autograder.classroom.lms.facts import (
     bare,
-    look_alike,
     simplify,
     simplify_id,
     spell_as_downloads,
@@ -131,30 +130,19 @@ class Export:
     def _match_worksheet(self, assignments: Sequence[AssignmentInfo]) -> list[AssignmentInfo]:
         """List the one of these assignments that the worksheet is for, if any fits.
 
-        Its participants' ids tell, since they differ in every assignment. Teams and email addresses
-        are the same each week, so with only those the file's name or the TA must tell.
+        Where its participants' ids don't tell, the file's name or the TA must.
         """
         book, file = self.book, self.file
-        people = book.people()
-        rows = {file.read_id(row): row for row in file.students}
-        teams = {name for row in file.students for name in spell_as_downloads(row.read("Group"))}
-
-        def is_participant(key: str) -> bool:
-            person = people[key]
-            row = rows.get(file.find_own_id(person.name, person.lms_id))
-            return bool(row and person.lms == file.lms.name and _is_named(file, row, person))
-
-        by_id, by_others = [], []
-        for assignment in assignments:
-            every = (one.attempt for one in book.submissions(assignment=assignment.name))
-            attempts = [attempt for attempt in every if not attempt.stray]
-            senders = {attempt.student for attempt in attempts if attempt.lms == file.lms.name}
-            has_team = any(bare(people[attempt.student].name) in teams for attempt in attempts)
-            if any(map(is_participant, senders | _list_enrolled(book, assignment.name))):
-                by_id.append(assignment)
-            elif has_team or (not senders and _claim_rows(book, file, assignment.name)):
-                by_others.append(assignment)
-        if not (found := by_id or by_others):
+        fits = fit_worksheet(book, read_class_list(file.path))
+        by_id = [one for one in assignments if fits.get(one.name) == "ids"]
+        by_others = (
+            one
+            for one in assignments
+            if (
+                fits[one.name] == "teams" if one.name in fits else _claim_rows(book, file, one.name)
+            )
+        )
+        if not (found := by_id or list(by_others)):
             return []
         titled = [assignment for assignment in found if _is_titled(file.path, assignment)]
         chosen = _choose_one(titled or found)
@@ -371,11 +359,12 @@ def _claim_rows(book: Gradebook, file: GradebookFile, assignment: str) -> list[t
             own_id = simplify_id(file.find_own_id(person.name, person.lms_id))
             # An id that holds for one assignment may be from another week, or a team's.
             is_sure = not file.lms.ids_per_assignment or person.key in enrolled
-            rows = index[file.id_headings[0], own_id]
-            yield from (row for row in rows if is_sure or _is_named(file, row, person))
+            for row in index[file.id_headings[0], own_id]:
+                if is_sure or moodle.is_named(file.read_name(row), person.name):
+                    yield row
 
     groups = sending.list_senders(book, assignment)
-    enrolled = _list_enrolled(book, assignment)
+    enrolled = {row["person"] for row in book.find("enrolments", assignment=assignment)}
     other_ids = {student: _list_portable_ids(book, student) for student in groups}
     # Numbers of two kinds can agree by chance, so a class's are all taken for its commonest kind.
     numbers = {text for ids in other_ids.values() for text in ids if text.isdigit()}
@@ -404,17 +393,6 @@ def _list_portable_ids(book: Gradebook, student: str) -> set[str]:
     """List a student's ids that the university gave, which any gradebook may have."""
     portable = (person for person in book.known_as(student) if find_lms(person.lms).portable_ids)
     return {simplify_id(one.lms_id or one.key) for one in portable} | {*book.aliases(student)}
-
-
-def _list_enrolled(book: Gradebook, assignment: str) -> set[str]:
-    return {row["person"] for row in book.find("enrolments", assignment=assignment)}
-
-
-def _is_named(file: GradebookFile, row: Row, person: Person) -> bool:
-    # Under anonymous marking a folder has this word, and a row has no name.
-    in_row = file.read_name(row) or "Participant"
-    is_spelt_so = bare(person.name) in spell_as_downloads(in_row)
-    return person.name == "Participant" or is_spelt_so or look_alike(in_row, person.name)
 
 
 def _is_in_group(file: GradebookFile, row: Row, group: str) -> bool:

@@ -73,6 +73,11 @@ ON_TIME = Lateness(timedelta(0), timedelta(0))
 LATE_BY_AN_UNKNOWN_AMOUNT = Lateness(timedelta(minutes=1), None)
 
 
+def least_late(*told: Lateness | None) -> Lateness | None:
+    """An LMS takes lateness back when a student is given more time, and never without cause."""
+    return min(filter(None, told), key=lambda lateness: lateness.least, default=None)
+
+
 @dataclass(frozen=True, slots=True)
 class Label:
     """What an LMS says of one file."""

@@ -9,7 +9,18 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, timezone
 
-from autograder.classroom.lms.facts import ON_TIME, Identity, Label, Lateness, Lms, Status, simplify
+from autograder.classroom.lms.facts import (
+    ON_TIME,
+    Identity,
+    Label,
+    Lateness,
+    Lms,
+    Status,
+    bare,
+    look_alike,
+    simplify,
+    spell_as_downloads,
+)
 from autograder.classroom.lms.formats import (
     Column,
     Download,
@@ -51,7 +62,16 @@ def identify_owner(name: str, number: str) -> Identity:
 def label_files(download: Download, folder: str) -> Labelled:
     for file, match in download.items():
         student = identify_owner(match["name"], match["id"] or "")
-        yield file, Label((student,), match["file"] or file.name, folder, ordered_by_file_time=True)
+        name = match["file"] or file.name
+        # Moodle writes this file as the download is made.
+        yield file, Label((student,), name, folder, ordered_by_file_time=name != "onlinetext.html")
+
+
+def is_named(in_worksheet: str, in_download: str) -> bool:
+    """Say whether a row's name bears out a folder's. Under anonymous marking neither has one."""
+    in_row = in_worksheet or "Participant"
+    is_spelt_so = bare(in_download) in spell_as_downloads(in_row)
+    return in_download == "Participant" or is_spelt_so or look_alike(in_row, in_download)
 
 
 def name_feedback_folder(name: str, number: str) -> str:
@@ -107,15 +127,15 @@ class Worksheet(GradebookFile):
         state = simplify(text)
         if state.startswith("nosubmission"):
             return Status(due=due)
+        time = read_time(row.read("Last modified (submission)"))
         # Such a row says how late the reopening was, although nothing new came in.
         if state.startswith("reopened"):
-            return Status(due=due, draft=True)
+            return Status(time, due=due, draft=True)
         if not state.startswith(("submitted", "draft")):
             raise UserError(
                 f"{self.path}, line {row.line}: the status `{text}` is not one of Moodle's own in "
                 "English, so it does not tell who is late. Download the worksheet in English."
             )
-        time = read_time(row.read("Last modified (submission)"))
         lateness = _read_lateness(text, time, due)
         return Status(time, lateness, due, draft=state.startswith("draft"))
 

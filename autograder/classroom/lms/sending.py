@@ -240,7 +240,7 @@ def explain_no_grades(assignment: AssignmentInfo) -> str:
 def _explain_no_total(sheet: Sheet | None) -> str:
     """Say what a grade waits for, or give nothing if that is only the marking of written answers."""
     if sheet is None:
-        return "No attempt can be graded and counts."
+        return "No attempt that counts is surely theirs."
     if hold := sheet.submission.hold:
         return HOLDS[hold]
     waiting = [score.automatic for score in sheet.scores if score.outcome == "needs_review"]

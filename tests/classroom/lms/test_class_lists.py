@@ -35,6 +35,7 @@ def test_a_list_that_excel_saved_in_its_own_encoding(folder):
         ("group,student\nRed,\n", "line 2: the member of Red is not named"),
         ("group,student\nRed,ann\nBlue,ann\n", "`ann` is in two groups"),
         ("group,student\nA/B,ann\nA:B,bo\n", "can't tell `A:B` from `A/B`"),
+        ("group,name,id\nRed,Ann,1.23457E+11\n", "line 2: a spreadsheet has rounded the id"),
         ("group,student\nRed,Zoë\n".encode("utf-16"), "save as CSV UTF-8"),
     ],
 )

@@ -155,7 +155,7 @@ def test_those_without_a_grade_are_left_named_and_sent_no_feedback(folder, expor
     for told in (
         "surely theirs (1) goneaway_50",
         "Lee, Ann (11): A score waits for your decision.",
-        "Müller, Ben (13): No attempt can be graded",
+        "Müller, Ben (13): No attempt that counts",
         "student_99, hw.ipynb: It was handed in under another assignment",
     ):
         assert told in folder.said

@@ -28,13 +28,13 @@ def worksheet(name):
     return (Path(__file__).with_name("moodle") / f"{name}.csv").read_bytes().decode()
 
 
-def download(folder, uploads=UPLOADS, week="hw1", again=""):
-    """`again` names a student who has since handed in other work, in January."""
+def download(folder, uploads=UPLOADS, week="hw1", again="", points=7):
+    """`again` names a student who has since handed in work with these points, in January."""
     path = folder.top / f"{week}{again}.zip"
     with zipfile.ZipFile(path, "w") as archive:
         for who, time in uploads.items():
             day = (2027, 1, 2, 3, 58) if who == again else (2026, 12, *time)
-            work = folder.work(7 if who == again else 8, week=week)
+            work = folder.work(points if who == again else 8, week=week)
             archive.writestr(zipfile.ZipInfo(moodle(who), (*day, 0)), as_bytes(work))
     return path
 
@@ -81,6 +81,45 @@ def test_an_older_worksheet_says_nothing_of_work_that_came_after_it(folder, expo
     assert folder.grade(newer, folder.file("Grades-2.csv", worksheet("later")))[zoe] == 2
     assert folder.grade(download(folder), first)[zoe] == 2
     assert grades(export(worksheet("first")))[1] == 20
+
+
+@pytest.mark.parametrize("order", [("first", "later"), ("later", "first")])
+def test_the_order_of_downloads_and_worksheets_changes_no_grade(folder, export, order):
+    """Zoë has uploaded the same file again, late, and Alex's attempt has been reopened."""
+    folder.policy(PENALTY)
+    later = {who: time for who, time in UPLOADS.items() if who != "Alex Kim_2"}
+    zips = {
+        "first": download(folder),
+        "later": download(folder, later, again="Zoë OBrien_1", points=8),
+    }
+    for name in order:
+        totals = folder.grade(zips[name], folder.file("Grades.csv", worksheet(name)))
+    assert [totals[who] for who in UPLOADS] == [8, 7, "needs_review", 8, 8, "needs_review"]
+    assert 2 not in grades(export(worksheet("first"), "--replace"))
+
+
+def test_a_draft_that_was_on_time_does_not_make_its_late_copy_so(folder):
+    folder.policy(PENALTY)
+    zoe = "Zoë OBrien_1"
+    draft = worksheet("first").replace(
+        'zoe@example.invalid,"Submitted', 'zoe@example.invalid,"Draft'
+    )
+    assert folder.grade(download(folder), folder.file("1.csv", draft))[zoe] == "needs_review"
+    again = download(folder, again=zoe, points=8)
+    assert folder.grade(again, folder.file("2.csv", worksheet("later")))[zoe] == 3
+
+
+def test_grade_refuses_another_week_s_worksheet(folder):
+    first = folder.file("Grades-1.csv", worksheet("first"))
+    second = download(folder, dict.fromkeys(["Ann Lee_12", "Team A_1"], (27, 17, 0)), "hw2")
+    folder.grade(second, first, code=1)
+    assert "nobody who is in the download" in folder.said
+    before = folder.grade(download(folder), first)
+    plain = folder.plain("in", {"ann@example.invalid.ipynb": folder.work(3, week="hw2")})
+    for work in (second, plain):
+        folder.grade(work, first, code=1)
+        assert "The worksheet is for hw1" in folder.said
+    assert (folder.grade(), folder.totals("hw2")) == (before, {})
 
 
 def test_grade_reads_the_worksheet_and_joins_weeks_by_email(folder, export):
