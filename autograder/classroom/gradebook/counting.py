@@ -231,11 +231,13 @@ class Case:
             attempt = submission.attempt
             if attempt is winner:
                 accepted = self._is_chosen(attempt) or self.term.read_decided("acceptance", attempt)
+                # A reopening is over once other work has followed it.
+                is_open = attempt.is_only_a_draft or (attempt.draft and attempt is readable[-1])
                 yield replace(
                     submission,
                     counts=True,
                     reason=WINS.get(reasons[ranked[1]], "latest") if ranked[1:] else "only",
-                    hold="draft" if attempt.draft and not accepted else submission.hold,
+                    hold="draft" if is_open and not accepted else submission.hold,
                     number=readable.index(attempt) + 1,
                     out_of=len(readable),
                     passed_over=tuple(sorted({other.file for other in readable} - {attempt.file})),
@@ -300,6 +302,8 @@ class Case:
             return reason
         if (attempt.digest, attempt.beside) == (winner.digest, winner.beside):
             return "same"
+        if reason == "earlier" and attempt.times_are_real and winner.times_are_real is False:
+            return "before_a_copy"
         came_again = attempt.added_at > max(attempt.first_seen_at, winner.added_at)
         return "repeat" if came_again and not attempt.lms and reason == "earlier" else reason
 
@@ -311,7 +315,7 @@ class Case:
             return self.ages[attempt] > self.ages[winner]
         if winner and reason == "spare":
             return attempt.hand_in == winner.hand_in and not attempt.file.lower().endswith(".py")
-        return reason in ("stray", "after_feedback", "repeat")
+        return reason in ("stray", "after_feedback", "repeat", "before_a_copy")
 
     def _is_made_good(self, damaged: Attempt, winner: Attempt | None) -> bool:
         """Say whether an unreadable file is over, since a later one counts in its place.
@@ -337,7 +341,9 @@ class Case:
         rules = self.rules
         copies = [other for other in self.attempts if self._is_copy(attempt, other)]
         is_timed = self.term.read_decided("time", attempt)
-        timely = [copy for copy in copies if copy is attempt or not (is_timed or copy.draft)]
+        timely = [
+            copy for copy in copies if copy is attempt or not (is_timed or copy.is_only_a_draft)
+        ]
         told = list(map(self._read_lateness, timely))
         ranges = [lateness for _, lateness in told if lateness]
         known = [lateness for lateness in ranges if lateness != UNKNOWN] or ranges or [ON_TIME]

@@ -94,11 +94,16 @@ class Attempt:
     order: tuple[int, ...] = ()
     # Whether the order is from times on disk, which copying may have changed.
     order_from_disk: bool = False
+    # Whether its download's files are spread in time, as uploads are and copies are not. None if the
+    # download is too small to tell, or is not ordered by its files' times.
+    times_are_real: bool | None = None
     # When it was handed in. A time without an offset may come with a zone's name, such as PST.
     time: datetime | None = None
     zone_name: str = ""
     lateness: Lateness | None = None
+    # Whether it is a draft now, and whether any list has shown it as submitted.
     draft: bool = False
+    was_submitted: bool = False
     # Where an LMS puts a group's name beside a member's id: that name, in `bare` form.
     filed_as: str = ""
     # How many students the largest download that holds it has, and what that download is for.
@@ -115,6 +120,10 @@ class Attempt:
         """Whether it came in the download of another assignment."""
         elsewhere = bool(self.download_for) and self.assignment not in self.download_for
         return elsewhere and not self.problem
+
+    @property
+    def is_only_a_draft(self) -> bool:
+        return self.draft and not self.was_submitted
 
     @property
     def hand_in(self) -> tuple[object, ...]:
@@ -147,6 +156,7 @@ WHY = {
     "chosen": "Course staff chose it.",
     "unreadable": "It can't be graded.",
     "made_good": "It can't be graded, and has since been replaced or removed.",
+    "before_a_copy": "It may be the latest: the one that counts bears the time that it was copied.",
     "not_chosen": "Course staff chose another attempt.",
     "stray": "It was handed in under another assignment, so it counts only if you accept it.",
     "after_feedback": "It came after the student's feedback, so it counts only if you accept it.",

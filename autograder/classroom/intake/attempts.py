@@ -28,6 +28,8 @@ NOT_USED = {
 ABOUT_THE_DOWNLOAD = "Part of the download, not a student's work."
 # Stands for the size of a download that is known to be for an assignment, so none outweighs it.
 WHOLE_CLASS = 10**9
+# Files of this many students with times this close, in seconds, bear the time of copying.
+FEWEST_TO_TELL, TIME_TO_COPY = 3, 60
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Download:
     size: int
     # The assignments that most of them handed in, each with the middle one of its files' numbers.
     assignments: Mapping[str, float]
+    times_are_real: bool | None = None
 
 
 class Intake:
@@ -146,6 +149,7 @@ class Intake:
                 lms=lms.name,
                 order=_find_order(hand_in, label),
                 order_from_disk=label.ordered_by_file_time and Path(hand_in.place).is_dir(),
+                times_are_real=download.times_are_real,
                 time=label.time,
                 zone_name=label.zone_name,
                 lateness=label.lateness,
@@ -168,17 +172,23 @@ class Intake:
 def _describe_downloads(hand_ins: Sequence[HandIn]) -> dict[str, Download]:
     handed: dict[str, dict[str, set[str]]] = defaultdict(dict)
     numbers: dict[tuple[str, str], list[int]] = defaultdict(list)
+    times: dict[str, dict[str, int]] = defaultdict(dict)
     for hand_in in hand_ins:
         students = handed[hand_in.download]
         for finding in hand_in.list_work():
             students.setdefault(hand_in.student.key, set()).add(finding.assignment)
-            numbers[hand_in.download, finding.assignment].append(hand_in.find_label(finding).number)
+            label = hand_in.find_label(finding)
+            numbers[hand_in.download, finding.assignment].append(label.number)
+            if label.ordered_by_file_time:
+                times[hand_in.download][hand_in.student.key] = _find_order(hand_in, label)[0]
     downloads = {}
     for place, students in handed.items():
         counts = Counter(name for names in students.values() for name in names)
         most = sorted(name for name, count in counts.items() if count > len(students) / 2)
         middles = {name: median(numbers[place, name]) for name in most}
-        downloads[place] = Download(len(students), middles)
+        own = times[place].values()
+        are_real = max(own) - min(own) > TIME_TO_COPY if len(own) >= FEWEST_TO_TELL else None
+        downloads[place] = Download(len(students), middles, are_real)
     return downloads
 
 
@@ -290,6 +300,7 @@ def _merge_sightings(old: Attempt, new: Attempt) -> Attempt:
         zone_name=timed.zone_name,
         lateness=least_late(old.lateness, new.lateness),
         draft=old.draft,
+        was_submitted=old.was_submitted,
         first_seen_at=old.first_seen_at,
         position=old.position,
         added_at=old.added_at,

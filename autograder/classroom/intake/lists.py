@@ -30,6 +30,8 @@ from autograder.errors import UserError
 
 QUARTER_HOUR = timedelta(minutes=15)
 WIDEST_ZONE_GAP = timedelta(hours=26)
+# With `other ids`, the teams fit but the assignment has had a worksheet with other participants' ids.
+Fit = Literal["ids", "teams", "other ids", "none"]
 
 
 class ClassLists:
@@ -64,8 +66,7 @@ class ClassLists:
     def store_rules(self, book: Gradebook, intake: Intake) -> None:
         """Store the policy with what the options add to it, and what the lists say of the work."""
         request, meant = self._request, self._find_meant(book, intake.found)
-        for listed in self._worksheets:
-            self._refuse_other_week(book, meant[0], listed)
+        weeks = [self._find_week(book, meant[0], listed) for listed in self._worksheets]
         members = [entry for entry in self._groups if entry.group]
         groups = defaultdict(list)
         for key, entry in zip(_enrol(book, members, meant), members, strict=True):
@@ -82,23 +83,28 @@ class ClassLists:
                     raise UserError(f"--due: {error}") from None
         policy.store_policy(book, policy.edit_policy(book, changes))
         _check_zones(book)
-        for listed in self._worksheets:
-            record_enrolments(book, meant[0], listed, roster=listed is self._roster)
+        for week, listed in zip(weeks, self._worksheets, strict=True):
+            record_enrolments(book, week, listed, roster=listed is self._roster)
         for delivery in request.deliveries:
             name, deducts = intake.places.get(delivery.url, ""), delivery.deducts_for_lateness
             book.save("addresses", url=delivery.url, assignment=name, deducts_for_lateness=deducts)
             record_enrolments(book, name, delivery.enrolments, roster=not delivery.is_anonymous)
 
-    def _refuse_other_week(self, book: Gradebook, name: str, listed: Sequence[Enrolment]) -> None:
+    def _find_week(self, book: Gradebook, meant: str, listed: Sequence[Enrolment]) -> str:
+        """Give the assignment that a worksheet is for. Only as a list may it be another week's."""
         fits = fit_worksheet(book, listed)
-        others = [other for other in fits if fits[other] == "ids" != fits.get(name)]
-        # Two notebooks may have been handed in to one assignment of Moodle's.
-        if fits.get(name) == "none" or (others and not self._request.assignments):
-            whose = f"is for {min(others)}" if others else "has nobody who is in the download"
-            raise UserError(
-                f"The worksheet {whose}, so nothing was changed. Moodle's ids hold for one "
-                f"assignment, so give the worksheet of {name}."
-            )
+        fit, own = fits.get(meant), min((name for name in fits if fits[name] == "ids"), default="")
+        if fit in ("ids", "teams") or not (fit or own):
+            return meant
+        if listed is self._roster or listed is self._groups:
+            return own
+        if fit != "none" and self._request.assignments:
+            return meant
+        raise UserError(
+            f"The worksheet {f'is for {own}' if own else 'does not fit the work'}, so nothing was "
+            f"changed. Moodle's ids hold for one assignment, so give the worksheet of {meant}"
+            f"{'' if fit == 'none' else f', or add --assignment {meant} if this is it'}."
+        )
 
     def _find_meant(self, book: Gradebook, found: Sequence[Attempt]) -> list[str]:
         """Give the assignments that the options are for. Refuse an option that could reach another."""
@@ -115,29 +121,46 @@ class ClassLists:
         return meant
 
 
-def fit_worksheet(
-    book: Gradebook, entries: Sequence[Enrolment]
-) -> dict[str, Literal["ids", "teams", "none"]]:
+def fit_worksheet(book: Gradebook, entries: Sequence[Enrolment]) -> dict[str, Fit]:
     """Say for each assignment what shows that a Moodle worksheet is its own, where anything tells.
 
     Participants' ids settle it, since they differ in every assignment. Teams may be the same each
-    week. Work that came by another route has neither.
+    week, so then the times must bear it out. Work that came by another route has neither.
     """
 
     def read_number(person: Person | Identity) -> str:
         return person.lms_id.removeprefix(MOODLE.member_prefix) if person.lms == MOODLE.name else ""
 
     names = {read_number(entry.student): entry.student.name for entry in entries}
-    teams = {name for entry in entries for name in spell_as_downloads(entry.group)}
+    teams = {
+        name: entry.status or Status()
+        for entry in entries
+        for name in spell_as_downloads(entry.group)
+    }
     people, attempts = book.people(), [one for one in book.attempts() if not one.stray]
     sent = {(one.assignment, one.student) for one in attempts if one.lms == MOODLE.name}
-    fits: dict[str, Literal["ids", "teams", "none"]] = {name: "none" for name, _ in sent}
-    fits |= {one.assignment: "teams" for one in attempts if bare(people[one.student].name) in teams}
-    for name, key in (*sent, *book.run("SELECT assignment, person FROM enrolments")):
-        number = read_number(people[key])
-        if number in names and is_named(names[number], people[key].name):
-            fits[name] = "ids"
-    return fits
+    enrolled = set(map(tuple, book.run("SELECT assignment, person FROM enrolments")))
+    by_id = {
+        name
+        for name, key in sent | enrolled
+        if (number := read_number(people[key])) in names
+        and is_named(names[number], people[key].name)
+    }
+    has_another = {name for name, key in enrolled if read_number(people[key]).isdigit()}
+    agree: dict[str, set[bool]] = defaultdict(set)
+    for attempt in attempts:
+        if status := teams.get(bare(people[attempt.student].name)):
+            signs = agree[attempt.assignment]
+            if attempt.times_are_real and status.time:
+                gap = status.time.replace(tzinfo=None) - attempt.file_time
+                signs.add(abs(gap) <= WIDEST_ZONE_GAP)
+            # Two notebooks may have been handed in to one assignment of Moodle's.
+            if by_id and by_id.isdisjoint(attempt.download_for):
+                signs.add(False)
+    fits: dict[str, Fit] = {name: "none" for name, _ in sent}
+    for name, signs in agree.items():
+        fits[name] = "none" if signs == {False} else "other ids" if name in has_another else "teams"
+    return fits | dict.fromkeys(by_id, "ids")
 
 
 def _check_zones(book: Gradebook) -> None:
@@ -190,11 +213,8 @@ def record_enrolments(
             student = book.find_student(key)
             attempts = Case(term, student, assignment).attempts
             own = [one for one in attempts if one.lms == entry.student.lms and not one.stray]
-            rows.append(
-                _Listed(
-                    student, entry.status, own, _keep_latest(book, key, assignment, entry.status)
-                )
-            )
+            draft_since = _keep_latest(book, key, assignment, entry.status)
+            rows.append(_Listed(student, entry.status, own, draft_since))
     return _record_statuses(book, rows, may_be_newer=may_be_newer)
 
 
@@ -273,14 +293,17 @@ def _makes_later(status: Status, attempt: Attempt) -> bool:
 
 
 def _add_status(attempt: Attempt, status: Status, draft_since: bool | None) -> Attempt:
-    if draft_since is not None:
-        # An older list still tells when the work was first submitted.
-        lateness = least_late(attempt.lateness, None if status.draft else status.lateness)
-        return replace(attempt, draft=draft_since, lateness=lateness)
+    """Work that is submitted again is as early as it first was. A draft's time holds for a draft."""
+    draft = status.draft if draft_since is None else draft_since
+    if status.draft and (attempt.was_submitted or not draft):
+        return replace(attempt, draft=draft)
     lateness, before = status.lateness or attempt.lateness, attempt.lateness
-    # The same work handed in again is as early as it first was.
-    if before and before.most is not None and not attempt.draft and _makes_later(status, attempt):
-        lateness = before
     time = status.time if status.time and status.time.tzinfo else None
-    time = (time or attempt.time) if attempt.draft else (attempt.time or time)
-    return replace(attempt, draft=status.draft, lateness=lateness, time=time)
+    if not attempt.is_only_a_draft:
+        time = attempt.time or time
+        if before and before.most is not None:
+            lateness = least_late(lateness, before)
+    submitted = attempt.was_submitted or bool((status.time or status.lateness) and not status.draft)
+    return replace(
+        attempt, draft=draft, was_submitted=submitted, lateness=lateness, time=time or attempt.time
+    )

@@ -19,7 +19,7 @@ from autograder.classroom.gradebook.database import Gradebook
 from autograder.classroom.gradebook.policy import read_policy
 from autograder.classroom.gradebook.records import AssignmentInfo
 from autograder.classroom.gradebook.times import show_time
-from autograder.classroom.intake.lists import fit_worksheet, record_enrolments
+from autograder.classroom.intake.lists import Fit, fit_worksheet, record_enrolments
 from autograder.classroom.lms import canvas, feedback, moodle, sending
 from autograder.classroom.lms.downloads import find_lms, read_class_list
 from autograder.classroom.lms.facts import (
@@ -138,22 +138,23 @@ class Export:
         by_others = (
             one
             for one in assignments
-            if (
-                fits[one.name] == "teams" if one.name in fits else _claim_rows(book, file, one.name)
-            )
+            if fits.get(one.name) != "none"
+            and (one.name in fits or _claim_rows(book, file, one.name))
         )
         if not (found := by_id or list(by_others)):
             return []
         titled = [assignment for assignment in found if _is_titled(file.path, assignment)]
         chosen = _choose_one(titled or found)
-        if not (self.assignment or by_id or titled) and (sign := self._doubt_week(chosen.name)):
+        if not (self.assignment or by_id or titled) and (
+            sign := self._doubt_week(chosen.name, fits)
+        ):
             raise UserError(
                 f"The students in {file.path.name} have grades for {chosen.name}, but {sign}, so "
                 f"nothing was written. If it is the right worksheet, add --assignment {chosen.name}."
             )
         return [chosen]
 
-    def _doubt_week(self, assignment: str) -> str:
+    def _doubt_week(self, assignment: str, fits: Mapping[str, Fit]) -> str:
         """Give the sign, if there is one, that the worksheet is for another assignment."""
         file = self.file
         sent = self.book.find("sent", lms=file.lms.name, assignment=assignment)
@@ -161,6 +162,8 @@ class Export:
         if earlier := {row["student"] for row in sent if row["student"].isdigit()}:
             is_another = earlier.isdisjoint(map(file.read_id, file.students))
             return "that was exported to another worksheet before" if is_another else ""
+        if fits.get(assignment) == "other ids":
+            return "that has had a worksheet with other ids"
         if not file.table.has("Group"):
             return ""
         if all(row.read("Status").startswith("No submission") for row in file.students):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.classroom.driver import moodle
-from tests.classroom.small_course import as_bytes
+from tests.classroom.driver import FILES, moodle
+from tests.classroom.small_course import as_bytes, zipped
 
 # Each folder of the first download, with the day in December and the hour of its upload.
 UPLOADS = {
@@ -28,13 +28,16 @@ def worksheet(name):
     return (Path(__file__).with_name("moodle") / f"{name}.csv").read_bytes().decode()
 
 
-def download(folder, uploads=UPLOADS, week="hw1", again="", points=7):
-    """`again` names a student who has since handed in work with these points, in January."""
+def download(folder, uploads=UPLOADS, week="hw1", again="", points=7, other=""):
+    """`again` names a student who has since handed in work with these points, in January.
+
+    `other` names one who has handed in such work at the time in `uploads`.
+    """
     path = folder.top / f"{week}{again}.zip"
     with zipfile.ZipFile(path, "w") as archive:
         for who, time in uploads.items():
             day = (2027, 1, 2, 3, 58) if who == again else (2026, 12, *time)
-            work = folder.work(points if who == again else 8, week=week)
+            work = folder.work(points if who in (again, other) else 8, week=week)
             archive.writestr(zipfile.ZipInfo(moodle(who), (*day, 0)), as_bytes(work))
     return path
 
@@ -113,13 +116,71 @@ def test_grade_refuses_another_week_s_worksheet(folder):
     first = folder.file("Grades-1.csv", worksheet("first"))
     second = download(folder, dict.fromkeys(["Ann Lee_12", "Team A_1"], (27, 17, 0)), "hw2")
     folder.grade(second, first, code=1)
-    assert "nobody who is in the download" in folder.said
+    assert "does not fit the work" in folder.said
     before = folder.grade(download(folder), first)
     plain = folder.plain("in", {"ann@example.invalid.ipynb": folder.work(3, week="hw2")})
     for work in (second, plain):
         folder.grade(work, first, code=1)
         assert "The worksheet is for hw1" in folder.said
     assert (folder.grade(), folder.totals("hw2")) == (before, {})
+
+
+def sheet(folder, *statuses, group=""):
+    """A worksheet from each participant's number, name, status, and the day of its last change."""
+    lines = [
+        f"Identifier,Full name,Email address,Status,Grade,Maximum grade,{group}"
+        "Last modified (submission),Last modified (grade)"
+    ]
+    for number, name, status, day in statuses:
+        team = f"Team {name}," if group else ""
+        lines.append(
+            f"Participant {number},{name},{name}@example.invalid,{status},,10,{team}2026-12-{day} 17:00,-"
+        )
+    return folder.file(f"sheet-{len(list(folder.top.iterdir()))}.csv", "\n".join(lines))
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2), (2, 1, 0)])
+@pytest.mark.parametrize(("counts", "points"), [("latest", 8), ("latest on time", 3)])
+def test_a_reopening_leaves_the_first_submission_on_time(folder, order, counts, points):
+    folder.policy(f"{PENALTY}\ncounts: {counts}")
+
+    def hand_in(day, points):
+        files = {moodle("Di_1"): folder.work(points)}
+        return folder.file(f"{day}.zip", zipped(files, (2026, 12, day, 17, 0, 0)))
+
+    runs = [
+        (hand_in(10, 8), sheet(folder, (1, "Di", "Submitted", 10))),
+        (hand_in(10, 8), sheet(folder, (1, "Di", "Reopened", 12))),
+        (hand_in(14, points), sheet(folder, (1, "Di", "Submitted - 1 day 2 hours late", 14))),
+    ]
+    assert [folder.grade(*runs[step]) for step in order][-1] == {"Di_1": 8}
+
+
+def test_the_same_teams_worksheet_of_another_week_is_known_by_its_times(folder):
+    folder.policy(PENALTY)
+    zips, sheets = {}, {}
+    for week, day, status in ("hw1", 10, "Submitted - 1 hour late"), ("hw2", 20, "Submitted"):
+        rows = [(day + n, name, status, day + n) for n, name in enumerate("ABC")]
+        uploads = {f"Team {name}_{n}": (day + n, 17, 0) for n, name in enumerate("ABC")}
+        zips[week], sheets[week] = (
+            download(folder, uploads, week),
+            sheet(folder, *rows, group="Group,"),
+        )
+    folder.grade(zips["hw2"], sheets["hw1"], code=1)
+    right = folder.grade(zips["hw1"], sheets["hw1"])
+    folder.export(sheets["hw2"].read_text(), "--assignment", "hw1", code=1)
+    folder.grade(zips["hw1"], sheets["hw2"], code=1)
+    folder.grade(zips["hw2"], sheets["hw1"], "--assignment", "hw2", code=1)
+    # As a list of the class it says nothing of this week's lateness.
+    lists = "--roster", sheets["hw1"], "--groups", sheets["hw1"]
+    assert folder.grade(zips["hw2"], sheets["hw2"], *lists) == right
+    assert (list(right.values()), folder.totals("hw2")) == ([7] * 3, dict.fromkeys(right, 8))
+
+
+def test_the_ta_is_asked_where_a_copy_s_times_outrank_a_real_download_s(folder):
+    folder.grade(download(folder, dict.fromkeys(UPLOADS, (31, 23, 0))))
+    folder.grade(download(folder, other="Ann Lee_6"))
+    assert "Ann Lee_6" in folder.listed(FILES) and "Alex" not in folder.listed(FILES)
 
 
 def test_grade_reads_the_worksheet_and_joins_weeks_by_email(folder, export):
