@@ -28,7 +28,7 @@ from autograder.kit.protocol import (
     out_of_time,
 )
 from autograder.sandbox.host.launcher import Sandbox
-from autograder.sandbox.host.watchdog import Watchdog
+from autograder.sandbox.host.watchdog import Watchdog, send_signal
 from autograder.sandbox.wire.codec import BadMessage, WatchedChannel
 from autograder.sandbox.wire.limits import Limits
 from autograder.sandbox.wire.messages import Order, Progress
@@ -180,7 +180,7 @@ class StudentProcess:
         """Link to this process itself for a question's checks. Leaving ends it, and raises Stopped."""
         with self._connect("serve_in_place", seed, cells) as connection:
             yield Link(connection, self.watchdog)
-        _signal({-self.watchdog.group}, signal.SIGKILL)
+        send_signal({-self.watchdog.group}, signal.SIGKILL)
         raise Stopped("was used up by a check", "")
 
     @contextmanager
@@ -190,14 +190,14 @@ class StudentProcess:
         before = watchdog.members()
         with self._connect("fork_for_checks", seed, cells) as connection:
             watchdog.paused = before
-            _signal(before, signal.SIGSTOP)
+            send_signal(before, signal.SIGSTOP)
             try:
                 yield Link(connection, watchdog)
             finally:
                 # Stopped first, so that none of them can fork while they are listed.
-                _signal({-watchdog.group}, signal.SIGSTOP)
-                _signal(watchdog.members() - before, signal.SIGKILL)
-                _signal({-watchdog.group}, signal.SIGCONT)
+                send_signal({-watchdog.group}, signal.SIGSTOP)
+                watchdog.kill_all_but(before)
+                send_signal({-watchdog.group}, signal.SIGCONT)
                 watchdog.paused = set()
         self.link.request("reap_fork")
         for path in self._list_scratch() - files:
@@ -221,12 +221,6 @@ class StudentProcess:
             return set(self.scratch.iterdir())
         except OSError:
             return set()
-
-
-def _signal(pids: set[int], number: int) -> None:
-    for pid in pids:
-        with suppress(ProcessLookupError, PermissionError):
-            os.kill(pid, number)
 
 
 def _add_file(scratch: Path, name: str, content: bytes) -> None:
@@ -260,7 +254,7 @@ def start_process(
         pid, connection, lease = sandbox.fork(code)
         stack.enter_context(lease)
         stack.enter_context(connection)
-        stack.callback(_signal, {-pid}, signal.SIGKILL)
+        stack.callback(send_signal, {-pid}, signal.SIGKILL)
         scratch = sandbox.folder / str(pid)
         scratch.mkdir(mode=0o700)
         for name, path in files.items():

@@ -6,6 +6,7 @@ busy CPU is neither, so the load on the machine does not change a grade.
 
 import errno
 import os
+import signal
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -34,6 +35,8 @@ class Watchdog:
         self.seconds = 0.0
         # Processes that are held still during a check, and so not measured.
         self.paused: set[int] = set()
+        # These linger in the group until they are reaped, through no fault of the code that runs next.
+        self._killed: set[int] = set()
         # The notebook's process leads the group that holds all of them.
         self.group = pid
         self.scratch = scratch
@@ -70,7 +73,14 @@ class Watchdog:
                     found.add(pid)
             except OSError:
                 continue
-        return found
+        self._killed &= found
+        return found - self._killed
+
+    def kill_all_but(self, spared: set[int]) -> None:
+        # A fork that was under way can add one more after they are listed.
+        while others := self.members() - spared:
+            self._killed |= others
+            send_signal(others, signal.SIGKILL)
 
     @property
     def has_threads(self) -> bool:
@@ -145,6 +155,12 @@ class Watchdog:
                 # A folder that can't be measured could hold any amount.
                 return size, self.limits.disk_files + 1
         return size, files
+
+
+def send_signal(pids: set[int], number: int) -> None:
+    for pid in pids:
+        with suppress(ProcessLookupError, PermissionError):
+            os.kill(pid, number)
 
 
 def _can_run(process: psutil.Process) -> bool:
