@@ -69,7 +69,7 @@ def grade_class(request: Request, on_progress: Callable[[int, int], object]) -> 
         # A commit is still whole after a kill, and a lost result is only graded again.
         book.run("PRAGMA synchronous = NORMAL")
         check_names(book, request, course)
-        logged = len(book.changes())
+        logged = book.count_changes()
 
         with Batch(book, request, course, scratch) as batch:
             # Starting the sandbox at the first new file lets it warm up while the rest are read.

@@ -239,7 +239,7 @@ def export(
             raise UserError("--points must be a number above 0.")
         try:
             with open_gradebook(folder) as book:
-                logged = len(book.changes())
+                logged = book.count_changes()
                 exported = Export(
                     book=book,
                     file=read_gradebook_file(gradebook),

@@ -106,7 +106,7 @@ def test_a_worksheet_reaches_a_name_spelt_otherwise_in_a_download_with_no_majori
     files |= {moodle(who): folder.work(7, week="hw2") for who in ("Cat_3", "Dan_4")}
     folder.grade(folder.zip("download.zip", files))
     worksheet = folder.file("worksheet.csv", WORKSHEET)
-    assert folder.grade(worksheet, "--assignment", "hw1")["Anna_1"] == 6
+    assert folder.grade(worksheet, "--assignment", "hw1") == {"Anna_1": 6, "Bob_2": "needs_review"}
 
 
 def test_a_draft_that_is_as_good_as_the_best_still_holds_the_grade(folder):

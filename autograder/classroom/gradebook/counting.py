@@ -57,7 +57,7 @@ class Term:
         self.assignments = list(book.assignments())
         decisions = book.decisions("choice", "acceptance", "time", "split")
         self.decisions = {(made.kind, made.student, made.subject): made for made in decisions}
-        self._splits = book.decisions("split")
+        self._splits = [made for made in decisions if made.kind == "split"]
         self.rules = cache(self._read_rules)
         self.list_own_attempts = lru_cache(self._list_own_attempts)
         self.known_as = lru_cache(book.known_as)

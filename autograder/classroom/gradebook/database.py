@@ -146,6 +146,9 @@ class Gradebook:
         rows = (row for kind in kinds for row in self.find("decisions", kind=kind))
         return [Decision(*row) for row in sorted(rows, key=lambda row: row["made"])]
 
+    def count_changes(self) -> int:
+        return int(self.fetch_value("SELECT count(*) FROM changes"))
+
     def changes(self, after: int = 0) -> list[Change]:
         """The log, from the line after this number."""
         rows = self.run("SELECT json FROM changes WHERE rowid > ?", after)

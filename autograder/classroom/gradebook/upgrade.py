@@ -211,7 +211,7 @@ class _Upgrade:
             grades.recount(book)
             self.copy_marks()
             self.keep_excuses()
-            logged = len(book.changes())
+            logged = book.count_changes()
         return len(book.changes(logged))
 
     def copy_work(self) -> None:

@@ -23,6 +23,7 @@ from autograder.classroom.intake.lists import Fit, fit_worksheet, record_enrolme
 from autograder.classroom.lms import canvas, feedback, moodle, sending
 from autograder.classroom.lms.downloads import find_lms, read_class_list
 from autograder.classroom.lms.facts import (
+    Enrolment,
     bare,
     simplify,
     simplify_id,
@@ -87,9 +88,10 @@ class Export:
             names = {one: (one.name, one.title) for one in assignments}
             assignments = [_choose_named("--assignment", self.assignment, names)]
         if file.lms is moodle.LMS:
-            assignments = self._match_worksheet(assignments)
+            entries = read_class_list(file.path)
+            assignments = self._match_worksheet(assignments, entries)
             for assignment in assignments:
-                self._record_worksheet(assignment.name)
+                self._record_worksheet(assignment.name, entries)
         claims = {one.name: _claim_rows(book, file, one.name) for one in assignments}
         if not any(claims.values()):
             raise UserError(
@@ -127,13 +129,15 @@ class Export:
 
     # Which assignment a Moodle worksheet is for
 
-    def _match_worksheet(self, assignments: Sequence[AssignmentInfo]) -> list[AssignmentInfo]:
+    def _match_worksheet(
+        self, assignments: Sequence[AssignmentInfo], entries: Sequence[Enrolment]
+    ) -> list[AssignmentInfo]:
         """List the one of these assignments that the worksheet is for, if any fits.
 
         Where its participants' ids don't tell, the file's name or the TA must.
         """
         book, file = self.book, self.file
-        fits = fit_worksheet(book, read_class_list(file.path))
+        fits = fit_worksheet(book, entries)
         by_id = [one for one in assignments if fits.get(one.name) == "ids"]
         by_others = (
             one
@@ -170,12 +174,11 @@ class Export:
             return "it says that they have handed in nothing"
         return "its name has another title" if WORKSHEET_NAME.match(file.path.stem) else ""
 
-    def _record_worksheet(self, assignment: str) -> None:
+    def _record_worksheet(self, assignment: str, entries: Sequence[Enrolment]) -> None:
         book, file = self.book, self.file
         has_teams = any(row["team"] for row in book.find("enrolments", assignment=assignment))
         if has_teams and not file.table.has("Group"):
             raise UserError(f"{assignment} is for teams, so {file.path} needs its column `Group`.")
-        entries = read_class_list(file.path)
         self._newer = record_enrolments(book, assignment, entries, may_be_newer=True)
         grades.recount(book)
 
